@@ -1,0 +1,41 @@
+//! What waits for what, at one moment of a run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Site;
+
+/// How an unfinished thing stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Standing {
+    /// The engine or a timer is at work on it.
+    Working,
+    /// It waits for other vertices.
+    Blocked,
+    /// It waits for something that Wardian cannot see. In a stalled run, it is a root cause.
+    Open,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Vertex {
+    /// Such as "resource `www` (cloudflare:index/record:Record)".
+    pub name: String,
+    pub site: Option<Site>,
+    pub standing: Standing,
+}
+
+/// The vertex at index `from` waits for the one at index `to`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: usize,
+    pub to: usize,
+    /// What it is needed as, such as "input `value`" or "parent". May be empty.
+    pub label: String,
+}
+
+/// The host's waits joined with the program's tasks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WaitGraph {
+    pub vertices: Vec<Vertex>,
+    pub edges: Vec<Edge>,
+}

@@ -1,0 +1,10 @@
+//! Pulumi values as flat lists of nodes, so that walking, copying and dropping one never recurses.
+
+mod json;
+mod node;
+mod value;
+mod view;
+
+pub use node::{Content, EntityId, Identity, Node, Reference};
+pub use value::{MAX_DEPTH, ShapeError, Value};
+pub use view::View;

@@ -1,0 +1,91 @@
+//! A borrowed part of a value.
+
+use crate::{Node, Value};
+
+/// One node of a value together with everything below it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct View<'a>(&'a [Node]);
+
+impl<'a> View<'a> {
+    pub(crate) fn new(tree: &'a [Node]) -> Self {
+        Self(tree)
+    }
+
+    pub fn root(self) -> &'a Node {
+        &self.0[0]
+    }
+
+    /// Every node, in pre-order.
+    pub fn nodes(self) -> &'a [Node] {
+        self.0
+    }
+
+    pub fn to_value(self) -> Value {
+        Value::from_tree(self.0.to_vec())
+    }
+
+    /// The root's children. Finding each costs its size, so a whole tree is walked through [`View::nodes`] instead.
+    pub fn children(self) -> impl Iterator<Item = View<'a>> {
+        let mut rest = &self.0[1..];
+        (0..self.root().arity()).map(move |_| {
+            let child;
+            (child, rest) = rest.split_at(tree_len(rest));
+            Self(child)
+        })
+    }
+
+    /// The value below any marks of secrecy and dependency at the root.
+    pub fn unmarked(self) -> Self {
+        let marks = self.0.iter().take_while(|node| matches!(node, Node::Secret | Node::Depends(_)));
+        Self(&self.0[marks.count()..])
+    }
+
+    /// The entries of a map, or none for anything else.
+    pub fn entries(self) -> impl Iterator<Item = (&'a str, View<'a>)> {
+        let keys = match self.root() {
+            Node::Map(keys) => keys.as_slice(),
+            _ => &[],
+        };
+        keys.iter().map(String::as_str).zip(self.children())
+    }
+
+    pub fn get(self, key: &str) -> Option<View<'a>> {
+        self.entries().find_map(|(name, value)| (name == key).then_some(value))
+    }
+
+    pub fn as_str(self) -> Option<&'a str> {
+        match self.root() {
+            Node::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn contains_unknown(self) -> bool {
+        self.0.contains(&Node::Unknown)
+    }
+
+    pub fn contains_secret(self) -> bool {
+        self.0.contains(&Node::Secret)
+    }
+
+    /// The outermost secrets in this value, without their marks.
+    pub fn secrets(self) -> impl Iterator<Item = View<'a>> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            rest = &rest[rest.iter().position(|node| *node == Node::Secret)? + 1..];
+            let secret;
+            (secret, rest) = rest.split_at(tree_len(rest));
+            Some(Self(secret))
+        })
+    }
+}
+
+/// How many nodes the first tree in `nodes` has.
+fn tree_len(nodes: &[Node]) -> usize {
+    let (mut len, mut owed) = (0, 1);
+    while owed > 0 {
+        owed = owed - 1 + nodes[len].arity();
+        len += 1;
+    }
+    len
+}
