@@ -1,6 +1,6 @@
 //! A borrowed part of a value.
 
-use crate::{Node, Value};
+use crate::{EntityId, Node, Value};
 
 /// One node of a value together with everything below it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -66,6 +66,16 @@ impl<'a> View<'a> {
 
     pub fn contains_secret(self) -> bool {
         self.0.contains(&Node::Secret)
+    }
+
+    /// Every entity that this value refers to or depends on.
+    pub fn entities(self) -> impl Iterator<Item = EntityId> + 'a {
+        let ids = |node: &'a Node| match node {
+            Node::Entity(id) => std::slice::from_ref(id),
+            Node::Depends(ids) => ids,
+            _ => &[],
+        };
+        self.0.iter().flat_map(ids).copied()
     }
 
     /// The outermost secrets in this value, without their marks.
