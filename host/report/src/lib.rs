@@ -1,9 +1,24 @@
 //! Reports and wait graphs as data, and their renderings. Nothing here does I/O.
+//!
+//! Every rendering masks first and escapes afterwards, because a secret that has been escaped no longer matches.
 
 mod code;
+mod diagram;
+mod escape;
 mod graph;
+mod json;
+mod mask;
 mod report;
+mod span;
+mod style;
+mod summary;
+mod text;
 
 pub use code::Code;
+pub use escape::printable;
 pub use graph::{Edge, Standing, Vertex, WaitGraph};
+pub use json::{JSON_VERSION, to_json};
+pub use mask::Mask;
 pub use report::{Label, Report, Severity, Site};
+pub use style::Style;
+pub use text::Renderer;
