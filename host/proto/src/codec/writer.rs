@@ -1,0 +1,143 @@
+//! Writes nested protobuf in one pass.
+//!
+//! A message's length comes before it but is known only after it. The writer leaves every length out, and makes room
+//! for all of them at the end, so that no byte moves more than once however deep it lies.
+
+use prost::encoding::{self, WireType};
+
+use super::{signature, tag};
+
+#[derive(Default)]
+pub(super) struct Writer {
+    bytes: Vec<u8>,
+    /// In the order of their places in `bytes`.
+    lengths: Vec<Length>,
+    /// How many bytes the lengths of all closed messages will take.
+    owed: usize,
+    open: Vec<Open>,
+}
+
+struct Length {
+    at: usize,
+    value: usize,
+}
+
+struct Open {
+    /// An index into `lengths`.
+    length: usize,
+    owed_before: usize,
+}
+
+/// A point to go back to.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    bytes: usize,
+    lengths: usize,
+    owed: usize,
+    open: usize,
+}
+
+impl Writer {
+    /// Starts a message in the field `number`.
+    pub(super) fn open(&mut self, number: u32) {
+        encoding::encode_key(number, WireType::LengthDelimited, &mut self.bytes);
+        self.open.push(Open { length: self.lengths.len(), owed_before: self.owed });
+        self.lengths.push(Length { at: self.bytes.len(), value: 0 });
+    }
+
+    /// How many messages are open.
+    pub(super) fn level(&self) -> usize {
+        self.open.len()
+    }
+
+    pub(super) fn close_to(&mut self, level: usize) {
+        for open in self.open.drain(level..).rev() {
+            let length = &mut self.lengths[open.length];
+            length.value = self.bytes.len() - length.at + self.owed - open.owed_before;
+            self.owed += encoding::encoded_len_varint(length.value as u64);
+        }
+    }
+
+    /// Starts the value of a struct's entry.
+    pub(super) fn open_entry(&mut self, key: &str) {
+        self.open(tag::ENTRY);
+        self.delimited(tag::KEY, key);
+        self.open(tag::VALUE);
+    }
+
+    /// Writes a whole entry of a struct.
+    pub(super) fn entry(&mut self, key: &str, value: impl FnOnce(&mut Self)) {
+        let level = self.level();
+        self.open_entry(key);
+        value(self);
+        self.close_to(level);
+    }
+
+    pub(super) fn string_entry(&mut self, key: &str, text: &str) {
+        self.entry(key, |writer| writer.string(text));
+    }
+
+    /// Starts a struct that has the signature `kind`.
+    pub(super) fn open_special(&mut self, kind: &str) {
+        self.open(tag::STRUCT);
+        self.string_entry(signature::KEY, kind);
+    }
+
+    pub(super) fn null(&mut self) {
+        encoding::uint64::encode(tag::NULL, &0, &mut self.bytes);
+    }
+
+    pub(super) fn bool(&mut self, value: bool) {
+        encoding::bool::encode(tag::BOOL, &value, &mut self.bytes);
+    }
+
+    pub(super) fn number(&mut self, value: f64) {
+        encoding::double::encode(tag::NUMBER, &value, &mut self.bytes);
+    }
+
+    pub(super) fn string(&mut self, text: &str) {
+        self.delimited(tag::STRING, text);
+    }
+
+    pub(super) fn strings(&mut self, items: &[String]) {
+        self.open(tag::LIST);
+        let level = self.level();
+        for item in items {
+            self.open(tag::ITEM);
+            self.string(item);
+            self.close_to(level);
+        }
+    }
+
+    fn delimited(&mut self, number: u32, text: &str) {
+        encoding::encode_key(number, WireType::LengthDelimited, &mut self.bytes);
+        encoding::encode_varint(text.len() as u64, &mut self.bytes);
+        self.bytes.extend_from_slice(text.as_bytes());
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { bytes: self.bytes.len(), lengths: self.lengths.len(), owed: self.owed, open: self.open.len() }
+    }
+
+    /// Forgets all that was written since `checkpoint`. The messages that were open then must still be open.
+    pub(super) fn rewind(&mut self, checkpoint: Checkpoint) {
+        self.bytes.truncate(checkpoint.bytes);
+        self.lengths.truncate(checkpoint.lengths);
+        self.open.truncate(checkpoint.open);
+        self.owed = checkpoint.owed;
+    }
+
+    pub(super) fn finish(mut self) -> Vec<u8> {
+        self.close_to(0);
+        let mut end = self.bytes.len();
+        self.bytes.reserve_exact(self.owed);
+        self.bytes.resize(end + self.owed, 0);
+        for length in self.lengths.iter().rev() {
+            self.bytes.copy_within(length.at..end, length.at + self.owed);
+            self.owed -= encoding::encoded_len_varint(length.value as u64);
+            encoding::encode_varint(length.value as u64, &mut &mut self.bytes[length.at + self.owed..]);
+            end = length.at;
+        }
+        self.bytes
+    }
+}

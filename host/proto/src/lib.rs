@@ -1,0 +1,19 @@
+//! Pulumi's protocol as messages, and values on its wire. This crate does no I/O.
+
+mod call;
+mod codec;
+mod encoded;
+mod names;
+
+mod messages {
+    include!(concat!(env!("OUT_DIR"), "/pulumirpc.rs"));
+}
+
+pub use call::{CallError, Reply, Request, Response, StatusCode};
+pub use codec::{DecodeError, Dependencies, EncodeError, UNKNOWN, UNKNOWN_MARKERS};
+pub use encoded::{Struct, WireValue};
+pub use messages::*;
+pub use names::{Intern, Names, UrnTable};
+
+/// The files in `proto/pulumi` and their imports, as an encoded `google.protobuf.FileDescriptorSet`.
+pub const FILE_DESCRIPTOR_SET: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
