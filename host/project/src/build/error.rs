@@ -1,0 +1,45 @@
+//! Why a build failed, and what to do about it.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use super::TARGET;
+use crate::{ManifestError, WriteError};
+
+/// Each message is complete, so none has a source. None starts with `error:`, which is for the caller to add.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    #[error(
+        "cannot read {}, which `runtime.options.binary` in Pulumi.yaml names: {cause}; build the component or correct \
+         the path, or remove the option to build with cargo",
+        path.display()
+    )]
+    NoBinary { path: PathBuf, cause: io::Error },
+    #[error(
+        "cannot run `{}`: {cause}; install Rust from https://rustup.rs and put cargo on PATH, or set the runtime \
+         option `binary` in Pulumi.yaml to a built component",
+        cargo.display()
+    )]
+    NoCargo { cargo: PathBuf, cause: io::Error },
+    #[error("Rust's {TARGET} target is not installed; run `rustup target add {TARGET}`")]
+    NoTarget,
+    #[error("the Rust toolchain is too old for this project; run `rustup update`. Cargo said:\n\n{0}")]
+    OldToolchain(String),
+    #[error("{} does not build a component; add to it:\n\n[lib]\ncrate-type = [\"cdylib\"]", .0.display())]
+    NoCdylib(PathBuf),
+    /// Holds rustc's errors, as it rendered them.
+    #[error("the program does not compile\n\n{0}")]
+    Compile(String),
+    #[error("cargo could not build the program ({status}){}{output}", if output.is_empty() { "" } else { "\n\n" })]
+    Cargo { status: ExitStatus, output: String },
+    #[error("cargo succeeded, but reported no .wasm file for {}; try `cargo build --target {TARGET}`", .0.display())]
+    NoComponent(PathBuf),
+    #[error("cannot read cargo's output: {0}")]
+    LostCargo(io::Error),
+    #[error(transparent)]
+    Manifest(#[from] ManifestError),
+    #[error(transparent)]
+    Sdk(#[from] WriteError),
+}

@@ -1,0 +1,143 @@
+//! What cargo says during a build: rustc's messages as JSON on stdout, and its own as text on stderr.
+
+use std::mem;
+use std::path::PathBuf;
+use std::process::ExitStatus;
+
+use serde::Deserialize;
+
+use super::{BuildError, Listener, Progress};
+
+/// The ways in which cargo and rustc say that they are older than the project needs.
+const TOO_OLD: [&str; 6] = [
+    "is not supported by the following package",
+    "cannot be built because it requires rustc",
+    "feature `edition2024` is required",
+    "this version of Cargo is older than the",
+    "perhaps Cargo needs to be updated",
+    "ould not find specification for target",
+];
+
+/// Cargo aligns the verb of a status line so that it ends at this column.
+const VERB_WIDTH: usize = 12;
+
+#[derive(Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+enum Message {
+    CompilerMessage { message: Diagnostic },
+    CompilerArtifact { manifest_path: PathBuf, filenames: Vec<PathBuf>, fresh: bool },
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    level: String,
+    message: String,
+    rendered: Option<String>,
+}
+
+pub(super) struct Artifact {
+    pub(super) path: PathBuf,
+    /// Whether cargo found it up to date.
+    pub(super) fresh: bool,
+}
+
+pub(super) struct Transcript<'a> {
+    manifest: PathBuf,
+    progress: Listener<'a>,
+    artifact: Option<Artifact>,
+    did_work: bool,
+    lacks_target: bool,
+    rustc_errors: Vec<String>,
+    /// A warning of cargo's own, which may go on over more lines.
+    warning: String,
+    /// The rest of stderr, which matters if the build fails.
+    complaints: String,
+}
+
+impl<'a> Transcript<'a> {
+    pub(super) fn new(manifest: PathBuf, progress: Listener<'a>) -> Self {
+        Self {
+            manifest,
+            progress,
+            artifact: None,
+            did_work: false,
+            lacks_target: false,
+            rustc_errors: Vec::new(),
+            warning: String::new(),
+            complaints: String::new(),
+        }
+    }
+
+    pub(super) fn stdout(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(Message::CompilerMessage { message }) => self.diagnostic(message),
+            Ok(Message::CompilerArtifact { manifest_path, filenames, fresh }) => {
+                let wasm = filenames.into_iter().find(|file| file.extension().is_some_and(|it| it == "wasm"));
+                if let Some(path) = wasm
+                    && manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
+                {
+                    self.artifact = Some(Artifact { path, fresh });
+                }
+            }
+            // Other kinds of message, and whatever a procedural macro prints.
+            Err(_) => {}
+        }
+    }
+
+    fn diagnostic(&mut self, Diagnostic { level, message, rendered }: Diagnostic) {
+        let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
+        if level == "warning" {
+            (self.progress)(Progress::Diagnostic(rendered));
+        } else if level.starts_with("error") {
+            self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
+            self.rustc_errors.push(rendered);
+        }
+    }
+
+    pub(super) fn stderr(&mut self, line: &str) {
+        let verb = status_verb(line);
+        if verb.is_some() || line.starts_with("warning:") || line.starts_with("error") {
+            self.end_warning();
+        }
+        match verb {
+            Some("Finished") if !self.did_work => {}
+            Some(_) => {
+                self.did_work = true;
+                (self.progress)(Progress::Status(line.trim_start().to_owned()));
+            }
+            None if line.starts_with("warning: build failed, waiting") => {}
+            None if line.starts_with("warning:") || !self.warning.is_empty() => self.warning.extend([line, "\n"]),
+            None => self.complaints.extend([line, "\n"]),
+        }
+    }
+
+    fn end_warning(&mut self) {
+        if !self.warning.is_empty() {
+            (self.progress)(Progress::Diagnostic(mem::take(&mut self.warning).trim_end().to_owned()));
+        }
+    }
+
+    pub(super) fn finish(mut self, status: ExitStatus) -> Result<Option<Artifact>, BuildError> {
+        self.end_warning();
+        let output = self.complaints.trim();
+        let output = output.strip_prefix("error: ").unwrap_or(output).to_owned();
+        if status.success() {
+            Ok(self.artifact)
+        } else if self.lacks_target {
+            Err(BuildError::NoTarget)
+        } else if !self.rustc_errors.is_empty() {
+            Err(BuildError::Compile(self.rustc_errors.join("\n\n")))
+        } else if TOO_OLD.iter().any(|sign| output.contains(sign)) {
+            Err(BuildError::OldToolchain(output))
+        } else {
+            Err(BuildError::Cargo { status, output })
+        }
+    }
+}
+
+fn status_verb(line: &str) -> Option<&str> {
+    let (verb, rest) = line.split_at_checked(VERB_WIDTH)?;
+    let verb = verb.trim_start();
+    let is_verb = verb.starts_with(char::is_uppercase) && verb.chars().all(char::is_alphabetic);
+    (is_verb && rest.starts_with(' ')).then_some(verb)
+}

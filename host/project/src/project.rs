@@ -1,0 +1,150 @@
+//! A project, and what can be done with one.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use serde_json::{Map, Value};
+
+use crate::manifest::{MANIFEST, Package};
+use crate::project_file::ProjectFile;
+use crate::{BuildError, Built, Dependency, ManifestError, OptionError, Options, Progress, Tool};
+use crate::{build, dependencies, sdk, toolchain};
+
+/// A Pulumi project whose program is a WebAssembly component, or a cargo package that builds one.
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+    program: PathBuf,
+    options: Options,
+}
+
+/// Why a project could not be opened. Each message is complete, so none has a source.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ProjectError {
+    #[error("no Pulumi.yaml or Cargo.toml in {} or above it; make a project with `wardian new DIR`", .0.display())]
+    NotFound(PathBuf),
+    #[error("cannot read {}: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{}: {problem}", path.display())]
+    Invalid { path: PathBuf, problem: String },
+    #[error(transparent)]
+    Option(#[from] OptionError),
+}
+
+impl Project {
+    /// Opens the project that the engine describes. The process's environment overrides `options`.
+    pub fn open(
+        root_directory: impl AsRef<Path>,
+        program_directory: impl AsRef<Path>,
+        options: &Map<String, Value>,
+    ) -> Result<Self, ProjectError> {
+        let root = canonical(root_directory.as_ref())?;
+        let program = canonical(&root.join(program_directory))?;
+        let options = Options::read(&root, options, |name| env::var_os(name))?;
+        Ok(Self { root, program, options })
+    }
+
+    /// Opens the project at or above `directory`, or else the plain cargo package there.
+    pub fn find(directory: impl AsRef<Path>) -> Result<Self, ProjectError> {
+        let directory = canonical(directory.as_ref())?;
+        let package = directory.ancestors().find(|folder| folder.join(MANIFEST).is_file());
+        // A component may be kept in a folder beneath a project of another language.
+        let holds_package = |file: &ProjectFile| package.is_some_and(|package| !file.root.starts_with(package));
+        let file = ProjectFile::find(&directory)?.filter(|file| file.is_wasm() || !holds_package(file));
+        match (file, package) {
+            (Some(file), _) => {
+                let options = file.options()?;
+                Self::open(&file.root, file.program_directory()?, &options)
+            }
+            (None, Some(package)) => Self::open(package, package, &Map::new()),
+            (None, None) => Err(ProjectError::NotFound(directory)),
+        }
+    }
+
+    /// The folder of `Pulumi.yaml`, absolute and with no symbolic links.
+    pub fn root_directory(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder that `main` names, or else the root; absolute and with no symbolic links.
+    pub fn program_directory(&self) -> &Path {
+        &self.program
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Produces the component: the option `binary`, which needs no Rust, or else what cargo builds.
+    ///
+    /// An absent `sdks/wardian` is written first. Dropping the future kills cargo.
+    pub async fn build(&self, progress: impl FnMut(Progress) + Send) -> Result<Built, BuildError> {
+        match &self.options.binary {
+            Some(binary) => self.prebuilt(binary),
+            None => self.compile(|sdk| !sdk.join(MANIFEST).exists(), progress).await,
+        }
+    }
+
+    /// Does the work of `pulumi install`: brings `sdks/wardian` up to date, then builds.
+    ///
+    /// With the option `binary` there is nothing to install, and that file need not exist yet.
+    pub async fn install(&self, progress: impl FnMut(Progress) + Send) -> Result<(), BuildError> {
+        if self.options.binary.is_none() {
+            // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
+            self.compile(|sdk| !sdk.is_symlink(), progress).await?;
+        }
+        Ok(())
+    }
+
+    /// The program's direct dependencies, read without running cargo. There are none with the option `binary`.
+    pub fn dependencies(&self) -> Result<Vec<Dependency>, ManifestError> {
+        match self.options.binary {
+            Some(_) => Ok(Vec::new()),
+            None => Ok(dependencies::direct(&self.package()?)),
+        }
+    }
+
+    /// Asks cargo and rustc for their versions, leaving out one that does not answer. Neither is asked with the
+    /// option `binary`.
+    pub async fn toolchain(&self) -> Vec<Tool> {
+        match self.options.binary {
+            Some(_) => Vec::new(),
+            None => toolchain::versions(&self.program).await,
+        }
+    }
+
+    async fn compile(
+        &self,
+        should_write_sdk: fn(&Path) -> bool,
+        mut progress: impl FnMut(Progress) + Send,
+    ) -> Result<Built, BuildError> {
+        let package = self.package()?;
+        for directory in dependencies::sdk_directories(&package) {
+            if should_write_sdk(&directory) && sdk::write(&directory)? {
+                progress(Progress::Status(format!("Wrote {}", directory.display())));
+            }
+        }
+        build::component(&package, &mut progress).await
+    }
+
+    fn prebuilt(&self, binary: &Path) -> Result<Built, BuildError> {
+        let missing = |cause| BuildError::NoBinary { path: binary.to_owned(), cause };
+        if binary.metadata().map_err(missing)?.is_dir() {
+            return Err(missing(io::ErrorKind::IsADirectory.into()));
+        }
+        // If the source is at hand, reports can still quote it.
+        let source_root = self.package().map_or_else(|_| self.program.clone(), |it| it.workspace_root().to_owned());
+        Ok(Built { component: binary.to_owned(), source_root })
+    }
+
+    /// `main` may name `src/lib.rs`, so the manifest is looked for from the program's folder up to the root.
+    fn package(&self) -> Result<Package, ManifestError> {
+        let mut folders = self.program.ancestors().take_while(|folder| folder.starts_with(&self.root));
+        Package::read(folders.find(|folder| folder.join(MANIFEST).is_file()).unwrap_or(&self.program))
+    }
+}
+
+fn canonical(path: &Path) -> Result<PathBuf, ProjectError> {
+    path.canonicalize().map_err(|cause| ProjectError::Unreadable { path: path.to_owned(), cause })
+}

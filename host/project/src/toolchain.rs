@@ -1,0 +1,40 @@
+//! The user's cargo and rustc.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tokio::process::Command;
+
+/// A program that takes part in the build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tool {
+    /// `cargo` or `rustc`.
+    pub name: &'static str,
+    /// Such as `1.95.0`.
+    pub version: String,
+}
+
+/// The tool that the variable `CARGO` or `RUSTC` names, or else the one on `PATH`.
+pub(crate) fn executable(name: &str) -> PathBuf {
+    env::var_os(name.to_uppercase()).filter(|value| !value.is_empty()).unwrap_or_else(|| name.into()).into()
+}
+
+/// Runs in `directory`, so that the project's `rust-toolchain.toml` and `.cargo/config.toml` apply.
+pub(crate) fn command(name: &str, directory: &Path) -> Command {
+    let mut command = Command::new(executable(name));
+    command.current_dir(directory).stdin(Stdio::null()).kill_on_drop(true);
+    command
+}
+
+pub(crate) async fn versions(directory: &Path) -> Vec<Tool> {
+    let (cargo, rustc) = tokio::join!(version("cargo", directory), version("rustc", directory));
+    cargo.into_iter().chain(rustc).collect()
+}
+
+async fn version(name: &'static str, directory: &Path) -> Option<Tool> {
+    // A question about versions should not make rustup download a toolchain.
+    let output = command(name, directory).env("RUSTUP_AUTO_INSTALL", "0").arg("--version").output().await.ok()?;
+    let version = str::from_utf8(&output.stdout).ok()?.split_whitespace().nth(1)?.to_owned();
+    output.status.success().then_some(Tool { name, version })
+}
