@@ -1,0 +1,14 @@
+//! The link between a run and the Pulumi engine, over gRPC.
+
+mod callbacks;
+mod codec;
+pub mod grpc;
+mod link;
+mod serve;
+mod status;
+mod transport;
+
+pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox, call_back};
+pub use link::{GrpcLink, Link};
+pub use serve::serve_link;
+pub use transport::{AddressError, listen, server};
