@@ -91,8 +91,7 @@ impl Project {
     /// With the option `binary` there is nothing to install, and that file need not exist yet.
     pub async fn install(&self, progress: impl FnMut(Progress) + Send) -> Result<(), BuildError> {
         if self.options.binary.is_none() {
-            // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
-            self.compile(|sdk| !sdk.is_symlink(), progress).await?;
+            self.compile(|_| true, progress).await?;
         }
         Ok(())
     }
@@ -121,7 +120,8 @@ impl Project {
     ) -> Result<Built, BuildError> {
         let package = self.package()?;
         for directory in dependencies::sdk_directories(&package) {
-            if should_write_sdk(&directory) && sdk::write(&directory)? {
+            // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
+            if !directory.is_symlink() && should_write_sdk(&directory) && sdk::write(&directory)? {
                 progress(Progress::Status(format!("Wrote {}", directory.display())));
             }
         }

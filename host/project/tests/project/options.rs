@@ -1,0 +1,95 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+use wardian_project::Options;
+
+fn read(options: Value, environment: &[(&str, &str)]) -> Result<Options, String> {
+    let variable = |name: &str| environment.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into());
+    Options::read(Path::new("/project"), options.as_object().unwrap(), variable).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn check_error(options: Value, expected: &str) {
+    let message = read(options, &[]).unwrap_err();
+    assert!(message.contains(expected), "{message}");
+}
+
+#[test]
+fn absent_and_empty_keys_are_the_defaults() {
+    assert_eq!(read(json!({}), &[]), Ok(Options::default()));
+    assert_eq!(read(json!({"binary": null, "limits": null, "allow-incomplete": null}), &[]), Ok(Options::default()));
+}
+
+#[test]
+fn paths_are_relative_to_the_root() {
+    for (typed, meant) in [
+        ("out/a b.wasm", "/project/out/a b.wasm"),
+        (r".\out\app.wasm", "/project/out/app.wasm"),
+        ("/elsewhere/app.wasm", "/elsewhere/app.wasm"),
+    ] {
+        let options = read(json!({"binary": typed, "report-dir": typed}), &[]).unwrap();
+        assert_eq!((options.binary, options.report_dir), (Some(meant.into()), Some(meant.into())));
+    }
+}
+
+#[test]
+fn flags_are_read_as_people_write_them() {
+    let allowed = |value| read(json!({"allow-incomplete": value}), &[]).unwrap().allow_incomplete;
+    assert_eq!([json!(true), json!("true"), json!("Yes"), json!(1.0)].map(allowed), [true; 4]);
+    assert_eq!([json!(false), json!("false"), json!("OFF"), json!(0.0)].map(allowed), [false; 4]);
+}
+
+#[test]
+fn sizes_are_bytes_or_have_a_unit() {
+    for (typed, bytes) in [
+        (json!("512MiB"), 512 << 20),
+        (json!("512 MB"), 512_000_000),
+        (json!(" 1.5gib "), 3 << 29),
+        (json!("256Mi"), 256 << 20),
+        (json!("1048576"), 1 << 20),
+        (json!(4294967296.0), 1 << 32),
+    ] {
+        assert_eq!(read(json!({"limits": {"memory": typed}}), &[]).unwrap().limits.memory, Some(bytes), "{typed}");
+    }
+}
+
+#[test]
+fn the_environment_wins_unless_it_is_empty() {
+    let file = json!({"allow-incomplete": true, "report-dir": "a"});
+    let options = read(file.clone(), &[("WARDIAN_ALLOW_INCOMPLETE", "0"), ("WARDIAN_REPORT_DIR", "b")]).unwrap();
+    assert_eq!((options.allow_incomplete, options.report_dir), (false, Some("/project/b".into())));
+
+    assert_eq!(read(file.clone(), &[("WARDIAN_ALLOW_INCOMPLETE", ""), ("WARDIAN_REPORT_DIR", "")]), read(file, &[]));
+    assert_eq!(
+        read(json!({}), &[("WARDIAN_ALLOW_INCOMPLETE", "maybe")]).unwrap_err(),
+        "the environment variable WARDIAN_ALLOW_INCOMPLETE is \"maybe\", but must be `true` or `false`"
+    );
+}
+
+#[test]
+fn an_unknown_key_gets_the_nearest_and_the_list() {
+    check_error(
+        json!({"binry": "a.wasm"}),
+        "unknown key `runtime.options.binry` in Pulumi.yaml (did you mean `binary`?); the valid keys there are \
+         `allow-incomplete`, `binary`, `limits`, `report-dir`",
+    );
+    check_error(json!({"allowIncomplete": true}), "did you mean `allow-incomplete`?");
+    check_error(json!({"memory": "1GiB"}), "did you mean `runtime.options.limits.memory`?");
+    check_error(json!({"limits": {"mem": 1}}), "`runtime.options.limits.mem` in Pulumi.yaml (did you mean `memory`?)");
+    check_error(json!({"virtualenv": null}), "`runtime.options.virtualenv` in Pulumi.yaml; the valid keys");
+    check_error(json!({"\u{1b}[2J": 1}), r"`runtime.options.\u{1b}[2J`");
+}
+
+#[test]
+fn a_mistyped_value_names_its_key() {
+    check_error(json!({"binary": ["a"]}), "`runtime.options.binary` in Pulumi.yaml is a list, but must be a path");
+    check_error(json!({"binary": ""}), "is \"\", but must be a path");
+    check_error(json!({"binary": "out\release"}), "write `/` in place of `\\`");
+    check_error(json!({"allow-incomplete": 2.0}), "is 2, but must be `true` or `false`");
+    check_error(json!({"limits": "1GiB"}), "`runtime.options.limits` in Pulumi.yaml is \"1GiB\", but must be a map");
+    for size in [json!(512.0), json!(-1e9), json!(1e6 + 0.5), json!("lots"), json!("1,5 GiB"), json!("0MiB")] {
+        check_error(json!({"limits": {"memory": size}}), "must be a size of at least 64KiB, such as `512MiB`");
+    }
+    #[cfg(unix)]
+    check_error(json!({"binary": r"C:\out\app.wasm"}), "write it relative to the project's folder");
+}
