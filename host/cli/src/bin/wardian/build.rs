@@ -1,0 +1,38 @@
+//! `wardian build`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use wardian_project::{Progress, Project};
+
+/// Build a project, and print its component's path
+#[derive(clap::Args)]
+pub struct Build {
+    /// The project's folder, or any folder inside it
+    #[arg(value_name = "DIR", default_value = ".")]
+    directory: PathBuf,
+}
+
+impl Build {
+    pub fn run(self) -> Result<()> {
+        let project = Project::find(&self.directory)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+        let built = runtime.block_on(project.build(show))?;
+
+        // The path's own bytes, since a script will open it.
+        let line = [built.component.as_os_str().as_encoded_bytes(), b"\n"].concat();
+        io::stdout().write_all(&line).context("cannot print the component's path")
+    }
+}
+
+fn show(progress: Progress) {
+    // The build goes on even if nobody is reading.
+    _ = match progress {
+        Progress::Status(line) => {
+            let (verb, rest) = line.split_once(' ').unwrap_or((&line, ""));
+            writeln!(io::stderr(), "{verb:>12} {rest}")
+        }
+        Progress::Diagnostic(text) => writeln!(io::stderr(), "{text}\n"),
+    };
+}

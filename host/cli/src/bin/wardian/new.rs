@@ -1,0 +1,46 @@
+//! `wardian new`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wardian_project::new_project;
+
+/// Make a project that `pulumi up` deploys as it is
+#[derive(clap::Args)]
+pub struct New {
+    /// The folder to make it in, which gives the project its name. It may exist; nothing is overwritten
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+}
+
+impl New {
+    pub fn run(self) -> Result<()> {
+        let name = new_project(&self.directory)?.name;
+        let enter = match self.directory == Path::new(".") {
+            true => String::new(),
+            false => format!("  cd {}\n", for_shell(&self.directory)),
+        };
+        write!(
+            io::stdout(),
+            "Made the project `{name}`, whose program is src/lib.rs. To deploy it:\n\n\
+             {enter}  \
+             pulumi login --local    # unless you are logged in already\n  \
+             pulumi stack init dev\n  \
+             pulumi up\n"
+        )
+        .context("made the project, but cannot print the next steps")
+    }
+}
+
+/// Spells a folder so that `cd` can be pasted into a POSIX shell.
+fn for_shell(folder: &Path) -> String {
+    let mut text = folder.to_string_lossy().into_owned();
+    if text.starts_with('-') {
+        text.insert_str(0, "./");
+    }
+    if text.chars().all(|letter| letter.is_alphanumeric() || "/._-".contains(letter)) {
+        return text;
+    }
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -1,0 +1,88 @@
+//! The `wardian` command, run as a user runs it.
+
+mod build;
+mod new;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+/// A temporary folder, with a space in its name, to run the command in.
+struct Folder {
+    _guard: TempDir,
+    root: PathBuf,
+}
+
+/// What the command printed, with the folder written as `.`.
+#[derive(Debug)]
+struct Printed {
+    succeeded: bool,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let guard = tempfile::Builder::new().prefix("my project ").tempdir().unwrap();
+        let root = guard.path().canonicalize().unwrap();
+        for (name, text) in files {
+            fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
+            fs::write(root.join(name), text).unwrap();
+        }
+        Self { _guard: guard, root }
+    }
+
+    fn wardian(&self, arguments: &[&str]) -> Printed {
+        self.wardian_with(arguments, &[])
+    }
+
+    fn wardian_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Printed {
+        let output = Command::new(env!("CARGO_BIN_EXE_wardian"))
+            .args(arguments)
+            .current_dir(&self.root)
+            .env("RUST_BACKTRACE", "1")
+            .env("CARGO_TARGET_DIR", self.root.join("target"))
+            .envs(environment.iter().copied())
+            .output()
+            .unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace(self.root.to_str().unwrap(), ".");
+        Printed { succeeded: output.status.success(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// The contents of the component that a build printed.
+    fn component(&self, printed: &Printed) -> Vec<u8> {
+        fs::read(self.root.join(printed.stdout.lines().last().unwrap())).unwrap()
+    }
+}
+
+impl Printed {
+    #[track_caller]
+    fn ok(self) -> Self {
+        assert!(self.succeeded, "{}", self.stderr);
+        self
+    }
+
+    /// The error, which follows any progress.
+    #[track_caller]
+    fn error(&self) -> &str {
+        assert!(!self.succeeded && self.stdout.is_empty() && !self.stderr.contains("backtrace"), "{self:#?}");
+        self.stderr.split_once("error: ").expect(&self.stderr).1.trim_end()
+    }
+}
+
+/// Where the tests build whatever needs the SDK, so that its dependencies are compiled once.
+fn program_target() -> String {
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    let user = || variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap() + "/.cache");
+    variable("WARDIAN_DEV_CACHE").unwrap_or_else(|| user() + "/wardian-dev") + "/programs"
+}
+
+#[test]
+fn prints_its_version_and_its_usage() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.wardian(&["--version"]).ok().stdout, format!("wardian {}\n", env!("CARGO_PKG_VERSION")));
+    assert!(folder.wardian(&["biuld"]).error().contains("a similar subcommand exists: 'build'"));
+    assert!(folder.wardian(&["new"]).error().contains("<DIR>"));
+}
