@@ -1,0 +1,32 @@
+# Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
+# Paths stay in the scripts, since make cannot hold one with a space.
+
+.PHONY: help setup test lint demo install simulate
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo       deploy two examples on a local backend, with no account'
+	@echo 'make test       set up, then run every test'
+	@echo 'make lint       check formatting, clippy and go vet'
+	@echo 'make install    put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
+	@echo 'make simulate   run a million simulated programs'
+	@echo 'make setup      build the pinned tools that the tests use'
+
+setup:
+	@bash tests/tools/setup.sh
+
+test: setup
+	@bash tests/tools/cargo.sh test --workspace --locked
+
+lint:
+	@bash tests/tools/lint.sh
+
+demo:
+	@bash tests/tools/demo.sh
+
+install:
+	@bash tests/tools/install.sh
+
+simulate:
+	@bash tests/tools/setup.sh rust
+	@WARDIAN_SIMULATE=1000000 bash tests/tools/cargo.sh test --release --locked -p wardian-simulation -- --nocapture

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Deploys examples/hello, then breaks examples/leaks over a deployed stack. All state is local and thrown away.
+
+source "$(dirname "$0")/environment.sh"
+checkout=$PWD
+
+if pulumi=$(command -v pulumi); then
+  pulumi=$(absolute "$pulumi")
+  bash tests/tools/setup.sh wasm32-wasip2
+else
+  pulumi=$WARDIAN_DEV_CACHE/bin/pulumi
+  echo "There is no pulumi on PATH, so the demo uses the pinned one, which is built with Go." >&2
+  bash tests/tools/setup.sh wasm32-wasip2 pulumi
+fi
+# Naming a test makes cargo choose features as `make test` does, so the two share one build of wasmtime.
+bash tests/tools/cargo.sh build --locked --workspace --bins --test cli
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-demo.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+mkdir "$work/bin" "$work/state"
+ln -s "$pulumi" "$CARGO_TARGET_DIR/debug/pulumi-language-wasm" "$work/bin/"
+
+# The user's own settings could select a real stack or account.
+unset "${!PULUMI_@}" WARDIAN_ALLOW_INCOMPLETE WARDIAN_REPORT_DIR
+export PATH=$work/bin:$PATH
+export PULUMI_HOME=$work/home PULUMI_BACKEND_URL=file://$work/state PULUMI_CONFIG_PASSPHRASE=demo
+export PULUMI_SKIP_UPDATE_CHECK=true PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
+export PULUMI_DISABLE_REGISTRY_RESOLVE=true
+export CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs WARDIAN_CACHE_DIR=$WARDIAN_DEV_CACHE/compiled
+
+# Pulumi writes a stack's configuration beside Pulumi.yaml, so that file is copied out, and points back at the program.
+enter() {
+  printf '\n== examples/%s: %s\n' "$1" "$2"
+  mkdir "$work/$1"
+  cd "$work/$1" || exit
+  ln -s "$checkout/examples/$1" program
+  { cat program/Pulumi.yaml && printf '\nmain: program\n'; } >Pulumi.yaml
+  show pulumi stack init demo
+}
+
+resources() {
+  pulumi stack export | grep -E '^ *"(urn|id)":' | sort
+}
+
+enter hello "configuration, a secret, a component and outputs"
+show pulumi config set name Ada
+show pulumi config set --secret token open-sesame
+show pulumi up --yes
+show pulumi stack output
+
+enter leaks "a stack that is deployed, then run by a program with a mistake in it"
+show pulumi config set case none
+show pulumi up --yes --skip-preview
+before=$(resources)
+
+show pulumi config set case never-resolved
+if show pulumi up --yes --skip-preview 2>&1 | tee "$work/report"; then
+  fail "the broken program's update succeeded"
+fi
+grep -qF '[never-resolved]' "$work/report" || fail "the update failed without the report that the demo expects"
+
+show pulumi stack
+[[ $(resources) == "$before" ]] || fail "the failed update changed the stack's resources"
+printf '\nThe update failed with one report, and the stack has the same %d resources as before.\n' \
+  "$(grep -c '"urn"' <<<"$before")"

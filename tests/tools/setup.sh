@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# Usage: setup.sh [NAME...]
+#
+# Installs the named tools into $WARDIAN_DEV_CACHE/bin, or with no names all that the tests need. A tool that matches
+# its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
+
+source "$(dirname "$0")/environment.sh"
+source tests/tools/prerequisites.sh
+
+cargo_component=0.21.1
+terraform_providers=(random=3.9 tls=4.3 local=2.9)
+bin=$WARDIAN_DEV_CACHE/bin
+stamps=$WARDIAN_DEV_CACHE/stamps
+
+# Sets `module`, `package` and `flags` to what builds a Go tool, and fails for any other name.
+go_recipe() {
+  module=tests/tools/pulumi flags=
+  case $1 in
+    pulumi)
+      package=github.com/pulumi/pulumi/pkg/v3/cmd/pulumi
+      flags="-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=$(
+        awk '$1 == "github.com/pulumi/pulumi/pkg/v3" { print $2 }' "$module/go.mod"
+      )"
+      ;;
+    pulumi-descriptors) package=./descriptors ;;
+    pulumi-resource-test) package=./provider ;;
+    pulumi-resource-terraform-provider)
+      module=tests/tools/bridge package=github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
+      ;;
+    *) return 1 ;;
+  esac
+}
+
+# A checksum of all that decides what a tool is. Times would not do, since a fresh clone's are new.
+pins() {
+  if go_recipe "$1"; then
+    echo "$package $flags"
+    cat "$module/go.mod" "$module/go.sum"
+    if [[ $package == ./* ]]; then cat "$module/$package"/*.go; fi
+  else
+    echo "${terraform_providers[*]}"
+  fi | cksum
+}
+
+is_stamped() {
+  [[ -f $stamps/$1 && $(<"$stamps/$1") == "$(LC_ALL=C pins "$1")" ]]
+}
+
+is_current() {
+  local provider
+  case $1 in
+    wasm32-*) ls "$(rustc --print target-libdir --target "$1" 2>/dev/null)"/libstd-*.rlib >/dev/null 2>&1 ;;
+    cargo-component) [[ "$("$bin/cargo-component" --version 2>/dev/null) " == *" $cargo_component "* ]] ;;
+    terraform-providers)
+      for provider in "${terraform_providers[@]}"; do [[ -x $bin/terraform-provider-${provider%=*} ]] || return 1; done
+      is_stamped "$1"
+      ;;
+    *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
+  esac
+}
+
+# Moves finished programs into place. The stamp is absent meanwhile, so an interruption leaves nothing half done.
+publish() {
+  local name=$1 stamp=$2
+  shift 2
+  rm -f "$stamps/$name"
+  mv -f "$@" "$bin/"
+  echo "$stamp" >"$stamps/$name"
+}
+
+install_tool() {
+  local stamp provider
+  case $1 in
+    wasm32-*)
+      rustup target add "$1" ||
+        fail "could not add Rust's $1 target. Check that rustup can download, then run \`rustup target add $1\`"
+      ;;
+    cargo-component)
+      cargo install cargo-component --version "$cargo_component" --locked --debug \
+        --root "$staging" --target-dir "$staging/target"
+      mv -f "$staging/bin/cargo-component" "$bin/"
+      ;;
+    terraform-providers)
+      "$(find_conda)" create --quiet --yes --prefix "$staging/conda" --override-channels --channel conda-forge \
+        "${terraform_providers[@]/#/terraform-provider-}"
+      # The bridge takes a provider's name from its file's, so the version comes off.
+      for provider in "${terraform_providers[@]%=*}"; do
+        cp "$(find "$staging/conda" -type f -name "terraform-provider-${provider}_v*")" \
+          "$staging/terraform-provider-$provider"
+      done
+      publish "$1" "$(pins "$1")" "$staging"/terraform-provider-*
+      ;;
+    *)
+      stamp=$(LC_ALL=C pins "$1")
+      go_recipe "$1"
+      go -C "$module" build -buildvcs=false -ldflags "$flags" -o "$staging/$1" "$package"
+      publish "$1" "$stamp" "$staging/$1"
+      ;;
+  esac
+}
+
+if (($# == 0)); then
+  set -- openssl wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors pulumi-resource-test \
+    pulumi-resource-terraform-provider cargo-component
+fi
+
+needs=(rust)
+stale=()
+for name; do
+  if declare -F "lacks_$name" >/dev/null; then
+    needs+=("$name")
+    continue
+  fi
+  case $name in
+    wasm32-*) need=rustup ;;
+    cargo-component) need=rust ;;
+    terraform-providers) need=conda ;;
+    *)
+      go_recipe "$name" || fail "setup.sh knows no tool named $name"
+      need=go
+      ;;
+  esac
+  is_current "$name" || stale+=("$name") needs+=("$need")
+done
+require "${needs[@]}"
+((${#stale[@]})) || exit 0
+
+mkdir -p "$bin" "$stamps"
+# Beside its destination, so that moving a program into place is atomic.
+staging=$(mktemp -d "$WARDIAN_DEV_CACHE/staging.XXXXXX")
+trap 'rm -rf "$staging"' EXIT
+echo "Setting up in $WARDIAN_DEV_CACHE. From nothing, Pulumi, its bridge and cargo-component take minutes each." >&2
+for name in "${stale[@]}"; do
+  echo "Installing $name" >&2
+  install_tool "$name"
+done
