@@ -86,6 +86,16 @@ impl Value {
         Self(vec![Node::Map(Vec::new())])
     }
 
+    /// This map with the entries of another after its own. Anything but two maps leaves it as it is.
+    pub fn merged(mut self, other: Value) -> Self {
+        let mut rest = other.0.into_iter();
+        if let (Node::Map(keys), Some(Node::Map(more))) = (&mut self.0[0], rest.next()) {
+            keys.extend(more);
+            self.0.extend(rest);
+        }
+        self
+    }
+
     /// This value, made secret.
     pub fn secret(mut self) -> Self {
         if self.0[0] != Node::Secret {

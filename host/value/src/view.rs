@@ -40,13 +40,17 @@ impl<'a> View<'a> {
         Self(&self.0[marks.count()..])
     }
 
+    /// The keys of a map, or none for anything else.
+    pub fn keys(self) -> &'a [String] {
+        match self.root() {
+            Node::Map(keys) => keys,
+            _ => &[],
+        }
+    }
+
     /// The entries of a map, or none for anything else.
     pub fn entries(self) -> impl Iterator<Item = (&'a str, View<'a>)> {
-        let keys = match self.root() {
-            Node::Map(keys) => keys.as_slice(),
-            _ => &[],
-        };
-        keys.iter().map(String::as_str).zip(self.children())
+        self.keys().iter().map(String::as_str).zip(self.children())
     }
 
     pub fn get(self, key: &str) -> Option<View<'a>> {

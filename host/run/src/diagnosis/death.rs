@@ -1,0 +1,93 @@
+//! Reports for a guest that can no longer run.
+
+use wardian_report::{Code, Report};
+
+use super::failure::this;
+use crate::contract::{Activity, Site, TaskKind};
+use crate::driver::{Death, Frame};
+
+/// How many of the program's own frames a report lists.
+const FRAMES_SHOWN: usize = 4;
+
+/// Parts of the paths of the standard library, of dependencies and of the SDK.
+const LIBRARY_PATHS: [&str; 7] =
+    ["/rustc/", "/rust/deps/", "library/std/", "/registry/src/", "wasi-libc", "sdks/wardian/", "guest-sdk/src/"];
+
+/// What the guest said just before it trapped.
+pub(crate) struct Panic {
+    pub message: String,
+    pub site: Site,
+    pub during: Option<Activity>,
+}
+
+/// Returns the report, and a line with which to answer the engine's callbacks.
+pub(crate) fn explain_death(death: Death, panic: Option<Panic>) -> (Report, String) {
+    let (report, backtrace) = match (death, panic) {
+        // A guest that is refused memory panics, but the limit is the cause.
+        (Death::Limit { message, help, backtrace }, _) => (Report::error(Code::Limit, message, help), backtrace),
+        (Death::Trap { backtrace, .. }, Some(panic)) => return panicked(panic, &backtrace),
+        (Death::Trap { message, backtrace }, None) => {
+            let help = "look for unbounded recursion, an abort, or a fault in unsafe code";
+            (Report::error(Code::Trap, format!("the program trapped: {message}"), help), backtrace)
+        }
+        (Death::Exit { status, backtrace }, _) => {
+            let title = format!("the program called `exit({status})` before it had finished");
+            (
+                Report::error(
+                    Code::Exit,
+                    title,
+                    "return from the main function instead, with an error if it has failed",
+                ),
+                backtrace,
+            )
+        }
+        (Death::Blocked { backtrace }, _) => {
+            let title = "the program is blocked in a call that can never return";
+            (
+                Report::error(Code::ForeignFuture, title, "await an output or `sleep`, rather than block the thread"),
+                backtrace,
+            )
+        }
+    };
+    let last_words = report.title.clone();
+    (with_backtrace(report, &backtrace), last_words)
+}
+
+fn panicked(Panic { message, site, during }: Panic, backtrace: &[Frame]) -> (Report, String) {
+    let last_words = format!("the program panicked at {site}: {message}");
+    let help = "fix the cause, or return an error instead of panicking";
+    let mut report = Report::error(Code::Panic, format!("the program panicked: {message}"), help);
+    report = if is_the_programs(&site) {
+        report.label(&site, "panicked here")
+    } else {
+        with_backtrace(report.note(format!("the panic is at {site}")), backtrace)
+    };
+    if let Some(during) = during.filter(|during| during.kind != TaskKind::Main || report.labels.is_empty()) {
+        report = report.label(&during.site, format!("in {}", this(during.kind)));
+    }
+    (report, last_words)
+}
+
+fn is_the_programs(site: &Site) -> bool {
+    !LIBRARY_PATHS.iter().any(|part| site.file.contains(part))
+}
+
+fn with_backtrace(report: Report, backtrace: &[Frame]) -> Report {
+    let mut sites: Vec<_> =
+        backtrace.iter().filter_map(|frame| frame.site.as_ref()).filter(|it| is_the_programs(it)).collect();
+    sites.dedup();
+    let mut sites = sites.into_iter().filter(|site| site.line > 0).take(FRAMES_SHOWN);
+    match sites.next() {
+        Some(first) => {
+            let callers = sites.filter(|site| *site != first).map(|site| format!("called from {site}"));
+            callers.fold(report.label(first, "the program was here"), Report::note)
+        }
+        None if backtrace.is_empty() => report,
+        None => {
+            let functions: Vec<_> =
+                backtrace.iter().map(|frame| frame.function.as_str()).take(3 * FRAMES_SHOWN).collect();
+            let hint = "for a source line, build with `debug = \"line-tables-only\"`";
+            report.note(format!("the innermost functions were: {}", functions.join(", "))).note(hint)
+        }
+    }
+}

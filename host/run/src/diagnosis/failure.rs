@@ -1,0 +1,164 @@
+//! Reports for the failures that a run has latched.
+
+use std::collections::BTreeMap;
+
+use wardian_report::{Code, Report};
+
+use super::{count, join, tally, task_name};
+use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
+use crate::entity::{Entities, State, Subject};
+use crate::failure::{Cause, Failure, Flaw};
+use crate::run::Run;
+
+/// Past this many reports nobody reads on, and a guest could make any number.
+const MOST_REPORTS: usize = 25;
+
+pub(crate) fn explain_failures(run: &Run) -> Vec<Report> {
+    // The same error from the same line is one cause, however often that line ran.
+    let mut groups: BTreeMap<_, Vec<(Report, &Failure)>> = BTreeMap::new();
+    for failure in run.ledger.standing() {
+        let report = explain(run, failure);
+        let sites: Vec<_> = report.labels.iter().map(|label| label.site.clone()).collect();
+        groups.entry((sites, report.code, &failure.message)).or_default().push((report, failure));
+    }
+    let total = groups.len();
+    let mut reports: Vec<_> = groups.into_values().take(MOST_REPORTS).filter_map(|group| merge(run, group)).collect();
+    if let Some(last) = reports.last_mut().filter(|_| total > MOST_REPORTS) {
+        last.notes.push(format!("{} left out", count(total - MOST_REPORTS, "further report")));
+    }
+    reports
+}
+
+fn merge(run: &Run, group: Vec<(Report, &Failure)>) -> Option<Report> {
+    let skipped = group.iter().flat_map(|(_, failure)| failure.skipped.iter().copied());
+    let skipped = tally(&run.entities, skipped, group.iter().map(|(_, failure)| failure.skipped_tasks).sum());
+    let recovered = group.iter().all(|(_, failure)| failure.recovered);
+    let repeats = group.len() - 1;
+    let (mut report, _) = group.into_iter().min_by(|(a, _), (b, _)| (&a.title, &a.urn).cmp(&(&b.title, &b.urn)))?;
+    if repeats > 0 {
+        report.notes.push(format!("the same happened {} more", count(repeats, "time")));
+    }
+    report.notes.extend(skipped.map(|skipped| format!("skipped because of this: {skipped}")));
+    if recovered {
+        report.notes.push("the program recovered from this, but a resource or output was lost to it first".into());
+    }
+    Some(report)
+}
+
+fn explain(run: &Run, failure: &Failure) -> Report {
+    let entities = &run.entities;
+    let message = &failure.message;
+    let mut report = match (&failure.cause, &failure.occasion, failure.entity) {
+        (Cause::Explained(report), ..) => Report::clone(report),
+        (_, Some(_), _) => callback_failed(entities, failure),
+        (Cause::Program { site, during }, ..) => {
+            let (code, title, help) = match during.kind {
+                TaskKind::Map | TaskKind::Then => {
+                    let title = format!("{} failed: {message}", task_name(during.kind));
+                    (Code::CallbackFailed, title, "fix the cause, or handle it with `recover` on the callback's output")
+                }
+                TaskKind::Relay => (Code::Invalid, message.clone(), "change the value or the type, so that they agree"),
+                _ => (Code::ProgramFailed, message.clone(), "fix the cause, and run the program again"),
+            };
+            let report = Report::error(code, title, help).label(site, "the error arose here");
+            if during.kind == TaskKind::Main {
+                report
+            } else {
+                report.label(&during.site, format!("in {}", this(during.kind)))
+            }
+        }
+        (_, _, Some(id)) => entity_failed(run, id, failure),
+        (_, _, None) => Report::error(Code::ProgramFailed, message, "fix the cause, and run the program again"),
+    };
+    let occasion = failure.occasion.as_ref().and_then(|occasion| occasion.urn.clone());
+    report.urn = occasion.or(report.urn).or_else(|| entities.likely_urn(failure.entity?, &run.settings));
+    report
+}
+
+/// A task's name, for a label that points at it.
+pub(super) fn this(kind: TaskKind) -> String {
+    let name = task_name(kind);
+    format!("this {}", name.split_once(' ').map_or(name, |(_, noun)| noun))
+}
+
+fn callback_failed(entities: &Entities, failure: &Failure) -> Report {
+    let Some(occasion) = &failure.occasion else { return super::unexplained_stall() };
+    let callback = &entities[occasion.callback];
+    let (code, mut help) = match callback.callback().map(|it| it.kind) {
+        Some(CallbackKind::Hook) => (Code::HookFailed, "fix the hook, or let its errors pass with `ignore_errors`"),
+        Some(CallbackKind::ErrorHook) => (Code::HookFailed, "fix the hook: return whether to retry, not an error"),
+        Some(CallbackKind::StateMigration) => (Code::MigrationFailed, "fix the migration; the state is as it was"),
+        _ => (Code::TransformFailed, "fix the transform, or have it leave this one unchanged"),
+    };
+    match &failure.cause {
+        Cause::Flaw(Flaw::Invalid { help: cure, .. }) => help = cure,
+        Cause::StuckCallback => help = "the engine waits for this callback: list what it uses in `needs`",
+        _ => {}
+    }
+    let title = format!("{} failed on {}: {}", entities.describe(occasion.callback), occasion.subject, failure.message);
+    let mut report = Report::error(code, title, help);
+    if let Cause::Program { site, .. } = &failure.cause {
+        report = report.label(site, "the error arose here");
+    }
+    report = report.label(&callback.site, "in this callback");
+    match occasion.urn.as_ref().and_then(|urn| entities.by_urn.get(urn)) {
+        Some(resource) => report.note(format!("the resource is declared at {}", entities[*resource].site)),
+        None => report,
+    }
+}
+
+pub(super) fn abandoned(entities: &Entities, id: EntityId, fate: &str) -> Report {
+    let help = "finish the builder, as with `.create()`, or remove it; a forgotten resource would be deleted";
+    let title = format!("{} was declared, but {fate}", entities.describe(id));
+    Report::error(Code::Abandoned, title, help).label(&entities[id].site, "declared here")
+}
+
+fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
+    let (entities, message) = (&run.entities, &failure.message);
+    let (entity, name) = (&entities[id], entities.describe(id));
+    let (code, verb) = match &entity.subject {
+        Subject::Query(_) => (Code::InvokeFailed, "failed"),
+        Subject::Resource(it) if it.kind == ResourceKind::Read => (Code::RegistrationFailed, "could not be read"),
+        _ => (Code::RegistrationFailed, "could not be registered"),
+    };
+    let report = match &failure.cause {
+        Cause::Abandoned => return abandoned(entities, id, message),
+        Cause::Flaw(Flaw::Invalid { help, .. }) => {
+            Report::error(Code::Invalid, format!("{name} is invalid: {message}"), *help)
+        }
+        Cause::Flaw(Flaw::Unsupported(_)) => {
+            Report::error(Code::Unsupported, format!("{name} cannot be used: {message}"), "upgrade the Pulumi CLI")
+        }
+        Cause::Flaw(Flaw::Duplicate(other)) => {
+            // Either of the two may have got to the engine first.
+            let (first, second) = (&entities[id.min(*other)], &entities[id.max(*other)]);
+            return Report::error(Code::Invalid, format!("{name} is declared twice"), "give each a name of its own")
+                .label(&second.site, "declared here")
+                .label(&first.site, "and here");
+        }
+        Cause::Step => Report::error(code, format!("{name} failed in the engine"), "see the engine's error for it"),
+        Cause::Refused(Some(status)) => {
+            let report = Report::error(code, format!("{name} {verb}: {message}"), "fix what the engine's text names");
+            let report = report.note(format!("the engine answered {status}"));
+            transforms_in_force(run, id, message).into_iter().fold(report, Report::note)
+        }
+        _ => Report::error(code, format!("{name} {verb}: {message}"), "fix what this text names"),
+    };
+    report.label(&entity.site, "declared here")
+}
+
+/// A transform's error comes back as the resource's. The run cannot see transforms that a remote component installs,
+/// so it goes by the engine's text.
+fn transforms_in_force(run: &Run, id: EntityId, message: &str) -> Option<String> {
+    let entities = &run.entities;
+    let resource = entities[id].resource()?;
+    let earlier = run.barriers.stack_transforms.iter().filter(|transform| **transform < id);
+    let mut sources: Vec<_> = earlier.map(|it| format!("the stack transform at {}", entities[*it].site)).collect();
+    sources.extend(resource.has_transforms.then(|| "its own or its ancestors'".into()));
+    if message.contains("transform") {
+        let built =
+            run.barriers.remotes.iter().filter(|it| **it != id && !matches!(entities[**it].state, State::Draft));
+        sources.extend(built.take(super::NAMED).map(|it| format!("any that {} installed", entities.describe(*it))));
+    }
+    (!sources.is_empty()).then(|| format!("transforms were in force: {}", join(&sources)))
+}

@@ -1,0 +1,88 @@
+//! Reports for code that an unknown kept from running.
+
+use wardian_report::{Code, Report, Severity};
+
+use super::{Allowance, count};
+use crate::contract::{Activity, TaskKind};
+use crate::failure::{Gaps, may_declare};
+use crate::run::Run;
+
+/// How many skipped callbacks one report points at.
+const SHOWN: usize = 10;
+
+pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
+    let stops = run.stall.as_ref().map_or(&[][..], |stall| &stall.stops);
+    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) =
+        run.ledger.gaps.iter().partition(|(it, _)| may_declare(it.kind));
+    if !stops.is_empty() {
+        // Even a `map` may be what the stalled task was waiting to hear from.
+        weighty.append(&mut harmless);
+    }
+    let mut reports = Vec::new();
+    if !weighty.is_empty() {
+        let mut report = list(run, headline(allowance), &weighty);
+        for (site, held_up) in stops.iter().take(SHOWN) {
+            report = report.label(site, "the preview stopped here");
+            report.notes.extend(held_up.iter().map(|held_up| format!("not previewed: {held_up}")));
+        }
+        reports.push(match allowance {
+            Allowance::None => report,
+            Allowance::Incomplete => report.note("resources that the skipped code declares are deleted"),
+            Allowance::Preview => {
+                report.note("the skipped code may declare resources, so deletions shown here may come from that")
+            }
+        });
+    }
+    if !harmless.is_empty() {
+        let title = "some `map` callbacks did not run, so their results are unknown";
+        let note = Report::error(Code::PartialPreview, title, "nothing to do: a `map` declares no resources");
+        reports.push(list(run, Report { severity: Severity::Note, ..note }, &harmless));
+    }
+    reports
+}
+
+fn headline(allowance: Allowance) -> Report {
+    let skipped = "an unknown value kept part of the program from running";
+    let (severity, code, title, help) = match allowance {
+        Allowance::None => (
+            Severity::Error,
+            Code::Incomplete,
+            skipped,
+            "include that resource in the update; or, to go on and delete what the skipped code declares (as a destroy \
+             does anyway), set WARDIAN_ALLOW_INCOMPLETE=true or the runtime option `allow-incomplete`",
+        ),
+        Allowance::Incomplete => {
+            (Severity::Warning, Code::Incomplete, skipped, "unset `allow-incomplete` to make this an error")
+        }
+        Allowance::Preview => (
+            Severity::Warning,
+            Code::PartialPreview,
+            "this preview is partial: an unknown value kept part of the program from running",
+            "an update runs it, once the value is known",
+        ),
+    };
+    Report { severity, ..Report::error(code, title, help) }
+}
+
+fn list(run: &Run, mut report: Report, gaps: &[(&Activity, &Gaps)]) -> Report {
+    for (activity, gaps) in gaps.iter().take(SHOWN) {
+        let what = match activity.kind {
+            TaskKind::Map => "this `map` was skipped",
+            TaskKind::Then => "this `then` was skipped",
+            _ => "this got no value",
+        };
+        let times = if gaps.count > 1 { format!(" {}", count(gaps.count, "time")) } else { String::new() };
+        let why = match &gaps.source {
+            Some(source) if source.property.is_empty() => {
+                format!("the result of {}", run.entities.describe(source.entity))
+            }
+            Some(source) => format!("output `{}` of {}", source.property, run.entities.describe(source.entity)),
+            None => "its value".into(),
+        };
+        report = report.label(&activity.site, format!("{what}{times}: {why} is unknown"));
+    }
+    if gaps.len() > SHOWN {
+        report = report.note(format!("the same goes for {}", count(gaps.len() - SHOWN, "other place")));
+    }
+    report
+}

@@ -1,0 +1,161 @@
+//! The host's waits and the guest's tasks, joined into one graph. An edge runs from a waiter to what it waits for.
+
+use std::collections::{HashMap, HashSet};
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use wardian_report::{Edge, Standing, Vertex, WaitGraph};
+
+use super::task_name;
+use crate::contract::{Deferred, EntityId, Setter, Site, Snapshot, Task, TaskKind, WaitTarget};
+use crate::entity::{Entities, STACK, State, Subject};
+use crate::waits::{self, Need, Submission};
+
+#[derive(Clone, Copy)]
+pub(super) enum Thing<'a> {
+    /// A draft stands together with the task that is gathering its inputs.
+    Entity(EntityId),
+    Task(&'a Task),
+    Deferred(&'a Deferred),
+}
+
+pub(super) struct Link<'a> {
+    pub label: String,
+    pub site: Option<&'a Site>,
+}
+
+pub(crate) struct Graph<'a> {
+    pub(super) entities: &'a Entities,
+    pub(super) waits: DiGraph<Thing<'a>, Link<'a>>,
+    index: HashMap<WaitTarget, NodeIndex>,
+}
+
+impl<'a> Graph<'a> {
+    /// Whatever the snapshot says of things that do not exist, or have ended, is left out.
+    pub fn join(entities: &'a Entities, snapshot: &'a Snapshot) -> Self {
+        let mut graph = Self { entities, waits: DiGraph::new(), index: HashMap::new() };
+        for (id, entity) in entities.iter().filter(|(_, entity)| entity.state.is_open()) {
+            // Nothing waits for a component's outputs, so they would only repeat its members' waits.
+            let is_bookkeeping = matches!(entity.subject, Subject::Body { .. })
+                && (entity.owner == STACK || matches!(entity.state, State::Waiting(_)));
+            if !is_bookkeeping {
+                graph.add(WaitTarget::Entity(id), Thing::Entity(id));
+            }
+        }
+        for deferred in &snapshot.deferreds {
+            graph.add(WaitTarget::Deferred(deferred.id), Thing::Deferred(deferred));
+        }
+        for task in &snapshot.tasks {
+            let draft = task.submits.filter(|id| entities.get(*id).is_some_and(|it| matches!(it.state, State::Draft)));
+            match draft.and_then(|id| graph.index.get(&WaitTarget::Entity(id)).copied()) {
+                Some(vertex) => drop(graph.index.insert(WaitTarget::Task(task.id), vertex)),
+                None => graph.add(WaitTarget::Task(task.id), Thing::Task(task)),
+            }
+        }
+
+        for (id, entity) in entities.iter() {
+            if let State::Waiting(submission) = &entity.state {
+                graph.link_needs(id, submission);
+            }
+        }
+        for task in &snapshot.tasks {
+            for wait in &task.waits {
+                graph.link(WaitTarget::Task(task.id), wait.target, wait.label.clone(), wait.site.as_ref());
+            }
+        }
+        for deferred in &snapshot.deferreds {
+            if let Setter::Held(Some(holder)) = deferred.setter {
+                graph.link(WaitTarget::Deferred(deferred.id), WaitTarget::Task(holder), "its setter".into(), None);
+            }
+        }
+        graph
+    }
+
+    fn add(&mut self, key: WaitTarget, thing: Thing<'a>) {
+        self.index.entry(key).or_insert_with(|| self.waits.add_node(thing));
+    }
+
+    fn link(&mut self, from: WaitTarget, to: WaitTarget, label: String, site: Option<&'a Site>) {
+        if let (Some(from), Some(to)) = (self.index.get(&from), self.index.get(&to)) {
+            self.waits.add_edge(*from, *to, Link { label, site });
+        }
+    }
+
+    fn link_needs(&mut self, id: EntityId, submission: &Submission) {
+        let (mut needs, mut seen) = (submission.needs.clone(), HashSet::new());
+        while let Some(need) = needs.pop() {
+            match self.entities.standing(id, submission.parent, &need) {
+                waits::Standing::Unmet(on) if seen.insert(on) => {
+                    self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), need.role.to_string(), None);
+                }
+                waits::Standing::Members(body) if seen.insert(body) => {
+                    needs.extend(self.entities[body].members().iter().map(|on| Need { on: *on, ..need.clone() }));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn name(&self, vertex: NodeIndex) -> String {
+        match self.waits[vertex] {
+            Thing::Entity(id) => self.entities.describe(id),
+            Thing::Task(task) => task_name(task.activity.kind).into(),
+            Thing::Deferred(_) => "a deferred value".into(),
+        }
+    }
+
+    pub(super) fn site(&self, vertex: NodeIndex) -> &'a Site {
+        match self.waits[vertex] {
+            Thing::Entity(id) => &self.entities[id].site,
+            Thing::Task(task) => &task.activity.site,
+            Thing::Deferred(deferred) => &deferred.site,
+        }
+    }
+
+    pub(super) fn entity(&self, vertex: NodeIndex) -> Option<EntityId> {
+        match self.waits[vertex] {
+            Thing::Entity(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_resource(&self, vertex: NodeIndex) -> bool {
+        self.entity(vertex).is_some_and(|id| self.entities[id].resource().is_some())
+    }
+
+    /// Whether it only passes a value on, so that the user would not think of it as a task.
+    pub(super) fn is_plumbing(&self, vertex: NodeIndex) -> bool {
+        match self.waits[vertex] {
+            Thing::Entity(_) => false,
+            Thing::Task(task) => task.activity.kind == TaskKind::Relay,
+            Thing::Deferred(_) => true,
+        }
+    }
+
+    pub(super) fn waits_for_nothing(&self, vertex: NodeIndex) -> bool {
+        self.waits.edges(vertex).next().is_none()
+    }
+
+    pub fn to_public(&self) -> WaitGraph {
+        let vertex = |vertex| Vertex {
+            name: self.name(vertex),
+            site: Some(self.site(vertex).clone()).filter(|site| !site.file.is_empty()),
+            standing: match self.entity(vertex).map(|id| &self.entities[id].state) {
+                Some(State::Working) => Standing::Working,
+                _ if self.waits_for_nothing(vertex) => Standing::Open,
+                _ => Standing::Blocked,
+            },
+        };
+        let edges = self.waits.edge_references();
+        WaitGraph {
+            vertices: self.waits.node_indices().map(vertex).collect(),
+            edges: edges
+                .map(|edge| Edge {
+                    from: edge.source().index(),
+                    to: edge.target().index(),
+                    label: edge.weight().label.clone(),
+                })
+                .collect(),
+        }
+    }
+}

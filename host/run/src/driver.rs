@@ -1,0 +1,100 @@
+//! What passes between a run and whoever drives it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use bytes::Bytes;
+use wardian_proto::{LogRequest, Request};
+use wardian_report::{Report, Site, WaitGraph};
+
+use crate::contract::{CallId, EntityId, Event};
+
+/// All that a run knows before it starts.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub organization: String,
+    pub project: String,
+    pub stack: String,
+    pub preview: bool,
+    /// Decrypted values by full key.
+    pub config: BTreeMap<String, String>,
+    pub secret_keys: BTreeSet<String>,
+    /// Lets an update go on to its delete phase although an unknown kept a `then` from running.
+    pub allow_incomplete: bool,
+    /// The address at which the engine calls back.
+    pub callback_target: String,
+    /// A random text that is this run's alone. Its callback tokens are this, a dot, and a number.
+    pub callback_prefix: String,
+    /// The `file://` URI, with its final slash, of the folder that sites are relative to. The engine stores each
+    /// resource's position if this is set.
+    pub source_uri: Option<String>,
+}
+
+/// Pairs a call to the engine with its reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(pub u64);
+
+#[derive(Debug)]
+pub enum Command {
+    /// Make this call, concurrently with all others, and give its end to [`Run::engine_replied`](crate::Run).
+    Engine(Ticket, Request),
+    /// Send this after all earlier logs. It is masked already, and the run wants no reply.
+    Log(LogRequest),
+    /// End the callback for which [`Run::engine_called`](crate::Run) returned this ID.
+    Answer(CallId, Result<Bytes, String>),
+    StartTimer(EntityId, Duration),
+    CancelTimer(EntityId),
+    /// The last command.
+    Finish(Verdict),
+}
+
+/// A call into the guest. It ends in `guest_returned` or, for `Inspect`, in `guest_inspected`; or else in `guest_died`.
+#[derive(Debug)]
+pub enum Turn {
+    Start,
+    Deliver(Vec<Event>),
+    /// Call `inspect` with `stalled` set.
+    Inspect,
+}
+
+/// How a run ended. Its texts are not masked yet, since source lines join them later: see [`Run::mask`](crate::Run).
+#[derive(Debug, Clone)]
+pub struct Verdict {
+    pub succeeded: bool,
+    /// Errors come first. A run that did not succeed has at least one.
+    pub reports: Vec<Report>,
+    /// What was unfinished.
+    pub graph: WaitGraph,
+}
+
+/// One frame of the guest's stack.
+#[derive(Debug, Clone, Default)]
+pub struct Frame {
+    pub function: String,
+    /// Known if the component carries debug information.
+    pub site: Option<Site>,
+}
+
+/// Why a guest can never be entered again. Backtraces start with the innermost frame.
+#[derive(Debug, Clone)]
+pub enum Death {
+    /// Any trap, a panic's and a [`Violation`](crate::Violation)'s included.
+    Trap {
+        message: String,
+        backtrace: Vec<Frame>,
+    },
+    Exit {
+        status: i32,
+        backtrace: Vec<Frame>,
+    },
+    /// `message` says which limit was passed, and `help` how to raise it.
+    Limit {
+        message: String,
+        help: String,
+        backtrace: Vec<Frame>,
+    },
+    /// It blocked in a WASI call that can never return.
+    Blocked {
+        backtrace: Vec<Frame>,
+    },
+}

@@ -1,0 +1,148 @@
+//! How a run ends. The engine starts deleting at the shutdown signal or at a success, and both are given only here.
+
+use wardian_proto::{CallError, Reply, Request, StatusCode};
+use wardian_report::{Code, Report, Severity};
+
+use crate::contract::{Progress, Snapshot};
+use crate::diagnosis::{self, Allowance};
+use crate::driver::{Command, Verdict};
+use crate::entity::{STACK, State, Subject};
+use crate::run::{Guest, Purpose, Run};
+
+pub(crate) enum Phase {
+    Running,
+    /// The program has gone as far as it can, and the stack's outputs are on their way.
+    Closing,
+    /// The engine is deleting, and may still call hooks.
+    Signalled,
+    Finished,
+}
+
+impl Run {
+    /// Ends the run at once as a failure. What is unfinished is no leak, since the engine stops answering too.
+    pub fn cancel(&mut self) {
+        if self.ledger.standing().next().is_none() {
+            let help = "run it again: the steps that had started are recorded, and the rest never began";
+            self.ledger.latch_report(Report::error(Code::Cancelled, "the run was cancelled", help), String::new());
+        }
+        self.finish();
+    }
+
+    pub(crate) fn lose_engine(&mut self, message: &str) {
+        let help = "run `pulumi refresh` if steps were under way, and then run the update again";
+        let report = Report::error(Code::EngineLost, format!("the connection to the engine was lost: {message}"), help);
+        self.ledger.latch_report(report, String::new());
+        self.finish();
+    }
+
+    /// Moves on all that can move, and ends the present phase if nothing more can happen in it.
+    pub(crate) fn settle(&mut self) {
+        while let Some(id) = self.woken.pop_front() {
+            if !self.is_dead() {
+                self.advance(id);
+            }
+        }
+        if !self.is_quiet() {
+            return;
+        }
+        match self.phase {
+            Phase::Running if self.is_dead() || self.is_complete() => self.close(),
+            Phase::Running => self.guest = Guest::Stalled,
+            Phase::Closing if self.may_delete() => {
+                self.flush_console();
+                self.phase = Phase::Signalled;
+                self.call_engine(Purpose::Shutdown, Request::Shutdown);
+            }
+            Phase::Closing | Phase::Signalled => self.finish(),
+            Phase::Finished => {}
+        }
+    }
+
+    /// No task can run, and no operation is outstanding. No clock takes part in this.
+    fn is_quiet(&self) -> bool {
+        let idle = match self.guest {
+            // No task is left to wait for a timer.
+            Guest::Idle(Progress::Complete) | Guest::Dead(_) => true,
+            Guest::Idle(Progress::Waiting) => self.timers.is_empty(),
+            Guest::New | Guest::Running | Guest::Stalled => false,
+        };
+        idle && self.events.is_empty() && self.outstanding.is_empty() && self.calls.is_empty()
+    }
+
+    /// The guest says that it is complete, and the books agree.
+    fn is_complete(&self) -> bool {
+        let stack_outputs = self.entities[STACK].body();
+        let unfinished = self.entities.iter().any(|(id, entity)| {
+            entity.state.is_open() && Some(id) != stack_outputs && !matches!(entity.subject, Subject::Timer)
+        });
+        matches!(self.guest, Guest::Idle(Progress::Complete)) && !unfinished
+    }
+
+    fn allowance(&self) -> Allowance {
+        match (self.settings.preview, self.settings.allow_incomplete) {
+            (true, _) => Allowance::Preview,
+            (false, true) => Allowance::Incomplete,
+            (false, false) => Allowance::None,
+        }
+    }
+
+    fn is_blameless(&self) -> bool {
+        self.ledger.standing().next().is_none() && (self.allowance() != Allowance::None || !self.ledger.is_incomplete())
+    }
+
+    /// A preview deletes nothing, so one that stalled behind an unknown may still show what it found.
+    fn may_delete(&self) -> bool {
+        let partial_preview = self.settings.preview && self.stall.as_ref().is_some_and(|stall| stall.is_excused());
+        self.is_blameless() && (partial_preview || (self.stall.is_none() && self.is_complete()))
+    }
+
+    pub(crate) fn close_stalled(&mut self, snapshot: &Snapshot) {
+        let (stall, reports) = diagnosis::explain_stall(self, snapshot, self.allowance());
+        self.stall = Some(stall);
+        for report in reports {
+            self.ledger.latch_report(report, String::new());
+        }
+        self.close();
+    }
+
+    /// Registers the stack's outputs. After a failure the engine lays them over the old ones.
+    fn close(&mut self) {
+        self.phase = Phase::Closing;
+        if let (State::Done, Some(body)) = (&self.entities[STACK].state, self.entities[STACK].body()) {
+            self.entities[body].state = State::Working;
+            match self.outputs_request(body) {
+                Ok(request) => self.call_engine(Purpose::Entity(body), request),
+                Err(flaw) => self.refuse(body, flaw),
+            }
+        }
+        self.settle();
+    }
+
+    pub(crate) fn shutdown_ended(&mut self, reply: Reply) {
+        // An engine without this call has no hooks either, and starts deleting when the run succeeds.
+        if let Err(CallError::Refused { code, message }) = reply
+            && code != StatusCode::Unimplemented
+        {
+            let title = format!("the engine did not finish the deployment: {code}: {message}");
+            self.ledger.latch_report(Report::error(Code::EngineLost, title, "see the engine's errors"), String::new());
+        }
+    }
+
+    fn finish(&mut self) {
+        self.flush_console();
+        let signalled = matches!(self.phase, Phase::Signalled);
+        let succeeded = signalled && self.is_blameless();
+        let mut reports = diagnosis::explain_failures(self);
+        reports.extend(diagnosis::explain_gaps(self, self.allowance()));
+        if !succeeded && !reports.iter().any(|report| report.severity == Severity::Error) {
+            reports.insert(0, diagnosis::unexplained_stall());
+        }
+        if !signalled && !self.settings.preview {
+            let errors = reports.iter_mut().filter(|report| report.severity == Severity::Error);
+            errors.for_each(|report| report.notes.push("the delete phase did not run".into()));
+        }
+        let graph = self.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
+        self.command(Command::Finish(Verdict { succeeded, reports, graph }));
+        self.phase = Phase::Finished;
+    }
+}

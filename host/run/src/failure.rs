@@ -1,0 +1,173 @@
+//! The ledger of all that stands between a run and success: failures, and code that an unknown kept from running.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use wardian_proto::StatusCode;
+use wardian_report::Report;
+
+use crate::contract::{Activity, EntityId, FailureId, Site, TaskKind, UnknownSource};
+use crate::features::Feature;
+use crate::imports::Violation;
+
+/// Why the run itself will not send something to the engine.
+#[derive(Debug)]
+pub(crate) enum Flaw {
+    Invalid {
+        problem: String,
+        help: &'static str,
+    },
+    /// This entity has the same name.
+    Duplicate(EntityId),
+    Unsupported(Feature),
+}
+
+impl Flaw {
+    pub fn invalid(problem: impl ToString, help: &'static str) -> Self {
+        Flaw::Invalid { problem: problem.to_string(), help }
+    }
+
+    pub fn message(&self) -> String {
+        match self {
+            Flaw::Invalid { problem, .. } => problem.clone(),
+            Flaw::Duplicate(_) => "its name is taken".into(),
+            Flaw::Unsupported(feature) => format!("this Pulumi CLI does not support {}", feature.description()),
+        }
+    }
+}
+
+impl From<wardian_proto::EncodeError> for Flaw {
+    fn from(error: wardian_proto::EncodeError) -> Self {
+        Flaw::invalid(error, "change that value: Pulumi has no way to carry it")
+    }
+}
+
+pub(crate) enum Cause {
+    /// The program's own error.
+    Program {
+        site: Site,
+        during: Activity,
+    },
+    Flaw(Flaw),
+    Abandoned,
+    /// The engine ran the resource's step, and that failed.
+    Step,
+    /// The engine answered with a status, or with something that could not be read.
+    Refused(Option<StatusCode>),
+    /// A provider found fault with a query's arguments.
+    Rejected,
+    /// A callback waits for something that cannot come while the engine waits for it.
+    StuckCallback,
+    /// Explained at once, since nothing that happens later adds to it.
+    Explained(Box<Report>),
+}
+
+/// The callback invocation that a failure ended.
+pub(crate) struct Occasion {
+    pub callback: EntityId,
+    /// What it was called for.
+    pub subject: String,
+    pub urn: Option<String>,
+}
+
+pub(crate) struct Failure {
+    pub cause: Cause,
+    /// What failed, unless that was one of the program's tasks.
+    pub entity: Option<EntityId>,
+    pub message: String,
+    pub occasion: Option<Occasion>,
+    pub recovered: bool,
+    /// It kept something from the engine that would then be deleted, so recovering does not clear it.
+    pub costly: bool,
+    /// What never reached the engine because of it.
+    pub skipped: Vec<EntityId>,
+    pub skipped_tasks: usize,
+}
+
+impl Failure {
+    pub fn stands(&self) -> bool {
+        self.costly || !self.recovered
+    }
+
+    pub fn is_the_engines(&self) -> bool {
+        matches!(self.cause, Cause::Step | Cause::Refused(_) | Cause::Rejected)
+    }
+}
+
+/// The times that unknowns kept the code at one place from running.
+pub(crate) struct Gaps {
+    pub count: usize,
+    pub source: Option<UnknownSource>,
+}
+
+#[derive(Default)]
+pub(crate) struct Ledger {
+    failures: Vec<Failure>,
+    pub gaps: BTreeMap<Activity, Gaps>,
+}
+
+impl Ledger {
+    pub fn latch(&mut self, cause: Cause, entity: Option<EntityId>, message: String) -> FailureId {
+        let costly = matches!(cause, Cause::Explained(_) | Cause::StuckCallback);
+        let (occasion, skipped) = (None, Vec::new());
+        self.failures.push(Failure {
+            cause,
+            entity,
+            message,
+            occasion,
+            recovered: false,
+            costly,
+            skipped,
+            skipped_tasks: 0,
+        });
+        FailureId(self.failures.len() as u32 - 1)
+    }
+
+    pub fn latch_report(&mut self, report: Report, message: String) -> FailureId {
+        self.latch(Cause::Explained(Box::new(report)), None, message)
+    }
+
+    /// Looks up an ID that comes from the guest.
+    pub fn check(&self, id: FailureId) -> Result<FailureId, Violation> {
+        self.failures.get(id.0 as usize).map(|_| id).ok_or(Violation::Failure(id.0))
+    }
+
+    pub fn standing(&self) -> impl Iterator<Item = &Failure> {
+        self.failures.iter().filter(|failure| failure.stands())
+    }
+
+    pub fn note_gap(&mut self, what: Activity, source: Option<UnknownSource>) {
+        let gaps = self.gaps.entry(what).or_insert(Gaps { count: 0, source: None });
+        gaps.count += 1;
+        // The least source stands for all, so that the order of replies does not show in the report.
+        gaps.source = gaps.source.take().into_iter().chain(source).min();
+    }
+
+    pub fn note_skipped_task(&mut self, failure: FailureId, kind: TaskKind) {
+        self[failure].skipped_tasks += 1;
+        self[failure].costly |= may_declare(kind);
+    }
+
+    /// Whether an unknown kept code from running that may have declared resources.
+    pub fn is_incomplete(&self) -> bool {
+        self.gaps.keys().any(|activity| may_declare(activity.kind))
+    }
+}
+
+pub(crate) fn may_declare(kind: TaskKind) -> bool {
+    matches!(kind, TaskKind::Main | TaskKind::Spawned | TaskKind::Then)
+}
+
+impl Index<FailureId> for Ledger {
+    type Output = Failure;
+
+    fn index(&self, id: FailureId) -> &Failure {
+        &self.failures[id.0 as usize]
+    }
+}
+
+impl IndexMut<FailureId> for Ledger {
+    fn index_mut(&mut self, id: FailureId) -> &mut Failure {
+        &mut self.failures[id.0 as usize]
+    }
+}

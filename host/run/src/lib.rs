@@ -1,0 +1,34 @@
+//! One run of a program, as a state machine without I/O.
+//!
+//! Events go in: the guest's calls (one method of [`Run`] for each WIT import), the engine's replies and callbacks, timers
+//! and cancellation. [`Command`]s and [`Turn`]s come out. A driver does this, in any order that it likes:
+//!
+//! - carries out every [`Run::next_command`], until one is [`Command::Finish`];
+//! - whenever the guest is not running, gives it the [`Run::next_turn`], and reports how that ended;
+//! - feeds in whatever has happened outside.
+//!
+//! The run alone decides whether it succeeded, and only it ever asks the engine to start deleting.
+
+mod callbacks;
+mod console;
+pub mod contract;
+mod diagnosis;
+mod driver;
+mod ending;
+mod entity;
+mod failure;
+mod features;
+mod imports;
+mod naming;
+mod options;
+mod replies;
+mod requests;
+mod run;
+mod secrets;
+mod waits;
+mod wit;
+
+pub use console::Stream;
+pub use driver::{Command, Death, Frame, Settings, Ticket, Turn, Verdict};
+pub use imports::Violation;
+pub use run::Run;

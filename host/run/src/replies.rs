@@ -1,0 +1,209 @@
+//! The engine's replies, and what the guest is told of them.
+
+use std::collections::{BTreeMap, HashSet};
+
+use wardian_proto::{
+    CallError, CheckFailure, DecodeError, Intern, Reply, Request, Response, Result as StepResult, StatusCode, Struct,
+    SupportsFeatureRequest, UNKNOWN_MARKERS,
+};
+
+use crate::contract::{EntityId, Identity, Node, ResourceKind, Value};
+use crate::driver::Ticket;
+use crate::entity::{STACK, State, Subject};
+use crate::failure::Cause;
+use crate::features::Feature;
+use crate::run::{Purpose, Run};
+
+/// A resource as the engine reports it.
+struct Reported {
+    urn: String,
+    id: String,
+    outputs: Struct,
+    dependencies: BTreeMap<String, Vec<String>>,
+    result: i32,
+    unknown: bool,
+}
+
+impl Run {
+    pub fn engine_replied(&mut self, ticket: Ticket, reply: Reply) {
+        let Some(purpose) = self.outstanding.remove(&ticket) else { return };
+        match (purpose, reply) {
+            (_, Err(CallError::Lost(message))) => self.lose_engine(&message),
+            (Purpose::Shutdown, reply) => self.shutdown_ended(reply),
+            (Purpose::Handshake, Ok(Response::DeploymentInfo(info))) => {
+                self.features.set(info.supported_features);
+                self.register_stack();
+            }
+            (Purpose::Handshake, Err(CallError::Refused { code: StatusCode::Unimplemented, .. })) => {
+                self.probe_features()
+            }
+            (Purpose::Feature(feature), Ok(Response::SupportsFeature(answer))) => {
+                if answer.has_support {
+                    self.features.add(feature);
+                }
+                self.features.probing -= 1;
+                if self.features.probing == 0 {
+                    self.register_stack();
+                }
+            }
+            (Purpose::Entity(id), Ok(response)) => {
+                if let Err(error) = self.take_response(id, response) {
+                    self.fail_entity(id, Cause::Refused(None), format!("the engine's reply cannot be read: {error}"));
+                }
+            }
+            (Purpose::Entity(id), Err(CallError::Refused { code, message })) => self.take_refusal(id, code, message),
+            (_, Err(CallError::Refused { code, message })) => self.take_refusal(STACK, code, message),
+            (_, Ok(_)) => self.fail_entity(STACK, Cause::Refused(None), "the engine answered another question".into()),
+        }
+        self.settle();
+    }
+
+    fn probe_features(&mut self) {
+        for (feature, id) in Feature::ALL.iter().filter_map(|feature| Some((*feature, feature.probe()?))) {
+            self.features.probing += 1;
+            self.call_engine(
+                Purpose::Feature(feature),
+                Request::SupportsFeature(SupportsFeatureRequest { id: id.into() }),
+            );
+        }
+    }
+
+    fn register_stack(&mut self) {
+        match self.stack_request() {
+            Ok(request) => self.call_engine(Purpose::Entity(STACK), request),
+            Err(flaw) => self.refuse(STACK, flaw),
+        }
+    }
+
+    /// A status is always a failure. Even CANCELLED may be a transform's real error, and never means shutdown.
+    fn take_refusal(&mut self, id: EntityId, code: StatusCode, message: String) {
+        match self.failed_call_in(&message) {
+            Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
+            None => self.fail_entity(id, Cause::Refused(Some(code)), message),
+        }
+    }
+
+    fn take_response(&mut self, id: EntityId, response: Response) -> Result<(), DecodeError> {
+        match response {
+            Response::Register(reply) => {
+                let dependencies = reply.property_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+                let (urn, outputs, result) = (reply.urn, reply.object.unwrap_or_default(), reply.result);
+                self.take_resource(
+                    id,
+                    Reported { urn, id: reply.id, outputs, dependencies, result, unknown: reply.unknown },
+                )?;
+            }
+            Response::Read(reply) => {
+                let (urn, outputs, result) = (reply.urn, reply.properties.unwrap_or_default(), reply.result);
+                let dependencies = BTreeMap::new();
+                self.take_resource(
+                    id,
+                    Reported { urn, id: reply.id, outputs, dependencies, result, unknown: reply.unknown },
+                )?;
+            }
+            Response::Invoke(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
+            Response::Invoke(reply) => self.take_result(id, reply.r#return, BTreeMap::new(), &reply.failures)?,
+            Response::Call(reply) => {
+                let dependencies = reply.return_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+                self.take_result(id, reply.r#return, dependencies, &reply.failures)?;
+            }
+            Response::Exists(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
+            Response::Exists(reply) => self.answer_query(id, reply.exists.into()),
+            Response::Package(reply) => {
+                if let Subject::Package { reference, .. } = &mut self.entities[id].subject {
+                    *reference = reply.r#ref;
+                }
+                self.complete(id, None);
+            }
+            Response::Done | Response::DeploymentInfo(_) | Response::SupportsFeature(_) => self.complete(id, None),
+        }
+        Ok(())
+    }
+
+    fn take_resource(&mut self, id: EntityId, reported: Reported) -> Result<(), DecodeError> {
+        if reported.result != i32::from(StepResult::Success) {
+            self.fail_entity(id, Cause::Step, "the engine's step for it failed".into());
+            return Ok(());
+        }
+        let preview = self.settings.preview;
+        let Some(resource) = self.entities[id].resource_mut() else {
+            self.complete(id, None);
+            return Ok(());
+        };
+        let inputs = std::mem::take(&mut resource.inputs);
+        let has_id = matches!(resource.kind, ResourceKind::Custom | ResourceKind::Read);
+        let given = Some(reported.id).filter(|id| !id.is_empty() && !UNKNOWN_MARKERS.contains(&id.as_str()));
+        // An older engine does not repeat the ID of a resource that it read.
+        let asked = match std::mem::replace(&mut resource.id, Identity::Absent) {
+            Identity::Known(asked) => Some(asked),
+            _ => None,
+        };
+        let (identity, id_value) = match given.or(asked).filter(|_| !reported.unknown) {
+            _ if !has_id => (Identity::Absent, Value::null()),
+            Some(known) => (Identity::Known(known.clone()), known.into()),
+            None => (Identity::Unknown, Value::unknown()),
+        };
+        // A resource that exists has the outputs that it has. Calling the rest unknown would show changes that never come.
+        let settled = !reported.unknown && (!preview || matches!(identity, Identity::Known(_)));
+        (resource.id, resource.urn) = (identity, Some(reported.urn.clone()));
+
+        let mut outputs = reported.outputs.decode(&mut self.entities)?;
+        if settled {
+            let present: HashSet<_> = outputs.view().keys().iter().map(String::as_str).collect();
+            let stand_ins = inputs.decode_fields(|key| !present.contains(key), &mut self.entities)?;
+            outputs = outputs.merged(stand_ins);
+        }
+        let outputs = if reported.unknown { Value::empty_map() } else { self.mark(outputs, reported.dependencies) };
+        let others = if settled { Value::null() } else { Value::unknown() };
+        let reply =
+            Value::map([("id", id_value), ("others", others), ("outputs", outputs), ("urn", reported.urn.into())]);
+        self.complete(id, (id != STACK).then_some(reply));
+        Ok(())
+    }
+
+    fn take_result(
+        &mut self,
+        id: EntityId,
+        result: Option<Struct>,
+        dependencies: BTreeMap<String, Vec<String>>,
+        failures: &[CheckFailure],
+    ) -> Result<(), DecodeError> {
+        if !failures.is_empty() {
+            let reason = |it: &CheckFailure| match it.property.as_str() {
+                "" => it.reason.clone(),
+                property => format!("`{property}`: {}", it.reason),
+            };
+            self.fail_entity(id, Cause::Rejected, failures.iter().map(reason).collect::<Vec<_>>().join("; "));
+            return Ok(());
+        }
+        let result = result.unwrap_or_default().decode(&mut self.entities)?;
+        // This is all that a provider says while its own configuration is unknown.
+        let unconfigured = self.settings.preview
+            && *result.view().root() == Node::Map(Vec::new())
+            && matches!(&self.entities[id].subject, Subject::Query(query) if query.may_be_unconfigured);
+        let result = if unconfigured { Value::unknown() } else { self.mark(result, dependencies) };
+        self.answer_query(id, result);
+        Ok(())
+    }
+
+    pub(crate) fn answer_query(&mut self, id: EntityId, mut result: Value) {
+        if let Subject::Query(query) = &mut self.entities[id].subject {
+            if query.secret {
+                result = result.secret();
+            }
+            result = result.depending_on(std::mem::take(&mut query.dependencies));
+        }
+        self.complete(id, Some(result));
+    }
+
+    /// Marks each entry of a map with the resources that the engine says it came from.
+    fn mark(&mut self, map: Value, mut dependencies: BTreeMap<String, Vec<String>>) -> Value {
+        if dependencies.is_empty() {
+            return map;
+        }
+        Value::map(map.view().entries().map(|(key, value)| {
+            let urns = dependencies.remove(key).unwrap_or_default();
+            (key, value.to_value().depending_on(urns.iter().map(|urn| self.entities.intern(urn)).collect()))
+        }))
+    }
+}

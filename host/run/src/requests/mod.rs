@@ -1,0 +1,185 @@
+//! Turns an entity whose waits are over into a request for the engine.
+
+mod query;
+mod resource;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use wardian_proto::{
+    Dependencies, LogSeverity, Parameterization, RegisterErrorHookRequest, RegisterPackageRequest,
+    RegisterResourceHookRequest, RegisterResourceOutputsRequest, Request, SourcePosition, Struct, WireValue,
+};
+use wardian_value::View;
+
+use crate::contract::{CallbackKind, EntityId, Node, Value};
+use crate::entity::{STACK, Subject};
+use crate::failure::Flaw;
+use crate::features::Feature;
+use crate::naming::Naming;
+use crate::options::{self, Options};
+use crate::run::Run;
+use crate::waits::Submission;
+
+const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+
+impl Run {
+    /// Makes the entity's request. One that needs none is completed here.
+    pub(crate) fn prepare(&mut self, id: EntityId, mut submission: Submission) -> Result<Option<Request>, Flaw> {
+        self.omit_unknown_options(id, &mut submission)?;
+        match &self.entities[id].subject {
+            Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
+            Subject::Query(_) => self.prepare_query(id, &submission),
+            Subject::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
+            Subject::Callback(_) => self.prepare_callback(id, &submission),
+            Subject::Body { .. } => self.outputs_request(id).map(Some),
+            Subject::Export { .. } => self.store_export(id, submission.inputs).map(|()| None),
+            Subject::Foreign { .. } | Subject::Timer => Ok(None),
+        }
+    }
+
+    pub(crate) fn naming(&self, from: EntityId, parent: EntityId) -> Naming<'_> {
+        Naming { entities: &self.entities, from, parent }
+    }
+
+    /// Encodes a map of properties, if the engine can take all that is in it.
+    pub(crate) fn encode(&self, map: View, naming: Naming, dependencies: Dependencies) -> Result<Struct, Flaw> {
+        if !matches!(map.root(), Node::Map(_)) {
+            return Err(Flaw::invalid(format!("its inputs are {}", map.root().kind()), "give them as a map"));
+        }
+        self.require_features_of(map)?;
+        Ok(Struct::encode(map, &naming, dependencies)?)
+    }
+
+    fn require_features_of(&self, value: View) -> Result<(), Flaw> {
+        value.nodes().iter().try_for_each(|node| match node {
+            Node::Secret => self.features.require(Feature::Secrets),
+            Node::Entity(_) | Node::Reference(_) => self.features.require(Feature::ResourceReferences),
+            Node::Bytes(bytes) => self.features.require_if(str::from_utf8(bytes).is_err(), Feature::ByteString),
+            _ => Ok(()),
+        })
+    }
+
+    fn omit_unknown_options(&mut self, id: EntityId, submission: &mut Submission) -> Result<(), Flaw> {
+        let unknown = options::unknown_options(submission.options.view(), self.settings.preview)?;
+        if !unknown.is_empty() {
+            let known = submission.options.view().entries().filter(|(key, _)| !unknown.iter().any(|it| it == key));
+            submission.options = Value::map(known.map(|(key, value)| (key, value.to_value())));
+            let (subject, keys) = (self.entities.describe(id), unknown.join("`, `"));
+            let urn = self.entities.likely_urn(id, &self.settings).unwrap_or_default();
+            self.write_log(
+                LogSeverity::Warning,
+                &format!("{subject} is previewed without `{keys}`: not known yet"),
+                urn,
+            );
+        }
+        Ok(())
+    }
+
+    fn source_position(&self, id: EntityId) -> Option<SourcePosition> {
+        let (site, root) = (&self.entities[id].site, self.settings.source_uri.as_deref()?);
+        // A file outside the workspace belongs to a dependency, and its path would tie the state to one machine.
+        if site.line == 0 || site.file.starts_with('/') {
+            return None;
+        }
+        Some(SourcePosition {
+            uri: format!("{root}{}", utf8_percent_encode(&site.file, NOT_IN_A_PATH)),
+            line: site.line.try_into().ok()?,
+            column: site.column.try_into().ok()?,
+        })
+    }
+
+    /// Where the engine reaches one of this run's callbacks.
+    pub(crate) fn callback_address(&self, callback: EntityId) -> wardian_proto::Callback {
+        wardian_proto::Callback {
+            target: self.settings.callback_target.clone(),
+            token: format!("{}.{}", self.settings.callback_prefix, callback.0),
+            accepts_byte_string: true,
+        }
+    }
+
+    fn package_request(&self, id: EntityId, plugin: &str, submission: &Submission) -> Result<Request, Flaw> {
+        self.features.require(Feature::Parameterization)?;
+        let naming = self.naming(id, STACK);
+        let mut inputs = Options::new(submission.inputs.view(), naming)?;
+        let mut parameterization = |key| {
+            let Some(map) = inputs.take(key) else { return Ok(None) };
+            let mut map = Options::new(map, naming)?;
+            let (name, version) = (map.text("name")?, map.text("version")?);
+            let value = map.one("value", "a byte string", options::bytes)?.unwrap_or_default();
+            map.finish().map(|()| Some(Parameterization { name, version, value }))
+        };
+        let (parameterization, extension) = (parameterization("parameterization")?, parameterization("extension")?);
+        let options::Plugin { version, download_url, checksums } = inputs.plugin()?;
+        inputs.finish()?;
+        Options::new(submission.options.view(), naming)?.finish()?;
+        let name = plugin.into();
+        let request = RegisterPackageRequest { name, version, download_url, checksums, parameterization, extension };
+        Ok(Request::Package(Box::new(request)))
+    }
+
+    fn prepare_callback(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Flaw> {
+        let Some((kind, name)) = self.entities[id].callback().map(|it| (it.kind, it.name.clone())) else {
+            return Ok(None);
+        };
+        let mut options = Options::new(submission.options.view(), self.naming(id, STACK))?;
+        let (address, mut ignore_errors) = (self.callback_address(id), false);
+        let (feature, request) = match kind {
+            CallbackKind::Transform => (Feature::Transforms, None),
+            CallbackKind::StateMigration => (Feature::StateMigrations, None),
+            CallbackKind::StackTransform => (Feature::Transforms, Some(Request::StackTransform(address))),
+            CallbackKind::InvokeTransform => (Feature::InvokeTransforms, Some(Request::InvokeTransform(address))),
+            CallbackKind::Hook => {
+                let on_dry_run = options.flag("onPreview")?.unwrap_or(false);
+                ignore_errors = options.flag("ignoreErrors")?.unwrap_or(false);
+                let hook = RegisterResourceHookRequest { name, callback: Some(address), on_dry_run, ignore_errors };
+                (Feature::ResourceHooks, Some(Request::Hook(hook)))
+            }
+            CallbackKind::ErrorHook => {
+                let hook = RegisterErrorHookRequest { name, callback: Some(address) };
+                (Feature::ErrorHooks, Some(Request::ErrorHook(hook)))
+            }
+        };
+        options.finish()?;
+        self.features.require(feature)?;
+        if let Subject::Callback(callback) = &mut self.entities[id].subject {
+            callback.ignores_errors = ignore_errors;
+            callback.listed = submission.inputs.view().entities().collect();
+        }
+        if request.is_none() {
+            self.complete(id, None);
+        }
+        Ok(request)
+    }
+
+    /// An export is encoded here once for nothing, so that a value that cannot be sent is reported at its own line.
+    fn store_export(&mut self, id: EntityId, exported: Value) -> Result<(), Flaw> {
+        self.require_features_of(exported.view())?;
+        WireValue::encode(exported.view(), &self.naming(id, STACK), Dependencies::Drop)?;
+        if let Subject::Export { value, .. } = &mut self.entities[id].subject {
+            *value = Some(exported);
+        }
+        self.complete(id, None);
+        Ok(())
+    }
+
+    /// Registers those outputs of a component that have a value.
+    pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Flaw> {
+        let exports = match &mut self.entities[body].subject {
+            Subject::Body { exports, .. } => std::mem::take(exports),
+            _ => Default::default(),
+        };
+        let outputs = Value::map(exports.into_iter().filter_map(|(name, id)| match &mut self.entities[id].subject {
+            Subject::Export { value, .. } => Some((name, value.take()?)),
+            _ => None,
+        }));
+        let component = self.entities[body].owner;
+        Ok(Request::Outputs(RegisterResourceOutputsRequest {
+            urn: self.entities[component].urn().unwrap_or_default().into(),
+            outputs: Some(self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?),
+        }))
+    }
+
+    /// The provider that serves `package` for a child of `parent`, unless that is the default one.
+    fn inherited_provider(&self, parent: EntityId, package: &str) -> Option<String> {
+        self.entities[parent].resource()?.providers.get(package).cloned()
+    }
+}

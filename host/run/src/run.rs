@@ -1,0 +1,212 @@
+//! The run's state, and the calls that its driver makes.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+
+use wardian_proto::{LogRequest, LogSeverity, Request};
+use wardian_report::WaitGraph;
+
+use crate::callbacks::OpenCall;
+use crate::console::Console;
+use crate::contract::{CallId, EntityId, Event, FailureId, Origin, Progress, ResourceKind, Site, Snapshot, Value};
+use crate::diagnosis::{self, Panic, Stall};
+use crate::driver::{Command, Death, Settings, Ticket, Turn};
+use crate::ending::Phase;
+use crate::entity::{Entities, STACK, State};
+use crate::failure::Ledger;
+use crate::features::{Feature, Features};
+use crate::secrets::Secrets;
+
+/// One run of a program against one stack.
+pub struct Run {
+    pub(crate) settings: Settings,
+    pub(crate) phase: Phase,
+    pub(crate) guest: Guest,
+    pub(crate) entities: Entities,
+    pub(crate) ledger: Ledger,
+    pub(crate) features: Features,
+    pub(crate) secrets: Secrets,
+    pub(crate) console: Console,
+    pub(crate) barriers: Barriers,
+    /// Waiting entities that may be able to go on. A queue rather than recursion, since chains are long.
+    pub(crate) woken: VecDeque<EntityId>,
+    pub(crate) commands: VecDeque<Command>,
+    /// What the guest's next turn delivers.
+    pub(crate) events: Vec<Event>,
+    pub(crate) outstanding: HashMap<Ticket, Purpose>,
+    pub(crate) timers: BTreeSet<EntityId>,
+    pub(crate) calls: BTreeMap<CallId, OpenCall>,
+    /// The texts with which calls were failed, by which the engine's errors are traced back to them.
+    pub(crate) failed_calls: BTreeMap<String, FailureId>,
+    /// The guest's last words.
+    pub(crate) panic: Option<Panic>,
+    pub(crate) stall: Option<Stall>,
+    pub(crate) next_call: u32,
+    next_ticket: u64,
+}
+
+pub(crate) enum Guest {
+    New,
+    Running,
+    Idle(Progress),
+    /// The run has stalled, and the guest is about to be asked why.
+    Stalled,
+    /// Callbacks are answered with this failure from now on.
+    Dead(FailureId),
+}
+
+impl Guest {
+    pub fn death(&self) -> Option<FailureId> {
+        match self {
+            Guest::Dead(failure) => Some(*failure),
+            _ => None,
+        }
+    }
+}
+
+/// Why a call to the engine was made.
+pub(crate) enum Purpose {
+    Handshake,
+    Feature(Feature),
+    Entity(EntityId),
+    Shutdown,
+}
+
+/// What keeps stack-wide transforms in the program's order, whatever the order of replies.
+#[derive(Default)]
+pub(crate) struct Barriers {
+    pub stack_transforms: Vec<EntityId>,
+    pub invoke_transforms: Vec<EntityId>,
+    pub remotes: Vec<EntityId>,
+    pub invokes: Vec<EntityId>,
+}
+
+impl Run {
+    pub fn new(settings: Settings) -> Self {
+        let mut run = Self {
+            secrets: Secrets::in_config(&settings),
+            settings,
+            phase: Phase::Running,
+            guest: Guest::New,
+            entities: Entities::default(),
+            ledger: Ledger::default(),
+            features: Features::default(),
+            console: Console::default(),
+            barriers: Barriers::default(),
+            woken: VecDeque::new(),
+            commands: VecDeque::new(),
+            events: Vec::new(),
+            outstanding: HashMap::new(),
+            timers: BTreeSet::new(),
+            calls: BTreeMap::new(),
+            failed_calls: BTreeMap::new(),
+            panic: None,
+            stall: None,
+            next_call: 0,
+            next_ticket: 0,
+        };
+        let name = format!("{}-{}", run.settings.project, run.settings.stack);
+        let origin = Origin { site: Site::default(), owner: STACK, call: None };
+        run.add_resource(ResourceKind::Component, "pulumi:pulumi:Stack".into(), name, origin);
+        // Everything waits for the stack, and the stack for the handshake, so features are known before they matter.
+        run.entities[STACK].state = State::Working;
+        run.call_engine(Purpose::Handshake, Request::DeploymentInfo);
+        run
+    }
+
+    pub fn next_command(&mut self) -> Option<Command> {
+        self.commands.pop_front()
+    }
+
+    /// What the guest is to do next, if anything. From here until the turn ends, the guest counts as running.
+    pub fn next_turn(&mut self) -> Option<Turn> {
+        let turn = match self.guest {
+            _ if matches!(self.phase, Phase::Finished) => return None,
+            Guest::New => Turn::Start,
+            Guest::Idle(_) | Guest::Stalled if !self.events.is_empty() => {
+                self.calls.values_mut().for_each(OpenCall::note_delivery);
+                Turn::Deliver(std::mem::take(&mut self.events))
+            }
+            Guest::Stalled => Turn::Inspect,
+            _ => return None,
+        };
+        self.guest = Guest::Running;
+        Some(turn)
+    }
+
+    pub fn guest_returned(&mut self, progress: Progress) {
+        if matches!(self.guest, Guest::Running) {
+            self.guest = Guest::Idle(progress);
+            self.end_stuck_calls();
+            self.settle();
+        }
+    }
+
+    /// Ends a [`Turn::Inspect`].
+    pub fn guest_inspected(&mut self, snapshot: Snapshot) {
+        if matches!(self.guest, Guest::Running) {
+            self.guest = Guest::Idle(Progress::Waiting);
+            self.close_stalled(&snapshot);
+            self.settle();
+        }
+    }
+
+    /// Nothing new goes to the engine after this, but the run sees out the calls that it has made.
+    pub fn guest_died(&mut self, death: Death) {
+        if self.is_dead() {
+            return;
+        }
+        let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
+        let failure = self.ledger.latch_report(report, last_words);
+        self.guest = Guest::Dead(failure);
+        self.events.clear();
+        self.end_all_calls(failure);
+        self.timers.clone().into_iter().for_each(|timer| self.cancel_timer(timer));
+        self.settle();
+    }
+
+    pub fn timer_fired(&mut self, timer: EntityId) {
+        if self.timers.remove(&timer) {
+            self.complete(timer, Some(Value::null()));
+            self.settle();
+        }
+    }
+
+    /// What waits for what just now. The snapshot may be empty, if the guest cannot be asked.
+    pub fn wait_graph(&self, snapshot: &Snapshot) -> WaitGraph {
+        diagnosis::Graph::join(&self.entities, snapshot).to_public()
+    }
+
+    /// Replaces every secret that this run has seen.
+    pub fn mask(&self, text: &str) -> String {
+        self.secrets.mask(text)
+    }
+
+    pub(crate) fn is_dead(&self) -> bool {
+        self.guest.death().is_some()
+    }
+
+    /// Queues a command, unless the last one has been given.
+    pub(crate) fn command(&mut self, command: Command) {
+        if !matches!(self.phase, Phase::Finished) {
+            self.commands.push_back(command);
+        }
+    }
+
+    pub(crate) fn call_engine(&mut self, purpose: Purpose, request: Request) {
+        let ticket = Ticket(self.next_ticket);
+        self.next_ticket += 1;
+        self.outstanding.insert(ticket, purpose);
+        self.command(Command::Engine(ticket, request));
+    }
+
+    pub(crate) fn tell_guest(&mut self, event: Event) {
+        if !self.is_dead() {
+            self.events.push(event);
+        }
+    }
+
+    pub(crate) fn write_log(&mut self, severity: LogSeverity, text: &str, urn: String) {
+        let request = LogRequest { severity: severity.into(), message: self.mask(text), urn, ..Default::default() };
+        self.command(Command::Log(request));
+    }
+}

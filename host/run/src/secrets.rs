@@ -1,0 +1,122 @@
+//! The secret texts that a run has seen, so that they can be kept out of all that it shows.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use wardian_value::{Content, Node, Value, View};
+
+use crate::driver::Settings;
+
+const MASK: &str = "[secret]";
+
+/// Masking shorter texts would garble every line, and would itself give them away.
+const SHORTEST: usize = 3;
+
+/// Secrets arrive between one line of output and the next, so this is an index that grows, not an automaton.
+#[derive(Default)]
+pub(crate) struct Secrets {
+    texts: HashSet<Box<[u8]>>,
+    lengths_by_prefix: HashMap<[u8; SHORTEST], BTreeSet<usize>>,
+}
+
+impl Secrets {
+    pub fn in_config(settings: &Settings) -> Self {
+        let mut secrets = Self::default();
+        for text in settings.secret_keys.iter().filter_map(|key| settings.config.get(key)) {
+            secrets.add_text(text);
+            secrets.add_json(text);
+        }
+        secrets
+    }
+
+    /// Remembers the secret parts of a value.
+    pub fn learn(&mut self, value: View) {
+        value.secrets().for_each(|secret| self.add(secret.nodes()));
+    }
+
+    /// Remembers what is in this text, if it is JSON.
+    pub fn add_json(&mut self, text: &str) {
+        if let Ok(json) = serde_json::from_str::<serde_json::Value>(text) {
+            self.add(Value::from(json).view().nodes());
+        }
+    }
+
+    /// Remembers every text and number in these nodes.
+    pub fn add(&mut self, nodes: &[Node]) {
+        for node in nodes {
+            match node {
+                Node::Text(text) | Node::Asset(Content::Text(text)) => self.add_text(text),
+                Node::Bytes(bytes) => self.add_text(&String::from_utf8_lossy(bytes)),
+                Node::Number(number) => self.add_text(&number.to_string()),
+                _ => {}
+            }
+        }
+    }
+
+    /// Output is masked a line at a time, and a panic's message usually quotes a value with escapes.
+    fn add_text(&mut self, text: &str) {
+        for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST) {
+            self.insert(line);
+            if line.bytes().any(|byte| matches!(byte, b'"' | b'\\') || !(b' '..=b'~').contains(&byte)) {
+                let quoted = format!("{line:?}");
+                self.insert(&quoted[1..quoted.len() - 1]);
+            }
+        }
+    }
+
+    fn insert(&mut self, text: &str) {
+        let Some(prefix) = text.as_bytes().first_chunk() else { return };
+        if !matches!(text, "true" | "false") && !self.texts.contains(text.as_bytes()) {
+            self.lengths_by_prefix.entry(*prefix).or_default().insert(text.len());
+            self.texts.insert(text.as_bytes().into());
+        }
+    }
+
+    /// Secrets that overlap become one mask, so that no part of either shows.
+    pub fn mask(&self, text: &str) -> String {
+        let mut masked = String::with_capacity(text.len());
+        let mut hidden_until = 0;
+        for (start, character) in text.char_indices() {
+            if let Some(length) = self.longest_at(&text.as_bytes()[start..]) {
+                if start >= hidden_until {
+                    masked.push_str(MASK);
+                }
+                hidden_until = hidden_until.max(start + length);
+            }
+            if start >= hidden_until {
+                masked.push(character);
+            }
+        }
+        masked
+    }
+
+    fn longest_at(&self, rest: &[u8]) -> Option<usize> {
+        let lengths = self.lengths_by_prefix.get(rest.first_chunk()?)?;
+        lengths.range(..=rest.len()).rev().copied().find(|length| self.texts.contains(&rest[..*length]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(secrets: &[&str], text: &str, expected: &str) {
+        let mut known = Secrets::default();
+        secrets.iter().for_each(|secret| known.add_text(secret));
+        assert_eq!(known.mask(text), expected);
+    }
+
+    #[test]
+    fn masks_every_form_of_a_secret() {
+        check(&["hunter2"], "é hunter2, hunter2!", "é [secret], [secret]!");
+        check(&["abcd", "cdef"], "xabcdefx", "x[secret]x");
+        check(&["abc", "abcdef"], "abcdef abcd", "[secret] [secret]d");
+        check(&["first\r\nsecond"], "then second", "then [secret]");
+        check(&["first\nsecond"], r#""first\nsecond""#, r#""[secret]\n[secret]""#);
+        check(&[r#"pa"ss"#], r#"Err("pa\"ss")"#, r#"Err("[secret]")"#);
+    }
+
+    #[test]
+    fn leaves_texts_that_are_too_common_to_hide() {
+        check(&["", "ab", "true"], "ab is true", "ab is true");
+    }
+}

@@ -1,0 +1,297 @@
+//! What a submitted entity waits for in the host, and how it moves on from state to state.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use wardian_value::View;
+
+use crate::contract::{CallbackKind, EntityId, Event, FailureId, Node, QueryKind, ResourceKind, Value};
+use crate::entity::{Entities, STACK, State, Subject};
+use crate::failure::{Cause, Flaw};
+use crate::run::{Barriers, Purpose, Run};
+
+pub(crate) struct Submission {
+    pub inputs: Value,
+    pub options: Value,
+    pub parent: EntityId,
+    /// What is still to be checked, last first.
+    pub needs: Vec<Need>,
+    /// The components whose members have been added to the needs.
+    expanded: HashSet<EntityId>,
+}
+
+impl Submission {
+    pub fn new(inputs: Value, options: Value, parent: EntityId, needs: Vec<Need>) -> Self {
+        Self { inputs, options, parent, needs, expanded: HashSet::new() }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Need {
+    pub on: EntityId,
+    pub extent: Extent,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// The entity must succeed.
+    Itself,
+    /// So must its members, if it is a local component and no ancestor of the waiter.
+    Members,
+    /// It must end, in whatever way.
+    End,
+}
+
+/// What something is needed as.
+#[derive(Clone)]
+pub(crate) enum Role {
+    Parent,
+    Input(Arc<str>),
+    Option(Arc<str>),
+    Other(&'static str),
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Role::Parent => write!(f, "parent"),
+            Role::Input(key) => write!(f, "input `{key}`"),
+            Role::Option(key) => write!(f, "option `{key}`"),
+            Role::Other(text) => write!(f, "{text}"),
+        }
+    }
+}
+
+pub(crate) enum Standing {
+    Met,
+    /// Look again when this entity changes.
+    Unmet(EntityId),
+    Failed(FailureId),
+    /// The members of this body are needed too.
+    Members(EntityId),
+}
+
+impl Entities {
+    pub fn standing(&self, waiter: EntityId, parent: EntityId, need: &Need) -> Standing {
+        let entity = &self[need.on];
+        match entity.state {
+            State::Draft | State::Waiting(_) | State::Working => return Standing::Unmet(need.on),
+            State::Failed(failure) | State::Skipped(failure) if need.extent != Extent::End => {
+                return Standing::Failed(failure);
+            }
+            _ => {}
+        }
+        match entity.body() {
+            Some(body) if need.extent == Extent::Members && !self.encloses(need.on, waiter, parent) => {
+                match self[body].state {
+                    State::Draft => Standing::Unmet(body),
+                    State::Failed(failure) => Standing::Failed(failure),
+                    _ => Standing::Members(body),
+                }
+            }
+            _ => Standing::Met,
+        }
+    }
+}
+
+impl Run {
+    /// Takes in a draft's inputs, and works out what it has to wait for.
+    pub(crate) fn enqueue(&mut self, id: EntityId, inputs: Value, options: Value) {
+        let parent = match self.chosen_parent(id, options.view()) {
+            Ok(parent) => parent,
+            Err(flaw) => return self.refuse(id, flaw),
+        };
+        let mut needs = Vec::new();
+        if let Some(call) = self.entities[id].call {
+            // The engine is waiting for this callback, so what it uses was settled before it was installed.
+            if let Err(flaw) = self.check_listed(call, [inputs.view(), options.view()]) {
+                return self.refuse(id, flaw);
+            }
+        } else {
+            self.value_needs(id, inputs.view(), options.view(), &mut needs);
+            self.order_needs(id, &mut needs);
+            needs.reverse();
+            // The parent is checked first, since that fixes who the ancestors are.
+            needs.push(Need { on: parent, extent: Extent::Itself, role: Role::Parent });
+            needs.push(Need { on: STACK, extent: Extent::Itself, role: Role::Other("") });
+        }
+        if let Some(resource) = self.entities[id].resource_mut() {
+            resource.parent = parent;
+        }
+        let submission = Submission::new(inputs, options, parent, needs);
+        self.set_state(id, State::Waiting(Box::new(submission)));
+        self.woken.push_back(id);
+    }
+
+    fn chosen_parent(&mut self, id: EntityId, options: View) -> Result<EntityId, Flaw> {
+        let entity = &self.entities[id];
+        match (options.unmarked().get("parent").map(|parent| parent.unmarked().root()), &entity.subject) {
+            (None, Subject::Resource(_) | Subject::Query(_) | Subject::Body { .. }) if entity.call.is_none() => {
+                Ok(entity.owner)
+            }
+            (None, _) => Ok(STACK),
+            (Some(Node::Entity(parent)), _) if self.entities[*parent].resource().is_some() => Ok(*parent),
+            (Some(Node::Reference(parent)), _) => Ok(wardian_proto::Intern::intern(&mut self.entities, &parent.urn)),
+            (Some(_), _) => Err(Flaw::invalid("option `parent` is not a resource", "pass a resource or a component")),
+        }
+    }
+
+    fn value_needs(&self, id: EntityId, inputs: View, options: View, needs: &mut Vec<Need>) {
+        let mut add = |value: View, role: &dyn Fn() -> Role, dependencies: bool, references: Extent| {
+            for node in value.nodes() {
+                match node {
+                    Node::Entity(on) => needs.push(Need { on: *on, extent: references, role: role() }),
+                    Node::Depends(resources) if dependencies => {
+                        let role = role();
+                        let need = |on: &EntityId| Need { on: *on, extent: Extent::Members, role: role.clone() };
+                        needs.extend(resources.iter().map(need));
+                    }
+                    _ => {}
+                }
+            }
+        };
+        match &self.entities[id].subject {
+            Subject::Export { .. } => add(inputs, &|| Role::Other("value"), false, Extent::Itself),
+            Subject::Callback(_) => add(inputs, &|| Role::Other("needs"), true, Extent::Members),
+            _ => {
+                for (key, value) in inputs.entries() {
+                    add(value, &|| Role::Input(key.into()), true, Extent::Members);
+                }
+            }
+        }
+        for (key, value) in options.entries().filter(|(key, _)| *key != "parent") {
+            let depends = key == "dependsOn" || key == "id";
+            add(value, &|| Role::Option(key.into()), depends, if depends { Extent::Members } else { Extent::Itself });
+        }
+    }
+
+    /// Adds the needs that come from an entity's place in the program, rather than from its values.
+    fn order_needs(&self, id: EntityId, needs: &mut Vec<Need>) {
+        let mut add = |ids: &[EntityId], extent, role| {
+            needs.extend(ids.iter().map(|on| Need { on: *on, extent, role: Role::Other(role) }));
+        };
+        let before = |ids: &[EntityId]| ids.partition_point(|other| *other < id);
+        // Each stack-wide transform waits for the one before it, so the last stands for all.
+        let last = |ids: &[EntityId]| ids[..before(ids)].last().copied();
+        let Barriers { stack_transforms, invoke_transforms, remotes, invokes } = &self.barriers;
+        let (stack_transform, invoke_transform) = (last(stack_transforms), last(invoke_transforms));
+        const INSTALLED: &str = "declared after the transform";
+        const UNTOUCHED: &str = "declared before the transform";
+        match &self.entities[id].subject {
+            Subject::Resource(resource) => {
+                add(stack_transform.as_slice(), Extent::Itself, INSTALLED);
+                let may_invoke = resource.kind == ResourceKind::Remote;
+                add(invoke_transform.filter(|_| may_invoke).as_slice(), Extent::Itself, INSTALLED);
+            }
+            Subject::Query(query) if query.kind == QueryKind::Invoke => {
+                add(invoke_transform.as_slice(), Extent::Itself, INSTALLED);
+            }
+            // The run exempts earlier resources when the engine calls back. It cannot tell whose an invoke or a remote
+            // component's child is, so those have to end first.
+            Subject::Callback(callback) if callback.kind == CallbackKind::StackTransform => {
+                add(stack_transform.as_slice(), Extent::Itself, INSTALLED);
+                add(&remotes[..before(remotes)], Extent::End, UNTOUCHED);
+            }
+            Subject::Callback(callback) if callback.kind == CallbackKind::InvokeTransform => {
+                add(invoke_transform.as_slice(), Extent::Itself, INSTALLED);
+                add(&invokes[..before(invokes)], Extent::End, UNTOUCHED);
+            }
+            Subject::Body { members, exports } => {
+                let ends = members.iter().map(|member| self.entities[*member].body().unwrap_or(*member));
+                add(&ends.chain(exports.values().copied()).collect::<Vec<_>>(), Extent::Itself, "member");
+            }
+            _ => {}
+        }
+    }
+
+    /// Sends a waiting entity on its way if it can go, and otherwise parks it on the first thing that it lacks.
+    pub(crate) fn advance(&mut self, id: EntityId) {
+        let mut submission = match std::mem::replace(&mut self.entities[id].state, State::Working) {
+            State::Waiting(submission) => submission,
+            other => return self.entities[id].state = other,
+        };
+        while let Some(need) = submission.needs.pop() {
+            match self.entities.standing(id, submission.parent, &need) {
+                Standing::Met => {}
+                Standing::Members(body) if submission.expanded.insert(body) => {
+                    let members = self.entities[body].members().iter().rev();
+                    submission.needs.extend(members.map(|on| Need { on: *on, ..need.clone() }));
+                }
+                Standing::Members(_) => {}
+                Standing::Failed(failure) => return self.pass_on(id, State::Skipped(failure), failure),
+                Standing::Unmet(on) => {
+                    submission.needs.push(need);
+                    self.entities[on].waiters.push(id);
+                    return self.entities[id].state = State::Waiting(submission);
+                }
+            }
+        }
+        match self.prepare(id, *submission) {
+            Ok(Some(request)) => {
+                self.note_work_in_call(id);
+                self.call_engine(Purpose::Entity(id), request);
+            }
+            Ok(None) => {}
+            Err(flaw) => self.refuse(id, flaw),
+        }
+    }
+
+    /// Ends an entity well, with a reply if the guest expects one.
+    pub(crate) fn complete(&mut self, id: EntityId, reply: Option<Value>) {
+        self.end(id, State::Done);
+        if let Some(value) = reply {
+            self.secrets.learn(value.view());
+            self.tell_guest(Event::Reply { entity: id, outcome: Ok(value) });
+        }
+    }
+
+    pub(crate) fn refuse(&mut self, id: EntityId, flaw: Flaw) {
+        let message = flaw.message();
+        self.fail_entity(id, Cause::Flaw(flaw), message);
+    }
+
+    pub(crate) fn fail_entity(&mut self, id: EntityId, cause: Cause, message: String) {
+        if self.entities[id].state.is_open() {
+            let failure = self.ledger.latch(cause, Some(id), message);
+            self.pass_on(id, State::Failed(failure), failure);
+        }
+    }
+
+    /// Ends an entity badly, and tells the guest.
+    pub(crate) fn pass_on(&mut self, id: EntityId, state: State, failure: FailureId) {
+        self.end(id, state);
+        if id != STACK && matches!(self.entities[id].subject, Subject::Resource(_) | Subject::Query(_)) {
+            let message = self.ledger[failure].message.clone();
+            self.tell_guest(Event::Reply { entity: id, outcome: Err((failure, message)) });
+        }
+    }
+
+    pub(crate) fn end(&mut self, id: EntityId, state: State) {
+        if let State::Failed(failure) | State::Skipped(failure) = state {
+            let subject = &mut self.entities[id].subject;
+            let (own, failure) = (matches!(state, State::Failed(_)), &mut self.ledger[failure]);
+            // The engine spares a resource whose step it saw fail. It knows nothing of one that never got that far.
+            failure.costly |= match subject {
+                Subject::Resource(_) => !(own && matches!(failure.cause, Cause::Step)),
+                Subject::Body { .. } => own,
+                Subject::Export { .. } | Subject::Callback(_) => true,
+                _ => false,
+            };
+            if !own && !matches!(subject, Subject::Body { .. }) {
+                failure.skipped.push(id);
+            }
+            if let Subject::Export { value, .. } = subject {
+                *value = failure.is_the_engines().then(Value::unknown);
+            }
+        }
+        self.set_state(id, state);
+    }
+
+    fn set_state(&mut self, id: EntityId, state: State) {
+        let entity = &mut self.entities[id];
+        entity.state = state;
+        self.woken.extend(std::mem::take(&mut entity.waiters));
+    }
+}
