@@ -1,0 +1,53 @@
+//! The record of one deployment.
+
+use wardian_proto::{LogRequest, Request};
+
+use crate::{State, urn};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Op {
+    Same,
+    Create,
+    Update,
+    /// The deletion of the resource that was replaced is no step of its own.
+    Replace,
+    Delete,
+    Read,
+    Import,
+}
+
+/// A step that succeeded or, in a preview, was planned.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Step {
+    pub urn: String,
+    pub op: Op,
+}
+
+impl Step {
+    pub fn name(&self) -> &str {
+        urn::name(&self.urn)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Deployment {
+    /// What is stored afterwards. A preview leaves it as it was.
+    pub state: State,
+    /// For a preview, the state that it foresees.
+    pub foreseen: Option<State>,
+    pub steps: Vec<Step>,
+    /// The engine received `SignalAndWaitForShutdown`.
+    pub signalled: bool,
+    /// The engine started to delete what the program had not registered, whether or not there was any.
+    pub delete_phase_ran: bool,
+    /// The CLI would exit with an error.
+    pub failed: bool,
+    /// The engine stopped by itself, and left calls unanswered.
+    pub gave_up: bool,
+    /// How many of the setup's faults took effect.
+    pub faults_fired: usize,
+    /// The program's logs and the engine's own diagnostics, in order.
+    pub logs: Vec<LogRequest>,
+    /// Every request but the logs, in order. [`Trigger::Call`](crate::Trigger::Call) is an index into these.
+    pub requests: Vec<Request>,
+}

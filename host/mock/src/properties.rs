@@ -1,0 +1,129 @@
+//! A resource's properties, and what the engine does to them on their way in and out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wardian_proto::{CallError, Dependencies, Intern, Struct};
+use wardian_value::{Identity, Node, Value};
+
+use crate::Mock;
+use crate::mock::refusal;
+
+pub type Properties = BTreeMap<String, Value>;
+
+/// What a caller has said that it understands.
+#[derive(Clone, Copy)]
+pub(crate) struct Accepts {
+    pub secrets: bool,
+    pub resources: bool,
+    pub bytes: bool,
+    pub output_values: bool,
+}
+
+impl Accepts {
+    /// What a callback is sent.
+    pub(crate) fn callback(bytes: bool) -> Self {
+        Self { secrets: true, resources: true, bytes, output_values: true }
+    }
+}
+
+impl Mock {
+    pub(crate) fn decode(&mut self, encoded: Option<&Struct>) -> Result<Properties, CallError> {
+        let Some(encoded) = encoded else { return Ok(Properties::new()) };
+        let map = encoded.decode(&mut self.names).map_err(|error| refusal(format!("unmarshal properties: {error}")))?;
+        Ok(map.view().entries().map(|(key, value)| (key.to_owned(), value.to_value())).collect())
+    }
+
+    pub(crate) fn encode(&self, properties: Properties, accepts: Accepts) -> Result<Struct, CallError> {
+        let mut map = Value::map(properties);
+        if !accepts.bytes && map.view().nodes().iter().any(|node| matches!(node, Node::Bytes(_))) {
+            return Err(refusal("a string is not valid UTF-8, and the receiver does not accept byte strings"));
+        }
+        if !accepts.secrets || !accepts.resources {
+            map = rewrite(map, |node| match node {
+                Node::Secret if !accepts.secrets => None,
+                Node::Reference(reference) if !accepts.resources => Some(match reference.id {
+                    Identity::Absent => Node::Text(reference.urn),
+                    Identity::Unknown => Node::Unknown,
+                    Identity::Known(id) => Node::Text(id),
+                }),
+                other => Some(other),
+            });
+        }
+        let dependencies = if accepts.output_values { Dependencies::Keep } else { Dependencies::Drop };
+        Struct::encode_with_marker(map.view(), &self.names, dependencies, self.setup.marker)
+            .map_err(|error| refusal(format!("marshal properties: {error}")))
+    }
+
+    /// The URNs in all the output values inside `value`.
+    pub(crate) fn inline_dependencies(&self, value: &Value) -> BTreeSet<String> {
+        let marks = value.view().nodes().iter().filter_map(|node| match node {
+            Node::Depends(resources) => Some(resources),
+            _ => None,
+        });
+        marks.flatten().filter_map(|&resource| self.names.urn(resource)).map(str::to_owned).collect()
+    }
+
+    pub(crate) fn depending_on<'a>(&mut self, value: Value, urns: impl IntoIterator<Item = &'a String>) -> Value {
+        value.depending_on(urns.into_iter().map(|urn| self.names.intern(urn)).collect())
+    }
+}
+
+/// Changes leaves and removes marks, neither of which can spoil a value's shape.
+fn rewrite(value: Value, change: impl FnMut(Node) -> Option<Node>) -> Value {
+    let mut nodes: Vec<Node> = value.into_nodes().into_iter().filter_map(change).collect();
+    nodes.dedup_by(|inner, outer| *inner == Node::Secret && *outer == Node::Secret);
+    Value::from_nodes(nodes).unwrap_or_else(|_| Value::null())
+}
+
+/// Properties as they are stored, with no output values.
+pub(crate) fn without_dependencies(properties: Properties) -> Properties {
+    let keep = |node| (!matches!(node, Node::Depends(_))).then_some(node);
+    properties.into_iter().map(|(key, value)| (key, rewrite(value, keep))).collect()
+}
+
+/// Properties as a provider gets them outside a preview, with every unknown entry and item left out.
+pub(crate) fn without_unknowns(mut properties: Properties) -> Properties {
+    properties.retain(|_, value| *value.view().unmarked().root() != Node::Unknown);
+    for value in properties.values_mut().filter(|value| value.view().contains_unknown()) {
+        // Going backwards, a node's children are on top of the stack when it is reached, the first uppermost.
+        let mut known: Vec<bool> = Vec::new();
+        let mut kept = Vec::new();
+        for mut node in value.clone().into_nodes().into_iter().rev() {
+            let children: Vec<bool> = known.drain(known.len() - node.arity()..).rev().collect();
+            let mut flags = children.iter().copied();
+            let is_known = match &mut node {
+                Node::Unknown => false,
+                Node::Secret | Node::Depends(_) => flags.all(|flag| flag),
+                Node::List(count) => {
+                    *count = flags.filter(|flag| *flag).count() as u32;
+                    true
+                }
+                Node::Map(keys) | Node::ArchiveOf(keys) => {
+                    keys.retain(|_| flags.next() == Some(true));
+                    true
+                }
+                _ => true,
+            };
+            known.push(is_known);
+            kept.extend(is_known.then_some(node));
+        }
+        kept.reverse();
+        *value = Value::from_nodes(kept).unwrap_or_else(|_| Value::null());
+    }
+    properties
+}
+
+pub(crate) fn text<'a>(properties: &'a Properties, key: &str) -> Option<&'a str> {
+    properties.get(key)?.view().unmarked().as_str()
+}
+
+pub(crate) fn number(properties: &Properties, key: &str) -> Option<f64> {
+    match properties.get(key)?.view().unmarked().root() {
+        Node::Number(number) => Some(*number),
+        _ => None,
+    }
+}
+
+pub(crate) fn of<const N: usize>(entries: [(&str, Value); N]) -> Properties {
+    entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}

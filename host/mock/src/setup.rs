@@ -1,0 +1,116 @@
+//! What a deployment is asked to do, and how the engine should behave in it.
+
+use std::collections::BTreeMap;
+
+use wardian_proto::{ResourceMonitorFeature as Feature, UNKNOWN};
+
+use crate::{Delays, Fault, Properties, urn};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Preview,
+    Update,
+    /// `pulumi destroy --run-program`.
+    Destroy,
+}
+
+/// Where the unknown is in each of a Gen's outputs, in a preview.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Placement {
+    Bare,
+    /// `[unknown]`
+    InList,
+    /// `{"key": unknown}`
+    InMap,
+    InSecret,
+}
+
+impl Placement {
+    pub const ALL: [Self; 4] = [Self::Bare, Self::InList, Self::InMap, Self::InSecret];
+}
+
+/// The default is an update of `organization/project/dev` by a current engine, with no delays and no faults.
+#[derive(Debug, Clone)]
+pub struct Setup {
+    pub organization: String,
+    pub project: String,
+    pub stack: String,
+    /// By full key, such as `project:size`. The key `test:prefix` configures the default provider.
+    pub config: BTreeMap<String, String>,
+    pub secret_keys: Vec<String>,
+
+    pub operation: Operation,
+    pub continue_on_error: bool,
+    /// URNs, in which `*` stands for any text without a colon and `**` for any text.
+    pub targets: Vec<String>,
+    pub excludes: Vec<String>,
+
+    /// The outputs of other stacks, by `organization/project/stack`.
+    pub stacks: BTreeMap<String, Properties>,
+    /// The one of [`wardian_proto::UNKNOWN_MARKERS`] that is sent for every unknown.
+    pub marker: &'static str,
+    pub placement: Placement,
+
+    pub features: Vec<Feature>,
+    /// An old engine has no `GetDeploymentInfo`, and answers it with UNIMPLEMENTED.
+    pub has_deployment_info: bool,
+    pub delays: Delays,
+    pub faults: Vec<Fault>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let features = (0..).map_while(|number| Feature::try_from(number).ok());
+        Self {
+            organization: "organization".to_owned(),
+            project: "project".to_owned(),
+            stack: "dev".to_owned(),
+            config: BTreeMap::new(),
+            secret_keys: Vec::new(),
+            operation: Operation::Update,
+            continue_on_error: false,
+            targets: Vec::new(),
+            excludes: Vec::new(),
+            stacks: BTreeMap::new(),
+            marker: UNKNOWN,
+            placement: Placement::Bare,
+            features: features.filter(|feature| *feature != Feature::StateMigrations).collect(),
+            has_deployment_info: true,
+            delays: Delays::None,
+            faults: Vec::new(),
+        }
+    }
+}
+
+/// The names by which `SupportsFeature` knows features. The engine adds no more.
+const FEATURE_NAMES: [(&str, Feature); 13] = [
+    ("secrets", Feature::Secrets),
+    ("resourceReferences", Feature::ResourceReferences),
+    ("outputValues", Feature::OutputValues),
+    ("aliasSpecs", Feature::AliasSpecs),
+    ("replacementTrigger", Feature::ReplacementTrigger),
+    ("deletedWith", Feature::DeletedWith),
+    ("replaceWith", Feature::ReplaceWith),
+    ("transforms", Feature::Transforms),
+    ("invokeTransforms", Feature::InvokeTransforms),
+    ("parameterization", Feature::Parameterization),
+    ("resourceHooks", Feature::ResourceHooks),
+    ("errorHooks", Feature::ErrorHooks),
+    ("sendsOptionsToHooks", Feature::SendsOptionsToHooks),
+];
+
+impl Setup {
+    pub fn is_preview(&self) -> bool {
+        self.operation == Operation::Preview
+    }
+
+    pub(crate) fn supports(&self, name: &str) -> bool {
+        FEATURE_NAMES.iter().any(|(known, feature)| *known == name && self.features.contains(feature))
+    }
+
+    /// Whether `--target` and `--exclude` let the deployment change this resource.
+    pub(crate) fn includes(&self, urn: &str) -> bool {
+        let any = |patterns: &[String]| patterns.iter().any(|pattern| urn::matches(pattern, urn));
+        if self.targets.is_empty() { !any(&self.excludes) } else { any(&self.targets) }
+    }
+}

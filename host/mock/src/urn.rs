@@ -1,0 +1,113 @@
+//! URNs, type tokens and provider references, as text.
+
+use wardian_proto::{Alias, alias};
+
+use crate::Setup;
+
+pub(crate) const ROOT_TYPE: &str = "pulumi:pulumi:Stack";
+const PREFIX: &str = "urn:pulumi:";
+
+pub(crate) fn new(stack: &str, project: &str, parent: &str, kind: &str, name: &str) -> String {
+    match lineage(parent) {
+        "" | ROOT_TYPE => format!("{PREFIX}{stack}::{project}::{kind}::{name}"),
+        ancestors => format!("{PREFIX}{stack}::{project}::{ancestors}${kind}::{name}"),
+    }
+}
+
+pub(crate) fn is_valid(urn: &str) -> bool {
+    urn.starts_with(PREFIX) && urn.splitn(4, "::").count() == 4
+}
+
+/// The types of a resource's ancestors and its own, joined by `$`.
+fn lineage(urn: &str) -> &str {
+    urn.split("::").nth(2).unwrap_or_default()
+}
+
+fn kind(urn: &str) -> &str {
+    lineage(urn).rsplit('$').next().unwrap_or_default()
+}
+
+pub(crate) fn name(urn: &str) -> &str {
+    urn.splitn(4, "::").nth(3).unwrap_or_default()
+}
+
+/// The package of a type or a function.
+pub(crate) fn package(token: &str) -> &str {
+    token.split(':').next().unwrap_or_default()
+}
+
+/// The package that a provider of this type serves.
+pub(crate) fn provided_package(kind: &str) -> Option<&str> {
+    kind.strip_prefix("pulumi:providers:")
+}
+
+/// The URN and the ID in a provider reference.
+pub(crate) fn split_provider(reference: &str) -> (&str, &str) {
+    reference.rsplit_once("::").unwrap_or_default()
+}
+
+pub(crate) fn provider_serves(reference: &str, package: &str) -> bool {
+    provided_package(kind(split_provider(reference).0)) == Some(package)
+}
+
+/// The URNs that a resource may have had. `former` gives the old URN of a resource that has been found by an alias.
+pub(crate) fn aliases<'a>(
+    setup: &Setup,
+    resource: &crate::Resource,
+    aliases: &[Alias],
+    former: impl Fn(&str) -> Option<&'a str>,
+) -> Vec<String> {
+    fn or<'a>(given: &'a str, unchanged: &'a str) -> &'a str {
+        if given.is_empty() { unchanged } else { given }
+    }
+    let spelled = aliases.iter().filter_map(|alias| alias.alias.as_ref()).map(|alias| match alias {
+        alias::Alias::Urn(urn) => urn.clone(),
+        alias::Alias::Spec(spec) => {
+            let parent = match &spec.parent {
+                Some(alias::spec::Parent::NoParent(true)) => "",
+                Some(alias::spec::Parent::ParentUrn(urn)) if !urn.is_empty() => former(urn).unwrap_or(urn),
+                _ => &resource.parent,
+            };
+            let (stack, project) = (or(&spec.stack, &setup.stack), or(&spec.project, &setup.project));
+            new(stack, project, parent, or(&spec.r#type, &resource.kind), or(&spec.name, &resource.name))
+        }
+    });
+    let mut urns: Vec<String> = spelled.collect();
+
+    // A child follows its parent, and so does the part of its name that repeats the parent's.
+    if let Some(old_parent) = former(&resource.parent) {
+        let follow = |urn: &String| {
+            let suffix = name(urn).strip_prefix(name(&resource.parent));
+            let old_name = suffix.map_or(name(urn).to_owned(), |suffix| format!("{}{suffix}", name(old_parent)));
+            new(&setup.stack, &setup.project, old_parent, kind(urn), &old_name)
+        };
+        let inherited: Vec<String> = [&resource.urn].into_iter().chain(&urns).map(follow).collect();
+        urns.extend(inherited);
+    }
+    urns
+}
+
+/// Whether a pattern of `--target` or `--exclude` covers a URN.
+pub(crate) fn matches(pattern: &str, urn: &str) -> bool {
+    if !pattern.contains('*') {
+        return pattern == urn;
+    }
+    // `reached[n]` says that the pattern so far covers the first n bytes.
+    let mut reached = vec![false; urn.len() + 1];
+    reached[0] = true;
+    let mut previous = 0;
+    for wanted in pattern.bytes() {
+        if wanted == b'*' {
+            for (index, byte) in urn.bytes().enumerate() {
+                reached[index + 1] |= reached[index] && (byte != b':' || previous == b'*');
+            }
+        } else {
+            for (index, byte) in urn.bytes().enumerate().rev() {
+                reached[index + 1] = reached[index] && byte == wanted;
+            }
+            reached[0] = false;
+        }
+        previous = wanted;
+    }
+    reached[urn.len()]
+}
