@@ -98,7 +98,7 @@ impl MockLink {
     }
 
     /// Gives the mock one input, and carries out what comes of it.
-    fn drive(&self, desk: &mut Desk, input: impl FnOnce(&mut Mock)) {
+    fn drive(&self, desk: &mut Desk, input: Box<dyn FnOnce(&mut Mock)>) {
         let Some(mock) = &mut desk.mock else { return desk.waiting.clear() };
         input(mock);
         while let Some(action) = mock.next_action() {
@@ -111,7 +111,7 @@ impl MockLink {
                     let (link, result) = (self.clone(), self.call_back(&mut desk.clients, target, token, request));
                     tokio::spawn(async move {
                         let result = result.await;
-                        link.drive(&mut link.desk(), |mock| mock.callback_returned(call, result));
+                        link.drive(&mut link.desk(), Box::new(move |mock| mock.callback_returned(call, result)));
                     });
                 }
             }
@@ -156,7 +156,7 @@ impl Link for MockLink {
                 let ticket = desk.next_ticket;
                 desk.next_ticket += 1;
                 desk.waiting.insert(ticket, caller);
-                link.drive(&mut desk, |mock| mock.request(ticket, request));
+                link.drive(&mut desk, Box::new(move |mock| mock.request(ticket, request)));
                 hold
             };
             let (reply, delay) =
