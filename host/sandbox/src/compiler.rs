@@ -1,0 +1,107 @@
+//! Turns files into programs, once each.
+
+use std::collections::VecDeque;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wasmtime::component::{Component, Linker};
+use wasmtime::{Config, Engine, WasmBacktraceDetails};
+
+use crate::bindings::ProgramPre;
+use crate::cache::Cache;
+use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
+use crate::state::State;
+use crate::ticker::Ticker;
+use crate::{Defect, LoadError, binary, contract};
+
+/// How many programs stay in memory when no run uses them. Another comes back from the disk in milliseconds.
+const MAX_RESIDENT: usize = 32;
+
+/// wasmtime could not start on this machine.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot set up the WebAssembly runtime: {0}")]
+pub struct SetupError(String);
+
+/// Compiles components. Make one for the process; its clones share their code.
+#[derive(Clone)]
+pub struct Compiler(Arc<Shared>);
+
+struct Shared {
+    linker: Linker<State>,
+    ticker: Arc<Ticker>,
+    cache: Option<Cache>,
+    /// The most recently used comes first.
+    resident: Mutex<VecDeque<(blake3::Hash, Slot)>>,
+}
+
+/// Stays locked while its program compiles, so that a second load of the same bytes waits for the first.
+type Slot = Arc<Mutex<Option<Program>>>;
+
+/// A compiled and linked component, which holds no state of any run.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) linked: ProgramPre<State>,
+    pub(crate) ticker: Arc<Ticker>,
+}
+
+impl Compiler {
+    /// With a `cache_dir`, compiled code is kept in its folder `compiled`, which is made when it is first needed.
+    pub fn new(cache_dir: Option<PathBuf>) -> Result<Self, SetupError> {
+        let failed = |error: wasmtime::Error| SetupError(format!("{error:#}"));
+        let mut config = Config::new();
+        config
+            .epoch_interruption(true)
+            .max_wasm_stack(WASM_STACK_BYTES)
+            .async_stack_size(WASM_STACK_BYTES + HOST_STACK_BYTES)
+            .wasm_backtrace_details(WasmBacktraceDetails::Enable)
+            .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_FRAMES));
+        let engine = Engine::new(&config).map_err(failed)?;
+        Ok(Self(Arc::new(Shared {
+            linker: State::linker(&engine).map_err(failed)?,
+            cache: cache_dir.map(|directory| Cache::new(directory.join("compiled"), &engine)),
+            ticker: Arc::new(Ticker::start(engine).map_err(|error| SetupError(error.to_string()))?),
+            resident: Mutex::default(),
+        })))
+    }
+
+    /// Reads, compiles and links a component. This blocks, for seconds if the component is large and new.
+    pub fn load(&self, path: &Path) -> Result<Program, LoadError> {
+        let program = binary::read(path).and_then(|bytes| self.program(&bytes));
+        program.map_err(|defect| LoadError { path: path.to_owned(), defect })
+    }
+
+    fn program(&self, bytes: &[u8]) -> Result<Program, Defect> {
+        let digest = blake3::hash(bytes);
+        let slot = self.slot(digest);
+        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(program) = &*slot {
+            return Ok(program.clone());
+        }
+        let program = Program { linked: self.link(bytes, &digest)?, ticker: Arc::clone(&self.0.ticker) };
+        Ok(slot.insert(program).clone())
+    }
+
+    fn slot(&self, digest: blake3::Hash) -> Slot {
+        let mut resident = self.0.resident.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = resident.iter().position(|(known, _)| *known == digest).and_then(|at| resident.remove(at));
+        let slot = found.map(|(_, slot)| slot).unwrap_or_default();
+        resident.push_front((digest, Arc::clone(&slot)));
+        resident.truncate(MAX_RESIDENT);
+        slot
+    }
+
+    fn link(&self, bytes: &[u8], digest: &blake3::Hash) -> Result<ProgramPre<State>, Defect> {
+        let Shared { linker, cache, .. } = &*self.0;
+        if let Some(component) = cache.as_ref().and_then(|cache| cache.get(digest)) {
+            return contract::link(linker, &component);
+        }
+        let component = Component::from_binary(linker.engine(), bytes)
+            .map_err(|error| Defect::Invalid(error.root_cause().to_string()))?;
+        let linked = contract::link(linker, &component)?;
+        if let Some(cache) = cache {
+            cache.put(digest, &component);
+        }
+        Ok(linked)
+    }
+}

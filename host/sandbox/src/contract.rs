@@ -1,0 +1,53 @@
+//! Links a component, or explains why it does not fit the world `program`.
+
+use std::cmp::Ordering;
+
+use wasmtime::component::{Component, Linker};
+
+use crate::Defect;
+use crate::bindings::ProgramPre;
+use crate::state::State;
+
+/// The version of the WIT package `wardian:pulumi` that this host implements.
+pub const CONTRACT_VERSION: &str = "0.1.0";
+
+const PACKAGE: &str = "wardian:pulumi/";
+const REACTOR: &str = "wardian:pulumi/reactor";
+
+/// How many of a foreign component's exports an error names.
+const MAX_EXPORTS_NAMED: usize = 3;
+
+pub(crate) fn link(linker: &Linker<State>, component: &Component) -> Result<ProgramPre<State>, Defect> {
+    linker.instantiate_pre(component).and_then(ProgramPre::new).map_err(|error| explain(component, &error))
+}
+
+fn explain(component: &Component, error: &wasmtime::Error) -> Defect {
+    let (engine, world) = (component.engine(), component.component_type());
+    let exports: Vec<_> = world.exports(engine).map(|(name, _)| name).collect();
+    let imports: Vec<_> = world.imports(engine).map(|(name, _)| name).collect();
+
+    if !exports.iter().any(|name| name.split('@').next() == Some(REACTOR)) {
+        let named: Vec<_> = exports.iter().take(MAX_EXPORTS_NAMED).map(|name| format!("`{name}`")).collect();
+        return Defect::OtherWorld { exports: if named.is_empty() { "nothing".into() } else { named.join(", ") } };
+    }
+
+    let message = error.to_string();
+    let unlinked = imports.iter().find(|name| message.contains(&format!("`{name}`")));
+    if let Some(name) = unlinked.filter(|name| !name.starts_with(PACKAGE)) {
+        return Defect::Import((*name).to_owned());
+    }
+
+    let ours = exports.iter().chain(&imports).filter(|name| name.starts_with(PACKAGE));
+    for (_, version) in ours.filter_map(|name| name.split_once('@')) {
+        match numbers(version).cmp(&numbers(CONTRACT_VERSION)) {
+            Ordering::Greater => return Defect::Newer(version.to_owned()),
+            Ordering::Less => return Defect::Older(version.to_owned()),
+            Ordering::Equal => {}
+        }
+    }
+    Defect::Mismatch(format!("{error:#}"))
+}
+
+fn numbers(version: &str) -> Vec<u64> {
+    version.split(['.', '-', '+']).take(3).map(|part| part.parse().unwrap_or(0)).collect()
+}

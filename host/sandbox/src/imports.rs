@@ -1,0 +1,119 @@
+//! Passes each of the world's imports on to the run. A violation of the contract becomes a trap.
+
+use wardian_run::Violation;
+use wardian_run::contract::{CallId, EntityId, FailureId};
+use wasmtime::Result;
+use wasmtime::component::Resource;
+
+use crate::bindings::resources::Draft;
+use crate::bindings::types::{
+    Activity, CallbackKind, Deployment, Gap, Origin, QueryKind, ResourceKind, Setting, Severity, Site, Value,
+};
+use crate::bindings::{convert, resources, run, types};
+use crate::state::State;
+
+/// A draft's representation is its entity's ID, so the host keeps no table of them.
+fn draft(declared: Result<EntityId, Violation>) -> Result<Resource<Draft>> {
+    Ok(Resource::new_own(declared?.0))
+}
+
+impl types::Host for State {}
+
+impl resources::HostDraft for State {
+    fn id(&mut self, draft: Resource<Draft>) -> Result<u32> {
+        Ok(draft.rep())
+    }
+
+    fn drop(&mut self, draft: Resource<Draft>) -> Result<()> {
+        Ok(self.run.lock().drop_draft(EntityId(draft.rep()))?)
+    }
+}
+
+impl resources::Host for State {
+    fn declare_resource(
+        &mut self,
+        kind: ResourceKind,
+        token: String,
+        name: String,
+        origin: Origin,
+    ) -> Result<Resource<Draft>> {
+        draft(self.run.lock().declare_resource(convert::resource_kind(kind), token, name, convert::origin(origin)))
+    }
+
+    fn declare_query(&mut self, kind: QueryKind, token: String, origin: Origin) -> Result<Resource<Draft>> {
+        draft(self.run.lock().declare_query(convert::query_kind(kind), token, convert::origin(origin)))
+    }
+
+    fn declare_package(&mut self, plugin: String, origin: Origin) -> Result<Resource<Draft>> {
+        draft(self.run.lock().declare_package(plugin, convert::origin(origin)))
+    }
+
+    fn declare_callback(&mut self, kind: CallbackKind, name: String, origin: Origin) -> Result<Resource<Draft>> {
+        draft(self.run.lock().declare_callback(convert::callback_kind(kind), name, convert::origin(origin)))
+    }
+
+    fn declare_export(&mut self, name: String, origin: Origin) -> Result<Resource<Draft>> {
+        draft(self.run.lock().declare_export(name, convert::origin(origin)))
+    }
+
+    fn submit(&mut self, draft: Resource<Draft>, inputs: Value, options: Value) -> Result<()> {
+        Ok(self.run.lock().submit(EntityId(draft.rep()), convert::nodes(inputs), convert::nodes(options))?)
+    }
+
+    fn withdraw(&mut self, draft: Resource<Draft>, because: Gap) -> Result<()> {
+        Ok(self.run.lock().withdraw(EntityId(draft.rep()), convert::gap(because))?)
+    }
+
+    fn seal(&mut self, component: u32, failed: Option<u32>) -> Result<()> {
+        Ok(self.run.lock().seal(EntityId(component), failed.map(FailureId))?)
+    }
+
+    fn answer(&mut self, call: u32, outcome: Result<Value, u32>) -> Result<()> {
+        Ok(self.run.lock().answer(CallId(call), outcome.map(convert::nodes).map_err(FailureId))?)
+    }
+}
+
+impl run::Host for State {
+    fn current_deployment(&mut self) -> Result<Deployment> {
+        Ok(convert::wit_deployment(self.run.lock().current_deployment()))
+    }
+
+    fn config(&mut self, key: String) -> Result<Option<Setting>> {
+        Ok(self.run.lock().config(&key).map(convert::wit_setting))
+    }
+
+    fn log(&mut self, severity: Severity, message: String, resource: Option<u32>) -> Result<()> {
+        Ok(self.run.lock().log(convert::severity(severity), &message, resource.map(EntityId))?)
+    }
+
+    fn conceal(&mut self, secret: Value) -> Result<()> {
+        self.run.lock().conceal(&convert::nodes(secret));
+        Ok(())
+    }
+
+    fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<u32> {
+        Ok(self.run.lock().start_timer(nanoseconds, convert::origin(origin))?.0)
+    }
+
+    fn cancel_timer(&mut self, timer: u32) -> Result<()> {
+        self.run.lock().cancel_timer(EntityId(timer));
+        Ok(())
+    }
+
+    fn fail(&mut self, message: String, site: Site, during: Activity) -> Result<u32> {
+        Ok(self.run.lock().fail(message, convert::site(site), convert::activity(during)).0)
+    }
+
+    fn recover(&mut self, failure: u32) -> Result<()> {
+        Ok(self.run.lock().recover(FailureId(failure))?)
+    }
+
+    fn skipped(&mut self, what: Activity, because: Gap) -> Result<()> {
+        Ok(self.run.lock().skipped(convert::activity(what), convert::gap(because))?)
+    }
+
+    fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) -> Result<()> {
+        self.run.lock().panicked(message, convert::site(site), during.map(convert::activity));
+        Ok(())
+    }
+}

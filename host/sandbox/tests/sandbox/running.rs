@@ -1,0 +1,109 @@
+use std::task::Poll;
+
+use wardian_run::contract::Progress;
+use wardian_run::{Command, Death, Run, Settings};
+use wardian_sandbox::{Compiler, Instance, Limits, SharedRun};
+
+use crate::guest;
+
+async fn instance(body: &str, limits: Limits) -> Result<(Instance, SharedRun), Death> {
+    let directory = tempfile::tempdir().unwrap();
+    let program = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
+    let run = SharedRun::new(Run::new(Settings::default()));
+    Ok((Instance::new(&program, run.clone(), limits).await?, run))
+}
+
+async fn start(body: &str) -> Result<Progress, Death> {
+    instance(body, Limits::default()).await?.0.start().await
+}
+
+fn logs(run: &SharedRun) -> Vec<String> {
+    let commands = std::iter::from_fn(|| run.lock().next_command());
+    commands.filter_map(|command| if let Command::Log(log) = command { Some(log.message) } else { None }).collect()
+}
+
+#[tokio::test]
+async fn a_guest_prints_to_its_run_and_sees_no_environment() {
+    let body = "(call $print) (call $environment (i32.const 1024)) (if (i32.load (i32.const 1028)) (then unreachable))";
+    let (mut instance, run) = instance(body, Limits::default()).await.unwrap();
+    assert_eq!(instance.start().await.unwrap(), Progress::Complete);
+    assert_eq!(logs(&run), ["hunter2 <{%x%}>"]);
+    assert!(instance.inspect(false).await.unwrap().tasks.is_empty());
+}
+
+#[tokio::test]
+async fn a_trap_has_a_backtrace_and_is_final() {
+    let (mut instance, _) = instance("unreachable", Limits::default()).await.unwrap();
+    let Err(Death::Trap { message, backtrace }) = instance.start().await else { panic!("expected a trap") };
+    assert_eq!((&*message, &*backtrace[0].function), ("wasm `unreachable` instruction executed", "start"));
+    assert!(instance.deliver(Vec::new()).await.is_err());
+}
+
+#[tokio::test]
+async fn a_violation_of_the_contract_traps() {
+    let Err(Death::Trap { message, .. }) = start("(call $recover (i32.const 7))").await else { panic!("no trap") };
+    assert_eq!(message, "the program named failure 7, which does not exist");
+}
+
+#[tokio::test]
+async fn an_exit_is_a_death_whatever_its_status() {
+    assert!(matches!(start("(call $exit (i32.const 0))").await, Err(Death::Exit { status: 0, .. })));
+    assert!(matches!(start("(call $exit (i32.const 1))").await, Err(Death::Exit { status: 1, .. })));
+}
+
+#[tokio::test]
+async fn either_stack_can_overflow() {
+    for body in ["(call $recurse)", "(i32.store (i32.const -16) (i32.const 0))"] {
+        let Err(Death::Limit { message, .. }) = start(body).await else { panic!("no limit for {body}") };
+        assert_eq!(message, "the program overflowed its stack");
+    }
+    assert!(matches!(start("(i32.store (i32.const 0x1000000) (i32.const 0))").await, Err(Death::Trap { .. })));
+}
+
+#[tokio::test]
+async fn memory_has_a_limit_that_names_its_option() {
+    let limits = Limits { memory_bytes: 1 << 20 };
+    let (mut within, _) = instance("(drop (memory.grow (i32.const 8)))", limits).await.unwrap();
+    within.start().await.unwrap();
+
+    let (mut beyond, _) = instance("(loop (drop (memory.grow (i32.const 8))) (br 0))", limits).await.unwrap();
+    let Err(Death::Limit { message, help, backtrace }) = beyond.start().await else { panic!("expected the limit") };
+    assert_eq!(message, "the program needs more than its 1 MiB of memory");
+    assert!(help.contains("`limits.memory`") && backtrace[0].function == "start");
+
+    assert!(matches!(instance("", Limits { memory_bytes: 1 << 16 }).await, Err(Death::Limit { .. })));
+}
+
+#[tokio::test]
+async fn a_wait_that_can_never_end_is_a_death() {
+    let poll = |second: i64| {
+        format!(
+            "(i32.store (i32.const 512) (call $clock (i64.const -1)))
+             (i32.store (i32.const 516) (call $clock (i64.const {second})))
+             (call $poll (i32.const 512) (i32.const 2) (i32.const 1024))"
+        )
+    };
+    assert!(matches!(start("(call $block (call $clock (i64.const -1)))").await, Err(Death::Blocked { .. })));
+    assert!(matches!(start(&poll(i64::MAX)).await, Err(Death::Blocked { .. })));
+    assert_eq!(start(&poll(1_000)).await.unwrap(), Progress::Complete);
+}
+
+#[tokio::test]
+async fn a_guest_that_spins_or_sleeps_yields_and_can_be_dropped() {
+    for wait in ["(loop (br 0))", "(call $block (call $clock (i64.const 86_400_000_000_000)))"] {
+        let (mut instance, run) = instance(&format!("(call $print) {wait}"), Limits::default()).await.unwrap();
+        let mut call = Box::pin(instance.start());
+        std::future::poll_fn(|context| {
+            assert!(call.as_mut().poll(context).is_pending());
+            if logs(&run).is_empty() { Poll::Pending } else { Poll::Ready(()) }
+        })
+        .await;
+    }
+}
+
+#[tokio::test]
+async fn a_guest_may_hold_more_drafts_than_wasmtime_allows_by_default() {
+    let body = "(loop (drop (call $declare))
+        (br_if 0 (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 100_100))))";
+    assert_eq!(start(body).await.unwrap(), Progress::Complete);
+}
