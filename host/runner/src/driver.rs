@@ -1,0 +1,149 @@
+//! The one loop of a run.
+
+use std::collections::HashMap;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use futures::future::BoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, Stream, StreamExt};
+use tokio::sync::oneshot;
+use wardian_engine::{CallbackCall, Inbox, Link};
+use wardian_proto::{LogRequest, Reply, Request};
+use wardian_run::contract::CallId;
+use wardian_run::{Command, Ticket, Verdict};
+use wardian_sandbox::SharedRun;
+
+use crate::control::{Control, Question};
+use crate::guest::{Guest, Step};
+use crate::logs::{Logs, log_request};
+use crate::timers::Timers;
+
+pub(crate) struct Driver<'a> {
+    run: SharedRun,
+    guest: Guest,
+    link: Arc<dyn Link>,
+    logs: &'a mut Logs,
+    calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
+    /// The signal to shut down, while the logs before it are still on their way.
+    held_shutdown: Option<Ticket>,
+    answers: HashMap<CallId, oneshot::Sender<Result<Bytes, String>>>,
+    timers: Timers,
+}
+
+/// Something that comes without the run having asked for it.
+enum Visit {
+    Cancellation,
+    Callback(CallbackCall),
+    Question(Question),
+}
+
+impl<'a> Driver<'a> {
+    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, logs: &'a mut Logs) -> Self {
+        let (calls, answers) = (FuturesUnordered::new(), HashMap::new());
+        Self { run, guest, link, logs, calls, held_shutdown: None, answers, timers: Timers::new() }
+    }
+
+    /// Runs to the verdict. The guest, open calls and unanswered callbacks are dropped then; only logs remain.
+    pub(crate) async fn drive(mut self, inbox: Inbox, control: Control) -> Verdict {
+        let visits =
+            futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
+                let visit = tokio::select! {
+                    biased;
+                    () = control.cancellation.cancelled(), if !cancelled => Visit::Cancellation,
+                    call = inbox.recv() => Visit::Callback(call),
+                    Some(question) = control.questions.recv() => Visit::Question(question),
+                };
+                let cancelled = cancelled || matches!(visit, Visit::Cancellation);
+                Some((visit, (inbox, control, cancelled)))
+            });
+        let mut visits = pin!(visits);
+        poll_fn(|context| self.poll(&mut visits, context)).await
+    }
+
+    fn poll(&mut self, visits: &mut (impl Stream<Item = Visit> + Unpin), context: &mut Context<'_>) -> Poll<Verdict> {
+        let mut suspended = false;
+        loop {
+            // All that is ready goes in before the guest's next turn, which then delivers it as one batch.
+            loop {
+                while let Poll::Ready(Some(visit)) = visits.poll_next_unpin(context) {
+                    self.receive(visit);
+                }
+                if let Some(verdict) = self.obey() {
+                    return Poll::Ready(verdict);
+                }
+                if !self.listen(context) {
+                    break;
+                }
+            }
+            if suspended || self.logs.is_full() {
+                return Poll::Pending;
+            }
+            match self.guest.poll(context) {
+                Step::Rested => return Poll::Pending,
+                Step::Suspended => suspended = true,
+                Step::Returned => {}
+            }
+        }
+    }
+
+    fn receive(&mut self, visit: Visit) {
+        match visit {
+            // The run finishes at once, before any call that has not left yet is polled.
+            Visit::Cancellation => self.run.lock().cancel(),
+            Visit::Callback(CallbackCall { token, request, reply }) => {
+                let call = self.run.lock().engine_called(&token, request);
+                self.answers.insert(call, reply);
+            }
+            Visit::Question(question) => self.guest.ask(question),
+        }
+    }
+
+    /// Carries out the run's commands. A call to the engine only starts when it is polled.
+    fn obey(&mut self) -> Option<Verdict> {
+        loop {
+            let command = self.run.lock().next_command()?;
+            match command {
+                Command::Engine(ticket, Request::Shutdown) => self.held_shutdown = Some(ticket),
+                Command::Engine(ticket, request) => self.call(ticket, request),
+                Command::Log(log) => {
+                    let quoted = log_request(log.severity(), &log.message);
+                    self.logs.push(LogRequest { message: quoted.message, ..log });
+                }
+                Command::Answer(call, result) => {
+                    // The engine may have stopped waiting.
+                    let _ = self.answers.remove(&call).map(|reply| reply.send(result));
+                }
+                Command::StartTimer(timer, delay) => self.timers.start(timer, delay),
+                Command::CancelTimer(timer) => self.timers.cancel(timer),
+                Command::Finish(verdict) => return Some(verdict),
+            }
+        }
+    }
+
+    fn call(&mut self, ticket: Ticket, request: Request) {
+        self.calls.push(self.link.call(request).map(move |reply| (ticket, reply)).boxed());
+    }
+
+    /// Feeds in the replies and timers that are ready, and says whether there were any.
+    fn listen(&mut self, context: &mut Context<'_>) -> bool {
+        if self.logs.poll(context).is_ready()
+            && let Some(ticket) = self.held_shutdown.take()
+        {
+            self.call(ticket, Request::Shutdown);
+        }
+        let mut moved = false;
+        while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
+            self.run.lock().engine_replied(ticket, reply);
+            moved = true;
+        }
+        while let Poll::Ready(timer) = self.timers.poll(context) {
+            self.run.lock().timer_fired(timer);
+            moved = true;
+        }
+        moved
+    }
+}

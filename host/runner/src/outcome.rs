@@ -1,0 +1,92 @@
+//! Turns a verdict into what people and tools get to see.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use tokio_util::sync::CancellationToken;
+use wardian_proto::{LogRequest, LogSeverity};
+use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
+use wardian_run::Verdict;
+use wardian_sandbox::SharedRun;
+
+use crate::Sources;
+use crate::logs::{Logs, log_request};
+use crate::report_files::ReportFiles;
+
+/// How a run ended. All of its text is masked.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub succeeded: bool,
+    pub reports: Vec<Report>,
+    /// What was unfinished.
+    pub graph: WaitGraph,
+    /// The errors and warnings as plain text, with their source lines. Empty if there are none.
+    pub text: String,
+    /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
+    pub engine_told: bool,
+}
+
+pub(crate) async fn conclude(
+    verdict: Verdict,
+    run: SharedRun,
+    sources: Sources,
+    files: Option<ReportFiles>,
+    mut logs: Logs,
+    cancellation: &CancellationToken,
+) -> Outcome {
+    let (outcome, messages) = if verdict.reports.is_empty() && files.is_none() {
+        present(verdict, &run, &sources, None)
+    } else {
+        let presenting = tokio::task::spawn_blocking(move || present(verdict, &run, &sources, files));
+        match presenting.await.map_err(tokio::task::JoinError::try_into_panic) {
+            Ok(presented) => presented,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The runtime is shutting down, and is about to drop this task too.
+            Err(Err(_)) => std::future::pending().await,
+        }
+    };
+    // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
+    logs.flush(cancellation).await;
+    messages.into_iter().for_each(|message| logs.push(message));
+    Outcome { engine_told: logs.flush(cancellation).await, ..outcome }
+}
+
+/// Renders the reports, and writes their files.
+fn present(
+    verdict: Verdict,
+    run: &SharedRun,
+    sources: &Sources,
+    files: Option<ReportFiles>,
+) -> (Outcome, Vec<LogRequest>) {
+    let run = run.lock();
+    let mask = |text: &str| run.mask(text);
+    let seen = RefCell::new(HashMap::new());
+    let source = |file: &str| seen.borrow_mut().entry(file.to_owned()).or_insert_with(|| sources.read(file)).clone();
+    let render = |style, report| Renderer::new(style).sources(&source).mask(&mask).render(report);
+
+    let message = |report| {
+        let Report { severity, urn, .. }: &Report = report;
+        let severity = match severity {
+            Severity::Error => LogSeverity::Error,
+            Severity::Warning => LogSeverity::Warning,
+            Severity::Note => LogSeverity::Debug,
+        };
+        // A masked URN would name no resource, and might not even parse.
+        let urn = urn.clone().filter(|urn| mask(urn) == *urn).unwrap_or_default();
+        LogRequest { severity: severity.into(), message: render(Style::Pulumi, report), urn, ..Default::default() }
+    };
+    let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
+
+    let shown = verdict.reports.iter().filter(|report| report.severity != Severity::Note);
+    let outcome = Outcome {
+        succeeded: verdict.succeeded,
+        reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
+        graph: verdict.graph.masked(&mask),
+        text: shown.map(|report| render(Style::Plain, report)).collect::<Vec<_>>().join("\n\n"),
+        engine_told: false,
+    };
+    if let Some(Err(problem)) = files.map(|files| files.write(&outcome)) {
+        messages.push(log_request(LogSeverity::Warning, &problem));
+    }
+    (outcome, messages)
+}

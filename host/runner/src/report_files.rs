@@ -1,0 +1,57 @@
+//! A run's outcome as files, for tools.
+
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use crate::Outcome;
+
+const EXTENSIONS: [&str; 3] = ["json", "dot", "mmd"];
+
+pub(crate) struct ReportFiles {
+    directory: PathBuf,
+    stem: String,
+}
+
+/// Removes the files of a stack's last run, so that a run that fails before it starts does not leave them as its own.
+pub fn remove_report_files(directory: &Path, stack: &str) {
+    let files = ReportFiles::new(directory, stack);
+    for extension in EXTENSIONS {
+        // A folder that cannot be changed is reported when the new files are written.
+        let _ = fs::remove_file(files.path(extension));
+    }
+}
+
+impl ReportFiles {
+    pub(crate) fn new(directory: &Path, stack: &str) -> Self {
+        let stem = stack.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
+        Self { directory: directory.to_owned(), stem }
+    }
+
+    /// Fails with a message for the user.
+    pub(crate) fn write(&self, outcome: &Outcome) -> Result<(), String> {
+        let json = wardian_report::to_json(outcome.succeeded, &outcome.reports, &outcome.graph);
+        let texts = [json, outcome.graph.to_dot(), outcome.graph.to_mermaid()];
+        EXTENSIONS.into_iter().zip(texts).try_for_each(|(extension, text)| {
+            let path = self.path(extension);
+            self.replace(&path, &text).map_err(|error| {
+                format!("cannot write `{}` ({error}); set `report-dir` to a folder that can be written", path.display())
+            })
+        })
+    }
+
+    fn path(&self, extension: &str) -> PathBuf {
+        self.directory.join(format!("{}.{extension}", self.stem))
+    }
+
+    /// A reader sees the old file or the new one, never a part.
+    fn replace(&self, path: &Path, text: &str) -> io::Result<()> {
+        fs::create_dir_all(&self.directory)?;
+        let mut file =
+            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.directory)?;
+        file.write_all(text.as_bytes())?;
+        file.persist(path)?;
+        Ok(())
+    }
+}

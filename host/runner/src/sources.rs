@@ -1,0 +1,101 @@
+//! Finds the source files that reports quote. A guest chooses their names, so only what is plainly source is read.
+
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+
+/// Each report masks the whole file, and one that is larger than this was not written by a person.
+const MAX_SOURCE_BYTES: u64 = 2 << 20;
+
+/// More folders than this are not tried, whatever a guest names.
+const MAX_FOLDERS_STRIPPED: usize = 16;
+
+/// Where a program's source is. Nothing outside that folder is read, nor any hidden file or folder in it.
+#[derive(Debug, Clone, Default)]
+pub enum Sources {
+    /// Reports give places without lines.
+    #[default]
+    None,
+    /// Sites are relative to this folder, the root of the cargo workspace that the program was built in.
+    Workspace(PathBuf),
+    /// The program was built elsewhere, perhaps as a member of a larger workspace. A site is looked for in this folder,
+    /// with fewer and fewer of its own leading folders.
+    Project(PathBuf),
+}
+
+impl Sources {
+    pub(crate) fn read(&self, file: &str) -> Option<String> {
+        let (root, strips) = match self {
+            Sources::None => return None,
+            Sources::Workspace(root) => (root, false),
+            Sources::Project(root) => (root, true),
+        };
+        let file = PathBuf::from(file.replace('\\', "/"));
+        let names = visible_names(file.strip_prefix(root).unwrap_or(&file))?;
+        let root = Dir::open_ambient_dir(root, ambient_authority()).ok()?;
+        // Shortened, an SDK's `src/lib.rs` would be taken for the program's, and a bare file name for anything.
+        let strips = strips && file.is_relative() && !names.contains(&Path::new("sdks"));
+        let most = if strips { names.len().saturating_sub(2).min(MAX_FOLDERS_STRIPPED) } else { 0 };
+        (0..=most).find_map(|stripped| read_within(&root, &names[stripped..].iter().collect::<PathBuf>()))
+    }
+}
+
+/// The names in a path, if it is relative, never goes up, and has none that is hidden.
+fn visible_names(path: &Path) -> Option<Vec<&Path>> {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    parts
+        .map(|part| match part {
+            Component::Normal(name) if !name.as_encoded_bytes().starts_with(b".") => Some(Path::new(name)),
+            _ => None,
+        })
+        .collect()
+}
+
+fn read_within(root: &Dir, path: &Path) -> Option<String> {
+    // A link may lead to a hidden file. cap-std refuses one that leaves the root.
+    let path = root.canonicalize(path).ok()?;
+    visible_names(&path)?;
+    // Opening a pipe would block.
+    root.metadata(&path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_SOURCE_BYTES)?;
+    let mut text = String::new();
+    root.open(&path).ok()?.take(MAX_SOURCE_BYTES).read_to_string(&mut text).ok()?;
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn reads_only_visible_files_under_the_root() {
+        let outer = tempfile::tempdir().unwrap();
+        let root = outer.path().join("my project");
+        for file in ["my project/src/lib.rs", "my project/.env", "my project/.git/config", "outside.rs"] {
+            let path = outer.path().join(file);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "text").unwrap();
+        }
+        symlink("../.env", root.join("src/hidden.rs")).unwrap();
+        symlink("../../outside.rs", root.join("src/out.rs")).unwrap();
+        fs::File::create(root.join("src/huge.rs")).unwrap().set_len(MAX_SOURCE_BYTES + 1).unwrap();
+
+        let (workspace, project) = (Sources::Workspace(root.clone()), Sources::Project(root.clone()));
+        let check = |file: &str, expected| {
+            assert_eq!([&workspace, &project].map(|sources| sources.read(file).is_some()), expected, "{file}");
+        };
+        for file in ["src/lib.rs", "./src/lib.rs", "src\\lib.rs", root.join("src/lib.rs").to_str().unwrap()] {
+            check(file, [true, true]);
+        }
+        check("infra/app/src/lib.rs", [false, true]);
+        for file in ["", "src", ".env", ".git/config", "../outside.rs", "src/hidden.rs", "src/out.rs", "src/huge.rs"] {
+            check(file, [false, false]);
+        }
+        check("sdks/wardian/src/lib.rs", [false, false]);
+        check(outer.path().join("other/src/lib.rs").to_str().unwrap(), [false, false]);
+    }
+}
