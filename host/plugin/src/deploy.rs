@@ -1,0 +1,171 @@
+//! The `Run` call: builds a program, loads it and runs it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+use wardian_engine::{Callbacks, GrpcLink, Link};
+use wardian_project::{Built, Progress, Project};
+use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
+use wardian_report::Style;
+use wardian_run::Settings;
+use wardian_runner::{Control, Job, Outcome, Sources, log_request};
+use wardian_sandbox::{Compiler, Limits, Program};
+
+use crate::live::LiveRuns;
+use crate::program;
+
+/// How long cancelled runs get to report. The engine allows `Cancel` five seconds.
+const CANCEL_WAIT: Duration = Duration::from_secs(3);
+
+/// Runs programs, any number at once.
+pub(crate) struct Deployer {
+    compiler: Compiler,
+    callbacks: Callbacks,
+    live: LiveRuns,
+    current: Mutex<Generation>,
+}
+
+/// The runs since the last `Cancel`. A plugin that an engine attached to outlives that engine, and serves the next.
+#[derive(Default)]
+struct Generation {
+    cancellation: CancellationToken,
+    /// Each run holds a receiver, so the channel closes when the last has ended.
+    running: watch::Sender<()>,
+}
+
+impl Deployer {
+    pub(crate) fn new(compiler: Compiler, callbacks: Callbacks, live: LiveRuns) -> Self {
+        Self { compiler, callbacks, live, current: Mutex::default() }
+    }
+
+    /// Cancels every run, and waits for their reports, since the engine stops listening soon after its `Cancel`.
+    pub(crate) async fn cancel_all(&self) {
+        let ended = std::mem::take(&mut *self.current.lock().unwrap_or_else(PoisonError::into_inner));
+        ended.cancellation.cancel();
+        let _ = tokio::time::timeout(CANCEL_WAIT, ended.running.closed()).await;
+    }
+
+    /// An empty response starts the engine's delete phase, so only a run that succeeded may give one.
+    pub(crate) async fn run(self: &Arc<Self>, request: RunRequest, engine: String) -> RunResponse {
+        let (cancellation, running) = {
+            let current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+            (current.cancellation.child_token(), current.running.subscribe())
+        };
+        // The engine drops this call on Ctrl-C. The run is a task of its own, so that it still gets to report.
+        let _cancel_on_drop = cancellation.clone().drop_guard();
+        let deployer = Arc::clone(self);
+        let task = tokio::spawn(async move {
+            let _running = running;
+            deployer.respond(request, &engine, cancellation).await
+        });
+        task.await.unwrap_or_else(|error| untold(&format!("Wardian itself failed, which is a bug in it: {error}")))
+    }
+
+    async fn respond(&self, request: RunRequest, engine: &str, cancellation: CancellationToken) -> RunResponse {
+        let link: Arc<dyn Link> = match GrpcLink::new(&request.monitor_address, engine) {
+            Ok(link) => Arc::new(link),
+            Err(error) => return untold(&format!("cannot reach the engine: {error}")),
+        };
+        match self.deploy(request, &link, &cancellation).await {
+            Ok(Outcome { succeeded: true, .. }) => RunResponse::default(),
+            Ok(Outcome { engine_told: true, .. }) => told(),
+            Ok(Outcome { text, .. }) => untold(&text),
+            Err(problem) => {
+                let logged = link.call(Request::Log(log_request(LogSeverity::Error, &problem)));
+                let patience = async {
+                    cancellation.cancelled().await;
+                    tokio::time::sleep(CANCEL_WAIT / 2).await;
+                };
+                tokio::select! {
+                    reply = logged => if reply.is_ok() { told() } else { untold(&problem) },
+                    () = patience => untold(&problem),
+                }
+            }
+        }
+    }
+
+    /// Fails with a message for the user if the program cannot be started.
+    async fn deploy(
+        &self,
+        request: RunRequest,
+        link: &Arc<dyn Link>,
+        cancellation: &CancellationToken,
+    ) -> Result<Outcome, String> {
+        let project = program::open(request.info.as_ref())?;
+        if let Some(directory) = &project.options().report_dir {
+            wardian_runner::remove_report_files(directory, &request.stack);
+        }
+        let listing = self.live.list(&request.project, &request.stack, project.root_directory());
+        let prepared = cancellation.run_until_cancelled(self.prepare(&project, &**link)).await;
+        let (built, program) = prepared.ok_or("the run was cancelled before its program had started")??;
+
+        let control = Control::new(cancellation.clone());
+        listing.started(control.inspector());
+        let job = job(request, &project, built);
+        Ok(wardian_runner::run(&program, Arc::clone(link), &self.callbacks, job, control).await)
+    }
+
+    async fn prepare(&self, project: &Project, link: &dyn Link) -> Result<(Built, Program), String> {
+        let (sender, mut news) = mpsc::unbounded_channel();
+        let build = async move { project.build(|progress| drop(sender.send(progress))).await };
+        let show = async {
+            while let Some(progress) = news.recv().await {
+                // If the engine is gone, the run's first call will say so.
+                let _ = link.call(Request::Log(progress_log(progress))).await;
+            }
+        };
+        let built = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
+
+        let (compiler, path) = (self.compiler.clone(), built.component.clone());
+        let loaded = tokio::task::spawn_blocking(move || compiler.load(&path)).await;
+        let loaded = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))?;
+        Ok((built, loaded.map_err(|error| error.to_string())?))
+    }
+}
+
+fn progress_log(progress: Progress) -> LogRequest {
+    match progress {
+        Progress::Status(line) => LogRequest { ephemeral: true, ..log_request(LogSeverity::Info, &line) },
+        // The CLI puts its own "warning: " in front.
+        Progress::Diagnostic(text) => {
+            log_request(LogSeverity::Warning, text.strip_prefix("warning: ").unwrap_or(&text))
+        }
+    }
+}
+
+fn job(request: RunRequest, project: &Project, built: Built) -> Job {
+    let options = project.options();
+    let settings = Settings {
+        organization: request.organization,
+        project: request.project,
+        stack: request.stack,
+        preview: request.dry_run,
+        config: request.config,
+        secret_keys: request.config_secret_keys.into_iter().collect(),
+        allow_incomplete: options.allow_incomplete,
+        source_uri: url::Url::from_directory_path(&built.source_root).ok().map(String::from),
+        ..Settings::default()
+    };
+    Job {
+        settings,
+        limits: options.limits.memory.map_or_else(Limits::default, |memory_bytes| Limits { memory_bytes }),
+        sources: match options.binary {
+            Some(_) => Sources::Project(project.root_directory().to_owned()),
+            None => Sources::Workspace(built.source_root),
+        },
+        report_dir: options.report_dir.clone(),
+    }
+}
+
+/// A failure that the engine has shown already.
+fn told() -> RunResponse {
+    RunResponse { bail: true, error: String::new() }
+}
+
+/// A failure for the engine to show.
+fn untold(problem: &str) -> RunResponse {
+    let problem = if problem.is_empty() { "the program failed" } else { problem };
+    RunResponse { bail: false, error: Style::Pulumi.quote(problem) }
+}

@@ -1,0 +1,42 @@
+//! The language plugin for `runtime: wasm`: the gRPC server that the Pulumi CLI starts to run a program.
+
+mod arguments;
+mod deploy;
+mod install;
+mod language;
+mod live;
+mod program;
+mod serve;
+mod status;
+
+mod runs {
+    tonic::include_proto!("wardian.v1");
+}
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::time::Duration;
+
+pub use serve::serve;
+pub use status::{LiveRun, status};
+
+/// A compilation cannot be interrupted, and the process does not wait for one.
+const LAST_WAIT: Duration = Duration::from_millis(200);
+
+/// All of `pulumi-language-wasm`. It reads the process's arguments, and makes its own runtime.
+pub fn main() -> ExitCode {
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    let served = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
+        let served = runtime.block_on(serve(arguments));
+        runtime.shutdown_timeout(LAST_WAIT);
+        served
+    });
+    match served {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            // Whoever read this stream may be gone.
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
