@@ -10,8 +10,7 @@ use tonic::Status;
 use wardian_proto::{CallError, CallbackInvokeRequest, CallbackInvokeResponse};
 
 use crate::grpc::{self, callbacks_server};
-use crate::status::unary;
-use crate::{AddressError, transport::Peer};
+use crate::{AddressError, peer::Peer};
 
 // A token is all that authorizes a call, so no message repeats one.
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
@@ -133,9 +132,9 @@ impl CallbackClient {
     }
 
     pub async fn invoke(&self, token: impl Into<String>, request: Bytes) -> Result<Bytes, CallError> {
-        let mut client = grpc::connect_callbacks(self.0.channel());
         let message = CallbackInvokeRequest { token: token.into(), request: request.into() };
-        Ok(unary(message, |message| client.invoke(message)).await?.response.into())
+        let answer: CallbackInvokeResponse = self.0.call("/pulumirpc.Callbacks/Invoke", message).await?;
+        Ok(answer.response.into())
     }
 }
 

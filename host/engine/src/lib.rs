@@ -4,8 +4,8 @@ mod callbacks;
 mod codec;
 pub mod grpc;
 mod link;
+mod peer;
 mod serve;
-mod status;
 mod transport;
 
 pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox, call_back};

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use wardian_proto::{Reply, Request, Response};
 
-use crate::status::unary;
-use crate::transport::Peer;
-use crate::{AddressError, grpc};
+use crate::{AddressError, peer::Peer};
 
 /// An engine, real or not.
 pub trait Link: Send + Sync + 'static {
@@ -33,35 +31,38 @@ impl GrpcLink {
 
 impl Link for GrpcLink {
     fn call(&self, request: Request) -> BoxFuture<'static, Reply> {
-        macro_rules! send {
-            ($peer:ident, $connect:ident, $method:ident($message:expr) => $response:expr) => {{
-                let peer = Arc::clone(&self.$peer);
-                Box::pin(async move {
-                    let mut client = grpc::$connect(peer.channel());
-                    unary($message, |message| client.$method(message)).await.map($response)
-                })
-            }};
-            ($($call:tt)*) => {
-                send!(monitor, connect_monitor, $($call)*)
+        macro_rules! monitor {
+            ($method:literal, $message:expr, $response:expr) => {
+                send(&self.monitor, concat!("/pulumirpc.ResourceMonitor/", $method), $message, $response)
             };
         }
         let done = |()| Response::Done;
         match request {
-            Request::DeploymentInfo => send!(get_deployment_info(()) => Response::DeploymentInfo),
-            Request::SupportsFeature(request) => send!(supports_feature(request) => Response::SupportsFeature),
-            Request::Register(request) => send!(register_resource(*request) => Response::Register),
-            Request::Outputs(request) => send!(register_resource_outputs(request) => done),
-            Request::Read(request) => send!(read_resource(*request) => Response::Read),
-            Request::Exists(request) => send!(exists_resource(*request) => Response::Exists),
-            Request::Invoke(request) => send!(invoke(*request) => Response::Invoke),
-            Request::Call(request) => send!(call(*request) => Response::Call),
-            Request::Package(request) => send!(register_package(*request) => Response::Package),
-            Request::StackTransform(callback) => send!(register_stack_transform(callback) => done),
-            Request::InvokeTransform(callback) => send!(register_stack_invoke_transform(callback) => done),
-            Request::Hook(request) => send!(register_resource_hook(request) => done),
-            Request::ErrorHook(request) => send!(register_error_hook(request) => done),
-            Request::Shutdown => send!(signal_and_wait_for_shutdown(()) => done),
-            Request::Log(request) => send!(engine, connect_engine, log(request) => done),
+            Request::DeploymentInfo => monitor!("GetDeploymentInfo", (), Response::DeploymentInfo),
+            Request::SupportsFeature(request) => monitor!("SupportsFeature", request, Response::SupportsFeature),
+            Request::Register(request) => monitor!("RegisterResource", request, Response::Register),
+            Request::Outputs(request) => monitor!("RegisterResourceOutputs", request, done),
+            Request::Read(request) => monitor!("ReadResource", request, Response::Read),
+            Request::Exists(request) => monitor!("ExistsResource", request, Response::Exists),
+            Request::Invoke(request) => monitor!("Invoke", request, Response::Invoke),
+            Request::Call(request) => monitor!("Call", request, Response::Call),
+            Request::Package(request) => monitor!("RegisterPackage", request, Response::Package),
+            Request::StackTransform(callback) => monitor!("RegisterStackTransform", callback, done),
+            Request::InvokeTransform(callback) => monitor!("RegisterStackInvokeTransform", callback, done),
+            Request::Hook(request) => monitor!("RegisterResourceHook", request, done),
+            Request::ErrorHook(request) => monitor!("RegisterErrorHook", request, done),
+            Request::Shutdown => monitor!("SignalAndWaitForShutdown", (), done),
+            Request::Log(request) => send(&self.engine, "/pulumirpc.Engine/Log", request, done),
         }
     }
+}
+
+fn send<In: prost::Message + Default + 'static>(
+    peer: &Arc<Peer>,
+    path: &'static str,
+    message: impl prost::Message + 'static,
+    response: fn(In) -> Response,
+) -> BoxFuture<'static, Reply> {
+    let peer = Arc::clone(peer);
+    Box::pin(async move { peer.call(path, message).await.map(response) })
 }

@@ -5,11 +5,10 @@
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::OnceLock;
 
 use tokio::net::TcpListener;
 use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Channel, Endpoint, Server};
+use tonic::transport::{Endpoint, Server};
 
 /// Lets a large value flow without a pause for each acknowledgement.
 const STREAM_WINDOW_BYTES: u32 = 16 << 20;
@@ -37,23 +36,6 @@ pub(crate) fn endpoint(address: &str) -> Result<Endpoint, AddressError> {
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
         .http2_max_header_list_size(MAX_HEADER_BYTES))
-}
-
-/// A server that has not been called yet. Unlike a channel, it can be made outside a runtime.
-#[derive(Debug)]
-pub(crate) struct Peer {
-    endpoint: Endpoint,
-    channel: OnceLock<Channel>,
-}
-
-impl Peer {
-    pub(crate) fn new(address: &str) -> Result<Self, AddressError> {
-        Ok(Self { endpoint: endpoint(address)?, channel: OnceLock::new() })
-    }
-
-    pub(crate) fn channel(&self) -> Channel {
-        self.channel.get_or_init(|| self.endpoint.connect_lazy()).clone()
-    }
 }
 
 /// Listens on a free port of 127.0.0.1. The connections are for `serve_with_incoming`.

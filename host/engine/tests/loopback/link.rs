@@ -78,14 +78,24 @@ async fn a_100_mib_message_crosses_both_ways() {
     assert!(received == (register(&large), registered(&large)));
 }
 
+/// More than any default cap of tonic, hyper or tower, of which the highest is 1,024.
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn thousands_of_calls_can_all_wait_for_the_last() {
+    answer_only_when_all_have_arrived(3000).await;
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[ignore = "takes most of a minute and over 1 GiB in a debug build; run it with --ignored"]
 async fn a_hundred_thousand_calls_can_all_wait_for_the_last() {
-    const CALLS: usize = 100_000;
+    answer_only_when_all_have_arrived(100_000).await;
+}
+
+async fn answer_only_when_all_have_arrived(count: usize) {
     let (link, mut calls) = linked_puppet().await;
-    let replies = Vec::from_iter((0..CALLS).map(|index| tokio::spawn(link.call(register(index)))));
+    let replies = Vec::from_iter((0..count).map(|index| tokio::spawn(link.call(register(index)))));
     tokio::spawn(async move {
         let mut held = Vec::new();
-        while held.len() < CALLS {
+        while held.len() < count {
             held.push(calls.recv().await.unwrap());
         }
         for (request, answer) in held.into_iter().rev() {
@@ -132,4 +142,11 @@ fn an_address_is_a_host_and_a_port() {
         assert_eq!(GrpcLink::new(address, good).unwrap_err().to_string(), expected);
         assert_eq!(GrpcLink::new(good, address).unwrap_err().to_string(), expected);
     }
+}
+
+#[test]
+fn a_call_in_flight_is_small() {
+    // A large stack has tens of thousands at once, so this decides the host's memory.
+    let call = GrpcLink::new("127.0.0.1:1", "127.0.0.1:1").unwrap().call(register("a"));
+    assert!(size_of_val(&*call) < 2048, "{} bytes", size_of_val(&*call));
 }
