@@ -5,9 +5,12 @@ mod deploy;
 mod install;
 mod language;
 mod live;
+mod process;
 mod program;
-mod serve;
+mod server;
 mod status;
+#[cfg(test)]
+mod tests;
 
 mod runs {
     tonic::include_proto!("wardian.v1");
@@ -17,7 +20,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub use serve::serve;
+pub use process::serve;
 pub use status::{LiveRun, status};
 
 /// A compilation cannot be interrupted, and the process does not wait for one.

@@ -30,11 +30,18 @@ pub struct LiveRun {
 ///
 /// The files that killed runs left behind are removed.
 pub async fn status(directory: Option<&Path>) -> Vec<LiveRun> {
+    match wardian_project::cache_dir() {
+        Some(cache) => listed_in(&cache, directory).await,
+        None => Vec::new(),
+    }
+}
+
+pub(crate) async fn listed_in(cache: &Path, directory: Option<&Path>) -> Vec<LiveRun> {
     let directory = directory.map(|directory| directory.canonicalize().unwrap_or_else(|_| directory.to_owned()));
     let is_wanted = |record: &Record| {
         directory.as_ref().is_none_or(|at| at.starts_with(&record.directory) || record.directory.starts_with(at))
     };
-    let entries = wardian_project::cache_dir().and_then(|cache| fs::read_dir(cache.join(FOLDER)).ok());
+    let entries = fs::read_dir(cache.join(FOLDER));
     let paths = entries.into_iter().flatten().filter_map(|entry| Some(entry.ok()?.path()));
     let questions = paths.filter_map(|path| Some(ask(read(&path).filter(is_wanted)?, path)));
     let mut runs: Vec<_> = futures::future::join_all(questions).await.into_iter().flatten().collect();

@@ -18,6 +18,9 @@ const MAX_BACKLOG_BYTES: usize = 256 << 10;
 /// What a message counts for besides its text, so that empty lines fill the backlog too.
 const MESSAGE_OVERHEAD_BYTES: usize = 256;
 
+/// Behind this many messages, lines of output are joined. The CLI takes only some hundreds of messages a second.
+const MAX_SEPARATE_MESSAGES: usize = 100;
+
 /// How long a cancelled run waits for the engine to take its messages. The engine gives a plugin five seconds to end.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -46,10 +49,9 @@ impl Logs {
         if Style::Pulumi.quote(&log.urn) != log.urn {
             log.urn.clear();
         }
-        let flooded = self.is_full() && log.severity() == LogSeverity::Info;
+        let flooded = self.backlog.len() >= MAX_SEPARATE_MESSAGES && log.severity() == LogSeverity::Info;
         self.backlog_bytes += log.message.len();
         match self.backlog.back_mut() {
-            // A call for each line would make a talkative program wait for the engine far longer.
             Some(last) if flooded && last.severity == log.severity && last.urn == log.urn => {
                 last.message.extend(["\n", &log.message]);
                 self.backlog_bytes += 1;

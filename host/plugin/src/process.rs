@@ -2,26 +2,18 @@
 
 use std::io::Write;
 use std::os::unix::process::parent_id;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpStream;
 use tokio::signal::unix::{SignalKind, signal};
-use wardian_engine::{Callbacks, grpc};
-use wardian_sandbox::Compiler;
+use wardian_engine::grpc;
 
 use crate::arguments::{self, Invocation, USAGE};
-use crate::deploy::Deployer;
-use crate::language::Language;
-use crate::live::LiveRuns;
-use crate::runs::runs_server::RunsServer;
+use crate::server::Server;
 
 /// How often the plugin looks whether its engine was killed.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
-
-/// How long the answers of cancelled runs get to leave, if the engine keeps its connection open.
-const CLOSE_WAIT: Duration = Duration::from_millis(200);
 
 /// Serves until SIGINT, SIGTERM or SIGHUP, or until the engine has died. `arguments` do not include the program's name.
 pub async fn serve(arguments: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
@@ -39,30 +31,16 @@ pub async fn serve(arguments: impl IntoIterator<Item = String>) -> anyhow::Resul
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
 
-    let (address, incoming) = wardian_engine::listen().await.context("cannot listen on 127.0.0.1")?;
-    let cache = wardian_project::cache_dir();
-    let callbacks = Callbacks::new(address.to_string());
-    let live = LiveRuns::new(address, cache.as_deref());
-    let deployer = Arc::new(Deployer::new(Compiler::new(cache)?, callbacks.clone(), live.clone()));
-    let (close, closed) = tokio::sync::oneshot::channel::<()>();
-    let server = wardian_engine::server()
-        .add_service(grpc::serve_language_runtime(Language::new(engine.clone(), Arc::clone(&deployer))))
-        .add_service(callbacks.service())
-        .add_service(RunsServer::new(live).max_encoding_message_size(grpc::MAX_MESSAGE_BYTES))
-        .serve_with_incoming_shutdown(incoming, async { drop(closed.await) });
-    let mut server = tokio::spawn(server);
-    print(&address.port().to_string())?;
-
+    let mut server = Server::start(engine.clone(), wardian_project::cache_dir()).await?;
+    print(&server.address.port().to_string())?;
     tokio::select! {
-        ended = &mut server => return ended?.context("the plugin's server failed"),
+        ended = &mut server.task => return ended?.context("the plugin's server failed"),
         _ = interrupt.recv() => {}
         _ = terminate.recv() => {}
         _ = hangup.recv() => {}
         () = engine_death(parent, engine.as_deref()) => {}
     }
-    drop(close);
-    deployer.cancel_all().await;
-    let _ = tokio::time::timeout(CLOSE_WAIT, server).await;
+    server.stop().await;
     Ok(())
 }
 
