@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use wardian_proto::Response;
-
 use crate::hooks::{Moment, Subject};
 use crate::ledger::{Fate, Standing};
 use crate::mock::{Lock, Then};
@@ -11,14 +9,13 @@ use crate::{Mock, Op, Operation, Step};
 
 pub(crate) enum Phase {
     Registering,
-    /// No more resources are taken. Deletion waits for the steps under way. The ticket is the shutdown signal's.
-    Committed(Option<u64>),
+    /// No more resources are taken. Deletion waits for the steps under way.
+    Committed,
     Deleting,
     Over,
 }
 
 struct Sweep {
-    shutdown: Option<u64>,
     /// The slots to delete, the first one last.
     queue: Vec<usize>,
     /// The URNs that something which has to stay still needs.
@@ -26,18 +23,17 @@ struct Sweep {
 }
 
 impl Mock {
-    pub(crate) fn commit(&mut self, shutdown: Option<u64>) {
-        self.with_lock(Lock::MainLoop, move |mock| {
+    pub(crate) fn commit(&mut self) {
+        self.with_lock(Lock::MainLoop, |mock| {
             if matches!(mock.phase, Phase::Registering) {
-                mock.phase = Phase::Committed(shutdown);
+                mock.phase = Phase::Committed;
                 mock.start_deleting_if_due();
             }
         });
     }
 
     pub(crate) fn start_deleting_if_due(&mut self) {
-        let Phase::Committed(shutdown) = self.phase else { return };
-        if self.steps_under_way > 0 {
+        if !matches!(self.phase, Phase::Committed) || self.steps_under_way > 0 {
             return;
         }
         self.phase = Phase::Deleting;
@@ -57,13 +53,17 @@ impl Mock {
             Fate::Kept => self.setup.operation == Operation::Destroy,
             Fate::Gone => false,
         };
-        self.sweep(Sweep { shutdown, queue: ledger.order().filter(doomed).collect(), spared: spared.collect() });
+        self.sweep(Sweep { queue: ledger.order().filter(doomed).collect(), spared: spared.collect() });
     }
 
     fn sweep(&mut self, mut sweep: Sweep) {
         while let Some(slot) = sweep.queue.pop().filter(|_| matches!(self.phase, Phase::Deleting)) {
             let resource = self.ledger.at(slot);
-            if sweep.spared.contains(&resource.urn) || !self.setup.includes(&resource.urn) {
+            let untargeted = !self.setup.includes(&resource.urn);
+            if untargeted && !self.ledger.entries.contains_key(&resource.urn) {
+                self.record.steps.push(Step { urn: resource.urn.clone(), op: Op::Same });
+            }
+            if untargeted || sweep.spared.contains(&resource.urn) {
                 sweep.spared.extend(resource.needs().map(str::to_owned));
                 continue;
             }
@@ -84,8 +84,8 @@ impl Mock {
             return self.delete(slot, replaced, Box::new(then));
         }
         self.phase = Phase::Over;
-        if let Some(ticket) = sweep.shutdown.filter(|_| !self.gave_up()) {
-            self.reply(ticket, Ok(Response::Done));
+        if !self.gave_up() {
+            self.answer_shutdown();
         }
     }
 

@@ -6,6 +6,7 @@ use crate::{State, urn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Op {
+    /// As in the CLI, this is also the step of a resource that a target or a destroy keeps from being created.
     Same,
     Create,
     Update,

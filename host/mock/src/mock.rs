@@ -60,7 +60,10 @@ pub struct Mock {
     /// The delay of each ticket that has no reply yet.
     unanswered: BTreeMap<u64, Duration>,
     lost: bool,
-    ended: bool,
+    /// The ticket of the shutdown signal.
+    shutdown: Option<u64>,
+    /// Whether the program succeeded, once it has ended.
+    ended: Option<bool>,
 }
 
 impl Mock {
@@ -85,7 +88,8 @@ impl Mock {
             next_call: 0,
             unanswered: BTreeMap::new(),
             lost: false,
-            ended: false,
+            shutdown: None,
+            ended: None,
         }
     }
 
@@ -104,11 +108,7 @@ impl Mock {
 
         let has_step = matches!(request, Request::Register(_) | Request::Read(_));
         match effect {
-            _ if self.lost => {
-                while let Some(&ticket) = self.unanswered.keys().next() {
-                    self.reply(ticket, Err(CallError::Lost(INJECTED.to_owned())));
-                }
-            }
+            _ if self.lost => self.fail_unanswered(CallError::Lost(INJECTED.to_owned())),
             Some(Effect::Refused(code)) => self.reply(ticket, Err(refusal_with(code, INJECTED))),
             Some(Effect::StepFails) if !has_step => self.reply(ticket, Err(refusal(INJECTED))),
             _ => self.dispatch(ticket, request, effect.is_some()),
@@ -129,23 +129,22 @@ impl Mock {
     }
 
     /// Whether the engine has stopped by itself, as it does after a failed step without continue-on-error. It will
-    /// answer no more registrations, reads, outputs or shutdown, and the real one now cancels the program.
+    /// take no more registrations, reads, outputs or shutdown, and the real one now cancels the program.
     pub fn gave_up(&self) -> bool {
         self.record.gave_up
     }
 
     /// Takes the result of `Run`. Success starts the delete phase, if a signal has not.
     pub fn program_ended(&mut self, success: bool) {
-        if std::mem::replace(&mut self.ended, true) {
+        if self.ended.is_some() {
             return;
         }
+        self.ended = Some(success);
         if success {
-            self.commit(None);
-        } else {
+            self.commit();
+        } else if matches!(self.phase, Phase::Registering) {
             self.record.failed = true;
-            if matches!(self.phase, Phase::Registering) {
-                self.phase = Phase::Over;
-            }
+            self.phase = Phase::Over;
         }
         self.run();
     }
@@ -157,6 +156,8 @@ impl Mock {
             self.callback_returned(call, Err("the program has ended".to_owned()));
         }
         self.apply_stack_outputs();
+        // A failure after the signal comes too late to affect anything but the verdict.
+        self.record.failed |= self.ended != Some(true);
         let (mut record, state) = (self.record, self.ledger.into_state());
         if self.setup.is_preview() {
             record.foreseen = Some(state);
@@ -174,7 +175,8 @@ impl Mock {
             Request::Invoke(request) => return self.serve_invoke(ticket, *request),
             Request::Shutdown if !self.record.signalled => {
                 self.record.signalled = true;
-                return self.commit(Some(ticket));
+                self.shutdown = Some(ticket);
+                return self.commit();
             }
             Request::Shutdown => Err(refusal("already waiting for shutdown")),
             Request::Call(request) => self.call_method(*request),
@@ -227,6 +229,23 @@ impl Mock {
     fn run(&mut self) {
         while let Some(task) = self.ready.pop_front() {
             task(self);
+        }
+        let shutting_down = self.gave_up() && self.setup.refuses_after_giving_up && self.steps_under_way == 0;
+        if shutting_down {
+            self.answer_shutdown();
+            self.fail_unanswered(refusal_with(StatusCode::Unavailable, "resource monitor shut down"));
+        }
+    }
+
+    pub(crate) fn answer_shutdown(&mut self) {
+        if let Some(ticket) = self.shutdown.take() {
+            self.reply(ticket, Ok(Response::Done));
+        }
+    }
+
+    fn fail_unanswered(&mut self, error: CallError) {
+        while let Some(&ticket) = self.unanswered.keys().next() {
+            self.reply(ticket, Err(error.clone()));
         }
     }
 

@@ -49,7 +49,9 @@ impl Mock {
             }
             Plan::Elide => {
                 self.ledger.entry(&resource.urn).standing = Standing::Elided;
-                self.settle(Settled { urn: resource.urn, unknown: true, ..Settled::default() }, answer);
+                self.record.steps.push(Step { urn: resource.urn.clone(), op: Op::Same });
+                let outputs = old.map(|old| self.ledger.at(old).outputs.clone()).unwrap_or_default();
+                self.settle(Settled { urn: resource.urn, outputs, unknown: true, ..Settled::default() }, answer);
             }
             Plan::Keep => {
                 if let Some(old) = old.map(|old| self.ledger.at(old)) {
@@ -111,7 +113,7 @@ impl Mock {
         if let Some(missing) =
             self.ledger.need_that_is(Standing::Elided, new).filter(|_| !self.setup.targets.is_empty())
         {
-            let advice = "which was was not specified in --target list";
+            let advice = "which was not specified in --target list";
             self.refuse_unless_preview(&new.urn, format!("Resource '{}' depends on '{missing}' {advice}.", new.urn))?;
         }
 
@@ -173,6 +175,15 @@ impl Mock {
     }
 
     pub(crate) fn settle(&mut self, mut settled: Settled, answer: Answer) {
+        // The engine checks what a target needs, but under `--exclude` it finds out only as it saves the state.
+        if !self.setup.excludes.is_empty()
+            && !self.setup.is_preview()
+            && let Some(stored) = self.ledger.settled(&settled.urn)
+            && let Some(missing) = self.ledger.need_that_is(Standing::Elided, stored)
+        {
+            let problem = format!("snapshot integrity failure: {} refers to missing resource {missing}", stored.urn);
+            return self.give_up(&settled.urn, problem);
+        }
         if !self.ledger.entries.get(&settled.urn).is_some_and(|entry| entry.custom) {
             settled.outputs.clear();
         } else if settled.id.is_empty() {

@@ -81,33 +81,32 @@ pub(crate) fn without_dependencies(properties: Properties) -> Properties {
     properties.into_iter().map(|(key, value)| (key, rewrite(value, keep))).collect()
 }
 
-/// Properties as a provider gets them outside a preview, with every unknown entry and item left out.
+/// Properties as a provider gets them outside a preview: an unknown entry is left out, and an unknown item is null.
 pub(crate) fn without_unknowns(mut properties: Properties) -> Properties {
     properties.retain(|_, value| *value.view().unmarked().root() != Node::Unknown);
     for value in properties.values_mut().filter(|value| value.view().contains_unknown()) {
-        // Going backwards, a node's children are on top of the stack when it is reached, the first uppermost.
-        let mut known: Vec<bool> = Vec::new();
-        let mut kept = Vec::new();
-        for mut node in value.clone().into_nodes().into_iter().rev() {
-            let children: Vec<bool> = known.drain(known.len() - node.arity()..).rev().collect();
-            let mut flags = children.iter().copied();
-            let is_known = match &mut node {
-                Node::Unknown => false,
-                Node::Secret | Node::Depends(_) => flags.all(|flag| flag),
-                Node::List(count) => {
-                    *count = flags.filter(|flag| *flag).count() as u32;
-                    true
+        let (mut kept, mut marks) = (Vec::new(), Vec::new());
+        // Each open list or map: its place in `kept`, and how many of its children are still to come.
+        let mut open: Vec<(usize, usize)> = Vec::new();
+        for node in value.clone().into_nodes() {
+            if matches!(node, Node::Secret | Node::Depends(_)) {
+                marks.push(node);
+                continue;
+            }
+            let parent = open.pop().map(|(place, left)| (place, left - 1));
+            open.extend(parent.filter(|&(_, left)| left > 0));
+            if let (Node::Unknown, Some((place, left))) = (&node, parent) {
+                marks.clear();
+                match &mut kept[place] {
+                    Node::Map(keys) | Node::ArchiveOf(keys) => drop(keys.remove(keys.len() - 1 - left)),
+                    _ => kept.push(Node::Null),
                 }
-                Node::Map(keys) | Node::ArchiveOf(keys) => {
-                    keys.retain(|_| flags.next() == Some(true));
-                    true
-                }
-                _ => true,
-            };
-            known.push(is_known);
-            kept.extend(is_known.then_some(node));
+            } else {
+                kept.append(&mut marks);
+                open.extend((node.arity() > 0).then_some((kept.len(), node.arity())));
+                kept.push(node);
+            }
         }
-        kept.reverse();
         *value = Value::from_nodes(kept).unwrap_or_else(|_| Value::null());
     }
     properties

@@ -54,6 +54,9 @@ pub struct Setup {
     pub features: Vec<Feature>,
     /// An old engine has no `GetDeploymentInfo`, and answers it with UNIMPLEMENTED.
     pub has_deployment_info: bool,
+    /// When the real engine gives up, its refusal of the waiting calls with UNAVAILABLE races with its exit. This makes
+    /// the refusals win. Otherwise those calls are never answered.
+    pub refuses_after_giving_up: bool,
     pub delays: Delays,
     pub faults: Vec<Fault>,
 }
@@ -76,6 +79,7 @@ impl Default for Setup {
             placement: Placement::Bare,
             features: features.filter(|feature| *feature != Feature::StateMigrations).collect(),
             has_deployment_info: true,
+            refuses_after_giving_up: false,
             delays: Delays::None,
             faults: Vec::new(),
         }

@@ -128,7 +128,7 @@ func linger(inputs *structpb.Struct) error {
 	return nil
 }
 
-// fail gives a Fail's error. Only a partial failure, which leaves a resource behind, makes the engine run error hooks.
+// fail gives a Fail's error. With `failures` the error is partial: it leaves a resource behind, to be updated.
 func (s *server) fail(urn, id string, inputs, outputs *structpb.Struct) error {
 	message := plain(inputs, "message").GetStringValue()
 	if message == "" {
