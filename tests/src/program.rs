@@ -1,0 +1,43 @@
+//! Builds the checkout's programs into components.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use serde_json::Value as Json;
+
+use crate::Tools;
+
+type Build = Arc<OnceLock<Result<PathBuf, String>>>;
+
+/// The component of a program in the checkout, such as `examples/hello`. It is built once in a test process.
+pub fn program(folder: impl AsRef<Path>) -> PathBuf {
+    static BUILDS: Mutex<BTreeMap<PathBuf, Build>> = Mutex::new(BTreeMap::new());
+    let folder = Tools::checkout().join(folder);
+    let once = BUILDS.lock().unwrap().entry(folder.clone()).or_default().clone();
+    match once.get_or_init(|| build(&folder)) {
+        Ok(component) => component.clone(),
+        Err(problem) => panic!("cannot build {}:\n{problem}", folder.display()),
+    }
+}
+
+fn build(folder: &Path) -> Result<PathBuf, String> {
+    let output = Command::new("cargo")
+        .args(["build", "--release", "--target", "wasm32-wasip2", "--message-format", "json-render-diagnostics"])
+        .env("CARGO_TARGET_DIR", Tools::program_target())
+        .current_dir(folder)
+        .output()
+        .map_err(|error| format!("cargo did not start: {error}"))?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
+    }
+    // Cargo reports the program itself after everything that it depends on.
+    let messages = String::from_utf8_lossy(&output.stdout);
+    let component = messages.lines().rev().find_map(|line| {
+        let message: Json = serde_json::from_str(line).ok()?;
+        let mut files = message["filenames"].as_array()?.iter().filter_map(Json::as_str);
+        files.find(|file| file.ends_with(".wasm")).map(PathBuf::from)
+    });
+    component.ok_or_else(|| "cargo made no .wasm file: the crate's type must be `cdylib`".to_owned())
+}
