@@ -1,0 +1,3 @@
+name: hello
+description: Configuration, a secret, a component and outputs.
+runtime: wasm

@@ -1,0 +1,3 @@
+name: leaks
+description: A stack that can be broken in six ways, to show each report.
+runtime: wasm

@@ -1,0 +1,3 @@
+name: tagger
+description: One component that tags every resource in the stack.
+runtime: wasm

@@ -1,0 +1,118 @@
+//! Code that the engine calls: transforms, hooks and state migrations.
+//!
+//! The engine waits for each call. So a callback cannot declare resources, and lists in `needs` the outputs, resources
+//! and packages from outside that it uses; it is installed once those have settled.
+
+mod hook;
+mod migration;
+mod transform;
+
+use std::pin::Pin;
+use std::rc::Rc;
+
+pub use hook::{ErrorHook, ErrorHookBuilder, Hook, HookBuilder, HookEvent, StepFailure};
+pub use migration::{StateMigration, StoredState};
+pub use transform::{InvokeTransform, Transform, TransformedInvoke, TransformedResource};
+
+use crate::Result;
+use crate::boundary::host;
+use crate::boundary::wit::{self, CallbackKind, TaskKind};
+use crate::data::{Data, Gathering, Properties};
+use crate::error::latch;
+use crate::executor::{self, Activity, Call, Scope, Site};
+use crate::output::{Absence, Source, Watched};
+use crate::resource::{Draft, Labels};
+
+/// Takes the map of a call's arguments, and gives the map of its result.
+type Handler = Rc<dyn Fn(Properties) -> Pin<Box<dyn Future<Output = Result<Properties>>>>>;
+
+#[derive(Clone)]
+struct Callback {
+    site: Site,
+    handler: Handler,
+    needs: Vec<Data>,
+}
+
+/// A callback that the host knows of.
+pub(crate) struct Installed {
+    site: Site,
+    handler: Handler,
+    outputs: Vec<Rc<dyn Watched>>,
+    resources: Vec<u32>,
+}
+
+impl Callback {
+    #[track_caller]
+    fn new(handle: impl AsyncFn(Properties) -> Result<Properties> + 'static) -> Self {
+        let handle = Rc::new(handle);
+        let handler: Handler = Rc::new(move |arguments| {
+            let handle = handle.clone();
+            Box::pin(async move { handle(arguments).await })
+        });
+        Self { site: Site::caller(), handler, needs: Vec::new() }
+    }
+
+    /// Declares the callback, and returns its ID.
+    fn declare(self, kind: CallbackKind, name: &str, options: Properties) -> u32 {
+        let Callback { site, handler, needs } = self;
+        let draft = Draft::new(site, |host, origin| host.declare_callback(kind, name, origin));
+        let (id, needs) = (draft.id, Data::List(needs));
+        let mut installed = Installed { site, handler, outputs: Vec::new(), resources: Vec::new() };
+        needs.walk(|need| match need {
+            Data::Pending(output) => installed.outputs.push(output.clone()),
+            Data::Resource(resource) => installed.resources.extend(resource.entity()),
+            _ => {}
+        });
+        executor::with(|runtime| runtime.callbacks.insert(id, Rc::new(installed)));
+        draft.submit(needs, options, Labels::Whole("its `needs`"));
+        id
+    }
+}
+
+impl Installed {
+    /// Whether an output is one of the needs, or the reply for a resource that is.
+    pub fn lists(&self, output: &dyn Watched) -> bool {
+        self.outputs.iter().any(|listed| std::ptr::addr_eq(Rc::as_ptr(listed), output))
+            || matches!(output.header().source.get(), Source::Entity(id) if self.resources.contains(&id))
+    }
+}
+
+/// Starts the task that answers one of the engine's calls.
+pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
+    let Some(installed) = executor::with(|runtime| runtime.callbacks.get(&callback).cloned()) else { return };
+    let activity = Activity { kind: TaskKind::Callback, site: installed.site };
+    let arguments = match Data::from_nodes(arguments) {
+        Data::Map(arguments) => arguments,
+        _ => Properties::new(),
+    };
+    let task = async move {
+        let outcome = match (installed.handler)(arguments).await.map_err(|error| error.latched(activity)) {
+            Ok(result) => {
+                let mut result = Data::Map(result);
+                let gathered = Gathering::complete(activity.site, |pass| pass.entries(&mut result, "its")).await;
+                gathered.map(|()| result.into_nodes())
+            }
+            Err(Absence::Failed(failure)) => Err(failure),
+            Err(Absence::Unknown(_)) => Err(latch("a value that it needs is unknown".into(), activity.site, activity)),
+        };
+        host().answer(id, outcome.map_err(|failure| failure.id));
+    };
+    Scope { call: Some(Call { id, callback }), ..Scope::default() }
+        .enter(|| executor::spawn(activity, None, Box::pin(task)));
+}
+
+/// Adds `needs` to a type that has a [`Callback`] in its field `callback`.
+macro_rules! has_needs {
+    ($type:ty) => {
+        impl $type {
+            /// Lists an output, a resource, a package or a hook from outside that the callback uses, or several of them.
+            ///
+            /// Using one that is not listed is an error, even if it has settled, since the engine could deadlock on it.
+            pub fn needs(mut self, needs: impl serde::Serialize) -> Self {
+                self.callback.needs.push($crate::data::Data::from_input(&needs));
+                self
+            }
+        }
+    };
+}
+use has_needs;

@@ -1,0 +1,114 @@
+//! Transforms, which change resources and invokes on their way into the engine.
+
+use super::{Callback, has_needs};
+use crate::boundary::wit::CallbackKind;
+use crate::data::{Data, Properties};
+use crate::{InvokeOptions, Options, Result};
+
+/// Changes the inputs and options of resources, before the engine acts on them. It may invoke functions.
+///
+/// ```no_run
+/// # use wardian::{Transform, prelude::*};
+/// # fn install(stack: Stack) {
+/// stack.transform(Transform::new(async |resource| {
+///     if resource.type_token == "aws:s3/bucket:Bucket" {
+///         resource.inputs.set("forceDestroy", false);
+///         resource.options.protect(true);
+///     }
+///     Ok(())
+/// }));
+/// # }
+/// ```
+#[derive(Clone)]
+#[must_use = "pass it to `Stack::transform`, or to a resource's options"]
+pub struct Transform {
+    callback: Callback,
+}
+
+/// A resource as a [`Transform`] sees it. Only changes to its inputs and options take effect.
+#[non_exhaustive]
+pub struct TransformedResource {
+    /// Its type, such as `aws:s3/bucket:Bucket`.
+    pub type_token: String,
+    /// Its name.
+    pub name: String,
+    /// Whether a provider manages it, as opposed to its being a component.
+    pub custom: bool,
+    /// Its parent's URN.
+    pub parent: String,
+    /// Its inputs.
+    pub inputs: Properties,
+    /// Its options.
+    pub options: Options,
+}
+
+impl Transform {
+    /// A transform that changes each resource in place.
+    #[track_caller]
+    pub fn new(transform: impl AsyncFn(&mut TransformedResource) -> Result<()> + 'static) -> Self {
+        let callback = Callback::new(async move |mut arguments: Properties| {
+            let mut resource = TransformedResource {
+                type_token: arguments.take_text("type"),
+                name: arguments.take_text("name"),
+                custom: arguments.get("custom")?.unwrap_or_default(),
+                parent: arguments.take_text("parent"),
+                inputs: arguments.take_map("inputs"),
+                options: Options(arguments.take_map("options")),
+            };
+            transform(&mut resource).await?;
+            Ok(result(resource.inputs, resource.options.0))
+        });
+        Self { callback }
+    }
+
+    pub(crate) fn declare(self, kind: CallbackKind) -> u32 {
+        self.callback.declare(kind, "", Properties::new())
+    }
+}
+
+has_needs!(Transform);
+
+/// Changes the arguments and options of invokes. It may not itself invoke.
+#[derive(Clone)]
+#[must_use = "pass it to `Stack::transform_invokes`"]
+pub struct InvokeTransform {
+    callback: Callback,
+}
+
+/// An invoke as an [`InvokeTransform`] sees it. Only changes to its inputs and options take effect.
+#[non_exhaustive]
+pub struct TransformedInvoke {
+    /// The function's token.
+    pub token: String,
+    /// Its arguments.
+    pub inputs: Properties,
+    /// Its provider, and the options that choose a default one.
+    pub options: InvokeOptions,
+}
+
+impl InvokeTransform {
+    /// A transform that changes each invoke in place.
+    #[track_caller]
+    pub fn new(transform: impl AsyncFn(&mut TransformedInvoke) -> Result<()> + 'static) -> Self {
+        let callback = Callback::new(async move |mut arguments: Properties| {
+            let mut invoke = TransformedInvoke {
+                token: arguments.take_text("token"),
+                inputs: arguments.take_map("inputs"),
+                options: InvokeOptions(arguments.take_map("options")),
+            };
+            transform(&mut invoke).await?;
+            Ok(result(invoke.inputs, invoke.options.0))
+        });
+        Self { callback }
+    }
+
+    pub(crate) fn declare(self) {
+        self.callback.declare(CallbackKind::InvokeTransform, "", Properties::new());
+    }
+}
+
+has_needs!(InvokeTransform);
+
+fn result(inputs: Properties, options: Properties) -> Properties {
+    Properties([("inputs".into(), Data::Map(inputs)), ("options".into(), Data::Map(options))].into())
+}

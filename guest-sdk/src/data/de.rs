@@ -1,0 +1,212 @@
+//! Data as any `Deserialize` type.
+
+use std::cell::RefCell;
+use std::collections::btree_map;
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, MapDeserializer};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, IntoDeserializer, Visitor};
+
+use super::{Archive, Asset, Data, Value};
+use crate::boundary::wit::Content;
+
+/// The only key of a map that stands for an asset, an archive or a resource. Its value is an index into `SPECIALS`. As a
+/// map it survives the buffering of serde's untagged enums and flattened fields.
+pub(super) const SPECIAL: &str = "$wardian::Special\0";
+
+thread_local! {
+    static SPECIALS: RefCell<Vec<Value>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) fn special(index: usize) -> Option<Value> {
+    SPECIALS.with_borrow(|specials| specials.get(index).cloned())
+}
+
+/// The data must have no part without a value.
+pub(super) fn from_data<T: DeserializeOwned>(data: &Data) -> Result<T, Mismatch> {
+    let before = SPECIALS.with_borrow(Vec::len);
+    let result = T::deserialize(data);
+    SPECIALS.with_borrow_mut(|specials| specials.truncate(before));
+    result
+}
+
+/// Why a value does not fit a type, and where in the value.
+#[derive(Debug)]
+pub(crate) struct Mismatch {
+    pub message: String,
+    /// Innermost first.
+    path: Vec<String>,
+}
+
+impl Mismatch {
+    pub fn is_nested(&self) -> bool {
+        !self.path.is_empty()
+    }
+
+    /// The path to the part that does not fit, as in `root.servers[2]`.
+    pub fn place_in(&self, root: &str) -> String {
+        self.path.iter().rev().fold(root.to_owned(), |place, step| place + step)
+    }
+
+    pub fn about(&self, what: &str) -> String {
+        let place = if self.is_nested() {
+            format!(" at `{}`", self.place_in("").trim_start_matches('.'))
+        } else {
+            String::new()
+        };
+        format!("{what} does not have the type that is asked for{place}: {}", self.message)
+    }
+
+    fn within(mut self, step: String) -> Self {
+        self.path.push(step);
+        self
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Mismatch {}
+
+impl de::Error for Mismatch {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        Self { message: message.to_string(), path: Vec::new() }
+    }
+
+    fn invalid_type(found: de::Unexpected, expected: &dyn de::Expected) -> Self {
+        match found {
+            de::Unexpected::Unit => Self::custom(format_args!("expected {expected}, found null")),
+            _ => Self::custom(format_args!("expected {expected}, found {found}")),
+        }
+    }
+}
+
+impl serde::ser::Error for Mismatch {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        de::Error::custom(message)
+    }
+}
+
+impl Data {
+    fn bare(&self) -> &Data {
+        match self {
+            Data::Marked(_, inner) => inner.bare(),
+            other => other,
+        }
+    }
+
+    fn to_special(&self) -> Result<Value, Mismatch> {
+        Ok(match self {
+            Data::Asset(Content::Text(text)) => Value::Asset(Asset::Text(text.clone())),
+            Data::Asset(Content::Path(path)) => Value::Asset(Asset::Path(path.clone())),
+            Data::Asset(Content::Uri(uri)) => Value::Asset(Asset::Uri(uri.clone())),
+            Data::Archive(Content::Path(path)) => Value::Archive(Archive::Path(path.clone())),
+            Data::Archive(Content::Uri(uri)) => Value::Archive(Archive::Uri(uri.clone())),
+            Data::ArchiveOf(members) => {
+                let members = members.0.iter().map(|(name, member)| Ok((name.clone(), member.bare().to_special()?)));
+                Value::Archive(Archive::Members(members.collect::<Result<_, Mismatch>>()?))
+            }
+            Data::Resource(resource) => Value::Resource(resource.clone()),
+            _ => return Err(Mismatch::custom("it has no value that can be read")),
+        })
+    }
+}
+
+impl<'de> Deserializer<'de> for &'de Data {
+    type Error = Mismatch;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.bare() {
+            Data::Null => visitor.visit_unit(),
+            Data::Bool(flag) => visitor.visit_bool(*flag),
+            Data::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+                if *number < 0.0 {
+                    visitor.visit_i64(*number as i64)
+                } else {
+                    visitor.visit_u64(*number as u64)
+                }
+            }
+            Data::Number(number) => visitor.visit_f64(*number),
+            Data::Text(text) => visitor.visit_str(text),
+            Data::Bytes(bytes) => visitor.visit_bytes(bytes),
+            Data::List(items) => {
+                let mut access = Items(items.iter().enumerate());
+                let value = visitor.visit_seq(&mut access)?;
+                match access.0.len() {
+                    0 => Ok(value),
+                    extra => Err(Mismatch::custom(format_args!("the list has {extra} more items than expected"))),
+                }
+            }
+            Data::Map(map) => visitor.visit_map(Entries { rest: map.0.iter(), current: None }),
+            other => {
+                let value = other.to_special()?;
+                let index = SPECIALS.with_borrow_mut(|specials| {
+                    specials.push(value);
+                    specials.len() - 1
+                });
+                visitor.visit_map(MapDeserializer::new(std::iter::once((SPECIAL, index))))
+            }
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        if matches!(self.bare(), Data::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
+        match self.bare() {
+            Data::Text(name) => visitor.visit_enum(name.as_str().into_deserializer()),
+            Data::Map(map) => {
+                visitor.visit_enum(MapAccessDeserializer::new(Entries { rest: map.0.iter(), current: None }))
+            }
+            other => other.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_unit()
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
+        unit unit_struct seq tuple tuple_struct map struct identifier
+    }
+}
+
+struct Items<'de>(std::iter::Enumerate<std::slice::Iter<'de, Data>>);
+
+impl<'de> de::SeqAccess<'de> for Items<'de> {
+    type Error = Mismatch;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
+        let read = |(index, item)| seed.deserialize(item).map_err(|it: Mismatch| it.within(format!("[{index}]")));
+        self.0.next().map(read).transpose()
+    }
+}
+
+struct Entries<'de> {
+    rest: btree_map::Iter<'de, String, Data>,
+    current: Option<(&'de String, &'de Data)>,
+}
+
+impl<'de> de::MapAccess<'de> for Entries<'de> {
+    type Error = Mismatch;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
+        self.current = self.rest.next();
+        self.current.map(|(key, _)| seed.deserialize(key.as_str().into_deserializer())).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
+        let (key, value) =
+            self.current.take().ok_or_else(|| Mismatch::custom("a value is asked for before its key"))?;
+        seed.deserialize(value).map_err(|mismatch| mismatch.within(format!(".{key}")))
+    }
+}

@@ -1,0 +1,143 @@
+//! Maps of inputs.
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+
+use super::{Data, Gathering, smuggle};
+use crate::boundary::wit::TaskKind;
+use crate::executor::Activity;
+use crate::output::{Absence, Settled};
+use crate::{Error, Output, Result};
+
+/// A map whose values may each be of a different type, and may be outputs. [`object!`](crate::object) writes one out.
+///
+/// Transforms and hooks get a resource's inputs and outputs in this form, with secrets and unknowns in their places.
+#[derive(Clone, Default)]
+pub struct Properties(pub(crate) BTreeMap<String, Data>);
+
+/// Writes out [`Properties`].
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # let name = Output::new("web");
+/// let metadata = object! { "name" => &name, "replicas" => 3, "labels" => object! { "tier" => "front" } };
+/// ```
+#[macro_export]
+macro_rules! object {
+    ($($key:expr => $value:expr),* $(,)?) => {{
+        #[allow(unused_mut)]
+        let mut properties = $crate::Properties::new();
+        $(properties.set($key, &$value);)*
+        properties
+    }};
+}
+
+impl Properties {
+    /// An empty map.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets an entry to a plain value, an output, or anything that holds outputs.
+    pub fn set(&mut self, key: impl Into<String>, value: impl Serialize) -> &mut Self {
+        self.0.insert(key.into(), Data::from_input(&value));
+        self
+    }
+
+    /// Removes an entry, and says whether it was there.
+    pub fn remove(&mut self, key: &str) -> bool {
+        self.0.remove(key).is_some()
+    }
+
+    /// Whether there is an entry with this key.
+    pub fn contains(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// The keys, in order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// Reads an entry that is plainly there. For one that may be secret or unknown, use [`output`](Self::output).
+    #[track_caller]
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let Some(data) = self.0.get(key) else { return Ok(None) };
+        let mut is_output = false;
+        data.walk(|part| is_output |= matches!(part, Data::Pending(_)));
+        let problem = match (!is_output).then(|| data.decode::<Option<T>>()) {
+            Some(Ok(Settled { marks, .. })) if marks.secret => format!("`{key}` is secret: read it with `output`"),
+            Some(Ok(Settled { value: Ok(value), .. })) => return Ok(value),
+            Some(Err(mismatch)) => mismatch.about(&format!("`{key}`")),
+            _ => format!("`{key}` is not known: read it with `output`"),
+        };
+        Err(Error::new(problem))
+    }
+
+    /// Reads an entry as an output, with its secrecy and dependencies. One that is not there is null.
+    #[track_caller]
+    pub fn output<T: DeserializeOwned + 'static>(&self, key: &str) -> Output<T> {
+        let (mut data, what) = (self.0.get(key).cloned().unwrap_or_default(), format!("`{key}`"));
+        let activity = Activity::here(TaskKind::Relay);
+        Output::from_task(activity, async move {
+            match Gathering::complete(activity.site, |pass| pass.whole(&mut data, String::new)).await {
+                Ok(()) => data.decode_or_fail(|| what, activity.site),
+                Err(failure) => Settled::unmarked(Err(Absence::Failed(failure))),
+            }
+        })
+    }
+
+    /// The map under a key, to change in place. It is made if it is missing, and keeps its secrecy and dependencies.
+    ///
+    /// There is none if the entry is unknown, an output that was set here, or no map.
+    pub fn map_mut(&mut self, key: &str) -> Option<&mut Properties> {
+        let mut data = self.0.entry(key.into()).or_default();
+        while let Data::Marked(_, inner) = data {
+            data = inner;
+        }
+        if matches!(data, Data::Null) {
+            *data = Data::Map(Properties::new());
+        }
+        match data {
+            Data::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    /// Adds the fields of a struct, or the entries of a map.
+    pub(crate) fn extend(&mut self, entries: impl Serialize) {
+        match Data::from_input(&entries) {
+            Data::Map(entries) => self.0.extend(entries.0),
+            Data::Null => {}
+            invalid @ Data::Invalid(_) => drop(self.0.insert("inputs".into(), invalid)),
+            _ => drop(self.0.insert("inputs".into(), Data::Invalid("it is not a struct or a map".into()))),
+        }
+    }
+
+    /// Adds an item to the list under a key.
+    pub(crate) fn push(&mut self, key: &str, item: Data) {
+        match self.0.entry(key.into()).or_default() {
+            Data::List(items) => items.push(item),
+            other => *other = Data::List(vec![item]),
+        }
+    }
+
+    pub(crate) fn take_map(&mut self, key: &str) -> Properties {
+        self.map_mut(key).map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(crate) fn take_text(&mut self, key: &str) -> String {
+        match self.0.remove(key) {
+            Some(Data::Text(text)) => text,
+            _ => String::new(),
+        }
+    }
+}
+
+impl Serialize for Properties {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        smuggle(Data::Map(self.clone()), serializer)
+    }
+}

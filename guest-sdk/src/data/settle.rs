@@ -1,0 +1,89 @@
+//! Waits for the outputs in an input, and puts their values in their places.
+
+use std::rc::Rc;
+
+use super::Data;
+use crate::error::misuse;
+use crate::executor::Site;
+use crate::output::{Absence, Failure, Waiting, Watched, check_listed};
+
+/// One pass over some inputs.
+pub(crate) struct Gathering {
+    site: Site,
+    unsettled: Vec<(Rc<dyn Watched>, Rc<str>)>,
+    failure: Option<Failure>,
+}
+
+impl Gathering {
+    pub fn new(site: Site) -> Self {
+        Self { site, unsettled: Vec::new(), failure: None }
+    }
+
+    /// Fills in the entries of a map, each under a label such as "input `key`". Anything else is labelled `noun`.
+    pub fn entries(&mut self, data: &mut Data, noun: &str) {
+        match data {
+            Data::Map(map) => map.0.iter_mut().for_each(|(key, value)| self.whole(value, || format!("{noun} `{key}`"))),
+            other => self.whole(other, || noun.into()),
+        }
+    }
+
+    /// Fills in the outputs that have settled. Their values may hold further outputs.
+    pub fn whole(&mut self, data: &mut Data, label: impl Fn() -> String) {
+        let mut shared_label = None;
+        let mut pending = vec![data];
+        while let Some(data) = pending.pop() {
+            match data {
+                Data::List(items) => pending.extend(items.iter_mut().rev()),
+                Data::Map(map) | Data::ArchiveOf(map) => pending.extend(map.0.values_mut().rev()),
+                Data::Marked(_, inner) => pending.push(inner),
+                Data::Absent(Absence::Failed(failure)) => drop(self.failure.get_or_insert_with(|| failure.clone())),
+                Data::Invalid(problem) => {
+                    *data = Data::Absent(Absence::Failed(misuse(
+                        format!("{} cannot be sent: {problem}", label()),
+                        self.site,
+                    )));
+                    pending.push(data);
+                }
+                Data::Pending(output) => {
+                    let checked = check_listed(&**output, self.site);
+                    match checked
+                        .map_or_else(|failure| Some(Data::Absent(Absence::Failed(failure))), |()| output.to_data())
+                    {
+                        Some(value) => {
+                            *data = value;
+                            pending.push(data);
+                        }
+                        None => {
+                            let label: &Rc<str> = shared_label.get_or_insert_with(|| label().into());
+                            self.unsettled.push((output.clone(), label.clone()));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The outcome, or else what to wait for before the next pass.
+    ///
+    /// A failure counts only once all has settled, so that the order of replies does not choose among several.
+    pub fn finish(self) -> Result<Result<(), Failure>, Waiting> {
+        if self.unsettled.is_empty() {
+            Ok(self.failure.map_or(Ok(()), Err))
+        } else {
+            Err(Waiting::for_all(self.unsettled))
+        }
+    }
+
+    /// Makes passes until every output has settled.
+    pub async fn complete(site: Site, mut pass: impl FnMut(&mut Gathering)) -> Result<(), Failure> {
+        loop {
+            let mut gathering = Gathering::new(site);
+            pass(&mut gathering);
+            match gathering.finish() {
+                Ok(outcome) => return outcome,
+                Err(waiting) => waiting.await,
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The types for values that Rust has none for.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer, Error as _, Visitor};
+use serde::{Serialize, Serializer};
+
+use super::de::{SPECIAL, special};
+use super::{Data, Properties, smuggle};
+use crate::Resource;
+use crate::boundary::wit::Content;
+
+/// Any Pulumi value. It is never unknown or secret: an [`Output`](crate::Output) around it is.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(f64),
+    String(String),
+    /// A string that is not UTF-8.
+    Bytes(Vec<u8>),
+    List(Vec<Value>),
+    Map(BTreeMap<String, Value>),
+    Asset(Asset),
+    Archive(Archive),
+    Resource(Resource),
+}
+
+/// The content of one file. The engine reads it; the program does not need to be able to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Asset {
+    /// The content itself.
+    Text(String),
+    /// A file, relative to the program's folder.
+    Path(String),
+    /// A `file`, `http` or `https` URI.
+    Uri(String),
+}
+
+/// A set of files. The engine reads them; the program does not need to be able to.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Archive {
+    /// A folder, or a tar or zip file, relative to the program's folder.
+    Path(String),
+    /// A `file`, `http` or `https` URI of a tar or zip file.
+    Uri(String),
+    /// Assets and archives by name.
+    Members(BTreeMap<String, Value>),
+}
+
+/// A string that need not be UTF-8. A plain `Vec<u8>` would go as a list of numbers.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ByteString(pub Vec<u8>);
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Value::Null => serializer.serialize_unit(),
+            Value::Bool(flag) => serializer.serialize_bool(*flag),
+            // Other serializers would write 3 as 3.0.
+            Value::Number(number) if *number == f64::from(*number as i32) => serializer.serialize_i32(*number as i32),
+            Value::Number(number) => serializer.serialize_f64(*number),
+            Value::String(text) => serializer.serialize_str(text),
+            Value::Bytes(bytes) => serializer.serialize_bytes(bytes),
+            Value::List(items) => items.serialize(serializer),
+            Value::Map(entries) => entries.serialize(serializer),
+            Value::Asset(asset) => asset.serialize(serializer),
+            Value::Archive(archive) => archive.serialize(serializer),
+            Value::Resource(resource) => resource.serialize(serializer),
+        }
+    }
+}
+
+impl Serialize for Asset {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let content = match self.clone() {
+            Asset::Text(text) => Content::Text(text),
+            Asset::Path(path) => Content::Path(path),
+            Asset::Uri(uri) => Content::Uri(uri),
+        };
+        smuggle(Data::Asset(content), serializer)
+    }
+}
+
+impl Serialize for Archive {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let data = match self {
+            Archive::Path(path) => Data::Archive(Content::Path(path.clone())),
+            Archive::Uri(uri) => Data::Archive(Content::Uri(uri.clone())),
+            Archive::Members(members) => Data::ArchiveOf(Properties(
+                members.iter().map(|(name, it)| (name.clone(), Data::from_input(it))).collect(),
+            )),
+        };
+        smuggle(data, serializer)
+    }
+}
+
+impl Serialize for ByteString {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+macro_rules! visit {
+    ($($method:ident($($value:ident: $type:ty)?) => $result:expr;)*) => {$(
+        fn $method<E>(self $(, $value: $type)?) -> Result<Value, E> {
+            Ok($result)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    visit! {
+        visit_unit() => Value::Null;
+        visit_none() => Value::Null;
+        visit_bool(flag: bool) => Value::Bool(flag);
+        visit_i64(number: i64) => Value::Number(number as f64);
+        visit_u64(number: u64) => Value::Number(number as f64);
+        visit_f64(number: f64) => Value::Number(number);
+        visit_str(text: &str) => Value::String(text.into());
+        visit_bytes(bytes: &[u8]) => Value::Bytes(bytes.into());
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        Value::deserialize(deserializer)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| access.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut entries = BTreeMap::new();
+        while let Some(key) = access.next_key::<String>()? {
+            if key == SPECIAL {
+                return special(access.next_value()?).ok_or_else(|| A::Error::custom("this key is reserved"));
+            }
+            entries.insert(key, access.next_value()?);
+        }
+        Ok(Value::Map(entries))
+    }
+}
+
+macro_rules! one_case {
+    ($($type:ident, $expected:literal { $($case:pat => $value:expr),* })*) => {$(
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                match Value::deserialize(deserializer)? {
+                    $($case => Ok($value),)*
+                    _ => Err(D::Error::custom(concat!("expected ", $expected))),
+                }
+            }
+        }
+    )*};
+}
+
+one_case! {
+    Asset, "an asset" { Value::Asset(asset) => asset }
+    Archive, "an archive" { Value::Archive(archive) => archive }
+    Resource, "a resource" { Value::Resource(resource) => resource }
+    ByteString, "a string" { Value::Bytes(bytes) => ByteString(bytes), Value::String(text) => ByteString(text.into()) }
+}
+
+macro_rules! value_from {
+    ($($type:ty => $case:ident),*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Value::$case(value.into())
+            }
+        }
+    )*};
+}
+
+value_from!(bool => Bool, i32 => Number, f64 => Number, &str => String, String => String, Asset => Asset, Archive => Archive);

@@ -1,0 +1,135 @@
+//! Errors, which remember the line at which they arose.
+
+use std::fmt;
+
+use crate::boundary::{host, wit};
+use crate::executor::{Activity, Site};
+use crate::output::{Absence, Failure};
+
+/// A result whose error is, by default, Wardian's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Any error, with the line at which it arose. `?` makes one from every standard error, and from a string.
+///
+/// It may also stand for an earlier failure, or for an unknown, that an awaited output passed on. Returning such an
+/// error ends the task without a second report.
+pub struct Error(Box<Kind>);
+
+enum Kind {
+    New { message: String, site: Site },
+    Passed(Absence),
+}
+
+impl Error {
+    /// An error with this message, at the caller's line.
+    #[track_caller]
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self::at(Site::caller(), message)
+    }
+
+    /// Declares a failure that an awaited output passed on to be dealt with, as [`Output::recover`](crate::Output) does.
+    pub fn recover(self) {
+        if let Kind::Passed(Absence::Failed(failure)) = *self.0 {
+            host().recover(failure.id);
+        }
+    }
+
+    pub(crate) fn at(site: Site, message: impl fmt::Display) -> Self {
+        Self(Box::new(Kind::New { message: message.to_string(), site }))
+    }
+
+    pub(crate) fn passing(absence: Absence) -> Self {
+        Self(Box::new(Kind::Passed(absence)))
+    }
+
+    /// Hands the error to the host, unless the host has it already.
+    pub(crate) fn latched(self, during: Activity) -> Absence {
+        match *self.0 {
+            Kind::New { message, site } => Absence::Failed(latch(message, site, during)),
+            Kind::Passed(absence) => absence,
+        }
+    }
+
+    /// Ends a task with this error. One that passes a failure on was cut short; an unknown was reported when awaited.
+    pub(crate) fn conclude(self, during: Activity) -> Absence {
+        if let Kind::Passed(absence @ Absence::Failed(_)) = &*self.0 {
+            absence.report(during);
+        }
+        self.latched(during)
+    }
+}
+
+pub(crate) fn latch(message: String, site: Site, during: Activity) -> Failure {
+    Failure { id: host().fail(&message, site.to_wit(), during.to_wit()), message: message.into() }
+}
+
+/// Latches a mistake that the SDK has found in what the program gave it.
+pub(crate) fn misuse(message: impl fmt::Display, site: Site) -> Failure {
+    latch(message.to_string(), site, Activity { kind: wit::TaskKind::Relay, site })
+}
+
+impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
+    #[track_caller]
+    fn from(error: E) -> Self {
+        let error = error.into();
+        let chain = std::iter::successors(Some(&*error), |error| error.source());
+        Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match &*self.0 {
+            Kind::New { message, .. } => message,
+            Kind::Passed(Absence::Failed(failure)) => &failure.message,
+            Kind::Passed(Absence::Unknown(_)) => "the value is unknown in this run",
+        })
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Says what was being done when an error arose, or when something was missing.
+pub trait Context<T> {
+    /// Puts `what` in front of the error's message. A failure that is only being passed on stays as it is.
+    fn context(self, what: impl fmt::Display) -> Result<T>;
+}
+
+impl<T, E> Context<T> for Result<T, E>
+where
+    Error: From<E>,
+{
+    #[track_caller]
+    fn context(self, what: impl fmt::Display) -> Result<T> {
+        let mut error = match self {
+            Ok(value) => return Ok(value),
+            Err(error) => Error::from(error),
+        };
+        if let Kind::New { message, .. } = &mut *error.0 {
+            *message = format!("{what}: {message}");
+        }
+        Err(error)
+    }
+}
+
+impl<T> Context<T> for Option<T> {
+    #[track_caller]
+    fn context(self, what: impl fmt::Display) -> Result<T> {
+        match self {
+            Some(value) => Ok(value),
+            None => Err(Error::new(what)),
+        }
+    }
+}
+
+/// Returns an [`Error`] with a formatted message.
+#[macro_export]
+macro_rules! bail {
+    ($($message:tt)*) => {
+        return ::core::result::Result::Err($crate::Error::new(::core::format_args!($($message)*)))
+    };
+}

@@ -1,0 +1,105 @@
+//! The three calls by which the host drives a program.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use super::{Activity, Site, drop_unrun, run, with};
+use crate::boundary::wit::{self, TaskKind};
+use crate::boundary::{Host, set_host};
+use crate::data::Data;
+use crate::output::{Absence, Failure, Settled};
+use crate::{Result, Stack, callback, task};
+
+/// Gives this thread a host, for a program that runs natively.
+pub fn install(host: Rc<dyn Host>) {
+    set_host(Some(host));
+}
+
+/// Forgets the program that ran on this thread, and its host.
+pub fn uninstall() {
+    // Dropping the tasks leaves their setters and drafts behind, which the second round clears.
+    for _ in 0..2 {
+        drop_unrun(with(std::mem::take));
+    }
+    set_host(None);
+}
+
+/// Runs the program's entry point, which is at `site`, as far as it goes.
+pub fn start<F: Future<Output = Result<()>> + 'static>(main: impl FnOnce(Stack) -> F, site: Site) -> wit::Progress {
+    #[cfg(target_arch = "wasm32")]
+    {
+        install(Rc::new(crate::boundary::Imports::default()));
+        std::panic::set_hook(Box::new(report_panic));
+    }
+    task::start(Activity { kind: TaskKind::Main, site }, main(Stack::current()));
+    turn()
+}
+
+/// Takes in the host's news, and runs all that it wakes.
+pub fn deliver(events: Vec<wit::Event>) -> wit::Progress {
+    for event in events {
+        match event {
+            wit::Event::Reply(reply) => {
+                let Some(output) = with(|runtime| runtime.replies.remove(&reply.entity)) else { continue };
+                let failed = |it: wit::Failure| Absence::Failed(Failure { id: it.id, message: it.message.into() });
+                output.settle(Settled::unmarked(reply.outcome.map(Data::from_nodes).map_err(failed)));
+            }
+            wit::Event::Call(call) => callback::dispatch(call),
+        }
+    }
+    turn()
+}
+
+/// Lists the unfinished tasks.
+pub fn inspect(stalled: bool) -> wit::Snapshot {
+    super::inspect::snapshot(stalled)
+}
+
+fn turn() -> wit::Progress {
+    let progress = run();
+    // A component never exits, so nothing else would flush a last line that has no newline.
+    if cfg!(target_arch = "wasm32") {
+        std::io::stdout().flush().ok();
+    }
+    progress
+}
+
+/// A panic ends in a trap, after which the host can ask nothing.
+#[cfg(target_arch = "wasm32")]
+fn report_panic(panic: &std::panic::PanicHookInfo) {
+    let site = panic.location().map(|it| wit::Site { file: it.file().into(), line: it.line(), column: it.column() });
+    let site = site.unwrap_or(wit::Site { file: String::new(), line: 0, column: 0 });
+    let during = super::RUNTIME.with(|runtime| Some(runtime.try_borrow_mut().ok()?.current()?.activity.to_wit()));
+    crate::boundary::host().panicked(panic.payload_as_str().unwrap_or("no message"), site, during);
+}
+
+/// Exports the reactor for an entry point. The WIT's export names do not link natively.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __program {
+    ($main:ident, $line:literal, $column:literal) => {
+        const _: () = {
+            use $crate::__private::{Site, bindings, wit};
+
+            #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+            struct Program;
+
+            impl bindings::exports::wardian::pulumi::reactor::Guest for Program {
+                fn start() -> wit::Progress {
+                    $crate::__private::start($main, Site { file: ::core::file!(), line: $line, column: $column })
+                }
+
+                fn deliver(events: ::std::vec::Vec<wit::Event>) -> wit::Progress {
+                    $crate::__private::deliver(events)
+                }
+
+                fn inspect(stalled: bool) -> wit::Snapshot {
+                    $crate::__private::inspect(stalled)
+                }
+            }
+
+            #[cfg(target_arch = "wasm32")]
+    bindings::__export_program!(Program with_types_in bindings);
+        };
+    };
+}

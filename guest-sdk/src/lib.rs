@@ -1,0 +1,74 @@
+//! Write Pulumi programs in Rust, and run them as WebAssembly components.
+//!
+//! ```
+//! use wardian::prelude::*;
+//!
+//! #[wardian::main]
+//! async fn program(stack: Stack) -> Result<()> {
+//!     let host: String = stack.config().require("host")?;
+//!     let port = Resource::custom("random:index/randomInteger:RandomInteger", "port")
+//!         .input("min", 1024)
+//!         .input("max", 65535)
+//!         .options(|o| o.protect(true))
+//!         .create();
+//!
+//!     stack.export("url", interpolate!("https://{host}:{}", port.output::<u16>("result")));
+//!     Ok(())
+//! }
+//! ```
+//!
+//! Constructing a resource declares it, and never waits. What the engine will say about it is an [`Output`], which can
+//! be passed on as an input, or worked on in a callback.
+//!
+//! An input is anything that implements serde's `Serialize`. Outputs do, and so do resources and assets, so they can
+//! stand at any depth of a list, a map or a struct of your own.
+
+mod boundary;
+mod callback;
+mod config;
+mod data;
+mod error;
+mod executor;
+pub mod log;
+mod output;
+mod resource;
+mod stack;
+mod task;
+
+pub use callback::{
+    ErrorHook, ErrorHookBuilder, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, StepFailure,
+    StoredState, Transform, TransformedInvoke, TransformedResource,
+};
+pub use config::Config;
+pub use data::{Archive, Asset, ByteString, Properties, Value};
+pub use error::{Context, Error, Result};
+pub use output::{Combine, Known, Output, Resolved, Setter, Unknown, combine};
+pub use resource::{
+    Alias, Component, ComponentBuilder, Invoke, InvokeOptions, Options, Package, PackageBuilder, Resource,
+    ResourceBuilder, StackReference, StackReferenceBuilder, Stash, StashBuilder,
+};
+pub use stack::Stack;
+pub use task::{Sleep, sleep, spawn};
+/// Marks the program's entry point: an `async fn` that takes a [`Stack`] and returns a [`Result`].
+///
+/// The program goes on after it returns, until every resource is registered and every callback has run.
+pub use wardian_macros::main;
+
+/// What nearly every program uses.
+pub mod prelude {
+    pub use crate::{
+        Component, Context, Error, Invoke, Output, Package, Resolved, Resource, Result, Stack, StackReference, Stash,
+        Value, bail, combine, interpolate, log, object,
+    };
+}
+
+/// For this crate's macros and for Wardian's host. Nothing in here is stable.
+#[doc(hidden)]
+pub mod __private {
+    pub use wardian_macros::interpolate;
+
+    pub use crate::boundary::{Host, bindings, wit};
+    pub use crate::executor::Site;
+    pub use crate::executor::reactor::{deliver, inspect, install, start, uninstall};
+    pub use crate::output::{Hole, OutputHole, PlainHole, Template};
+}

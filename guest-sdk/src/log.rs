@@ -1,0 +1,40 @@
+//! Messages for whoever runs the program. `println!` and `eprintln!` reach them too. Secrets are masked in all of these.
+
+use std::fmt::Display;
+
+use crate::Resource;
+use crate::boundary::host;
+use crate::boundary::wit::{Severity, TaskKind};
+use crate::executor::Activity;
+
+/// Logs a message that is shown only with `--debug`.
+pub fn debug(message: impl Display) {
+    host().log(Severity::Debug, &message.to_string(), None);
+}
+
+/// Logs a message.
+pub fn info(message: impl Display) {
+    host().log(Severity::Info, &message.to_string(), None);
+}
+
+/// Logs a warning.
+pub fn warn(message: impl Display) {
+    host().log(Severity::Warning, &message.to_string(), None);
+}
+
+/// Logs a message under a resource.
+pub fn info_on(resource: impl AsRef<Resource>, message: impl Display) {
+    host().log(Severity::Info, &message.to_string(), resource.as_ref().entity());
+}
+
+/// Logs a warning under a resource.
+pub fn warn_on(resource: impl AsRef<Resource>, message: impl Display) {
+    host().log(Severity::Warning, &message.to_string(), resource.as_ref().entity());
+}
+
+/// Reports an error and lets the program go on. The run fails at its end, and deletes nothing.
+#[track_caller]
+pub fn error(message: impl Display) {
+    let here = Activity::here(TaskKind::Main);
+    crate::error::latch(message.to_string(), here.site, here);
+}

@@ -1,0 +1,285 @@
+//! What is inside an output: a place that is settled once, and that knows who will settle it.
+
+use std::cell::{self, OnceCell, RefCell};
+use std::rc::Rc;
+use std::task::Waker;
+
+use serde::Serialize;
+
+use super::{Output, Waiting, check_listed};
+use crate::Result;
+use crate::boundary::host;
+use crate::boundary::wit::{self, TaskKind};
+use crate::data::Data;
+use crate::executor::{self, Activity, Call, Scope, Site};
+
+/// What a value carries besides itself.
+#[derive(Clone, Default)]
+pub(crate) struct Marks {
+    pub secret: bool,
+    /// Sorted, and without repeats.
+    pub dependencies: Vec<u32>,
+}
+
+impl Marks {
+    pub fn secret() -> Self {
+        Self { secret: true, dependencies: Vec::new() }
+    }
+
+    pub fn with(&self, other: &Marks) -> Self {
+        Self::all([self, other])
+    }
+
+    pub fn all<'a>(all: impl IntoIterator<Item = &'a Marks>) -> Self {
+        let mut joined = Self::default();
+        for marks in all {
+            joined.secret |= marks.secret;
+            joined.dependencies.extend(&marks.dependencies);
+        }
+        joined.tidied()
+    }
+
+    pub fn tidied(mut self) -> Self {
+        self.dependencies.sort_unstable();
+        self.dependencies.dedup();
+        self
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Failure {
+    pub id: u32,
+    pub message: Rc<str>,
+}
+
+/// Why there is no value.
+#[derive(Clone)]
+pub(crate) enum Absence {
+    Unknown(Option<Rc<wit::UnknownSource>>),
+    Failed(Failure),
+}
+
+impl Absence {
+    pub fn to_wit(&self) -> wit::Gap {
+        match self {
+            Absence::Unknown(source) => wit::Gap::Unknown(source.as_deref().cloned()),
+            Absence::Failed(failure) => wit::Gap::Failure(failure.id),
+        }
+    }
+
+    pub fn failure_id(&self) -> Option<u32> {
+        match self {
+            Absence::Failed(failure) => Some(failure.id),
+            Absence::Unknown(_) => None,
+        }
+    }
+
+    /// Tells the host that some of the user's code did not get its value.
+    pub fn report(&self, mut what: Activity) {
+        let scope = Scope::current();
+        if scope.pure || scope.call.is_some() {
+            // Nothing here could have declared a resource.
+            what.kind = TaskKind::Map;
+        }
+        executor::with(|runtime| runtime.orphans.note_gap());
+        host().skipped(what.to_wit(), self.to_wit());
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Settled<T> {
+    pub value: Result<T, Absence>,
+    pub marks: Marks,
+}
+
+impl<T> Settled<T> {
+    pub fn unmarked(value: Result<T, Absence>) -> Self {
+        Self { value, marks: Marks::default() }
+    }
+
+    pub fn failed(failure: Failure) -> Self {
+        Self::unmarked(Err(Absence::Failed(failure)))
+    }
+
+    /// The end of some of the user's code. An error goes to the host, and to all that the code dropped unused.
+    pub fn concluding(result: Result<T>, marks: Marks, activity: Activity) -> Self {
+        let value = result.map_err(|error| error.conclude(activity));
+        if let Err(absence) = &value {
+            executor::with(|runtime| runtime.orphans.bequeath(absence.clone(), marks.clone()));
+        }
+        Self { value, marks }
+    }
+
+    pub fn marked(self, more: &Marks) -> Self {
+        Self { marks: self.marks.with(more), ..self }
+    }
+}
+
+/// Who will settle an output.
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    /// Nobody needs to.
+    Constant,
+    Task(u32),
+    Deferred(u32),
+    Entity(u32),
+}
+
+pub(crate) struct Header {
+    pub source: cell::Cell<Source>,
+    /// The engine's callback in which it was made.
+    pub call: Option<Call>,
+    settled: cell::Cell<bool>,
+    wakers: RefCell<Vec<Waker>>,
+}
+
+impl Header {
+    pub fn is_settled(&self) -> bool {
+        self.settled.get()
+    }
+
+    pub fn wake_when_settled(&self, waker: &Waker) {
+        let mut wakers = self.wakers.borrow_mut();
+        if !wakers.last().is_some_and(|last| last.will_wake(waker)) {
+            wakers.push(waker.clone());
+        }
+    }
+
+    /// What a task that waits for this output is really waiting for, unless it has settled.
+    pub fn awaited(&self) -> Option<wit::WaitTarget> {
+        match self.source.get() {
+            _ if self.is_settled() => None,
+            Source::Constant => None,
+            Source::Task(id) => Some(wit::WaitTarget::Task(id)),
+            Source::Deferred(id) => Some(wit::WaitTarget::Deferred(id)),
+            Source::Entity(id) => Some(wit::WaitTarget::Entity(id)),
+        }
+    }
+}
+
+pub(super) struct Cell<T> {
+    header: Header,
+    value: OnceCell<Settled<T>>,
+}
+
+impl<T> Cell<T> {
+    fn settle(&self, settled: Settled<T>) {
+        if self.value.set(settled).is_ok() {
+            self.header.settled.set(true);
+            self.header.wakers.take().into_iter().for_each(Waker::wake);
+        }
+    }
+}
+
+/// An output of any type.
+pub(crate) trait Watched {
+    fn header(&self) -> &Header;
+    fn settle_without_value(&self, absence: Absence, marks: Marks);
+    /// Its marks, and why it has no value if it has none. Nothing until it has settled.
+    fn outline(&self) -> Option<Settled<()>>;
+}
+
+impl<T> Watched for Cell<T> {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn settle_without_value(&self, absence: Absence, marks: Marks) {
+        self.settle(Settled { value: Err(absence), marks });
+    }
+
+    fn outline(&self) -> Option<Settled<()>> {
+        let Settled { value, marks } = self.value.get()?;
+        Some(Settled { value: value.as_ref().map(drop).map_err(Clone::clone), marks: marks.clone() })
+    }
+}
+
+/// An output that is part of an input.
+pub(crate) trait Pending: Watched {
+    /// Its value with its marks, once it has settled.
+    fn to_data(&self) -> Option<Data>;
+}
+
+impl<T: Serialize> Pending for Cell<T> {
+    fn to_data(&self) -> Option<Data> {
+        let Settled { value, marks } = self.value.get()?;
+        Some(value.as_ref().map_or_else(|absence| Data::Absent(absence.clone()), Data::from_input).marked(marks))
+    }
+}
+
+impl<T: 'static> Output<T> {
+    pub(crate) fn unsettled(source: Source) -> Self {
+        let (source, call) = (source.into(), Scope::current().call);
+        let header = Header { source, call, settled: false.into(), wakers: RefCell::default() };
+        Self(Rc::new(Cell { header, value: OnceCell::new() }))
+    }
+
+    pub(crate) fn constant(settled: Settled<T>) -> Self {
+        let output = Self::unsettled(Source::Constant);
+        output.settle(settled);
+        output
+    }
+
+    pub(crate) fn from_task(activity: Activity, task: impl Future<Output = Settled<T>> + 'static) -> Self {
+        let output = Self::unsettled(Source::Constant);
+        output.settle_by(activity, task);
+        output
+    }
+
+    pub(crate) fn settle_by(&self, activity: Activity, task: impl Future<Output = Settled<T>> + 'static) {
+        let output = self.clone();
+        let id = executor::spawn(activity, None, Box::pin(async move { output.settle(task.await) }));
+        self.0.header.source.set(Source::Task(id));
+    }
+
+    pub(crate) fn settle(&self, settled: Settled<T>) {
+        self.0.settle(settled);
+    }
+
+    pub(crate) fn watched(&self) -> Rc<dyn Watched> {
+        self.0.clone()
+    }
+
+    pub(crate) fn peek(&self) -> Option<&Settled<T>> {
+        self.0.value.get()
+    }
+
+    /// An output that a new task computes from this one.
+    pub(crate) fn derive<U: 'static>(
+        &self,
+        activity: Activity,
+        compute: impl FnOnce(&Settled<T>) -> Settled<U> + 'static,
+    ) -> Output<U> {
+        let source = self.clone();
+        Output::from_task(activity, async move { source.with_settled("", activity.site, compute).await })
+    }
+
+    /// Waits for this output, under a label that says what for.
+    pub(crate) async fn with_settled<U>(&self, label: &str, site: Site, read: impl FnOnce(&Settled<T>) -> U) -> U {
+        if let Err(failure) = check_listed(&*self.0, site) {
+            return read(&Settled::failed(failure));
+        }
+        loop {
+            match self.peek() {
+                Some(settled) => return read(settled),
+                None => Waiting::for_one(self.watched(), label, Some(site)).await,
+            }
+        }
+    }
+
+    pub(crate) async fn settled(&self, label: &str, site: Site) -> Settled<T>
+    where
+        T: Clone,
+    {
+        self.with_settled(label, site, Clone::clone).await
+    }
+}
+
+impl Output<Data> {
+    /// The host's reply for an entity.
+    pub(crate) fn reply_to(entity: u32) -> Self {
+        let reply = Self::unsettled(Source::Entity(entity));
+        executor::with(|runtime| runtime.replies.insert(entity, reply.clone()));
+        reply
+    }
+}

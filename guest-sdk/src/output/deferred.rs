@@ -1,0 +1,62 @@
+//! Outputs whose source is given later.
+
+use super::{Output, Settled, Source};
+use crate::boundary::wit::TaskKind;
+use crate::executor::orphans::Orphan;
+use crate::executor::{Activity, Site, with};
+
+/// The means to give a [deferred](Output::deferred) output its value.
+///
+/// If the code that holds it is skipped or fails, the output becomes unknown or fails in the same way. If it is just
+/// never used, whatever waits for the output is reported as `never-resolved`.
+#[must_use = "the output has no value until this is used"]
+pub struct Setter<T: 'static>(Option<(u32, Output<T>)>);
+
+impl<T: Clone + 'static> Output<T> {
+    /// An output that can be used now and set later, as two components that each need a part of the other do.
+    #[track_caller]
+    pub fn deferred() -> (Output<T>, Setter<T>) {
+        let site = Site::caller();
+        let id = with(|runtime| runtime.orphans.defer(site));
+        let output = Output::unsettled(Source::Deferred(id));
+        (output.clone(), Setter(Some((id, output))))
+    }
+}
+
+impl<T: Clone + 'static> Setter<T> {
+    /// Gives the output a value, or makes it follow another output.
+    #[track_caller]
+    pub fn set(mut self, value: impl Into<Output<T>>) {
+        let (source, activity) = (value.into(), Activity::here(TaskKind::Relay));
+        let Some((id, output)) = self.0.take() else { return };
+        with(|runtime| runtime.orphans.deferreds.remove(&id));
+        output.settle_by(activity, async move { source.settled("", activity.site).await });
+    }
+}
+
+impl<T> Drop for Setter<T> {
+    fn drop(&mut self) {
+        if let Some((id, output)) = self.0.take() {
+            let orphan = Orphan::Setter(id, output.watched());
+            with(|runtime| runtime.orphans.dropped.push(orphan));
+        }
+    }
+}
+
+impl<T: 'static> From<T> for Output<T> {
+    fn from(value: T) -> Self {
+        Self::constant(Settled::unmarked(Ok(value)))
+    }
+}
+
+impl<T> From<&Output<T>> for Output<T> {
+    fn from(output: &Output<T>) -> Self {
+        output.clone()
+    }
+}
+
+impl From<&str> for Output<String> {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}

@@ -1,0 +1,196 @@
+//! Values that the engine has yet to give.
+
+mod cell;
+mod combine;
+mod deferred;
+mod interpolate;
+mod resolved;
+mod waiting;
+
+use std::fmt;
+use std::rc::Rc;
+
+pub(crate) use cell::{Absence, Failure, Marks, Pending, Settled, Source, Watched};
+pub use combine::{Combine, combine};
+pub use deferred::Setter;
+pub use interpolate::{Hole, OutputHole, PlainHole, Template};
+pub use resolved::{Known, Resolved, Unknown};
+use serde::{Serialize, Serializer};
+pub(crate) use waiting::{Waiting, check_listed};
+
+use crate::boundary::host;
+use crate::boundary::wit::TaskKind;
+use crate::data::{self, Data};
+use crate::executor::{self, Activity, Site};
+use crate::{Error, Result};
+
+/// A value that the engine has yet to give. It turns out known, unknown or failed.
+///
+/// It is unknown when its resource does not exist yet, as in a preview or with `--target`. It carries whether it is
+/// secret, and which resources it came from; whatever is computed from it carries those on. Clones share one value, and
+/// dropping an output cancels nothing.
+///
+/// Pass it as an input, format it with [`interpolate!`](crate::interpolate), work on it with [`map`](Self::map) or
+/// [`then`](Self::then), or await it for a [`Resolved`].
+pub struct Output<T>(Rc<cell::Cell<T>>);
+
+impl<T: 'static> Output<T> {
+    /// An output that is known already.
+    pub fn new(value: T) -> Self {
+        Self::constant(Settled::unmarked(Ok(value)))
+    }
+
+    /// A secret that is known already. It is encrypted in the stack's state, and masked in logs and reports.
+    pub fn secret(value: T) -> Self
+    where
+        T: Serialize,
+    {
+        conceal(&value);
+        Self::constant(Settled { value: Ok(value), marks: Marks::secret() })
+    }
+}
+
+impl<T: Clone + 'static> Output<T> {
+    /// Computes a new value. If this one is unknown or has failed, `compute` is skipped and the result is the same.
+    ///
+    /// Since it may be skipped, `compute` may not declare resources: use [`then`](Self::then) for that.
+    #[track_caller]
+    pub fn map<U: 'static>(&self, compute: impl FnOnce(T) -> U + 'static) -> Output<U> {
+        self.try_map(|value| Ok(compute(value)))
+    }
+
+    /// Like [`map`](Self::map), for a computation that can fail.
+    #[track_caller]
+    pub fn try_map<U: 'static>(&self, compute: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
+        self.apply(Activity::here(TaskKind::Map), compute)
+    }
+
+    /// Runs code that may declare resources, once this value is known.
+    ///
+    /// If it is unknown, `body` is skipped, and the engine would delete what `body` declared last time. So a preview
+    /// warns that it is partial, and an update fails unless the runtime option `allow-incomplete` is set.
+    #[track_caller]
+    pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
+        self.apply(Activity::here(TaskKind::Then), body)
+    }
+
+    /// Replaces a failure with a value. If `handle` succeeds, that failure no longer fails the run, unless it has kept
+    /// some resource from the engine.
+    #[track_caller]
+    pub fn recover(&self, handle: impl FnOnce(&Error) -> Result<T> + 'static) -> Output<T> {
+        let activity = Activity::here(TaskKind::Map);
+        self.derive(activity, move |settled| match &settled.value {
+            Err(absence @ Absence::Failed(_)) => {
+                let error = Error::passing(absence.clone());
+                Settled::concluding(handle(&error).inspect(|_| error.recover()), settled.marks.clone(), activity)
+            }
+            _ => settled.clone(),
+        })
+    }
+
+    /// This value as a secret.
+    #[track_caller]
+    pub fn to_secret(&self) -> Output<T>
+    where
+        T: Serialize,
+    {
+        self.derive(Activity::here(TaskKind::Relay), |settled| {
+            settled.value.iter().for_each(conceal);
+            Settled { value: settled.value.clone(), marks: settled.marks.with(&Marks::secret()) }
+        })
+    }
+
+    /// This value without its secrecy, so that it is stored in the clear.
+    #[track_caller]
+    pub fn to_plain(&self) -> Output<T> {
+        self.derive(Activity::here(TaskKind::Relay), |settled| Settled {
+            value: settled.value.clone(),
+            marks: Marks { secret: false, ..settled.marks.clone() },
+        })
+    }
+
+    fn apply<U: 'static>(&self, activity: Activity, callback: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
+        self.derive(activity, move |Settled { value, marks }| match value {
+            Ok(value) => Settled::concluding(callback(value.clone()), marks.clone(), activity),
+            Err(absence) => {
+                executor::drop_unrun(callback);
+                absence.report(activity);
+                executor::with(|runtime| runtime.orphans.bequeath(absence.clone(), marks.clone()));
+                Settled { value: Err(absence.clone()), marks: marks.clone() }
+            }
+        })
+    }
+}
+
+impl<T: Clone + 'static> Output<Output<T>> {
+    /// The inner output, with the secrecy and dependencies of both.
+    #[track_caller]
+    pub fn flatten(&self) -> Output<T> {
+        let (outer, activity) = (self.clone(), Activity::here(TaskKind::Relay));
+        Output::from_task(activity, async move {
+            let outer = outer.settled("", activity.site).await;
+            match outer.value {
+                Ok(inner) => inner.settled("", activity.site).await.marked(&outer.marks),
+                Err(absence) => Settled { value: Err(absence), marks: outer.marks },
+            }
+        })
+    }
+}
+
+fn conceal(secret: &impl Serialize) {
+    host().conceal(Data::from_input(secret).into_nodes());
+}
+
+impl<T> Clone for Output<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// An output can stand anywhere in an input. Any other serializer gets an error, since the value is not there yet.
+impl<T: Serialize + 'static> Serialize for Output<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        data::smuggle(Data::Pending(self.0.clone()), serializer)
+    }
+}
+
+impl<T> fmt::Debug for Output<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Output(..)")
+    }
+}
+
+/// Nothing implements this. It is here for its message.
+#[diagnostic::on_unimplemented(
+    message = "an `Output<{Self}>` cannot be formatted, because its value is not there yet",
+    label = "this is an output",
+    note = "use `interpolate!` in place of `format!`, or format the value inside `map`"
+)]
+pub trait FormatWithInterpolate {}
+
+#[doc(hidden)]
+impl<T: FormatWithInterpolate> fmt::Display for Output<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+impl<T: Clone + 'static> IntoFuture for Output<T> {
+    type Output = Resolved<T>;
+    type IntoFuture = resolved::Awaiting<T>;
+
+    #[track_caller]
+    fn into_future(self) -> Self::IntoFuture {
+        resolved::awaiting(self, Site::caller())
+    }
+}
+
+impl<T: Clone + 'static> IntoFuture for &Output<T> {
+    type Output = Resolved<T>;
+    type IntoFuture = resolved::Awaiting<T>;
+
+    #[track_caller]
+    fn into_future(self) -> Self::IntoFuture {
+        resolved::awaiting(self.clone(), Site::caller())
+    }
+}

@@ -1,0 +1,78 @@
+//! Calls to a provider's functions and methods.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Draft, InvokeOptions, Labels};
+use crate::Output;
+use crate::boundary::wit::{self, QueryKind, TaskKind};
+use crate::data::{Data, Properties};
+use crate::executor::{Activity, Site};
+use crate::output::{Absence, Settled};
+
+/// A call to one of a provider's functions, or to a resource's method, that needs its arguments.
+///
+/// A function waits for the resources that its arguments come from. Its result is unknown while one of them is not
+/// created, and is secret if an argument is.
+#[must_use = "finish it with `.call()`: a call that is declared and dropped fails the run"]
+pub struct Invoke {
+    draft: Draft,
+    token: String,
+    inputs: Properties,
+    options: InvokeOptions,
+}
+
+impl Invoke {
+    /// Declares a call to a function, such as `aws:index/getRegion:getRegion`.
+    #[track_caller]
+    pub fn new(token: &str) -> Self {
+        Self::declare(QueryKind::Invoke, token)
+    }
+
+    #[track_caller]
+    pub(super) fn declare(kind: QueryKind, token: &str) -> Self {
+        let draft = Draft::harmless(Site::caller(), |host, origin| host.declare_query(kind, token, origin));
+        Self { draft, token: token.into(), inputs: Properties::new(), options: InvokeOptions::default() }
+    }
+
+    /// Sets one argument to a plain value, an output, or anything that holds outputs.
+    pub fn input(mut self, name: impl Into<String>, value: impl Serialize) -> Self {
+        self.inputs.set(name, value);
+        self
+    }
+
+    /// Sets an argument for each field of a struct, or for each entry of a map.
+    pub fn inputs(mut self, inputs: impl Serialize) -> Self {
+        self.inputs.extend(inputs);
+        self
+    }
+
+    /// Sets options, as in `.options(|o| o.provider(&europe))`.
+    pub fn options(mut self, set: impl FnOnce(&mut InvokeOptions) -> &mut InvokeOptions) -> Self {
+        set(&mut self.options);
+        self
+    }
+
+    /// Makes the call, and reads its result as any type that it fits.
+    pub fn call<T: DeserializeOwned + 'static>(mut self) -> Output<T> {
+        let (entity, site, token) = (self.draft.id, self.draft.site, std::mem::take(&mut self.token));
+        self.submit().derive(Activity { kind: TaskKind::Relay, site }, move |reply| {
+            let mut result = match &reply.value {
+                Ok(data) => data.decode_or_fail(|| format!("the result of `{token}`"), site),
+                Err(absence) => Settled::unmarked(Err(absence.clone())),
+            };
+            if let Err(Absence::Unknown(source)) = &mut result.value {
+                *source = Some(Rc::new(wit::UnknownSource { entity, property: String::new() }));
+            }
+            result
+        })
+    }
+
+    pub(super) fn submit(self) -> Output<Data> {
+        let reply = Output::reply_to(self.draft.id);
+        self.draft.submit(Data::Map(self.inputs), self.options.0, Labels::ByKey);
+        reply
+    }
+}

@@ -1,0 +1,221 @@
+//! Resources of any provider, and what goes with them.
+
+mod builder;
+mod component;
+mod draft;
+mod invoke;
+mod options;
+mod package;
+mod stack_reference;
+mod stash;
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::rc::Rc;
+
+pub use builder::ResourceBuilder;
+pub use component::{Component, ComponentBuilder};
+pub(crate) use draft::{Draft, Labels, export};
+pub use invoke::Invoke;
+pub use options::{Alias, InvokeOptions, Options};
+pub use package::{Package, PackageBuilder};
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+pub use stack_reference::{StackReference, StackReferenceBuilder};
+pub use stash::{Stash, StashBuilder};
+
+use crate::Output;
+use crate::boundary::host;
+use crate::boundary::wit::{self, TaskKind};
+use crate::data::{Data, smuggle};
+use crate::error::misuse;
+use crate::executor::Activity;
+use crate::output::{Absence, Marks, Settled};
+
+/// A resource of any type. It is cheap to clone, and dropping it cancels nothing.
+///
+/// As an input it is a reference to the resource. An output that holds such a reference can be read as this type.
+#[derive(Clone)]
+pub struct Resource(Rc<Inner>);
+
+enum Inner {
+    Declared {
+        entity: u32,
+        name: String,
+        reply: Output<Data>,
+    },
+    /// One that the engine referred to. Its state is fetched when it is first asked for.
+    Referenced {
+        reference: wit::Reference,
+        reply: OnceCell<Output<Data>>,
+    },
+}
+
+impl Resource {
+    /// The resource's URN.
+    #[track_caller]
+    pub fn urn(&self) -> Output<String> {
+        match &*self.0 {
+            Inner::Referenced { reference, .. } => Output::new(reference.urn.clone()),
+            Inner::Declared { .. } => self.project(&["urn"], "URN".into()),
+        }
+    }
+
+    /// The ID that its provider gave it, which is unknown until it is created. A component has none.
+    #[track_caller]
+    pub fn id(&self) -> Output<String> {
+        self.project(&["id"], "ID".into())
+    }
+
+    /// One of its outputs, as any type that it fits. Ask for an `Option` if it may be absent.
+    #[track_caller]
+    pub fn output<T: DeserializeOwned + 'static>(&self, name: &str) -> Output<T> {
+        self.project(&[self.outputs_key(), name], format!("output `{name}`"))
+    }
+
+    /// All of its outputs together, which are unknown if one is, and secret if one is.
+    #[track_caller]
+    pub fn outputs<T: DeserializeOwned + 'static>(&self) -> Output<T> {
+        self.project(&[self.outputs_key()], "outputs".into())
+    }
+
+    /// Starts a call of one of its methods, such as `eks:index:Cluster/getKubeconfig`.
+    #[track_caller]
+    pub fn method(&self, token: &str) -> Invoke {
+        Invoke::declare(wit::QueryKind::Method, token).input("__self__", self)
+    }
+
+    /// Starts to ask the provider whether a resource of this type and ID exists. Finish with `call::<bool>()`.
+    #[track_caller]
+    pub fn exists(type_token: &str, id: impl Serialize) -> Invoke {
+        Invoke::declare(wit::QueryKind::Exists, type_token).options(|options| options.set("id", id))
+    }
+
+    pub(crate) fn declared(entity: u32, name: String) -> Self {
+        Self(Rc::new(Inner::Declared { entity, name, reply: Output::reply_to(entity) }))
+    }
+
+    pub(crate) fn referenced(reference: wit::Reference) -> Self {
+        Self(Rc::new(Inner::Referenced { reference, reply: OnceCell::new() }))
+    }
+
+    pub(crate) fn entity(&self) -> Option<u32> {
+        match &*self.0 {
+            Inner::Declared { entity, .. } => Some(*entity),
+            Inner::Referenced { .. } => None,
+        }
+    }
+
+    pub(crate) fn to_node(&self) -> wit::Node {
+        match &*self.0 {
+            Inner::Declared { entity, .. } => wit::Node::Entity(*entity),
+            Inner::Referenced { reference, .. } => wit::Node::Reference(reference.clone()),
+        }
+    }
+
+    fn name(&self) -> &str {
+        match &*self.0 {
+            Inner::Declared { name, .. } => name,
+            Inner::Referenced { reference, .. } => &reference.urn,
+        }
+    }
+
+    fn outputs_key(&self) -> &'static str {
+        if self.entity().is_some() { "outputs" } else { "state" }
+    }
+
+    #[track_caller]
+    fn reply(&self) -> Output<Data> {
+        match &*self.0 {
+            Inner::Declared { reply, .. } => reply.clone(),
+            Inner::Referenced { reference, reply } => match reply.get() {
+                Some(reply) => reply.clone(),
+                None => {
+                    let fetch = Invoke::new("pulumi:pulumi:getResource").input("urn", &reference.urn);
+                    reply.get_or_init(|| fetch.options(|options| options.depends_on(self)).submit()).clone()
+                }
+            },
+        }
+    }
+
+    /// The part of the reply at `path`, which a report calls `what`.
+    #[track_caller]
+    pub(crate) fn project<T: DeserializeOwned + 'static>(&self, path: &[&str], what: String) -> Output<T> {
+        let (resource, reply, activity) = (self.clone(), self.reply(), Activity::here(TaskKind::Relay));
+        let path: Vec<String> = path.iter().map(|key| (*key).into()).collect();
+        Output::from_task(activity, async move {
+            let read = |reply: &Settled<Data>| match &reply.value {
+                Ok(reply) => resource.part(reply, &path, &what, activity),
+                Err(absence) => Settled::unmarked(Err(absence.clone())),
+            };
+            reply.with_settled(&what, activity.site, read).await
+        })
+    }
+
+    fn part<T: DeserializeOwned>(&self, reply: &Data, path: &[String], what: &str, activity: Activity) -> Settled<T> {
+        let mut marks = Marks { secret: false, dependencies: self.entity().into_iter().collect() };
+        let found = path.iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
+        let others = reply.entry("others", &mut Marks::default());
+        let unknown = || Settled::unmarked(Err(Absence::Unknown(None)));
+        let subject = || format!("{what} of resource `{}`", self.name());
+        let mut settled = match found {
+            // Outputs that are still to come may be missing from a preview.
+            Some(_) if what == "outputs" && matches!(others, Some(Data::Absent(_))) => unknown(),
+            Some(data) => data.decode_or_fail(subject, activity.site),
+            None => others.unwrap_or(&Data::Null).decode().unwrap_or_else(|_| {
+                // A provider that cannot preview an update leaves out what it would compute.
+                if path.len() == 2 && host().current_deployment().preview {
+                    return unknown();
+                }
+                let message = format!("there is no {}: check the name, or ask for an `Option`", subject());
+                Settled::failed(misuse(message, activity.site))
+            }),
+        };
+        if let (Err(Absence::Unknown(source @ None)), Some(entity)) = (&mut settled.value, self.entity()) {
+            *source = Some(Rc::new(wit::UnknownSource { entity, property: path.last().cloned().unwrap_or_default() }));
+        }
+        settled.marked(&marks)
+    }
+}
+
+impl AsRef<Resource> for Resource {
+    fn as_ref(&self) -> &Resource {
+        self
+    }
+}
+
+impl Serialize for Resource {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        smuggle(Data::Resource(self.clone()), serializer)
+    }
+}
+
+impl PartialEq for Resource {
+    fn eq(&self, other: &Self) -> bool {
+        (self.entity(), self.name()) == (other.entity(), other.name())
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Resource").field(&self.name()).finish()
+    }
+}
+
+/// Lets a type that wraps a [`Resource`] in its field `0` stand wherever one can.
+macro_rules! wraps_resource {
+    ($wrapper:ty) => {
+        impl AsRef<$crate::Resource> for $wrapper {
+            fn as_ref(&self) -> &$crate::Resource {
+                &self.0
+            }
+        }
+
+        impl serde::Serialize for $wrapper {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.0.serialize(serializer)
+            }
+        }
+    };
+}
+use wraps_resource;

@@ -1,0 +1,271 @@
+//! Options of resources and invokes. They are kept under Pulumi's names, and the host checks them.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Serialize, Serializer};
+
+use super::{Package, Resource};
+use crate::boundary::wit::CallbackKind;
+use crate::data::{ByteString, Data, Properties};
+use crate::{ErrorHook, Hook, Result, StateMigration, Transform};
+
+/// A resource's options. One that does not apply to its resource fails the run.
+///
+/// A setter that takes `impl Serialize` takes an output as well as a plain value. One for a list adds to that list.
+#[derive(Clone, Default)]
+pub struct Options(pub(crate) Properties);
+
+/// The options of an invoke, a method call or an existence check.
+#[derive(Clone, Default)]
+pub struct InvokeOptions(pub(crate) Properties);
+
+macro_rules! shared_options {
+    ($($options:ident),*) => {$(
+        impl $options {
+            /// The parent, in place of the component whose body is running. Its providers are inherited.
+            pub fn parent(&mut self, parent: impl AsRef<Resource>) -> &mut Self {
+                self.set("parent", parent.as_ref())
+            }
+
+            /// The provider, in place of the inherited or default one. A component passes it on to its children.
+            pub fn provider(&mut self, provider: impl AsRef<Resource>) -> &mut Self {
+                self.set("provider", provider.as_ref())
+            }
+
+            /// Comes after a resource, a component's members, the resources of an output, or a list of any of these.
+            pub fn depends_on(&mut self, resources: impl Serialize) -> &mut Self {
+                self.add("dependsOn", resources)
+            }
+
+            /// The package that serves it.
+            pub fn package(&mut self, package: &Package) -> &mut Self {
+                self.set("package", package)
+            }
+
+            /// The version of the default provider.
+            pub fn version(&mut self, version: impl Serialize) -> &mut Self {
+                self.set("version", version)
+            }
+
+            /// Where the engine downloads the default provider, if it lacks it.
+            pub fn plugin_download_url(&mut self, url: impl Serialize) -> &mut Self {
+                self.set("pluginDownloadURL", url)
+            }
+
+            /// The SHA-256 that the provider's download for a platform, such as `linux-amd64`, must have.
+            pub fn plugin_checksum(&mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> &mut Self {
+                self.set_in("pluginChecksums", platform, ByteString(sha256.into()))
+            }
+
+            /// Reads an option by Pulumi's name for it, such as `ignoreChanges`. This is for transforms and hooks.
+            #[track_caller]
+            pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+                self.0.get(name)
+            }
+
+            /// Unsets an option by Pulumi's name for it. This is for transforms.
+            pub fn remove(&mut self, name: &str) -> &mut Self {
+                self.0.remove(name);
+                self
+            }
+
+            pub(super) fn set(&mut self, key: &str, value: impl Serialize) -> &mut Self {
+                self.0.set(key, value);
+                self
+            }
+
+            fn set_in(&mut self, map: &str, key: &str, value: impl Serialize) -> &mut Self {
+                self.0.map_mut(map).map(|map| map.set(key, value));
+                self
+            }
+
+            fn add(&mut self, key: &str, item: impl Serialize) -> &mut Self {
+                self.0.push(key, Data::from_input(&item));
+                self
+            }
+        }
+    )*};
+}
+
+shared_options!(Options, InvokeOptions);
+
+macro_rules! setters {
+    ($($(#[$doc:meta])* $name:ident => $store:ident $key:literal;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, value: impl Serialize) -> &mut Self {
+            self.$store($key, value)
+        }
+    )*};
+}
+
+macro_rules! path_setters {
+    ($($(#[$doc:meta])* $name:ident => $key:literal;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+            paths.into_iter().fold(self, |options, path| options.add($key, path.as_ref()))
+        }
+    )*};
+}
+
+macro_rules! timeout_setters {
+    ($($name:ident => $operation:literal;)*) => {$(
+        #[doc = concat!("How long the provider may take to ", $operation, " the resource.")]
+        pub fn $name(&mut self, limit: Duration) -> &mut Self {
+            self.set_in("customTimeouts", $operation, format!("{}s", limit.as_secs_f64()))
+        }
+    )*};
+}
+
+macro_rules! hook_setters {
+    ($($name:ident($hook:ty) => $key:literal, $when:literal;)*) => {$(
+        #[doc = concat!("Runs a hook ", $when, ".")]
+        pub fn $name(&mut self, hook: &$hook) -> &mut Self {
+            self.0.map_mut("hooks").map(|hooks| hooks.push($key, Data::from_input(hook)));
+            self
+        }
+    )*};
+}
+
+impl Options {
+    setters! {
+        /// Whether the engine refuses to delete the resource. Children inherit this.
+        protect => set "protect";
+        /// Whether deleting the resource only forgets it. Children inherit this.
+        retain_on_delete => set "retainOnDelete";
+        /// Whether a replacement deletes the old resource before it creates the new one.
+        delete_before_replace => set "deleteBeforeReplace";
+        /// Replaces the resource whenever this value changes.
+        replacement_trigger => set "replacementTrigger";
+        /// Adopts the existing resource with this ID, instead of creating one.
+        import => set "import";
+    }
+
+    path_setters! {
+        /// Ignores changes to these properties, written as paths such as `tags.owner`.
+        ignore_changes => "ignoreChanges";
+        /// Replaces the resource when one of these properties changes.
+        replace_on_changes => "replaceOnChanges";
+        /// Keeps the differences in these properties out of the display.
+        hide_diffs => "hideDiffs";
+        /// Treats these outputs as secret.
+        additional_secret_outputs => "additionalSecretOutputs";
+    }
+
+    timeout_setters! {
+        create_timeout => "create";
+        update_timeout => "update";
+        delete_timeout => "delete";
+        read_timeout => "read";
+    }
+
+    hook_setters! {
+        before_create(Hook) => "beforeCreate", "before the resource is created";
+        after_create(Hook) => "afterCreate", "after the resource is created";
+        before_update(Hook) => "beforeUpdate", "before the resource is updated";
+        after_update(Hook) => "afterUpdate", "after the resource is updated";
+        before_delete(Hook) => "beforeDelete", "before the resource is deleted; a destroy then needs `--run-program`";
+        after_delete(Hook) => "afterDelete", "after the resource is deleted; a destroy then needs `--run-program`";
+        on_error(ErrorHook) => "onError", "when the provider fails in a way that can be retried";
+    }
+
+    /// Providers for the resource and its descendants, one for each package.
+    pub fn providers(&mut self, providers: impl IntoIterator<Item = impl AsRef<Resource>>) -> &mut Self {
+        providers.into_iter().fold(self, |options, provider| options.add("providers", provider.as_ref()))
+    }
+
+    /// Takes over the state of a resource that was known by another name.
+    pub fn alias(&mut self, alias: Alias) -> &mut Self {
+        self.add("aliases", alias)
+    }
+
+    /// Skips deleting the resource when this one is deleted too. Children inherit this.
+    pub fn deleted_with(&mut self, resource: impl AsRef<Resource>) -> &mut Self {
+        self.set("deletedWith", resource.as_ref())
+    }
+
+    /// Replaces the resource whenever this one is replaced.
+    pub fn replace_with(&mut self, resource: impl AsRef<Resource>) -> &mut Self {
+        self.add("replaceWith", resource.as_ref())
+    }
+
+    /// Has a provider see the engine's environment variable `from` under the name `to`.
+    pub fn env_var_mapping(&mut self, from: &str, to: &str) -> &mut Self {
+        self.set_in("envVarMappings", from, to)
+    }
+
+    /// Applies a transform to the resource and its descendants.
+    pub fn transform(&mut self, transform: Transform) -> &mut Self {
+        self.0.push("transforms", Data::Entity(transform.declare(CallbackKind::Transform)));
+        self
+    }
+
+    /// Rewrites the stored state of the resource and its descendants, before the engine compares it with the program.
+    pub fn state_migration(&mut self, migration: StateMigration) -> &mut Self {
+        self.0.push("stateMigrations", Data::Entity(migration.declare()));
+        self
+    }
+}
+
+/// How a resource was known before. What is not set is as it is now.
+#[derive(Clone)]
+pub struct Alias(Data);
+
+macro_rules! alias_parts {
+    ($($(#[$doc:meta])* $name:ident => $key:literal;)*) => {$(
+        $(#[$doc])*
+        pub fn $name(self, value: impl Serialize) -> Self {
+            self.with($key, value)
+        }
+    )*};
+}
+
+impl Alias {
+    /// An alias that differs in nothing yet.
+    pub fn new() -> Self {
+        Self(Data::Map(Properties::new()))
+    }
+
+    /// The resource had this URN.
+    pub fn urn(urn: impl Serialize) -> Self {
+        Self(Data::from_input(&urn))
+    }
+
+    alias_parts! {
+        /// It had this name.
+        name => "name";
+        /// It had this type.
+        type_token => "type";
+        /// It was in this stack.
+        stack => "stack";
+        /// It was in this project.
+        project => "project";
+        /// It had this parent, given as a resource or as a URN.
+        parent => "parent";
+    }
+
+    /// It had no parent.
+    pub fn no_parent(self) -> Self {
+        self.with("parent", false)
+    }
+
+    fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        match &mut self.0 {
+            Data::Map(parts) => drop(parts.set(key, value)),
+            whole => *whole = Data::Invalid(format!("an alias that is a URN cannot have a {key} too")),
+        }
+        self
+    }
+}
+
+impl Default for Alias {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Serialize for Alias {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        crate::data::smuggle(self.0.clone(), serializer)
+    }
+}

@@ -1,0 +1,91 @@
+//! Packages: which plugin, at which version and with which parameters, serves a resource.
+
+use serde::{Serialize, Serializer};
+
+use super::{Draft, Labels};
+use crate::data::{ByteString, Data, Properties, smuggle};
+use crate::executor::Site;
+use crate::object;
+
+/// A provider's package. Pass it as the option [`package`](crate::Options::package).
+///
+/// A parameterized package, such as a Terraform provider behind the bridge, needs one:
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # let parameters = Vec::new();
+/// let tls = Package::new("terraform-provider").version("1.0.0").parameterized("tls", "4.3.0", parameters).register();
+/// let key = Resource::custom("tls:index/privateKey:PrivateKey", "key")
+///     .input("algorithm", "ED25519")
+///     .options(|o| o.package(&tls))
+///     .create();
+/// ```
+#[derive(Clone, Debug)]
+pub struct Package(u32);
+
+/// A package that is declared and needs its details.
+#[must_use = "finish it with `.register()`: a package that is declared and dropped fails the run"]
+pub struct PackageBuilder {
+    draft: Draft,
+    details: Properties,
+}
+
+impl Package {
+    /// Declares a package by the name of its plugin.
+    #[track_caller]
+    #[allow(clippy::new_ret_no_self)]
+    pub fn new(plugin: &str) -> PackageBuilder {
+        let draft = Draft::harmless(Site::caller(), |host, origin| host.declare_package(plugin, origin));
+        PackageBuilder { draft, details: Properties::new() }
+    }
+}
+
+impl Serialize for Package {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        smuggle(Data::Entity(self.0), serializer)
+    }
+}
+
+impl PackageBuilder {
+    /// The plugin's version.
+    pub fn version(self, version: &str) -> Self {
+        self.with("version", version)
+    }
+
+    /// Where the engine downloads the plugin, if it lacks it.
+    pub fn download_url(self, url: &str) -> Self {
+        self.with("pluginDownloadURL", url)
+    }
+
+    /// The SHA-256 that the download for a platform, such as `linux-amd64`, must have.
+    pub fn checksum(mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> Self {
+        self.details.map_mut("pluginChecksums").map(|checksums| checksums.set(platform, ByteString(sha256.into())));
+        self
+    }
+
+    /// Has the plugin serve another package in place of its own. `pulumi package get-schema` shows the parameters.
+    pub fn parameterized(self, name: &str, version: &str, parameters: impl Into<Vec<u8>>) -> Self {
+        self.with("parameterization", parameterization(name, version, parameters.into()))
+    }
+
+    /// Has the plugin serve another package beside its own.
+    pub fn extended(self, name: &str, version: &str, parameters: impl Into<Vec<u8>>) -> Self {
+        self.with("extension", parameterization(name, version, parameters.into()))
+    }
+
+    /// Finishes the declaration, without waiting.
+    pub fn register(self) -> Package {
+        let package = Package(self.draft.id);
+        self.draft.submit(Data::Map(self.details), Properties::new(), Labels::ByKey);
+        package
+    }
+
+    fn with(mut self, key: &str, value: impl Serialize) -> Self {
+        self.details.set(key, value);
+        self
+    }
+}
+
+fn parameterization(name: &str, version: &str, parameters: Vec<u8>) -> Properties {
+    object! { "name" => name, "version" => version, "value" => ByteString(parameters) }
+}
