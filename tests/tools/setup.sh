@@ -11,7 +11,6 @@ cargo_component=0.21.1
 terraform_providers=(random=3.9 tls=4.3 local=2.9)
 bin=$WARDIAN_DEV_CACHE/bin
 stamps=$WARDIAN_DEV_CACHE/stamps
-conda_prefix=$WARDIAN_DEV_CACHE/terraform
 
 # Sets `module`, `package` and `flags` to what builds a Go tool, and fails for any other name.
 go_recipe() {
@@ -54,7 +53,7 @@ is_current() {
     cargo-component) [[ "$("$bin/cargo-component" --version 2>/dev/null) " == *" $cargo_component "* ]] ;;
     terraform-providers)
       for provider in "${terraform_providers[@]}"; do [[ -x $bin/terraform-provider-${provider%=*} ]] || return 1; done
-      [[ -d $conda_prefix ]] && is_stamped "$1"
+      is_stamped "$1"
       ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
@@ -89,9 +88,6 @@ install_tool() {
         cp "$(find "$staging/conda" -type f -name "terraform-provider-${provider}_v*")" \
           "$staging/terraform-provider-$provider"
       done
-      # The tests read each provider's version from its name there.
-      rm -rf "$conda_prefix"
-      mv "$staging/conda" "$conda_prefix"
       publish "$1" "$(pins "$1")" "$staging"/terraform-provider-*
       ;;
     *)
