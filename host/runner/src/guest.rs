@@ -7,10 +7,12 @@ use wardian_run::contract::Snapshot;
 use wardian_run::{Death, Turn};
 use wardian_sandbox::{Instance, Limits, Program, SharedRun};
 
+use crate::Sources;
 use crate::control::Question;
 
 pub(crate) struct Guest {
     run: SharedRun,
+    sources: Sources,
     state: State,
 }
 
@@ -33,8 +35,8 @@ pub(crate) enum Step {
 }
 
 impl Guest {
-    pub(crate) fn new(program: Program, run: SharedRun, limits: Limits) -> Self {
-        Self { run, state: State::New(program, limits) }
+    pub(crate) fn new(program: Program, run: SharedRun, limits: Limits, sources: Sources) -> Self {
+        Self { run, sources, state: State::New(program, limits) }
     }
 
     /// Goes on with the call in progress, or else starts the next turn.
@@ -50,7 +52,8 @@ impl Guest {
         self.state = match call.as_mut().poll(context) {
             Poll::Pending => return Step::Suspended,
             Poll::Ready(Ok(instance)) => State::Idle(instance),
-            Poll::Ready(Err(death)) => {
+            Poll::Ready(Err(mut death)) => {
+                self.sources.relate(&mut death);
                 self.run.lock().guest_died(death);
                 State::Gone
             }

@@ -53,7 +53,7 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
     let run = SharedRun::new(Run::new(settings));
     let cancellation = control.cancellation.clone();
     let mut logs = Logs::new(Arc::clone(&link));
-    let guest = Guest::new(program.clone(), run.clone(), limits);
+    let guest = Guest::new(program.clone(), run.clone(), limits, sources.clone());
     let verdict = Driver::new(run.clone(), guest, link, &mut logs).drive(inbox, control).await;
     outcome::conclude(verdict, run, sources, files, logs, &cancellation).await
 }
