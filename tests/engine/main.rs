@@ -5,6 +5,7 @@
 
 mod failures;
 mod functions;
+mod harness;
 mod hooks;
 mod language;
 mod lifecycle;

@@ -105,7 +105,9 @@ impl MockLink {
             match action {
                 Action::Reply { ticket, reply, delay } => {
                     // The caller may have gone away.
-                    let _ = desk.waiting.remove(&ticket).map(|caller| caller.send((reply, delay)));
+                    if let Some(caller) = desk.waiting.remove(&ticket) {
+                        let _ = caller.send((reply, delay));
+                    }
                 }
                 Action::Callback { call, target, token, request } => {
                     let (link, result) = (self.clone(), self.call_back(&mut desk.clients, target, token, request));
