@@ -18,14 +18,15 @@ bash tests/tools/cargo.sh build --locked --workspace --bins --test cli
 work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-demo.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/bin" "$work/state"
-ln -s "$pulumi" "$CARGO_TARGET_DIR/debug/pulumi-language-wasm" "$work/bin/"
+ln -s "$pulumi" "$work/bin/"
+built=$CARGO_TARGET_DIR/debug
 
 # The user's own settings could select a real stack or account.
 unset "${!PULUMI_@}" WARDIAN_ALLOW_INCOMPLETE WARDIAN_REPORT_DIR
 export PATH=$work/bin:$PATH
 export PULUMI_HOME=$work/home PULUMI_BACKEND_URL=file://$work/state PULUMI_CONFIG_PASSPHRASE=demo
 export PULUMI_SKIP_UPDATE_CHECK=true PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
-export PULUMI_DISABLE_REGISTRY_RESOLVE=true
+export PULUMI_DISABLE_REGISTRY_RESOLVE=true PULUMI_IGNORE_AMBIENT_PLUGINS=true
 export CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs WARDIAN_CACHE_DIR=$WARDIAN_DEV_CACHE/compiled
 
 # Pulumi writes a stack's configuration beside Pulumi.yaml, so that file is copied out, and points back at the program.
@@ -41,6 +42,10 @@ enter() {
 resources() {
   pulumi stack export | grep -E '^ *"(urn|id)":' | sort
 }
+
+# Pulumi would also find the plugin on PATH, but warns of that in every command.
+version=$("$built/wardian" --version)
+show pulumi plugin install language wasm "${version#wardian }" --file "$built/pulumi-language-wasm"
 
 enter hello "configuration, a secret, a component and outputs"
 show pulumi config set name Ada
