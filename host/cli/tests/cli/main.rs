@@ -2,6 +2,7 @@
 
 mod build;
 mod new;
+mod status;
 
 use std::path::PathBuf;
 use std::process::Command;

@@ -2,6 +2,7 @@
 
 mod build;
 mod new;
+mod status;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -14,12 +15,14 @@ use clap::Parser;
 enum Command {
     New(new::New),
     Build(build::Build),
+    Status(status::Status),
 }
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::New(command) => command.run(),
         Command::Build(command) => command.run(),
+        Command::Status(command) => command.run(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,0 +1,78 @@
+//! `wardian status`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use wardian_plugin::LiveRun;
+use wardian_project::{Project, ProjectError};
+
+/// Ask the runs in progress what they are waiting for
+#[derive(clap::Args)]
+pub struct Status {
+    /// The project's folder, or any folder inside it. Outside any project, all your runs are asked
+    #[arg(value_name = "DIR", default_value = ".")]
+    directory: PathBuf,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// A summary of each run
+    Text,
+    /// A list of runs, each with its whole graph
+    Json,
+    /// A Graphviz graph for each run
+    Dot,
+    /// A Mermaid flowchart for each run
+    Mermaid,
+}
+
+impl Status {
+    pub fn run(self) -> Result<()> {
+        let scope = match Project::find(&self.directory) {
+            Ok(project) => Some(project.root_directory().to_owned()),
+            Err(ProjectError::NotFound(_)) => None,
+            // A run outlives the edit that broke its Pulumi.yaml.
+            Err(_) if self.directory.is_dir() => Some(self.directory),
+            Err(error) => return Err(error.into()),
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+        let runs = runtime.block_on(wardian_plugin::status(scope.as_deref()));
+
+        let mut text = render(&runs, self.format);
+        if runs.is_empty() {
+            let place = scope.map(|scope| format!(" in {}", scope.display())).unwrap_or_default();
+            let nothing = format!("No run is in progress{place}.\n");
+            // The other formats are read by programs.
+            match self.format {
+                Format::Text => text = nothing,
+                _ => _ = io::stderr().write_all(nothing.as_bytes()),
+            }
+        }
+        io::stdout().write_all(text.as_bytes()).context("cannot print the status")
+    }
+}
+
+fn render(runs: &[LiveRun], format: Format) -> String {
+    let each = |render: fn(&LiveRun) -> String| runs.iter().map(render).collect::<Vec<_>>().join("\n");
+    match format {
+        Format::Text => each(|run| format!("{}\n{}", title(run), run.graph.summary())),
+        Format::Dot => each(|run| format!("{}// {}\n", run.graph.to_dot(), title(run))),
+        Format::Mermaid => each(|run| format!("{}%% {}\n", run.graph.to_mermaid(), title(run))),
+        Format::Json => {
+            let runs = runs.iter().map(|LiveRun { project, stack, directory, graph }| {
+                json!({ "project": project, "stack": stack, "directory": directory.to_string_lossy(), "graph": graph })
+            });
+            format!("{:#}\n", serde_json::Value::from_iter(runs))
+        }
+    }
+}
+
+/// One line, so that it also fits in a diagram's comment.
+fn title(run: &LiveRun) -> String {
+    let title = format!("Stack `{}` of `{}`, in {}", run.stack, run.project, run.directory.display());
+    wardian_report::printable(&title).replace('\n', " ")
+}
