@@ -39,12 +39,15 @@ pub fn expand(input: TokenStream) -> Result<TokenStream, Problem> {
     for piece in cut(&source[open + 1..close], source.starts_with('r')).map_err(problem)? {
         let (receiver, parts) = match piece {
             Piece::Text(text) => (code("__template.text"), vec![format(vec![quoted(text)])]),
+            Piece::Hole { style, .. } if takes_an_argument(style) => {
+                return Err(problem("a width or precision must be a number or a variable, as in `{:width$}`"));
+            }
             Piece::Hole { argument, style } => {
                 let index = find(argument, &mut next, &mut arguments, span).map_err(|message| problem(&message))?;
                 let formatter = format(vec![quoted(&format!("{{0{style}}}")), code(", __value")]);
                 (
                     code(&format!("(&__Hole(__arguments.{index})).fill")),
-                    vec![code("&mut __template, |__value|"), formatter],
+                    vec![code("&mut __template, move |__value|"), formatter],
                 )
             }
         };
@@ -56,9 +59,18 @@ pub fn expand(input: TokenStream) -> Result<TokenStream, Problem> {
         let span = unused.value.clone().into_iter().next().map_or(span, |token| token.span());
         return Err(("this argument is never used".into(), span));
     }
-    let borrowed = arguments.into_iter().flat_map(|it| [code("&"), group(Delimiter::None, [it.value]), code(",")]);
+    let borrowed =
+        arguments.into_iter().flat_map(|it| [code("&"), group(Delimiter::Parenthesis, [it.value]), code(",")]);
     let arm = group(Delimiter::Brace, [code("__arguments =>"), group(Delimiter::Brace, body)]);
     Ok(TokenStream::from_iter([code("match"), group(Delimiter::Parenthesis, borrowed), arm]))
+}
+
+fn takes_an_argument(style: &str) -> bool {
+    let is_position = |before: &str| {
+        let word = before.rsplit(|part: char| !part.is_alphanumeric() && part != '_').next();
+        word.is_some_and(|word| word.parse::<usize>().is_ok())
+    };
+    style.contains(".*") || style.match_indices('$').any(|(at, _)| is_position(&style[..at]))
 }
 
 fn contents(token: &TokenTree) -> Vec<TokenTree> {
@@ -73,8 +85,7 @@ fn argument(token: TokenTree) -> Argument {
         [TokenTree::Ident(name), TokenTree::Punct(equals), value @ ..]
             if *equals == '=' && equals.spacing() == proc_macro::Spacing::Alone =>
         {
-            let value = group(Delimiter::Parenthesis, [value.iter().cloned().collect()]);
-            Argument { name: Some(name.to_string()), value, used: false }
+            Argument { name: Some(name.to_string()), value: value.iter().cloned().collect(), used: false }
         }
         _ => Argument { name: None, value: token.into(), used: false },
     }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::combine::{AsOutput, join};
-use super::{Output, Watched};
+use super::combine::join;
+use super::{AsOutput, Output, Watched};
 
 /// Like `format!`, but any argument may be an output, and the result is an `Output<String>`.
 ///
@@ -47,13 +47,13 @@ pub struct Hole<'a, T: ?Sized>(pub &'a T);
 pub trait OutputHole {
     type Value;
 
-    fn fill(&self, template: &mut Template, format: fn(&Self::Value) -> String);
+    fn fill(&self, template: &mut Template, format: impl FnOnce(&Self::Value) -> String + 'static);
 }
 
 impl<O: AsOutput> OutputHole for Hole<'_, O> {
     type Value = O::Value;
 
-    fn fill(&self, template: &mut Template, format: fn(&O::Value) -> String) {
+    fn fill(&self, template: &mut Template, format: impl FnOnce(&O::Value) -> String + 'static) {
         let output = self.0.as_output();
         template.outputs.push(output.watched());
         template.pieces.push(Box::new(move || output.peek()?.value.as_ref().ok().map(format)));

@@ -11,6 +11,7 @@ use std::fmt;
 use std::rc::Rc;
 
 pub(crate) use cell::{Absence, Failure, Marks, Pending, Settled, Source, Watched};
+pub(crate) use combine::AsOutput;
 pub use combine::{Combine, combine};
 pub use deferred::Setter;
 pub use interpolate::{Hole, OutputHole, PlainHole, Template};

@@ -70,7 +70,7 @@ impl Invoke {
         })
     }
 
-    pub(super) fn submit(self) -> Output<Data> {
+    pub(crate) fn submit(self) -> Output<Data> {
         let reply = Output::reply_to(self.draft.id);
         self.draft.submit(Data::Map(self.inputs), self.options.0, Labels::ByKey);
         reply

@@ -113,19 +113,19 @@ impl Resource {
         }
     }
 
-    fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         match &*self.0 {
             Inner::Declared { name, .. } => name,
             Inner::Referenced { reference, .. } => &reference.urn,
         }
     }
 
-    fn outputs_key(&self) -> &'static str {
+    pub(crate) fn outputs_key(&self) -> &'static str {
         if self.entity().is_some() { "outputs" } else { "state" }
     }
 
     #[track_caller]
-    fn reply(&self) -> Output<Data> {
+    pub(crate) fn reply(&self) -> Output<Data> {
         match &*self.0 {
             Inner::Declared { reply, .. } => reply.clone(),
             Inner::Referenced { reference, reply } => match reply.get() {

@@ -35,7 +35,11 @@ impl Package {
     #[track_caller]
     #[allow(clippy::new_ret_no_self)]
     pub fn new(plugin: &str) -> PackageBuilder {
-        let draft = Draft::harmless(Site::caller(), |host, origin| host.declare_package(plugin, origin));
+        Self::declare(plugin, Site::caller())
+    }
+
+    pub(crate) fn declare(plugin: &str, site: Site) -> PackageBuilder {
+        let draft = Draft::harmless(site, |host, origin| host.declare_package(plugin, origin));
         PackageBuilder { draft, details: Properties::new() }
     }
 }

@@ -20,18 +20,24 @@ pub(crate) enum Phase {
 
 impl Run {
     /// Ends the run at once as a failure. What is unfinished is no leak, since the engine stops answering too.
+    ///
+    /// The engine does this after an interrupt and after a failed step alike, and does not say which it was.
     pub fn cancel(&mut self) {
-        if self.ledger.standing().next().is_none() {
-            let help = "run it again: the steps that had started are recorded, and the rest never began";
-            self.ledger.latch_report(Report::error(Code::Cancelled, "the run was cancelled", help), String::new());
-        }
-        self.finish();
+        let help = "unless you interrupted it, the engine's error says why; steps that had started are recorded";
+        self.stop(Report::error(Code::Cancelled, "the run was cancelled by the engine", help));
     }
 
     pub(crate) fn lose_engine(&mut self, message: &str) {
-        let help = "run `pulumi refresh` if steps were under way, and then run the update again";
-        let report = Report::error(Code::EngineLost, format!("the connection to the engine was lost: {message}"), help);
-        self.ledger.latch_report(report, String::new());
+        let help = "unless the engine gave an error or was interrupted, run `pulumi refresh` to see what it had done";
+        self.stop(Report::error(Code::EngineLost, format!("the engine stopped answering: {message}"), help));
+    }
+
+    /// If something has failed already, the engine most likely stopped because of that, and one report is enough.
+    fn stop(&mut self, report: Report) {
+        self.ledger.excuse_queries(&self.entities);
+        if self.ledger.standing().next().is_none() {
+            self.ledger.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
+        }
         self.finish();
     }
 
@@ -123,13 +129,15 @@ impl Run {
         if let Err(CallError::Refused { code, message }) = reply
             && code != StatusCode::Unimplemented
         {
-            let title = format!("the engine did not finish the deployment: {code}: {message}");
-            self.ledger.latch_report(Report::error(Code::EngineLost, title, "see the engine's errors"), String::new());
+            self.lose_engine(&format!("{code}: {message}"));
         }
     }
 
     fn finish(&mut self) {
         self.flush_console();
+        if self.is_dead() {
+            self.ledger.excuse_queries(&self.entities);
+        }
         let signalled = matches!(self.phase, Phase::Signalled);
         let succeeded = signalled && self.is_blameless();
         let mut reports = diagnosis::explain_failures(self);

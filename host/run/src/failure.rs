@@ -7,6 +7,7 @@ use wardian_proto::StatusCode;
 use wardian_report::Report;
 
 use crate::contract::{Activity, EntityId, FailureId, Site, TaskKind, UnknownSource};
+use crate::entity::{Entities, Subject};
 use crate::features::Feature;
 use crate::imports::Violation;
 
@@ -134,6 +135,19 @@ impl Ledger {
 
     pub fn standing(&self) -> impl Iterator<Item = &Failure> {
         self.failures.iter().filter(|failure| failure.stands())
+    }
+
+    /// The hook or migration that has failed on this resource, and so has failed its step.
+    pub fn failed_callback_on(&self, urn: &str) -> Option<FailureId> {
+        let is_on = |it: &Failure| it.stands() && it.occasion.as_ref().is_some_and(|it| it.urn.as_deref() == Some(urn));
+        self.failures.iter().position(is_on).map(|index| FailureId(index as u32))
+    }
+
+    /// Drops the failed queries that have cost nothing, for a program that was cut off before it could recover from them.
+    pub fn excuse_queries(&mut self, entities: &Entities) {
+        for failure in self.failures.iter_mut().filter(|failure| !failure.costly) {
+            failure.recovered |= failure.entity.is_some_and(|id| matches!(entities[id].subject, Subject::Query(_)));
+        }
     }
 
     pub fn note_gap(&mut self, what: Activity, source: Option<UnknownSource>) {

@@ -128,7 +128,7 @@ impl Run {
     /// The guest dropped a draft without submitting or withdrawing it.
     pub fn drop_draft(&mut self, draft: EntityId) -> Result<(), Violation> {
         if self.is_draft(draft)? {
-            self.fail_entity(draft, Cause::Abandoned, "it was never finished".into());
+            self.fail_entity(draft, Cause::Abandoned, format!("{} was never finished", self.entities.describe(draft)));
             self.settle();
         }
         Ok(())

@@ -78,6 +78,8 @@ impl Run {
     /// A status is always a failure. Even CANCELLED may be a transform's real error, and never means shutdown.
     fn take_refusal(&mut self, id: EntityId, code: StatusCode, message: String) {
         match self.failed_call_in(&message) {
+            // Every call that was waiting gets this when the engine gives up, so it says nothing about this one.
+            None if message.starts_with("resource monitor shut down") => self.cancel(),
             Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
             None => self.fail_entity(id, Cause::Refused(Some(code)), message),
         }
@@ -122,7 +124,10 @@ impl Run {
 
     fn take_resource(&mut self, id: EntityId, reported: Reported) -> Result<(), DecodeError> {
         if reported.result != i32::from(StepResult::Success) {
-            self.fail_entity(id, Cause::Step, "the engine's step for it failed".into());
+            match self.ledger.failed_callback_on(&reported.urn) {
+                Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
+                None => self.fail_entity(id, Cause::Step, format!("{} failed", self.entities.describe(id))),
+            }
             return Ok(());
         }
         let preview = self.settings.preview;

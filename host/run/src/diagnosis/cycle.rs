@@ -69,13 +69,13 @@ pub(super) fn explain(graph: &Graph, set: &[NodeIndex]) -> (Report, NodeIndex) {
         let (first, last) = (&graph.waits[step.first], &graph.waits[step.last]);
         let wanted =
             if step.first == step.last || last.label.is_empty() { next } else { format!("{} of {next}", last.label) };
-        let role = if first.label.is_empty() { String::new() } else { format!(" ({})", first.label) };
-        let text = format!("waits for {wanted}{role}");
+        let role = if first.label.is_empty() { String::new() } else { format!("{} ", first.label) };
+        let text = format!("{role}waits for {wanted}");
         let site = first.site.unwrap_or(graph.site(step.from));
         // Resources that one line declares in a loop cannot each have a label.
         let taken = report.labels.iter().any(|label| label.site == *site) || site.file.is_empty();
         report =
-            if taken { report.note(format!("{} {text}", graph.name(step.from))) } else { report.label(site, text) };
+            if taken { report.note(format!("{}: {text}", graph.name(step.from))) } else { report.label(site, text) };
     }
     if steps.len() > STEPS_SHOWN {
         report = report.note(format!("the loop has {} more steps", steps.len() - STEPS_SHOWN));

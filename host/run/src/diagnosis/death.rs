@@ -31,7 +31,9 @@ pub(crate) fn explain_death(death: Death, panic: Option<Panic>) -> (Report, Stri
             (Report::error(Code::Trap, format!("the program trapped: {message}"), help), backtrace)
         }
         (Death::Exit { status, backtrace }, _) => {
-            let title = format!("the program called `exit({status})` before it had finished");
+            // WASI tells only success from failure.
+            let call = if status == 0 { "`exit(0)`" } else { "`exit` with a failure" };
+            let title = format!("the program called {call} before it had finished");
             (
                 Report::error(
                     Code::Exit,

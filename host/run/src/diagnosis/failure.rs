@@ -6,7 +6,7 @@ use wardian_report::{Code, Report};
 
 use super::{count, join, tally, task_name};
 use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
-use crate::entity::{Entities, State, Subject};
+use crate::entity::{Entities, Entity, STACK, State, Subject};
 use crate::failure::{Cause, Failure, Flaw};
 use crate::run::Run;
 
@@ -75,6 +75,17 @@ fn explain(run: &Run, failure: &Failure) -> Report {
     report
 }
 
+/// Adds the resources that the engine had not answered for, since one of them may be why it stopped.
+pub(crate) fn with_work_under_way(report: Report, entities: &Entities) -> Report {
+    let is_under_way = |entity: &Entity| matches!(entity.state, State::Working) && entity.resource().is_some();
+    let under_way: Vec<_> =
+        entities.iter().filter(|(id, it)| *id != STACK && is_under_way(it)).map(|(id, _)| id).collect();
+    match under_way[..] {
+        [only] => report.label(&entities[only].site, format!("{} was under way", entities.describe(only))),
+        _ => tally(entities, under_way, 0).into_iter().fold(report, |it, tally| it.note(format!("under way: {tally}"))),
+    }
+}
+
 /// A task's name, for a label that points at it.
 pub(super) fn this(kind: TaskKind) -> String {
     let name = task_name(kind);
@@ -107,9 +118,9 @@ fn callback_failed(entities: &Entities, failure: &Failure) -> Report {
     }
 }
 
-pub(super) fn abandoned(entities: &Entities, id: EntityId, fate: &str) -> Report {
+pub(super) fn abandoned(entities: &Entities, id: EntityId) -> Report {
     let help = "finish the builder, as with `.create()`, or remove it; a forgotten resource would be deleted";
-    let title = format!("{} was declared, but {fate}", entities.describe(id));
+    let title = format!("{} was declared and never finished", entities.describe(id));
     Report::error(Code::Abandoned, title, help).label(&entities[id].site, "declared here")
 }
 
@@ -122,7 +133,7 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
         _ => (Code::RegistrationFailed, "could not be registered"),
     };
     let report = match &failure.cause {
-        Cause::Abandoned => return abandoned(entities, id, message),
+        Cause::Abandoned => return abandoned(entities, id),
         Cause::Flaw(Flaw::Invalid { help, .. }) => {
             Report::error(Code::Invalid, format!("{name} is invalid: {message}"), *help)
         }

@@ -10,7 +10,7 @@ mod stall;
 use std::collections::BTreeSet;
 
 pub(crate) use death::{Panic, explain_death};
-pub(crate) use failure::explain_failures;
+pub(crate) use failure::{explain_failures, with_work_under_way};
 pub(crate) use gap::explain_gaps;
 pub(crate) use graph::Graph;
 pub(crate) use stall::{Stall, explain_stall, unexplained_stall};

@@ -114,7 +114,7 @@ fn explain(run: &Run, graph: &Graph, cause: &Cause, blocked: Blocked) -> Report 
     let (mut report, subject) = match (deferred, graph.waits[first]) {
         (Some(deferred), _) => never_resolved(graph, *deferred, &blocked),
         _ if !graph.waits_for_nothing(first) => cycle::explain(graph, &cause.vertices),
-        (_, Thing::Entity(id)) => (failure::abandoned(graph.entities, id, "it was never finished"), first),
+        (_, Thing::Entity(id)) => (failure::abandoned(graph.entities, id), first),
         _ => (foreign_future(graph, first), first),
     };
     report.urn = graph.entity(subject).and_then(|id| run.entities.likely_urn(id, &run.settings));

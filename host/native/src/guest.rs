@@ -1,0 +1,65 @@
+//! A program that is compiled into this process.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, Location, catch_unwind};
+use std::rc::Rc;
+
+use wardian::__private as sdk;
+use wardian::Stack;
+use wardian_run::{Death, Run, Turn};
+
+use crate::convert;
+use crate::host::Imports;
+
+/// The guest's side of a run. A test may write its own, to misbehave.
+pub trait Guest {
+    /// Takes a turn, and tells the run how it ended.
+    fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>);
+}
+
+/// A program on the real SDK. A thread runs one at a time, since the SDK's executor is the thread's.
+pub struct Native {
+    start: Option<Box<dyn FnOnce() -> sdk::wit::Progress>>,
+}
+
+impl Native {
+    /// Reports give the caller's line as that of the main function.
+    #[track_caller]
+    pub fn new<F: Future<Output = wardian::Result<()>> + 'static>(main: impl FnOnce(Stack) -> F + 'static) -> Self {
+        let here = Location::caller();
+        let site = sdk::Site { file: here.file(), line: here.line(), column: here.column() };
+        Self { start: Some(Box::new(move || sdk::start(main, site))) }
+    }
+}
+
+impl Guest for Native {
+    fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
+        let returned = |progress| run.borrow_mut().guest_returned(convert::progress(progress));
+        let taken = catch_unwind(AssertUnwindSafe(|| match turn {
+            Turn::Start => {
+                sdk::install(Rc::new(Imports(run.clone())));
+                self.start.take().map(|start| start()).into_iter().for_each(returned);
+            }
+            Turn::Deliver(events) => returned(sdk::deliver(events.into_iter().map(convert::wit_event).collect())),
+            Turn::Inspect => {
+                let snapshot = convert::snapshot(sdk::inspect(true));
+                run.borrow_mut().guest_inspected(snapshot);
+            }
+        }));
+        if let Err(panic) = taken {
+            // The process has one panic hook, which is not ours to take, so the panic's line is not known here.
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let mut run = run.borrow_mut();
+            run.panicked(text.unwrap_or("no message").into(), Default::default(), None);
+            run.guest_died(Death::Trap { message: "a panic".into(), backtrace: Vec::new() });
+        }
+    }
+}
+
+impl Drop for Native {
+    fn drop(&mut self) {
+        if self.start.is_none() {
+            sdk::uninstall();
+        }
+    }
+}
