@@ -1,14 +1,20 @@
-//! A project on disk: its options, its build and its copy of the SDK. Internal to Wardian.
+//! A project on disk: its options, its build, its copy of the SDK and its generated crates.
 //!
-//! This crate knows neither the sandbox nor the engine. It turns a folder into the path of a component.
+//! It is internal to Wardian. This crate knows neither the sandbox nor the engine. It turns a folder into the path
+//! of a component.
 
 mod build;
 mod cache;
 mod dependencies;
+mod edit;
+mod files;
+mod link;
 mod manifest;
 mod name;
 mod new;
 mod options;
+mod pack;
+mod plugins;
 mod project;
 mod project_file;
 mod sdk;
@@ -17,9 +23,12 @@ mod toolchain;
 pub use build::{BuildError, Built, Progress};
 pub use cache::cache_dir;
 pub use dependencies::Dependency;
+pub use files::{WriteError, write_crate};
+pub use link::{LinkError, Linked};
 pub use manifest::ManifestError;
 pub use new::{NewError, NewProject, new_project};
 pub use options::{Limits, OptionError, Options};
+pub use pack::{PackError, pack};
+pub use plugins::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};
-pub use sdk::WriteError;
 pub use toolchain::Tool;

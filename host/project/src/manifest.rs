@@ -29,6 +29,8 @@ pub enum ManifestError {
     VirtualWorkspace(PathBuf),
     #[error("{} names no package; it needs a `[package]` section with a `name`", .0.display())]
     NoPackage(PathBuf),
+    #[error("{}: `{key}` must be a table", path.display())]
+    NotATable { path: PathBuf, key: String },
 }
 
 pub(crate) struct Manifest {
@@ -57,14 +59,7 @@ impl Manifest {
 
     /// Resolves a path that the manifest gives. As in cargo, `..` is taken literally, and the path need not exist.
     pub(crate) fn resolve(&self, path: &str) -> PathBuf {
-        let mut resolved = PathBuf::new();
-        for component in self.directory.join(path).components() {
-            match component {
-                Component::ParentDir => _ = resolved.pop(),
-                other => resolved.push(other),
-            }
-        }
-        resolved
+        normal(&self.directory.join(path))
     }
 
     fn strings(&self, keys: &[&str]) -> impl Iterator<Item = &str> {
@@ -118,6 +113,11 @@ impl Package {
         self.workspace.as_ref().unwrap_or(&self.manifest)
     }
 
+    /// Whether the workspace has a manifest of its own.
+    pub(crate) fn is_member(&self) -> bool {
+        self.workspace.is_some()
+    }
+
     pub(crate) fn workspace_root(&self) -> &Path {
         &self.workspace().directory
     }
@@ -130,4 +130,16 @@ impl Package {
     pub(crate) fn is_cdylib(&self) -> bool {
         ["crate-type", "crate_type"].iter().any(|key| self.manifest.strings(&["lib", key]).any(|it| it == "cdylib"))
     }
+}
+
+/// The path without `.` and `..`, which are taken literally.
+pub(crate) fn normal(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = resolved.pop(),
+            other => resolved.push(other),
+        }
+    }
+    resolved
 }

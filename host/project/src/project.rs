@@ -5,10 +5,10 @@ use std::{env, io};
 
 use serde_json::{Map, Value};
 
-use crate::manifest::{MANIFEST, Package};
+use crate::manifest::{self, MANIFEST, Package};
 use crate::project_file::ProjectFile;
 use crate::{BuildError, Built, Dependency, ManifestError, OptionError, Options, Progress, Tool};
-use crate::{build, dependencies, sdk, toolchain};
+use crate::{LinkError, Linked, Plugin, PluginError, WriteError, build, dependencies, link, plugins, sdk, toolchain};
 
 /// A Pulumi project whose program is a WebAssembly component, or a cargo package that builds one.
 #[derive(Clone, Debug)]
@@ -40,7 +40,15 @@ impl Project {
         options: &Map<String, Value>,
     ) -> Result<Self, ProjectError> {
         let root = canonical(root_directory.as_ref())?;
-        let program = canonical(&root.join(program_directory))?;
+        let mut program = canonical(&root.join(program_directory))?;
+        // `pulumi package add` gives the root as the program's folder, whatever `main` says.
+        if program == root
+            && let Ok(Some(file)) = ProjectFile::find(&root)
+            && file.root == root
+            && file.is_wasm()
+        {
+            program = canonical(&file.program_directory()?)?;
+        }
         let options = Options::read(&root, options, |name| env::var_os(name))?;
         Ok(Self { root, program, options })
     }
@@ -98,10 +106,66 @@ impl Project {
 
     /// The program's direct dependencies, read without running cargo. There are none with the option `binary`.
     pub fn dependencies(&self) -> Result<Vec<Dependency>, ManifestError> {
-        match self.options.binary {
-            Some(_) => Ok(Vec::new()),
-            None => Ok(dependencies::direct(&self.package()?)),
+        Ok(self.source()?.as_ref().map(dependencies::direct).unwrap_or_default())
+    }
+
+    /// [`Project::dependencies`], and what they depend on in turn.
+    pub fn transitive_dependencies(&self) -> Result<Vec<Dependency>, ManifestError> {
+        Ok(self.source()?.as_ref().map(dependencies::transitive).unwrap_or_default())
+    }
+
+    /// The plugins of the program's generated crates, read without running cargo.
+    ///
+    /// A project that cannot be built has none, so that it can still be destroyed.
+    pub fn plugins(&self) -> Result<Vec<Plugin>, PluginError> {
+        let found = match (&self.options.binary, self.source()) {
+            (Some(binary), _) => plugins::of_component(binary)?,
+            (None, Ok(Some(package))) => plugins::of_package(&package)?,
+            (None, _) => return Ok(Vec::new()),
+        };
+        Ok(found.into_iter().collect())
+    }
+
+    /// Whether there is a `Cargo.toml` to add crates to. With the option `binary` there need not be.
+    pub fn has_source(&self) -> bool {
+        self.options.binary.is_none() || !matches!(self.package(), Err(ManifestError::Missing(_)))
+    }
+
+    /// Makes the program depend on the crate in `directory`, which is relative to the root, and on the SDK.
+    pub fn link(&self, directory: &Path) -> Result<Linked, LinkError> {
+        let linked = link::link(&self.package()?, &manifest::normal(&self.root.join(directory)))?;
+        let package = self.package()?;
+        if link::sdk_of(&package).is_none() {
+            let sdk = self.root.join(sdk::DIRECTORY);
+            if !sdk.join(MANIFEST).exists() {
+                sdk::write(&sdk)?;
+            }
+            link::link(&package, &sdk)?;
         }
+        self.adopt(directory)?;
+        Ok(linked)
+    }
+
+    /// Makes a generated crate use the program's SDK, wherever that is. A crate outside the project is left alone.
+    pub fn adopt(&self, directory: &Path) -> Result<(), LinkError> {
+        let directory = manifest::normal(&self.root.join(directory));
+        if !directory.starts_with(&self.root) {
+            return Ok(());
+        }
+        link::share_sdk(&self.package()?, &directory)
+    }
+
+    /// The folders in an `sdks` that the program depends on, and that hold no crate. The SDK's is not among them.
+    pub fn absent_crates(&self) -> Vec<PathBuf> {
+        self.package().map(|package| absent_crates(&package)).unwrap_or_default()
+    }
+
+    /// Brings `sdks/wardian` up to date, if the project has source.
+    pub fn update_sdk(&self, mut progress: impl FnMut(Progress)) -> Result<(), BuildError> {
+        if self.has_source() {
+            write_sdk(&self.package()?, |_| true, &mut progress)?;
+        }
+        Ok(())
     }
 
     /// Asks cargo and rustc for their versions, leaving out one that does not answer. Neither is asked with the
@@ -119,11 +183,9 @@ impl Project {
         mut progress: impl FnMut(Progress) + Send,
     ) -> Result<Built, BuildError> {
         let package = self.package()?;
-        for directory in dependencies::sdk_directories(&package) {
-            // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
-            if !directory.is_symlink() && should_write_sdk(&directory) && sdk::write(&directory)? {
-                progress(Progress::Status(format!("Wrote {}", directory.display())));
-            }
+        write_sdk(&package, should_write_sdk, &mut progress)?;
+        if let Some(directory) = absent_crates(&package).into_iter().next() {
+            return Err(BuildError::NoCrate(directory));
         }
         build::component(&package, &mut progress).await
     }
@@ -138,11 +200,37 @@ impl Project {
         Ok(Built { component: binary.to_owned(), source_root })
     }
 
+    /// The package, unless the option `binary` takes its place.
+    fn source(&self) -> Result<Option<Package>, ManifestError> {
+        self.options.binary.is_none().then(|| self.package()).transpose()
+    }
+
     /// `main` may name `src/lib.rs`, so the manifest is looked for from the program's folder up to the root.
     fn package(&self) -> Result<Package, ManifestError> {
         let mut folders = self.program.ancestors().take_while(|folder| folder.starts_with(&self.root));
         Package::read(folders.find(|folder| folder.join(MANIFEST).is_file()).unwrap_or(&self.program))
     }
+}
+
+fn write_sdk(
+    package: &Package,
+    wanted: fn(&Path) -> bool,
+    progress: &mut impl FnMut(Progress),
+) -> Result<(), WriteError> {
+    for directory in dependencies::sdk_directories(package) {
+        // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
+        if !directory.is_symlink() && wanted(&directory) && sdk::write(&directory)? {
+            progress(Progress::Status(format!("Wrote {}", directory.display())));
+        }
+    }
+    Ok(())
+}
+
+fn absent_crates(package: &Package) -> Vec<PathBuf> {
+    let is_generated =
+        |path: &Path| path.parent().is_some_and(|it| it.ends_with("sdks")) && !path.ends_with(sdk::DIRECTORY);
+    let directories = dependencies::by_path(package).into_iter().map(|found| found.directory);
+    directories.filter(|path| is_generated(path) && !path.join(MANIFEST).exists()).collect()
 }
 
 fn canonical(path: &Path) -> Result<PathBuf, ProjectError> {

@@ -38,6 +38,12 @@ pub enum BuildError {
     NoComponent(PathBuf),
     #[error("cannot read cargo's output: {0}")]
     LostCargo(io::Error),
+    #[error(
+        "{} is absent, and the program depends on it; run `pulumi install` if Pulumi.yaml lists its package under \
+         `packages`, or else add the package again with `pulumi package add`",
+        .0.display()
+    )]
+    NoCrate(PathBuf),
     #[error(transparent)]
     Manifest(#[from] ManifestError),
     #[error(transparent)]

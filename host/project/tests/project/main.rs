@@ -1,9 +1,12 @@
 //! Tests that need no cargo. Those that do are with the `wardian` command's.
 
 mod find;
+mod link;
 mod manifests;
 mod new;
 mod options;
+mod pack;
+mod plugins;
 
 use std::fs;
 use std::path::{Path, PathBuf};
