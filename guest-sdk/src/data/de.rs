@@ -7,7 +7,7 @@ use std::fmt;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, IntoDeserializer, Visitor};
 
-use super::{Archive, Asset, Data, Value};
+use super::{Archive, Asset, Data, Text, Value};
 use crate::boundary::wit::Content;
 
 /// The only key of a map that stands for an asset, an archive or a resource. Its value is an index into `SPECIALS`. As a
@@ -201,7 +201,7 @@ impl<'de> de::MapAccess<'de> for Entries<'de> {
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
         self.current = self.rest.next();
-        self.current.map(|(key, _)| seed.deserialize(key.as_str().into_deserializer())).transpose()
+        self.current.map(|(key, _)| seed.deserialize(Text { text: key, parsed: None })).transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {

@@ -5,6 +5,7 @@ mod nodes;
 mod properties;
 mod ser;
 mod settle;
+mod text;
 mod value;
 
 use std::rc::Rc;
@@ -14,6 +15,7 @@ pub use properties::Properties;
 pub(crate) use ser::smuggle;
 use serde::de::DeserializeOwned;
 pub(crate) use settle::Gathering;
+pub(crate) use text::Text;
 pub use value::{Archive, Asset, ByteString, Value};
 
 use crate::Resource;

@@ -35,11 +35,34 @@ pub(crate) fn smuggle<S: Serializer>(data: Data, serializer: S) -> Result<S::Ok,
 
 impl Data {
     pub fn from_input<T: Serialize + ?Sized>(input: &T) -> Self {
-        input.serialize(ToData).unwrap_or_else(|mismatch| Data::Invalid(mismatch.message))
+        input.serialize(ToData::default()).unwrap_or_else(|mismatch| Data::Invalid(mismatch.message))
     }
 }
 
-struct ToData;
+/// The host's limit. Checking it here too names the input, and keeps a cyclic value from overflowing the stack.
+const MAX_DEPTH: usize = 1024;
+
+#[derive(Clone, Copy, Default)]
+struct ToData {
+    depth: usize,
+}
+
+impl ToData {
+    fn deeper(self) -> Result<Self, Mismatch> {
+        if self.depth >= MAX_DEPTH {
+            return Err(Mismatch::custom(format_args!("it nests more than {MAX_DEPTH} levels deep")));
+        }
+        Ok(Self { depth: self.depth + 1 })
+    }
+
+    fn list(self, variant: Option<&'static str>) -> Result<ToList, Mismatch> {
+        Ok(ToList { inner: self.deeper()?, variant, items: Vec::new() })
+    }
+
+    fn map(self, variant: Option<&'static str>) -> Result<ToMap, Mismatch> {
+        Ok(ToMap { inner: self.deeper()?, variant, entries: Properties::new(), key: String::new() })
+    }
+}
 
 type Outcome = Result<Data, Mismatch>;
 
@@ -116,40 +139,40 @@ impl Serializer for ToData {
         name: &'static str,
         value: &T,
     ) -> Outcome {
-        variant(Some(name), value.serialize(self)?)
+        variant(Some(name), value.serialize(self.deeper()?)?)
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<ToList, Mismatch> {
-        Ok(ToList::default())
+        self.list(None)
     }
 
     fn serialize_tuple(self, _: usize) -> Result<ToList, Mismatch> {
-        Ok(ToList::default())
+        self.list(None)
     }
 
     fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<ToList, Mismatch> {
-        Ok(ToList::default())
+        self.list(None)
     }
 
     fn serialize_tuple_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<ToList, Mismatch> {
-        Ok(ToList { variant: Some(name), ..ToList::default() })
+        self.list(Some(name))
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<ToMap, Mismatch> {
-        Ok(ToMap::default())
+        self.map(None)
     }
 
     fn serialize_struct(self, _: &str, _: usize) -> Result<ToMap, Mismatch> {
-        Ok(ToMap::default())
+        self.map(None)
     }
 
     fn serialize_struct_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<ToMap, Mismatch> {
-        Ok(ToMap { variant: Some(name), ..ToMap::default() })
+        self.map(Some(name))
     }
 }
 
-#[derive(Default)]
 struct ToList {
+    inner: ToData,
     variant: Option<&'static str>,
     items: Vec<Data>,
 }
@@ -161,7 +184,7 @@ macro_rules! lists {
             type Error = Mismatch;
 
             fn $method<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Mismatch> {
-                item.serialize(ToData).map(|item| self.items.push(item))
+                item.serialize(self.inner).map(|item| self.items.push(item))
             }
 
             fn end(self) -> Outcome {
@@ -178,8 +201,8 @@ lists!(
     SerializeTupleVariant serialize_field
 );
 
-#[derive(Default)]
 struct ToMap {
+    inner: ToData,
     variant: Option<&'static str>,
     entries: Properties,
     key: String,
@@ -190,7 +213,7 @@ impl ser::SerializeMap for ToMap {
     type Error = Mismatch;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Mismatch> {
-        self.key = match key.serialize(ToData)? {
+        self.key = match key.serialize(self.inner)? {
             Data::Text(text) => text,
             Data::Number(number) => number.to_string(),
             _ => {
@@ -203,7 +226,7 @@ impl ser::SerializeMap for ToMap {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Mismatch> {
-        self.entries.0.insert(std::mem::take(&mut self.key), value.serialize(ToData)?);
+        self.entries.0.insert(std::mem::take(&mut self.key), value.serialize(self.inner)?);
         Ok(())
     }
 
@@ -220,7 +243,7 @@ macro_rules! structs {
 
             /// A field that is `None` is left out, which is how providers expect an optional one.
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<(), Mismatch> {
-                match value.serialize(ToData)? {
+                match value.serialize(self.inner)? {
                     Data::Null => {}
                     value => drop(self.entries.0.insert(key.into(), value)),
                 }

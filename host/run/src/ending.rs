@@ -21,10 +21,15 @@ pub(crate) enum Phase {
 impl Run {
     /// Ends the run at once as a failure. What is unfinished is no leak, since the engine stops answering too.
     ///
-    /// The engine does this after an interrupt and after a failed step alike, and does not say which it was.
+    /// The engine may do this after a failed step as well as after an interrupt, and does not say which it was.
     pub fn cancel(&mut self) {
         let help = "unless you interrupted it, the engine's error says why; steps that had started are recorded";
-        self.stop(Report::error(Code::Cancelled, "the run was cancelled by the engine", help));
+        self.stop(Report::error(Code::Cancelled, "the run was cancelled", help));
+    }
+
+    pub(crate) fn engine_gave_up(&mut self) {
+        let title = "the engine stopped the run, after an error of its own";
+        self.stop(Report::error(Code::Cancelled, title, "see the engine's error; steps that had started are recorded"));
     }
 
     pub(crate) fn lose_engine(&mut self, message: &str) {

@@ -90,6 +90,12 @@ impl Failure {
         self.costly || !self.recovered
     }
 
+    /// Makes this the failure of a draft, if it is a mistake that the language layer found in that very draft.
+    pub fn adopt(&mut self, draft: EntityId, declared: &Site) -> bool {
+        let found_there = matches!(&self.cause, Cause::Program { site, during } if during.kind == TaskKind::Relay && site == declared);
+        found_there && *self.entity.get_or_insert(draft) == draft
+    }
+
     pub fn is_the_engines(&self) -> bool {
         matches!(self.cause, Cause::Step | Cause::Refused(_) | Cause::Rejected)
     }

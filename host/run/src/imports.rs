@@ -113,6 +113,9 @@ impl Run {
         self.check_gap(&because)?;
         if self.is_draft(draft)? {
             match because {
+                Gap::Failure(failure) if self.ledger[failure].adopt(draft, &self.entities[draft].site) => {
+                    self.end(draft, State::Failed(failure));
+                }
                 Gap::Failure(failure) => self.end(draft, State::Skipped(failure)),
                 Gap::Unknown(source) => {
                     let site = self.entities[draft].site.clone();

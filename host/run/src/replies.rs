@@ -79,7 +79,7 @@ impl Run {
     fn take_refusal(&mut self, id: EntityId, code: StatusCode, message: String) {
         match self.failed_call_in(&message) {
             // Every call that was waiting gets this when the engine gives up, so it says nothing about this one.
-            None if message.starts_with("resource monitor shut down") => self.cancel(),
+            None if message.starts_with("resource monitor shut down") => self.engine_gave_up(),
             Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
             None => self.fail_entity(id, Cause::Refused(Some(code)), message),
         }

@@ -84,12 +84,15 @@ fn with_backtrace(report: Report, backtrace: &[Frame]) -> Report {
             let callers = sites.filter(|site| *site != first).map(|site| format!("called from {site}"));
             callers.fold(report.label(first, "the program was here"), Report::note)
         }
-        None if backtrace.is_empty() => report,
         None => {
-            let functions: Vec<_> =
-                backtrace.iter().map(|frame| frame.function.as_str()).take(3 * FRAMES_SHOWN).collect();
-            let hint = "for a source line, build with `debug = \"line-tables-only\"`";
-            report.note(format!("the innermost functions were: {}", functions.join(", "))).note(hint)
+            let mut functions: Vec<_> = backtrace.iter().map(|frame| frame.function.as_str()).collect();
+            functions.dedup();
+            let report =
+                functions.iter().take(FRAMES_SHOWN).fold(report, |it, name| it.note(format!("in `{name:.100}`")));
+            if backtrace.is_empty() || backtrace.iter().any(|frame| frame.site.is_some()) {
+                return report;
+            }
+            report.note("for a source line, build with `debug = \"line-tables-only\"`")
         }
     }
 }

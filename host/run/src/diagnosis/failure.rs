@@ -57,7 +57,10 @@ fn explain(run: &Run, failure: &Failure) -> Report {
                     let title = format!("{} failed: {message}", task_name(during.kind));
                     (Code::CallbackFailed, title, "fix the cause, or handle it with `recover` on the callback's output")
                 }
-                TaskKind::Relay => (Code::Invalid, message.clone(), "change the value or the type, so that they agree"),
+                TaskKind::Relay => {
+                    let subject = failure.entity.map(|id| format!("{} is invalid: ", entities.describe(id)));
+                    (Code::Invalid, subject.unwrap_or_default() + message, "correct what this line passes or asks for")
+                }
                 _ => (Code::ProgramFailed, message.clone(), "fix the cause, and run the program again"),
             };
             let report = Report::error(code, title, help).label(site, "the error arose here");
