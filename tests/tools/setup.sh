@@ -3,12 +3,16 @@
 #
 # Installs the named tools into $WARDIAN_DEV_CACHE/bin, or with no names all that the tests need. A tool that matches
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
+# `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas.
 
 source "$(dirname "$0")/environment.sh"
 source tests/tools/prerequisites.sh
 
 cargo_component=0.21.1
 terraform_providers=(random=3.9 tls=4.3 local=2.9)
+kubernetes=github.com/pulumi/pulumi-kubernetes/provider/v4@v4.0.0-20260115033456-f47bc2d6f199
+kubernetes_sum=h1:j2bphCf7c2YhnBrhwht2f3TNRRgcMImltUlAgzxr9H4=
+schemas=$WARDIAN_DEV_CACHE/schemas
 bin=$WARDIAN_DEV_CACHE/bin
 stamps=$WARDIAN_DEV_CACHE/stamps
 
@@ -23,6 +27,7 @@ go_recipe() {
       )"
       ;;
     pulumi-descriptors) package=./descriptors ;;
+    pulumi-go-pki) package=./pki ;;
     pulumi-resource-test) package=./provider ;;
     pulumi-resource-terraform-provider)
       module=tests/tools/bridge package=github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
@@ -37,6 +42,8 @@ pins() {
     echo "$package $flags"
     cat "$module/go.mod" "$module/go.sum"
     if [[ $package == ./* ]]; then cat "$module/$package"/*.go; fi
+  elif [[ $1 == kubernetes-schema ]]; then
+    echo "$kubernetes"
   else
     echo "${terraform_providers[*]}"
   fi | cksum
@@ -55,6 +62,7 @@ is_current() {
       for provider in "${terraform_providers[@]}"; do [[ -x $bin/terraform-provider-${provider%=*} ]] || return 1; done
       is_stamped "$1"
       ;;
+    kubernetes-schema) [[ -f $schemas/kubernetes.json ]] && is_stamped "$1" ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
 }
@@ -69,7 +77,7 @@ publish() {
 }
 
 install_tool() {
-  local stamp provider
+  local stamp provider download folder
   case $1 in
     wasm32-*)
       rustup target add "$1" ||
@@ -90,6 +98,16 @@ install_tool() {
       done
       publish "$1" "$(pins "$1")" "$staging"/terraform-provider-*
       ;;
+    kubernetes-schema)
+      # Outside any module, so that only this one is fetched, and none of the hundreds that it requires.
+      download=$(go -C "$staging" mod download -json "$kubernetes") || fail "could not download $kubernetes: $download"
+      [[ $download == *"\"$kubernetes_sum\""* ]] || fail "$kubernetes does not have the checksum $kubernetes_sum"
+      folder=$(go -C "$staging" list -m -f '{{.Dir}}' "$kubernetes")
+      mkdir -p "$schemas"
+      cat "$folder/cmd/pulumi-resource-kubernetes/schema.json" >"$staging/kubernetes.json"
+      mv -f "$staging/kubernetes.json" "$schemas/"
+      pins "$1" >"$stamps/$1"
+      ;;
     *)
       stamp=$(LC_ALL=C pins "$1")
       go_recipe "$1"
@@ -101,7 +119,7 @@ install_tool() {
 
 if (($# == 0)); then
   set -- openssl wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors pulumi-resource-test \
-    pulumi-resource-terraform-provider cargo-component
+    pulumi-go-pki pulumi-resource-terraform-provider kubernetes-schema cargo-component
 fi
 
 needs=(rust)
@@ -115,6 +133,7 @@ for name; do
     wasm32-*) need=rustup ;;
     cargo-component) need=rust ;;
     terraform-providers) need=conda ;;
+    kubernetes-schema) need=go ;;
     *)
       go_recipe "$name" || fail "setup.sh knows no tool named $name"
       need=go
