@@ -1,0 +1,91 @@
+//! A program reaches nothing outside itself, and shares nothing with another run.
+
+use std::io::ErrorKind;
+use std::net::TcpListener;
+
+use futures::future::join_all;
+use serde_json::json;
+use wardian_engine::grpc;
+use wardian_mock::{MockLink, Setup, State};
+use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
+use wardian_tests::{Cli, DEADLINE, Engine, Outcome, Running, Tools, program, to_json};
+use wardian_value::Value;
+
+use crate::case;
+
+#[test]
+fn a_program_has_no_files_no_environment_and_no_network() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let mut stack = case(Engine::Real, "sandbox/reach");
+    let file = stack.folder().join("Pulumi.yaml");
+    stack.config("file", file.to_str()).config("listener", listener.local_addr().unwrap().to_string());
+    stack.up().assert_ok();
+
+    let attempts = ["relative file", "absolute file", "new file", "variable", "any variable", "listener"];
+    assert_eq!(stack.outputs()["reached"], serde_json::Value::from_iter(attempts.map(|attempt| (attempt, false))));
+    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    assert!(!file.with_extension("yaml.copy").exists());
+}
+
+fn request(cli: &Cli, setup: &Setup, monitor_address: String) -> RunRequest {
+    let folder = cli.folder().to_str().unwrap().to_owned();
+    let options = Value::from(json!({"binary": program("tests/programs/cases")}));
+    let info = ProgramInfo {
+        root_directory: folder.clone(),
+        program_directory: folder,
+        entry_point: ".".to_owned(),
+        options: Some(Struct::encode(options.view(), &UrnTable::default(), Dependencies::Drop).unwrap()),
+    };
+    RunRequest {
+        organization: setup.organization.clone(),
+        project: setup.project.clone(),
+        stack: setup.stack.clone(),
+        config: setup.config.clone(),
+        monitor_address,
+        info: Some(info),
+        ..RunRequest::default()
+    }
+}
+
+#[tokio::test]
+async fn one_plugin_process_serves_concurrent_runs_without_mixing_them() {
+    let cli = Cli::for_component("project", &program("tests/programs/cases"));
+    // A plugin has one engine for its logs, and each run brings its own monitor.
+    let engine = MockLink::new(Setup::default(), State::default());
+    let mut plugin = Running::start(cli.command(Tools::language_plugin()).arg(engine.serve().await.unwrap()));
+    plugin.wait_for_text("\n");
+    let channel = grpc::channel(&format!("127.0.0.1:{}", plugin.stdout().trim())).unwrap();
+
+    let words = ["alpha", "beta", "fail", "gamma", "delta", "epsilon"];
+    let setups = words.map(|word| {
+        let config = [("project:case", "sandbox/own"), ("project:word", word)];
+        let config = config.into_iter().map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        Setup { stack: format!("{word}-stack"), config, ..Setup::default() }
+    });
+    let links = setups.each_ref().map(|setup| MockLink::new(setup.clone(), State::default()));
+    let holds = links.each_ref().map(|link| link.hold("held"));
+    let runs = join_all(setups.iter().zip(&links).map(async |(setup, link)| {
+        let request = request(&cli, setup, link.serve().await.unwrap());
+        let response = grpc::connect_language_runtime(channel.clone()).run(request).await.unwrap().into_inner();
+        link.finish(response.error.is_empty() && !response.bail).unwrap()
+    }));
+    // No run gets its reply until all of them are waiting for one.
+    let release = async move {
+        join_all(holds.iter().map(|hold| hold.reached())).await;
+        drop(holds);
+    };
+    let (deployments, ()) = tokio::time::timeout(DEADLINE, async { tokio::join!(runs, release) }).await.unwrap();
+
+    for (word, deployment) in words.into_iter().zip(deployments) {
+        assert_eq!((deployment.failed, deployment.signalled), (word == "fail", word != "fail"), "{word}");
+        if word != "fail" {
+            let expected = json!({"runs": 1, "word": format!("{word} in {word}-stack")});
+            assert_eq!(to_json(deployment.state.outputs()), expected);
+        }
+    }
+    let logs = Outcome::from_mock(&engine.finish(false).unwrap()).text;
+    for word in words {
+        assert_eq!(logs.matches(&format!("the word is {word}\n")).count(), 1, "{logs}");
+    }
+}

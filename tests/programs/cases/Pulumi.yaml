@@ -1,0 +1,2 @@
+name: cases
+runtime: wasm
