@@ -34,6 +34,7 @@ mod output;
 mod resource;
 mod stack;
 mod task;
+pub mod typed;
 
 pub use callback::{
     ErrorHook, ErrorHookBuilder, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, StepFailure,
@@ -56,9 +57,10 @@ pub use wardian_macros::main;
 
 /// What nearly every program uses.
 pub mod prelude {
+    pub use crate::typed::{Input, IntoInput};
     pub use crate::{
         Component, Context, Error, Invoke, Output, Package, Resolved, Resource, Result, Stack, StackReference, Stash,
-        Value, bail, combine, interpolate, log, object,
+        Value, bail, combine, interpolate, list, log, map, object,
     };
 }
 

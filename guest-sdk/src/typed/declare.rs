@@ -1,0 +1,145 @@
+//! The untyped insides of generated builders.
+
+use serde::{Serialize, Serializer};
+
+use super::part::Part;
+use super::plugin::Plugin;
+use super::{Input, IntoInput};
+use crate::data::{Data, smuggle};
+use crate::output::Marks;
+use crate::{Alias, Invoke, InvokeOptions, Options, Output, Properties, Resource, ResourceBuilder};
+
+/// The inputs of a resource, a call or an object.
+#[derive(Clone, Default)]
+pub struct Inputs(Properties);
+
+impl Inputs {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn set<T>(&mut self, key: &str, value: impl IntoInput<T>) {
+        self.insert(key, value.to_input().0, false);
+    }
+
+    pub fn set_secret<T>(&mut self, key: &str, value: impl IntoInput<T>) {
+        self.insert(key, value.to_input().0, true);
+    }
+
+    /// A plain `None` sets nothing, so that a default stays.
+    fn insert(&mut self, key: &str, data: Data, secret: bool) {
+        if !matches!(data, Data::Null) {
+            self.0.0.insert(key.into(), data.marked(&Marks { secret, ..Marks::default() }));
+        }
+    }
+
+    /// Sets a default or a constant.
+    pub fn preset(&mut self, key: &str, value: impl Serialize) {
+        self.set::<()>(key, Input::untyped(value));
+    }
+}
+
+impl Serialize for Inputs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        smuggle(Data::Map(self.0.clone()), serializer)
+    }
+}
+
+/// What the schema says of a type of resource.
+pub struct Kind {
+    pub plugin: &'static Plugin,
+    pub token: &'static str,
+    pub is_component: bool,
+    pub aliases: &'static [&'static str],
+    pub secret_outputs: &'static [&'static str],
+    pub replace_on_changes: &'static [&'static str],
+}
+
+pub struct Declaration {
+    builder: ResourceBuilder,
+    pub inputs: Inputs,
+}
+
+impl Kind {
+    #[track_caller]
+    pub fn declare(&self, name: String) -> Declaration {
+        let builder =
+            if self.is_component { Resource::remote(self.token, name) } else { Resource::custom(self.token, name) };
+        self.served(builder.options(|options| {
+            let options = self.aliases.iter().fold(options, |it, token| it.alias(Alias::new().type_token(token)));
+            options.replace_on_changes(self.replace_on_changes)
+        }))
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: String, id: Input<String>) -> Declaration {
+        self.served(Resource::read(self.token, name, id))
+    }
+
+    #[track_caller]
+    fn served(&self, builder: ResourceBuilder) -> Declaration {
+        let mut plugin = Properties::new();
+        self.plugin.select(&mut plugin);
+        let builder = builder.options(|options| {
+            options.0.0.append(&mut plugin.0);
+            // The engine takes this option of custom resources only; a component marks its outputs itself.
+            options.additional_secret_outputs(if self.is_component { &[] } else { self.secret_outputs })
+        });
+        Declaration { builder, inputs: Inputs::default() }
+    }
+}
+
+impl Declaration {
+    pub fn options(self, set: impl FnOnce(&mut Options) -> &mut Options) -> Self {
+        Self { builder: self.builder.options(set), ..self }
+    }
+
+    pub fn finish(self) -> Resource {
+        self.builder.inputs(self.inputs).create()
+    }
+}
+
+/// A call of a function or a method.
+pub struct Call {
+    invoke: Invoke,
+    token: &'static str,
+    pub inputs: Inputs,
+}
+
+impl Call {
+    #[track_caller]
+    pub fn function(plugin: &'static Plugin, token: &'static str) -> Self {
+        Self::served(Invoke::new(token), plugin, token)
+    }
+
+    #[track_caller]
+    pub fn method(plugin: &'static Plugin, token: &'static str, receiver: &Resource) -> Self {
+        Self::served(receiver.method(token), plugin, token)
+    }
+
+    #[track_caller]
+    fn served(invoke: Invoke, plugin: &'static Plugin, token: &'static str) -> Self {
+        let mut selection = Properties::new();
+        plugin.select(&mut selection);
+        let invoke = invoke.options(|options| {
+            options.0.0.append(&mut selection.0);
+            options
+        });
+        Self { invoke, token, inputs: Inputs::default() }
+    }
+
+    pub fn options(self, set: impl FnOnce(&mut InvokeOptions) -> &mut InvokeOptions) -> Self {
+        Self { invoke: self.invoke.options(set), ..self }
+    }
+
+    /// Makes the call, whose result is an object or a map.
+    pub fn finish(self) -> Part {
+        Part::result(self.token, self.invoke.inputs(self.inputs).submit())
+    }
+
+    /// Makes a call that returns nothing.
+    #[track_caller]
+    pub fn finish_empty(self) -> Output<()> {
+        self.invoke.inputs(self.inputs).call::<serde::de::IgnoredAny>().map(drop)
+    }
+}

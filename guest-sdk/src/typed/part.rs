@@ -1,0 +1,166 @@
+//! A place in the engine's reply. It is read from the reply itself, so it is unknown or secret only if that place is.
+
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::object::read_tolerantly;
+use super::{Shape, Structured};
+use crate::boundary::host;
+use crate::boundary::wit::{TaskKind, UnknownSource};
+use crate::data::Data;
+use crate::error::misuse;
+use crate::executor::{Activity, Site};
+use crate::output::{Absence, Marks, Settled, Source};
+use crate::{Output, Resource};
+
+#[derive(Clone)]
+pub struct Part {
+    whole: Whole,
+    path: Vec<Step>,
+}
+
+#[derive(Clone)]
+enum Whole {
+    Outputs(Resource),
+    Result(&'static str, Output<Data>),
+}
+
+#[derive(Clone)]
+enum Step {
+    Key(String),
+    Index(usize),
+    /// A function that returns no object returns a map of one entry, whose key is the provider's to choose.
+    Only,
+}
+
+impl Part {
+    pub fn of(resource: &Resource, output: &str) -> Self {
+        Self { whole: Whole::Outputs(resource.clone()), path: vec![Step::Key(output.into())] }
+    }
+
+    pub(super) fn result(token: &'static str, reply: Output<Data>) -> Self {
+        Self { whole: Whole::Result(token, reply), path: Vec::new() }
+    }
+
+    pub fn field(&self, key: &str) -> Self {
+        self.then(Step::Key(key.into()))
+    }
+
+    pub fn only(&self) -> Self {
+        self.then(Step::Only)
+    }
+
+    pub(super) fn item(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect() }
+    }
+
+    #[track_caller]
+    pub fn structured<T: Shape>(self) -> Structured<T> {
+        Structured::new(self)
+    }
+
+    #[track_caller]
+    pub fn output<T: DeserializeOwned + 'static>(self) -> Output<T> {
+        self.output_at(Site::caller())
+    }
+
+    pub(super) fn output_at<T: DeserializeOwned + 'static>(self, site: Site) -> Output<T> {
+        let reply = match &self.whole {
+            Whole::Outputs(resource) => resource.reply(),
+            Whole::Result(_, reply) => reply.clone(),
+        };
+        Output::from_task(Activity { kind: TaskKind::Relay, site }, async move {
+            let read = |reply: &Settled<Data>| match &reply.value {
+                Ok(data) => self.read(data, site).marked(&reply.marks),
+                Err(absence) => Settled { value: Err(absence.clone()), marks: reply.marks.clone() },
+            };
+            reply.with_settled(&self.label(), site, read).await
+        })
+    }
+
+    fn read<T: DeserializeOwned>(&self, reply: &Data, site: Site) -> Settled<T> {
+        let (data, Settled { value, marks }) = self.find(reply, || T::deserialize(&Data::Null).is_err());
+        let value = value.and_then(|()| {
+            read_tolerantly(data.unwrap_or(&Data::Null))
+                .map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
+        });
+        Settled { value, marks }
+    }
+
+    /// The data at this place, if there is any, with its marks and the reason why it cannot be read.
+    fn find<'a>(&self, reply: &'a Data, is_required: impl Fn() -> bool) -> (Option<&'a Data>, Settled<()>) {
+        let mut marks = Marks::default();
+        let (mut data, mut is_pending) = (Some(reply), false);
+        if let Whole::Outputs(resource) = &self.whole {
+            marks.dependencies.extend(resource.entity());
+            data = reply.entry(resource.outputs_key(), &mut marks);
+            if data.and_then(|outputs| self.path.first()?.take(outputs, &mut Marks::default())).is_none() {
+                // A provider that cannot preview an update leaves out what it would compute.
+                is_pending = matches!(reply.entry("others", &mut Marks::default()), Some(Data::Absent(_)))
+                    || (is_required() && host().current_deployment().preview);
+            }
+        }
+        let data = self.path.iter().fold(data, |data, step| step.take(data?, &mut marks));
+        let mut outline = match data {
+            Some(data) => data.outline(),
+            None => Settled::unmarked(if is_pending { Err(Absence::Unknown(None)) } else { Ok(()) }),
+        };
+        if let (Err(Absence::Unknown(source @ None)), Some(entity)) = (&mut outline.value, self.entity()) {
+            *source = Some(Rc::new(UnknownSource { entity, property: self.place() }));
+        }
+        (data, outline.marked(&marks))
+    }
+
+    fn entity(&self) -> Option<u32> {
+        match &self.whole {
+            Whole::Outputs(resource) => resource.entity(),
+            Whole::Result(_, reply) => match reply.watched().header().source.get() {
+                Source::Entity(entity) => Some(entity),
+                _ => None,
+            },
+        }
+    }
+
+    /// The path, as in `spec.ports[0]`.
+    fn place(&self) -> String {
+        let steps = self.path.iter().map(|step| match step {
+            Step::Key(key) => format!(".{key}"),
+            Step::Index(index) => format!("[{index}]"),
+            Step::Only => String::new(),
+        });
+        steps.collect::<String>().trim_start_matches('.').into()
+    }
+
+    fn label(&self) -> String {
+        match self.whole {
+            Whole::Outputs(_) => format!("output `{}`", self.place()),
+            Whole::Result(..) => String::new(),
+        }
+    }
+
+    fn subject(&self) -> String {
+        match (&self.whole, self.place()) {
+            (Whole::Outputs(resource), place) => format!("output `{place}` of resource `{}`", resource.name()),
+            (Whole::Result(token, _), place) if place.is_empty() => format!("the result of `{token}`"),
+            (Whole::Result(token, _), place) => format!("`{place}` in the result of `{token}`"),
+        }
+    }
+}
+
+impl Step {
+    /// Every part of an unknown is unknown.
+    fn take<'a>(&self, data: &'a Data, marks: &mut Marks) -> Option<&'a Data> {
+        match (self, data.unmarked(marks)) {
+            (_, absent @ Data::Absent(_)) => Some(absent),
+            (Step::Key(key), Data::Map(map)) => map.0.get(key),
+            (Step::Only, Data::Map(map)) => map.0.values().next(),
+            (Step::Index(index), Data::List(items)) => items.get(*index),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `Cargo.toml`, and the two records of the plugin that a crate needs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+
+use super::modules::Tree;
+use super::{Context, literal};
+use crate::naming::module_feature;
+use crate::schema::{Parameters, Plugin, Type};
+
+/// A package with no more items than this compiles whole in a few seconds, and so needs no choosing.
+const SMALL: usize = 150;
+
+/// The version of the shape of `wardian-package.json`.
+const FORMAT: u32 = 1;
+
+pub(super) fn files(context: &Context, tree: &Tree) -> [(String, String); 4] {
+    let plugin = &context.own.package.header.plugin;
+    [
+        ("Cargo.toml".into(), manifest(context, tree)),
+        // A workspace's `cargo fmt` takes in its path dependencies, and the next generation would undo that.
+        ("rustfmt.toml".into(), "disable_all_formatting = true\n".into()),
+        ("wardian-package.json".into(), record(plugin)),
+        ("src/plugin.rs".into(), plugin_source(plugin)),
+    ]
+}
+
+fn manifest(context: &Context, tree: &Tree) -> String {
+    let package = context.own.package;
+    let quoted = |text: &str| toml_edit::Value::from(text).to_string();
+    let mut text = format!(
+        "# Wardian generated this crate, and will overwrite any change to it.\n\
+         [package]\nname = \"{}\"\nversion = \"{}\"\nedition = \"2024\"\npublish = false\n\n\
+         [lib]\ndoctest = false\ntest = false\n\n\
+         [dependencies]\n",
+        package.crate_name(),
+        package.version().unwrap_or("0.0.0"),
+    );
+    for (name, other) in &context.foreign {
+        let (path, name) = (quoted(&context.layout.references[*name].1), other.package.crate_name());
+        text += &format!("{name} = {{ path = {path}, default-features = false }}\n");
+    }
+    text += &format!("wardian = {{ path = {} }}\n\n[features]\n", quoted(&context.layout.sdk_path));
+    text += if package.items.len() <= SMALL { "default = [\"all\"]\n" } else { "default = []\n" };
+    for (about, features) in
+        [("Whole modules.", module_features(context, tree)), ("Single items.", item_features(context))]
+    {
+        text += &format!("\n# {about}\n");
+        for (feature, enabled) in features {
+            text += &format!("{feature} = {}\n", &literal::texts(&enabled)[1..]);
+        }
+    }
+    text
+}
+
+type Features = BTreeMap<String, BTreeSet<String>>;
+
+fn module_features(context: &Context, tree: &Tree) -> Features {
+    let mut features = Features::new();
+    for (path, module) in tree {
+        let mut items: BTreeSet<_> =
+            module.items.values().map(|id| context.own.selection.features[*id].clone()).collect();
+        if path.is_empty() {
+            features.insert("index".into(), std::mem::replace(&mut items, ["index".into()].into()));
+        }
+        items.extend(module.children.iter().map(|child| module_feature(child)));
+        features.insert(module_feature(path), items);
+    }
+    features
+}
+
+fn item_features(context: &Context) -> Features {
+    let (own, mut features) = (&context.own, Features::new());
+    for (id, item) in own.package.items.iter().enumerate() {
+        let feature = &own.selection.features[id];
+        let enabled = features.entry(feature.clone()).or_default();
+        let ungated = item.types().filter(|of| own.selection.gate(id, of).is_none()).chain(item.own_types());
+        for of in ungated.map(Type::element) {
+            let Some(target) = context.target(of) else { continue };
+            let needed = &target.home.selection.features[target.id];
+            if matches!(of, Type::Foreign { .. }) {
+                enabled.insert(format!("{}/{needed}", target.home.package.crate_name()));
+            } else if needed != feature {
+                enabled.insert(needed.clone());
+            }
+        }
+    }
+    features
+}
+
+/// One line, since a linker joins the custom sections of all crates.
+fn record(plugin: &Plugin) -> String {
+    let json = |text: &String| serde_json::Value::from(text.as_str()).to_string();
+    let parameters = |Parameters { name, version, value }: &Parameters| {
+        format!(r#"{{"name":{},"version":{},"value":"{}"}}"#, json(name), json(version), BASE64_STANDARD.encode(value))
+    };
+    let fields = [
+        ("name", Some(json(&plugin.name))),
+        ("version", plugin.version.as_ref().map(json)),
+        ("server", plugin.server.as_ref().map(json)),
+        ("parameterization", plugin.parameterization.as_ref().map(parameters)),
+        ("extension", plugin.extension.as_ref().map(parameters)),
+    ];
+    let fields: String = fields.into_iter().filter_map(|(key, value)| Some(format!(",\"{key}\":{}", value?))).collect();
+    format!("{{\"format\":{FORMAT}{fields}}}\n")
+}
+
+fn plugin_source(plugin: &Plugin) -> String {
+    let text = |text: &Option<String>| text.as_ref().map_or("None".into(), |it| format!("Some({})", literal::text(it)));
+    let parameters = |parameters: &Option<Parameters>| match parameters {
+        None => "None".into(),
+        Some(Parameters { name, version, value }) => format!(
+            "Some(support::Parameters {{\n        name: {},\n        version: {},\n        value: {},\n    }})",
+            literal::text(name),
+            literal::text(version),
+            literal::bytes(value)
+        ),
+    };
+    format!(
+        r#"use wardian::typed::support;
+
+/// The plugin that serves this package.
+pub static PLUGIN: support::Plugin = support::Plugin {{
+    name: {},
+    version: {},
+    server: {},
+    parameterization: {},
+    extension: {},
+}};
+
+/// Tells the host which plugin a built program needs. It is linked in along with `PLUGIN`.
+#[cfg(target_arch = "wasm32")]
+#[unsafe(link_section = "wardian-packages")]
+static _RECORD: [u8; include_bytes!("../wardian-package.json").len()] = *include_bytes!("../wardian-package.json");
+"#,
+        literal::text(&plugin.name),
+        text(&plugin.version),
+        text(&plugin.server),
+        parameters(&plugin.parameterization),
+        parameters(&plugin.extension),
+    )
+}

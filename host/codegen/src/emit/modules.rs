@@ -1,0 +1,76 @@
+//! The files that list a module's items, each behind its feature.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Crate, docs};
+use crate::schema::{ItemId, Kind};
+
+const LINTS: &str = "\
+// The schema chooses the names and the values here, and what is deprecated.
+#![allow(deprecated)]
+#![allow(clippy::approx_constant, clippy::enum_variant_names, clippy::len_without_is_empty, clippy::module_inception)]
+#![allow(clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity)]
+#![allow(clippy::self_named_constructors, clippy::upper_case_acronyms, clippy::wrong_self_convention)]
+";
+
+/// Each module by its path. The root's is empty.
+pub(super) type Tree<'a> = BTreeMap<&'a [String], Module<'a>>;
+
+#[derive(Default)]
+pub(super) struct Module<'a> {
+    pub children: BTreeSet<&'a [String]>,
+    /// By the name of its file.
+    pub items: BTreeMap<&'a str, ItemId>,
+}
+
+pub(super) fn tree<'a>(own: &'a Crate) -> Tree<'a> {
+    let mut tree = Tree::from([(&[][..], Module::default())]);
+    for (id, place) in own.places.iter().enumerate() {
+        for depth in 0..place.module.len() {
+            tree.entry(&place.module[..depth]).or_default().children.insert(&place.module[..=depth]);
+        }
+        tree.entry(&place.module).or_default().items.insert(&place.file, id);
+    }
+    tree
+}
+
+pub(super) fn files(own: &Crate, tree: &Tree) -> Vec<(String, String)> {
+    let file = |(path, module): (&&[String], &Module)| {
+        let mut sections = Vec::new();
+        if path.is_empty() {
+            sections.extend([crate_docs(own), LINTS.into(), "#[doc(hidden)]\npub mod plugin;\n".into()]);
+        }
+        // Modules are always on, so that rustc's note names the feature of the item that is missing.
+        sections
+            .push(module.children.iter().filter_map(|it| it.last()).map(|name| format!("pub mod {name};\n")).collect());
+        sections.extend(module.items.values().map(|id| declaration(own, *id)));
+        sections.retain(|section| !section.is_empty());
+        let name = if path.is_empty() { "src/lib.rs".into() } else { format!("src/{}/mod.rs", path.join("/")) };
+        (name, sections.join("\n"))
+    };
+    tree.iter().map(file).collect()
+}
+
+fn declaration(own: &Crate, id: ItemId) -> String {
+    let (place, gate) = (&own.places[id], format!("#[cfg(feature = \"{}\")]", own.selection.features[id]));
+    let file = &place.file;
+    let name = match &own.package.items[id].kind {
+        Kind::Function(function) if function.receiver.is_some() => return format!("{gate}\npub mod {file};\n"),
+        Kind::Function(_) => file,
+        _ => &place.name,
+    };
+    format!("{gate}\npub mod {file};\n{gate}\npub use self::{file}::{name};\n")
+}
+
+fn crate_docs(own: &Crate) -> String {
+    let header = &own.package.header;
+    let origin = format!(
+        "Wardian generated this crate from the schema of `{}`, and will overwrite any change to it. Cargo features \
+         choose what is compiled: the compiler names the feature of an item that is off, and `Cargo.toml` lists them.",
+        header.name
+    );
+    let mut lines = docs::rustdoc(&header.description);
+    lines.extend((!lines.is_empty()).then(String::new));
+    lines.extend(docs::rustdoc(&origin));
+    lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect()
+}
