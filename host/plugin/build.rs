@@ -1,4 +1,4 @@
-//! Generates the messages, client and server for `proto/wardian`, without `protoc`.
+//! Generates the messages, client and server for `proto/wardian`, and the schema loader's client, without `protoc`.
 
 use std::error::Error;
 
@@ -8,5 +8,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={ROOT}/wardian");
     let descriptors = protox::compile(["wardian/v1/runs.proto"], [ROOT])?;
     tonic_prost_build::configure().build_transport(false).compile_fds(descriptors)?;
+
+    println!("cargo::rerun-if-changed={ROOT}/pulumi/loader.proto");
+    tonic_prost_build::configure()
+        .extern_path(".codegen", "::wardian_proto::loader")
+        .build_server(false)
+        .build_transport(false)
+        .compile_fds(protox::compile(["pulumi/loader.proto"], [ROOT])?)?;
     Ok(())
 }

@@ -4,10 +4,11 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 const ROOT: &str = "../../proto";
 /// The files that no other imports.
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     "pulumi/engine.proto",
     "pulumi/hook.proto",
     "pulumi/language.proto",
+    "pulumi/loader.proto",
     "pulumi/monitor.proto",
     "pulumi/transform.proto",
 ];

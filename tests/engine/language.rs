@@ -88,6 +88,21 @@ impl LanguageRuntime for Language {
         empty()
     }
 
+    async fn generate_package(
+        &self,
+        _: Request<proto::GeneratePackageRequest>,
+    ) -> Answer<proto::GeneratePackageResponse> {
+        empty()
+    }
+
+    async fn link(&self, _: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
+        empty()
+    }
+
+    async fn pack(&self, _: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
+        empty()
+    }
+
     async fn cancel(&self, _: Request<()>) -> Answer<()> {
         empty()
     }

@@ -8,11 +8,12 @@ use wardian_proto::InstallDependenciesResponse;
 use wardian_report::printable;
 
 use crate::language::refusal;
+use crate::packages;
 
 pub(crate) type Output = BoxStream<'static, Result<InstallDependenciesResponse, Status>>;
 
 /// Starts the installation. Dropping the stream stops it.
-pub(crate) fn start(project: Project) -> Output {
+pub(crate) fn start(project: Project, should_build: bool) -> Output {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     tokio::spawn(async move {
         let line = |text: &str| (printable(text) + "\n").into_bytes();
@@ -24,7 +25,7 @@ pub(crate) fn start(project: Project) -> Output {
             }));
         };
         tokio::select! {
-            installed = project.install(report) => {
+            installed = install(&project, should_build, report) => {
                 if let Err(error) = installed {
                     let _ = sender.send(Err(refusal(error)));
                 }
@@ -33,4 +34,12 @@ pub(crate) fn start(project: Project) -> Output {
         }
     });
     Box::pin(stream::poll_fn(move |context| receiver.poll_recv(context)))
+}
+
+async fn install(project: &Project, should_build: bool, mut report: impl FnMut(Progress) + Send) -> Result<(), String> {
+    let (restored, warnings) = packages::restore(project).await?;
+    restored.iter().for_each(|directory| report(Progress::Status(format!("Wrote {}", directory.display()))));
+    warnings.iter().for_each(|warning| report(Progress::Diagnostic(format!("warning: {warning}"))));
+    let installed = if should_build { project.install(report).await } else { project.update_sdk(report) };
+    installed.map_err(|error| error.to_string())
 }

@@ -1,15 +1,19 @@
 //! The `LanguageRuntime` service.
 
+use std::collections::HashSet;
 use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tonic::{Request, Response, Status};
 use wardian_engine::grpc::language_runtime_server::LanguageRuntime;
+use wardian_engine::{GrpcLink, Link};
 use wardian_proto as proto;
-use wardian_report::Style;
+use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
+use wardian_report::{Style, printable};
 
 use crate::deploy::Deployer;
-use crate::{install, program};
+use crate::{install, packages, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -17,6 +21,8 @@ pub(crate) struct Language {
     /// From the command line, or from the latest engine that attached.
     engine: Mutex<Option<String>>,
     deployer: Arc<Deployer>,
+    /// The roots of the projects that were linked, and not installed since.
+    linked: Mutex<HashSet<PathBuf>>,
 }
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -28,7 +34,24 @@ pub(crate) fn refusal(problem: impl Display) -> Status {
 
 impl Language {
     pub(crate) fn new(engine: Option<String>, deployer: Arc<Deployer>) -> Self {
-        Self { engine: Mutex::new(engine), deployer }
+        Self { engine: Mutex::new(engine), deployer, linked: Mutex::default() }
+    }
+
+    fn engine(&self) -> Option<String> {
+        self.engine.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Shows warnings through the engine's log, which every command prints. Returns those that it could not show.
+    async fn warn(&self, warnings: Vec<String>) -> Vec<String> {
+        let Some(link) = self.engine().and_then(|engine| GrpcLink::new(&engine, &engine).ok()) else { return warnings };
+        let mut unshown = Vec::new();
+        for warning in warnings {
+            let log = wardian_runner::log_request(proto::LogSeverity::Warning, &warning);
+            if link.call(proto::Request::Log(log)).await.is_err() {
+                unshown.push(warning);
+            }
+        }
+        unshown
     }
 }
 
@@ -64,18 +87,52 @@ impl LanguageRuntime for Language {
         request: Request<proto::GetProgramDependenciesRequest>,
     ) -> Answer<proto::GetProgramDependenciesResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        let dependencies = project.dependencies().map_err(refusal)?.into_iter();
+        let dependencies = match request.get_ref().transitive_dependencies {
+            true => project.transitive_dependencies(),
+            false => project.dependencies(),
+        };
+        let dependencies = dependencies.map_err(refusal)?.into_iter();
         let dependencies =
             dependencies.map(|it| proto::DependencyInfo { name: it.name, version: it.version }).collect();
         Ok(Response::new(proto::GetProgramDependenciesResponse { dependencies }))
     }
 
-    /// A program names its packages as it runs, and the engine finds their plugins then.
+    /// `destroy` and `refresh` ask too, so a project that cannot be opened has none. `Run` says what is wrong with it.
     async fn get_required_packages(
         &self,
-        _: Request<proto::GetRequiredPackagesRequest>,
+        request: Request<proto::GetRequiredPackagesRequest>,
     ) -> Answer<proto::GetRequiredPackagesResponse> {
-        Ok(Response::new(proto::GetRequiredPackagesResponse::default()))
+        let plugins = program::open(request.get_ref().info.as_ref()).map_or(Ok(Vec::new()), |it| it.plugins());
+        let packages = plugins.map_err(refusal)?.into_iter().map(packages::dependency).collect();
+        Ok(Response::new(proto::GetRequiredPackagesResponse { packages }))
+    }
+
+    async fn generate_package(
+        &self,
+        request: Request<proto::GeneratePackageRequest>,
+    ) -> Answer<proto::GeneratePackageResponse> {
+        let warnings = packages::generate(request.into_inner()).await.map_err(refusal)?;
+        let diagnostics = self.warn(warnings).await.into_iter().map(|warning| Diagnostic {
+            severity: DiagnosticSeverity::DiagWarning.into(),
+            summary: Style::Pulumi.quote(&warning),
+            detail: String::new(),
+        });
+        Ok(Response::new(proto::GeneratePackageResponse { diagnostics: diagnostics.collect() }))
+    }
+
+    async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        let outcome = packages::link(&project, request.get_ref()).await.map_err(refusal)?;
+        self.linked.lock().unwrap_or_else(PoisonError::into_inner).insert(project.root_directory().to_owned());
+        let unshown = self.warn(outcome.warnings).await.into_iter().map(|warning| format!("warning: {warning}\n"));
+        let import_instructions = printable(&unshown.chain([outcome.instructions]).collect::<String>());
+        Ok(Response::new(proto::LinkResponse { import_instructions }))
+    }
+
+    async fn pack(&self, request: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
+        let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
+        let artifact = wardian_project::pack(Path::new(package_directory), Path::new(destination_directory));
+        Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
     }
 
     type InstallDependenciesStream = install::Output;
@@ -85,7 +142,10 @@ impl LanguageRuntime for Language {
         request: Request<proto::InstallDependenciesRequest>,
     ) -> Answer<install::Output> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        Ok(Response::new(install::start(project)))
+        // `pulumi package add` links, installs, and records the package only if both succeed. The program may not
+        // compile until the next package is added too, so it is not built then.
+        let is_adding = self.linked.lock().unwrap_or_else(PoisonError::into_inner).remove(project.root_directory());
+        Ok(Response::new(install::start(project, !is_adding || request.get_ref().is_plugin)))
     }
 
     async fn runtime_options_prompts(
@@ -96,8 +156,7 @@ impl LanguageRuntime for Language {
     }
 
     async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
-        let engine = self.engine.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let engine = engine.ok_or_else(|| {
+        let engine = self.engine().ok_or_else(|| {
             Status::failed_precondition("the plugin was started without an engine's address, and got no `Handshake`")
         })?;
         Ok(Response::new(self.deployer.run(request.into_inner(), engine).await))

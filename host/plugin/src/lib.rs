@@ -5,6 +5,7 @@ mod deploy;
 mod install;
 mod language;
 mod live;
+mod packages;
 mod process;
 mod program;
 mod server;

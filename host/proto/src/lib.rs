@@ -7,6 +7,16 @@ mod names;
 
 mod messages {
     include!(concat!(env!("OUT_DIR"), "/pulumirpc.rs"));
+
+    /// What generators report.
+    pub mod codegen {
+        include!(concat!(env!("OUT_DIR"), "/pulumirpc.codegen.rs"));
+    }
+}
+
+/// The messages of the schema loader.
+pub mod loader {
+    include!(concat!(env!("OUT_DIR"), "/codegen.rs"));
 }
 
 pub use call::{CallError, Reply, Request, Response, StatusCode};

@@ -49,15 +49,17 @@ struct Facts(BTreeMap<String, String>);
 impl Facts {
     fn of(set: &FileDescriptorSet) -> Self {
         let mut facts = Self::default();
-        for file in set.file.iter().filter(|file| file.package() == "pulumirpc") {
-            facts.add_types("", &file.message_type, &file.enum_type);
+        for file in set.file.iter().filter(|file| file.package() != "google.protobuf") {
+            let scope = if file.package() == "pulumirpc" { String::new() } else { format!("{}.", file.package()) };
+            facts.add_types(&scope, &file.message_type, &file.enum_type);
             for service in &file.service {
-                facts.0.insert(service.name().to_owned(), "service".into());
+                let service_name = format!("{scope}{}", service.name());
+                facts.0.insert(service_name.clone(), "service".into());
                 for method in &service.method {
                     let side = |stream, name| format!("{}{name}", if stream { "stream " } else { "" });
                     let input = side(method.client_streaming(), method.input_type());
                     let output = side(method.server_streaming(), method.output_type());
-                    facts.0.insert(format!("{}.{}", service.name(), method.name()), format!("{input} -> {output}"));
+                    facts.0.insert(format!("{service_name}.{}", method.name()), format!("{input} -> {output}"));
                 }
             }
         }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	_ "github.com/pulumi/pulumi/sdk/v3/proto/go" // Registers the descriptors.
+	_ "github.com/pulumi/pulumi/sdk/v3/proto/go/codegen"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -16,10 +17,12 @@ import (
 
 func main() {
 	var set descriptorpb.FileDescriptorSet
-	protoregistry.GlobalFiles.RangeFilesByPackage("pulumirpc", func(file protoreflect.FileDescriptor) bool {
-		set.File = append(set.File, protodesc.ToFileDescriptorProto(file))
-		return true
-	})
+	for _, name := range []protoreflect.FullName{"pulumirpc", "pulumirpc.codegen", "codegen"} {
+		protoregistry.GlobalFiles.RangeFilesByPackage(name, func(file protoreflect.FileDescriptor) bool {
+			set.File = append(set.File, protodesc.ToFileDescriptorProto(file))
+			return true
+		})
+	}
 	encoded, err := proto.Marshal(&set)
 	if err != nil {
 		log.Fatal(err)

@@ -1,0 +1,115 @@
+//! Adding generated crates to a project, together with those that they refer to.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use wardian_project::{Linked, Project};
+use wardian_proto::{GeneratePackageRequest, LinkRequest};
+
+use super::generate::{generate, siblings};
+use super::{CORE_SDK, schemas};
+
+/// Where a project keeps the schemas of packages that no plugin describes.
+const SCHEMAS: &str = "schemas";
+
+/// What to tell the user.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub instructions: String,
+    pub warnings: Vec<String>,
+}
+
+pub(crate) async fn link(project: &Project, request: &LinkRequest) -> Result<Outcome, String> {
+    let mut outcome = Outcome::default();
+    if !project.has_source() {
+        outcome.instructions = "This project runs a built component, so it has no Cargo.toml to add a crate to.".into();
+        return Ok(outcome);
+    }
+    let is_core =
+        |package: &Option<wardian_proto::PackageDependency>| package.as_ref().is_some_and(|it| it.name == CORE_SDK);
+    let mut packages = Vec::from_iter(&request.packages);
+    // The other crates are pointed at the SDK, so it comes first. The CLI's own order changes from run to run.
+    packages.sort_by_key(|entry| (!is_core(&entry.package), &entry.path));
+
+    let mut instructions = Vec::new();
+    for entry in packages {
+        let directory = project.root_directory().join(&entry.path);
+        outcome.warnings.extend(add_siblings(project, &directory, &request.loader_target).await?);
+        let linked = project.link(&directory).map_err(|error| error.to_string())?;
+        if !is_core(&entry.package) {
+            instructions.push(describe(&linked));
+        }
+    }
+    outcome.instructions = instructions.join("\n");
+    Ok(outcome)
+}
+
+/// Generates each absent crate whose schema the project keeps, and returns their folders and the warnings.
+///
+/// The CLI does not record a package that was added from a file, so it cannot bring that one back itself.
+pub(crate) async fn restore(project: &Project) -> Result<(Vec<PathBuf>, Vec<String>), String> {
+    let (mut restored, mut warnings) = (Vec::new(), Vec::new());
+    for directory in project.absent_crates() {
+        let mut name = directory.file_name().unwrap_or_default().to_owned();
+        name.push(".json");
+        let file = project.root_directory().join(SCHEMAS).join(name);
+        if file.exists() {
+            let schema =
+                fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+            let written = write(project, &directory, schema, "").await;
+            warnings.extend(written.map_err(|problem| format!("{}: {problem}", file.display()))?);
+            restored.push(directory);
+        }
+    }
+    Ok((restored, warnings))
+}
+
+/// Generates the absent crates that the one in `directory` refers to, and so on. Returns the warnings.
+async fn add_siblings(project: &Project, directory: &Path, loader: &str) -> Result<Vec<String>, String> {
+    let (mut pending, mut seen, mut warnings) = (vec![directory.to_owned()], BTreeSet::new(), Vec::new());
+    while let Some(user) = pending.pop() {
+        for (folder, source) in siblings(&user)? {
+            let sibling = user.with_file_name(&folder);
+            if !seen.insert(sibling.clone()) {
+                continue;
+            }
+            if !sibling.join("Cargo.toml").exists() {
+                let written = async { write(project, &sibling, schemas::load(loader, &source).await?, loader).await };
+                let unmet = |why| format!("{} needs the package `{folder}`: {why}", user.display());
+                warnings.extend(written.await.map_err(unmet)?);
+            }
+            pending.push(sibling);
+        }
+    }
+    Ok(warnings)
+}
+
+async fn write(project: &Project, directory: &Path, schema: String, loader: &str) -> Result<Vec<String>, String> {
+    let path = directory.to_str().ok_or_else(|| format!("{} is not valid Unicode", directory.display()))?;
+    let request = GeneratePackageRequest {
+        directory: path.to_owned(),
+        schema,
+        loader_target: loader.to_owned(),
+        local: true,
+        ..GeneratePackageRequest::default()
+    };
+    let warnings = generate(request).await?;
+    project.adopt(directory).map_err(|error| error.to_string())?;
+    Ok(warnings)
+}
+
+fn describe(Linked { key, was_there, features }: &Linked) -> String {
+    let opening =
+        if *was_there { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
+    let mut text = format!("{opening}. To use it:\n\n    use {}::*;\n", key.replace('-', "_"));
+    // A crate lists its modules first, and then its items.
+    if let (Some(module), Some(item)) = (features.iter().find(|it| *it != "all"), features.last()) {
+        text += &format!(
+            "\nIt is large, so only the parts that you enable are compiled. Add modules or single items to its entry in \
+             Cargo.toml, such as:\n\n    features = [{module:?}, {item:?}]\n\n\
+             The crate's own Cargo.toml lists them all, and the compiler names the feature of an item that is off.\n"
+        );
+    }
+    text
+}
