@@ -79,7 +79,7 @@ impl Config {
 #[track_caller]
 fn parse<T: DeserializeOwned>(key: &str, setting: wit::Setting) -> Result<T> {
     let parsed = setting.parsed.map(Data::from_nodes);
-    match T::deserialize(Text { text: &setting.text, parsed: parsed.as_ref() }) {
+    match T::deserialize(Text::new(&setting.text, parsed.as_ref())) {
         Ok(value) => Ok(value),
         Err(mismatch) => {
             let flag = if mismatch.is_nested() { " --path" } else { "" };

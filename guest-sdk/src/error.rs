@@ -1,6 +1,7 @@
 //! Errors, which remember the line at which they arose.
 
 use std::fmt;
+use std::io::ErrorKind::{NotFound, PermissionDenied, Unsupported};
 
 use crate::boundary::{host, wit};
 use crate::executor::{Activity, Site};
@@ -60,7 +61,8 @@ impl Error {
 }
 
 pub(crate) fn latch(message: String, site: Site, during: Activity) -> Failure {
-    Failure { id: host().fail(&message, site.to_wit(), during.to_wit()), message: message.into() }
+    let id = host().fail(&message, site.to_wit(), during.to_wit());
+    Failure { id, message: without_help(&message).into() }
 }
 
 /// Latches a mistake that the SDK has found in what the program gave it.
@@ -73,14 +75,29 @@ impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
     fn from(error: E) -> Self {
         let error = error.into();
         let chain = std::iter::successors(Some(&*error), |error| error.source());
-        Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": "))
+        let help = if chain.clone().any(is_the_sandboxes) { SANDBOX_HELP } else { "" };
+        Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": ") + help)
     }
+}
+
+const SANDBOX_HELP: &str = "\nhelp: a program has no files, environment variables or network: \
+                            use configuration, `include_str!` or `Asset::Path`";
+
+/// Whether this is how the sandbox shows itself, which looks like a missing file or variable.
+fn is_the_sandboxes(error: &(dyn std::error::Error + 'static)) -> bool {
+    let kind = error.downcast_ref().map(std::io::Error::kind);
+    error.is::<std::env::VarError>() || matches!(kind, Some(NotFound | PermissionDenied | Unsupported))
+}
+
+/// A message without the line of help that may end it.
+fn without_help(message: &str) -> &str {
+    message.rsplit_once("\nhelp: ").map_or(message, |(problem, _)| problem)
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match &*self.0 {
-            Kind::New { message, .. } => message,
+            Kind::New { message, .. } => without_help(message),
             Kind::Passed(Absence::Failed(failure)) => &failure.message,
             Kind::Passed(Absence::Unknown(_)) => "the value is unknown in this run",
         })

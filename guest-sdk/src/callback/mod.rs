@@ -64,7 +64,7 @@ impl Callback {
             _ => {}
         });
         executor::with(|runtime| runtime.callbacks.insert(id, Rc::new(installed)));
-        draft.submit(needs, options, Labels::Whole("its `needs`"));
+        draft.submit(needs, options, Labels::Whole("in its `needs`"));
         id
     }
 }

@@ -54,7 +54,10 @@ impl Mismatch {
         } else {
             String::new()
         };
-        format!("{what} does not have the type that is asked for{place}: {}", self.message)
+        format!(
+            "{what} does not have the type that is asked for{place}: {}\nhelp: ask for a type that fits it, or for a `Value`",
+            self.message
+        )
     }
 
     fn within(mut self, step: String) -> Self {
@@ -113,12 +116,9 @@ impl Data {
             _ => return Err(Mismatch::custom("it has no value that can be read")),
         })
     }
-}
 
-impl<'de> Deserializer<'de> for &'de Data {
-    type Error = Mismatch;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    /// Shows this value to a visitor. With `as_text`, its parts are read as [`Text`] is.
+    pub(super) fn visit<'de, V: Visitor<'de>>(&'de self, visitor: V, as_text: bool) -> Result<V::Value, Mismatch> {
         match self.bare() {
             Data::Null => visitor.visit_unit(),
             Data::Bool(flag) => visitor.visit_bool(*flag),
@@ -133,14 +133,14 @@ impl<'de> Deserializer<'de> for &'de Data {
             Data::Text(text) => visitor.visit_str(text),
             Data::Bytes(bytes) => visitor.visit_bytes(bytes),
             Data::List(items) => {
-                let mut access = Items(items.iter().enumerate());
+                let mut access = Items { rest: items.iter().enumerate(), as_text };
                 let value = visitor.visit_seq(&mut access)?;
-                match access.0.len() {
+                match access.rest.len() {
                     0 => Ok(value),
                     extra => Err(Mismatch::custom(format_args!("the list has {extra} more items than expected"))),
                 }
             }
-            Data::Map(map) => visitor.visit_map(Entries { rest: map.0.iter(), current: None }),
+            Data::Map(map) => visitor.visit_map(Entries { rest: map.0.iter(), current: None, as_text }),
             other => {
                 let value = other.to_special()?;
                 let index = SPECIALS.with_borrow_mut(|specials| {
@@ -150,6 +150,18 @@ impl<'de> Deserializer<'de> for &'de Data {
                 visitor.visit_map(MapDeserializer::new(std::iter::once((SPECIAL, index))))
             }
         }
+    }
+}
+
+fn read<'de, S: DeserializeSeed<'de>>(seed: S, part: &'de Data, as_text: bool) -> Result<S::Value, Mismatch> {
+    if as_text { seed.deserialize(Text::part(part)) } else { seed.deserialize(part) }
+}
+
+impl<'de> Deserializer<'de> for &'de Data {
+    type Error = Mismatch;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        self.visit(visitor, false)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -163,9 +175,11 @@ impl<'de> Deserializer<'de> for &'de Data {
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
         match self.bare() {
             Data::Text(name) => visitor.visit_enum(name.as_str().into_deserializer()),
-            Data::Map(map) => {
-                visitor.visit_enum(MapAccessDeserializer::new(Entries { rest: map.0.iter(), current: None }))
-            }
+            Data::Map(map) => visitor.visit_enum(MapAccessDeserializer::new(Entries {
+                rest: map.0.iter(),
+                current: None,
+                as_text: false,
+            })),
             other => other.deserialize_any(visitor),
         }
     }
@@ -180,20 +194,24 @@ impl<'de> Deserializer<'de> for &'de Data {
     }
 }
 
-struct Items<'de>(std::iter::Enumerate<std::slice::Iter<'de, Data>>);
+struct Items<'de> {
+    rest: std::iter::Enumerate<std::slice::Iter<'de, Data>>,
+    as_text: bool,
+}
 
 impl<'de> de::SeqAccess<'de> for Items<'de> {
     type Error = Mismatch;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
-        let read = |(index, item)| seed.deserialize(item).map_err(|it: Mismatch| it.within(format!("[{index}]")));
-        self.0.next().map(read).transpose()
+        let Some((index, item)) = self.rest.next() else { return Ok(None) };
+        read(seed, item, self.as_text).map(Some).map_err(|mismatch| mismatch.within(format!("[{index}]")))
     }
 }
 
 struct Entries<'de> {
     rest: btree_map::Iter<'de, String, Data>,
     current: Option<(&'de String, &'de Data)>,
+    as_text: bool,
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'de> {
@@ -201,12 +219,12 @@ impl<'de> de::MapAccess<'de> for Entries<'de> {
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
         self.current = self.rest.next();
-        self.current.map(|(key, _)| seed.deserialize(Text { text: key, parsed: None })).transpose()
+        self.current.map(|(key, _)| seed.deserialize(Text::new(key, None))).transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
         let (key, value) =
             self.current.take().ok_or_else(|| Mismatch::custom("a value is asked for before its key"))?;
-        seed.deserialize(value).map_err(|mismatch| mismatch.within(format!(".{key}")))
+        read(seed, value, self.as_text).map_err(|mismatch| mismatch.within(format!(".{key}")))
     }
 }

@@ -1,26 +1,45 @@
-//! Text that is read in whatever way the type asks for. Configuration and the keys of maps come only as text.
+//! Values that are read in whatever way the type asks for.
+//!
+//! The keys of a map are only ever text. Configuration is text too, or has the types that the CLI guessed: it stores a
+//! version `15` as a number, and a secret port as a string.
+
+use std::borrow::Cow;
 
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::{Data, Mismatch};
 
 pub(crate) struct Text<'a> {
-    pub text: &'a str,
-    /// The text as JSON, if it is that.
-    pub parsed: Option<&'a Data>,
+    /// A list, a map and null have none, unless they are a whole setting.
+    text: Option<Cow<'a, str>>,
+    /// What it is for a type that takes anything, if that is not the text.
+    data: Option<&'a Data>,
 }
 
 impl<'a> Text<'a> {
-    fn structure(&self) -> Option<&'a Data> {
-        self.parsed.filter(|data| matches!(data, Data::List(_) | Data::Map(_)))
+    /// `parsed` is the text as JSON, if it is that.
+    pub fn new(text: &'a str, parsed: Option<&'a Data>) -> Self {
+        Self { text: Some(text.into()), data: parsed.filter(|data| matches!(data, Data::List(_) | Data::Map(_))) }
+    }
+
+    /// A part of structured configuration.
+    pub(super) fn part(data: &'a Data) -> Self {
+        let text = match data {
+            Data::Text(text) => Some(text.into()),
+            Data::Number(number) => Some(number.to_string().into()),
+            Data::Bool(flag) => Some(flag.to_string().into()),
+            _ => None,
+        };
+        Self { text, data: Some(data) }
     }
 }
 
 macro_rules! parse_text {
     ($($method:ident $visit:ident $expected:literal;)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-            let unreadable = |_| Mismatch::custom(format_args!("expected {}, found {:?}", $expected, self.text));
-            visitor.$visit(self.text.trim().to_ascii_lowercase().parse().map_err(unreadable)?)
+            let Some(text) = &self.text else { return self.deserialize_any(visitor) };
+            let unreadable = |_| Mismatch::custom(format_args!("expected {}, found {text:?}", $expected));
+            visitor.$visit(text.trim().to_ascii_lowercase().parse().map_err(unreadable)?)
         }
     )*};
 }
@@ -28,7 +47,8 @@ macro_rules! parse_text {
 macro_rules! take_text {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-            visitor.visit_str(self.text)
+            let Some(text) = &self.text else { return self.deserialize_any(visitor) };
+            visitor.visit_str(text)
         }
     )*};
 }
@@ -37,9 +57,13 @@ impl<'de> Deserializer<'de> for Text<'de> {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match self.structure() {
-            Some(data) => data.deserialize_any(visitor),
-            None => visitor.visit_str(self.text),
+        let text = self.text.unwrap_or_default();
+        match self.data {
+            Some(data) => data.visit(visitor, true),
+            None if text.trim_start().starts_with(['{', '[']) => visitor
+                .visit_str(&text)
+                .map_err(|mismatch: Mismatch| Mismatch::custom(format_args!("{mismatch}, which is not valid JSON"))),
+            None => visitor.visit_str(&text),
         }
     }
 
@@ -62,7 +86,7 @@ impl<'de> Deserializer<'de> for Text<'de> {
     take_text!(deserialize_char deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf);
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        visitor.visit_some(self)
+        if matches!(self.data, Some(Data::Null)) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Mismatch> {
@@ -75,9 +99,9 @@ impl<'de> Deserializer<'de> for Text<'de> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
-        match self.structure() {
-            Some(data) => data.deserialize_enum(name, variants, visitor),
-            None => visitor.visit_enum(self.text.into_deserializer()),
+        match self.data {
+            Some(data @ Data::Map(_)) => data.deserialize_enum(name, variants, visitor),
+            _ => visitor.visit_enum(self.text.unwrap_or_default().into_deserializer()),
         }
     }
 

@@ -88,5 +88,5 @@ pub(crate) fn check_listed(output: &dyn Watched, site: Site) -> Result<(), Failu
     if header.call == Some(call) || matches!(header.source.get(), Source::Constant) || listed() {
         return Ok(());
     }
-    Err(misuse("a transform or hook uses an output that it does not list: pass that output to its `needs`", site))
+    Err(misuse("it uses an output that it does not list\nhelp: pass that output to the callback's `needs`", site))
 }

@@ -36,8 +36,8 @@ impl Draft {
         let mut draft = Self::harmless(site, declare);
         let scope = Scope::current();
         if scope.pure && scope.call.is_none() {
-            let message = "this is declared inside `map`, which is skipped without warning when its value is unknown: \
-                           use `then` instead";
+            let message = "this is declared inside `map`, which is skipped without warning when its value is unknown\n\
+                           help: use `then` instead";
             draft.refusal = Some(misuse(message, site));
         }
         draft

@@ -160,14 +160,18 @@ impl Resource {
         let subject = || format!("{what} of resource `{}`", self.name());
         let mut settled = match found {
             // Outputs that are still to come may be missing from a preview.
-            Some(_) if what == "outputs" && matches!(others, Some(Data::Absent(_))) => unknown(),
+            Some(_) if path == ["outputs"] && matches!(others, Some(Data::Absent(_))) => unknown(),
+            Some(Data::Null) if path == ["id"] => {
+                let message = format!("resource `{}` is a component, and has no ID\nhelp: use its URN", self.name());
+                Settled::failed(misuse(message, activity.site))
+            }
             Some(data) => data.decode_or_fail(subject, activity.site),
             None => others.unwrap_or(&Data::Null).decode().unwrap_or_else(|_| {
                 // A provider that cannot preview an update leaves out what it would compute.
                 if path.len() == 2 && host().current_deployment().preview {
                     return unknown();
                 }
-                let message = format!("there is no {}: check the name, or ask for an `Option`", subject());
+                let message = format!("there is no {}\nhelp: check the name, or ask for an `Option`", subject());
                 Settled::failed(misuse(message, activity.site))
             }),
         };

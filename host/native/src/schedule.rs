@@ -115,7 +115,7 @@ impl Schedule {
             Message::Answer(call, answer) => self.mock.callback_returned(call, answer),
             Message::Reply(ticket, reply) => run.engine_replied(Ticket(ticket), reply),
             Message::Callback { call, token, request } => {
-                drop(self.calls.insert(run.engine_called(&token, request), call))
+                _ = self.calls.insert(run.engine_called(&token, request), call)
             }
             Message::Timer(timer) => run.timer_fired(timer),
             Message::Cancel => run.cancel(),

@@ -44,7 +44,7 @@ pub enum Command {
     Answer(CallId, Result<Bytes, String>),
     StartTimer(EntityId, Duration),
     CancelTimer(EntityId),
-    /// The last command.
+    /// The last command, unless the verdict lingers.
     Finish(Verdict),
 }
 
@@ -65,6 +65,9 @@ pub struct Verdict {
     pub reports: Vec<Report>,
     /// What was unfinished.
     pub graph: WaitGraph,
+    /// The engine may still be finishing steps that have hooks, and it never calls a hook twice. So the driver should go
+    /// on serving callbacks, timers and logs for as long as the engine lives.
+    pub lingers: bool,
 }
 
 /// One frame of the guest's stack.

@@ -3,10 +3,10 @@
 use wardian_proto::{CallError, Reply, Request, StatusCode};
 use wardian_report::{Code, Report, Severity};
 
-use crate::contract::{Progress, Snapshot};
+use crate::contract::{CallbackKind, Progress, Snapshot};
 use crate::diagnosis::{self, Allowance};
 use crate::driver::{Command, Verdict};
-use crate::entity::{STACK, State, Subject};
+use crate::entity::{Callback, STACK, State, Subject};
 use crate::run::{Guest, Purpose, Run};
 
 pub(crate) enum Phase {
@@ -15,6 +15,8 @@ pub(crate) enum Phase {
     Closing,
     /// The engine is deleting, and may still call hooks.
     Signalled,
+    /// The run was stopped, and has given its verdict. Steps that were under way may still call their hooks.
+    Lingering,
     Finished,
 }
 
@@ -39,11 +41,16 @@ impl Run {
 
     /// If something has failed already, the engine most likely stopped because of that, and one report is enough.
     fn stop(&mut self, report: Report) {
+        if matches!(self.phase, Phase::Lingering | Phase::Finished) {
+            return;
+        }
         self.ledger.excuse_queries(&self.entities);
         if self.ledger.standing().next().is_none() {
             self.ledger.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
         }
-        self.finish();
+        let is_hook = |it: &Callback| matches!(it.kind, CallbackKind::Hook | CallbackKind::ErrorHook);
+        let has_hooks = self.entities.iter().any(|(_, entity)| entity.callback().is_some_and(is_hook));
+        self.finish(has_hooks);
     }
 
     /// Moves on all that can move, and ends the present phase if nothing more can happen in it.
@@ -64,8 +71,8 @@ impl Run {
                 self.phase = Phase::Signalled;
                 self.call_engine(Purpose::Shutdown, Request::Shutdown);
             }
-            Phase::Closing | Phase::Signalled => self.finish(),
-            Phase::Finished => {}
+            Phase::Closing | Phase::Signalled => self.finish(false),
+            Phase::Lingering | Phase::Finished => {}
         }
     }
 
@@ -138,7 +145,7 @@ impl Run {
         }
     }
 
-    fn finish(&mut self) {
+    fn finish(&mut self, lingers: bool) {
         self.flush_console();
         if self.is_dead() {
             self.ledger.excuse_queries(&self.entities);
@@ -155,7 +162,7 @@ impl Run {
             errors.for_each(|report| report.notes.push("the delete phase did not run".into()));
         }
         let graph = self.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
-        self.command(Command::Finish(Verdict { succeeded, reports, graph }));
-        self.phase = Phase::Finished;
+        self.command(Command::Finish(Verdict { succeeded, reports, graph, lingers }));
+        self.phase = if lingers { Phase::Lingering } else { Phase::Finished };
     }
 }

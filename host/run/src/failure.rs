@@ -48,6 +48,7 @@ pub(crate) enum Cause {
     Program {
         site: Site,
         during: Activity,
+        help: Option<String>,
     },
     Flaw(Flaw),
     Abandoned,
@@ -64,6 +65,7 @@ pub(crate) enum Cause {
 }
 
 /// The callback invocation that a failure ended.
+#[derive(Clone)]
 pub(crate) struct Occasion {
     pub callback: EntityId,
     /// What it was called for.
@@ -92,7 +94,7 @@ impl Failure {
 
     /// Makes this the failure of a draft, if it is a mistake that the language layer found in that very draft.
     pub fn adopt(&mut self, draft: EntityId, declared: &Site) -> bool {
-        let found_there = matches!(&self.cause, Cause::Program { site, during } if during.kind == TaskKind::Relay && site == declared);
+        let found_there = matches!(&self.cause, Cause::Program { site, during, .. } if during.kind == TaskKind::Relay && site == declared);
         found_there && *self.entity.get_or_insert(draft) == draft
     }
 
@@ -141,12 +143,6 @@ impl Ledger {
 
     pub fn standing(&self) -> impl Iterator<Item = &Failure> {
         self.failures.iter().filter(|failure| failure.stands())
-    }
-
-    /// The hook or migration that has failed on this resource, and so has failed its step.
-    pub fn failed_callback_on(&self, urn: &str) -> Option<FailureId> {
-        let is_on = |it: &Failure| it.stands() && it.occasion.as_ref().is_some_and(|it| it.urn.as_deref() == Some(urn));
-        self.failures.iter().position(is_on).map(|index| FailureId(index as u32))
     }
 
     /// Drops the failed queries that have cost nothing, for a program that was cut off before it could recover from them.

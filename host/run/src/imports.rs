@@ -73,6 +73,7 @@ impl Run {
     ) -> Result<EntityId, Violation> {
         let callback = Callback { kind, name, ignores_errors: false, listed: Default::default() };
         let id = self.declare(Subject::Callback(callback), origin)?;
+        self.barriers.has_transforms |= matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform);
         match kind {
             CallbackKind::StackTransform => self.barriers.stack_transforms.push(id),
             CallbackKind::InvokeTransform => self.barriers.invoke_transforms.push(id),
@@ -212,7 +213,11 @@ impl Run {
     }
 
     pub fn fail(&mut self, message: String, site: Site, during: Activity) -> FailureId {
-        self.ledger.latch(Cause::Program { site, during }, None, message)
+        let (message, help) = match message.rsplit_once("\nhelp: ") {
+            Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
+            None => (message, None),
+        };
+        self.ledger.latch(Cause::Program { site, during, help }, None, message)
     }
 
     pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
@@ -273,13 +278,10 @@ impl Run {
 
     /// Refuses a new draft that could make the engine wait for itself, or that comes too late.
     fn admit(&mut self, id: EntityId) -> EntityId {
-        let flaw = match self.entities[id].call {
-            Some(call) => self.forbidden_in_call(call, id),
-            None if matches!(self.phase, Phase::Running) => None,
-            None => Some(Flaw::invalid("the program had ended", "declare it before the program's last task ends")),
-        };
-        if let Some(flaw) = flaw {
-            self.refuse(id, flaw);
+        match self.entities[id].call {
+            Some(call) => self.admit_in_call(call, id),
+            None if matches!(self.phase, Phase::Running) => {}
+            None => self.refuse(id, Flaw::invalid("the program had ended", "declare it before its last task ends")),
         }
         id
     }
@@ -305,7 +307,7 @@ impl Run {
         let entity = &self.entities[self.check_entity(id)?];
         match entity.state {
             State::Draft => Ok(true),
-            State::Failed(_) => Ok(false),
+            State::Failed(_) | State::Skipped(_) => Ok(false),
             _ => Err(Violation::Entity(id.0, "a draft")),
         }
     }

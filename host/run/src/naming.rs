@@ -10,6 +10,9 @@ use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
 use crate::entity::{Entities, STACK, State};
 
+/// What the type of a provider has in front of its package.
+pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
+
 /// Names entities as one of them sees them, which matters because a dependency on an ancestor is not expanded.
 #[derive(Clone, Copy)]
 pub(crate) struct Naming<'a> {
@@ -108,7 +111,7 @@ fn qualified_type(urn: &str) -> &str {
 
 /// The package whose provider serves a resource type or a function.
 pub(crate) fn package_of(token: &str) -> &str {
-    token.strip_prefix("pulumi:providers:").map_or_else(
+    token.strip_prefix(PROVIDER_PREFIX).map_or_else(
         || token.split(':').next().unwrap_or_default(),
         |provider| provider.split('/').next().unwrap_or_default(),
     )
@@ -116,7 +119,7 @@ pub(crate) fn package_of(token: &str) -> &str {
 
 /// The package that a provider serves, and its reference as `URN::ID`; or nothing if the resource is no provider.
 pub(crate) fn provider_reference(provider: &Reference) -> Option<(String, String)> {
-    let package = qualified_type(&provider.urn).rsplit('$').next()?.strip_prefix("pulumi:providers:")?;
+    let package = qualified_type(&provider.urn).rsplit('$').next()?.strip_prefix(PROVIDER_PREFIX)?;
     let id = match &provider.id {
         Identity::Known(id) => id,
         _ => UNKNOWN,

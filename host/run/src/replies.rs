@@ -77,9 +77,11 @@ impl Run {
 
     /// A status is always a failure. Even CANCELLED may be a transform's real error, and never means shutdown.
     fn take_refusal(&mut self, id: EntityId, code: StatusCode, message: String) {
-        match self.failed_call_in(&message) {
+        match self.failed_calls.quoted_in(&message) {
             // Every call that was waiting gets this when the engine gives up, so it says nothing about this one.
-            None if message.starts_with("resource monitor shut down") => self.engine_gave_up(),
+            None if message.starts_with("resource monitor shut down") || message == "context canceled" => {
+                self.engine_gave_up()
+            }
             Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
             None => self.fail_entity(id, Cause::Refused(Some(code)), message),
         }
@@ -124,7 +126,7 @@ impl Run {
 
     fn take_resource(&mut self, id: EntityId, reported: Reported) -> Result<(), DecodeError> {
         if reported.result != i32::from(StepResult::Success) {
-            match self.ledger.failed_callback_on(&reported.urn) {
+            match self.failed_calls.by_urn.get(&reported.urn).copied() {
                 Some(failure) => self.pass_on(id, State::Skipped(failure), failure),
                 None => self.fail_entity(id, Cause::Step, format!("{} failed", self.entities.describe(id))),
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use wardian_proto::{LogRequest, LogSeverity, Request};
 use wardian_report::WaitGraph;
 
-use crate::callbacks::OpenCall;
+use crate::callbacks::{FailedCalls, OpenCall};
 use crate::console::Console;
 use crate::contract::{CallId, EntityId, Event, FailureId, Origin, Progress, ResourceKind, Site, Snapshot, Value};
 use crate::diagnosis::{self, Panic, Stall};
@@ -35,8 +35,7 @@ pub struct Run {
     pub(crate) outstanding: HashMap<Ticket, Purpose>,
     pub(crate) timers: BTreeSet<EntityId>,
     pub(crate) calls: BTreeMap<CallId, OpenCall>,
-    /// The texts with which calls were failed, by which the engine's errors are traced back to them.
-    pub(crate) failed_calls: BTreeMap<String, FailureId>,
+    pub(crate) failed_calls: FailedCalls,
     /// The guest's last words.
     pub(crate) panic: Option<Panic>,
     pub(crate) stall: Option<Stall>,
@@ -78,6 +77,8 @@ pub(crate) struct Barriers {
     pub invoke_transforms: Vec<EntityId>,
     pub remotes: Vec<EntityId>,
     pub invokes: Vec<EntityId>,
+    /// Whether there is any resource transform, which may invoke.
+    pub has_transforms: bool,
 }
 
 impl Run {
@@ -98,7 +99,7 @@ impl Run {
             outstanding: HashMap::new(),
             timers: BTreeSet::new(),
             calls: BTreeMap::new(),
-            failed_calls: BTreeMap::new(),
+            failed_calls: FailedCalls::default(),
             panic: None,
             stall: None,
             next_call: 0,
@@ -155,11 +156,12 @@ impl Run {
         if self.is_dead() {
             return;
         }
+        let running = self.panic.as_ref().and_then(|panic| Some(panic.during.as_ref()?.site.clone()));
         let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
         let failure = self.ledger.latch_report(report, last_words);
         self.guest = Guest::Dead(failure);
         self.events.clear();
-        self.end_all_calls(failure);
+        self.end_all_calls(failure, running.as_ref());
         self.timers.clone().into_iter().for_each(|timer| self.cancel_timer(timer));
         self.settle();
     }
@@ -185,10 +187,11 @@ impl Run {
         self.guest.death().is_some()
     }
 
-    /// Queues a command, unless the last one has been given.
+    /// Queues a command, unless the time for it is over.
     pub(crate) fn command(&mut self, command: Command) {
-        if !matches!(self.phase, Phase::Finished) {
-            self.commands.push_back(command);
+        match (&self.phase, &command) {
+            (Phase::Finished, _) | (Phase::Lingering, Command::Engine(..)) => {}
+            _ => self.commands.push_back(command),
         }
     }
 

@@ -56,7 +56,7 @@ pub(crate) enum Role {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Role::Parent => write!(f, "parent"),
+            Role::Parent => write!(f, "its parent"),
             Role::Input(key) => write!(f, "input `{key}`"),
             Role::Option(key) => write!(f, "option `{key}`"),
             Role::Other(text) => write!(f, "{text}"),
@@ -153,8 +153,8 @@ impl Run {
             }
         };
         match &self.entities[id].subject {
-            Subject::Export { .. } => add(inputs, &|| Role::Other("value"), false, Extent::Itself),
-            Subject::Callback(_) => add(inputs, &|| Role::Other("needs"), true, Extent::Members),
+            Subject::Export { .. } => add(inputs, &|| Role::Other("for its value"), false, Extent::Itself),
+            Subject::Callback(_) => add(inputs, &|| Role::Other("in its `needs`"), true, Extent::Members),
             _ => {
                 for (key, value) in inputs.entries() {
                     add(value, &|| Role::Input(key.into()), true, Extent::Members);
@@ -175,14 +175,14 @@ impl Run {
         let before = |ids: &[EntityId]| ids.partition_point(|other| *other < id);
         // Each stack-wide transform waits for the one before it, so the last stands for all.
         let last = |ids: &[EntityId]| ids[..before(ids)].last().copied();
-        let Barriers { stack_transforms, invoke_transforms, remotes, invokes } = &self.barriers;
+        let Barriers { stack_transforms, invoke_transforms, remotes, invokes, has_transforms } = &self.barriers;
         let (stack_transform, invoke_transform) = (last(stack_transforms), last(invoke_transforms));
-        const INSTALLED: &str = "declared after the transform";
-        const UNTOUCHED: &str = "declared before the transform";
+        const INSTALLED: &str = "which is declared before it";
+        const UNTOUCHED: &str = "which must end before it is installed";
         match &self.entities[id].subject {
             Subject::Resource(resource) => {
                 add(stack_transform.as_slice(), Extent::Itself, INSTALLED);
-                let may_invoke = resource.kind == ResourceKind::Remote;
+                let may_invoke = resource.kind == ResourceKind::Remote || *has_transforms;
                 add(invoke_transform.filter(|_| may_invoke).as_slice(), Extent::Itself, INSTALLED);
             }
             Subject::Query(query) if query.kind == QueryKind::Invoke => {
@@ -197,6 +197,7 @@ impl Run {
             Subject::Callback(callback) if callback.kind == CallbackKind::InvokeTransform => {
                 add(invoke_transform.as_slice(), Extent::Itself, INSTALLED);
                 add(&invokes[..before(invokes)], Extent::End, UNTOUCHED);
+                add(&remotes[..before(remotes)], Extent::End, UNTOUCHED);
             }
             Subject::Body { members, exports } => {
                 let ends = members.iter().map(|member| self.entities[*member].body().unwrap_or(*member));

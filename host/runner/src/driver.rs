@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 use std::future::poll_fn;
-use std::pin::pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures::future::BoxFuture;
-use futures::stream::FuturesUnordered;
-use futures::{FutureExt, Stream, StreamExt};
+use futures::stream::{BoxStream, FuturesUnordered};
+use futures::{FutureExt, StreamExt};
 use tokio::sync::oneshot;
 use wardian_engine::{CallbackCall, Inbox, Link};
-use wardian_proto::{LogRequest, Reply, Request};
+use wardian_proto::{LogRequest, LogSeverity, Reply, Request};
 use wardian_run::contract::CallId;
 use wardian_run::{Command, Ticket, Verdict};
 use wardian_sandbox::SharedRun;
@@ -22,11 +22,17 @@ use crate::guest::{Guest, Step};
 use crate::logs::{Logs, log_request};
 use crate::timers::Timers;
 
-pub(crate) struct Driver<'a> {
+const PROBE_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Two hours, which is longer than providers' usual timeouts for a step.
+const MAX_PROBES: u32 = 1440;
+
+pub(crate) struct Driver {
     run: SharedRun,
     guest: Guest,
     link: Arc<dyn Link>,
-    logs: &'a mut Logs,
+    visits: BoxStream<'static, Visit>,
+    logs: Logs,
     calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
     /// The signal to shut down, while the logs before it are still on their way.
     held_shutdown: Option<Ticket>,
@@ -41,14 +47,8 @@ enum Visit {
     Question(Question),
 }
 
-impl<'a> Driver<'a> {
-    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, logs: &'a mut Logs) -> Self {
-        let (calls, answers) = (FuturesUnordered::new(), HashMap::new());
-        Self { run, guest, link, logs, calls, held_shutdown: None, answers, timers: Timers::new() }
-    }
-
-    /// Runs to the verdict. The guest, open calls and unanswered callbacks are dropped then; only logs remain.
-    pub(crate) async fn drive(mut self, inbox: Inbox, control: Control) -> Verdict {
+impl Driver {
+    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, inbox: Inbox, control: Control) -> Self {
         let visits =
             futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
                 let visit = tokio::select! {
@@ -60,16 +60,57 @@ impl<'a> Driver<'a> {
                 let cancelled = cancelled || matches!(visit, Visit::Cancellation);
                 Some((visit, (inbox, control, cancelled)))
             });
-        let mut visits = pin!(visits);
-        poll_fn(|context| self.poll(&mut visits, context)).await
+        let (logs, calls, answers) = (Logs::new(Arc::clone(&link)), FuturesUnordered::new(), HashMap::new());
+        Self {
+            run,
+            guest,
+            link,
+            visits: visits.boxed(),
+            logs,
+            calls,
+            held_shutdown: None,
+            answers,
+            timers: Timers::new(),
+        }
     }
 
-    fn poll(&mut self, visits: &mut (impl Stream<Item = Visit> + Unpin), context: &mut Context<'_>) -> Poll<Verdict> {
+    /// Runs to the verdict, and hands over the logs that are still to be sent.
+    ///
+    /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
+    pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
+        let verdict = poll_fn(|context| self.poll(context)).await;
+        (self.calls, self.held_shutdown) = (FuturesUnordered::new(), None);
+        let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
+        if verdict.lingers {
+            tokio::spawn(self.linger());
+        }
+        (verdict, logs)
+    }
+
+    /// Serves hooks until the engine is gone. It says nothing when it goes, so its log is tried now and then.
+    async fn linger(mut self) {
+        let link = Arc::clone(&self.link);
+        let probe = || Request::Log(LogRequest { ephemeral: true, ..log_request(LogSeverity::Debug, "") });
+        let engine_gone = async {
+            for _ in 0..MAX_PROBES {
+                tokio::time::sleep(PROBE_INTERVAL).await;
+                if link.call(probe()).await.is_err() {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            _ = poll_fn(|context| self.poll(context)) => {}
+            () = engine_gone => {}
+        }
+    }
+
+    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Verdict> {
         let mut suspended = false;
         loop {
             // All that is ready goes in before the guest's next turn, which then delivers it as one batch.
             loop {
-                while let Poll::Ready(Some(visit)) = visits.poll_next_unpin(context) {
+                while let Poll::Ready(Some(visit)) = self.visits.poll_next_unpin(context) {
                     self.receive(visit);
                 }
                 if let Some(verdict) = self.obey() {

@@ -26,7 +26,6 @@ pub use sources::Sources;
 
 use crate::driver::Driver;
 use crate::guest::Guest;
-use crate::logs::Logs;
 
 /// What to run a program with.
 #[derive(Clone, Default)]
@@ -52,8 +51,7 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
 
     let run = SharedRun::new(Run::new(settings));
     let cancellation = control.cancellation.clone();
-    let mut logs = Logs::new(Arc::clone(&link));
     let guest = Guest::new(program.clone(), run.clone(), limits, sources.clone());
-    let verdict = Driver::new(run.clone(), guest, link, &mut logs).drive(inbox, control).await;
+    let (verdict, logs) = Driver::new(run.clone(), guest, link, inbox, control).drive().await;
     outcome::conclude(verdict, run, sources, files, logs, &cancellation).await
 }

@@ -48,10 +48,12 @@ impl Sources {
             Sources::Project(root) => (root, true),
         };
         let file = PathBuf::from(file.replace('\\', "/"));
-        let names = visible_names(file.strip_prefix(root).unwrap_or(&file))?;
+        // Debug information has the paths of the machine that built the program.
+        let elsewhere = || file.strip_prefix("/").ok().filter(|_| strips);
+        let names = visible_names(file.strip_prefix(root).ok().or_else(elsewhere).unwrap_or(&file))?;
         let root = Dir::open_ambient_dir(root, ambient_authority()).ok()?;
         // Shortened, an SDK's `src/lib.rs` would be taken for the program's, and a bare file name for anything.
-        let strips = strips && file.is_relative() && !names.contains(&Path::new("sdks"));
+        let strips = strips && !names.iter().any(|name| ["sdks", "rustc"].map(Path::new).contains(name));
         let most = if strips { names.len().saturating_sub(2).min(MAX_FOLDERS_STRIPPED) } else { 0 };
         (0..=most).find_map(|stripped| read_within(&root, &names[stripped..].iter().collect::<PathBuf>()))
     }
@@ -111,6 +113,7 @@ mod tests {
             check(file, [false, false]);
         }
         check("sdks/wardian/src/lib.rs", [false, false]);
-        check(outer.path().join("other/src/lib.rs").to_str().unwrap(), [false, false]);
+        check("/rustc/abc/library/std/src/lib.rs", [false, false]);
+        check("/builder/app/src/lib.rs", [false, true]);
     }
 }

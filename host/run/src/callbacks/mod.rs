@@ -2,13 +2,16 @@
 
 mod payloads;
 
+use std::collections::{BTreeMap, HashMap};
+
 use bytes::Bytes;
 use prost::Message;
 use wardian_proto::{ErrorHookResponse, ResourceHookResponse};
 use wardian_value::View;
 
-use crate::contract::{CallId, CallbackKind, EntityId, Event, FailureId, Node, QueryKind, Value};
+use crate::contract::{CallId, CallbackKind, EntityId, Event, FailureId, Node, QueryKind, Site, Value};
 use crate::driver::Command;
+use crate::ending::Phase;
 use crate::entity::{STACK, State, Subject};
 use crate::failure::{Cause, Flaw, Occasion};
 use crate::run::Run;
@@ -24,6 +27,23 @@ pub(crate) struct OpenCall {
     delivered: bool,
     /// The invokes and timers that it has started.
     work: Vec<EntityId>,
+}
+
+/// The calls that have failed, by all that may lead back to one. What follows from a failure is then no second one.
+#[derive(Default)]
+pub(crate) struct FailedCalls {
+    by_id: HashMap<CallId, FailureId>,
+    /// A hook or a migration that fails also fails its resource's step.
+    pub by_urn: HashMap<String, FailureId>,
+    by_text: BTreeMap<String, FailureId>,
+}
+
+impl FailedCalls {
+    /// The failure of ours that the engine is handing back in this error, if it is.
+    pub fn quoted_in(&self, message: &str) -> Option<FailureId> {
+        let quoted = self.by_text.iter().filter(|(text, _)| message.contains(text.as_str()));
+        quoted.max_by_key(|(text, _)| text.len()).map(|(_, failure)| *failure)
+    }
 }
 
 impl OpenCall {
@@ -59,6 +79,9 @@ impl Run {
         if kind == CallbackKind::StackTransform && resource.is_some_and(|resource| *resource < callback) {
             // Whether a resource that was declared earlier gets here is down to timing, which must not show.
             return self.command(Command::Answer(id, Ok(Bytes::new())));
+        }
+        if matches!(self.phase, Phase::Lingering) && !matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
+            return self.command(Command::Answer(id, Err("the run was cancelled".into())));
         }
         self.secrets.learn(arguments.view());
         self.calls.insert(id, call);
@@ -110,8 +133,14 @@ impl Run {
             Cause::Explained(_) => self.secrets.mask(&latched.message),
             _ => self.secrets.mask(&format!("{} ({place})", latched.message)),
         };
-        latched.occasion.get_or_insert(occasion);
-        self.failed_calls.insert(text.clone(), failure);
+        if latched.stands() {
+            self.failed_calls.by_urn.extend(occasion.urn.clone().map(|urn| (urn, failure)));
+            self.failed_calls.by_text.insert(text.clone(), failure);
+        }
+        self.failed_calls.by_id.insert(id, failure);
+        if !matches!(latched.cause, Cause::Explained(_)) {
+            latched.occasion.get_or_insert(occasion);
+        }
         let answer = match kind {
             CallbackKind::Hook => Ok(ResourceHookResponse { error: text }.encode_to_vec().into()),
             CallbackKind::ErrorHook => Ok(ErrorHookResponse { error: text, retry: false }.encode_to_vec().into()),
@@ -120,13 +149,10 @@ impl Run {
         self.command(Command::Answer(id, answer));
     }
 
-    /// The failure of ours that the engine is handing back in this error, if it is.
-    pub(crate) fn failed_call_in(&self, message: &str) -> Option<FailureId> {
-        let quoted = self.failed_calls.iter().filter(|(text, _)| message.contains(text.as_str()));
-        quoted.max_by_key(|(text, _)| text.len()).map(|(_, failure)| *failure)
-    }
-
-    pub(crate) fn end_all_calls(&mut self, failure: FailureId) {
+    /// Fails every open call with the guest's death, which is put down to the one that was running at `site`.
+    pub(crate) fn end_all_calls(&mut self, failure: FailureId, site: Option<&Site>) {
+        let running = self.calls.values().find(|call| Some(&self.entities[call.occasion.callback].site) == site);
+        self.ledger[failure].occasion = running.map(|call| call.occasion.clone());
         for id in self.calls.keys().copied().collect::<Vec<_>>() {
             self.call_failed(id, failure);
         }
@@ -141,7 +167,7 @@ impl Run {
         let working = |id: &EntityId| matches!(self.entities[*id].state, State::Working);
         let stuck = self.calls.iter().filter(|(_, call)| call.delivered && !call.work.iter().any(working));
         for (id, callback) in stuck.map(|(id, call)| (*id, call.occasion.callback)).collect::<Vec<_>>() {
-            let message = "it waits for something other than its own invokes and timers".into();
+            let message = "it waits for a future that nothing will complete".into();
             let failure = self.ledger.latch(Cause::StuckCallback, Some(callback), message);
             self.call_failed(id, failure);
         }
@@ -153,17 +179,27 @@ impl Run {
         }
     }
 
-    /// Why a callback may not declare this, if it may not.
-    pub(crate) fn forbidden_in_call(&self, call: CallId, id: EntityId) -> Option<Flaw> {
-        let Some(call) = self.calls.get(&call) else {
-            return Some(Flaw::invalid("the callback that declares it has ended", "await it inside the callback"));
-        };
+    /// Refuses what a callback may not declare. Its call fails with that, so that the engine does not go on without it.
+    pub(crate) fn admit_in_call(&mut self, call: CallId, id: EntityId) {
         let is_invoke = matches!(&self.entities[id].subject, Subject::Query(query) if query.kind == QueryKind::Invoke);
-        if is_invoke && matches!(call.kind, CallbackKind::Transform | CallbackKind::StackTransform) {
-            return None;
+        match (self.calls.get(&call).map(|call| call.kind), self.failed_calls.by_id.get(&call).copied()) {
+            (Some(CallbackKind::Transform | CallbackKind::StackTransform), _) if is_invoke => {}
+            (Some(_), _) => {
+                let problem = format!("it declares {}", self.entities.describe(id));
+                let help = "the engine waits for this callback: declare that outside, and list it in `needs`";
+                self.refuse(id, Flaw::invalid(problem, help));
+                if let State::Failed(failure) = self.entities[id].state {
+                    self.call_failed(call, failure);
+                }
+            }
+            (None, Some(failure)) => self.pass_on(id, State::Skipped(failure), failure),
+            (None, None) => {
+                self.refuse(
+                    id,
+                    Flaw::invalid("the callback that declares it has ended", "await it inside the callback"),
+                );
+            }
         }
-        let problem = format!("it is declared inside {}", self.entities.describe(call.occasion.callback));
-        Some(Flaw::invalid(problem, "the engine waits for that callback: declare this outside, and list it in `needs`"))
     }
 
     /// Refuses values that use an entity which the callback did not list. It may be ready this time and not the next.

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use prost::Message;
 use wardian_proto::{
-    Dependencies, ErrorHookRequest, ErrorHookResponse, ResourceHookRequest, ResourceOptions, StateMigrationRequest,
-    StateMigrationResponse, Struct, TransformInvokeOptions, TransformInvokeRequest, TransformInvokeResponse,
-    TransformRequest, TransformResourceOptions, TransformResponse,
+    Dependencies, ErrorHookRequest, ErrorHookResponse, Names, ResourceHookRequest, ResourceOptions,
+    StateMigrationRequest, StateMigrationResponse, Struct, TransformInvokeOptions, TransformInvokeRequest,
+    TransformInvokeResponse, TransformRequest, TransformResourceOptions, TransformResponse,
 };
 use wardian_value::View;
 
@@ -163,13 +163,18 @@ impl Run {
 
     pub(super) fn write_answer(&self, call: &OpenCall, result: View) -> Result<Answer, Flaw> {
         let naming = self.naming(call.occasion.callback, STACK);
+        let inputs = result.get("inputs");
         let mut result = Options::new(result, naming)?;
         let mut providers = None;
         let bytes = match call.kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let (properties, reader) = self.transformed(&mut result, Dependencies::Keep)?;
                 let read = |mut reader: Options| {
-                    let options = reader.for_resource(call.custom, &self.features)?;
+                    let mut options = reader.for_resource(call.custom, &self.features)?;
+                    // The engine takes the resource's dependencies from this list alone.
+                    options.depends_on.extend(naming.urns(&Vec::from_iter(inputs.iter().flat_map(|it| it.entities()))));
+                    options.depends_on.sort_unstable();
+                    options.depends_on.dedup();
                     reader.finish().map(|()| options)
                 };
                 let options = reader.map(read).transpose()?;

@@ -69,8 +69,11 @@ pub(super) fn explain(graph: &Graph, set: &[NodeIndex]) -> (Report, NodeIndex) {
         let (first, last) = (&graph.waits[step.first], &graph.waits[step.last]);
         let wanted =
             if step.first == step.last || last.label.is_empty() { next } else { format!("{} of {next}", last.label) };
-        let role = if first.label.is_empty() { String::new() } else { format!("{} ", first.label) };
-        let text = format!("{role}waits for {wanted}");
+        let text = match first.label.as_str() {
+            "" => format!("waits for {wanted}"),
+            named if first.names_a_property() => format!("{named} waits for {wanted}"),
+            role => format!("waits for {wanted}, {role}"),
+        };
         let site = first.site.unwrap_or(graph.site(step.from));
         // Resources that one line declares in a loop cannot each have a label.
         let taken = report.labels.iter().any(|label| label.site == *site) || site.file.is_empty();

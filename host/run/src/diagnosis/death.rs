@@ -34,21 +34,13 @@ pub(crate) fn explain_death(death: Death, panic: Option<Panic>) -> (Report, Stri
             // WASI tells only success from failure.
             let call = if status == 0 { "`exit(0)`" } else { "`exit` with a failure" };
             let title = format!("the program called {call} before it had finished");
-            (
-                Report::error(
-                    Code::Exit,
-                    title,
-                    "return from the main function instead, with an error if it has failed",
-                ),
-                backtrace,
-            )
+            let help = "return from the main function instead, with an error if it has failed";
+            (Report::error(Code::Exit, title, help), backtrace)
         }
         (Death::Blocked { backtrace }, _) => {
             let title = "the program is blocked in a call that can never return";
-            (
-                Report::error(Code::ForeignFuture, title, "await an output or `sleep`, rather than block the thread"),
-                backtrace,
-            )
+            let help = "await an output or `sleep`, rather than block the thread";
+            (Report::error(Code::ForeignFuture, title, help), backtrace)
         }
     };
     let last_words = report.title.clone();
@@ -81,7 +73,9 @@ fn with_backtrace(report: Report, backtrace: &[Frame]) -> Report {
     let mut sites = sites.into_iter().filter(|site| site.line > 0).take(FRAMES_SHOWN);
     match sites.next() {
         Some(first) => {
-            let callers = sites.filter(|site| *site != first).map(|site| format!("called from {site}"));
+            // The frames of the code that a macro generates for the entry point stand at the start of its line.
+            let callers = sites.filter(|site| site.column > 1 && (&site.file, site.line) != (&first.file, first.line));
+            let callers = callers.map(|site| format!("called from {site}"));
             callers.fold(report.label(first, "the program was here"), Report::note)
         }
         None => {

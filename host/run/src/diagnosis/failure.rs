@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use wardian_proto::StatusCode;
 use wardian_report::{Code, Report};
 
 use super::{count, join, tally, task_name};
@@ -31,6 +32,8 @@ pub(crate) fn explain_failures(run: &Run) -> Vec<Report> {
 
 fn merge(run: &Run, group: Vec<(Report, &Failure)>) -> Option<Report> {
     let skipped = group.iter().flat_map(|(_, failure)| failure.skipped.iter().copied());
+    // One that did reach the engine is what a callback failed on, and the report is about it.
+    let skipped = skipped.filter(|id| run.entities[*id].urn().is_none());
     let skipped = tally(&run.entities, skipped, group.iter().map(|(_, failure)| failure.skipped_tasks).sum());
     let recovered = group.iter().all(|(_, failure)| failure.recovered);
     let repeats = group.len() - 1;
@@ -49,9 +52,14 @@ fn explain(run: &Run, failure: &Failure) -> Report {
     let entities = &run.entities;
     let message = &failure.message;
     let mut report = match (&failure.cause, &failure.occasion, failure.entity) {
-        (Cause::Explained(report), ..) => Report::clone(report),
+        (Cause::Explained(report), None, _) => Report::clone(report),
+        (Cause::Explained(report), Some(occasion), _) => Report::clone(report).note(format!(
+            "{} was running on {}",
+            entities.describe(occasion.callback),
+            occasion.subject
+        )),
         (_, Some(_), _) => callback_failed(entities, failure),
-        (Cause::Program { site, during }, ..) => {
+        (Cause::Program { site, during, .. }, ..) => {
             let (code, title, help) = match during.kind {
                 TaskKind::Map | TaskKind::Then => {
                     let title = format!("{} failed: {message}", task_name(during.kind));
@@ -73,6 +81,9 @@ fn explain(run: &Run, failure: &Failure) -> Report {
         (_, _, Some(id)) => entity_failed(run, id, failure),
         (_, _, None) => Report::error(Code::ProgramFailed, message, "fix the cause, and run the program again"),
     };
+    if let Cause::Program { help: Some(help), .. } = &failure.cause {
+        report.help = help.clone();
+    }
     let occasion = failure.occasion.as_ref().and_then(|occasion| occasion.urn.clone());
     report.urn = occasion.or(report.urn).or_else(|| entities.likely_urn(failure.entity?, &run.settings));
     report
@@ -106,13 +117,16 @@ fn callback_failed(entities: &Entities, failure: &Failure) -> Report {
     };
     match &failure.cause {
         Cause::Flaw(Flaw::Invalid { help: cure, .. }) => help = cure,
-        Cause::StuckCallback => help = "the engine waits for this callback: list what it uses in `needs`",
+        Cause::StuckCallback => help = "await only its own invokes and timers, and the outputs in its `needs`",
         _ => {}
     }
     let title = format!("{} failed on {}: {}", entities.describe(occasion.callback), occasion.subject, failure.message);
     let mut report = Report::error(code, title, help);
     if let Cause::Program { site, .. } = &failure.cause {
         report = report.label(site, "the error arose here");
+    }
+    if let Some(inner) = failure.entity.filter(|id| *id != occasion.callback) {
+        report = report.label(&entities[inner].site, "declared here");
     }
     report = report.label(&callback.site, "in this callback");
     match occasion.urn.as_ref().and_then(|urn| entities.by_urn.get(urn)) {
@@ -147,14 +161,15 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
             // Either of the two may have got to the engine first.
             let (first, second) = (&entities[id.min(*other)], &entities[id.max(*other)]);
             return Report::error(Code::Invalid, format!("{name} is declared twice"), "give each a name of its own")
-                .label(&second.site, "declared here")
-                .label(&first.site, "and here");
+                .label(&second.site, "declared again here")
+                .label(&first.site, "first declared here");
         }
         Cause::Step => Report::error(code, format!("{name} failed in the engine"), "see the engine's error for it"),
         Cause::Refused(Some(status)) => {
             let report = Report::error(code, format!("{name} {verb}: {message}"), "fix what the engine's text names");
-            let report = report.note(format!("the engine answered {status}"));
-            transforms_in_force(run, id, message).into_iter().fold(report, Report::note)
+            // That one only means that the error has no status of its own.
+            let status = (*status != StatusCode::Unknown).then(|| format!("the engine's gRPC status was {status}"));
+            status.into_iter().chain(transforms_in_force(run, id, message)).fold(report, Report::note)
         }
         _ => Report::error(code, format!("{name} {verb}: {message}"), "fix what this text names"),
     };

@@ -24,6 +24,13 @@ pub(super) struct Link<'a> {
     pub site: Option<&'a Site>,
 }
 
+impl Link<'_> {
+    /// Whether its label can be the subject of a sentence.
+    pub fn names_a_property(&self) -> bool {
+        self.label.starts_with("input ") || self.label.starts_with("option ")
+    }
+}
+
 pub(crate) struct Graph<'a> {
     pub(super) entities: &'a Entities,
     pub(super) waits: DiGraph<Thing<'a>, Link<'a>>,

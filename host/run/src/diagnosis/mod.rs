@@ -7,8 +7,6 @@ mod gap;
 mod graph;
 mod stall;
 
-use std::collections::BTreeSet;
-
 pub(crate) use death::{Panic, explain_death};
 pub(crate) use failure::{explain_failures, with_work_under_way};
 pub(crate) use gap::explain_gaps;
@@ -16,7 +14,7 @@ pub(crate) use graph::Graph;
 pub(crate) use stall::{Stall, explain_stall, unexplained_stall};
 
 use crate::contract::{EntityId, TaskKind};
-use crate::entity::Entities;
+use crate::entity::{Entities, Subject};
 
 /// How many resources a note names before it counts the rest.
 const NAMED: usize = 3;
@@ -38,7 +36,7 @@ fn task_name(kind: TaskKind) -> &'static str {
         TaskKind::Map => "a `map` callback",
         TaskKind::Then => "a `then` callback",
         TaskKind::Relay => "a derived output",
-        TaskKind::Callback => "an engine callback",
+        TaskKind::Callback => "a transform or hook",
     }
 }
 
@@ -46,27 +44,25 @@ fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Counts what a cause held up, as in "4 resources (`a`, `b`, `c` and 1 more) and 2 other tasks".
+/// Counts what a cause held up, as in "4 resources (`a`, `b`, `c` and 1 more), 1 output (`url`) and 2 tasks".
 fn tally(entities: &Entities, held_up: impl IntoIterator<Item = EntityId>, mut tasks: usize) -> Option<String> {
-    // Names are sorted, so that the order of replies does not show.
-    let mut names = BTreeSet::new();
+    let (mut resources, mut outputs) = (Vec::new(), Vec::new());
     for id in held_up {
-        match entities[id].resource() {
-            Some(resource) => drop(names.insert((resource.name.as_str(), id))),
-            None => tasks += 1,
+        match &entities[id].subject {
+            Subject::Resource(resource) => resources.push(resource.name.as_str()),
+            Subject::Export { name, .. } => outputs.push(name.as_str()),
+            _ => tasks += 1,
         }
     }
-    let mut parts: Vec<_> = names.iter().take(NAMED).map(|(name, _)| format!("`{name}`")).collect();
-    if names.len() > NAMED {
-        parts.push(format!("{} more", names.len() - NAMED));
-    }
-    let resources = format!("{} ({})", count(names.len(), "resource"), join(&parts));
-    match (names.is_empty(), tasks) {
-        (true, 0) => None,
-        (true, _) => Some(count(tasks, "task")),
-        (false, 0) => Some(resources),
-        (false, _) => Some(format!("{resources} and {}", count(tasks, "other task"))),
-    }
+    let named = |mut names: Vec<&str>, noun| {
+        // Sorted, so that the order of replies does not show.
+        names.sort_unstable();
+        let mut parts: Vec<_> = names.iter().take(NAMED).map(|name| format!("`{name}`")).collect();
+        parts.extend((names.len() > NAMED).then(|| format!("{} more", names.len() - NAMED)));
+        (!names.is_empty()).then(|| format!("{} ({})", count(names.len(), noun), join(&parts)))
+    };
+    let parts = [named(resources, "resource"), named(outputs, "output"), (tasks > 0).then(|| count(tasks, "task"))];
+    Some(join(&Vec::from_iter(parts.into_iter().flatten()))).filter(|text| !text.is_empty())
 }
 
 /// Joins as in "a, b and c".

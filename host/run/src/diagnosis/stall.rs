@@ -142,8 +142,11 @@ fn never_resolved(graph: &Graph, vertex: NodeIndex, blocked: &Blocked) -> (Repor
             let fate =
                 if graph.is_resource(waiter) { "was never registered" } else { "waits for a value that was never set" };
             let link = &graph.waits[edge];
-            let label =
-                if link.label.is_empty() { "this waits for it".into() } else { format!("{} waits for it", link.label) };
+            let label = if !link.names_a_property() {
+                "this waits for it".into()
+            } else {
+                format!("{} waits for it", link.label)
+            };
             Report::error(Code::NeverResolved, format!("{} {fate}", graph.name(waiter)), help)
                 .label(link.site.unwrap_or(graph.site(waiter)), label)
         }

@@ -39,10 +39,7 @@ impl<'a> Options<'a> {
     }
 
     pub fn finish(self) -> Result<(), Flaw> {
-        match self.unread.first() {
-            Some((key, _)) => Err(Flaw::invalid(format!("option `{key}` does not apply to it"), "remove that option")),
-            None => Ok(()),
-        }
+        self.unread.first().map_or(Ok(()), |(key, _)| Err(inapplicable(key)))
     }
 
     /// Reads an option through `read`, which gives nothing for a value that is not what `expected` says.
@@ -113,7 +110,13 @@ impl<'a> Options<'a> {
     pub fn providers(&mut self) -> Result<BTreeMap<String, String>, Flaw> {
         let naming = self.naming;
         let providers = self.list("providers", "providers", |value| provider_reference(&reference(naming, value)?))?;
-        Ok(providers.into_iter().collect())
+        let mut by_package = BTreeMap::new();
+        for (package, provider) in providers {
+            if by_package.insert(package.clone(), provider.clone()).is_some_and(|other| other != provider) {
+                return Err(Flaw::invalid(format!("option `providers` has two for `{package}`"), "keep one of them"));
+            }
+        }
+        Ok(by_package)
     }
 
     /// The URNs of every resource that `dependsOn` names or was computed from.
@@ -159,6 +162,10 @@ impl<'a> Options<'a> {
             checksums: self.map("pluginChecksums", "byte strings", bytes)?,
         })
     }
+}
+
+pub(crate) fn inapplicable(key: &str) -> Flaw {
+    Flaw::invalid(format!("option `{key}` does not apply to it"), "remove that option")
 }
 
 /// The keys of the options that cannot be sent because they are unknown. Only a preview may go on without them.

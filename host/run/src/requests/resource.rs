@@ -7,13 +7,14 @@ use wardian_proto::register_resource_request::PropertyDependencies;
 use wardian_proto::{
     Dependencies, ReadResourceRequest, RegisterResourceRequest, Request, TransformResourceOptions, UNKNOWN,
 };
+use wardian_value::View;
 
 use crate::callbacks::UNCHANGED;
 use crate::contract::{CallbackKind, EntityId, Identity, ResourceKind, Value};
 use crate::entity::{Providers, STACK};
 use crate::failure::Flaw;
 use crate::features::Feature;
-use crate::naming::{child_urn, package_of};
+use crate::naming::{Naming, PROVIDER_PREFIX, child_urn, package_of};
 use crate::options::{self, Options};
 use crate::run::Run;
 use crate::waits::Submission;
@@ -68,6 +69,7 @@ impl Run {
         named: RegisterResourceRequest,
     ) -> Result<Prepared, Flaw> {
         let naming = self.naming(id, submission.parent);
+        check_applicable(&named, submission.options.view(), naming)?;
         let mut reader = Options::new(submission.options.view(), naming)?.without_parent();
         let mut options = reader.for_resource(named.custom, &self.features)?;
         let mut transforms = reader.callbacks("transforms", CallbackKind::Transform)?;
@@ -155,7 +157,7 @@ impl Run {
         if !named.custom {
             options.providers = BTreeMap::clone(&providers);
         }
-        let served_by_a_provider = named.remote || (named.custom && !named.r#type.starts_with("pulumi:providers:"));
+        let served_by_a_provider = named.remote || (named.custom && !named.r#type.starts_with(PROVIDER_PREFIX));
         if served_by_a_provider {
             options.provider = providers.get(package).cloned().unwrap_or_default();
         } else if !named.custom {
@@ -196,6 +198,37 @@ impl Run {
             providers: parent.map(|parent| parent.providers.clone()).unwrap_or_default(),
             has_transforms: false,
         })
+    }
+}
+
+/// Refuses the options that the engine would take and ignore. A transform may set them, since it cannot choose its
+/// resources' kinds.
+fn check_applicable(named: &RegisterResourceRequest, options: View, naming: Naming) -> Result<(), Flaw> {
+    let inapplicable: &[&str] = match named.r#type.starts_with(PROVIDER_PREFIX) {
+        true => &["provider"],
+        false if named.custom || named.remote => &["envVarMappings"],
+        false => &[
+            "additionalSecretOutputs",
+            "customTimeouts",
+            "envVarMappings",
+            "package",
+            "pluginChecksums",
+            "pluginDownloadURL",
+            "version",
+        ],
+    };
+    if let Some(key) = inapplicable.iter().find(|key| options.get(key).is_some()) {
+        return Err(options::inapplicable(key));
+    }
+    // An extension's resources are served by the provider of the package that it extends.
+    let provider =
+        Options::new(options, naming)?.provider()?.filter(|_| named.custom && options.get("package").is_none());
+    match provider.filter(|(package, _)| package != package_of(&named.r#type)) {
+        Some((package, _)) => Err(Flaw::invalid(
+            format!("option `provider` is one for `{package}`"),
+            "pass a provider of its own package",
+        )),
+        None => Ok(()),
     }
 }
 
