@@ -1,0 +1,58 @@
+//! The examples `leaks` and `tagger`.
+
+use std::fs;
+
+use serde_json::json;
+use wardian_tests::{Cli, Stack, Tools, on_engines};
+
+use crate::report;
+
+on_engines! {
+    fn each_leak_gets_its_report_and_deletes_nothing(engine) {
+        let mut stack = Stack::of(engine, "examples/leaks");
+        stack.option("report-dir", "reports").config("case", "none").up().assert_ok();
+        let deployed = (stack.resources(), stack.outputs());
+        assert_eq!(stack.names(), ["network", "record", "server"]);
+        for (case, code, line) in [
+            ("never-resolved", "never-resolved", "Stash::new(\"server\")"),
+            ("cycle", "cycle", "Stash::new(\"server\")"),
+            ("abandoned", "abandoned", "Stash::new(\"record\")"),
+            ("error", "program-failed", "\"error\" => bail!"),
+            ("panic", "panic", "\"panic\" => panic!"),
+            ("exit", "exit", "process::exit(0)"),
+        ] {
+            let outcome = stack.config("case", case).up();
+            outcome.assert_failed().assert_says(line).assert_changes(&[]);
+            report::sole(&stack, &outcome, code).at(line).says("the delete phase did not run");
+            assert_eq!((stack.resources(), stack.outputs()), deployed, "after {case}");
+        }
+        stack.config("case", "none").up().assert_ok().assert_changes(&[]);
+    }
+
+    fn the_tagger_tags_every_resource(engine) {
+        let mut stack = Stack::of(engine, "examples/tagger");
+        stack.config("owner", "storage").up().assert_ok();
+        let outputs = stack.outputs();
+        assert_eq!(outputs["bucket"]["tags"], json!({"tier": "cold", "owner": "storage", "stack": "dev"}));
+        assert_eq!(outputs["record"]["tags"], json!({"owner": "storage", "stack": "dev"}));
+        stack.preview().assert_ok().assert_changes(&[]);
+    }
+}
+
+/// The report from the end of the real CLI's display, without the indentation that it has there.
+fn printed_report() -> String {
+    let mut cli = Cli::for_project("examples/leaks");
+    let console = cli.config("case", "never-resolved").up().assert_failed().console.clone();
+    let (_, diagnostics) = console.split_once("Diagnostics:").expect(&console);
+    let lines = diagnostics.lines().skip_while(|line| !line.contains("[never-resolved]"));
+    let lines = lines.take_while(|line| !line.is_empty()).map(|line| line.strip_prefix("    ").expect(&console));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn the_readme_shows_the_report_that_the_cli_prints() {
+    let report = printed_report();
+    insta::assert_snapshot!("never_resolved", report);
+    let readme = fs::read_to_string(Tools::checkout().join("README.md")).unwrap().replace("\r\n", "\n");
+    assert!(readme.contains(&report), "README.md must show this report:\n{report}");
+}

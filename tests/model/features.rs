@@ -1,0 +1,48 @@
+//! An older engine ignores what it does not know, so a program that uses a newer feature must be stopped first.
+
+use wardian_proto::ResourceMonitorFeature as Feature;
+use wardian_tests::Engine;
+
+use crate::case::open;
+use crate::report;
+
+const FEATURES: [(Feature, &str); 14] = [
+    (Feature::Secrets, "secrets"),
+    (Feature::ResourceReferences, "resource references"),
+    (Feature::OutputValues, "output values"),
+    (Feature::AliasSpecs, "aliases"),
+    (Feature::ReplacementTrigger, "`replacementTrigger`"),
+    (Feature::DeletedWith, "`deletedWith`"),
+    (Feature::ReplaceWith, "`replaceWith`"),
+    (Feature::Transforms, "transforms"),
+    (Feature::InvokeTransforms, "invoke transforms"),
+    (Feature::Parameterization, "parameterized packages"),
+    (Feature::ResourceHooks, "resource hooks"),
+    (Feature::ErrorHooks, "error hooks"),
+    (Feature::ByteString, "not UTF-8"),
+    (Feature::StateMigrations, "state migrations"),
+];
+
+#[test]
+fn a_missing_feature_is_named_where_it_is_used() {
+    for (feature, words) in FEATURES {
+        for has_deployment_info in [true, false] {
+            let mut stack = open(Engine::Mock, "features::using");
+            stack.config("variant", format!("{feature:?}"));
+            stack.setup().features.retain(|it| *it != feature);
+            stack.setup().has_deployment_info = has_deployment_info;
+            let report = report::failure(&mut stack, "unsupported");
+            report.says(words).says("upgrade the Pulumi CLI");
+            assert!(report.labels[0].file.ends_with("features.rs"), "{report:#?}");
+            assert_eq!(stack.names(), ["other"], "without {feature:?}");
+        }
+    }
+}
+
+#[test]
+fn a_program_that_uses_none_runs_on_an_engine_that_has_none() {
+    let mut stack = open(Engine::Mock, "features::using");
+    stack.setup().features.clear();
+    stack.setup().has_deployment_info = false;
+    stack.up().assert_ok().assert_changes(&["create other", "create user"]);
+}

@@ -1,0 +1,2 @@
+name: model
+runtime: wasm
