@@ -9,7 +9,7 @@ help:
 	@echo 'make test       set up, then run every test'
 	@echo 'make lint       check formatting, clippy and go vet'
 	@echo 'make install    put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
-	@echo 'make simulate   run a million simulated programs'
+	@echo 'make simulate   run a million simulated cases'
 	@echo 'make setup      build the pinned tools that the tests use'
 
 setup:

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::ErrorKind::{NotFound, PermissionDenied, Unsupported};
 
 use crate::boundary::{host, wit};
-use crate::executor::{Activity, Site};
+use crate::executor::{Activity, Site, with};
 use crate::output::{Absence, Failure};
 
 /// A result whose error is, by default, Wardian's.
@@ -43,6 +43,15 @@ impl Error {
         Self(Box::new(Kind::Passed(absence)))
     }
 
+    /// The error of a task that has just found itself without a value.
+    pub(crate) fn cut_off(absence: Absence, site: Site) -> Self {
+        // The task may handle a failure yet, so that is reported only if it ends the task.
+        if let (Absence::Unknown(_), Some(kind)) = (&absence, with(|runtime| Some(runtime.current()?.activity.kind))) {
+            absence.report(Activity { kind, site });
+        }
+        Self::passing(absence)
+    }
+
     /// Hands the error to the host, unless the host has it already.
     pub(crate) fn latched(self, during: Activity) -> Absence {
         match *self.0 {
@@ -73,11 +82,22 @@ pub(crate) fn misuse(message: impl fmt::Display, site: Site) -> Failure {
 impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
     #[track_caller]
     fn from(error: E) -> Self {
+        if is_closed_channel::<E>()
+            && let Some(absence) = with(|runtime| runtime.orphans.last_gap.clone())
+        {
+            return Self::cut_off(absence, Site::caller());
+        }
         let error = error.into();
         let chain = std::iter::successors(Some(&*error), |error| error.source());
         let help = if chain.clone().any(is_the_sandboxes) { SANDBOX_HELP } else { "" };
         Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": ") + help)
     }
+}
+
+/// A callback that is skipped or fails closes the channels that it holds. For a receiver that is not waiting yet, the
+/// name of its error is the only sign that this may be what happened.
+fn is_closed_channel<E>() -> bool {
+    ["::oneshot::Canceled", "::RecvError"].iter().any(|name| std::any::type_name::<E>().ends_with(name))
 }
 
 const SANDBOX_HELP: &str = "\nhelp: a program has no files, environment variables or network: \

@@ -20,8 +20,8 @@ pub(crate) struct Orphans {
     pub dropped: Vec<Orphan>,
     /// Why the present task has no result, if it has ended without one.
     fate: Option<(Absence, Marks)>,
-    /// Whether any of the user's code has been skipped or has failed.
-    gaps: bool,
+    /// Why some of the user's code was last skipped or failed, if any has been.
+    pub last_gap: Option<Absence>,
     /// The deferred values that are not set yet.
     pub deferreds: BTreeMap<u32, (Site, wit::Setter)>,
     next_deferred: u32,
@@ -34,13 +34,9 @@ impl Orphans {
         self.next_deferred
     }
 
-    pub fn note_gap(&mut self) {
-        self.gaps = true;
-    }
-
     /// Has all that the present task dropped share its lack of a result.
     pub fn bequeath(&mut self, absence: Absence, marks: Marks) {
-        self.gaps = true;
+        self.last_gap = Some(absence.clone());
         self.fate = Some((absence, marks));
     }
 }
@@ -48,7 +44,7 @@ impl Orphans {
 pub(super) fn settle() {
     let (dropped, fate, gaps) = with(|runtime| {
         let orphans = &mut runtime.orphans;
-        (std::mem::take(&mut orphans.dropped), orphans.fate.take(), orphans.gaps)
+        (std::mem::take(&mut orphans.dropped), orphans.fate.take(), orphans.last_gap.is_some())
     });
     for orphan in dropped {
         match (orphan, &fate) {

@@ -81,7 +81,7 @@ impl Absence {
             // Nothing here could have declared a resource.
             what.kind = TaskKind::Map;
         }
-        executor::with(|runtime| runtime.orphans.note_gap());
+        executor::with(|runtime| runtime.orphans.last_gap = Some(self.clone()));
         host().skipped(what.to_wit(), self.to_wit());
     }
 }

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Absence, Marks, Output, Settled};
 use crate::data::{self, Data};
-use crate::executor::{Activity, Site, with};
+use crate::executor::{Site, with};
 use crate::{Error, Result};
 
 pub(super) type Awaiting<T> = Pin<Box<dyn Future<Output = Resolved<T>>>>;
@@ -114,19 +114,16 @@ impl fmt::Debug for Unknown {
 pub(super) fn awaiting<T: Clone + 'static>(output: Output<T>, site: Site) -> Awaiting<T> {
     Box::pin(async move {
         let Settled { value, marks } = output.settled("", site).await;
-        let kind = with(|runtime| {
-            let task = runtime.current()?;
-            task.marks.secret |= marks.secret;
-            task.marks.dependencies.extend(&marks.dependencies);
-            Some(task.activity.kind)
+        with(|runtime| {
+            let awaited = &mut runtime.current()?.marks;
+            awaited.secret |= marks.secret;
+            awaited.dependencies.extend(&marks.dependencies);
+            Some(())
         });
-        match value {
+        match value.map_err(|absence| (Error::cut_off(absence.clone(), site), absence)) {
             Ok(value) => Resolved::Known(Known { value, marks }),
-            Err(absence @ Absence::Failed(_)) => Resolved::Failed(Error::passing(absence)),
-            Err(absence) => {
-                kind.into_iter().for_each(|kind| absence.report(Activity { kind, site }));
-                Resolved::Unknown(Unknown { absence, marks })
-            }
+            Err((error, Absence::Failed(_))) => Resolved::Failed(error),
+            Err((_, absence)) => Resolved::Unknown(Unknown { absence, marks }),
         }
     })
 }

@@ -25,7 +25,7 @@ impl Run {
     ///
     /// The engine may do this after a failed step as well as after an interrupt, and does not say which it was.
     pub fn cancel(&mut self) {
-        let help = "unless you interrupted it, the engine's error says why; steps that had started are recorded";
+        let help = "unless you interrupted it, the engine's error says why; if it was killed, run `pulumi refresh`";
         self.stop(Report::error(Code::Cancelled, "the run was cancelled", help));
     }
 
@@ -35,7 +35,7 @@ impl Run {
     }
 
     pub(crate) fn lose_engine(&mut self, message: &str) {
-        let help = "unless the engine gave an error or was interrupted, run `pulumi refresh` to see what it had done";
+        let help = "unless the engine gave an error or was interrupted, run `pulumi cancel` and `pulumi refresh`";
         self.stop(Report::error(Code::EngineLost, format!("the engine stopped answering: {message}"), help));
     }
 
