@@ -50,6 +50,15 @@ fn an_unknown_runtime_option_is_named_with_the_one_that_was_meant() {
 }
 
 #[test]
+fn a_missing_provider_plugin_is_not_blamed_on_the_resources_that_wait() {
+    let mut cli = deployed();
+    let outcome = cli.config("case", "endings/no-plugin").up();
+    outcome.assert_failed().assert_says("no resource plugin").assert_never_says("context canceled");
+    assert!(outcome.text.matches("error: [").count() <= 1, "{outcome}");
+    assert_eq!(cli.resources().len(), 3);
+}
+
+#[test]
 fn a_corrupt_compile_cache_heals() {
     let mut cli = Cli::for_component("hello", &program("examples/hello"));
     let cache = cli.scratch("cache");

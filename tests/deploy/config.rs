@@ -7,7 +7,10 @@ use crate::{assert_one_error, case};
 
 on_engines! {
     fn a_value_is_read_as_the_type_that_is_asked_for(engine) on [mock, grpc, real] {
-        let servers = json!({"a": {"address": "10.0.0.1", "ports": [80], "tier": "free"}, "b": {"address": "::1", "ports": []}});
+        let servers = json!({
+            "a": {"address": "10.0.0.1", "ports": [80], "tier": "free"},
+            "b": {"address": "::1", "ports": []},
+        });
         let mut expected = json!({
             "count": 7, "ratio": 0.5, "enabled": true, "digits": "007", "empty": "", "tier": "paid", "servers": servers,
         });
@@ -51,18 +54,21 @@ on_engines! {
             let outcome = case(engine, "config/token-as-number").secret("token", token).up();
             assert_one_error(outcome.assert_never_says("hunter"), &["`cases:token` is mistyped"]);
         }
-        let outcome = case(engine, "config/login").secret("login", r#"{"user": "ada", "password": 31415926}"#).up();
-        assert_one_error(outcome.assert_never_says("31415926"), &["`cases:login.password` is mistyped"]);
+        let login = r#"{"user": "ada", "password": "pw", "pin": 31415926}"#;
+        let outcome = case(engine, "config/login").secret("login", login).up();
+        assert_one_error(outcome.assert_never_says("31415926"), &["`cases:login.pin` is mistyped"]);
     }
 }
 
 #[test]
-fn one_secret_field_makes_a_structure_secret() {
+fn a_structure_is_read_as_the_cli_stores_it_and_one_secret_field_makes_it_secret() {
     let mut stack = case(Engine::Real, "config/login");
     let cli = stack.cli();
-    cli.config("login", json!({"user": "ada"}));
+    // The CLI stores digits as a number, unless they are secret.
+    cli.run(["config", "set", "--path", "login.user", "1815"]).assert_ok();
+    cli.run(["config", "set", "--path", "--secret", "login.pin", "4321"]).assert_ok();
     cli.run(["config", "set", "--path", "--secret", "login.password", "hunter2"]).assert_ok();
     cli.up().assert_ok().assert_never_says("hunter2");
     assert!(!cli.checkpoint().contains("hunter2"));
-    assert_eq!(cli.outputs(), json!({"login": secret(json!({"user": "ada", "password": "hunter2"}))}));
+    assert_eq!(cli.outputs(), json!({"login": secret(json!({"user": "1815", "password": "hunter2", "pin": 4321}))}));
 }

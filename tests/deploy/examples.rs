@@ -3,7 +3,7 @@
 use serde_json::json;
 use wardian_tests::{Cli, Engine, Stack, on_engines, secret};
 
-use crate::{assert_one_error, names};
+use crate::{assert_one_error, fetch_dependencies, names};
 
 const HELLO: [&str; 3] = ["create front-door", "create front-door-audience", "create front-door-token"];
 
@@ -52,8 +52,7 @@ fn scale(engine: Engine, shape: &str) -> (Stack, usize) {
 
 #[test]
 fn hello_goes_through_every_command_from_its_source() {
-    // The plugin builds offline, so this fetches whatever the examples depend on.
-    wardian_tests::program("examples/hello");
+    fetch_dependencies();
     let cli = Cli::for_project("examples/hello");
     cli.run(["install"]).assert_ok();
     cli.preview().assert_ok().assert_changes(&HELLO);

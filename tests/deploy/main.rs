@@ -14,13 +14,22 @@ mod stacks;
 mod unknowns;
 mod values;
 
-use wardian_tests::{Engine, Outcome, Stack, name_of};
+use std::process::Command;
+
+use wardian_tests::{Engine, Outcome, Running, Stack, Tools, name_of};
 
 /// A new stack of one case of `tests/programs/cases`.
 fn case(engine: Engine, name: &str) -> Stack {
     let mut stack = Stack::of(engine, "tests/programs/cases");
     stack.config("case", name);
     stack
+}
+
+/// Gets all that the SDK and the examples depend on, since the commands of a stack run cargo offline.
+fn fetch_dependencies() {
+    Running::start(Command::new("cargo").arg("fetch").current_dir(Tools::checkout().join("examples")))
+        .finish()
+        .assert_ok();
 }
 
 fn names(urns: &[String]) -> Vec<&str> {

@@ -33,7 +33,8 @@ on_engines! {
     fn a_recovered_failure_does_not_fail_the_run(engine) {
         let mut stack = case(engine, "outputs/recover");
         stack.up().assert_ok().assert_never_says("error");
-        assert_eq!(stack.outputs(), json!({"callback": "invalid digit found in string", "invoke": true, "untouched": 1}));
+        let expected = json!({"callback": "invalid digit found in string", "invoke": true, "untouched": 1});
+        assert_eq!(stack.outputs(), expected);
     }
 
     fn interpolate_takes_what_format_takes(engine) on [mock] {
@@ -49,7 +50,7 @@ on_engines! {
             "0x00ff|  db|\"db\"|0.13|***2***",
             "{db}\t\"é\\255",
             r#"{"host": "\db"}"#,
-            " plain",
+            " plain    db",
             "<db>",
         ]);
         assert_eq!(stack.outputs()["texts"], expected);

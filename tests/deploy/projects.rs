@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wardian_tests::{Cli, Finished, Running, Tools, program};
 
-use crate::assert_one_error;
+use crate::{assert_one_error, fetch_dependencies};
 
 const CREATED: [&str; 3] = ["create audience", "create greeting", "create token"];
 
@@ -20,7 +20,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_new_project_deploys_as_it_is_and_survives_its_users_mistakes() {
-    // The project is built offline, so this fetches what the SDK depends on.
+    fetch_dependencies();
     let outside = Cli::for_component("outside", &program("examples/hello"));
     let folder = outside.scratch("my projects/Corner Shop");
     run(&outside, Tools::wardian(), &["new", folder.to_str().unwrap()]);
@@ -53,6 +53,8 @@ fn a_new_project_deploys_as_it_is_and_survives_its_users_mistakes() {
     cli.run(["install"]).assert_ok();
     assert_eq!(files_in(&folder.join("sdks")).len(), sdk);
     cli.up().assert_ok().assert_changes(&[]);
+    cli.config("name", "Ada").up().assert_ok();
+    assert_eq!(cli.outputs()["greeting"], "Hello, Ada!");
 
     // An empty sysroot is what a toolchain without the target looks like.
     cli.env("CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS", "--sysroot=/dev/null");
@@ -63,6 +65,7 @@ fn a_new_project_deploys_as_it_is_and_survives_its_users_mistakes() {
 
 #[test]
 fn cargo_component_and_plain_cargo_build_the_same_program() {
+    fetch_dependencies();
     let mut cli = Cli::for_component("hello", &program("examples/hello"));
     cli.up().assert_ok();
     let deployed = cli.outputs();

@@ -24,6 +24,7 @@ struct Server {
 struct Login {
     user: String,
     password: String,
+    pin: Option<u16>,
 }
 
 pub fn run(stack: &Stack, case: &str) -> Result<()> {

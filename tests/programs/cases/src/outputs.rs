@@ -84,10 +84,10 @@ fn formats(stack: &Stack) {
         interpolate!("{1}{0}{1}", host, port),
         interpolate!("{name}={value}", name = host, value = port.map(|port| port + 1)),
         interpolate!("{host}:{port} {plain} {borrowed}"),
-        interpolate!("{port:#06x}|{host:>4}|{host:?}|{ratio:.2}|{:*^7}", (1 + 1)),
+        interpolate!("{port:#06x}|{host:>4}|{host:?}|{ratio:.2}|{:*^7}", 1 + 1),
         interpolate!("{{{host}}}\t\"\u{e9}\\{port}"),
         interpolate!(r#"{{"host": "\{host}"}}"#),
-        interpolate!("{plain:>width$}"),
+        interpolate!("{plain:>width$}{host:>width$}"),
         interpolate!("{}", interpolate!("<{host}>")),
     ];
     stack.export("texts", texts);

@@ -17,7 +17,8 @@ pub fn run(stack: &Stack, case: &str) -> Result<()> {
         "large" => large(stack),
         "deep" => round_trip(stack, "deep", nested(300)),
         "unsendable" => unsendable(stack),
-        "far-too-deep" => drop(echo("refused").input("value", nested(100_000)).create()),
+        // It is leaked, because dropping it would take as much stack as walking it.
+        "far-too-deep" => drop(echo("refused").input("value", Box::leak(Box::new(nested(100_000)))).create()),
         "mistyped" => mistyped(stack),
         _ => bail!("there is no case `{case}`"),
     }
