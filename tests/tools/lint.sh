@@ -4,11 +4,13 @@
 source "$(dirname "$0")/environment.sh"
 bash tests/tools/setup.sh linters go wasm32-wasip2
 
-programs=(examples/Cargo.toml tests/programs/Cargo.toml)
+programs=(examples/Cargo.toml tests/programs/Cargo.toml tests/packages/untyped/Cargo.toml)
 
 for manifest in Cargo.toml "${programs[@]}"; do
   show cargo fmt --all --check --manifest-path "$manifest"
 done
+# Cargo cannot load these without their generated crates. The tests in tests/packages run clippy on them.
+show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs
 unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...

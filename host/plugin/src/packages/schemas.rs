@@ -84,6 +84,9 @@ pub(crate) async fn load(target: &str, source: &Source) -> Result<String, String
     };
     let channel = grpc::channel(target).map_err(|error| error.to_string())?;
     let mut loader = LoaderClient::new(channel).max_decoding_message_size(grpc::MAX_MESSAGE_BYTES);
-    let response = loader.get_schema(request).await.map_err(|status| status.message().to_owned())?;
+    let response = loader.get_schema(request).await.map_err(|status| match status.message() {
+        "" => status.code().description().to_lowercase(),
+        message => message.to_owned(),
+    })?;
     String::from_utf8(response.into_inner().schema).map_err(|error| error.to_string())
 }
