@@ -45,6 +45,7 @@ pub(super) fn package(text: &str) -> Result<Package> {
             Section::Types => binder.named_type(node)?,
         };
     }
+    binder.keep_textual_provider_outputs();
     let variables = binder.properties(&root.get("config")?, "variables", None)?;
     if !variables.is_empty() {
         let (token, name) = (binder.package.name().into(), "Config".into());
@@ -102,8 +103,7 @@ impl Binder {
         let is_component = node.flag("isComponent")?;
         let is_provider = self.package.items[id].token.starts_with("pulumi:providers:");
         let mut outputs = self.properties(node, "properties", Some("required"))?;
-        // Other SDKs write a provider's other inputs as JSON text, so only strings come back as the schema says.
-        outputs.retain(|it| (!is_provider || it.of == Type::String) && (is_component || it.name != "id"));
+        outputs.retain(|output| is_component || output.name != "id");
 
         let mut methods = Vec::new();
         for (name, token) in node.get("methods")?.entries()? {
@@ -128,6 +128,19 @@ impl Binder {
             aliases,
             methods,
         })
+    }
+
+    /// A provider may keep its other settings as JSON text, so only strings are sure to come back as the schema says.
+    fn keep_textual_provider_outputs(&mut self) {
+        let [Item { token, kind: Kind::Resource(provider), .. }, others @ ..] = &mut self.package.items[..] else {
+            return;
+        };
+        let kind = |id: usize| id.checked_sub(1).map(|index| &others[index].kind);
+        provider.outputs.retain(|output| match output.of {
+            _ if !token.starts_with("pulumi:providers:") => true,
+            Type::Item(id) => matches!(kind(id), Some(Kind::Enum(Enum { base: Type::String, .. }))),
+            _ => output.of == Type::String,
+        });
     }
 
     fn function(&mut self, receiver: Option<ItemId>, node: &Node) -> Result<Function> {
