@@ -6,13 +6,22 @@ use wardian_tests::{Engine, Stack, on_engines, program};
 use crate::case::{PROGRAM, open};
 use crate::report;
 
+const CYCLE: &str = r#"error: [cycle] resource `a` (test:index:Echo) waits for itself
+  --> model/src/stalls.rs:34:13
+   |
+34 |     let a = echo("a", "a").input("peer", late).create();
+   |             ^^^^^^^^^^^^^^ input `peer` waits for ID of resource `b` (test:index:Echo)
+35 |     let b = echo("b", value(&a)).create();
+   |             -------------------- input `value` waits for output `value` of resource `a` (test:index:Echo)
+   |
+   = note: this also blocks 1 resource (`bystander`)
+   = note: the delete phase did not run
+   = help: remove one of these waits, or move it into a resource of its own
+"#;
+
 on_engines! {
     fn a_report_quotes_the_programs_lines(engine) {
-        open(engine, "stalls::input_cycle")
-            .up()
-            .assert_says(r#"let a = echo("a", "a").input("peer", late).create();"#)
-            .assert_says(r#"let b = echo("b", value(&a)).create();"#)
-            .assert_says("^^^^^^^^^^^^^^ ");
+        open(engine, "stalls::input_cycle").up().assert_failed().assert_says(CYCLE);
     }
 
     fn without_the_source_a_report_gives_file_and_line(engine) {
@@ -28,7 +37,8 @@ on_engines! {
         stack.up().assert_failed();
         let document: Json = serde_json::from_str(&report::file(&stack, "json")).unwrap();
         assert_eq!((document["version"].as_u64(), document["succeeded"].as_bool()), (Some(1), Some(false)));
-        let name = |index: &Json| document["graph"]["vertices"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap();
+        let name =
+            |index: &Json| document["graph"]["vertices"][index.as_u64().unwrap() as usize]["name"].as_str().unwrap();
         let edges = document["graph"]["edges"].as_array().unwrap();
         let edge = edges.iter().find(|edge| edge["label"].as_str().unwrap().contains("provider")).unwrap();
         assert!(name(&edge["from"]).contains("`token`") && name(&edge["to"]).contains("`cloud`"), "{document:#}");

@@ -86,7 +86,10 @@ on_engines! {
         for (variant, code) in [("panic", "panic"), ("error", "callback-failed")] {
             let outcome = stack.config("variant", variant).up();
             report::sole(&stack, &outcome, code).says("[secret] and [secret]");
-            outcome.assert_says("printed [secret] in two").assert_says("complained of [secret]").assert_says("logged [secret]");
+            outcome
+                .assert_says("printed [secret] in two")
+                .assert_says("complained of [secret]")
+                .assert_says("logged [secret]");
             for secret in ["tr0ub4dor", "vault-p", "assword in two"] {
                 outcome.assert_never_says(secret);
                 assert!(["json", "dot", "mmd"].iter().all(|it| !report::file(&stack, it).contains(secret)));

@@ -22,20 +22,23 @@ on_engines! {
         let mut stack = open(engine, "hooks::lifecycle");
         assert_eq!(lines(stack.preview().assert_ok(), "hook"), ["hook previewed on watched"]);
         // The numbers are `value` in the old inputs, the old outputs, the new inputs and the new outputs.
-        assert_eq!(lines(stack.up().assert_ok(), "hook"), [
-            "hook previewed on watched",
-            r#"hook bc on watched "" [0, 0, 1, 0]"#,
-            r#"hook ac on watched "watched-id" [0, 0, 1, 1]"#,
-            "hook finished on group",
-        ]);
-        assert_eq!(lines(stack.config("stage", 2).up().assert_ok(), "hook"), [
-            r#"hook bu on watched "watched-id" [1, 1, 2, 0]"#,
-            r#"hook au on watched "watched-id" [1, 1, 2, 2]"#,
-        ]);
-        assert_eq!(lines(stack.destroy().assert_ok(), "hook"), [
-            r#"hook bd on watched "watched-id" [2, 2, 0, 0]"#,
-            r#"hook ad on watched "watched-id" [2, 2, 0, 0]"#,
-        ]);
+        assert_eq!(
+            lines(stack.up().assert_ok(), "hook"),
+            [
+                "hook previewed on watched",
+                r#"hook bc on watched "" [0, 0, 1, 0]"#,
+                r#"hook ac on watched "watched-id" [0, 0, 1, 1]"#,
+                "hook finished on group",
+            ]
+        );
+        assert_eq!(
+            lines(stack.config("stage", 2).up().assert_ok(), "hook"),
+            [r#"hook bu on watched "watched-id" [1, 1, 2, 0]"#, r#"hook au on watched "watched-id" [1, 1, 2, 2]"#,]
+        );
+        assert_eq!(
+            lines(stack.destroy().assert_ok(), "hook"),
+            [r#"hook bd on watched "watched-id" [2, 2, 0, 0]"#, r#"hook ad on watched "watched-id" [2, 2, 0, 0]"#,]
+        );
         assert_eq!((stack.resources(), report::all(&stack)), (vec![], vec![]));
     }
 
@@ -50,7 +53,12 @@ on_engines! {
         report::sole(&stack, &panicked, "panic").on("guest").at("the pager is off");
         assert_eq!(stack.names(), ["guest", "pager"]);
 
-        stack.unset("variant").up().assert_ok().assert_says("telling ops about guest").assert_changes(&["delete guest"]);
+        stack
+            .unset("variant")
+            .up()
+            .assert_ok()
+            .assert_says("telling ops about guest")
+            .assert_changes(&["delete guest"]);
     }
 
     fn a_delete_hook_has_its_needs_in_a_destroy(engine) {
@@ -108,7 +116,9 @@ on_engines! {
     }
 
     fn a_hook_cannot_declare_invoke_or_wait_for_the_engine(engine) {
-        for (variant, code) in [("declare", "echo(\"extra\""), ("invoke", "lookup(\"x\")"), ("await-own", "own.clone()")] {
+        for (variant, code) in
+            [("declare", "echo(\"extra\""), ("invoke", "lookup(\"x\")"), ("await-own", "own.clone()")]
+        {
             let (stack, outcome) = misbehaving(engine, variant, Flags::continue_on_error());
             report::sole(&stack, &outcome, "hook-failed").on("victim").at(code).says("needs");
             assert!(!stack.names().contains(&"extra".to_owned()));
@@ -116,7 +126,10 @@ on_engines! {
     }
 
     fn two_hooks_cannot_share_a_name(engine) {
-        report::failure(&mut open(engine, "hooks::twins"), "registration-failed").at("let other = announcer").says("`twin`");
+        let mut stack = open(engine, "hooks::twins");
+        stack.up().assert_failed().assert_changes(&[]);
+        let [refusal] = &report::all(&stack)[..] else { panic!("{:#?}", report::all(&stack)) };
+        refusal.at("announcer(\"twin\")").says("`twin`");
     }
 
     fn a_half_created_stack_can_be_destroyed_as_its_report_says(engine) {

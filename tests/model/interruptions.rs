@@ -36,7 +36,7 @@ on_engines! {
         report::sole(&stack, outcome.assert_failed(), "cancelled");
         assert_eq!(stack.names(), ["database"]);
         assert!(engine != Engine::Real || !stack.cli().is_locked());
-        stack.unset("until").config("until", "").up().assert_ok();
+        stack.config("until", "").up().assert_ok();
         assert_eq!(stack.names(), ["app", "database"]);
     }
 
@@ -49,7 +49,9 @@ on_engines! {
     }
 
     fn an_interrupt_reaches_a_program_that_sleeps_or_spins(engine) on [real] {
-        for (case, words) in [("interruptions::sleeping", "going to sleep"), ("interruptions::spinning", "going to spin")] {
+        for (case, words) in
+            [("interruptions::sleeping", "going to sleep"), ("interruptions::spinning", "going to spin")]
+        {
             let mut stack = open(engine, case);
             let mut update = stack.cli().start(Operation::Update, &Flags::default());
             update.process.wait_for_text(words);
@@ -99,7 +101,6 @@ fn status_says_what_a_run_waits_for_and_leaves_it_running() {
     };
 
     let text = status("text");
-    println!("{text}");
     for words in ["Stack `dev` of `model`", "At work: 1", "`database`", "src/interruptions.rs:", "holding up"] {
         assert!(text.contains(words), "{words:?} is not in:\n{text}");
     }

@@ -51,14 +51,18 @@ on_engines! {
             assert!(everything["outputs"]["token"]["ciphertext"].is_string(), "{everything:#}");
             assert!(everything["provider"].as_str().unwrap().contains("::explicit::"));
             assert!(everything["sourcePosition"].as_str().unwrap().contains("src/options.rs#"), "{everything:#}");
-            assert_eq!(stored("explicit")["inputs"]["__internal"]["envVarMappings"], json!({"OUTER_TOKEN": "INNER_TOKEN"}));
+            assert_eq!(
+                stored("explicit")["inputs"]["__internal"]["envVarMappings"],
+                json!({"OUTER_TOKEN": "INNER_TOKEN"})
+            );
 
             let (heir, rebel) = (stored("heir"), stored("rebel"));
             assert_eq!([&heir["protect"], &heir["retainOnDelete"]], [true, true]);
             assert_eq!(heir["deletedWith"], urn("second"));
             assert!(rebel["protect"] != true && rebel["retainOnDelete"] != true, "{rebel:#}");
 
-            let providers = ["versioned", "downloaded"].map(|name| stored(name)["provider"].as_str().unwrap().to_owned());
+            let providers =
+                ["versioned", "downloaded"].map(|name| stored(name)["provider"].as_str().unwrap().to_owned());
             let [versioned, downloaded] = providers
                 .map(|provider| checkpointed(stack, |urn| provider.starts_with(&format!("{urn}::")))["inputs"].take());
             assert_eq!(versioned["version"], "1.0.0");
@@ -137,29 +141,35 @@ on_engines! {
         let mut stack = open(engine, "options::misplaced");
         stack.up().assert_failed();
         assert_eq!(stack.names(), ["other"]);
-        assert_refused(&stack, &[
-            ("protected-read", "`protect`"),
-            ("imported-group", "`import`"),
-            ("plain-dependency", "`dependsOn`"),
-            ("no-provider", "`provider`"),
-            ("wordy-flag", "`protect`"),
-            ("mapped", "envVarMappings"),
-            ("mixed-alias", "alias"),
-        ]);
+        assert_refused(
+            &stack,
+            &[
+                ("protected-read", "`protect`"),
+                ("imported-group", "`import`"),
+                ("plain-dependency", "`dependsOn`"),
+                ("no-provider", "`provider`"),
+                ("wordy-flag", "`protect`"),
+                ("mapped", "envVarMappings"),
+                ("mixed-alias", "alias"),
+            ],
+        );
     }
 
     fn an_option_that_the_engine_would_ignore_is_refused(engine) {
         let mut stack = open(engine, "options::misplaced");
         stack.config("variant", "ignored-by-the-engine").up().assert_failed();
         assert_eq!(stack.names(), ["east", "other", "west"]);
-        assert_refused(&stack, &[
-            ("timeout", "`customTimeouts`"),
-            ("secret-outputs", "`additionalSecretOutputs`"),
-            ("version", "`version`"),
-            ("two-providers", "`providers`"),
-            ("provided", "`provider`"),
-            ("foreign-provider", "`provider`"),
-        ]);
+        assert_refused(
+            &stack,
+            &[
+                ("timeout", "`customTimeouts`"),
+                ("secret-outputs", "`additionalSecretOutputs`"),
+                ("version", "`version`"),
+                ("two-providers", "`providers`"),
+                ("provided", "`provider`"),
+                ("foreign-provider", "`provider`"),
+            ],
+        );
     }
 }
 

@@ -56,14 +56,19 @@ on_engines! {
         let mut stack = open(engine, "previews::random");
         let random = stack.cli().terraform_provider("random");
         stack.config("base", random.base_version).config("version", random.version).config("parameters", random.value);
-        stack.preview().assert_ok().assert_never_says("a callback saw").assert_says("the unknown password is secret: true");
+        stack
+            .preview()
+            .assert_ok()
+            .assert_never_says("a callback saw")
+            .assert_says("the unknown password is secret: true");
 
         assert_eq!(lines(stack.up().assert_ok(), "a callback saw").len(), 5);
         let user = stack.resource("user");
         assert_eq!((&user.inputs["value"], &user.inputs["list"]), (&json!(5), &json!(["a"])));
         assert_eq!(user.inputs["map"]["pet"], user.inputs["text"]);
         assert_eq!(user.inputs["password"]["plaintext"].as_str().map(str::len), Some(20));
-        let sources = ["value", "text", "list", "map", "password"].map(|key| names(&user.property_dependencies[key]).join(" "));
+        let sources =
+            ["value", "text", "list", "map", "password"].map(|key| names(&user.property_dependencies[key]).join(" "));
         assert_eq!(sources, ["number", "pet", "list", "keeper", "password"]);
         stack.preview().assert_ok().assert_changes(&[]);
     }

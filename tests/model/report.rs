@@ -46,9 +46,6 @@ pub fn sole(stack: &Stack, outcome: &Outcome, code: &str) -> Report {
     let codes: Vec<_> = reports.iter().map(|report| report.code.as_str()).collect();
     assert_eq!(codes, [code], "{reports:#?}\n{outcome}");
     let report = reports.remove(0);
-    if std::env::var_os("SHOW").is_some() {
-        eprintln!("{}", outcome.text);
-    }
     let headline = format!("{}: [{code}]", report.severity);
     assert_eq!(outcome.text.matches(&headline).count(), 1, "{report:#?}\n{outcome}");
     if let Some(urn) = &report.urn {

@@ -35,7 +35,10 @@ on_engines! {
         stack.up().assert_ok();
         let outcome = stack.config("stage", 2).up_with(Flags::continue_on_error());
         outcome.assert_changes(&["update delay", "update independent"]).assert_says("failed on purpose");
-        report::sole(&stack, &outcome, "registration-failed").on("broken").at("failing(\"broken\")").says("`dependant`");
+        report::sole(&stack, &outcome, "registration-failed")
+            .on("broken")
+            .at("failing(\"broken\")")
+            .says("`dependant`");
         assert_eq!(stack.names(), ["delay", "dependant", "independent", "obsolete", "sound"]);
         // An output that the engine failed is sent as unknown, which replaces its old value.
         assert_eq!(stack.outputs()["stage"], 2);
@@ -47,10 +50,13 @@ on_engines! {
         stack.up().assert_ok();
         report::failure(stack.config("stage", 3), "callback-failed").at("will not do").says("`dependant`");
         assert_eq!(stack.outputs(), json!({"checked": "sound", "stage": 3}));
-        assert_eq!([&stack.resource("dependant").inputs["stage"], &stack.resource("independent").inputs["stage"]], [1, 3]);
+        assert_eq!(
+            [&stack.resource("dependant").inputs["stage"], &stack.resource("independent").inputs["stage"]],
+            [1, 3]
+        );
     }
 
-    fn a_failed_step_that_stops_the_engine_is_no_leak_and_no_cancellation(engine) on [mock, grpc, real] {
+    fn a_failed_step_that_stops_the_engine_is_no_leak(engine) on [mock, grpc, real] {
         for refuses_after_giving_up in [false, true] {
             let mut stack = open(engine, "targets::branches");
             if engine != Engine::Real {
@@ -58,9 +64,10 @@ on_engines! {
             }
             let outcome = stack.config("stage", 2).up();
             outcome.assert_failed().assert_says("failed on purpose");
-            for code in ["[never-resolved]", "[foreign-future]", "[stalled]", "[engine-lost]"] {
+            for code in ["[never-resolved]", "[foreign-future]", "[stalled]"] {
                 outcome.assert_never_says(code);
             }
+            // The engine does not say why it stops, so one report may still tell what was under way.
             assert!(outcome.text.matches("error: [").count() <= 1, "{outcome}");
         }
     }

@@ -17,7 +17,8 @@ on_engines! {
     fn transforms_run_outwards_and_spare_what_was_declared_before(engine) {
         let mut stack = open(engine, "transforms::layers");
         stack.up().assert_ok();
-        let trails = ["earlier", "between", "remote-child", "leaf"].map(|name| stack.resource(name).inputs["trail"].take());
+        let trails =
+            ["earlier", "between", "remote-child", "leaf"].map(|name| stack.resource(name).inputs["trail"].take());
         assert_eq!(json!(trails), json!([null, "s", "rst", "abpgst"]));
     }
 
