@@ -93,7 +93,15 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
                 gathered.map(|()| result.into_nodes())
             }
             Err(Absence::Failed(failure)) => Err(failure),
-            Err(Absence::Unknown(_)) => Err(latch("a value that it needs is unknown".into(), activity.site, activity)),
+            // An empty answer changes nothing, which is all that a preview can show.
+            Err(unknown) if host().current_deployment().preview => {
+                host().skipped(activity.to_wit(), unknown.to_wit());
+                Ok(Data::Map(Properties::new()).into_nodes())
+            }
+            Err(Absence::Unknown(_)) => {
+                let message = "a value that it needs is unknown\nhelp: include that value's resource in this update";
+                Err(latch(message.into(), activity.site, activity))
+            }
         };
         host().answer(id, outcome.map_err(|failure| failure.id));
     };

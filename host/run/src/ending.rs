@@ -3,10 +3,10 @@
 use wardian_proto::{CallError, Reply, Request, StatusCode};
 use wardian_report::{Code, Report, Severity};
 
-use crate::contract::{CallbackKind, Progress, Snapshot};
+use crate::contract::{Progress, Snapshot};
 use crate::diagnosis::{self, Allowance};
 use crate::driver::{Command, Verdict};
-use crate::entity::{Callback, STACK, State, Subject};
+use crate::entity::{STACK, State, Subject};
 use crate::run::{Guest, Purpose, Run};
 
 pub(crate) enum Phase {
@@ -48,9 +48,7 @@ impl Run {
         if self.ledger.standing().next().is_none() {
             self.ledger.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
         }
-        let is_hook = |it: &Callback| matches!(it.kind, CallbackKind::Hook | CallbackKind::ErrorHook);
-        let has_hooks = self.entities.iter().any(|(_, entity)| entity.callback().is_some_and(is_hook));
-        self.finish(has_hooks);
+        self.finish(!self.entities.hooks.is_empty());
     }
 
     /// Moves on all that can move, and ends the present phase if nothing more can happen in it.

@@ -165,6 +165,8 @@ pub(crate) struct Entities {
     all: Vec<Entity>,
     /// Our resources that have been sent.
     pub by_urn: HashMap<String, EntityId>,
+    /// Hooks and error hooks, by name.
+    pub hooks: HashMap<String, EntityId>,
     foreign: HashMap<String, EntityId>,
 }
 

@@ -71,8 +71,14 @@ impl Run {
         name: String,
         origin: Origin,
     ) -> Result<EntityId, Violation> {
+        let hook = matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook).then(|| name.clone());
         let callback = Callback { kind, name, ignores_errors: false, listed: Default::default() };
         let id = self.declare(Subject::Callback(callback), origin)?;
+        if let Some(first) =
+            hook.map(|name| *self.entities.hooks.entry(name).or_insert(id)).filter(|first| *first != id)
+        {
+            self.refuse(id, Flaw::Duplicate(first));
+        }
         self.barriers.has_transforms |= matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform);
         match kind {
             CallbackKind::StackTransform => self.barriers.stack_transforms.push(id),

@@ -94,9 +94,14 @@ impl Run {
     pub(crate) fn call_returned(&mut self, id: CallId, result: Result<Value, Flaw>) {
         let Some(call) = self.calls.get(&id) else { return };
         let (callback, urn) = (call.occasion.callback, call.occasion.urn.clone());
-        let response = result.and_then(|result| {
+        let response = result.and_then(|mut result| {
             self.check_listed(id, [result.view()])?;
-            self.write_answer(call, result.view())
+            let known = result.view().get("options").map(|options| self.omit_unknown_options(options, callback));
+            if let Some(known) = known.transpose()?.flatten() {
+                let rest = result.view().entries().filter(|(key, _)| *key != "options");
+                result = Value::map(rest.map(|(key, value)| (key, value.to_value())).chain([("options", known)]));
+            }
+            self.write_answer(&self.calls[&id], result.view())
         });
         match response {
             Ok(answer) => {

@@ -224,11 +224,7 @@ impl Run {
         marks: Dependencies,
     ) -> Result<(Option<Struct>, Option<Options<'a>>), Flaw> {
         let inputs = result.take("inputs").map(|inputs| self.encode(inputs, result.naming, marks)).transpose()?;
-        let options = result.take("options").map(|map| {
-            // A registration can go on without an unknown option in a preview, but here the old value would be lost too.
-            options::unknown_options(map, false)?;
-            Options::new(map, result.naming)
-        });
+        let options = result.take("options").map(|map| Options::new(map, result.naming));
         Ok((inputs, options.transpose()?))
     }
 }

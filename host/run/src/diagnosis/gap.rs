@@ -13,7 +13,7 @@ const SHOWN: usize = 10;
 pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
     let stops = run.stall.as_ref().map_or(&[][..], |stall| &stall.stops);
     let (mut weighty, mut harmless): (Vec<_>, Vec<_>) =
-        run.ledger.gaps.iter().partition(|(it, _)| may_declare(it.kind));
+        run.ledger.gaps.iter().partition(|(it, _)| may_declare(it.kind) || it.kind == TaskKind::Callback);
     if !stops.is_empty() {
         // Even a `map` may be what the stalled task was waiting to hear from.
         weighty.append(&mut harmless);
@@ -69,6 +69,7 @@ fn list(run: &Run, mut report: Report, gaps: &[(&Activity, &Gaps)]) -> Report {
         let what = match activity.kind {
             TaskKind::Map => "this `map` was skipped",
             TaskKind::Then => "this `then` was skipped",
+            TaskKind::Callback => "this was cut short",
             _ => "this got no value",
         };
         let times = if gaps.count > 1 { format!(" {}", count(gaps.count, "time")) } else { String::new() };

@@ -24,7 +24,9 @@ const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').rem
 impl Run {
     /// Makes the entity's request. One that needs none is completed here.
     pub(crate) fn prepare(&mut self, id: EntityId, mut submission: Submission) -> Result<Option<Request>, Flaw> {
-        self.omit_unknown_options(id, &mut submission)?;
+        if let Some(known) = self.omit_unknown_options(submission.options.view(), id)? {
+            submission.options = known;
+        }
         match &self.entities[id].subject {
             Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
             Subject::Query(_) => self.prepare_query(id, &submission),
@@ -58,20 +60,17 @@ impl Run {
         })
     }
 
-    fn omit_unknown_options(&mut self, id: EntityId, submission: &mut Submission) -> Result<(), Flaw> {
-        let unknown = options::unknown_options(submission.options.view(), self.settings.preview)?;
-        if !unknown.is_empty() {
-            let known = submission.options.view().entries().filter(|(key, _)| !unknown.iter().any(|it| it == key));
-            submission.options = Value::map(known.map(|(key, value)| (key, value.to_value())));
-            let (subject, keys) = (self.entities.describe(id), unknown.join("`, `"));
-            let urn = self.entities.likely_urn(id, &self.settings).unwrap_or_default();
-            self.write_log(
-                LogSeverity::Warning,
-                &format!("{subject} is previewed without `{keys}`: not known yet"),
-                urn,
-            );
+    /// The options without those that are unknown, if there are any. A preview goes on without them, and warns.
+    pub(crate) fn omit_unknown_options(&mut self, options: View, owner: EntityId) -> Result<Option<Value>, Flaw> {
+        let unknown = options::unknown_options(options, self.settings.preview)?;
+        if unknown.is_empty() {
+            return Ok(None);
         }
-        Ok(())
+        let (subject, keys) = (self.entities.describe(owner), unknown.join("`, `"));
+        let urn = self.entities.likely_urn(owner, &self.settings).unwrap_or_default();
+        self.write_log(LogSeverity::Warning, &format!("{subject} is previewed without `{keys}`: not known yet"), urn);
+        let known = options.entries().filter(|(key, _)| !unknown.iter().any(|it| it == key));
+        Ok(Some(Value::map(known.map(|(key, value)| (key, value.to_value())))))
     }
 
     fn source_position(&self, id: EntityId) -> Option<SourcePosition> {
