@@ -176,12 +176,8 @@ impl<'a> Source<'a> {
         }
         let mut text = String::new();
         for group in groups.iter().filter(|group| !group.is_empty()) {
-            // A module's names follow those of the modules in it.
-            let mut group: Vec<_> = group.iter().collect();
-            group.sort_by_cached_key(|(module, _)| format!("{module}::{{"));
-            for (module, names) in group {
-                text += &use_line(module, names);
-            }
+            let lines: BTreeSet<_> = group.iter().map(|(module, names)| use_line(module, names)).collect();
+            text.extend(lines);
             text.push('\n');
         }
         text + &self.body

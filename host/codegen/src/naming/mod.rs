@@ -56,11 +56,13 @@ pub(crate) fn places(package: &Package) -> Vec<Place> {
 
     let mut order: Vec<ItemId> = (0..items.len()).collect();
     order.sort_by_cached_key(|&id| (rank(&items[id]), words::precedence(&items[id].name)));
-    let mut claim = |id: ItemId, words: &Words| {
+    let mut claim = |id: ItemId, file: &Words, name: &Words| {
         let place = &mut places[id];
-        let (file, name) = (file_name(words, place.module.is_empty()), words.pascal(&[]));
+        let (file, name) = (file_name(file, place.module.is_empty()), name.pascal(&[]));
         let taken = taken.entry(place.module.clone()).or_default();
-        let is_free = !taken.contains(&file) && !taken.contains(&name);
+        // A name such as `_2fa` is spelled alike in both cases, and a type cannot share its module's.
+        let is_apart = file != name || matches!(items[id].kind, Kind::Function(_));
+        let is_free = is_apart && !taken.contains(&file) && !taken.contains(&name);
         if is_free {
             taken.extend([file.clone(), name.clone()]);
             (place.file, place.name) = (file, name);
@@ -68,7 +70,10 @@ pub(crate) fn places(package: &Package) -> Vec<Place> {
         is_free
     };
     // Suffixes come second, so that none takes the spelling that another item has by right.
-    order.retain(|&id| !claim(id, &Words::of(&items[id].name)));
+    order.retain(|&id| {
+        let words = Words::of(&items[id].name);
+        !claim(id, &words, &words)
+    });
     for id in order {
         let suffix = match items[id].kind {
             Kind::Resource(_) => "resource",
@@ -76,7 +81,9 @@ pub(crate) fn places(package: &Package) -> Vec<Place> {
             Kind::Config(_) => "variables",
             _ => "type",
         };
-        Words::of(&items[id].name).with(suffix).numbered().find(|words| claim(id, words));
+        // An item that collides only with a module keeps its name, and its own module takes the suffix.
+        let words = Words::of(&items[id].name);
+        words.with(suffix).numbered().find(|suffixed| claim(id, suffixed, &words) || claim(id, suffixed, suffixed));
     }
     places
 }

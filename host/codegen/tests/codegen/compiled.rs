@@ -59,7 +59,7 @@ pulumi-zoo = { path = "../zoo" }
 const RECORDED: &str = r#"
 #[wardian::main]
 async fn main(_: wardian::Stack) -> wardian::Result<()> {
-    pulumi_zoo::AnimalsResource::new("a").create();
+    pulumi_zoo::Animals::new("a").create();
     pulumi_food::get_price().call();
     Ok(())
 }

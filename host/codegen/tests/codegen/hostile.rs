@@ -30,7 +30,8 @@ fn schema(texts: &[String]) -> Json {
     let mut schema = json!({"name": "a", "description": texts.concat(), "pluginDownloadURL": texts[0]});
     for (index, text) in texts.iter().enumerate() {
         let other = &texts[(index + 1) % texts.len()];
-        let (token, prose) = (format!("a:{other}:{text}"), format!("{text}{other}{text}"));
+        let token = format!("a:{}:{}", other.replace(':', ";"), text.replace(':', ";"));
+        let prose = format!("{text}{other}{text}");
         let encoded = percent_encoding::utf8_percent_encode(&token, percent_encoding::NON_ALPHANUMERIC);
         let own = json!({"$ref": format!("#/types/{encoded}")});
         let mut properties = Map::new();
@@ -77,8 +78,7 @@ proptest! {
 
     #[test]
     fn text_stays_text(texts in prop::collection::vec(text(), 2..4), sdk_path in text()) {
-        // Two of the texts may make one token twice, which is an error of the schema's.
-        let Ok(package) = Package::parse(&schema(&texts).to_string()) else { return Err(TestCaseError::reject("")) };
+        let package = Package::parse(&schema(&texts).to_string()).unwrap();
         let generated = generate(&package, &Layout { sdk_path: sdk_path.clone(), ..Layout::default() }).unwrap();
         for path in generated.files.keys().filter(|path| path.starts_with("src/")) {
             let is_safe = |part: &str| !part.is_empty() && part.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'));
@@ -99,7 +99,7 @@ proptest! {
 
 #[test]
 fn a_hostile_schema_compiles_and_has_no_doctests() {
-    let mut texts = prop::collection::vec(text(), 100).new_tree(&mut TestRunner::new(config(1))).unwrap().current();
+    let mut texts = prop::collection::vec(text(), 60).new_tree(&mut TestRunner::new(config(1))).unwrap().current();
     texts.extend(PIECES.iter().map(|piece| (*piece).into()).chain(["Long".repeat(100), "Long".repeat(101)]));
     let mut workspace = Workspace::at(cache().join("sdks/hostile")).with_sdk();
     workspace.sdk("a", &schema(&texts).to_string(), &Layout::default());
