@@ -18,6 +18,8 @@ use crate::{Output, Resource};
 pub struct Part {
     whole: Whole,
     path: Vec<Step>,
+    /// Whether the schema requires the output that the path starts at. The first type that is asked for decides.
+    is_required: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -36,11 +38,11 @@ enum Step {
 
 impl Part {
     pub fn of(resource: &Resource, output: &str) -> Self {
-        Self { whole: Whole::Outputs(resource.clone()), path: vec![Step::Key(output.into())] }
+        Self { whole: Whole::Outputs(resource.clone()), path: vec![Step::Key(output.into())], is_required: None }
     }
 
     pub(super) fn result(token: &'static str, reply: Output<Data>) -> Self {
-        Self { whole: Whole::Result(token, reply), path: Vec::new() }
+        Self { whole: Whole::Result(token, reply), path: Vec::new(), is_required: None }
     }
 
     pub fn field(&self, key: &str) -> Self {
@@ -56,19 +58,25 @@ impl Part {
     }
 
     fn then(&self, step: Step) -> Self {
-        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect() }
+        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect(), ..*self }
     }
 
     #[track_caller]
     pub fn structured<T: Shape>(self) -> Structured<T> {
-        Structured::new(self)
+        Structured::new(self.read_as::<T>())
+    }
+
+    fn read_as<T: DeserializeOwned>(mut self) -> Self {
+        self.is_required.get_or_insert_with(|| T::deserialize(&Data::Null).is_err());
+        self
     }
 
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(self) -> Output<T> {
-        self.output_at(Site::caller())
+        self.read_as::<T>().output_at(Site::caller())
     }
 
+    #[track_caller]
     pub(super) fn output_at<T: DeserializeOwned + 'static>(self, site: Site) -> Output<T> {
         let reply = match &self.whole {
             Whole::Outputs(resource) => resource.reply(),
@@ -84,7 +92,7 @@ impl Part {
     }
 
     fn read<T: DeserializeOwned>(&self, reply: &Data, site: Site) -> Settled<T> {
-        let (data, Settled { value, marks }) = self.find(reply, || T::deserialize(&Data::Null).is_err());
+        let (data, Settled { value, marks }) = self.find(reply);
         let value = value.and_then(|()| {
             read_tolerantly(data.unwrap_or(&Data::Null))
                 .map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
@@ -93,7 +101,7 @@ impl Part {
     }
 
     /// The data at this place, if there is any, with its marks and the reason why it cannot be read.
-    fn find<'a>(&self, reply: &'a Data, is_required: impl Fn() -> bool) -> (Option<&'a Data>, Settled<()>) {
+    fn find<'a>(&self, reply: &'a Data) -> (Option<&'a Data>, Settled<()>) {
         let mut marks = Marks::default();
         let (mut data, mut is_pending) = (Some(reply), false);
         if let Whole::Outputs(resource) = &self.whole {
@@ -102,8 +110,11 @@ impl Part {
             if data.and_then(|outputs| self.path.first()?.take(outputs, &mut Marks::default())).is_none() {
                 // A provider that cannot preview an update leaves out what it would compute.
                 is_pending = matches!(reply.entry("others", &mut Marks::default()), Some(Data::Absent(_)))
-                    || (is_required() && host().current_deployment().preview);
+                    || (self.is_required == Some(true) && host().current_deployment().preview);
             }
+        } else if matches!(reply.unmarked(&mut Marks::default()), Data::Map(map) if map.0.is_empty()) {
+            // A provider whose own configuration is unknown answers every method with nothing.
+            is_pending = host().current_deployment().preview;
         }
         let data = self.path.iter().fold(data, |data, step| step.take(data?, &mut marks));
         let mut outline = match data {

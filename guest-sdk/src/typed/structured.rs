@@ -227,3 +227,13 @@ impl<T: Shape> IntoFuture for Structured<T> {
         self.output().into_future()
     }
 }
+
+impl<T: Shape> IntoFuture for &Structured<T> {
+    type Output = Resolved<T>;
+    type IntoFuture = <Output<T> as IntoFuture>::IntoFuture;
+
+    #[track_caller]
+    fn into_future(self) -> Self::IntoFuture {
+        self.output().into_future()
+    }
+}
