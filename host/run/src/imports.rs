@@ -204,7 +204,7 @@ impl Run {
     pub fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<EntityId, Violation> {
         self.body_of(origin.owner)?;
         let id = self.entities.add(Subject::Timer, origin, State::Working);
-        self.note_work_in_call(id);
+        self.note_work(self.entities[id].call, id);
         self.timers.insert(id);
         self.command(Command::StartTimer(id, Duration::from_nanos(nanoseconds)));
         Ok(id)

@@ -106,8 +106,16 @@ impl Run {
         let mut needs = Vec::new();
         if let Some(call) = self.entities[id].call {
             // The engine is waiting for this callback, so what it uses was settled before it was installed.
-            if let Err(flaw) = self.check_listed(call, [inputs.view(), options.view()]) {
+            // A package is the exception: a typed SDK registers its own on first use, and that waits for no resource.
+            let is_package = |id: &EntityId| matches!(self.entities[*id].subject, Subject::Package { .. });
+            let package = options.view().get("package").and_then(|it| it.entities().find(is_package));
+            let others = options.view().entries().filter(|(key, _)| *key != "package" || package.is_none());
+            if let Err(flaw) = self.check_listed(call, others.map(|(_, value)| value).chain([inputs.view()])) {
                 return self.refuse(id, flaw);
+            }
+            if let Some(on) = package {
+                needs.push(Need { on, extent: Extent::Itself, role: Role::Option("package".into()) });
+                self.note_work(Some(call), on);
             }
         } else {
             self.value_needs(id, inputs.view(), options.view(), &mut needs);
@@ -231,7 +239,7 @@ impl Run {
         }
         match self.prepare(id, *submission) {
             Ok(Some(request)) => {
-                self.note_work_in_call(id);
+                self.note_work(self.entities[id].call, id);
                 self.call_engine(Purpose::Entity(id), request);
             }
             Ok(None) => {}

@@ -178,8 +178,9 @@ impl Run {
         }
     }
 
-    pub(crate) fn note_work_in_call(&mut self, id: EntityId) {
-        if let Some(call) = self.entities[id].call.and_then(|call| self.calls.get_mut(&call)) {
+    /// Notes that a callback is not stuck while this entity is at work.
+    pub(crate) fn note_work(&mut self, call: Option<CallId>, id: EntityId) {
+        if let Some(call) = call.and_then(|call| self.calls.get_mut(&call)) {
             call.work.push(id);
         }
     }
