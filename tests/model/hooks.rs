@@ -126,10 +126,10 @@ on_engines! {
     }
 
     fn two_hooks_cannot_share_a_name(engine) {
-        let mut stack = open(engine, "hooks::twins");
-        stack.up().assert_failed().assert_changes(&[]);
-        let [refusal] = &report::all(&stack)[..] else { panic!("{:#?}", report::all(&stack)) };
-        refusal.at("announcer(\"twin\")").says("`twin`");
+        report::failure(&mut open(engine, "hooks::twins"), "invalid")
+            .at("let other = announcer")
+            .marks("let one = announcer", "first")
+            .says("`twin`");
     }
 
     fn a_half_created_stack_can_be_destroyed_as_its_report_says(engine) {

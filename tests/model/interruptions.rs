@@ -87,8 +87,9 @@ fn the_plugin_exits_when_its_engine_is_killed() {
         assert!(Instant::now() < deadline, "the plugin outlives its engine");
         std::thread::sleep(Duration::from_millis(20));
     }
-    let codes: Vec<_> = report::all(&stack).into_iter().map(|report| report.code).collect();
-    assert_eq!(codes, ["engine-lost"]);
+    // The code depends on which of the engine's two connections is seen to close first.
+    let [last] = &report::all(&stack)[..] else { panic!("{:#?}", report::all(&stack)) };
+    assert!(["engine-lost", "cancelled"].contains(&last.says("pulumi refresh").code.as_str()), "{last:#?}");
 }
 
 #[test]

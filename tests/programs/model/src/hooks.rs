@@ -79,7 +79,10 @@ async fn misbehaving(stack: Stack) -> Result<()> {
     let (own, set_own) = Output::<String>::deferred();
     let check = Hook::new("check", async move |_| match variant.as_str() {
         "panic" => panic!("the check blew up"),
-        "declare" => Ok(drop(echo("extra", 1).create())),
+        "declare" => {
+            echo("extra", 1).create();
+            Ok(())
+        }
         "invoke" => lookup("x").call::<Found>().await.known().map(drop),
         "await-own" => own.clone().await.known().map(drop),
         _ => bail!("the check did not pass"),

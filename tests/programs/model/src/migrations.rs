@@ -11,7 +11,7 @@ cases![renaming];
 async fn renaming(stack: Stack) -> Result<()> {
     let password = Output::secret("correct-horse".to_owned());
     if stage(&stack)? == 1 {
-        return group("site").create(|_| Ok(drop(echo("old", password).create())));
+        return group("site").create(|_| Ok(echo("old", password).create())).map(drop);
     }
     let broken = variant(&stack)? == "broken";
     let migration = StateMigration::new(async move |state| {
@@ -30,5 +30,6 @@ async fn renaming(stack: Stack) -> Result<()> {
     });
     group("site")
         .options(|o| o.state_migration(migration).transform(Transform::new(async |_| Ok(()))))
-        .create(|_| Ok(drop(echo("new", password).create())))
+        .create(|_| Ok(echo("new", password).create()))
+        .map(drop)
 }

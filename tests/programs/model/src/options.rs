@@ -78,7 +78,10 @@ async fn effects(stack: Stack) -> Result<()> {
 async fn aliases(stack: Stack) -> Result<()> {
     let same = unchanging(&stack)?;
     let home = group("home").create(|home| Ok(home.clone()))?;
-    let member = |_: &Component| Ok(drop(echo("member", 1).create()));
+    let member = |_: &Component| {
+        echo("member", 1).create();
+        Ok(())
+    };
     if stage(&stack)? == 1 {
         for name in ["old-name", "old-urn", "adopted"] {
             echo(name, 1).create();
@@ -122,7 +125,7 @@ async fn providers(stack: Stack) -> Result<()> {
         remote("remote", 1).create();
         stack.export("invoked", lookup("x").call::<Found>().map(|found| found.prefix));
         group("middle").create(|_| Ok(echo("grandchild", 1).create()))?;
-        group("inner").options(|o| o.provider(&west)).create(|_| Ok(drop(echo("nearest", 1).create())))
+        group("inner").options(|o| o.provider(&west)).create(|_| Ok(echo("nearest", 1).create())).map(drop)
     })
 }
 

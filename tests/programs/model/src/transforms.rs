@@ -78,7 +78,7 @@ async fn capable(stack: Stack) -> Result<()> {
     let moved = echo("moved", 1).create();
     echo("child-of-moved", 1).options(|o| o.parent(&moved)).create();
     remote("moved-remote", 1).create();
-    group("moved-group").create(|_| Ok(drop(echo("member", 1).create())))
+    group("moved-group").create(|_| Ok(echo("member", 1).create())).map(drop)
 }
 
 async fn invoking(stack: Stack) -> Result<()> {
