@@ -24,7 +24,7 @@ pub trait IntoInput<T> {
     fn to_input(&self) -> Input<T>;
 }
 
-/// An input of type `T`, whatever it was made from. It lets the arms of an `if`, or the items of a list, differ in type.
+/// An input of type `T`, whatever it was made from. It lets the arms of an `if` differ in type.
 pub struct Input<T>(pub(super) Data, PhantomData<fn() -> T>);
 
 impl<T> Input<T> {
@@ -73,7 +73,9 @@ macro_rules! list {
 #[macro_export]
 macro_rules! map {
     ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::typed::Input::__map(::std::vec![$((::std::string::String::from($key), $crate::typed::Input::new(&$value))),*])
+        $crate::typed::Input::__map(::std::vec![
+            $((::std::string::String::from($key), $crate::typed::Input::new(&$value))),*
+        ])
     };
 }
 

@@ -185,7 +185,9 @@ macro_rules! __union {
             },
             |value: $crate::Value| {
                 let candidate = $crate::typed::support::Candidate(value);
-                $(if $($(candidate.$test($($argument),*) &&)+)? let ::core::option::Option::Some(member) = candidate.read() {
+                $(if $($(candidate.$test($($argument),*) &&)+)?
+                    let ::core::option::Option::Some(member) = candidate.read()
+                {
                     return Self::$case(member);
                 })*
                 Self::Unlisted(candidate.0)

@@ -1,7 +1,7 @@
 //! What generated SDKs are built on.
 //!
-//! A program meets three things from here: [`IntoInput`], which says what a setter takes; [`Input`], which holds any one
-//! of those; and [`Structured`], an output whose fields can be reached without a closure.
+//! A program meets three things from here: [`IntoInput`], which says what a setter takes; [`Input`], which holds any
+//! one of those; and [`Structured`], an output whose fields can be reached without a closure.
 
 #[allow(missing_docs)]
 mod choice;

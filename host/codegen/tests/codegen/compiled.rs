@@ -1,6 +1,7 @@
 //! Our own schemas, which cover the whole schema language, compiled and used by programs.
 
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use wardian_codegen::{Layout, Package};
@@ -140,13 +141,11 @@ fn an_item_that_is_off_names_its_feature() {
 #[test]
 fn a_component_records_the_packages_that_it_uses() {
     let workspace = sandboxed();
-    let builds: [(std::path::PathBuf, _, _); _] = [
-        ("cargo".into(), "build --release --target wasm32-wasip2", "wasm32-wasip2/release"),
-        (
-            "cargo".into(),
-            "build --release --target wasm32-wasip2 --config profile.release.lto=true --config profile.release.opt-level=3 --config profile.release.strip=true",
-            "wasm32-wasip2/release",
-        ),
+    let plain = "build --release --target wasm32-wasip2";
+    let shrunk = ["lto=true", "opt-level=3", "strip=true"].map(|it| format!(" --config profile.release.{it}")).concat();
+    let builds = [
+        (PathBuf::from("cargo"), plain, "wasm32-wasip2/release"),
+        (PathBuf::from("cargo"), &format!("{plain}{shrunk}"), "wasm32-wasip2/release"),
         (cache().join("bin/cargo-component"), "component build --release", "wasm32-wasip1/release"),
     ];
     for (program, arguments, folder) in builds {
@@ -157,7 +156,10 @@ fn a_component_records_the_packages_that_it_uses() {
         let mut records: Vec<_> = section.lines().take_while(|line| line.starts_with("{\"format\"")).collect();
         records.sort_unstable();
         let expected = [
-            r#"{"format":1,"name":"bridge","version":"0.9.0","parameterization":{"name":"food","version":"2.0.0","value":"AP8i"}}"#,
+            concat!(
+                r#"{"format":1,"name":"bridge","version":"0.9.0","#,
+                r#""parameterization":{"name":"food","version":"2.0.0","value":"AP8i"}}"#
+            ),
             r#"{"format":1,"name":"zoo","version":"1.2.3","server":"https://example.com/zoo"}"#,
         ];
         assert_eq!(records, expected, "{arguments}");

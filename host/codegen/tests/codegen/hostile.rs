@@ -15,10 +15,11 @@ const CANARY: &str = "ESCAPED_here";
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
-    CANARY, CANARY, "\"", "\"#", "'", "\\", "\n", "\n\n", "\r", "\t", "\0", " ", "    ", "*/", "/*", "//", "/", "..", "../", ".", "{", "}",
-    "(", ")", "[", "]", "[a]", "<", ">", "<b>", "`", "```", "```rust\n", "~~~", "#", "- ", "1. ", "> ", "*", "_", "|", "=", ";", "%", "$",
-    "&#10;", "\u{202e}", "\u{2028}", "é", "日", "🦀", "self", "Self", "crate", "mod", "type", "lib", "con", "new", "String", "0", "a", "A",
-    "https://a.example/b", "{{% ref ", " %}}",
+    CANARY, CANARY, "\"", "\"#", "'", "\\", "\n", "\n\n", "\r", "\t", "\0", " ", "    ", "*/", "/*", "//", "/", "..",
+    "../", ".", "{", "}", "(", ")", "[", "]", "[a]", "<", ">", "<b>", "`", "```", "```rust\n", "~~~", "#", "- ",
+    "1. ", "> ", "*", "_", "|", "=", ";", "%", "$", "&#10;", "\u{202e}", "\u{2028}", "é", "日", "🦀", "self",
+    "Self", "crate", "mod", "type", "lib", "con", "new", "String", "0", "a", "A", "https://a.example/b", "{{% ref ",
+    " %}}",
 ];
 
 fn text() -> impl Strategy<Value = String> {
@@ -39,7 +40,8 @@ fn schema(texts: &[String]) -> Json {
             .insert(other.clone(), json!({"type": "string", "default": text, "defaultInfo": {"environment": [text]}}));
         properties
             .insert(format!("{text}{other}"), json!({"type": "string", "const": text, "deprecationMessage": prose}));
-        let union = json!({"oneOf": [own, {"type": "boolean"}], "discriminator": {"propertyName": text, "mapping": {other: token}}});
+        let discriminator = json!({"propertyName": text, "mapping": {other: token}});
+        let union = json!({"oneOf": [own, {"type": "boolean"}], "discriminator": discriminator});
         properties.insert(format!("{other}{text}"), union);
         properties.insert(
             text.clone(),
@@ -52,7 +54,8 @@ fn schema(texts: &[String]) -> Json {
         schema["types"][&token] = object.clone();
         schema["functions"][&token] = json!({"description": prose, "inputs": object, "outputs": object});
         schema["resources"][&token] = json!({
-            "description": prose, "deprecationMessage": text, "aliases": [text], "methods": {text: format!("{token}/m")},
+            "description": prose, "deprecationMessage": text, "aliases": [text],
+            "methods": {text: format!("{token}/m")},
             "properties": properties, "inputProperties": properties, "requiredInputs": [text], "stateInputs": object,
         });
         schema["functions"][format!("{token}/m")] = json!({"inputs": object});
@@ -69,7 +72,7 @@ fn has_canary(code: TokenStream) -> bool {
     })
 }
 
-fn config(cases: u32) -> ProptestConfig {
+pub fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
@@ -81,7 +84,8 @@ proptest! {
         let package = Package::parse(&schema(&texts).to_string()).unwrap();
         let generated = generate(&package, &Layout { sdk_path: sdk_path.clone(), ..Layout::default() }).unwrap();
         for path in generated.files.keys().filter(|path| path.starts_with("src/")) {
-            let is_safe = |part: &str| !part.is_empty() && part.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+            let is_plain = |it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_');
+            let is_safe = |part: &str| !part.is_empty() && part.bytes().all(is_plain);
             prop_assert!(path.strip_suffix(".rs").unwrap().split('/').all(is_safe), "{path}");
             let code = file(&generated, path);
             prop_assert!(!has_canary(code.parse().unwrap()), "{code}");
@@ -89,11 +93,13 @@ proptest! {
         prop_assert_eq!(generated.files.keys().filter(|path| !path.starts_with("src/")).count(), 3);
 
         let manifest: toml_edit::DocumentMut = file(&generated, "Cargo.toml").parse().unwrap();
-        prop_assert_eq!(manifest.iter().map(|(key, _)| key).collect::<Vec<_>>(), ["package", "lib", "dependencies", "features"]);
+        let tables: Vec<_> = manifest.iter().map(|(key, _)| key).collect();
+        prop_assert_eq!(tables, ["package", "lib", "dependencies", "features"]);
         prop_assert_eq!(manifest["dependencies"]["wardian"]["path"].as_str(), Some(&*sdk_path));
         let record = file(&generated, "wardian-package.json");
         prop_assert_eq!(record.matches('\n').count(), 1);
-        prop_assert_eq!(serde_json::from_str::<Json>(record).unwrap()["server"].as_str().unwrap_or_default().to_owned(), &*texts[0]);
+        let record: Json = serde_json::from_str(record).unwrap();
+        prop_assert_eq!(record["server"].as_str().unwrap_or_default(), &*texts[0]);
     }
 }
 

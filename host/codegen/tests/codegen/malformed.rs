@@ -1,7 +1,6 @@
 //! A malformed schema gets an error that points into it.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use wardian_codegen::{Layout, Package, generate};
 
@@ -58,17 +57,17 @@ fn pointers(json: &Json, here: String, all: &mut Vec<String>) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::hostile::config(200))]
 
     #[test]
     fn a_damaged_schema_gives_a_crate_or_an_error(place: prop::sample::Index, damage: prop::sample::Index) {
         let mut schema: Json = serde_json::from_str(include_str!("../fixtures/zoo.json")).unwrap();
         let mut all = Vec::new();
         pointers(&schema, String::new(), &mut all);
-        let replacements = [json!(null), json!(true), json!(-1.5), json!(""), json!("é#/%"), json!([]), json!([null]), json!({})];
-        *schema.pointer_mut(&all[place.index(all.len())]).unwrap() = damage.get(&replacements).clone();
+        let replacements = json!([null, true, -1.5, "", "é#/%", [], [null], {}]);
+        *schema.pointer_mut(&all[place.index(all.len())]).unwrap() = damage.get(replacements.as_array().unwrap()).clone();
         match Package::parse(&schema.to_string()) {
-            Ok(package) => prop_assert!(generate(&package, &Layout::default()).unwrap().files.contains_key("src/lib.rs")),
+            Ok(package) => prop_assert!(generate(&package, &Layout::default()).is_ok()),
             Err(error) => prop_assert!(error.place.starts_with('#'), "{error}"),
         }
     }

@@ -89,20 +89,22 @@ fn names_are_spelled_by_the_manuals_rules() {
 fn items_that_collide_get_suffixes() {
     let generated = generated(&json!({
         "name": "a",
-        "resources": {"a:index:Pod": {}, "a:index:Provider": {}, "a:index:Net": {}, "a:net.k8s.io/v1:Mod": {}, "a:net:Aux": {}},
+        "resources": {"a:index:Pod": {}, "a:index:Provider": {}, "a:index:Net": {}, "a:net.k8s.io/v1:Mod": {},
+                      "a:net:Aux": {}},
         "functions": {"a:index:pod": {}, "a:index:lib": {}},
         "types": {"a:index:Pod": {}, "a:index:PodType": {}},
     }));
     let paths: Vec<_> =
         generated.files.keys().filter_map(|path| path.strip_prefix("src/")?.strip_suffix(".rs")).collect();
-    let expected = "lib lib_ net/aux_ net/mod net_k8s_io/mod net_k8s_io/v1/mod net_k8s_io/v1/mod_ net_resource plugin pod \
-                    pod_function pod_type pod_type_2 provider provider_resource";
+    let expected = "lib lib_ net/aux_ net/mod net_k8s_io/mod net_k8s_io/v1/mod net_k8s_io/v1/mod_ net_resource \
+                    plugin pod pod_function pod_type pod_type_2 provider provider_resource";
     assert_eq!(paths.join(" "), expected);
 }
 
 #[test]
 fn descriptions_become_rustdoc() {
-    let description = r#"A <span pulumi-lang-go="`Box`">`box`</span> of [things](https://example.com/a), see https://example.com/b.
+    let description = r#"A <span pulumi-lang-go="`Box`">`box`</span> of [things](https://example.com/a),
+see https://example.com/b.
 It takes <name>, a[0] and snake_case, like {{% ref #/resources/a:index:Crate %}}. A [relative](../guide) link is text.
 
 ## Example Usage
