@@ -26,6 +26,8 @@ pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
             report.notes.extend(held_up.iter().map(|held_up| format!("not previewed: {held_up}")));
         }
         reports.push(match allowance {
+            // The run fails anyway, and the engine answers unknown for what comes after a step that failed.
+            Allowance::None if run.ledger.standing().next().is_some() => Report { severity: Severity::Note, ..report },
             Allowance::None => report,
             Allowance::Incomplete => report.note("resources that the skipped code declares are deleted"),
             Allowance::Preview => {

@@ -3,7 +3,7 @@
 use wardian_proto::resource_call_request::ArgumentDependencies;
 use wardian_proto::{Dependencies, ExistsResourceRequest, Request, ResourceCallRequest, ResourceInvokeRequest};
 
-use crate::contract::{EntityId, Identity, QueryKind, Value};
+use crate::contract::{EntityId, Identity, QueryKind, ResourceKind, Value};
 use crate::entity::Subject;
 use crate::failure::Flaw;
 use crate::features::Feature;
@@ -25,6 +25,12 @@ impl Run {
         let Plugin { version, download_url: plugin_download_url, checksums: plugin_checksums } = options.plugin()?;
         let (package_ref, mut depends_on) = (options.package()?, options.depends_on()?);
         depends_on.extend(naming.dependencies(arguments, true));
+        // For a component the engine waits for the registrations that are under way below it. An ancestor's are none of
+        // this invoke's business, and inside a transform one of them may be waiting for this very invoke.
+        depends_on.retain(|urn| match self.entities.by_urn.get(urn).and_then(|id| self.entities[*id].resource()) {
+            Some(resource) if resource.kind != ResourceKind::Remote => resource.kind != ResourceKind::Component,
+            _ => self.entities[id].call.is_none(),
+        });
 
         let sources =
             [submission.options.view().get("dependsOn"), submission.options.view().get("id"), Some(arguments)];
