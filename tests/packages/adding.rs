@@ -83,9 +83,18 @@ fn a_typed_program_is_deployed_from_source_from_a_fresh_clone_and_as_a_component
 }
 
 #[test]
-fn a_package_brings_those_that_it_refers_to() {
+fn a_package_brings_those_that_it_refers_to_into_a_workspace() {
     let project = Project::new("referring");
-    install_test_provider(&project);
+    // The program moves into a member, with its SDK, while the CLI still writes crates beside Pulumi.yaml.
+    let manifest = project.read("Cargo.toml");
+    let (member, workspace) = manifest.split_at(manifest.find("[profile.release]").unwrap());
+    project.write("Cargo.toml", format!("{workspace}resolver = \"3\"\nmembers = [\"infra\"]\n"));
+    project.write("infra/Cargo.toml", member);
+    for folder in ["src", "sdks"] {
+        fs::rename(project.folder().join(folder), project.folder().join("infra").join(folder)).unwrap();
+    }
+    project.write("Pulumi.yaml", project.read("Pulumi.yaml") + "main: infra\n");
+
     let tls = project.terraform_provider("tls");
     let mut schema = schema(json!({"$ref": "/tls/v0.0.0/schema.json#/resources/tls:index%2FprivateKey:PrivateKey"}));
     let parameterization =
@@ -99,7 +108,7 @@ fn a_package_brings_those_that_it_refers_to() {
     // Once the program has that package too, both mean the same type.
     project.add_bridged("tls");
     let check = "pub fn key(echo: pulumi_test::Echo) -> Output<pulumi_tls::PrivateKey> { echo.text().into() }\n";
-    project.write("src/lib.rs", project.read("src/lib.rs") + check);
+    project.write("infra/src/lib.rs", project.read("infra/src/lib.rs") + check);
     project.build();
 }
 

@@ -103,11 +103,12 @@ fn describe(Linked { key, was_there, features }: &Linked) -> String {
     let opening =
         if *was_there { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
     let mut text = format!("{opening}. To use it:\n\n    use {}::*;\n", key.replace('-', "_"));
-    // A crate lists its modules first, and then its items.
-    if let (Some(module), Some(item)) = (features.iter().find(|it| *it != "all"), features.last()) {
+    // A crate lists its modules first, and then its items. `all` and `index` may each be the whole of it.
+    let first = features.iter().find(|feature| !matches!(feature.as_str(), "all" | "index"));
+    if let (Some(first), Some(last)) = (first, features.last()) {
         text += &format!(
             "\nIt is large, so only the parts that you enable are compiled. Add modules or single items to its entry in \
-             Cargo.toml, such as:\n\n    features = [{module:?}, {item:?}]\n\n\
+             Cargo.toml, such as:\n\n    features = [{first:?}, {last:?}]\n\n\
              The crate's own Cargo.toml lists them all, and the compiler names the feature of an item that is off.\n"
         );
     }
