@@ -56,8 +56,9 @@ on_engines! {
             let mut update = stack.cli().start(Operation::Update, &Flags::default());
             update.process.wait_for_text(words);
             update.process.interrupt();
-            let outcome = update.finish();
-            report::sole(&stack, outcome.assert_failed(), "cancelled");
+            update.finish().assert_failed();
+            // With no step to wait for, the CLI may close its display before the report arrives.
+            assert_eq!(report::codes(&stack), ["cancelled"]);
             assert!(!stack.cli().is_locked());
         }
     }
@@ -67,8 +68,8 @@ on_engines! {
         stack.up().assert_ok();
         stack.setup().faults.push(Fault::named("b", Effect::Lost));
         stack.up().assert_failed().assert_changes(&[]);
-        let codes: Vec<_> = report::all(&stack).into_iter().map(|report| report.code).collect();
-        assert_eq!((codes, stack.deployment().delete_phase_ran), (vec!["engine-lost".to_owned()], false));
+        assert_eq!(report::codes(&stack), ["engine-lost"]);
+        assert!(!stack.deployment().delete_phase_ran);
     }
 }
 

@@ -38,6 +38,11 @@ pub fn all(stack: &Stack) -> Vec<Report> {
     serde_json::from_value(document["reports"].take()).unwrap()
 }
 
+#[track_caller]
+pub fn codes(stack: &Stack) -> Vec<String> {
+    all(stack).into_iter().map(|report| report.code).collect()
+}
+
 /// The last run's only error or warning. It must have this code, and have been displayed once, under its resource.
 #[track_caller]
 pub fn sole(stack: &Stack, outcome: &Outcome, code: &str) -> Report {

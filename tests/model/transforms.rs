@@ -22,6 +22,14 @@ on_engines! {
         assert_eq!(json!(trails), json!([null, "s", "rst", "abpgst"]));
     }
 
+    fn a_transform_can_invoke_with_what_its_resources_parent_gave(engine) {
+        let mut stack = open(engine, "transforms::invoking_on_a_parent");
+        stack.up().assert_ok();
+        for resource in ["adopted", "member"].map(|name| stack.resource(name)) {
+            assert_eq!(resource.inputs["asked"]["value"], resource.inputs["value"]);
+        }
+    }
+
     fn a_transform_invokes_and_uses_what_it_needs(engine) {
         let mut stack = open(engine, "transforms::capable");
         stack.preview().assert_ok();

@@ -1,7 +1,7 @@
 //! Code that the engine calls: transforms, hooks and state migrations.
 //!
 //! The engine waits for each call. So a callback cannot declare resources, and lists in `needs` the outputs, resources
-//! and packages from outside that it uses; it is installed once those have settled.
+//! and hooks from outside that it uses; it is installed once those have settled.
 
 mod hook;
 mod migration;
@@ -113,7 +113,7 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
 macro_rules! has_needs {
     ($type:ty) => {
         impl $type {
-            /// Lists an output, a resource, a package or a hook from outside that the callback uses, or several of them.
+            /// Lists an output, a resource or a hook from outside that the callback uses, or several of them.
             ///
             /// Using one that is not listed is an error, even if it has settled, since the engine could deadlock on it.
             pub fn needs(mut self, needs: impl serde::Serialize) -> Self {

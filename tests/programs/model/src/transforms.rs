@@ -11,6 +11,7 @@ cases![
     layers,
     capable,
     invoking,
+    invoking_on_a_parent,
     tagged,
     failing_on_a_member,
     misbehaving,
@@ -99,6 +100,21 @@ async fn invoking(stack: Stack) -> Result<()> {
     });
     echo("asking", 1).options(|o| o.transform(asking)).create();
     Ok(())
+}
+
+/// The engine holds an invoke that depends on a component until that component's children are registered.
+async fn invoking_on_a_parent(_: Stack) -> Result<()> {
+    let asking = Transform::new(async |resource| {
+        let asked = lookup(resource.inputs.output::<String>("value")).call::<Found>();
+        resource.inputs.set("asked", asked);
+        Ok(())
+    });
+    let built = remote("remote", "given").create();
+    echo("adopted", value(&built)).options(|o| o.parent(&built).transform(asking.clone())).create();
+    group("group").create(|group| {
+        echo("member", group.urn()).options(|o| o.transform(asking)).create();
+        Ok(())
+    })
 }
 
 /// A tagger and a record. The record has an alias unless the variant is `go-without-alias`.
