@@ -46,6 +46,7 @@ pins() {
     echo "$kubernetes"
   else
     echo "${terraform_providers[*]}"
+    cat tests/tools/terraform-provider.sh
   fi | cksum
 }
 
@@ -94,7 +95,10 @@ install_tool() {
       # The bridge takes a provider's name from its file's, so the version comes off.
       for provider in "${terraform_providers[@]%=*}"; do
         cp "$(find "$staging/conda" -type f -name "terraform-provider-${provider}_v*")" \
-          "$staging/terraform-provider-$provider"
+          "$staging/terraform-provider-$provider.bin"
+        install -m 755 tests/tools/terraform-provider.sh "$staging/terraform-provider-$provider"
+        # The tests keep each provider's schema, which must not outlive its version.
+        rm -f "$schemas/$provider"-*.json
       done
       publish "$1" "$(pins "$1")" "$staging"/terraform-provider-*
       ;;
