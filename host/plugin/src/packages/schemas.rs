@@ -69,7 +69,7 @@ impl Header {
 /// Asks the loader at `target`. The error says why there is no schema.
 pub(crate) async fn load(target: &str, source: &Source) -> Result<String, String> {
     if target.is_empty() {
-        return Err("there is nothing to load it from".into());
+        return Err("this command cannot load schemas; run `pulumi package add` on the file instead".into());
     }
     let parameterization = source.parameterization.clone().map(|Parameters { name, version, value }| {
         BASE64_STANDARD.decode(value.unwrap_or_default()).map(|value| Parameterization { name, version, value })
