@@ -7,7 +7,6 @@ mod config;
 mod endings;
 mod examples;
 mod outputs;
-mod pki;
 mod projects;
 mod sandbox;
 mod stacks;
