@@ -87,6 +87,8 @@ pub(crate) struct Resource {
     pub has_transforms: bool,
     /// Kept while it is at the engine, since an input stands in for an output of the same name that is missing.
     pub inputs: Struct,
+    /// A provider leaves out what it would have computed from an unknown.
+    pub has_unknown_inputs: bool,
 }
 
 impl Resource {

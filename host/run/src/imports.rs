@@ -263,6 +263,7 @@ impl Run {
             providers: Default::default(),
             has_transforms: false,
             inputs: Default::default(),
+            has_unknown_inputs: false,
         };
         let site = origin.site.clone();
         let id = self.entities.add(Subject::Resource(Box::new(resource)), origin, State::Draft);

@@ -152,6 +152,7 @@ impl Run {
         };
         // A resource that exists has the outputs that it has. Calling the rest unknown would show changes that never come.
         let settled = !reported.unknown && (!preview || matches!(identity, Identity::Known(_)));
+        let others = if settled && !resource.has_unknown_inputs { Value::null() } else { Value::unknown() };
         (resource.id, resource.urn) = (identity, Some(reported.urn.clone()));
 
         let mut outputs = reported.outputs.decode(&mut self.entities)?;
@@ -161,7 +162,6 @@ impl Run {
             outputs = outputs.merged(stand_ins);
         }
         let outputs = if reported.unknown { Value::empty_map() } else { self.mark(outputs, reported.dependencies) };
-        let others = if settled { Value::null() } else { Value::unknown() };
         let reply =
             Value::map([("id", id_value), ("others", others), ("outputs", outputs), ("urn", reported.urn.into())]);
         self.complete(id, (id != STACK).then_some(reply));

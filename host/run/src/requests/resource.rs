@@ -53,6 +53,7 @@ impl Run {
         self.entities.by_urn.insert(urn.clone(), id);
         if let Some(resource) = self.entities[id].resource_mut() {
             (resource.urn, resource.providers, resource.has_transforms) = (Some(urn), providers, has_transforms);
+            resource.has_unknown_inputs = submission.inputs.view().contains_unknown();
             match &request {
                 Request::Register(it) if it.custom => resource.inputs = it.object.clone().unwrap_or_default(),
                 Request::Read(it) if it.id != UNKNOWN => resource.id = Identity::Known(it.id.clone()),
