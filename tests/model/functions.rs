@@ -85,7 +85,9 @@ on_engines! {
     fn a_component_that_its_provider_cannot_build_fails_the_run(engine) on [real] {
         let mut stack = open(engine, "functions::unbuildable");
         let outcome = stack.up();
-        outcome.assert_failed().assert_says("there is no component").assert_never_says("[cancelled]");
+        outcome.assert_failed().assert_says("there is no component");
+        // As after a failed step, one report may follow the engine's error, to point at what was under way.
+        assert!(outcome.text.matches("error: [").count() <= 1, "{outcome}");
         assert_eq!(stack.resources(), []);
     }
 }
