@@ -27,7 +27,7 @@ mutate() {
 mutate 'an incomplete run never signals' host/run/src/ending.rs \
   'self.is_blameless() && (partial_preview' 'true && (partial_preview'
 # A run that waits for a timer counts as stalled.
-mutate 'a \(sound program gets no report\|preview is no leak\)' host/run/src/ending.rs \
+mutate 'a \(sound program\|broken program\|preview\|fault\)' host/run/src/ending.rs \
   'Guest::Idle(Progress::Waiting) => self.timers.is_empty()' 'Guest::Idle(Progress::Waiting) => true'
 # A callback that is stuck is waited for.
 mutate 'no run hangs' host/run/src/run.rs 'self.end_stuck_calls();' ''
