@@ -1,22 +1,16 @@
 //! Compiles `proto/pulumi` into messages, without `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+use std::{env, error::Error, fs, io, path::PathBuf};
 
 const ROOT: &str = "../../proto";
-/// The files that no other imports.
-const FILES: [&str; 6] = [
-    "pulumi/engine.proto",
-    "pulumi/hook.proto",
-    "pulumi/language.proto",
-    "pulumi/loader.proto",
-    "pulumi/monitor.proto",
-    "pulumi/transform.proto",
-];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={ROOT}/pulumi");
+    let entries = fs::read_dir(format!("{ROOT}/pulumi"))?;
+    let mut files = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    files.sort();
     let mut compiler = protox::Compiler::new([ROOT])?;
-    compiler.include_imports(true).include_source_info(true).open_files(FILES)?;
+    compiler.include_imports(true).include_source_info(true).open_files(files)?;
 
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;

@@ -1,0 +1,1 @@
+//! Turns a program in PCL into Rust.

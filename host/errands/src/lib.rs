@@ -1,0 +1,1 @@
+//! Does what a guest may not do itself: HTTP requests and commands.

@@ -1,0 +1,1 @@
+//! The encrypted record of all that a run took in.
