@@ -25,21 +25,28 @@
 
 mod boundary;
 mod callback;
+mod command;
 mod config;
 mod data;
 mod error;
 mod executor;
+pub mod http;
 pub mod log;
 mod output;
+pub mod policy;
+pub mod provider;
 mod resource;
 mod stack;
 mod task;
+#[cfg(not(target_family = "wasm"))]
+pub mod testing;
 pub mod typed;
 
 pub use callback::{
     ErrorHook, ErrorHookBuilder, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, StepFailure,
     StoredState, Transform, TransformedInvoke, TransformedResource,
 };
+pub use command::Command;
 pub use config::Config;
 pub use data::{Archive, Asset, ByteString, Properties, Value};
 pub use error::{Context, Error, Result};

@@ -1,0 +1,4 @@
+//! Commands that the host runs.
+
+/// A command.
+pub struct Command;
