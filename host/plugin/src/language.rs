@@ -13,7 +13,7 @@ use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
 
 use crate::deploy::Deployer;
-use crate::{install, packages, program};
+use crate::{hosted, install, packages, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -120,6 +120,20 @@ impl LanguageRuntime for Language {
         Ok(Response::new(proto::GeneratePackageResponse { diagnostics: diagnostics.collect() }))
     }
 
+    async fn generate_project(
+        &self,
+        _: Request<proto::GenerateProjectRequest>,
+    ) -> Answer<proto::GenerateProjectResponse> {
+        Err(Status::unimplemented("GenerateProject"))
+    }
+
+    async fn generate_program(
+        &self,
+        _: Request<proto::GenerateProgramRequest>,
+    ) -> Answer<proto::GenerateProgramResponse> {
+        Err(Status::unimplemented("GenerateProgram"))
+    }
+
     async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
         let outcome = packages::link(&project, request.get_ref()).await.map_err(refusal)?;
@@ -160,6 +174,12 @@ impl LanguageRuntime for Language {
             Status::failed_precondition("the plugin was started without an engine's address, and got no `Handshake`")
         })?;
         Ok(Response::new(self.deployer.run(request.into_inner(), engine).await))
+    }
+
+    type RunPluginStream = hosted::Output;
+
+    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<hosted::Output> {
+        Ok(Response::new(hosted::start(request.into_inner(), Arc::clone(&self.deployer))))
     }
 
     async fn cancel(&self, _: Request<()>) -> Answer<()> {

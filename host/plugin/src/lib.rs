@@ -2,6 +2,7 @@
 
 mod arguments;
 mod deploy;
+mod hosted;
 mod install;
 mod language;
 mod live;

@@ -9,8 +9,9 @@ use serde_json::{Map, Value};
 use crate::ProjectError;
 use crate::options::resolve;
 
-/// In the order that Pulumi tries them. JSON is also YAML, so one parser serves.
-const NAMES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+/// A program's, in the order that Pulumi tries them, then a provider's and a policy pack's. JSON is also YAML, so one
+/// parser serves.
+const NAMES: [&str; 5] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml", "PulumiPlugin.yaml", "PulumiPolicy.yaml"];
 
 /// The keys that say how to build the program. The others are the engine's to check.
 #[derive(Default, Deserialize)]
