@@ -9,8 +9,10 @@ use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorSet};
 
 /// Messages that carry a resource's options, of which none may go missing unnoticed.
-const COMPLETE: [&str; 7] = [
+const COMPLETE: [&str; 9] = [
     "RegisterResourceRequest",
+    "ConstructRequest",
+    "AnalyzerResourceOptions",
     "TransformResourceOptions",
     "TransformInvokeOptions",
     "ResourceOptions",
