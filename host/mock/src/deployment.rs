@@ -1,5 +1,7 @@
 //! The record of one deployment.
 
+use std::collections::BTreeMap;
+
 use wardian_proto::{LogRequest, Request};
 
 use crate::{State, urn};
@@ -37,6 +39,8 @@ pub struct Deployment {
     /// For a preview, the state that it foresees.
     pub foreseen: Option<State>,
     pub steps: Vec<Step>,
+    /// The former URN of each resource that an alias found, by its new one.
+    pub renamed: BTreeMap<String, String>,
     /// The engine received `SignalAndWaitForShutdown`.
     pub signalled: bool,
     /// The engine started to delete what the program had not registered, whether or not there was any.

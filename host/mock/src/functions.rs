@@ -12,7 +12,7 @@ use wardian_value::{Node, Value};
 use crate::mock::{Lock, refusal};
 use crate::properties::{self, Accepts, of};
 use crate::transforms::Invocation;
-use crate::{Mock, Properties, urn};
+use crate::{Mock, Properties, stand_in, urn};
 
 impl Mock {
     pub(crate) fn serve_invoke(&mut self, ticket: u64, request: ResourceInvokeRequest) {
@@ -58,7 +58,7 @@ impl Mock {
             call.arguments.values().flat_map(|value| self.inline_dependencies(value)).collect();
         let unresolved = |urn| self.ledger.entries.get(urn).is_some_and(|entry| entry.unresolved);
         if request.depends_on.iter().chain(&inline).any(unresolved) {
-            return Ok(ResourceInvokeResponse { unknown: true, ..ResourceInvokeResponse::default() });
+            return Ok(unknown());
         }
 
         let failed = |problem: &str| refusal(format!("invocation of {} returned an error: {problem}", call.token));
@@ -69,13 +69,22 @@ impl Mock {
             "pulumi:pulumi:getResource" => {
                 resources = true;
                 let urn = properties::text(&arguments, "urn").unwrap_or_default();
-                let resource = self.ledger.settled(urn).ok_or_else(|| failed(&format!("unknown resource {urn}")))?;
+                let resource = match self.ledger.settled(urn) {
+                    Some(resource) => resource,
+                    // It is the child of a remote component, which was not built.
+                    None if self.setup.stand_in.is_some() => return Ok(unknown()),
+                    None => return Err(failed(&format!("unknown resource {urn}"))),
+                };
                 of([
                     ("urn", urn.into()),
                     ("id", resource.id.as_str().into()),
                     ("provider", resource.provider.as_str().into()),
                     ("state", Value::map(resource.outputs.clone())),
                 ])
+            }
+            token if let Some(stand_in) = &self.setup.stand_in => {
+                let Some(results) = stand_in::call(&**stand_in, token, arguments)? else { return Ok(unknown()) };
+                results
             }
             "test:index:fail" => return Err(failed("failed on purpose")),
             "test:index:reject" => {
@@ -99,13 +108,24 @@ impl Mock {
         if let Some(receiver) = arguments.remove("__self__")
             && let Node::Reference(receiver) = receiver.view().unmarked().root()
             && request.provider.is_empty()
+            && self.setup.stand_in.is_none()
             && !self.ledger.entries.contains_key(&receiver.urn)
         {
             return Err(refusal(format!("unknown resource {}", receiver.urn)));
         }
         let mut response = CallResponse::default();
         let mut results = Properties::new();
-        if !self.instance(&request.provider).map_err(refusal)?.configured {
+        if let Some(stand_in) = &self.setup.stand_in {
+            match stand_in::call(
+                &**stand_in,
+                &request.tok,
+                properties::without_dependencies(std::mem::take(&mut arguments)),
+            )? {
+                Some(found) => results = found,
+                // A method's own response cannot say that all of it is unknown. The run takes either kind.
+                None => return Ok(Response::Invoke(unknown())),
+            }
+        } else if !self.instance(&request.provider).map_err(refusal)?.configured {
             arguments.clear();
         } else if request.tok == "test:index:Remote/shout" {
             arguments.retain(|key, _| key == "text");
@@ -129,6 +149,10 @@ impl Mock {
             Some(self.encode(results, Accepts { secrets: true, resources: true, bytes, output_values })?);
         Ok(Response::Call(response))
     }
+}
+
+fn unknown() -> ResourceInvokeResponse {
+    ResourceInvokeResponse { unknown: true, ..ResourceInvokeResponse::default() }
 }
 
 fn shout(text: &Value) -> Value {

@@ -6,11 +6,13 @@
 //!
 //! It knows `pulumi:index:Stash`, stack references, explicit providers and the package `test`, whose twin for the real
 //! CLI is `tests/tools/pulumi/provider`. Any other resource is an Echo, whose outputs are its inputs, and any other
-//! function returns its arguments. The tests in `tests/engine` hold the mock to the real engine.
+//! function returns its arguments. The tests in `tests/engine` hold the mock to the real engine. A [`StandIn`]
+//! takes the place of all those providers.
 //!
 //! These are left to the real CLI:
 //!
-//! - State migrations, which the mock refuses as an older engine does, and refreshes.
+//! - State migrations, which the mock refuses as an older engine does or, given the feature, never calls; and
+//!   refreshes.
 //! - Default providers as resources. A resource that uses one has an empty `provider`.
 //! - `test:index:Tagger`, and the files `started` and `until` of a Slow.
 //! - Paths below the top level in `ignoreChanges` and `replaceOnChanges`, the content of an asset's file in a
@@ -32,6 +34,7 @@ mod reads;
 mod registration;
 mod remote;
 mod setup;
+mod stand_in;
 mod state;
 mod steps;
 mod transforms;
@@ -44,4 +47,5 @@ pub use link::{Hold, MockLink};
 pub use mock::{Action, Mock};
 pub use properties::Properties;
 pub use setup::{Operation, Placement, Setup};
+pub use stand_in::StandIn;
 pub use state::{Resource, State};

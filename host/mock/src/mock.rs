@@ -205,6 +205,8 @@ impl Mock {
                 self.record.logs.push(log);
                 Ok(Response::Done)
             }
+            #[allow(unreachable_patterns)]
+            _ => Ok(Response::Done),
         };
         self.reply(ticket, reply);
     }

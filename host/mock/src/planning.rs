@@ -86,6 +86,9 @@ impl Mock {
                 return Err(format!("Duplicate resource alias '{}' applied to '{}'", old.resource.urn, new.urn));
             }
             old.fate = Fate::Kept;
+            if old.resource.urn != new.urn {
+                self.record.renamed.insert(new.urn.clone(), old.resource.urn.clone());
+            }
         }
         let entry = Entry { custom: new.custom, parent: new.parent.clone(), legacy, old, ..Entry::default() };
         ledger.entries.insert(new.urn.clone(), entry);
@@ -134,7 +137,7 @@ impl Mock {
                 }
                 Op::Replace
             }
-            Some(old) if old.inputs != new.inputs || old.incomplete => Op::Update,
+            Some(old) if self.differs("*", new, old) || old.incomplete => Op::Update,
             Some(_) => return Ok(Plan::Keep),
         };
         Ok(Plan::Change(op, provider))
@@ -157,12 +160,19 @@ impl Mock {
             (Some(new), Some(old)) => new != old,
             _ => false,
         };
-        let differs =
-            |key: &str| if key == "*" { new.inputs != old.inputs } else { new.inputs.get(key) != old.inputs.get(key) };
         triggered
-            || new.kind == providers::GEN && differs("*")
-            || new.replace_on_changes.iter().any(|key| differs(key))
+            || new.kind == providers::GEN && self.setup.stand_in.is_none() && self.differs("*", new, old)
+            || new.replace_on_changes.iter().any(|key| self.differs(key, new, old))
             || new.replace_with.iter().chain([&new.deleted_with]).any(is_replaced)
+    }
+
+    /// Whether an input has changed, or for `*` any of them.
+    fn differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
+        let differs = |key: &str| match &self.setup.stand_in {
+            Some(stand_in) => stand_in.differs(key, new, old),
+            None => new.inputs.get(key) != old.inputs.get(key),
+        };
+        if key == "*" { new.inputs.keys().chain(old.inputs.keys()).any(|key| differs(key)) } else { differs(key) }
     }
 
     /// Stores the result of a step that succeeded.
@@ -185,7 +195,9 @@ impl Mock {
             return self.give_up(&settled.urn, problem);
         }
         if !self.ledger.entries.get(&settled.urn).is_some_and(|entry| entry.custom) {
-            settled.outputs.clear();
+            if !self.ledger.settled(&settled.urn).is_some_and(|stored| stored.remote) {
+                settled.outputs.clear();
+            }
         } else if settled.id.is_empty() {
             self.ledger.mark_unresolved(&settled.urn);
         }

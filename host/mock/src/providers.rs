@@ -10,7 +10,7 @@ use crate::mock::refusal;
 use crate::properties::{self, of};
 use crate::{Mock, Placement, Properties, Resource, Setup, urn};
 
-const STASH: &str = "pulumi:index:Stash";
+pub(crate) const STASH: &str = "pulumi:index:Stash";
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 pub(crate) const GEN: &str = "test:index:Gen";
 const SLOW: &str = "test:index:Slow";

@@ -11,7 +11,7 @@ use crate::ledger::{Legacy, Standing};
 use crate::mock::{Lock, refusal};
 use crate::properties::{self, Accepts};
 use crate::registration::{Answer, Settled, check_type, check_urns};
-use crate::{Mock, Op, Properties, Resource, urn};
+use crate::{Mock, Op, Properties, Resource, stand_in, urn};
 
 impl Mock {
     pub(crate) fn serve_read(&mut self, ticket: u64, request: ReadResourceRequest, sabotaged: bool) {
@@ -81,9 +81,15 @@ impl Mock {
 
         let is_new =
             |urn| self.ledger.entries.get(urn).is_some_and(|entry| matches!(entry.op, Some(Op::Create | Op::Replace)));
-        let unknown = resource.id == UNKNOWN || self.setup.is_preview() && resource.dependencies.iter().any(is_new);
+        let mut unknown = resource.id == UNKNOWN || self.setup.is_preview() && resource.dependencies.iter().any(is_new);
         if unknown {
             resource.id.clear();
+        } else if let Some(stand_in) = &self.setup.stand_in {
+            match stand_in.read(&resource, old.map(|old| self.ledger.at(old))) {
+                Ok(Some(outputs)) => resource.outputs = outputs,
+                Ok(None) => unknown = true,
+                Err(problem) => return self.fail_step(resource, problem, answer),
+            }
         } else {
             match self.look_up(&resource.provider, &resource.kind, &resource.id, &resource.inputs) {
                 Ok(Some(outputs)) => resource.outputs = outputs,
@@ -105,6 +111,9 @@ impl Mock {
             return Ok(Response::Exists(ExistsResourceResponse { exists: false, unknown: true }));
         }
         let given = properties::without_dependencies(self.decode(request.properties.as_ref())?);
+        if let Some(stand_in) = &self.setup.stand_in {
+            return stand_in::exists(&**stand_in, &request.r#type, &request.id, given);
+        }
         let found = self.look_up(&request.provider, &request.r#type, &request.id, &given);
         let found = found.map_err(|problem| refusal(format!("reading resource '{}': {problem}", request.id)))?;
         let unknown = found.as_ref().is_some_and(Properties::is_empty);

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use wardian_proto::register_resource_response::PropertyDependencies;
 use wardian_proto::{
-    Alias, CallError, Callback, RegisterResourceRequest, RegisterResourceResponse, Response, Result as Verdict,
-    StatusCode, TransformResourceOptions, alias,
+    Alias, CallError, Callback, RegisterResourceRequest, RegisterResourceResponse, ResourceMonitorFeature as Feature,
+    Response, Result as Verdict, StatusCode, TransformResourceOptions, alias,
 };
 use wardian_value::Node;
 
@@ -93,7 +93,7 @@ impl Mock {
     }
 
     fn draft(&mut self, request: RegisterResourceRequest, sabotaged: bool) -> Result<Draft, CallError> {
-        if !request.state_migrations.is_empty() {
+        if !request.state_migrations.is_empty() && !self.setup.features.contains(&Feature::StateMigrations) {
             return Err(refusal_with(StatusCode::FailedPrecondition, "the mock engine has no state migrations"));
         }
         check_urns(Some(&request.parent).filter(|parent| !parent.is_empty()), "parent")?;
@@ -186,7 +186,7 @@ impl Mock {
                 }
             }
             mock.gather_dependencies(&mut draft);
-            if draft.remote {
+            if draft.remote && mock.setup.stand_in.is_none() {
                 return mock.construct(draft, answer);
             }
             match mock.goal(draft, lineage) {
@@ -240,6 +240,7 @@ impl Mock {
             kind: draft.kind,
             name: draft.name,
             custom: draft.custom,
+            remote: draft.remote,
             parent: draft.parent,
             provider,
             inputs,

@@ -1,10 +1,11 @@
 //! What a deployment is asked to do, and how the engine should behave in it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use wardian_proto::{ResourceMonitorFeature as Feature, UNKNOWN};
 
-use crate::{Delays, Fault, Properties, urn};
+use crate::{Delays, Fault, Properties, StandIn, urn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -45,6 +46,7 @@ pub struct Setup {
     pub targets: Vec<String>,
     pub excludes: Vec<String>,
 
+    pub stand_in: Option<Arc<dyn StandIn>>,
     /// The outputs of other stacks, by `organization/project/stack`.
     pub stacks: BTreeMap<String, Properties>,
     /// The one of [`wardian_proto::UNKNOWN_MARKERS`] that is sent for every unknown.
@@ -74,6 +76,7 @@ impl Default for Setup {
             continue_on_error: false,
             targets: Vec::new(),
             excludes: Vec::new(),
+            stand_in: None,
             stacks: BTreeMap::new(),
             marker: UNKNOWN,
             placement: Placement::Bare,
@@ -104,6 +107,13 @@ const FEATURE_NAMES: [(&str, Feature); 13] = [
 ];
 
 impl Setup {
+    /// A deployment of a real program, by an engine that has every feature and goes on after an error to find the next.
+    pub fn with_stand_in(stand_in: Arc<dyn StandIn>) -> Self {
+        let mut setup = Self { stand_in: Some(stand_in), continue_on_error: true, ..Self::default() };
+        setup.features.push(Feature::StateMigrations);
+        setup
+    }
+
     pub fn is_preview(&self) -> bool {
         self.operation == Operation::Preview
     }

@@ -20,6 +20,8 @@ pub struct Resource {
     pub kind: String,
     pub name: String,
     pub custom: bool,
+    /// It is a component that a provider builds. Only a [`StandIn`](crate::StandIn)'s is marked so.
+    pub remote: bool,
     /// Empty for a component.
     pub id: String,
     pub parent: String,
@@ -68,7 +70,7 @@ impl Resource {
         self.kind == urn::ROOT_TYPE
     }
 
-    pub(crate) fn is_provider(&self) -> bool {
+    pub fn is_provider(&self) -> bool {
         urn::provided_package(&self.kind).is_some()
     }
 

@@ -7,9 +7,9 @@ use crate::faults::INJECTED;
 use crate::hooks::{Moment, Subject};
 use crate::ledger::Standing;
 use crate::mock::Lock;
-use crate::providers::{self, Instance};
+use crate::providers::{self, Instance, STASH};
 use crate::registration::{Answer, Settled, check_urns};
-use crate::{Mock, Op, Properties, Resource, properties};
+use crate::{Mock, Op, Properties, Resource, properties, stand_in};
 
 /// How often the engine tries a step, however long its error hooks ask for more.
 const MOST_ATTEMPTS: usize = 100;
@@ -103,6 +103,10 @@ impl Mock {
         }
         let (preview, old) = (self.setup.is_preview(), change.updated().map(|old| self.ledger.at(old)));
         let resource = &mut change.resource;
+        let provided = resource.remote || resource.custom && !resource.is_provider() && resource.kind != STASH;
+        if let Some(stand_in) = self.setup.stand_in.as_deref().filter(|_| provided) {
+            return stand_in::write(stand_in, resource, old, change.op == Op::Import, preview);
+        }
         if change.op == Op::Import {
             let found = change.provider.read(&self.setup, &resource.kind, &resource.import_id, &resource.inputs)?;
             resource.outputs = found.ok_or_else(|| format!("resource '{}' does not exist", resource.import_id))?;
@@ -129,7 +133,7 @@ impl Mock {
         let Change { op, resource, answer, .. } = change;
         match result {
             Ok(()) => {
-                let created = op != Op::Update && !self.setup.is_preview();
+                let created = op != Op::Update && !self.setup.is_preview() && self.setup.stand_in.is_none();
                 let took = if created { providers::creation_time(&resource) } else { Default::default() };
                 let settled = Settled { took, ..self.complete(resource, op) };
                 self.settle(settled, answer);

@@ -94,6 +94,8 @@ impl Schedule {
                     self.under_way.retain(|it| !matches!(it, Message::Timer(id) if *id == timer))
                 }
                 Command::Finish(verdict) => return Some(verdict),
+                #[allow(unreachable_patterns)]
+                _ => {}
             }
         }
         while let Some(action) = self.mock.next_action() {
