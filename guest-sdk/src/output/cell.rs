@@ -11,6 +11,7 @@ use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::{self, TaskKind};
 use crate::data::Data;
+use crate::error::misuse;
 use crate::executor::{self, Activity, Call, Scope, Site};
 
 /// What a value carries besides itself.
@@ -129,6 +130,8 @@ pub(crate) struct Header {
     pub source: cell::Cell<Source>,
     /// The engine's callback in which it was made.
     pub call: Option<Call>,
+    /// What its value was read from, if that holds bytes which no `String` can. It can then only be passed on.
+    pub verbatim: OnceCell<Data>,
     settled: cell::Cell<bool>,
     wakers: RefCell<Vec<Waker>>,
 }
@@ -136,6 +139,13 @@ pub(crate) struct Header {
 impl Header {
     pub fn is_settled(&self) -> bool {
         self.settled.get()
+    }
+
+    /// Fails for a value that can only be passed on.
+    pub fn check_readable(&self, site: Site) -> Result<(), Failure> {
+        const PROBLEM: &str = "this output holds bytes that are not UTF-8, so it cannot be read as a `String`\n\
+                               help: pass it on as it is, or read it with `.as_ref().output::<ByteString>(name)`";
+        self.verbatim.get().map_or(Ok(()), |_| Err(misuse(PROBLEM, site)))
     }
 
     pub fn wake_when_settled(&self, waker: &Waker) {
@@ -203,6 +213,9 @@ pub(crate) trait Pending: Watched {
 impl<T: Serialize> Pending for Cell<T> {
     fn to_data(&self) -> Option<Data> {
         let Settled { value, marks } = self.value.get()?;
+        if let Some(data) = self.header.verbatim.get() {
+            return Some(data.clone().marked(marks));
+        }
         Some(value.as_ref().map_or_else(|absence| Data::Absent(absence.clone()), Data::from_input).marked(marks))
     }
 }
@@ -210,7 +223,8 @@ impl<T: Serialize> Pending for Cell<T> {
 impl<T: 'static> Output<T> {
     pub(crate) fn unsettled(source: Source) -> Self {
         let (source, call) = (source.into(), Scope::current().call);
-        let header = Header { source, call, settled: false.into(), wakers: RefCell::default() };
+        let header =
+            Header { source, call, verbatim: OnceCell::new(), settled: false.into(), wakers: RefCell::default() };
         Self(Rc::new(Cell { header, value: OnceCell::new() }))
     }
 
@@ -261,7 +275,10 @@ impl<T: 'static> Output<T> {
         }
         loop {
             match self.peek() {
-                Some(settled) => return read(settled),
+                Some(settled) => match self.0.header.check_readable(site) {
+                    Ok(()) => return read(settled),
+                    Err(failure) => return read(&Settled::failed(failure)),
+                },
                 None => Waiting::for_one(self.watched(), label, Some(site)).await,
             }
         }

@@ -80,6 +80,9 @@ pub(super) fn join<T: 'static>(
         }
         let label: Rc<str> = "".into();
         Waiting::for_all(parts.iter().map(|part| (part.clone(), label.clone())).collect()).await;
+        if let Err(failure) = parts.iter().try_for_each(|part| part.header().check_readable(activity.site)) {
+            return Settled::failed(failure);
+        }
         let outlines: Vec<_> = parts.iter().filter_map(|part| part.outline()).collect();
         let absences = outlines.iter().filter_map(|outline| outline.value.as_ref().err());
         let value = match absences.min_by_key(|absence| matches!(absence, Absence::Unknown(_))) {

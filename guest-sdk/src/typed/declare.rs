@@ -132,7 +132,7 @@ impl Call {
         Self { invoke: self.invoke.options(set), ..self }
     }
 
-    /// Makes the call, whose result is an object or a map.
+    /// Makes the call, whose result is an object.
     pub fn finish(self) -> Part {
         Part::result(self.token, self.invoke.inputs(self.inputs).submit())
     }

@@ -1,5 +1,6 @@
 //! A place in the engine's reply. It is read from the reply itself, so it is unknown or secret only if that place is.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
@@ -20,6 +21,8 @@ pub struct Part {
     path: Vec<Step>,
     /// Whether the schema requires the output that the path starts at. The first type that is asked for decides.
     is_required: Option<bool>,
+    /// Whether the schema calls it secret. The engine cannot mark what a provider leaves out of a preview.
+    is_secret: bool,
 }
 
 #[derive(Clone)]
@@ -38,11 +41,19 @@ enum Step {
 
 impl Part {
     pub fn of(resource: &Resource, output: &str) -> Self {
-        Self { whole: Whole::Outputs(resource.clone()), path: vec![Step::Key(output.into())], is_required: None }
+        Self::all_of(Whole::Outputs(resource.clone())).field(output)
     }
 
     pub(super) fn result(token: &'static str, reply: Output<Data>) -> Self {
-        Self { whole: Whole::Result(token, reply), path: Vec::new(), is_required: None }
+        Self::all_of(Whole::Result(token, reply))
+    }
+
+    fn all_of(whole: Whole) -> Self {
+        Self { whole, path: Vec::new(), is_required: None, is_secret: false }
+    }
+
+    pub fn secret(self) -> Self {
+        Self { is_secret: true, ..self }
     }
 
     pub fn field(&self, key: &str) -> Self {
@@ -82,27 +93,33 @@ impl Part {
             Whole::Outputs(resource) => resource.reply(),
             Whole::Result(_, reply) => reply.clone(),
         };
-        Output::from_task(Activity { kind: TaskKind::Relay, site }, async move {
+        let output = Output::unsettled(Source::Constant);
+        let cell = output.watched();
+        output.settle_by(Activity { kind: TaskKind::Relay, site }, async move {
             let read = |reply: &Settled<Data>| match &reply.value {
-                Ok(data) => self.read(data, site).marked(&reply.marks),
+                Ok(data) => self.read(data, &cell.header().verbatim, site).marked(&reply.marks),
                 Err(absence) => Settled { value: Err(absence.clone()), marks: reply.marks.clone() },
             };
             reply.with_settled(&self.label(), site, read).await
-        })
+        });
+        output
     }
 
-    fn read<T: DeserializeOwned>(&self, reply: &Data, site: Site) -> Settled<T> {
+    fn read<T: DeserializeOwned>(&self, reply: &Data, verbatim: &OnceCell<Data>, site: Site) -> Settled<T> {
         let (data, Settled { value, marks }) = self.find(reply);
         let value = value.and_then(|()| {
-            read_tolerantly(data.unwrap_or(&Data::Null))
-                .map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
+            let data = data.unwrap_or(&Data::Null);
+            // Pulumi's strings may hold any bytes. Nothing can look at the value that stands in for those.
+            let stand_in = |_| read_tolerantly(&without_bytes(data)).inspect(|_| drop(verbatim.set(data.clone())));
+            let value = read_tolerantly(data).or_else(stand_in);
+            value.map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
         });
         Settled { value, marks }
     }
 
     /// The data at this place, if there is any, with its marks and the reason why it cannot be read.
     fn find<'a>(&self, reply: &'a Data) -> (Option<&'a Data>, Settled<()>) {
-        let mut marks = Marks::default();
+        let mut marks = Marks { secret: self.is_secret, ..Marks::default() };
         let (mut data, mut is_pending) = (Some(reply), false);
         if let Whole::Outputs(resource) = &self.whole {
             marks.dependencies.extend(resource.entity());
@@ -161,6 +178,22 @@ impl Part {
             (Whole::Result(token, _), place) => format!("`{place}` in the result of `{token}`"),
         }
     }
+}
+
+/// A copy with an empty string for each byte string.
+fn without_bytes(data: &Data) -> Data {
+    let mut copy = data.clone();
+    let mut pending = vec![&mut copy];
+    while let Some(data) = pending.pop() {
+        match data {
+            Data::Bytes(_) => *data = Data::Text(String::new()),
+            Data::List(items) => pending.extend(items),
+            Data::Map(map) => pending.extend(map.0.values_mut()),
+            Data::Marked(_, inner) => pending.push(inner),
+            _ => {}
+        }
+    }
+    copy
 }
 
 impl Step {

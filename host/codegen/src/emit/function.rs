@@ -4,7 +4,7 @@ use super::builder::Product;
 use super::literal;
 use super::source::{Source, put};
 use crate::naming;
-use crate::schema::{Function, Kind, Returns, Type};
+use crate::schema::{Function, Kind, Returns};
 
 impl<'a> Source<'a> {
     /// The name by which a program knows the item.
@@ -36,7 +36,7 @@ impl<'a> Source<'a> {
                 (format!("{}<{result}>", self.typed("Structured")), "self.0.finish().structured()".into())
             }
             Returns::Value(of) => {
-                let is_whole = matches!(of, Type::Map(_)) || matches!(self.kind_of(of), Some(Kind::Object(_)));
+                let is_whole = matches!(self.kind_of(of), Some(Kind::Object(_)));
                 let (returns, finish) = self.eventual_type(of, true);
                 (returns, format!("self.0.finish(){}.{finish}()", if is_whole { "" } else { ".only()" }))
             }

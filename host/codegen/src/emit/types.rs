@@ -81,7 +81,7 @@ impl<'a> Source<'a> {
             source.docs(&property.docs, &[]);
             source.capturing_caller();
             let (returns, finish) = source.eventual_type(&property.of, property.required);
-            let body = format!("{}.{finish}()", part(source));
+            let body = format!("{}{}.{finish}()", part(source), if property.secret { ".secret()" } else { "" });
             source.function_of(&format!("pub fn {name}"), &["&self"], &returns, &[body]);
         });
     }
