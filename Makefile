@@ -1,22 +1,29 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test lint demo install simulate
+.PHONY: help setup test conformance lint demo install simulate fuzz
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo       deploy two examples on a local backend, with no account'
-	@echo 'make test       set up, then run every test'
-	@echo 'make lint       check formatting, clippy and go vet'
-	@echo 'make install    put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
-	@echo 'make simulate   run a million simulated cases'
-	@echo 'make setup      build the pinned tools that the tests use'
+	@echo 'make demo         deploy two examples on a local backend, with no account'
+	@echo 'make test         set up, then run every test'
+	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
+	@echo 'make lint         check formatting, clippy and go vet'
+	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
+	@echo 'make simulate     run a million simulated cases'
+	@echo 'make fuzz         run each fuzz target for ten minutes'
+	@echo 'make setup        build the pinned tools that the tests use'
 
 setup:
 	@bash tests/tools/setup.sh
 
 test: setup
 	@bash tests/tools/cargo.sh test --workspace --locked
+
+# Make would expand a `$` in the pattern.
+conformance: export override FILTER := $(value FILTER)
+conformance:
+	@bash tests/tools/conformance.sh
 
 lint:
 	@bash tests/tools/lint.sh
@@ -30,3 +37,6 @@ install:
 simulate:
 	@bash tests/tools/setup.sh rust
 	@WARDIAN_SIMULATE=1000000 bash tests/tools/cargo.sh test --release --locked -p wardian-simulation -- --nocapture
+
+fuzz:
+	@bash tests/fuzz/run.sh

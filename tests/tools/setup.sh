@@ -26,11 +26,18 @@ go_recipe() {
         awk '$1 == "github.com/pulumi/pulumi/pkg/v3" { print $2 }' "$module/go.mod"
       )"
       ;;
+    pulumi-test-language) package=github.com/pulumi/pulumi/pkg/v3/testing/pulumi-test-language ;;
+    conformance-stub) package=./stub ;;
     pulumi-descriptors) package=./descriptors ;;
     pulumi-go-pki) package=./pki ;;
+    pulumi-go-tagged) package=./tagged ;;
     pulumi-resource-test) package=./provider ;;
     pulumi-resource-terraform-provider)
       module=tests/tools/bridge package=github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
+      ;;
+    pulumi-converter-yaml)
+      # The bridge's module has all that this depends on, so the two share most of a build.
+      module=tests/tools/bridge package=github.com/pulumi/pulumi-yaml/cmd/pulumi-converter-yaml
       ;;
     *) return 1 ;;
   esac
@@ -123,7 +130,8 @@ install_tool() {
 
 if (($# == 0)); then
   set -- openssl wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors pulumi-resource-test \
-    pulumi-go-pki pulumi-resource-terraform-provider kubernetes-schema cargo-component
+    pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub pulumi-resource-terraform-provider \
+    pulumi-converter-yaml kubernetes-schema cargo-component
 fi
 
 needs=(rust)

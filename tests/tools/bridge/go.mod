@@ -218,4 +218,7 @@ require (
 
 replace github.com/hashicorp/terraform-plugin-sdk/v2 => github.com/pulumi/terraform-plugin-sdk/v2 v2.0.0-20250923233607-7f1981c8674a
 
-tool github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
+tool (
+	github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
+	github.com/pulumi/pulumi-yaml/cmd/pulumi-converter-yaml
+)
