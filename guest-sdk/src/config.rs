@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 
 use crate::boundary::{host, wit};
 use crate::data::{Data, Text};
-use crate::output::{Marks, Settled};
+use crate::output::{Absence, Marks, Settled};
 use crate::{Error, Output, Result};
 
 /// The stack's configuration.
@@ -43,6 +43,10 @@ impl Config {
     #[track_caller]
     pub fn get_secret<T: DeserializeOwned + 'static>(&self, key: &str) -> Result<Option<Output<T>>> {
         let (key, Some(setting)) = self.lookup(key) else { return Ok(None) };
+        // A check of the program has no key to decrypt it with.
+        if matches!(setting.parsed.as_deref(), Some([wit::Node::Unknown])) {
+            return Ok(Some(Output::constant(Settled { value: Err(Absence::Unknown(None)), marks: Marks::secret() })));
+        }
         host()
             .conceal(setting.parsed.iter().flatten().cloned().chain([wit::Node::Text(setting.text.clone())]).collect());
         let value = parse(&key, setting)?;

@@ -23,7 +23,9 @@ pub(super) fn special(index: usize) -> Option<Value> {
 }
 
 /// The data must have no part without a value.
-pub(super) fn from_data<T: DeserializeOwned>(data: &Data) -> Result<T, Mismatch> {
+pub(super) fn from_data<'de, T: DeserializeOwned>(
+    data: impl Deserializer<'de, Error = Mismatch>,
+) -> Result<T, Mismatch> {
     let before = SPECIALS.with_borrow(Vec::len);
     let result = T::deserialize(data);
     SPECIALS.with_borrow_mut(|specials| specials.truncate(before));

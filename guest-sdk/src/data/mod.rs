@@ -1,6 +1,7 @@
 //! Values as they travel: into inputs through serde, across the boundary as nodes, and out of replies through serde.
 
 mod de;
+mod dynamic;
 mod nodes;
 mod properties;
 mod ser;

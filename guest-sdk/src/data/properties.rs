@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
-use super::{Data, Gathering, smuggle};
-use crate::boundary::wit::TaskKind;
-use crate::executor::Activity;
-use crate::output::{Absence, Settled};
+use super::{Data, smuggle};
+use crate::output::Settled;
 use crate::{Error, Output, Result};
 
 /// A map whose values may each be of a different type, and may be outputs. [`object!`](crate::object) writes one out.
@@ -79,14 +77,7 @@ impl Properties {
     /// Reads an entry as an output, with its secrecy and dependencies. One that is not there is null.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self, key: &str) -> Output<T> {
-        let (mut data, what) = (self.0.get(key).cloned().unwrap_or_default(), format!("`{key}`"));
-        let activity = Activity::here(TaskKind::Relay);
-        Output::from_task(activity, async move {
-            match Gathering::complete(activity.site, |pass| pass.whole(&mut data, String::new)).await {
-                Ok(()) => data.decode_or_fail(|| what, activity.site),
-                Err(failure) => Settled::unmarked(Err(Absence::Failed(failure))),
-            }
-        })
+        self.0.get(key).cloned().unwrap_or_default().gathered(format!("`{key}`"))
     }
 
     /// The map under a key, to change in place. It is made if it is missing, and keeps its secrecy and dependencies.

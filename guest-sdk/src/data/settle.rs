@@ -2,10 +2,43 @@
 
 use std::rc::Rc;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use super::Data;
+use crate::Output;
+use crate::boundary::wit::TaskKind;
 use crate::error::misuse;
-use crate::executor::Site;
-use crate::output::{Absence, Failure, Waiting, Watched, check_listed};
+use crate::executor::{Activity, Site};
+use crate::output::{Absence, Failure, Settled, Waiting, Watched, check_listed};
+
+impl<T: DeserializeOwned + 'static> Output<T> {
+    /// Waits for every output in a list, a map or a struct, at any depth, and reads the whole as any type that it fits.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// # let bucket = Output::new("logs");
+    /// let policy = Output::<Value>::gather(object! { "Effect" => "Allow", "Resource" => [&bucket] });
+    /// ```
+    #[track_caller]
+    pub fn gather(parts: impl Serialize) -> Self {
+        Data::from_input(&parts).gathered("what is gathered".into())
+    }
+}
+
+impl Data {
+    /// This as one output, which a report calls `what`.
+    #[track_caller]
+    pub(super) fn gathered<T: DeserializeOwned + 'static>(mut self, what: String) -> Output<T> {
+        let activity = Activity::here(TaskKind::Relay);
+        Output::from_task(activity, async move {
+            match Gathering::complete(activity.site, |pass| pass.whole(&mut self, String::new)).await {
+                Ok(()) => self.decode_or_fail(|| what, activity.site),
+                Err(failure) => Settled::unmarked(Err(Absence::Failed(failure))),
+            }
+        })
+    }
+}
 
 /// One pass over some inputs.
 pub(crate) struct Gathering {

@@ -64,7 +64,11 @@ impl Serialize for Value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
             // Other serializers would write 3 as 3.0.
-            Value::Number(number) if *number == f64::from(*number as i32) => serializer.serialize_i32(*number as i32),
+            Value::Number(number)
+                if number.fract() == 0.0 && number.abs() <= (1_u64 << f64::MANTISSA_DIGITS) as f64 =>
+            {
+                serializer.serialize_i64(*number as i64)
+            }
             Value::Number(number) => serializer.serialize_f64(*number),
             Value::String(text) => serializer.serialize_str(text),
             Value::Bytes(bytes) => serializer.serialize_bytes(bytes),
@@ -191,4 +195,5 @@ macro_rules! value_from {
     )*};
 }
 
-value_from!(bool => Bool, i32 => Number, f64 => Number, &str => String, String => String, Asset => Asset, Archive => Archive);
+value_from!(bool => Bool, i32 => Number, f64 => Number, Asset => Asset, Archive => Archive);
+value_from!(&str => String, &String => String, String => String);

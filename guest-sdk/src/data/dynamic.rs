@@ -1,0 +1,95 @@
+//! Working on a [`Value`] whose type is not known until the program runs.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Data, Text, Value};
+use crate::{Context, Error, Result};
+
+impl Value {
+    /// Anything that holds no output, as a value. For what does, use [`Output::gather`](crate::Output::gather).
+    #[track_caller]
+    pub fn of(plain: impl Serialize) -> Result<Value> {
+        let (data, mut problem) = (Data::from_input(&plain), None);
+        data.walk(|part| match part {
+            Data::Invalid(reason) => problem = Some(reason.clone()),
+            Data::Pending(_) | Data::Marked(..) | Data::Absent(_) => {
+                problem = Some("it holds an output\nhelp: use `Output::gather`".into());
+            }
+            _ => {}
+        });
+        match problem.map_or_else(|| super::de::from_data(&data).map_err(|mismatch| mismatch.message), Err) {
+            Ok(value) => Ok(value),
+            Err(problem) => Err(Error::new(format_args!("this cannot be a `Value`: {problem}"))),
+        }
+    }
+
+    /// Reads this as any type that it fits. Strings, numbers and booleans convert to one another, as configuration does.
+    #[track_caller]
+    pub fn to<T: DeserializeOwned>(&self) -> Result<T> {
+        let data = Data::from_input(self);
+        match super::de::from_data(Text::part(&data)) {
+            Ok(value) => Ok(value),
+            Err(mismatch) => Err(Error::new(mismatch.about("this value"))),
+        }
+    }
+
+    /// The item of a list at an index, or of a map at a key.
+    pub fn get(&self, key: impl Into<Value>) -> Option<&Value> {
+        let key = key.into().as_key()?;
+        match self {
+            Value::List(items) => items.get(key.parse::<usize>().ok()?),
+            Value::Map(entries) => entries.get(&key),
+            _ => None,
+        }
+    }
+
+    /// Like [`get`](Self::get), for an item that must be there.
+    #[track_caller]
+    pub fn at(&self, key: impl Into<Value>) -> Result<&Value> {
+        let key = key.into();
+        self.get(&key).context(format_args!("this value has no item `{}`", key.as_key().unwrap_or_default()))
+    }
+
+    /// The items of a list with their indices, or of a map with their keys.
+    #[track_caller]
+    pub fn entries(&self) -> Result<Vec<(Value, Value)>> {
+        match self {
+            Value::List(items) => Ok((0_usize..).map(Value::from).zip(items.iter().cloned()).collect()),
+            Value::Map(entries) => Ok(entries.iter().map(|(key, item)| (key.into(), item.clone())).collect()),
+            _ => Err(Error::new("this value is neither a list nor a map")),
+        }
+    }
+
+    /// Whether this is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    fn as_key(&self) -> Option<String> {
+        match self {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+}
+
+impl From<&Value> for Value {
+    fn from(value: &Value) -> Self {
+        value.clone()
+    }
+}
+
+/// Beyond 2^53 it is rounded, since Pulumi's numbers are doubles.
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Value::Number(number as f64)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(number: usize) -> Self {
+        Value::Number(number as f64)
+    }
+}
