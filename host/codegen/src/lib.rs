@@ -4,8 +4,8 @@
 //! schema's text reaches those only through `naming::words`, `emit::literal` and `emit::docs`.
 
 mod emit;
-mod naming;
-mod schema;
+pub mod naming;
+pub mod schema;
 
 use std::collections::BTreeMap;
 

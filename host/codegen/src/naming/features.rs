@@ -12,7 +12,12 @@ use crate::schema::{Function, ItemId, Kind, Package, Type};
 /// types, of which a program uses a handful.
 const HEAVY: usize = 300;
 
-pub(crate) struct Selection {
+/// Whether a package turns all its features on by default. It then compiles whole in a few seconds.
+pub fn is_small(package: &Package) -> bool {
+    package.items.len() <= 150
+}
+
+pub struct Selection {
     /// By item.
     pub features: Vec<String>,
     heavy: Vec<bool>,

@@ -6,8 +6,9 @@ mod words;
 
 use std::collections::{HashMap, HashSet};
 
-pub(crate) use features::{Selection, module_feature};
-pub(crate) use words::{Words, distinct};
+pub(crate) use features::module_feature;
+pub use features::{Selection, is_small};
+pub use words::{Words, distinct};
 
 use crate::schema::{Case, Item, ItemId, Kind, Package, Property, Resource, Scalar};
 
@@ -26,7 +27,7 @@ const OF_OBJECTS: &[&str] = &["at", "clone", "into", "map", "new", "output", "th
 
 /// Where an item is in its crate.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Place {
+pub struct Place {
     pub module: Vec<String>,
     /// The item's own module, which holds its builders. Its parent re-exports the item.
     pub file: String,
@@ -42,7 +43,7 @@ impl Place {
 }
 
 /// The place of each item, by its ID.
-pub(crate) fn places(package: &Package) -> Vec<Place> {
+pub fn places(package: &Package) -> Vec<Place> {
     let items = &package.items;
     let mut places = vec![Place::default(); items.len()];
     let mut taken: HashMap<Vec<String>, HashSet<String>> = HashMap::new();
@@ -108,17 +109,17 @@ fn methods<'a>(names: impl Iterator<Item = &'a String>, reserved: &[&str]) -> Ve
 }
 
 /// The setters of a resource or a function.
-pub(crate) fn setters(inputs: &[Property]) -> Vec<String> {
+pub fn setters(inputs: &[Property]) -> Vec<String> {
     methods(inputs.iter().map(|it| &it.name), OF_BUILDERS)
 }
 
 /// The setters and the getters of an object.
-pub(crate) fn fields(fields: &[Property]) -> Vec<String> {
+pub fn fields(fields: &[Property]) -> Vec<String> {
     methods(fields.iter().map(|it| &it.name), OF_OBJECTS)
 }
 
 /// The getters of a resource's outputs, and then its methods.
-pub(crate) fn members(resource: &Resource) -> Vec<String> {
+pub fn members(resource: &Resource) -> Vec<String> {
     let names = resource.outputs.iter().map(|it| &it.name).chain(resource.methods.iter().map(|(name, _)| name));
     let id: &[&str] = if resource.is_component { &[] } else { &["id"] };
     methods(names, &[OF_RESOURCES, id].concat())
@@ -128,7 +129,7 @@ pub(crate) fn variants(names: &[String]) -> Vec<String> {
     distinct(&names.iter().map(String::as_str).collect::<Vec<_>>(), |words| words.pascal(&["Unlisted"]))
 }
 
-pub(crate) fn cases(cases: &[Case]) -> Vec<String> {
+pub fn cases(cases: &[Case]) -> Vec<String> {
     let name = |case: &Case| match (&case.name, &case.value) {
         (Some(text), _) | (None, Scalar::Text(text)) => text.clone(),
         (None, Scalar::Bool(flag)) => flag.to_string(),

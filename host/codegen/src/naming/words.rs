@@ -14,7 +14,7 @@ const KEYWORDS: &[&str] = &[
 
 /// A name as words of lower-case ASCII letters and digits. There is at least one.
 #[derive(Debug, Clone)]
-pub(crate) struct Words(Vec<String>);
+pub struct Words(Vec<String>);
 
 impl Words {
     pub fn of(name: &str) -> Self {
@@ -125,7 +125,7 @@ pub(crate) fn precedence(name: &str) -> (bool, &str) {
 }
 
 /// Spells names that share a scope so that they all differ, and returns them in the order given.
-pub(crate) fn distinct(names: &[&str], spell: impl Fn(&Words) -> String) -> Vec<String> {
+pub fn distinct(names: &[&str], spell: impl Fn(&Words) -> String) -> Vec<String> {
     let mut order: Vec<_> = (0..names.len()).collect();
     order.sort_by_cached_key(|index| precedence(names[*index]));
     let (mut taken, mut spelled) = (HashSet::new(), vec![String::new(); names.len()]);

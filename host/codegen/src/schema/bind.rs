@@ -155,7 +155,9 @@ impl Binder {
             let fields = self.properties(&returned, "properties", Some("required"))?;
             if fields.is_empty() { Returns::Nothing } else { Returns::Fields(fields) }
         };
-        Ok(Function { receiver, inputs, returns })
+        let positional = node.get("multiArgumentInputs")?.items()?;
+        let positional = positional.iter().map(|name| name.as_text().map(Into::into)).collect::<Result<_>>()?;
+        Ok(Function { receiver, inputs, positional, returns })
     }
 
     fn named_type(&mut self, node: &Node) -> Result<Kind> {

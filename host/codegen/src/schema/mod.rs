@@ -15,7 +15,7 @@ pub(crate) use replace::Replacements;
 #[derive(Debug, Clone)]
 pub struct Package {
     pub(crate) header: Header,
-    pub(crate) items: Vec<Item>,
+    pub items: Vec<Item>,
     pub(crate) index: HashMap<(Section, String), ItemId>,
     pub(crate) references: BTreeSet<Reference>,
     /// The tokens of what each language's SDK writes by hand, and no provider serves.
@@ -46,6 +46,21 @@ impl Package {
     /// The other packages whose types and resources it uses.
     pub fn references(&self) -> Vec<Reference> {
         self.references.iter().cloned().collect()
+    }
+
+    /// Whether a plugin of another name serves it.
+    pub fn is_parameterized(&self) -> bool {
+        self.header.plugin.parameterization.is_some() || self.header.plugin.extension.is_some()
+    }
+
+    /// The item with exactly this token.
+    pub fn find(&self, section: Section, token: &str) -> Option<ItemId> {
+        self.index.get(&(section, token.into())).copied()
+    }
+
+    /// Whether a token is that of something which no provider serves.
+    pub fn is_overlay(&self, token: &str) -> bool {
+        self.overlays.iter().any(|overlay| overlay == token)
     }
 
     /// The name of its generated crate, such as `pulumi-random`.
@@ -82,11 +97,11 @@ pub(crate) struct Parameters {
 }
 
 /// An index into `Package::items`.
-pub(crate) type ItemId = usize;
+pub type ItemId = usize;
 
 /// A token is unique only in its part of the schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Section {
+pub enum Section {
     Resources,
     Functions,
     Types,
@@ -94,7 +109,7 @@ pub(crate) enum Section {
 
 /// What gets a file of its own.
 #[derive(Debug, Clone)]
-pub(crate) struct Item {
+pub struct Item {
     pub token: String,
     /// Empty for the package's root.
     pub module: Vec<String>,
@@ -104,13 +119,13 @@ pub(crate) struct Item {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Docs {
+pub struct Docs {
     pub description: String,
     pub deprecation: Option<String>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Kind {
+pub enum Kind {
     Resource(Resource),
     Function(Function),
     Object(Vec<Property>),
@@ -121,7 +136,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Resource {
+pub struct Resource {
     pub is_component: bool,
     pub inputs: Vec<Property>,
     pub outputs: Vec<Property>,
@@ -132,35 +147,37 @@ pub(crate) struct Resource {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Function {
+pub struct Function {
     /// The resource whose method it is.
     pub receiver: Option<ItemId>,
     pub inputs: Vec<Property>,
+    /// The order of its inputs, if other languages pass them one by one.
+    pub positional: Vec<String>,
     pub returns: Returns,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Returns {
+pub enum Returns {
     Nothing,
     Fields(Vec<Property>),
     Value(Type),
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Enum {
+pub struct Enum {
     pub base: Type,
     pub cases: Vec<Case>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Case {
+pub struct Case {
     pub name: Option<String>,
     pub value: Scalar,
     pub docs: Docs,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Union {
+pub struct Union {
     pub members: Vec<Type>,
     pub discriminator: Option<String>,
     /// Each value of the discriminator, with the token or the name of its type.
@@ -168,7 +185,7 @@ pub(crate) struct Union {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Property {
+pub struct Property {
     pub name: String,
     pub docs: Docs,
     pub of: Type,
@@ -183,14 +200,14 @@ pub(crate) struct Property {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Scalar {
+pub enum Scalar {
     Bool(bool),
     Number(f64),
     Text(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Type {
+pub enum Type {
     Bool,
     Integer,
     Number,
