@@ -13,7 +13,7 @@ use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
 
 use crate::deploy::Deployer;
-use crate::{hosted, install, packages, program};
+use crate::{conversion, hosted, install, packages, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -52,6 +52,16 @@ impl Language {
             }
         }
         unshown
+    }
+
+    /// Like [`Language::warn`], for a response that can carry the warnings that are left.
+    async fn diagnose(&self, warnings: Vec<String>) -> Vec<Diagnostic> {
+        let diagnostic = |warning: String| Diagnostic {
+            severity: DiagnosticSeverity::DiagWarning.into(),
+            summary: Style::Pulumi.quote(&warning),
+            detail: String::new(),
+        };
+        self.warn(warnings).await.into_iter().map(diagnostic).collect()
     }
 }
 
@@ -112,26 +122,23 @@ impl LanguageRuntime for Language {
         request: Request<proto::GeneratePackageRequest>,
     ) -> Answer<proto::GeneratePackageResponse> {
         let warnings = packages::generate(request.into_inner()).await.map_err(refusal)?;
-        let diagnostics = self.warn(warnings).await.into_iter().map(|warning| Diagnostic {
-            severity: DiagnosticSeverity::DiagWarning.into(),
-            summary: Style::Pulumi.quote(&warning),
-            detail: String::new(),
-        });
-        Ok(Response::new(proto::GeneratePackageResponse { diagnostics: diagnostics.collect() }))
+        Ok(Response::new(proto::GeneratePackageResponse { diagnostics: self.diagnose(warnings).await }))
     }
 
     async fn generate_project(
         &self,
-        _: Request<proto::GenerateProjectRequest>,
+        request: Request<proto::GenerateProjectRequest>,
     ) -> Answer<proto::GenerateProjectResponse> {
-        Err(Status::unimplemented("GenerateProject"))
+        let warnings = conversion::project(request.into_inner()).await.map_err(refusal)?;
+        Ok(Response::new(proto::GenerateProjectResponse { diagnostics: self.diagnose(warnings).await }))
     }
 
     async fn generate_program(
         &self,
-        _: Request<proto::GenerateProgramRequest>,
+        request: Request<proto::GenerateProgramRequest>,
     ) -> Answer<proto::GenerateProgramResponse> {
-        Err(Status::unimplemented("GenerateProgram"))
+        let (source, warnings) = conversion::program(request.into_inner()).await.map_err(refusal)?;
+        Ok(Response::new(proto::GenerateProgramResponse { source, diagnostics: self.diagnose(warnings).await }))
     }
 
     async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {

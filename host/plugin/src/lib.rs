@@ -1,6 +1,7 @@
 //! The language plugin for `runtime: wasm`: the gRPC server that the Pulumi CLI starts to run a program.
 
 mod arguments;
+mod conversion;
 mod deploy;
 mod hosted;
 mod install;

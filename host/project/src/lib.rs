@@ -3,6 +3,7 @@
 //! It is internal to Wardian. This crate knows neither the sandbox nor the engine. It turns a folder into the path
 //! of a component.
 
+mod blueprint;
 mod build;
 mod cache;
 mod dependencies;
@@ -20,6 +21,7 @@ mod project_file;
 mod sdk;
 mod toolchain;
 
+pub use blueprint::{Blueprint, BlueprintError};
 pub use build::{BuildError, Built, Progress};
 pub use cache::cache_dir;
 pub use dependencies::Dependency;

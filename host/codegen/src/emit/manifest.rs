@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::modules::Tree;
 use super::{Context, literal};
 use crate::naming::module_feature;
-use crate::schema::{Parameters, Plugin, Type};
+use crate::schema::{Package, Parameters, Plugin, Type};
 
 /// A package with no more items than this compiles whole in a few seconds, and so needs no choosing.
 const SMALL: usize = 150;
@@ -141,4 +141,14 @@ static _RECORD: [u8; include_bytes!("../wardian-package.json").len()] = *include
         parameters(&plugin.parameterization),
         parameters(&plugin.extension),
     )
+}
+
+impl Package {
+    /// The folder in a project's `sdks` that the CLI gives its crate.
+    pub fn folder(&self) -> String {
+        match &self.header.namespace {
+            Some(namespace) => format!("{namespace}-{}", self.name()),
+            None => self.name().into(),
+        }
+    }
 }

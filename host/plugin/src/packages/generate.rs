@@ -23,7 +23,7 @@ pub(crate) async fn generate(request: GeneratePackageRequest) -> Result<Vec<Stri
         return Err("the Pulumi CLI did not say where to write the crate".into());
     }
     let (package, header) = parse(schema).await?;
-    if local && header.folder() == SDK_FOLDER {
+    if local && package.folder() == SDK_FOLDER {
         return Err(format!("a package named `{SDK_FOLDER}` would replace the SDK in `sdks`; give it a `namespace`"));
     }
 
@@ -36,9 +36,10 @@ pub(crate) async fn generate(request: GeneratePackageRequest) -> Result<Vec<Stri
         let loaded = async { parse(schemas::load(&loader_target, &source).await?).await }.await;
         match (loaded, local_dependencies.get(&reference.name)) {
             (Ok((other, _)), Some(path)) => _ = layout.references.insert(reference.name, (other, path.clone())),
-            (Ok((other, header)), None) if is_folder_name(&header.folder()) => {
-                layout.references.insert(reference.name, (other, format!("../{}", header.folder())));
-                siblings.insert(header.folder(), source);
+            (Ok((other, _)), None) if is_folder_name(&other.folder()) => {
+                let folder = other.folder();
+                layout.references.insert(reference.name, (other, format!("../{folder}")));
+                siblings.insert(folder, source);
             }
             (Ok(_), None) => {
                 warnings.push(format!("the package `{}` cannot have a folder of its name", reference.name))
@@ -87,6 +88,8 @@ async fn parse(schema: String) -> Result<(Package, Header), String> {
 }
 
 /// A large schema takes seconds, during which the plugin must still answer.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T, String> {
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> Result<T, String> {
     tokio::task::spawn_blocking(work).await.map_err(|error| format!("the generator failed: {error}"))?
 }

@@ -11,7 +11,7 @@ use super::generate::{generate, siblings};
 use super::{CORE_SDK, schemas};
 
 /// Where a project keeps the schemas of packages that no plugin describes.
-const SCHEMAS: &str = "schemas";
+pub(crate) const SCHEMAS: &str = "schemas";
 
 /// What to tell the user.
 #[derive(Default)]
@@ -66,7 +66,7 @@ pub(crate) async fn restore(project: &Project) -> Result<(Vec<PathBuf>, Vec<Stri
 }
 
 /// Generates the absent crates that the one in `directory` refers to, and so on. Returns the warnings.
-async fn add_siblings(project: &Project, directory: &Path, loader: &str) -> Result<Vec<String>, String> {
+pub(crate) async fn add_siblings(project: &Project, directory: &Path, loader: &str) -> Result<Vec<String>, String> {
     let (mut pending, mut seen, mut warnings) = (vec![directory.to_owned()], BTreeSet::new(), Vec::new());
     while let Some(user) = pending.pop() {
         for (folder, source) in siblings(&user)? {

@@ -4,13 +4,14 @@ mod generate;
 mod link;
 mod schemas;
 
-pub(crate) use generate::generate;
-pub(crate) use link::{link, restore};
+pub(crate) use generate::{blocking, generate};
+pub(crate) use link::{SCHEMAS, add_siblings, link, restore};
+pub(crate) use schemas::fetch as fetch_schema;
 use wardian_project::{Parameterization, Plugin};
 use wardian_proto::{PackageDependency, PackageParameterization};
 
 /// The name under which the CLI and the conformance runner speak of a language's own SDK.
-const CORE_SDK: &str = "pulumi";
+pub(crate) const CORE_SDK: &str = "pulumi";
 
 pub(crate) fn dependency(plugin: Plugin) -> PackageDependency {
     let convert = |Parameterization { name, version, value }| PackageParameterization { name, version, value };

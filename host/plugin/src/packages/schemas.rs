@@ -34,24 +34,14 @@ struct Parameters {
     value: Option<String>,
 }
 
-/// The keys of a schema that say where its crate and those of its references belong.
+/// The key of a schema that says where the packages that it refers to come from.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Header {
-    name: String,
-    namespace: Option<String>,
     dependencies: Option<Vec<Source>>,
 }
 
 impl Header {
-    /// The folder in `sdks` that the CLI gives the package.
-    pub(crate) fn folder(&self) -> String {
-        match self.namespace.as_deref() {
-            None | Some("") => self.name.clone(),
-            Some(namespace) => format!("{namespace}-{}", self.name),
-        }
-    }
-
     /// A package that `dependencies` does not list is served by the plugin of its own name.
     pub(crate) fn source_of(&self, name: &str, version: Option<&str>) -> Source {
         let is_wanted = |source: &&Source| {
@@ -68,9 +58,6 @@ impl Header {
 
 /// Asks the loader at `target`. The error says why there is no schema.
 pub(crate) async fn load(target: &str, source: &Source) -> Result<String, String> {
-    if target.is_empty() {
-        return Err("this command cannot load schemas; run `pulumi package add` on the file instead".into());
-    }
     let parameterization = source.parameterization.clone().map(|Parameters { name, version, value }| {
         BASE64_STANDARD.decode(value.unwrap_or_default()).map(|value| Parameterization { name, version, value })
     });
@@ -82,6 +69,13 @@ pub(crate) async fn load(target: &str, source: &Source) -> Result<String, String
             .transpose()
             .map_err(|error| format!("its parameters are damaged: {error}"))?,
     };
+    fetch(target, request).await
+}
+
+pub(crate) async fn fetch(target: &str, request: GetSchemaRequest) -> Result<String, String> {
+    if target.is_empty() {
+        return Err("this command cannot load schemas; run `pulumi package add` on the file instead".into());
+    }
     let channel = grpc::channel(target).map_err(|error| error.to_string())?;
     let mut loader = LoaderClient::new(channel).max_decoding_message_size(grpc::MAX_MESSAGE_BYTES);
     let response = loader.get_schema(request).await.map_err(|status| match status.message() {
