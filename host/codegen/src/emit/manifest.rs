@@ -7,11 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::modules::Tree;
 use super::{Context, literal};
-use crate::naming::module_feature;
+use crate::naming::{is_small, module_feature};
 use crate::schema::{Package, Parameters, Plugin, Type};
-
-/// A package with no more items than this compiles whole in a few seconds, and so needs no choosing.
-const SMALL: usize = 150;
 
 /// The version of the shape of `wardian-package.json`.
 const FORMAT: u32 = 1;
@@ -43,7 +40,7 @@ fn manifest(context: &Context, tree: &Tree) -> String {
         text += &format!("{name} = {{ path = {path}, default-features = false }}\n");
     }
     text += &format!("wardian = {{ path = {} }}\n\n[features]\n", quoted(&context.layout.sdk_path));
-    text += if package.items.len() <= SMALL { "default = [\"all\"]\n" } else { "default = []\n" };
+    text += if is_small(package) { "default = [\"all\"]\n" } else { "default = []\n" };
     for (about, features) in
         [("Whole modules.", module_features(context, tree)), ("Single items.", item_features(context))]
     {
