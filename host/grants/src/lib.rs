@@ -1,1 +1,19 @@
-//! What a guest may have, and the check of what it asks of the engine.
+//! What a guest may have, and the check of what it asks for.
+//!
+//! A project asks for [`Terms`]. An operator's [`Policy`] caps them, which gives a run's [`Grants`] and [`Limits`].
+
+mod denial;
+mod deputy;
+mod files;
+mod grant;
+mod grants;
+mod limits;
+mod policy;
+
+pub use denial::Denial;
+pub use deputy::{Ask, Deputy};
+pub use files::is_hidden;
+pub use grant::Grant;
+pub use grants::{Grants, host_of};
+pub use limits::{Breach, Limit, Limits, Unit};
+pub use policy::{Excess, Policy, Terms};

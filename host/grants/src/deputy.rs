@@ -1,0 +1,58 @@
+//! The one check of all that is done on a guest's behalf.
+
+use std::path::Path;
+
+use url::Url;
+
+use crate::{Denial, Grant, Grants, host_of};
+
+/// One thing that a request would have the engine or the host do.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Ask {
+    /// Open this path, as the guest wrote it, and all below it if it is a folder.
+    Path(String),
+    /// Open or fetch this location of an asset or an archive.
+    Location(String),
+    /// Use what this entry of a grant names.
+    Named(Grant, String),
+}
+
+/// Decides what may be done for a guest. A run asks before it sends anything.
+pub trait Deputy: Send + Sync {
+    fn check(&self, ask: &Ask) -> Result<(), Denial>;
+}
+
+impl Deputy for Grants {
+    fn check(&self, ask: &Ask) -> Result<(), Denial> {
+        match ask {
+            Ask::Path(path) => self.check_tree(Path::new(path)),
+            Ask::Location(location) => self.check_location(location),
+            Ask::Named(grant, entry) => self.require(*grant, entry),
+        }
+    }
+}
+
+impl Grants {
+    /// The engine parses a URL by other rules than ours, so only one that is spelled in the plain way is taken at its
+    /// word.
+    fn check_location(&self, location: &str) -> Result<(), Denial> {
+        let plain = !location.contains(|c: char| c == '\\' || c.is_control()) && location.trim() == location;
+        let url = Url::parse(location).ok().filter(|_| plain);
+        let scheme = location.split(':').next().unwrap_or_default().trim();
+        if !scheme.eq_ignore_ascii_case("file") {
+            let host = url.filter(|url| url.username().is_empty() && url.password().is_none());
+            // Any host could be behind one that is not plain.
+            let entry = host.as_ref().and_then(host_of).unwrap_or("*".into());
+            return self.require(Grant::AssetHosts, &entry);
+        }
+        // The system resolves `..` after symbolic links, and a URL's parser before them.
+        let climbs = location.to_ascii_lowercase().replace("%2e", ".").contains("..");
+        match url.filter(|_| !climbs && location[scheme.len()..].starts_with(":/")).map(|url| url.to_file_path()) {
+            Some(Ok(path)) => self.check_tree(&path),
+            _ => {
+                let what = format!("have the engine open `{location}`, which is not a plain, absolute `file:` URL");
+                Err(Denial { what, ..Denial::new(Grant::Read, location) })
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The kinds of grant.
+
+macro_rules! grants {
+    ($($variant:ident = $key:literal, $what:literal;)*) => {
+        /// A key of the runtime option `grants`. Each holds a list of entries.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Grant {
+            $($variant,)*
+        }
+
+        impl Grant {
+            pub const ALL: &[Grant] = &[$(Grant::$variant),*];
+            pub const KEYS: &[&str] = &[$($key),*];
+
+            pub fn key(self) -> &'static str {
+                Self::KEYS[self as usize]
+            }
+
+            /// What an entry allows, as it reads after "may not" and before the entry.
+            pub(crate) fn action(self) -> &'static str {
+                match self {
+                    $(Grant::$variant => $what,)*
+                }
+            }
+        }
+    };
+}
+
+grants! {
+    Read = "read", "read";
+    Write = "write", "write";
+    Env = "env", "read the environment variable";
+    Http = "http", "send a request to";
+    Commands = "commands", "run";
+    Providers = "providers", "use the provider";
+    ProviderUrls = "provider-urls", "have a provider downloaded from";
+    ProviderParameters = "provider-parameters", "give a provider the parameters";
+    ProviderEnv = "provider-env", "hand a provider the environment variable";
+    ProviderConfig = "provider-config", "set the provider configuration";
+    Resources = "resources", "use the resource type";
+    Functions = "functions", "call";
+    Stacks = "stacks", "read the stack";
+    AssetHosts = "asset-hosts", "have the engine fetch an asset from";
+    Migrations = "migrations", "rewrite the stored state of";
+}
+
+impl Grant {
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|grant| grant.key() == key)
+    }
+
+    /// Whether its entries are folders, rather than names and patterns.
+    pub fn is_of_paths(self) -> bool {
+        matches!(self, Grant::Read | Grant::Write)
+    }
+
+    /// Whether it limits what the engine is asked for. Unset, such a grant allows anything, and the others nothing.
+    pub fn is_the_engines(self) -> bool {
+        self >= Grant::Providers
+    }
+
+    /// Whether it is a way to start another program than the provider that is named. A list of providers would mean
+    /// nothing unless it closed these.
+    pub(crate) fn follows_providers(self) -> bool {
+        matches!(self, Grant::ProviderUrls | Grant::ProviderParameters | Grant::ProviderEnv | Grant::Migrations)
+    }
+}
