@@ -1,4 +1,44 @@
 //! Commands that the host runs.
 
-/// A command.
-pub struct Command;
+use serde::Serialize;
+
+use crate::boundary::wit::QueryKind;
+use crate::data::Data;
+use crate::{Invoke, Output};
+
+/// An executable that the host runs, outside the sandbox and without a shell. The runtime option `grants.commands` must
+/// list it.
+///
+/// It runs in the program's folder, once its arguments are known, and in previews too. A hook may await one.
+///
+/// ```
+/// # fn example() {
+/// let commit = wardian::Command::new("git").args(["rev-parse", "HEAD"]).run();
+/// # }
+/// ```
+#[must_use = "finish it with `.run()`: a command that is declared and dropped fails the run"]
+pub struct Command(Invoke);
+
+impl Command {
+    /// A name to look for on `PATH`, or a path from the program's folder.
+    #[track_caller]
+    pub fn new(program: impl Serialize) -> Self {
+        Self(Invoke::declare(QueryKind::Host, "command").input("program", program))
+    }
+
+    /// Adds an argument: a string, or an output of one.
+    pub fn arg(mut self, argument: impl Serialize) -> Self {
+        self.0.inputs.push("arguments", Data::from_input(&argument));
+        self
+    }
+
+    /// Adds several arguments.
+    pub fn args(self, arguments: impl IntoIterator<Item = impl Serialize>) -> Self {
+        arguments.into_iter().fold(self, Self::arg)
+    }
+
+    /// Gives its standard output, which is secret if an argument is. It fails unless the command's status is 0.
+    pub fn run(self) -> Output<String> {
+        self.0.call_for(Some("stdout"))
+    }
+}

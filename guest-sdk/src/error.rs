@@ -1,7 +1,6 @@
 //! Errors, which remember the line at which they arose.
 
 use std::fmt;
-use std::io::ErrorKind::{NotFound, PermissionDenied, Unsupported};
 
 use crate::boundary::{host, wit};
 use crate::executor::{Activity, Site, with};
@@ -89,7 +88,7 @@ impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
         }
         let error = error.into();
         let chain = std::iter::successors(Some(&*error), |error| error.source());
-        let help = if chain.clone().any(is_the_sandboxes) { SANDBOX_HELP } else { "" };
+        let help = if chain.clone().any(|error| error.is::<std::env::VarError>()) { VARIABLE_HELP } else { "" };
         Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": ") + help)
     }
 }
@@ -100,14 +99,8 @@ fn is_closed_channel<E>() -> bool {
     ["::oneshot::Canceled", "::RecvError"].iter().any(|name| std::any::type_name::<E>().ends_with(name))
 }
 
-const SANDBOX_HELP: &str = "\nhelp: a program has no files, environment variables or network: \
-                            use configuration, `include_str!` or `Asset::Path`";
-
-/// Whether this is how the sandbox shows itself, which looks like a missing file or variable.
-fn is_the_sandboxes(error: &(dyn std::error::Error + 'static)) -> bool {
-    let kind = error.downcast_ref().map(std::io::Error::kind);
-    error.is::<std::env::VarError>() || matches!(kind, Some(NotFound | PermissionDenied | Unsupported))
-}
+/// To the standard library, a variable that is not granted looks like one that is not set.
+const VARIABLE_HELP: &str = "\nhelp: a program sees only the variables in the runtime option `grants.env`";
 
 /// A message without the line of help that may end it.
 fn without_help(message: &str) -> &str {

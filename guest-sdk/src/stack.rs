@@ -5,8 +5,10 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use crate::boundary::{host, wit};
+use crate::executor::Site;
+use crate::output::{Absence, Failure};
 use crate::resource::export;
-use crate::{Config, InvokeTransform, Transform};
+use crate::{Config, Error, Invoke, InvokeTransform, Output, Result, Transform};
 
 /// The stack that is being deployed. The entry point is given it, and it is cheap to clone.
 #[derive(Clone)]
@@ -35,6 +37,34 @@ impl Stack {
     /// Whether this run only previews its changes.
     pub fn is_preview(&self) -> bool {
         self.0.preview
+    }
+
+    /// The real path of the folder of `Pulumi.yaml`. `std::fs` can read what is in it, apart from `.git`, `.env` files
+    /// and stack state.
+    pub fn root_directory(&self) -> &str {
+        &self.0.root_directory
+    }
+
+    /// The real path of the program's folder, which is the current directory.
+    pub fn program_directory(&self) -> &str {
+        &self.0.program_directory
+    }
+
+    /// Reads an environment variable, which the runtime option `grants.env` must list.
+    ///
+    /// `std::env::var` reads the same ones, but cannot tell one that is not granted from one that is not set.
+    #[track_caller]
+    pub fn env(&self, name: &str) -> Result<Option<String>> {
+        let denied = |it: wit::Failure| Absence::Failed(Failure { id: it.id, message: it.message.into() });
+        host().variable(name, Site::caller().to_wit()).map_err(|failure| Error::passing(denied(failure)))
+    }
+
+    /// Fails the run unless the Pulumi CLI's version is in a range, such as `">=3.200.0 <4.0.0"`.
+    ///
+    /// Await the result to hold back the rest of the program until that is known.
+    #[track_caller]
+    pub fn require_pulumi_version(&self, range: impl Serialize) -> Output<()> {
+        Invoke::declare(wit::QueryKind::Host, "require-version").input("range", range).call()
     }
 
     /// The stack's configuration.

@@ -103,6 +103,20 @@ impl LanguageRuntime for Language {
         empty()
     }
 
+    type RunPluginStream = BoxStream<'static, Result<proto::RunPluginResponse, Status>>;
+
+    async fn run_plugin(&self, _: Request<proto::RunPluginRequest>) -> Answer<Self::RunPluginStream> {
+        Ok(Response::new(Box::pin(futures::stream::empty())))
+    }
+
+    async fn generate_project(&self, _: Request<proto::GenerateProjectRequest>) -> Answer<proto::GenerateProjectResponse> {
+        empty()
+    }
+
+    async fn generate_program(&self, _: Request<proto::GenerateProgramRequest>) -> Answer<proto::GenerateProgramResponse> {
+        empty()
+    }
+
     async fn cancel(&self, _: Request<()>) -> Answer<()> {
         empty()
     }

@@ -13,8 +13,8 @@ use wardian_mock::{Deployment, MockLink, Setup, State};
 use wardian_project::Project;
 use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
 use wardian_run::Settings;
-use wardian_runner::{Control, Job, Sources};
-use wardian_sandbox::{Compiler, Limits, Program};
+use wardian_runner::{Control, Job};
+use wardian_sandbox::{Compiler, Program};
 use wardian_value::Value;
 
 use crate::{Cli, DEADLINE, Outcome, Running, Tools};
@@ -103,16 +103,9 @@ impl MockRun<'_> {
             preview: setup.is_preview(),
             config: setup.config.clone(),
             secret_keys: setup.secret_keys.iter().cloned().collect(),
-            allow_incomplete: options.allow_incomplete,
-            source_uri: url::Url::from_directory_path(folder).ok().map(String::from),
             ..Settings::default()
         };
-        let job = Job {
-            settings,
-            limits: options.limits.memory.map_or_else(Limits::default, |memory_bytes| Limits { memory_bytes }),
-            sources: Sources::Project(folder.to_owned()),
-            report_dir: options.report_dir.clone(),
-        };
+        let job = Job::for_project(&project, folder, project.terms().map_err(|error| error.to_string())?, settings);
         Ok((load(options.binary.as_deref().expect("a stack runs a built component"))?, job))
     }
 

@@ -68,6 +68,14 @@ impl Host for Imports {
         run::current_deployment()
     }
 
+    fn assignment(&self) -> Option<wit::Value> {
+        run::assignment()
+    }
+
+    fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure> {
+        run::variable(name, &site)
+    }
+
     fn config(&self, key: &str) -> Option<wit::Setting> {
         run::config(key)
     }
@@ -98,6 +106,10 @@ impl Host for Imports {
 
     fn skipped(&self, what: wit::Activity, because: wit::Gap) {
         run::skipped(&what, &because);
+    }
+
+    fn tasks_peaked(&self, count: u32, site: wit::Site) {
+        run::tasks_peaked(count, &site);
     }
 
     fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {

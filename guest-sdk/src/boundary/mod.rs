@@ -27,6 +27,8 @@ pub trait Host {
     fn seal(&self, component: u32, failed: Option<u32>);
     fn answer(&self, call: u32, outcome: Result<wit::Value, u32>);
     fn current_deployment(&self) -> wit::Deployment;
+    fn assignment(&self) -> Option<wit::Value>;
+    fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure>;
     fn config(&self, key: &str) -> Option<wit::Setting>;
     fn log(&self, severity: wit::Severity, message: &str, resource: Option<u32>);
     fn conceal(&self, secret: wit::Value);
@@ -35,6 +37,7 @@ pub trait Host {
     fn fail(&self, message: &str, site: wit::Site, during: wit::Activity) -> u32;
     fn recover(&self, failure: u32);
     fn skipped(&self, what: wit::Activity, because: wit::Gap);
+    fn tasks_peaked(&self, count: u32, site: wit::Site);
     fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>);
 }
 

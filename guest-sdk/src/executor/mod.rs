@@ -123,6 +123,8 @@ pub(crate) struct Runtime {
     /// By ID. IDs are never used again, so a late waker does no harm.
     tasks: Vec<Option<Box<Task>>>,
     live: usize,
+    /// The most that `live` has been.
+    peak: usize,
     ready: VecDeque<u32>,
     wakes: Wakes,
     current: Option<u32>,
@@ -154,6 +156,11 @@ impl Runtime {
         self.task(self.current?)
     }
 
+    fn raise_peak(&mut self) -> u32 {
+        self.peak += 1;
+        self.peak as u32
+    }
+
     fn wake(&mut self, id: u32) {
         if let Wakes::Note(woken) = &mut self.wakes {
             woken.push(id);
@@ -174,6 +181,9 @@ impl Wake for TaskWaker {
 
 /// Queues a task in the current scope, and returns its ID. It first runs once the present one has yielded.
 pub(crate) fn spawn(activity: Activity, submits: Option<u32>, future: Pin<Box<dyn Future<Output = ()>>>) -> u32 {
+    if let Some(peak) = with(|runtime| (runtime.live == runtime.peak).then(|| runtime.raise_peak())) {
+        crate::boundary::host().tasks_peaked(peak, activity.site.to_wit());
+    }
     with(|runtime| {
         let id = runtime.tasks.len() as u32;
         runtime.tasks.push(Some(Box::new(Task {

@@ -31,7 +31,12 @@ pub fn start<F: Future<Output = Result<()>> + 'static>(main: impl FnOnce(Stack) 
         install(Rc::new(crate::boundary::Imports::default()));
         std::panic::set_hook(Box::new(report_panic));
     }
-    task::start(Activity { kind: TaskKind::Main, site }, main(Stack::current()));
+    let stack = Stack::current();
+    // WASI's C library starts at `/`, whatever the host says. A run with no folder has nothing to read anyway.
+    if cfg!(target_arch = "wasm32") && !stack.program_directory().is_empty() {
+        std::env::set_current_dir(stack.program_directory()).ok();
+    }
+    task::start(Activity { kind: TaskKind::Main, site }, main(stack));
     turn()
 }
 

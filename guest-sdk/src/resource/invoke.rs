@@ -10,7 +10,7 @@ use crate::Output;
 use crate::boundary::wit::{self, QueryKind, TaskKind};
 use crate::data::{Data, Properties};
 use crate::executor::{Activity, Site};
-use crate::output::{Absence, Settled};
+use crate::output::{Absence, Marks, Settled};
 
 /// A call to one of a provider's functions, or to a resource's method, that needs its arguments.
 ///
@@ -20,7 +20,7 @@ use crate::output::{Absence, Settled};
 pub struct Invoke {
     draft: Draft,
     token: String,
-    inputs: Properties,
+    pub(crate) inputs: Properties,
     options: InvokeOptions,
 }
 
@@ -32,7 +32,7 @@ impl Invoke {
     }
 
     #[track_caller]
-    pub(super) fn declare(kind: QueryKind, token: &str) -> Self {
+    pub(crate) fn declare(kind: QueryKind, token: &str) -> Self {
         let draft = Draft::harmless(Site::caller(), |host, origin| host.declare_query(kind, token, origin));
         Self { draft, token: token.into(), inputs: Properties::new(), options: InvokeOptions::default() }
     }
@@ -56,11 +56,21 @@ impl Invoke {
     }
 
     /// Makes the call, and reads its result as any type that it fits.
-    pub fn call<T: DeserializeOwned + 'static>(mut self) -> Output<T> {
+    pub fn call<T: DeserializeOwned + 'static>(self) -> Output<T> {
+        self.call_for(None)
+    }
+
+    /// Reads the whole result, or its entry under `key`.
+    pub(crate) fn call_for<T: DeserializeOwned + 'static>(mut self, key: Option<&'static str>) -> Output<T> {
         let (entity, site, token) = (self.draft.id, self.draft.site, std::mem::take(&mut self.token));
         self.submit().derive(Activity { kind: TaskKind::Relay, site }, move |reply| {
             let mut result = match &reply.value {
-                Ok(data) => data.decode_or_fail(|| format!("the result of `{token}`"), site),
+                Ok(data) => {
+                    let mut marks = Marks::default();
+                    let part = key.and_then(|key| data.entry(key, &mut marks));
+                    let read = part.unwrap_or(data).decode_or_fail(|| format!("the result of `{token}`"), site);
+                    read.marked(&marks)
+                }
                 Err(absence) => Settled::unmarked(Err(absence.clone())),
             };
             if let Err(Absence::Unknown(source)) = &mut result.value {

@@ -29,8 +29,8 @@ macro_rules! shared_options {
             }
 
             /// The provider, in place of the inherited or default one. A component passes it on to its children.
-            pub fn provider(&mut self, provider: impl AsRef<Resource>) -> &mut Self {
-                self.set("provider", provider.as_ref())
+            pub fn provider(&mut self, provider: impl Serialize) -> &mut Self {
+                self.set("provider", provider)
             }
 
             /// Comes after a resource, a component's members, the resources of an output, or a list of any of these.
@@ -108,11 +108,41 @@ macro_rules! path_setters {
     )*};
 }
 
+/// A `Duration`, or Pulumi's text for one, such as `"1h30m"`; an output of that text; or a reference to any of these.
+pub trait Timeout {
+    #[doc(hidden)]
+    fn to_text(&self) -> impl Serialize;
+}
+
+impl Timeout for Duration {
+    fn to_text(&self) -> impl Serialize {
+        format!("{}s", self.as_secs_f64())
+    }
+}
+
+impl<T: Timeout + ?Sized> Timeout for &T {
+    fn to_text(&self) -> impl Serialize {
+        T::to_text(self)
+    }
+}
+
+macro_rules! textual_timeouts {
+    ($($text:ty),*) => {$(
+        impl Timeout for $text {
+            fn to_text(&self) -> impl Serialize {
+                self
+            }
+        }
+    )*};
+}
+
+textual_timeouts!(str, String, crate::Output<String>);
+
 macro_rules! timeout_setters {
     ($($name:ident => $operation:literal;)*) => {$(
         #[doc = concat!("How long the provider may take to ", $operation, " the resource.")]
-        pub fn $name(&mut self, limit: Duration) -> &mut Self {
-            self.set_in("customTimeouts", $operation, format!("{}s", limit.as_secs_f64()))
+        pub fn $name(&mut self, limit: impl Timeout) -> &mut Self {
+            self.set_in("customTimeouts", $operation, limit.to_text())
         }
     )*};
 }

@@ -33,6 +33,12 @@ macro_rules! limited {
 }
 
 limited! {
+    connect_analyzer -> analyzer_client::AnalyzerClient<Channel>,
+    serve_analyzer(analyzer_server::Analyzer) -> analyzer_server::AnalyzerServer<T>;
+
+    connect_provider -> resource_provider_client::ResourceProviderClient<Channel>,
+    serve_provider(resource_provider_server::ResourceProvider) -> resource_provider_server::ResourceProviderServer<T>;
+
     connect_callbacks -> callbacks_client::CallbacksClient<Channel>,
     serve_callbacks(callbacks_server::Callbacks) -> callbacks_server::CallbacksServer<T>;
 

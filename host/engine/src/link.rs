@@ -23,7 +23,7 @@ pub struct GrpcLink {
 }
 
 impl GrpcLink {
-    /// Takes two `host:port` addresses, and connects to each on its first call. Only logs go to the engine's.
+    /// Takes two `host:port` addresses, and connects to each on its first call. Logs and version checks go to the second.
     pub fn new(monitor_address: &str, engine_address: &str) -> Result<Self, AddressError> {
         Ok(Self { monitor: Arc::new(Peer::new(monitor_address)?), engine: Arc::new(Peer::new(engine_address)?) })
     }
@@ -53,6 +53,9 @@ impl Link for GrpcLink {
             Request::ErrorHook(request) => monitor!("RegisterErrorHook", request, done),
             Request::Shutdown => monitor!("SignalAndWaitForShutdown", (), done),
             Request::Log(request) => send(&self.engine, "/pulumirpc.Engine/Log", request, done),
+            Request::RequireVersion(request) => {
+ send(&self.engine, "/pulumirpc.Engine/RequirePulumiVersion", request, done)
+}
         }
     }
 }

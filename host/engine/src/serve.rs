@@ -84,6 +84,8 @@ forward!(ResourceMonitor {
 
 forward!(Engine {
     log(proto::LogRequest) -> (): Request::Log, Response::Done => ();
+    require_pulumi_version(proto::RequirePulumiVersionRequest) -> proto::RequirePulumiVersionResponse:
+        Request::RequireVersion, Response::Done => proto::RequirePulumiVersionResponse {};
 });
 
 /// Replaces a response that is marked [`LOST`] with one that breaks off.

@@ -17,6 +17,14 @@ pub enum Ask {
     Named(Grant, String),
 }
 
+impl Ask {
+    /// A package's parameters may name any program for its plugin to start, so they are granted by their digest.
+    pub fn parameters(package: &str, value: &[u8]) -> Self {
+        let digest = blake3::hash(value).to_hex();
+        Ask::Named(Grant::ProviderParameters, format!("{package}#{}", &digest[..32]))
+    }
+}
+
 /// Decides what may be done for a guest. A run asks before it sends anything.
 pub trait Deputy: Send + Sync {
     fn check(&self, ask: &Ask) -> Result<(), Denial>;

@@ -65,6 +65,14 @@ impl Host for Imports {
         convert::wit_deployment(self.0.borrow().current_deployment())
     }
 
+    fn assignment(&self) -> Option<wit::Value> {
+        self.0.borrow().assignment().map(convert::wit_value)
+    }
+
+    fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure> {
+        self.call(|run| run.variable(name, convert::site(site))).map_err(convert::wit_failure)
+    }
+
     fn config(&self, key: &str) -> Option<wit::Setting> {
         self.0.borrow().config(key).map(convert::wit_setting)
     }
@@ -95,6 +103,10 @@ impl Host for Imports {
 
     fn skipped(&self, what: wit::Activity, because: wit::Gap) {
         self.call(|run| run.skipped(convert::activity(what), convert::gap(because)));
+    }
+
+    fn tasks_peaked(&self, count: u32, site: wit::Site) {
+        self.call(|run| run.tasks_peaked(count, convert::site(site)));
     }
 
     fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {

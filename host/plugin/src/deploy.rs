@@ -6,12 +6,13 @@ use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use wardian_engine::{Callbacks, GrpcLink, Link};
+use wardian_grants::{Grants, Limits};
 use wardian_project::{Built, Progress, Project};
 use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
 use wardian_report::Style;
-use wardian_run::Settings;
-use wardian_runner::{Control, Job, Outcome, Sources, log_request};
-use wardian_sandbox::{Compiler, Limits, Program};
+use wardian_run::{Assignment, Settings};
+use wardian_runner::{Control, Job, Outcome, log_request};
+use wardian_sandbox::{Compiler, Program};
 
 use crate::live::LiveRuns;
 use crate::program;
@@ -98,18 +99,38 @@ impl Deployer {
             wardian_runner::remove_report_files(directory, &request.stack);
         }
         let listing = self.live.list(&request.project, &request.stack, project.root_directory());
-        let prepared = cancellation.run_until_cancelled(self.prepare(&project, &**link)).await;
-        let (built, program) = prepared.ok_or("the run was cancelled before its program had started")??;
+        let loaded = cancellation.run_until_cancelled(self.load(project, &**link)).await;
+        let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
         let control = Control::new(cancellation.clone());
         listing.started(control.inspector());
-        let job = job(request, &project, built);
-        Ok(wardian_runner::run(&program, Arc::clone(link), &self.callbacks, job, control).await)
+        let job = loaded.job(settings(request));
+        Ok(wardian_runner::run(&loaded.program, Arc::clone(link), &self.callbacks, job, control).await)
     }
 
-    async fn prepare(&self, project: &Project, link: &dyn Link) -> Result<(Built, Program), String> {
+    /// Runs one of a plugin's assignments. One that installed callbacks goes on serving them until it is cancelled.
+    pub(crate) async fn execute(
+        &self,
+        loaded: &Loaded,
+        settings: Settings,
+        link: Arc<dyn Link>,
+        cancellation: CancellationToken,
+    ) -> Outcome {
+        let control = Control::new(cancellation);
+        let is_question = matches!(settings.assignment, Some(Assignment::Question(_)));
+        // `wardian status` finds it beside the program that called for it.
+        let listing = (!is_question).then(|| self.live.list(&settings.project, &settings.stack, &loaded.grants.engine_directory));
+        listing.iter().for_each(|listing| listing.started(control.inspector()));
+        // Its reports would take the place of those of the calling program's stack.
+        let job = Job { report_dir: None, ..loaded.job(settings) };
+        wardian_runner::run(&loaded.program, link, &self.callbacks, job, control).await
+    }
+
+    /// Builds and compiles a project's program, and tells the engine how that goes.
+    pub(crate) async fn load(&self, project: Project, link: &dyn Link) -> Result<Loaded, String> {
+        let (grants, limits) = project.terms().map_err(|error| error.to_string())?;
         let (sender, mut news) = mpsc::unbounded_channel();
-        let build = async move { project.build(|progress| drop(sender.send(progress))).await };
+        let build = async { project.build(move |progress| drop(sender.send(progress))).await };
         let show = async {
             while let Some(progress) = news.recv().await {
                 // If the engine is gone, the run's first call will say so.
@@ -121,7 +142,24 @@ impl Deployer {
         let (compiler, path) = (self.compiler.clone(), built.component.clone());
         let loaded = tokio::task::spawn_blocking(move || compiler.load(&path)).await;
         let loaded = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))?;
-        Ok((built, loaded.map_err(|error| error.to_string())?))
+        let program = loaded.map_err(|error| error.to_string())?;
+        Ok(Loaded { project, built, program, grants, limits })
+    }
+}
+
+/// A project's program, ready to be run any number of times.
+pub(crate) struct Loaded {
+    project: Project,
+    built: Built,
+    program: Program,
+    /// For a plugin, `engine_directory` is to be the calling program's folder.
+    pub grants: Grants,
+    limits: Limits,
+}
+
+impl Loaded {
+    fn job(&self, settings: Settings) -> Job {
+        Job::for_project(&self.project, &self.built.source_root, (self.grants.clone(), self.limits), settings)
     }
 }
 
@@ -135,27 +173,15 @@ fn progress_log(progress: Progress) -> LogRequest {
     }
 }
 
-fn job(request: RunRequest, project: &Project, built: Built) -> Job {
-    let options = project.options();
-    let settings = Settings {
+fn settings(request: RunRequest) -> Settings {
+    Settings {
         organization: request.organization,
         project: request.project,
         stack: request.stack,
         preview: request.dry_run,
         config: request.config,
         secret_keys: request.config_secret_keys.into_iter().collect(),
-        allow_incomplete: options.allow_incomplete,
-        source_uri: url::Url::from_directory_path(&built.source_root).ok().map(String::from),
         ..Settings::default()
-    };
-    Job {
-        settings,
-        limits: options.limits.memory.map_or_else(Limits::default, |memory_bytes| Limits { memory_bytes }),
-        sources: match options.binary {
-            Some(_) => Sources::Project(project.root_directory().to_owned()),
-            None => Sources::Workspace(built.source_root),
-        },
-        report_dir: options.report_dir.clone(),
     }
 }
 

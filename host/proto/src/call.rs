@@ -6,11 +6,11 @@ use crate::{
     CallResponse, Callback, DeploymentInfo, ExistsResourceRequest, ExistsResourceResponse, LogRequest,
     ReadResourceRequest, ReadResourceResponse, RegisterErrorHookRequest, RegisterPackageRequest,
     RegisterPackageResponse, RegisterResourceHookRequest, RegisterResourceOutputsRequest, RegisterResourceRequest,
-    RegisterResourceResponse, ResourceCallRequest, ResourceInvokeRequest, ResourceInvokeResponse,
+    RegisterResourceResponse, RequirePulumiVersionRequest, ResourceCallRequest, ResourceInvokeRequest, ResourceInvokeResponse,
     SupportsFeatureRequest, SupportsFeatureResponse,
 };
 
-/// One call to the resource monitor or, for `Log`, to the engine's own service.
+/// One call to the resource monitor or, for the last two, to the engine's own service.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Request {
     DeploymentInfo,
@@ -29,6 +29,7 @@ pub enum Request {
     /// Starts the delete phase.
     Shutdown,
     Log(LogRequest),
+    RequireVersion(RequirePulumiVersionRequest),
 }
 
 /// The answer to the [`Request`] of the same name.

@@ -53,6 +53,12 @@ codes! {
     Trap = "trap",
     Exit = "exit",
     Limit = "limit",
+    /// The program asked for something that it was not granted.
+    Denied = "denied",
+    /// `wardian check --shuffle` got another result from another order of replies.
+    OrderDependent = "order-dependent",
+    /// `wardian replay` found the program doing something other than what was recorded.
+    Diverged = "diverged",
     Cancelled = "cancelled",
     EngineLost = "engine-lost",
 }

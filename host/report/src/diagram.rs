@@ -61,12 +61,13 @@ fn caption(vertex: &Vertex, quote: fn(&str) -> String, line_end: &str) -> String
     }
 }
 
-fn dot_text(text: &str) -> String {
+/// Text as it may stand between quotes in DOT.
+pub fn dot_text(text: &str) -> String {
     one_line(&clip(text, MAX_TEXT_CHARS)).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
 /// Mermaid reads HTML, Markdown and directives even inside quotes, so all but harmless punctuation goes by number.
-fn mermaid_text(text: &str) -> String {
+pub fn mermaid_text(text: &str) -> String {
     let mut quoted = String::new();
     for c in one_line(&clip(text, MAX_TEXT_CHARS)).chars() {
         if c.is_ascii_punctuation() && !"(),-./:".contains(c) {

@@ -8,12 +8,12 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Like [`printable`], for a place that has room for one line only.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     printable(text).replace(['\n', '\t'], " ")
 }
 
 /// Cuts text to at most `limit` characters, the last of which then marks the cut.
-pub(crate) fn clip(text: &str, limit: usize) -> String {
+pub fn clip(text: &str, limit: usize) -> String {
     match text.chars().nth(limit) {
         None => text.to_owned(),
         Some(_) => text.chars().take(limit.saturating_sub(1)).chain(['…']).collect(),

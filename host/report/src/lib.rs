@@ -15,7 +15,8 @@ mod summary;
 mod text;
 
 pub use code::Code;
-pub use escape::printable;
+pub use diagram::{dot_text, mermaid_text};
+pub use escape::{clip, one_line, printable};
 pub use graph::{Edge, Standing, Vertex, WaitGraph};
 pub use json::{JSON_VERSION, to_json};
 pub use mask::Mask;

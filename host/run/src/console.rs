@@ -20,6 +20,9 @@ pub(crate) struct Console([Vec<u8>; 2]);
 
 impl Run {
     pub fn guest_wrote(&mut self, stream: Stream, bytes: &[u8]) {
+        if self.count_log(bytes.len()).is_err() {
+            return;
+        }
         let pending = &mut self.console.0[stream as usize];
         let end = bytes.iter().rposition(|byte| *byte == b'\n').map(|index| pending.len() + index + 1);
         pending.extend_from_slice(bytes);

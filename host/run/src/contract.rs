@@ -45,6 +45,7 @@ pub enum QueryKind {
     Invoke,
     Method,
     Exists,
+    Host,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,6 +83,8 @@ pub struct Deployment {
     pub project: String,
     pub stack: String,
     pub preview: bool,
+    pub root_directory: String,
+    pub program_directory: String,
 }
 
 #[derive(Debug, Clone)]

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bytes::Bytes;
+use wardian_grants::{Denial, Limits};
 use wardian_proto::{LogRequest, Request};
 use wardian_report::{Report, Site, WaitGraph};
 
+use crate::assignment::{Assignment, Conclusion};
 use crate::contract::{CallId, EntityId, Event};
+use crate::errand::Errand;
 
 /// All that a run knows before it starts.
 #[derive(Clone, Default)]
@@ -19,6 +22,17 @@ pub struct Settings {
     /// Decrypted values by full key.
     pub config: BTreeMap<String, String>,
     pub secret_keys: BTreeSet<String>,
+    /// Secrets that are set, and whose values are not to be had.
+    pub unknown_keys: BTreeSet<String>,
+    /// The real paths of the project's folder and of the program's.
+    pub root_directory: String,
+    pub program_directory: String,
+    /// The granted environment variables.
+    pub environment: BTreeMap<String, String>,
+    /// The run counts all of these but the guest's own memory and CPU time, the wall time and the component's.
+    pub limits: Limits,
+    /// A plugin's job, in place of a stack.
+    pub assignment: Option<Assignment>,
     /// Lets an update go on to its delete phase although an unknown kept a `then` from running.
     pub allow_incomplete: bool,
     /// The address at which the engine calls back.
@@ -28,6 +42,8 @@ pub struct Settings {
     /// The `file://` URI, with its final slash, of the folder that sites are relative to. The engine stores each
     /// resource's position if this is set.
     pub source_uri: Option<String>,
+    /// The folder that the paths in backtraces are made relative to.
+    pub source_root: Option<String>,
 }
 
 /// Pairs a call to the engine with its reply.
@@ -42,9 +58,11 @@ pub enum Command {
     Log(LogRequest),
     /// End the callback for which [`Run::engine_called`](crate::Run) returned this ID.
     Answer(CallId, Result<Bytes, String>),
+    /// Do this, concurrently with all else, and give its end to [`Run::errand_ended`](crate::Run).
+    Errand(Ticket, Errand),
     StartTimer(EntityId, Duration),
     CancelTimer(EntityId),
-    /// The last command, unless the verdict lingers.
+    /// The last command, unless the verdict lingers. A successful one that lingers is followed by a second, on cancellation.
     Finish(Verdict),
 }
 
@@ -65,8 +83,12 @@ pub struct Verdict {
     pub reports: Vec<Report>,
     /// What was unfinished.
     pub graph: WaitGraph,
-    /// The engine may still be finishing steps that have hooks, and it never calls a hook twice. So the driver should go
-    /// on serving callbacks, timers and logs for as long as the engine lives.
+    /// All that the guest was refused.
+    pub denials: BTreeSet<Denial>,
+    /// The result of an assignment that succeeded.
+    pub conclusion: Option<Conclusion>,
+    /// The driver should go on for as long as the engine lives. After a failure the engine may still be finishing steps
+    /// that have hooks, and it never calls a hook twice. After an assignment it may call any callback that was installed.
     pub lingers: bool,
 }
 

@@ -17,6 +17,8 @@ pub(crate) enum Phase {
     Signalled,
     /// The run was stopped, and has given its verdict. Steps that were under way may still call their hooks.
     Lingering,
+    /// An assignment has succeeded, and the callbacks that it installed serve the rest of the deployment.
+    Serving,
     Finished,
 }
 
@@ -44,11 +46,14 @@ impl Run {
         if matches!(self.phase, Phase::Lingering | Phase::Finished) {
             return;
         }
+        if matches!(self.phase, Phase::Serving) {
+            return self.finish(false, false);
+        }
         self.ledger.excuse_queries(&self.entities);
         if self.ledger.standing().next().is_none() {
             self.ledger.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
         }
-        self.finish(!self.entities.hooks.is_empty());
+        self.finish(false, !self.entities.hooks.is_empty());
     }
 
     /// Moves on all that can move, and ends the present phase if nothing more can happen in it.
@@ -56,6 +61,7 @@ impl Run {
         while let Some(id) = self.woken.pop_front() {
             if !self.is_dead() {
                 self.advance(id);
+                _ = self.audit(Some(id));
             }
         }
         if !self.is_quiet() {
@@ -64,13 +70,17 @@ impl Run {
         match self.phase {
             Phase::Running if self.is_dead() || self.is_complete() => self.close(),
             Phase::Running => self.guest = Guest::Stalled,
+            Phase::Closing if self.may_delete() && self.settings.assignment.is_some() => {
+                self.finish(true, self.entities.iter().any(|(_, entity)| entity.callback().is_some()));
+            }
             Phase::Closing if self.may_delete() => {
                 self.flush_console();
                 self.phase = Phase::Signalled;
                 self.call_engine(Purpose::Shutdown, Request::Shutdown);
             }
-            Phase::Closing | Phase::Signalled => self.finish(false),
-            Phase::Lingering | Phase::Finished => {}
+            Phase::Closing => self.finish(false, false),
+            Phase::Signalled => self.finish(self.is_blameless(), false),
+            Phase::Lingering | Phase::Serving | Phase::Finished => {}
         }
     }
 
@@ -121,15 +131,17 @@ impl Run {
         self.close();
     }
 
-    /// Registers the stack's outputs. After a failure the engine lays them over the old ones.
+    /// Concludes an assignment, or registers the stack's outputs. After a failure the engine lays them over the old ones.
     fn close(&mut self) {
         self.phase = Phase::Closing;
         if let (State::Done, Some(body)) = (&self.entities[STACK].state, self.entities[STACK].body()) {
             self.entities[body].state = State::Working;
-            match self.outputs_request(body) {
-                Ok(request) => self.call_engine(Purpose::Entity(body), request),
-                Err(flaw) => self.refuse(body, flaw),
-            }
+            let closed = match self.settings.assignment {
+                None => self.outputs_request(body).map(|request| self.call_engine(Purpose::Entity(body), request)),
+                Some(_) if self.may_delete() => self.conclude(body).map(|it| self.assignment.conclusion = Some(it)),
+                Some(_) => Ok(()),
+            };
+            closed.unwrap_or_else(|flaw| self.refuse(body, flaw));
         }
         self.settle();
     }
@@ -143,24 +155,28 @@ impl Run {
         }
     }
 
-    fn finish(&mut self, lingers: bool) {
+    fn finish(&mut self, succeeded: bool, lingers: bool) {
         self.flush_console();
         if self.is_dead() {
             self.ledger.excuse_queries(&self.entities);
         }
         let signalled = matches!(self.phase, Phase::Signalled);
-        let succeeded = signalled && self.is_blameless();
         let mut reports = diagnosis::explain_failures(self);
         reports.extend(diagnosis::explain_gaps(self, self.allowance()));
         if !succeeded && !reports.iter().any(|report| report.severity == Severity::Error) {
             reports.insert(0, diagnosis::unexplained_stall());
         }
-        if !signalled && !self.settings.preview {
+        if !signalled && !self.settings.preview && self.settings.assignment.is_none() {
             let errors = reports.iter_mut().filter(|report| report.severity == Severity::Error);
             errors.for_each(|report| report.notes.push("the delete phase did not run".into()));
         }
         let graph = self.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
-        self.command(Command::Finish(Verdict { succeeded, reports, graph, lingers }));
-        self.phase = if lingers { Phase::Lingering } else { Phase::Finished };
+        let (denials, conclusion) = (self.ledger.denials.clone(), self.assignment.conclusion.take());
+        self.command(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
+        self.phase = match (lingers, succeeded) {
+            (false, _) => Phase::Finished,
+            (true, false) => Phase::Lingering,
+            (true, true) => Phase::Serving,
+        };
     }
 }

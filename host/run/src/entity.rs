@@ -25,6 +25,8 @@ pub(crate) struct Entity {
     pub state: State,
     /// The entities to look at again when this one's state changes.
     pub waiters: Vec<EntityId>,
+    /// The bytes that it counts for until it ends.
+    pub held: u64,
 }
 
 pub(crate) enum State {
@@ -104,10 +106,17 @@ pub(crate) struct Query {
     pub kind: QueryKind,
     pub token: String,
     /// The marks that its result takes over from its arguments.
-    pub secret: bool,
-    pub dependencies: Vec<EntityId>,
+    pub marks: Marks,
+    /// The dependencies that only an unknown result takes over, since the engine puts them on the values that they belong to.
+    pub left_to_engine: Vec<EntityId>,
     /// Whether its provider's configuration can be unknown in a preview.
     pub may_be_unconfigured: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Marks {
+    pub secret: bool,
+    pub dependencies: Vec<EntityId>,
 }
 
 pub(crate) struct Callback {
@@ -170,12 +179,24 @@ pub(crate) struct Entities {
     /// Hooks and error hooks, by name.
     pub hooks: HashMap<String, EntityId>,
     foreign: HashMap<String, EntityId>,
+    /// About what all of this takes in memory, apart from what each holds.
+    pub bytes: u64,
 }
 
 impl Entities {
     pub fn add(&mut self, subject: Subject, origin: Origin, state: State) -> EntityId {
         let Origin { site, owner, call } = origin;
-        self.all.push(Entity { subject, site, owner, call, state, waiters: Vec::new() });
+        let own = match &subject {
+            Subject::Resource(resource) => size_of::<Resource>() + resource.type_token.len() + resource.name.len(),
+            Subject::Foreign { urn: text }
+            | Subject::Export { name: text, .. }
+            | Subject::Query(Query { token: text, .. })
+            | Subject::Package { plugin: text, .. }
+            | Subject::Callback(Callback { name: text, .. }) => text.len(),
+            Subject::Body { .. } | Subject::Timer => 0,
+        };
+        self.bytes += (size_of::<Entity>() + site.file.len() + own) as u64;
+        self.all.push(Entity { subject, site, owner, call, state, waiters: Vec::new(), held: 0 });
         EntityId(self.all.len() as u32 - 1)
     }
 
@@ -201,6 +222,12 @@ impl Entities {
                 QueryKind::Invoke => format!("invoke `{token}`"),
                 QueryKind::Method => format!("method `{token}`"),
                 QueryKind::Exists => format!("the check for a `{token}`"),
+                QueryKind::Host => match token.as_str() {
+                    "http" => "an HTTP request".into(),
+                    "command" => "a command".into(),
+                    "require-version" => "the check of the Pulumi CLI's version".into(),
+                    _ => format!("the host's service `{token}`"),
+                },
             },
             Subject::Package { plugin, .. } => format!("package `{plugin}`"),
             Subject::Callback(Callback { kind, name, .. }) => match kind {

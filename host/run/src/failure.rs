@@ -1,8 +1,9 @@
 //! The ledger of all that stands between a run and success: failures, and code that an unknown kept from running.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Index, IndexMut};
 
+use wardian_grants::{Breach, Denial};
 use wardian_proto::StatusCode;
 use wardian_report::Report;
 
@@ -21,6 +22,8 @@ pub(crate) enum Flaw {
     /// This entity has the same name.
     Duplicate(EntityId),
     Unsupported(Feature),
+    Denied(Denial),
+    Limit(Breach),
 }
 
 impl Flaw {
@@ -33,7 +36,15 @@ impl Flaw {
             Flaw::Invalid { problem, .. } => problem.clone(),
             Flaw::Duplicate(_) => "its name is taken".into(),
             Flaw::Unsupported(feature) => format!("this Pulumi CLI does not support {}", feature.description()),
+            Flaw::Denied(denial) => denial.to_string(),
+            Flaw::Limit(breach) => breach.to_string(),
         }
+    }
+}
+
+impl From<Denial> for Flaw {
+    fn from(denial: Denial) -> Self {
+        Flaw::Denied(denial)
     }
 }
 
@@ -56,7 +67,7 @@ pub(crate) enum Cause {
     Step,
     /// The engine answered with a status, or with something that could not be read.
     Refused(Option<StatusCode>),
-    /// A provider found fault with a query's arguments.
+    /// A provider found fault with a query's arguments, or an errand failed.
     Rejected,
     /// A callback waits for something that cannot come while the engine waits for it.
     StuckCallback,
@@ -113,11 +124,27 @@ pub(crate) struct Gaps {
 pub(crate) struct Ledger {
     failures: Vec<Failure>,
     pub gaps: BTreeMap<Activity, Gaps>,
+    pub denials: BTreeSet<Denial>,
+    /// About what all of this takes in memory.
+    pub bytes: u64,
 }
 
 impl Ledger {
     pub fn latch(&mut self, cause: Cause, entity: Option<EntityId>, message: String) -> FailureId {
-        let costly = matches!(cause, Cause::Explained(_) | Cause::StuckCallback);
+        // A program cannot hide that it tried what it may not.
+        let refused = matches!(cause, Cause::Flaw(Flaw::Denied(_) | Flaw::Limit(_)));
+        let costly = refused || matches!(cause, Cause::Explained(_) | Cause::StuckCallback);
+        let own = match &cause {
+            Cause::Program { site, during, help } => {
+                site.file.len() + during.site.file.len() + help.as_ref().map_or(0, String::len)
+            }
+            _ => 0,
+        };
+        // A report repeats the message, and one is made for every failure.
+        self.bytes += (size_of::<Failure>() + size_of::<Report>() + 3 * (own + message.len())) as u64;
+        if let Cause::Flaw(Flaw::Denied(denial)) = &cause {
+            self.denials.insert(denial.clone());
+        }
         let (occasion, skipped) = (None, Vec::new());
         self.failures.push(Failure {
             cause,
@@ -153,6 +180,10 @@ impl Ledger {
     }
 
     pub fn note_gap(&mut self, what: Activity, source: Option<UnknownSource>) {
+        if !self.gaps.contains_key(&what) {
+            self.bytes += (size_of::<(Activity, Gaps)>() + what.site.file.len()) as u64;
+        }
+        self.bytes += source.as_ref().map_or(0, |source| source.property.len()) as u64;
         let gaps = self.gaps.entry(what).or_insert(Gaps { count: 0, source: None });
         gaps.count += 1;
         // The least source stands for all, so that the order of replies does not show in the report.

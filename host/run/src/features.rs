@@ -1,6 +1,6 @@
 //! What the engine can do. An older one ignores fields that it does not know, so each is checked before it is used.
 
-use wardian_proto::ResourceMonitorFeature as Wire;
+use wardian_proto::{Dependencies, ResourceMonitorFeature as Wire};
 
 use crate::failure::Flaw;
 
@@ -50,6 +50,8 @@ features! {
     ResourceHooks, Some("resourceHooks"), "resource hooks";
     ErrorHooks, Some("errorHooks"), "error hooks";
     ByteString, None, "strings that are not UTF-8";
+    InvokeOutputValues, None, "outputs in invokes";
+    CallOutputValues, None, "outputs in the results of methods";
     StateMigrations, None, "state migrations";
 }
 
@@ -61,6 +63,11 @@ pub(crate) struct Features {
 }
 
 impl Features {
+    /// For a run that has no engine.
+    pub fn all() -> Self {
+        Self { supported: Feature::ALL.iter().map(|feature| feature.number()).collect(), probing: 0 }
+    }
+
     pub fn set(&mut self, numbers: Vec<i32>) {
         self.supported = numbers;
     }
@@ -69,11 +76,20 @@ impl Features {
         self.supported.push(feature.number());
     }
 
+    pub fn has(&self, feature: Feature) -> bool {
+        self.supported.contains(&feature.number())
+    }
+
+    /// How an invoke's arguments are sent.
+    pub fn invoke_marks(&self) -> Dependencies {
+        if self.has(Feature::InvokeOutputValues) { Dependencies::Keep } else { Dependencies::Drop }
+    }
+
     pub fn require(&self, feature: Feature) -> Result<(), Flaw> {
         self.require_if(true, feature)
     }
 
     pub fn require_if(&self, used: bool, feature: Feature) -> Result<(), Flaw> {
-        if used && !self.supported.contains(&feature.number()) { Err(Flaw::Unsupported(feature)) } else { Ok(()) }
+        if used && !self.has(feature) { Err(Flaw::Unsupported(feature)) } else { Ok(()) }
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use wardian_grants::Limit;
 use wardian_proto::LogSeverity;
 use wardian_value::ShapeError;
 
 use crate::contract::{
-    Activity, CallId, CallbackKind, Deployment, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind,
-    ResourceKind, Setting, Severity, Site, TaskKind, Value,
+    Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind,
+    ResourceKind, Severity, Site, TaskKind, Value,
 };
 use crate::diagnosis::Panic;
 use crate::driver::Command;
@@ -26,6 +27,9 @@ pub enum Violation {
     Failure(u32),
     #[error("the program sent a malformed value: {0}")]
     Value(ShapeError),
+    /// No breach of the contract: the run has ended the guest for passing a limit, and has said why.
+    #[error("the program was stopped")]
+    Stopped,
 }
 
 impl Run {
@@ -44,7 +48,8 @@ impl Run {
         if kind == ResourceKind::Remote {
             self.barriers.remotes.push(id);
         }
-        Ok(self.admit(id))
+        self.budget.resources += 1;
+        self.admit(id)
     }
 
     pub fn declare_query(&mut self, kind: QueryKind, token: String, origin: Origin) -> Result<EntityId, Violation> {
@@ -52,8 +57,8 @@ impl Run {
         let query = Query {
             kind,
             token,
-            secret: false,
-            dependencies: Vec::new(),
+            marks: Default::default(),
+            left_to_engine: Default::default(),
             may_be_unconfigured: kind == QueryKind::Method,
         };
         let id = self.declare(Subject::Query(query), origin)?;
@@ -113,7 +118,7 @@ impl Run {
             }
             self.settle();
         }
-        Ok(())
+        self.audit(Some(draft))
     }
 
     pub fn withdraw(&mut self, draft: EntityId, because: Gap) -> Result<(), Violation> {
@@ -166,28 +171,13 @@ impl Run {
             }
             Err(failure) => self.call_failed(call, self.ledger.check(failure)?),
         }
-        Ok(())
-    }
-
-    pub fn current_deployment(&self) -> Deployment {
-        let settings = &self.settings;
-        Deployment {
-            organization: settings.organization.clone(),
-            project: settings.project.clone(),
-            stack: settings.stack.clone(),
-            preview: settings.preview,
-        }
-    }
-
-    pub fn config(&self, key: &str) -> Option<Setting> {
-        let text = self.settings.config.get(key)?;
-        let parsed = serde_json::from_str::<serde_json::Value>(text).ok().map(Value::from);
-        Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
+        self.audit(None)
     }
 
     pub fn log(&mut self, severity: Severity, message: &str, resource: Option<EntityId>) -> Result<(), Violation> {
         let resource = resource.map(|id| self.check_entity(id)).transpose()?;
         let urn = resource.and_then(|id| self.entities.likely_urn(id, &self.settings));
+        self.count_log(message.len() + urn.as_ref().map_or(0, String::len))?;
         let severity = match severity {
             Severity::Debug => LogSeverity::Debug,
             Severity::Info => LogSeverity::Info,
@@ -198,7 +188,10 @@ impl Run {
     }
 
     pub fn conceal(&mut self, secret: &[Node]) {
-        self.secrets.add(secret);
+        if !self.is_dead() {
+            self.secrets.add(secret);
+            _ = self.audit(None);
+        }
     }
 
     pub fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<EntityId, Violation> {
@@ -207,7 +200,7 @@ impl Run {
         self.note_work(self.entities[id].call, id);
         self.timers.insert(id);
         self.command(Command::StartTimer(id, Duration::from_nanos(nanoseconds)));
-        Ok(id)
+        self.audit(Some(id)).map(|()| id)
     }
 
     /// A timer that has fired meanwhile is left alone.
@@ -219,11 +212,16 @@ impl Run {
     }
 
     pub fn fail(&mut self, message: String, site: Site, during: Activity) -> FailureId {
+        if let Some(cause) = self.guest.death().or(self.fresh_denial.take()) {
+            return cause;
+        }
         let (message, help) = match message.rsplit_once("\nhelp: ") {
             Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
             None => (message, None),
         };
-        self.ledger.latch(Cause::Program { site, during, help }, None, message)
+        let failure = self.ledger.latch(Cause::Program { site, during, help }, None, message);
+        _ = self.audit(None);
+        failure
     }
 
     pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
@@ -238,7 +236,7 @@ impl Run {
             Gap::Unknown(source) => self.ledger.note_gap(what, source),
             Gap::Failure(failure) => self.ledger.note_skipped_task(failure, what.kind),
         }
-        Ok(())
+        self.audit(None)
     }
 
     pub fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) {
@@ -280,37 +278,45 @@ impl Run {
     fn declare(&mut self, subject: Subject, origin: Origin) -> Result<EntityId, Violation> {
         self.body_of(origin.owner)?;
         let id = self.entities.add(subject, origin, State::Draft);
-        Ok(self.admit(id))
+        self.admit(id)
     }
 
     /// Refuses a new draft that could make the engine wait for itself, or that comes too late.
-    fn admit(&mut self, id: EntityId) -> EntityId {
+    fn admit(&mut self, id: EntityId) -> Result<EntityId, Violation> {
+        let needs_monitor = match &self.entities[id].subject {
+            Subject::Query(query) => query.kind != QueryKind::Host,
+            subject => !matches!(subject, Subject::Export { .. }),
+        };
         match self.entities[id].call {
             Some(call) => self.admit_in_call(call, id),
+            None if needs_monitor && self.is_question() => {
+                self.refuse(id, Flaw::invalid("no deployment is at hand", "declare it in a program or a component"));
+            }
             None if matches!(self.phase, Phase::Running) => {}
             None => self.refuse(id, Flaw::invalid("the program had ended", "declare it before its last task ends")),
         }
-        id
+        self.audit(Some(id)).map(|()| id)
     }
 
-    /// Checks a value from the guest, and learns its secrets. Only its depth can be the user's mistake.
+    /// Checks a value from the guest, and learns its secrets. Only its size and depth can be the user's mistake.
     fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Flaw>, Violation> {
         let value = match Value::from_nodes(nodes) {
             Ok(value) => value,
-            Err(error @ ShapeError::TooDeep) => {
-                return Ok(Err(Flaw::invalid(error, "flatten it, or pass it as JSON text")));
-            }
+            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.passed(Limit::ValueDepth)))),
             Err(error) => return Err(Violation::Value(error)),
         };
         for id in value.view().entities() {
             self.check_entity(id)?;
         }
-        self.secrets.learn(value.view());
-        Ok(Ok(value))
+        Ok(self.check_value(value.view()).map(|()| {
+            self.secrets.learn(value.view());
+            value
+        }))
     }
 
     /// Whether a draft is still one. The run may have refused it when it was declared.
     fn is_draft(&self, id: EntityId) -> Result<bool, Violation> {
+        self.require_life()?;
         let entity = &self.entities[self.check_entity(id)?];
         match entity.state {
             State::Draft => Ok(true),

@@ -9,6 +9,8 @@
 //!
 //! The run alone decides whether it succeeded, and only it ever asks the engine to start deleting.
 
+mod assignment;
+mod budget;
 mod callbacks;
 mod console;
 pub mod contract;
@@ -16,6 +18,7 @@ mod diagnosis;
 mod driver;
 mod ending;
 mod entity;
+pub mod errand;
 mod failure;
 mod features;
 mod imports;
@@ -25,10 +28,14 @@ mod replies;
 mod requests;
 mod run;
 mod secrets;
+mod surroundings;
+mod vetting;
 mod waits;
 mod wit;
 
+pub use assignment::{Assignment, Conclusion};
 pub use console::Stream;
 pub use driver::{Command, Death, Frame, Settings, Ticket, Turn, Verdict};
 pub use imports::Violation;
 pub use run::Run;
+pub use secrets::Secrets;

@@ -68,7 +68,11 @@ impl Run {
         }
     }
 
+    /// An assignment belongs to the stack of the program that called for it.
     fn register_stack(&mut self) {
+        if self.settings.assignment.is_some() {
+            return self.complete(STACK, None);
+        }
         match self.stack_request() {
             Ok(request) => self.call_engine(Purpose::Entity(STACK), request),
             Err(flaw) => self.refuse(STACK, flaw),
@@ -108,7 +112,9 @@ impl Run {
             Response::Invoke(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
             Response::Invoke(reply) => self.take_result(id, reply.r#return, BTreeMap::new(), &reply.failures)?,
             Response::Call(reply) => {
-                let dependencies = reply.return_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+                // These are the unions of the marks on each result's parts, if the engine sends those.
+                let coarse = reply.return_dependencies.into_iter().filter(|_| !self.features.has(Feature::CallOutputValues));
+                let dependencies = coarse.map(|(key, it)| (key, it.urns)).collect();
                 self.take_result(id, reply.r#return, dependencies, &reply.failures)?;
             }
             Response::Exists(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
@@ -118,6 +124,9 @@ impl Run {
                     *reference = reply.r#ref;
                 }
                 self.complete(id, None);
+            }
+            Response::Done if matches!(self.entities[id].subject, Subject::Query(_)) => {
+                self.answer_query(id, Value::null());
             }
             Response::Done | Response::DeploymentInfo(_) | Response::SupportsFeature(_) => self.complete(id, None),
         }
@@ -155,13 +164,14 @@ impl Run {
         let others = if settled && !resource.has_unknown_inputs { Value::null() } else { Value::unknown() };
         (resource.id, resource.urn) = (identity, Some(reported.urn.clone()));
 
-        let mut outputs = reported.outputs.decode(&mut self.entities)?;
+        let sent = if reported.unknown { Struct::default() } else { reported.outputs };
+        let mut outputs = sent.decode(&mut self.entities)?;
         if settled {
             let present: HashSet<_> = outputs.view().keys().iter().map(String::as_str).collect();
             let stand_ins = inputs.decode_fields(|key| !present.contains(key), &mut self.entities)?;
             outputs = outputs.merged(stand_ins);
         }
-        let outputs = if reported.unknown { Value::empty_map() } else { self.mark(outputs, reported.dependencies) };
+        let outputs = self.mark(outputs, reported.dependencies);
         let reply =
             Value::map([("id", id_value), ("others", others), ("outputs", outputs), ("urn", reported.urn.into())]);
         self.complete(id, (id != STACK).then_some(reply));
@@ -195,16 +205,18 @@ impl Run {
 
     pub(crate) fn answer_query(&mut self, id: EntityId, mut result: Value) {
         if let Subject::Query(query) = &mut self.entities[id].subject {
-            if query.secret {
+            let (marks, more) = (std::mem::take(&mut query.marks), std::mem::take(&mut query.left_to_engine));
+            let more = if *result.view().root() == Node::Unknown { more } else { Default::default() };
+            if marks.secret {
                 result = result.secret();
             }
-            result = result.depending_on(std::mem::take(&mut query.dependencies));
+            result = result.depending_on([marks.dependencies, more].concat());
         }
         self.complete(id, Some(result));
     }
 
     /// Marks each entry of a map with the resources that the engine says it came from.
-    fn mark(&mut self, map: Value, mut dependencies: BTreeMap<String, Vec<String>>) -> Value {
+    pub(crate) fn mark(&mut self, map: Value, mut dependencies: BTreeMap<String, Vec<String>>) -> Value {
         if dependencies.is_empty() {
             return map;
         }

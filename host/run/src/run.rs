@@ -1,24 +1,32 @@
 //! The run's state, and the calls that its driver makes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
 
+use wardian_grants::{Deputy, Grants};
 use wardian_proto::{LogRequest, LogSeverity, Request};
 use wardian_report::WaitGraph;
 
+use crate::assignment::Assigned;
+use crate::budget::{self, Budget};
 use crate::callbacks::{FailedCalls, OpenCall};
 use crate::console::Console;
 use crate::contract::{CallId, EntityId, Event, FailureId, Origin, Progress, ResourceKind, Site, Snapshot, Value};
 use crate::diagnosis::{self, Panic, Stall};
 use crate::driver::{Command, Death, Settings, Ticket, Turn};
 use crate::ending::Phase;
-use crate::entity::{Entities, STACK, State};
-use crate::failure::Ledger;
+use crate::entity::{Entities, STACK, State, Subject};
+use crate::failure::{Cause, Ledger};
 use crate::features::{Feature, Features};
+use crate::requests::Expected;
 use crate::secrets::Secrets;
 
 /// One run of a program against one stack.
 pub struct Run {
     pub(crate) settings: Settings,
+    pub(crate) deputy: Arc<dyn Deputy>,
+    pub(crate) assignment: Assigned,
+    pub(crate) budget: Budget,
     pub(crate) phase: Phase,
     pub(crate) guest: Guest,
     pub(crate) entities: Entities,
@@ -38,6 +46,8 @@ pub struct Run {
     pub(crate) failed_calls: FailedCalls,
     /// The guest's last words.
     pub(crate) panic: Option<Panic>,
+    /// A denial in this turn that the guest has yet to stumble over.
+    pub(crate) fresh_denial: Option<FailureId>,
     pub(crate) stall: Option<Stall>,
     pub(crate) next_call: u32,
     next_ticket: u64,
@@ -62,11 +72,12 @@ impl Guest {
     }
 }
 
-/// Why a call to the engine was made.
+/// Why a reply is awaited.
 pub(crate) enum Purpose {
     Handshake,
     Feature(Feature),
     Entity(EntityId),
+    Errand(EntityId, Expected),
     Shutdown,
 }
 
@@ -82,10 +93,18 @@ pub(crate) struct Barriers {
 }
 
 impl Run {
+    /// A run with the default grants, which have no project's files among them.
     pub fn new(settings: Settings) -> Self {
+        Self::with_deputy(settings, Arc::new(Grants::default()))
+    }
+
+    pub fn with_deputy(settings: Settings, deputy: Arc<dyn Deputy>) -> Self {
         let mut run = Self {
             secrets: Secrets::in_config(&settings),
             settings,
+            deputy,
+            assignment: Assigned::default(),
+            budget: Budget::default(),
             phase: Phase::Running,
             guest: Guest::New,
             entities: Entities::default(),
@@ -101,6 +120,7 @@ impl Run {
             calls: BTreeMap::new(),
             failed_calls: FailedCalls::default(),
             panic: None,
+            fresh_denial: None,
             stall: None,
             next_call: 0,
             next_ticket: 0,
@@ -110,8 +130,19 @@ impl Run {
         run.add_resource(ResourceKind::Component, "pulumi:pulumi:Stack".into(), name, origin);
         // Everything waits for the stack, and the stack for the handshake, so features are known before they matter.
         run.entities[STACK].state = State::Working;
-        run.call_engine(Purpose::Handshake, Request::DeploymentInfo);
+        match run.read_assignment() {
+            Err(error) => run.fail_entity(STACK, Cause::Refused(None), format!("the request cannot be read: {error}")),
+            Ok(()) if run.is_question() => {
+                run.features = Features::all();
+                run.complete(STACK, None);
+            }
+            Ok(()) => run.call_engine(Purpose::Handshake, Request::DeploymentInfo),
+        }
         run
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     pub fn next_command(&mut self) -> Option<Command> {
@@ -125,12 +156,13 @@ impl Run {
             Guest::New => Turn::Start,
             Guest::Idle(_) | Guest::Stalled if !self.events.is_empty() => {
                 self.calls.values_mut().for_each(OpenCall::note_delivery);
+                self.budget.undelivered = 0;
                 Turn::Deliver(std::mem::take(&mut self.events))
             }
             Guest::Stalled => Turn::Inspect,
             _ => return None,
         };
-        self.guest = Guest::Running;
+        (self.guest, self.fresh_denial) = (Guest::Running, None);
         Some(turn)
     }
 
@@ -152,15 +184,24 @@ impl Run {
     }
 
     /// Nothing new goes to the engine after this, but the run sees out the calls that it has made.
-    pub fn guest_died(&mut self, death: Death) {
+    pub fn guest_died(&mut self, mut death: Death) {
         if self.is_dead() {
             return;
         }
         let running = self.panic.as_ref().and_then(|panic| Some(panic.during.as_ref()?.site.clone()));
-        let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
-        let failure = self.ledger.latch_report(report, last_words);
+        let (Death::Trap { backtrace, .. }
+        | Death::Exit { backtrace, .. }
+        | Death::Limit { backtrace, .. }
+        | Death::Blocked { backtrace }) = &mut death;
+        self.relate(backtrace);
+        let unwrapped = self.fresh_denial.filter(|_| self.panic.is_some() && matches!(death, Death::Trap { .. }));
+        let failure = unwrapped.unwrap_or_else(|| {
+            let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
+            self.ledger.latch_report(report, last_words)
+        });
         self.guest = Guest::Dead(failure);
         self.events.clear();
+        self.outstanding.retain(|_, purpose| !matches!(purpose, Purpose::Errand(..)));
         self.end_all_calls(failure, running.as_ref());
         self.timers.clone().into_iter().for_each(|timer| self.cancel_timer(timer));
         self.settle();
@@ -178,12 +219,28 @@ impl Run {
         diagnosis::Graph::join(&self.entities, snapshot).to_public()
     }
 
+    /// The entity that an unanswered call or errand is for. If the call registers a component's outputs and `output` is
+    /// one of them, it is that export.
+    pub fn entity_of(&self, ticket: Ticket, output: Option<&str>) -> Option<EntityId> {
+        let (Purpose::Entity(id) | Purpose::Errand(id, _)) = self.outstanding.get(&ticket)? else { return None };
+        match (&self.entities[*id].subject, output) {
+            (Subject::Body { exports, .. }, Some(output)) => exports.get(output).copied().or(Some(*id)),
+            _ => Some(*id),
+        }
+    }
+
+    /// What reports call an entity, and the line that declared it.
+    pub fn describe(&self, entity: EntityId) -> Option<(String, Site)> {
+        self.entities.get(entity).map(|it| (self.entities.describe(entity), it.site.clone()))
+    }
+
     /// Replaces every secret that this run has seen.
     pub fn mask(&self, text: &str) -> String {
         self.secrets.mask(text)
     }
 
-    pub(crate) fn is_dead(&self) -> bool {
+    /// The run may stop a guest that is still in a call, for passing a limit. That call can be dropped.
+    pub fn is_dead(&self) -> bool {
         self.guest.death().is_some()
     }
 
@@ -196,14 +253,20 @@ impl Run {
     }
 
     pub(crate) fn call_engine(&mut self, purpose: Purpose, request: Request) {
+        let ticket = self.await_reply(purpose);
+        self.command(Command::Engine(ticket, request));
+    }
+
+    pub(crate) fn await_reply(&mut self, purpose: Purpose) -> Ticket {
         let ticket = Ticket(self.next_ticket);
         self.next_ticket += 1;
         self.outstanding.insert(ticket, purpose);
-        self.command(Command::Engine(ticket, request));
+        ticket
     }
 
     pub(crate) fn tell_guest(&mut self, event: Event) {
         if !self.is_dead() {
+            self.budget.undelivered += budget::event_weight(&event);
             self.events.push(event);
         }
     }

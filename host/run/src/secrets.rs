@@ -11,11 +11,16 @@ const MASK: &str = "[secret]";
 /// Masking shorter texts would garble every line, and would itself give them away.
 const SHORTEST: usize = 3;
 
+/// About what the index takes for a text, besides the text.
+const ENTRY_BYTES: usize = 64;
+
 /// Secrets arrive between one line of output and the next, so this is an index that grows, not an automaton.
 #[derive(Default)]
-pub(crate) struct Secrets {
+pub struct Secrets {
     texts: HashSet<Box<[u8]>>,
     lengths_by_prefix: HashMap<[u8; SHORTEST], BTreeSet<usize>>,
+    /// About what this takes in memory.
+    pub(crate) bytes: u64,
 }
 
 impl Secrets {
@@ -68,6 +73,7 @@ impl Secrets {
         if !matches!(text, "true" | "false") && !self.texts.contains(text.as_bytes()) {
             self.lengths_by_prefix.entry(*prefix).or_default().insert(text.len());
             self.texts.insert(text.as_bytes().into());
+            self.bytes += (text.len() + ENTRY_BYTES) as u64;
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use wardian_value::View;
 
+use crate::budget;
 use crate::contract::{CallbackKind, EntityId, Event, FailureId, Node, QueryKind, ResourceKind, Value};
 use crate::entity::{Entities, STACK, State, Subject};
 use crate::failure::{Cause, Flaw};
@@ -128,6 +129,7 @@ impl Run {
         if let Some(resource) = self.entities[id].resource_mut() {
             resource.parent = parent;
         }
+        self.hold(id, budget::weight(inputs.view()) + budget::weight(options.view()) + size_of_val(&needs[..]) as u64);
         let submission = Submission::new(inputs, options, parent, needs);
         self.set_state(id, State::Waiting(Box::new(submission)));
         self.woken.push_back(id);
@@ -227,6 +229,7 @@ impl Run {
                 Standing::Members(body) if submission.expanded.insert(body) => {
                     let members = self.entities[body].members().iter().rev();
                     submission.needs.extend(members.map(|on| Need { on: *on, ..need.clone() }));
+                    self.hold(id, (self.entities[body].members().len() * size_of::<Need>()) as u64);
                 }
                 Standing::Members(_) => {}
                 Standing::Failed(failure) => return self.pass_on(id, State::Skipped(failure), failure),
@@ -239,6 +242,8 @@ impl Run {
         }
         match self.prepare(id, *submission) {
             Ok(Some(request)) => {
+                self.release(id);
+                self.hold(id, budget::request_weight(&request));
                 self.note_work(self.entities[id].call, id);
                 self.call_engine(Purpose::Entity(id), request);
             }
@@ -294,6 +299,10 @@ impl Run {
             if let Subject::Export { value, .. } = subject {
                 *value = failure.is_the_engines().then(Value::unknown);
             }
+        }
+        // An export keeps its value, and a callback its list of needs.
+        if !matches!(self.entities[id].subject, Subject::Export { .. } | Subject::Callback(_)) {
+            self.release(id);
         }
         self.set_state(id, state);
     }

@@ -10,7 +10,7 @@ macro_rules! wit_conversions {
         use $crate::contract as ours;
 
         $crate::same_cases!(resource_kind, $wit::ResourceKind: Custom Component Remote Read);
-        $crate::same_cases!(query_kind, $wit::QueryKind: Invoke Method Exists);
+        $crate::same_cases!(query_kind, $wit::QueryKind: Invoke Method Exists Host);
         $crate::same_cases!(callback_kind, $wit::CallbackKind:
             Transform StackTransform InvokeTransform Hook ErrorHook StateMigration);
         $crate::same_cases!(task_kind, $wit::TaskKind: Main Spawned Map Then Relay Callback);
@@ -80,11 +80,15 @@ macro_rules! wit_conversions {
             $crate::same_nodes!(value.into_nodes(), ours => $wit, |id: ours::EntityId| id.0, std::convert::identity)
         }
 
+        pub fn wit_failure((id, message): (ours::FailureId, String)) -> $wit::Failure {
+            $wit::Failure { id: id.0, message }
+        }
+
         pub fn wit_event(event: ours::Event) -> $wit::Event {
             match event {
                 ours::Event::Reply { entity, outcome } => $wit::Event::Reply($wit::Reply {
                     entity: entity.0,
-                    outcome: outcome.map(wit_value).map_err(|(id, message)| $wit::Failure { id: id.0, message }),
+                    outcome: outcome.map(wit_value).map_err(wit_failure),
                 }),
                 ours::Event::Call { id, callback, arguments } => {
                     $wit::Event::Call($wit::Call { id: id.0, callback: callback.0, arguments: wit_value(arguments) })
@@ -93,8 +97,9 @@ macro_rules! wit_conversions {
         }
 
         pub fn wit_deployment(deployment: ours::Deployment) -> $wit::Deployment {
-            let ours::Deployment { organization, project, stack, preview } = deployment;
-            $wit::Deployment { organization, project, stack, preview }
+            let ours::Deployment { organization, project, stack, preview, root_directory, program_directory } =
+                deployment;
+            $wit::Deployment { organization, project, stack, preview, root_directory, program_directory }
         }
 
         pub fn wit_setting(ours::Setting { text, parsed, secret }: ours::Setting) -> $wit::Setting {

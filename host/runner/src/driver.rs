@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
@@ -11,9 +12,12 @@ use futures::future::BoxFuture;
 use futures::stream::{BoxStream, FuturesUnordered};
 use futures::{FutureExt, StreamExt};
 use tokio::sync::oneshot;
+use tokio::time::Sleep;
 use wardian_engine::{CallbackCall, Inbox, Link};
+use wardian_errands::Errands;
 use wardian_proto::{LogRequest, LogSeverity, Reply, Request};
 use wardian_run::contract::CallId;
+use wardian_run::errand::{Done, Errand, Undone};
 use wardian_run::{Command, Ticket, Verdict};
 use wardian_sandbox::SharedRun;
 
@@ -34,6 +38,11 @@ pub(crate) struct Driver {
     visits: BoxStream<'static, Visit>,
     logs: Logs,
     calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
+    /// Without it, every errand ends as unknown.
+    errands: Option<Errands>,
+    running_errands: FuturesUnordered<BoxFuture<'static, (Ticket, Result<Done, Undone>)>>,
+    /// The end of the run's wall time, until that has come or the verdict is in.
+    deadline: Option<Pin<Box<Sleep>>>,
     /// The signal to shut down, while the logs before it are still on their way.
     held_shutdown: Option<Ticket>,
     answers: HashMap<CallId, oneshot::Sender<Result<Bytes, String>>>,
@@ -48,7 +57,7 @@ enum Visit {
 }
 
 impl Driver {
-    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, inbox: Inbox, control: Control) -> Self {
+    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, errands: Option<Errands>, inbox: Inbox, control: Control) -> Self {
         let visits =
             futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
                 let visit = tokio::select! {
@@ -61,7 +70,11 @@ impl Driver {
                 Some((visit, (inbox, control, cancelled)))
             });
         let (logs, calls, answers) = (Logs::new(Arc::clone(&link)), FuturesUnordered::new(), HashMap::new());
+        let wall_time = run.lock().settings().limits.wall_time;
         Self {
+            errands,
+            running_errands: FuturesUnordered::new(),
+            deadline: Some(Box::pin(tokio::time::sleep(wall_time))),
             run,
             guest,
             link,
@@ -79,20 +92,20 @@ impl Driver {
     /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
     pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
         let verdict = poll_fn(|context| self.poll(context)).await;
-        (self.calls, self.held_shutdown) = (FuturesUnordered::new(), None);
+        (self.calls, self.held_shutdown, self.deadline) = (FuturesUnordered::new(), None, None);
         let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
         if verdict.lingers {
-            tokio::spawn(self.linger());
+            tokio::spawn(self.linger(if verdict.succeeded { u32::MAX } else { MAX_PROBES }));
         }
         (verdict, logs)
     }
 
-    /// Serves hooks until the engine is gone. It says nothing when it goes, so its log is tried now and then.
-    async fn linger(mut self) {
+    /// Serves callbacks until the engine is gone. It says nothing when it goes, so its log is tried now and then.
+    async fn linger(mut self, probes: u32) {
         let link = Arc::clone(&self.link);
         let probe = || Request::Log(LogRequest { ephemeral: true, ..log_request(LogSeverity::Debug, "") });
         let engine_gone = async {
-            for _ in 0..MAX_PROBES {
+            for _ in 0..probes {
                 tokio::time::sleep(PROBE_INTERVAL).await;
                 if link.call(probe()).await.is_err() {
                     break;
@@ -158,6 +171,7 @@ impl Driver {
                     // The engine may have stopped waiting.
                     let _ = self.answers.remove(&call).map(|reply| reply.send(result));
                 }
+                Command::Errand(ticket, errand) => self.send_on(ticket, errand),
                 Command::StartTimer(timer, delay) => self.timers.start(timer, delay),
                 Command::CancelTimer(timer) => self.timers.cancel(timer),
                 Command::Finish(verdict) => return Some(verdict),
@@ -169,7 +183,15 @@ impl Driver {
         self.calls.push(self.link.call(request).map(move |reply| (ticket, reply)).boxed());
     }
 
-    /// Feeds in the replies and timers that are ready, and says whether there were any.
+    fn send_on(&mut self, ticket: Ticket, errand: Errand) {
+        let result = match &self.errands {
+            Some(errands) => errands.perform(errand).boxed(),
+            None => std::future::ready(Ok(Done::Unknown)).boxed(),
+        };
+        self.running_errands.push(result.map(move |result| (ticket, result)).boxed());
+    }
+
+    /// Feeds in the replies, errands and timers that are ready, and says whether there were any.
     fn listen(&mut self, context: &mut Context<'_>) -> bool {
         if self.logs.poll(context).is_ready()
             && let Some(ticket) = self.held_shutdown.take()
@@ -179,6 +201,14 @@ impl Driver {
         let mut moved = false;
         while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
             self.run.lock().engine_replied(ticket, reply);
+            moved = true;
+        }
+        while let Poll::Ready(Some((ticket, result))) = self.running_errands.poll_next_unpin(context) {
+            self.run.lock().errand_ended(ticket, result);
+            moved = true;
+        }
+        if self.deadline.take_if(|deadline| deadline.as_mut().poll(context).is_ready()).is_some() {
+            self.run.lock().ran_out_of_time();
             moved = true;
         }
         while let Poll::Ready(timer) = self.timers.poll(context) {

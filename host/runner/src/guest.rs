@@ -3,16 +3,15 @@
 use std::task::{Context, Poll};
 
 use futures::future::BoxFuture;
+use wardian_grants::Limits;
 use wardian_run::contract::Snapshot;
 use wardian_run::{Death, Turn};
-use wardian_sandbox::{Instance, Limits, Program, SharedRun};
+use wardian_sandbox::{Instance, Program, SharedRun};
 
-use crate::Sources;
 use crate::control::Question;
 
 pub(crate) struct Guest {
     run: SharedRun,
-    sources: Sources,
     state: State,
 }
 
@@ -35,12 +34,15 @@ pub(crate) enum Step {
 }
 
 impl Guest {
-    pub(crate) fn new(program: Program, run: SharedRun, limits: Limits, sources: Sources) -> Self {
-        Self { run, sources, state: State::New(program, limits) }
+    pub(crate) fn new(program: Program, run: SharedRun, limits: Limits) -> Self {
+        Self { run, state: State::New(program, limits) }
     }
 
     /// Goes on with the call in progress, or else starts the next turn.
     pub(crate) fn poll(&mut self, context: &mut Context<'_>) -> Step {
+        if self.run.lock().is_dead() {
+            self.state = State::Gone;
+        }
         if matches!(self.state, State::New(..) | State::Idle(_)) {
             let turn = self.run.lock().next_turn();
             if let Some(turn) = turn {
@@ -52,8 +54,7 @@ impl Guest {
         self.state = match call.as_mut().poll(context) {
             Poll::Pending => return Step::Suspended,
             Poll::Ready(Ok(instance)) => State::Idle(instance),
-            Poll::Ready(Err(mut death)) => {
-                self.sources.relate(&mut death);
+            Poll::Ready(Err(death)) => {
                 self.run.lock().guest_died(death);
                 State::Gone
             }
@@ -65,7 +66,7 @@ impl Guest {
         let run = self.run.clone();
         match state {
             State::New(program, limits) => State::Busy(Box::pin(async move {
-                let instance = Instance::new(&program, run.clone(), limits).await?;
+                let instance = Instance::new(&program, run.clone(), wardian_sandbox::Limits { memory_bytes: limits.memory }).await?;
                 play(Box::new(instance), turn, run).await
             })),
             State::Idle(instance) => State::Busy(Box::pin(play(instance, turn, run))),

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
+use wardian_grants::Denial;
 use wardian_proto::{LogRequest, LogSeverity};
 use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
-use wardian_run::Verdict;
+use wardian_run::{Conclusion, Verdict};
 use wardian_sandbox::SharedRun;
 
 use crate::Sources;
@@ -20,6 +21,10 @@ pub struct Outcome {
     pub reports: Vec<Report>,
     /// What was unfinished.
     pub graph: WaitGraph,
+    /// All that the program was refused, in order.
+    pub denials: Vec<Denial>,
+    /// The result of an assignment that succeeded. This alone is not masked.
+    pub conclusion: Option<Conclusion>,
     /// The errors and warnings as plain text, with their source lines. Empty if there are none.
     pub text: String,
     /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
@@ -82,6 +87,8 @@ fn present(
         succeeded: verdict.succeeded,
         reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
         graph: verdict.graph.masked(&mask),
+        denials: verdict.denials.iter().map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant }).collect(),
+        conclusion: verdict.conclusion,
         text: shown.map(|report| render(Style::Plain, report)).collect::<Vec<_>>().join("\n\n"),
         engine_told: false,
     };

@@ -5,7 +5,6 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_run::Death;
 
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -27,17 +26,10 @@ pub enum Sources {
 }
 
 impl Sources {
-    /// Debug information has absolute paths. This makes those under the root relative, as a program's own sites are.
-    pub(crate) fn relate(&self, death: &mut Death) {
-        let (Sources::Workspace(root) | Sources::Project(root)) = self else { return };
-        let (Death::Trap { backtrace, .. }
-        | Death::Exit { backtrace, .. }
-        | Death::Limit { backtrace, .. }
-        | Death::Blocked { backtrace }) = death;
-        for site in backtrace.iter_mut().filter_map(|frame| frame.site.as_mut()) {
-            if let Ok(relative) = Path::new(&site.file).strip_prefix(root) {
-                site.file = relative.display().to_string();
-            }
+    pub(crate) fn root(&self) -> Option<&Path> {
+        match self {
+            Sources::None => None,
+            Sources::Workspace(root) | Sources::Project(root) => Some(root),
         }
     }
 

@@ -7,7 +7,7 @@ use wasmtime::component::Resource;
 
 use crate::bindings::resources::Draft;
 use crate::bindings::types::{
-    Activity, CallbackKind, Deployment, Gap, Origin, QueryKind, ResourceKind, Setting, Severity, Site, Value,
+    Activity, CallbackKind, Deployment, Failure, Gap, Origin, QueryKind, ResourceKind, Setting, Severity, Site, Value,
 };
 use crate::bindings::{convert, resources, run, types};
 use crate::state::State;
@@ -78,6 +78,14 @@ impl run::Host for State {
         Ok(convert::wit_deployment(self.run.lock().current_deployment()))
     }
 
+    fn assignment(&mut self) -> Result<Option<Value>> {
+        Ok(self.run.lock().assignment().map(convert::wit_value))
+    }
+
+    fn variable(&mut self, name: String, site: Site) -> Result<Result<Option<String>, Failure>> {
+        Ok(self.run.lock().variable(&name, convert::site(site))?.map_err(convert::wit_failure))
+    }
+
     fn config(&mut self, key: String) -> Result<Option<Setting>> {
         Ok(self.run.lock().config(&key).map(convert::wit_setting))
     }
@@ -110,6 +118,10 @@ impl run::Host for State {
 
     fn skipped(&mut self, what: Activity, because: Gap) -> Result<()> {
         Ok(self.run.lock().skipped(convert::activity(what), convert::gap(because))?)
+    }
+
+    fn tasks_peaked(&mut self, count: u32, site: Site) -> Result<()> {
+        Ok(self.run.lock().tasks_peaked(count, convert::site(site))?)
     }
 
     fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) -> Result<()> {

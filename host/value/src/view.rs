@@ -1,6 +1,9 @@
 //! A borrowed part of a value.
 
-use crate::{EntityId, Node, Value};
+use crate::{Content, EntityId, Identity, Node, Value};
+
+/// About what the wire takes for a node or a key, besides its text.
+const NODE_BYTES: usize = 4;
 
 /// One node of a value together with everything below it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -62,6 +65,38 @@ impl<'a> View<'a> {
             Node::Text(text) => Some(text),
             _ => None,
         }
+    }
+
+    /// About how many bytes it takes on the wire.
+    pub fn size(self) -> usize {
+        let content = |node: &Node| match node {
+            Node::Text(text) => text.len(),
+            Node::Bytes(bytes) => bytes.len(),
+            Node::Map(keys) | Node::ArchiveOf(keys) => keys.iter().map(|key| key.len() + NODE_BYTES).sum(),
+            Node::Depends(ids) => size_of_val(&ids[..]),
+            Node::Asset(content) | Node::Archive(content) => match content {
+                Content::Text(text) | Content::Path(text) | Content::Uri(text) => text.len(),
+            },
+            Node::Reference(reference) => {
+                let id = if let Identity::Known(id) = &reference.id { id.len() } else { 0 };
+                reference.urn.len() + id + reference.package_version.len()
+            }
+            _ => 0,
+        };
+        self.0.iter().map(|node| content(node) + NODE_BYTES).sum()
+    }
+
+    /// How many levels lie below the root.
+    pub fn depth(self) -> usize {
+        // The children still to come at each open level.
+        let (mut open, mut deepest) = (Vec::new(), 0);
+        for node in self.0 {
+            deepest = deepest.max(open.len());
+            open.last_mut().into_iter().for_each(|left| *left -= 1);
+            open.push(node.arity());
+            while open.pop_if(|left| *left == 0).is_some() {}
+        }
+        deepest
     }
 
     pub fn contains_unknown(self) -> bool {

@@ -51,6 +51,7 @@ async fn every_call_crosses_both_ways() {
         (Request::ErrorHook(with!(RegisterErrorHookRequest.name = "e")), Response::Done),
         (Request::Shutdown, Response::Done),
         (Request::Log(with!(LogRequest.message = "m")), Response::Done),
+        (Request::RequireVersion(wardian_proto::RequirePulumiVersionRequest { pulumi_version_range: ">3".into() }), Response::Done),
     ];
     let (link, mut calls) = linked_puppet().await;
     for (request, response) in cases {
@@ -59,7 +60,7 @@ async fn every_call_crosses_both_ways() {
 }
 
 #[tokio::test]
-async fn only_logs_go_to_the_engine_address() {
+async fn logs_go_to_the_engine_address() {
     let ((monitor, mut monitor_calls), (engine, mut engine_calls)) = (puppet().await, puppet().await);
     let link = GrpcLink::new(&monitor, &engine).unwrap();
     for (request, calls) in

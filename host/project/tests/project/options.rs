@@ -1,6 +1,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use wardian_grants::{Grant, Limit};
 use wardian_project::Options;
 
 fn read(options: Value, environment: &[(&str, &str)]) -> Result<Options, String> {
@@ -12,6 +13,47 @@ fn read(options: Value, environment: &[(&str, &str)]) -> Result<Options, String>
 fn check_error(options: Value, expected: &str) {
     let message = read(options, &[]).unwrap_err();
     assert!(message.contains(expected), "{message}");
+}
+
+fn limit(key: &str, typed: Value) -> u64 {
+    read(json!({"limits": {key: typed}}), &[]).unwrap().terms.limits[&Limit::from_key(key).unwrap()]
+}
+
+#[test]
+fn times_and_counts_are_read_as_people_write_them() {
+    let times = ["500ms", "30 s", "10m", "10 min", "1h30m"].map(|typed| limit("cpu", json!(typed)));
+    assert_eq!(times, [500, 30_000, 600_000, 600_000, 5_400_000]);
+    assert_eq!([json!(1000.0), json!("1000"), json!("1_000")].map(|typed| limit("tasks", typed)), [1000; 3]);
+    check_error(json!({"limits": {"cpu": 30.0}}), "is 30, but must be a time with its unit");
+    check_error(json!({"limits": {"resources": 0.0}}), "must be a whole number above 0");
+    check_error(json!({"limits": {"value-depth": 5000.0}}), "from 1 to 1024");
+    check_error(json!({"limits": {"wallTime": "1h"}}), "did you mean `wall-time`?");
+}
+
+#[test]
+fn grants_are_lists_or_single_entries() {
+    let typed = json!({"read": [r"..\shared"], "env": "HOME", "http": ["API.example.com:443"], "providers": null});
+    let grants = read(json!({"grants": typed}), &[]).unwrap().terms.grants;
+    let expected = [
+        (Grant::Read, vec!["/project/../shared".to_owned()]),
+        (Grant::Env, vec!["HOME".into()]),
+        (Grant::Http, vec!["api.example.com".into()]),
+        (Grant::Providers, vec![]),
+    ];
+    assert_eq!(grants, expected.into());
+    check_error(json!({"grants": {"http": ["https://a.example/"]}}), "`runtime.options.grants.http[0]` in Pulumi.yaml");
+    check_error(json!({"grants": {"env": "HOME, USER"}}), "write several as a list");
+    check_error(json!({"grants": {"command": ["ls"]}}), "did you mean `commands`?");
+    check_error(json!({"commands": ["ls"]}), "did you mean `runtime.options.grants.commands`?");
+    check_error(json!({"grants": ["http"]}), "is a list, but must be a map");
+}
+
+#[test]
+fn recording_needs_a_folder_from_the_file_or_the_environment() {
+    check_error(json!({"record": {"recipients": "age1a"}}), "must be a map with a folder");
+    let variables = [("WARDIAN_RECORD_DIR", "tapes"), ("WARDIAN_RECORD_RECIPIENTS", "age1a, age1b")];
+    let record = read(json!({}), &variables).unwrap().record.unwrap();
+    assert_eq!((record.dir, record.recipients), ("/project/tapes".into(), vec!["age1a".into(), "age1b".into()]));
 }
 
 #[test]
@@ -49,7 +91,7 @@ fn sizes_are_bytes_or_have_a_unit() {
         (json!("1048576"), 1 << 20),
         (json!(4294967296.0), 1 << 32),
     ] {
-        assert_eq!(read(json!({"limits": {"memory": typed}}), &[]).unwrap().limits.memory, Some(bytes), "{typed}");
+        assert_eq!(limit("memory", typed.clone()), bytes, "{typed}");
     }
 }
 
@@ -71,7 +113,7 @@ fn an_unknown_key_gets_the_nearest_and_the_list() {
     check_error(
         json!({"binry": "a.wasm"}),
         "unknown key `runtime.options.binry` in Pulumi.yaml (did you mean `binary`?); the valid keys there are \
-         `allow-incomplete`, `binary`, `limits`, `report-dir`",
+         `allow-incomplete`, `binary`, `grants`, `limits`, `record`, `report-dir`",
     );
     check_error(json!({"allowIncomplete": true}), "did you mean `allow-incomplete`?");
     check_error(json!({"memory": "1GiB"}), "did you mean `runtime.options.limits.memory`?");

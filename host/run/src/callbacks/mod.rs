@@ -24,8 +24,10 @@ pub(crate) struct OpenCall {
     occasion: Occasion,
     /// Whether a transform's resource is custom.
     custom: bool,
+    /// What a transform was given, to tell what it adds.
+    arguments: Option<Value>,
     delivered: bool,
-    /// The invokes and timers that it has started.
+    /// The queries and timers that it has started.
     work: Vec<EntityId>,
 }
 
@@ -101,7 +103,9 @@ impl Run {
                 let rest = result.view().entries().filter(|(key, _)| *key != "options");
                 result = Value::map(rest.map(|(key, value)| (key, value.to_value())).chain([("options", known)]));
             }
-            self.write_answer(&self.calls[&id], result.view())
+            let call = &self.calls[&id];
+            call.arguments.iter().try_for_each(|given| self.vet_transform(given.view(), result.view()))?;
+            self.write_answer(call, result.view())
         });
         match response {
             Ok(answer) => {
@@ -126,7 +130,7 @@ impl Run {
         let latched = &mut self.ledger[failure];
         let ignored = callback.callback().is_some_and(|it| it.ignores_errors);
         match latched.cause {
-            Cause::Program { .. } if ignored => latched.recovered = true,
+            Cause::Program { .. } | Cause::Rejected if ignored => latched.recovered = true,
             _ => latched.costly = true,
         }
         let place = match &latched.cause {
@@ -187,9 +191,10 @@ impl Run {
 
     /// Refuses what a callback may not declare. Its call fails with that, so that the engine does not go on without it.
     pub(crate) fn admit_in_call(&mut self, call: CallId, id: EntityId) {
-        let is_invoke = matches!(&self.entities[id].subject, Subject::Query(query) if query.kind == QueryKind::Invoke);
+        let query = if let Subject::Query(query) = &self.entities[id].subject { Some(query.kind) } else { None };
         match (self.calls.get(&call).map(|call| call.kind), self.failed_calls.by_id.get(&call).copied()) {
-            (Some(CallbackKind::Transform | CallbackKind::StackTransform), _) if is_invoke => {}
+            (Some(CallbackKind::Transform | CallbackKind::StackTransform), _) if query == Some(QueryKind::Invoke) => {}
+            (Some(_), _) if query == Some(QueryKind::Host) => {}
             (Some(_), _) => {
                 let problem = format!("it declares {}", self.entities.describe(id));
                 let help = "the engine waits for this callback: declare that outside, and list it in `needs`";

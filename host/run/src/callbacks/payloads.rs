@@ -15,7 +15,7 @@ use super::OpenCall;
 use crate::contract::{CallbackKind, EntityId, Value};
 use crate::entity::STACK;
 use crate::failure::{Flaw, Occasion};
-use crate::naming::{child_urn, package_of};
+use crate::naming::{child_urn, parse_provider_reference, provider_reference};
 use crate::options::{self, Options, describe_options};
 use crate::run::Run;
 
@@ -122,7 +122,10 @@ impl Run {
             }
         };
         let occasion = Occasion { callback, subject, urn };
-        Ok((arguments, OpenCall { kind, occasion, custom, delivered: false, work: Vec::new() }))
+        let is_transform =
+            matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform | CallbackKind::InvokeTransform);
+        let given = is_transform.then(|| arguments.clone());
+        Ok((arguments, OpenCall { kind, occasion, custom, arguments: given, delivered: false, work: Vec::new() }))
     }
 
     fn properties(&mut self, properties: Option<Struct>) -> Result<Value, Unreadable> {
@@ -179,14 +182,13 @@ impl Run {
                 };
                 let options = reader.map(read).transpose()?;
                 providers = options.as_ref().map(|options| {
-                    let own = options.provider.split("::").nth(2).and_then(|types| types.rsplit('$').next());
-                    let own = own.map(|type_token| (package_of(type_token).to_owned(), options.provider.clone()));
+                    let own = provider_reference(&parse_provider_reference(&options.provider));
                     options.providers.clone().into_iter().chain(own).collect()
                 });
                 TransformResponse { properties, options }.encode_to_vec()
             }
             CallbackKind::InvokeTransform => {
-                let (args, reader) = self.transformed(&mut result, Dependencies::Drop)?;
+                let (args, reader) = self.transformed(&mut result, self.features.invoke_marks())?;
                 let read = |mut reader: Options| {
                     let (provider, plugin) = (reader.provider()?.unwrap_or_default().1, reader.plugin()?);
                     let options::Plugin { version, download_url: plugin_download_url, checksums: plugin_checksums } =

@@ -1,5 +1,6 @@
-//! Reports for a guest that can no longer run.
+//! Reports for a guest that its sandbox has stopped, or has refused something.
 
+use wardian_grants::Denial;
 use wardian_report::{Code, Report};
 
 use super::failure::this;
@@ -45,6 +46,10 @@ pub(crate) fn explain_death(death: Death, panic: Option<Panic>) -> (Report, Stri
     };
     let last_words = report.title.clone();
     (with_backtrace(report, &backtrace), last_words)
+}
+
+pub(crate) fn explain_denial(denial: &Denial, backtrace: &[Frame]) -> Report {
+    with_backtrace(Report::error(Code::Denied, denial.to_string(), denial.help()), backtrace)
 }
 
 fn panicked(Panic { message, site, during }: Panic, backtrace: &[Frame]) -> (Report, String) {

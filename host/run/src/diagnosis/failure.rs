@@ -109,15 +109,18 @@ pub(super) fn this(kind: TaskKind) -> String {
 fn callback_failed(entities: &Entities, failure: &Failure) -> Report {
     let Some(occasion) = &failure.occasion else { return super::unexplained_stall() };
     let callback = &entities[occasion.callback];
-    let (code, mut help) = match callback.callback().map(|it| it.kind) {
+    let (mut code, help) = match callback.callback().map(|it| it.kind) {
         Some(CallbackKind::Hook) => (Code::HookFailed, "fix the hook, or let its errors pass with `ignore_errors`"),
         Some(CallbackKind::ErrorHook) => (Code::HookFailed, "fix the hook: return whether to retry, not an error"),
         Some(CallbackKind::StateMigration) => (Code::MigrationFailed, "fix the migration; the state is as it was"),
         _ => (Code::TransformFailed, "fix the transform, or have it leave this one unchanged"),
     };
+    let mut help = help.to_owned();
     match &failure.cause {
-        Cause::Flaw(Flaw::Invalid { help: cure, .. }) => help = cure,
-        Cause::StuckCallback => help = "await only its own invokes and timers, and the outputs in its `needs`",
+        Cause::Flaw(Flaw::Invalid { help: cure, .. }) => help = (*cure).into(),
+        Cause::Flaw(Flaw::Denied(denial)) => (code, help) = (Code::Denied, denial.help()),
+        Cause::Flaw(Flaw::Limit(breach)) => (code, help) = (Code::Limit, breach.help.clone()),
+        Cause::StuckCallback => help = "await only its own invokes and timers, and the outputs in its `needs`".into(),
         _ => {}
     }
     let title = format!("{} failed on {}: {}", entities.describe(occasion.callback), occasion.subject, failure.message);
@@ -154,6 +157,10 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
         Cause::Flaw(Flaw::Invalid { help, .. }) => {
             Report::error(Code::Invalid, format!("{name} is invalid: {message}"), *help)
         }
+        Cause::Flaw(Flaw::Denied(denial)) => {
+            Report::error(Code::Denied, format!("{name} is refused: {message}"), denial.help())
+        }
+        Cause::Flaw(Flaw::Limit(breach)) => Report::error(Code::Limit, format!("{name} is refused: {message}"), &breach.help),
         Cause::Flaw(Flaw::Unsupported(_)) => {
             Report::error(Code::Unsupported, format!("{name} cannot be used: {message}"), "upgrade the Pulumi CLI")
         }

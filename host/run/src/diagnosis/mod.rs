@@ -7,7 +7,7 @@ mod gap;
 mod graph;
 mod stall;
 
-pub(crate) use death::{Panic, explain_death};
+pub(crate) use death::{Panic, explain_death, explain_denial};
 pub(crate) use failure::{explain_failures, with_work_under_way};
 pub(crate) use gap::explain_gaps;
 pub(crate) use graph::Graph;

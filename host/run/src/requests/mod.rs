@@ -1,5 +1,6 @@
 //! Turns an entity whose waits are over into a request for the engine.
 
+mod errand;
 mod query;
 mod resource;
 
@@ -10,7 +11,9 @@ use wardian_proto::{
 };
 use wardian_value::View;
 
-use crate::contract::{CallbackKind, EntityId, Node, Value};
+pub(crate) use errand::Expected;
+
+use crate::contract::{CallbackKind, EntityId, Node, QueryKind, Value};
 use crate::entity::{STACK, Subject};
 use crate::failure::Flaw;
 use crate::features::Feature;
@@ -27,8 +30,10 @@ impl Run {
         if let Some(known) = self.omit_unknown_options(submission.options.view(), id)? {
             submission.options = known;
         }
+        self.vet(id, &submission)?;
         match &self.entities[id].subject {
             Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
+            Subject::Query(query) if query.kind == QueryKind::Host => self.prepare_errand(id, &submission),
             Subject::Query(_) => self.prepare_query(id, &submission),
             Subject::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
             Subject::Callback(_) => self.prepare_callback(id, &submission),
@@ -160,21 +165,28 @@ impl Run {
         Ok(())
     }
 
-    /// Registers those outputs of a component that have a value.
-    pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Flaw> {
-        let exports = match &mut self.entities[body].subject {
-            Subject::Body { exports, .. } => std::mem::take(exports),
+    /// Those outputs of a component that have a value.
+    pub(crate) fn take_exports(&mut self, body: EntityId) -> Value {
+        let exports = match &self.entities[body].subject {
+            Subject::Body { exports, .. } => exports.clone(),
             _ => Default::default(),
         };
-        let outputs = Value::map(exports.into_iter().filter_map(|(name, id)| match &mut self.entities[id].subject {
+        Value::map(exports.into_iter().filter_map(|(name, id)| match &mut self.entities[id].subject {
             Subject::Export { value, .. } => Some((name, value.take()?)),
             _ => None,
-        }));
-        let component = self.entities[body].owner;
-        Ok(Request::Outputs(RegisterResourceOutputsRequest {
+        }))
+    }
+
+    pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Flaw> {
+        let (outputs, component) = (self.take_exports(body), self.entities[body].owner);
+        let request = RegisterResourceOutputsRequest {
             urn: self.entities[component].urn().unwrap_or_default().into(),
             outputs: Some(self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?),
-        }))
+        };
+        if self.settings.assignment.is_some() {
+            self.assignment.outputs.insert(component, outputs);
+        }
+        Ok(Request::Outputs(request))
     }
 
     /// The provider that serves `package` for a child of `parent`, unless that is the default one.

@@ -1,10 +1,11 @@
 //! Requests for invokes, methods and existence checks.
 
 use wardian_proto::resource_call_request::ArgumentDependencies;
+use wardian_value::View;
 use wardian_proto::{Dependencies, ExistsResourceRequest, Request, ResourceCallRequest, ResourceInvokeRequest};
 
 use crate::contract::{EntityId, Identity, QueryKind, ResourceKind, Value};
-use crate::entity::Subject;
+use crate::entity::{Marks, Subject};
 use crate::failure::Flaw;
 use crate::features::Feature;
 use crate::naming::package_of;
@@ -32,19 +33,12 @@ impl Run {
             _ => self.entities[id].call.is_none(),
         });
 
-        let sources =
-            [submission.options.view().get("dependsOn"), submission.options.view().get("id"), Some(arguments)];
-        let mut dependencies: Vec<_> = sources.iter().flatten().flat_map(|value| value.entities()).collect();
-        dependencies.sort_unstable();
-        dependencies.dedup();
-        // A function must see the resources that it depends on, and a provider is never shown an unknown argument.
-        let uncreated = |id: &EntityId| self.entities[*id].resource().is_some_and(|it| it.id == Identity::Unknown);
-        let too_early = arguments.contains_unknown() || naming.expand(dependencies.clone()).iter().any(uncreated);
         let has_provider = !provider.is_empty();
 
         let request = match kind {
             QueryKind::Invoke => Request::Invoke(Box::new(ResourceInvokeRequest {
-                args: Some(self.encode(arguments, naming, Dependencies::Drop)?),
+                args: Some(self.encode(arguments, naming, self.features.invoke_marks())?),
+                accept_output_values: self.features.has(Feature::InvokeOutputValues),
                 tok: token,
                 provider,
                 version,
@@ -64,6 +58,7 @@ impl Run {
                 };
                 Request::Call(Box::new(ResourceCallRequest {
                     args: Some(self.encode(arguments, naming, Dependencies::Keep)?),
+                    accept_output_values: self.features.has(Feature::CallOutputValues),
                     arg_dependencies: arguments.entries().map(of_argument).collect(),
                     tok: token,
                     provider,
@@ -76,7 +71,7 @@ impl Run {
                     ..Default::default()
                 }))
             }
-            QueryKind::Exists => Request::Exists(Box::new(ExistsResourceRequest {
+            QueryKind::Exists | QueryKind::Host => Request::Exists(Box::new(ExistsResourceRequest {
                 id: options.id()?,
                 properties: Some(self.encode(arguments, naming, Dependencies::Drop)?),
                 parent: self.entities[submission.parent].urn().unwrap_or_default().into(),
@@ -90,15 +85,44 @@ impl Run {
         };
         options.finish()?;
 
-        // A method handles unknowns and secrets itself, and says what its results depend on.
-        if let (Subject::Query(query), false) = (&mut self.entities[id].subject, kind == QueryKind::Method) {
-            query.secret = sources.iter().flatten().any(|value| value.contains_secret());
-            (query.dependencies, query.may_be_unconfigured) = (dependencies, has_provider);
-            if too_early {
-                self.answer_query(id, Value::unknown());
-                return Ok(None);
-            }
+        let Subject::Query(query) = &mut self.entities[id].subject else { return Ok(None) };
+        // A method handles unknowns and secrets itself, and says what its results depend on besides its receiver.
+        if kind == QueryKind::Method {
+            query.marks.dependencies = arguments.get("__self__").into_iter().flat_map(View::entities).collect();
+            return Ok(Some(request));
         }
-        Ok(Some(request))
+        query.may_be_unconfigured = has_provider;
+        let by_value = kind == QueryKind::Invoke && self.features.has(Feature::InvokeOutputValues);
+        Ok(self.take_marks(id, submission, by_value).then_some(request))
     }
+
+    /// Has a query's result take over the marks of its arguments, unless the engine does that `by_value`.
+    ///
+    /// A function must see the resources that it depends on, and is never shown an unknown argument. If it is too early
+    /// to ask, the query is answered as unknown, and this returns false.
+    pub(super) fn take_marks(&mut self, id: EntityId, submission: &Submission, by_value: bool) -> bool {
+        let (arguments, options) = (submission.inputs.view(), submission.options.view());
+        let mut sources = Vec::from_iter([options.get("dependsOn"), options.get("id")].into_iter().flatten());
+        sources.extend((!by_value).then_some(arguments));
+        let (mut marks, left_to_engine) = (marks_of(&sources), marks_of(by_value.then_some(arguments).as_slice()));
+        // A provider that takes secrets may still return one in the clear.
+        marks.secret |= left_to_engine.secret;
+        let all = marks.dependencies.iter().chain(&left_to_engine.dependencies).copied();
+        let uncreated = |id: &EntityId| self.entities[*id].resource().is_some_and(|it| it.id == Identity::Unknown);
+        let too_early = arguments.contains_unknown() || self.naming(id, submission.parent).expand(all).iter().any(uncreated);
+        if let Subject::Query(query) = &mut self.entities[id].subject {
+            (query.marks, query.left_to_engine) = (marks, left_to_engine.dependencies);
+        }
+        if too_early {
+            self.answer_query(id, Value::unknown());
+        }
+        !too_early
+    }
+}
+
+fn marks_of(values: &[View]) -> Marks {
+    let mut dependencies: Vec<_> = values.iter().flat_map(|value| value.entities()).collect();
+    dependencies.sort_unstable();
+    dependencies.dedup();
+    Marks { secret: values.iter().any(|value| value.contains_secret()), dependencies }
 }

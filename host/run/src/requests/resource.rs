@@ -50,6 +50,7 @@ impl Run {
                 self.register(id, submission, named)?
             }
         };
+        self.entities.bytes += 2 * urn.len() as u64;
         self.entities.by_urn.insert(urn.clone(), id);
         if let Some(resource) = self.entities[id].resource_mut() {
             (resource.urn, resource.providers, resource.has_transforms) = (Some(urn), providers, has_transforms);
@@ -70,7 +71,10 @@ impl Run {
         named: RegisterResourceRequest,
     ) -> Result<Prepared, Flaw> {
         let naming = self.naming(id, submission.parent);
-        check_applicable(&named, submission.options.view(), naming)?;
+        // A constructed component passes on the options that its caller gave, whatever they are.
+        if self.settings.assignment.is_none() || self.entities[id].owner != STACK {
+            check_applicable(&named, submission.options.view(), naming)?;
+        }
         let mut reader = Options::new(submission.options.view(), naming)?.without_parent();
         let mut options = reader.for_resource(named.custom, &self.features)?;
         let mut transforms = reader.callbacks("transforms", CallbackKind::Transform)?;

@@ -1,0 +1,34 @@
+//! Runs an executable, with no shell.
+
+use std::io;
+use std::path::Path;
+use std::process::Stdio;
+
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::Command;
+use wardian_run::errand::{Done, Undone};
+
+/// A command gets the host's environment, apart from what opens the stack's secrets or a recording of them.
+const WITHHELD: [&str; 2] = ["PULUMI_CONFIG_PASSPHRASE", "WARDIAN_RECORD_PASSPHRASE"];
+
+pub(crate) async fn run(program: &str, arguments: &[String], directory: &Path, largest: usize) -> Result<Done, Undone> {
+    let mut command = Command::new(if program.contains('/') { directory.join(program) } else { program.into() });
+    command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    WITHHELD.iter().for_each(|name| _ = command.env_remove(name));
+    if directory != Path::new("") {
+        command.current_dir(directory);
+    }
+    let failed = |error: io::Error| Undone::Failed(format!("cannot run `{program}`: {error}"));
+    let mut child = command.spawn().map_err(failed)?;
+    let (stdout, stderr) = tokio::try_join!(read(child.stdout.take(), largest), read(child.stderr.take(), largest))?;
+    Ok(Done::Exited { status: child.wait().await.map_err(failed)?.code(), stdout, stderr })
+}
+
+async fn read(pipe: Option<impl AsyncRead + Unpin>, largest: usize) -> Result<Vec<u8>, Undone> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        let read = pipe.take((largest as u64).saturating_add(1)).read_to_end(&mut bytes).await;
+        read.map_err(|error| Undone::Failed(format!("cannot read its output: {error}")))?;
+    }
+    if bytes.len() > largest { Err(Undone::TooLarge) } else { Ok(bytes) }
+}

@@ -1,0 +1,177 @@
+//! Runs that do one job for a plugin, in place of deploying a stack. They register no root, and never signal shutdown.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use wardian_grants::Ask;
+use wardian_proto::register_resource_request::{CustomTimeouts, ResourceHooksBinding};
+use wardian_proto::{
+    CallRequest, CallResponse, ConstructRequest, ConstructResponse, DecodeError, Dependencies, Struct,
+    TransformResourceOptions, call_response, construct_response,
+};
+
+use crate::contract::{EntityId, Identity, Node, Reference, Value};
+use crate::driver::Settings;
+use crate::entity::STACK;
+use crate::failure::Flaw;
+use crate::options::describe_options;
+use crate::run::Run;
+use crate::vetting::Asks;
+
+#[derive(Debug, Clone)]
+pub enum Assignment {
+    Construct(Box<ConstructRequest>),
+    Call(Box<CallRequest>),
+    /// Anything that needs no resource monitor. The guest gets the value as it is.
+    Question(Value),
+}
+
+/// The result of the [`Assignment`] in the same place.
+#[derive(Debug, Clone)]
+pub enum Conclusion {
+    Constructed(ConstructResponse),
+    Called(CallResponse),
+    Answered(Value),
+}
+
+#[derive(Default)]
+pub(crate) struct Assigned {
+    pub given: Option<Value>,
+    /// The assets in what was given. They are the calling program's, and may be passed on unchecked.
+    pub assets: HashSet<Ask>,
+    /// Each component's outputs, since any of them may turn out to be the one that was asked for.
+    pub outputs: HashMap<EntityId, Value>,
+    pub conclusion: Option<Conclusion>,
+}
+
+impl Settings {
+    /// Takes the stack's identity and configuration from the request, if it has them.
+    pub fn for_assignment(assignment: Assignment) -> Self {
+        macro_rules! from {
+            ($request:ident) => {
+                Settings {
+                    organization: $request.organization.clone(),
+                    project: $request.project.clone(),
+                    stack: $request.stack.clone(),
+                    preview: $request.dry_run,
+                    config: $request.config.clone(),
+                    secret_keys: $request.config_secret_keys.iter().cloned().collect(),
+                    ..Settings::default()
+                }
+            };
+        }
+        let settings = match &assignment {
+            Assignment::Construct(request) => from!(request),
+            Assignment::Call(request) => from!(request),
+            Assignment::Question(_) => Settings::default(),
+        };
+        Settings { assignment: Some(assignment), ..settings }
+    }
+}
+
+impl Run {
+    /// What the guest is to do, or nothing if it is to deploy a stack.
+    pub fn assignment(&self) -> Option<Value> {
+        self.assignment.given.clone()
+    }
+
+    pub(crate) fn is_question(&self) -> bool {
+        matches!(self.settings.assignment, Some(Assignment::Question(_)))
+    }
+
+    pub(crate) fn read_assignment(&mut self) -> Result<(), DecodeError> {
+        let given = match self.settings.assignment.clone() {
+            None => return Ok(()),
+            Some(Assignment::Question(value)) => value,
+            Some(Assignment::Construct(request)) => self.read_construct(*request)?,
+            Some(Assignment::Call(request)) => {
+                let dependencies = request.arg_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+                let inputs = self.read_inputs(request.args, dependencies)?;
+                Value::map([("kind", "call".into()), ("token", request.tok.into()), ("inputs", inputs)])
+            }
+        };
+        let mut asks = Asks::default();
+        asks.assets(given.view());
+        self.secrets.learn(given.view());
+        (self.assignment.given, self.assignment.assets) = (Some(given), asks.0.into_iter().collect());
+        Ok(())
+    }
+
+    fn read_inputs(&mut self, inputs: Option<Struct>, urns: BTreeMap<String, Vec<String>>) -> Result<Value, DecodeError> {
+        let inputs = inputs.unwrap_or_default().decode(&mut self.entities)?;
+        Ok(self.mark(inputs, urns))
+    }
+
+    fn read_construct(&mut self, it: ConstructRequest) -> Result<Value, DecodeError> {
+        let dependencies = it.input_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+        let inputs = self.read_inputs(it.inputs, dependencies)?;
+        let options = TransformResourceOptions {
+            depends_on: it.dependencies,
+            protect: it.protect,
+            ignore_changes: it.ignore_changes,
+            replace_on_changes: it.replace_on_changes,
+            aliases: it.aliases,
+            custom_timeouts: it.custom_timeouts.map(|it| CustomTimeouts {
+                create: it.create,
+                update: it.update,
+                delete: it.delete,
+                read: it.read,
+            }),
+            retain_on_delete: it.retain_on_delete,
+            deleted_with: it.deleted_with,
+            delete_before_replace: it.delete_before_replace,
+            additional_secret_outputs: it.additional_secret_outputs,
+            providers: it.providers,
+            hooks: it.resource_hooks.map(|it| ResourceHooksBinding {
+                before_create: it.before_create,
+                after_create: it.after_create,
+                before_update: it.before_update,
+                after_update: it.after_update,
+                before_delete: it.before_delete,
+                after_delete: it.after_delete,
+                on_error: it.on_error,
+            }),
+            replace_with: it.replace_with,
+            replacement_trigger: it.replacement_trigger,
+            ..Default::default()
+        };
+        let parent = Reference { urn: it.parent, id: Identity::Absent, package_version: String::new() };
+        let parent = Value::map((!parent.urn.is_empty()).then(|| ("parent", parent.into())));
+        Ok(Value::map([
+            ("kind", "construct".into()),
+            ("type", it.r#type.into()),
+            ("name", it.name.into()),
+            ("inputs", inputs),
+            ("options", describe_options(options, &mut self.entities)?.merged(parent)),
+        ]))
+    }
+
+    /// Makes the result from what the guest has exported on the root.
+    pub(crate) fn conclude(&mut self, body: EntityId) -> Result<Conclusion, Flaw> {
+        let exports = self.take_exports(body);
+        let naming = self.naming(body, STACK);
+        let encode = |outputs: &Value| {
+            let urns = outputs.view().entries().map(|(key, it)| (key.to_owned(), naming.dependencies(it, true)));
+            Ok::<_, Flaw>((Some(self.encode(outputs.view(), naming, Dependencies::Drop)?), Vec::from_iter(urns)))
+        };
+        match &self.settings.assignment {
+            Some(Assignment::Construct(_)) => {
+                let component = exports.view().get("resource").and_then(|it| match it.unmarked().root() {
+                    Node::Entity(id) => Some((self.entities[*id].urn()?, self.assignment.outputs.get(id))),
+                    _ => None,
+                });
+                let help = "export the component as `resource`";
+                let (urn, outputs) = component.ok_or_else(|| Flaw::invalid("no component was constructed", help))?;
+                let (state, urns) = encode(outputs.unwrap_or(&Value::empty_map()))?;
+                let urns = urns.into_iter().map(|(key, urns)| (key, construct_response::PropertyDependencies { urns }));
+                let response = ConstructResponse { urn: urn.into(), state, state_dependencies: urns.collect() };
+                Ok(Conclusion::Constructed(response))
+            }
+            Some(Assignment::Call(_)) => {
+                let (r#return, urns) = encode(&exports)?;
+                let urns = urns.into_iter().map(|(key, urns)| (key, call_response::ReturnDependencies { urns }));
+                Ok(Conclusion::Called(CallResponse { r#return, return_dependencies: urns.collect(), failures: vec![] }))
+            }
+            _ => Ok(Conclusion::Answered(exports)),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What a guest learns of its surroundings, and what it is refused of them.
+
+use wardian_grants::{Ask, Denial, Grant};
+
+use crate::contract::{Deployment, FailureId, Setting, Site, Value};
+use crate::diagnosis;
+use crate::driver::Frame;
+use crate::failure::Cause;
+use crate::imports::Violation;
+use crate::run::Run;
+
+impl Run {
+    pub fn current_deployment(&self) -> Deployment {
+        let settings = &self.settings;
+        Deployment {
+            organization: settings.organization.clone(),
+            project: settings.project.clone(),
+            stack: settings.stack.clone(),
+            preview: settings.preview,
+            root_directory: settings.root_directory.clone(),
+            program_directory: settings.program_directory.clone(),
+        }
+    }
+
+    pub fn config(&self, key: &str) -> Option<Setting> {
+        if self.settings.unknown_keys.contains(key) {
+            return Some(Setting { text: String::new(), parsed: Some(Value::unknown()), secret: true });
+        }
+        let text = self.settings.config.get(key)?;
+        let parsed = serde_json::from_str::<serde_json::Value>(text).ok().map(Value::from);
+        Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
+    }
+
+    /// Reads an environment variable. One that is not granted gives the failure that this latches, and its message.
+    pub fn variable(&mut self, name: &str, site: Site) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
+        self.require_life()?;
+        let Err(denial) = self.deputy.check(&Ask::Named(Grant::Env, name.into())) else {
+            return Ok(Ok(self.settings.environment.get(name).cloned()));
+        };
+        let message = denial.to_string();
+        let failure = self.latch_denial(denial, vec![Frame { function: site.to_string(), site: Some(site) }]);
+        self.audit(None).map(|()| Err((failure, message)))
+    }
+
+    /// The sandbox has refused the guest something, and gives it an ordinary error. The run will fail.
+    ///
+    /// The guest's next error or panic in this turn is taken to be that one, so that there is one report.
+    pub fn denied(&mut self, denial: Denial, mut backtrace: Vec<Frame>) {
+        if !self.is_dead() {
+            self.relate(&mut backtrace);
+            self.fresh_denial = Some(self.latch_denial(denial, backtrace));
+            _ = self.audit(None);
+        }
+    }
+
+    fn latch_denial(&mut self, denial: Denial, backtrace: Vec<Frame>) -> FailureId {
+        let (report, message) = (diagnosis::explain_denial(&denial, &backtrace), denial.to_string());
+        self.ledger.denials.insert(denial);
+        self.ledger.latch(Cause::Explained(Box::new(report)), None, message)
+    }
+
+    /// Debug information has absolute paths. This makes those of the program relative, as its own sites are.
+    pub(crate) fn relate(&self, backtrace: &mut [Frame]) {
+        let Some(root) = &self.settings.source_root else { return };
+        for site in backtrace.iter_mut().filter_map(|frame| frame.site.as_mut()) {
+            if let Ok(relative) = std::path::Path::new(&site.file).strip_prefix(root) {
+                site.file = relative.display().to_string();
+            }
+        }
+    }
+}

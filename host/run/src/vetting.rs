@@ -1,0 +1,174 @@
+//! Works out all that a request would have the engine do, and puts each part to the deputy.
+
+use wardian_grants::{Ask, Denial, Grant};
+use wardian_value::View;
+
+use crate::contract::{Content, EntityId, Node, QueryKind, ResourceKind};
+use crate::entity::Subject;
+use crate::naming::{PROVIDER_PREFIX, package_of};
+use crate::run::Run;
+use crate::waits::Submission;
+
+/// The package that is built into the engine.
+const BUILT_IN: &str = "pulumi";
+
+/// The built-in types and functions that read another stack, and the inputs that name it.
+const STACK_READERS: [&str; 3] =
+    ["pulumi:pulumi:StackReference", "pulumi:pulumi:readStackOutputs", "pulumi:pulumi:readStackResourceOutputs"];
+const STACK_NAMES: [&str; 2] = ["name", "stackName"];
+
+/// Where the engine keeps a provider's plugin settings among its inputs. Without this key it reads the inputs themselves.
+const INTERNAL: &str = "__internal";
+
+/// The entry for a setting that is not known yet, and so could be anything.
+const ANYTHING: &str = "*";
+
+impl Run {
+    /// Checks an entity that is about to be sent.
+    pub(crate) fn vet(&self, id: EntityId, submission: &Submission) -> Result<(), Denial> {
+        let (inputs, options) = (submission.inputs.view(), submission.options.view());
+        let mut asks = Asks::default();
+        match &self.entities[id].subject {
+            Subject::Resource(it) => asks.resource(&it.type_token, it.kind != ResourceKind::Component, inputs, options),
+            Subject::Query(it) if it.kind == QueryKind::Exists => asks.resource(&it.token, true, inputs, options),
+            Subject::Query(it) if it.kind != QueryKind::Host => asks.function(&it.token, inputs, options),
+            Subject::Package { plugin, .. } => asks.package(plugin, inputs),
+            Subject::Export { .. } => asks.assets(inputs),
+            _ => {}
+        }
+        self.put(asks, &[])
+    }
+
+    /// Checks what a transform has added. What the engine gave it may be a remote component's, and is not ours to judge.
+    pub(crate) fn vet_transform(&self, arguments: View, result: View) -> Result<(), Denial> {
+        let of = |changes: View| {
+            let mut asks = Asks::default();
+            let part = |key| values(changes, key).next().or(arguments.get(key)).unwrap_or(arguments);
+            let (inputs, options) = (part("inputs"), part("options"));
+            match (arguments.get("type").and_then(View::as_str), arguments.get("token").and_then(View::as_str)) {
+                (Some(type_token), _) => asks.resource(type_token, true, inputs, options),
+                (_, token) => asks.function(token.unwrap_or_default(), inputs, options),
+            }
+            asks
+        };
+        let mut given = of(arguments).0;
+        // Such an entry names a key, whose value the transform may have changed.
+        given.retain(|ask| !matches!(ask, Ask::Named(Grant::ProviderConfig, _)));
+        self.put(of(result), &given)
+    }
+
+    fn put(&self, Asks(mut asks): Asks, given: &[Ask]) -> Result<(), Denial> {
+        asks.dedup();
+        asks.retain(|ask| !given.contains(ask) && !self.assignment.assets.contains(ask));
+        // All are put, even after a refusal, so that a deputy that takes notes learns all that is needed.
+        asks.iter().map(|ask| self.deputy.check(ask)).fold(Ok(()), Result::and)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Asks(pub Vec<Ask>);
+
+impl Asks {
+    fn name(&mut self, grant: Grant, entry: impl Into<String>) {
+        self.0.push(Ask::Named(grant, entry.into()));
+    }
+
+    pub fn assets(&mut self, value: View) {
+        self.0.extend(value.nodes().iter().filter_map(|node| match node {
+            Node::Asset(Content::Path(path)) | Node::Archive(Content::Path(path)) => Some(Ask::Path(path.clone())),
+            Node::Asset(Content::Uri(uri)) | Node::Archive(Content::Uri(uri)) => Some(Ask::Location(uri.clone())),
+            _ => None,
+        }));
+    }
+
+    /// `served` says whether a provider has a part in it, as it has in all but a local component.
+    fn resource(&mut self, type_token: &str, served: bool, inputs: View, options: View) {
+        if type_token.starts_with(PROVIDER_PREFIX) {
+            self.provider(package_of(type_token), inputs, options);
+        } else if served {
+            self.served(Grant::Resources, type_token, inputs, options);
+        }
+        if values(options, "stateMigrations").any(|list| list.root().arity() > 0) {
+            self.name(Grant::Migrations, type_token);
+        }
+        self.assets(inputs);
+        self.assets(options);
+    }
+
+    fn function(&mut self, token: &str, inputs: View, options: View) {
+        self.served(Grant::Functions, token, inputs, options);
+        self.assets(inputs);
+    }
+
+    fn served(&mut self, grant: Grant, token: &str, inputs: View, options: View) {
+        // The engine takes a function's package from its token's first part, even if that is a provider's method.
+        let package = token.split(':').next().unwrap_or_default();
+        // A registered package takes the place of the token's, and was checked when it was registered.
+        let names = Vec::from_iter((package != BUILT_IN && !has(options, "package")).then(|| package.to_owned()));
+        self.plugin(&names, &[options]);
+        self.name(grant, token);
+        if STACK_READERS.contains(&token) {
+            STACK_NAMES.iter().flat_map(|key| texts(inputs, key)).for_each(|stack| self.name(Grant::Stacks, stack));
+        }
+    }
+
+    fn provider(&mut self, package: &str, inputs: View, options: View) {
+        let internal = Vec::from_iter(values(inputs, INTERNAL));
+        let settings = [&[options, inputs], &internal[..]].concat();
+        let is_versioned = |map: &View| texts(*map, "version").any(|version| !version.is_empty());
+        let mut names = Vec::from_iter(internal.iter().flat_map(|map| texts(*map, "name")));
+        // A version among the options makes the engine add `__internal`, and `name` is then the provider's own key.
+        names.extend(texts(inputs, "name").filter(|_| !is_versioned(&options)));
+        names.extend((!has(options, "package") || settings.iter().any(is_versioned)).then(|| package.into()));
+        self.plugin(&names, &settings);
+        for map in &settings {
+            self.0.extend(texts(*map, "parameterization").map(|value| Ask::parameters(package, value.as_bytes())));
+            for mappings in values(*map, "envVarMappings") {
+                mappings.keys().iter().for_each(|variable| self.name(Grant::ProviderEnv, variable));
+            }
+        }
+        for key in inputs.keys().iter().filter(|key| ![INTERNAL, "version"].contains(&key.as_str())) {
+            self.name(Grant::ProviderConfig, format!("{package}:{key}"));
+        }
+    }
+
+    fn package(&mut self, plugin: &str, inputs: View) {
+        self.plugin(&[plugin.into()], &[inputs]);
+        for parameters in ["parameterization", "extension"].iter().flat_map(|key| values(inputs, key)) {
+            let name = texts(parameters, "name").next().unwrap_or_default();
+            let value = values(parameters, "value").find_map(crate::options::bytes).unwrap_or_default();
+            self.0.push(Ask::parameters(&name, &value));
+            self.plugin(&[name], &[parameters]);
+        }
+    }
+
+    /// Each name is asked for with each version, since which of them the engine would pair is its own affair.
+    fn plugin(&mut self, names: &[String], settings: &[View]) {
+        let all = |key| settings.iter().flat_map(move |map| texts(*map, key)).filter(|text| !text.is_empty());
+        for name in names.iter().map(|name| name.replace('@', "%40")) {
+            let versions = all("version").map(|version| format!("{name}@{}", version.trim_start_matches('v')));
+            let entries = Vec::from_iter(versions);
+            let bare = entries.is_empty().then_some(name);
+            entries.into_iter().chain(bare).for_each(|entry| self.name(Grant::Providers, entry));
+        }
+        all("pluginDownloadURL").for_each(|url| self.name(Grant::ProviderUrls, url));
+    }
+}
+
+/// A key's values without their marks. A guest can give a key twice, and the engine would take the last.
+fn values<'a>(map: View<'a>, key: &str) -> impl Iterator<Item = View<'a>> {
+    let found = map.unmarked().entries().filter(move |(name, _)| *name == key);
+    found.map(|(_, value)| value.unmarked()).filter(|value| *value.root() != Node::Null)
+}
+
+fn has(map: View, key: &str) -> bool {
+    values(map, key).next().is_some()
+}
+
+/// A key's values as the engine would read them. Bytes go to it as a string.
+fn texts(map: View, key: &str) -> impl Iterator<Item = String> {
+    values(map, key).map(|value| match crate::options::bytes(value) {
+        Some(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+        None => ANYTHING.into(),
+    })
+}

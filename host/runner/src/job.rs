@@ -1,0 +1,48 @@
+//! What to run a program with.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use wardian_grants::{Deputy, Grants, Limits};
+use wardian_project::Project;
+use wardian_run::Settings;
+
+use crate::Sources;
+
+#[derive(Clone, Default)]
+pub struct Job {
+    /// [`run`](crate::run) fills in the two fields about callbacks, and the source's root.
+    pub settings: Settings,
+    pub grants: Grants,
+    /// Checks requests, HTTP and commands in place of `grants`, which still say what the guest's own files are.
+    pub deputy: Option<Arc<dyn Deputy>>,
+    /// Answers each HTTP request and command as unknown, and carries none out.
+    pub unknown_errands: bool,
+    /// Where reports find the lines that they quote.
+    pub sources: Sources,
+    /// The folder that gets `STACK.json`, `STACK.dot` and `STACK.mmd`.
+    pub report_dir: Option<PathBuf>,
+}
+
+impl Job {
+    /// Adds to `settings`, which say what is deployed, all that comes from a project that was built in `source_root`.
+    pub fn for_project(project: &Project, source_root: &Path, terms: (Grants, Limits), settings: Settings) -> Self {
+        let (options, (grants, limits)) = (project.options(), terms);
+        // One that is not Unicode cannot cross WASI.
+        let variables = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
+        let settings = Settings {
+            root_directory: project.root_directory().display().to_string(),
+            program_directory: project.program_directory().display().to_string(),
+            environment: grants.environment(variables),
+            limits,
+            allow_incomplete: options.allow_incomplete,
+            source_uri: url::Url::from_directory_path(source_root).ok().map(String::from),
+            ..settings
+        };
+        let sources = match options.binary {
+            Some(_) => Sources::Project(project.root_directory().to_owned()),
+            None => Sources::Workspace(source_root.to_owned()),
+        };
+        Self { settings, grants, sources, report_dir: options.report_dir.clone(), ..Self::default() }
+    }
+}
