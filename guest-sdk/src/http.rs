@@ -117,7 +117,9 @@ impl<'de> Deserialize<'de> for Response {
             _ => Vec::new(),
         };
         match (parts.remove("status"), parts.remove("headers")) {
-            (Some(Value::Number(status)), Some(Value::Map(headers))) => Ok(Self { status: status as u16, headers, body }),
+            (Some(Value::Number(status)), Some(Value::Map(headers))) => {
+                Ok(Self { status: status as u16, headers, body })
+            }
             _ => Err(D::Error::custom("it is no HTTP response")),
         }
     }

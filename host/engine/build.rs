@@ -3,8 +3,14 @@
 use std::error::Error;
 
 const ROOT: &str = "../../proto";
-const SERVICES: [&str; 6] =
-    ["pulumi/analyzer.proto", "pulumi/provider.proto", "pulumi/callback.proto", "pulumi/engine.proto", "pulumi/language.proto", "pulumi/monitor.proto"];
+const SERVICES: [&str; 6] = [
+    "pulumi/analyzer.proto",
+    "pulumi/provider.proto",
+    "pulumi/callback.proto",
+    "pulumi/engine.proto",
+    "pulumi/language.proto",
+    "pulumi/monitor.proto",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={ROOT}/pulumi");

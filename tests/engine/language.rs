@@ -109,11 +109,17 @@ impl LanguageRuntime for Language {
         Ok(Response::new(Box::pin(futures::stream::empty())))
     }
 
-    async fn generate_project(&self, _: Request<proto::GenerateProjectRequest>) -> Answer<proto::GenerateProjectResponse> {
+    async fn generate_project(
+        &self,
+        _: Request<proto::GenerateProjectRequest>,
+    ) -> Answer<proto::GenerateProjectResponse> {
         empty()
     }
 
-    async fn generate_program(&self, _: Request<proto::GenerateProgramRequest>) -> Answer<proto::GenerateProgramResponse> {
+    async fn generate_program(
+        &self,
+        _: Request<proto::GenerateProgramRequest>,
+    ) -> Answer<proto::GenerateProgramResponse> {
         empty()
     }
 

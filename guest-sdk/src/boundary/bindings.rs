@@ -317,6 +317,8 @@ pub mod wardian {
                 Method,
                 /// Whether a resource exists. The token is its type.
                 Exists,
+                /// A service of the host's own, such as HTTP. The token is its name.
+                Host,
             }
             impl ::core::fmt::Debug for QueryKind {
                 fn fmt(
@@ -327,6 +329,7 @@ pub mod wardian {
                         QueryKind::Invoke => f.debug_tuple("QueryKind::Invoke").finish(),
                         QueryKind::Method => f.debug_tuple("QueryKind::Method").finish(),
                         QueryKind::Exists => f.debug_tuple("QueryKind::Exists").finish(),
+                        QueryKind::Host => f.debug_tuple("QueryKind::Host").finish(),
                     }
                 }
             }
@@ -340,6 +343,7 @@ pub mod wardian {
                         0 => QueryKind::Invoke,
                         1 => QueryKind::Method,
                         2 => QueryKind::Exists,
+                        3 => QueryKind::Host,
                         _ => panic!("invalid enum discriminant"),
                     }
                 }
@@ -481,6 +485,10 @@ pub mod wardian {
                 pub project: _rt::String,
                 pub stack: _rt::String,
                 pub preview: bool,
+                /// The real path of the project's folder, which the program may read through WASI.
+                pub root_directory: _rt::String,
+                /// The folder that relative paths start from.
+                pub program_directory: _rt::String,
             }
             impl ::core::fmt::Debug for Deployment {
                 fn fmt(
@@ -492,6 +500,8 @@ pub mod wardian {
                         .field("project", &self.project)
                         .field("stack", &self.stack)
                         .field("preview", &self.preview)
+                        .field("root-directory", &self.root_directory)
+                        .field("program-directory", &self.program_directory)
                         .finish()
                 }
             }
@@ -499,7 +509,7 @@ pub mod wardian {
             #[derive(Clone)]
             pub struct Setting {
                 pub text: _rt::String,
-                /// The text read as JSON, if it is that.
+                /// The text read as JSON, if it is that. It is unknown for a secret that the host cannot decrypt.
                 pub parsed: ::core::option::Option<Value>,
                 pub secret: bool,
             }
@@ -531,6 +541,15 @@ pub mod wardian {
                         .finish()
                 }
             }
+            impl ::core::fmt::Display for Failure {
+                fn fmt(
+                    &self,
+                    f: &mut ::core::fmt::Formatter<'_>,
+                ) -> ::core::fmt::Result {
+                    write!(f, "{:?}", self)
+                }
+            }
+            impl ::core::error::Error for Failure {}
             /// The answer for a resource, query or timer. Each gets at most one.
             #[derive(Clone)]
             pub struct Reply {
@@ -2194,6 +2213,7 @@ pub mod wardian {
             use super::super::super::_rt;
             pub type Entity = super::super::super::wardian::pulumi::types::Entity;
             pub type FailureId = super::super::super::wardian::pulumi::types::FailureId;
+            pub type Failure = super::super::super::wardian::pulumi::types::Failure;
             pub type Value = super::super::super::wardian::pulumi::types::Value;
             pub type Site = super::super::super::wardian::pulumi::types::Site;
             pub type Origin = super::super::super::wardian::pulumi::types::Origin;
@@ -2211,10 +2231,10 @@ pub mod wardian {
                     struct RetArea(
                         [::core::mem::MaybeUninit<
                             u8,
-                        >; 7 * ::core::mem::size_of::<*const u8>()],
+                        >; 11 * ::core::mem::size_of::<*const u8>()],
                     );
                     let mut ret_area = RetArea(
-                        [::core::mem::MaybeUninit::uninit(); 7
+                        [::core::mem::MaybeUninit::uninit(); 11
                             * ::core::mem::size_of::<*const u8>()],
                     );
                     let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
@@ -2254,13 +2274,563 @@ pub mod wardian {
                     let l11 = i32::from(
                         *ptr0.add(6 * ::core::mem::size_of::<*const u8>()).cast::<u8>(),
                     );
-                    let result12 = super::super::super::wardian::pulumi::types::Deployment {
+                    let l12 = *ptr0
+                        .add(7 * ::core::mem::size_of::<*const u8>())
+                        .cast::<*mut u8>();
+                    let l13 = *ptr0
+                        .add(8 * ::core::mem::size_of::<*const u8>())
+                        .cast::<usize>();
+                    let len14 = l13;
+                    let bytes14 = _rt::Vec::from_raw_parts(l12.cast(), len14, len14);
+                    let l15 = *ptr0
+                        .add(9 * ::core::mem::size_of::<*const u8>())
+                        .cast::<*mut u8>();
+                    let l16 = *ptr0
+                        .add(10 * ::core::mem::size_of::<*const u8>())
+                        .cast::<usize>();
+                    let len17 = l16;
+                    let bytes17 = _rt::Vec::from_raw_parts(l15.cast(), len17, len17);
+                    let result18 = super::super::super::wardian::pulumi::types::Deployment {
                         organization: _rt::string_lift(bytes4),
                         project: _rt::string_lift(bytes7),
                         stack: _rt::string_lift(bytes10),
                         preview: _rt::bool_lift(l11 as u8),
+                        root_directory: _rt::string_lift(bytes14),
+                        program_directory: _rt::string_lift(bytes17),
                     };
-                    result12
+                    result18
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// A plugin's job, or nothing if the program is to deploy a stack. What it exports on entity 0 is the result.
+            #[allow(async_fn_in_trait)]
+            pub fn assignment() -> ::core::option::Option<Value> {
+                unsafe {
+                    #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
+                    #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
+                    struct RetArea(
+                        [::core::mem::MaybeUninit<
+                            u8,
+                        >; 3 * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let mut ret_area = RetArea(
+                        [::core::mem::MaybeUninit::uninit(); 3
+                            * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    unsafe extern "C" {
+                        #[link_name = "assignment"]
+                        fn wit_import1(_: *mut u8);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import1(_: *mut u8) {
+                        unreachable!()
+                    }
+                    wit_import1(ptr0);
+                    let l2 = i32::from(*ptr0.add(0).cast::<u8>());
+                    let result66 = match l2 {
+                        0 => None,
+                        1 => {
+                            let e = {
+                                let l3 = *ptr0
+                                    .add(::core::mem::size_of::<*const u8>())
+                                    .cast::<*mut u8>();
+                                let l4 = *ptr0
+                                    .add(2 * ::core::mem::size_of::<*const u8>())
+                                    .cast::<usize>();
+                                let base65 = l3;
+                                let len65 = l4;
+                                let mut result65 = _rt::Vec::with_capacity(len65);
+                                for i in 0..len65 {
+                                    let base = base65
+                                        .add(i * (16 + 6 * ::core::mem::size_of::<*const u8>()));
+                                    let e65 = {
+                                        let l5 = i32::from(*base.add(0).cast::<u8>());
+                                        use super::super::super::wardian::pulumi::types::Node as V64;
+                                        let v64 = match l5 {
+                                            0 => V64::Null,
+                                            1 => {
+                                                let e64 = {
+                                                    let l6 = i32::from(*base.add(8).cast::<u8>());
+                                                    _rt::bool_lift(l6 as u8)
+                                                };
+                                                V64::Bool(e64)
+                                            }
+                                            2 => {
+                                                let e64 = {
+                                                    let l7 = *base.add(8).cast::<f64>();
+                                                    l7
+                                                };
+                                                V64::Number(e64)
+                                            }
+                                            3 => {
+                                                let e64 = {
+                                                    let l8 = *base.add(8).cast::<*mut u8>();
+                                                    let l9 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let len10 = l9;
+                                                    let bytes10 = _rt::Vec::from_raw_parts(
+                                                        l8.cast(),
+                                                        len10,
+                                                        len10,
+                                                    );
+                                                    _rt::string_lift(bytes10)
+                                                };
+                                                V64::Text(e64)
+                                            }
+                                            4 => {
+                                                let e64 = {
+                                                    let l11 = *base.add(8).cast::<*mut u8>();
+                                                    let l12 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let len13 = l12;
+                                                    <_ as From<
+                                                        _rt::Vec<_>,
+                                                    >>::from(_rt::Vec::from_raw_parts(l11.cast(), len13, len13))
+                                                };
+                                                V64::Bytes(e64)
+                                            }
+                                            5 => {
+                                                let e64 = {
+                                                    let l14 = *base.add(8).cast::<i32>();
+                                                    l14 as u32
+                                                };
+                                                V64::List(e64)
+                                            }
+                                            6 => {
+                                                let e64 = {
+                                                    let l15 = *base.add(8).cast::<*mut u8>();
+                                                    let l16 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let base20 = l15;
+                                                    let len20 = l16;
+                                                    let mut result20 = _rt::Vec::with_capacity(len20);
+                                                    for i in 0..len20 {
+                                                        let base = base20
+                                                            .add(i * (2 * ::core::mem::size_of::<*const u8>()));
+                                                        let e20 = {
+                                                            let l17 = *base.add(0).cast::<*mut u8>();
+                                                            let l18 = *base
+                                                                .add(::core::mem::size_of::<*const u8>())
+                                                                .cast::<usize>();
+                                                            let len19 = l18;
+                                                            let bytes19 = _rt::Vec::from_raw_parts(
+                                                                l17.cast(),
+                                                                len19,
+                                                                len19,
+                                                            );
+                                                            _rt::string_lift(bytes19)
+                                                        };
+                                                        result20.push(e20);
+                                                    }
+                                                    _rt::cabi_dealloc(
+                                                        base20,
+                                                        len20 * (2 * ::core::mem::size_of::<*const u8>()),
+                                                        ::core::mem::size_of::<*const u8>(),
+                                                    );
+                                                    result20
+                                                };
+                                                V64::Map(e64)
+                                            }
+                                            7 => V64::Secret,
+                                            8 => {
+                                                let e64 = {
+                                                    let l21 = *base.add(8).cast::<*mut u8>();
+                                                    let l22 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let len23 = l22;
+                                                    <_ as From<
+                                                        _rt::Vec<_>,
+                                                    >>::from(_rt::Vec::from_raw_parts(l21.cast(), len23, len23))
+                                                };
+                                                V64::Depends(e64)
+                                            }
+                                            9 => V64::Unknown,
+                                            10 => {
+                                                let e64 = {
+                                                    let l24 = i32::from(*base.add(8).cast::<u8>());
+                                                    use super::super::super::wardian::pulumi::types::Content as V34;
+                                                    let v34 = match l24 {
+                                                        0 => {
+                                                            let e34 = {
+                                                                let l25 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l26 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len27 = l26;
+                                                                let bytes27 = _rt::Vec::from_raw_parts(
+                                                                    l25.cast(),
+                                                                    len27,
+                                                                    len27,
+                                                                );
+                                                                _rt::string_lift(bytes27)
+                                                            };
+                                                            V34::Text(e34)
+                                                        }
+                                                        1 => {
+                                                            let e34 = {
+                                                                let l28 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l29 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len30 = l29;
+                                                                let bytes30 = _rt::Vec::from_raw_parts(
+                                                                    l28.cast(),
+                                                                    len30,
+                                                                    len30,
+                                                                );
+                                                                _rt::string_lift(bytes30)
+                                                            };
+                                                            V34::Path(e34)
+                                                        }
+                                                        n => {
+                                                            debug_assert_eq!(n, 2, "invalid enum discriminant");
+                                                            let e34 = {
+                                                                let l31 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l32 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len33 = l32;
+                                                                let bytes33 = _rt::Vec::from_raw_parts(
+                                                                    l31.cast(),
+                                                                    len33,
+                                                                    len33,
+                                                                );
+                                                                _rt::string_lift(bytes33)
+                                                            };
+                                                            V34::Uri(e34)
+                                                        }
+                                                    };
+                                                    v34
+                                                };
+                                                V64::Asset(e64)
+                                            }
+                                            11 => {
+                                                let e64 = {
+                                                    let l35 = i32::from(*base.add(8).cast::<u8>());
+                                                    use super::super::super::wardian::pulumi::types::Content as V45;
+                                                    let v45 = match l35 {
+                                                        0 => {
+                                                            let e45 = {
+                                                                let l36 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l37 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len38 = l37;
+                                                                let bytes38 = _rt::Vec::from_raw_parts(
+                                                                    l36.cast(),
+                                                                    len38,
+                                                                    len38,
+                                                                );
+                                                                _rt::string_lift(bytes38)
+                                                            };
+                                                            V45::Text(e45)
+                                                        }
+                                                        1 => {
+                                                            let e45 = {
+                                                                let l39 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l40 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len41 = l40;
+                                                                let bytes41 = _rt::Vec::from_raw_parts(
+                                                                    l39.cast(),
+                                                                    len41,
+                                                                    len41,
+                                                                );
+                                                                _rt::string_lift(bytes41)
+                                                            };
+                                                            V45::Path(e45)
+                                                        }
+                                                        n => {
+                                                            debug_assert_eq!(n, 2, "invalid enum discriminant");
+                                                            let e45 = {
+                                                                let l42 = *base
+                                                                    .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l43 = *base
+                                                                    .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len44 = l43;
+                                                                let bytes44 = _rt::Vec::from_raw_parts(
+                                                                    l42.cast(),
+                                                                    len44,
+                                                                    len44,
+                                                                );
+                                                                _rt::string_lift(bytes44)
+                                                            };
+                                                            V45::Uri(e45)
+                                                        }
+                                                    };
+                                                    v45
+                                                };
+                                                V64::Archive(e64)
+                                            }
+                                            12 => {
+                                                let e64 = {
+                                                    let l46 = *base.add(8).cast::<*mut u8>();
+                                                    let l47 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let base51 = l46;
+                                                    let len51 = l47;
+                                                    let mut result51 = _rt::Vec::with_capacity(len51);
+                                                    for i in 0..len51 {
+                                                        let base = base51
+                                                            .add(i * (2 * ::core::mem::size_of::<*const u8>()));
+                                                        let e51 = {
+                                                            let l48 = *base.add(0).cast::<*mut u8>();
+                                                            let l49 = *base
+                                                                .add(::core::mem::size_of::<*const u8>())
+                                                                .cast::<usize>();
+                                                            let len50 = l49;
+                                                            let bytes50 = _rt::Vec::from_raw_parts(
+                                                                l48.cast(),
+                                                                len50,
+                                                                len50,
+                                                            );
+                                                            _rt::string_lift(bytes50)
+                                                        };
+                                                        result51.push(e51);
+                                                    }
+                                                    _rt::cabi_dealloc(
+                                                        base51,
+                                                        len51 * (2 * ::core::mem::size_of::<*const u8>()),
+                                                        ::core::mem::size_of::<*const u8>(),
+                                                    );
+                                                    result51
+                                                };
+                                                V64::ArchiveOf(e64)
+                                            }
+                                            13 => {
+                                                let e64 = {
+                                                    let l52 = *base.add(8).cast::<i32>();
+                                                    l52 as u32
+                                                };
+                                                V64::Entity(e64)
+                                            }
+                                            n => {
+                                                debug_assert_eq!(n, 14, "invalid enum discriminant");
+                                                let e64 = {
+                                                    let l53 = *base.add(8).cast::<*mut u8>();
+                                                    let l54 = *base
+                                                        .add(8 + 1 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let len55 = l54;
+                                                    let bytes55 = _rt::Vec::from_raw_parts(
+                                                        l53.cast(),
+                                                        len55,
+                                                        len55,
+                                                    );
+                                                    let l56 = i32::from(
+                                                        *base
+                                                            .add(8 + 2 * ::core::mem::size_of::<*const u8>())
+                                                            .cast::<u8>(),
+                                                    );
+                                                    use super::super::super::wardian::pulumi::types::Identity as V60;
+                                                    let v60 = match l56 {
+                                                        0 => V60::Absent,
+                                                        1 => V60::Unknown,
+                                                        n => {
+                                                            debug_assert_eq!(n, 2, "invalid enum discriminant");
+                                                            let e60 = {
+                                                                let l57 = *base
+                                                                    .add(8 + 3 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<*mut u8>();
+                                                                let l58 = *base
+                                                                    .add(8 + 4 * ::core::mem::size_of::<*const u8>())
+                                                                    .cast::<usize>();
+                                                                let len59 = l58;
+                                                                let bytes59 = _rt::Vec::from_raw_parts(
+                                                                    l57.cast(),
+                                                                    len59,
+                                                                    len59,
+                                                                );
+                                                                _rt::string_lift(bytes59)
+                                                            };
+                                                            V60::Known(e60)
+                                                        }
+                                                    };
+                                                    let l61 = *base
+                                                        .add(8 + 5 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<*mut u8>();
+                                                    let l62 = *base
+                                                        .add(8 + 6 * ::core::mem::size_of::<*const u8>())
+                                                        .cast::<usize>();
+                                                    let len63 = l62;
+                                                    let bytes63 = _rt::Vec::from_raw_parts(
+                                                        l61.cast(),
+                                                        len63,
+                                                        len63,
+                                                    );
+                                                    super::super::super::wardian::pulumi::types::Reference {
+                                                        urn: _rt::string_lift(bytes55),
+                                                        id: v60,
+                                                        package_version: _rt::string_lift(bytes63),
+                                                    }
+                                                };
+                                                V64::Reference(e64)
+                                            }
+                                        };
+                                        v64
+                                    };
+                                    result65.push(e65);
+                                }
+                                _rt::cabi_dealloc(
+                                    base65,
+                                    len65 * (16 + 6 * ::core::mem::size_of::<*const u8>()),
+                                    8,
+                                );
+                                result65
+                            };
+                            Some(e)
+                        }
+                        _ => _rt::invalid_enum_discriminant(),
+                    };
+                    result66
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// Reads an environment variable. Unlike WASI's list of them, this can say that one is not granted.
+            #[allow(async_fn_in_trait)]
+            pub fn variable(
+                name: &str,
+                site: &Site,
+            ) -> ::core::result::Result<::core::option::Option<_rt::String>, Failure> {
+                unsafe {
+                    #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
+                    #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
+                    struct RetArea(
+                        [::core::mem::MaybeUninit<
+                            u8,
+                        >; 4 * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let mut ret_area = RetArea(
+                        [::core::mem::MaybeUninit::uninit(); 4
+                            * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let vec0 = name;
+                    let ptr0 = vec0.as_ptr().cast::<u8>();
+                    let len0 = vec0.len();
+                    let super::super::super::wardian::pulumi::types::Site {
+                        file: file1,
+                        line: line1,
+                        column: column1,
+                    } = site;
+                    let vec2 = file1;
+                    let ptr2 = vec2.as_ptr().cast::<u8>();
+                    let len2 = vec2.len();
+                    let ptr3 = ret_area.0.as_mut_ptr().cast::<u8>();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    unsafe extern "C" {
+                        #[link_name = "variable"]
+                        fn wit_import4(
+                            _: *mut u8,
+                            _: usize,
+                            _: *mut u8,
+                            _: usize,
+                            _: i32,
+                            _: i32,
+                            _: *mut u8,
+                        );
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import4(
+                        _: *mut u8,
+                        _: usize,
+                        _: *mut u8,
+                        _: usize,
+                        _: i32,
+                        _: i32,
+                        _: *mut u8,
+                    ) {
+                        unreachable!()
+                    }
+                    wit_import4(
+                        ptr0.cast_mut(),
+                        len0,
+                        ptr2.cast_mut(),
+                        len2,
+                        _rt::as_i32(line1),
+                        _rt::as_i32(column1),
+                        ptr3,
+                    );
+                    let l5 = i32::from(*ptr3.add(0).cast::<u8>());
+                    let result14 = match l5 {
+                        0 => {
+                            let e = {
+                                let l6 = i32::from(
+                                    *ptr3.add(::core::mem::size_of::<*const u8>()).cast::<u8>(),
+                                );
+                                match l6 {
+                                    0 => None,
+                                    1 => {
+                                        let e = {
+                                            let l7 = *ptr3
+                                                .add(2 * ::core::mem::size_of::<*const u8>())
+                                                .cast::<*mut u8>();
+                                            let l8 = *ptr3
+                                                .add(3 * ::core::mem::size_of::<*const u8>())
+                                                .cast::<usize>();
+                                            let len9 = l8;
+                                            let bytes9 = _rt::Vec::from_raw_parts(
+                                                l7.cast(),
+                                                len9,
+                                                len9,
+                                            );
+                                            _rt::string_lift(bytes9)
+                                        };
+                                        Some(e)
+                                    }
+                                    _ => _rt::invalid_enum_discriminant(),
+                                }
+                            };
+                            Ok(e)
+                        }
+                        1 => {
+                            let e = {
+                                let l10 = *ptr3
+                                    .add(::core::mem::size_of::<*const u8>())
+                                    .cast::<i32>();
+                                let l11 = *ptr3
+                                    .add(2 * ::core::mem::size_of::<*const u8>())
+                                    .cast::<*mut u8>();
+                                let l12 = *ptr3
+                                    .add(3 * ::core::mem::size_of::<*const u8>())
+                                    .cast::<usize>();
+                                let len13 = l12;
+                                let bytes13 = _rt::Vec::from_raw_parts(
+                                    l11.cast(),
+                                    len13,
+                                    len13,
+                                );
+                                super::super::super::wardian::pulumi::types::Failure {
+                                    id: l10 as u32,
+                                    message: _rt::string_lift(bytes13),
+                                }
+                            };
+                            Err(e)
+                        }
+                        _ => _rt::invalid_enum_discriminant(),
+                    };
+                    result14
                 }
             }
             #[allow(unused_unsafe, clippy::all)]
@@ -3298,6 +3868,44 @@ pub mod wardian {
                         result7_2,
                         result7_3,
                         result7_4,
+                    );
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// Says that more tasks are unfinished than ever before, and where the last was made. It traps past the limit.
+            #[allow(async_fn_in_trait)]
+            pub fn tasks_peaked(count: u32, site: &Site) -> () {
+                unsafe {
+                    let super::super::super::wardian::pulumi::types::Site {
+                        file: file0,
+                        line: line0,
+                        column: column0,
+                    } = site;
+                    let vec1 = file0;
+                    let ptr1 = vec1.as_ptr().cast::<u8>();
+                    let len1 = vec1.len();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    unsafe extern "C" {
+                        #[link_name = "tasks-peaked"]
+                        fn wit_import2(_: i32, _: *mut u8, _: usize, _: i32, _: i32);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import2(
+                        _: i32,
+                        _: *mut u8,
+                        _: usize,
+                        _: i32,
+                        _: i32,
+                    ) {
+                        unreachable!()
+                    }
+                    wit_import2(
+                        _rt::as_i32(&count),
+                        ptr1.cast_mut(),
+                        len1,
+                        _rt::as_i32(line0),
+                        _rt::as_i32(column0),
                     );
                 }
             }
@@ -4914,10 +5522,10 @@ macro_rules! __export_program_impl {
         =
         "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.0:program:imports and exports")]
         #[doc(hidden)] #[allow(clippy::octal_escapes)] pub static
-        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3094] = *
+        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3261] = *
         b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x98\x17\x01A\x02\x01\
-A\x19\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xbf\x18\x01A\x02\x01\
+A\x1a\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
 \0\x08\x01q\x03\x06absent\0\0\x07unknown\0\0\x05known\x01s\0\x04\0\x08identity\x03\
@@ -4930,67 +5538,70 @@ ive-of\x01\x0f\0\x06entity\x01\x01\0\x09reference\x01\x0d\0\x04\0\x04node\x03\0\
 relay\x08callback\x04\0\x09task-kind\x03\0\x15\x01r\x02\x04kind\x16\x04site\x07\x04\
 \0\x08activity\x03\0\x17\x01k\x05\x01r\x03\x04site\x07\x05owner\x01\x04call\x19\x04\
 \0\x06origin\x03\0\x1a\x01m\x04\x06custom\x09component\x06remote\x04read\x04\0\x0d\
-resource-kind\x03\0\x1c\x01m\x03\x06invoke\x06method\x06exists\x04\0\x0aquery-ki\
-nd\x03\0\x1e\x01m\x06\x09transform\x0fstack-transform\x10invoke-transform\x04hoo\
-k\x0aerror-hook\x0fstate-migration\x04\0\x0dcallback-kind\x03\0\x20\x01r\x02\x06\
-entity\x01\x08propertys\x04\0\x0eunknown-source\x03\0\"\x01k#\x01q\x02\x07unknow\
-n\x01$\0\x07failure\x01\x03\0\x04\0\x03gap\x03\0%\x01m\x03\x05debug\x04info\x07w\
-arning\x04\0\x08severity\x03\0'\x01r\x04\x0corganizations\x07projects\x05stacks\x07\
-preview\x7f\x04\0\x0adeployment\x03\0)\x01k\x14\x01r\x03\x04texts\x06parsed+\x06\
-secret\x7f\x04\0\x07setting\x03\0,\x01r\x02\x02id\x03\x07messages\x04\0\x07failu\
-re\x03\0.\x01j\x01\x14\x01/\x01r\x02\x06entity\x01\x07outcome0\x04\0\x05reply\x03\
-\01\x01r\x03\x02id\x05\x08callback\x01\x09arguments\x14\x04\0\x04call\x03\03\x01\
-q\x02\x05reply\x012\0\x04call\x014\0\x04\0\x05event\x03\05\x01m\x02\x07waiting\x08\
-complete\x04\0\x08progress\x03\07\x01q\x03\x06entity\x01\x01\0\x04task\x01y\0\x08\
-deferred\x01y\0\x04\0\x0bwait-target\x03\09\x01k\x07\x01r\x03\x06target:\x05labe\
-ls\x04site;\x04\0\x04wait\x03\0<\x01k\x01\x01p=\x01r\x04\x02idy\x08activity\x18\x07\
-submits>\x05waits?\x04\0\x04task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dr\
-opped\0\0\x11dropped-after-gap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04sit\
-e\x07\x06setter\xc4\0\x04\0\x08deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05\
-tasks\xc7\0\x09deferreds\xc8\0\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/\
-types@0.1.0\x05\0\x02\x03\0\0\x06entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07\
-call-id\x02\x03\0\0\x05value\x02\x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\
-\x0dresource-kind\x02\x03\0\0\x0aquery-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\
-\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\
-\x03\0\x02\x02\x03\x02\x01\x03\x04\0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\
-\0\x05value\x03\0\x06\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\
-\x06\x04\0\x03gap\x03\0\x0a\x02\x03\x02\x01\x07\x04\0\x0dresource-kind\x03\0\x0c\
-\x02\x03\x02\x01\x08\x04\0\x0aquery-kind\x03\0\x0e\x02\x03\x02\x01\x09\x04\0\x0d\
-callback-kind\x03\0\x10\x04\0\x05draft\x03\x01\x01h\x12\x01@\x01\x04self\x13\0\x01\
-\x04\0\x10[method]draft.id\x01\x14\x01i\x12\x01@\x04\x04kind\x0d\x04types\x04nam\
-es\x06origin\x09\0\x15\x04\0\x10declare-resource\x01\x16\x01@\x03\x04kind\x0f\x05\
-tokens\x06origin\x09\0\x15\x04\0\x0ddeclare-query\x01\x17\x01@\x02\x06plugins\x06\
-origin\x09\0\x15\x04\0\x0fdeclare-package\x01\x18\x01@\x03\x04kind\x11\x04names\x06\
-origin\x09\0\x15\x04\0\x10declare-callback\x01\x19\x01@\x02\x04names\x06origin\x09\
-\0\x15\x04\0\x0edeclare-export\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07op\
-tions\x07\x01\0\x04\0\x06submit\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\
-\0\x04\0\x08withdraw\x01\x1c\x01k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\
-\0\x04\0\x04seal\x01\x1e\x01j\x01\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\
-\x01\0\x04\0\x06answer\x01\x20\x03\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\
-\x03\0\0\x04site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0a\
-deployment\x02\x03\0\0\x07setting\x01B+\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\
-\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x04\x04\0\x05\
-value\x03\0\x04\x02\x03\x02\x01\x0b\x04\0\x04site\x03\0\x06\x02\x03\x02\x01\x05\x04\
-\0\x06origin\x03\0\x08\x02\x03\x02\x01\x0c\x04\0\x08activity\x03\0\x0a\x02\x03\x02\
-\x01\x06\x04\0\x03gap\x03\0\x0c\x02\x03\x02\x01\x0d\x04\0\x08severity\x03\0\x0e\x02\
-\x03\x02\x01\x0e\x04\0\x0adeployment\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x07sett\
-ing\x03\0\x12\x01@\0\0\x11\x04\0\x12current-deployment\x01\x14\x01k\x13\x01@\x01\
-\x03keys\0\x15\x04\0\x06config\x01\x16\x01k\x01\x01@\x03\x08severity\x0f\x07mess\
-ages\x08resource\x17\x01\0\x04\0\x03log\x01\x18\x01@\x01\x06secret\x05\x01\0\x04\
-\0\x07conceal\x01\x19\x01@\x02\x0bnanosecondsw\x06origin\x09\0\x01\x04\0\x0bstar\
-t-timer\x01\x1a\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\x1b\x01@\x03\
-\x07messages\x04site\x07\x06during\x0b\0\x03\x04\0\x04fail\x01\x1c\x01@\x01\x07f\
-ailure\x03\x01\0\x04\0\x07recover\x01\x1d\x01@\x02\x04what\x0b\x07because\x0d\x01\
-\0\x04\0\x07skipped\x01\x1e\x01k\x0b\x01@\x03\x07messages\x04site\x07\x06during\x1f\
-\x01\0\x04\0\x08panicked\x01\x20\x03\0\x18wardian:pulumi/run@0.1.0\x05\x10\x02\x03\
-\0\0\x05event\x02\x03\0\0\x08progress\x02\x03\0\0\x08snapshot\x01B\x0d\x02\x03\x02\
-\x01\x11\x04\0\x05event\x03\0\0\x02\x03\x02\x01\x12\x04\0\x08progress\x03\0\x02\x02\
-\x03\x02\x01\x13\x04\0\x08snapshot\x03\0\x04\x01@\0\0\x03\x04\0\x05start\x01\x06\
-\x01p\x01\x01@\x01\x06events\x07\0\x03\x04\0\x07deliver\x01\x08\x01@\x01\x07stal\
-led\x7f\0\x05\x04\0\x07inspect\x01\x09\x04\0\x1cwardian:pulumi/reactor@0.1.0\x05\
-\x14\x04\0\x1cwardian:pulumi/program@0.1.0\x04\0\x0b\x0d\x01\0\x07program\x03\0\0\
-\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bind\
-gen-rust\x060.61.1";
+resource-kind\x03\0\x1c\x01m\x04\x06invoke\x06method\x06exists\x04host\x04\0\x0a\
+query-kind\x03\0\x1e\x01m\x06\x09transform\x0fstack-transform\x10invoke-transfor\
+m\x04hook\x0aerror-hook\x0fstate-migration\x04\0\x0dcallback-kind\x03\0\x20\x01r\
+\x02\x06entity\x01\x08propertys\x04\0\x0eunknown-source\x03\0\"\x01k#\x01q\x02\x07\
+unknown\x01$\0\x07failure\x01\x03\0\x04\0\x03gap\x03\0%\x01m\x03\x05debug\x04inf\
+o\x07warning\x04\0\x08severity\x03\0'\x01r\x06\x0corganizations\x07projects\x05s\
+tacks\x07preview\x7f\x0eroot-directorys\x11program-directorys\x04\0\x0adeploymen\
+t\x03\0)\x01k\x14\x01r\x03\x04texts\x06parsed+\x06secret\x7f\x04\0\x07setting\x03\
+\0,\x01r\x02\x02id\x03\x07messages\x04\0\x07failure\x03\0.\x01j\x01\x14\x01/\x01\
+r\x02\x06entity\x01\x07outcome0\x04\0\x05reply\x03\01\x01r\x03\x02id\x05\x08call\
+back\x01\x09arguments\x14\x04\0\x04call\x03\03\x01q\x02\x05reply\x012\0\x04call\x01\
+4\0\x04\0\x05event\x03\05\x01m\x02\x07waiting\x08complete\x04\0\x08progress\x03\0\
+7\x01q\x03\x06entity\x01\x01\0\x04task\x01y\0\x08deferred\x01y\0\x04\0\x0bwait-t\
+arget\x03\09\x01k\x07\x01r\x03\x06target:\x05labels\x04site;\x04\0\x04wait\x03\0\
+<\x01k\x01\x01p=\x01r\x04\x02idy\x08activity\x18\x07submits>\x05waits?\x04\0\x04\
+task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dropped\0\0\x11dropped-after-g\
+ap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04site\x07\x06setter\xc4\0\x04\0\x08\
+deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05tasks\xc7\0\x09deferreds\xc8\0\
+\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.0\x05\0\x02\x03\0\0\x06\
+entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07call-id\x02\x03\0\0\x05value\x02\
+\x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\x0dresource-kind\x02\x03\0\0\x0a\
+query-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\x03\x02\x01\x01\x04\0\x06entit\
+y\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x03\x04\
+\0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\
+\x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0a\x02\
+\x03\x02\x01\x07\x04\0\x0dresource-kind\x03\0\x0c\x02\x03\x02\x01\x08\x04\0\x0aq\
+uery-kind\x03\0\x0e\x02\x03\x02\x01\x09\x04\0\x0dcallback-kind\x03\0\x10\x04\0\x05\
+draft\x03\x01\x01h\x12\x01@\x01\x04self\x13\0\x01\x04\0\x10[method]draft.id\x01\x14\
+\x01i\x12\x01@\x04\x04kind\x0d\x04types\x04names\x06origin\x09\0\x15\x04\0\x10de\
+clare-resource\x01\x16\x01@\x03\x04kind\x0f\x05tokens\x06origin\x09\0\x15\x04\0\x0d\
+declare-query\x01\x17\x01@\x02\x06plugins\x06origin\x09\0\x15\x04\0\x0fdeclare-p\
+ackage\x01\x18\x01@\x03\x04kind\x11\x04names\x06origin\x09\0\x15\x04\0\x10declar\
+e-callback\x01\x19\x01@\x02\x04names\x06origin\x09\0\x15\x04\0\x0edeclare-export\
+\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submi\
+t\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1c\x01\
+k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x01\
+\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
+\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
+site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
+\x03\0\0\x07setting\x01B6\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
+\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
+\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
+ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
+\0\x08activity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\
+\x0e\x04\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\
+\x02\x03\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-de\
+ployment\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\
+\x19\x01\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\
+\x01@\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\
+\x07messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\
+\0\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
+start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x03\
+\x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
+ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
+\0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
+&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08panicked\x01\
+(\x03\0\x18wardian:pulumi/run@0.1.0\x05\x11\x02\x03\0\0\x05event\x02\x03\0\0\x08\
+progress\x02\x03\0\0\x08snapshot\x01B\x0d\x02\x03\x02\x01\x12\x04\0\x05event\x03\
+\0\0\x02\x03\x02\x01\x13\x04\0\x08progress\x03\0\x02\x02\x03\x02\x01\x14\x04\0\x08\
+snapshot\x03\0\x04\x01@\0\0\x03\x04\0\x05start\x01\x06\x01p\x01\x01@\x01\x06even\
+ts\x07\0\x03\x04\0\x07deliver\x01\x08\x01@\x01\x07stalled\x7f\0\x05\x04\0\x07ins\
+pect\x01\x09\x04\0\x1cwardian:pulumi/reactor@0.1.0\x05\x15\x04\0\x1cwardian:pulu\
+mi/program@0.1.0\x04\0\x0b\x0d\x01\0\x07program\x03\0\0\0G\x09producers\x01\x0cp\
+rocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
         };
     };
 }
@@ -5003,9 +5614,9 @@ pub use __export_program_impl as __export_program;
 )]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 2963] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xf5\x15\x01A\x02\x01\
-A\x14\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 3130] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x9c\x17\x01A\x02\x01\
+A\x15\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
 \0\x08\x01q\x03\x06absent\0\0\x07unknown\0\0\x05known\x01s\0\x04\0\x08identity\x03\
@@ -5018,62 +5629,66 @@ ive-of\x01\x0f\0\x06entity\x01\x01\0\x09reference\x01\x0d\0\x04\0\x04node\x03\0\
 relay\x08callback\x04\0\x09task-kind\x03\0\x15\x01r\x02\x04kind\x16\x04site\x07\x04\
 \0\x08activity\x03\0\x17\x01k\x05\x01r\x03\x04site\x07\x05owner\x01\x04call\x19\x04\
 \0\x06origin\x03\0\x1a\x01m\x04\x06custom\x09component\x06remote\x04read\x04\0\x0d\
-resource-kind\x03\0\x1c\x01m\x03\x06invoke\x06method\x06exists\x04\0\x0aquery-ki\
-nd\x03\0\x1e\x01m\x06\x09transform\x0fstack-transform\x10invoke-transform\x04hoo\
-k\x0aerror-hook\x0fstate-migration\x04\0\x0dcallback-kind\x03\0\x20\x01r\x02\x06\
-entity\x01\x08propertys\x04\0\x0eunknown-source\x03\0\"\x01k#\x01q\x02\x07unknow\
-n\x01$\0\x07failure\x01\x03\0\x04\0\x03gap\x03\0%\x01m\x03\x05debug\x04info\x07w\
-arning\x04\0\x08severity\x03\0'\x01r\x04\x0corganizations\x07projects\x05stacks\x07\
-preview\x7f\x04\0\x0adeployment\x03\0)\x01k\x14\x01r\x03\x04texts\x06parsed+\x06\
-secret\x7f\x04\0\x07setting\x03\0,\x01r\x02\x02id\x03\x07messages\x04\0\x07failu\
-re\x03\0.\x01j\x01\x14\x01/\x01r\x02\x06entity\x01\x07outcome0\x04\0\x05reply\x03\
-\01\x01r\x03\x02id\x05\x08callback\x01\x09arguments\x14\x04\0\x04call\x03\03\x01\
-q\x02\x05reply\x012\0\x04call\x014\0\x04\0\x05event\x03\05\x01m\x02\x07waiting\x08\
-complete\x04\0\x08progress\x03\07\x01q\x03\x06entity\x01\x01\0\x04task\x01y\0\x08\
-deferred\x01y\0\x04\0\x0bwait-target\x03\09\x01k\x07\x01r\x03\x06target:\x05labe\
-ls\x04site;\x04\0\x04wait\x03\0<\x01k\x01\x01p=\x01r\x04\x02idy\x08activity\x18\x07\
-submits>\x05waits?\x04\0\x04task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dr\
-opped\0\0\x11dropped-after-gap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04sit\
-e\x07\x06setter\xc4\0\x04\0\x08deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05\
-tasks\xc7\0\x09deferreds\xc8\0\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/\
-types@0.1.0\x05\0\x02\x03\0\0\x06entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07\
-call-id\x02\x03\0\0\x05value\x02\x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\
-\x0dresource-kind\x02\x03\0\0\x0aquery-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\
-\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\
-\x03\0\x02\x02\x03\x02\x01\x03\x04\0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\
-\0\x05value\x03\0\x06\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\
-\x06\x04\0\x03gap\x03\0\x0a\x02\x03\x02\x01\x07\x04\0\x0dresource-kind\x03\0\x0c\
-\x02\x03\x02\x01\x08\x04\0\x0aquery-kind\x03\0\x0e\x02\x03\x02\x01\x09\x04\0\x0d\
-callback-kind\x03\0\x10\x04\0\x05draft\x03\x01\x01h\x12\x01@\x01\x04self\x13\0\x01\
-\x04\0\x10[method]draft.id\x01\x14\x01i\x12\x01@\x04\x04kind\x0d\x04types\x04nam\
-es\x06origin\x09\0\x15\x04\0\x10declare-resource\x01\x16\x01@\x03\x04kind\x0f\x05\
-tokens\x06origin\x09\0\x15\x04\0\x0ddeclare-query\x01\x17\x01@\x02\x06plugins\x06\
-origin\x09\0\x15\x04\0\x0fdeclare-package\x01\x18\x01@\x03\x04kind\x11\x04names\x06\
-origin\x09\0\x15\x04\0\x10declare-callback\x01\x19\x01@\x02\x04names\x06origin\x09\
-\0\x15\x04\0\x0edeclare-export\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07op\
-tions\x07\x01\0\x04\0\x06submit\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\
-\0\x04\0\x08withdraw\x01\x1c\x01k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\
-\0\x04\0\x04seal\x01\x1e\x01j\x01\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\
-\x01\0\x04\0\x06answer\x01\x20\x03\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\
-\x03\0\0\x04site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0a\
-deployment\x02\x03\0\0\x07setting\x01B+\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\
-\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x04\x04\0\x05\
-value\x03\0\x04\x02\x03\x02\x01\x0b\x04\0\x04site\x03\0\x06\x02\x03\x02\x01\x05\x04\
-\0\x06origin\x03\0\x08\x02\x03\x02\x01\x0c\x04\0\x08activity\x03\0\x0a\x02\x03\x02\
-\x01\x06\x04\0\x03gap\x03\0\x0c\x02\x03\x02\x01\x0d\x04\0\x08severity\x03\0\x0e\x02\
-\x03\x02\x01\x0e\x04\0\x0adeployment\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x07sett\
-ing\x03\0\x12\x01@\0\0\x11\x04\0\x12current-deployment\x01\x14\x01k\x13\x01@\x01\
-\x03keys\0\x15\x04\0\x06config\x01\x16\x01k\x01\x01@\x03\x08severity\x0f\x07mess\
-ages\x08resource\x17\x01\0\x04\0\x03log\x01\x18\x01@\x01\x06secret\x05\x01\0\x04\
-\0\x07conceal\x01\x19\x01@\x02\x0bnanosecondsw\x06origin\x09\0\x01\x04\0\x0bstar\
-t-timer\x01\x1a\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\x1b\x01@\x03\
-\x07messages\x04site\x07\x06during\x0b\0\x03\x04\0\x04fail\x01\x1c\x01@\x01\x07f\
-ailure\x03\x01\0\x04\0\x07recover\x01\x1d\x01@\x02\x04what\x0b\x07because\x0d\x01\
-\0\x04\0\x07skipped\x01\x1e\x01k\x0b\x01@\x03\x07messages\x04site\x07\x06during\x1f\
-\x01\0\x04\0\x08panicked\x01\x20\x03\0\x18wardian:pulumi/run@0.1.0\x05\x10\x04\0\
-<wardian:pulumi/program-with-all-of-its-exports-removed@0.1.0\x04\0\x0b-\x01\0'p\
-rogram-with-all-of-its-exports-removed\x03\0\0\0G\x09producers\x01\x0cprocessed-\
-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+resource-kind\x03\0\x1c\x01m\x04\x06invoke\x06method\x06exists\x04host\x04\0\x0a\
+query-kind\x03\0\x1e\x01m\x06\x09transform\x0fstack-transform\x10invoke-transfor\
+m\x04hook\x0aerror-hook\x0fstate-migration\x04\0\x0dcallback-kind\x03\0\x20\x01r\
+\x02\x06entity\x01\x08propertys\x04\0\x0eunknown-source\x03\0\"\x01k#\x01q\x02\x07\
+unknown\x01$\0\x07failure\x01\x03\0\x04\0\x03gap\x03\0%\x01m\x03\x05debug\x04inf\
+o\x07warning\x04\0\x08severity\x03\0'\x01r\x06\x0corganizations\x07projects\x05s\
+tacks\x07preview\x7f\x0eroot-directorys\x11program-directorys\x04\0\x0adeploymen\
+t\x03\0)\x01k\x14\x01r\x03\x04texts\x06parsed+\x06secret\x7f\x04\0\x07setting\x03\
+\0,\x01r\x02\x02id\x03\x07messages\x04\0\x07failure\x03\0.\x01j\x01\x14\x01/\x01\
+r\x02\x06entity\x01\x07outcome0\x04\0\x05reply\x03\01\x01r\x03\x02id\x05\x08call\
+back\x01\x09arguments\x14\x04\0\x04call\x03\03\x01q\x02\x05reply\x012\0\x04call\x01\
+4\0\x04\0\x05event\x03\05\x01m\x02\x07waiting\x08complete\x04\0\x08progress\x03\0\
+7\x01q\x03\x06entity\x01\x01\0\x04task\x01y\0\x08deferred\x01y\0\x04\0\x0bwait-t\
+arget\x03\09\x01k\x07\x01r\x03\x06target:\x05labels\x04site;\x04\0\x04wait\x03\0\
+<\x01k\x01\x01p=\x01r\x04\x02idy\x08activity\x18\x07submits>\x05waits?\x04\0\x04\
+task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dropped\0\0\x11dropped-after-g\
+ap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04site\x07\x06setter\xc4\0\x04\0\x08\
+deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05tasks\xc7\0\x09deferreds\xc8\0\
+\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.0\x05\0\x02\x03\0\0\x06\
+entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07call-id\x02\x03\0\0\x05value\x02\
+\x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\x0dresource-kind\x02\x03\0\0\x0a\
+query-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\x03\x02\x01\x01\x04\0\x06entit\
+y\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x03\x04\
+\0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\
+\x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0a\x02\
+\x03\x02\x01\x07\x04\0\x0dresource-kind\x03\0\x0c\x02\x03\x02\x01\x08\x04\0\x0aq\
+uery-kind\x03\0\x0e\x02\x03\x02\x01\x09\x04\0\x0dcallback-kind\x03\0\x10\x04\0\x05\
+draft\x03\x01\x01h\x12\x01@\x01\x04self\x13\0\x01\x04\0\x10[method]draft.id\x01\x14\
+\x01i\x12\x01@\x04\x04kind\x0d\x04types\x04names\x06origin\x09\0\x15\x04\0\x10de\
+clare-resource\x01\x16\x01@\x03\x04kind\x0f\x05tokens\x06origin\x09\0\x15\x04\0\x0d\
+declare-query\x01\x17\x01@\x02\x06plugins\x06origin\x09\0\x15\x04\0\x0fdeclare-p\
+ackage\x01\x18\x01@\x03\x04kind\x11\x04names\x06origin\x09\0\x15\x04\0\x10declar\
+e-callback\x01\x19\x01@\x02\x04names\x06origin\x09\0\x15\x04\0\x0edeclare-export\
+\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submi\
+t\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1c\x01\
+k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x01\
+\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
+\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
+site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
+\x03\0\0\x07setting\x01B6\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
+\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
+\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
+ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
+\0\x08activity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\
+\x0e\x04\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\
+\x02\x03\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-de\
+ployment\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\
+\x19\x01\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\
+\x01@\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\
+\x07messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\
+\0\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
+start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x03\
+\x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
+ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
+\0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
+&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08panicked\x01\
+(\x03\0\x18wardian:pulumi/run@0.1.0\x05\x11\x04\0<wardian:pulumi/program-with-al\
+l-of-its-exports-removed@0.1.0\x04\0\x0b-\x01\0'program-with-all-of-its-exports-\
+removed\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.25\
+8.3\x10wit-bindgen-rust\x060.61.1";
 #[inline(never)]
 #[doc(hidden)]
 pub fn __link_custom_section_describing_imports() {

@@ -54,8 +54,8 @@ impl Link for GrpcLink {
             Request::Shutdown => monitor!("SignalAndWaitForShutdown", (), done),
             Request::Log(request) => send(&self.engine, "/pulumirpc.Engine/Log", request, done),
             Request::RequireVersion(request) => {
- send(&self.engine, "/pulumirpc.Engine/RequirePulumiVersion", request, done)
-}
+                send(&self.engine, "/pulumirpc.Engine/RequirePulumiVersion", request, done)
+            }
         }
     }
 }

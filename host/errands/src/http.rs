@@ -17,13 +17,17 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 
 pub(crate) fn client(deputy: Arc<dyn Deputy>) -> Result<Client, String> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
+    let provider = rustls::crypto::ring::default_provider();
     // It is in place already unless this is the process's first client.
-    _ = rustls::crypto::ring::default_provider().install_default();
+    _ = provider.install_default();
     let redirects = redirect::Policy::custom(move |attempt| {
         let Some(host) = host_of(attempt.url()) else { return attempt.error("it leads to a URL that is not HTTP") };
         match deputy.check(&Ask::Named(Grant::Http, host)) {
             Err(denial) => attempt.error(Denial { what: format!("{}, where a redirect led", denial.what), ..denial }),
-            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => attempt.error(format!("there are over {MOST_REDIRECTS}")),
+            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => {
+                attempt.error(format!("there are over {MOST_REDIRECTS}"))
+            }
             Ok(()) => attempt.follow(),
         }
     });
@@ -35,7 +39,8 @@ pub(crate) fn client(deputy: Arc<dyn Deputy>) -> Result<Client, String> {
 pub(crate) fn request(client: &Client, method: &str, url: Url) -> Result<RequestBuilder, Undone> {
     // `CONNECT` would ask a granted host for a way through to any other.
     let parsed = Method::from_bytes(method.to_ascii_uppercase().as_bytes()).ok().filter(|it| it != Method::CONNECT);
-    Ok(client.request(parsed.ok_or_else(|| Undone::Failed(format!("`{method}` is not a method that can be sent")))?, url))
+    Ok(client
+        .request(parsed.ok_or_else(|| Undone::Failed(format!("`{method}` is not a method that can be sent")))?, url))
 }
 
 pub(crate) async fn send(
@@ -49,7 +54,8 @@ pub(crate) async fn send(
     let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
         (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
     };
-    let (status, headers, mut body) = (response.status().as_u16(), response.headers().iter().map(header).collect(), vec![]);
+    let (status, headers, mut body) =
+        (response.status().as_u16(), response.headers().iter().map(header).collect(), vec![]);
     while let Some(chunk) = response.chunk().await.map_err(undone)? {
         if body.len() + chunk.len() > largest {
             return Err(Undone::TooLarge);
@@ -60,8 +66,9 @@ pub(crate) async fn send(
 }
 
 fn undone(error: reqwest::Error) -> Undone {
-    match causes(&error).find_map(|cause| cause.downcast_ref::<Denial>()) {
-        Some(denial) => Undone::Denied(denial.clone()),
+    let denial = causes(&error).find_map(|cause| cause.downcast_ref::<Denial>()).cloned();
+    match denial {
+        Some(denial) => Undone::Denied(denial),
         // A URL's parser encodes a secret in it anew, and it would then not be masked.
         None => Undone::Failed(describe(&error.without_url())),
     }

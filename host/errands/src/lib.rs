@@ -52,7 +52,8 @@ impl Errands {
                 }
                 Errand::Http { method, url, headers, body } => {
                     let client = shared.client.get_or_init(|| http::client(Arc::clone(&shared.deputy)));
-                    let request = http::request(client.as_ref().map_err(|it| Undone::Failed(it.clone()))?, &method, url)?;
+                    let request =
+                        http::request(client.as_ref().map_err(|it| Undone::Failed(it.clone()))?, &method, url)?;
                     http::send(request, headers, body, shared.largest).await
                 }
             }

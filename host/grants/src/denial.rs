@@ -21,11 +21,18 @@ impl Denial {
     }
 
     pub fn read(path: &Path) -> Self {
-        Self::of_path(Grant::Read, path)
+        Self::new(Grant::Read, path.display().to_string())
     }
 
+    /// The cure names the folder, since the file need not exist yet.
     pub fn write(path: &Path) -> Self {
-        Self::of_path(Grant::Write, path)
+        let folder = path.parent().filter(|parent| parent.parent().is_some()).unwrap_or(path);
+        Self { entry: folder.display().to_string(), ..Self::new(Grant::Write, path.display().to_string()) }
+    }
+
+    /// No grant opens a socket, so this has no entry.
+    pub fn sockets() -> Self {
+        Self { what: "open a socket or look up a name".into(), grant: Grant::Http, entry: String::new() }
     }
 
     /// For a path that [`is_hidden`](crate::is_hidden), which only a grant of that very path opens.
@@ -34,13 +41,10 @@ impl Denial {
         Self { what, grant: Grant::Read, entry: path.display().to_string() }
     }
 
-    /// The cure names the folder, since a grant is of a folder.
-    fn of_path(grant: Grant, path: &Path) -> Self {
-        let folder = path.parent().filter(|parent| parent.parent().is_some() && !path.is_dir()).unwrap_or(path);
-        Self { entry: folder.display().to_string(), ..Self::new(grant, path.display().to_string()) }
-    }
-
     pub fn help(&self) -> String {
+        if *self == Self::sockets() {
+            return "use `wardian::http`, and add the host to the runtime option `grants.http` in Pulumi.yaml".into();
+        }
         format!("to allow it, add `{}` to the runtime option `grants.{}` in Pulumi.yaml", self.entry, self.grant.key())
     }
 }

@@ -24,10 +24,9 @@ impl Grants {
     pub fn check_read(&self, path: &Path) -> Result<(), Denial> {
         let folders = self.root.iter().chain(&self.read).chain(&self.write);
         let mut below = folders.filter_map(|folder| path.strip_prefix(folder).ok()).peekable();
-        match below.peek() {
+        match below.peek().copied() {
             None => Err(Denial::read(path)),
-            Some(_) if below.all(is_hidden) => Err(Denial::hidden(path)),
-            Some(_) => Ok(()),
+            Some(_) => below.any(|rest| !is_hidden(rest)).then_some(()).ok_or_else(|| Denial::hidden(path)),
         }
     }
 
@@ -56,7 +55,7 @@ impl Grants {
 }
 
 /// Takes `.` and `..` out of a path by its spelling.
-fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
         match part {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use url::Url;
 use wildmatch::WildMatch;
 
+use crate::files::{resolve, tidy};
 use crate::{Denial, Grant};
 
 /// The default is no files, environment, network or commands, and whatever the engine offers apart from files.
@@ -16,6 +17,8 @@ pub struct Grants {
     pub read: Vec<PathBuf>,
     /// These may be read too.
     pub write: Vec<PathBuf>,
+    /// The real place of each of those, and of the program's folder, by the way in which it was written.
+    pub spellings: BTreeMap<PathBuf, PathBuf>,
     /// The entries of every other grant that is set. In an entry, `*` stands for any text.
     pub named: BTreeMap<Grant, Vec<String>>,
     /// The folder against which the engine resolves an asset's relative path.
@@ -25,8 +28,9 @@ pub struct Grants {
 impl Grants {
     /// The defaults for a project, whose program is in the folder `program`.
     pub fn for_project(root: &Path, program: &Path) -> Self {
+        let spellings = [root, program].into_iter().filter_map(|it| Some((tidy(it), resolve(it)?))).collect();
         let root = Some(root.canonicalize().unwrap_or_else(|_| root.to_owned()));
-        Self { root, engine_directory: program.to_owned(), ..Self::default() }
+        Self { root, spellings, engine_directory: program.to_owned(), ..Self::default() }
     }
 
     /// Whether a grant that is not one of paths has this entry.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::files::resolve;
+use crate::files::{resolve, tidy};
 use crate::{Grant, Grants, Limit, Limits};
 
 /// The options `grants` and `limits` as they were written, but for paths, which are absolute.
@@ -85,6 +85,9 @@ impl Terms {
         for (&grant, entries) in &self.grants {
             let real = |entry: &String| resolve(Path::new(entry)).ok_or_else(|| Excess::Nowhere(grant, entry.clone()));
             let paths = || entries.iter().map(real).collect::<Result<Vec<PathBuf>, _>>();
+            if grant.is_of_paths() {
+                grants.spellings.extend(entries.iter().map(|entry| tidy(Path::new(entry))).zip(paths()?));
+            }
             match grant {
                 Grant::Read => grants.read.extend(paths()?),
                 Grant::Write => grants.write.extend(paths()?),

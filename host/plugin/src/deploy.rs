@@ -119,7 +119,8 @@ impl Deployer {
         let control = Control::new(cancellation);
         let is_question = matches!(settings.assignment, Some(Assignment::Question(_)));
         // `wardian status` finds it beside the program that called for it.
-        let listing = (!is_question).then(|| self.live.list(&settings.project, &settings.stack, &loaded.grants.engine_directory));
+        let listing =
+            (!is_question).then(|| self.live.list(&settings.project, &settings.stack, &loaded.grants.engine_directory));
         listing.iter().for_each(|listing| listing.started(control.inspector()));
         // Its reports would take the place of those of the calling program's stack.
         let job = Job { report_dir: None, ..loaded.job(settings) };

@@ -6,8 +6,8 @@ use crate::{
     CallResponse, Callback, DeploymentInfo, ExistsResourceRequest, ExistsResourceResponse, LogRequest,
     ReadResourceRequest, ReadResourceResponse, RegisterErrorHookRequest, RegisterPackageRequest,
     RegisterPackageResponse, RegisterResourceHookRequest, RegisterResourceOutputsRequest, RegisterResourceRequest,
-    RegisterResourceResponse, RequirePulumiVersionRequest, ResourceCallRequest, ResourceInvokeRequest, ResourceInvokeResponse,
-    SupportsFeatureRequest, SupportsFeatureResponse,
+    RegisterResourceResponse, RequirePulumiVersionRequest, ResourceCallRequest, ResourceInvokeRequest,
+    ResourceInvokeResponse, SupportsFeatureRequest, SupportsFeatureResponse,
 };
 
 /// One call to the resource monitor or, for the last two, to the engine's own service.

@@ -96,7 +96,11 @@ impl Run {
         Ok(())
     }
 
-    fn read_inputs(&mut self, inputs: Option<Struct>, urns: BTreeMap<String, Vec<String>>) -> Result<Value, DecodeError> {
+    fn read_inputs(
+        &mut self,
+        inputs: Option<Struct>,
+        urns: BTreeMap<String, Vec<String>>,
+    ) -> Result<Value, DecodeError> {
         let inputs = inputs.unwrap_or_default().decode(&mut self.entities)?;
         Ok(self.mark(inputs, urns))
     }

@@ -71,7 +71,8 @@ impl Run {
             Phase::Running if self.is_dead() || self.is_complete() => self.close(),
             Phase::Running => self.guest = Guest::Stalled,
             Phase::Closing if self.may_delete() && self.settings.assignment.is_some() => {
-                self.finish(true, self.entities.iter().any(|(_, entity)| entity.callback().is_some()));
+                let has_callbacks = self.entities.iter().any(|(_, entity)| entity.callback().is_some());
+                self.finish(true, has_callbacks);
             }
             Phase::Closing if self.may_delete() => {
                 self.flush_console();

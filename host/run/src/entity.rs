@@ -107,8 +107,8 @@ pub(crate) struct Query {
     pub token: String,
     /// The marks that its result takes over from its arguments.
     pub marks: Marks,
-    /// The dependencies that only an unknown result takes over, since the engine puts them on the values that they belong to.
-    pub left_to_engine: Vec<EntityId>,
+    /// The marks that only an unknown result takes over, since the engine puts them on the values that they belong to.
+    pub left_to_engine: Marks,
     /// Whether its provider's configuration can be unknown in a preview.
     pub may_be_unconfigured: bool,
 }

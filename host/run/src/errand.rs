@@ -6,9 +6,17 @@ use wardian_grants::Denial;
 /// Work for the driver. The deputy has allowed it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Errand {
-    Http { method: String, url: Url, headers: Vec<(String, String)>, body: Vec<u8> },
+    Http {
+        method: String,
+        url: Url,
+        headers: Vec<(String, String)>,
+        body: Vec<u8>,
+    },
     /// An executable, run without a shell.
-    Command { program: String, arguments: Vec<String> },
+    Command {
+        program: String,
+        arguments: Vec<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

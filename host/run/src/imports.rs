@@ -8,8 +8,8 @@ use wardian_proto::LogSeverity;
 use wardian_value::ShapeError;
 
 use crate::contract::{
-    Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind,
-    ResourceKind, Severity, Site, TaskKind, Value,
+    Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind, ResourceKind,
+    Severity, Site, TaskKind, Value,
 };
 use crate::diagnosis::Panic;
 use crate::driver::Command;

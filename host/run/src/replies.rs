@@ -113,7 +113,8 @@ impl Run {
             Response::Invoke(reply) => self.take_result(id, reply.r#return, BTreeMap::new(), &reply.failures)?,
             Response::Call(reply) => {
                 // These are the unions of the marks on each result's parts, if the engine sends those.
-                let coarse = reply.return_dependencies.into_iter().filter(|_| !self.features.has(Feature::CallOutputValues));
+                let coarse =
+                    reply.return_dependencies.into_iter().filter(|_| !self.features.has(Feature::CallOutputValues));
                 let dependencies = coarse.map(|(key, it)| (key, it.urns)).collect();
                 self.take_result(id, reply.r#return, dependencies, &reply.failures)?;
             }
@@ -207,10 +208,10 @@ impl Run {
         if let Subject::Query(query) = &mut self.entities[id].subject {
             let (marks, more) = (std::mem::take(&mut query.marks), std::mem::take(&mut query.left_to_engine));
             let more = if *result.view().root() == Node::Unknown { more } else { Default::default() };
-            if marks.secret {
+            if marks.secret || more.secret {
                 result = result.secret();
             }
-            result = result.depending_on([marks.dependencies, more].concat());
+            result = result.depending_on([marks.dependencies, more.dependencies].concat());
         }
         self.complete(id, Some(result));
     }

@@ -32,7 +32,11 @@ impl Run {
     }
 
     /// Reads an environment variable. One that is not granted gives the failure that this latches, and its message.
-    pub fn variable(&mut self, name: &str, site: Site) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
+    pub fn variable(
+        &mut self,
+        name: &str,
+        site: Site,
+    ) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
         self.require_life()?;
         let Err(denial) = self.deputy.check(&Ask::Named(Grant::Env, name.into())) else {
             return Ok(Ok(self.settings.environment.get(name).cloned()));

@@ -57,7 +57,14 @@ enum Visit {
 }
 
 impl Driver {
-    pub(crate) fn new(run: SharedRun, guest: Guest, link: Arc<dyn Link>, errands: Option<Errands>, inbox: Inbox, control: Control) -> Self {
+    pub(crate) fn new(
+        run: SharedRun,
+        guest: Guest,
+        link: Arc<dyn Link>,
+        errands: Option<Errands>,
+        inbox: Inbox,
+        control: Control,
+    ) -> Self {
         let visits =
             futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
                 let visit = tokio::select! {

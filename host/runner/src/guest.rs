@@ -66,7 +66,9 @@ impl Guest {
         let run = self.run.clone();
         match state {
             State::New(program, limits) => State::Busy(Box::pin(async move {
-                let instance = Instance::new(&program, run.clone(), wardian_sandbox::Limits { memory_bytes: limits.memory }).await?;
+                let instance =
+                    Instance::new(&program, run.clone(), wardian_sandbox::Limits { memory_bytes: limits.memory })
+                        .await?;
                 play(Box::new(instance), turn, run).await
             })),
             State::Idle(instance) => State::Busy(Box::pin(play(instance, turn, run))),

@@ -25,7 +25,9 @@ pub struct Outcome {
     pub denials: Vec<Denial>,
     /// The result of an assignment that succeeded. This alone is not masked.
     pub conclusion: Option<Conclusion>,
-    /// The errors and warnings as plain text, with their source lines. Empty if there are none.
+    /// Each report as plain text, with its source lines.
+    pub rendered: Vec<String>,
+    /// The errors and warnings among those. Empty if there are none.
     pub text: String,
     /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
     pub engine_told: bool,
@@ -82,14 +84,20 @@ fn present(
     };
     let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
 
-    let shown = verdict.reports.iter().filter(|report| report.severity != Severity::Note);
+    let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
+    let shown = verdict.reports.iter().zip(&rendered).filter(|(report, _)| report.severity != Severity::Note);
     let outcome = Outcome {
         succeeded: verdict.succeeded,
         reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
         graph: verdict.graph.masked(&mask),
-        denials: verdict.denials.iter().map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant }).collect(),
+        denials: verdict
+            .denials
+            .iter()
+            .map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant })
+            .collect(),
         conclusion: verdict.conclusion,
-        text: shown.map(|report| render(Style::Plain, report)).collect::<Vec<_>>().join("\n\n"),
+        text: shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n"),
+        rendered,
         engine_told: false,
     };
     if let Some(Err(problem)) = files.map(|files| files.write(&outcome)) {

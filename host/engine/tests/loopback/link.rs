@@ -51,7 +51,10 @@ async fn every_call_crosses_both_ways() {
         (Request::ErrorHook(with!(RegisterErrorHookRequest.name = "e")), Response::Done),
         (Request::Shutdown, Response::Done),
         (Request::Log(with!(LogRequest.message = "m")), Response::Done),
-        (Request::RequireVersion(wardian_proto::RequirePulumiVersionRequest { pulumi_version_range: ">3".into() }), Response::Done),
+        (
+            Request::RequireVersion(wardian_proto::RequirePulumiVersionRequest { pulumi_version_range: ">3".into() }),
+            Response::Done,
+        ),
     ];
     let (link, mut calls) = linked_puppet().await;
     for (request, response) in cases {

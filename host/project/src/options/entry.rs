@@ -25,7 +25,8 @@ impl<'a> Entry<'a> {
     /// The keys of a map, of which `expected` gives an example.
     pub fn entries(&self, expected: &'static str) -> Result<Vec<Entry<'a>>, OptionError> {
         let map = self.value.as_object().ok_or_else(|| self.mistyped(expected))?;
-        let entry = |(name, value): (&'a String, _)| Entry { key: format!("{}.{name}", self.key), name, value, ..*self };
+        let entry =
+            |(name, value): (&'a String, _)| Entry { key: format!("{}.{name}", self.key), name, value, ..*self };
         Ok(map.iter().map(entry).collect())
     }
 
@@ -34,13 +35,16 @@ impl<'a> Entry<'a> {
         let item = |key, value| Entry { key, value, ..*self };
         match self.value {
             Value::Null => Vec::new(),
-            Value::Array(items) => items.iter().enumerate().map(|(i, it)| item(format!("{}[{i}]", self.key), it)).collect(),
+            Value::Array(items) => {
+                items.iter().enumerate().map(|(i, it)| item(format!("{}[{i}]", self.key), it)).collect()
+            }
             alone => vec![item(self.key.clone(), alone)],
         }
     }
 
     pub fn text(&self, expected: &'static str) -> Result<String, OptionError> {
-        let text = self.value.as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(char::is_control));
+        let text =
+            self.value.as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(char::is_control));
         text.map(str::to_owned).ok_or_else(|| self.mistyped(expected))
     }
 
@@ -82,7 +86,12 @@ impl<'a> Entry<'a> {
     }
 
     pub fn mistyped(&self, expected: &'static str) -> OptionError {
-        OptionError::Mistyped { file: self.source.0.into(), key: self.key.clone(), found: describe(self.value), expected }
+        OptionError::Mistyped {
+            file: self.source.0.into(),
+            key: self.key.clone(),
+            found: describe(self.value),
+            expected,
+        }
     }
 
     /// Looks for the nearest key at every level, because a wrong indentation is as common as a wrong letter.

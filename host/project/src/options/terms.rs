@@ -87,7 +87,8 @@ fn name(item: &Entry) -> Result<String, OptionError> {
 }
 
 fn host(item: &Entry) -> Result<String, OptionError> {
-    const EXPECTED: &str = "a host with no scheme or path, such as `api.example.com`, `*.example.com` or `localhost:8080`";
+    const EXPECTED: &str =
+        "a host with no scheme or path, such as `api.example.com`, `*.example.com` or `localhost:8080`";
     let is_host = |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:*[]".contains(c));
     let host = Some(item.text(EXPECTED)?).filter(is_host).ok_or_else(|| item.mistyped(EXPECTED))?;
     // A URL's own port is no part of its entry.

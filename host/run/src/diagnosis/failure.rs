@@ -160,7 +160,9 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
         Cause::Flaw(Flaw::Denied(denial)) => {
             Report::error(Code::Denied, format!("{name} is refused: {message}"), denial.help())
         }
-        Cause::Flaw(Flaw::Limit(breach)) => Report::error(Code::Limit, format!("{name} is refused: {message}"), &breach.help),
+        Cause::Flaw(Flaw::Limit(breach)) => {
+            Report::error(Code::Limit, format!("{name} is refused: {message}"), &breach.help)
+        }
         Cause::Flaw(Flaw::Unsupported(_)) => {
             Report::error(Code::Unsupported, format!("{name} cannot be used: {message}"), "upgrade the Pulumi CLI")
         }

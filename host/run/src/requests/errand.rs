@@ -105,7 +105,8 @@ impl Run {
                 Err(self.settings.limits.passed(Limit::Memory).message + " to read the response as JSON")
             }
             Expected::Json => {
-                let json = serde_json::from_slice::<serde_json::Value>(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
+                let json =
+                    serde_json::from_slice::<serde_json::Value>(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
                 json.map(Value::from).map_err(|error| format!("the response is not JSON: {error}"))
             }
         }

@@ -1,8 +1,8 @@
 //! Requests for invokes, methods and existence checks.
 
 use wardian_proto::resource_call_request::ArgumentDependencies;
-use wardian_value::View;
 use wardian_proto::{Dependencies, ExistsResourceRequest, Request, ResourceCallRequest, ResourceInvokeRequest};
+use wardian_value::View;
 
 use crate::contract::{EntityId, Identity, QueryKind, ResourceKind, Value};
 use crate::entity::{Marks, Subject};
@@ -104,14 +104,13 @@ impl Run {
         let (arguments, options) = (submission.inputs.view(), submission.options.view());
         let mut sources = Vec::from_iter([options.get("dependsOn"), options.get("id")].into_iter().flatten());
         sources.extend((!by_value).then_some(arguments));
-        let (mut marks, left_to_engine) = (marks_of(&sources), marks_of(by_value.then_some(arguments).as_slice()));
-        // A provider that takes secrets may still return one in the clear.
-        marks.secret |= left_to_engine.secret;
+        let (marks, left_to_engine) = (marks_of(&sources), marks_of(by_value.then_some(arguments).as_slice()));
         let all = marks.dependencies.iter().chain(&left_to_engine.dependencies).copied();
         let uncreated = |id: &EntityId| self.entities[*id].resource().is_some_and(|it| it.id == Identity::Unknown);
-        let too_early = arguments.contains_unknown() || self.naming(id, submission.parent).expand(all).iter().any(uncreated);
+        let too_early =
+            arguments.contains_unknown() || self.naming(id, submission.parent).expand(all).iter().any(uncreated);
         if let Subject::Query(query) = &mut self.entities[id].subject {
-            (query.marks, query.left_to_engine) = (marks, left_to_engine.dependencies);
+            (query.marks, query.left_to_engine) = (marks, left_to_engine);
         }
         if too_early {
             self.answer_query(id, Value::unknown());
