@@ -3,6 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use wardian_grants::{Limit, Limits};
+
 use crate::Defect;
 
 const MAGIC: &[u8] = b"\0asm";
@@ -10,7 +12,7 @@ const MAGIC: &[u8] = b"\0asm";
 /// What follows the magic number and a 16-bit version in a core module. A component has 1 there.
 const CORE_LAYER: [u8; 2] = [0, 0];
 
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Defect> {
+pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Defect> {
     let unreadable = |error: std::io::Error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => Defect::Missing,
         _ => Defect::Unreadable(error),
@@ -19,6 +21,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Defect> {
     // Reading a pipe or a device might never end.
     if !metadata.is_file() {
         return Err(if metadata.is_dir() { Defect::Directory } else { Defect::Special });
+    }
+    if metadata.len() > limits.component_size {
+        return Err(Defect::passed(limits, Limit::ComponentSize));
     }
     let bytes = std::fs::read(path).map_err(unreadable)?;
     match bytes.split_first_chunk::<8>() {

@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use wasmtime::component::{Component, Linker};
+use wardian_grants::Limits;
+use wasmtime::component::Linker;
 use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
 use crate::bindings::ProgramPre;
@@ -13,7 +14,7 @@ use crate::cache::Cache;
 use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
 use crate::state::State;
 use crate::ticker::Ticker;
-use crate::{Defect, LoadError, binary, contract};
+use crate::{Defect, LoadError, binary, compilation, contract, unfolding};
 
 /// How many programs stay in memory when no run uses them. Another comes back from the disk in milliseconds.
 const MAX_RESIDENT: usize = 32;
@@ -67,18 +68,23 @@ impl Compiler {
 
     /// Reads, compiles and links a component. This blocks, for seconds if the component is large and new.
     pub fn load(&self, path: &Path) -> Result<Program, LoadError> {
-        let program = binary::read(path).and_then(|bytes| self.program(&bytes));
+        self.load_within(path, &Limits::default())
+    }
+
+    /// The same, with these limits on the component's size and on the time that compiling it may take.
+    pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<Program, LoadError> {
+        let program = binary::read(path, limits).and_then(|bytes| self.program(bytes, limits));
         program.map_err(|defect| LoadError { path: path.to_owned(), defect })
     }
 
-    fn program(&self, bytes: &[u8]) -> Result<Program, Defect> {
-        let digest = blake3::hash(bytes);
+    fn program(&self, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
+        let digest = blake3::hash(&bytes);
         let slot = self.slot(digest);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(program) = &*slot {
             return Ok(program.clone());
         }
-        let program = Program { linked: self.link(bytes, &digest)?, ticker: Arc::clone(&self.0.ticker) };
+        let program = Program { linked: self.link(bytes, &digest, limits)?, ticker: Arc::clone(&self.0.ticker) };
         Ok(slot.insert(program).clone())
     }
 
@@ -91,13 +97,13 @@ impl Compiler {
         slot
     }
 
-    fn link(&self, bytes: &[u8], digest: &blake3::Hash) -> Result<ProgramPre<State>, Defect> {
+    fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<ProgramPre<State>, Defect> {
         let Shared { linker, cache, .. } = &*self.0;
         if let Some(component) = cache.as_ref().and_then(|cache| cache.get(digest)) {
             return contract::link(linker, &component);
         }
-        let component = Component::from_binary(linker.engine(), bytes)
-            .map_err(|error| Defect::Invalid(error.root_cause().to_string()))?;
+        unfolding::check(&bytes)?;
+        let component = compilation::compile(linker.engine(), bytes, limits)?;
         let linked = contract::link(linker, &component)?;
         if let Some(cache) = cache {
             cache.put(digest, &component);

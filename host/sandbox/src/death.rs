@@ -2,32 +2,55 @@
 
 use wardian_report::Site;
 use wardian_run::{Death, Frame};
+use wasmtime::component::ResourceTableError;
 use wasmtime::{Error, FrameInfo, FrameSymbol, Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
-use crate::blocking::BlocksForEver;
-use crate::limits::OutOfMemory;
+use crate::limits::{MAX_WASI_RESOURCES, Passed};
 
 /// Rust and C put their stack at the bottom of memory, so a frame too many wraps round to the top of the 32-bit space.
 const WRAPPED_STACK: std::ops::Range<u64> = 0xff00_0000..0x1_0100_0000;
 
+/// The trap for a guest that waits only for clocks that will never ring.
+#[derive(Debug, thiserror::Error)]
+#[error("the program blocks for ever")]
+pub(crate) struct BlocksForEver;
+
 pub(crate) fn explain(error: &Error) -> Death {
-    let trace = error.downcast_ref::<WasmBacktrace>();
-    let backtrace = trace.iter().flat_map(|trace| trace.frames()).flat_map(frames).collect();
+    let backtrace = error.downcast_ref().map(backtrace).unwrap_or_default();
     if let Some(I32Exit(status)) = error.downcast_ref() {
         Death::Exit { status: *status, backtrace }
     } else if error.is::<BlocksForEver>() {
         Death::Blocked { backtrace }
-    } else if let Some(limit) = error.downcast_ref::<OutOfMemory>() {
-        let help = "use less, or raise the runtime option `limits.memory` in Pulumi.yaml";
-        Death::Limit { message: limit.to_string(), help: help.into(), backtrace }
-    } else if overflowed_stack(error) {
-        let help = "look for a recursion that does not end, or move large local values to the heap";
-        Death::Limit { message: "the program overflowed its stack".into(), help: help.into(), backtrace }
+    } else if let Some(Passed { message, help }) = limit(error) {
+        Death::Limit { message, help, backtrace }
     } else {
         let message = error.root_cause().to_string();
         Death::Trap { message: message.strip_prefix("wasm trap: ").unwrap_or(&message).to_owned(), backtrace }
     }
+}
+
+fn limit(error: &Error) -> Option<Passed> {
+    // wasmtime tells of some of its own limits only as text.
+    let says = |words| error.root_cause().to_string().starts_with(words);
+    let (message, help) = if let Some(passed) = error.downcast_ref::<Passed>() {
+        return Some(passed.clone());
+    } else if overflowed_stack(error) {
+        let help = "look for a recursion that does not end, or move large local values to the heap";
+        ("the program overflowed its stack".to_owned(), help)
+    } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
+        let message = format!("the program holds more than {MAX_WASI_RESOURCES} of WASI's handles");
+        (message, "drop each descriptor, stream and pollable when it has been used")
+    } else if says("too much data is being copied") {
+        let help = "send less at a time; a call may carry four times the runtime option `limits.memory`, up to 1 GiB";
+        ("the program gave the host too much in one call".to_owned(), help)
+    } else if says("resource limit exceeded") {
+        let message = "the program has too many memories, tables or instances".to_owned();
+        (message, "link its parts into one module")
+    } else {
+        return None;
+    };
+    Some(Passed::fixed(message, help))
 }
 
 fn overflowed_stack(error: &Error) -> bool {
@@ -43,6 +66,10 @@ fn overflowed_stack(error: &Error) -> bool {
         }
         _ => false,
     }
+}
+
+pub(crate) fn backtrace(trace: &WasmBacktrace) -> Vec<Frame> {
+    trace.frames().iter().flat_map(frames).collect()
 }
 
 /// One frame of the machine's is several of the source's, where debug information tells of inlined calls.

@@ -2,15 +2,25 @@
 
 use std::sync::Arc;
 
+use wardian_grants::{Grants, Limits};
 use wardian_run::Death;
 use wardian_run::contract::{Event, Progress, Snapshot};
 use wasmtime::{Store, UpdateDeadline};
 
 use crate::bindings::{self, convert};
-use crate::limits::{Limits, MAX_CALL_BYTES, MAX_HANDLES};
+use crate::cpu::CpuBudget;
+use crate::limits::{MAX_CALL_BYTES, MAX_HANDLES};
 use crate::state::State;
 use crate::ticker::Ticker;
-use crate::{Program, SharedRun, death};
+use crate::{Program, SharedRun, Tape, death};
+
+/// What one guest may have. The default grants no files.
+#[derive(Default)]
+pub struct Terms {
+    pub grants: Grants,
+    pub limits: Limits,
+    pub tape: Option<Box<dyn Tape>>,
+}
 
 /// A guest with a memory of its own.
 ///
@@ -19,44 +29,58 @@ use crate::{Program, SharedRun, death};
 pub struct Instance {
     store: Store<State>,
     exports: bindings::Program,
+    supervisor: Supervisor,
+}
+
+struct Supervisor {
     ticker: Arc<Ticker>,
+    cpu: Arc<CpuBudget>,
 }
 
 impl Instance {
     /// Instantiates the program, whose imports go to `run`. This can run code of the guest's.
     ///
-    /// The guest gets clocks and randomness, a closed stdin, and no files, environment, arguments or network.
-    pub async fn new(program: &Program, run: SharedRun, limits: Limits) -> Result<Self, Death> {
-        let mut store = Store::new(program.linked.engine(), State::new(run, limits));
+    /// The guest gets clocks and randomness, the files that are granted, and the environment and directory in the
+    /// run's settings. It has a closed stdin, and no arguments or sockets.
+    pub async fn with_terms(program: &Program, run: SharedRun, terms: Terms) -> Result<Self, Death> {
+        // Many strings can share the same bytes in the guest, and the host's copies do not. Its nodes are larger too.
+        let call_bytes = terms.limits.memory.saturating_mul(4).min(MAX_CALL_BYTES as u64) as usize;
+        let mut store = Store::new(program.linked.engine(), State::new(run, terms));
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(MAX_HANDLES);
-        store.set_hostcall_fuel(MAX_CALL_BYTES);
+        store.set_hostcall_fuel(call_bytes);
         store.set_epoch_deadline(1);
-        // Unlike a plain yield, tokio's own lets sockets and timers be polled before the guest goes on.
-        store.epoch_deadline_callback(|_| Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))));
-        let exports = supervise(&program.ticker, program.linked.instantiate_async(&mut store)).await?;
-        Ok(Self { store, exports, ticker: Arc::clone(&program.ticker) })
+        store.epoch_deadline_callback(|store| {
+            store.data().cpu.check()?;
+            // Unlike a plain yield, tokio's own lets sockets and timers be polled before the guest goes on.
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+        });
+        let supervisor = Supervisor { ticker: Arc::clone(&program.ticker), cpu: Arc::clone(&store.data().cpu) };
+        let exports = supervisor.watch(program.linked.instantiate_async(&mut store)).await?;
+        Ok(Self { store, exports, supervisor })
     }
 
     pub async fn start(&mut self) -> Result<Progress, Death> {
         let call = self.exports.wardian_pulumi_reactor().call_start(&mut self.store);
-        supervise(&self.ticker, call).await.map(convert::progress)
+        self.supervisor.watch(call).await.map(convert::progress)
     }
 
     pub async fn deliver(&mut self, events: Vec<Event>) -> Result<Progress, Death> {
         let events: Vec<_> = events.into_iter().map(convert::wit_event).collect();
         let call = self.exports.wardian_pulumi_reactor().call_deliver(&mut self.store, &events);
-        supervise(&self.ticker, call).await.map(convert::progress)
+        self.supervisor.watch(call).await.map(convert::progress)
     }
 
     /// With `stalled` set the guest may take its tasks apart, so leave it unset for a run that is to go on.
     pub async fn inspect(&mut self, stalled: bool) -> Result<Snapshot, Death> {
         let call = self.exports.wardian_pulumi_reactor().call_inspect(&mut self.store, stalled);
-        supervise(&self.ticker, call).await.map(convert::snapshot)
+        self.supervisor.watch(call).await.map(convert::snapshot)
     }
 }
 
-async fn supervise<T>(ticker: &Ticker, call: impl Future<Output = wasmtime::Result<T>>) -> Result<T, Death> {
-    let _ticking = ticker.demand();
-    call.await.map_err(|error| death::explain(&error))
+impl Supervisor {
+    async fn watch<T>(&self, call: impl Future<Output = wasmtime::Result<T>>) -> Result<T, Death> {
+        let _ticking = self.ticker.demand();
+        self.cpu.charge(call).await.map_err(|error| death::explain(&error))
+    }
 }

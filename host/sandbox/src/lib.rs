@@ -5,22 +5,27 @@
 
 mod binary;
 mod bindings;
-mod blocking;
 mod cache;
+mod compilation;
 mod compiler;
 mod contract;
+mod cpu;
 mod death;
+mod files;
 mod imports;
 mod instance;
 mod limits;
 mod load_error;
-mod output;
+mod memory;
 mod state;
+mod tape;
 mod ticker;
+mod unfolding;
+mod wasi;
 
 pub use compiler::{Compiler, Program, SetupError};
 pub use contract::CONTRACT_VERSION;
-pub use instance::Instance;
-pub use limits::Limits;
+pub use instance::{Instance, Terms};
 pub use load_error::{Defect, LoadError};
 pub use state::SharedRun;
+pub use tape::{TAPE_VERSION, Tape};

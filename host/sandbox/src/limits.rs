@@ -1,12 +1,23 @@
-//! Every cap on what a guest may take.
+//! The fixed caps on what a guest may take. Those that a project can set are `wardian_grants::Limits`.
 
-use wasmtime::ResourceLimiter;
+use std::sync::Arc;
+
+use wardian_grants::{Limit, Limits};
 
 /// Live handles, which are drafts for the most part. wasmtime's own 100,000 would be a cap on a stack's size.
 pub(crate) const MAX_HANDLES: usize = 4_000_000;
 
-/// Live WASI streams and pollables. A program that does not leak them needs a handful.
-pub(crate) const MAX_WASI_RESOURCES: usize = 100_000;
+/// Live WASI descriptors, streams and pollables. A program that does not leak them needs a handful.
+pub(crate) const MAX_WASI_RESOURCES: usize = 16_384;
+
+/// Each is a descriptor of the host's, and many systems give a process only 1,024.
+const MAX_OPEN_FILES: usize = 256;
+
+/// Each reserves 4 GiB of the host's address space, however small it is. A compiler emits one.
+pub(crate) const MAX_MEMORIES: usize = 16;
+
+/// Core instances, and tables. An interpreter with native extensions has some dozens.
+pub(crate) const MAX_INSTANCES: usize = 1_000;
 
 /// What one call may copy out of the guest. The engine's messages end at 400 MiB, and a value's nodes add to its text.
 pub(crate) const MAX_CALL_BYTES: usize = 1 << 30;
@@ -27,59 +38,50 @@ pub(crate) const MAX_WRITE_BYTES: usize = 64 << 10;
 /// A clock that is further off than a century will not ring for anyone who waits for this run.
 pub(crate) const NEVER_NANOSECONDS: u64 = 100 * 365 * 24 * 3_600 * 1_000_000_000;
 
-/// The caps that a project can set.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Limits {
-    /// The size of all of the guest's memories and tables together. The default is 2 GiB.
-    pub memory_bytes: u64,
+/// What one call reads from a file or writes to it.
+pub(crate) const MAX_FILE_CHUNK_BYTES: usize = 1 << 20;
+
+/// What one call may draw. It takes some tens of milliseconds, in which the guest cannot be stopped.
+pub(crate) const MAX_RANDOM_BYTES: u64 = 16 << 20;
+
+/// Linux's own limit, as is the next.
+pub(crate) const MAX_PATH_BYTES: usize = 4_096;
+
+pub(crate) const MAX_SYMLINKS: usize = 40;
+
+/// How many different denials the run is told of. Later attempts are refused all the same.
+pub(crate) const MAX_DENIALS: usize = 100;
+
+/// The trap for a guest that went past a limit.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct Passed {
+    pub message: String,
+    pub help: String,
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self { memory_bytes: 2 << 30 }
+impl Passed {
+    pub(crate) fn of(limits: &Limits, limit: Limit) -> Self {
+        let breach = limits.passed(limit);
+        Self { message: breach.message, help: breach.help }
+    }
+
+    /// For a cap that no option raises.
+    pub(crate) fn fixed(message: String, help: &str) -> Self {
+        Self { message, help: help.to_owned() }
     }
 }
 
-/// The trap for a guest that outgrew [`Limits::memory_bytes`].
-#[derive(Debug, thiserror::Error)]
-#[error("the program needs more than its {} of memory", amount(*.0))]
-pub(crate) struct OutOfMemory(u64);
+/// Counts a guest's open files. A file's streams keep it open after its descriptor is dropped, so each counts itself.
+#[derive(Default)]
+pub(crate) struct Slot(Arc<()>);
 
-fn amount(bytes: u64) -> String {
-    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes.trailing_zeros() >= *shift);
-    unit.map_or_else(|| format!("{bytes} bytes"), |(shift, name)| format!("{} {name}", bytes >> shift))
-}
-
-/// Counts a guest's memory. Growth past the limit traps, since a mere refusal would come out as an abort with no cause.
-pub(crate) struct MemoryBudget {
-    limit: u64,
-    used: u64,
-}
-
-impl MemoryBudget {
-    pub(crate) fn new(limits: Limits) -> Self {
-        Self { limit: limits.memory_bytes, used: 0 }
-    }
-
-    fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> wasmtime::Result<bool> {
-        if maximum.is_some_and(|maximum| desired > maximum) {
-            return Ok(false);
+impl Slot {
+    pub(crate) fn take(&self) -> wasmtime::Result<Self> {
+        if Arc::strong_count(&self.0) > MAX_OPEN_FILES {
+            let message = format!("the program has more than {MAX_OPEN_FILES} files open");
+            return Err(Passed::fixed(message, "close each file before going on to the next").into());
         }
-        let used = self.used.saturating_add(desired.saturating_sub(current).saturating_mul(unit) as u64);
-        if used > self.limit {
-            return Err(OutOfMemory(self.limit).into());
-        }
-        self.used = used;
-        Ok(true)
-    }
-}
-
-impl ResourceLimiter for MemoryBudget {
-    fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
-        self.grow(current, desired, maximum, 1)
-    }
-
-    fn table_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
-        self.grow(current, desired, maximum, size_of::<usize>())
+        Ok(Self(Arc::clone(&self.0)))
     }
 }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use wardian_grants::{Limit, Limits};
+
 use crate::CONTRACT_VERSION;
 
 /// A file that is not a program that this host can run. The message names the file and the cure.
@@ -62,4 +64,20 @@ pub enum Defect {
          without HTTP, so remove the dependency that needs it"
     )]
     Import(String),
+    #[error("cannot be loaded: {message}; {help}")]
+    Limit { message: String, help: String },
+    #[error(
+        "instantiates its own parts so many times over that compiling it might never end; build it with a compiler's \
+         ordinary settings, or compose it from fewer copies"
+    )]
+    Unfolds,
+    #[error("could not be compiled ({0}); try again when the machine has more to spare")]
+    Compiler(String),
+}
+
+impl Defect {
+    pub(crate) fn passed(limits: &Limits, limit: Limit) -> Self {
+        let breach = limits.passed(limit);
+        Self::Limit { message: breach.message, help: breach.help }
+    }
 }

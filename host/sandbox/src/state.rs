@@ -1,65 +1,92 @@
 //! All that one guest can reach.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-use wardian_run::{Run, Stream};
+use wardian_run::Run;
 use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
-use wasmtime_wasi::p2::bindings::clocks::monotonic_clock;
-use wasmtime_wasi::p2::bindings::io::poll;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use crate::bindings::Program;
-use crate::limits::{Limits, MAX_WASI_RESOURCES, MemoryBudget};
-use crate::output::Output;
+use crate::cpu::CpuBudget;
+use crate::files::Disk;
+use crate::limits::{MAX_WASI_RESOURCES, Slot};
+use crate::memory::MemoryBudget;
+use crate::tape::Deck;
+use crate::{Terms, wasi};
 
 /// A run that its driver and its guest's imports both reach, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
-pub struct SharedRun(Arc<Mutex<Run>>);
+pub struct SharedRun {
+    run: Arc<Mutex<Run>>,
+    usher: Option<Arc<Usher>>,
+}
+
+type Usher = dyn Fn(&mut Run) + Send + Sync;
 
 impl SharedRun {
     pub fn new(run: Run) -> Self {
-        Self(Arc::new(Mutex::new(run)))
+        Self { run: Arc::new(Mutex::new(run)), usher: None }
+    }
+
+    /// A handle to the same run whose every `lock` first calls `usher`, so that a replay can act between a guest's
+    /// imports. The sandbox never takes the lock at a moment that timing decides, or more often for a tape.
+    pub fn ushered(&self, usher: impl Fn(&mut Run) + Send + Sync + 'static) -> Self {
+        Self { run: Arc::clone(&self.run), usher: Some(Arc::new(usher)) }
     }
 
     /// Release the guard before polling a call into the guest, whose imports take the same lock.
     pub fn lock(&self) -> MutexGuard<'_, Run> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        let mut run = self.run.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(usher) = &self.usher {
+            usher(&mut run);
+        }
+        run
     }
 }
 
 pub(crate) struct State {
     pub run: SharedRun,
     pub memory: MemoryBudget,
+    pub cpu: Arc<CpuBudget>,
     pub table: ResourceTable,
-    /// The pollables in `table` whose clocks will never ring.
-    pub never_ready: HashSet<u32>,
+    pub deck: Deck,
+    pub disk: Disk,
+    pub open_files: Slot,
+    /// What the run has been told was refused.
+    pub denied: HashSet<String>,
+    /// The zero of the monotonic clock.
+    pub started: Instant,
+    /// The pollables in `table` that are clocks, with the nanoseconds that each was set for.
+    pub alarms: HashMap<u32, u64>,
     wasi: WasiCtx,
 }
 
 impl State {
-    /// WASI's defaults give no files, environment or arguments, a closed stdin, and real clocks and randomness.
-    pub(crate) fn new(run: SharedRun, limits: Limits) -> Self {
-        let wasi = WasiCtx::builder()
-            .stdout(Output::new(run.clone(), Stream::Stdout))
-            .stderr(Output::new(run.clone(), Stream::Stderr))
-            .allow_tcp(false)
-            .allow_udp(false)
-            .allow_ip_name_lookup(false)
-            .build();
+    pub(crate) fn new(run: SharedRun, Terms { grants, limits, tape }: Terms) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
-        Self { run, memory: MemoryBudget::new(limits), table, never_ready: HashSet::new(), wasi }
+        Self {
+            wasi: wasi::context(&run),
+            run,
+            memory: MemoryBudget::new(&limits),
+            cpu: Arc::new(CpuBudget::new(&limits)),
+            table,
+            deck: Deck::new(tape),
+            disk: Disk::new(grants),
+            open_files: Slot::default(),
+            denied: HashSet::new(),
+            started: Instant::now(),
+            alarms: HashMap::new(),
+        }
     }
 
     pub(crate) fn linker(engine: &Engine) -> wasmtime::Result<Linker<Self>> {
         let mut linker = Linker::new(engine);
         Program::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        linker.allow_shadowing(true);
-        monotonic_clock::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-        poll::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        wasi::link(&mut linker)?;
         Ok(linker)
     }
 }

@@ -1,0 +1,15 @@
+//! The files that a guest is granted, at their real paths.
+//!
+//! The guest is given `/`, so that every path comes to the host. Each is resolved here one name at a time, and no name
+//! is looked up on the disk unless a grant covers it. A directory's descriptor is only its path, so it never holds more
+//! than the path would.
+
+mod answers;
+mod areas;
+mod changes;
+mod disk;
+mod resolve;
+
+pub(crate) use answers::{Fault, Kind, Refusal, Stat};
+pub(crate) use disk::{Disk, Opening};
+pub(crate) use resolve::Named;

@@ -1,0 +1,70 @@
+//! WASI 0.2 as a guest has it: wasmtime's, with each capability that reaches outside replaced by one of these.
+
+mod clocks;
+mod descriptors;
+mod file;
+mod filesystem;
+mod output;
+mod paths;
+mod random;
+mod sockets;
+
+use wardian_grants::Denial;
+use wardian_run::Stream;
+use wasmtime::component::{HasSelf, Linker, LinkerInstance};
+use wasmtime::{Result, StoreContextMut, WasmBacktrace};
+use wasmtime_wasi::WasiCtx;
+use wasmtime_wasi::p2::bindings as wit;
+
+use self::output::Output;
+use crate::limits::MAX_DENIALS;
+use crate::state::State;
+use crate::{SharedRun, death};
+
+/// The version by which wasmtime names its interfaces. A guest may import them by any 0.2.
+const VERSION: &str = "0.2.12";
+
+type Context<'a> = StoreContextMut<'a, State>;
+
+/// What is left to wasmtime has no files, sockets or arguments, and a closed stdin.
+pub(crate) fn context(run: &SharedRun) -> WasiCtx {
+    let mut wasi = WasiCtx::builder();
+    wasi.stdout(Output::new(run.clone(), Stream::Stdout)).stderr(Output::new(run.clone(), Stream::Stderr));
+    wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+    let run = run.lock();
+    let settings = run.settings();
+    for (name, value) in &settings.environment {
+        wasi.env(name, value);
+    }
+    if !settings.program_directory.is_empty() {
+        wasi.initial_cwd(&settings.program_directory);
+    }
+    wasi.build()
+}
+
+pub(crate) fn link(linker: &mut Linker<State>) -> Result<()> {
+    wasmtime_wasi::p2::add_to_linker_async(linker)?;
+    linker.allow_shadowing(true);
+    wit::clocks::monotonic_clock::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    wit::clocks::wall_clock::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    wit::io::poll::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    wit::random::random::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    wit::random::insecure::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    wit::random::insecure_seed::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
+    // wasmtime's traits do not give a function the store, without which a denial has no backtrace.
+    filesystem::link(linker)?;
+    sockets::link(linker)
+}
+
+fn interface<'a>(linker: &'a mut Linker<State>, name: &str) -> Result<LinkerInstance<'a, State>> {
+    linker.instance(&format!("wasi:{name}@{VERSION}"))
+}
+
+/// Tells the run of a denial and of where the guest is, once for each thing that is refused.
+fn deny(store: &mut Context, refused: String, denial: Denial) {
+    let denied = &mut store.data_mut().denied;
+    if denied.len() < MAX_DENIALS && denied.insert(refused) {
+        let backtrace = death::backtrace(&WasmBacktrace::capture(&*store));
+        store.data().run.lock().denied(denial, backtrace);
+    }
+}

@@ -1,0 +1,43 @@
+//! Randomness. All of it, the insecure kind too, is the operating system's.
+
+use wasmtime::{Result, format_err};
+use wasmtime_wasi::p2::bindings::random::{insecure, insecure_seed, random};
+
+use crate::limits::{MAX_RANDOM_BYTES, Passed};
+use crate::state::State;
+
+impl random::Host for State {
+    fn get_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
+        self.cpu.check()?;
+        if count > MAX_RANDOM_BYTES {
+            let message =
+                format!("the program asked for more than {} MiB of randomness at once", MAX_RANDOM_BYTES >> 20);
+            return Err(Passed::fixed(message, "ask for a seed, and expand it in the program").into());
+        }
+        let bytes = self.deck.ask(format_args!("draw {count} random bytes"), || {
+            let mut bytes = vec![0; count as usize];
+            getrandom::fill(&mut bytes).ok().map(|()| bytes)
+        })?;
+        bytes.ok_or_else(|| format_err!("the system has no randomness to give"))
+    }
+
+    fn get_random_u64(&mut self) -> Result<u64> {
+        Ok(self.get_random_bytes(8)?.into_iter().fold(0, |number, byte| number << 8 | u64::from(byte)))
+    }
+}
+
+impl insecure::Host for State {
+    fn get_insecure_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
+        random::Host::get_random_bytes(self, count)
+    }
+
+    fn get_insecure_random_u64(&mut self) -> Result<u64> {
+        random::Host::get_random_u64(self)
+    }
+}
+
+impl insecure_seed::Host for State {
+    fn insecure_seed(&mut self) -> Result<(u64, u64)> {
+        Ok((random::Host::get_random_u64(self)?, random::Host::get_random_u64(self)?))
+    }
+}
