@@ -1,3 +1,6 @@
+use std::time::Duration;
+
+use wardian_grants::Limits;
 use wardian_sandbox::{CONTRACT_VERSION, Compiler, Defect, LoadError};
 
 use crate::guest;
@@ -87,4 +90,29 @@ fn an_import_that_is_not_provided() {
             (export "wardian:pulumi/reactor@{CONTRACT_VERSION}" (instance $reactor)))"#
     );
     check(&wat::parse_str(component).unwrap(), "imports `acme:shell/exec`, which Wardian does not provide");
+}
+
+#[test]
+fn size_and_compile_time_have_limits_that_name_their_options() {
+    let (directory, compiler) = (tempfile::tempdir().unwrap(), Compiler::new(None).unwrap());
+    let path = guest::write(directory.path(), &"(drop (call $declare))".repeat(2_000));
+    let refusal = |limits| compiler.load_within(&path, &limits).err().unwrap().to_string();
+    let small = refusal(Limits { component_size: 1 << 10, ..Limits::default() });
+    assert!(small.contains("larger than 1 KiB") && small.contains("`limits.component-size`"), "{small}");
+    let hasty = refusal(Limits { compile_time: Duration::from_millis(1), ..Limits::default() });
+    assert!(hasty.contains("longer than 1 ms") && hasty.contains("`limits.compile-time`"), "{hasty}");
+    compiler.load(&path).unwrap();
+}
+
+#[test]
+fn a_component_that_unfolds_without_end() {
+    let twice = |name: &str| format!("(instance (instantiate {name})) (instance (instantiate {name}))");
+    let nested = |depth| (0..depth).fold(String::new(), |inner, _| format!("(component {inner}) {}", twice("0")));
+    let chained = (1..60).map(|n| format!("(component $c{n} {})", twice(&format!("$c{}", n - 1))));
+    let chained = format!("(component $c0) {} {}", chained.collect::<String>(), twice("$c59"));
+    let passed = format!("(component (import \"any\" (component)) {}) (component) (instance (instantiate 0 (with \"any\" (component 1))))", twice("0"));
+    for parts in [nested(60), chained, passed] {
+        check(&wat::parse_str(format!("(component {parts})")).unwrap(), "instantiates its own parts so many times");
+    }
+    check(&wat::parse_str(format!("(component {})", nested(3))).unwrap(), "is not a Pulumi program");
 }

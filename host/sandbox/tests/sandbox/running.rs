@@ -1,8 +1,10 @@
 use std::task::Poll;
+use std::time::Duration;
 
+use wardian_grants::Limits;
 use wardian_run::contract::Progress;
 use wardian_run::{Command, Death, Run, Settings};
-use wardian_sandbox::{Compiler, Instance, Limits, SharedRun};
+use wardian_sandbox::{Compiler, Instance, SharedRun, Terms};
 
 use crate::guest;
 
@@ -10,7 +12,7 @@ async fn instance(body: &str, limits: Limits) -> Result<(Instance, SharedRun), D
     let directory = tempfile::tempdir().unwrap();
     let program = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
     let run = SharedRun::new(Run::new(Settings::default()));
-    Ok((Instance::new(&program, run.clone(), limits).await?, run))
+    Ok((Instance::with_terms(&program, run.clone(), Terms { limits, ..Terms::default() }).await?, run))
 }
 
 async fn start(body: &str) -> Result<Progress, Death> {
@@ -62,7 +64,7 @@ async fn either_stack_can_overflow() {
 
 #[tokio::test]
 async fn memory_has_a_limit_that_names_its_option() {
-    let limits = Limits { memory_bytes: 1 << 20 };
+    let limits = Limits { memory: 1 << 20, ..Limits::default() };
     let (mut within, _) = instance("(drop (memory.grow (i32.const 8)))", limits).await.unwrap();
     within.start().await.unwrap();
 
@@ -71,7 +73,39 @@ async fn memory_has_a_limit_that_names_its_option() {
     assert_eq!(message, "the program needs more than its 1 MiB of memory");
     assert!(help.contains("`limits.memory`") && backtrace[0].function == "start");
 
-    assert!(matches!(instance("", Limits { memory_bytes: 1 << 16 }).await, Err(Death::Limit { .. })));
+    assert!(matches!(instance("", Limits { memory: 1 << 16, ..limits }).await, Err(Death::Limit { .. })));
+}
+
+#[tokio::test]
+async fn cpu_time_counts_computing_and_not_sleeping() {
+    let limits = Limits { cpu: Duration::from_millis(100), ..Limits::default() };
+    let (mut sleeper, _) = instance("(call $block (call $clock (i64.const 300_000_000)))", limits).await.unwrap();
+    sleeper.start().await.unwrap();
+
+    let (mut spinner, _) = instance("(loop (br 0))", limits).await.unwrap();
+    let Err(Death::Limit { message, help, backtrace }) = spinner.start().await else { panic!("expected the limit") };
+    assert_eq!(message, "the program has used up its 100 ms of CPU time");
+    assert!(help.contains("`limits.cpu`") && backtrace[0].function == "start");
+}
+
+#[tokio::test]
+async fn tables_count_as_memory_and_there_are_only_so_many_memories() {
+    let with = async |module: &str, count: usize| {
+        let parts = format!("(core module $part {module}) {}", "(core instance (instantiate $part))".repeat(count));
+        let directory = tempfile::tempdir().unwrap();
+        let path = directory.path().join("parts.wasm");
+        let text = guest::text("").replace("(core module $heap", &format!("{parts} (core module $heap"));
+        std::fs::write(&path, wat::parse_str(text).unwrap()).unwrap();
+        let program = Compiler::new(None).unwrap().load(&path).unwrap();
+        let terms = Terms { limits: Limits { memory: 1 << 20, ..Limits::default() }, ..Terms::default() };
+        match Instance::with_terms(&program, SharedRun::new(Run::new(Settings::default())), terms).await {
+            Err(Death::Limit { message, .. }) => message,
+            other => format!("{:?}", other.map(drop)),
+        }
+    };
+    assert_eq!(with("(memory 0) (table 1000 funcref)", 15).await, "Ok(())");
+    assert_eq!(with("(table 100000 funcref)", 2).await, "the program needs more than its 1 MiB of memory");
+    assert_eq!(with("(memory 0)", 16).await, "the program has too many memories, tables or instances");
 }
 
 #[tokio::test]
