@@ -110,7 +110,10 @@ fn a_component_that_unfolds_without_end() {
     let nested = |depth| (0..depth).fold(String::new(), |inner, _| format!("(component {inner}) {}", twice("0")));
     let chained = (1..60).map(|n| format!("(component $c{n} {})", twice(&format!("$c{}", n - 1))));
     let chained = format!("(component $c0) {} {}", chained.collect::<String>(), twice("$c59"));
-    let passed = format!("(component (import \"any\" (component)) {}) (component) (instance (instantiate 0 (with \"any\" (component 1))))", twice("0"));
+    let passed = format!(
+        "(component (import \"any\" (component)) {}) (component) (instance (instantiate 0 (with \"any\" (component 1))))",
+        twice("0")
+    );
     for parts in [nested(60), chained, passed] {
         check(&wat::parse_str(format!("(component {parts})")).unwrap(), "instantiates its own parts so many times");
     }
