@@ -2,9 +2,7 @@
 
 use proc_macro::{Delimiter, Ident, Span, TokenStream, TokenTree};
 
-use crate::{code, group, with_span};
-
-type Problem = (String, Span);
+use crate::{Problem, code, contents, group, with_span};
 
 /// A part of the format string, still as source text, so that the compiler reads its escapes.
 enum Piece<'a> {
@@ -71,13 +69,6 @@ fn takes_an_argument(style: &str) -> bool {
         word.is_some_and(|word| word.parse::<usize>().is_ok())
     };
     style.contains(".*") || style.match_indices('$').any(|(at, _)| is_position(&style[..at]))
-}
-
-fn contents(token: &TokenTree) -> Vec<TokenTree> {
-    match token {
-        TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream().into_iter().collect(),
-        other => vec![other.clone()],
-    }
 }
 
 fn argument(token: TokenTree) -> Argument {

@@ -1,8 +1,11 @@
 //! The procedural macros of the `wardian` crate. They use no parsing library, since every program has to compile them.
 
 mod interpolate;
+mod schema;
 
 use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+
+type Problem = (String, Span);
 
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, mut item: TokenStream) -> TokenStream {
@@ -27,6 +30,18 @@ pub fn main(arguments: TokenStream, mut item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn interpolate(input: TokenStream) -> TokenStream {
     interpolate::expand(input).unwrap_or_else(|(message, span)| error(&message, span))
+}
+
+#[proc_macro_derive(Schema, attributes(schema))]
+pub fn schema(item: TokenStream) -> TokenStream {
+    schema::expand(item).unwrap_or_else(|(message, span)| error(&message, span))
+}
+
+fn contents(token: &TokenTree) -> Vec<TokenTree> {
+    match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream().into_iter().collect(),
+        other => vec![other.clone()],
+    }
 }
 
 fn code(source: &str) -> TokenStream {
