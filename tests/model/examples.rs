@@ -1,8 +1,7 @@
-//! The examples `leaks` and `tagger`.
+//! The example `leaks`.
 
 use std::fs;
 
-use serde_json::json;
 use wardian_tests::{Cli, Stack, Tools, on_engines};
 
 use crate::report;
@@ -27,15 +26,6 @@ on_engines! {
             assert_eq!((stack.resources(), stack.outputs()), deployed, "after {case}");
         }
         stack.config("case", "none").up().assert_ok().assert_changes(&[]);
-    }
-
-    fn the_tagger_tags_every_resource(engine) {
-        let mut stack = Stack::of(engine, "examples/tagger");
-        stack.config("owner", "storage").up().assert_ok();
-        let outputs = stack.outputs();
-        assert_eq!(outputs["bucket"]["tags"], json!({"tier": "cold", "owner": "storage", "stack": "dev"}));
-        assert_eq!(outputs["record"]["tags"], json!({"owner": "storage", "stack": "dev"}));
-        stack.preview().assert_ok().assert_changes(&[]);
     }
 }
 

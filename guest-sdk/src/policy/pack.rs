@@ -47,7 +47,8 @@ impl Pack {
                 }
                 "validate" | "remediate" | "validate-stack" => object! { "results" => self.apply(&kind, asked).await? },
                 _ => {
-                    let help = "help: give its folder a PulumiPolicy.yaml, and use it with `pulumi up --policy-pack FOLDER`";
+                    let help =
+                        "help: give its folder a PulumiPolicy.yaml, and use it with `pulumi up --policy-pack FOLDER`";
                     let problem = format!("`{}` is a policy pack, and was run as something else\n{help}", self.name);
                     return Err(Error::at(site, problem));
                 }

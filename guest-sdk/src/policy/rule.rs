@@ -116,7 +116,8 @@ impl<Settings: Object> Policy<Settings> {
 
     /// Checks all resources' outputs together. In an update, that is after they are deployed.
     pub fn validate_stack(mut self, body: impl AsyncFn(&[Subject], &Check<Settings>) -> Result<()> + 'static) -> Self {
-        self.rule.validate_stack = boxed(async move |all: &mut [Subject], check: &Check<Settings>| body(all, check).await);
+        self.rule.validate_stack =
+            boxed(async move |all: &mut [Subject], check: &Check<Settings>| body(all, check).await);
         self
     }
 }
@@ -134,7 +135,8 @@ impl Rule {
         }
         let mut settings = object_schema((self.settings)(), &mut Vec::new());
         for (key, keywords) in &self.constraints {
-            let setting = settings.map_mut("properties").filter(|all| all.contains(key)).and_then(|all| all.map_mut(key));
+            let setting =
+                settings.map_mut("properties").filter(|all| all.contains(key)).and_then(|all| all.map_mut(key));
             setting.ok_or_else(|| mistake(&format!("has no setting `{key}` to constrain")))?.extend(keywords);
         }
         Ok(object! {

@@ -30,7 +30,9 @@ fn schema(shape: &Shape, open: &mut Vec<TypeId>) -> Properties {
         Shape::List(item) => object! { "type" => "array", "items" => schema(item, open) },
         Shape::Map(item) => object! { "type" => "object", "additionalProperties" => schema(item, open) },
         Shape::Optional(inner) | Shape::Output(inner) => schema(inner, open),
-        Shape::Enum(_, cases) => object! { "type" => "string", "enum" => Vec::from_iter(cases.iter().map(|it| it.value)) },
+        Shape::Enum(_, cases) => {
+            object! { "type" => "string", "enum" => Vec::from_iter(cases.iter().map(|it| it.value)) }
+        }
         // Below the point where a struct contains itself, it is checked only when it is read.
         Shape::Object(named, _) if open.contains(&named.id) => object! { "type" => "object" },
         Shape::Object(named, fields) => {

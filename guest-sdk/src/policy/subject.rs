@@ -86,6 +86,11 @@ impl Subject {
         }
     }
 
+    /// Whether a property is there, or is unknown and so may be.
+    pub fn has(&self, path: impl Path) -> bool {
+        !matches!(self.find(path.keys()).0.unmarked(&mut Marks::default()), Data::Null)
+    }
+
     /// Whether [`get`](Self::get) can read a property in this run.
     pub fn is_known(&self, path: impl Path) -> bool {
         self.find(path.keys()).0.outline().value.is_ok()

@@ -44,7 +44,9 @@ impl Package {
         let (token, package) = (T::TYPE, &self.name);
         let parts: Vec<_> = token.split(':').collect();
         if parts.len() != 3 || parts[0] != package || parts.contains(&"") {
-            return Err(format!("the type `{token}` is not in this provider\nhelp: write it as `{package}:index:Name`"));
+            return Err(format!(
+                "the type `{token}` is not in this provider\nhelp: write it as `{package}:index:Name`"
+            ));
         }
         let mut spec = described(self.object(T::fields(), Usage::Result)?, T::DOCS);
         let (inputs, required) = self.properties(T::Args::fields(), Usage::PlainInput)?;
@@ -128,8 +130,11 @@ impl Package {
             Shape::Map(item) => object! { "type" => "object", "additionalProperties" => self.reference(item, usage)? },
             Shape::Object(named, fields) => self.define(named, usage, |package| package.object(fields(), usage))?,
             Shape::Enum(named, cases) => {
-                let cases = cases.iter().map(|it| described(object! { "name" => it.name, "value" => it.value }, it.docs));
-                self.define(named, usage, |_| Ok(object! { "type" => "string", "enum" => Vec::from_iter(cases.clone()) }))?
+                let cases =
+                    cases.iter().map(|it| described(object! { "name" => it.name, "value" => it.value }, it.docs));
+                self.define(named, usage, |_| {
+                    Ok(object! { "type" => "string", "enum" => Vec::from_iter(cases.clone()) })
+                })?
             }
         };
         if usage == Usage::PlainInput {

@@ -1,3 +1,0 @@
-name: tagger
-description: One component that tags every resource in the stack.
-runtime: wasm

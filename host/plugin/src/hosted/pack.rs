@@ -1,0 +1,168 @@
+//! What a policy pack says of itself.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json};
+use wardian_proto::{
+    AnalyzerInfo, Dependencies, EnforcementLevel, PolicyConfigSchema, PolicyInfo, PolicySeverity, PolicyType, Struct,
+    UrnTable,
+};
+use wardian_report::Style;
+use wardian_value::Value;
+
+/// The longest name that Pulumi's service takes for a pack.
+const MAX_NAME_BYTES: usize = 100;
+
+#[derive(Deserialize)]
+pub(super) struct Pack {
+    pub name: String,
+    pub version: String,
+    pub policies: Vec<Policy>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Policy {
+    pub name: String,
+    description: String,
+    level: Level,
+    severity: Option<Severity>,
+    settings: SettingsSchema,
+    validate: bool,
+    remediate: bool,
+    validate_stack: bool,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Advisory,
+    Mandatory,
+    Remediate,
+    Disabled,
+}
+
+#[derive(Deserialize, Clone, Copy)]
+#[serde(rename_all = "lowercase")]
+enum Severity {
+    Low,
+    Medium,
+    High,
+    Critical,
+}
+
+#[derive(Deserialize)]
+struct SettingsSchema {
+    /// The engine panics at a schema that is no map.
+    properties: BTreeMap<String, Map<String, Json>>,
+    #[serde(default)]
+    required: Vec<String>,
+}
+
+/// What the engine wants of a pack.
+#[derive(Clone, Copy)]
+pub(super) enum Stage {
+    Remediate,
+    Validate,
+    ValidateStack,
+}
+
+impl Stage {
+    pub fn kind(self) -> &'static str {
+        match self {
+            Stage::Remediate => "remediate",
+            Stage::Validate => "validate",
+            Stage::ValidateStack => "validate-stack",
+        }
+    }
+}
+
+impl Pack {
+    /// The error is a message for the pack's author.
+    pub fn read(answer: &Value) -> Result<Self, String> {
+        if answer.view().get("policies").is_none() {
+            let cure = "end its entry point with `Pack::new(..).policy(..).serve().await`";
+            return Err(format!("this component is no policy pack: {cure}"));
+        }
+        let json = answer.view().to_json().map_err(|kind| format!("a value in the pack's description is {kind}"))?;
+        let pack = Self::deserialize(json).map_err(|error| format!("cannot read the pack's description: {error}"))?;
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
+        if !(1..=MAX_NAME_BYTES).contains(&pack.name.len()) || !pack.name.chars().all(is_allowed) {
+            let rule = format!("1 to {MAX_NAME_BYTES} letters, digits, `-`, `_` and `.`");
+            return Err(format!("a policy pack cannot be named {:?}: use {rule}", pack.name));
+        }
+        let mut seen = HashSet::new();
+        for Policy { name, settings, .. } in &pack.policies {
+            let problem = match name.as_str() {
+                "all" => "a pack's configuration means every policy by that",
+                _ if name.is_empty() || !name.chars().all(is_allowed) => "use letters, digits, `-`, `_` and `.`",
+                _ if !seen.insert(name) => "another policy of the pack is",
+                _ if settings.properties.contains_key("enforcementLevel") => {
+                    return Err(format!("the policy `{name}` has a setting `enforcementLevel`, which is the engine's"));
+                }
+                _ => continue,
+            };
+            return Err(format!("a policy cannot be named {name:?}: {problem}"));
+        }
+        Ok(pack)
+    }
+
+    pub fn info(&self) -> Result<AnalyzerInfo, String> {
+        Ok(AnalyzerInfo {
+            name: self.name.clone(),
+            version: self.version.clone(),
+            policies: self.policies.iter().map(Policy::info).collect::<Result<_, _>>()?,
+            supports_config: true,
+        })
+    }
+}
+
+impl Policy {
+    /// The level that holds unless it is configured.
+    pub fn level(&self) -> EnforcementLevel {
+        match self.level {
+            Level::Advisory => EnforcementLevel::Advisory,
+            Level::Mandatory => EnforcementLevel::Mandatory,
+            Level::Remediate => EnforcementLevel::Remediate,
+            Level::Disabled => EnforcementLevel::Disabled,
+        }
+    }
+
+    pub fn runs(&self, stage: Stage, level: EnforcementLevel) -> bool {
+        match stage {
+            _ if level == EnforcementLevel::Disabled => false,
+            Stage::Remediate => self.remediate && level == EnforcementLevel::Remediate,
+            Stage::Validate => self.validate,
+            Stage::ValidateStack => self.validate_stack,
+        }
+    }
+
+    /// Its description, as it may be shown.
+    pub fn shown(&self) -> String {
+        Style::Pulumi.quote(&self.description)
+    }
+
+    fn info(&self) -> Result<PolicyInfo, String> {
+        let schemas = self.settings.properties.iter().map(|(key, schema)| (key, Json::from(schema.clone()).into()));
+        let properties = Struct::encode(Value::map(schemas).view(), &UrnTable::default(), Dependencies::Drop);
+        let properties = properties.map_err(|error| format!("cannot send the settings of `{}`: {error}", self.name))?;
+        let severity = self.severity.map_or(PolicySeverity::Unspecified, |severity| match severity {
+            Severity::Low => PolicySeverity::Low,
+            Severity::Medium => PolicySeverity::Medium,
+            Severity::High => PolicySeverity::High,
+            Severity::Critical => PolicySeverity::Critical,
+        });
+        Ok(PolicyInfo {
+            name: self.name.clone(),
+            description: self.shown(),
+            enforcement_level: self.level().into(),
+            config_schema: Some(PolicyConfigSchema {
+                properties: Some(properties),
+                required: self.settings.required.clone(),
+            }),
+            policy_type: if self.validate_stack { PolicyType::Stack } else { PolicyType::Resource }.into(),
+            severity: severity.into(),
+        })
+    }
+}
