@@ -67,7 +67,7 @@ fn a_careless_policy_leaks_no_secret_and_lets_nothing_through() {
     for (policy, level, words) in [
         ("panics", "advisory", "panic!(\"the rule is broken\")"),
         ("declares", "advisory", "stowaway"),
-        ("attaches", "remediate", "the remediation `attaches` would have the engine open `Pulumi.yaml`"),
+        ("attaches", "remediate", "[denied]"),
     ] {
         assert_shows(&rules(UP, json!({policy: level})), false, &[words], &[]);
         assert_eq!(cli.resources(), []);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wardian_proto::{AnalyzeDiagnostic, Dependencies, EnforcementLevel, Remediation, Struct, UrnTable};
 use wardian_report::Style;
 use wardian_run::Secrets;
-use wardian_value::{Content, Node, Value, View};
+use wardian_value::{Node, Value, View};
 
 use super::pack::{Pack, Policy};
 
@@ -68,13 +68,9 @@ impl Findings {
             remediations.extend(warnings.map(|diagnostic| Remediation { diagnostic, ..blank() }));
 
             if let Some(properties) = result.get("properties").filter(|properties| *properties != latest) {
-                let refused = |why: String| self.secrets.mask(&format!("the remediation `{}` {why}", policy.name));
-                if let Some(location) = locations(properties).find(|it| !locations(original).any(|old| old == *it)) {
-                    return Err(refused(format!("would have the engine open `{location}`; give the content as text")));
-                }
+                let refused = |error| self.secrets.mask(&format!("cannot send what `{}` made: {error}", policy.name));
                 let encoded = Struct::encode(properties, &UrnTable::default(), Dependencies::Drop);
-                let encoded = encoded.map_err(|error| refused(format!("gave what cannot be sent: {error}")))?;
-                remediations.push(Remediation { properties: Some(encoded), ..blank() });
+                remediations.push(Remediation { properties: Some(encoded.map_err(refused)?), ..blank() });
                 latest = properties;
             }
         }
@@ -104,17 +100,6 @@ fn cut_short<'a>(policy: &Policy, result: View<'a>) -> Option<(&'a str, String)>
     let unknown = result.get("unknown").filter(|unknown| *unknown.root() != Node::Null)?;
     let (name, property) = (&policy.name, text(unknown, "property"));
     Some((text(unknown, "urn"), format!("can't run policy `{name}` yet: `{property}` can't be known during preview")))
-}
-
-/// The files and URLs that the engine would open.
-fn locations(properties: View<'_>) -> impl Iterator<Item = &str> {
-    properties.nodes().iter().filter_map(|node| match node {
-        Node::Asset(content) | Node::Archive(content) => match content {
-            Content::Path(location) | Content::Uri(location) => Some(location.as_str()),
-            Content::Text(_) => None,
-        },
-        _ => None,
-    })
 }
 
 fn text<'a>(map: View<'a>, key: &str) -> &'a str {

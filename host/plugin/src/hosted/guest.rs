@@ -34,7 +34,10 @@ impl Guest {
         let engine_address = request.args.last().cloned().unwrap_or_default();
         let engine = Arc::new(link(&engine_address, &engine_address)?);
         let project = program::open(request.info.as_ref()).map_err(refusal)?;
-        let loaded = Arc::new(deployer.load(&project, &*engine).await.map_err(refusal)?);
+        let mut loaded = deployer.load(project, &*engine).await.map_err(refusal)?;
+        // The engine opens an asset's path from the calling program's folder.
+        loaded.grants.engine_directory = request.pwd.clone().into();
+        let loaded = Arc::new(loaded);
         Ok(Self { deployer, loaded, engine_address, engine, ended, interrupted: Mutex::default() })
     }
 

@@ -229,6 +229,9 @@ impl<'a> Encoder<'a> {
     }
 
     fn reference(&mut self, reference: &Reference) -> Result<(), Unsendable> {
+        if reference.urn.is_empty() {
+            return Err(Unsendable::NoReference);
+        }
         self.writer.open_special(signature::REFERENCE);
         self.writer.string_entry("urn", literal(&reference.urn)?);
         match &reference.id {

@@ -130,6 +130,10 @@ fn values_that_the_engine_would_misread_are_refused() {
         (f64::NEG_INFINITY.into(), "`p` is not a finite number; send it as a string"),
         (EntityId(9).into(), "`p` refers to something that is not a registered resource"),
         (
+            Reference { urn: String::new(), id: Identity::Unknown, package_version: String::new() }.into(),
+            "`p` refers to something that is not a registered resource",
+        ),
+        (
             nodes([Node::Archive(Content::Text("t".into()))]),
             "`p` is an archive made of text; make it from a path, a URI or named members",
         ),
