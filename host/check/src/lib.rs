@@ -1,1 +1,26 @@
-//! Runs a program against the mock engine, and says what it would do.
+//! Runs a program against the mock engine, and says what it would do: a built component for `wardian check`, and a
+//! native one for the user's unit tests.
+//!
+//! No provider is started, no request is sent and no command is run.
+
+mod check;
+mod compare;
+mod config;
+mod engine;
+mod input_file;
+mod needs;
+mod passphrase;
+mod plan;
+mod preview;
+mod render;
+mod shuffle;
+mod stored;
+mod unit;
+mod unseen;
+
+pub use check::{Check, Checked};
+pub use config::{Configuration, ProjectFile};
+pub use input_file::InputError;
+pub use passphrase::Passphrase;
+pub use stored::StoredStack;
+pub use unit::host_test;

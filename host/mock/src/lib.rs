@@ -39,6 +39,7 @@ mod state;
 mod steps;
 mod transforms;
 mod urn;
+mod version;
 
 pub use deployment::{Deployment, Op, Step};
 pub use faults::{Delays, Effect, Fault, Trigger};
@@ -49,3 +50,4 @@ pub use properties::Properties;
 pub use setup::{Operation, Placement, Setup};
 pub use stand_in::StandIn;
 pub use state::{Resource, State};
+pub use urn::name as name_of;

@@ -205,8 +205,7 @@ impl Mock {
                 self.record.logs.push(log);
                 Ok(Response::Done)
             }
-            #[allow(unreachable_patterns)]
-            _ => Ok(Response::Done),
+            Request::RequireVersion(request) => self.require_version(&request.pulumi_version_range),
         };
         self.reply(ticket, reply);
     }

@@ -27,7 +27,8 @@ fn kind(urn: &str) -> &str {
     lineage(urn).rsplit('$').next().unwrap_or_default()
 }
 
-pub(crate) fn name(urn: &str) -> &str {
+/// The last part of a URN.
+pub fn name(urn: &str) -> &str {
     urn.splitn(4, "::").nth(3).unwrap_or_default()
 }
 

@@ -1,8 +1,9 @@
-//! Carries messages between a guest, its run and the mock engine, in an order that a seed decides.
+//! Carries messages between a guest, its run and the mock engine.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use rand::rngs::SmallRng;
@@ -10,6 +11,7 @@ use rand::{Rng, SeedableRng};
 use wardian_mock::{Action, Deployment, Mock, Setup, State};
 use wardian_proto::{Reply, Request};
 use wardian_run::contract::{CallId, EntityId};
+use wardian_run::errand::{Done, Errand, Undone};
 use wardian_run::{Command, Run, Settings, Ticket, Verdict};
 
 use crate::Guest;
@@ -20,49 +22,43 @@ pub struct Ended {
     pub deployment: Deployment,
 }
 
+/// Says how an HTTP request or a command would have ended.
+type Errands<'a> = &'a dyn Fn(Errand) -> Result<Done, Undone>;
+
 /// Something that is on its way.
 enum Message {
     Request(u64, Request),
     Reply(u64, Reply),
     Callback { call: u64, token: String, request: Bytes },
     Answer(u64, Result<Bytes, String>),
+    Errand(Ticket, Errand),
     Timer(EntityId),
     Cancel,
 }
 
-struct Schedule {
+struct Schedule<'a> {
     run: Rc<RefCell<Run>>,
     mock: Mock,
-    under_way: Vec<Message>,
+    errands: Errands<'a>,
+    /// Picks what happens next, timers included. Without it the oldest message does, and then the earliest timer.
+    order: Option<SmallRng>,
+    under_way: VecDeque<Message>,
+    timers: BTreeSet<(Duration, EntityId)>,
+    now: Duration,
     calls: HashMap<CallId, u64>,
     cancelling: bool,
 }
 
-/// Deploys a program over a stack's stored state.
-pub fn deploy(mut guest: impl Guest, setup: Setup, previous: State, seed: u64) -> Ended {
+/// Deploys a program over a stack's stored state, in an order that the seed decides.
+pub fn deploy(guest: impl Guest, setup: Setup, previous: State, seed: u64) -> Ended {
     let run = Rc::new(RefCell::new(Run::new(settings(&setup))));
-    let mock = Mock::new(setup, previous);
-    let mut schedule =
-        Schedule { run: run.clone(), mock, under_way: Vec::new(), calls: HashMap::new(), cancelling: false };
-    let mut order = SmallRng::seed_from_u64(seed);
-    let verdict = loop {
-        if let Some(verdict) = schedule.collect() {
-            break Some(verdict);
-        }
-        // The guest is passed over at times, so that it gets batches of every size.
-        let turn = (schedule.under_way.is_empty() || order.random()).then(|| run.borrow_mut().next_turn()).flatten();
-        match turn {
-            Some(turn) => guest.take_turn(turn, &run),
-            None if schedule.under_way.is_empty() => break None,
-            None => {
-                let message = schedule.under_way.swap_remove(order.random_range(..schedule.under_way.len()));
-                schedule.hand_over(message);
-            }
-        }
-    };
-    drop(guest);
-    schedule.mock.program_ended(verdict.as_ref().is_some_and(|verdict| verdict.succeeded));
-    Ended { verdict, deployment: schedule.mock.finish() }
+    let errands = |_| Err(Undone::Failed("a native run has no network and no commands".to_owned()));
+    Schedule::new(run, Mock::new(setup, previous), &errands, Some(SmallRng::seed_from_u64(seed))).drive(guest)
+}
+
+/// Deploys a program as if the engine took no time, and time passed only while all else waits.
+pub fn deploy_in_order(guest: impl Guest, run: Rc<RefCell<Run>>, mock: Mock, errands: Errands) -> Ended {
+    Schedule::new(run, mock, errands, None).drive(guest)
 }
 
 fn settings(setup: &Setup) -> Settings {
@@ -79,33 +75,74 @@ fn settings(setup: &Setup) -> Settings {
     }
 }
 
-impl Schedule {
+impl<'a> Schedule<'a> {
+    fn new(run: Rc<RefCell<Run>>, mock: Mock, errands: Errands<'a>, order: Option<SmallRng>) -> Self {
+        let (under_way, timers, now, calls) = Default::default();
+        Self { run, mock, errands, order, under_way, timers, now, calls, cancelling: false }
+    }
+
+    fn drive(mut self, mut guest: impl Guest) -> Ended {
+        let verdict = loop {
+            if let Some(verdict) = self.collect() {
+                break Some(verdict);
+            }
+            // The guest is passed over at times, so that it gets batches of every size.
+            let its_turn = self.under_way.is_empty() || self.order.as_mut().is_none_or(Rng::random);
+            let turn = its_turn.then(|| self.run.borrow_mut().next_turn()).flatten();
+            if let Some(turn) = turn {
+                guest.take_turn(turn, &self.run);
+            } else if let Some(message) = self.next_message() {
+                self.hand_over(message);
+            } else {
+                break None;
+            }
+        };
+        drop(guest);
+        self.mock.program_ended(verdict.as_ref().is_some_and(|verdict| verdict.succeeded));
+        Ended { verdict, deployment: self.mock.finish() }
+    }
+
+    fn next_message(&mut self) -> Option<Message> {
+        match &mut self.order {
+            _ if self.under_way.is_empty() => {
+                let timer;
+                (self.now, timer) = self.timers.pop_first()?;
+                Some(Message::Timer(timer))
+            }
+            Some(order) => self.under_way.swap_remove_back(order.random_range(..self.under_way.len())),
+            None => self.under_way.pop_front(),
+        }
+    }
+
     /// Takes in all that the run and the engine have to say, up to the verdict.
     fn collect(&mut self) -> Option<Verdict> {
         while let Some(command) = self.run.borrow_mut().next_command() {
             match command {
-                Command::Engine(ticket, request) => self.under_way.push(Message::Request(ticket.0, request)),
+                Command::Engine(ticket, request) => self.under_way.push_back(Message::Request(ticket.0, request)),
+                Command::Errand(ticket, errand) => self.under_way.push_back(Message::Errand(ticket, errand)),
                 Command::Log(log) => self.mock.request(u64::MAX, Request::Log(log)),
                 Command::Answer(id, answer) => {
                     self.under_way.extend(self.calls.remove(&id).map(|call| Message::Answer(call, answer)));
                 }
-                Command::StartTimer(timer, _) => self.under_way.push(Message::Timer(timer)),
+                Command::StartTimer(timer, _) if self.order.is_some() => {
+                    self.under_way.push_back(Message::Timer(timer))
+                }
+                Command::StartTimer(timer, delay) => _ = self.timers.insert((self.now.saturating_add(delay), timer)),
                 Command::CancelTimer(timer) => {
-                    self.under_way.retain(|it| !matches!(it, Message::Timer(id) if *id == timer))
+                    self.timers.retain(|(_, id)| *id != timer);
+                    self.under_way.retain(|it| !matches!(it, Message::Timer(id) if *id == timer));
                 }
                 Command::Finish(verdict) => return Some(verdict),
-                #[allow(unreachable_patterns)]
-                _ => {}
             }
         }
         while let Some(action) = self.mock.next_action() {
-            self.under_way.push(match action {
+            self.under_way.push_back(match action {
                 Action::Reply { ticket, reply, .. } => Message::Reply(ticket, reply),
                 Action::Callback { call, token, request, .. } => Message::Callback { call, token, request },
             });
         }
         if self.mock.gave_up() && !std::mem::replace(&mut self.cancelling, true) {
-            self.under_way.push(Message::Cancel);
+            self.under_way.push_back(Message::Cancel);
         }
         None
     }
@@ -119,6 +156,7 @@ impl Schedule {
             Message::Callback { call, token, request } => {
                 _ = self.calls.insert(run.engine_called(&token, request), call)
             }
+            Message::Errand(ticket, errand) => run.errand_ended(ticket, (self.errands)(errand)),
             Message::Timer(timer) => run.timer_fired(timer),
             Message::Cancel => run.cancel(),
         }

@@ -7,7 +7,8 @@ fn prints_steps_that_can_be_pasted() {
     let folder = Folder::with(&[]);
     assert_eq!(
         folder.wardian(&["new", "Ada's $hop"]).ok().stdout,
-        r"Made the project `ada-s-hop`, whose program is src/lib.rs. To deploy it:
+        r"Made the project `ada-s-hop`, whose program is src/lib.rs. `cargo test` and `wardian check` try it.
+To deploy it:
 
   cd 'Ada'\''s $hop'
   pulumi login --local    # unless you are logged in already

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use wardian_project::{Progress, Project};
+use wardian_project::{Built, Progress, Project};
 
 /// Build a project, and print its component's path
 #[derive(clap::Args)]
@@ -16,14 +16,18 @@ pub struct Build {
 
 impl Build {
     pub fn run(self) -> Result<()> {
-        let project = Project::find(&self.directory)?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-        let built = runtime.block_on(project.build(show))?;
+        let built = build(&Project::find(&self.directory)?)?;
 
         // The path's own bytes, since a script will open it.
         let line = [built.component.as_os_str().as_encoded_bytes(), b"\n"].concat();
         io::stdout().write_all(&line).context("cannot print the component's path")
     }
+}
+
+/// Builds with its progress on stderr.
+pub fn build(project: &Project) -> Result<Built> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+    Ok(runtime.block_on(project.build(show))?)
 }
 
 fn show(progress: Progress) {

@@ -1,8 +1,10 @@
 //! The `wardian` command.
 
 mod build;
+mod check;
 mod new;
 mod status;
+mod test_host;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -15,21 +17,26 @@ use clap::Parser;
 enum Command {
     New(new::New),
     Build(build::Build),
+    Check(check::Check),
     Status(status::Status),
+    #[command(hide = true)]
+    TestHost(test_host::TestHost),
 }
 
 fn main() -> ExitCode {
-    let result = match Command::parse() {
-        Command::New(command) => command.run(),
-        Command::Build(command) => command.run(),
-        Command::Status(command) => command.run(),
+    let command = Command::parse();
+    let failure = if matches!(command, Command::Check(_)) { check::Check::CANNOT_CHECK } else { 1 };
+    let succeed = |()| ExitCode::SUCCESS;
+    let result = match command {
+        Command::New(command) => command.run().map(succeed),
+        Command::Build(command) => command.run().map(succeed),
+        Command::Check(command) => command.run(),
+        Command::Status(command) => command.run().map(succeed),
+        Command::TestHost(command) => command.run().map(succeed),
     };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe.
-            _ = writeln!(io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    result.unwrap_or_else(|error| {
+        // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe. It may quote any file.
+        _ = writeln!(io::stderr(), "error: {}", wardian_report::printable(&format!("{error:#}")));
+        ExitCode::from(failure)
+    })
 }

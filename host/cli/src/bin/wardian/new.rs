@@ -23,7 +23,8 @@ impl New {
         };
         write!(
             io::stdout(),
-            "Made the project `{name}`, whose program is src/lib.rs. To deploy it:\n\n\
+            "Made the project `{name}`, whose program is src/lib.rs. `cargo test` and `wardian check` try it.\n\
+             To deploy it:\n\n\
              {enter}  \
              pulumi login --local    # unless you are logged in already\n  \
              pulumi stack init dev\n  \

@@ -1,0 +1,33 @@
+//! The mock engine's side of a run, and its own errors as reports.
+
+use std::sync::Arc;
+
+use wardian_mock::{Deployment, Operation, Setup, StandIn};
+use wardian_proto::{LogRequest, LogSeverity};
+use wardian_report::{Code, Report};
+use wardian_run::Settings;
+
+pub(crate) fn setup(settings: &Settings, stand_in: Arc<dyn StandIn>) -> Setup {
+    Setup {
+        organization: settings.organization.clone(),
+        project: settings.project.clone(),
+        stack: settings.stack.clone(),
+        operation: if settings.preview { Operation::Preview } else { Operation::Update },
+        ..Setup::with_stand_in(stand_in)
+    }
+}
+
+/// The errors that the engine logged. Neither a program nor its run can log one to the mock.
+pub(crate) fn errors(deployment: &Deployment) -> impl Iterator<Item = &LogRequest> {
+    deployment.logs.iter().filter(|log| log.severity() == LogSeverity::Error)
+}
+
+pub(crate) fn report(error: &LogRequest) -> Report {
+    let report = Report::error(Code::RegistrationFailed, &error.message, "");
+    Report { urn: Some(error.urn.clone()).filter(|urn| !urn.is_empty()), ..report }
+}
+
+/// Whether a report only says that the engine stopped the run, for which the engine's own error gives the reason.
+pub(crate) fn is_echo(report: &Report, deployment: &Deployment) -> bool {
+    report.code == Code::Cancelled && deployment.gave_up
+}

@@ -1,0 +1,48 @@
+//! The files that a check is given.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+
+/// Far above the state of a stack with 100,000 resources.
+const MAX_BYTES: u64 = 1 << 30;
+
+/// A file that cannot be used. Its message is complete, and may quote the file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct InputError {
+    path: PathBuf,
+    problem: String,
+}
+
+impl InputError {
+    pub(crate) fn new(path: &Path, problem: impl ToString) -> Self {
+        Self { path: path.to_owned(), problem: problem.to_string() }
+    }
+}
+
+/// The text of a file, which Windows may have given a byte order mark or written as UTF-16.
+pub(crate) fn text(path: &Path) -> Result<String, InputError> {
+    let unreadable = |error| InputError::new(path, format!("cannot read it: {error}"));
+    let file = File::open(path).map_err(unreadable)?;
+    let too_large = || InputError::new(path, "it is larger than 1 GiB");
+    if file.metadata().map_err(unreadable)?.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    let (mut file, mut text) = (file.take(MAX_BYTES + 1), String::new());
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.utf8_passthru(true).strip_bom(true).build(&mut file).read_to_string(&mut text).map_err(unreadable)?;
+    if file.limit() == 0 { Err(too_large()) } else { Ok(text) }
+}
+
+/// Reads YAML, or JSON, with Pulumi's idea of a scalar: `no` is a string, and `0644` is octal. An empty file gives the
+/// default.
+pub(crate) fn yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T, InputError> {
+    let options = serde_saphyr::options! { strict_booleans: true, legacy_octal_numbers: true };
+    match serde_saphyr::from_str_with_options::<Option<T>>(&text(path)?, options) {
+        Ok(parsed) => Ok(parsed.unwrap_or_default()),
+        Err(error) => Err(InputError::new(path, error.without_snippet())),
+    }
+}

@@ -1,0 +1,58 @@
+//! The grants that a program would need.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+use wardian_grants::{Ask, Denial, Deputy, Grant, Grants};
+
+/// One entry of one grant.
+#[derive(Debug, Serialize)]
+pub(crate) struct Need {
+    pub grant: &'static str,
+    pub entry: String,
+    /// Whether this check allowed it.
+    pub allowed: bool,
+}
+
+/// Decides as the grants do, and notes what it was asked.
+pub(crate) struct Noting {
+    grants: Grants,
+    /// The project's files and nothing else. What this refuses names the entry that is needed.
+    bare: Grants,
+    needs: Mutex<BTreeMap<(Grant, String), bool>>,
+}
+
+impl Noting {
+    pub fn new(grants: Grants) -> Self {
+        let named = Grant::ALL.iter().filter(|grant| !grant.is_of_paths()).map(|grant| (*grant, Vec::new())).collect();
+        let bare = Grants { read: Vec::new(), write: Vec::new(), named, ..grants.clone() };
+        Self { grants, bare, needs: Mutex::default() }
+    }
+
+    pub fn note(&self, denial: &Denial, allowed: bool) {
+        // No grant allows a socket.
+        if !denial.entry.is_empty() {
+            let mut needs = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+            *needs.entry((denial.grant, denial.entry.clone())).or_insert(true) &= allowed;
+        }
+    }
+
+    pub fn needs(&self) -> Vec<Need> {
+        let needs = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        needs
+            .iter()
+            .map(|((grant, entry), allowed)| Need { grant: grant.key(), entry: entry.clone(), allowed: *allowed })
+            .collect()
+    }
+}
+
+impl Deputy for Noting {
+    fn check(&self, ask: &Ask) -> Result<(), Denial> {
+        let verdict = self.grants.check(ask);
+        if let Some(need) = verdict.clone().err().or_else(|| self.bare.check(ask).err()) {
+            self.note(&need, verdict.is_ok());
+        }
+        verdict
+    }
+}

@@ -1,0 +1,59 @@
+//! A check's result for terminals, tools and pull requests.
+//!
+//! A stranger may have written the program. So each name, value and line of its log is masked, and then escaped for
+//! the place where it is shown.
+
+mod json;
+mod markdown;
+mod picture;
+mod text;
+
+use wardian_report::{Severity, clip, one_line};
+
+use crate::Checked;
+use crate::plan::Change;
+
+/// The most of a name or a type that text shows. The JSON has all of it.
+const MAX_NAME_CHARS: usize = 200;
+
+impl Change {
+    /// Its sign in a tree, and the words for it after a number.
+    fn shown(self) -> (char, &'static str) {
+        match self {
+            Change::Create => ('+', "to create"),
+            Change::Import => ('=', "to import"),
+            Change::Update => ('~', "to update"),
+            Change::Replace => ('!', "to replace"),
+            Change::Delete => ('-', "to delete"),
+            Change::MaybeUpdate => ('?', "perhaps to update"),
+            Change::MaybeDelete => ('?', "perhaps to delete"),
+            Change::Unchecked => (' ', "left to a remote component"),
+            Change::Read => ('>', "to read"),
+            Change::Same => (' ', "unchanged"),
+        }
+    }
+}
+
+impl Checked {
+    /// Text from outside, fit for one line of a terminal.
+    fn quoted(&self, text: &str) -> String {
+        one_line(&clip(&self.secrets.mask(text), MAX_NAME_CHARS))
+    }
+
+    /// One sentence that has none of the program's text in it.
+    fn verdict(&self) -> String {
+        let counted = |count: usize, noun: &str| match count {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            _ => Some(format!("{count} {noun}s")),
+        };
+        let mut parts = Vec::from_iter(counted(self.count(Severity::Error), "error"));
+        parts.extend(counted(self.count(Severity::Warning), "warning"));
+        if self.compared && !self.plan.resources.is_empty() {
+            parts.extend(self.plan.counts().into_iter().map(|(change, count)| format!("{count} {}", change.shown().1)));
+        } else {
+            parts.push(counted(self.plan.resources.len(), "resource").unwrap_or("no resources".into()));
+        }
+        format!("{}: {}.", if self.passed() { "Passed" } else { "Failed" }, parts.join(", "))
+    }
+}

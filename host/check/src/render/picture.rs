@@ -1,0 +1,67 @@
+//! For Mermaid and Graphviz. An arrow points from a resource to one that it needs, and a dotted one to its parent.
+
+use std::collections::HashMap;
+
+use wardian_report::{dot_text, mermaid_text};
+
+use crate::Checked;
+use crate::plan::{Change, Planned};
+use crate::stored::provider_urn;
+
+impl Checked {
+    pub fn to_mermaid(&self) -> String {
+        let mut lines = vec!["flowchart RL".to_owned()];
+        for (index, planned) in self.plan.resources.iter().enumerate() {
+            lines.push(format!("  r{index}[\"{}\"]", self.caption(planned, mermaid_text, "<br>")));
+            lines.extend(self.fill(planned).map(|fill| format!("  style r{index} fill:{fill},color:#000")));
+        }
+        let arrow = |(from, to, parent)| format!("  r{from} {} r{to}", if parent { "-.->" } else { "-->" });
+        lines.extend(self.edges().into_iter().map(arrow));
+        lines.join("\n") + "\n"
+    }
+
+    pub fn to_dot(&self) -> String {
+        let mut lines = vec!["digraph resources {".to_owned(), "  rankdir=RL;".into(), "  node [shape=box];".into()];
+        for (index, planned) in self.plan.resources.iter().enumerate() {
+            let fill = self.fill(planned).map(|fill| format!(", style=filled, fillcolor=\"{fill}\""));
+            let caption = self.caption(planned, dot_text, "\\n");
+            lines.push(format!("  r{index} [label=\"{caption}\"{}];", fill.unwrap_or_default()));
+        }
+        let arrow = |(from, to, parent)| format!("  r{from} -> r{to}{};", if parent { " [style=dotted]" } else { "" });
+        lines.extend(self.edges().into_iter().map(arrow));
+        lines.join("\n") + "\n}\n"
+    }
+
+    fn caption(&self, planned: &Planned, quote: fn(&str) -> String, line_end: &str) -> String {
+        let mut lines =
+            [&planned.resource.name, &planned.resource.kind].map(|it| quote(&self.secrets.mask(it))).to_vec();
+        lines.extend(self.fill(planned).map(|_| planned.change.shown().1.to_owned()));
+        lines.join(line_end)
+    }
+
+    fn fill(&self, planned: &Planned) -> Option<&'static str> {
+        match planned.change {
+            _ if !self.compared => None,
+            Change::Create | Change::Import => Some("#d3f0d3"),
+            Change::Update | Change::Replace => Some("#fbe7b2"),
+            Change::Delete => Some("#f8d0d0"),
+            Change::MaybeUpdate | Change::MaybeDelete => Some("#e4e4e4"),
+            Change::Unchecked | Change::Read | Change::Same => None,
+        }
+    }
+
+    /// The places of each arrow's ends, and whether it points to a parent.
+    fn edges(&self) -> Vec<(usize, usize, bool)> {
+        let resources = self.plan.resources.iter().map(|planned| &planned.resource).enumerate();
+        let places: HashMap<&str, usize> = resources.clone().map(|(place, it)| (it.urn.as_str(), place)).collect();
+        let mut edges = Vec::new();
+        for (from, resource) in resources {
+            let needed = resource.dependencies.iter().map(String::as_str).chain([provider_urn(&resource.provider)]);
+            let ends = needed.map(|urn| (urn, false)).chain([(resource.parent.as_str(), true)]);
+            edges.extend(ends.filter_map(|(urn, parent)| Some((from, *places.get(urn)?, parent))));
+        }
+        edges.sort_unstable();
+        edges.dedup();
+        edges
+    }
+}

@@ -1,0 +1,116 @@
+//! The host of a user's unit test, which runs its program natively at the other end of a pipe.
+
+mod mocks;
+mod shown;
+
+use std::cell::RefCell;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use wardian_grants::{Ask, Denial, Deputy, Limit, Limits};
+use wardian_mock::{Deployment, Mock, State};
+use wardian_native::{Ended, Piped};
+use wardian_proto::LogSeverity;
+use wardian_report::{Renderer, Report, Severity, Style};
+use wardian_run::{Run, Settings};
+use wardian_value::{Node, Value, View};
+
+use self::mocks::Mocks;
+use crate::{Configuration, ProjectFile, config, engine, plan};
+
+/// A test has no sandbox to keep, and nothing is done on its behalf.
+struct Lenient;
+
+impl Deputy for Lenient {
+    fn check(&self, _: &Ask) -> Result<(), Denial> {
+        Ok(())
+    }
+}
+
+/// Hosts one run of a test whose package is in `folder`.
+pub fn host_test(
+    input: impl Read + Send + 'static,
+    output: impl Write + Send + 'static,
+    folder: &Path,
+) -> io::Result<()> {
+    let (test, plan) = Piped::open(input, output)?;
+    test.end(settings(plan.view(), folder).and_then(|settings| deploy(&test, settings, folder)))
+}
+
+fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
+    let project = folder.ancestors().find_map(|root| Some((root, ProjectFile::read(root).transpose()?)));
+    let (root, file) = project.map_or((folder, None), |(root, file)| (root, Some(file)));
+    let file = file.transpose().map_err(|error| error.to_string())?;
+
+    let entries = |key| plan.get(key).into_iter().flat_map(View::entries);
+    let text = |key: &str, value: View| {
+        value.to_json().map(config::text_of).map_err(|kind| format!("the configuration `{key}` cannot hold {kind}"))
+    };
+    let mut configuration = Configuration::new(file.as_ref().map_or("project", ProjectFile::name), file.as_ref());
+    for (key, value) in entries("config") {
+        configuration.set(key, text(key, value)?);
+    }
+    for (key, value) in entries("secrets") {
+        configuration.set_secret(key, text(key, value)?);
+    }
+    let variable = |(name, value): (&str, View)| Some((name.to_owned(), value.as_str()?.to_owned()));
+    let mut limits = Limits::default();
+    Limit::ALL.iter().for_each(|limit| limits.set(*limit, limit.ceiling().unwrap_or(u64::MAX)));
+    Ok(Settings {
+        stack: plan.get("stack").and_then(View::as_str).unwrap_or_default().to_owned(),
+        preview: plan.get("preview").is_some_and(|preview| *preview.root() == Node::Bool(true)),
+        root_directory: root.display().to_string(),
+        program_directory: folder.display().to_string(),
+        environment: entries("variables").filter_map(variable).collect(),
+        limits,
+        callback_target: "test".to_owned(),
+        callback_prefix: "test".to_owned(),
+        ..configuration.settings()
+    })
+}
+
+fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, String> {
+    let (mocks, preview) = (Arc::new(Mocks(test.clone())), settings.preview);
+    let mock = Mock::new(engine::setup(&settings, mocks.clone()), State::default());
+    let run = Rc::new(RefCell::new(Run::with_deputy(settings, Arc::new(Lenient))));
+    let Ended { verdict, deployment } =
+        wardian_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.errand(it));
+    let reports = with_engine_errors(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
+
+    // A site is relative to the workspace, which is at or above the package.
+    let sources = |file: &str| folder.ancestors().find_map(|folder| fs::read_to_string(folder.join(file)).ok());
+    let mask = |text: &str| run.borrow().mask(text);
+    let renderer = Renderer::new(Style::Plain).sources(&sources).mask(&mask);
+    let of = |severity| reports.iter().filter(move |report| report.severity == severity);
+    let texts: Vec<_> =
+        of(Severity::Error).chain(of(Severity::Warning)).map(|report| renderer.render(report)).collect();
+    let log = deployment.logs.iter().filter(|log| log.severity() != LogSeverity::Error);
+
+    let (root, resources): (Vec<_>, Vec<_>) =
+        plan::declared(&deployment).map(|(it, _)| it).partition(|it| it.is_root());
+    Ok(Value::map([
+        ("errors", Value::list(of(Severity::Error).map(|report| report.code.name()))),
+        ("warnings", Value::list(of(Severity::Warning).map(|report| report.code.name()))),
+        ("text", texts.join("\n\n").into()),
+        ("log", Value::list(log.map(|log| log.message.as_str()))),
+        ("exports", Value::map(root.into_iter().flat_map(|root| root.outputs.clone()))),
+        ("resources", Value::map(resources.into_iter().map(|it| (it.urn.as_str(), shown::resource(it, preview))))),
+    ]))
+}
+
+/// The CLI shows the engine's error beside the report of the step that failed. Here it becomes a note on that report.
+fn with_engine_errors(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
+    reports.retain(|report| !engine::is_echo(report, deployment));
+    for error in engine::errors(deployment) {
+        let is_its =
+            |report: &&mut Report| report.severity == Severity::Error && report.urn.as_ref() == Some(&error.urn);
+        match reports.iter_mut().find(is_its) {
+            Some(report) => report.notes.insert(0, format!("the engine's error: {}", error.message)),
+            None => reports.push(engine::report(error)),
+        }
+    }
+    reports
+}

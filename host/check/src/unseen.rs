@@ -1,0 +1,42 @@
+//! What can be said for providers that are not there.
+
+use wardian_mock::{Properties, Resource, StandIn};
+use wardian_value::{Node, Value};
+
+use crate::compare::{self, Likeness};
+
+/// Answers with what is stored, and otherwise that it does not know.
+#[derive(Debug)]
+pub(crate) struct Unseen;
+
+/// The inputs that a preview can give back as outputs. A provider may add to a map or a list, or change its type.
+pub(crate) fn foreseen(resource: &Resource) -> Properties {
+    let is_plain =
+        |value: &Value| matches!(value.view().unmarked().root(), Node::Bool(_) | Node::Number(_) | Node::Text(_));
+    let inputs = resource.inputs.iter().filter(|(_, value)| resource.custom && is_plain(value));
+    inputs.map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+impl StandIn for Unseen {
+    fn write(&self, new: &Resource, old: Option<&Resource>, _: bool) -> Result<Properties, String> {
+        let foreseen = foreseen(new);
+        let Some(old) = old.filter(|_| new.custom) else { return Ok(foreseen) };
+        let mut outputs = old.outputs.clone();
+        for key in new.inputs.keys().chain(old.inputs.keys()).filter(|key| self.differs(key, new, old)) {
+            outputs.insert(key.clone(), foreseen.get(key).cloned().unwrap_or_else(Value::unknown));
+        }
+        Ok(outputs)
+    }
+
+    fn read(&self, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String> {
+        Ok(old.filter(|old| old.id == resource.id).map(|old| old.outputs.clone()))
+    }
+
+    fn call(&self, _: &str, _: Properties) -> Result<Option<Value>, String> {
+        Ok(None)
+    }
+
+    fn differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
+        compare::input(key, new, old) == Likeness::Different
+    }
+}

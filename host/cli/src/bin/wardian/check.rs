@@ -1,0 +1,204 @@
+//! `wardian check`.
+
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+use wardian_check::{Configuration, Passphrase, ProjectFile, StoredStack};
+use wardian_grants::{Grant, Grants, Limits, Terms};
+use wardian_project::Project;
+use wardian_runner::{Job, Sources};
+use wardian_sandbox::Compiler;
+
+/// Preview a program on a mock engine, with no Pulumi CLI, credentials or network
+///
+/// The status is 0 if it found no error, 1 if it did, and 2 if it could not check.
+///
+/// Building a project runs its build scripts and macros outside the sandbox. From a stranger, check only a component.
+#[derive(clap::Args)]
+pub struct Check {
+    /// A project to build, or a component that is built
+    #[arg(value_name = "DIR | FILE.wasm", default_value = ".")]
+    target: PathBuf,
+    /// The project of a component, whose files it may then read. Nothing is built
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// The stack, whose Pulumi.NAME.yaml is read if it exists [default: that of --against or --config-file, or dev]
+    #[arg(long, short, value_name = "NAME", value_parser = stack_name)]
+    stack: Option<String>,
+    /// Read this in place of the stack's configuration file
+    #[arg(long, value_name = "FILE")]
+    config_file: Option<PathBuf>,
+    /// Set a value of the configuration. A structured one is JSON
+    #[arg(long, short, value_name = "KEY=VALUE", value_parser = pair)]
+    config: Vec<(String, String)>,
+    /// Compare with what `pulumi stack export` wrote
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Also try N other orders of the engine's replies
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    shuffle: u64,
+    /// Honour the grants, and the raised limits, in the project's Pulumi.yaml
+    #[arg(long)]
+    allow_grants: bool,
+    /// Add an entry to a grant, such as http=api.example.com
+    #[arg(long, value_name = "GRANT=ENTRY", value_parser = grant)]
+    grant: Vec<(Grant, String)>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Short for --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// The resources, reports and needs, for a terminal
+    Text,
+    /// All of it, with each resource's inputs
+    Json,
+    /// A comment for a pull request
+    Markdown,
+    /// A flowchart of the resources. Errors go to stderr
+    Mermaid,
+    /// The same for Graphviz
+    Dot,
+}
+
+impl Check {
+    /// The status with which it gives up, apart from that of a finding.
+    pub const CANNOT_CHECK: u8 = 2;
+
+    pub fn run(self) -> Result<ExitCode> {
+        let kind = fs::metadata(&self.target).with_context(|| format!("cannot read {}", self.target.display()))?;
+        ensure!(!kind.is_dir() || self.project.is_none(), "`--project` goes with a component; give only the folder");
+        let folder = if kind.is_dir() { Some(&self.target) } else { self.project.as_ref() };
+        let project = folder.map(Project::find).transpose()?;
+
+        let terms = self.terms(project.as_ref())?;
+        let mut check = self.prepare(project.as_ref(), !kind.is_dir())?;
+        let mut component = self.target.clone();
+        check.job = match &project {
+            Some(project) if kind.is_dir() => {
+                let built = crate::build::build(project)?;
+                component = built.component;
+                Job::for_project(project, &built.source_root, terms, Default::default())
+            }
+            Some(project) => Job {
+                sources: Sources::Project(project.root_directory().to_owned()),
+                ..Job::for_project(project, project.root_directory(), terms, Default::default())
+            },
+            None => alone(terms),
+        };
+        let program =
+            Compiler::new(wardian_project::cache_dir())?.load_within(&component, &check.job.settings.limits)?;
+
+        let mut checked = check.run(&program).context("cannot start")?;
+        if checked.was_denied() && !self.allow_grants {
+            let cure = "a check ignores the grants in Pulumi.yaml; pass `--grant GRANT=ENTRY`, or `--allow-grants`";
+            checked.notes.push(cure.to_owned());
+        }
+        let text = match if self.json { Format::Json } else { self.format } {
+            Format::Text => checked.to_text(),
+            Format::Json => checked.to_json(),
+            Format::Markdown => checked.to_markdown(),
+            Format::Mermaid => checked.to_mermaid(),
+            Format::Dot => checked.to_dot(),
+        };
+        if matches!(self.format, Format::Mermaid | Format::Dot) {
+            _ = io::stderr().write_all(checked.reports_text().as_bytes());
+        }
+        io::stdout().write_all(text.as_bytes()).context("cannot print the result")?;
+        Ok(if checked.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    /// What the caller allows, within the operator's policy. A project may always lower its own limits.
+    fn terms(&self, project: Option<&Project>) -> Result<(Grants, Limits)> {
+        let policy = wardian_project::operators_policy()?;
+        let defaults = project.map(|it| Grants::for_project(it.root_directory(), it.program_directory()));
+        let defaults = defaults.unwrap_or_default();
+        let mut terms = project.map(|project| project.options().terms.clone()).unwrap_or_default();
+        if !self.allow_grants {
+            let (_, most) = Terms::default().settle(defaults.clone(), policy.as_ref())?;
+            terms.grants.clear();
+            terms.limits.retain(|limit, amount| *amount < most.get(*limit));
+        }
+        terms.settle(defaults.clone(), policy.as_ref())?;
+        for (grant, entry) in &self.grant {
+            terms.grants.entry(*grant).or_default().push(entry.clone());
+        }
+        let blame = |excess: wardian_grants::Excess| {
+            anyhow::anyhow!(excess.to_string().replacen("Pulumi.yaml", "`--grant`", 1))
+        };
+        terms.settle(defaults, policy.as_ref()).map_err(blame)
+    }
+
+    /// Reads the configuration and the exported stack, before any time goes into a build.
+    fn prepare(&self, project: Option<&Project>, is_component: bool) -> Result<wardian_check::Check> {
+        let mut passphrase = Passphrase::from_environment(|name| env::var_os(name))?;
+        let against = self.against.as_ref().map(|path| StoredStack::read(path, &mut passphrase)).transpose()?;
+        let (stored_project, stored_stack) = against.as_ref().and_then(StoredStack::names).unzip();
+
+        let beside_config = self.config_file.as_deref().and_then(Path::parent);
+        let file = project.map(Project::root_directory).or(beside_config).map(ProjectFile::read).transpose()?.flatten();
+        let named_by_path = project.map_or(self.target.as_path(), Project::root_directory).file_stem();
+        let named_by_path = named_by_path.unwrap_or_default().to_string_lossy().replace(':', "-");
+        let name = file.as_ref().map(ProjectFile::name).or(stored_project).unwrap_or(&named_by_path);
+
+        let configured =
+            self.config_file.as_deref().and_then(|path| path.file_stem()?.to_str()?.strip_prefix("Pulumi."));
+        let stack = self.stack.as_deref().or(stored_stack).or(configured).unwrap_or("dev");
+        if let Some(stored) = stored_stack.filter(|stored| *stored != stack) {
+            bail!("`--against` has the stack `{stored}`, and `--stack` is `{stack}`; leave `--stack` out");
+        }
+
+        let (mut configuration, mut notes) = (Configuration::new(name, file.as_ref()), Vec::new());
+        match (&self.config_file, project.zip(file.as_ref())) {
+            (Some(path), _) => configuration.read(path, &mut passphrase)?,
+            (None, Some((project, file))) => match file.stack_file(stack).canonicalize() {
+                // The project may be a stranger's, and name any file or link to it.
+                Ok(path) if is_component && !path.starts_with(project.root_directory()) => {
+                    bail!("the stack's configuration is outside the project; to read it, name it with `--config-file`")
+                }
+                Ok(path) => configuration.read(&path, &mut passphrase)?,
+                Err(_) if self.stack.is_none() => {}
+                Err(error) => notes.push(format!("{} was not read: {error}", file.stack_file(stack).display())),
+            },
+            (None, None) => {}
+        }
+        self.config.iter().for_each(|(key, value)| configuration.set(key, value.clone()));
+        file.iter().try_for_each(|file| configuration.require_declared(file))?;
+        let stack = stack.to_owned();
+        Ok(wardian_check::Check { stack, configuration, job: Job::default(), against, shuffle: self.shuffle, notes })
+    }
+}
+
+/// The job of a component that has no project.
+fn alone((grants, limits): (Grants, Limits)) -> Job {
+    let variables = env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    let mut job = Job::default();
+    (job.settings.environment, job.settings.limits) = (grants.environment(variables), limits);
+    Job { grants, ..job }
+}
+
+/// Takes the last part of a name such as `organization/project/dev`.
+fn stack_name(name: &str) -> Result<String> {
+    let name = name.rsplit('/').next().unwrap_or_default();
+    let is_valid = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
+    ensure!(is_valid, "a stack's name has letters, digits, `-`, `_` and `.`");
+    Ok(name.to_owned())
+}
+
+fn pair(text: &str) -> Result<(String, String)> {
+    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).context("it needs a key and a `=`")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+fn grant(text: &str) -> Result<(Grant, String)> {
+    let (key, entry) = pair(text)?;
+    let grant = Grant::from_key(&key).with_context(|| format!("the grants are {}", Grant::KEYS.join(", ")))?;
+    ensure!(!entry.is_empty(), "it needs an entry after the `=`");
+    Ok((grant, if grant.is_of_paths() { path::absolute(entry)?.display().to_string() } else { entry }))
+}

@@ -1,0 +1,4 @@
+name: checked
+runtime: wasm
+config:
+  replicas: 2
