@@ -7,8 +7,9 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use wardian_engine::{Callbacks, GrpcLink, Link};
 use wardian_grants::{Grants, Limits};
-use wardian_project::{Built, Progress, Project};
+use wardian_project::{Built, Progress, Project, Record};
 use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
+use wardian_recording::{Lock, Recorder};
 use wardian_report::Style;
 use wardian_run::{Assignment, Settings};
 use wardian_runner::{Control, Job, Outcome, log_request};
@@ -102,9 +103,12 @@ impl Deployer {
         let loaded = cancellation.run_until_cancelled(self.load(project, &**link)).await;
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
-        let control = Control::new(cancellation.clone());
-        listing.started(control.inspector());
         let job = loaded.job(settings(request));
+        let mut control = Control::new(cancellation.clone());
+        if let Some(record) = &loaded.project.options().record {
+            control = control.recording(recorder(record.clone(), job.settings.clone()).await?);
+        }
+        listing.started(control.inspector());
         Ok(wardian_runner::run(&loaded.program, Arc::clone(link), &self.callbacks, job, control).await)
     }
 
@@ -141,7 +145,7 @@ impl Deployer {
         let built = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
 
         let (compiler, path) = (self.compiler.clone(), built.component.clone());
-        let loaded = tokio::task::spawn_blocking(move || compiler.load(&path)).await;
+        let loaded = tokio::task::spawn_blocking(move || compiler.load_within(&path, &limits)).await;
         let loaded = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))?;
         let program = loaded.map_err(|error| error.to_string())?;
         Ok(Loaded { project, built, program, grants, limits })
@@ -162,6 +166,15 @@ impl Loaded {
     fn job(&self, settings: Settings) -> Job {
         Job::for_project(&self.project, &self.built.source_root, (self.grants.clone(), self.limits), settings)
     }
+}
+
+async fn recorder(record: Record, settings: Settings) -> Result<Recorder, String> {
+    // Making a key from a passphrase takes a second.
+    let created = tokio::task::spawn_blocking(move || {
+        let lock = Lock::new(&record.recipients, wardian_recording::passphrase()).map_err(|error| error.to_string())?;
+        Recorder::create(&record.dir, &lock, record.max_size, &settings).map_err(|error| error.to_string())
+    });
+    created.await.map_err(|error| format!("cannot record the run: {error}"))?
 }
 
 fn progress_log(progress: Progress) -> LogRequest {

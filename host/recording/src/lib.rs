@@ -1,1 +1,23 @@
-//! The encrypted record of all that a run took in.
+//! The encrypted record of all that a run took in, and its replay.
+//!
+//! A run is a function of its inputs and their order. A [`Recorder`] notes both, together with what the run sent, in
+//! an encrypted file. A [`Player`] gives the same inputs to a new run, and compares what that one sends.
+
+mod calls;
+mod convert;
+mod format;
+#[cfg(feature = "encryption")]
+mod keys;
+mod player;
+mod recorder;
+mod recording;
+#[cfg(feature = "encryption")]
+mod sealed;
+
+#[cfg(feature = "encryption")]
+pub use keys::{KeyError, Keys, Lock, PASSPHRASE_VARIABLE, passphrase};
+pub use player::{Cue, Player, Reel, Replayed};
+pub use recorder::{Recorder, Sink};
+pub use recording::{ParseError, Recording};
+#[cfg(feature = "encryption")]
+pub use sealed::{CreateError, OpenError};

@@ -2,6 +2,7 @@
 
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
+use wardian_recording::Recorder;
 use wardian_report::WaitGraph;
 
 /// Further askers wait their turn.
@@ -13,6 +14,7 @@ pub(crate) type Question = oneshot::Sender<WaitGraph>;
 pub struct Control {
     pub(crate) cancellation: CancellationToken,
     pub(crate) questions: mpsc::Receiver<Question>,
+    pub(crate) recorder: Recorder,
     inspector: Inspector,
 }
 
@@ -23,7 +25,12 @@ pub struct Inspector(mpsc::Sender<Question>);
 impl Control {
     pub fn new(cancellation: CancellationToken) -> Self {
         let (sender, questions) = mpsc::channel(MAX_OPEN_QUESTIONS);
-        Self { cancellation, questions, inspector: Inspector(sender) }
+        Self { cancellation, questions, recorder: Recorder::default(), inspector: Inspector(sender) }
+    }
+
+    /// Has the run recorded. It must be a stack's, and not an assignment.
+    pub fn recording(self, recorder: Recorder) -> Self {
+        Self { recorder, ..self }
     }
 
     pub fn inspector(&self) -> Inspector {

@@ -16,6 +16,7 @@ use tokio::time::Sleep;
 use wardian_engine::{CallbackCall, Inbox, Link};
 use wardian_errands::Errands;
 use wardian_proto::{LogRequest, LogSeverity, Reply, Request};
+use wardian_recording::Recorder;
 use wardian_run::contract::CallId;
 use wardian_run::errand::{Done, Errand, Undone};
 use wardian_run::{Command, Ticket, Verdict};
@@ -33,6 +34,8 @@ const MAX_PROBES: u32 = 1440;
 
 pub(crate) struct Driver {
     run: SharedRun,
+    /// Hears of each input just before the run does.
+    recorder: Recorder,
     guest: Guest,
     link: Arc<dyn Link>,
     visits: BoxStream<'static, Visit>,
@@ -65,6 +68,7 @@ impl Driver {
         inbox: Inbox,
         control: Control,
     ) -> Self {
+        let recorder = control.recorder.clone();
         let visits =
             futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
                 let visit = tokio::select! {
@@ -83,6 +87,7 @@ impl Driver {
             running_errands: FuturesUnordered::new(),
             deadline: Some(Box::pin(tokio::time::sleep(wall_time))),
             run,
+            recorder,
             guest,
             link,
             visits: visits.boxed(),
@@ -154,8 +159,12 @@ impl Driver {
     fn receive(&mut self, visit: Visit) {
         match visit {
             // The run finishes at once, before any call that has not left yet is polled.
-            Visit::Cancellation => self.run.lock().cancel(),
+            Visit::Cancellation => {
+                self.recorder.cancelled();
+                self.run.lock().cancel();
+            }
             Visit::Callback(CallbackCall { token, request, reply }) => {
+                self.recorder.engine_called(&token, &request);
                 let call = self.run.lock().engine_called(&token, request);
                 self.answers.insert(call, reply);
             }
@@ -167,6 +176,7 @@ impl Driver {
     fn obey(&mut self) -> Option<Verdict> {
         loop {
             let command = self.run.lock().next_command()?;
+            self.recorder.commanded(&command);
             match command {
                 Command::Engine(ticket, Request::Shutdown) => self.held_shutdown = Some(ticket),
                 Command::Engine(ticket, request) => self.call(ticket, request),
@@ -207,18 +217,22 @@ impl Driver {
         }
         let mut moved = false;
         while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
+            self.recorder.engine_replied(ticket, &reply);
             self.run.lock().engine_replied(ticket, reply);
             moved = true;
         }
         while let Poll::Ready(Some((ticket, result))) = self.running_errands.poll_next_unpin(context) {
+            self.recorder.errand_ended(ticket, &result);
             self.run.lock().errand_ended(ticket, result);
             moved = true;
         }
         if self.deadline.take_if(|deadline| deadline.as_mut().poll(context).is_ready()).is_some() {
+            self.recorder.ran_out_of_time();
             self.run.lock().ran_out_of_time();
             moved = true;
         }
         while let Poll::Ready(timer) = self.timers.poll(context) {
+            self.recorder.timer_fired(timer);
             self.run.lock().timer_fired(timer);
             moved = true;
         }

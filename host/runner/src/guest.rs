@@ -3,23 +3,24 @@
 use std::task::{Context, Poll};
 
 use futures::future::BoxFuture;
-use wardian_grants::Limits;
+use wardian_recording::{Cue, Recorder};
+use wardian_run::Death;
 use wardian_run::contract::Snapshot;
-use wardian_run::{Death, Turn};
-use wardian_sandbox::{Instance, Program, SharedRun};
+use wardian_sandbox::{Program, SharedRun, Tape, Terms};
 
+use crate::call::{self, Callee, Return};
 use crate::control::Question;
 
 pub(crate) struct Guest {
     run: SharedRun,
+    recorder: Recorder,
     state: State,
 }
 
 enum State {
-    New(Program, Limits),
-    Idle(Box<Instance>),
-    /// The call owns the instance, and gives it back unless the guest dies.
-    Busy(BoxFuture<'static, Result<Box<Instance>, Death>>),
+    Free(Callee),
+    /// The question is the one that this call is to answer.
+    Busy(BoxFuture<'static, Result<(Callee, Return), Death>>, Option<Question>),
     Gone,
 }
 
@@ -34,8 +35,14 @@ pub(crate) enum Step {
 }
 
 impl Guest {
-    pub(crate) fn new(program: Program, run: SharedRun, limits: Limits) -> Self {
-        Self { run, state: State::New(program, limits) }
+    pub(crate) fn new(program: Program, run: SharedRun, mut terms: Terms, recorder: Recorder) -> Self {
+        let mut reached = run.clone();
+        if recorder.is_on() {
+            let counter = recorder.clone();
+            reached = run.ushered(move |_| counter.step());
+            terms.tape = Some(Box::new(Taping(recorder.clone())));
+        }
+        Self { run, recorder, state: State::Free(Callee::New(program, reached, Box::new(terms))) }
     }
 
     /// Goes on with the call in progress, or else starts the next turn.
@@ -43,72 +50,53 @@ impl Guest {
         if self.run.lock().is_dead() {
             self.state = State::Gone;
         }
-        if matches!(self.state, State::New(..) | State::Idle(_)) {
-            let turn = self.run.lock().next_turn();
-            if let Some(turn) = turn {
-                let state = std::mem::replace(&mut self.state, State::Gone);
-                self.state = self.begin(state, turn);
-            }
+        let turn = matches!(self.state, State::Free(_)).then(|| self.run.lock().next_turn()).flatten();
+        if let Some(turn) = turn {
+            self.recorder.turn_began();
+            self.begin(Cue::Turn(turn), None);
         }
-        let State::Busy(call) = &mut self.state else { return Step::Rested };
-        self.state = match call.as_mut().poll(context) {
-            Poll::Pending => return Step::Suspended,
-            Poll::Ready(Ok(instance)) => State::Idle(instance),
-            Poll::Ready(Err(death)) => {
-                self.run.lock().guest_died(death);
-                State::Gone
-            }
-        };
+        let State::Busy(call, question) = &mut self.state else { return Step::Rested };
+        let Poll::Ready(ending) = call.as_mut().poll(context) else { return Step::Suspended };
+        self.recorder.turn_ended(ending.as_ref().err());
+        if let (Some(question), Ok((_, Return::Glanced(snapshot)))) = (question.take(), &ending) {
+            self.answer(question, snapshot);
+        }
+        self.state = call::conclude(ending, &mut self.run.lock()).map_or(State::Gone, State::Free);
         Step::Returned
-    }
-
-    fn begin(&self, state: State, turn: Turn) -> State {
-        let run = self.run.clone();
-        match state {
-            State::New(program, limits) => State::Busy(Box::pin(async move {
-                let instance =
-                    Instance::new(&program, run.clone(), wardian_sandbox::Limits { memory_bytes: limits.memory })
-                        .await?;
-                play(Box::new(instance), turn, run).await
-            })),
-            State::Idle(instance) => State::Busy(Box::pin(play(instance, turn, run))),
-            State::Busy(_) | State::Gone => state,
-        }
     }
 
     /// Answers with the guest's tasks if it can be entered, and otherwise with the host's waits alone.
     pub(crate) fn ask(&mut self, question: Question) {
-        let run = self.run.clone();
+        if matches!(self.state, State::Free(Callee::Idle(_))) {
+            self.recorder.glance_began();
+            self.begin(Cue::Glance, Some(question));
+        } else {
+            self.answer(question, &Snapshot::default());
+        }
+    }
+
+    fn begin(&mut self, cue: Cue, question: Option<Question>) {
         self.state = match std::mem::replace(&mut self.state, State::Gone) {
-            State::Idle(mut instance) => State::Busy(Box::pin(async move {
-                let snapshot = instance.inspect(false).await?;
-                answer(question, &run, &snapshot);
-                Ok(instance)
-            })),
-            other => {
-                answer(question, &run, &Snapshot::default());
-                other
-            }
+            State::Free(callee) => State::Busy(Box::pin(callee.call(cue)), question),
+            other => other,
         };
+    }
+
+    fn answer(&self, question: Question, snapshot: &Snapshot) {
+        let run = self.run.lock();
+        // The asker may have given up.
+        let _ = question.send(run.wait_graph(snapshot).masked(&|text| run.mask(text)));
     }
 }
 
-async fn play(mut instance: Box<Instance>, turn: Turn, run: SharedRun) -> Result<Box<Instance>, Death> {
-    let progress = match turn {
-        Turn::Start => instance.start().await?,
-        Turn::Deliver(events) => instance.deliver(events).await?,
-        Turn::Inspect => {
-            let snapshot = instance.inspect(true).await?;
-            run.lock().guest_inspected(snapshot);
-            return Ok(instance);
-        }
-    };
-    run.lock().guest_returned(progress);
-    Ok(instance)
-}
+struct Taping(Recorder);
 
-fn answer(question: Question, run: &SharedRun, snapshot: &Snapshot) {
-    let run = run.lock();
-    // The asker may have given up.
-    let _ = question.send(run.wait_graph(snapshot).masked(&|text| run.mask(text)));
+impl Tape for Taping {
+    fn play(&mut self, _: &str) -> Result<Option<Vec<u8>>, String> {
+        Ok(None)
+    }
+
+    fn record(&mut self, call: &str, answer: Vec<u8>) {
+        self.0.wasi_answered(call, answer);
+    }
 }

@@ -39,10 +39,7 @@ impl Job {
             source_uri: url::Url::from_directory_path(source_root).ok().map(String::from),
             ..settings
         };
-        let sources = match options.binary {
-            Some(_) => Sources::Project(project.root_directory().to_owned()),
-            None => Sources::Workspace(source_root.to_owned()),
-        };
+        let sources = Sources::of(project, source_root);
         Self { settings, grants, sources, report_dir: options.report_dir.clone(), ..Self::default() }
     }
 }

@@ -1,13 +1,15 @@
-//! Drives a run between its sandbox and its engine.
+//! Drives a run between its sandbox and its engine, or a recording in the engine's place.
 //!
 //! The run decides everything. This crate carries out its commands, tells it what happens, and shows its reports.
 
+mod call;
 mod control;
 mod driver;
 mod guest;
 mod job;
 mod logs;
 mod outcome;
+mod replay;
 mod report_files;
 mod sources;
 mod timers;
@@ -16,13 +18,15 @@ use std::sync::Arc;
 
 use wardian_engine::{Callbacks, Link};
 use wardian_errands::Errands;
+use wardian_proto::LogSeverity;
 use wardian_run::Run;
-use wardian_sandbox::{Program, SharedRun};
+use wardian_sandbox::{Program, SharedRun, TAPE_VERSION, Terms};
 
 pub use control::{Control, Inspector};
 pub use job::Job;
 pub use logs::log_request;
 pub use outcome::Outcome;
+pub use replay::{Likeness, Replay, replay};
 pub use report_files::remove_report_files;
 pub use sources::Sources;
 
@@ -40,12 +44,18 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
-    let (limits, grants) = (settings.limits, Arc::new(grants));
-    let deputy = deputy.unwrap_or_else(|| grants.clone());
+    let (cancellation, recorder) = (control.cancellation.clone(), control.recorder.clone());
+    recorder.begin(&settings, TAPE_VERSION);
+    let deputy = deputy.unwrap_or_else(|| Arc::new(grants.clone()));
     let errands = (!unknown_errands).then(|| Errands::new(deputy.clone(), &settings));
-    let run = SharedRun::new(Run::with_deputy(settings, deputy));
-    let cancellation = control.cancellation.clone();
-    let guest = Guest::new(program.clone(), run.clone(), limits);
-    let (verdict, logs) = Driver::new(run.clone(), guest, link, errands, inbox, control).drive().await;
+    let terms = Terms { grants, limits: settings.limits, tape: None };
+    let run = SharedRun::new(Run::with_deputy(settings, recorder.watch(deputy)));
+    let guest = Guest::new(program.clone(), run.clone(), terms, recorder.clone());
+    let (verdict, mut logs) = Driver::new(run.clone(), guest, link, errands, inbox, control).drive().await;
+    match recorder.outcome() {
+        Some(Ok(news)) => logs.push(log_request(LogSeverity::Info, &news)),
+        Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
+        None => {}
+    }
     outcome::conclude(verdict, run, sources, files, logs, &cancellation).await
 }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use wardian_grants::Denial;
 use wardian_proto::{LogRequest, LogSeverity};
 use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
-use wardian_run::{Conclusion, Verdict};
+use wardian_run::{Conclusion, Run, Verdict};
 use wardian_sandbox::SharedRun;
 
 use crate::Sources;
@@ -67,9 +67,7 @@ fn present(
 ) -> (Outcome, Vec<LogRequest>) {
     let run = run.lock();
     let mask = |text: &str| run.mask(text);
-    let seen = RefCell::new(HashMap::new());
-    let source = |file: &str| seen.borrow_mut().entry(file.to_owned()).or_insert_with(|| sources.read(file)).clone();
-    let render = |style, report| Renderer::new(style).sources(&source).mask(&mask).render(report);
+    let render = renderer(&run, sources);
 
     let message = |report| {
         let Report { severity, urn, .. }: &Report = report;
@@ -85,7 +83,6 @@ fn present(
     let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
 
     let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
-    let shown = verdict.reports.iter().zip(&rendered).filter(|(report, _)| report.severity != Severity::Note);
     let outcome = Outcome {
         succeeded: verdict.succeeded,
         reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
@@ -96,7 +93,7 @@ fn present(
             .map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant })
             .collect(),
         conclusion: verdict.conclusion,
-        text: shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n"),
+        text: without_notes(&verdict.reports, &rendered),
         rendered,
         engine_told: false,
     };
@@ -104,4 +101,20 @@ fn present(
         messages.push(log_request(LogSeverity::Warning, &problem));
     }
     (outcome, messages)
+}
+
+/// Renders a run's reports masked, and reads each source file once.
+pub(crate) fn renderer(run: &Run, sources: &Sources) -> impl Fn(Style, &Report) -> String {
+    let seen = RefCell::new(HashMap::new());
+    move |style, report| {
+        let source =
+            |file: &str| seen.borrow_mut().entry(file.to_owned()).or_insert_with(|| sources.read(file)).clone();
+        Renderer::new(style).sources(&source).mask(&|text| run.mask(text)).render(report)
+    }
+}
+
+/// The errors and warnings among rendered reports, as one text.
+pub(crate) fn without_notes(reports: &[Report], rendered: &[String]) -> String {
+    let shown = reports.iter().zip(rendered).filter(|(report, _)| report.severity != Severity::Note);
+    shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n")
 }

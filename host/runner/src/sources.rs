@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
+use wardian_project::Project;
 
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -26,6 +27,14 @@ pub enum Sources {
 }
 
 impl Sources {
+    /// Those of a project that was built in `source_root`.
+    pub fn of(project: &Project, source_root: &Path) -> Self {
+        match project.options().binary {
+            Some(_) => Sources::Project(project.root_directory().to_owned()),
+            None => Sources::Workspace(source_root.to_owned()),
+        }
+    }
+
     pub(crate) fn root(&self) -> Option<&Path> {
         match self {
             Sources::None => None,

@@ -1,0 +1,185 @@
+//! The host's own types, to and from their stored forms.
+
+use std::path::Path;
+
+use wardian_grants::{Ask, Denial, Grant, Limit, Limits};
+use wardian_report::{Severity, Site};
+use wardian_run::errand::{Done, Errand, Undone};
+use wardian_run::{Command, Death, Frame, Settings, Verdict};
+
+use crate::calls;
+use crate::format::{self, Deed, ErrandResult, Header, HttpHeader};
+
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
+    // Every field is named, so that a new one cannot be left out by oversight. Only a stack's run is recorded, which
+    // has no assignment, and a replay has its sources in a place of its own.
+    let Settings {
+        organization,
+        project,
+        stack,
+        preview,
+        config,
+        secret_keys,
+        unknown_keys,
+        root_directory,
+        program_directory,
+        environment,
+        limits,
+        allow_incomplete,
+        callback_target,
+        callback_prefix,
+        source_uri,
+        source_root: _,
+        assignment: _,
+    } = settings;
+    Header {
+        release: RELEASE.into(),
+        tape_version,
+        organization,
+        project,
+        stack,
+        preview,
+        config,
+        secret_keys: secret_keys.into_iter().collect(),
+        unknown_keys: unknown_keys.into_iter().collect(),
+        root_directory,
+        program_directory,
+        environment,
+        limits: Limit::ALL.iter().map(|limit| (limit.key().to_owned(), limits.get(*limit))).collect(),
+        allow_incomplete,
+        callback_target,
+        callback_prefix,
+        source_uri,
+    }
+}
+
+pub fn load_settings(header: &Header) -> Settings {
+    let (header, mut limits) = (header.clone(), Limits::default());
+    for (limit, amount) in header.limits.iter().filter_map(|(key, amount)| Some((Limit::from_key(key)?, *amount))) {
+        limits.set(limit, limit.ceiling().map_or(amount, |ceiling| ceiling.min(amount)));
+    }
+    Settings {
+        organization: header.organization,
+        project: header.project,
+        stack: header.stack,
+        preview: header.preview,
+        config: header.config,
+        secret_keys: header.secret_keys.into_iter().collect(),
+        unknown_keys: header.unknown_keys.into_iter().collect(),
+        root_directory: header.root_directory,
+        program_directory: header.program_directory,
+        environment: header.environment,
+        limits,
+        allow_incomplete: header.allow_incomplete,
+        callback_target: header.callback_target,
+        callback_prefix: header.callback_prefix,
+        source_uri: header.source_uri,
+        ..Settings::default()
+    }
+}
+
+/// What a command does to the world, and its number. Logs are left out, so that a replay may print more.
+pub fn store_command(command: &Command) -> Option<(u64, Deed)> {
+    Some(match command {
+        Command::Engine(ticket, request) => (ticket.0, Deed::Request(calls::store_request(request))),
+        Command::Errand(ticket, errand) => (ticket.0, store_errand(errand.clone())),
+        Command::StartTimer(timer, delay) => {
+            (timer.0.into(), Deed::Timer(delay.as_nanos().try_into().unwrap_or(u64::MAX)))
+        }
+        Command::Answer(call, answer) => (call.0.into(), answer.clone().map_or_else(Deed::Error, Deed::Answer)),
+        Command::Log(_) | Command::CancelTimer(_) | Command::Finish(_) => return None,
+    })
+}
+
+fn store_errand(errand: Errand) -> Deed {
+    match errand {
+        Errand::Http { method, url, headers, body } => {
+            Deed::Http(format::Http { method, url: url.into(), headers: store_headers(headers), body })
+        }
+        Errand::Command { program, arguments } => Deed::Command(format::Command { program, arguments }),
+    }
+}
+
+fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
+    headers.into_iter().map(|(name, value)| HttpHeader { name, value }).collect()
+}
+
+pub fn store_result(result: Result<Done, Undone>) -> ErrandResult {
+    match result {
+        Ok(Done::Response { status, headers, body }) => {
+            let (status, headers) = (status.into(), store_headers(headers));
+            ErrandResult::Response(format::HttpResponse { status, headers, body })
+        }
+        Ok(Done::Exited { status, stdout, stderr }) => ErrandResult::Exited(format::Exit { status, stdout, stderr }),
+        Ok(Done::Unknown) => ErrandResult::Unknown(()),
+        Err(Undone::Failed(message)) => ErrandResult::Failed(message),
+        Err(Undone::Denied(denial)) => ErrandResult::Denied(store_denial(denial)),
+        Err(Undone::TooLarge) => ErrandResult::TooLarge(()),
+    }
+}
+
+pub fn load_result(result: ErrandResult) -> Option<Result<Done, Undone>> {
+    Some(match result {
+        ErrandResult::Response(format::HttpResponse { status, headers, body }) => {
+            let headers = headers.into_iter().map(|header| (header.name, header.value)).collect();
+            Ok(Done::Response { status: status.try_into().ok()?, headers, body })
+        }
+        ErrandResult::Exited(format::Exit { status, stdout, stderr }) => Ok(Done::Exited { status, stdout, stderr }),
+        ErrandResult::Unknown(()) => Ok(Done::Unknown),
+        ErrandResult::Failed(message) => Err(Undone::Failed(message)),
+        ErrandResult::Denied(denial) => Err(Undone::Denied(load_denial(denial)?)),
+        ErrandResult::TooLarge(()) => Err(Undone::TooLarge),
+    })
+}
+
+/// The kind and the subject of a [`format::Check`].
+pub fn store_ask(ask: &Ask) -> (String, String) {
+    match ask {
+        Ask::Path(path) => ("path".into(), path.clone()),
+        Ask::Location(location) => ("location".into(), location.clone()),
+        Ask::Named(grant, entry) => (grant.key().into(), entry.clone()),
+    }
+}
+
+pub fn store_denial(Denial { what, grant, entry }: Denial) -> format::Denial {
+    format::Denial { what, grant: grant.key().into(), entry }
+}
+
+pub fn load_denial(format::Denial { what, grant, entry }: format::Denial) -> Option<Denial> {
+    Some(Denial { what, grant: Grant::from_key(&grant)?, entry })
+}
+
+/// The death, if it is the one whose moment depends on the machine's speed.
+pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
+    let Death::Limit { message, help, backtrace } = death else { return None };
+    let relative = |file: &str| {
+        let relative = settings.source_root.as_ref().and_then(|root| Path::new(file).strip_prefix(root).ok());
+        relative.map_or_else(|| file.to_owned(), |relative| relative.display().to_string())
+    };
+    let frame = |Frame { function, site }: &Frame| {
+        let (line, column) = site.as_ref().map_or((0, 0), |site| (site.line, site.column));
+        format::Frame { function: function.clone(), file: site.as_ref().map(|site| relative(&site.file)), line, column }
+    };
+    (*message == settings.limits.passed(Limit::Cpu).message).then(|| format::Stop {
+        message: message.clone(),
+        help: help.clone(),
+        backtrace: backtrace.iter().map(frame).collect(),
+    })
+}
+
+pub fn load_stop(format::Stop { message, help, backtrace }: format::Stop) -> Death {
+    let frame = |format::Frame { function, file, line, column }| Frame {
+        function,
+        site: file.map(|file| Site { file, line, column }),
+    };
+    Death::Limit { message, help, backtrace: backtrace.into_iter().map(frame).collect() }
+}
+
+pub fn store_verdict(verdict: &Verdict) -> format::End {
+    let errors = verdict.reports.iter().filter(|report| report.severity == Severity::Error);
+    let mut errors: Vec<_> = errors.map(|report| report.code.name().to_owned()).collect();
+    errors.sort();
+    format::End { succeeded: verdict.succeeded, errors }
+}

@@ -1,0 +1,298 @@
+//! A recording as it is stored: [`MAGIC`], the version and a line feed, then a [`Header`] and any number of [`Entry`]s,
+//! each a protobuf message after its length.
+//!
+//! Every release must read what an earlier one wrote. So these types hold none of the host's own, and no field here
+//! changes its number or its meaning. A change that an older reader must not pass over raises [`VERSION`].
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use prost::{Message, Oneof};
+
+pub const MAGIC: &str = "wardian recording ";
+pub const VERSION: u32 = 1;
+
+/// What the run knew before it started.
+#[derive(Clone, Message)]
+pub struct Header {
+    /// The release that wrote it.
+    #[prost(string, tag = "1")]
+    pub release: String,
+    /// The version of the texts and answers in [`Wasi`], which are the sandbox's.
+    #[prost(uint32, tag = "2")]
+    pub tape_version: u32,
+    #[prost(string, tag = "3")]
+    pub organization: String,
+    #[prost(string, tag = "4")]
+    pub project: String,
+    #[prost(string, tag = "5")]
+    pub stack: String,
+    #[prost(bool, tag = "6")]
+    pub preview: bool,
+    #[prost(btree_map = "string, string", tag = "7")]
+    pub config: BTreeMap<String, String>,
+    #[prost(string, repeated, tag = "8")]
+    pub secret_keys: Vec<String>,
+    #[prost(bool, tag = "9")]
+    pub allow_incomplete: bool,
+    #[prost(string, tag = "10")]
+    pub callback_target: String,
+    #[prost(string, tag = "11")]
+    pub callback_prefix: String,
+    #[prost(string, optional, tag = "12")]
+    pub source_uri: Option<String>,
+    #[prost(string, tag = "13")]
+    pub root_directory: String,
+    #[prost(string, tag = "14")]
+    pub program_directory: String,
+    #[prost(btree_map = "string, string", tag = "15")]
+    pub environment: BTreeMap<String, String>,
+    /// By their keys in the runtime option `limits`, in bytes, milliseconds or pieces.
+    #[prost(btree_map = "string, uint64", tag = "16")]
+    pub limits: BTreeMap<String, u64>,
+    #[prost(string, repeated, tag = "17")]
+    pub unknown_keys: Vec<String>,
+}
+
+#[derive(Clone, Message)]
+pub struct Entry {
+    /// How often the guest had reached its run in the turn that was under way.
+    #[prost(uint64, tag = "1")]
+    pub step: u64,
+    #[prost(oneof = "Event", tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16")]
+    pub event: Option<Event>,
+}
+
+#[derive(Clone, Oneof)]
+pub enum Event {
+    /// The guest was given the run's next turn.
+    #[prost(message, tag = "2")]
+    TurnBegan(()),
+    /// The guest was asked for its tasks, for `wardian status`.
+    #[prost(message, tag = "3")]
+    GlanceBegan(()),
+    #[prost(message, tag = "4")]
+    TurnEnded(()),
+    /// A limit on time ended the turn, at a point that the guest would not come to again by itself.
+    #[prost(message, tag = "5")]
+    TurnStopped(Stop),
+    #[prost(message, tag = "6")]
+    Sent(Sent),
+    #[prost(message, tag = "7")]
+    Replied(Reply),
+    #[prost(message, tag = "8")]
+    Called(Call),
+    /// The timer with this number.
+    #[prost(uint32, tag = "9")]
+    Fired(u32),
+    #[prost(message, tag = "10")]
+    Cancelled(()),
+    #[prost(message, tag = "11")]
+    OutOfTime(()),
+    #[prost(message, tag = "12")]
+    Checked(Check),
+    #[prost(message, tag = "13")]
+    Wasi(Wasi),
+    #[prost(message, tag = "14")]
+    Ended(End),
+    /// The run went on, but the recording does not.
+    #[prost(message, tag = "15")]
+    Cut(()),
+    #[prost(message, tag = "16")]
+    ErrandEnded(ErrandEnd),
+}
+
+#[derive(Clone, Message)]
+pub struct Stop {
+    #[prost(string, tag = "1")]
+    pub message: String,
+    #[prost(string, tag = "2")]
+    pub help: String,
+    #[prost(message, repeated, tag = "3")]
+    pub backtrace: Vec<Frame>,
+}
+
+#[derive(Clone, Message)]
+pub struct Frame {
+    #[prost(string, tag = "1")]
+    pub function: String,
+    #[prost(string, optional, tag = "2")]
+    pub file: Option<String>,
+    #[prost(uint32, tag = "3")]
+    pub line: u32,
+    #[prost(uint32, tag = "4")]
+    pub column: u32,
+}
+
+/// Something that the run did to the world.
+#[derive(Clone, Message)]
+pub struct Sent {
+    /// By which later entries refer to it. Timers and answers each count apart from the rest.
+    #[prost(uint64, tag = "1")]
+    pub number: u64,
+    #[prost(oneof = "Deed", tags = "2, 3, 4, 5, 6, 7")]
+    pub deed: Option<Deed>,
+}
+
+#[derive(Clone, Oneof)]
+pub enum Deed {
+    #[prost(message, tag = "2")]
+    Request(Request),
+    #[prost(message, tag = "3")]
+    Http(Http),
+    #[prost(message, tag = "4")]
+    Command(Command),
+    /// In nanoseconds.
+    #[prost(uint64, tag = "5")]
+    Timer(u64),
+    /// A callback's response, in Pulumi's protocol.
+    #[prost(bytes = "bytes", tag = "6")]
+    Answer(Bytes),
+    /// A callback's error.
+    #[prost(string, tag = "7")]
+    Error(String),
+}
+
+/// A call in Pulumi's protocol.
+#[derive(Clone, Message)]
+pub struct Request {
+    #[prost(string, tag = "1")]
+    pub method: String,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub message: Bytes,
+}
+
+#[derive(Clone, Message)]
+pub struct Reply {
+    #[prost(uint64, tag = "1")]
+    pub number: u64,
+    /// In Pulumi's protocol.
+    #[prost(bytes = "bytes", tag = "2")]
+    pub response: Bytes,
+    #[prost(string, optional, tag = "3")]
+    pub error: Option<String>,
+    /// The error's gRPC status. There is none if the connection was lost.
+    #[prost(int32, optional, tag = "4")]
+    pub status: Option<i32>,
+}
+
+/// The engine invoked a callback. These are numbered from 0, in their order.
+#[derive(Clone, Message)]
+pub struct Call {
+    #[prost(string, tag = "1")]
+    pub token: String,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub request: Bytes,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct HttpHeader {
+    #[prost(string, tag = "1")]
+    pub name: String,
+    #[prost(string, tag = "2")]
+    pub value: String,
+}
+
+#[derive(Clone, Message)]
+pub struct Http {
+    #[prost(string, tag = "1")]
+    pub method: String,
+    #[prost(string, tag = "2")]
+    pub url: String,
+    #[prost(message, repeated, tag = "3")]
+    pub headers: Vec<HttpHeader>,
+    #[prost(bytes = "vec", tag = "4")]
+    pub body: Vec<u8>,
+}
+
+#[derive(Clone, Message)]
+pub struct Command {
+    #[prost(string, tag = "1")]
+    pub program: String,
+    #[prost(string, repeated, tag = "2")]
+    pub arguments: Vec<String>,
+}
+
+#[derive(Clone, Message)]
+pub struct ErrandEnd {
+    #[prost(uint64, tag = "1")]
+    pub number: u64,
+    #[prost(oneof = "ErrandResult", tags = "2, 3, 4, 5, 6, 7")]
+    pub result: Option<ErrandResult>,
+}
+
+#[derive(Clone, Oneof)]
+pub enum ErrandResult {
+    #[prost(message, tag = "2")]
+    Response(HttpResponse),
+    #[prost(message, tag = "3")]
+    Exited(Exit),
+    #[prost(message, tag = "4")]
+    Unknown(()),
+    #[prost(string, tag = "5")]
+    Failed(String),
+    #[prost(message, tag = "6")]
+    Denied(Denial),
+    #[prost(message, tag = "7")]
+    TooLarge(()),
+}
+
+#[derive(Clone, Message)]
+pub struct HttpResponse {
+    #[prost(uint32, tag = "1")]
+    pub status: u32,
+    #[prost(message, repeated, tag = "2")]
+    pub headers: Vec<HttpHeader>,
+    #[prost(bytes = "vec", tag = "3")]
+    pub body: Vec<u8>,
+}
+
+#[derive(Clone, Message)]
+pub struct Exit {
+    #[prost(int32, optional, tag = "1")]
+    pub status: Option<i32>,
+    #[prost(bytes = "vec", tag = "2")]
+    pub stdout: Vec<u8>,
+    #[prost(bytes = "vec", tag = "3")]
+    pub stderr: Vec<u8>,
+}
+
+/// A verdict of the check on what the guest asks for.
+#[derive(Clone, Message)]
+pub struct Check {
+    /// `path`, `location`, or the key of a grant.
+    #[prost(string, tag = "1")]
+    pub kind: String,
+    #[prost(string, tag = "2")]
+    pub subject: String,
+    #[prost(message, optional, tag = "3")]
+    pub denial: Option<Denial>,
+}
+
+#[derive(Clone, Message)]
+pub struct Denial {
+    #[prost(string, tag = "1")]
+    pub what: String,
+    /// Its key in the runtime option `grants`.
+    #[prost(string, tag = "2")]
+    pub grant: String,
+    #[prost(string, tag = "3")]
+    pub entry: String,
+}
+
+#[derive(Clone, Message)]
+pub struct Wasi {
+    #[prost(string, tag = "1")]
+    pub call: String,
+    #[prost(bytes = "vec", tag = "2")]
+    pub answer: Vec<u8>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct End {
+    #[prost(bool, tag = "1")]
+    pub succeeded: bool,
+    /// The codes of its errors, sorted.
+    #[prost(string, repeated, tag = "2")]
+    pub errors: Vec<String>,
+}

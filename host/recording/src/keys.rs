@@ -1,0 +1,87 @@
+//! Who can open a recording.
+
+use age::secrecy::SecretString;
+use age::{Identity, IdentityFile, Recipient, pq, scrypt, x25519};
+
+/// Takes 4 GiB to try. age's own bound depends on how busy the machine is, and would refuse a faster one's recording.
+const MAX_WORK_FACTOR: u8 = 22;
+
+pub const PASSPHRASE_VARIABLE: &str = "WARDIAN_RECORD_PASSPHRASE";
+
+/// The passphrase in this process's environment.
+pub fn passphrase() -> Option<String> {
+    std::env::var(PASSPHRASE_VARIABLE).ok().filter(|passphrase| !passphrase.is_empty())
+}
+
+/// What a recording is encrypted to.
+pub struct Lock(pub(crate) Vec<Box<dyn Recipient + Send + Sync>>);
+
+/// What to try on a recording.
+#[derive(Default)]
+pub struct Keys(pub(crate) Vec<Box<dyn Identity + Send + Sync>>);
+
+/// No error quotes a key, since it may be a secret one in the wrong place.
+#[derive(Debug, thiserror::Error)]
+pub enum KeyError {
+    #[error(
+        "a recording holds secrets, and needs a key; list age public keys in the runtime option `record.recipients`, \
+         or set {PASSPHRASE_VARIABLE}"
+    )]
+    Missing,
+    #[error("a recording has either recipients or a passphrase; remove the recipients, or unset {PASSPHRASE_VARIABLE}")]
+    Both,
+    #[error(
+        "recipient {0} of the recording is not an age public key; give the `age1...` line that `age-keygen -y` prints"
+    )]
+    Recipient(usize),
+    #[error("some recipients of the recording are post-quantum keys and some are not; use one kind")]
+    Mixed,
+    #[error("it is not a file of age secret keys; give the one that `age-keygen` wrote")]
+    Identities,
+}
+
+impl Lock {
+    /// Takes either age public keys or a passphrase.
+    pub fn new(recipients: &[String], passphrase: Option<String>) -> Result<Self, KeyError> {
+        match (recipients, passphrase) {
+            ([], None) => Err(KeyError::Missing),
+            ([], Some(passphrase)) => Ok(Self(vec![Box::new(scrypt::Recipient::new(passphrase.into()))])),
+            (_, Some(_)) => Err(KeyError::Both),
+            (_, None) => {
+                let parse =
+                    |(number, text): (usize, &String)| recipient(text.trim()).ok_or(KeyError::Recipient(number));
+                let (recipients, kinds): (_, Vec<_>) = (1..).zip(recipients).map(parse).collect::<Result<_, _>>()?;
+                if kinds.contains(&true) && kinds.contains(&false) {
+                    Err(KeyError::Mixed)
+                } else {
+                    Ok(Self(recipients))
+                }
+            }
+        }
+    }
+}
+
+/// A public key, and whether it is post-quantum.
+#[expect(deprecated, reason = "X25519 keys are the ones that most people have")]
+fn recipient(text: &str) -> Option<(Box<dyn Recipient + Send + Sync>, bool)> {
+    match text.parse::<pq::Recipient>() {
+        Ok(key) => Some((Box::new(key), true)),
+        Err(_) => Some((Box::new(text.parse::<x25519::Recipient>().ok()?), false)),
+    }
+}
+
+impl Keys {
+    /// Adds the keys in an identity file of age's.
+    pub fn add_identities(&mut self, file: &[u8]) -> Result<(), KeyError> {
+        let file = IdentityFile::from_buffer(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file));
+        let identities = file.ok().and_then(|file| file.into_identities().ok()).filter(|found| !found.is_empty());
+        self.0.extend(identities.ok_or(KeyError::Identities)?);
+        Ok(())
+    }
+
+    pub fn add_passphrase(&mut self, passphrase: String) {
+        let mut identity = scrypt::Identity::new(SecretString::from(passphrase));
+        identity.set_max_work_factor(MAX_WORK_FACTOR);
+        self.0.push(Box::new(identity));
+    }
+}

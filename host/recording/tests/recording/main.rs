@@ -1,0 +1,119 @@
+//! The stored form of recordings. `tests/replay` has real programs and engines.
+
+mod story;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use age::secrecy::ExposeSecret;
+use wardian_recording::{KeyError, Keys, Lock, ParseError, Recorder, Recording, Replayed, Sink};
+
+fn fixtures() -> PathBuf {
+    Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("tests/fixtures")
+}
+
+struct Plain(File);
+
+impl Write for Plain {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+impl Sink for Plain {
+    fn close(self: Box<Self>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn recorded(max_size: u64) -> Vec<u8> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    story::record(&Recorder::new(Plain(file.reopen().unwrap()), "plain".into(), max_size));
+    fs::read(file).unwrap()
+}
+
+#[track_caller]
+fn assert_tells_the_story(recording: Recording) {
+    let (settings, expected) = (recording.settings(), story::settings());
+    assert_eq!((settings.stack, settings.environment), (expected.stack, expected.environment));
+    assert_eq!(settings.limits.cpu, expected.limits.cpu);
+    let (verdict, log) = match story::replay(recording) {
+        (Replayed::Same(verdict), log) => (verdict, log),
+        (Replayed::Different(reports), _) => panic!("{reports:#?}"),
+        (Replayed::SameUntilCut, _) => panic!("the recording is cut"),
+    };
+    for words in ["it is noon, and [secret]", "planted", "fog", "201", "spores", "[7]", "wet", "`burn`", "old-fern"] {
+        assert!(log.contains(words), "{words:?} is not in:\n{log}");
+    }
+    assert!(verdict.reports.iter().any(|report| report.title.contains("5 s of CPU time")), "{verdict:#?}");
+}
+
+/// A fixture is never written again, since users hold recordings like it.
+#[test]
+fn a_recording_of_every_version_replays() {
+    let fresh = recorded(u64::MAX);
+    let first_line = String::from_utf8_lossy(&fresh).lines().next().unwrap().replace(' ', "-");
+    if let Ok(mut file) = File::create_new(fixtures().join(first_line)) {
+        file.write_all(&fresh).unwrap();
+        panic!("this version had no fixture; commit the new one");
+    }
+    for file in fs::read_dir(fixtures()).unwrap() {
+        assert_tells_the_story(Recording::parse(fs::read(file.unwrap().path()).unwrap().into()).unwrap());
+    }
+}
+
+#[test]
+fn a_recording_that_lacks_any_of_its_end_is_refused() {
+    let whole = recorded(u64::MAX);
+    for length in 20..whole.len() {
+        assert_eq!(Recording::parse(whole[..length].to_vec().into()).err(), Some(ParseError::Damaged), "{length}");
+    }
+}
+
+#[test]
+fn a_recording_that_is_full_at_any_point_replays_that_far() {
+    let (_, whole_log) = story::replay(Recording::parse(recorded(u64::MAX).into()).unwrap());
+    let mut logs = Vec::new();
+    for max_size in (0..recorded(u64::MAX).len() as u64 - 100).step_by(25) {
+        let (replayed, log) = story::replay(Recording::parse(recorded(max_size).into()).unwrap());
+        assert!(matches!(replayed, Replayed::SameUntilCut), "{max_size}");
+        logs.push(log);
+    }
+    assert!(logs[0].is_empty() && logs.last() == Some(&whole_log));
+}
+
+#[test]
+fn any_recipient_can_open_a_file_and_files_are_numbered_by_stack() {
+    let folder = tempfile::tempdir().unwrap();
+    let keys = [age::pq::Identity::generate(), age::pq::Identity::generate()];
+    let recipients = keys.each_ref().map(|key| key.to_public().to_string());
+    for name in ["dev-0041-preview.age", "dev-eu-0090-update.age"] {
+        fs::write(folder.path().join(name), "").unwrap();
+    }
+    let lock = Lock::new(&recipients, None).unwrap();
+    story::record(&Recorder::create(folder.path(), &lock, None, &story::settings()).unwrap());
+    for key in keys {
+        let mut keys = Keys::default();
+        keys.add_identities(key.to_string().expose_secret().as_bytes()).unwrap();
+        let file = File::open(folder.path().join("dev-0042-update.age")).unwrap();
+        assert_tells_the_story(Recording::open(file, &keys).unwrap());
+    }
+
+    #[expect(deprecated, reason = "it stands for the key of a user")]
+    let classic = age::x25519::Identity::generate().to_public().to_string();
+    assert!(matches!(Lock::new(&[classic, recipients[0].clone()], None), Err(KeyError::Mixed)));
+    assert!(matches!(Lock::new(&recipients, Some("words".into())), Err(KeyError::Both)));
+}
+
+#[test]
+fn a_failed_write_costs_only_the_recording() {
+    let unwritable = File::open(fixtures()).unwrap();
+    let recorder = Recorder::new(Plain(unwritable), "plain".into(), u64::MAX);
+    story::record(&recorder);
+    assert!(recorder.outcome().unwrap().unwrap_err().contains("could not be written"));
+}

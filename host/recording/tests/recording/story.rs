@@ -1,0 +1,147 @@
+//! A small run with every kind of input in it, driven by hand.
+
+use std::sync::Arc;
+
+use prost::Message;
+use wardian_grants::{Grant, Grants, Limit};
+use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
+use wardian_recording::{Cue, Player, Recorder, Recording, Replayed};
+use wardian_run::contract::*;
+use wardian_run::errand::{Done, Errand};
+use wardian_run::{Command, Death, Run, Settings, Turn};
+
+pub const PASSWORD: &str = "correct-horse";
+
+pub fn settings() -> Settings {
+    let mut settings = Settings {
+        project: "garden".into(),
+        stack: "dev".into(),
+        config: [("garden:password".into(), PASSWORD.into())].into(),
+        secret_keys: ["garden:password".into()].into(),
+        environment: [("SEASON".into(), "spring".into())].into(),
+        callback_prefix: "token".into(),
+        source_uri: Some("file:///garden/".into()),
+        ..Settings::default()
+    };
+    settings.limits.set(Limit::Cpu, 5_000);
+    settings
+}
+
+/// The guest's first turn. It passes `run` to `step` before each call.
+fn start(run: &mut Run, mut step: impl FnMut(&mut Run), clock: &[u8]) {
+    let origin =
+        || Origin { site: Site { file: "src/lib.rs".into(), line: 3, column: 5 }, owner: EntityId(0), call: None };
+    let drafts = [
+        (run.declare_callback(CallbackKind::Hook, "watch".into(), origin()), None),
+        (
+            run.declare_resource(ResourceKind::Custom, "a:b:Fern".into(), "fern".into(), origin()),
+            Some(("size", "tall")),
+        ),
+        (run.declare_query(QueryKind::Invoke, "a:b:weather".into(), origin()), None),
+        (run.declare_query(QueryKind::Host, "http".into(), origin()), Some(("url", "http://seeds.example/"))),
+        (run.declare_query(QueryKind::Host, "command".into(), origin()), Some(("program", "water"))),
+        (run.declare_query(QueryKind::Host, "command".into(), origin()), Some(("program", "burn"))),
+    ];
+    for (draft, input) in drafts {
+        step(run);
+        let inputs = Value::map(input.map(|(key, value)| (key, value.into())));
+        run.submit(draft.unwrap(), inputs.into_nodes(), Value::empty_map().into_nodes()).unwrap();
+    }
+    run.start_timer(3_600_000_000_000, origin()).unwrap();
+    run.log(Severity::Info, &format!("it is {}, and {PASSWORD}", String::from_utf8_lossy(clock)), None).unwrap();
+}
+
+/// Logs each event, and says whether one was a call. The guest then spins until it is stopped.
+fn deliver(run: &mut Run, events: Vec<Event>) -> bool {
+    events.iter().for_each(|event| run.log(Severity::Info, &format!("{event:?}"), None).unwrap());
+    events.iter().any(|event| matches!(event, Event::Call { .. }))
+}
+
+pub fn record(recorder: &Recorder) {
+    let named = [(Grant::Http, vec!["seeds.example".into()]), (Grant::Commands, vec!["water".into()])].into();
+    recorder.begin(&settings(), 1);
+    let run = &mut Run::with_deputy(settings(), recorder.watch(Arc::new(Grants { named, ..Grants::default() })));
+    run.next_turn();
+    recorder.turn_began();
+    recorder.wasi_answered("read the clock", b"noon".into());
+    start(run, |_| recorder.step(), b"noon");
+    recorder.turn_ended(None);
+    run.guest_returned(Progress::Waiting);
+    obey(run, recorder);
+
+    let request = proto::ResourceHookRequest { name: "old-fern".into(), ..Default::default() }.encode_to_vec().into();
+    let token = format!("token.{}", (0..).find(|id| run.describe(EntityId(*id)).unwrap().0 == "hook `watch`").unwrap());
+    recorder.engine_called(&token, &request);
+    run.engine_called(&token, request);
+    let Some(Turn::Deliver(events)) = run.next_turn() else { panic!("the guest has news") };
+    recorder.turn_began();
+    deliver(run, events);
+    let breach = settings().limits.passed(Limit::Cpu);
+    let death = Death::Limit { message: breach.message, help: breach.help, backtrace: Vec::new() };
+    recorder.turn_ended(Some(&death));
+    run.guest_died(death);
+    obey(run, recorder);
+}
+
+/// Carries out each command at once.
+fn obey(run: &mut Run, recorder: &Recorder) {
+    while let Some(command) = run.next_command() {
+        recorder.commanded(&command);
+        match command {
+            Command::Engine(ticket, request) => {
+                let reply = match request {
+                    Request::DeploymentInfo => Ok(Response::DeploymentInfo(proto::DeploymentInfo {
+                        supported_features: (0..12).collect(),
+                        ..Default::default()
+                    })),
+                    Request::Register(it) => Ok(Response::Register(proto::RegisterResourceResponse {
+                        urn: format!("urn:pulumi:dev::garden::{}::{}", it.r#type, it.name),
+                        id: "planted".into(),
+                        ..Default::default()
+                    })),
+                    Request::Invoke(_) => Err(CallError::Refused { code: StatusCode::NotFound, message: "fog".into() }),
+                    _ => Ok(Response::Done),
+                };
+                recorder.engine_replied(ticket, &reply);
+                run.engine_replied(ticket, reply);
+            }
+            Command::Errand(ticket, errand) => {
+                let result = Ok(match errand {
+                    Errand::Http { .. } => {
+                        Done::Response { status: 201, headers: vec![("kind".into(), "spores".into())], body: vec![7] }
+                    }
+                    Errand::Command { .. } => {
+                        Done::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
+                    }
+                });
+                recorder.errand_ended(ticket, &result);
+                run.errand_ended(ticket, result);
+            }
+            Command::StartTimer(timer, _) => {
+                recorder.timer_fired(timer);
+                run.timer_fired(timer);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Gives the replay's end, and its log.
+pub fn replay(recording: Recording) -> (Replayed, String) {
+    let settings = recording.settings();
+    let (mut player, mut run) = Player::new(recording, settings);
+    while let Some(Cue::Turn(turn)) = player.cue(&mut run) {
+        if let Turn::Deliver(events) = turn {
+            if deliver(&mut run, events) {
+                player.catch_up(&mut run);
+                continue;
+            }
+        } else {
+            let clock = player.reel().play("read the clock").unwrap_or_default();
+            start(&mut run, |run| player.step(run), &clock);
+        }
+        player.turn_ending(&mut run);
+        run.guest_returned(Progress::Waiting);
+    }
+    (player.conclude(&mut run), player.take_logs().into_iter().map(|log| log.message + "\n").collect())
+}
