@@ -2,6 +2,14 @@
 
 use std::fmt;
 
+use crate::Source;
+use crate::rust::literal::printable;
+
+/// More than a person reads before trying again.
+const MOST_DIAGNOSTICS: usize = 50;
+/// In characters. A message may quote a name, which may be of any length.
+const LONGEST_MESSAGE: usize = 1000;
+
 /// An error or a warning about a stretch of a file. The message is one line, with no control character in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -26,3 +34,73 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// A stretch of one of a conversion's [`Files`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub file: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// A diagnostic on its way up. One without a span gets that of the nearest expression around it.
+#[derive(Debug, Clone)]
+pub(crate) struct Problem {
+    pub span: Option<Span>,
+    /// There is none if it only follows from a problem that is reported already.
+    pub message: Option<String>,
+    /// Whether it is that something lacks an attribute, which is no error inside `try`.
+    pub is_absence: bool,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Problem>;
+
+impl Problem {
+    pub const REPORTED: Problem = Problem { span: None, message: None, is_absence: false };
+
+    pub fn near(self, span: Span) -> Self {
+        Self { span: self.span.or(Some(span)), ..self }
+    }
+}
+
+impl<T: Into<String>> From<T> for Problem {
+    fn from(message: T) -> Self {
+        Self { span: None, message: Some(message.into()), is_absence: false }
+    }
+}
+
+impl Span {
+    pub fn problem(self, message: impl Into<String>) -> Problem {
+        Problem::from(message).near(self)
+    }
+}
+
+/// Every file that has been read.
+#[derive(Default)]
+pub(crate) struct Files(pub Vec<Source>);
+
+impl Files {
+    /// The first problems, in the order of their files and lines.
+    pub fn diagnostics(&self, problems: Vec<Problem>) -> Vec<Diagnostic> {
+        let mut problems: Vec<_> = problems.into_iter().filter_map(|it| Some((it.span?, it.message?))).collect();
+        problems.sort();
+        problems.dedup();
+        let diagnostic = |(span, message): (Span, String)| {
+            let Source { path, text } = self.0.get(span.file)?;
+            let mut message = printable(&message);
+            if let Some((end, _)) = message.char_indices().nth(LONGEST_MESSAGE) {
+                message.replace_range(end.., "...");
+            }
+            let (start, end) = (position(text, span.start), position(text, span.end));
+            Some(Diagnostic { message, file: printable(path), start, end })
+        };
+        problems.into_iter().take(MOST_DIAGNOSTICS).filter_map(diagnostic).collect()
+    }
+}
+
+fn position(text: &str, byte: usize) -> Position {
+    let byte = text.floor_char_boundary(byte);
+    let before = text[..byte].trim_start_matches('\u{feff}');
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    Position { line: before.matches('\n').count() + 1, column: line.chars().count() + 1, byte }
+}

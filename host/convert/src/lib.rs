@@ -6,7 +6,13 @@
 
 mod converted;
 mod diagnostic;
-//MODS
+mod lower;
+mod packages;
+mod rust;
+mod syntax;
+mod typed;
+
+use lower::Purpose;
 use wardian_codegen::Package;
 
 pub use converted::{CRATES, Converted, UsedPackage};
@@ -46,11 +52,29 @@ pub struct Parameterization {
 }
 
 /// Converts a program into the `src` folder of a project.
-pub fn project(_: &[Source], _: &mut dyn Loader) -> Result<Converted, Vec<Diagnostic>> {
-    Err(Vec::new())
+pub fn project(sources: &[Source], loader: &mut dyn Loader) -> Result<Converted, Vec<Diagnostic>> {
+    convert(sources, loader, Purpose::Project)
 }
 
 /// Converts a program into code to paste. A name that it does not define is taken for a resource of the user's.
-pub fn program(_: &[Source], _: &mut dyn Loader) -> Result<Converted, Vec<Diagnostic>> {
-    Err(Vec::new())
+pub fn program(sources: &[Source], loader: &mut dyn Loader) -> Result<Converted, Vec<Diagnostic>> {
+    convert(sources, loader, Purpose::Pasting)
+}
+
+/// The limits on nesting keep every recursion within this, even unoptimised. Only what is used of it is ever mapped.
+const STACK: usize = 256 << 20;
+
+fn convert(sources: &[Source], loader: &mut dyn Loader, purpose: Purpose) -> Result<Converted, Vec<Diagnostic>> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK);
+        match thread.spawn_scoped(scope, || lower::convert(sources, loader, purpose)) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => {
+                let (message, start) =
+                    (format!("no thread could be started: {error}"), Position { line: 1, column: 1, byte: 0 });
+                let file = sources.first().map(|source| source.path.clone()).unwrap_or_default();
+                Err(vec![Diagnostic { message, file, start, end: start }])
+            }
+        }
+    })
 }

@@ -48,6 +48,11 @@ impl Package {
         self.references.iter().cloned().collect()
     }
 
+    /// Where its plugin is downloaded from.
+    pub fn server(&self) -> Option<&str> {
+        self.header.plugin.server.as_deref()
+    }
+
     /// Whether a plugin of another name serves it.
     pub fn is_parameterized(&self) -> bool {
         self.header.plugin.parameterization.is_some() || self.header.plugin.extension.is_some()

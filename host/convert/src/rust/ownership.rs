@@ -1,0 +1,213 @@
+//! Names each variable, and makes each use of it a borrow, a move or a clone.
+//!
+//! Uses are numbered in the order in which they are written. A use moves its variable if it is the last, runs only
+//! once, and is in another statement than the use before it, whose borrow has therefore ended.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::{Access, Capture, Code, Kind, Variable};
+
+#[derive(Default)]
+struct Resolver {
+    uses: HashMap<Variable, Vec<usize>>,
+    /// The number of the next use.
+    next: usize,
+    /// The nodes around the current one, outermost first, each with the number of its first use.
+    around: Vec<(usize, Surrounding)>,
+    /// A closure that owns a variable binds it again.
+    bindings: HashMap<Variable, Vec<Binding>>,
+    visible: HashMap<String, Vec<Variable>>,
+    /// For each name, the last number that had to be added to it by a `let`.
+    numbers: HashMap<String, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Surrounding {
+    Block,
+    Expression,
+    Repetition,
+}
+
+#[derive(Clone)]
+struct Binding {
+    name: String,
+    is_reference: bool,
+    scope: Range<usize>,
+    depth: usize,
+}
+
+/// Leaves no variable in the tree, and gives the names that they got.
+pub(super) fn resolve(code: &mut Code) -> HashSet<String> {
+    let mut resolver = Resolver::default();
+    used_in(code).into_iter().enumerate().for_each(|(number, it)| resolver.uses.entry(it).or_default().push(number));
+    resolver.node(code);
+    resolver.visible.into_keys().collect()
+}
+
+fn used_in(code: &Code) -> Vec<Variable> {
+    let mut used = Vec::new();
+    code.visit(&mut |code| {
+        if let Kind::Use(variable, _) = &code.kind {
+            used.push(variable.clone());
+        }
+    });
+    used
+}
+
+impl Resolver {
+    fn node(&mut self, code: &mut Code) {
+        if let Kind::Use(variable, access) = code.kind.clone() {
+            *code = Code { notes: std::mem::take(&mut code.notes), ..self.access(&variable, access) };
+            self.next += 1;
+            return;
+        }
+        let surrounding = if code.kind == Kind::Block { Surrounding::Block } else { Surrounding::Expression };
+        self.around.push((self.next, surrounding));
+        match (&code.kind, &mut code.parts[..]) {
+            (Kind::Block, _) => self.block(code),
+            (Kind::Closure(Capture::Moved | Capture::Callback), _) => self.owning(code),
+            (Kind::Closure(Capture::Repeated), [pattern, body]) => self.repeated(pattern, body),
+            (Kind::Closure(_) | Kind::Arm | Kind::Item(_), [pattern, body]) => self.scoped(pattern, body),
+            (Kind::For, [pattern, source, body]) => {
+                self.node(source);
+                self.repeated(pattern, body);
+            }
+            (_, parts) => parts.iter_mut().for_each(|part| self.node(part)),
+        }
+        self.around.pop();
+    }
+
+    fn block(&mut self, block: &mut Code) {
+        let (end, mut bound) = (self.next + used_in(block).len(), Vec::new());
+        for statement in &mut block.parts {
+            if let (Kind::Let(_), [pattern, value]) = (&statement.kind, &mut statement.parts[..]) {
+                self.node(value);
+                bound.extend(self.bind(pattern, self.next..end, true));
+            } else {
+                self.node(statement);
+            }
+        }
+        self.unbind(&bound);
+    }
+
+    fn scoped(&mut self, pattern: &mut Code, body: &mut Code) {
+        let is_signature = matches!(&pattern.kind, Kind::Group(open, _) if open.contains("fn "));
+        let bound = self.bind(pattern, self.next..self.next + used_in(body).len(), is_signature);
+        self.node(body);
+        self.unbind(&bound);
+    }
+
+    fn repeated(&mut self, pattern: &mut Code, body: &mut Code) {
+        self.around.push((self.next, Surrounding::Repetition));
+        self.scoped(pattern, body);
+        self.around.pop();
+    }
+
+    /// A closure that outlives its statement gets a clone of each variable that it cannot have.
+    fn owning(&mut self, closure: &mut Code) {
+        let mut captured = used_in(closure);
+        let (scope, mut seen, mut copies) = (self.next..self.next + captured.len(), HashSet::new(), Vec::new());
+        captured.retain(|variable| self.binding(variable).is_some() && seen.insert(variable.clone()));
+        for variable in &captured {
+            let Some(outer) = self.binding(variable).cloned() else { continue };
+            let name = Code::atom(&outer.name);
+            let copy = match (variable.is_copy, outer.is_reference) {
+                (true, true) => Some(name.clone().prefix("*")),
+                (false, true) => Some(name.clone().method("to_owned", [])),
+                (false, false) if !self.is_movable(variable, &scope) => Some(name.clone().method("clone", [])),
+                _ => None,
+            };
+            copies.extend(copy.map(|copy| copy.assigned(name, None)));
+            let inner = Binding { is_reference: false, scope: scope.clone(), depth: self.around.len(), ..outer };
+            self.bindings.entry(variable.clone()).or_default().push(inner);
+        }
+        match (&closure.kind, &mut closure.parts[..]) {
+            (Kind::Closure(Capture::Callback), [pattern, body]) => self.repeated(pattern, body),
+            (_, [pattern, body]) => self.scoped(pattern, body),
+            _ => {}
+        }
+        for variable in &captured {
+            self.bindings.get_mut(variable).map(Vec::pop);
+        }
+        if captured.is_empty() && closure.kind == Kind::Closure(Capture::Moved) {
+            closure.kind = Kind::Closure(Capture::Once);
+        }
+        *closure = std::mem::replace(closure, Code::gap()).after(copies);
+    }
+
+    fn access(&self, variable: &Variable, access: Access) -> Code {
+        let Some(binding) = self.binding(variable) else { return Code::atom(&variable.name) };
+        let name = Code::atom(&binding.name);
+        match (access, binding.is_reference) {
+            (Access::Borrow, false) => name.prefix("&"),
+            (Access::Compare, true) => name.prefix("*"),
+            (Access::Take, true) if variable.is_copy => name.prefix("*"),
+            (Access::Take, false) if variable.is_copy || self.is_movable(variable, &(self.next..self.next + 1)) => name,
+            (Access::Take, _) => name.method("clone", []),
+            _ => name,
+        }
+    }
+
+    fn binding(&self, variable: &Variable) -> Option<&Binding> {
+        self.bindings.get(variable)?.last()
+    }
+
+    fn uses_in(&self, variable: &Variable, range: &Range<usize>) -> &[usize] {
+        let uses = self.uses.get(variable).map_or(&[][..], Vec::as_slice);
+        let position = |bound: usize| uses.partition_point(|number| *number < bound);
+        uses.get(position(range.start)..position(range.end)).unwrap_or_default()
+    }
+
+    /// Whether the uses in `here` may move a variable.
+    fn is_movable(&self, variable: &Variable, here: &Range<usize>) -> bool {
+        let Some(Binding { scope, depth, .. }) = self.binding(variable) else { return false };
+        let is_apart = |earlier: &usize| {
+            self.around.iter().rfind(|(start, _)| start <= earlier).is_some_and(|it| it.1 == Surrounding::Block)
+        };
+        self.uses_in(variable, &(here.end..scope.end)).is_empty()
+            && self.around.iter().skip(*depth).all(|it| it.1 != Surrounding::Repetition)
+            && self.uses_in(variable, &(scope.start..here.start)).last().is_none_or(is_apart)
+    }
+
+    /// A parameter of a closure may hide what the closure does not use. A declaration hides nothing.
+    fn bind(&mut self, pattern: &mut Code, scope: Range<usize>, is_declaration: bool) -> Vec<Variable> {
+        let mut bound: Vec<Variable> = Vec::new();
+        pattern.visit_mut(&mut |code| {
+            let Kind::Bind(variable) = code.kind.clone() else { return };
+            if self.uses_in(&variable, &scope).is_empty() {
+                code.kind = Kind::Atom(if is_declaration {
+                    format!("_{}", variable.name.trim_start_matches('_'))
+                } else {
+                    "_".into()
+                });
+                return;
+            }
+            let is_in_the_way =
+                |other| is_declaration || bound.contains(other) || !self.uses_in(other, &scope).is_empty();
+            let mut number = self.numbers.get(&variable.name).copied().filter(|_| is_declaration).unwrap_or(1);
+            let mut name = variable.name.clone();
+            while self.visible.get(&name).is_some_and(|others| others.iter().any(is_in_the_way)) {
+                number += 1;
+                name = format!("{}_{number}", variable.name.trim_end_matches('_'));
+            }
+            if is_declaration {
+                self.numbers.insert(variable.name.clone(), number);
+            }
+            code.kind = Kind::Atom(name.clone());
+            self.visible.entry(name.clone()).or_default().push(variable.clone());
+            let binding =
+                Binding { name, is_reference: variable.is_reference, scope: scope.clone(), depth: self.around.len() };
+            self.bindings.entry(variable.clone()).or_default().push(binding);
+            bound.push(variable);
+        });
+        bound
+    }
+
+    fn unbind(&mut self, bound: &[Variable]) {
+        for variable in bound.iter().rev() {
+            let binding = self.bindings.get_mut(variable).and_then(Vec::pop);
+            binding.and_then(|binding| self.visible.get_mut(&binding.name)?.pop());
+        }
+    }
+}
