@@ -39,7 +39,7 @@ fn reads_files_saved_on_windows() {
         folder.write("Pulumi.yaml", bytes);
         let project = Project::find(&folder.root).unwrap();
         assert_eq!(project.options().binary, Some(folder.path("out/app.wasm")));
-        assert_eq!(project.options().limits.memory, Some(1 << 30));
+        assert_eq!(project.options().terms.limits[&wardian_grants::Limit::Memory], 1 << 30);
     }
 }
 
@@ -58,6 +58,16 @@ fn a_plain_package_is_a_project_even_beneath_another_language() {
     assert_eq!(Project::find(folder.path("part/src")).unwrap().root_directory(), folder.path("part"));
     folder.write("Pulumi.yaml", "runtime: nodejs\n");
     assert_eq!(Project::find(folder.path("part/src")).unwrap().root_directory(), folder.path("part"));
+}
+
+#[test]
+fn a_provider_or_a_policy_pack_is_a_project_of_its_own() {
+    for name in ["PulumiPlugin.yaml", "PulumiPolicy.yaml"] {
+        let folder = Folder::with(&[("Pulumi.yaml", "runtime: wasm\n"), ("plugin/src/lib.rs", "")]);
+        folder.write(&format!("plugin/{name}"), WITH_OPTIONS);
+        let project = Project::find(folder.path("plugin/src")).unwrap();
+        assert_eq!(project.options().binary, Some(folder.path("plugin/out/app.wasm")), "{name}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests that need no cargo. Those that do are with the `wardian` command's.
 
+mod blueprint;
 mod find;
 mod link;
 mod manifests;
