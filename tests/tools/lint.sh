@@ -4,9 +4,16 @@
 source "$(dirname "$0")/environment.sh"
 bash tests/tools/setup.sh linters go wasm32-wasip2
 
-programs=(examples/Cargo.toml tests/programs/Cargo.toml tests/packages/untyped/Cargo.toml)
+# Every workspace below the root holds programs, but for the fuzzer's. Two of them need generated crates.
+programs=()
+while IFS= read -r manifest; do
+  case $manifest in
+    tests/fuzz/* | examples/kubernetes/* | examples/pki/*) ;;
+    *) programs+=("$manifest") ;;
+  esac
+done < <(find examples tests -name target -prune -o -name Cargo.toml -exec grep -l '^\[workspace\]' {} + | sort)
 
-for manifest in Cargo.toml "${programs[@]}"; do
+for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
   show cargo fmt --all --check --manifest-path "$manifest"
 done
 # Cargo cannot load these without their generated crates. The tests in tests/packages run clippy on them.
@@ -17,7 +24,13 @@ show go -C tests/tools/pulumi vet ./...
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 bash tests/tools/cargo.sh clippy --locked -p wardian --target wasm32-wasip2 -- -D warnings
+bash tests/tools/cargo.sh clippy --locked --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
+
+# The conformance suite's providers and policy packs have no lock files, since the runner gives them another SDK.
+trap 'rm -f tests/conformance/{policies,providers}/*/Cargo.lock' EXIT
 for manifest in "${programs[@]}"; do
+  lock=--locked
+  if [[ $manifest == tests/conformance/* ]]; then lock=--offline; fi
   CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs \
-    show cargo clippy --locked --manifest-path "$manifest" --workspace --all-targets --target wasm32-wasip2 -- -D warnings
+    show cargo clippy $lock --manifest-path "$manifest" --workspace --all-targets --target wasm32-wasip2 -- -D warnings
 done
