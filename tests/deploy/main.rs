@@ -5,6 +5,7 @@ mod compile_errors;
 mod components;
 mod config;
 mod endings;
+mod errands;
 mod examples;
 mod outputs;
 mod projects;

@@ -1,32 +1,12 @@
-//! A program reaches nothing outside itself, and shares nothing with another run.
-
-use std::io::ErrorKind;
-use std::net::TcpListener;
+//! A program shares nothing with another run.
 
 use futures::future::join_all;
 use serde_json::json;
 use wardian_engine::grpc;
 use wardian_mock::{MockLink, Setup, State};
 use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
-use wardian_tests::{Cli, DEADLINE, Engine, Outcome, Running, Tools, program, to_json};
+use wardian_tests::{Cli, DEADLINE, Outcome, Running, Tools, program, to_json};
 use wardian_value::Value;
-
-use crate::case;
-
-#[test]
-fn a_program_has_no_files_no_environment_and_no_network() {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    listener.set_nonblocking(true).unwrap();
-    let mut stack = case(Engine::Real, "sandbox/reach");
-    let file = stack.folder().join("Pulumi.yaml");
-    stack.config("file", file.to_str()).config("listener", listener.local_addr().unwrap().to_string());
-    stack.up().assert_ok();
-
-    let attempts = ["relative file", "absolute file", "new file", "variable", "any variable", "listener"];
-    assert_eq!(stack.outputs()["reached"], serde_json::Value::from_iter(attempts.map(|attempt| (attempt, false))));
-    assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
-    assert!(!file.with_extension("yaml.copy").exists());
-}
 
 fn request(cli: &Cli, setup: &Setup, monitor_address: String) -> RunRequest {
     let folder = cli.folder().to_str().unwrap().to_owned();

@@ -3,6 +3,7 @@
 mod components;
 mod config;
 mod endings;
+mod errands;
 mod outputs;
 mod sandbox;
 mod shapes;
@@ -23,6 +24,7 @@ async fn main(stack: Stack) -> Result<()> {
         ("components", name) => components::run(&stack, name),
         ("config", name) => config::run(&stack, name),
         ("endings", name) => endings::run(name).await,
+        ("errands", name) => errands::run(&stack, name),
         ("outputs", name) => outputs::run(&stack, name).await,
         ("sandbox", name) => sandbox::run(&stack, name),
         ("shapes", name) => shapes::run(&stack, name),
