@@ -15,7 +15,7 @@ use crate::output::{Absence, Marks, Settled};
 /// A call to one of a provider's functions, or to a resource's method, that needs its arguments.
 ///
 /// A function waits for the resources that its arguments come from. Its result is unknown while one of them is not
-/// created, and is secret if an argument is.
+/// created. The provider says which parts of it are secret.
 #[must_use = "finish it with `.call()`: a call that is declared and dropped fails the run"]
 pub struct Invoke {
     draft: Draft,
