@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::packages::Item;
 use crate::rust::{self, Code};
 use crate::syntax::{Entry, Expression};
-use crate::typed::{Held, Record, Type, Typed};
+use crate::typed::{Constant, Held, Type, Typed};
 
 /// Variables may each hold the one before several times over, which would multiply without end.
 const MOST_SPREAD_FIELDS: usize = 100_000;
@@ -51,8 +51,11 @@ impl<'a> Builder<'a> {
         self.holds_outputs |= value.of.holds_outputs();
         self.owner.enable(&input.of);
         // The engine is given the output's value, so only the compiler has to be told.
-        let value =
-            if input.plain && value.of.is_output() { Code::call("Input::new", [value.pass()]) } else { value.pass() };
+        let value = if input.plain && value.of.holds_outputs() {
+            Code::call("Input::new", [value.pass()])
+        } else {
+            value.pass()
+        };
         let step = Code::new(rust::Kind::Method(self.setters[position].clone()), [value]).noted(notes);
         self.code = std::mem::replace(&mut self.code, Code::gap()).step(step);
     }
@@ -65,7 +68,12 @@ impl Body<'_, '_> {
         let input = &builder.inputs[position];
         if input.constant.is_none() && (!value.is_null() || input.is_needed()) {
             let want = Want::Input(self.conversion.packages.input_type(builder.owner, &input.of));
-            builder.set(position, &self.argument(value, &want)?, &value.notes);
+            let fitted = match self.argument(value, &want) {
+                // What a provider has read is not always what its schema says, and the user still needs the code.
+                Err(_) if self.conversion.purpose == Purpose::Pasting => self.argument(value, &Want::Any)?.untyped(),
+                fitted => fitted?,
+            };
+            builder.set(position, &fitted, &value.notes);
         }
         Ok(())
     }
@@ -117,11 +125,11 @@ impl Body<'_, '_> {
         self.finished(builder)
     }
 
-    /// A struct as an object of a schema, field by field, so that it gets that object's defaults and conversions.
-    pub fn spread(&mut self, object: &Item, mut source: Typed, record: &Record) -> Result<Typed> {
-        let (mut builder, waits) = (Builder::object(object), std::mem::take(&mut source.waits));
-        self.set_fields(&mut builder, source.fields(record))?;
-        Ok(self.finished(builder)?.after(waits))
+    /// A variable as an object of a schema, field by field, so that it gets that object's defaults and conversions.
+    pub fn spread(&mut self, object: &Item, fields: Vec<(String, Typed)>) -> Result<Typed> {
+        let mut builder = Builder::object(object);
+        self.set_fields(&mut builder, fields)?;
+        self.finished(builder)
     }
 
     fn finished(&self, builder: Builder) -> Result<Typed> {
@@ -131,13 +139,21 @@ impl Body<'_, '_> {
 }
 
 impl Typed {
-    pub fn fields(&self, record: &Record) -> Vec<(String, Typed)> {
-        let field = |it: &crate::typed::Field| {
-            (
-                it.name.clone(),
-                Typed::owned(self.code.clone().field(&it.spelling), it.of.clone()).held(Held::Place).named(&it.name),
-            )
+    /// The entries of a variable whose keys are known.
+    pub fn fields(&self) -> Option<Vec<(String, Typed)>> {
+        let field = |name: &String, code, of: &Type| {
+            (name.clone(), Typed::owned(code, of.clone()).held(Held::Place).named(name))
         };
-        record.fields.iter().map(field).collect()
+        let entry = |key: &String| self.code.clone().step(Code::new(rust::Kind::Index, [Code::text(key)]));
+        match (&self.of, &self.constant) {
+            _ if self.held == Held::Owned => None,
+            (Type::Record(record), _) => Some(
+                record.fields.iter().map(|it| field(&it.name, self.code.clone().field(&it.spelling), &it.of)).collect(),
+            ),
+            (Type::Map(_, of), Some(Constant::Keys(keys))) => {
+                Some(keys.iter().map(|key| field(key, entry(key), of)).collect())
+            }
+            _ => None,
+        }
     }
 }

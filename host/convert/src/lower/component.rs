@@ -122,12 +122,11 @@ impl Conversion<'_> {
             parameters.into_iter().flatten().map(|(variable, of)| variable.bind().pair(":", Code::atom(of)));
 
         let mut code = Code::call("Component::new", [Code::text(token), interface.name.place()]);
-        for (Input { field, .. }, _) in &interface.inputs {
+        for (Input { field, is_output }, _) in &interface.inputs {
             if !self.plan.late.contains(&(folder.into(), field.name.clone())) {
-                code = code.method(
-                    "input",
-                    [Code::text(&field.name), interface.arguments.place().field(&field.spelling).prefix("&")],
-                );
+                let value = interface.arguments.place().field(&field.spelling);
+                let value = if field.of.is_copy() && !is_output { value } else { value.prefix("&") };
+                code = code.method("input", [Code::text(&field.name), value]);
             }
         }
         let body = Code::closure(Capture::Once, interface.this.bind(), Code::block(statements));

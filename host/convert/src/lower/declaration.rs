@@ -7,7 +7,7 @@ use super::{Body, Conversion, Interface, Meaning, Want};
 use crate::diagnostic::Result;
 use crate::rust::{Code, Kind, Variable};
 use crate::syntax::{self, Block, LOCAL, Program};
-use crate::typed::{Type, Typed};
+use crate::typed::{Constant, Type, Typed};
 
 /// One variable may be a list of another, and so on without end. The compiler stops at 128 levels.
 const DEEPEST_TYPE: usize = 64;
@@ -40,7 +40,7 @@ impl<'c, 'a> Body<'c, 'a> {
             Ok(order) => order,
             Err(problem) => return self.conversion.pass.errors.push(problem),
         };
-        let mut setters = Vec::new();
+        let (mut setters, mut follows) = (Vec::new(), "");
         for &number in &order.sequence {
             let (block, start) = (&program.blocks[number], self.statements.len());
             let deferred = order.deferred.iter().filter(|it| it.0 == number).map(|it| it.1).collect();
@@ -59,7 +59,7 @@ impl<'c, 'a> Body<'c, 'a> {
                     .into_iter()
                     .map(|(position, variable, of)| (&block.attributes[position].value, variable, of)),
             );
-            self.set_off(start, block);
+            self.set_off(start, block, std::mem::replace(&mut follows, &block.kind));
         }
         self.statements.push(Code::gap());
         for (value, setter, of) in setters {
@@ -71,10 +71,13 @@ impl<'c, 'a> Body<'c, 'a> {
     }
 
     /// Puts a block's comment above its statements, and keeps the empty line before it.
-    fn set_off(&mut self, start: usize, block: &Block) {
+    fn set_off(&mut self, start: usize, block: &Block, follows: &str) {
         let Some(first) = self.statements.get_mut(start) else { return };
         *first = std::mem::replace(first, Code::gap()).noted(&block.notes);
-        if block.is_apart {
+        // A run of settings or of outputs reads as one paragraph.
+        let is_run =
+            matches!(block.kind.as_str(), "config" | "output") && follows == block.kind && self.component.is_none();
+        if block.is_apart && !(is_run && block.notes.is_empty()) {
             self.statements.insert(start, Code::gap());
         }
     }
@@ -121,7 +124,8 @@ impl<'c, 'a> Body<'c, 'a> {
         }
         let variable = value.of.variable(name);
         self.statements.push(value.take().assigned(variable.bind(), is_annotated.then(|| value.of.spelled())));
-        Ok(Typed::variable(&variable, value.of))
+        let keys = value.constant.filter(|it| matches!(it, Constant::Keys(_)));
+        Ok(Typed { constant: keys, ..Typed::variable(&variable, value.of) })
     }
 
     fn output(&mut self, block: &Block) -> Result<()> {

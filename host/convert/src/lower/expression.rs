@@ -106,7 +106,8 @@ pub fn joined(pieces: impl IntoIterator<Item = Typed>) -> Typed {
             Some(text) => last += text,
             None => {
                 texts.push(std::mem::take(&mut last));
-                holes.push(piece.code);
+                let shown = piece.code.split_step().filter(|(_, step)| step.kind == Kind::Method("to_string".into()));
+                holes.push(shown.map_or(piece.code.clone(), |(receiver, _)| receiver));
             }
         }
     }

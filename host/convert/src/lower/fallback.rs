@@ -35,7 +35,12 @@ impl Typed {
             let option = match it.code.split_step() {
                 Some((receiver, step)) if !receiver.is_fallible() && matches!(step.kind, Kind::Need(_)) => receiver,
                 Some((receiver, step)) if !receiver.is_fallible() && step.kind == Kind::Try => {
-                    receiver.method("ok", [])
+                    match receiver.split_step() {
+                        Some((value, at)) if at.kind == Kind::Method("at".into()) => {
+                            value.method("get", at.parts.clone())
+                        }
+                        _ => receiver.method("ok", []),
+                    }
                 }
                 _ => {
                     return Code::call(

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::packages::Item;
 use crate::rust::Code;
 use crate::syntax::Entry;
-use crate::typed::{Constant, Held, Type, Typed};
+use crate::typed::{Constant, Type, Typed};
 
 impl Typed {
     /// For a setter of any type, unchecked.
@@ -47,10 +47,11 @@ impl Body<'_, '_> {
                     value.derive(wanted.clone(), |it| Code::call(listed.path() + "::from_value", [it.take()]))
                 }))
             }
-            (Type::Item(object), Type::Record(record))
-                if wanted.is_object() && given.of == core && given.held != Held::Owned =>
+            (Type::Item(object), _)
+                if wanted.is_object()
+                    && let Some(fields) = given.fields() =>
             {
-                self.spread(object, given, record)
+                Ok(self.spread(object, fields)?.after(given.waits))
             }
             (_, Type::List(inner) | Type::Map(_, inner))
                 if let Some(item) = &item
@@ -107,6 +108,7 @@ fn case(of: &Type, given: &Typed) -> Option<Typed> {
         Constant::Bool(flag) => Scalar::Bool(flag),
         Constant::Number(number) => Scalar::Number(number),
         Constant::Text(text) => Scalar::Text(text),
+        Constant::Keys(_) => return None,
     };
     let (_, name) = listed.cases.iter().zip(naming::cases(&listed.cases)).find(|(case, _)| case.value == value)?;
     Some(Typed::owned(Code::atom(format!("{}::{name}", item.path())), of.clone()))

@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::packages::Item;
 use crate::rust::Code;
 use crate::syntax::{Expression, Form};
-use crate::typed::{Held, Type, Typed};
+use crate::typed::{Type, Typed};
 
 impl Body<'_, '_> {
     pub fn invoke(&mut self, token: &Expression, arguments: &[Expression]) -> Result<Typed> {
@@ -47,10 +47,9 @@ impl Body<'_, '_> {
             }
             [object] if !matches!(object.form, Form::Object(_) | Form::Null) => {
                 let source = self.value(object)?.simple().within(&mut waits);
-                let fields = match &source.of {
-                    Type::Record(record) if source.held != Held::Owned => source.fields(record),
-                    _ => return Err(object.span.problem("write the arguments out here, as `{ name = value }`")),
-                };
+                let fields = source
+                    .fields()
+                    .ok_or_else(|| object.span.problem("write the arguments out here, as `{ name = value }`"))?;
                 self.set_fields(&mut builder, fields).map_err(|problem| problem.near(object.span))?;
             }
             _ => given.iter().try_for_each(|object| self.set_all(&mut builder, object.entries()?))?,

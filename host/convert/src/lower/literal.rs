@@ -4,7 +4,7 @@ use super::{Body, Want};
 use crate::diagnostic::Result;
 use crate::rust::Code;
 use crate::syntax::{Entry, Expression};
-use crate::typed::{Held, Type, Typed, Wait, map_path, unify};
+use crate::typed::{Constant, Held, Type, Typed, Wait, map_path, unify};
 
 /// The longest tuple that is `Clone`.
 const LONGEST_TUPLE: usize = 12;
@@ -25,7 +25,7 @@ impl Body<'_, '_> {
                     || !is_uniform
                     || values.iter().any(|it| it.held != Held::Owned && !it.of.is_copy()) =>
             {
-                (Code::group("list![", codes(&Typed::lend), "]"), Type::opaque(holds_outputs))
+                (Code::group("list![", codes(&Typed::in_macro), "]"), Type::opaque(holds_outputs))
             }
             Want::Any if !is_uniform && values.len() > LONGEST_TUPLE || !is_uniform && values.len() == 1 => {
                 let item = |value: &Typed| Code::call("Input::<Value>::untyped", [value.pass()]);
@@ -79,7 +79,8 @@ impl Body<'_, '_> {
         self.subject = subject;
         let holds_outputs = values.iter().any(|value| value.of.holds_outputs());
         let pairs = keys.iter().zip(&values).zip(entries);
-        let pairs = pairs.map(|((key, value), entry)| key.pass().pair("=>", value.lend().noted(&entry.value.notes)));
+        let pairs =
+            pairs.map(|((key, value), entry)| key.pass().pair("=>", value.in_macro().noted(&entry.value.notes)));
         let object = match &inner {
             Want::Input(_) => Typed::owned(Code::group("map! {", pairs, "}"), Type::opaque(holds_outputs)),
             Want::Any => Typed::owned(
@@ -113,7 +114,9 @@ impl Body<'_, '_> {
                 )
             }
         };
-        Ok(object.after(waits))
+        let keys = entries.iter().map(|entry| entry.name().into());
+        let has_keys = is_fixed && matches!(object.of, Type::Map(..));
+        Ok(Typed { constant: has_keys.then(|| Constant::Keys(keys.collect())), ..object }.after(waits))
     }
 
     /// What is wanted of each item of a list, or else of a map.

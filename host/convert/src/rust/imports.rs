@@ -103,7 +103,10 @@ pub(super) fn resolve(items: &mut Code, module: &str, variables: &HashSet<String
         }
     });
     let imports = groups.iter().filter(|group| !group.is_empty());
-    let imports = imports.map(|group| group.iter().map(|(home, names)| import(home, names)).collect::<String>() + "\n");
+    let imports = imports.map(|group| {
+        let lines: BTreeSet<_> = group.iter().map(|(home, names)| import(home, names)).collect();
+        lines.into_iter().collect::<String>() + "\n"
+    });
     (imports.collect(), paths)
 }
 

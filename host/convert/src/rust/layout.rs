@@ -193,8 +193,11 @@ impl Page {
     fn hangs(&self, start: &str, last: &Code) -> bool {
         let opening = match (&last.kind, &last.parts[..]) {
             (Kind::Closure(capture), [pattern, _]) => opening(*capture, pattern),
-            (Kind::Group(open, close), [_, ..]) if start.is_empty() || *close != ")" => open.clone(),
-            (Kind::Format(name, _), _) if start.is_empty() => (*name).into(),
+            (Kind::Group(open, close), [_, ..]) if start.is_empty() || *close == "}" && open.contains('!') => {
+                open.clone()
+            }
+            (Kind::Chain, _) if start.is_empty() && self.column == self.indent + "Ok(".len() => String::new(),
+            (Kind::Format(name, _), _) if start.is_empty() && flat(last).is_none() => (*name).into(),
             (Kind::Block | Kind::If | Kind::Match, _) if start.is_empty() || last.kind == Kind::Block => "{".into(),
             _ => return false,
         };
@@ -215,7 +218,7 @@ impl Page {
         };
         let stays = steps.iter().all(|step| step.notes.is_empty())
             && starts.last().is_none_or(|last| {
-                starts.len() == 1 && self.column < WIDTH * 3 / 4 || !is_tall && ends_in_a_body(*last)
+                !is_tall && (starts.len() == 1 && self.column < WIDTH * 3 / 4 || ends_in_a_body(*last))
             });
         let write = |page: &mut Self| {
             for (index, step) in steps.iter().enumerate() {

@@ -13,7 +13,7 @@ const LONGEST_TRAVERSAL: usize = 32;
 /// What a splat calls each item. No identifier is spelled so.
 const ITEM: &str = "*item";
 
-impl Parser {
+impl Parser<'_> {
     pub(super) fn expression(&self, expression: &hcl::Expression, around: Span) -> Result<Expression> {
         let span = self.span(expression, around);
         let inner = |expression| self.expression(expression, span);
@@ -33,8 +33,8 @@ impl Parser {
             hcl::Expression::String(text) => Form::Text(text.to_string()),
             hcl::Expression::Array(array) => Form::List(self.list(array, span)?),
             hcl::Expression::Object(object) => Form::Object(self.object(object, span)?),
-            hcl::Expression::StringTemplate(template) => return self.template(template, span),
-            hcl::Expression::HeredocTemplate(heredoc) => return self.template(&heredoc.template, span),
+            hcl::Expression::StringTemplate(template) => return self.quoted(template, span),
+            hcl::Expression::HeredocTemplate(heredoc) => return self.heredoc(heredoc, span),
             hcl::Expression::Parenthesis(parenthesis) => return inner(parenthesis.inner()),
             hcl::Expression::Variable(name) => Form::Name(name.as_str().into()),
             hcl::Expression::Conditional(it) => {

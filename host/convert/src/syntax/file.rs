@@ -10,9 +10,10 @@ use crate::diagnostic::{Files, Problem, Result, Span};
 /// In bytes. The PCL of an import of ten thousand resources is a fifth of this.
 const LARGEST_FILE: usize = 32 << 20;
 
-pub(super) struct Parser {
+pub(super) struct Parser<'a> {
+    pub text: &'a str,
     file: usize,
-    /// The length of the byte order mark.
+    /// Where the text starts in its file.
     offset: usize,
 }
 
@@ -23,21 +24,21 @@ pub fn parse(sources: &[Source], files: &mut Files) -> std::result::Result<Progr
     let (mut program, mut problems) = (Program::default(), Vec::new());
     for source in sources {
         let text = source.text.strip_prefix('\u{feff}').unwrap_or(&source.text);
-        let parser = Parser { file: files.0.len(), offset: source.text.len() - text.len() };
+        let parser = Parser { text, file: files.0.len(), offset: source.text.len() - text.len() };
         files.0.push(source.clone());
-        problems.extend(parser.file(text, &mut program).err());
+        problems.extend(parser.file(&mut program).err());
     }
     if problems.is_empty() { Ok(program) } else { Err(problems) }
 }
 
-impl Parser {
-    fn file(&self, text: &str, program: &mut Program) -> Result<()> {
-        if text.len() > LARGEST_FILE {
+impl Parser<'_> {
+    fn file(&self, program: &mut Program) -> Result<()> {
+        if self.text.len() > LARGEST_FILE {
             return Err(self
                 .at(0, 0)
                 .problem(format!("this file is larger than {} MiB: split it", LARGEST_FILE >> 20)));
         }
-        let body = hcl_edit::parser::parse_body(text).map_err(|error| {
+        let body = hcl_edit::parser::parse_body(self.text).map_err(|error| {
             let offset = error.location().offset();
             self.at(offset, offset).problem(error.message())
         })?;
@@ -103,6 +104,15 @@ impl Parser {
         Ok(Entry { key: Expression::new(Form::Text(attribute.key.as_str().into()), span), value })
     }
 
+    /// A parser for a part of the text.
+    pub(super) fn within(&self, range: std::ops::Range<usize>) -> Self {
+        Self { offset: self.offset + range.start, text: self.text.get(range).unwrap_or_default(), ..*self }
+    }
+
+    pub(super) fn slice(&self, span: Span) -> &str {
+        self.within(span.start.saturating_sub(self.offset)..span.end.saturating_sub(self.offset)).text
+    }
+
     fn at(&self, start: usize, end: usize) -> Span {
         Span { file: self.file, start: start + self.offset, end: end + self.offset }
     }
@@ -114,5 +124,7 @@ impl Parser {
 
 /// The type in a block's label, which is written as an expression.
 pub fn parse_type(label: &str, span: Span) -> Option<Expression> {
-    Parser { file: span.file, offset: 0 }.expression(&hcl_edit::parser::parse_expr(label.trim()).ok()?, span).ok()
+    Parser { text: label, file: span.file, offset: 0 }
+        .expression(&hcl_edit::parser::parse_expr(label.trim()).ok()?, span)
+        .ok()
 }

@@ -5,6 +5,7 @@ mod expression;
 mod file;
 mod names;
 mod order;
+mod spacing;
 mod template;
 
 pub use file::{parse, parse_type};

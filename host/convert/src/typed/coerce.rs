@@ -109,6 +109,9 @@ impl Typed {
                 let number = text.parse().ok().filter(|number: &f64| number.is_finite());
                 number.map(if *to == Type::Number { Self::float } else { Self::number })
             }
+            (Some(Constant::Text(text)), Type::String) if text.is_empty() => {
+                Some(Self::owned(Code::call("String::new", []), Type::String))
+            }
             (Some(_), Type::String) => Some(self.clone().textual()?.method("to_owned", [], Type::String)),
             (Some(_), _) => None,
             (None, _) => return self.computed(to),

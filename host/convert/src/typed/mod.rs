@@ -46,6 +46,8 @@ pub enum Constant {
     Bool(bool),
     Number(f64),
     Text(String),
+    /// Of a map that is written out.
+    Keys(std::rc::Rc<[String]>),
 }
 
 impl Typed {
@@ -154,16 +156,17 @@ impl Typed {
                 }
             }
         }
-        // serde knows arrays of up to 32 items.
-        if open == "vec![" && (1..=32).contains(&code.parts.len()) {
-            *open = "[".into();
-        }
-        code
+        as_array(code)
     }
 
     /// For a macro that borrows its arguments.
-    pub fn lend(&self) -> Code {
+    pub fn in_macro(&self) -> Code {
         if self.held == Held::Owned { self.pass() } else { self.code.clone() }
+    }
+
+    /// As the receiver of a method that borrows it.
+    pub fn lend(&self) -> Code {
+        as_array(self.code.clone())
     }
 
     /// As an operand of `==`.
@@ -188,4 +191,15 @@ impl Typed {
             self.code.clone().method("as_str", [])
         }
     }
+}
+
+/// A list that is only looked at needs no `Vec`. serde knows arrays of up to 32 items.
+fn as_array(mut code: Code) -> Code {
+    if let Kind::Group(open, _) = &mut code.kind
+        && open == "vec!["
+        && (1..=32).contains(&code.parts.len())
+    {
+        *open = "[".into();
+    }
+    code
 }

@@ -62,10 +62,13 @@ impl Walk {
                 code.method("filter", [Code::closure(Capture::Repeated, self.pattern.clone().prefix("&"), condition)]);
         }
         let is_fallible = item.is_fallible();
-        let code = code.method(
-            "map",
-            [Code::closure(Capture::Repeated, self.pattern, if is_fallible { item.ok() } else { item })],
-        );
+        let code = match &self.pattern.kind {
+            Kind::Bind(only) if item.is_use_of(only) => code.method(if only.is_copy { "copied" } else { "cloned" }, []),
+            _ => code.method(
+                "map",
+                [Code::closure(Capture::Repeated, self.pattern, if is_fallible { item.ok() } else { item })],
+            ),
+        };
         let code = match is_fallible {
             true => code.method(format!("collect::<Result<{container}>>"), []).tried(),
             false => code.method(format!("collect::<{container}>"), []),
