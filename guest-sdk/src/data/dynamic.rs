@@ -25,6 +25,18 @@ impl Value {
     }
 
     /// Reads this as any type that it fits. Strings, numbers and booleans convert to one another, as configuration does.
+    ///
+    /// ```
+    /// # use wardian::prelude::*;
+    /// # fn main() -> Result<()> {
+    /// let settings = Value::of(object! { "ports" => ["80", "443"], "owner" => () })?;
+    /// assert_eq!(settings.at("ports")?.at(1)?.to::<u16>()?, 443);
+    /// assert!(settings.at("ports")?.to::<bool>().is_err());
+    /// assert!(settings.at("owner")?.is_null() && settings.get("region").is_none());
+    /// assert_eq!(settings.entries()?[0], ("owner".into(), Value::Null));
+    /// # Ok(())
+    /// # }
+    /// ```
     #[track_caller]
     pub fn to<T: DeserializeOwned>(&self) -> Result<T> {
         let data = Data::from_input(self);

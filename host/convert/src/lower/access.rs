@@ -34,6 +34,8 @@ impl Body<'_, '_> {
     fn attribute(&mut self, source: Typed, name: &str) -> Result<Typed> {
         let source = match source.of.core() {
             Type::Map(..) => return self.index(source, Typed::text(name)),
+            // A field of an absent object reads as empty, which `try` would take for a value.
+            _ if self.is_tried && matches!(source.of.known(), Type::Option(_)) => source.simple(),
             of if of.is_object() && matches!(source.of, Type::Structured(_)) => source,
             _ => source.simple(),
         };

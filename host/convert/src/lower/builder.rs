@@ -145,8 +145,20 @@ impl Typed {
             (name.clone(), Typed::owned(code, of.clone()).held(Held::Place).named(name))
         };
         let entry = |key: &String| self.code.clone().step(Code::new(rust::Kind::Index, [Code::text(key)]));
+        let mut is_path = true;
+        self.code.visit(&mut |code| {
+            is_path &= matches!(
+                code.kind,
+                rust::Kind::Use(..)
+                    | rust::Kind::Chain
+                    | rust::Kind::Field(_)
+                    | rust::Kind::Index
+                    | rust::Kind::Atom(_)
+            )
+        });
         match (&self.of, &self.constant) {
-            _ if self.held == Held::Owned => None,
+            // Its code is repeated for each field, so it must compute nothing.
+            _ if self.held == Held::Owned || !is_path => None,
             (Type::Record(record), _) => Some(
                 record.fields.iter().map(|it| field(&it.name, self.code.clone().field(&it.spelling), &it.of)).collect(),
             ),

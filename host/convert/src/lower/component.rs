@@ -11,7 +11,9 @@ use crate::rust::{self, Access, Capture, Code, Variable, literal, path};
 use crate::syntax::{self, Program};
 use crate::typed::{Field, Input, Module, Typed};
 
+/// With symbolic links, folders may go on without end in both directions.
 const DEEPEST_NESTING: usize = 32;
+const MOST_FOLDERS: usize = 1000;
 
 /// What the struct calls the resource itself.
 const THIS: &str = "component";
@@ -31,6 +33,9 @@ impl Conversion<'_> {
             return Err(format!("components nest more than {DEEPEST_NESTING} deep").into());
         }
         if !self.programs.contains_key(folder) {
+            if self.programs.len() >= MOST_FOLDERS {
+                return Err(format!("components have more than {MOST_FOLDERS} folders").into());
+            }
             let sources =
                 self.packages.loader.folder(folder).map_err(|reason| format!("`{folder}` cannot be read: {reason}"))?;
             if sources.is_empty() {

@@ -1,5 +1,6 @@
 //! Writes a tree on one line, where it may be.
 
+use super::layout::WIDTH;
 use super::{Capture, Code, Kind, literal};
 
 /// Past these widths, rustfmt breaks a chain or a list, a struct and an `if`, even though they would fit.
@@ -42,7 +43,8 @@ pub(super) fn flat(code: &Code) -> Option<String> {
         }
         _ => return None,
     };
-    (!text.contains('\n')).then_some(text)
+    // Giving up on what can never fit keeps deep code from being written out at each of its levels.
+    (!text.contains('\n') && (code.parts.is_empty() || width(&text) <= WIDTH)).then_some(text)
 }
 
 fn listed(parts: &[Code]) -> Option<String> {
