@@ -3,9 +3,9 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Flags, Resource, Running, Tools, name_of, program, secret};
+use wardian_tests::{Cli, Flags, Resource, Running, Tools, name_of, secret};
 
-use crate::{PROGRAMS, add_package, customer};
+use crate::{add_package, customer};
 
 const WORKSHOP: &str = "tests/plugins/programs/workshop";
 
@@ -91,43 +91,20 @@ fn inputs_keep_their_marks_and_hooks_outlive_the_construct() {
 fn a_construct_that_goes_wrong_gets_its_report_and_deletes_nothing() {
     let mut cli = customer("faulty");
     add_package(&cli, "workshop", WORKSHOP);
-    cli.config("inputs", json!({"fault": "none"})).up().assert_ok();
-    let deployed = cli.resources();
+    let callers_file = cli.folder().join("Pulumi.yaml");
+    cli.config("file", callers_file.to_str()).config("fault", "none").up().assert_ok();
+    let urns = |cli: &Cli| Vec::from_iter(cli.resources().into_iter().map(|resource| resource.urn));
+    let deployed = urns(&cli);
     assert_eq!(deployed.len(), 3);
 
-    let fails = |cli: &Cli, code: &str, line: &str, words: &str| {
-        let outcome = cli.up_with(&Flags::continue_on_error());
-        outcome
-            .assert_failed()
-            .assert_changes(&[])
-            .assert_says(&format!("[{code}]"))
-            .assert_says(line)
-            .assert_says(words);
+    for (fault, code, line, words) in [
+        ("stall", "[never-resolved]", "Output::<String>::deferred()", "resource `machine-part`"),
+        ("panic", "[panic]", "\"panic\" => panic!", "the lathe is on fire"),
+        ("snoop", "[denied]", "std::fs::read_to_string", "Pulumi.yaml"),
+    ] {
+        let outcome = cli.config("fault", fault).up_with(&Flags::continue_on_error());
+        outcome.assert_failed().assert_says(code).assert_says(line).assert_says(words);
         outcome.assert_never_says("exited prematurely");
-        assert_eq!(cli.resources().len(), deployed.len(), "{outcome}");
-    };
-    cli.config("inputs", json!({"fault": "stall"}));
-    fails(&cli, "never-resolved", "Output::<String>::deferred()", "resource `machine-part`");
-    cli.config("inputs", json!({"fault": "panic"}));
-    fails(&cli, "panic", "\"panic\" => panic!", "the lathe is on fire");
-    cli.config("inputs", json!({"fault": "escape"}));
-    fails(&cli, "denied", "/etc/hostname", "read");
-    cli.config("inputs", json!({"falt": "none"}));
-    fails(
-        &cli,
-        "program-failed",
-        ".component::<Faulty>()",
-        "input `falt` of `workshop:index:Faulty` is not in its schema",
-    );
-    cli.config("inputs", json!({})).config("secret", true);
-    fails(&cli, "program-failed", ".component::<Faulty>()", "must be a plain value, and is secret");
-    assert_eq!(cli.resources(), deployed);
-}
-
-#[test]
-fn a_plugin_that_is_run_as_a_program_fails() {
-    let mut cli = customer("governed");
-    cli.up().assert_ok();
-    cli.option("binary", program(format!("{PROGRAMS}/workshop")).to_str());
-    cli.up().assert_failed().assert_changes(&[]).assert_says("`workshop` is a provider, and was run as something else");
+        assert_eq!(urns(&cli), deployed, "{outcome}");
+    }
 }

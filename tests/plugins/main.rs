@@ -1,7 +1,10 @@
-//! Providers and policy packs that are components, on the real CLI.
+//! Providers and policy packs that are components. They run on the real CLI, except where only the SDK is tested.
 
 mod components;
+mod inputs;
 mod policies;
+mod question;
+mod subjects;
 
 use std::fs;
 

@@ -40,14 +40,9 @@ fn site(stack: &Stack) -> Result<()> {
     Ok(())
 }
 
-/// The component's type and inputs are in the configuration. With `secret`, it is given a secret for a plain input.
 fn faulty(stack: &Stack) -> Result<()> {
-    let config = stack.config();
-    let token = config.get("type")?.unwrap_or_else(|| "workshop:index:Faulty".to_owned());
-    let mut component = Resource::remote(&token, "machine").inputs(config.require::<Value>("inputs")?);
-    if config.get("secret")? == Some(true) {
-        component = component.input("fault", Output::secret("hidden"));
-    }
+    let fault: String = stack.config().require("fault")?;
+    let component = Resource::remote("workshop:index:Faulty", "machine").input("fault", fault);
     echo("after").options(|o| o.depends_on(component.create())).create();
     Ok(())
 }

@@ -113,13 +113,13 @@ impl Construct for Faulty {
     const TYPE: &str = "workshop:index:Faulty";
     type Args = FaultyArgs;
 
-    fn construct(_: &Stack, name: &str, args: FaultyArgs) -> Result<Self> {
+    fn construct(stack: &Stack, name: &str, args: FaultyArgs) -> Result<Self> {
         let (value, set_value) = Output::<String>::deferred();
         Resource::custom("test:index:Echo", format!("{name}-part")).input("value", value).create();
         match args.fault.as_str() {
             "stall" => {}
             "panic" => panic!("the lathe is on fire"),
-            "escape" => set_value.set(std::fs::read_to_string("/etc/hostname")?),
+            "snoop" => set_value.set(std::fs::read_to_string(stack.config().require::<String>("file")?)?),
             _ => set_value.set("sound".to_owned()),
         }
         Ok(Self)
