@@ -75,6 +75,7 @@ fn inputs_keep_their_marks_and_hooks_outlive_the_construct() {
         site.outputs,
         json!({"url": "https://gen-value:443", "adminToken": secret("www-token"), "tier": "payAsYouGo"})
     );
+    assert_eq!(site.inputs["key"], secret("given-in-the-clear"));
     assert!([home, admin, server].iter().all(|child| child.parent == site.urn));
     assert_eq!(home.inputs, json!({"path": "home", "body": "Hello"}));
     assert_eq!(admin.inputs, json!({"path": "admin", "body": secret("gen-password")}));

@@ -46,7 +46,12 @@ fn the_example_validates_remediates_and_is_configured() {
     assert_shows(&house_rules(&cli, PREVIEW, lax), false, &["minLength: Must be greater than or equal to 8"], &[]);
 
     let update = house_rules(cli.unset("password"), UP, json!({"stack-size": {"maxResources": 1}}));
-    assert_shows(&update, true, &["house-rules@v0.1.0", "it has 2 resources"], &[unknown, "add the tag", "classified"]);
+    assert_shows(
+        &update,
+        true,
+        &["house-rules@v0.1.0", "small enough to deploy quickly", "it has 2 resources"],
+        &[unknown, "add the tag", "classified"],
+    );
     let tags = json!({"id": "generated-value", "budget": secret("classified"), "owner": "customer"});
     assert_eq!(inputs_of(&cli, "database").unwrap()["tags"], tags);
 }

@@ -17,11 +17,12 @@ where
     let run = Rc::new(RefCell::new(Run::new(Settings::for_assignment(Assignment::Question(value(question))))));
     let mut guest = Native::new(main);
     loop {
-        while let Some(command) = run.borrow_mut().next_command() {
+        let commands = Vec::from_iter(std::iter::from_fn(|| run.borrow_mut().next_command()));
+        for command in commands {
             if let Command::Finish(verdict) = command {
                 return match (verdict.conclusion, verdict.reports.as_slice()) {
-                    (Some(Conclusion::Answered(answer)), []) => Ok(answer),
-                    (None, [report]) => Err(report.title.clone()),
+                    (Some(Conclusion::Answered(answer)), []) => Ok(tidied(answer)),
+                    (None, [report]) => Err(run.borrow().mask(&report.title)),
                     other => panic!("{other:#?}"),
                 };
             }
@@ -29,6 +30,13 @@ where
         let turn = run.borrow_mut().next_turn().expect("a question waits for nothing");
         guest.take_turn(turn, &run);
     }
+}
+
+/// A secret in a secret is one secret on the wire.
+fn tidied(answer: Value) -> Value {
+    let mut nodes = answer.into_nodes();
+    nodes.dedup_by(|inner, outer| *inner == Node::Secret && *outer == Node::Secret);
+    Value::from_nodes(nodes).unwrap()
 }
 
 /// JSON in which `"?"` is an unknown, `"@"` a component, and `{"$": VALUE}` a secret.

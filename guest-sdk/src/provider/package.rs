@@ -78,14 +78,19 @@ impl Package {
 
     pub fn finish(self, version: &str, description: &str) -> Properties {
         let types: BTreeMap<_, _> = self.types.into_iter().map(|(token, it)| (token, it.spec)).collect();
-        let languages = LANGUAGES.map(|language| (language, object! { "respectSchemaVersion" => true }));
+        let mut languages = Properties::new();
+        for language in LANGUAGES {
+            languages.set(language, object! { "respectSchemaVersion" => true });
+        }
+        // Without this, Go's SDK names a type for each plain struct and does not define it.
+        languages.map_mut("go").map(|go| go.set("generateExtraInputTypes", true));
         let schema = object! {
             "name" => self.name,
             "version" => version,
             "resources" => self.resources,
             "functions" => self.functions,
             "types" => types,
-            "language" => BTreeMap::from(languages),
+            "language" => languages,
         };
         described(schema, &[description])
     }

@@ -31,7 +31,8 @@ impl Findings {
                     policy_pack_name: self.pack.name.clone(),
                     policy_pack_version: self.pack.version.clone(),
                     description: policy.shown(),
-                    message: self.shown(message),
+                    // The CLI shows the message alone.
+                    message: format!("{}\n{}", policy.shown(), self.shown(message)).trim().into(),
                     enforcement_level: level.into(),
                     // The CLI panics at a URN that it cannot parse.
                     urn: if urns.contains(urn) { urn.into() } else { String::new() },

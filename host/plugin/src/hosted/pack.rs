@@ -11,7 +11,7 @@ use wardian_proto::{
 use wardian_report::Style;
 use wardian_value::Value;
 
-/// The longest name that Pulumi's service takes for a pack.
+/// The longest name that Pulumi's own SDKs give a pack.
 const MAX_NAME_BYTES: usize = 100;
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use wardian::prelude::*;
 
 #[wardian::main]
 async fn main(_: Stack) -> Result<()> {
-    let lists_value = |resource: &Subject, option| Ok(resource.options.get(option)? == Some(["value".to_owned()]));
+    let lists_value = |resource: &Subject, option| Ok(resource.options.get(option)? == Some(vec!["value".to_owned()]));
     Pack::new("resource-metadata", "1.0.0")
         .policy(finds("name-type-urn-props", |it| {
             let has_urn = it.urn.ends_with(&format!("::{}::identity", it.type_token));
