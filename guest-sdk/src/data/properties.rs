@@ -1,6 +1,7 @@
 //! Maps of inputs.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -124,6 +125,20 @@ impl Properties {
             Some(Data::Text(text)) => text,
             _ => String::new(),
         }
+    }
+}
+
+/// An entry that is secret, unknown or an output shows as `..`.
+impl fmt::Debug for Properties {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut map = f.debug_map();
+        for key in self.keys() {
+            match self.get::<crate::Value>(key) {
+                Ok(value) => map.entry(&key, &value.unwrap_or_default()),
+                Err(_) => map.entry(&key, &format_args!("..")),
+            };
+        }
+        map.finish()
     }
 }
 

@@ -77,7 +77,10 @@ impl Body<'_, '_> {
         };
         let Some((property, getter)) = properties.iter().zip(getters).find(|(it, _)| it.name == name) else {
             // A provider's settings that are no strings have no getter.
-            if matches!(owner.kind(), schema::Kind::Resource(it) if it.lookup.is_none() && !it.is_component && it.inputs.iter().any(|it| it.name == name))
+            if let schema::Kind::Resource(resource) = owner.kind()
+                && resource.lookup.is_none()
+                && !resource.is_component
+                && resource.inputs.iter().any(|input| input.name == name)
             {
                 return untyped_output(source, name);
             }

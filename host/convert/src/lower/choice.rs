@@ -2,7 +2,7 @@
 
 use super::{Body, Want};
 use crate::diagnostic::Result;
-use crate::rust::Code;
+use crate::rust::{Code, Kind};
 use crate::syntax::Expression;
 use crate::typed::{Type, Typed, unify_loosely};
 
@@ -41,7 +41,10 @@ impl Body<'_, '_> {
         };
         let (of, arms) = match wrapper {
             Some(wrapper) => {
-                let is_input = |it: &Typed| matches!(&it.code.kind, crate::rust::Kind::Group(open, _) if wrapper == "Input::new" && open.starts_with("Input::"));
+                let is_input = |it: &Typed| match &it.code.kind {
+                    Kind::Group(open, _) => wrapper == "Input::new" && open.starts_with("Input::"),
+                    _ => false,
+                };
                 let wrapped = |it: Typed| if is_input(&it) { it.take() } else { Code::call(wrapper, [it.pass()]) };
                 (Type::opaque(holds_outputs), [wrapped(then), wrapped(otherwise)])
             }

@@ -25,7 +25,7 @@ impl Body<'_, '_> {
             collection.walk(key_name, &each.value_name)
         })?;
 
-        let (key, value) = (Meaning::Value(walk.key.clone()), Meaning::Value(walk.value.clone()));
+        let (key, value) = (Meaning::Value(walk.key.clone().into()), Meaning::Value(walk.value.clone().into()));
         let mut waits = Vec::new();
         let (condition, key, value) = self.naming(key_name.unwrap_or_default(), key, |body| {
             body.naming(&each.value_name, value, |body| {

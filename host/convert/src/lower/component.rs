@@ -9,7 +9,7 @@ use crate::CRATES;
 use crate::diagnostic::{Problem, Result};
 use crate::rust::{self, Access, Capture, Code, Variable, literal, path};
 use crate::syntax::{self, Program};
-use crate::typed::{Field, Input, Module, Typed};
+use crate::typed::{Field, Held, Input, Module, Type, Typed};
 
 /// With symbolic links, folders may go on without end in both directions.
 const DEEPEST_NESTING: usize = 32;
@@ -144,7 +144,7 @@ impl Conversion<'_> {
 }
 
 fn definitions(interface: &Interface, own: &str, arguments: &str, constructor: Code) -> Vec<Code> {
-    let line = |spelling: &str, of: &crate::typed::Type| Code::atom(format!("pub {spelling}: {},", of.spelled()));
+    let line = |spelling: &str, of: &Type| Code::atom(format!("pub {spelling}: {},", of.spelled()));
     let input = |(input, notes): &(Input, Vec<String>)| {
         let of = if input.is_output { input.field.of.clone().output() } else { input.field.of.clone() };
         // As documentation, a description's indented lines would be compiled as a test.
@@ -175,8 +175,8 @@ fn definitions(interface: &Interface, own: &str, arguments: &str, constructor: C
 impl Body<'_, '_> {
     /// Makes a value a field of the component's struct, and gives the variable that holds it until then.
     pub fn publish(&mut self, name: &str, value: Typed) -> Result<Typed> {
-        let value = if let crate::typed::Held::Variable(_) = value.held { value } else { self.bind(name, value)? };
-        let (Some(interface), crate::typed::Held::Variable(variable)) = (&mut self.component, &value.held) else {
+        let value = if let Held::Variable(_) = value.held { value } else { self.bind(name, value)? };
+        let (Some(interface), Held::Variable(variable)) = (&mut self.component, &value.held) else {
             return Ok(value);
         };
         if interface.outputs.iter().any(|(field, _)| field.name == name) {

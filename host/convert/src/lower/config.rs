@@ -17,11 +17,8 @@ impl Body<'_, '_> {
         let (default, is_secret) = (block.attribute("default"), flag("secret")?);
         let mut of = match (block.labels.get(1), default.map(|it| &it.form)) {
             (Some(label), _) => {
-                let unreadable = || {
-                    format!(
-                        "`{label}` is no type: write one such as `string`, `int`, `list(string)` or `object({{a=bool}})`"
-                    )
-                };
+                let unreadable =
+                    || format!("`{label}` is no type: write one such as `int`, `list(string)` or `object({{a=bool}})`");
                 let written = syntax::parse_type(label, block.span).ok_or_else(unreadable)?;
                 self.named_type(&written, block.name()).ok_or_else(unreadable)?
             }

@@ -108,7 +108,7 @@ impl<'c, 'a> Body<'c, 'a> {
             "package" => None,
             kind => return Err(format!("PCL has no `{kind}` block").into()),
         };
-        Ok(value.map(Meaning::Value))
+        Ok(value.map(|value| Meaning::Value(value.into())))
     }
 
     /// Writes a `let`, and gives its variable.

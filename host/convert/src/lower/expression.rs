@@ -4,7 +4,7 @@ use super::{Body, Meaning, Purpose, Want};
 use crate::diagnostic::{Problem, Result};
 use crate::rust::{Code, Kind, Variable};
 use crate::syntax::{Expression, Form};
-use crate::typed::{Builtin, Type, Typed};
+use crate::typed::{Builtin, Held, Type, Typed};
 
 impl Body<'_, '_> {
     pub fn lower(&mut self, expression: &Expression, want: &Want) -> Result<Typed> {
@@ -71,12 +71,12 @@ impl Body<'_, '_> {
 
     fn name(&mut self, name: &str) -> Result<Typed> {
         match self.meaning(name).cloned() {
-            Some(Meaning::Value(value)) => Ok(value),
+            Some(Meaning::Value(value)) => Ok(*value),
             Some(Meaning::Range(range)) => self.entry(range[0].clone(), range[1].clone()),
             Some(Meaning::Broken) => Err(Problem::REPORTED),
             None if self.conversion.purpose == Purpose::Pasting => {
                 Ok(Typed::owned(Code::atom(&Variable::owned(name).name), Type::Builtin(Builtin::Resource))
-                    .held(crate::typed::Held::Place))
+                    .held(Held::Place))
             }
             None => Err(format!("nothing is named `{name}`").into()),
         }

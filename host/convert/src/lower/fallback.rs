@@ -5,7 +5,7 @@ use super::{Body, Meaning, builtins};
 use crate::diagnostic::Result;
 use crate::rust::{Capture, Code, Kind, Variable};
 use crate::syntax::Expression;
-use crate::typed::{Type, Typed, unify};
+use crate::typed::{Held, Type, Typed, unify};
 
 impl Typed {
     /// What an `Option` has, or else the fallback.
@@ -31,7 +31,7 @@ impl Typed {
     fn attempted(self) -> Typed {
         let of = Type::Option(self.of.clone().into());
         self.derive(of, |it| {
-            let is_borrowed = it.held == crate::typed::Held::Reference;
+            let is_borrowed = it.held == Held::Reference;
             let option = match it.code.split_step() {
                 Some((receiver, step)) if !receiver.is_fallible() && matches!(step.kind, Kind::Need(_)) => receiver,
                 Some((receiver, step)) if !receiver.is_fallible() && step.kind == Kind::Try => {
@@ -86,12 +86,18 @@ impl Body<'_, '_> {
         if !attempt.code.is_fallible() {
             return Ok(attempt.known().derive(Type::Bool, |_| Code::atom("true")));
         }
+        // Only a map is asked with a string, and gives an `Option`.
+        let is_entry = matches!(&attempt.code.parts[..], [.., get, Code { kind: Kind::Need(_), .. }]
+            if matches!(&get.parts[..], [Code { kind: Kind::Atom(key), .. }] if key.starts_with('"')));
         Ok(attempt.attempted().derive(Type::Bool, |it| {
             let is_copy =
                 |step: &Code| matches!(&step.kind, Kind::Method(name) if name == "cloned" || name == "copied");
             let option = it.code.split_step().filter(|(_, step)| is_copy(step)).map_or(it.code.clone(), |it| it.0);
             match option.split_step() {
                 Some((result, step)) if step.kind == Kind::Method("ok".into()) => result.method("is_ok", []),
+                Some((map, step)) if is_entry && step.kind == Kind::Method("get".into()) => {
+                    map.method("contains_key", step.parts.clone())
+                }
                 _ => option.method("is_some", []),
             }
         }))
@@ -106,7 +112,7 @@ impl Body<'_, '_> {
         }
         let (attempt, error) = (attempt.sealed(), Variable::new("error", false, true));
         let message = Typed::owned(error.place().method("to_string", []), Type::String).named("error");
-        let fallback = self.naming("error", Meaning::Value(message), |body| body.value(fallback))?.sealed();
+        let fallback = self.naming("error", Meaning::Value(message.into()), |body| body.value(fallback))?.sealed();
         if !attempt.of.is_output() {
             return Ok(attempt);
         }

@@ -23,7 +23,7 @@ impl Body<'_, '_> {
             event =
                 event.derive(Type::Builtin(Builtin::HookEvent), |it| it.code.clone().field("step")).held(Held::Place);
         }
-        let run = self.naming("args", Meaning::Value(event), |body| body.command(command))?;
+        let run = self.naming("args", Meaning::Value(event.into()), |body| body.command(command))?;
         let awaited = |output: Code| output.field("await").method("known", []).tried();
         let (of, body) = if is_for_errors {
             let constant = |capture, value| [Code::closure(capture, Code::atom("_"), Code::atom(value))];

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::packages::Item;
 use crate::rust::Code;
 use crate::syntax::Entry;
-use crate::typed::{Constant, Type, Typed};
+use crate::typed::{Builtin, Constant, Type, Typed};
 
 impl Typed {
     /// For a setter of any type, unchecked.
@@ -127,8 +127,7 @@ fn is_converted(given: &Type, wanted: &Type) -> bool {
 
 /// Whether a value of one type may be what another means, which then only the provider can tell.
 fn may_be(given: &Type, wanted: &Type) -> bool {
-    let is_keyed =
-        |of: &Type| of.is_object() || matches!(of, Type::Map(..) | Type::Builtin(crate::typed::Builtin::Properties));
+    let is_keyed = |of: &Type| of.is_object() || matches!(of, Type::Map(..) | Type::Builtin(Builtin::Properties));
     given.is_value()
         || wanted.is_value()
         || matches!(given.kind(), Some(Kind::Union(_)))

@@ -27,7 +27,7 @@ impl Body<'_, '_> {
             {
                 (Code::group("list![", codes(&Typed::in_macro), "]"), Type::opaque(holds_outputs))
             }
-            Want::Any if !is_uniform && values.len() > LONGEST_TUPLE || !is_uniform && values.len() == 1 => {
+            Want::Any if !is_uniform && !(2..=LONGEST_TUPLE).contains(&values.len()) => {
                 let item = |value: &Typed| Code::call("Input::<Value>::untyped", [value.pass()]);
                 (Code::group("vec![", codes(&item), "]"), Type::opaque(holds_outputs))
             }

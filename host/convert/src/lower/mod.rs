@@ -106,7 +106,7 @@ struct Interface {
 
 #[derive(Clone)]
 enum Meaning {
-    Value(Typed),
+    Value(Box<Typed>),
     /// The key and the value of a resource that is repeated.
     Range(Box<[Typed; 2]>),
     /// Its declaration has an error.

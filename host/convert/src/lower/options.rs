@@ -3,7 +3,7 @@
 use super::{Body, Want};
 use crate::diagnostic::Result;
 use crate::rust::{Capture, Code, Kind, Variable, path};
-use crate::syntax::{Entry, Expression, Form};
+use crate::syntax::{Entry, Expression, Form, property_path};
 use crate::typed::{Builtin, Type, Typed, Wait};
 
 const OF_INVOKES: [&str; 6] = ["dependsOn", "parent", "pluginDownloadURL", "pluginDownloadUrl", "provider", "version"];
@@ -216,32 +216,5 @@ fn dependency(value: Typed) -> Result<Typed> {
         }
         of if of.holds_outputs() || !value.waits.is_empty() || innermost == of.around(&|_| Type::Value) => Ok(value),
         _ => Err(value.mismatch(&Type::Builtin(Builtin::Resource))),
-    }
-}
-
-/// A traversal as the engine writes the path of a property.
-fn property_path(expression: &Expression) -> Result<String> {
-    let step = |start: &Expression, key: &str| {
-        let is_name = key.starts_with(|it: char| it.is_ascii_alphabetic())
-            && key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
-        let step = if is_name { format!(".{key}") } else { format!("[\"{}\"]", key.replace('"', "\\\"")) };
-        Ok(property_path(start)? + &step)
-    };
-    match &expression.form {
-        Form::Name(path) | Form::Text(path) => Ok(path.clone()),
-        Form::Attribute(start, name) => step(start, name),
-        Form::Index(parts) if let Form::Text(key) = &parts[1].form => step(&parts[0], key),
-        Form::Index(parts) if let Form::Number(index) = parts[1].form => {
-            Ok(format!("{}[{index}]", property_path(&parts[0])?))
-        }
-        Form::For(each) if each.is_splat => {
-            let rest = property_path(&each.value)?;
-            Ok(format!(
-                "{}[*]{}",
-                property_path(&each.collection)?,
-                rest.strip_prefix(&each.value_name).unwrap_or(&rest)
-            ))
-        }
-        _ => Err(expression.span.problem("this must be the path of a property, such as `tags.owner`")),
     }
 }

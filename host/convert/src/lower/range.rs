@@ -3,7 +3,7 @@
 use super::expression::{displayed, joined};
 use super::{Body, Meaning, builtins};
 use crate::diagnostic::Result;
-use crate::rust::{Code, Variable};
+use crate::rust::{Access, Code, Kind, Variable};
 use crate::syntax::Block;
 use crate::typed::{Type, Typed, Walk};
 
@@ -39,12 +39,12 @@ impl<'c, 'a> Body<'c, 'a> {
             },
         };
         let is_ranged = block.range().is_some();
-        if is_ranged && declared.waits.is_empty() && declared.code.kind == crate::rust::Kind::Block {
+        if is_ranged && declared.waits.is_empty() && declared.code.kind == Kind::Block {
             // With no closure around them, its statements are the function's own, and its value is a variable or `()`.
             let mut statements = declared.code.parts;
             let value = statements.pop().map(|tail| tail.kind);
             self.statements.extend(statements);
-            return Ok(if let Some(crate::rust::Kind::Use(variable, _)) = value {
+            return Ok(if let Some(Kind::Use(variable, _)) = value {
                 Some(Typed::variable(&variable, declared.of))
             } else {
                 None
@@ -92,7 +92,7 @@ impl<'c, 'a> Body<'c, 'a> {
             );
         }
         let resource = Variable::owned("resource");
-        let mut added = vec![resource.access(crate::rust::Access::Take)];
+        let mut added = vec![resource.access(Access::Take)];
         if is_keyed {
             added.insert(0, walk.key.clone().coerce(&Type::String)?.take());
         }

@@ -1,4 +1,4 @@
-//! Breaks a tree into lines, much as rustfmt does by default. What does not fit on a line is broken from the outside in.
+//! Breaks a tree into lines, much as rustfmt does by default. What is too long is broken from the outside in.
 
 use super::line::{flat, formatted, needs_parentheses, opening, pattern_of, spaced, starts_line, width};
 use super::{Code, Kind};

@@ -5,11 +5,13 @@ mod expression;
 mod file;
 mod names;
 mod order;
+mod path;
 mod spacing;
 mod template;
 
 pub use file::{parse, parse_type};
 pub use order::order;
+pub use path::property_path;
 
 use crate::diagnostic::{Result, Span};
 

@@ -17,7 +17,7 @@ impl Parser<'_> {
         }
     }
 
-    /// The parser takes the indentation off only outside directives, so such a heredoc is parsed again as it is written.
+    /// The parser takes the indentation off only outside directives, so such a heredoc is parsed again.
     pub(super) fn heredoc(&self, heredoc: &HeredocTemplate, span: Span) -> Result<Expression> {
         let is_indented = self.slice(span).starts_with("<<-");
         let Some(range) = heredoc.template.span().filter(|_| is_indented) else {

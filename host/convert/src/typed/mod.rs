@@ -2,12 +2,14 @@
 
 mod coerce;
 mod schema;
+mod spelling;
 mod types;
 mod unify;
 mod waits;
 mod walk;
 
-pub use types::{Builtin, Field, Input, Module, Record, Type, map_path};
+pub use spelling::map_path;
+pub use types::{Builtin, Field, Input, Module, Record, Type};
 pub use unify::{unify, unify_loosely};
 pub use waits::Wait;
 pub use walk::Walk;

@@ -39,55 +39,65 @@ config extra { default = null }
 output label { value = label }
 output sizes { value = sizes }"#;
 
-/// For each kind of value, the ways to write one. `$t` stands for text, `$n` for a number, `$b` for a boolean, `$l` for a
-/// list, `$m` for a map, `$r` for a resource and `$a` for any of them. Those with no `$` end the recursion.
+/// For each kind of value, the ways to write one. `$t` stands for text, `$n` for a number, `$b` for a boolean,
+/// `$l` for a list, `$m` for a map, `$r` for a resource and `$a` for any of them. Those with no `$` end the recursion.
 const FORMS: [(char, &str); 6] = [
     (
         't',
-        r#"text; word; "a"; "7"; maybe; hidden; any; names[0]; words.a; gate.label; mixed.label; field.address; field.name;
-        field.crop; field.soil; field.gate.label; field.labels["a"]; shed.label; spare.label; stack(); "${$t}-${$n}";
-        "is ${$b}"; $b ? $t : $a; join($t, $l); $l[$n]; $m[$t]; lookup($m, $t, $t); try($m[$t], $l[0], $t); secret($t);
-        unsecret($t); toJSON($a); sha1($t); element($l, $n); recover($t, "${error}"); $r.urn; singleOrNone($l);
+        r#"text; word; "a"; "7"; maybe; hidden; any; names[0]; words.a; gate.label; mixed.label; field.address;
+        field.name; field.crop; field.soil; field.gate.label; field.labels["a"]; shed.label; spare.label;
+        stack(); "${$t}-${$n}"; "is ${$b}"; $b ? $t : $a; join($t, $l); $l[$n]; $m[$t]; lookup($m, $t, $t);
+        try($m[$t], $l[0], $t); secret($t); unsecret($t); toJSON($a); sha1($t); element($l, $n);
+        recover($t, "${error}"); $r.urn; singleOrNone($l);
         invoke("farm:index:getWeather", { county = $t, days = $n }, { parent = $r }).summary"#,
     ),
     (
         'n',
-        r#"whole; real; 1; 2.5; 4000000000; any.n; counts.a; gate.width; field.size; field.acres; field.plot; field.yields[1];
-        silos[0].capacity; $n + $n; ($n - 1) * $n; $n / 2; -($n); length($a); max($n, $n); min($l...); $b ? $n : $n;
-        lookup(counts, $t, $n); try($a.width, $n); call(field, "measure", { unit = $t }).area"#,
+        r#"whole; real; 1; 2.5; 4000000000; any.n; counts.a; gate.width; field.size; field.acres; field.plot;
+        field.yields[1]; silos[0].capacity; $n + $n; ($n - 1) * $n; $n / 2; -($n); length($a); max($n, $n);
+        min($l...); $b ? $n : $n; lookup(counts, $t, $n); try($a.width, $n);
+        call(field, "measure", { unit = $t }).area"#,
     ),
     (
         'b',
-        r#"flag; true; field.ready; field.irrigated; $a == $a; $t != $t; $a == null; $n < $n; !($b); ($b) && ($b); can($a.a); can($l[$n])"#,
+        r#"flag; true; field.ready; field.irrigated; $a == $a; $t != $t; $a == null; $n < $n; !($b); ($b) && ($b);
+        can($a.a); can($l[$n])"#,
     ),
     (
         'l',
-        r#"names; []; any; field.hands; field.yields; field.allGates; field.gates; silos; shed.sizes; silos[*].label;
-        field.allGates[*].width; spare[*].id; [$t, $t]; [$a, $a]; [$m]; [$n, null]; split($t, $t); range($n); entries($m);
-        $b ? $l : $l; secret($l); [for it in $l : [it, $a]]; [for i, it in $l : "${i}${$t}" if $b]; [for k, it in $m : it if it != $t];
+        r#"names; []; any; field.hands; field.yields; field.allGates; field.gates; silos; shed.sizes;
+        silos[*].label; field.allGates[*].width; spare[*].id; [$t, $t]; [$a, $a]; [$m]; [$n, null];
+        split($t, $t); range($n); entries($m); $b ? $l : $l; secret($l); [for it in $l : [it, $a]];
+        [for i, it in $l : "${i}${$t}" if $b]; [for k, it in $m : it if it != $t];
         [for it in silos : it.label if it.capacity > $n]; [for it in names : { label = it, width = $n }]"#,
     ),
     (
         'm',
-        r#"counts; words; {}; any; gate; mixed; field.labels; field.tags; field.mainGate; field.fence; { a = $a, b = $a };
-        { label = $t, width = $n }; { ($t) = $a }; { kind = "hedge", shrub = $t }; $b ? $m : $m; secret($m);
-        { for k, it in $m : k => it if $b }; { for it in $l : $t => it... }; { for it in silos : it.label => $a }"#,
+        r#"counts; words; {}; any; gate; mixed; field.labels; field.tags; field.mainGate; field.fence;
+        { a = $a, b = $a }; { label = $t, width = $n }; { ($t) = $a }; { kind = "hedge", shrub = $t };
+        $b ? $m : $m; secret($m); { for k, it in $m : k => it if $b }; { for it in $l : $t => it... };
+        { for it in silos : it.label => $a }"#,
     ),
     ('r', r#"field; spare; shed; silos[0]; field.neighbour; silos[$n]; $b ? $r : $r"#),
 ];
 
-/// `@` is a name of its own.
-const DECLARATIONS: &str = r#"output @ { value = $a }; @ = $a; @ = $a ~ output @ { value = [@, @] }; config @ string { default = $t };
+/// `@` is a name of its own, and `~` ends a line.
+const DECLARATIONS: &str = r#"
+    output @ { value = $a }; @ = $a; @ = $a ~ output @ { value = [@, @] }; config @ string { default = $t };
     config @ "list(number)" { ~ secret = true ~ default = $l ~ };
-    resource @ "farm:land:Field" { ~ name = $t ~ rows = $n ~ }; resource @ "farm:land:Field" { acres = $n };
-    resource @ "farm:land:Field" { crop = $t }; resource @ "farm:land:Field" { hands = $l }; resource @ "farm:land:Field" { tags = $m };
-    resource @ "farm:land:Field" { gate = $m }; resource @ "farm:land:Field" { gates = $l }; resource @ "farm:land:Field" { notes = $a };
-    resource @ "farm:land:Field" { plot = $a }; resource @ "farm:land:Field" { fence = $m }; resource @ "farm:land:Field" { owner = $t };
-    resource @ "farm:land:Field" { ~ neighbour = $r ~ irrigated = $b ~ }; resource @ "farm:land:Field" { weights = $l };
-    resource @ "farm:land:Field" { ~ options { range = $a } ~ notes = [range.value, $a] ~ } ~ output @ { value = @[*].address };
-    resource @ "farm:land:Field" { ~ options { range = $a } ~ name = "${range.key}${$t}" ~ };
-    resource @ "farm:land:Field" { ~ options { ~ parent = $r ~ protect = $b ~ dependsOn = [$r, silos] ~ } ~ } ~ output @ { value = @.id };
-    component @ "./shed" { ~ label = $t ~ sizes = $l ~ }; component @ "./shed" { ~ label = "" ~ extra = $a ~ options { range = $n } ~ };
+    resource @ FIELD { ~ name = $t ~ rows = $n ~ }; resource @ FIELD { acres = $n };
+    resource @ FIELD { crop = $t }; resource @ FIELD { hands = $l };
+    resource @ FIELD { tags = $m }; resource @ FIELD { gate = $m };
+    resource @ FIELD { gates = $l }; resource @ FIELD { notes = $a };
+    resource @ FIELD { plot = $a }; resource @ FIELD { fence = $m };
+    resource @ FIELD { owner = $t };
+    resource @ FIELD { ~ neighbour = $r ~ irrigated = $b ~ };
+    resource @ FIELD { weights = $l };
+    resource @ FIELD { ~ options { range = $a } ~ notes = [range.value, $a] ~ } ~ output @ { value = @[*].address };
+    resource @ FIELD { ~ options { range = $a } ~ name = "${range.key}${$t}" ~ };
+    resource @ FIELD { ~ options { ~ parent = $r ~ protect = $b ~ dependsOn = [$r, silos] ~ } ~ } ~ output @ { value = @.id };
+    component @ "./shed" { ~ label = $t ~ sizes = $l ~ };
+    component @ "./shed" { ~ label = "" ~ extra = $a ~ options { range = $n } ~ };
     hook resource @ { command = ["echo", $t, args.newInputs.name] }"#;
 
 fn expand(template: &str, depth: usize, random: &mut SmallRng) -> String {
@@ -117,6 +127,7 @@ pub fn sensible(seed: u64) -> Folder {
     let (random, templates) = (&mut SmallRng::seed_from_u64(seed), DECLARATIONS.split(';').collect::<Vec<_>>());
     let mut declaration = |number| {
         let text = expand(templates.choose(random).unwrap(), 2, random).replace('@', &format!("d{number}"));
+        let text = text.replace("FIELD", "\"farm:land:Field\"");
         format!("# {text}\n{}\n", text.replace('~', "\n"))
     };
     let mut declarations: Vec<_> = (0..60).map(&mut declaration).collect();
