@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod new;
+mod replay;
 mod status;
 mod test_host;
 
@@ -18,6 +19,7 @@ enum Command {
     New(new::New),
     Build(build::Build),
     Check(check::Check),
+    Replay(replay::Replay),
     Status(status::Status),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
@@ -25,12 +27,17 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    let failure = if matches!(command, Command::Check(_)) { check::Check::CANNOT_CHECK } else { 1 };
+    let failure = match command {
+        Command::Check(_) => check::Check::CANNOT_CHECK,
+        Command::Replay(_) => replay::Replay::CANNOT_REPLAY,
+        _ => 1,
+    };
     let succeed = |()| ExitCode::SUCCESS;
     let result = match command {
         Command::New(command) => command.run().map(succeed),
         Command::Build(command) => command.run().map(succeed),
         Command::Check(command) => command.run(),
+        Command::Replay(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
         Command::TestHost(command) => command.run().map(succeed),
     };

@@ -1,0 +1,98 @@
+//! `wardian replay`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use wardian_project::Project;
+use wardian_proto::{LogRequest, LogSeverity};
+use wardian_recording::{Keys, Recording};
+use wardian_report::printable;
+use wardian_runner::{Likeness, Sources};
+use wardian_sandbox::Compiler;
+
+/// Run a program again from a recording, with no engine, files or network
+///
+/// Exits with 0 if the program does all that it did then, even if that was to fail; with 1 if it differs; and with 2 if
+/// it cannot be replayed.
+#[derive(clap::Args)]
+pub struct Replay {
+    /// A file that the runtime option `record` has made
+    recording: PathBuf,
+    /// A project's folder, which is built, or a built component
+    #[arg(value_name = "DIR | FILE.wasm", default_value = ".")]
+    program: PathBuf,
+    /// A file of age secret keys. A passphrase is read from WARDIAN_RECORD_PASSPHRASE instead
+    #[arg(short, long, value_name = "FILE")]
+    identity: Vec<PathBuf>,
+    /// Show the program's debug messages too
+    #[arg(long)]
+    debug: bool,
+}
+
+impl Replay {
+    /// The exit status of an error, which a script must be able to tell from a difference.
+    pub const CANNOT_REPLAY: u8 = 2;
+
+    pub fn run(self) -> Result<ExitCode> {
+        let unplayable = || format!("cannot replay `{}`", self.recording.display());
+        let file = File::open(&self.recording).with_context(unplayable)?;
+        let recording = Recording::open(file, &self.keys()?).with_context(unplayable)?;
+        let settings = recording.settings();
+
+        let (component, sources) = find(&self.program)?;
+        let program = Compiler::new(wardian_project::cache_dir())?.load_within(&component, &settings.limits)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+        let replay = wardian_runner::replay(&program, recording, sources, |log| self.show(log));
+        let replay = runtime.block_on(replay).with_context(unplayable)?;
+
+        let operation = if settings.preview { "preview" } else { "update" };
+        let run = printable(&format!("{operation} of `{}/{}`", settings.project, settings.stack));
+        let summary = match replay.likeness {
+            Likeness::Same { succeeded: true } => format!("The {run} succeeds, as it did when it was recorded."),
+            Likeness::Same { succeeded: false } => format!("The {run} fails, as it did when it was recorded."),
+            Likeness::SameUntilCut => {
+                format!("The recording holds only the start of the {run}. That much is the same.")
+            }
+            Likeness::Different => format!("The program differs from the recorded {run}."),
+        };
+        let reports = if replay.text.is_empty() { replay.text } else { format!("{}\n\n", replay.text) };
+        writeln!(io::stdout(), "{reports}{summary}").context("cannot print the outcome")?;
+        Ok(if replay.likeness == Likeness::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    fn keys(&self) -> Result<Keys> {
+        let mut keys = Keys::default();
+        for path in &self.identity {
+            let unusable = || format!("cannot use the identity `{}`", path.display());
+            keys.add_identities(&fs::read(path).with_context(unusable)?).with_context(unusable)?;
+        }
+        wardian_recording::passphrase().into_iter().for_each(|passphrase| keys.add_passphrase(passphrase));
+        Ok(keys)
+    }
+
+    fn show(&self, log: LogRequest) {
+        let severity = match log.severity() {
+            LogSeverity::Debug if !self.debug => return,
+            LogSeverity::Debug => "debug: ",
+            LogSeverity::Info => "",
+            LogSeverity::Warning => "warning: ",
+            LogSeverity::Error => "error: ",
+        };
+        let resource = log.urn.splitn(4, "::").nth(3).map(|name| format!("{name}: ")).unwrap_or_default();
+        // The replay goes on even if nobody is reading.
+        _ = writeln!(io::stdout(), "{}", printable(&format!("{severity}{resource}{}", log.message)));
+    }
+}
+
+/// The component, and where its sources are.
+fn find(program: &Path) -> Result<(PathBuf, Sources)> {
+    if program.is_file() {
+        return Ok((program.to_owned(), std::env::current_dir().map(Sources::Project).unwrap_or_default()));
+    }
+    let project = Project::find(program)?;
+    let built = crate::build::build(&project)?;
+    Ok((built.component, Sources::of(&project, &built.source_root)))
+}
