@@ -1,0 +1,2 @@
+name: recorded
+runtime: wasm
