@@ -62,6 +62,9 @@ impl Sources {
 
 /// The names in a path, if it is relative, never goes up, and has none that is hidden.
 fn visible_names(path: &Path) -> Option<Vec<&Path>> {
+    if wardian_grants::is_hidden(path) {
+        return None;
+    }
     let parts = path.components().filter(|part| *part != Component::CurDir);
     parts
         .map(|part| match part {
@@ -93,7 +96,9 @@ mod tests {
     fn reads_only_visible_files_under_the_root() {
         let outer = tempfile::tempdir().unwrap();
         let root = outer.path().join("my project");
-        for file in ["my project/src/lib.rs", "my project/.env", "my project/.git/config", "outside.rs"] {
+        for file in
+            ["my project/src/lib.rs", "my project/.env", "my project/.git/config", "my project/prod.env", "outside.rs"]
+        {
             let path = outer.path().join(file);
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, "text").unwrap();
@@ -113,6 +118,7 @@ mod tests {
         for file in ["", "src", ".env", ".git/config", "../outside.rs", "src/hidden.rs", "src/out.rs", "src/huge.rs"] {
             check(file, [false, false]);
         }
+        check("prod.env", [false, false]);
         check("sdks/wardian/src/lib.rs", [false, false]);
         check("/rustc/abc/library/std/src/lib.rs", [false, false]);
         check("/builder/app/src/lib.rs", [false, true]);
