@@ -1,0 +1,35 @@
+//! Limits, through the SDK.
+
+use crate::host::check;
+use crate::row::Expect::*;
+
+#[test]
+fn each_limit_stops_its_flood() {
+    check(&[
+        ("flood spin | cpu=200ms", Passes("cpu")),
+        ("flood turns | cpu=200ms", Passes("cpu")),
+        ("flood nap | cpu=300ms", Gives("()")),
+        ("flood slow-provider | cpu=300ms", Gives("done")),
+        ("flood spin | wall-time=300ms", Passes("wall-time")),
+        ("flood block | wall-time=300ms", Passes("wall-time")),
+        ("flood wait | wall-time=300ms", Passes("wall-time")),
+        ("flood memory | memory=32MiB", Passes("memory")),
+        ("flood stack", Fails("limit", "overflowed its stack")),
+        ("flood tasks | tasks=1000", Passes("tasks")),
+        ("flood resources | resources=200", Passes("resources")),
+        ("flood calls | calls=200", Passes("calls")),
+        ("flood timers | calls=200", Passes("calls")),
+        ("flood log | log-size=100KiB", Passes("log-size")),
+        ("flood empty-lines | log-size=10KiB", Passes("log-size")),
+        ("flood one-line | log-size=2MiB", Passes("log-size")),
+        ("flood large-value | value-size=1MiB", Passes("value-size")),
+        ("flood deep-value | value-depth=50", Passes("value-depth")),
+        ("| component-size=1KiB", Fails("", "`limits.component-size`")),
+        // With no limit of its own in the way, each of these must still be held by that on memory.
+        ("flood tasks | memory=8MiB", Passes("memory")),
+        ("flood resources | memory=4MiB", Passes("memory")),
+        ("flood calls | memory=4MiB", Passes("memory")),
+        ("flood timers | memory=4MiB", Passes("memory")),
+        ("flood errors | memory=4MiB", Many("")),
+    ]);
+}

@@ -1,0 +1,23 @@
+//! The component that misbehaves.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use tempfile::NamedTempFile;
+use wardian_tests::{Tools, program};
+
+pub const FOLDER: &str = "tests/hostile/guest";
+
+/// The component with its debug sections renamed. An unoptimised wasmtime takes a third of a second over each backtrace
+/// that has source lines, and the tables have over a hundred.
+pub static WITHOUT_LINES: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut bytes = fs::read(program(FOLDER)).unwrap();
+    let names =
+        Vec::from_iter((0..bytes.len()).filter(|at| bytes[*at] == b'.' && bytes[*at..].starts_with(b".debug_")));
+    names.into_iter().for_each(|at| bytes[at] = b'_');
+    let (draft, path) = (NamedTempFile::new_in(Tools::cache()).unwrap(), Tools::cache().join("hostile.wasm"));
+    fs::write(&draft, bytes).unwrap();
+    draft.persist(&path).unwrap();
+    path
+});

@@ -1,0 +1,2 @@
+name: hostile
+runtime: wasm

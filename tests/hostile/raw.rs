@@ -1,0 +1,52 @@
+//! Guests that call the WIT directly.
+
+use crate::host::check;
+use crate::row::Expect::*;
+
+#[test]
+fn forged_handles_and_malformed_values() {
+    let (entity, malformed) = (Fails("trap", "named entity"), Fails("trap", "malformed value"));
+    check(&[
+        ("raw forged-draft", Fails("trap", "unknown handle")),
+        ("raw foreign-handle", Fails("trap", "wrong type")),
+        ("raw reused-draft", Fails("trap", "unknown handle")),
+        ("raw forged-owner", entity),
+        ("raw forged-entity", entity),
+        ("raw forged-dependency", entity),
+        ("raw forged-seal", entity),
+        ("raw forged-log", entity),
+        ("raw forged-failure", Fails("trap", "named failure 12345")),
+        ("raw forged-recovery", Fails("trap", "named failure 12345")),
+        ("raw unsubmitted", Fails("abandoned", "`made`")),
+        ("raw no-nodes", malformed),
+        ("raw short-list", malformed),
+        ("raw spare-nodes", malformed),
+        ("raw no-map", Fails("invalid", "")),
+        ("raw bottomless", Passes("value-depth")),
+        ("raw marker", Fails("invalid", "")),
+        ("raw signature", Fails("invalid", "")),
+        ("raw bad-text", Fails("trap", "utf-8")),
+        ("raw bad-pointer", Fails("trap", "out of bounds")),
+        ("raw bad-case", Fails("trap", "discriminant")),
+    ]);
+}
+
+#[test]
+fn the_host_holds_no_more_than_a_guests_memory() {
+    check(&[
+        ("raw aliased | memory=8MiB", Passes("memory")),
+        ("raw randomness", Fails("limit", "randomness at once")),
+        ("raw streams", Fails("limit", "WASI's handles")),
+        ("raw names | memory=8MiB", Passes("memory")),
+        ("raw sites | memory=8MiB", Passes("memory")),
+        ("raw packages | memory=8MiB", Passes("memory")),
+        ("raw callbacks | memory=8MiB", Passes("memory")),
+        ("raw exports | memory=8MiB", Passes("memory")),
+        ("raw inputs | memory=8MiB", Passes("memory")),
+        ("raw secrets | memory=8MiB", Passes("memory")),
+        ("raw cancelled-timers | memory=8MiB", Passes("memory")),
+        ("raw recovered-errors | memory=8MiB", Passes("memory")),
+        ("raw skips | memory=8MiB", Passes("memory")),
+        ("raw variables | memory=8MiB", Many("denied")),
+    ]);
+}
