@@ -106,7 +106,7 @@ impl MockRun<'_> {
             ..Settings::default()
         };
         let job = Job::for_project(&project, folder, project.terms().map_err(|error| error.to_string())?, settings);
-        Ok((load(options.binary.as_deref().expect("a stack runs a built component"))?, job))
+        Ok((load(options.binary.as_deref().expect("a stack runs a built component"), &job.settings)?, job))
     }
 
     fn request(&self, address: String) -> RunRequest {
@@ -149,10 +149,10 @@ fn runtime() -> Runtime {
 }
 
 /// Loads a component. Those that the harness has built cannot change, so each of them is loaded once.
-fn load(component: &Path) -> Result<Program, String> {
+fn load(component: &Path, settings: &Settings) -> Result<Program, String> {
     static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::new(Some(Tools::compile_cache())).unwrap());
     static BUILT: Mutex<BTreeMap<PathBuf, Program>> = Mutex::new(BTreeMap::new());
-    let load = || COMPILER.load(component).map_err(|error| error.to_string());
+    let load = || COMPILER.load_within(component, &settings.limits).map_err(|error| error.to_string());
     if !component.starts_with(Tools::program_target()) {
         return load();
     }

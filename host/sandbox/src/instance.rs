@@ -37,17 +37,7 @@ struct Supervisor {
     cpu: Arc<CpuBudget>,
 }
 
-/// The limit on memory alone, for [`Instance::new`].
-pub struct MemoryLimit {
-    pub memory_bytes: u64,
-}
-
 impl Instance {
-    pub async fn new(program: &Program, run: SharedRun, limit: MemoryLimit) -> Result<Self, Death> {
-        let limits = Limits { memory: limit.memory_bytes, ..Limits::default() };
-        Self::with_terms(program, run, Terms { limits, ..Terms::default() }).await
-    }
-
     /// Instantiates the program, whose imports go to `run`. This can run code of the guest's.
     ///
     /// The guest gets clocks and randomness, the files that are granted, and the environment and directory in the

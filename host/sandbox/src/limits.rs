@@ -52,6 +52,9 @@ pub(crate) const MAX_SYMLINKS: usize = 40;
 /// How many different denials the run is told of. Later attempts are refused all the same.
 pub(crate) const MAX_DENIALS: usize = 100;
 
+/// How many of those get a backtrace, for each of which wasmtime reads the debug information anew.
+pub(crate) const MAX_TRACED_DENIALS: usize = 10;
+
 /// The trap for a guest that went past a limit.
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]

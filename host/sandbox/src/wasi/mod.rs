@@ -17,7 +17,7 @@ use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi::p2::bindings as wit;
 
 use self::output::Output;
-use crate::limits::MAX_DENIALS;
+use crate::limits::{MAX_DENIALS, MAX_TRACED_DENIALS};
 use crate::state::State;
 use crate::{SharedRun, death};
 
@@ -64,7 +64,8 @@ fn interface<'a>(linker: &'a mut Linker<State>, name: &str) -> Result<LinkerInst
 fn deny(store: &mut Context, refused: String, denial: Denial) {
     let denied = &mut store.data_mut().denied;
     if denied.len() < MAX_DENIALS && denied.insert(refused) {
-        let backtrace = death::backtrace(&WasmBacktrace::capture(&*store));
+        let traced = denied.len() <= MAX_TRACED_DENIALS;
+        let backtrace = if traced { death::backtrace(&WasmBacktrace::capture(&*store)) } else { Vec::new() };
         store.data().run.lock().denied(denial, backtrace);
     }
 }
