@@ -77,7 +77,7 @@ fn plugin_settings() {
     let variable = Denied("provider-env", "`TOKEN`");
     check_both(&[
         ("test:index:Echo | providers=test", ALLOWED),
-        ("test:index:Echo | providers=test@1.0.0 opt.version=1.0.0", ALLOWED),
+        ("test:index:Echo | providers=test opt.version=1.0.0", ALLOWED),
         (
             "test:index:Echo | providers=test,test@1.0.0 provider-urls=http://$WEB opt.pluginDownloadURL=http://$WEB",
             ALLOWED,

@@ -33,7 +33,7 @@ fn reading() {
         ("files read ../outside/../project/data/a.txt", Denied("read", "read `$ROOT/outside`")),
         ("files list ..", Denied("read", "read `$ROOT`")),
         ("files list to-outside", Denied("read", "read `$ROOT/outside`")),
-        ("files pester ../outside", Many("denied")),
+        ("files pester ../outside", Among("denied")),
         // Hidden.
         ("files list mixed then list ../shared | read=../shared", Gives("a.txt a.txt")),
         ("files read .env", Denied("read", HIDDEN)),
@@ -87,6 +87,7 @@ fn writing() {
         ("files large out/large | write=out", Gives("true 749999")),
         ("files make ../new/dist/a then write ../new/dist/a/b then list ../new/dist | write=../new/dist", Gives("a")),
         ("files clear ../new/dist then exists ../new/dist | write=../new/dist", Gives("false")),
+        ("files write ../newer/one then read ../newer/one | write=../newer/one", Gives("written")),
         // From within a grant to outside it.
         ("files write out/../data/a.txt | write=out", data),
         ("files write out/to-data | write=out", data),
@@ -99,6 +100,8 @@ fn writing() {
         ("files symlink ../../outside out/made | write=out", not_permitted),
         ("files rename out/to-data out/moved | write=out", not_permitted),
         ("files link out/to-data out/moved | write=out", not_permitted),
+        ("files remove out/to-data | write=out", not_permitted),
+        ("files rename out/a out/to-data | write=out", not_permitted),
         ("files rename out/holder out/moved | write=out", not_permitted),
         // What is hidden stays so in a folder that may be written.
         ("files write .env | write=.", Denied("write", "project/.env`")),

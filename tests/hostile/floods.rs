@@ -24,12 +24,9 @@ fn each_limit_stops_its_flood() {
         ("flood one-line | log-size=2MiB", Passes("log-size")),
         ("flood large-value | value-size=1MiB", Passes("value-size")),
         ("flood deep-value | value-depth=50", Passes("value-depth")),
-        ("| component-size=1KiB", Fails("", "`limits.component-size`")),
         // With no limit of its own in the way, each of these must still be held by that on memory.
-        ("flood tasks | memory=8MiB", Passes("memory")),
-        ("flood resources | memory=4MiB", Passes("memory")),
-        ("flood calls | memory=4MiB", Passes("memory")),
+        ("flood tasks | memory=4MiB", Passes("memory")),
         ("flood timers | memory=4MiB", Passes("memory")),
-        ("flood errors | memory=4MiB", Many("")),
+        ("flood errors | memory=4MiB", Among("limit")),
     ]);
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use tempfile::NamedTempFile;
+use wardian_sandbox::Compiler;
 use wardian_tests::{Tools, program};
 
 pub const FOLDER: &str = "tests/hostile/guest";
@@ -19,5 +20,7 @@ pub static WITHOUT_LINES: LazyLock<PathBuf> = LazyLock::new(|| {
     let (draft, path) = (NamedTempFile::new_in(Tools::cache()).unwrap(), Tools::cache().join("hostile.wasm"));
     fs::write(&draft, bytes).unwrap();
     draft.persist(&path).unwrap();
+    // Otherwise each test's plugin would compile it at once.
+    Compiler::new(Some(Tools::compile_cache())).unwrap().load(&path).unwrap();
     path
 });

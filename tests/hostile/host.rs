@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use tonic::transport::Channel;
 use wardian_engine::grpc;
 use wardian_mock::{Deployment, MockLink, Properties, Setup, State};
-use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
+use wardian_proto::{Dependencies, ProgramInfo, ResourceMonitorFeature, RunRequest, Struct, UrnTable};
 use wardian_tests::{Cli, DEADLINE, Running, Tools};
 use wardian_value::Value;
 
@@ -82,7 +82,7 @@ impl Host {
         Some(format!("{text}\n  expected {expect:?}, but {problem}\n  {:.900}", json!(reports).to_string()))
     }
 
-    /// Gives the engine's record and the run's reports. An error that came before the run is a report without a code.
+    /// Gives the engine's record and the run's reports.
     async fn run(
         &self,
         stack: &str,
@@ -93,7 +93,8 @@ impl Host {
         let config =
             case.config.as_object().unwrap().iter().map(|(key, it)| (format!("project:{key}"), it.to_string()));
         let stacks = [("organization/project/other".to_owned(), Properties::new())].into();
-        let setup = Setup { config: config.collect(), stacks, ..Setup::default() };
+        let mut setup = Setup { config: config.collect(), stacks, ..Setup::default() };
+        setup.features.push(ResourceMonitorFeature::StateMigrations);
         let link = MockLink::new(setup.clone(), state.clone());
         prepare(&link);
 
@@ -121,9 +122,7 @@ impl Host {
         let response = response.expect("the plugin lives").into_inner();
         let deployment = link.finish(response.error.is_empty() && !response.bail).unwrap();
 
-        let Ok(written) = fs::read(report_dir.join("dev.json")) else {
-            return (deployment, vec![json!({"severity": "error", "code": "", "title": response.error})]);
-        };
+        let written = fs::read(report_dir.join("dev.json")).expect("the options are valid, and the run starts");
         fs::remove_dir_all(report_dir).unwrap();
         (deployment, serde_json::from_slice::<Json>(&written).unwrap()["reports"].as_array().unwrap().clone())
     }

@@ -26,7 +26,7 @@ fn a_denial_shows_its_line_and_its_cure_which_a_policy_can_forbid() {
     let outside = stack.scratch("outside").display().to_string();
     let denied = case(&mut stack, "files read to-outside/secret.txt").up();
     denied.assert_failed().assert_says("fs::read_to_string(path)?").assert_never_says(scene::PRIVATE);
-    denied.assert_says(&format!("add `{outside}` to the runtime option `grants.read`"));
+    denied.assert_says(&format!("add `{outside}/secret.txt` to the runtime option `grants.read`"));
 
     let policy = stack.scratch("policy.yaml");
     fs::write(&policy, "grants:\n  read: [shared]\n").unwrap();
@@ -36,6 +36,12 @@ fn a_denial_shows_its_line_and_its_cure_which_a_policy_can_forbid() {
     // The policy's limits hold although the project sets none.
     fs::write(&policy, "grants:\n  read: [outside]\nlimits:\n  cpu: 500ms\n").unwrap();
     case(&mut stack, "flood spin").up().assert_failed().assert_says("its 500 ms of CPU time");
+    stack
+        .option("limits", json!({"component-size": "1KiB"}))
+        .up()
+        .assert_failed()
+        .assert_says("`limits.component-size`");
+    stack.option("limits", json!({}));
     assert_eq!(stack.names(), ["kept"]);
 
     case(&mut stack, "files read to-outside/secret.txt").up().assert_ok().assert_changes(&["delete kept"]);

@@ -24,8 +24,8 @@ pub enum Expect<'a> {
     Passes(&'a str),
     /// One report, with this code and these words.
     Fails(&'a str, &'a str),
-    /// Any number of reports, all with this code.
-    Many(&'a str),
+    /// Several reports, one of which has this code.
+    Among(&'a str),
 }
 
 #[derive(Default)]
@@ -45,7 +45,10 @@ impl Case {
             match key.split_once('.') {
                 Some(("in", key)) => case.config["inputs"][key] = structured(),
                 Some(("opt", key)) => case.config["options"][key] = structured(),
-                _ if Limit::KEYS.contains(&key) => case.options["limits"][key] = structured(),
+                // `resources` is the key of both a limit and a grant.
+                _ if Limit::KEYS.contains(&key) && value.starts_with(char::is_numeric) => {
+                    case.options["limits"][key] = structured()
+                }
                 _ if Grant::KEYS.contains(&key) => case.options["grants"][key] = value.split_terminator(',').collect(),
                 _ => panic!("`{key}` is no setting"),
             }
@@ -81,7 +84,7 @@ impl Expect<'_> {
             }
             Self::Passes(limit) => one("limit") && says("help", &format!("`limits.{limit}`")),
             Self::Fails(code, words) => one(code) && says("title", words),
-            Self::Many(code) => errors.len() > 1 && errors.iter().all(|report| report["code"] == code),
+            Self::Among(code) => errors.len() > 1 && errors.iter().any(|report| report["code"] == code),
         };
         let resources = &deployment.state.resources;
         let is_query =

@@ -1,13 +1,11 @@
 //! Makes, moves and removes what may be written.
 //!
-//! A guest can neither make a symlink nor move one. The host would not be fooled by it, but the engine would, if one
-//! took the place of an asset after its check; and so would the next tool that someone runs in that directory.
+//! A guest cannot make, move or remove a symlink. The host would not be fooled by that, but the engine would: each can
+//! change where an asset's path leads after it has been checked.
 
 use std::fs::FileTimes;
 use std::path::PathBuf;
 
-use cap_std::ambient_authority;
-use cap_std::fs::Dir;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::areas::Standing;
@@ -25,11 +23,7 @@ impl Disk {
         if place.stat.is_some() {
             return Err(ErrorCode::Exist.into());
         }
-        // To the guest, the directories above a grant are always there.
-        if let Some(above) = place.path.parent().filter(|_| place.writable().is_ok_and(|it| it.path == place.path)) {
-            Dir::create_ambient_dir_all(above, ambient_authority())?;
-        }
-        let (directory, below) = place.to_write()?;
+        let (directory, below) = place.to_create()?;
         Ok(directory.create_dir(below)?)
     }
 
@@ -42,6 +36,7 @@ impl Disk {
     pub(crate) fn remove_file(&self, path: Named) -> Result<(), Fault> {
         let place = self.to_change(path)?;
         let (directory, below) = place.to_write()?;
+        keep_symlink(&place)?;
         Ok(directory.remove_file(below)?)
     }
 
@@ -57,6 +52,7 @@ impl Disk {
     pub(crate) fn rename(&self, from: Named, to: Named) -> Result<(), Fault> {
         let (from, to) = (self.to_change(from)?, self.to_change(to)?);
         let ((source, old), (destination, new)) = (from.to_write()?, to.to_write()?);
+        keep_symlink(&to)?;
         self.check_movable(&from, &to)?;
         Ok(source.rename(old, &destination, new)?)
     }
@@ -94,4 +90,8 @@ impl Disk {
         }
         Ok(())
     }
+}
+
+fn keep_symlink(place: &Place) -> Result<(), Fault> {
+    if place.kind() == Some(Kind::Symlink) { Err(ErrorCode::NotPermitted.into()) } else { Ok(()) }
 }

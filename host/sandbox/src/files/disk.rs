@@ -85,7 +85,11 @@ impl Disk {
 }
 
 fn open_file(place: &Place, how: Opening, changes: bool) -> Result<File, Fault> {
-    let (directory, below) = if changes { place.to_write() } else { place.to_read() }?;
+    let (directory, below) = match (how.create, changes) {
+        (true, _) => place.to_create()?,
+        (false, true) => place.to_write()?,
+        (false, false) => place.to_read()?,
+    };
     let mut options = OpenOptions::new();
     options.read(how.read || !changes).write(changes).truncate(how.truncate);
     options.create(how.create).create_new(how.create && how.exclusive);

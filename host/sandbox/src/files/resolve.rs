@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
@@ -161,7 +162,15 @@ impl Place<'_> {
         Ok(self.writable()?.reach(&self.path)?)
     }
 
-    pub(super) fn writable(&self) -> Result<&Area, Fault> {
+    /// To the guest, the directories above a grant are always there. This makes them so.
+    pub(super) fn to_create(&self) -> Result<(Dir, &Path), Fault> {
+        if let (true, Some(above)) = (self.writable()?.path == self.path, self.path.parent()) {
+            Dir::create_ambient_dir_all(above, ambient_authority())?;
+        }
+        self.to_write()
+    }
+
+    fn writable(&self) -> Result<&Area, Fault> {
         self.area.filter(|area| area.writable).ok_or_else(|| Fault::Refused(Refusal::Write(text(&self.path))))
     }
 }

@@ -11,6 +11,7 @@ use wasmtime::Result;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
+use crate::cpu::CpuBudget;
 use crate::files::Fault;
 use crate::limits::{MAX_FILE_CHUNK_BYTES, Slot};
 use crate::tape::{Answer, Deck};
@@ -20,6 +21,7 @@ pub(super) struct OpenFile {
     /// None if a tape answered the call that opened it.
     pub file: Option<File>,
     pub deck: Deck,
+    pub cpu: Arc<CpuBudget>,
     pub _slot: Slot,
 }
 
@@ -30,6 +32,7 @@ impl OpenFile {
         what: impl Display,
         live: impl FnOnce(&File) -> io::Result<A>,
     ) -> Result<Result<A, Fault>> {
+        self.cpu.check()?;
         let live = || Ok(live(self.file.as_ref().ok_or(ErrorCode::BadDescriptor)?)?);
         self.deck.ask(format_args!("{what} `{}`", self.path), live)
     }

@@ -101,7 +101,8 @@ fn open(
             Ok((real, file.is_some()))
         })?;
     let descriptor = if is_file {
-        let file = OpenFile { path, file, deck: state.deck.clone(), _slot: state.open_files.take()? };
+        let (deck, cpu) = (state.deck.clone(), Arc::clone(&state.cpu));
+        let file = OpenFile { path, file, deck, cpu, _slot: state.open_files.take()? };
         Descriptor::File(Arc::new(file), flags)
     } else {
         Descriptor::Directory(path)

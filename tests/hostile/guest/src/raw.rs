@@ -65,7 +65,7 @@ pub fn run(name: &str) -> Result<String> {
             "foreign-handle" => submit(Draft::from_handle(get_stdout()), &empty),
             "reused-draft" => {
                 let handle = ManuallyDrop::new(declare("made")).handle();
-                drop(Draft::from_handle(handle));
+                submit(Draft::from_handle(handle), &empty);
                 submit(Draft::from_handle(handle), &empty);
             }
             "forged-owner" => {
