@@ -70,6 +70,17 @@ fn a_stall_is_shown_with_its_source_and_the_engines_error_alone() {
 }
 
 #[test]
+fn what_the_mock_stores_counts_as_the_programs_memory() {
+    let heavy = check(project().option("limits", json!({"memory": "32MiB"})), &["-c", "case=heavy"]);
+    assert_says(
+        &heavy,
+        1,
+        "error[limit]: the program needs more than its 32 MiB of memory for its resources to be checked",
+    );
+    assert_says(&heavy, 1, "Failed: 1 error, 8 resources.");
+}
+
+#[test]
 fn shuffling_tells_the_order_of_replies_from_the_clock() {
     let cli = project();
     check(&cli, &["-c", "case=race"]).assert_ok();

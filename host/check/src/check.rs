@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
+use wardian_grants::Limit;
 use wardian_mock::State;
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style};
@@ -72,7 +73,10 @@ impl Check {
         let plan = Plan::new(&first.deployment, &previous, whole);
 
         let mut own = refusals(&first, &plan);
-        if first.outcome.succeeded {
+        if first.deployment.overfull {
+            let breach = job.settings.limits.passed(Limit::Memory);
+            own.push(Report::error(Code::Limit, breach.message + " for its resources to be checked", breach.help));
+        } else if first.outcome.succeeded {
             own.extend(shuffle::shuffle(&first, shuffle, run)?);
         } else if shuffle > 0 {
             notes.push("no other order of replies was tried, as the first run failed".to_owned());

@@ -7,12 +7,16 @@ use wardian_proto::{LogRequest, LogSeverity};
 use wardian_report::{Code, Report};
 use wardian_run::Settings;
 
+/// How often a check holds what the mock has stored, by the time that it is printed.
+const COPIES: u64 = 4;
+
 pub(crate) fn setup(settings: &Settings, stand_in: Arc<dyn StandIn>) -> Setup {
     Setup {
         organization: settings.organization.clone(),
         project: settings.project.clone(),
         stack: settings.stack.clone(),
         operation: if settings.preview { Operation::Preview } else { Operation::Update },
+        capacity: settings.limits.memory / COPIES,
         ..Setup::with_stand_in(stand_in)
     }
 }

@@ -6,6 +6,10 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 use wardian_grants::{Ask, Denial, Deputy, Grant, Grants};
 
+/// A program chooses these, and cannot make the check hold more. Whatever it is refused still has its report.
+const MAX_NEEDS: usize = 10_000;
+const MAX_ENTRY_BYTES: usize = 8 << 10;
+
 /// One entry of one grant.
 #[derive(Debug, Serialize)]
 pub(crate) struct Need {
@@ -31,9 +35,9 @@ impl Noting {
     }
 
     pub fn note(&self, denial: &Denial, allowed: bool) {
-        // No grant allows a socket.
-        if !denial.entry.is_empty() {
-            let mut needs = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut needs = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        // No grant allows a socket, so its denial has no entry.
+        if (1..=MAX_ENTRY_BYTES).contains(&denial.entry.len()) && needs.len() < MAX_NEEDS {
             *needs.entry((denial.grant, denial.entry.clone())).or_insert(true) &= allowed;
         }
     }

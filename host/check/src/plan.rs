@@ -52,9 +52,7 @@ impl Plan {
             let former_urn = deployment.renamed.get(&resource.urn).cloned();
             let old = unclaimed.remove(former_urn.as_deref().unwrap_or(&resource.urn));
             if resource.is_root() {
-                // Until the stack's outputs arrive, the mock shows the stored ones.
-                exports =
-                    if deployment.signalled || old.is_none() { resource.outputs.clone() } else { Properties::new() };
+                exports = resource.outputs.clone();
                 continue;
             }
             let (change, changed) = judge(resource, old, op, deployment);

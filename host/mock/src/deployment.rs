@@ -49,10 +49,13 @@ pub struct Deployment {
     pub failed: bool,
     /// The engine stopped by itself, and left calls unanswered.
     pub gave_up: bool,
+    /// It gave up because it had stored more than its capacity, and logged no error.
+    pub overfull: bool,
     /// How many of the setup's faults took effect.
     pub faults_fired: usize,
     /// The program's logs and the engine's own diagnostics, in order.
     pub logs: Vec<LogRequest>,
     /// Every request but the logs, in order. [`Trigger::Call`](crate::Trigger::Call) is an index into these.
+    /// With a stand-in none is kept, and no delay or fault applies.
     pub requests: Vec<Request>,
 }

@@ -18,6 +18,7 @@
 //! - Paths below the top level in `ignoreChanges` and `replaceOnChanges`, the content of an asset's file in a
 //!   difference, and the dependants that a delete-before-replace takes with it.
 
+mod capacity;
 mod deletion;
 mod deployment;
 mod faults;

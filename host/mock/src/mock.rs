@@ -44,6 +44,8 @@ pub struct Mock {
     pub(crate) record: Deployment,
     pub(crate) phase: Phase,
     pub(crate) steps_under_way: usize,
+    /// The bytes that count against the setup's capacity.
+    pub(crate) stored: u64,
     pub(crate) stack_outputs: Option<(String, Properties)>,
     pub(crate) packages: Vec<RegisterPackageRequest>,
     pub(crate) stack_transforms: Vec<Callback>,
@@ -76,6 +78,7 @@ impl Mock {
             record: Deployment { state, ..Deployment::default() },
             phase: Phase::Registering,
             steps_under_way: 0,
+            stored: 0,
             stack_outputs: None,
             packages: Vec::new(),
             stack_transforms: Vec::new(),
@@ -97,7 +100,7 @@ impl Mock {
     pub fn request(&mut self, ticket: u64, request: Request) {
         let position = self.record.requests.len();
         let (mut delay, mut effect) = (Duration::ZERO, None);
-        if !matches!(request, Request::Log(_)) {
+        if !matches!(request, Request::Log(_)) && self.setup.stand_in.is_none() {
             delay = self.setup.delays.of(position, &request);
             effect = self.setup.faults.iter().find(|fault| fault.applies(position, &request)).map(|fault| fault.effect);
             self.record.requests.push(request.clone());
@@ -321,7 +324,11 @@ impl Mock {
     /// Fails the deployment and stops it. Steps that are under way still finish.
     pub(crate) fn give_up(&mut self, urn: &str, message: impl Into<String>) {
         self.error(urn, message);
-        self.record.gave_up = true;
+        self.stop();
+    }
+
+    pub(crate) fn stop(&mut self) {
+        (self.record.failed, self.record.gave_up) = (true, true);
         self.phase = Phase::Over;
     }
 }

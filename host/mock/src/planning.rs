@@ -8,7 +8,7 @@ use crate::ledger::{Entry, Fate, Legacy, Standing};
 use crate::providers::{self, Instance};
 use crate::registration::{Answer, Goal, Settled};
 use crate::steps::Change;
-use crate::{Mock, Op, Operation, Properties, Resource, Step, urn};
+use crate::{Mock, Op, Operation, Properties, Resource, Step, capacity, urn};
 
 enum Plan {
     /// It depends on a failure.
@@ -180,6 +180,7 @@ impl Mock {
         providers::conceal_outputs(&mut resource);
         let (urn, id, outputs) = (resource.urn.clone(), resource.id.clone(), resource.outputs.clone());
         self.record.steps.push(Step { urn: urn.clone(), op });
+        self.charge(capacity::of_resource(&resource));
         self.ledger.store(resource, op);
         Settled { urn, id, outputs, ..Settled::default() }
     }

@@ -49,6 +49,7 @@ impl Mock {
             return Err(refusal("package name is empty"));
         }
         let index = self.packages.iter().position(|known| *known == request).unwrap_or_else(|| {
+            self.charge(prost::Message::encoded_len(&request));
             self.packages.push(request);
             self.packages.len() - 1
         });

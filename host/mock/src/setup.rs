@@ -47,6 +47,8 @@ pub struct Setup {
     pub excludes: Vec<String>,
 
     pub stand_in: Option<Arc<dyn StandIn>>,
+    /// About how many bytes of resources and packages the mock stores before it gives up.
+    pub capacity: u64,
     /// The outputs of other stacks, by `organization/project/stack`.
     pub stacks: BTreeMap<String, Properties>,
     /// The one of [`wardian_proto::UNKNOWN_MARKERS`] that is sent for every unknown.
@@ -77,6 +79,7 @@ impl Default for Setup {
             targets: Vec::new(),
             excludes: Vec::new(),
             stand_in: None,
+            capacity: u64::MAX,
             stacks: BTreeMap::new(),
             marker: UNKNOWN,
             placement: Placement::Bare,

@@ -9,7 +9,7 @@ use crate::ledger::Standing;
 use crate::mock::Lock;
 use crate::providers::{self, Instance, STASH};
 use crate::registration::{Answer, Settled, check_urns};
-use crate::{Mock, Op, Properties, Resource, properties, stand_in};
+use crate::{Mock, Op, Properties, Resource, capacity, properties, stand_in};
 
 /// How often the engine tries a step, however long its error hooks ask for more.
 const MOST_ATTEMPTS: usize = 100;
@@ -172,6 +172,7 @@ impl Mock {
         then: impl FnOnce(&mut Mock) + Send + 'static,
     ) {
         let outputs = properties::without_dependencies(outputs);
+        self.charge(capacity::of_properties(&outputs));
         self.with_lock(Lock::MainLoop, move |mock| {
             if !matches!(mock.phase, Phase::Registering) {
                 return;

@@ -80,6 +80,8 @@ impl StoredStack {
                 continue;
             }
             let provider = Some(rest.provider).filter(|it| !is_default_provider(provider_urn(it)));
+            // The mock would show the stack's old outputs beside those of a run that failed.
+            let outputs = rest.outputs.filter(|_| kind != "pulumi:pulumi:Stack");
             state.resources.push(Resource {
                 urn,
                 kind,
@@ -89,7 +91,7 @@ impl StoredStack {
                 parent: rest.parent,
                 provider: provider.unwrap_or_default(),
                 inputs: reader.properties(rest.inputs.unwrap_or_default()),
-                outputs: reader.properties(rest.outputs.unwrap_or_default()),
+                outputs: reader.properties(outputs.unwrap_or_default()),
                 protect: rest.protect,
                 retain_on_delete: rest.retain_on_delete,
                 external: rest.external,

@@ -85,6 +85,14 @@ pub fn clock() -> Result<()> {
     Ok(())
 }
 
+/// Holds little at any one time, and leaves much with the engine.
+pub async fn heavy() -> Result<()> {
+    for index in 0.. {
+        echo(&format!("file-{index}")).input("lines", ["x".repeat(1 << 20)]).create().urn().await.known()?;
+    }
+    Ok(())
+}
+
 /// Says the same text wherever a program can.
 pub fn rude(stack: &Stack) -> Result<()> {
     let text: String = stack.config().require("text")?;

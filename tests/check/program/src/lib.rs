@@ -18,6 +18,7 @@ async fn main(stack: Stack) -> Result<()> {
         "race" => cases::race().await,
         "clock" => cases::clock(),
         "rude" => cases::rude(&stack),
+        "heavy" => cases::heavy().await,
         "refused" => cases::refused(),
         other => bail!("there is no case `{other}`"),
     }
