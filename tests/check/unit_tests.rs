@@ -49,7 +49,8 @@ fn a_fresh_clone_with_a_typed_sdk_is_tested_and_checked() {
     write(&cli, "Cargo.toml", read(folder.join("Cargo.toml")).replace("[dependencies]\n", dependency));
     fs::remove_dir_all(folder.join("sdks")).unwrap();
 
-    cli.run(["install"]).assert_ok();
+    // The package has no plugin, and the CLI must not look for one.
+    cli.run(["install", "--no-plugins"]).assert_ok();
     let tested = Running::start(cli.command("cargo").arg("test")).finish();
     assert_says(&tested, 0, "test result: ok. 2 passed");
     assert!(!tested.stderr.contains("warning"), "{tested}");
