@@ -29,7 +29,11 @@ fn the_changes_are_those_of_the_real_preview() {
     let real = cli.config("edit", "all").preview();
     let mut expected = real.assert_ok().changes();
     assert_eq!(expected, ["create added", "delete removed", "replace replaced", "update changed", "update follows"]);
-    expected.extend(["maybe-update remote", "unchecked remote-child"].map(String::from));
+    // Only the provider knows that `changed` keeps its ID.
+    expected.extend(
+        ["maybe-update downstream", "maybe-update further", "maybe-update remote", "unchecked remote-child"]
+            .map(String::from),
+    );
     expected.sort();
     assert_eq!(changes(&compared(&cli, "all")), expected);
 

@@ -27,8 +27,12 @@ fn a_projects_grants_count_only_when_allowed_and_nothing_is_performed() {
     cli.option("report-dir", "reports").env("SHOP_MODE", "fast");
 
     let ignored = json(&check(&cli, &["--json"]));
-    let all =
-        [format!("read {}", shared.join("motd").display()), "env SHOP_MODE".into(), format!("http {host}"), "commands touch".into()];
+    let all = [
+        format!("read {}", shared.join("motd").display()),
+        "env SHOP_MODE".into(),
+        format!("http {host}"),
+        "commands touch".into(),
+    ];
     assert_eq!(needs(&ignored), all.clone().map(|need| (need, false)));
     assert_eq!(findings(&ignored), ["error[denied]"; 4]);
     assert!(ignored["notes"][0].as_str().unwrap().contains("--allow-grants"));

@@ -111,9 +111,9 @@ fn judge(new: &Resource, old: Option<&Resource>, op: Op, deployment: &Deployment
     let those = |wanted| Vec::from_iter(inputs.iter().filter(|(_, it)| *it == wanted).map(|(key, _)| (*key).clone()));
     let provider = provider_urn(&new.provider);
     let moved = deployment.renamed.get(provider).map_or(provider, String::as_str) != provider_urn(&old.provider);
-    match (op, those(Likeness::Unsure)) {
-        (Op::Replace, _) => (Change::Replace, those(Likeness::Different)),
-        (Op::Update, _) => (Change::Update, those(Likeness::Different)),
+    match (those(Likeness::Different), those(Likeness::Unsure)) {
+        (different, _) if op == Op::Replace => (Change::Replace, different),
+        (different, _) if !different.is_empty() || old.incomplete => (Change::Update, different),
         (_, unsure) if !unsure.is_empty() || moved && new.custom => (Change::MaybeUpdate, unsure),
         _ => (Change::Same, Vec::new()),
     }

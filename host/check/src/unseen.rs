@@ -18,14 +18,9 @@ pub(crate) fn foreseen(resource: &Resource) -> Properties {
 }
 
 impl StandIn for Unseen {
-    fn write(&self, new: &Resource, old: Option<&Resource>, _: bool) -> Result<Properties, String> {
-        let foreseen = foreseen(new);
-        let Some(old) = old.filter(|_| new.custom) else { return Ok(foreseen) };
-        let mut outputs = old.outputs.clone();
-        for key in new.inputs.keys().chain(old.inputs.keys()).filter(|key| self.differs(key, new, old)) {
-            outputs.insert(key.clone(), foreseen.get(key).cloned().unwrap_or_else(Value::unknown));
-        }
-        Ok(outputs)
+    /// Only its provider knows which outputs an update keeps, or whether it is a replacement.
+    fn write(&self, new: &Resource, _: bool) -> Result<Properties, String> {
+        Ok(foreseen(new))
     }
 
     fn read(&self, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String> {

@@ -138,6 +138,10 @@ impl Mock {
                 Op::Replace
             }
             Some(old) if self.differs("*", new, old) || old.incomplete => Op::Update,
+            // A stand-in is sure of no difference there, and the stored outputs may not last all the same.
+            Some(_) if self.setup.stand_in.is_some() && new.inputs.values().any(|it| it.view().contains_unknown()) => {
+                Op::Update
+            }
             Some(_) => return Ok(Plan::Keep),
         };
         Ok(Plan::Change(op, provider))

@@ -12,9 +12,10 @@ use crate::{Properties, Resource, providers};
 ///
 /// `Ok(None)` says that the answer is unknown, and an error is the provider's own.
 pub trait StandIn: Debug + Send + Sync {
-    /// The outputs of a create or, with `old`, of an update. A remote component counts too, and gets no children.
-    /// An output `id` becomes the ID of a resource that is created.
-    fn write(&self, new: &Resource, old: Option<&Resource>, preview: bool) -> Result<Properties, String>;
+    /// The outputs of a create or an update. A remote component counts too, and gets no children.
+    ///
+    /// An output `id` becomes the resource's ID. In a preview the ID is unknown, since an update may be a replacement.
+    fn write(&self, new: &Resource, preview: bool) -> Result<Properties, String>;
 
     /// The state of a resource that is read or imported. `old` is its stored record.
     fn read(&self, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String>;
@@ -33,15 +34,15 @@ pub trait StandIn: Debug + Send + Sync {
 pub(crate) fn write(
     stand_in: &dyn StandIn,
     resource: &mut Resource,
-    old: Option<&Resource>,
     imported: bool,
     preview: bool,
 ) -> Result<(), String> {
     let found = if imported { stand_in.read(resource, None)? } else { None };
     // Without an ID, whatever output is missing counts as unknown.
     let exists = found.is_some() || !preview;
-    resource.outputs = found.map_or_else(|| stand_in.write(resource, old, preview), Ok)?;
-    if resource.custom && old.is_none() && exists {
+    resource.outputs = found.map_or_else(|| stand_in.write(resource, preview), Ok)?;
+    resource.id.clear();
+    if resource.custom && exists {
         let given = resource.outputs.get("id").filter(|id| resource.inputs.get("id") != Some(id));
         resource.id = match given.and_then(|id| id.view().as_str()) {
             _ if imported => resource.import_id.clone(),

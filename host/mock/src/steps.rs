@@ -105,7 +105,7 @@ impl Mock {
         let resource = &mut change.resource;
         let provided = resource.remote || resource.custom && !resource.is_provider() && resource.kind != STASH;
         if let Some(stand_in) = self.setup.stand_in.as_deref().filter(|_| provided) {
-            return stand_in::write(stand_in, resource, old, change.op == Op::Import, preview);
+            return stand_in::write(stand_in, resource, change.op == Op::Import, preview);
         }
         if change.op == Op::Import {
             let found = change.provider.read(&self.setup, &resource.kind, &resource.import_id, &resource.inputs)?;

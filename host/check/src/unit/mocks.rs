@@ -12,7 +12,7 @@ use crate::unseen;
 pub(super) struct Mocks(pub Piped);
 
 impl StandIn for Mocks {
-    fn write(&self, new: &Resource, _: Option<&Resource>, preview: bool) -> Result<Properties, String> {
+    fn write(&self, new: &Resource, preview: bool) -> Result<Properties, String> {
         if preview {
             return Ok(unseen::foreseen(new));
         }

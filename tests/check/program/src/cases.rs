@@ -32,6 +32,8 @@ pub fn deployed(stack: &Stack) -> Result<()> {
     echo("secret").input("value", Output::secret("hunter2")).create();
     let changed = echo("changed").input("value", if edited { 2 } else { 1 }).input("other", [1, 2]).create();
     echo("follows").input("value", changed.output::<u32>("value")).create();
+    let downstream = echo("downstream").input("value", changed.id()).create();
+    echo("further").input("value", downstream.id()).create();
     echo("replaced").input("value", edited).options(|o| o.replace_on_changes(["value"])).create();
     let provider = Resource::provider("test", "explicit").input("prefix", "p").create();
     echo("provided").options(|o| o.provider(&provider)).create();
