@@ -14,7 +14,7 @@ use wardian_grants::{Ask, Denial, Deputy, Limit, Limits};
 use wardian_mock::{Deployment, Mock, State};
 use wardian_native::{Ended, Piped};
 use wardian_proto::LogSeverity;
-use wardian_report::{Renderer, Report, Severity, Style};
+use wardian_report::{Code, Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
 use wardian_value::{Node, Value, View};
 
@@ -78,7 +78,7 @@ fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, Stri
     let run = Rc::new(RefCell::new(Run::with_deputy(settings, Arc::new(Lenient))));
     let Ended { verdict, deployment } =
         wardian_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.errand(it));
-    let reports = with_engine_errors(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
+    let reports = for_a_test(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
 
     // A site is relative to the workspace, which is at or above the package.
     let sources = |file: &str| folder.ancestors().find_map(|folder| fs::read_to_string(folder.join(file)).ok());
@@ -101,9 +101,14 @@ fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, Stri
     ]))
 }
 
-/// The CLI shows the engine's error beside the report of the step that failed. Here it becomes a note on that report.
-fn with_engine_errors(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
+/// The reports as a test shows them. The engine's error, which the CLI puts beside a failed step's report, is a note.
+fn for_a_test(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
     reports.retain(|report| !engine::is_echo(report, deployment));
+    // In a deployment a provider would have given that output, and the report's own help supposes so.
+    let lacks_output = |it: &&mut Report| it.code == Code::Invalid && it.title.contains("output `");
+    for report in reports.iter_mut().filter(lacks_output) {
+        report.notes.insert(0, "in a test, a resource's outputs are its inputs and what its mock gives".to_owned());
+    }
     for error in engine::errors(deployment) {
         let is_its =
             |report: &&mut Report| report.severity == Severity::Error && report.urn.as_ref() == Some(&error.urn);

@@ -57,6 +57,8 @@ fn what_has_no_mock_says_how_to_add_one() {
     ] {
         assert!(failure.contains(cure), "no {cure} in:\n{failure}");
     }
+    let failure = deployable_shop().resource("kube:index:Cluster", |_| Ok(())).update(crate::main).unwrap_err();
+    assert_fails(failure, &["invalid"], &["no output `endpoint` of resource `cluster`", "and what its mock gives"]);
     let failure = shop().resource("cloud:dns:Zone", |_| Ok("a name")).preview(crate::main).unwrap_err();
     assert_fails(failure, &["registration-failed"], &["the mock gave a string, where a map of outputs was due"]);
 }

@@ -18,7 +18,7 @@ fn an_update_gets_every_answer() {
     assert_eq!(server.type_token(), "cloud:compute:Server");
     assert_eq!([server.input("image"), server.input("replicas")], [12, 2]);
     assert_eq!(server.input("subnet"), "net-1");
-    assert!(server.input("tags") == object! { "stack" => "prod" });
+    assert_eq!(server.input("tags"), object! { "stack" => "prod" });
     assert_eq!(server.input("absent"), ());
     assert!(server.input("password") == "hunter2" && server.input("password").is_secret());
     assert_eq!([server.output("id"), server.option("parent"), server.option("provider")], ["i-9", "site", "europe"]);
