@@ -95,7 +95,8 @@ const DECLARATIONS: &str = r#"
     resource @ FIELD { weights = $l };
     resource @ FIELD { ~ options { range = $a } ~ notes = [range.value, $a] ~ } ~ output @ { value = @[*].address };
     resource @ FIELD { ~ options { range = $a } ~ name = "${range.key}${$t}" ~ };
-    resource @ FIELD { ~ options { ~ parent = $r ~ protect = $b ~ dependsOn = [$r, silos] ~ } ~ } ~ output @ { value = @.id };
+    resource @ FIELD { ~ options { ~ parent = $r ~ protect = $b ~ dependsOn = [$r, silos] ~ } ~ } ~
+        output @ { value = @.id };
     component @ "./shed" { ~ label = $t ~ sizes = $l ~ };
     component @ "./shed" { ~ label = "" ~ extra = $a ~ options { range = $n } ~ };
     hook resource @ { command = ["echo", $t, args.newInputs.name] }"#;
