@@ -64,7 +64,13 @@ impl Resource {
     /// The ID that its provider gave it, which is unknown until it is created. A component has none.
     #[track_caller]
     pub fn id(&self) -> Output<String> {
-        self.project(&["id"], "ID".into())
+        match &*self.0 {
+            // The engine's state of such a resource has an empty ID.
+            Inner::Referenced { reference: wit::Reference { id: wit::Identity::Unknown, .. }, .. } => {
+                Output::constant(Settled::unmarked(Err(Absence::Unknown(None))))
+            }
+            _ => self.project(&["id"], "ID".into()),
+        }
     }
 
     /// One of its outputs, as any type that it fits. Ask for an `Option` if it may be absent.
@@ -131,8 +137,9 @@ impl Resource {
             Inner::Referenced { reference, reply } => match reply.get() {
                 Some(reply) => reply.clone(),
                 None => {
+                    // With a dependency on the resource, the engine would withhold what a preview knows of it.
                     let fetch = Invoke::new("pulumi:pulumi:getResource").input("urn", &reference.urn);
-                    reply.get_or_init(|| fetch.options(|options| options.depends_on(self)).submit()).clone()
+                    reply.get_or_init(|| fetch.submit()).clone()
                 }
             },
         }
