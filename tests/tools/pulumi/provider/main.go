@@ -72,6 +72,14 @@ func (s *server) GetPluginInfo(context.Context, *emptypb.Empty) (*rpc.PluginInfo
 	return &rpc.PluginInfo{Version: version}, nil
 }
 
+// GetSchema describes only the Echo, which is enough to convert a program that uses this package.
+func (s *server) GetSchema(context.Context, *rpc.GetSchemaRequest) (*rpc.GetSchemaResponse, error) {
+	const value = `{"value": {"type": "string"}}`
+	const echo = `{"inputProperties": ` + value + `, "properties": ` + value + `, "required": ["value"]}`
+	const schema = `{"name": "test", "version": "` + version + `", "resources": {"test:index:Echo": ` + echo + `}}`
+	return &rpc.GetSchemaResponse{Schema: schema}, nil
+}
+
 func (s *server) Configure(_ context.Context, req *rpc.ConfigureRequest) (*rpc.ConfigureResponse, error) {
 	s.prefix = plain(req.GetArgs(), "prefix").GetStringValue()
 	return &rpc.ConfigureResponse{

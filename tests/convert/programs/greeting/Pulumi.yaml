@@ -1,0 +1,32 @@
+name: greeting
+description: "A greeting: split, joined and kept."
+runtime: yaml
+config:
+  audience:
+    type: string
+    default: world
+variables:
+  words:
+    fn::split: [" ", "good morning dear"]
+  message:
+    fn::join:
+      - ", "
+      - - fn::select: [1, "${words}"]
+        - ${audience}
+resources:
+  echo:
+    type: test:index:Echo
+    properties:
+      value: ${message}
+  note:
+    type: pulumi:index:Stash
+    properties:
+      input:
+        fn::toBase64: ${echo.value}
+    options:
+      retainOnDelete: true
+outputs:
+  message: ${message}
+  encoded: ${note.output}
+  hidden:
+    fn::secret: ${echo.value}
