@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Flags, Resource, Running, Tools, name_of, secret};
+use wardian_tests::{Cli, Engine, Flags, Resource, Running, Stack, Tools, name_of, secret};
 
 use crate::{add_package, customer};
 
@@ -107,5 +107,15 @@ fn a_construct_that_goes_wrong_gets_its_report_and_deletes_nothing() {
         outcome.assert_failed().assert_says(code).assert_says(line).assert_says(words);
         outcome.assert_never_says("exited prematurely");
         assert_eq!(urns(&cli), deployed, "{outcome}");
+    }
+}
+
+/// It declares nothing, so to succeed would be to empty the stack.
+#[test]
+fn a_plugin_that_is_run_as_a_program_fails() {
+    for (folder, words) in
+        [(WORKSHOP, "`workshop` is a provider"), ("examples/policy", "`house-rules` is a policy pack")]
+    {
+        Stack::of(Engine::Mock, folder).up().assert_failed().assert_says(words);
     }
 }
