@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use wardian_mock::{Delays, Effect, Fault};
-use wardian_tests::{Engine, on_engines};
+use wardian_tests::{Engine, Flags, Operation, Running, Tools, on_engines};
 
 use crate::case::{Case, PASSWORD};
 
@@ -114,6 +114,19 @@ fn a_cancellation_is_repeated() {
     let live = case.stack.up_interrupted("last");
     let replayed = case.assert_replays(live.assert_failed());
     assert!(replayed.contains("the last that is heard") && replayed.contains("error[cancelled]"), "{replayed}");
+}
+
+/// `wardian status` calls into the guest, at a moment that is no turn of the run's.
+#[test]
+fn a_run_that_was_asked_for_its_status_replays() {
+    let mut case = Case::new(Engine::Real, "waiting");
+    let (started, until) = (case.stack.scratch("started"), case.stack.scratch("until"));
+    let cli = case.stack.config("started", started.to_str()).config("until", until.to_str()).cli();
+    let mut update = cli.start(Operation::Update, &Flags::default());
+    update.process.wait_for_file(&started);
+    assert!(Running::start(cli.command(Tools::wardian()).arg("status")).finish().stdout.contains("`slow`"));
+    fs::write(until, "").unwrap();
+    case.assert_replays(update.finish().assert_ok());
 }
 
 #[test]

@@ -15,7 +15,7 @@ const EXTENSION: &str = ".age";
 /// How every file of age's begins.
 const AGE_MAGIC: &[u8] = b"age-encryption.org/";
 
-/// Far above a stack of 100,000 resources, and small enough for a replay to hold in memory.
+/// A replay holds a whole recording in memory.
 const DEFAULT_MAX_SIZE: u64 = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]

@@ -33,7 +33,7 @@ impl Deeds {
         for (index, (number, deed)) in recorded.iter().enumerate() {
             undone.entry(subject(*number, deed)).or_default().push_back(index);
         }
-        let (numbers, protocol, callbacks) = (vec![None; recorded.len()], Protocol::new(), Callbacks::default());
+        let (numbers, protocol, callbacks) = (vec![None; recorded.len()], Protocol::default(), Callbacks::default());
         Self { recorded, numbers, next: 0, undone, protocol, callbacks }
     }
 

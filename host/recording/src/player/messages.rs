@@ -1,6 +1,7 @@
 //! Finds the first field in which two messages of Pulumi's protocol differ. It goes by the protocol's descriptors, so
 //! no field is overlooked.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 
 use prost::Message;
@@ -25,27 +26,11 @@ impl Change {
     }
 }
 
-/// The fields of every message, by its full name.
-pub struct Protocol(HashMap<String, Vec<FieldDescriptorProto>>);
+/// The fields of every message, by its full name. A program that has not changed never needs them.
+#[derive(Default)]
+pub struct Protocol(OnceCell<HashMap<String, Vec<FieldDescriptorProto>>>);
 
 impl Protocol {
-    pub fn new() -> Self {
-        let files =
-            FileDescriptorSet::decode(FILE_DESCRIPTOR_SET).expect("the descriptors were made by the build").file;
-        let mut pending: Vec<(String, DescriptorProto)> = Vec::new();
-        for file in files {
-            let package = format!(".{}", file.package());
-            pending.extend(file.message_type.into_iter().map(|message| (package.clone(), message)));
-        }
-        let mut messages = HashMap::new();
-        while let Some((scope, message)) = pending.pop() {
-            let name = format!("{scope}.{}", message.name());
-            pending.extend(message.nested_type.into_iter().map(|nested| (name.clone(), nested)));
-            messages.insert(name, message.field);
-        }
-        Self(messages)
-    }
-
     pub fn compare(&self, message: &str, recorded: &[u8], found: &[u8]) -> Option<Change> {
         self.compare_as(&format!(".pulumirpc.{message}"), recorded, found)
     }
@@ -67,16 +52,21 @@ impl Protocol {
                 };
                 // These say what the host understands, which grows with its releases.
                 let is_the_hosts = |name: &str| name.starts_with("accept") || name.starts_with("supports");
-                self.0.get(message)?.iter().filter(|field| !is_the_hosts(field.name())).find_map(|field| {
-                    let [old, new] =
-                        [&mut recorded, &mut found].map(|it| it.remove(&field.number()).unwrap_or_default());
-                    let change = self.compare_field(field, &old, &new)?;
-                    Some(if change.field.is_empty() {
-                        Change { field: field.json_name().into(), ..change }
-                    } else {
-                        change
+                self.0
+                    .get_or_init(read_descriptors)
+                    .get(message)?
+                    .iter()
+                    .filter(|field| !is_the_hosts(field.name()))
+                    .find_map(|field| {
+                        let [old, new] =
+                            [&mut recorded, &mut found].map(|it| it.remove(&field.number()).unwrap_or_default());
+                        let change = self.compare_field(field, &old, &new)?;
+                        Some(if change.field.is_empty() {
+                            Change { field: field.json_name().into(), ..change }
+                        } else {
+                            change
+                        })
                     })
-                })
             }
         }
     }
@@ -93,6 +83,22 @@ impl Protocol {
             _ => (recorded != found).then(|| Change::of("")),
         }
     }
+}
+
+fn read_descriptors() -> HashMap<String, Vec<FieldDescriptorProto>> {
+    let files = FileDescriptorSet::decode(FILE_DESCRIPTOR_SET).expect("the descriptors were made by the build").file;
+    let mut pending: Vec<(String, DescriptorProto)> = Vec::new();
+    for file in files {
+        let package = format!(".{}", file.package());
+        pending.extend(file.message_type.into_iter().map(|message| (package.clone(), message)));
+    }
+    let mut messages = HashMap::new();
+    while let Some((scope, message)) = pending.pop() {
+        let name = format!("{scope}.{}", message.name());
+        pending.extend(message.nested_type.into_iter().map(|nested| (name.clone(), nested)));
+        messages.insert(name, message.field);
+    }
+    messages
 }
 
 fn compare_values(recorded: &[u8], found: &[u8], decode: fn(&[u8], &mut UrnTable) -> Option<Value>) -> Option<Change> {

@@ -19,6 +19,12 @@ async fn main(stack: Stack) -> Result<()> {
         "stall" => drop(echo("stuck", Output::<String>::deferred().0).create()),
         "panic" => panic!("the password is {}", first.output::<String>("value").await.known()?.value()),
         "denied" => denied(),
+        "waiting" => {
+            let (started, until): (String, String) =
+                (stack.config().require("started")?, stack.config().require("until")?);
+            let slow = Resource::custom("test:index:Slow", "slow").input("started", started).input("until", until);
+            stack.export("slow", slow.create().urn());
+        }
         "spin" => stopped(&first, || (0..).for_each(|number: u64| _ = std::hint::black_box(number))).await?,
         "sleep" => stopped(&first, || thread::sleep(Duration::from_secs(3600))).await?,
         _ => edited(&stack, &case, &first)?,
