@@ -24,7 +24,7 @@ resources:
       input:
         fn::toBase64: ${echo.value}
     options:
-      retainOnDelete: true
+      protect: true
 outputs:
   message: ${message}
   encoded: ${note.output}
