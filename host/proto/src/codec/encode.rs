@@ -236,6 +236,10 @@ impl<'a> Encoder<'a> {
         self.writer.string_entry("urn", literal(&reference.urn)?);
         match &reference.id {
             Identity::Absent => {}
+            // The engine finds the provider whose method is called by this very text.
+            Identity::Unknown if reference.urn.contains("pulumi:providers:") => {
+                self.writer.string_entry("id", crate::UNKNOWN)
+            }
             Identity::Unknown => self.writer.string_entry("id", ""),
             Identity::Known(id) => self.writer.string_entry("id", literal(id)?),
         }

@@ -42,6 +42,11 @@ fn special_values_carry_their_signatures() {
         Reference { urn: "urn:c".into(), id: Identity::Unknown, package_version: "1.2.3".into() }.into(),
         special(REFERENCE, [("urn", "urn:c".into()), ("id", "".into()), ("packageVersion", "1.2.3".into())]),
     );
+    let provider = "urn:pulumi:s::p::pulumi:providers:c::d";
+    check_both(
+        Reference { urn: provider.into(), id: Identity::Unknown, package_version: String::new() }.into(),
+        special(REFERENCE, [("urn", provider.into()), ("id", wardian_proto::UNKNOWN.into())]),
+    );
     let members = [("f", special(ASSET, [("text", "t".into())])), ("d", special(ARCHIVE, [("path", "dir".into())]))];
     check_both(
         nodes([archive_of(&["f", "d"]), text_asset("t"), Node::Archive(Content::Path("dir".into()))]),
