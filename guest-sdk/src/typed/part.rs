@@ -109,6 +109,7 @@ impl Part {
         let (data, Settled { value, marks }) = self.find(reply);
         let value = value.and_then(|()| {
             let data = data.unwrap_or(&Data::Null);
+            data.walk(fetch_if_referenced);
             // Pulumi's strings may hold any bytes. Nothing can look at the value that stands in for those.
             let stand_in = |_| read_tolerantly(&without_bytes(data)).inspect(|_| drop(verbatim.set(data.clone())));
             let value = read_tolerantly(data).or_else(stand_in);
@@ -177,6 +178,14 @@ impl Part {
             (Whole::Result(token, _), place) if place.is_empty() => format!("the result of `{token}`"),
             (Whole::Result(token, _), place) => format!("`{place}` in the result of `{token}`"),
         }
+    }
+}
+
+/// Other languages' SDKs fetch a resource's state as soon as they meet a reference to it. That puts the built-in
+/// provider in the stack, so doing the same keeps a stack unchanged when it moves between languages.
+fn fetch_if_referenced(data: &Data) {
+    if let Data::Resource(resource) = data {
+        resource.reply();
     }
 }
 
