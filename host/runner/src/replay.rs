@@ -58,7 +58,7 @@ pub async fn replay(
             Poll::Ready(ending) => Poll::Ready(Some(ending)),
             Poll::Pending => stage.with(&mut show, |player, run| {
                 player.catch_up(run);
-                if player.is_over() || run.is_dead() { Poll::Ready(None) } else { Poll::Pending }
+                if player.has_stopped_guest() { Poll::Ready(None) } else { Poll::Pending }
             }),
         });
         if let Some(ending) = ending.await {

@@ -129,19 +129,25 @@ impl Player {
 
     /// The guest's call has ended. The run is to be told of that next.
     pub fn turn_ending(&mut self, run: &mut Run) {
-        self.guest = Guest::Returning;
+        if self.guest != Guest::Idle {
+            self.guest = Guest::Returning;
+        }
         self.catch_up(run);
         let mut tape = self.reel.tape();
         let (found, recorded) = (tape.refused.take(), tape.rest.front().map(|next| next.call.as_str()));
         // A call that was under way when the recorded run was stopped never got its answer.
-        let stopped = recorded.is_none() && (self.is_over() || run.is_dead());
+        let stopped = recorded.is_none() && (self.has_stopped_guest() || run.is_dead());
         if found.is_some() && !stopped && self.difference.is_none() {
             self.difference = Some(differences::other_call(recorded, found.as_deref()));
         }
     }
 
-    /// Whether the guest's call may be dropped.
-    pub fn is_over(&self) -> bool {
+    /// Whether the guest's call is to be dropped.
+    pub fn has_stopped_guest(&self) -> bool {
+        self.guest == Guest::Idle || self.is_over()
+    }
+
+    fn is_over(&self) -> bool {
         self.verdict.is_some() || self.difference.is_some() || self.script.is_empty()
     }
 
@@ -155,9 +161,8 @@ impl Player {
         loop {
             self.collect(run);
             let Some(line) = self.script.front().filter(|_| !self.is_over()) else { return };
-            let guest = if run.is_dead() { Guest::Idle } else { self.guest };
             let undone = self.deeds.first_undone(line.after);
-            match (guest, undone, &line.input) {
+            match (self.guest, undone, &line.input) {
                 (Guest::Idle, Some(undone), _) => return self.difference = Some(self.missing(undone, run)),
                 (Guest::Idle, None, Input::Ended(end)) => {
                     return self.difference = Some(differences::other_ending(end, None));
@@ -175,7 +180,7 @@ impl Player {
 
     fn feed(&mut self, input: Input, run: &mut Run) {
         let number = |deed| self.deeds.number(deed).unwrap_or(u64::MAX);
-        self.interrupted |= self.guest != Guest::Idle && matches!(input, Input::TurnStopped(_) | Input::OutOfTime);
+        let was_dead = run.is_dead();
         match input {
             Input::Replied(deed, reply) => {
                 run.engine_replied(Ticket(number(deed)), self.deeds.callbacks.reword(*reply))
@@ -187,6 +192,10 @@ impl Player {
             Input::Cancelled => run.cancel(),
             Input::OutOfTime => run.ran_out_of_time(),
             Input::TurnBegan | Input::GlanceBegan | Input::TurnEnded | Input::Ended(_) | Input::Cut => {}
+        }
+        // A guest that an input stops is dropped at once. One that passes a limit by itself runs on until it notices.
+        if run.is_dead() && !was_dead && self.guest != Guest::Idle {
+            (self.guest, self.interrupted) = (Guest::Idle, true);
         }
     }
 

@@ -7,7 +7,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use age::secrecy::ExposeSecret;
-use wardian_recording::{KeyError, Keys, Lock, ParseError, Recorder, Recording, Replayed, Sink};
+use wardian_recording::{KeyError, Keys, Lock, ParseError, Player, Recorder, Recording, Replayed, Sink};
+use wardian_run::contract::{CallbackKind, EntityId, Origin};
+use wardian_run::{Death, Run, Stream};
 
 fn fixtures() -> PathBuf {
     Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("tests/fixtures")
@@ -116,4 +118,35 @@ fn a_failed_write_costs_only_the_recording() {
     let recorder = Recorder::new(Plain(unwritable), "plain".into(), u64::MAX);
     story::record(&recorder);
     assert!(recorder.outcome().unwrap().unwrap_err().contains("could not be written"));
+}
+
+/// Printing cannot trap, so a guest that passes the limit on its log goes on to its next call.
+#[test]
+fn what_a_guest_does_before_it_notices_a_limit_is_replayed() {
+    let guest = |run: &mut Run, step: &mut dyn FnMut(&mut Run)| {
+        step(run);
+        run.guest_wrote(Stream::Stdout, b"more than the limit");
+        step(run);
+        let origin = Origin { site: Default::default(), owner: EntityId(0), call: None };
+        let violation = run.declare_callback(CallbackKind::Hook, "late".into(), origin).unwrap_err();
+        Death::Trap { message: violation.to_string(), backtrace: Vec::new() }
+    };
+    let mut settings = story::settings();
+    settings.limits.log_size = 1;
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let recorder = Recorder::new(Plain(file.reopen().unwrap()), "plain".into(), u64::MAX);
+    recorder.begin(&settings, 1);
+    let mut run = Run::new(settings.clone());
+    run.next_turn();
+    recorder.turn_began();
+    recorder.turn_ended(Some(&guest(&mut run, &mut |_| recorder.step())));
+    let recorded = story::obey(&mut run, &recorder).unwrap();
+
+    let (mut player, mut run) = Player::new(Recording::parse(fs::read(file).unwrap().into()).unwrap(), settings);
+    player.cue(&mut run);
+    guest(&mut run, &mut |run| player.step(run));
+    player.turn_ending(&mut run);
+    assert!(player.cue(&mut run).is_none());
+    let Replayed::Same(replayed) = player.conclude(&mut run) else { panic!("the replay differs") };
+    assert_eq!(format!("{replayed:?}"), format!("{recorded:?}"));
 }

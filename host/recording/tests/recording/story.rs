@@ -8,7 +8,7 @@ use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
 use wardian_recording::{Cue, Player, Recorder, Recording, Replayed};
 use wardian_run::contract::*;
 use wardian_run::errand::{Done, Errand};
-use wardian_run::{Command, Death, Run, Settings, Turn};
+use wardian_run::{Command, Death, Run, Settings, Turn, Verdict};
 
 pub const PASSWORD: &str = "correct-horse";
 
@@ -83,8 +83,8 @@ pub fn record(recorder: &Recorder) {
     obey(run, recorder);
 }
 
-/// Carries out each command at once.
-fn obey(run: &mut Run, recorder: &Recorder) {
+/// Carries out each command at once, up to the verdict.
+pub fn obey(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
     while let Some(command) = run.next_command() {
         recorder.commanded(&command);
         match command {
@@ -121,9 +121,11 @@ fn obey(run: &mut Run, recorder: &Recorder) {
                 recorder.timer_fired(timer);
                 run.timer_fired(timer);
             }
+            Command::Finish(verdict) => return Some(verdict),
             _ => {}
         }
     }
+    None
 }
 
 /// Gives the replay's end, and its log.
