@@ -117,7 +117,8 @@ impl<'a> World<'a> {
     }
 
     fn step(&mut self, input: &mut Unstructured<'a>) -> Result<()> {
-        match input.int_in_range(0..=127)? {
+        let (choice, was_dead) = (input.int_in_range(0..=127)?, self.run.is_dead());
+        match choice {
             0..=91 if self.turn.is_none() => self.begin_turn(),
             0..=79 => {
                 self.story.turns.last_mut().unwrap().imports.push(input.peek_bytes(input.len()).unwrap());
@@ -165,6 +166,10 @@ impl<'a> World<'a> {
                 self.run.ran_out_of_time();
             }
             _ => drop(self.run.wait_graph(&self.guest.snapshot(input)?)),
+        }
+        // As in the runner, a guest that an input has stopped makes no further call.
+        if choice > 79 && self.run.is_dead() && !was_dead {
+            self.turn = None;
         }
         Ok(())
     }
