@@ -65,7 +65,7 @@ impl Construct for Site {
     type Args = SiteArgs;
 
     fn construct(_: &Stack, name: &str, args: SiteArgs) -> Result<Self> {
-        let farewell = Hook::new(&format!("{name}-farewell"), async |event| {
+        let farewell = Hook::new(format!("{name}-farewell"), async |event| {
             log::info(format!("taking down {}", event.name));
             Ok(())
         });
