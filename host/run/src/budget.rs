@@ -1,6 +1,6 @@
 //! The limits that a run can count by itself. They bound what a guest can make the host hold.
 
-use wardian_grants::Limit;
+use wardian_grants::{Breach, Limit};
 use wardian_proto::Request;
 use wardian_value::View;
 
@@ -14,9 +14,12 @@ use crate::run::Run;
 /// What a line of the log counts for besides its text, so that empty lines reach the limit too.
 const LINE_BYTES: u64 = 32;
 
+/// Each wait looks through all the components around its resource.
+const DEEPEST_NESTING: u32 = 4096;
+
 #[derive(Default)]
 pub(crate) struct Budget {
-    pub resources: u64,
+    resources: u64,
     logged: u64,
     /// The bytes that unfinished entities hold.
     passing: u64,
@@ -82,6 +85,15 @@ impl Run {
         if self.is_dead() { Err(Violation::Stopped) } else { Ok(()) }
     }
 
+    pub(crate) fn count_resource(&mut self, id: EntityId) {
+        self.budget.resources += 1;
+        if self.entities[id].resource().is_some_and(|resource| resource.depth > DEEPEST_NESTING) {
+            let message = format!("components nest more than {DEEPEST_NESTING} deep");
+            let help = "look for a component that declares itself".into();
+            self.stop_guest(Breach { message, help }, Some(self.entities[id].site.clone()));
+        }
+    }
+
     /// Counts what the guest is about to log.
     pub(crate) fn count_log(&mut self, bytes: usize) -> Result<(), Violation> {
         self.budget.logged += bytes as u64 + LINE_BYTES;
@@ -116,8 +128,11 @@ impl Run {
     }
 
     fn overrun(&mut self, limit: Limit, site: Option<Site>) {
+        self.stop_guest(self.settings.limits.passed(limit), site);
+    }
+
+    fn stop_guest(&mut self, breach: Breach, site: Option<Site>) {
         if !self.is_dead() {
-            let breach = self.settings.limits.passed(limit);
             let site = site.filter(|site| site.line > 0);
             let backtrace = Vec::from_iter(site.map(|site| Frame { function: site.to_string(), site: Some(site) }));
             self.guest_died(Death::Limit { message: breach.message, help: breach.help, backtrace });

@@ -14,6 +14,9 @@ use crate::waits::Submission;
 /// The root resource.
 pub(crate) const STACK: EntityId = EntityId(0);
 
+/// How many characters of a name a report shows. One name can be in any number of reports.
+const NAME_SHOWN: usize = 500;
+
 /// Provider references, as `URN::ID`, by package.
 pub(crate) type Providers = Arc<BTreeMap<String, String>>;
 
@@ -79,6 +82,8 @@ pub(crate) struct Resource {
     pub type_token: String,
     pub name: String,
     pub parent: EntityId,
+    /// How many components' bodies it is in.
+    pub depth: u32,
     pub body: Option<EntityId>,
     /// Set when it is sent.
     pub urn: Option<String>,
@@ -214,7 +219,9 @@ impl Entities {
         let entity = &self[id];
         match &entity.subject {
             Subject::Resource(_) if id == STACK => "the stack".into(),
-            Subject::Resource(resource) => format!("resource `{}` ({})", resource.name, resource.type_token),
+            Subject::Resource(resource) => {
+                format!("resource `{:.NAME_SHOWN$}` ({:.NAME_SHOWN$})", resource.name, resource.type_token)
+            }
             Subject::Foreign { urn } => format!("resource `{urn}`"),
             Subject::Body { .. } => format!("the outputs of {}", self.describe(entity.owner)),
             Subject::Export { name, .. } => format!("output `{name}` of {}", self.describe(entity.owner)),
@@ -234,8 +241,8 @@ impl Entities {
                 CallbackKind::Transform => "a transform".into(),
                 CallbackKind::StackTransform => "a stack transform".into(),
                 CallbackKind::InvokeTransform => "an invoke transform".into(),
-                CallbackKind::Hook => format!("hook `{name}`"),
-                CallbackKind::ErrorHook => format!("error hook `{name}`"),
+                CallbackKind::Hook => format!("hook `{name:.NAME_SHOWN$}`"),
+                CallbackKind::ErrorHook => format!("error hook `{name:.NAME_SHOWN$}`"),
                 CallbackKind::StateMigration => "a state migration".into(),
             },
             Subject::Timer => "a timer".into(),

@@ -28,7 +28,6 @@ mod replies;
 mod requests;
 mod run;
 mod secrets;
-mod surroundings;
 mod vetting;
 mod waits;
 mod wit;

@@ -8,10 +8,13 @@ use wardian_value::View;
 
 use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
-use crate::entity::{Entities, STACK, State};
+use crate::entity::{Entities, Resource, STACK, State};
 
 /// What the type of a provider has in front of its package.
 pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
+
+/// Each log line and each report has its own copy of a URN, and a guest can make any number of those.
+const LONGEST_SHOWN_URN: usize = 2048;
 
 /// Names entities as one of them sees them, which matters because a dependency on an ancestor is not expanded.
 #[derive(Clone, Copy)]
@@ -80,19 +83,22 @@ impl Entities {
         parents.chain(owners).any(|id| id == component)
     }
 
-    /// The URN that a resource has, or will have if its parents stay as they are now.
+    /// The URN that a resource has, or will have if its parents stay as they are now. This is only for display, so a
+    /// very long one is left out.
     pub fn likely_urn(&self, id: EntityId, settings: &Settings) -> Option<String> {
-        let (mut unsent, mut seen) = (Vec::new(), HashSet::new());
+        let (mut unsent, mut length) = (Vec::new(), 0);
         let mut top = id;
-        while self[top].urn().is_none() && seen.insert(top) {
+        // Parents that form a loop end here too.
+        while self[top].urn().is_none() && top != STACK && length <= LONGEST_SHOWN_URN {
             let resource = self[top].resource()?;
+            length += resource.type_token.len() + resource.name.len() + 1;
             unsent.push(resource);
             top = resource.parent;
         }
-        let base = self[top].urn().unwrap_or_default().to_owned();
-        let urn =
-            |parent: String, it: &&crate::entity::Resource| child_urn(settings, &parent, &it.type_token, &it.name);
-        Some(unsent.iter().rev().fold(base, urn))
+        unsent.extend(self[top].resource().filter(|it| top == STACK && it.urn.is_none()));
+        let base = self[top].urn().unwrap_or_default();
+        let urn = |parent: String, it: &&Resource| child_urn(settings, &parent, &it.type_token, &it.name);
+        (length + base.len() <= LONGEST_SHOWN_URN).then(|| unsent.iter().rev().fold(base.to_owned(), urn))
     }
 }
 

@@ -14,11 +14,18 @@ const SHORTEST: usize = 3;
 /// About what the index takes for a text, besides the text.
 const ENTRY_BYTES: usize = 64;
 
+/// How many bytes may be compared for each byte of a text, and besides. A guest can choose secrets that make the search
+/// cubic, so what is left of a text after this much work is masked whole.
+const EFFORT_PER_BYTE: usize = 64;
+const SPARE_EFFORT: usize = 1 << 20;
+
 /// Secrets arrive between one line of output and the next, so this is an index that grows, not an automaton.
 #[derive(Default)]
 pub struct Secrets {
     texts: HashSet<Box<[u8]>>,
     lengths_by_prefix: HashMap<[u8; SHORTEST], BTreeSet<usize>>,
+    /// Each text's length and last bytes, which rule out most places without reading all of it.
+    endings: HashSet<(usize, [u8; SHORTEST])>,
     /// About what this takes in memory.
     pub(crate) bytes: u64,
 }
@@ -69,9 +76,12 @@ impl Secrets {
     }
 
     fn insert(&mut self, text: &str) {
-        let Some(prefix) = text.as_bytes().first_chunk() else { return };
+        let (Some(prefix), Some(ending)) = (text.as_bytes().first_chunk(), text.as_bytes().last_chunk()) else {
+            return;
+        };
         if !matches!(text, "true" | "false") && !self.texts.contains(text.as_bytes()) {
             self.lengths_by_prefix.entry(*prefix).or_default().insert(text.len());
+            self.endings.insert((text.len(), *ending));
             self.texts.insert(text.as_bytes().into());
             self.bytes += (text.len() + ENTRY_BYTES) as u64;
         }
@@ -80,13 +90,16 @@ impl Secrets {
     /// Secrets that overlap become one mask, so that no part of either shows.
     pub fn mask(&self, text: &str) -> String {
         let mut masked = String::with_capacity(text.len());
-        let mut hidden_until = 0;
+        let (mut hidden_until, mut effort) = (0, SPARE_EFFORT + EFFORT_PER_BYTE * text.len());
         for (start, character) in text.char_indices() {
-            if let Some(length) = self.longest_at(&text.as_bytes()[start..]) {
+            if let Some(length) = self.longest_at(&text.as_bytes()[start..], &mut effort) {
                 if start >= hidden_until {
                     masked.push_str(MASK);
                 }
                 hidden_until = hidden_until.max(start + length);
+            }
+            if hidden_until == text.len() {
+                break;
             }
             if start >= hidden_until {
                 masked.push(character);
@@ -95,9 +108,19 @@ impl Secrets {
         masked
     }
 
-    fn longest_at(&self, rest: &[u8]) -> Option<usize> {
-        let lengths = self.lengths_by_prefix.get(rest.first_chunk()?)?;
-        lengths.range(..=rest.len()).rev().copied().find(|length| self.texts.contains(&rest[..*length]))
+    /// With no effort left, all the rest counts as a secret.
+    fn longest_at(&self, rest: &[u8], effort: &mut usize) -> Option<usize> {
+        for &length in self.lengths_by_prefix.get(rest.first_chunk()?)?.range(..=rest.len()).rev() {
+            let is_likely = self.endings.contains(&(length, *rest[..length].last_chunk()?));
+            *effort = effort.saturating_sub(if is_likely { length } else { SHORTEST });
+            if *effort == 0 {
+                return Some(rest.len());
+            }
+            if is_likely && self.texts.contains(&rest[..length]) {
+                return Some(length);
+            }
+        }
+        None
     }
 }
 
@@ -119,6 +142,15 @@ mod tests {
         check(&["first\r\nsecond"], "then second", "then [secret]");
         check(&["first\nsecond"], r#""first\nsecond""#, r#""[secret]\n[secret]""#);
         check(&[r#"pa"ss"#], r#"Err("pa\"ss")"#, r#"Err("[secret]")"#);
+    }
+
+    #[test]
+    fn masks_the_rest_of_a_text_that_is_made_to_be_slow() {
+        let secrets: Vec<_> = (1..2000).map(|length| format!("aaa{}baaa", "a".repeat(length))).collect();
+        let text = format!("before {} after", "a".repeat(100_000));
+        let mut known = Secrets::default();
+        secrets.iter().for_each(|secret| known.add_text(secret));
+        assert_eq!(known.mask(&text).replace('a', ""), "before [secret]");
     }
 
     #[test]

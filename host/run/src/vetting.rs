@@ -1,5 +1,7 @@
 //! Works out all that a request would have the engine do, and puts each part to the deputy.
 
+use std::collections::HashSet;
+
 use wardian_grants::{Ask, Denial, Grant};
 use wardian_value::View;
 
@@ -36,7 +38,7 @@ impl Run {
             Subject::Export { .. } => asks.assets(inputs),
             _ => {}
         }
-        self.put(asks, &[])
+        self.put(asks, &HashSet::new())
     }
 
     /// Checks what a transform has added. What the engine gave it may be a remote component's, and is not ours to judge.
@@ -51,15 +53,15 @@ impl Run {
             }
             asks
         };
-        let mut given = of(arguments).0;
+        let mut given = HashSet::from_iter(of(arguments).0);
         // Such an entry names a key, whose value the transform may have changed.
         given.retain(|ask| !matches!(ask, Ask::Named(Grant::ProviderConfig, _)));
         self.put(of(result), &given)
     }
 
-    fn put(&self, Asks(mut asks): Asks, given: &[Ask]) -> Result<(), Denial> {
-        asks.dedup();
-        asks.retain(|ask| !given.contains(ask) && !self.assignment.assets.contains(ask));
+    fn put(&self, Asks(mut asks): Asks, given: &HashSet<Ask>) -> Result<(), Denial> {
+        let mut seen = HashSet::new();
+        asks.retain(|ask| !given.contains(ask) && !self.assignment.assets.contains(ask) && seen.insert(ask.clone()));
         // All are put, even after a refusal, so that a deputy that takes notes learns all that is needed.
         asks.iter().map(|ask| self.deputy.check(ask)).fold(Ok(()), Result::and)
     }
@@ -101,8 +103,7 @@ impl Asks {
     }
 
     fn served(&mut self, grant: Grant, token: &str, inputs: View, options: View) {
-        // The engine takes a function's package from its token's first part, even if that is a provider's method.
-        let package = token.split(':').next().unwrap_or_default();
+        let package = package_of(token);
         // A registered package takes the place of the token's, and was checked when it was registered.
         let names = Vec::from_iter((package != BUILT_IN && !has(options, "package")).then(|| package.to_owned()));
         self.plugin(&names, &[options]);
@@ -155,10 +156,11 @@ impl Asks {
     }
 }
 
-/// A key's values without their marks. A guest can give a key twice, and the engine would take the last.
+/// A key's values without their marks. If a guest gives a key more than once, the run would read the first and the
+/// engine the last.
 fn values<'a>(map: View<'a>, key: &str) -> impl Iterator<Item = View<'a>> {
-    let found = map.unmarked().entries().filter(move |(name, _)| *name == key);
-    found.map(|(_, value)| value.unmarked()).filter(|value| *value.root() != Node::Null)
+    let mut found = map.unmarked().entries().filter(|(name, _)| *name == key).map(|(_, value)| value.unmarked());
+    [found.next(), found.last()].into_iter().flatten().filter(|value| *value.root() != Node::Null)
 }
 
 fn has(map: View, key: &str) -> bool {

@@ -17,7 +17,9 @@ macro_rules! wit_conversions {
         $crate::same_cases!(severity, $wit::Severity: Debug Info Warning);
         $crate::same_cases!(progress, $wit::Progress: Waiting Complete);
 
+        /// Only the end of a very long path is kept, since reports repeat it.
         pub fn site($wit::Site { file, line, column }: $wit::Site) -> ours::Site {
+            let file = if file.len() > 1024 { file[file.ceil_char_boundary(file.len() - 1024)..].into() } else { file };
             ours::Site { file, line, column }
         }
 

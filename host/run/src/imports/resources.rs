@@ -1,36 +1,16 @@
-//! The calls that a guest makes: one method for each import in the WIT. Nothing that they are given is trusted.
+//! The WIT's interface `resources`: declaring things, and handing them over.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
-use wardian_grants::Limit;
-use wardian_proto::LogSeverity;
-use wardian_value::ShapeError;
-
+use super::Violation;
 use crate::contract::{
     Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind, ResourceKind,
-    Severity, Site, TaskKind, Value,
+    TaskKind, Value,
 };
-use crate::diagnosis::Panic;
-use crate::driver::Command;
 use crate::ending::Phase;
-use crate::entity::{Callback, Query, Resource, STACK, State, Subject};
+use crate::entity::{Callback, Entity, Query, Resource, STACK, State, Subject};
 use crate::failure::{Cause, Flaw};
 use crate::run::Run;
-
-/// A call that breaks the contract, which no language layer makes. The guest must be trapped.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Violation {
-    #[error("the program named entity {0}, which is not {1}")]
-    Entity(u32, &'static str),
-    #[error("the program named failure {0}, which does not exist")]
-    Failure(u32),
-    #[error("the program sent a malformed value: {0}")]
-    Value(ShapeError),
-    /// No breach of the contract: the run has ended the guest for passing a limit, and has said why.
-    #[error("the program was stopped")]
-    Stopped,
-}
 
 impl Run {
     pub fn declare_resource(
@@ -48,7 +28,7 @@ impl Run {
         if kind == ResourceKind::Remote {
             self.barriers.remotes.push(id);
         }
-        self.budget.resources += 1;
+        self.count_resource(id);
         self.admit(id)
     }
 
@@ -174,75 +154,6 @@ impl Run {
         self.audit(None)
     }
 
-    pub fn log(&mut self, severity: Severity, message: &str, resource: Option<EntityId>) -> Result<(), Violation> {
-        let resource = resource.map(|id| self.check_entity(id)).transpose()?;
-        let urn = resource.and_then(|id| self.entities.likely_urn(id, &self.settings));
-        self.count_log(message.len() + urn.as_ref().map_or(0, String::len))?;
-        let severity = match severity {
-            Severity::Debug => LogSeverity::Debug,
-            Severity::Info => LogSeverity::Info,
-            Severity::Warning => LogSeverity::Warning,
-        };
-        self.write_log(severity, message, urn.unwrap_or_default());
-        Ok(())
-    }
-
-    pub fn conceal(&mut self, secret: &[Node]) {
-        if !self.is_dead() {
-            self.secrets.add(secret);
-            _ = self.audit(None);
-        }
-    }
-
-    pub fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<EntityId, Violation> {
-        self.body_of(origin.owner)?;
-        let id = self.entities.add(Subject::Timer, origin, State::Working);
-        self.note_work(self.entities[id].call, id);
-        self.timers.insert(id);
-        self.command(Command::StartTimer(id, Duration::from_nanos(nanoseconds)));
-        self.audit(Some(id)).map(|()| id)
-    }
-
-    /// A timer that has fired meanwhile is left alone.
-    pub fn cancel_timer(&mut self, timer: EntityId) {
-        if self.timers.remove(&timer) {
-            self.complete(timer, None);
-            self.command(Command::CancelTimer(timer));
-        }
-    }
-
-    pub fn fail(&mut self, message: String, site: Site, during: Activity) -> FailureId {
-        if let Some(cause) = self.guest.death().or(self.fresh_denial.take()) {
-            return cause;
-        }
-        let (message, help) = match message.rsplit_once("\nhelp: ") {
-            Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
-            None => (message, None),
-        };
-        let failure = self.ledger.latch(Cause::Program { site, during, help }, None, message);
-        _ = self.audit(None);
-        failure
-    }
-
-    pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
-        let failure = self.ledger.check(failure)?;
-        self.ledger[failure].recovered = true;
-        Ok(())
-    }
-
-    pub fn skipped(&mut self, what: Activity, because: Gap) -> Result<(), Violation> {
-        self.check_gap(&because)?;
-        match because {
-            Gap::Unknown(source) => self.ledger.note_gap(what, source),
-            Gap::Failure(failure) => self.ledger.note_skipped_task(failure, what.kind),
-        }
-        self.audit(None)
-    }
-
-    pub fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) {
-        self.panic.get_or_insert(Panic { message, site, during });
-    }
-
     pub(crate) fn add_resource(
         &mut self,
         kind: ResourceKind,
@@ -255,6 +166,7 @@ impl Run {
             type_token,
             name,
             parent: origin.owner,
+            depth: self.entities.get(origin.owner).and_then(Entity::resource).map_or(0, |owner| owner.depth + 1),
             body: None,
             urn: None,
             id: Identity::Absent,
@@ -296,55 +208,6 @@ impl Run {
             None => self.refuse(id, Flaw::invalid("the program had ended", "declare it before its last task ends")),
         }
         self.audit(Some(id)).map(|()| id)
-    }
-
-    /// Checks a value from the guest, and learns its secrets. Only its size and depth can be the user's mistake.
-    fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Flaw>, Violation> {
-        let value = match Value::from_nodes(nodes) {
-            Ok(value) => value,
-            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.passed(Limit::ValueDepth)))),
-            Err(error) => return Err(Violation::Value(error)),
-        };
-        for id in value.view().entities() {
-            self.check_entity(id)?;
-        }
-        Ok(self.check_value(value.view()).map(|()| {
-            self.secrets.learn(value.view());
-            value
-        }))
-    }
-
-    /// Whether a draft is still one. The run may have refused it when it was declared.
-    fn is_draft(&self, id: EntityId) -> Result<bool, Violation> {
-        self.require_life()?;
-        let entity = &self.entities[self.check_entity(id)?];
-        match entity.state {
-            State::Draft => Ok(true),
-            State::Failed(_) | State::Skipped(_) => Ok(false),
-            _ => Err(Violation::Entity(id.0, "a draft")),
-        }
-    }
-
-    fn check_entity(&self, id: EntityId) -> Result<EntityId, Violation> {
-        match self.entities.get(id).map(|entity| &entity.subject) {
-            None | Some(Subject::Body { .. }) => Err(Violation::Entity(id.0, "one that it was given")),
-            Some(_) => Ok(id),
-        }
-    }
-
-    fn check_gap(&self, gap: &Gap) -> Result<(), Violation> {
-        match gap {
-            Gap::Failure(failure) => self.ledger.check(*failure).map(drop),
-            Gap::Unknown(Some(source)) => self.check_entity(source.entity).map(drop),
-            Gap::Unknown(None) => Ok(()),
-        }
-    }
-
-    fn body_of(&self, component: EntityId) -> Result<EntityId, Violation> {
-        self.entities
-            .get(component)
-            .and_then(|entity| entity.body())
-            .ok_or(Violation::Entity(component.0, "a component"))
     }
 
     fn state_and_subject(&mut self, id: EntityId) -> (&State, &mut Subject) {

@@ -1,0 +1,78 @@
+//! The calls that a guest makes: one method for each import in the WIT. Nothing that they are given is trusted.
+
+mod resources;
+mod run;
+mod surroundings;
+
+use wardian_grants::Limit;
+use wardian_value::ShapeError;
+
+use crate::contract::{EntityId, Gap, Node, Value};
+use crate::entity::{State, Subject};
+use crate::failure::Flaw;
+use crate::run::Run;
+
+/// A call that breaks the contract, which no language layer makes. The guest must be trapped.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Violation {
+    #[error("the program named entity {0}, which is not {1}")]
+    Entity(u32, &'static str),
+    #[error("the program named failure {0}, which does not exist")]
+    Failure(u32),
+    #[error("the program sent a malformed value: {0}")]
+    Value(ShapeError),
+    /// No breach of the contract: the run has ended the guest for passing a limit, and has said why.
+    #[error("the program was stopped")]
+    Stopped,
+}
+
+impl Run {
+    /// Checks a value from the guest, and learns its secrets. Only its size and depth can be the user's mistake.
+    fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Flaw>, Violation> {
+        let value = match Value::from_nodes(nodes) {
+            Ok(value) => value,
+            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.passed(Limit::ValueDepth)))),
+            Err(error) => return Err(Violation::Value(error)),
+        };
+        for id in value.view().entities() {
+            self.check_entity(id)?;
+        }
+        Ok(self.check_value(value.view()).map(|()| {
+            self.secrets.learn(value.view());
+            value
+        }))
+    }
+
+    /// Whether a draft is still one. The run may have refused it when it was declared.
+    fn is_draft(&self, id: EntityId) -> Result<bool, Violation> {
+        self.require_life()?;
+        let entity = &self.entities[self.check_entity(id)?];
+        match entity.state {
+            State::Draft => Ok(true),
+            State::Failed(_) | State::Skipped(_) => Ok(false),
+            _ => Err(Violation::Entity(id.0, "a draft")),
+        }
+    }
+
+    fn check_entity(&self, id: EntityId) -> Result<EntityId, Violation> {
+        match self.entities.get(id).map(|entity| &entity.subject) {
+            None | Some(Subject::Body { .. }) => Err(Violation::Entity(id.0, "one that it was given")),
+            Some(_) => Ok(id),
+        }
+    }
+
+    fn check_gap(&self, gap: &Gap) -> Result<(), Violation> {
+        match gap {
+            Gap::Failure(failure) => self.ledger.check(*failure).map(drop),
+            Gap::Unknown(Some(source)) => self.check_entity(source.entity).map(drop),
+            Gap::Unknown(None) => Ok(()),
+        }
+    }
+
+    fn body_of(&self, component: EntityId) -> Result<EntityId, Violation> {
+        self.entities
+            .get(component)
+            .and_then(|entity| entity.body())
+            .ok_or(Violation::Entity(component.0, "a component"))
+    }
+}

@@ -1,0 +1,84 @@
+//! The WIT's interface `run`: the log, timers, and what went wrong.
+
+use std::time::Duration;
+
+use wardian_proto::LogSeverity;
+
+use super::Violation;
+use crate::contract::{Activity, EntityId, FailureId, Gap, Node, Origin, Severity, Site};
+use crate::diagnosis::Panic;
+use crate::driver::Command;
+use crate::entity::{State, Subject};
+use crate::failure::Cause;
+use crate::run::Run;
+
+impl Run {
+    pub fn log(&mut self, severity: Severity, message: &str, resource: Option<EntityId>) -> Result<(), Violation> {
+        let resource = resource.map(|id| self.check_entity(id)).transpose()?;
+        let urn = resource.and_then(|id| self.entities.likely_urn(id, &self.settings));
+        self.count_log(message.len() + urn.as_ref().map_or(0, String::len))?;
+        let severity = match severity {
+            Severity::Debug => LogSeverity::Debug,
+            Severity::Info => LogSeverity::Info,
+            Severity::Warning => LogSeverity::Warning,
+        };
+        self.write_log(severity, message, urn.unwrap_or_default());
+        Ok(())
+    }
+
+    pub fn conceal(&mut self, secret: &[Node]) {
+        if !self.is_dead() {
+            self.secrets.add(secret);
+            _ = self.audit(None);
+        }
+    }
+
+    pub fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<EntityId, Violation> {
+        self.body_of(origin.owner)?;
+        let id = self.entities.add(Subject::Timer, origin, State::Working);
+        self.note_work(self.entities[id].call, id);
+        self.timers.insert(id);
+        self.command(Command::StartTimer(id, Duration::from_nanos(nanoseconds)));
+        self.audit(Some(id)).map(|()| id)
+    }
+
+    /// A timer that has fired meanwhile is left alone.
+    pub fn cancel_timer(&mut self, timer: EntityId) {
+        if self.timers.remove(&timer) {
+            self.complete(timer, None);
+            self.command(Command::CancelTimer(timer));
+        }
+    }
+
+    pub fn fail(&mut self, message: String, site: Site, during: Activity) -> FailureId {
+        if let Some(cause) = self.guest.death().or(self.fresh_denial.take()) {
+            return cause;
+        }
+        let (message, help) = match message.rsplit_once("\nhelp: ") {
+            Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
+            None => (message, None),
+        };
+        let failure = self.ledger.latch(Cause::Program { site, during, help }, None, message);
+        _ = self.audit(None);
+        failure
+    }
+
+    pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
+        let failure = self.ledger.check(failure)?;
+        self.ledger[failure].recovered = true;
+        Ok(())
+    }
+
+    pub fn skipped(&mut self, what: Activity, because: Gap) -> Result<(), Violation> {
+        self.check_gap(&because)?;
+        match because {
+            Gap::Unknown(source) => self.ledger.note_gap(what, source),
+            Gap::Failure(failure) => self.ledger.note_skipped_task(failure, what.kind),
+        }
+        self.audit(None)
+    }
+
+    pub fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) {
+        self.panic.get_or_insert(Panic { message, site, during });
+    }
+}
