@@ -1,6 +1,9 @@
 //! Applies a run's masking to every piece of text that a program can influence.
 
-use crate::{Edge, Label, Report, Site, Vertex, WaitGraph};
+use crate::{Edge, Label, Report, Site, Vertex, WaitGraph, clip};
+
+/// A program can make a text of any length. It is cut after masking, since part of a secret would not be masked.
+const LONGEST_TEXT: usize = 16_000;
 
 /// Returns its argument with the secrets in it replaced.
 pub type Mask<'a> = &'a dyn Fn(&str) -> String;
@@ -12,8 +15,9 @@ impl Site {
 }
 
 impl Report {
-    /// A copy without secrets.
+    /// A copy without secrets, and with very long texts cut short.
     pub fn masked(&self, mask: Mask<'_>) -> Self {
+        let mask = &|text: &str| clip(&mask(text), LONGEST_TEXT);
         let label = |label: &Label| Label { site: label.site.masked(mask), text: mask(&label.text) };
         Self {
             severity: self.severity,
@@ -28,8 +32,9 @@ impl Report {
 }
 
 impl WaitGraph {
-    /// A copy without secrets.
+    /// A copy without secrets, and with very long texts cut short.
     pub fn masked(&self, mask: Mask<'_>) -> Self {
+        let mask = &|text: &str| clip(&mask(text), LONGEST_TEXT);
         let vertex = |vertex: &Vertex| Vertex {
             name: mask(&vertex.name),
             site: vertex.site.as_ref().map(|site| site.masked(mask)),

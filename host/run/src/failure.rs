@@ -197,11 +197,16 @@ impl Ledger {
 
     /// Whether an unknown kept code from running that may have declared resources.
     pub fn is_incomplete(&self) -> bool {
-        self.gaps.keys().any(|activity| may_declare(activity.kind))
+        self.gaps.keys().any(|activity| is_weighty(activity.kind))
     }
 }
 
-pub(crate) fn may_declare(kind: TaskKind) -> bool {
+/// Whether skipping such a task can change what is deployed.
+pub(crate) fn is_weighty(kind: TaskKind) -> bool {
+    may_declare(kind) || kind == TaskKind::Callback
+}
+
+fn may_declare(kind: TaskKind) -> bool {
     matches!(kind, TaskKind::Main | TaskKind::Spawned | TaskKind::Then)
 }
 

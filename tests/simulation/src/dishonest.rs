@@ -48,6 +48,21 @@ fn a_guest_that_traps_in_inspect_still_fails() {
 }
 
 #[test]
+fn a_callback_that_an_update_skipped_prevents_the_signal() {
+    struct Skipper;
+    impl Guest for Skipper {
+        fn take_turn(&mut self, _: Turn, run: &Rc<RefCell<Run>>) {
+            let what = wit::Activity { kind: wit::TaskKind::Callback, site: Default::default() };
+            run.borrow_mut().skipped(what, wit::Gap::Unknown(None)).unwrap();
+            run.borrow_mut().guest_returned(Progress::Complete);
+        }
+    }
+    let Ended { verdict, deployment } = deploy(Skipper, Setup::default(), State::default(), 0);
+    assert_eq!(Vec::from_iter(verdict.unwrap().reports.iter().map(|report| report.code)), [Code::Incomplete]);
+    assert!(!deployment.signalled);
+}
+
+#[test]
 fn a_guest_that_makes_up_its_tasks_still_fails() {
     for seed in 0..300 {
         let mut noise = Noise::new(seed);

@@ -4,7 +4,7 @@ use wardian_report::{Code, Report, Severity};
 
 use super::{Allowance, count};
 use crate::contract::{Activity, TaskKind};
-use crate::failure::{Gaps, may_declare};
+use crate::failure::{Gaps, is_weighty};
 use crate::run::Run;
 
 /// How many skipped callbacks one report points at.
@@ -12,8 +12,7 @@ const SHOWN: usize = 10;
 
 pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
     let stops = run.stall.as_ref().map_or(&[][..], |stall| &stall.stops);
-    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) =
-        run.ledger.gaps.iter().partition(|(it, _)| may_declare(it.kind) || it.kind == TaskKind::Callback);
+    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) = run.ledger.gaps.iter().partition(|(it, _)| is_weighty(it.kind));
     if !stops.is_empty() {
         // Even a `map` may be what the stalled task was waiting to hear from.
         weighty.append(&mut harmless);
