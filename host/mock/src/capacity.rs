@@ -1,7 +1,5 @@
 //! A cap on what the mock stores. Unlike a real engine's, its memory is that of the program's host.
 
-use wardian_value::Node;
-
 use crate::{Mock, Properties, Resource};
 
 impl Mock {
@@ -18,7 +16,7 @@ impl Mock {
 pub(crate) fn of_properties(properties: &Properties) -> usize {
     let sizes = properties.iter().map(|(key, value)| {
         let value = value.view();
-        key.len() + value.size() + size_of::<Node>() * value.nodes().len()
+        key.len() + value.size() + size_of_val(value.nodes())
     });
     sizes.sum()
 }

@@ -112,8 +112,10 @@ pub(crate) struct Query {
     pub token: String,
     /// The marks that its result takes over from its arguments.
     pub marks: Marks,
-    /// The marks that only an unknown result takes over, since the engine puts them on the values that they belong to.
+    /// The marks of its arguments, if the engine is to put them on the values that they belong to.
     pub left_to_engine: Marks,
+    /// How many resources the engine was told that its arguments depend on.
+    pub sources: usize,
     /// Whether its provider's configuration can be unknown in a preview.
     pub may_be_unconfigured: bool,
 }

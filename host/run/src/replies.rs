@@ -9,7 +9,7 @@ use wardian_proto::{
 
 use crate::contract::{EntityId, Identity, Node, ResourceKind, Value};
 use crate::driver::Ticket;
-use crate::entity::{STACK, State, Subject};
+use crate::entity::{Marks, STACK, State, Subject};
 use crate::failure::Cause;
 use crate::features::Feature;
 use crate::run::{Purpose, Run};
@@ -207,7 +207,14 @@ impl Run {
     pub(crate) fn answer_query(&mut self, id: EntityId, mut result: Value) {
         if let Subject::Query(query) = &mut self.entities[id].subject {
             let (marks, more) = (std::mem::take(&mut query.marks), std::mem::take(&mut query.left_to_engine));
-            let more = if *result.view().root() == Node::Unknown { more } else { Default::default() };
+            let is_known = *result.view().root() != Node::Unknown;
+            // A provider that takes secrets may still return one in the clear. It is trusted only if it shows that it
+            // follows values one by one: the engine would otherwise have put every dependency on the result.
+            let is_traced = is_known && HashSet::<_>::from_iter(result.view().entities()).len() < query.sources;
+            let more = Marks {
+                secret: more.secret && !is_traced,
+                dependencies: if is_known { Vec::new() } else { more.dependencies },
+            };
             if marks.secret || more.secret {
                 result = result.secret();
             }

@@ -17,7 +17,7 @@ use super::values::{self, Unequal};
 pub struct Change {
     pub field: String,
     /// Only a value says which of its parts are secret, so nothing else is ever shown.
-    pub value: Option<Unequal>,
+    pub value: Option<Box<Unequal>>,
 }
 
 impl Change {
@@ -106,7 +106,7 @@ fn compare_values(recorded: &[u8], found: &[u8], decode: fn(&[u8], &mut UrnTable
     let (Some(recorded), Some(found)) = (decode(recorded, &mut names), decode(found, &mut names)) else {
         return Some(Change::of(""));
     };
-    Some(Change { field: String::new(), value: Some(values::compare(recorded.view(), found.view())?) })
+    Some(Change { field: String::new(), value: Some(values::compare(recorded.view(), found.view())?.into()) })
 }
 
 /// The bytes of each occurrence of each field.

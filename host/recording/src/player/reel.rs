@@ -40,7 +40,9 @@ impl Reel {
 }
 
 /// Stands in for the deputy. What was never asked is allowed: nothing comes of it here but a difference.
-pub(super) struct Verdicts(pub Mutex<HashMap<(String, String), VecDeque<Option<Denial>>>>);
+pub(super) struct Verdicts(pub Mutex<HashMap<StoredAsk, VecDeque<Option<Denial>>>>);
+
+type StoredAsk = (String, String);
 
 impl Deputy for Verdicts {
     fn check(&self, ask: &Ask) -> Result<(), Denial> {

@@ -39,6 +39,7 @@ impl Run {
             token,
             marks: Default::default(),
             left_to_engine: Default::default(),
+            sources: 0,
             may_be_unconfigured: kind == QueryKind::Method,
         };
         let id = self.declare(Subject::Query(query), origin)?;

@@ -109,8 +109,9 @@ impl Run {
         let uncreated = |id: &EntityId| self.entities[*id].resource().is_some_and(|it| it.id == Identity::Unknown);
         let too_early =
             arguments.contains_unknown() || self.naming(id, submission.parent).expand(all).iter().any(uncreated);
+        let sources = self.naming(id, submission.parent).dependencies(arguments, false).len();
         if let Subject::Query(query) = &mut self.entities[id].subject {
-            (query.marks, query.left_to_engine) = (marks, left_to_engine);
+            (query.marks, query.left_to_engine, query.sources) = (marks, left_to_engine, sources);
         }
         if too_early {
             self.answer_query(id, Value::unknown());
