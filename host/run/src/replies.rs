@@ -112,10 +112,7 @@ impl Run {
             Response::Invoke(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
             Response::Invoke(reply) => self.take_result(id, reply.r#return, BTreeMap::new(), &reply.failures)?,
             Response::Call(reply) => {
-                // These are the unions of the marks on each result's parts, if the engine sends those.
-                let coarse =
-                    reply.return_dependencies.into_iter().filter(|_| !self.features.has(Feature::CallOutputValues));
-                let dependencies = coarse.map(|(key, it)| (key, it.urns)).collect();
+                let dependencies = reply.return_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
                 self.take_result(id, reply.r#return, dependencies, &reply.failures)?;
             }
             Response::Exists(reply) if reply.unknown => self.answer_query(id, Value::unknown()),
@@ -183,7 +180,7 @@ impl Run {
         &mut self,
         id: EntityId,
         result: Option<Struct>,
-        dependencies: BTreeMap<String, Vec<String>>,
+        mut dependencies: BTreeMap<String, Vec<String>>,
         failures: &[CheckFailure],
     ) -> Result<(), DecodeError> {
         if !failures.is_empty() {
@@ -195,6 +192,13 @@ impl Run {
             return Ok(());
         }
         let result = result.unwrap_or_default().decode(&mut self.entities)?;
+        // The engine repeats for each whole result what it has put on that result's parts. Only the rest is news.
+        for (key, value) in result.view().entries() {
+            if let Some(urns) = dependencies.get_mut(key) {
+                let marked: HashSet<_> = value.entities().filter_map(|id| self.entities[id].urn()).collect();
+                urns.retain(|urn| !marked.contains(urn.as_str()));
+            }
+        }
         // This is all that a provider says while its own configuration is unknown.
         let unconfigured = self.settings.preview
             && *result.view().root() == Node::Map(Vec::new())

@@ -47,7 +47,7 @@ impl Player {
             _ => format!("its `{field}`"),
         };
         let report = report(format!("the recording has {subject} with another value for {part}"));
-        let Some(value) = value else { return report };
+        let Some(value) = value.map(|value| *value) else { return report };
         let Some(sides) = value.sides.filter(|_| !value.property.is_some_and(|it| self.becomes_secret(index, &it)))
         else {
             return report.note("it is secret, so neither value is shown");

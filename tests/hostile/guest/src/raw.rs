@@ -110,7 +110,7 @@ pub fn run(name: &str) -> Result<String> {
 fn flood(name: &str) -> Result<()> {
     let filler = "x".repeat(100_000);
     for n in 0_u64.. {
-        let text = format!("{n}{filler}");
+        let text = format!("{filler}{n}");
         let far = || Origin { site: Site { file: text.clone(), ..site() }, ..origin() };
         match name {
             "streams" => _ = get_stdout(),
