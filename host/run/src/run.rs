@@ -178,7 +178,10 @@ impl Run {
     pub fn guest_inspected(&mut self, snapshot: Snapshot) {
         if matches!(self.guest, Guest::Running) {
             self.guest = Guest::Idle(Progress::Waiting);
-            self.close_stalled(&snapshot);
+            // A cancellation may have given the verdict while the guest was being asked.
+            if matches!(self.phase, Phase::Running) {
+                self.close_stalled(&snapshot);
+            }
             self.settle();
         }
     }

@@ -63,6 +63,26 @@ fn a_callback_that_an_update_skipped_prevents_the_signal() {
 }
 
 #[test]
+fn a_run_that_is_cancelled_during_inspect_has_one_verdict() {
+    let program = Native::new(async |_| {
+        wardian::Hook::new("lingers", async |_| Ok(())).register();
+        Stash::new("stuck").input(Output::<String>::deferred().0).create();
+        Ok(())
+    });
+    let mut verdicts = 0;
+    let lie = |run: &mut Run| {
+        run.cancel();
+        run.guest_inspected(Snapshot::default());
+        while let Some(command) = run.next_command() {
+            verdicts += usize::from(matches!(command, wardian_run::Command::Finish(_)));
+            assert!(!matches!(command, wardian_run::Command::Engine(..)), "{command:?}");
+        }
+    };
+    deploy(Liar(program, lie), Setup::default(), State::default(), 0);
+    assert_eq!(verdicts, 1);
+}
+
+#[test]
 fn a_guest_that_makes_up_its_tasks_still_fails() {
     for seed in 0..300 {
         let mut noise = Noise::new(seed);
