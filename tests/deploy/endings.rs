@@ -14,7 +14,7 @@ on_engines! {
         for (ending, words) in [
             ("error", ["[program-failed]", "stopped on purpose", "src/endings.rs"]),
             ("logged-error", ["[program-failed]", "stopped on purpose", "src/endings.rs"]),
-            ("file", ["[program-failed]", "no files", "src/endings.rs"]),
+            ("file", ["[denied]", "grants.read", "src/endings.rs"]),
             ("panic", ["[panic]", "stopped on purpose", "src/endings.rs"]),
             ("exit", ["[exit]", "`exit(0)`", "src/endings.rs"]),
             ("memory", ["[limit]", "64 MiB", "limits.memory"]),

@@ -28,17 +28,22 @@ impl Run {
         depends_on.extend(naming.dependencies(arguments, true));
         // For a component the engine waits for the registrations that are under way below it. An ancestor's are none of
         // this invoke's business, and inside a transform one of them may be waiting for this very invoke.
+        let listed = depends_on.len();
         depends_on.retain(|urn| match self.entities.by_urn.get(urn).and_then(|id| self.entities[*id].resource()) {
             Some(resource) if resource.kind != ResourceKind::Remote => resource.kind != ResourceKind::Component,
             _ => self.entities[id].call.is_none(),
         });
 
+        // The engine waits in the same way for the marks in the arguments, so those go only if none was left out.
+        let by_value =
+            kind == QueryKind::Invoke && self.features.has(Feature::InvokeOutputValues) && depends_on.len() == listed;
+        let marks = if by_value { Dependencies::Keep } else { Dependencies::Drop };
         let has_provider = !provider.is_empty();
 
         let request = match kind {
             QueryKind::Invoke => Request::Invoke(Box::new(ResourceInvokeRequest {
-                args: Some(self.encode(arguments, naming, self.features.invoke_marks())?),
-                accept_output_values: self.features.has(Feature::InvokeOutputValues),
+                args: Some(self.encode(arguments, naming, marks)?),
+                accept_output_values: by_value,
                 tok: token,
                 provider,
                 version,
@@ -92,7 +97,6 @@ impl Run {
             return Ok(Some(request));
         }
         query.may_be_unconfigured = has_provider;
-        let by_value = kind == QueryKind::Invoke && self.features.has(Feature::InvokeOutputValues);
         Ok(self.take_marks(id, submission, by_value).then_some(request))
     }
 
