@@ -29,8 +29,10 @@ bash tests/tools/cargo.sh clippy --locked --manifest-path tests/fuzz/Cargo.toml 
 # The conformance suite's providers and policy packs have no lock files, since the runner gives them another SDK.
 trap 'rm -f tests/conformance/{policies,providers}/*/Cargo.lock' EXIT
 for manifest in "${programs[@]}"; do
-  lock=--locked
+  lock=--locked target=--target=wasm32-wasip2
   if [[ $manifest == tests/conformance/* ]]; then lock=--offline; fi
+  # Unit tests build only natively.
+  if [[ $manifest == tests/check/* ]]; then target=; fi
   CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs \
-    show cargo clippy $lock --manifest-path "$manifest" --workspace --all-targets --target wasm32-wasip2 -- -D warnings
+    show cargo clippy $lock --manifest-path "$manifest" --workspace --all-targets $target -- -D warnings
 done
