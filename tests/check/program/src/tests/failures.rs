@@ -35,7 +35,12 @@ fn a_mock_fails_as_a_provider_does() {
     assert_fails(failure, &["registration-failed"], &["resource `server`", "the quota is used up", "src/shop.rs"]);
 
     let test = Test::new().command("git", |_| -> Result<()> { bail!("not a repository") });
-    let failure = test.update(async |stack: Stack| Ok(stack.export("commit", Command::new("git").run()))).unwrap_err();
+    let failure = test
+        .update(async |stack: Stack| {
+            stack.export("commit", Command::new("git").run());
+            Ok(())
+        })
+        .unwrap_err();
     assert_fails(failure, &["invoke-failed"], &["status 1: not a repository"]);
 }
 
