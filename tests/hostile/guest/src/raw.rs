@@ -48,7 +48,7 @@ fn declare(name: &str) -> Draft {
 }
 
 fn submit(draft: Draft, inputs: &[Node]) {
-    resources::submit(draft, &inputs.to_vec(), &vec![Node::Map(Vec::new())]);
+    resources::submit(draft, inputs, &[Node::Map(Vec::new())]);
 }
 
 /// Submits a resource whose one input is these nodes.
@@ -120,7 +120,7 @@ fn flood(name: &str) -> Result<()> {
             "callbacks" => forget(resources::declare_callback(CallbackKind::Hook, &text, &origin())),
             "exports" => submit(resources::declare_export(&n.to_string(), &origin()), &[Node::Text(text)]),
             "inputs" => submit(declare(&n.to_string()), &[Node::Map(vec!["value".into()]), Node::Text(text)]),
-            "secrets" => run::conceal(&vec![Node::Text(text)]),
+            "secrets" => run::conceal(&[Node::Text(text)]),
             "cancelled-timers" => run::cancel_timer(run::start_timer(1, &far())),
             "recovered-errors" => run::recover(run::fail(&text, &site(), &during())),
             "skips" => run::skipped(&Activity { kind: TaskKind::Map, site: far().site }, &Gap::Unknown(None)),
