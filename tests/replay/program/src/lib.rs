@@ -25,6 +25,7 @@ async fn main(stack: Stack) -> Result<()> {
             let slow = Resource::custom("test:index:Slow", "slow").input("started", started).input("until", until);
             stack.export("slow", slow.create().urn());
         }
+        #[allow(clippy::infinite_iter, reason = "it is to be stopped by a limit")]
         "spin" => stopped(&first, || (0..).for_each(|number: u64| _ = std::hint::black_box(number))).await?,
         "sleep" => stopped(&first, || thread::sleep(Duration::from_secs(3600))).await?,
         _ => edited(&stack, &case, &first)?,
