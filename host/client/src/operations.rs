@@ -1,0 +1,69 @@
+//! Finding and stopping operations.
+
+use crate::patience::Repeat;
+use crate::wire::{CancelOperationRequest, GetOperationRequest, InspectOperationRequest, ListOperationsRequest};
+use crate::{Client, Items, Operation, Phase, Result, StackName};
+
+/// Which operations [`Client::list_operations`] gives. The default is all of the tenant's.
+///
+/// ```
+/// use wardian_client::{OperationFilter, Phase, StackName};
+///
+/// let waiting = OperationFilter::default().stack(StackName::new("shop", "dev")).phase(Phase::Queued);
+/// ```
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct OperationFilter(ListOperationsRequest);
+
+impl OperationFilter {
+    /// Keeps only this stack's.
+    pub fn stack(mut self, stack: StackName) -> Self {
+        self.0.stack = Some(stack);
+        self
+    }
+
+    /// Keeps only those in this phase.
+    pub fn phase(mut self, phase: Phase) -> Self {
+        self.0.set_phase(phase);
+        self
+    }
+}
+
+/// Operations.
+impl Client {
+    /// Gives an operation as it stands.
+    pub async fn get_operation(&self, id: &str) -> Result<Operation> {
+        let request = GetOperationRequest { id: id.to_owned() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().get_operation(it).await }).await
+    }
+
+    /// Lists operations, newest first, without their reports and denials.
+    pub fn list_operations(&self, filter: OperationFilter) -> Items<Operation> {
+        self.pages(move |client, page| {
+            let request = ListOperationsRequest { page: Some(page), ..filter.0.clone() };
+            let send = |client: Self, it| async move { client.stacks().list_operations(it).await };
+            async move { client.call(Repeat::Safe, request, send).await.map(|page| (page.operations, page.next_page)) }
+        })
+    }
+
+    /// Says what a running operation's program is waiting for: its wait graph, as JSON text.
+    pub async fn inspect_operation(&self, id: &str) -> Result<String> {
+        let request = InspectOperationRequest { id: id.to_owned() };
+        let send = |client: Self, it| async move { client.stacks().inspect_operation(it).await };
+        Ok(self.call(Repeat::Safe, request, send).await?.graph_json)
+    }
+
+    /// Asks an operation to stop once its steps in flight have finished. It does not wait for that.
+    pub async fn cancel_operation(&self, id: &str) -> Result<Operation> {
+        self.stop(CancelOperationRequest { id: id.to_owned(), force: false }).await
+    }
+
+    /// Cancels by force. A running operation ends as interrupted, and its stack then needs [`recover`](Self::recover).
+    pub async fn kill_operation(&self, id: &str) -> Result<Operation> {
+        self.stop(CancelOperationRequest { id: id.to_owned(), force: true }).await
+    }
+
+    async fn stop(&self, request: CancelOperationRequest) -> Result<Operation> {
+        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().cancel_operation(it).await }).await
+    }
+}

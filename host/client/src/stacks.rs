@@ -1,0 +1,137 @@
+//! Stacks, their outputs and their state.
+
+use std::sync::Arc;
+use std::{fmt, mem};
+
+use futures::StreamExt;
+
+use crate::client::{download, parts};
+use crate::patience::Repeat;
+use crate::submission::given_or_random;
+use crate::wire::{ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, RecoverRequest};
+use crate::{Client, Items, Operation, Result, Stack, StackName};
+
+/// Whether an answer holds secrets in plain text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Secrets {
+    /// An output reads `"[secret]"`. In a state they stay encrypted, and only the same tenant can import it.
+    Hidden,
+    /// They are in plain text. This takes the right to update, beside the right to read.
+    Shown,
+}
+
+/// A state to put in the place of a stack's, for [`Client::import_state`]. `Debug` leaves the state out.
+///
+/// ```no_run
+/// use wardian_client::{Import, Secrets, StackName};
+///
+/// # async fn example(client: wardian_client::Client) -> wardian_client::Result<()> {
+/// let stack = StackName::new("shop", "dev");
+/// let state = client.export_state(&stack, Secrets::Hidden).into_vec().await?.concat();
+/// let operation = client.import_state(&Import::new(stack, state)).await?;
+/// client.wait(&operation.id).await?;
+/// # Ok(())
+/// # }
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Import {
+    stack: StackName,
+    state: Arc<Vec<u8>>,
+    idempotency_key: String,
+}
+
+impl Import {
+    /// Takes what [`Client::export_state`] or `pulumi stack export --show-secrets` gave.
+    pub fn new(stack: StackName, state: impl Into<Vec<u8>>) -> Self {
+        Self { stack, state: Arc::new(state.into()), idempotency_key: String::new() }
+    }
+
+    /// As [`Submission::idempotency_key`](crate::Submission::idempotency_key).
+    pub fn idempotency_key(self, key: impl Into<String>) -> Self {
+        Self { idempotency_key: key.into(), ..self }
+    }
+}
+
+impl fmt::Debug for Import {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Import").field("stack", &self.stack).finish_non_exhaustive()
+    }
+}
+
+/// How to settle an interrupted stack, for [`Client::recover`].
+///
+/// ```
+/// use wardian_client::{Recovery, StackName};
+///
+/// let recovery = Recovery::new(StackName::new("shop", "dev"))
+///     .adopt("urn:pulumi:dev::shop::aws:s3/bucket:Bucket::logs", "logs-4f2a");
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Recovery(RecoverRequest);
+
+impl Recovery {
+    /// Forgets each pending create that is not adopted.
+    pub fn new(stack: StackName) -> Self {
+        Self(RecoverRequest { stack: Some(stack), ..RecoverRequest::default() })
+    }
+
+    /// Says that a pending create did take effect, and which ID the resource got.
+    pub fn adopt(mut self, urn: impl Into<String>, id: impl Into<String>) -> Self {
+        self.0.adopt.insert(urn.into(), id.into());
+        self
+    }
+
+    /// As [`Submission::idempotency_key`](crate::Submission::idempotency_key).
+    pub fn idempotency_key(mut self, key: impl Into<String>) -> Self {
+        self.0.idempotency_key = key.into();
+        self
+    }
+}
+
+/// Stacks.
+impl Client {
+    /// Lists the tenant's stacks, by project and name.
+    pub fn list_stacks(&self) -> Items<Stack> {
+        self.pages(|client, page| async move {
+            let request = ListStacksRequest { page: Some(page) };
+            let send = |client: Self, it| async move { client.stacks().list_stacks(it).await };
+            client.call(Repeat::Safe, request, send).await.map(|page| (page.stacks, page.next_page))
+        })
+    }
+
+    /// Gives a stack's outputs, as the JSON text of an object.
+    pub async fn get_outputs(&self, stack: &StackName, secrets: Secrets) -> Result<String> {
+        let request = GetOutputsRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
+        let send = |client: Self, it| async move { client.stacks().get_outputs(it).await };
+        Ok(self.call(Repeat::Safe, request, send).await?.outputs_json)
+    }
+
+    /// Gives a stack's state in parts, as `pulumi stack export` prints it. It is whole only if no error ends it.
+    pub fn export_state(&self, stack: &StackName, secrets: Secrets) -> Items<Vec<u8>> {
+        let request = ExportStateRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
+        let send = |client: Self, it| async move { client.stacks().export_state(it).await };
+        let client = self.clone();
+        download(async move { client.call(Repeat::Safe, request, send).await })
+    }
+
+    /// Queues an operation that replaces a stack's state.
+    pub async fn import_state(&self, import: &Import) -> Result<Operation> {
+        let idempotency_key = given_or_random(&import.idempotency_key)?;
+        let first = ImportStateRequest { stack: Some(import.stack.clone()), idempotency_key, data: Vec::new() };
+        self.call(Repeat::Safe, (first, import.state.clone()), |client, (mut first, state)| async move {
+            let requests = parts(state).map(move |data| ImportStateRequest { data, ..mem::take(&mut first) });
+            client.stacks().import_state(requests.boxed()).await
+        })
+        .await
+    }
+
+    /// Queues an operation that clears a stale lock, settles the pending steps, and refreshes the stack.
+    pub async fn recover(&self, recovery: &Recovery) -> Result<Operation> {
+        let idempotency_key = given_or_random(&recovery.0.idempotency_key)?;
+        let request = RecoverRequest { idempotency_key, ..recovery.0.clone() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().recover(it).await }).await
+    }
+}

@@ -1,0 +1,125 @@
+//! What to run on a stack.
+
+use std::fmt;
+
+use crate::components::hexadecimal;
+use crate::patience::Repeat;
+use crate::wire::SubmitRequest;
+use crate::{Client, Error, ErrorKind, Kind, Operation, Result, StackName};
+
+/// A preview, an up, a refresh or a destroy, for [`Client::submit`]. `Debug` leaves its secrets' values out.
+///
+/// It holds the whole configuration: the service keeps none from earlier operations.
+///
+/// ```
+/// use wardian_client::{StackName, Submission};
+///
+/// # let digest = "";
+/// let up = Submission::up(StackName::new("shop", "dev"), digest)
+///     .config("zones", r#"["a", "b"]"#)
+///     .secret("password", "hunter2")
+///     .idempotency_key("build-1041");
+/// assert!(format!("{up:?}").contains("password") && !format!("{up:?}").contains("hunter2"));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Submission(SubmitRequest);
+
+impl Submission {
+    /// Plans what the program with this digest would change. The first preview or up creates the stack.
+    pub fn preview(stack: StackName, component: impl Into<String>) -> Self {
+        Self::new(Kind::Preview, stack).component(component)
+    }
+
+    /// Deploys the program with this digest, and deletes what it no longer declares.
+    pub fn up(stack: StackName, component: impl Into<String>) -> Self {
+        Self::new(Kind::Up, stack).component(component)
+    }
+
+    /// Reads the stack's resources back from their providers.
+    pub fn refresh(stack: StackName) -> Self {
+        Self::new(Kind::Refresh, stack)
+    }
+
+    /// Deletes the stack's resources.
+    pub fn destroy(stack: StackName) -> Self {
+        Self::new(Kind::Destroy, stack)
+    }
+
+    fn new(kind: Kind, stack: StackName) -> Self {
+        Self(SubmitRequest { kind: kind.into(), stack: Some(stack), ..SubmitRequest::default() })
+    }
+
+    /// Sets the program's digest. A refresh or a destroy needs none, and runs the program if it has one.
+    pub fn component(mut self, digest: impl Into<String>) -> Self {
+        self.0.component = digest.into();
+        self
+    }
+
+    /// Sets a plain value. A key without `NAMESPACE:` is the project's, and a list or an object is JSON text.
+    pub fn config(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.0.config.insert(key.into(), value.into());
+        self
+    }
+
+    /// Sets a secret value, in the same way.
+    pub fn secret(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.0.secrets.insert(key.into(), value.into());
+        self
+    }
+
+    /// Uses the component with this digest as a package's provider.
+    pub fn provider(mut self, package: impl Into<String>, digest: impl Into<String>) -> Self {
+        self.0.providers.insert(package.into(), digest.into());
+        self
+    }
+
+    /// Applies the policy pack with this digest, beside those that the operator has set.
+    pub fn policy_pack(mut self, digest: impl Into<String>) -> Self {
+        self.0.policy_packs.push(digest.into());
+        self
+    }
+
+    /// Binds an up to the preview with this ID. It is refused if its components, configuration or plan differ.
+    pub fn approve(mut self, preview: impl Into<String>) -> Self {
+        self.0.approved_preview = preview.into();
+        self
+    }
+
+    /// Makes every submission with this key, from any process, the same operation. Without one, each call of
+    /// [`Client::submit`] is a new operation.
+    pub fn idempotency_key(mut self, key: impl Into<String>) -> Self {
+        self.0.idempotency_key = key.into();
+        self
+    }
+}
+
+/// Submitting.
+impl Client {
+    /// Queues an operation, which from then on survives a crash of the service. However often the request has to be
+    /// sent, it is queued once.
+    pub async fn submit(&self, submission: &Submission) -> Result<Operation> {
+        let idempotency_key = given_or_random(&submission.0.idempotency_key)?;
+        let request = SubmitRequest { idempotency_key, ..submission.0.clone() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().submit(it).await }).await
+    }
+}
+
+/// The idempotency key that all the tries of one call share.
+pub(crate) fn given_or_random(key: &str) -> Result<String> {
+    if !key.is_empty() {
+        return Ok(key.to_owned());
+    }
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| Error::new(ErrorKind::Other, format!("cannot make an idempotency key: {error}")))?;
+    Ok(hexadecimal(&bytes))
+}
+
+impl fmt::Debug for Submission {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut request = self.0.clone();
+        request.secrets.values_mut().for_each(|value| "[secret]".clone_into(value));
+        formatter.debug_tuple("Submission").field(&request).finish()
+    }
+}

@@ -1,0 +1,69 @@
+//! Tenants, as their operator sees them.
+
+use std::fmt;
+
+use crate::patience::Repeat;
+use crate::wire::{GetTenantRequest, ListTenantsRequest, PutTenantRequest, SetCredentialsRequest};
+use crate::{Client, Items, Result, Tenant};
+
+/// Changes to the environment variables that a tenant's providers get, for [`Client::set_credentials`]. `Debug` leaves
+/// the values out.
+///
+/// ```
+/// let changes = wardian_client::CredentialChanges::default().set("API_KEY", "hunter2").remove("OLD_KEY");
+/// assert!(format!("{changes:?}").contains("API_KEY") && !format!("{changes:?}").contains("hunter2"));
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct CredentialChanges(SetCredentialsRequest);
+
+impl CredentialChanges {
+    /// Sets a variable, or replaces its value.
+    pub fn set(mut self, variable: impl Into<String>, value: impl Into<String>) -> Self {
+        self.0.set.insert(variable.into(), value.into());
+        self
+    }
+
+    /// Removes a variable.
+    pub fn remove(mut self, variable: impl Into<String>) -> Self {
+        self.0.remove.push(variable.into());
+        self
+    }
+}
+
+impl fmt::Debug for CredentialChanges {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("CredentialChanges");
+        fields.field("set", &self.0.set.keys()).field("remove", &self.0.remove).finish()
+    }
+}
+
+/// Tenants. These take an operator's token.
+impl Client {
+    /// Creates a tenant, or replaces its grants, limits and quotas. Empty settings allow nothing.
+    pub async fn put_tenant(&self, name: &str, settings_yaml: &str) -> Result<Tenant> {
+        let request = PutTenantRequest { name: name.to_owned(), settings_yaml: settings_yaml.to_owned() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.operator().put_tenant(it).await }).await
+    }
+
+    /// Finds a tenant by its name.
+    pub async fn get_tenant(&self, name: &str) -> Result<Tenant> {
+        let request = GetTenantRequest { name: name.to_owned() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.operator().get_tenant(it).await }).await
+    }
+
+    /// Lists the tenants by name.
+    pub fn list_tenants(&self) -> Items<Tenant> {
+        self.pages(|client, page| async move {
+            let request = ListTenantsRequest { page: Some(page) };
+            let send = |client: Self, it| async move { client.operator().list_tenants(it).await };
+            client.call(Repeat::Safe, request, send).await.map(|page| (page.tenants, page.next_page))
+        })
+    }
+
+    /// Changes a tenant's credentials, and keeps those that are not named. No call reads their values back.
+    pub async fn set_credentials(&self, tenant: &str, changes: &CredentialChanges) -> Result<Tenant> {
+        let request = SetCredentialsRequest { tenant: tenant.to_owned(), ..changes.0.clone() };
+        self.call(Repeat::Safe, request, |client, it| async move { client.operator().set_credentials(it).await }).await
+    }
+}
