@@ -18,6 +18,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .extern_path(".pulumirpc", "::wardian_proto")
         .codec_path("crate::codec::LeanCodec")
         .build_transport(false)
+        .generate_default_stubs(true)
         .compile_fds(protox::compile(SERVICES, [ROOT])?)?;
     Ok(())
 }

@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
-use futures::stream::BoxStream;
 use tonic::{Request, Response, Status};
 use wardian_engine::grpc::{self, language_runtime_server::LanguageRuntime};
 use wardian_engine::{Callbacks, GrpcLink, Link, listen, server};
@@ -38,8 +37,6 @@ type Answer<T> = Result<Response<T>, Status>;
 
 #[tonic::async_trait]
 impl LanguageRuntime for Language {
-    type InstallDependenciesStream = BoxStream<'static, Result<proto::InstallDependenciesResponse, Status>>;
-
     async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
         let request = request.into_inner();
         let link = GrpcLink::new(&request.monitor_address, &request.args[0]).unwrap();
@@ -60,66 +57,10 @@ impl LanguageRuntime for Language {
         empty()
     }
 
-    async fn get_program_dependencies(
-        &self,
-        _: Request<proto::GetProgramDependenciesRequest>,
-    ) -> Answer<proto::GetProgramDependenciesResponse> {
-        empty()
-    }
-
     async fn get_required_packages(
         &self,
         _: Request<proto::GetRequiredPackagesRequest>,
     ) -> Answer<proto::GetRequiredPackagesResponse> {
-        empty()
-    }
-
-    async fn install_dependencies(
-        &self,
-        _: Request<proto::InstallDependenciesRequest>,
-    ) -> Answer<Self::InstallDependenciesStream> {
-        Ok(Response::new(Box::pin(futures::stream::empty())))
-    }
-
-    async fn runtime_options_prompts(
-        &self,
-        _: Request<proto::RuntimeOptionsRequest>,
-    ) -> Answer<proto::RuntimeOptionsResponse> {
-        empty()
-    }
-
-    async fn generate_package(
-        &self,
-        _: Request<proto::GeneratePackageRequest>,
-    ) -> Answer<proto::GeneratePackageResponse> {
-        empty()
-    }
-
-    async fn link(&self, _: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
-        empty()
-    }
-
-    async fn pack(&self, _: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
-        empty()
-    }
-
-    type RunPluginStream = BoxStream<'static, Result<proto::RunPluginResponse, Status>>;
-
-    async fn run_plugin(&self, _: Request<proto::RunPluginRequest>) -> Answer<Self::RunPluginStream> {
-        Ok(Response::new(Box::pin(futures::stream::empty())))
-    }
-
-    async fn generate_project(
-        &self,
-        _: Request<proto::GenerateProjectRequest>,
-    ) -> Answer<proto::GenerateProjectResponse> {
-        empty()
-    }
-
-    async fn generate_program(
-        &self,
-        _: Request<proto::GenerateProgramRequest>,
-    ) -> Answer<proto::GenerateProgramResponse> {
         empty()
     }
 

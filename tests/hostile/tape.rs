@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use serde_json::json;
 use wardian_grants::Grants;
 use wardian_run::{Command, Death, Run, Settings};
-use wardian_sandbox::{Compiler, Instance, Program, SharedRun, Tape, Terms};
+use wardian_sandbox::{Allowance, Compiler, Instance, Program, SharedRun, Tape};
 use wardian_tests::Tools;
 
 use crate::guest::WITHOUT_LINES;
@@ -48,8 +48,8 @@ async fn run(folder: &str, grants: Grants, reel: Reel, steps: &str) -> Result<St
         program_directory: folder.into(),
         ..Settings::default()
     }));
-    let terms = Terms { grants, tape: Some(Box::new(reel)), ..Terms::default() };
-    Instance::with_terms(&PROGRAM, run.clone(), terms).await?.start().await?;
+    let terms = Allowance { grants, tape: Some(Box::new(reel)), ..Allowance::default() };
+    Instance::new(&PROGRAM, run.clone(), terms).await?.start().await?;
     let commands = std::iter::from_fn(|| run.lock().next_command());
     Ok(commands.filter_map(|command| if let Command::Log(log) = command { Some(log.message) } else { None }).collect())
 }

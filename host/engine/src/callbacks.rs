@@ -10,7 +10,7 @@ use tonic::Status;
 use wardian_proto::{CallError, CallbackInvokeRequest, CallbackInvokeResponse};
 
 use crate::grpc::{self, callbacks_server};
-use crate::{AddressError, peer::Peer};
+use crate::{AddressError, Network, peer::Peer};
 
 // A token is all that authorizes a call, so no message repeats one.
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
@@ -128,7 +128,7 @@ pub struct CallbackClient(Arc<Peer>);
 impl CallbackClient {
     /// Takes a `host:port`, and connects on the first call.
     pub fn new(target: &str) -> Result<Self, AddressError> {
-        Ok(Self(Arc::new(Peer::new(target)?)))
+        Ok(Self(Arc::new(Peer::new(&Network::default(), target)?)))
     }
 
     pub async fn invoke(&self, token: impl Into<String>, request: Bytes) -> Result<Bytes, CallError> {

@@ -4,11 +4,13 @@ mod callbacks;
 mod codec;
 pub mod grpc;
 mod link;
+mod network;
 mod peer;
 mod serve;
 mod transport;
 
 pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox, call_back};
 pub use link::{GrpcLink, Link};
+pub use network::{Network, Sockets};
 pub use serve::serve_link;
 pub use transport::{AddressError, listen, server};

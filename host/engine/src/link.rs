@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use wardian_proto::{Reply, Request, Response};
 
-use crate::{AddressError, peer::Peer};
+use crate::{AddressError, Network, peer::Peer};
 
 /// An engine, real or not.
 pub trait Link: Send + Sync + 'static {
@@ -25,7 +25,13 @@ pub struct GrpcLink {
 impl GrpcLink {
     /// Takes two `host:port` addresses, and connects to each on its first call. Logs and version checks go to the second.
     pub fn new(monitor_address: &str, engine_address: &str) -> Result<Self, AddressError> {
-        Ok(Self { monitor: Arc::new(Peer::new(monitor_address)?), engine: Arc::new(Peer::new(engine_address)?) })
+        Self::within(&Network::default(), monitor_address, engine_address)
+    }
+
+    /// The same, for an engine in any network.
+    pub fn within(network: &Network, monitor_address: &str, engine_address: &str) -> Result<Self, AddressError> {
+        let peer = |address| Peer::new(network, address).map(Arc::new);
+        Ok(Self { monitor: peer(monitor_address)?, engine: peer(engine_address)? })
     }
 }
 

@@ -10,18 +10,19 @@ use wardian_proto::{CallError, StatusCode};
 
 use crate::codec::LeanCodec;
 use crate::grpc::MAX_MESSAGE_BYTES;
-use crate::{AddressError, transport};
+use crate::{AddressError, Network, transport};
 
 /// A server that is connected to on its first call. Unlike a channel, it can be made outside a runtime.
 #[derive(Debug)]
 pub(crate) struct Peer {
+    network: Network,
     endpoint: Endpoint,
     channel: OnceLock<Channel>,
 }
 
 impl Peer {
-    pub(crate) fn new(address: &str) -> Result<Self, AddressError> {
-        Ok(Self { endpoint: transport::endpoint(address)?, channel: OnceLock::new() })
+    pub(crate) fn new(network: &Network, address: &str) -> Result<Self, AddressError> {
+        Ok(Self { network: network.clone(), endpoint: transport::endpoint(address)?, channel: OnceLock::new() })
     }
 
     /// Makes one call. The generated clients take no boxed message, so their futures hold several copies of a
@@ -32,7 +33,7 @@ impl Peer {
         In: prost::Message + Default + 'static,
     {
         check_size(message.encoded_len())?;
-        let channel = self.channel.get_or_init(|| self.endpoint.connect_lazy()).clone();
+        let channel = self.channel.get_or_init(|| self.network.channel(&self.endpoint)).clone();
         let mut client = Grpc::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
         client.ready().await.map_err(|error| lost(&error))?;
         let response =

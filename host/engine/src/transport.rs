@@ -4,11 +4,12 @@
 //! call that is made after it.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
-use tokio::net::TcpListener;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Endpoint, Server};
+
+use crate::Network;
 
 /// Lets a large value flow without a pause for each acknowledgement.
 const STREAM_WINDOW_BYTES: u32 = 16 << 20;
@@ -40,8 +41,7 @@ pub(crate) fn endpoint(address: &str) -> Result<Endpoint, AddressError> {
 
 /// Listens on a free port of 127.0.0.1. The connections are for `serve_with_incoming`.
 pub async fn listen() -> io::Result<(SocketAddr, TcpIncoming)> {
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-    Ok((listener.local_addr()?, TcpIncoming::from(listener).with_nodelay(Some(true))))
+    Network::default().listen().await
 }
 
 /// A server with wide windows, and no limit on concurrent calls.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::Grant;
+use crate::cure::option;
 
 /// Something that a guest was refused, and the entry of a grant that would allow it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -43,8 +44,8 @@ impl Denial {
 
     pub fn help(&self) -> String {
         if *self == Self::sockets() {
-            return "use `wardian::http`, and add the host to the runtime option `grants.http` in Pulumi.yaml".into();
+            return format!("use `wardian::http`, and add the host to {}", option("grants", "http"));
         }
-        format!("to allow it, add `{}` to the runtime option `grants.{}` in Pulumi.yaml", self.entry, self.grant.key())
+        format!("to allow it, add `{}` to {}", self.entry, option("grants", self.grant.key()))
     }
 }

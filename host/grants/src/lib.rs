@@ -2,6 +2,7 @@
 //!
 //! A project asks for [`Terms`]. An operator's [`Policy`] caps them, which gives a run's [`Grants`] and [`Limits`].
 
+mod cure;
 mod denial;
 mod deputy;
 mod files;
@@ -9,7 +10,9 @@ mod grant;
 mod grants;
 mod limits;
 mod policy;
+mod pool;
 
+pub use cure::cure_for_tenant;
 pub use denial::Denial;
 pub use deputy::{Ask, Deputy};
 pub use files::is_hidden;
@@ -17,3 +20,4 @@ pub use grant::Grant;
 pub use grants::{Grants, host_of};
 pub use limits::{Breach, Limit, Limits, Unit};
 pub use policy::{Excess, Policy, Terms};
+pub use pool::{Pool, Share};

@@ -86,7 +86,7 @@ macro_rules! limits {
                 let message = match limit {
                     $(Limit::$variant => format!($text, amount),)*
                 };
-                let help = format!("use less, or raise the runtime option `limits.{}` in Pulumi.yaml", limit.key());
+                let help = format!("use less, or raise {}", crate::cure::option("limits", limit.key()));
                 Breach { message, help }
             }
         }

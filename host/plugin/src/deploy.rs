@@ -10,9 +10,8 @@ use wardian_grants::{Grants, Limits};
 use wardian_project::{Built, Progress, Project, Record};
 use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
 use wardian_recording::{Lock, Recorder};
-use wardian_report::Style;
-use wardian_run::{Assignment, Settings};
-use wardian_runner::{Control, Job, Outcome, log_request};
+use wardian_run::{Assignment, Settings, stack_settings};
+use wardian_runner::{Control, Job, Outcome, log_request, told, untold};
 use wardian_sandbox::{Compiler, Program};
 
 use crate::live::LiveRuns;
@@ -49,7 +48,6 @@ impl Deployer {
         let _ = tokio::time::timeout(CANCEL_WAIT, ended.running.closed()).await;
     }
 
-    /// An empty response starts the engine's delete phase, so only a run that succeeded may give one.
     pub(crate) async fn run(self: &Arc<Self>, request: RunRequest, engine: String) -> RunResponse {
         let (cancellation, running) = {
             let current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
@@ -71,9 +69,7 @@ impl Deployer {
             Err(error) => return untold(&format!("cannot reach the engine: {error}")),
         };
         match self.deploy(request, &link, &cancellation).await {
-            Ok(Outcome { succeeded: true, .. }) => RunResponse::default(),
-            Ok(Outcome { engine_told: true, .. }) => told(),
-            Ok(Outcome { text, .. }) => untold(&text),
+            Ok(outcome) => outcome.response(),
             Err(problem) => {
                 let logged = link.call(Request::Log(log_request(LogSeverity::Error, &problem)));
                 let patience = async {
@@ -103,7 +99,7 @@ impl Deployer {
         let loaded = cancellation.run_until_cancelled(self.load(project, &**link)).await;
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
-        let job = loaded.job(settings(request));
+        let job = loaded.job(stack_settings!(request));
         let mut control = Control::new(cancellation.clone());
         if let Some(record) = &loaded.project.options().record {
             control = control.recording(recorder(record.clone(), job.settings.clone()).await?);
@@ -185,27 +181,4 @@ fn progress_log(progress: Progress) -> LogRequest {
             log_request(LogSeverity::Warning, text.strip_prefix("warning: ").unwrap_or(&text))
         }
     }
-}
-
-fn settings(request: RunRequest) -> Settings {
-    Settings {
-        organization: request.organization,
-        project: request.project,
-        stack: request.stack,
-        preview: request.dry_run,
-        config: request.config,
-        secret_keys: request.config_secret_keys.into_iter().collect(),
-        ..Settings::default()
-    }
-}
-
-/// A failure that the engine has shown already.
-fn told() -> RunResponse {
-    RunResponse { bail: true, error: String::new() }
-}
-
-/// A failure for the engine to show.
-fn untold(problem: &str) -> RunResponse {
-    let problem = if problem.is_empty() { "the program failed" } else { problem };
-    RunResponse { bail: false, error: Style::Pulumi.quote(problem) }
 }

@@ -3,11 +3,11 @@
 use futures::stream::{self, BoxStream};
 use tokio::sync::mpsc;
 use tonic::Status;
+use wardian_hosted::refusal;
 use wardian_project::{Progress, Project};
 use wardian_proto::InstallDependenciesResponse;
 use wardian_report::printable;
 
-use crate::language::refusal;
 use crate::packages;
 
 pub(crate) type Output = BoxStream<'static, Result<InstallDependenciesResponse, Status>>;

@@ -1,19 +1,20 @@
 //! The `LanguageRuntime` service.
 
 use std::collections::HashSet;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tonic::{Request, Response, Status};
 use wardian_engine::grpc::language_runtime_server::LanguageRuntime;
 use wardian_engine::{GrpcLink, Link};
+use wardian_hosted::refusal;
 use wardian_proto as proto;
 use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
 
 use crate::deploy::Deployer;
-use crate::{conversion, hosted, install, packages, program};
+use crate::hosting::Hosting;
+use crate::{conversion, install, packages, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -26,11 +27,6 @@ pub(crate) struct Language {
 }
 
 type Answer<T> = Result<Response<T>, Status>;
-
-/// A status for a fault in the user's project, which the CLI prints.
-pub(crate) fn refusal(problem: impl Display) -> Status {
-    Status::unknown(Style::Pulumi.quote(&problem.to_string()))
-}
 
 impl Language {
     pub(crate) fn new(engine: Option<String>, deployer: Arc<Deployer>) -> Self {
@@ -156,8 +152,6 @@ impl LanguageRuntime for Language {
         Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
     }
 
-    type InstallDependenciesStream = install::Output;
-
     async fn install_dependencies(
         &self,
         request: Request<proto::InstallDependenciesRequest>,
@@ -183,10 +177,8 @@ impl LanguageRuntime for Language {
         Ok(Response::new(self.deployer.run(request.into_inner(), engine).await))
     }
 
-    type RunPluginStream = hosted::Output;
-
-    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<hosted::Output> {
-        Ok(Response::new(hosted::start(request.into_inner(), Arc::clone(&self.deployer))))
+    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<wardian_hosted::Output> {
+        Ok(Response::new(wardian_hosted::start(request.into_inner(), Arc::new(Hosting(Arc::clone(&self.deployer))))))
     }
 
     async fn cancel(&self, _: Request<()>) -> Answer<()> {

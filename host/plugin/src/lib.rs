@@ -3,7 +3,7 @@
 mod arguments;
 mod conversion;
 mod deploy;
-mod hosted;
+mod hosting;
 mod install;
 mod language;
 mod live;

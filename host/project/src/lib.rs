@@ -29,7 +29,7 @@ pub use files::{WriteError, write_crate};
 pub use link::{LinkError, Linked};
 pub use manifest::ManifestError;
 pub use new::{NewError, NewProject, new_project};
-pub use options::{OptionError, Options, PolicyError, Record, TermsError, operators_policy};
+pub use options::{OptionError, Options, PolicyError, Record, TermsError, keys, operators_policy};
 pub use pack::{PackError, pack};
 pub use plugins::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};

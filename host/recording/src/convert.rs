@@ -33,6 +33,7 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         source_uri,
         source_root: _,
         assignment: _,
+        pool: _,
     } = settings;
     Header {
         release: RELEASE.into(),

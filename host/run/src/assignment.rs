@@ -43,25 +43,28 @@ pub(crate) struct Assigned {
     pub conclusion: Option<Conclusion>,
 }
 
+/// The [`Settings`] that say which stack a request is about. Several of the engine's requests have these six fields.
+#[macro_export]
+macro_rules! stack_settings {
+    ($request:expr) => {
+        $crate::Settings {
+            organization: $request.organization.clone(),
+            project: $request.project.clone(),
+            stack: $request.stack.clone(),
+            preview: $request.dry_run,
+            config: $request.config.clone(),
+            secret_keys: $request.config_secret_keys.iter().cloned().collect(),
+            ..Default::default()
+        }
+    };
+}
+
 impl Settings {
     /// Takes the stack's identity and configuration from the request, if it has them.
     pub fn for_assignment(assignment: Assignment) -> Self {
-        macro_rules! from {
-            ($request:ident) => {
-                Settings {
-                    organization: $request.organization.clone(),
-                    project: $request.project.clone(),
-                    stack: $request.stack.clone(),
-                    preview: $request.dry_run,
-                    config: $request.config.clone(),
-                    secret_keys: $request.config_secret_keys.iter().cloned().collect(),
-                    ..Settings::default()
-                }
-            };
-        }
         let settings = match &assignment {
-            Assignment::Construct(request) => from!(request),
-            Assignment::Call(request) => from!(request),
+            Assignment::Construct(request) => stack_settings!(request),
+            Assignment::Call(request) => stack_settings!(request),
             Assignment::Question(_) => Settings::default(),
         };
         Settings { assignment: Some(assignment), ..settings }

@@ -1,6 +1,6 @@
 //! The limits that a run can count by itself. They bound what a guest can make the host hold.
 
-use wardian_grants::{Breach, Limit};
+use wardian_grants::{Breach, Limit, Pool, Share};
 use wardian_proto::Request;
 use wardian_value::View;
 
@@ -19,12 +19,19 @@ const DEEPEST_NESTING: u32 = 4096;
 
 #[derive(Default)]
 pub(crate) struct Budget {
+    share: Share,
     resources: u64,
     logged: u64,
     /// The bytes that unfinished entities hold.
     passing: u64,
     /// The bytes of the events that the guest has not been given yet.
     pub undelivered: u64,
+}
+
+impl Budget {
+    pub fn new(pool: &Pool) -> Self {
+        Self { share: pool.for_host(), ..Self::default() }
+    }
 }
 
 /// About what a value takes in memory.
@@ -66,13 +73,13 @@ impl Run {
 
     /// Stops the guest if the run's books have passed a limit, and puts that down to the entity, if one is given.
     pub(crate) fn audit(&mut self, cause: Option<EntityId>) -> Result<(), Violation> {
-        let (budget, limits) = (&self.budget, &self.settings.limits);
+        let (budget, limits) = (&mut self.budget, &self.settings.limits);
         let kept = self.entities.bytes + self.ledger.bytes + self.secrets.bytes;
         let counts = [
             (Limit::Resources, budget.resources),
             (Limit::Calls, (self.outstanding.len() + self.timers.len()) as u64),
             (Limit::LogSize, budget.logged),
-            (Limit::Memory, kept + budget.passing + budget.undelivered),
+            (Limit::Memory, budget.share.set(kept + budget.passing + budget.undelivered)),
         ];
         if let Some((limit, _)) = counts.into_iter().find(|(limit, count)| *count > limits.get(*limit)) {
             self.overrun(limit, cause.map(|id| self.entities[id].site.clone()));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bytes::Bytes;
-use wardian_grants::{Denial, Limits};
+use wardian_grants::{Denial, Limits, Pool};
 use wardian_proto::{LogRequest, Request};
 use wardian_report::{Report, Site, WaitGraph};
 
@@ -31,6 +31,8 @@ pub struct Settings {
     pub environment: BTreeMap<String, String>,
     /// The run counts all of these but the guest's own memory and CPU time, the wall time and the component's.
     pub limits: Limits,
+    /// The runs with which this one shares its limit on memory.
+    pub pool: Pool,
     /// A plugin's job, in place of a stack.
     pub assignment: Option<Assignment>,
     /// Lets an update go on to its delete phase although an unknown kept a `then` from running.

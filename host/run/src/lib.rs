@@ -38,3 +38,4 @@ pub use driver::{Command, Death, Frame, Settings, Ticket, Turn, Verdict};
 pub use imports::Violation;
 pub use run::Run;
 pub use secrets::Secrets;
+pub use vetting::{vet_remediation, vet_stored};

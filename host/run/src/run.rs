@@ -101,10 +101,10 @@ impl Run {
     pub fn with_deputy(settings: Settings, deputy: Arc<dyn Deputy>) -> Self {
         let mut run = Self {
             secrets: Secrets::in_config(&settings),
+            budget: Budget::new(&settings.pool),
             settings,
             deputy,
             assignment: Assigned::default(),
-            budget: Budget::default(),
             phase: Phase::Running,
             guest: Guest::New,
             entities: Entities::default(),

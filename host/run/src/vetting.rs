@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use wardian_grants::{Ask, Denial, Grant};
-use wardian_value::View;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use wardian_grants::{Ask, Denial, Deputy, Grant};
+use wardian_value::{Value, View};
 
 use crate::contract::{Content, EntityId, Node, QueryKind, ResourceKind};
 use crate::entity::Subject;
@@ -67,6 +68,28 @@ impl Run {
     }
 }
 
+/// Checks what a policy's remediation adds to a resource's inputs, but for assets, which the policy's run has checked.
+pub fn vet_remediation(deputy: &dyn Deputy, type_token: &str, before: View, after: View) -> Result<(), Denial> {
+    let given: HashSet<_> = named_by(type_token, before).collect();
+    let is_new = |ask: &Ask| !given.contains(ask) || matches!(ask, Ask::Named(Grant::ProviderConfig, _));
+    named_by(type_token, after).filter(is_new).try_for_each(|ask| deputy.check(&ask))
+}
+
+/// Checks a resource in a state that is to be imported. The engine starts whatever provider it finds there.
+pub fn vet_stored(deputy: &dyn Deputy, type_token: &str, inputs: View) -> Result<(), Denial> {
+    if !type_token.starts_with(PROVIDER_PREFIX) {
+        return deputy.check(&Ask::Named(Grant::Resources, type_token.into()));
+    }
+    let is_built_in = |ask: &Ask| *ask == Ask::Named(Grant::Providers, BUILT_IN.into());
+    named_by(type_token, inputs).filter(|ask| !is_built_in(ask)).try_for_each(|ask| deputy.check(&ask))
+}
+
+fn named_by(type_token: &str, inputs: View) -> impl Iterator<Item = Ask> {
+    let mut asks = Asks::default();
+    asks.resource(type_token, true, inputs, Value::empty_map().view());
+    asks.0.into_iter().filter(|ask| matches!(ask, Ask::Named(..)))
+}
+
 #[derive(Default)]
 pub(crate) struct Asks(pub Vec<Ask>);
 
@@ -123,7 +146,9 @@ impl Asks {
         names.extend((!has(options, "package") || settings.iter().any(is_versioned)).then(|| package.into()));
         self.plugin(&names, &settings);
         for map in &settings {
-            self.0.extend(texts(*map, "parameterization").map(|value| Ask::parameters(package, value.as_bytes())));
+            // The engine keeps the parameters in base64.
+            let decoded = |text: String| BASE64_STANDARD.decode(&text).unwrap_or_else(|_| text.into_bytes());
+            self.0.extend(texts(*map, "parameterization").map(|text| Ask::parameters(package, &decoded(text))));
             for mappings in values(*map, "envVarMappings") {
                 mappings.keys().iter().for_each(|variable| self.name(Grant::ProviderEnv, variable));
             }

@@ -3,11 +3,11 @@
 use wardian_recording::Cue;
 use wardian_run::contract::{Progress, Snapshot};
 use wardian_run::{Death, Run, Turn};
-use wardian_sandbox::{Instance, Program, SharedRun, Terms};
+use wardian_sandbox::{Allowance, Instance, Program, SharedRun};
 
 /// A guest that is not in a call. It is instantiated in its first, since that can run code of its own.
 pub(crate) enum Callee {
-    New(Program, SharedRun, Box<Terms>),
+    New(Program, SharedRun, Box<Allowance>),
     Idle(Box<Instance>),
 }
 
@@ -21,7 +21,7 @@ impl Callee {
     /// Gives the guest back, unless it dies.
     pub(crate) async fn call(self, cue: Cue) -> Result<(Self, Return), Death> {
         let mut instance = match self {
-            Callee::New(program, run, terms) => Box::new(Instance::with_terms(&program, run, *terms).await?),
+            Callee::New(program, run, allowance) => Box::new(Instance::new(&program, run, *allowance).await?),
             Callee::Idle(instance) => instance,
         };
         let returned = match cue {

@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use wardian_recording::{Cue, Recorder};
 use wardian_run::Death;
 use wardian_run::contract::Snapshot;
-use wardian_sandbox::{Program, SharedRun, Tape, Terms};
+use wardian_sandbox::{Allowance, Program, SharedRun, Tape};
 
 use crate::call::{self, Callee, Return};
 use crate::control::Question;
@@ -35,14 +35,14 @@ pub(crate) enum Step {
 }
 
 impl Guest {
-    pub(crate) fn new(program: Program, run: SharedRun, mut terms: Terms, recorder: Recorder) -> Self {
+    pub(crate) fn new(program: Program, run: SharedRun, mut allowance: Allowance, recorder: Recorder) -> Self {
         let mut reached = run.clone();
         if recorder.is_on() {
             let counter = recorder.clone();
             reached = run.ushered(move |_| counter.step());
-            terms.tape = Some(Box::new(Taping(recorder.clone())));
+            allowance.tape = Some(Box::new(Taping(recorder.clone())));
         }
-        Self { run, recorder, state: State::Free(Callee::New(program, reached, Box::new(terms))) }
+        Self { run, recorder, state: State::Free(Callee::New(program, reached, Box::new(allowance))) }
     }
 
     /// Goes on with the call in progress, or else starts the next turn.

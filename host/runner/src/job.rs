@@ -22,6 +22,8 @@ pub struct Job {
     pub sources: Sources,
     /// The folder that gets `STACK.json`, `STACK.dot` and `STACK.mmd`.
     pub report_dir: Option<PathBuf>,
+    /// Whether the grants and limits are a tenant's, which only the service's operator can change.
+    pub for_tenant: bool,
 }
 
 impl Job {

@@ -20,12 +20,12 @@ use wardian_engine::{Callbacks, Link};
 use wardian_errands::Errands;
 use wardian_proto::LogSeverity;
 use wardian_run::Run;
-use wardian_sandbox::{Program, SharedRun, TAPE_VERSION, Terms};
+use wardian_sandbox::{Allowance, Program, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
 pub use job::Job;
 pub use logs::log_request;
-pub use outcome::Outcome;
+pub use outcome::{Outcome, told, untold};
 pub use replay::{Likeness, Replay, replay};
 pub use report_files::remove_report_files;
 pub use sources::Sources;
@@ -37,7 +37,7 @@ use crate::guest::Guest;
 ///
 /// To stop it, cancel `control` and wait for the outcome. Dropping the future stops it too, but reports nothing.
 pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, job: Job, control: Control) -> Outcome {
-    let Job { mut settings, grants, deputy, unknown_errands, sources, report_dir } = job;
+    let Job { mut settings, grants, deputy, unknown_errands, sources, report_dir, for_tenant } = job;
     let inbox = callbacks.open();
     settings.callback_target = callbacks.target().to_owned();
     settings.callback_prefix = inbox.prefix().to_owned();
@@ -48,10 +48,13 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
     recorder.begin(&settings, TAPE_VERSION);
     let deputy = deputy.unwrap_or_else(|| Arc::new(grants.clone()));
     let errands = (!unknown_errands).then(|| Errands::new(deputy.clone(), &settings));
-    let terms = Terms { grants, limits: settings.limits, tape: None };
+    let allowance = Allowance { grants, limits: settings.limits, pool: settings.pool.clone(), tape: None };
     let run = SharedRun::new(Run::with_deputy(settings, recorder.watch(deputy)));
-    let guest = Guest::new(program.clone(), run.clone(), terms, recorder.clone());
-    let (verdict, mut logs) = Driver::new(run.clone(), guest, link, errands, inbox, control).drive().await;
+    let guest = Guest::new(program.clone(), run.clone(), allowance, recorder.clone());
+    let (mut verdict, mut logs) = Driver::new(run.clone(), guest, link, errands, inbox, control).drive().await;
+    if for_tenant {
+        verdict.reports.iter_mut().for_each(|report| report.help = wardian_grants::cure_for_tenant(&report.help));
+    }
     match recorder.outcome() {
         Some(Ok(news)) => logs.push(log_request(LogSeverity::Info, &news)),
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),

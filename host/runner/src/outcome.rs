@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use tokio_util::sync::CancellationToken;
 use wardian_grants::Denial;
-use wardian_proto::{LogRequest, LogSeverity};
+use wardian_proto::{LogRequest, LogSeverity, RunResponse};
 use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
 use wardian_run::{Conclusion, Run, Verdict};
 use wardian_sandbox::SharedRun;
@@ -31,6 +31,28 @@ pub struct Outcome {
     pub text: String,
     /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
     pub engine_told: bool,
+}
+
+impl Outcome {
+    /// The answer to the engine's `Run`. An empty one starts the delete phase, so only a run that succeeded gives it.
+    pub fn response(&self) -> RunResponse {
+        match self {
+            Outcome { succeeded: true, .. } => RunResponse::default(),
+            Outcome { engine_told: true, .. } => told(),
+            Outcome { text, .. } => untold(text),
+        }
+    }
+}
+
+/// A failure that the engine has shown already.
+pub fn told() -> RunResponse {
+    RunResponse { bail: true, error: String::new() }
+}
+
+/// A failure for the engine to show.
+pub fn untold(problem: &str) -> RunResponse {
+    let problem = if problem.is_empty() { "the program failed" } else { problem };
+    RunResponse { bail: false, error: Style::Pulumi.quote(problem) }
 }
 
 pub(crate) async fn conclude(

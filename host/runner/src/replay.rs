@@ -10,7 +10,7 @@ use wardian_proto::LogRequest;
 use wardian_recording::{ParseError, Player, Recording, Reel, Replayed};
 use wardian_report::Style;
 use wardian_run::Run;
-use wardian_sandbox::{Program, SharedRun, TAPE_VERSION, Tape, Terms};
+use wardian_sandbox::{Allowance, Program, SharedRun, TAPE_VERSION, Tape};
 
 use crate::Sources;
 use crate::call::{self, Callee};
@@ -46,12 +46,12 @@ pub async fn replay(
     // This machine may be slower. Where the limit was reached, the recording says so.
     let limits = Limits { cpu: settings.limits.cpu.max(Limits::default().cpu), ..settings.limits };
     let (player, run) = Player::new(recording, settings);
-    let terms = Terms { limits, tape: Some(Box::new(Playing(player.reel()))), ..Terms::default() };
+    let allowance = Allowance { limits, tape: Some(Box::new(Playing(player.reel()))), ..Allowance::default() };
     let stage = Stage { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
 
     let usher = Arc::clone(&stage.player);
     let reached = stage.run.ushered(move |run| usher.lock().unwrap_or_else(PoisonError::into_inner).step(run));
-    let mut guest = Some(Callee::New(program.clone(), reached, Box::new(terms)));
+    let mut guest = Some(Callee::New(program.clone(), reached, Box::new(allowance)));
     while let Some((cue, callee)) = stage.with(&mut show, Player::cue).zip(guest.take()) {
         let mut call = pin!(callee.call(cue));
         let ending = poll_fn(|context| match call.as_mut().poll(context) {

@@ -25,7 +25,13 @@ pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Defect> {
     if metadata.len() > limits.component_size {
         return Err(Defect::passed(limits, Limit::ComponentSize));
     }
-    let bytes = std::fs::read(path).map_err(unreadable)?;
+    check(std::fs::read(path).map_err(unreadable)?, limits)
+}
+
+pub(crate) fn check(bytes: Vec<u8>, limits: &Limits) -> Result<Vec<u8>, Defect> {
+    if bytes.len() as u64 > limits.component_size {
+        return Err(Defect::passed(limits, Limit::ComponentSize));
+    }
     match bytes.split_first_chunk::<8>() {
         _ if bytes.is_empty() => Err(Defect::Empty),
         _ if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(&bytes) => Err(Defect::NotWasm),

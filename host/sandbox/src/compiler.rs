@@ -77,6 +77,11 @@ impl Compiler {
         program.map_err(|defect| LoadError { path: path.to_owned(), defect })
     }
 
+    /// The same for a component that is in memory.
+    pub fn load_bytes(&self, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
+        self.program(binary::check(bytes, limits)?, limits)
+    }
+
     fn program(&self, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
         let digest = blake3::hash(&bytes);
         let slot = self.slot(digest);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_grants::{Grants, Limits};
+use wardian_grants::{Grants, Limits, Pool};
 use wardian_run::Death;
 use wardian_run::contract::{Event, Progress, Snapshot};
 use wasmtime::{Store, UpdateDeadline};
@@ -16,9 +16,10 @@ use crate::{Program, SharedRun, Tape, death};
 
 /// What one guest may have. The default grants no files.
 #[derive(Default)]
-pub struct Terms {
+pub struct Allowance {
     pub grants: Grants,
     pub limits: Limits,
+    pub pool: Pool,
     pub tape: Option<Box<dyn Tape>>,
 }
 
@@ -42,10 +43,10 @@ impl Instance {
     ///
     /// The guest gets clocks and randomness, the files that are granted, and the environment and directory in the
     /// run's settings. It has a closed stdin, and no arguments or sockets.
-    pub async fn with_terms(program: &Program, run: SharedRun, terms: Terms) -> Result<Self, Death> {
+    pub async fn new(program: &Program, run: SharedRun, allowance: Allowance) -> Result<Self, Death> {
         // Many strings can share the same bytes in the guest, and the host's copies do not. Its nodes are larger too.
-        let call_bytes = terms.limits.memory.saturating_mul(4).min(MAX_CALL_BYTES as u64) as usize;
-        let mut store = Store::new(program.linked.engine(), State::new(run, terms));
+        let call_bytes = allowance.limits.memory.saturating_mul(4).min(MAX_CALL_BYTES as u64) as usize;
+        let mut store = Store::new(program.linked.engine(), State::new(run, allowance));
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(MAX_HANDLES);
         store.set_hostcall_fuel(call_bytes);

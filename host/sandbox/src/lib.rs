@@ -25,7 +25,7 @@ mod wasi;
 
 pub use compiler::{Compiler, Program, SetupError};
 pub use contract::CONTRACT_VERSION;
-pub use instance::{Instance, Terms};
+pub use instance::{Allowance, Instance};
 pub use load_error::{Defect, LoadError};
 pub use state::SharedRun;
 pub use tape::{TAPE_VERSION, Tape};

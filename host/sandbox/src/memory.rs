@@ -1,6 +1,6 @@
 //! Counts a guest's memory.
 
-use wardian_grants::{Limit, Limits};
+use wardian_grants::{Limit, Limits, Share};
 use wasmtime::{ResourceLimiter, Result};
 
 use crate::limits::{MAX_INSTANCES, MAX_MEMORIES, Passed};
@@ -10,25 +10,26 @@ use crate::limits::{MAX_INSTANCES, MAX_MEMORIES, Passed};
 /// Growth past the limit traps, since a mere refusal would come out as an abort with no cause.
 pub(crate) struct MemoryBudget {
     limits: Limits,
-    used: u64,
+    share: Share,
 }
 
 impl MemoryBudget {
-    pub(crate) fn new(limits: &Limits) -> Self {
-        Self { limits: *limits, used: 0 }
+    pub(crate) fn new(limits: &Limits, share: Share) -> Self {
+        Self { limits: *limits, share }
     }
 
     pub(crate) fn take(&mut self, bytes: usize) -> Result<()> {
-        let used = self.used.saturating_add(bytes as u64);
-        if used > self.limits.memory {
+        let own = self.share.own();
+        let wanted = own.saturating_add(bytes as u64);
+        if wanted > self.limits.memory || self.share.set(wanted) > self.limits.memory {
+            self.share.set(own);
             return Err(Passed::of(&self.limits, Limit::Memory).into());
         }
-        self.used = used;
         Ok(())
     }
 
     pub(crate) fn release(&mut self, bytes: usize) {
-        self.used = self.used.saturating_sub(bytes as u64);
+        self.share.set(self.share.own().saturating_sub(bytes as u64));
     }
 
     fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> Result<bool> {

@@ -15,7 +15,7 @@ use crate::files::Disk;
 use crate::limits::{MAX_WASI_RESOURCES, Slot};
 use crate::memory::MemoryBudget;
 use crate::tape::Deck;
-use crate::{Terms, wasi};
+use crate::{Allowance, wasi};
 
 /// A run that its driver and its guest's imports both reach, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
@@ -65,13 +65,13 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(crate) fn new(run: SharedRun, Terms { grants, limits, tape }: Terms) -> Self {
+    pub(crate) fn new(run: SharedRun, Allowance { grants, limits, pool, tape }: Allowance) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
         Self {
             wasi: wasi::context(&run),
             run,
-            memory: MemoryBudget::new(&limits),
+            memory: MemoryBudget::new(&limits, pool.for_guest()),
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
             deck: Deck::new(tape),

@@ -1,14 +1,12 @@
 //! A stack as `pulumi stack export` writes it.
 
-mod values;
-
 use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use wardian_mock::{Resource, State};
+use wardian_mock::{Properties, Resource, State};
+use wardian_value::Value;
 
-use self::values::Reader;
 use crate::{InputError, Passphrase, input_file};
 
 /// The newest form of an export that Pulumi writes.
@@ -70,7 +68,8 @@ impl StoredStack {
         if !(3..=NEWEST_VERSION).contains(&version) {
             return Err(InputError::new(path, format!("its version is {version}, and Wardian reads 3 and 4")));
         }
-        let mut reader = Reader::new(passphrase, deployment.secrets_providers["state"]["salt"].as_str());
+        let mut reader =
+            Reader { passphrase, salt: deployment.secrets_providers["state"]["salt"].as_str(), sealed: None };
         let mut state = State::default();
         for Stored { urn, kind, rest } in deployment.resources.unwrap_or_default() {
             let Some([_, _, _, name]) = parts(&urn) else { return Err(invalid(format!("{urn:?} is not a URN"))) };
@@ -110,6 +109,25 @@ impl StoredStack {
     pub fn names(&self) -> Option<(&str, &str)> {
         let [stack, project, ..] = parts(&self.state.resources.first()?.urn)?;
         Some((project, stack))
+    }
+}
+
+struct Reader<'a> {
+    passphrase: &'a mut Passphrase,
+    salt: Option<&'a str>,
+    /// Why some secret stayed encrypted.
+    sealed: Option<&'static str>,
+}
+
+impl Reader<'_> {
+    fn properties(&mut self, map: Map<String, Json>) -> Properties {
+        map.into_iter().map(|(key, json)| (key, self.value(json))).collect()
+    }
+
+    fn value(&mut self, json: Json) -> Value {
+        wardian_state::read_value(json, &mut |ciphertext| {
+            self.passphrase.open(self.salt, ciphertext).map_err(|reason| self.sealed = Some(reason)).ok()
+        })
     }
 }
 

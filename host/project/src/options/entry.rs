@@ -1,6 +1,7 @@
 //! One key of a file of options, read in the ways that people write it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bytesize::ByteSize;
 use serde_json::{Map, Value};
@@ -9,7 +10,7 @@ use wardian_grants::{Grant, Limit};
 use super::{OPTIONS, OptionError, RECORD, resolve};
 
 /// One key of a map, with what an error needs to name it.
-pub(super) struct Entry<'a> {
+pub struct Entry<'a> {
     /// The file, and the key that holds the options in it, with its dot.
     source: (&'a str, &'a str),
     pub key: String,
@@ -17,8 +18,15 @@ pub(super) struct Entry<'a> {
     pub value: &'a Value,
 }
 
-pub(super) fn entries<'a>(file: &'a str, top: &'a str, map: &'a Map<String, Value>) -> impl Iterator<Item = Entry<'a>> {
+pub fn entries<'a>(file: &'a str, top: &'a str, map: &'a Map<String, Value>) -> impl Iterator<Item = Entry<'a>> {
     map.iter().map(move |(name, value)| Entry { source: (file, top), key: format!("{top}{name}"), name, value })
+}
+
+/// The keys of a YAML file, which may be empty. An error quotes none of its text.
+pub fn parse(file: &[u8]) -> Result<Map<String, Value>, String> {
+    // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes.
+    let keys = serde_saphyr::from_reader::<_, Option<_>>(file);
+    keys.map(Option::unwrap_or_default).map_err(|error| error.without_snippet().to_string())
 }
 
 impl<'a> Entry<'a> {
@@ -64,7 +72,7 @@ impl<'a> Entry<'a> {
 
     pub fn path(&self, root: &Path) -> Result<PathBuf, OptionError> {
         let text = self.value.as_str().filter(|text| !text.trim().is_empty());
-        let text = text.ok_or_else(|| self.mistyped("a path, relative to the project's folder"))?;
+        let text = text.ok_or_else(|| self.mistyped("a path"))?;
         if text.contains(char::is_control) {
             // Between double quotes YAML reads `out\release` as holding a carriage return.
             return Err(self.mistyped("a path without control characters; write `/` in place of `\\`"));
@@ -85,6 +93,10 @@ impl<'a> Entry<'a> {
         self.number().or_else(|| self.value.as_str()?.trim().parse::<ByteSize>().ok().map(|size| size.as_u64()))
     }
 
+    pub fn duration(&self) -> Option<Duration> {
+        humantime::parse_duration(self.value.as_str()?.trim()).ok()
+    }
+
     pub fn mistyped(&self, expected: &'static str) -> OptionError {
         OptionError::Mistyped {
             file: self.source.0.into(),
@@ -94,14 +106,19 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// The error for a key of the runtime options that is none of `valid`.
+    pub(super) fn unknown(&self, valid: &'static [&'static str]) -> OptionError {
+        let levels = [("", OPTIONS), ("record.", RECORD), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
+        self.unknown_among(valid, &levels)
+    }
+
     /// Looks for the nearest key at every level, because a wrong indentation is as common as a wrong letter.
-    pub fn unknown(&self, valid: &'static [&'static str]) -> OptionError {
+    pub fn unknown_among(&self, valid: &'static [&'static str], levels: &[(&str, &[&str])]) -> OptionError {
         let letters = |name: &str| name.to_lowercase().replace(['-', '_', '.', ' '], "");
         let typed = letters(self.name);
         let (file, top) = self.source;
-        let levels = [("", OPTIONS), ("record.", RECORD), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
         let nearest = levels
-            .into_iter()
+            .iter()
             .flat_map(|(level, names)| names.iter().map(move |name| (*name, format!("{top}{level}{name}"))))
             .map(|(name, key)| (strsim::jaro_winkler(&typed, &letters(name)), name, key))
             .filter(|(likeness, ..)| *likeness > 0.8)

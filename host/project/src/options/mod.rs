@@ -12,6 +12,12 @@ use wardian_grants::Terms;
 use self::entry::{Entry, entries, flag};
 pub use self::terms::{PolicyError, TermsError, operators_policy};
 
+/// Reads other files of settings in the way that the runtime options are read.
+pub mod keys {
+    pub use super::entry::{Entry, entries, parse};
+    pub use super::terms::{grants, host, limits};
+}
+
 const OPTIONS: &[&str] = &["allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];
 const RECORD: &[&str] = &["dir", "max-size", "recipients"];
 

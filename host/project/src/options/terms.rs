@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use serde_json::{Map, Value};
 use wardian_grants::{Excess, Grant, Grants, Limit, Limits, Policy, Terms, Unit};
 
 use super::OptionError;
-use super::entry::{Entry, entries};
+use super::entry::{Entry, entries, parse};
 use crate::Project;
 
 const POLICY_VARIABLE: &str = "WARDIAN_POLICY";
@@ -53,9 +52,7 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
     }
     let unreadable = |problem| PolicyError::Unreadable { path: path.clone(), problem };
     let bytes = fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
-    // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes.
-    let keys = serde_saphyr::from_reader::<_, Option<Map<String, Value>>>(bytes.as_slice());
-    let keys = keys.map_err(|error| unreadable(error.without_snippet().to_string()))?.unwrap_or_default();
+    let keys = parse(&bytes).map_err(unreadable)?;
     let (file, folder, mut terms) = (path.display().to_string(), path.parent().unwrap_or(&path), Terms::default());
     for entry in entries(&file, "", &keys) {
         match entry.name {
@@ -68,7 +65,7 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
 }
 
 /// A key with no value is an empty list, and so allows nothing.
-pub(super) fn grants(option: &Entry, root: &Path) -> Result<BTreeMap<Grant, Vec<String>>, OptionError> {
+pub fn grants(option: &Entry, root: &Path) -> Result<BTreeMap<Grant, Vec<String>>, OptionError> {
     let read = |entry: &Entry| {
         let grant = Grant::from_key(entry.name).ok_or_else(|| entry.unknown(Grant::KEYS))?;
         let item = |item: &Entry| match grant {
@@ -86,7 +83,7 @@ fn name(item: &Entry) -> Result<String, OptionError> {
     Some(item.text(EXPECTED)?).filter(|name| !name.contains(',')).ok_or_else(|| item.mistyped(EXPECTED))
 }
 
-fn host(item: &Entry) -> Result<String, OptionError> {
+pub fn host(item: &Entry) -> Result<String, OptionError> {
     const EXPECTED: &str =
         "a host with no scheme or path, such as `api.example.com`, `*.example.com` or `localhost:8080`";
     let is_host = |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:*[]".contains(c));
@@ -95,7 +92,7 @@ fn host(item: &Entry) -> Result<String, OptionError> {
     Ok(host.trim_end_matches(":443").trim_end_matches(":80").to_ascii_lowercase())
 }
 
-pub(super) fn limits(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
+pub fn limits(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
     let mut limits = BTreeMap::new();
     for entry in option.entries("a map, such as `{ memory: 512MiB }`")? {
         let limit = Limit::from_key(entry.name).ok_or_else(|| entry.unknown(Limit::KEYS))?;
@@ -108,7 +105,7 @@ fn amount(entry: &Entry, limit: Limit) -> Result<u64, OptionError> {
     let text = entry.value.as_str().map(str::trim);
     let found = match limit.unit() {
         Unit::Bytes => entry.size(),
-        Unit::Milliseconds => text.and_then(|it| humantime::parse_duration(it).ok()?.as_millis().try_into().ok()),
+        Unit::Milliseconds => entry.duration().and_then(|time| time.as_millis().try_into().ok()),
         Unit::Count => entry.number().or_else(|| text?.replace('_', "").parse().ok()),
     };
     let (least, expected) = match (limit, limit.unit()) {

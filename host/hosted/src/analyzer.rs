@@ -7,17 +7,17 @@ use tokio::sync::Mutex;
 use tonic::{Request, Response, Status};
 use wardian_engine::grpc::analyzer_server;
 use wardian_proto::{self as proto, AnalyzerResource, EnforcementLevel, UrnTable};
-use wardian_run::{Secrets, Settings};
+use wardian_run::{Secrets, Settings, stack_settings};
 use wardian_value::Value;
 
-use super::Answer;
-use super::findings::Findings;
-use super::guest::Guest;
-use super::pack::{Pack, Stage};
-use super::subject::{before_its_step, subject};
-use crate::language::refusal;
+use crate::Answer;
+use crate::findings::Findings;
+use crate::guest::Guest;
+use crate::pack::{Pack, Stage};
+use crate::refusal;
+use crate::subject::{before_its_step, subject};
 
-pub(super) struct Analyzer {
+pub(crate) struct Analyzer {
     guest: Guest,
     told: Mutex<Told>,
 }
@@ -103,15 +103,7 @@ impl analyzer_server::Analyzer for Analyzer {
     ) -> Answer<proto::AnalyzerStackConfigureResponse> {
         let request = request.into_inner();
         let mut told = self.told.lock().await;
-        told.stack = Settings {
-            organization: request.organization,
-            project: request.project,
-            stack: request.stack,
-            preview: request.dry_run,
-            config: request.config,
-            secret_keys: request.config_secret_keys.into_iter().collect(),
-            ..Settings::default()
-        };
+        told.stack = stack_settings!(request);
         (told.tags, told.pack) = (request.tags, None);
         Ok(Response::new(proto::AnalyzerStackConfigureResponse {}))
     }
@@ -132,7 +124,8 @@ impl analyzer_server::Analyzer for Analyzer {
 
     async fn remediate(&self, request: Request<proto::AnalyzeRequest>) -> Answer<proto::RemediateResponse> {
         let findings = self.check(Stage::Remediate, vec![before_its_step(request.into_inner())]).await?;
-        let remediations = findings.map_or(Ok(Vec::new()), |it| it.remediations()).map_err(refusal)?;
+        let remediations =
+            findings.map_or(Ok(Vec::new()), |it| it.remediations(&*self.guest.performer)).map_err(refusal)?;
         Ok(Response::new(proto::RemediateResponse { remediations }))
     }
 

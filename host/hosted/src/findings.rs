@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use wardian_grants::Deputy;
 use wardian_proto::{AnalyzeDiagnostic, Dependencies, EnforcementLevel, Remediation, Struct, UrnTable};
 use wardian_report::Style;
-use wardian_run::Secrets;
+use wardian_run::{Secrets, vet_remediation};
 use wardian_value::{Node, Value, View};
 
-use super::pack::{Pack, Policy};
+use crate::pack::{Pack, Policy};
 
 /// What some policies made of some resources. Its errors are messages for the pack's author.
-pub(super) struct Findings {
+pub(crate) struct Findings {
     pub pack: Arc<Pack>,
     /// The policies that were to run, by their places in the pack, with their levels.
     pub asked: Vec<(usize, EnforcementLevel)>,
@@ -49,7 +50,7 @@ impl Findings {
     }
 
     /// One for each policy that changed the resource, or was cut short.
-    pub fn remediations(&self) -> Result<Vec<Remediation>, String> {
+    pub fn remediations(&self, deputy: &dyn Deputy) -> Result<Vec<Remediation>, String> {
         let resource = self.resources.view().children().next();
         let Some(original) = resource.and_then(|it| it.get("properties")) else { return Ok(Vec::new()) };
         let (mut remediations, mut latest) = (Vec::new(), original);
@@ -70,6 +71,10 @@ impl Findings {
 
             if let Some(properties) = result.get("properties").filter(|properties| *properties != latest) {
                 let refused = |error| self.secrets.mask(&format!("cannot send what `{}` made: {error}", policy.name));
+                let type_token = resource.map_or("", |resource| text(resource, "type"));
+                vet_remediation(deputy, type_token, original, properties).map_err(|denial| {
+                    self.secrets.mask(&format!("policy `{}` may not {}", policy.name, denial.what))
+                })?;
                 let encoded = Struct::encode(properties, &UrnTable::default(), Dependencies::Drop);
                 remediations.push(Remediation { properties: Some(encoded.map_err(refused)?), ..blank() });
                 latest = properties;

@@ -6,13 +6,13 @@ use wardian_proto as proto;
 use wardian_run::{Assignment, Conclusion, Settings};
 use wardian_value::Value;
 
-use super::Answer;
-use super::guest::{Guest, mismatched};
-use crate::language::refusal;
+use crate::Answer;
+use crate::guest::{Guest, mismatched};
+use crate::refusal;
 
 /// A provider that cannot be loaded is served all the same, and says why when it is asked for something. The engine
 /// would put one that did not start down to a crash, and could not destroy a stack that has used it.
-pub(super) struct Provider(Result<Described, Status>);
+pub(crate) struct Provider(Result<Described, Status>);
 
 struct Described {
     guest: Guest,

@@ -4,19 +4,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
-use wardian_engine::GrpcLink;
+use wardian_engine::{GrpcLink, Network};
 use wardian_proto::RunPluginRequest;
 use wardian_run::{Assignment, Conclusion, Settings};
 use wardian_runner::Outcome;
 use wardian_value::Value;
 
-use crate::deploy::{Deployer, Loaded};
-use crate::language::refusal;
-use crate::program;
+use crate::{Performer, Venue, refusal};
 
-pub(super) struct Guest {
-    deployer: Arc<Deployer>,
-    loaded: Arc<Loaded>,
+pub(crate) struct Guest {
+    pub performer: Arc<dyn Performer>,
+    network: Network,
     engine_address: String,
     /// For the runs that have no monitor.
     engine: Arc<GrpcLink>,
@@ -26,19 +24,12 @@ pub(super) struct Guest {
 }
 
 impl Guest {
-    pub async fn load(
-        request: &RunPluginRequest,
-        deployer: Arc<Deployer>,
-        ended: CancellationToken,
-    ) -> Result<Self, Status> {
+    pub async fn load(request: &RunPluginRequest, venue: &dyn Venue, ended: CancellationToken) -> Result<Self, Status> {
         let engine_address = request.args.last().cloned().unwrap_or_default();
-        let engine = Arc::new(link(&engine_address, &engine_address)?);
-        let project = program::open(request.info.as_ref()).map_err(refusal)?;
-        let mut loaded = deployer.load(project, &*engine).await.map_err(refusal)?;
-        // The engine opens an asset's path from the calling program's folder.
-        loaded.grants.engine_directory = request.pwd.clone().into();
-        let loaded = Arc::new(loaded);
-        Ok(Self { deployer, loaded, engine_address, engine, ended, interrupted: Mutex::default() })
+        let network = venue.network();
+        let engine = Arc::new(link(&network, &engine_address, &engine_address)?);
+        let performer = venue.load(request, &*engine).await.map_err(refusal)?;
+        Ok(Self { performer, network, engine_address, engine, ended, interrupted: Mutex::default() })
     }
 
     /// Cancels the runs that have yet to answer.
@@ -48,7 +39,12 @@ impl Guest {
 
     /// Runs an assignment that registers resources with a program's monitor. A failure names `what` it was for.
     pub async fn perform(&self, what: &str, assignment: Assignment, monitor: &str) -> Result<Conclusion, Status> {
-        self.run(what, Settings::for_assignment(assignment), Arc::new(link(monitor, &self.engine_address)?)).await
+        self.run(
+            what,
+            Settings::for_assignment(assignment),
+            Arc::new(link(&self.network, monitor, &self.engine_address)?),
+        )
+        .await
     }
 
     /// Asks a question about the stack of `settings`.
@@ -65,8 +61,8 @@ impl Guest {
         let interrupted = self.interrupted.lock().unwrap_or_else(PoisonError::into_inner).clone();
         // The engine drops its call on Ctrl-C. The run is a task of its own, so that it still gets to report.
         let cancel_on_drop = cancellation.clone().drop_guard();
-        let (deployer, loaded, own) = (Arc::clone(&self.deployer), Arc::clone(&self.loaded), cancellation.clone());
-        let mut task = tokio::spawn(async move { deployer.execute(&loaded, settings, link, own).await });
+        let (performer, own) = (Arc::clone(&self.performer), cancellation.clone());
+        let mut task = tokio::spawn(async move { performer.perform(settings, link, own).await });
         let outcome = tokio::select! {
             outcome = &mut task => outcome,
             () = interrupted.cancelled() => {
@@ -84,10 +80,10 @@ impl Guest {
     }
 }
 
-pub(super) fn mismatched() -> Status {
+pub(crate) fn mismatched() -> Status {
     Status::internal("a run did not end with what it was asked for, which is a bug in Wardian")
 }
 
-fn link(monitor: &str, engine: &str) -> Result<GrpcLink, Status> {
-    GrpcLink::new(monitor, engine).map_err(|error| refusal(format!("cannot reach the engine: {error}")))
+fn link(network: &Network, monitor: &str, engine: &str) -> Result<GrpcLink, Status> {
+    GrpcLink::within(network, monitor, engine).map_err(|error| refusal(format!("cannot reach the engine: {error}")))
 }

@@ -15,7 +15,7 @@ use wardian_value::Value;
 const MAX_NAME_BYTES: usize = 100;
 
 #[derive(Deserialize)]
-pub(super) struct Pack {
+pub(crate) struct Pack {
     pub name: String,
     pub version: String,
     pub policies: Vec<Policy>,
@@ -23,7 +23,7 @@ pub(super) struct Pack {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Policy {
+pub(crate) struct Policy {
     pub name: String,
     description: String,
     level: Level,
@@ -62,7 +62,7 @@ struct SettingsSchema {
 
 /// What the engine wants of a pack.
 #[derive(Clone, Copy)]
-pub(super) enum Stage {
+pub(crate) enum Stage {
     Remediate,
     Validate,
     ValidateStack,

@@ -6,16 +6,16 @@ use wardian_proto::{
 };
 use wardian_value::Value;
 
-use crate::language::refusal;
+use crate::refusal;
 
 /// The engine leaves dependencies out until the stack is complete.
-pub(super) fn before_its_step(request: AnalyzeRequest) -> AnalyzerResource {
+pub(crate) fn before_its_step(request: AnalyzeRequest) -> AnalyzerResource {
     let AnalyzeRequest { r#type, properties, urn, name, options, provider } = request;
     let parent = options.as_ref().map(|options| options.parent.clone()).unwrap_or_default();
     AnalyzerResource { r#type, properties, urn, name, options, provider, parent, ..Default::default() }
 }
 
-pub(super) fn subject(resource: AnalyzerResource) -> Result<Value, Status> {
+pub(crate) fn subject(resource: AnalyzerResource) -> Result<Value, Status> {
     let AnalyzerResource {
         r#type,
         properties,

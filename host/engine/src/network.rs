@@ -1,0 +1,66 @@
+//! Where an engine's ports are.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use futures::future::BoxFuture;
+use hyper_util::rt::TokioIo;
+use tokio::net::{TcpListener, TcpSocket};
+use tonic::transport::server::TcpIncoming;
+use tonic::transport::{Channel, Endpoint, Uri};
+
+/// How many connections may wait to be accepted, which is tokio's own number.
+const BACKLOG: u32 = 1024;
+
+/// Makes sockets that belong to some network namespace, wherever they are used afterwards.
+pub trait Sockets: Send + Sync + 'static {
+    fn socket(&self) -> BoxFuture<'_, io::Result<TcpSocket>>;
+}
+
+/// The default is the network of this process.
+#[derive(Clone, Default)]
+pub struct Network(Option<Arc<dyn Sockets>>);
+
+impl Network {
+    /// The network of a confined engine. Only its 127.0.0.1 can be reached, whatever address the engine gives.
+    pub fn of(sockets: Arc<dyn Sockets>) -> Self {
+        Self(Some(sockets))
+    }
+
+    /// Listens on a free port of 127.0.0.1.
+    pub async fn bind(&self) -> io::Result<TcpListener> {
+        let socket = match &self.0 {
+            Some(sockets) => sockets.socket().await?,
+            None => TcpSocket::new_v4()?,
+        };
+        socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+        socket.listen(BACKLOG)
+    }
+
+    /// The same, with connections for `serve_with_incoming`.
+    pub async fn listen(&self) -> io::Result<(SocketAddr, TcpIncoming)> {
+        let listener = self.bind().await?;
+        Ok((listener.local_addr()?, TcpIncoming::from(listener).with_nodelay(Some(true))))
+    }
+
+    /// A channel that connects on its first call.
+    pub(crate) fn channel(&self, endpoint: &Endpoint) -> Channel {
+        let Some(sockets) = self.0.clone() else { return endpoint.connect_lazy() };
+        endpoint.connect_with_connector_lazy(tower::service_fn(move |uri: Uri| {
+            let sockets = Arc::clone(&sockets);
+            async move {
+                let address = (Ipv4Addr::LOCALHOST, uri.port_u16().unwrap_or_default());
+                let stream = sockets.socket().await?.connect(address.into()).await?;
+                stream.set_nodelay(true)?;
+                io::Result::Ok(TokioIo::new(stream))
+            }
+        }))
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.0.is_some() { "an engine's network" } else { "this network" })
+    }
+}

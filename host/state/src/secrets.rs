@@ -1,0 +1,59 @@
+//! Changes the form of every secret in a piece of state.
+
+use serde_json::{Map, Value as Json};
+
+use crate::{Cipher, SECRET, SIGNATURE};
+
+/// A secret that is damaged, or is under another key.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unreadable;
+
+/// Gives each secret the form that `pulumi stack export --show-secrets` has.
+pub fn decrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), Unreadable> {
+    replace_each(json, |secret| Ok(wrapped("plaintext", content(secret, cipher)?)))
+}
+
+/// Gives each secret the form that a checkpoint has.
+pub fn encrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), Unreadable> {
+    replace_each(json, |secret| Ok(wrapped("ciphertext", cipher.encrypt(&content(secret, cipher)?))))
+}
+
+/// Puts its value in the place of each secret, or `"[secret]"` if there is no cipher.
+pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), Unreadable> {
+    replace_each(json, |secret| {
+        let Some(cipher) = cipher else { return Ok("[secret]".into()) };
+        let mut value = serde_json::from_str(&content(secret, cipher)?).map_err(|_| Unreadable)?;
+        // The engine does not encrypt a secret inside another a second time.
+        replace_each(&mut value, |inner| serde_json::from_str(&content(inner, cipher)?).map_err(|_| Unreadable))?;
+        Ok(value)
+    })
+}
+
+fn replace_each(
+    json: &mut Json,
+    replace: impl Fn(&Map<String, Json>) -> Result<Json, Unreadable>,
+) -> Result<(), Unreadable> {
+    let mut pending = vec![json];
+    while let Some(json) = pending.pop() {
+        if let Some(secret) = json.as_object().filter(|map| map.get(SIGNATURE).is_some_and(|it| it == SECRET)) {
+            *json = replace(secret)?;
+            continue;
+        }
+        match json {
+            Json::Object(map) => pending.extend(map.values_mut()),
+            Json::Array(items) => pending.extend(items),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A secret's value, as JSON text.
+fn content(secret: &Map<String, Json>, cipher: &Cipher) -> Result<String, Unreadable> {
+    let text = |key| secret.get(key).and_then(Json::as_str);
+    text("plaintext").map(str::to_owned).or_else(|| cipher.decrypt(text("ciphertext")?)).ok_or(Unreadable)
+}
+
+fn wrapped(form: &str, content: String) -> Json {
+    Json::from_iter([(SIGNATURE, SECRET.to_owned()), (form, content)])
+}
