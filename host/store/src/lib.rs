@@ -1,1 +1,16 @@
-//! store
+//! The service's records: tenants, tokens, components, stacks, operations and the audit log.
+//!
+//! All of them are written once, in SQL that any [`Database`] can run. Nothing here reads a secret: what is sealed or
+//! hashed arrives that way.
+
+mod database;
+mod records;
+mod sqlite;
+mod store;
+
+pub use database::{Access, Cell, Database, Error, Transaction};
+pub use records::{
+    AuditEntry, Component, Ending, Filter, Kind, Load, Operation, Phase, Records, Stack, Stop, Tenant, Token,
+};
+pub use sqlite::Sqlite;
+pub use store::{Store, now};

@@ -1,0 +1,55 @@
+//! The seam between the records and whatever holds them.
+
+use std::path::Path;
+
+/// The schema's versions, in order. One that was released is never edited: a change is a new file.
+///
+/// Their types are `TEXT`, `BIGINT` and `BLOB`, and no column is null.
+pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the service's disk is full, so nothing was changed; its operator has to free some space")]
+    Full,
+    #[error(
+        "the database has version {0}, and this Wardian knows only {known}; run the Wardian that wrote it, or a newer one",
+        known = MIGRATIONS.len()
+    )]
+    Newer(i64),
+    #[error("the database failed: {0}")]
+    Failed(String),
+}
+
+/// A parameter, or one column of a row.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cell {
+    Integer(i64),
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Sees one moment's data.
+    Read,
+    /// Excludes every other writer until it ends, and is durable once it has committed.
+    Write,
+}
+
+/// Its methods block.
+pub trait Database: Send + Sync + 'static {
+    fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, Error>;
+
+    /// Writes a consistent copy to a new file, as a SQLite database.
+    fn copy_to(&self, path: &Path) -> Result<(), Error>;
+}
+
+/// Dropping it rolls it back. In its SQL, parameters are `?1`, `?2` and so on.
+pub trait Transaction {
+    /// Returns the number of rows that changed.
+    fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Result<u64, Error>;
+
+    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>, Error>;
+
+    fn commit(self: Box<Self>) -> Result<(), Error>;
+}

@@ -1,0 +1,72 @@
+//! Components. Each tenant has its own copy, so a digest tells nothing about another tenant.
+
+use std::collections::BTreeMap;
+
+use super::{Records, Result};
+
+const PART_BYTES: usize = 1 << 20;
+
+const IS_FREE: &str =
+    "NOT EXISTS (SELECT 1 FROM holds WHERE tenant = components.tenant AND digest = components.digest)";
+
+record! {
+    Component in "components" {
+        tenant: String,
+        digest: String,
+        size: i64,
+        uploaded: i64,
+        /// When an operation last named it.
+        used: i64,
+    }
+}
+
+impl Records<'_> {
+    pub fn add_component(&mut self, component: &Component, bytes: &[u8]) -> Result<()> {
+        component.insert(self, "")?;
+        (0_i64..).zip(bytes.chunks(PART_BYTES)).try_for_each(|(part, data)| {
+            let cells = cells![component.tenant, component.digest, part, data];
+            self.run("INSERT INTO component_parts VALUES (?1, ?2, ?3, ?4)", cells)
+        })
+    }
+
+    pub fn component(&mut self, tenant: &str, digest: &str) -> Result<Option<Component>> {
+        self.one(&Component::select("WHERE tenant = ?1 AND digest = ?2"), cells![tenant, digest])
+    }
+
+    /// Empty if there is no such component.
+    pub fn component_bytes(&mut self, tenant: &str, digest: &str) -> Result<Vec<u8>> {
+        let sql = "SELECT data FROM component_parts WHERE tenant = ?1 AND digest = ?2 ORDER BY part";
+        Ok(self.all::<Vec<u8>>(sql, cells![tenant, digest])?.concat())
+    }
+
+    pub fn components(&mut self, tenant: &str, after: &str, most: i64) -> Result<Vec<Component>> {
+        let sql = Component::select("WHERE tenant = ?1 AND digest > ?2 ORDER BY digest LIMIT ?3");
+        self.all(&sql, cells![tenant, after, most])
+    }
+
+    /// Replaces the components that a holder needs. They are digests by role, and must exist.
+    pub fn hold(&mut self, tenant: &str, holder: &str, digests: &BTreeMap<String, String>, now: i64) -> Result<()> {
+        self.run("DELETE FROM holds WHERE tenant = ?1 AND holder = ?2", cells![tenant, holder])?;
+        digests.iter().try_for_each(|(role, digest)| {
+            self.run("INSERT INTO holds VALUES (?1, ?2, ?3, ?4)", cells![tenant, holder, role, digest])?;
+            self.run("UPDATE components SET used = ?3 WHERE tenant = ?1 AND digest = ?2", cells![tenant, digest, now])
+        })
+    }
+
+    pub fn held(&mut self, tenant: &str, holder: &str) -> Result<BTreeMap<String, String>> {
+        let sql = "SELECT role, digest FROM holds WHERE tenant = ?1 AND holder = ?2";
+        Ok(self.all(sql, cells![tenant, holder])?.into_iter().collect())
+    }
+
+    /// Removes a component, or else names one of its holders.
+    pub fn remove_component(&mut self, tenant: &str, digest: &str) -> Result<Option<String>> {
+        let cells = cells![tenant, digest];
+        self.run(&format!("DELETE FROM components WHERE tenant = ?1 AND digest = ?2 AND {IS_FREE}"), cells)?;
+        self.one("SELECT holder FROM holds WHERE tenant = ?1 AND digest = ?2 ORDER BY holder LIMIT 1", cells)
+    }
+
+    /// Removes those that nothing holds, and that were last used before a time. Returns how many.
+    pub fn expire_components(&mut self, before: i64) -> Result<u64> {
+        self.0.execute(&format!("DELETE FROM components WHERE used < ?1 AND {IS_FREE}"), cells![before])
+    }
+}

@@ -1,0 +1,57 @@
+//! The records, with a file for each table.
+
+#[macro_use]
+mod rows;
+
+mod audit;
+mod components;
+mod events;
+mod operations;
+mod queue;
+mod stacks;
+mod tenants;
+mod tokens;
+
+pub use self::audit::AuditEntry;
+pub use self::components::Component;
+pub use self::operations::{Ending, Filter, Kind, Operation, Phase, Stop};
+pub use self::queue::Load;
+use self::rows::Row;
+pub use self::stacks::Stack;
+pub use self::tenants::Tenant;
+pub use self::tokens::Token;
+use crate::{Cell, Error, Transaction};
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// The records, within one transaction.
+///
+/// A list takes the key of the last item that the caller has, and the most items to return.
+pub struct Records<'a>(pub(crate) &'a mut dyn Transaction);
+
+impl Records<'_> {
+    /// Something that is true of the whole service.
+    pub fn fact(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.one("SELECT value FROM facts WHERE name = ?1", cells![name])
+    }
+
+    pub fn add_fact(&mut self, name: &str, value: &[u8]) -> Result<()> {
+        self.run("INSERT INTO facts VALUES (?1, ?2)", cells![name, value])
+    }
+
+    fn run(&mut self, sql: &str, parameters: &[Cell]) -> Result<()> {
+        self.0.execute(sql, parameters).map(drop)
+    }
+
+    fn all<T: Row>(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<T>> {
+        self.0.query(sql, parameters)?.into_iter().map(|row| T::read(&mut row.into_iter())).collect()
+    }
+
+    fn one<T: Row>(&mut self, sql: &str, parameters: &[Cell]) -> Result<Option<T>> {
+        Ok(self.all(sql, parameters)?.into_iter().next())
+    }
+
+    fn number(&mut self, sql: &str, parameters: &[Cell]) -> Result<i64> {
+        Ok(self.one(sql, parameters)?.unwrap_or_default())
+    }
+}

@@ -1,0 +1,42 @@
+//! Tenants.
+
+use super::{Records, Result};
+
+record! {
+    Tenant in "tenants" {
+        name: String,
+        /// YAML, as the operator gave it.
+        settings: String,
+        concurrency: i64,
+        turn: i64,
+        sealed_vault: Vec<u8>,
+        created: i64,
+    }
+}
+
+impl Records<'_> {
+    /// Adds a tenant. If it exists, only its settings and its concurrency change.
+    pub fn put_tenant(&mut self, tenant: &Tenant) -> Result<()> {
+        let update =
+            "ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, concurrency = excluded.concurrency";
+        tenant.insert(self, update)
+    }
+
+    pub fn set_vault(&mut self, tenant: &str, sealed: &[u8]) -> Result<()> {
+        self.run("UPDATE tenants SET sealed_vault = ?2 WHERE name = ?1", cells![tenant, sealed])
+    }
+
+    pub fn tenant(&mut self, name: &str) -> Result<Option<Tenant>> {
+        self.one(&Tenant::select("WHERE name = ?1"), cells![name])
+    }
+
+    pub fn tenants(&mut self, after: &str, most: i64) -> Result<Vec<Tenant>> {
+        self.all(&Tenant::select("WHERE name > ?1 ORDER BY name LIMIT ?2"), cells![after, most])
+    }
+
+    /// The bytes of a tenant's components, operations and states.
+    pub fn storage(&mut self, tenant: &str) -> Result<i64> {
+        let sum = |table| format!("SELECT CAST(coalesce(sum(size), 0) AS BIGINT) FROM {table} WHERE tenant = ?1");
+        ["components", "operations", "stacks"].into_iter().map(|table| self.number(&sum(table), cells![tenant])).sum()
+    }
+}

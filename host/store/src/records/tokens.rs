@@ -1,0 +1,47 @@
+//! Tokens, of which only the hashes are here.
+
+use super::{Records, Result};
+
+record! {
+    Token in "tokens" {
+        id: String,
+        hash: Vec<u8>,
+        /// Empty for an operator.
+        tenant: String,
+        label: String,
+        /// A bit for each right.
+        rights: i64,
+        created: i64,
+        expires: i64,
+        revoked: bool,
+    }
+}
+
+impl Records<'_> {
+    pub fn add_token(&mut self, token: &Token) -> Result<()> {
+        token.insert(self, "")
+    }
+
+    pub fn token(&mut self, id: &str) -> Result<Option<Token>> {
+        self.one(&Token::select("WHERE id = ?1"), cells![id])
+    }
+
+    pub fn token_by_hash(&mut self, hash: &[u8]) -> Result<Option<Token>> {
+        self.one(&Token::select("WHERE hash = ?1"), cells![hash])
+    }
+
+    /// An empty `tenant` stands for all.
+    pub fn tokens(&mut self, tenant: &str, after: &str, most: i64) -> Result<Vec<Token>> {
+        let sql = Token::select("WHERE (?1 = '' OR tenant = ?1) AND id > ?2 ORDER BY id LIMIT ?3");
+        self.all(&sql, cells![tenant, after, most])
+    }
+
+    /// Those that are neither revoked nor expired.
+    pub fn operators_tokens(&mut self, now: i64) -> Result<Vec<Token>> {
+        self.all(&Token::select("WHERE tenant = '' AND revoked = 0 AND expires > ?1"), cells![now])
+    }
+
+    pub fn revoke_token(&mut self, id: &str) -> Result<()> {
+        self.run("UPDATE tokens SET revoked = 1 WHERE id = ?1", cells![id])
+    }
+}

@@ -1,0 +1,194 @@
+//! Records in one SQLite file.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{Connection, ErrorCode, ToSql, params_from_iter};
+
+use crate::database::MIGRATIONS;
+use crate::{Access, Cell, Database, Error, Transaction};
+
+/// "WRDN", which tells this database from any other.
+const APPLICATION_ID: i64 = 0x5752_444e;
+
+/// How long to wait for another process, such as someone's `sqlite3`.
+const BUSY_WAIT: Duration = Duration::from_secs(10);
+
+/// More than there are statements.
+const CACHED_STATEMENTS: usize = 128;
+
+/// `secure_delete` overwrites a request once it is no longer needed. The log shrinks again after a large upload.
+const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608;";
+
+const APPEND_ONLY: &str = "
+    CREATE TRIGGER IF NOT EXISTS audit_is_not_changed BEFORE UPDATE ON audit
+        BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+    CREATE TRIGGER IF NOT EXISTS audit_is_not_cut BEFORE DELETE ON audit
+        BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;";
+
+pub struct Sqlite {
+    path: PathBuf,
+    idle: Mutex<Vec<Connection>>,
+}
+
+/// A transaction. Its connection goes back to the idle ones.
+struct Lease<'a> {
+    database: &'a Sqlite,
+    connection: Option<Connection>,
+}
+
+impl Sqlite {
+    /// Opens or creates the file, and brings its schema up to date.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::open_with(path, MIGRATIONS)
+    }
+
+    fn open_with(path: &Path, migrations: &[&str]) -> Result<Self, Error> {
+        let database = Self { path: path.to_owned(), idle: Mutex::default() };
+        let mut connection = database.connect()?;
+        let number = |connection: &Connection, sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
+        let is_empty = number(&connection, "SELECT count(*) FROM sqlite_schema")? == 0;
+        if !is_empty && number(&connection, "PRAGMA application_id")? != APPLICATION_ID {
+            return Err(Error::Failed("the file is another program's database".into()));
+        }
+        let version = number(&connection, "PRAGMA user_version")?;
+        let pending = usize::try_from(version).ok().and_then(|done| migrations.get(done..));
+        let pending = pending.ok_or(Error::Newer(version))?;
+        connection.execute_batch("PRAGMA journal_mode = WAL")?;
+        if !pending.is_empty() {
+            let transaction = connection.transaction()?;
+            pending.iter().chain([&APPEND_ONLY]).try_for_each(|sql| transaction.execute_batch(sql))?;
+            transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+            transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
+            transaction.commit()?;
+        }
+        database.idle().push(connection);
+        Ok(database)
+    }
+
+    fn connect(&self) -> Result<Connection, Error> {
+        let connection = Connection::open(&self.path)?;
+        connection.busy_timeout(BUSY_WAIT)?;
+        connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        connection.execute_batch(PRAGMAS)?;
+        Ok(connection)
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Connection>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Database for Sqlite {
+    fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, Error> {
+        let idle = self.idle().pop();
+        let connection = idle.map_or_else(|| self.connect(), Ok)?;
+        connection.execute_batch(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })?;
+        Ok(Box::new(Lease { database: self, connection: Some(connection) }))
+    }
+
+    fn copy_to(&self, path: &Path) -> Result<(), Error> {
+        self.connect()?.execute("VACUUM INTO ?1", [path.to_string_lossy()])?;
+        Ok(())
+    }
+}
+
+impl Lease<'_> {
+    fn connection(&self) -> &Connection {
+        self.connection.as_ref().expect("only dropping a lease takes its connection")
+    }
+}
+
+impl Transaction for Lease<'_> {
+    fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Result<u64, Error> {
+        Ok(self.connection().prepare_cached(sql)?.execute(params_from_iter(parameters))? as u64)
+    }
+
+    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>, Error> {
+        let mut statement = self.connection().prepare_cached(sql)?;
+        let columns = statement.column_count();
+        let rows = statement.query_and_then(params_from_iter(parameters), |row| {
+            (0..columns).map(|column| cell(row.get_ref(column)?)).collect()
+        })?;
+        rows.collect()
+    }
+
+    fn commit(self: Box<Self>) -> Result<(), Error> {
+        Ok(self.connection().execute_batch("COMMIT")?)
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        // Closing a connection that cannot roll back does it just as well.
+        let is_clean = |it: &Connection| it.is_autocommit() || it.execute_batch("ROLLBACK").is_ok();
+        self.database.idle().extend(self.connection.take().filter(is_clean));
+    }
+}
+
+fn cell(value: ValueRef) -> Result<Cell, Error> {
+    match value {
+        ValueRef::Integer(number) => Ok(Cell::Integer(number)),
+        ValueRef::Text(text) => Ok(Cell::Text(String::from_utf8_lossy(text).into_owned())),
+        ValueRef::Blob(bytes) => Ok(Cell::Bytes(bytes.to_vec())),
+        ValueRef::Null | ValueRef::Real(_) => Err(Error::Failed(format!("a column holds {}", value.data_type()))),
+    }
+}
+
+impl ToSql for Cell {
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        match self {
+            Cell::Integer(number) => number.to_sql(parameter),
+            Cell::Text(text) => text.to_sql(parameter),
+            Cell::Bytes(bytes) => bytes.to_sql(parameter),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Error::Full,
+            _ => Error::Failed(error.to_string()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn notes(database: &Sqlite) -> Result<Vec<Vec<Cell>>, Error> {
+        database.begin(Access::Read)?.query("SELECT note FROM facts", &[])
+    }
+
+    #[test]
+    fn migrations_apply_once_and_whole_or_not_at_all() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("the records.db");
+        let database = Sqlite::open(&path).unwrap();
+        let mut transaction = database.begin(Access::Write).unwrap();
+        transaction.execute("INSERT INTO facts VALUES ('a', x'00')", &[]).unwrap();
+        transaction.commit().unwrap();
+
+        let next = [MIGRATIONS, &["ALTER TABLE facts ADD COLUMN note TEXT NOT NULL DEFAULT 'kept'"]].concat();
+        assert!(Sqlite::open_with(&path, &[&next[..], &["NOT SQL"]].concat()).is_err());
+        assert!(notes(&Sqlite::open(&path).unwrap()).is_err());
+        for _ in 0..2 {
+            assert_eq!(notes(&Sqlite::open_with(&path, &next).unwrap()).unwrap(), [[Cell::Text("kept".into())]]);
+        }
+        assert!(matches!(Sqlite::open(&path), Err(Error::Newer(version)) if version == next.len() as i64));
+    }
+
+    #[test]
+    fn leaves_another_programs_database_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("other.db");
+        Connection::open(&path).unwrap().execute_batch("CREATE TABLE theirs (a)").unwrap();
+        let before = std::fs::read(&path).unwrap();
+        assert!(Sqlite::open(&path).is_err_and(|error| error.to_string().contains("another program's")));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}

@@ -1,0 +1,76 @@
+//! Transactions for asynchronous callers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use tokio::sync::Semaphore;
+
+use crate::{Access, Database, Error, Records};
+
+/// Each takes a thread and a connection.
+const MAX_READERS: usize = 4;
+
+/// Clones share one database.
+#[derive(Clone)]
+pub struct Store {
+    database: Arc<dyn Database>,
+    readers: Arc<Semaphore>,
+    writer: Arc<Semaphore>,
+}
+
+impl Store {
+    pub fn new(database: impl Database) -> Self {
+        let (readers, writer) = (Arc::new(Semaphore::new(MAX_READERS)), Arc::new(Semaphore::new(1)));
+        Self { database: Arc::new(database), readers, writer }
+    }
+
+    pub async fn read<T: Send + 'static, E: From<Error> + Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
+        self.apart(&self.readers, |database| transact(database, Access::Read, work)).await
+    }
+
+    /// Commits if `work` succeeds. Once it has begun, dropping the future does not stop it.
+    pub async fn write<T: Send + 'static, E: From<Error> + Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
+        self.apart(&self.writer, |database| transact(database, Access::Write, work)).await
+    }
+
+    /// Writes a consistent copy to a new file, as a SQLite database.
+    pub async fn copy_to(&self, path: PathBuf) -> Result<(), Error> {
+        self.apart(&self.readers, move |database| database.copy_to(&path)).await
+    }
+
+    async fn apart<T: Send + 'static, E: From<Error> + Send + 'static>(
+        &self,
+        turns: &Arc<Semaphore>,
+        work: impl FnOnce(&dyn Database) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
+        let (database, turn) = (Arc::clone(&self.database), Arc::clone(turns).acquire_owned().await);
+        let task = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            work(&*database)
+        });
+        task.await.map_err(|error| Error::Failed(error.to_string()))?
+    }
+}
+
+fn transact<T, E: From<Error>>(
+    database: &dyn Database,
+    access: Access,
+    work: impl FnOnce(&mut Records) -> Result<T, E>,
+) -> Result<T, E> {
+    let mut transaction = database.begin(access)?;
+    let result = work(&mut Records(&mut *transaction))?;
+    transaction.commit()?;
+    Ok(result)
+}
+
+/// The time as records have it, in milliseconds since 1970.
+pub fn now() -> i64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
+}
