@@ -1,0 +1,54 @@
+//! Runs a process tree that sees only what it is shown, and that cannot outlive the service.
+//!
+//! The tree's root is a **keeper**, which is this executable again. It starts the command, hands the service sockets in the
+//! tree's network, and kills the whole tree as soon as its line to the service closes.
+
+mod bubblewrap;
+mod cell;
+mod keeper;
+#[cfg(target_os = "linux")]
+mod landlock;
+mod line;
+mod view;
+
+use std::fmt;
+
+pub(crate) use cell::{Cell, Exit, Jailer};
+pub use keeper::keep;
+pub(crate) use line::Command;
+pub(crate) use view::View;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Confinement {
+    /// Namespaces of its own for files, processes and the network.
+    Bubblewrap,
+    /// Files alone, and signals where the kernel can. The network is the machine's.
+    Landlock,
+    None,
+}
+
+impl Confinement {
+    pub const ALL: [Self; 3] = [Self::Bubblewrap, Self::Landlock, Self::None];
+
+    /// What an operator has to know of it.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Bubblewrap => "each engine has its own files, processes and network",
+            Self::Landlock => {
+                "each engine has its own files, but engines share the machine's network, where their ports are open \
+                 to any provider or local user"
+            }
+            Self::None => "engines are NOT confined: any provider can read every tenant's state and the database",
+        }
+    }
+}
+
+impl fmt::Display for Confinement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bubblewrap => "bubblewrap",
+            Self::Landlock => "landlock",
+            Self::None => "none",
+        })
+    }
+}

@@ -1,0 +1,153 @@
+//! All that an operation is given.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use wardian_grants::{Grants, Limits};
+use wardian_sandbox::Program;
+use wardian_state::Cipher;
+
+/// The one organization of a backend that is not Pulumi Cloud.
+pub const ORGANIZATION: &str = "organization";
+
+/// Pulumi's own limit on the name of a project or a stack.
+const MAX_NAME_BYTES: usize = 100;
+
+pub struct Order {
+    pub stack: StackName,
+    pub task: Task,
+    pub program: Option<Program>,
+    /// By their packages' names.
+    pub providers: BTreeMap<String, Program>,
+    pub policy_packs: Vec<Program>,
+    /// By full key, as the next field is.
+    pub config: BTreeMap<String, String>,
+    pub secrets: BTreeMap<String, String>,
+    pub terms: Terms,
+    /// Environment variables whose values are secret.
+    pub credentials: BTreeMap<String, String>,
+    pub keys: Keys,
+    pub state: StateAccess,
+    /// How long steps in flight get to finish, once the operation is asked to stop.
+    pub cancel_time: Duration,
+}
+
+pub enum Task {
+    Preview,
+    Up {
+        /// What an approved preview planned.
+        plan: Option<Vec<u8>>,
+    },
+    Refresh,
+    Destroy,
+    /// Replaces the state with this export.
+    Import(Vec<u8>),
+    /// Replaces the state with this export, in which the pending steps are settled, and then refreshes it.
+    Recover(Vec<u8>),
+}
+
+/// What a tenant's operations may have.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Terms {
+    pub grants: Grants,
+    pub limits: Limits,
+    pub reach: Reach,
+    /// Variables for the engine and its providers. A guest sees those that `grants.env` names.
+    pub environment: BTreeMap<String, String>,
+    /// The bytes that one operation may add to the disk.
+    pub disk: u64,
+}
+
+/// Where an engine and its providers may connect to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reach {
+    /// These hosts, through the service's proxy. In an entry, `*` stands for any text.
+    Hosts(Vec<String>),
+    /// Wherever the service itself can.
+    Machine,
+}
+
+impl Default for Reach {
+    fn default() -> Self {
+        Self::Hosts(Vec::new())
+    }
+}
+
+/// What a tenant's stacks keep their secrets under.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Keys {
+    pub passphrase: String,
+    pub cipher: Cipher,
+}
+
+impl Keys {
+    /// This blocks for a good part of a second.
+    pub fn create() -> Self {
+        let passphrase = crate::random_hex(32);
+        Self { cipher: Cipher::create(&passphrase), passphrase }
+    }
+}
+
+/// How the engine reaches its tenant's states.
+#[derive(Clone, Default)]
+pub struct StateAccess {
+    pub url: String,
+    /// The folder behind a `file:` URL.
+    pub folder: Option<PathBuf>,
+}
+
+/// A project and a stack, each of which is safe as a file's name and as an argument.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StackName {
+    project: String,
+    name: String,
+}
+
+impl StackName {
+    pub fn new(project: &str, name: &str) -> Result<Self, String> {
+        Self::check_part("project", project)?;
+        Self::check_part("stack", name)?;
+        Ok(Self { project: project.to_owned(), name: name.to_owned() })
+    }
+
+    /// Reads what [`fmt::Display`] wrote.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let (project, name) = text.split_once('/').unwrap_or((text, ""));
+        Self::new(project, name)
+    }
+
+    /// Checks the name of a project, or of anything else that follows the same rule.
+    pub fn check_part(what: &str, name: &str) -> Result<(), String> {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+        if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.chars().all(is_allowed) && !name.starts_with('.') {
+            return Ok(());
+        }
+        let shown: String = name.chars().take(MAX_NAME_BYTES).collect();
+        Err(format!(
+            "a {what} cannot be named {shown:?}: use 1 to {MAX_NAME_BYTES} letters, digits, `-`, `_` and `.`, and do \
+             not start with a dot"
+        ))
+    }
+
+    pub fn project(&self) -> &str {
+        &self.project
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name by which the engine knows it.
+    pub fn qualified(&self) -> String {
+        format!("{ORGANIZATION}/{self}")
+    }
+}
+
+impl fmt::Display for StackName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.project, self.name)
+    }
+}
