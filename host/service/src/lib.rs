@@ -1,1 +1,31 @@
-//! service
+//! `wardian serve`: many tenants' stacks in one process.
+//!
+//! `api` checks requests and writes records. `work` takes operations from the records and carries them out. The two meet
+//! only in the records and in a [`work::Dispatch`].
+
+mod api;
+mod audit;
+mod config;
+mod data;
+mod hub;
+mod metrics;
+mod refusal;
+mod request;
+mod retention;
+mod seal;
+mod server;
+mod settings;
+mod shown;
+mod state;
+mod vault;
+mod work;
+
+#[allow(clippy::large_enum_variant, reason = "events are encoded as soon as they are made")]
+mod proto {
+    tonic::include_proto!("wardian.v1");
+
+    pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/service.descriptors"));
+}
+
+pub use config::Config;
+pub use server::Service;

@@ -2,15 +2,18 @@
 
 mod build;
 mod check;
+mod help;
 mod new;
+mod remote;
 mod replay;
+mod serve;
 mod status;
 mod test_host;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// Pulumi programs as WebAssembly components.
 #[derive(Parser)]
@@ -21,15 +24,22 @@ enum Command {
     Check(check::Check),
     Replay(replay::Replay),
     Status(status::Status),
+    Serve(serve::Serve),
+    #[command(flatten)]
+    Remote(remote::Remote),
+    #[command(hide = true)]
+    Keeper(serve::Keeper),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = Command::from_arg_matches(&help::in_groups(Command::command()).get_matches());
+    let command = command.unwrap_or_else(|error| error.exit());
     let failure = match command {
         Command::Check(_) => check::Check::CANNOT_CHECK,
         Command::Replay(_) => replay::Replay::CANNOT_REPLAY,
+        Command::Remote(_) => remote::Remote::CANNOT_ASK,
         _ => 1,
     };
     let succeed = |()| ExitCode::SUCCESS;
@@ -39,6 +49,9 @@ fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
+        Command::Serve(command) => command.run().map(succeed),
+        Command::Remote(command) => command.run(),
+        Command::Keeper(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {

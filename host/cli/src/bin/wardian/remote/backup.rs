@@ -1,0 +1,20 @@
+//! `wardian backup`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::{Connection, whole_file};
+
+#[derive(clap::Args)]
+pub struct Backup {
+    /// Where to put the copy. It is written whole or not at all, for only you to read
+    file: PathBuf,
+}
+
+impl Backup {
+    pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
+        whole_file::save(connection.open().await?.backup(), &self.file, connection.json).await
+    }
+}

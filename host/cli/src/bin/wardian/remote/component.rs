@@ -1,0 +1,77 @@
+//! `wardian component`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use wardian_client::{Client, Component};
+
+use super::output::{self, size, time};
+use super::{Connection, input, json};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Store a built program, provider or policy pack, and print its digest
+    Upload {
+        /// What `wardian build` made
+        #[arg(value_name = "FILE.wasm")]
+        file: PathBuf,
+    },
+    /// Show the size of a component, and when it was uploaded
+    Get {
+        /// `sha256:` and 64 digits
+        digest: String,
+    },
+    /// List the tenant's components
+    List,
+    /// Delete a component that no stack and no unfinished operation needs
+    Delete {
+        /// `sha256:` and 64 digits
+        digest: String,
+    },
+}
+
+const HEAD: [&str; 3] = ["DIGEST", "SIZE", "UPLOADED"];
+
+impl Action {
+    pub async fn run(self, connection: &Connection) -> Result<()> {
+        let client = connection.open().await?;
+        match self {
+            Self::Upload { file } => {
+                let component = upload(&client, &file).await?;
+                output::either(connection.json, &component, &component.digest)
+            }
+            Self::Get { digest } => {
+                let component = client.get_component(&digest).await?;
+                output::either(connection.json, &component, &output::table([HEAD.map(str::to_owned), row(&component)]))
+            }
+            Self::List => {
+                output::list(connection.json, client.list_components(), "There are no components.", HEAD, row).await
+            }
+            Self::Delete { digest } => {
+                client.delete_component(&digest).await?;
+                if connection.json { json::print_text("{}") } else { output::line(&format!("Deleted {digest}.")) }
+            }
+        }
+    }
+}
+
+fn row(component: &Component) -> [String; 3] {
+    [component.digest.clone(), size(component.size), time(component.uploaded)]
+}
+
+/// Takes a digest as it is, and uploads a file.
+pub async fn digest_of(client: &Client, file_or_digest: &Path) -> Result<String> {
+    match file_or_digest.to_str().filter(|text| text.starts_with("sha256:")) {
+        Some(digest) => Ok(digest.to_owned()),
+        None => Ok(upload(client, file_or_digest).await?.digest),
+    }
+}
+
+async fn upload(client: &Client, file: &Path) -> Result<Component> {
+    let cure = "the service takes only built components, so give the file that `wardian build` prints";
+    ensure!(!file.is_dir(), "{} is a folder; {cure}", file.display());
+    let bytes = input::bytes(file)?;
+    // A wrong path must not send some other file, with whatever it holds, to the service.
+    ensure!(bytes.starts_with(b"\0asm"), "{} is not WebAssembly; {cure}", file.display());
+    client.upload_component(bytes).await.with_context(|| format!("cannot upload {}", file.display()))
+}

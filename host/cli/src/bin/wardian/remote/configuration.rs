@@ -1,0 +1,184 @@
+//! An operation's configuration. No option takes a secret's value, which the shell's history and `ps` would show.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value as Json;
+use serde_saphyr::{Error as YamlError, Spanned, UserMessageFormatter};
+use wardian_client::Submission;
+
+use super::input::{self, pair};
+
+#[derive(clap::Args)]
+pub struct Configuration {
+    /// Set a plain value. A structured one is JSON. No value is kept from an earlier operation
+    #[arg(long, short, value_name = "KEY=VALUE", value_parser = pair)]
+    config: Vec<(String, String)>,
+    /// Set a secret to the value of the environment variable with this name
+    #[arg(long, value_name = "KEY=VARIABLE", value_parser = pair)]
+    secret_env: Vec<(String, String)>,
+    /// Set a secret to a file's text. `-` is the standard input
+    #[arg(long, value_name = "KEY=FILE", value_parser = pair)]
+    secret_file: Vec<(String, String)>,
+    /// Read values from the maps `config` and `secrets` in this YAML file. The options above go over it
+    #[arg(long, value_name = "FILE")]
+    config_file: Option<PathBuf>,
+}
+
+struct Entry {
+    key: String,
+    text: String,
+    is_secret: bool,
+}
+
+impl Configuration {
+    pub fn add_to(&self, submission: Submission, project: &str) -> Result<Submission> {
+        let mut entries = BTreeMap::new();
+        if let Some(path) = &self.config_file {
+            let text = input::text(path)?;
+            let read = parse(&text).and_then(|entries| by_full_key(entries, project));
+            entries = read.with_context(|| path.display().to_string())?;
+        }
+        entries.extend(by_full_key(self.options()?, project)?);
+        Ok(entries.into_values().fold(submission, |submission, Entry { key, text, is_secret }| {
+            if is_secret { submission.secret(key, text) } else { submission.config(key, text) }
+        }))
+    }
+
+    fn options(&self) -> Result<Vec<Entry>> {
+        let secret = |key: &String, text: Result<String>| {
+            Ok(Entry { key: key.clone(), text: text.with_context(|| format!("the secret `{key}`"))?, is_secret: true })
+        };
+        let plain = self.config.iter().cloned().map(|(key, text)| Ok(Entry { key, text, is_secret: false }));
+        let variables = self.secret_env.iter().map(|(key, name)| secret(key, input::secret_variable(name)));
+        let files = self.secret_file.iter().map(|(key, path)| secret(key, input::secret_file(Path::new(path))));
+        plain.chain(variables).chain(files).collect()
+    }
+}
+
+/// `size` and `shop:size` are one key in the project `shop`.
+fn by_full_key(entries: Vec<Entry>, project: &str) -> Result<BTreeMap<String, Entry>> {
+    let mut found = BTreeMap::new();
+    for entry in entries {
+        let full_key = if entry.key.contains(':') { entry.key.clone() } else { format!("{project}:{}", entry.key) };
+        if let Some(earlier) = found.insert(full_key, entry) {
+            bail!("`{}` is given twice", earlier.key);
+        }
+    }
+    Ok(found)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    config: Option<BTreeMap<String, Spanned<Json>>>,
+    secrets: Option<BTreeMap<String, Spanned<Json>>>,
+    // Pulumi puts these in every stack's file, and they say nothing of the plain values.
+    encryptionsalt: IgnoredAny,
+    encryptedkey: IgnoredAny,
+    secretsprovider: IgnoredAny,
+}
+
+fn parse(yaml: &str) -> Result<Vec<Entry>> {
+    // `no` is a country and `012345678901` an account. A password that starts with `!` must not vanish as a tag.
+    let options = serde_saphyr::options! {
+        strict_booleans: true,
+        leading_zero_numbers_as_strings: true,
+        reject_unsupported_tags: true,
+    };
+    let file = serde_saphyr::from_str_with_options::<Option<File>>(yaml, options).map_err(explain)?;
+    let File { config, secrets, .. } = file.unwrap_or_default();
+    let marked = |map: Option<BTreeMap<_, _>>, is_secret| map.into_iter().flatten().map(move |it| (it, is_secret));
+    let entries =
+        marked(config, false).chain(marked(secrets, true)).map(|((key, value), is_secret): ((String, _), _)| {
+            let text = text_of(value, yaml).with_context(|| format!("`{key}`"))?;
+            Ok(Entry { key, text, is_secret })
+        });
+    entries.collect()
+}
+
+/// Quotes no value and no line of the file, since any may be a secret.
+fn explain(error: YamlError) -> anyhow::Error {
+    match error.without_snippet() {
+        YamlError::UnsupportedTag { location, .. } | YamlError::NonFiniteFloat { location, .. } => {
+            anyhow!(
+                "the value at line {} needs quotes, or YAML takes it for a tag or an infinite number",
+                location.line()
+            )
+        }
+        error => anyhow!(error.render_with_formatter(&UserMessageFormatter)),
+    }
+}
+
+/// The text that a program gets for a value.
+fn text_of(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Result<String> {
+    let cure = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
+    ensure!(!is_encrypted(&value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {cure}");
+    let written = || {
+        let start = usize::try_from(defined.span().byte_offset()?).ok()?;
+        yaml.get(start..)?.get(..usize::try_from(defined.span().byte_len()?).ok()?)
+    };
+    match value {
+        Json::Null => bail!("it has no value; write \"\" for an empty one, and quote one that starts with `#` or `&`"),
+        Json::String(text) => Ok(text),
+        // The version `1.10` is not `1.1`.
+        Json::Number(number) => Ok(written().map_or_else(|| number.to_string(), str::to_owned)),
+        other => Ok(other.to_string()),
+    }
+}
+
+/// The YAML reader has bounded the depth.
+fn is_encrypted(value: &Json) -> bool {
+    match value {
+        Json::Object(map) if map.len() == 1 && map.get("secure").is_some_and(Json::is_string) => true,
+        Json::Object(map) => map.values().any(is_encrypted),
+        Json::Array(items) => items.iter().any(is_encrypted),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(yaml: &str) -> String {
+        let entry = |it: Entry| format!("{}{}={}", if it.is_secret { "secret " } else { "" }, it.key, it.text);
+        match parse(yaml).and_then(|entries| by_full_key(entries, "shop")) {
+            Ok(entries) => entries.into_values().map(entry).collect::<Vec<_>>().join("; "),
+            Err(error) => format!("{error:#}"),
+        }
+    }
+
+    #[test]
+    fn a_value_reaches_the_program_as_it_was_written() {
+        assert_eq!(read("# Nothing yet.\n"), "");
+        assert_eq!(read("encryptionsalt: v1:x\nconfig:\nsecrets:\n  pin: 0012\n"), "secret pin=0012");
+        assert_eq!(
+            read(
+                "# Größe\r\nconfig:\r\n  a: &v 1.10 # é\r\n  b: *v\r\n  c: no\r\n  d: 1e3\r\n  e: 0x1F\r\n  f: ''\r\n"
+            ),
+            "a=1.10; b=1.10; c=no; d=1e3; e=0x1F; f="
+        );
+        assert_eq!(read("config: {aws:tags: {id: [007, 7, true, no]}}"), r#"aws:tags={"id":["007",7,true,"no"]}"#);
+    }
+
+    #[test]
+    fn a_mistake_is_named_without_a_secret() {
+        for (yaml, expected) in [
+            ("config: {size: 1}\nsecrets: {shop:size: hunter2}", "`size` is given twice"),
+            ("secret:\n  key: hunter2", "unknown field `secret`"),
+            ("secrets: hunter2", "line 1"),
+            ("secrets:\n  key: #hunter2", "`key`: it has no value"),
+            ("secrets:\n  key: !hunter2", "line 2 needs quotes"),
+            ("config:\n  commit: 12e4567", "line 2 needs quotes"),
+            ("secrets:\n  key: *hunter2", "line 2"),
+            ("secrets:\n  key: hunter2: x", "line 2"),
+            ("config:\n  db: [{secure: hunter2}]", "`db`: it holds a `secure` value"),
+        ] {
+            assert!(read(yaml).contains(expected) && !read(yaml).contains("hunter2"), "{yaml}: {}", read(yaml));
+        }
+    }
+}

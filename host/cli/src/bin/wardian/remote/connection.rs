@@ -1,0 +1,90 @@
+//! The options that every command for a service has.
+
+use std::env;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use wardian_client::{Client, Error, ErrorKind};
+
+use super::{input, output};
+
+/// Tries come far more often than a reader wants to hear of them.
+const NOTICE_INTERVAL: Duration = Duration::from_secs(15);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for the service")]
+pub struct Connection {
+    /// Where `wardian serve` listens
+    #[arg(long, global = true, value_name = "URL", env = "WARDIAN_SERVER", hide_env_values = true)]
+    #[arg(default_value = "http://127.0.0.1:7780")]
+    server: String,
+    /// The token's file. Without it, the token is in WARDIAN_TOKEN, or else in the file WARDIAN_TOKEN_FILE
+    #[arg(long, global = true, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Trust this PEM certificate in place of the system's roots
+    #[arg(long, global = true, value_name = "FILE", env = "WARDIAN_CA", hide_env_values = true)]
+    ca: Option<PathBuf>,
+    /// Send the token over http:// even to a host that is not loopback
+    #[arg(long, global = true)]
+    allow_plaintext: bool,
+    /// How long to keep trying while the service restarts, drains or limits the rate
+    #[arg(long, global = true, value_name = "TIME", env = "WARDIAN_PATIENCE", hide_env_values = true)]
+    #[arg(default_value = "60s", value_parser = humantime::parse_duration)]
+    patience: Duration,
+    /// Print JSON, with one object on each line
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Connection {
+    pub async fn open(&self) -> Result<Client> {
+        let mut builder = Client::builder(&self.server, &self.token()?)
+            .allow_plaintext(self.allow_plaintext)
+            .patience(self.patience)
+            .on_retry(notice());
+        if let Some(path) = &self.ca {
+            builder = builder.ca_certificate(input::text(path)?);
+        }
+        builder.connect().await.map_err(|error| match error.kind() {
+            ErrorKind::Connection => anyhow!("{error}\n{}", self.advice(&error.to_string())),
+            _ => anyhow!(error.to_string().replace("allow plaintext", "pass `--allow-plaintext`")),
+        })
+    }
+
+    fn advice(&self, problem: &str) -> &'static str {
+        if problem.contains("certificate") {
+            "The URL's host must be in the service's certificate. If a CA of your own signed that, pass `--ca FILE`."
+        } else {
+            "Check that `wardian serve` is running, and that `--server` or WARDIAN_SERVER has its scheme, host and port."
+        }
+    }
+
+    fn token(&self) -> Result<String> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let path = match (&self.token_file, variable("WARDIAN_TOKEN")) {
+            (Some(path), _) => path.clone(),
+            (None, Some(token)) => return Ok(token.to_string_lossy().into_owned()),
+            (None, None) => variable("WARDIAN_TOKEN_FILE")
+                .context("there is no token; set WARDIAN_TOKEN or WARDIAN_TOKEN_FILE, or pass `--token-file FILE`")?
+                .into(),
+        };
+        let token = input::text(&path).context("there is no token")?;
+        ensure!(token.split_whitespace().count() == 1, "{} must hold a token, and nothing else", path.display());
+        Ok(token)
+    }
+}
+
+/// Says why nothing is happening.
+fn notice() -> impl Fn(&Error) + Send + Sync {
+    let last = Mutex::new(None::<Instant>);
+    move |error| {
+        if let Ok(mut last) = last.lock()
+            && last.is_none_or(|last| last.elapsed() >= NOTICE_INTERVAL)
+        {
+            *last = Some(Instant::now());
+            output::note(&format!("Waiting to try again: {error}"));
+        }
+    }
+}

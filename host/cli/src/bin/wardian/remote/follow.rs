@@ -1,0 +1,133 @@
+//! Watching an operation to its end, and what Ctrl-C does meanwhile.
+
+use std::pin::pin;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use tokio::signal::unix::{SignalKind, signal};
+use wardian_client::{Client, Detail, ErrorKind, Operation, Phase, Verdict};
+
+use super::{json, output, progress};
+
+pub const HELP: &str = "\
+It prints the operation's ID, and then watches it to its end. Ctrl-C cancels it, and a second Ctrl-C stops watching.
+The status is 0 if it succeeded, 1 for any other verdict, and 2 if the request could not be made or watched.";
+
+/// What a shell gives a command that Ctrl-C has ended.
+pub const INTERRUPTED: u8 = 130;
+
+/// How long Ctrl-C waits for the ID of an operation that is just being queued, so as to cancel it.
+const LAST_ANSWER: Duration = Duration::from_secs(3);
+
+const MAY_BE_QUEUED: &str = "The operation may have been queued: see `wardian operation list`.";
+
+/// The options of a command that queues an operation.
+#[derive(clap::Args)]
+pub struct Queueing {
+    /// Make a repeat of this command give the same operation, and not a new one
+    #[arg(long, value_name = "KEY", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    idempotency_key: Option<String>,
+    /// Print the operation's ID, and do not wait
+    #[arg(long)]
+    detach: bool,
+}
+
+impl Queueing {
+    /// The client makes a key of its own in the place of an empty one.
+    pub fn key(&self) -> &str {
+        self.idempotency_key.as_deref().unwrap_or_default()
+    }
+
+    /// Awaits the call that queues an operation, and then the operation.
+    pub async fn follow(
+        &self,
+        client: &Client,
+        queue: impl Future<Output = wardian_client::Result<Operation>>,
+        as_json: bool,
+    ) -> Result<ExitCode> {
+        let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
+        let mut queue = pin!(queue);
+        let (queued, is_unwanted) = tokio::select! {
+            queued = &mut queue => (queued, false),
+            _ = interrupts.recv() => match tokio::time::timeout(LAST_ANSWER, queue).await {
+                Ok(queued) => (queued, true),
+                Err(_) => return Ok(leave(MAY_BE_QUEUED)),
+            },
+        };
+        let operation = queued.map_err(|error| match error.kind() {
+            ErrorKind::Connection => anyhow!("{error}\n{MAY_BE_QUEUED}"),
+            _ => error.into(),
+        })?;
+        let id = &operation.id;
+        if is_unwanted {
+            cancel(client, id).await;
+        }
+        unless_closed(output::either(as_json, &operation, id)).with_context(|| format!("{id} is queued"))?;
+        if self.detach {
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        let interrupted = async {
+            if !is_unwanted {
+                interrupts.recv().await;
+                tokio::select! {
+                    () = cancel(client, id) => {}
+                    _ = interrupts.recv() => return,
+                }
+            }
+            interrupts.recv().await;
+        };
+        tokio::select! {
+            status = watch(client, &operation, 0, as_json) => status,
+            () = interrupted => Ok(leave(&format!("No longer watching. See its end with `wardian operation watch {id}`."))),
+        }
+    }
+}
+
+async fn cancel(client: &Client, id: &str) {
+    output::note("Cancelling. The steps in flight will finish. Press Ctrl-C again to stop watching.");
+    if let Err(error) = client.cancel_operation(id).await {
+        output::note(&format!("error: cannot cancel {id}: {error}"));
+    }
+}
+
+fn leave(note: &str) -> ExitCode {
+    output::note(note);
+    ExitCode::from(INTERRUPTED)
+}
+
+/// Prints an operation's events after a cursor, and gives the status for its verdict.
+pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_json: bool) -> Result<ExitCode> {
+    let id = &operation.id;
+    if !as_json && operation.phase() == Phase::Queued && !operation.message.is_empty() {
+        output::note(&format!("Queued: {}", operation.message));
+    }
+    let mut events = client.watch_operation(id, after);
+    loop {
+        let resume =
+            || format!("The operation is not cancelled. Go on with `wardian operation watch {id} --after {after}`.");
+        let Some(event) = events.try_next().await.map_err(|error| anyhow!("{error}\n{}", resume()))? else {
+            return Ok(status(&client.get_operation(id).await?));
+        };
+        let printed = if as_json {
+            json::print(&event)
+        } else {
+            progress::event(&event, operation).map_or(Ok(()), |it| output::line(&it))
+        };
+        unless_closed(printed).map_err(|error| anyhow!("{error:#}\n{}", resume()))?;
+        if let Some(Detail::Finished(operation)) = &event.detail {
+            return Ok(status(operation));
+        }
+        after = event.cursor;
+    }
+}
+
+/// The status must still be the verdict's when `head` has read its fill.
+fn unless_closed(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| if error.is::<output::NobodyReads>() { Ok(()) } else { Err(error) })
+}
+
+fn status(operation: &Operation) -> ExitCode {
+    if operation.verdict() == Verdict::Succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,111 @@
+//! The commands that talk to `wardian serve`.
+
+mod audit;
+mod backup;
+mod component;
+mod configuration;
+mod connection;
+mod deploy;
+mod follow;
+mod input;
+mod json;
+mod operation;
+mod output;
+mod progress;
+mod stack;
+mod tenant;
+mod token;
+mod whole_file;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use connection::Connection;
+
+#[derive(clap::Subcommand)]
+pub enum Remote {
+    /// Show what an up would change
+    #[command(after_long_help = follow::HELP)]
+    Preview(Connected<deploy::Preview>),
+    /// Create, update and delete a stack's resources to match a program
+    #[command(after_long_help = follow::HELP)]
+    Up(Connected<deploy::Up>),
+    /// Read a stack's resources back from their providers
+    #[command(after_long_help = follow::HELP)]
+    Refresh(Connected<deploy::Existing>),
+    /// Delete a stack's resources
+    #[command(after_long_help = follow::HELP)]
+    Destroy(Connected<deploy::Existing>),
+    /// Settle a stack whose operation was interrupted
+    ///
+    /// It clears the stale lock, settles the pending steps, and refreshes the stack. A pending create is forgotten unless
+    /// it is adopted, so first look for each one at its provider.
+    #[command(after_long_help = follow::HELP)]
+    Recover(Connected<stack::Recover>),
+    /// List stacks, read their outputs, and move their state
+    Stack(Group<stack::Action>),
+    /// List, watch, inspect and cancel operations
+    Operation(Group<operation::Action>),
+    /// Upload, list and delete built components
+    Component(Group<component::Action>),
+    /// Print the audit log
+    Audit(Connected<audit::Audit>),
+    /// Create tenants, and set their grants and credentials
+    Tenant(Group<tenant::Action>),
+    /// Create, list and revoke tokens
+    Token(Group<token::Action>),
+    /// Save a copy of the service's database
+    Backup(Connected<backup::Backup>),
+}
+
+#[derive(clap::Args)]
+pub struct Connected<T: clap::Args> {
+    #[command(flatten)]
+    command: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+#[derive(clap::Args)]
+pub struct Group<T: clap::Subcommand> {
+    #[command(subcommand)]
+    command: T,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+impl Remote {
+    /// The status of a request that could not be made, which a script must be able to tell from a verdict.
+    pub const CANNOT_ASK: u8 = 2;
+
+    pub fn run(self) -> Result<ExitCode> {
+        // The worker keeps the connection alive while this thread waits for a slow reader of its output.
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.context("cannot start")?;
+        let result = runtime.block_on(self.ask());
+        runtime.shutdown_background();
+        match result {
+            Err(error) if error.is::<output::NobodyReads>() => Ok(ExitCode::SUCCESS),
+            result => result,
+        }
+    }
+
+    async fn ask(self) -> Result<ExitCode> {
+        let succeed = |()| ExitCode::SUCCESS;
+        match self {
+            Self::Preview(it) => it.command.run(&it.connection).await,
+            Self::Up(it) => it.command.run(&it.connection).await,
+            Self::Refresh(it) => it.command.run(wardian_client::Submission::refresh, &it.connection).await,
+            Self::Destroy(it) => it.command.run(wardian_client::Submission::destroy, &it.connection).await,
+            Self::Recover(it) => it.command.run(&it.connection).await,
+            Self::Stack(it) => it.command.run(&it.connection).await,
+            Self::Operation(it) => it.command.run(&it.connection).await,
+            Self::Component(it) => it.command.run(&it.connection).await.map(succeed),
+            Self::Audit(it) => it.command.run(&it.connection).await.map(succeed),
+            Self::Tenant(it) => it.command.run(&it.connection).await.map(succeed),
+            Self::Token(it) => it.command.run(&it.connection).await.map(succeed),
+            Self::Backup(it) => it.command.run(&it.connection).await,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `wardian stack` and `wardian recover`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
+use wardian_client::{Import, Items, Recovery, Secrets, Stack, StackName};
+
+use super::follow::Queueing;
+use super::output::{self, time};
+use super::{Connection, input, json, whole_file};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List the tenant's stacks
+    List,
+    /// Print a stack's outputs
+    Outputs {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// Show secrets in plain text. It takes the right `update`
+        #[arg(long)]
+        show_secrets: bool,
+    },
+    /// Print a stack's state, as `pulumi stack export` does
+    Export {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// Show secrets in plain text, so that the state can be imported elsewhere. It takes the right `update`
+        #[arg(long)]
+        show_secrets: bool,
+        /// Write it to this file, whole or not at all, for only you to read
+        #[arg(long, value_name = "FILE")]
+        file: Option<PathBuf>,
+    },
+    /// Replace a stack's state
+    #[command(after_long_help = super::follow::HELP)]
+    Import {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// What `wardian stack export` or `pulumi stack export --show-secrets` wrote. `-` is the standard input
+        file: PathBuf,
+        #[command(flatten)]
+        queueing: Queueing,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Recover {
+    /// The stack, such as shop/dev
+    #[arg(value_name = "PROJECT/STACK")]
+    stack: StackName,
+    /// Say that a pending create did take effect, and which ID its provider gave the resource
+    // Both may hold `=`, so nothing could part them within one value.
+    #[arg(long, num_args = 2, value_names = ["URN", "ID"])]
+    adopt: Vec<String>,
+    #[command(flatten)]
+    queueing: Queueing,
+}
+
+impl Action {
+    pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
+        let (client, as_json) = (connection.open().await?, connection.json);
+        let secrets = |show| if show { Secrets::Shown } else { Secrets::Hidden };
+        match self {
+            Self::List => {
+                let head = ["STACK", "UPDATED", "STATE"];
+                output::list(as_json, client.list_stacks(), "There are no stacks.", head, row).await?;
+            }
+            Self::Outputs { stack, show_secrets } => {
+                let outputs = client.get_outputs(&stack, secrets(show_secrets)).await?;
+                if as_json { json::print_text(&outputs) } else { print_outputs(&outputs) }?;
+            }
+            Self::Export { stack, show_secrets, file } => {
+                let parts = client.export_state(&stack, secrets(show_secrets));
+                match file {
+                    Some(path) => return whole_file::save(parts, &path, as_json).await,
+                    None => print_state(parts).await?,
+                }
+            }
+            Self::Import { stack, file, queueing } => {
+                let import = Import::new(stack, input::text(&file)?).idempotency_key(queueing.key());
+                return queueing.follow(&client, client.import_state(&import), as_json).await;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Recover {
+    pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
+        let (adopted, _) = self.adopt.as_chunks();
+        input::require_distinct(adopted.iter().map(|[urn, _]| urn))?;
+        let recovery = Recovery::new(self.stack).idempotency_key(self.queueing.key());
+        let recovery = adopted.iter().fold(recovery, |recovery, [urn, id]| recovery.adopt(urn, id));
+        let client = connection.open().await?;
+        self.queueing.follow(&client, client.recover(&recovery), connection.json).await
+    }
+}
+
+fn row(stack: &Stack) -> [String; 3] {
+    let state = match stack.interrupted_by.as_str() {
+        "" => "ready".to_owned(),
+        id => format!("needs `wardian recover`, since {id} was interrupted"),
+    };
+    [output::stack(&stack.name), time(stack.updated), state]
+}
+
+fn print_outputs(json: &str) -> Result<()> {
+    let outputs: Map<_, _> = serde_json::from_str(json).context("cannot show the outputs as text; try `--json`")?;
+    if outputs.is_empty() {
+        output::note("The stack has no outputs.");
+        return Ok(());
+    }
+    output::line(&output::table(outputs.into_iter().map(|(name, value)| match value {
+        // Any other string would not survive a table's cell, so it is quoted.
+        Value::String(text) if !text.is_empty() && text.trim() == text && !text.contains(char::is_control) => {
+            [name, text]
+        }
+        value => [name, value.to_string()],
+    })))
+}
+
+async fn print_state(mut parts: Items<Vec<u8>>) -> Result<()> {
+    if io::stdout().is_terminal() {
+        return json::print_text(&String::from_utf8_lossy(&parts.into_vec().await?.concat()));
+    }
+    while let Some(part) = parts.try_next().await? {
+        output::raw(&part)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! `wardian tenant`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use wardian_client::{Client, CredentialChanges, ErrorKind, Tenant};
+
+use super::Connection;
+use super::input::{self, pair};
+use super::output::{self, size, time};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Create a tenant, or replace its settings
+    Put {
+        /// Lower-case letters, digits and `-`
+        name: String,
+        /// Its grants, limits and quotas, in YAML. Without it, a new tenant is allowed nothing, and an old one is not changed
+        #[arg(long, value_name = "FILE")]
+        settings: Option<PathBuf>,
+    },
+    /// Show a tenant, with its settings
+    Get {
+        /// The tenant's name
+        name: String,
+    },
+    /// List the tenants
+    List,
+    /// Set and remove the environment variables that a tenant's providers get, and print their names
+    Credentials(Credentials),
+}
+
+#[derive(clap::Args)]
+pub struct Credentials {
+    /// The tenant's name
+    name: String,
+    /// Set a variable to the value that it has here
+    #[arg(long, value_name = "VARIABLE")]
+    from_env: Vec<String>,
+    /// Set a variable to a file's text. `-` is the standard input
+    #[arg(long, value_name = "VARIABLE=FILE", value_parser = pair)]
+    from_file: Vec<(String, String)>,
+    /// Remove a variable
+    #[arg(long, value_name = "VARIABLE")]
+    remove: Vec<String>,
+}
+
+impl Action {
+    pub async fn run(self, connection: &Connection) -> Result<()> {
+        let (client, as_json) = (connection.open().await?, connection.json);
+        let (tenant, text) = match self {
+            Self::Put { name, settings } => put(&client, &name, settings.as_deref()).await?,
+            Self::Get { name } => {
+                let tenant = client.get_tenant(&name).await?;
+                let text = describe(&tenant);
+                (tenant, text)
+            }
+            Self::List => {
+                let head = ["NAME", "CREATED", "STORAGE", "CREDENTIALS"];
+                let row = |it: &Tenant| [it.name.clone(), time(it.created), size(it.storage), it.credentials.join(",")];
+                return output::list(as_json, client.list_tenants(), "There are no tenants.", head, row).await;
+            }
+            Self::Credentials(credentials) => {
+                let tenant = credentials.apply(&client).await?;
+                let text = format!("The credentials of `{}`: {}.", tenant.name, names(&tenant));
+                (tenant, text)
+            }
+        };
+        output::either(as_json, &tenant, &text)
+    }
+}
+
+async fn put(client: &Client, name: &str, settings: Option<&Path>) -> Result<(Tenant, String)> {
+    if let Some(path) = settings {
+        let tenant = client.put_tenant(name, &input::text(path)?).await;
+        let tenant = tenant.with_context(|| format!("cannot give `{name}` the settings in {}", path.display()))?;
+        return Ok((tenant, format!("The tenant `{name}` has the settings in {}.", path.display())));
+    }
+    // A forgotten option must not wipe a tenant's grants.
+    match client.get_tenant(name).await {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let text =
+                format!("Created the tenant `{name}`. It is allowed nothing until it is given `--settings FILE`.");
+            Ok((client.put_tenant(name, "").await?, text))
+        }
+        found => Ok((found?, format!("The tenant `{name}` exists, and keeps its settings."))),
+    }
+}
+
+impl Credentials {
+    async fn apply(&self, client: &Client) -> Result<Tenant> {
+        let named = || self.from_env.iter().chain(self.from_file.iter().map(|(name, _)| name)).chain(&self.remove);
+        if named().next().is_none() {
+            return Ok(client.get_tenant(&self.name).await?);
+        }
+        ensure!(
+            !named().any(|name| name.contains('=')),
+            "give only a variable's name, and its value in the environment"
+        );
+        input::require_distinct(named())?;
+
+        let variables = self.from_env.iter().map(|name| (name, input::secret_variable(name)));
+        let files = self.from_file.iter().map(|(name, path)| (name, input::secret_file(path.as_ref())));
+        let mut changes = self.remove.iter().fold(CredentialChanges::default(), CredentialChanges::remove);
+        for (name, value) in variables.chain(files) {
+            changes = changes.set(name, value.with_context(|| format!("the credential `{name}`"))?);
+        }
+        Ok(client.set_credentials(&self.name, &changes).await?)
+    }
+}
+
+fn names(tenant: &Tenant) -> String {
+    if tenant.credentials.is_empty() { "none".to_owned() } else { tenant.credentials.join(", ") }
+}
+
+fn describe(tenant: &Tenant) -> String {
+    let fields = [
+        ("Name:", tenant.name.clone()),
+        ("Created:", time(tenant.created)),
+        ("Storage:", size(tenant.storage)),
+        ("Credentials:", names(tenant)),
+    ];
+    let fields = output::table(fields.map(|(name, value)| [name.to_owned(), value]));
+    match tenant.settings_yaml.trim_end() {
+        "" => format!("{fields}\n\nIt has no settings, so it is allowed nothing."),
+        settings => format!("{fields}\n\n{settings}"),
+    }
+}

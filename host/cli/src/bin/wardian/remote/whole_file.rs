@@ -1,0 +1,47 @@
+//! Saving a download, so that a failure leaves the file that was there before.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{self, Path};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use tokio::signal::unix::{SignalKind, signal};
+use wardian_client::Items;
+
+use super::{follow, json, output};
+
+/// Only the owner can read the file, since it may hold secrets.
+pub async fn save(parts: Items<Vec<u8>>, path: &Path, as_json: bool) -> Result<ExitCode> {
+    // A signal that killed the process would leave the unfinished file behind.
+    let (mut interrupts, mut ends) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let size = tokio::select! {
+        size = write(parts, path) => size.with_context(|| format!("cannot save {}", path.display()))?,
+        _ = interrupts.recv() => return Ok(ExitCode::from(follow::INTERRUPTED)),
+        _ = ends.recv() => return Ok(ExitCode::from(super::Remote::CANNOT_ASK)),
+    };
+    if as_json {
+        json::print_text(&serde_json::json!({ "file": path.to_string_lossy(), "size": size }).to_string())?;
+    } else {
+        output::line(&format!("Saved {} to {}.", output::size(size), path.display()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn write(mut parts: Items<Vec<u8>>, path: &Path) -> Result<u64> {
+    // A rename would put a file in the place of a device, or of a link.
+    ensure!(path != "-" && fs::metadata(path).map_or(true, |it| it.is_file()), "it is not a plain file");
+    let path = path.canonicalize().or_else(|_| path::absolute(path))?;
+    let folder = path.parent().filter(|folder| folder.is_dir()).context("its folder does not exist")?;
+
+    let mut draft = tempfile::Builder::new().prefix(".wardian-").tempfile_in(folder)?;
+    let mut size = 0;
+    while let Some(part) = parts.try_next().await? {
+        draft.as_file_mut().write_all(&part)?;
+        size += part.len() as u64;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&path).map_err(|error| error.error)?;
+    File::open(folder)?.sync_all()?;
+    Ok(size)
+}

@@ -1,0 +1,177 @@
+//! Queues an operation of any kind, in one transaction with every check that depends on the records.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use tonic::Code;
+use wardian_operation::{StackName, random_hex};
+use wardian_store::{Filter, Kind, Operation, Phase, Records, Stack, now};
+
+use super::door::{Bearer, Caller};
+use crate::audit::Actor;
+use crate::hub::show_size;
+use crate::proto;
+use crate::refusal::{Result, invalid, missing, refuse};
+use crate::request::{self, PROGRAM, Request};
+
+const MAX_KEY_BYTES: usize = 200;
+
+/// A request that is valid in itself.
+pub(super) struct Application {
+    pub kind: Kind,
+    pub stack: StackName,
+    pub request: Request,
+    /// Digests by role.
+    pub components: BTreeMap<String, String>,
+    pub idempotency_key: String,
+    pub approved_preview: String,
+    /// Stands for the export of an import, whose ciphertexts differ each time.
+    pub export_fingerprint: Vec<u8>,
+}
+
+impl Application {
+    pub fn new(kind: Kind, stack: Option<proto::StackName>, idempotency_key: String) -> Result<Self> {
+        if idempotency_key.len() > MAX_KEY_BYTES || idempotency_key.contains(char::is_control) {
+            return Err(invalid(format!(
+                "an idempotency key has at most {MAX_KEY_BYTES} bytes, and no control characters"
+            )));
+        }
+        let (request, components, approved_preview, export_fingerprint) = Default::default();
+        Ok(Self {
+            kind,
+            stack: stack_name(stack)?,
+            request,
+            components,
+            idempotency_key,
+            approved_preview,
+            export_fingerprint,
+        })
+    }
+}
+
+pub(super) fn stack_name(stack: Option<proto::StackName>) -> Result<StackName> {
+    let proto::StackName { project, name } = stack.ok_or_else(|| invalid("the request names no stack"))?;
+    StackName::new(&project, &name).map_err(invalid)
+}
+
+impl Caller {
+    pub(super) async fn enqueue(self, application: Application) -> Result<proto::Operation> {
+        let operation = self.write(|records, caller| caller.admit(records, application)).await?;
+        if operation.phase == Phase::Queued {
+            self.api.dispatch.queued(&operation).await;
+        }
+        self.read(move |records, caller| caller.show(records, &operation)).await
+    }
+
+    fn admit(&self, records: &mut Records, application: Application) -> Result<Operation> {
+        let Application { kind, stack, request, components, idempotency_key, approved_preview, export_fingerprint } =
+            application;
+        let (key, tenant) = (&self.hub().key, self.tenant.name.clone());
+        let binding = [key.fingerprint(&components), key.fingerprint(&(&request.config, &request.secrets))].concat();
+        let whole = (kind.word(), stack.to_string(), &binding, &approved_preview, &request.adopt, export_fingerprint);
+        let fingerprint = key.fingerprint(&whole);
+        match records.operation_by_key(&tenant, &idempotency_key)? {
+            Some(first) if first.fingerprint == fingerprint => return Ok(first),
+            Some(first) => {
+                let message =
+                    format!("this idempotency key is that of the operation `{}`, whose request differs", first.id);
+                return refuse(Code::AlreadyExists, message);
+            }
+            None => {}
+        }
+
+        let operation = Operation {
+            id: format!("op-{}", random_hex(10)),
+            stack: stack.to_string(),
+            component: components.get(PROGRAM).cloned().unwrap_or_default(),
+            token: self.token.id.clone(),
+            submitted: now(),
+            tenant,
+            kind,
+            idempotency_key,
+            fingerprint,
+            binding,
+            approved_preview,
+            ..Operation::default()
+        };
+        let sealed = request.seal(key, &operation.id);
+        self.require_service()?;
+        components.values().try_for_each(|digest| self.component(records, digest).map(drop))?;
+        let stack = self.stack_for(records, &operation)?;
+        if !operation.approved_preview.is_empty() {
+            request::check_approval(records, &operation, &stack)?;
+        }
+        self.require_quotas(records, &operation, &stack, sealed.len())?;
+
+        let operation = records.add_operation(operation, &sealed)?;
+        records.hold(&operation.tenant, &operation.id, &components, now())?;
+        let detail = json!({
+            "stack": operation.stack,
+            "kind": kind.word(),
+            "components": components,
+            "config": Vec::from_iter(request.config.keys()),
+            "secrets": Vec::from_iter(request.secrets.keys()),
+            "approved-preview": operation.approved_preview,
+        });
+        Actor::of(&operation).did(records, "operation-submitted", detail)?;
+        Ok(operation)
+    }
+
+    /// The operation's stack, which some kinds create.
+    fn stack_for(
+        &self,
+        records: &mut Records,
+        Operation { tenant, stack: name, kind, .. }: &Operation,
+    ) -> Result<Stack> {
+        match records.stack(tenant, name)? {
+            Some(stack) if stack.interrupted_by.is_empty() || kind.suits_an_interrupted_stack() => Ok(stack),
+            Some(stack) => refuse(Code::FailedPrecondition, super::operations::needs_recovery(&stack)),
+            None if matches!(kind, Kind::Preview | Kind::Up | Kind::Import) => {
+                let stack = Stack { tenant: tenant.clone(), name: name.clone(), ..Stack::default() };
+                records.put_stack(&stack)?;
+                Ok(stack)
+            }
+            None => Err(missing("stack", name)),
+        }
+    }
+
+    /// A tenant that is over its quotas can still recover a stack, and destroy one that holds something.
+    fn require_quotas(&self, records: &mut Records, operation: &Operation, stack: &Stack, bytes: usize) -> Result<()> {
+        if operation.kind == Kind::Recover && !stack.interrupted_by.is_empty() {
+            let filter = Filter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued) };
+            if records.operations(&stack.tenant, &filter, i64::MAX, i64::MAX)?.iter().all(|it| it.kind != Kind::Recover)
+            {
+                return Ok(());
+            }
+        }
+        let most = self.settings.quotas.queue;
+        if records.queue_length(&stack.tenant)? >= most.into() {
+            let message =
+                format!("this tenant has its {most} operations queued already (`quotas.queue`); try again later");
+            return refuse(Code::ResourceExhausted, message);
+        }
+        let frees_room = operation.kind == Kind::Destroy && stack.size > bytes as i64;
+        if frees_room { Ok(()) } else { self.require_storage(records, bytes as i64) }
+    }
+
+    pub(super) fn require_storage(&self, records: &mut Records, bytes: i64) -> Result<()> {
+        let most = self.settings.quotas.storage;
+        if (records.storage(&self.tenant.name)? + bytes) as u64 <= most {
+            return Ok(());
+        }
+        let message = format!(
+            "this tenant would store more than its {} (`quotas.storage`); delete components or destroy stacks, or have \
+             the quota raised",
+            show_size(most)
+        );
+        refuse(Code::ResourceExhausted, message)
+    }
+
+    /// Refuses new work while the service drains, or has no room for it.
+    pub(super) fn require_service(&self) -> Result<()> {
+        if self.api.draining.is_cancelled() {
+            return refuse(Code::Unavailable, "the service is stopping, and takes no new work; try again shortly");
+        }
+        self.hub().require_room()
+    }
+}

@@ -1,0 +1,100 @@
+//! Checks a preview, an up, a refresh or a destroy.
+
+use std::collections::BTreeMap;
+
+use wardian_operation::StackName;
+use wardian_store::Kind;
+
+use super::admission::Application;
+use super::door::Caller;
+use crate::proto::{self, Right};
+use crate::refusal::{Result, fault, invalid};
+use crate::request::{POLICY_PACK, PROGRAM, PROVIDER};
+use crate::settings::check_config;
+
+/// The request as a whole has at most gRPC's usual 4 MiB.
+const MAX_CONFIG_KEYS: usize = 2000;
+const MAX_KEY_BYTES: usize = 256;
+const MAX_PLUGINS: usize = 32;
+
+pub(super) fn right_for(kind: Kind) -> Right {
+    match kind {
+        Kind::Preview => Right::Preview,
+        Kind::Destroy => Right::Destroy,
+        Kind::Up | Kind::Refresh | Kind::Import | Kind::Recover => Right::Update,
+    }
+}
+
+impl Caller {
+    pub async fn submit(self, request: proto::SubmitRequest) -> Result<proto::Operation> {
+        let kind = match request.kind() {
+            proto::Kind::Preview => Kind::Preview,
+            proto::Kind::Up => Kind::Up,
+            proto::Kind::Refresh => Kind::Refresh,
+            proto::Kind::Destroy => Kind::Destroy,
+            _ => return Err(invalid("the kind must be PREVIEW, UP, REFRESH or DESTROY")),
+        };
+        self.require(&[right_for(kind)])?;
+        check_shape(kind, &request).map_err(invalid)?;
+        let mut application = Application::new(kind, request.stack, request.idempotency_key)?;
+        application.approved_preview = request.approved_preview;
+
+        let (project, asked) = (application.stack.project(), &mut application.request);
+        asked.config = with_full_keys(project, request.config, &BTreeMap::new())?;
+        asked.secrets = with_full_keys(project, request.secrets, &asked.config)?;
+        check_config(&self.settings.terms().map_err(fault)?.grants, project, asked.keys())?;
+
+        let program = Some((PROGRAM.to_owned(), request.component)).filter(|(_, digest)| !digest.is_empty());
+        let providers = request.providers.into_iter().map(|(name, digest)| (format!("{PROVIDER}{name}"), digest));
+        let packs = request.policy_packs.into_iter().enumerate().map(|(at, it)| (format!("{POLICY_PACK}{at:02}"), it));
+        application.components = program.into_iter().chain(providers).chain(packs).collect();
+        self.enqueue(application).await
+    }
+}
+
+fn check_shape(kind: Kind, request: &proto::SubmitRequest) -> std::result::Result<(), String> {
+    let runs_program = matches!(kind, Kind::Preview | Kind::Up);
+    if runs_program && request.component.is_empty() {
+        return Err("a preview or an up needs a component".into());
+    }
+    if !runs_program && !request.policy_packs.is_empty() {
+        return Err("only a preview or an up takes policy packs".into());
+    }
+    if kind != Kind::Up && !request.approved_preview.is_empty() {
+        return Err("only an up can be bound to a preview".into());
+    }
+    if request.providers.len().max(request.policy_packs.len()) > MAX_PLUGINS {
+        return Err(format!("an operation takes at most {MAX_PLUGINS} providers, and as many policy packs"));
+    }
+    if request.config.len() + request.secrets.len() > MAX_CONFIG_KEYS {
+        return Err(format!("an operation takes at most {MAX_CONFIG_KEYS} keys of configuration"));
+    }
+    request.providers.keys().try_for_each(|name| StackName::check_part("provider", name))
+}
+
+fn with_full_keys(
+    project: &str,
+    values: BTreeMap<String, String>,
+    taken: &BTreeMap<String, String>,
+) -> Result<BTreeMap<String, String>> {
+    let mut full = BTreeMap::new();
+    for (key, value) in values {
+        let (namespace, name) = key.split_once(':').unwrap_or((project, &key));
+        // The engine reads `a:config:b` as `a:b`, and refuses any other second colon.
+        if key.len() > MAX_KEY_BYTES
+            || key.contains(char::is_control)
+            || [namespace, name].contains(&"")
+            || name.contains(':')
+        {
+            let shown: String = key.chars().take(MAX_KEY_BYTES).collect();
+            return Err(invalid(format!(
+                "{shown:?} is no key: write `NAME` or `NAMESPACE:NAME`, in at most {MAX_KEY_BYTES} bytes"
+            )));
+        }
+        let key = format!("{namespace}:{name}");
+        if taken.contains_key(&key) || full.insert(key.clone(), value).is_some() {
+            return Err(invalid(format!("the configuration has `{key}` twice")));
+        }
+    }
+    Ok(full)
+}

@@ -1,0 +1,164 @@
+//! The service's configuration. A file and the command line have the same keys.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs};
+
+use anyhow::{Context, bail, ensure};
+use serde_json::{Map, Value as Json};
+use wardian_operation::Confinement;
+use wardian_project::OptionError;
+use wardian_project::keys::{Entry, entries, parse};
+
+const KEYS: &[&str] = &[
+    "cancel-time",
+    "concurrency",
+    "confinement",
+    "data-dir",
+    "drain-time",
+    "key-file",
+    "listen",
+    "metrics",
+    "min-free-disk",
+    "plaintext",
+    "plugins",
+    "pulumi",
+    "retention",
+    "share",
+    "tls-certificate",
+    "tls-key",
+];
+
+const DEFAULT_PORT: u16 = 7780;
+
+/// Every path is absolute. One that is unset has its place in the data directory.
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub data_dir: PathBuf,
+    pub key_file: Option<PathBuf>,
+    pub listen: SocketAddr,
+    pub metrics: Option<SocketAddr>,
+    pub tls_certificate: Option<PathBuf>,
+    pub tls_key: Option<PathBuf>,
+    /// Allows an address other than loopback without TLS.
+    pub plaintext: bool,
+    /// By default it is looked for on `PATH`.
+    pub pulumi: Option<PathBuf>,
+    pub plugins: Option<PathBuf>,
+    /// What every engine may read.
+    pub share: Vec<PathBuf>,
+    /// Those to try, in order.
+    pub confinements: Vec<Confinement>,
+    /// How many operations run at once, of all tenants together.
+    pub concurrency: usize,
+    pub cancel_time: Duration,
+    pub drain_time: Duration,
+    pub retention: Duration,
+    pub min_free_disk: u64,
+}
+
+impl Config {
+    pub fn new(data_dir: PathBuf) -> Self {
+        Self {
+            data_dir,
+            key_file: None,
+            listen: (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into(),
+            metrics: None,
+            tls_certificate: None,
+            tls_key: None,
+            plaintext: false,
+            pulumi: None,
+            plugins: None,
+            share: Vec::new(),
+            confinements: vec![Confinement::Bubblewrap, Confinement::Landlock],
+            concurrency: 8,
+            cancel_time: Duration::from_secs(30 * 60),
+            drain_time: Duration::from_secs(10 * 60),
+            retention: Duration::from_secs(30 * 24 * 3_600),
+            min_free_disk: 256 << 20,
+        }
+    }
+
+    /// Reads a file, whose paths are relative to its own folder, and then the flags that override it.
+    pub fn read(file: Option<&Path>, flags: &Map<String, Json>) -> anyhow::Result<Self> {
+        let here = env::current_dir().context("cannot find the current directory")?;
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(|value| here.join(value));
+        let data_home = variable("XDG_DATA_HOME").or_else(|| Some(variable("HOME")?.join(".local/share")));
+        let mut config = Self::new(data_home.map(|home| home.join("wardian")).unwrap_or_default());
+        if let Some(file) = file {
+            let (name, path) = (file.display().to_string(), here.join(file));
+            let keys = fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| parse(&bytes));
+            let keys = keys.map_err(|problem| anyhow::anyhow!("cannot read `{name}`: {problem}"))?;
+            entries(&name, "", &keys).try_for_each(|entry| config.set(&entry, path.parent().unwrap_or(&here)))?;
+        }
+        entries("the command line", "--", flags).try_for_each(|entry| config.set(&entry, &here))?;
+
+        ensure!(config.data_dir.is_absolute(), "there is no home directory to keep data in; give `--data-dir`");
+        match (&config.tls_certificate, &config.tls_key) {
+            (Some(_), None) | (None, Some(_)) => bail!("TLS needs both `tls-certificate` and `tls-key`"),
+            (None, None) if !config.listen.ip().is_loopback() && !config.plaintext => bail!(
+                "tokens and secrets would cross the network to {} in the clear; give `tls-certificate` and `tls-key`, or \
+                 `plaintext` if a proxy in front does TLS",
+                config.listen
+            ),
+            _ => Ok(config),
+        }
+    }
+
+    fn set(&mut self, entry: &Entry, root: &Path) -> Result<(), OptionError> {
+        match entry.name {
+            name if !KEYS.contains(&name) => return Err(entry.unknown_among(KEYS, &[("", KEYS)])),
+            _ if entry.value.is_null() => {}
+            "cancel-time" => self.cancel_time = time(entry)?,
+            "concurrency" => self.concurrency = count(entry)? as usize,
+            "confinement" => self.confinements = confinements(entry)?,
+            "data-dir" => self.data_dir = entry.path(root)?,
+            "drain-time" => self.drain_time = time(entry)?,
+            "key-file" => self.key_file = Some(entry.path(root)?),
+            "listen" => self.listen = address(entry)?,
+            "metrics" => self.metrics = Some(address(entry)?),
+            "min-free-disk" => self.min_free_disk = size(entry)?,
+            "plaintext" => self.plaintext = entry.flag()?,
+            "plugins" => self.plugins = Some(entry.path(root)?),
+            "pulumi" => self.pulumi = Some(entry.path(root)?),
+            "retention" => self.retention = time(entry)?,
+            "share" => self.share = entry.items().iter().map(|item| item.path(root)).collect::<Result<_, _>>()?,
+            "tls-certificate" => self.tls_certificate = Some(entry.path(root)?),
+            _ => self.tls_key = Some(entry.path(root)?),
+        }
+        Ok(())
+    }
+}
+
+fn time(entry: &Entry) -> Result<Duration, OptionError> {
+    const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
+    let time = entry.duration().map(|time| time.min(CENTURY));
+    time.ok_or_else(|| entry.mistyped("a time with its unit, such as `30s`, `10m` or `90d`"))
+}
+
+pub(crate) fn size(entry: &Entry) -> Result<u64, OptionError> {
+    entry.size().ok_or_else(|| entry.mistyped("a size, such as `512MiB` (a bare number counts bytes)"))
+}
+
+pub(crate) fn count(entry: &Entry) -> Result<u32, OptionError> {
+    let number = entry.number().or_else(|| entry.value.as_str()?.trim().replace('_', "").parse().ok());
+    let count = number.filter(|number| (1..=1_000_000).contains(number)).map(|number| number as u32);
+    count.ok_or_else(|| entry.mistyped("a whole number from 1 to 1000000"))
+}
+
+fn address(entry: &Entry) -> Result<SocketAddr, OptionError> {
+    const EXPECTED: &str = "an IP address with a port, such as `127.0.0.1:7780` or `0.0.0.0:7780`";
+    entry.text(EXPECTED)?.replace("localhost:", "127.0.0.1:").parse().map_err(|_| entry.mistyped(EXPECTED))
+}
+
+fn confinements(entry: &Entry) -> Result<Vec<Confinement>, OptionError> {
+    const EXPECTED: &str = "`auto`, `bubblewrap`, `landlock` or `none`";
+    match entry.text(EXPECTED)?.to_ascii_lowercase().as_str() {
+        "auto" => Ok(Config::new(PathBuf::new()).confinements),
+        name => {
+            let found = Confinement::ALL.into_iter().find(|it| it.to_string() == name);
+            found.map(|it| vec![it]).ok_or_else(|| entry.mistyped(EXPECTED))
+        }
+    }
+}

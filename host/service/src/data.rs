@@ -1,0 +1,68 @@
+//! The data directory.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use tempfile::NamedTempFile;
+
+/// The folders that only the service sees. `state` alone is shown to engines, each its own tenant's part.
+const PRIVATE: [&str; 4] = ["records", "state", "work", "cache"];
+
+/// Holding it keeps any other service out.
+pub(crate) struct DataDir {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl DataDir {
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let shown = path.display();
+        let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
+        let made = PRIVATE.iter().chain(&["plugins"]).try_for_each(|name| create(&path.join(name)));
+        let root = made.and_then(|()| path.canonicalize()).with_context(|| format!("cannot use `{shown}` for data"))?;
+        ensure!(
+            root.to_str().is_some_and(|root| !root.contains(['?', '#', '%']) && !root.contains(char::is_control)),
+            "the engine takes `{shown}` as a URL, so it must be Unicode without `?`, `#` or `%`; choose another `--data-dir`"
+        );
+        let lock = File::open(root.join("records"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { root, _lock: lock }),
+            Err(fs::TryLockError::WouldBlock) => bail!("another `wardian serve` is using `{shown}`"),
+            Err(fs::TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock `{shown}`")),
+        }
+    }
+
+    pub fn join(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.root.join("records/wardian.db")
+    }
+
+    pub fn operator_token(&self) -> PathBuf {
+        self.root.join("operator-token")
+    }
+
+    pub fn private(&self) -> impl Iterator<Item = PathBuf> {
+        PRIVATE.iter().map(|name| self.root.join(name)).chain([self.operator_token()])
+    }
+
+    /// The bytes that can still be written. If the system does not say, nothing is held up for it.
+    pub fn free_space(&self) -> u64 {
+        rustix::fs::statvfs(&self.root).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+}
+
+/// Writes a file whole and durably, for this user alone.
+pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    File::open(folder)?.sync_all()
+}

@@ -1,0 +1,78 @@
+//! What an operation was asked to do, as it is stored until the operation ends.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tonic::Code;
+use wardian_store::{Kind, Operation, Records, Stack};
+
+use crate::refusal::{Result, fault, missing, refuse};
+use crate::seal::ServiceKey;
+use crate::{proto, shown};
+
+/// How a hold names the part that a component plays.
+pub(crate) const PROGRAM: &str = "program";
+pub(crate) const PROVIDER: &str = "provider:";
+pub(crate) const POLICY_PACK: &str = "policy-pack:";
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Request {
+    /// By full key, as the next field is.
+    pub config: BTreeMap<String, String>,
+    pub secrets: BTreeMap<String, String>,
+    /// For an import, with its secrets under the tenant's key.
+    pub export: String,
+    /// For a recovery: IDs by URN.
+    pub adopt: BTreeMap<String, String>,
+}
+
+impl Request {
+    pub fn seal(&self, key: &ServiceKey, operation: &str) -> Vec<u8> {
+        key.seal(&format!("request/{operation}"), self)
+    }
+
+    pub fn read(records: &mut Records, key: &ServiceKey, operation: &str) -> Result<Self> {
+        let sealed = records.attachment(operation)?.ok_or_else(|| fault(format!("`{operation}` has no request")))?;
+        key.unseal(&format!("request/{operation}"), &sealed)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        self.config.keys().chain(self.secrets.keys())
+    }
+}
+
+pub(crate) fn seal_plan(key: &ServiceKey, preview: &str, plan: &[u8]) -> Vec<u8> {
+    key.seal(&format!("plan/{preview}"), &String::from_utf8_lossy(plan))
+}
+
+pub(crate) fn read_plan(records: &mut Records, key: &ServiceKey, preview: &str) -> Result<Vec<u8>> {
+    let sealed = records.attachment(preview)?.ok_or_else(|| missing("plan of the preview", preview))?;
+    key.unseal(&format!("plan/{preview}"), &sealed).map(String::into_bytes)
+}
+
+/// Refuses an up unless the preview that it names was of just the same thing, and still describes the stack.
+pub(crate) fn check_approval(records: &mut Records, up: &Operation, stack: &Stack) -> Result<()> {
+    let id = &up.approved_preview;
+    let preview = records.tenants_operation(&up.tenant, id)?.ok_or_else(|| missing("operation", id))?;
+    // A binding is the fingerprint of the components, and then that of the configuration.
+    let half = up.binding.len() / 2;
+    let problem = if preview.kind != Kind::Preview {
+        "is not a preview"
+    } else if preview.stack != up.stack {
+        "is of another stack"
+    } else if shown::operation(&preview).verdict() != proto::Verdict::Succeeded {
+        "has not succeeded"
+    } else if preview.component != up.component {
+        "ran another component"
+    } else if preview.binding.get(..half) != up.binding.get(..half) {
+        "had other providers or policy packs"
+    } else if preview.binding != up.binding {
+        "had another configuration or other secrets"
+    } else if preview.revision != stack.revision {
+        "is out of date: the stack has had another operation since"
+    } else {
+        return Ok(());
+    };
+    refuse(Code::FailedPrecondition, format!("the approved preview `{id}` {problem}; preview again, and approve that"))
+}

@@ -1,0 +1,82 @@
+//! The service's key, under which secrets rest in the database.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, ensure};
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use ring::hmac;
+use ring::rand::{SystemRandom, generate};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::data::write_private;
+use crate::refusal::{Result, fault};
+
+/// Starts the key's file, and names its format: this, and 64 hexadecimal digits.
+const PREFIX: &str = "wardian-key-1:";
+
+/// Starts sealed data, and names its format: this, a nonce, and the data under AES-256-GCM.
+const VERSION: u8 = 1;
+
+pub(crate) struct ServiceKey(hmac::Key);
+
+impl ServiceKey {
+    /// Reads the key. If `may_create` is set and there is none, it makes one.
+    pub fn open(path: &Path, may_create: bool) -> anyhow::Result<Self> {
+        let shown = path.display();
+        let text = match fs::read_to_string(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && may_create => {
+                let text = format!("{PREFIX}{}\n", wardian_operation::random_hex(32));
+                write_private(path, &text).with_context(|| format!("cannot write the key `{shown}`"))?;
+                text
+            }
+            read => {
+                read.with_context(|| format!("cannot read the key `{shown}`, which the database's secrets need"))?
+            }
+        };
+        let digits = text.trim_start_matches('\u{feff}').trim().strip_prefix(PREFIX).unwrap_or_default();
+        let is_key = digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        ensure!(is_key, "`{shown}` is not a key: it must hold `{PREFIX}` and 64 hexadecimal digits");
+        Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, digits.to_ascii_lowercase().as_bytes())))
+    }
+
+    /// A hash that tells nothing about the value to anyone without the key.
+    pub fn fingerprint(&self, value: &impl Serialize) -> Vec<u8> {
+        self.derive("fingerprint", &to_json(value)).as_ref().to_vec()
+    }
+
+    /// `place` names the record, so that sealed data that is moved to another one does not open.
+    pub fn seal(&self, place: &str, value: &impl Serialize) -> Vec<u8> {
+        let nonce = generate(&SystemRandom::new()).expect("the system provides random numbers").expose();
+        let mut data = to_json(value);
+        let sealed =
+            self.key(place).seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut data);
+        sealed.expect("data in memory is shorter than AES-GCM's 64 GiB");
+        [&[VERSION], &nonce[..], &data].concat()
+    }
+
+    pub fn unseal<T: DeserializeOwned>(&self, place: &str, sealed: &[u8]) -> Result<T> {
+        let open = || {
+            let (nonce, data) = sealed.strip_prefix(&[VERSION])?.split_first_chunk::<NONCE_LEN>()?;
+            let (nonce, mut data) = (Nonce::assume_unique_for_key(*nonce), data.to_vec());
+            serde_json::from_slice(self.key(place).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
+        };
+        open().ok_or_else(|| fault(format!("the sealed record `{place}` is damaged")))
+    }
+
+    fn key(&self, place: &str) -> LessSafeKey {
+        let key = UnboundKey::new(&AES_256_GCM, self.derive("seal", place.as_bytes()).as_ref());
+        LessSafeKey::new(key.expect("SHA-256 gives the 32 bytes that AES-256 takes"))
+    }
+
+    fn derive(&self, purpose: &str, input: &[u8]) -> hmac::Tag {
+        let mut context = hmac::Context::with_key(&self.0);
+        [purpose.as_bytes(), &[0], input].iter().for_each(|part| context.update(part));
+        context.sign()
+    }
+}
+
+fn to_json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("records hold only texts, numbers, lists and maps by text")
+}

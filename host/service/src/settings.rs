@@ -1,0 +1,198 @@
+//! A tenant's settings: what its operations may have, and how many of them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+use wardian_grants::{Grant, Grants, Limit, Limits};
+use wardian_operation::{Reach, Terms, check_config_key, is_reserved_variable};
+use wardian_project::OptionError;
+use wardian_project::keys::{self, Entry};
+
+use crate::config::{count, size};
+
+const KEYS: &[&str] = &["egress", "environment", "grants", "limits", "network", "policy-packs", "quotas"];
+const QUOTAS: &[&str] = &["concurrency", "queue", "requests-per-second", "storage", "streams"];
+const LEVELS: &[(&str, &[&str])] =
+    &[("", KEYS), ("quotas.", QUOTAS), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
+
+/// The SDK calls this for a reference to a resource of the same stack.
+const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    asked: wardian_grants::Terms,
+    reach: Reach,
+    environment: BTreeMap<String, String>,
+    /// The operator's own, which every preview and up gets.
+    pub policy_packs: Vec<PathBuf>,
+    pub quotas: Quotas,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Quotas {
+    pub concurrency: u32,
+    pub queue: u32,
+    pub requests_per_second: u32,
+    pub storage: u64,
+    pub streams: u32,
+}
+
+impl Default for Quotas {
+    fn default() -> Self {
+        Self { concurrency: 2, queue: 100, requests_per_second: 50, storage: 1 << 30, streams: 200 }
+    }
+}
+
+impl Settings {
+    pub fn parse(yaml: &str) -> Result<Self, String> {
+        let map = keys::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))?;
+        let mut settings = Self::default();
+        // `network` comes after `egress` in the map, and so has the last word.
+        let read = keys::entries("the tenant's settings", "", &map).try_for_each(|entry| settings.set(&entry));
+        read.map_err(|error| error.to_string())?;
+        if settings.asked.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
+            return Err(
+                "a tenant cannot have `grants.commands`, since a command would run unconfined, as the service".into()
+            );
+        }
+        settings.environment.keys().try_for_each(|name| check_variable(name))?;
+        Ok(settings)
+    }
+
+    fn set(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        match entry.name {
+            name if !KEYS.contains(&name) => return Err(entry.unknown_among(KEYS, LEVELS)),
+            _ if entry.value.is_null() => {}
+            "egress" => self.reach = Reach::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?),
+            "environment" => {
+                for variable in entry.entries("a map, such as `{ AWS_REGION: eu-west-1 }`")? {
+                    self.environment.insert(variable.name.to_owned(), scalar(&variable)?);
+                }
+            }
+            "grants" => {
+                for grant in entry.entries("a map, such as `{ providers: [aws] }`")? {
+                    match Grant::from_key(grant.name) {
+                        Some(Grant::Read | Grant::Write) => _ = absolute_paths(&grant)?,
+                        Some(_) => {}
+                        None => return Err(grant.unknown_among(Grant::KEYS, LEVELS)),
+                    }
+                }
+                self.asked.grants = keys::grants(entry, Path::new("/"))?;
+            }
+            "limits" => self.asked.limits = keys::limits(entry)?,
+            "network" => match entry.text(NETWORKS)?.as_str() {
+                "private" => {}
+                "host" => self.reach = Reach::Machine,
+                _ => return Err(entry.mistyped(NETWORKS)),
+            },
+            "policy-packs" => self.policy_packs = absolute_paths(entry)?,
+            _ => entry.entries("a map, such as `{ concurrency: 4 }`")?.iter().try_for_each(|it| self.quotas.set(it))?,
+        }
+        Ok(())
+    }
+
+    /// Every grant that is unset allows nothing, except that a provider brings its own types and functions.
+    pub fn terms(&self) -> Result<Terms, String> {
+        let mut asked = self.asked.clone();
+        let providers = asked.grants.get(&Grant::Providers).into_iter().flatten();
+        let own = Vec::from_iter(providers.map(|entry| format!("{}:*", entry.split('@').next().unwrap_or_default())));
+        asked.grants.entry(Grant::Resources).or_insert_with(|| own.clone());
+        asked.grants.entry(Grant::Functions).or_insert(own).push(GET_RESOURCE.into());
+        Grant::ALL.iter().for_each(|grant| _ = asked.grants.entry(*grant).or_default());
+        // A relative path would mean the engine's workspace, which is no guest's to name.
+        let bare = Grants { engine_directory: "/nonexistent".into(), ..Grants::default() };
+        let (grants, _) = asked.settle(bare, None).map_err(|error| error.to_string())?;
+        let (reach, environment) = (self.reach.clone(), self.environment.clone());
+        Ok(Terms { grants, limits: self.limits(), reach, environment, disk: self.quotas.storage })
+    }
+
+    /// The defaults are far below a project's own, since tenants share a process.
+    pub fn limits(&self) -> Limits {
+        let mut limits = Limits {
+            memory: 256 << 20,
+            cpu: Duration::from_secs(60),
+            wall_time: Duration::from_secs(2 * 3_600),
+            tasks: 200_000,
+            resources: 20_000,
+            calls: 20_000,
+            value_size: 16 << 20,
+            // The state around a value adds some levels, and an export can have 128.
+            value_depth: 100,
+            log_size: 8 << 20,
+            component_size: 32 << 20,
+            compile_time: Duration::from_secs(2 * 60),
+        };
+        self.asked.limits.iter().for_each(|(limit, amount)| limits.set(*limit, *amount));
+        limits
+    }
+}
+
+const NETWORKS: &str = "`private` or `host`";
+
+impl Quotas {
+    fn set(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        match entry.name {
+            "concurrency" => self.concurrency = count(entry)?,
+            "queue" => self.queue = count(entry)?,
+            "requests-per-second" => self.requests_per_second = count(entry)?,
+            "storage" => self.storage = size(entry)?,
+            "streams" => self.streams = count(entry)?,
+            _ => return Err(entry.unknown_among(QUOTAS, LEVELS)),
+        }
+        Ok(())
+    }
+}
+
+/// Refuses configuration for a provider that the grants do not allow. The project's own is checked as the program runs.
+pub(crate) fn check_config<'a>(
+    grants: &Grants,
+    project: &str,
+    mut keys: impl Iterator<Item = &'a String>,
+) -> Result<(), wardian_grants::Denial> {
+    keys.try_for_each(|key| if key.split(':').next() == Some(project) { Ok(()) } else { check_config_key(grants, key) })
+}
+
+pub(crate) fn check_variable(name: &str) -> Result<(), String> {
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && (1..=200).contains(&name.len());
+    match name {
+        _ if !is_name => Err("the name of an environment variable must be 1 to 200 letters, digits and `_`".into()),
+        _ if is_reserved_variable(name) => Err(format!("the service itself sets `{name}` for each engine")),
+        _ => Ok(()),
+    }
+}
+
+/// Terms as the audit log has them.
+pub(crate) fn describe(terms: &Terms) -> Json {
+    let Terms { grants, limits, reach, .. } = terms;
+    let paths = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
+    let all = [(Grant::Read, paths(&grants.read)), (Grant::Write, paths(&grants.write))];
+    let all = all.into_iter().chain(grants.named.clone()).filter(|(_, entries)| !entries.is_empty());
+    json!({
+        "grants": Json::from_iter(all.map(|(grant, entries)| (grant.key(), entries))),
+        "limits": Json::from_iter(Limit::ALL.iter().map(|limit| (limit.key(), limit.show(limits.get(*limit))))),
+        "egress": match reach {
+            Reach::Hosts(hosts) => json!(hosts),
+            Reach::Machine => json!("host"),
+        },
+    })
+}
+
+fn absolute_paths(entry: &Entry) -> Result<Vec<PathBuf>, OptionError> {
+    const EXPECTED: &str = "an absolute path on the service's machine";
+    let path = |item: &Entry| {
+        let path = Some(PathBuf::from(item.text(EXPECTED)?)).filter(|path| path.is_absolute());
+        path.ok_or_else(|| item.mistyped(EXPECTED))
+    };
+    entry.items().iter().map(path).collect()
+}
+
+fn scalar(entry: &Entry) -> Result<String, OptionError> {
+    match entry.value {
+        Json::String(text) if !text.contains('\0') => Ok(text.clone()),
+        Json::Bool(flag) => Ok(flag.to_string()),
+        // YAML would turn `010` or `1.10` into another number's digits.
+        _ => Err(entry.mistyped("text; put a number between quotes")),
+    }
+}

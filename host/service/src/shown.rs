@@ -1,0 +1,139 @@
+//! Records as the API's messages.
+
+use prost::Message;
+use prost_types::Timestamp;
+use wardian_operation::{Conclusion, Severity, Step, StepStatus, Verdict};
+use wardian_store::{self as store, Kind, Phase, Stop};
+
+use crate::proto;
+
+pub(crate) const RIGHTS: [proto::Right; 4] =
+    [proto::Right::Read, proto::Right::Preview, proto::Right::Update, proto::Right::Destroy];
+
+pub(crate) const PHASES: [(Phase, proto::Phase); 3] = [
+    (Phase::Queued, proto::Phase::Queued),
+    (Phase::Running, proto::Phase::Running),
+    (Phase::Finished, proto::Phase::Finished),
+];
+
+pub(crate) fn bit(right: proto::Right) -> i64 {
+    1 << right as i64
+}
+
+/// An enum's value as the audit log and metrics spell it, such as `over-limit` for `VERDICT_OVER_LIMIT`.
+pub(crate) fn word(name: &str, prefix: &str) -> String {
+    name.trim_start_matches(prefix).to_ascii_lowercase().replace('_', "-")
+}
+
+pub(crate) fn time(milliseconds: i64) -> Option<Timestamp> {
+    (milliseconds != 0)
+        .then(|| Timestamp { seconds: milliseconds / 1000, nanos: (milliseconds % 1000) as i32 * 1_000_000 })
+}
+
+fn stack_name(stack: &str) -> Option<proto::StackName> {
+    stack.split_once('/').map(|(project, name)| proto::StackName { project: project.into(), name: name.into() })
+}
+
+/// A record's `result` is this message, with only the fields that its end decides.
+pub(crate) fn result(conclusion: &Conclusion, pending: Vec<Step>) -> proto::Operation {
+    let verdict = match conclusion.verdict {
+        Verdict::Succeeded => proto::Verdict::Succeeded,
+        Verdict::Interrupted => proto::Verdict::Interrupted,
+        Verdict::Denied => proto::Verdict::Denied,
+        Verdict::OverLimit => proto::Verdict::OverLimit,
+        Verdict::Cancelled => proto::Verdict::Cancelled,
+        Verdict::ProgramError => proto::Verdict::ProgramError,
+        Verdict::Stalled => proto::Verdict::Stalled,
+        Verdict::EngineError => proto::Verdict::EngineError,
+    };
+    let reports = conclusion.reports.iter().map(|(report, text)| proto::Report {
+        code: report.code.name().into(),
+        text: text.clone(),
+        json: serde_json::to_string(report).unwrap_or_default(),
+    });
+    let denials = conclusion.denials.iter().cloned();
+    proto::Operation {
+        verdict: verdict.into(),
+        message: conclusion.message.clone(),
+        changes: conclusion.changes.clone(),
+        reports: reports.collect(),
+        denials: denials.map(|it| proto::Denial { grant: it.grant.into(), entry: it.entry, what: it.what }).collect(),
+        pending_steps: pending.into_iter().map(step).collect(),
+        ..Default::default()
+    }
+}
+
+pub(crate) fn operation(record: &store::Operation) -> proto::Operation {
+    let kind = match record.kind {
+        Kind::Preview => proto::Kind::Preview,
+        Kind::Up => proto::Kind::Up,
+        Kind::Refresh => proto::Kind::Refresh,
+        Kind::Destroy => proto::Kind::Destroy,
+        Kind::Import => proto::Kind::Import,
+        Kind::Recover => proto::Kind::Recover,
+    };
+    proto::Operation {
+        id: record.id.clone(),
+        kind: kind.into(),
+        stack: stack_name(&record.stack),
+        component: record.component.clone(),
+        phase: PHASES.iter().find(|(phase, _)| *phase == record.phase).map_or(0, |(_, phase)| *phase as i32),
+        token: record.token.clone(),
+        submitted: time(record.submitted),
+        started: time(record.started),
+        finished: time(record.finished),
+        approved_preview: record.approved_preview.clone(),
+        cancel_requested: record.stop != Stop::No,
+        ..proto::Operation::decode(&record.result[..]).unwrap_or_default()
+    }
+}
+
+pub(crate) fn step(Step { op, urn, type_token, status, changed }: Step) -> proto::Step {
+    let status = match status {
+        StepStatus::Planned => proto::StepStatus::Planned,
+        StepStatus::Started => proto::StepStatus::Started,
+        StepStatus::Done => proto::StepStatus::Done,
+        StepStatus::Failed => proto::StepStatus::Failed,
+    };
+    proto::Step { op, urn, r#type: type_token, status: status.into(), changed }
+}
+
+pub(crate) fn log(severity: Severity, message: String, urn: String) -> proto::Log {
+    let severity = match severity {
+        Severity::Info => proto::Severity::Info,
+        Severity::Warning => proto::Severity::Warning,
+        Severity::Error => proto::Severity::Error,
+    };
+    proto::Log { severity: severity.into(), message, urn }
+}
+
+pub(crate) fn component(record: store::Component) -> proto::Component {
+    proto::Component { digest: record.digest, size: record.size as u64, uploaded: time(record.uploaded) }
+}
+
+pub(crate) fn stack(record: store::Stack) -> proto::Stack {
+    proto::Stack {
+        name: stack_name(&record.name),
+        interrupted_by: record.interrupted_by,
+        updated: time(record.updated),
+    }
+}
+
+pub(crate) fn token(record: store::Token) -> proto::Token {
+    let store::Token { id, tenant, label, rights, created, expires, revoked, .. } = record;
+    let rights = RIGHTS.into_iter().filter(|right| rights & bit(*right) != 0).map(Into::into).collect();
+    proto::Token { id, tenant, label, rights, created: time(created), expires: time(expires), revoked }
+}
+
+pub(crate) fn audit_record(entry: store::AuditEntry) -> proto::AuditRecord {
+    let store::AuditEntry { sequence, tenant, token, action, operation, detail, .. } = entry;
+    proto::AuditRecord {
+        sequence: sequence as u64,
+        time: time(entry.time),
+        tenant,
+        token,
+        action,
+        operation,
+        detail_json: detail,
+    }
+}

@@ -1,0 +1,80 @@
+//! A file backend for each tenant.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use rustix::fs::OFlags;
+use wardian_operation::{StackName, StateAccess, random_hex, read_untrusted};
+
+use super::{Backend, Checkpoint, MAX_STATE_BYTES};
+
+pub(crate) struct Folders {
+    root: PathBuf,
+}
+
+impl Folders {
+    pub fn new(root: PathBuf) -> Self {
+        Self { root }
+    }
+
+    /// No link leads out of it.
+    fn open(&self, tenant: &str) -> io::Result<Dir> {
+        let path = self.root.join(tenant);
+        std::fs::create_dir_all(&path)?;
+        Dir::open_ambient_dir(path, ambient_authority())
+    }
+}
+
+impl Backend for Folders {
+    fn admit(&self, tenant: &str, stack: &StackName) -> io::Result<StateAccess> {
+        let folder = self.open(tenant)?;
+        create(&folder, Path::new(".pulumi/meta.yaml"), "version: 1\n")?;
+        create(&folder, &checkpoint(stack), &Checkpoint::blank(stack))?;
+        let path = self.root.join(tenant);
+        Ok(StateAccess { url: format!("file://{}", path.display()), folder: Some(path) })
+    }
+
+    fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>> {
+        if_found(read_untrusted(&self.open(tenant)?, checkpoint(stack), MAX_STATE_BYTES))
+    }
+
+    fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()> {
+        if_found(self.open(tenant)?.remove_dir_all(format!(".pulumi/locks/{}", stack.qualified()))).map(drop)
+    }
+
+    fn tidy(&self, tenant: &str, stack: &StackName) -> io::Result<()> {
+        let (folder, path) = (self.open(tenant)?, checkpoint(stack));
+        if_found(folder.remove_dir_all(format!(".pulumi/history/{stack}")))?;
+        // The engine renames its checkpoint into place, and leaves it to the system to write.
+        let options = OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).clone();
+        path.ancestors().take(2).try_for_each(|path| folder.open_with(path, &options)?.sync_all())
+    }
+}
+
+fn checkpoint(stack: &StackName) -> PathBuf {
+    format!(".pulumi/stacks/{stack}.json").into()
+}
+
+/// Writes a file whole, unless it exists.
+fn create(folder: &Dir, path: &Path, text: &str) -> io::Result<()> {
+    if if_found(folder.symlink_metadata(path))?.is_some() {
+        return Ok(());
+    }
+    folder.create_dir_all(path.parent().unwrap_or(path))?;
+    let draft = format!("draft-{}", random_hex(8));
+    let written = folder.open_with(&draft, OpenOptions::new().write(true).create_new(true)).and_then(|mut file| {
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        folder.rename(&draft, folder, path)
+    });
+    written.inspect_err(|_| _ = folder.remove_file(&draft))
+}
+
+fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}

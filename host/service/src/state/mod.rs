@@ -1,0 +1,44 @@
+//! Stacks' states, which are in one of Pulumi's own backends.
+
+mod checkpoint;
+mod folders;
+mod import;
+
+use std::io;
+
+use tonic::Code;
+use wardian_operation::{StackName, StateAccess};
+
+pub(crate) use self::checkpoint::Checkpoint;
+pub(crate) use self::folders::Folders;
+pub(crate) use self::import::prepare_import;
+use crate::refusal::{Result, refuse};
+
+/// The most that the service reads of one state. The engine itself has no such limit.
+pub(crate) const MAX_STATE_BYTES: u64 = 128 << 20;
+
+/// Keeps each tenant's states apart from all others. Its methods block.
+///
+/// An engine's providers can write whatever the engine can, so nothing that is found in a tenant's part is trusted.
+pub(crate) trait Backend: Send + Sync + 'static {
+    /// Makes the stack if it is new, and lets an engine at the tenant's states.
+    fn admit(&self, tenant: &str, stack: &StackName) -> io::Result<StateAccess>;
+
+    /// Nothing for a stack that no engine has been admitted to.
+    fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>>;
+
+    /// Removes the stack's locks. No engine may be at work on it.
+    fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()>;
+
+    /// Makes what an engine wrote durable, and removes the copies that it keeps as a history.
+    fn tidy(&self, tenant: &str, stack: &StackName) -> io::Result<()>;
+}
+
+impl dyn Backend {
+    pub fn checkpoint(&self, tenant: &str, stack: &StackName) -> Result<Checkpoint> {
+        match self.read(tenant, stack) {
+            Ok(bytes) => Ok(Checkpoint::new(bytes.unwrap_or_else(|| Checkpoint::blank(stack).into_bytes()))),
+            Err(error) => refuse(Code::FailedPrecondition, format!("cannot read the state of `{stack}`: {error}")),
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Makes an order from an operation's records, under its tenant's settings as they are now.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use prost::Message;
+use serde_json::json;
+use tonic::{Code, Status};
+use wardian_grants::{Limits, cure_for_tenant};
+use wardian_operation::{Conclusion, Order, Progress, StackName, Task, Verdict};
+use wardian_sandbox::{Defect, Program};
+use wardian_store::{Kind, Operation, Records, Stop, now};
+
+use crate::audit::Actor;
+use crate::hub::Hub;
+use crate::refusal::{Refusal, Result, apart, fault};
+use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
+use crate::settings::{self, Settings};
+use crate::vault::Vault;
+use crate::{proto, shown};
+
+pub(super) struct Prepared {
+    pub order: Order,
+    /// What to tell before the engine starts.
+    pub notices: Vec<Progress>,
+    /// Whether it was asked to stop before its worker could hear of that.
+    pub stop: Stop,
+}
+
+/// What the records say.
+struct Gathered {
+    settings: Settings,
+    vault: Vault,
+    request: Request,
+    /// Digests by role.
+    components: BTreeMap<String, String>,
+    plan: Option<Vec<u8>>,
+    stop: Stop,
+}
+
+pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepared> {
+    let (shared, own) = (Arc::clone(hub), record.clone());
+    let Gathered { settings, vault, request, components, plan, stop } =
+        hub.store.read(move |records| gather(records, &shared, &own)).await?;
+    let stack = StackName::parse(&record.stack).map_err(fault)?;
+    let terms = settings.terms().and_then(|terms| hub.privacy.check_terms(&terms).map(|()| terms)).map_err(fault)?;
+    settings::check_config(&terms.grants, stack.project(), request.keys())?;
+
+    let (mut program, mut providers, mut policy_packs) = (None, BTreeMap::new(), Vec::new());
+    for (role, digest) in &components {
+        let loaded = load(hub, &record.tenant, digest, terms.limits).await?;
+        match role.strip_prefix(PROVIDER) {
+            Some(name) => _ = providers.insert(name.to_owned(), loaded),
+            None if role == PROGRAM => program = Some(loaded),
+            None => policy_packs.extend(role.starts_with(POLICY_PACK).then_some(loaded)),
+        }
+    }
+    for path in settings.policy_packs.iter().filter(|_| matches!(record.kind, Kind::Preview | Kind::Up)).cloned() {
+        let compiler = hub.compiler.clone();
+        policy_packs.push(apart(move || compiler.load(&path).map_err(fault)).await?);
+    }
+
+    let mut detail = settings::describe(&terms);
+    (detail["components"], detail["operators-policy-packs"]) = (json!(components), json!(settings.policy_packs));
+    let (actor, started) = (Actor::of(record), proto::event::Detail::Started(proto::Started {}));
+    let event = proto::Event { cursor: 0, time: shown::time(now()), detail: Some(started) }.encode_to_vec();
+    let begin = move |records: &mut Records| {
+        records.add_events(&actor.operation, &[event])?;
+        actor.did(records, "operation-started", detail)
+    };
+    hub.store.write(begin).await?;
+    hub.bell(&record.id).send_replace(());
+
+    let (hub, record) = (Arc::clone(hub), record.clone());
+    apart(move || {
+        let state = hub.backend.admit(&record.tenant, &stack).map_err(fault)?;
+        let Request { config, secrets, export, adopt } = request;
+        let mut notices = Vec::new();
+        let task = match record.kind {
+            Kind::Preview => Task::Preview,
+            Kind::Up => Task::Up { plan },
+            Kind::Refresh => Task::Refresh,
+            Kind::Destroy => Task::Destroy,
+            Kind::Import => Task::Import(export.into_bytes()),
+            Kind::Recover => {
+                let checkpoint = hub.backend.checkpoint(&record.tenant, &stack)?;
+                notices.extend(checkpoint.pending_steps()?.into_iter().map(|step| settling(&step, &adopt)));
+                Task::Recover(checkpoint.settled(&adopt)?.to_string().into_bytes())
+            }
+        };
+        if matches!(task, Task::Import(_) | Task::Recover(_)) {
+            hub.backend.unlock(&record.tenant, &stack).map_err(fault)?;
+        }
+        let (Vault { keys, credentials }, cancel_time) = (vault, hub.config.cancel_time);
+        let order = Order {
+            stack,
+            task,
+            program,
+            providers,
+            policy_packs,
+            config,
+            secrets,
+            terms,
+            credentials,
+            keys,
+            state,
+            cancel_time,
+        };
+        Ok(Prepared { order, notices, stop })
+    })
+    .await
+}
+
+fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gathered> {
+    let gone = || fault(format!("the records of `{}` are incomplete", record.id));
+    let tenant = records.tenant(&record.tenant)?.ok_or_else(gone)?;
+    let mut plan = None;
+    if !record.approved_preview.is_empty() {
+        let stack = records.stack(&record.tenant, &record.stack)?.ok_or_else(gone)?;
+        request::check_approval(records, record, &stack).map_err(|it| Status::permission_denied(it.0.message()))?;
+        plan = Some(request::read_plan(records, &hub.key, &record.approved_preview)?);
+    }
+    let mut components = records.held(&record.tenant, &record.id)?;
+    let names_providers = components.keys().any(|role| role.starts_with(PROVIDER));
+    if matches!(record.kind, Kind::Refresh | Kind::Destroy | Kind::Recover) && !names_providers {
+        components.extend(records.held(&record.tenant, &record.stack)?);
+    }
+    Ok(Gathered {
+        settings: Settings::parse(&tenant.settings).map_err(fault)?,
+        vault: Vault::open(&hub.key, &tenant)?,
+        request: Request::read(records, &hub.key, &record.id)?,
+        stop: records.operation(&record.id)?.ok_or_else(gone)?.stop,
+        components,
+        plan,
+    })
+}
+
+async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<Program> {
+    let (tenant, own) = (tenant.to_owned(), digest.to_owned());
+    let bytes = hub.store.read(move |records| records.component_bytes(&tenant, &own)).await?;
+    compile(hub, bytes, digest, limits).await
+}
+
+pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<Program> {
+    let compiler = hub.compiler.clone();
+    apart(move || Ok(compiler.load_bytes(bytes, &limits))).await?.map_err(|defect| {
+        let code = if matches!(defect, Defect::Limit { .. }) { Code::ResourceExhausted } else { Code::InvalidArgument };
+        Status::new(code, cure_for_tenant(&format!("the component `{digest}` {defect}"))).into()
+    })
+}
+
+fn settling(step: &wardian_operation::Step, adopt: &BTreeMap<String, String>) -> Progress {
+    let message = match (step.op.as_str(), adopt.get(&step.urn)) {
+        ("create", Some(id)) => format!("its pending create is taken to have made `{id}`"),
+        ("create", None) => "its pending create is forgotten; if that made something, it is now in no stack".into(),
+        (op, _) => format!("its pending {op} is dropped, and the refresh reads what became of it"),
+    };
+    Progress::Settled { message, urn: step.urn.clone() }
+}
+
+/// For an operation that could not be prepared.
+pub(super) fn conclusion_for(Refusal(status): &Refusal) -> Conclusion {
+    let verdict = match status.code() {
+        Code::PermissionDenied => Verdict::Denied,
+        Code::ResourceExhausted => Verdict::OverLimit,
+        Code::InvalidArgument => Verdict::ProgramError,
+        _ => Verdict::EngineError,
+    };
+    Conclusion::bare(verdict, status.message())
+}

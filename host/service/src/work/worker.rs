@@ -1,0 +1,120 @@
+//! Takes one operation from its start to its record.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use wardian_operation::{Conclusion, Engine, Stop, Verdict};
+use wardian_report::{Standing, Vertex, WaitGraph};
+use wardian_store::{self as store, Operation};
+
+use super::journal::Journal;
+use super::{finish, prepare};
+use crate::hub::Hub;
+
+/// With this many events unwritten, the engine has to wait.
+const MAX_BACKLOG: usize = 256;
+
+/// How long to wait before trying again to write what must not be lost.
+pub(super) const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Worker {
+    pub hub: Arc<Hub>,
+    pub name: String,
+    engine: Arc<dyn Engine>,
+    running: Mutex<HashMap<String, Running>>,
+    /// Stops every operation, including any that is just starting.
+    pub stop_all: Stop,
+}
+
+struct Running {
+    stop: Stop,
+    /// Not yet there while its components load.
+    operation: Option<Arc<wardian_operation::Operation>>,
+}
+
+impl Worker {
+    pub fn new(hub: Arc<Hub>, engine: Arc<dyn Engine>) -> Arc<Self> {
+        let name = wardian_operation::random_hex(8);
+        Arc::new(Self { hub, name, engine, running: Mutex::default(), stop_all: Stop::default() })
+    }
+
+    /// The records must have the operation as this worker's, and running.
+    pub async fn perform(self: Arc<Self>, record: Operation) {
+        let stop = self.stop_all.child();
+        self.running().insert(record.id.clone(), Running { stop: stop.clone(), operation: None });
+        tracing::info!(
+            tenant = record.tenant,
+            operation = record.id,
+            kind = record.kind.word(),
+            "an operation started"
+        );
+        let panicked =
+            |_| (Conclusion::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it"), true);
+        let (mut conclusion, touched) =
+            AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await.unwrap_or_else(panicked);
+        if conclusion.verdict == Verdict::Cancelled && self.stop_all.gently.is_cancelled() {
+            conclusion.message = "it was cancelled because the service was stopped".into();
+        }
+        let conclusion = Arc::new(conclusion);
+        while finish::conclude(&self.hub, &record, Arc::clone(&conclusion), touched).await.is_err() {
+            tracing::error!(operation = record.id, "an operation's end could not be recorded");
+            if self.stop_all.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
+                break;
+            }
+        }
+        self.running().remove(&record.id);
+    }
+
+    /// Also says whether an engine was started.
+    async fn run(&self, record: &Operation, stop: &Stop) -> (Conclusion, bool) {
+        let cancelled = || Conclusion::bare(Verdict::Cancelled, "it was cancelled before its engine started");
+        let prepared = match prepare::prepare(&self.hub, record).await {
+            Ok(prepared) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
+            Ok(_) => return (cancelled(), false),
+            Err(refusal) => return (prepare::conclusion_for(&refusal), false),
+        };
+        let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
+        let journal = Journal::new(&self.hub, record, &prepared.order);
+        let operation = wardian_operation::Operation::new(prepared.order, stop.clone(), sender);
+        self.running().entry(record.id.clone()).and_modify(|it| it.operation = Some(Arc::clone(&operation)));
+
+        let ended = CancellationToken::new();
+        let perform = async {
+            let _end = ended.drop_guard_ref();
+            for notice in prepared.notices {
+                operation.tell(notice).await;
+            }
+            operation.perform(&*self.engine).await
+        };
+        (tokio::join!(perform, journal.keep(receiver, &ended, stop)).0, true)
+    }
+
+    pub fn stop(&self, id: &str, how: store::Stop) {
+        if let Some(Running { stop, .. }) = self.running().get(id) {
+            stop.gently.cancel();
+            if how == store::Stop::AtOnce {
+                stop.at_once.cancel();
+            }
+        }
+    }
+
+    pub async fn wait_graph(&self, id: &str) -> WaitGraph {
+        let operation = self.running().get(id).and_then(|running| running.operation.clone());
+        match operation {
+            Some(operation) => operation.wait_graph().await,
+            None => {
+                let loading = Vertex { name: "loading the components".into(), site: None, standing: Standing::Working };
+                WaitGraph { vertices: vec![loading], edges: Vec::new() }
+            }
+        }
+    }
+
+    fn running(&self) -> MutexGuard<'_, HashMap<String, Running>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
