@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wardian_grants::{Grants, Limits};
 use wardian_sandbox::Program;
 use wardian_state::Cipher;
+
+use crate::Safeguard;
 
 /// The one organization of a backend that is not Pulumi Cloud.
 pub const ORGANIZATION: &str = "organization";
@@ -97,6 +100,8 @@ pub struct StateAccess {
     pub url: String,
     /// The folder behind a `file:` URL.
     pub folder: Option<PathBuf>,
+    /// For the stack's file in that folder.
+    pub safeguard: Option<Arc<Safeguard>>,
 }
 
 /// A project and a stack, each of which is safe as a file's name and as an argument.

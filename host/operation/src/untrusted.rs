@@ -3,16 +3,19 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
+use cap_std::fs::{Dir, File, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 use walkdir::WalkDir;
 
-/// Reads a file below `folder`. No link leads out of the folder, and a pipe is refused rather than waited for.
-pub fn read_untrusted(folder: &Dir, path: impl AsRef<Path>, most_bytes: u64) -> io::Result<Vec<u8>> {
+/// Opens a file below `folder`. No link leads out of the folder, and a pipe is refused rather than waited for.
+pub(crate) fn open_untrusted(folder: &Dir, path: impl AsRef<Path>) -> io::Result<File> {
     let file = folder.open_with(path, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))?;
-    if !file.metadata()?.is_file() {
-        return Err(io::Error::other("it is not a regular file"));
-    }
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Reads such a file.
+pub fn read_untrusted(folder: &Dir, path: impl AsRef<Path>, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let file = open_untrusted(folder, path)?;
     let mut bytes = Vec::new();
     if file.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
         return Err(io::Error::other(format!("it is larger than {} MiB", most_bytes >> 20)));

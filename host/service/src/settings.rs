@@ -17,8 +17,10 @@ const QUOTAS: &[&str] = &["concurrency", "queue", "requests-per-second", "storag
 const LEVELS: &[(&str, &[&str])] =
     &[("", KEYS), ("quotas.", QUOTAS), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
 
-/// The SDK calls this for a reference to a resource of the same stack.
+/// Every tenant has these. The SDK calls the function for a reference to a resource of the same stack, and which stacks can
+/// be read is up to `grants.stacks`.
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
@@ -98,7 +100,7 @@ impl Settings {
         let mut asked = self.asked.clone();
         let providers = asked.grants.get(&Grant::Providers).into_iter().flatten();
         let own = Vec::from_iter(providers.map(|entry| format!("{}:*", entry.split('@').next().unwrap_or_default())));
-        asked.grants.entry(Grant::Resources).or_insert_with(|| own.clone());
+        asked.grants.entry(Grant::Resources).or_insert_with(|| own.clone()).push(STACK_REFERENCE.into());
         asked.grants.entry(Grant::Functions).or_insert(own).push(GET_RESOURCE.into());
         Grant::ALL.iter().for_each(|grant| _ = asked.grants.entry(*grant).or_default());
         // A relative path would mean the engine's workspace, which is no guest's to name.

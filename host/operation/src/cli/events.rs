@@ -16,6 +16,9 @@ const MAX_TAIL_BYTES: usize = 32 << 10;
 /// The engine marks a departure from its plan only by these words.
 const AGAINST_THE_PLAN: [&str; 3] = ["violates plan", "is not allowed by the plan", "but none were seen"];
 
+/// The rest of this notice is about a keyboard.
+const INTERRUPTED: &str = "received; cancelling";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Event {
@@ -25,6 +28,7 @@ struct Event {
     res_op_failed_event: Option<StepEvent>,
     policy_event: Option<Violation>,
     summary_event: Option<Summary>,
+    stdout_event: Option<Diagnostic>,
 }
 
 #[derive(Default, Deserialize)]
@@ -84,6 +88,9 @@ pub(super) async fn follow(stream: impl AsyncRead + Unpin, operation: &Operation
 }
 
 fn take(event: Event, ending: &mut Ending, planned: bool) -> Option<Progress> {
+    if event.stdout_event.is_some_and(|notice| notice.message.contains(INTERRUPTED)) {
+        return Some(Progress::log(Severity::Info, "The engine starts no more steps, and waits for those in flight."));
+    }
     if let Some(summary) = event.summary_event {
         ending.changes = summary.resource_changes.unwrap_or_default();
     }

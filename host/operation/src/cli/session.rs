@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use futures::future::OptionFuture;
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::task::AbortOnDropHandle;
@@ -19,7 +20,7 @@ use super::workspace::Workspace;
 use super::{Cli, Verb, environment, events};
 use crate::confine::{Cell, Exit, View};
 use crate::untrusted::size_of_tree;
-use crate::{Denial, Ending, Operation, Order, Progress, Reach, Severity, Stop, egress};
+use crate::{Denial, Ending, Operation, Order, Progress, Reach, Safeguard, Severity, Stop, egress};
 
 /// How often the size of an engine's files is measured.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -36,6 +37,12 @@ impl Cli {
         self.settings.privacy.check_terms(&order.terms).map_err(anyhow::Error::msg)?;
         let workspace = Workspace::create(&self.settings).context("cannot make a workspace")?;
         let arguments = workspace.furnish(order, verb).context("cannot write to the workspace")?;
+        let safeguard = order.state.safeguard.clone().filter(|_| !matches!(verb, Verb::Preview));
+        if let Some(safeguard) = safeguard.clone() {
+            tokio::task::spawn_blocking(move || safeguard.renew())
+                .await?
+                .context("cannot link to the stack's state")?;
+        }
         let socket = workspace.listen().context("cannot bind the operation's socket")?;
         let cached = plugins::granted(&self.settings.privacy.plugins, &order.terms.grants);
         let view = self.view(&workspace, order, verb, &cached);
@@ -56,6 +63,7 @@ impl Cli {
                     never = obey(&operation.stop, &cell) => never,
                     never = tunnel(served.proxy.take(), operation) => never,
                     never = watch_disk(&workspace, operation) => never,
+                    Some(never) = OptionFuture::from(safeguard.map(Safeguard::keep)) => never,
                 },
                 Err(error) => {
                     operation.tell(Progress::log(Severity::Error, format!("cannot reach the engine: {error}"))).await;

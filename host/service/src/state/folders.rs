@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_operation::{StackName, StateAccess, random_hex, read_untrusted};
+use wardian_operation::{Safeguard, StackName, StateAccess, random_hex, read_untrusted};
 
 use super::{Backend, Checkpoint, MAX_STATE_BYTES};
 
@@ -33,11 +34,21 @@ impl Backend for Folders {
         create(&folder, Path::new(".pulumi/meta.yaml"), "version: 1\n")?;
         create(&folder, &checkpoint(stack), &Checkpoint::blank(stack))?;
         let path = self.root.join(tenant);
-        Ok(StateAccess { url: format!("file://{}", path.display()), folder: Some(path) })
+        let safeguard = Some(Arc::new(Safeguard::new(folder, checkpoint(stack))));
+        Ok(StateAccess { url: format!("file://{}", path.display()), folder: Some(path), safeguard })
     }
 
     fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>> {
         if_found(read_untrusted(&self.open(tenant)?, checkpoint(stack), MAX_STATE_BYTES))
+    }
+
+    fn mend(&self, tenant: &str, stack: &StackName) -> io::Result<bool> {
+        let (folder, path) = (self.open(tenant)?, checkpoint(stack));
+        // The engine needs none of these, and cannot read a state beside one that it was killed while writing.
+        for extension in ["attrs", "bak.attrs"] {
+            if_found(folder.remove_file(path.with_added_extension(extension)))?;
+        }
+        Safeguard::new(folder, path).end()
     }
 
     fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()> {

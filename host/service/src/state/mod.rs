@@ -27,6 +27,9 @@ pub(crate) trait Backend: Send + Sync + 'static {
     /// Nothing for a stack that no engine has been admitted to.
     fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>>;
 
+    /// Puts back the last whole state if an engine has left one cut short, and says whether it did.
+    fn mend(&self, tenant: &str, stack: &StackName) -> io::Result<bool>;
+
     /// Removes the stack's locks. No engine may be at work on it.
     fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()>;
 

@@ -24,6 +24,18 @@ struct Left {
     size: Option<usize>,
 }
 
+/// Mends the state that an engine has left. An operation that needed this was cut off, whatever else it says.
+pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: Conclusion) -> Conclusion {
+    let (hub, tenant, stack) = (Arc::clone(hub), record.tenant.clone(), record.stack.clone());
+    let mended = apart(move || hub.backend.mend(&tenant, &StackName::parse(&stack).map_err(fault)?).map_err(fault));
+    if !mended.await.unwrap_or(false) {
+        return conclusion;
+    }
+    let message = "the engine left the stack's state cut short, as a full disk makes it do; the last whole state is back \
+                   in place, and may lack this operation's last steps";
+    Conclusion { verdict: Verdict::Interrupted, message: message.into(), ..conclusion }
+}
+
 /// Ends a running operation, whose engine is gone. `touched` says whether one may have been started.
 pub(super) async fn conclude(
     hub: &Arc<Hub>,

@@ -25,6 +25,7 @@ impl Local {
     pub async fn new(worker: Arc<Worker>) -> anyhow::Result<Self> {
         for operation in worker.hub.store.read(|records| records.operations_in(Phase::Running)).await? {
             let conclusion = Conclusion::bare(Verdict::Interrupted, "the service died while it ran");
+            let conclusion = finish::mend(&worker.hub, &operation, conclusion).await;
             finish::conclude(&worker.hub, &operation, Arc::new(conclusion), true).await?;
         }
         Ok(Self { worker, queued: Notify::new() })

@@ -53,10 +53,13 @@ impl Worker {
             kind = record.kind.word(),
             "an operation started"
         );
-        let panicked =
-            |_| (Conclusion::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it"), true);
-        let (mut conclusion, touched) =
-            AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await.unwrap_or_else(panicked);
+        let (mut conclusion, touched) = match AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await {
+            Ok(ended) => ended,
+            Err(_) => {
+                let conclusion = Conclusion::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it");
+                (finish::mend(&self.hub, &record, conclusion).await, true)
+            }
+        };
         if conclusion.verdict == Verdict::Cancelled && self.stop_all.gently.is_cancelled() {
             conclusion.message = "it was cancelled because the service was stopped".into();
         }
@@ -89,7 +92,8 @@ impl Worker {
             for notice in prepared.notices {
                 operation.tell(notice).await;
             }
-            operation.perform(&*self.engine).await
+            // On a full disk the journal is still waiting.
+            finish::mend(&self.hub, record, operation.perform(&*self.engine).await).await
         };
         (tokio::join!(perform, journal.keep(receiver, &ended, stop)).0, true)
     }

@@ -74,7 +74,11 @@ impl Action {
             }
             Self::Outputs { stack, show_secrets } => {
                 let outputs = client.get_outputs(&stack, secrets(show_secrets)).await?;
-                if as_json { json::print_text(&outputs) } else { print_outputs(&outputs) }?;
+                if as_json {
+                    json::print_text(&serde_json::from_str::<Value>(&outputs)?.to_string())
+                } else {
+                    print_outputs(&outputs)
+                }?;
             }
             Self::Export { stack, show_secrets, file } => {
                 let parts = client.export_state(&stack, secrets(show_secrets));
