@@ -1,7 +1,7 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install simulate fuzz
+.PHONY: help setup test conformance lint demo install simulate fuzz load
 .NOTPARALLEL:
 
 help:
@@ -10,6 +10,7 @@ help:
 	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
 	@echo 'make lint         check formatting, clippy and go vet'
 	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
+	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make simulate     run a million simulated cases'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
 	@echo 'make setup        build the pinned tools that the tests use'
@@ -33,6 +34,9 @@ demo:
 
 install:
 	@bash tests/tools/install.sh
+
+load:
+	@bash tests/tools/load.sh
 
 simulate:
 	@bash tests/tools/setup.sh rust

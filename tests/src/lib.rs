@@ -15,7 +15,7 @@ mod workspace;
 
 pub use cli::{Cli, Deploying};
 pub use outcome::{Flags, Outcome};
-pub use process::{DEADLINE, Finished, Running};
+pub use process::{DEADLINE, Finished, Running, signal};
 pub use program::program;
 pub use stack::{Engine, Stack};
 pub use stored::{Resource, name_of, secret, to_json};

@@ -14,7 +14,6 @@ pub const DEADLINE: Duration = Duration::from_secs(300);
 pub struct Running {
     child: Child,
     label: String,
-    deadline: Instant,
     // Files, unlike pipes, never fill up, and a grandchild that keeps one open holds nobody up.
     stdout: NamedTempFile,
     stderr: NamedTempFile,
@@ -35,13 +34,21 @@ impl Running {
         let label = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
         command.stdin(Stdio::null()).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
         let child = command.spawn().unwrap_or_else(|error| panic!("{label} did not start: {error}"));
-        Self { child, label, deadline: Instant::now() + DEADLINE, stdout, stderr }
+        Self { child, label, stdout, stderr }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
     }
 
     /// Sends SIGINT, as Ctrl-C does.
     pub fn interrupt(&self) {
-        let kill = Command::new("sh").args(["-c", r#"kill -INT "$0""#, &self.child.id().to_string()]).status();
-        assert!(kill.is_ok_and(|status| status.success()), "cannot interrupt {}", self.label);
+        self.signal("INT");
+    }
+
+    /// Sends the signal with this name, such as `TERM`.
+    pub fn signal(&self, name: &str) {
+        assert!(signal(self.id(), name), "cannot signal {}", self.label);
     }
 
     /// Sends SIGKILL.
@@ -64,34 +71,40 @@ impl Running {
         read(&self.stdout)
     }
 
+    pub fn stderr(&self) -> String {
+        read(&self.stderr)
+    }
+
     pub fn finish(mut self) -> Finished {
+        let began = Instant::now();
         loop {
             if let Some(status) = self.child.try_wait().unwrap() {
                 let label = self.label.clone();
-                return Finished { status, stdout: self.stdout(), stderr: read(&self.stderr), label };
+                return Finished { status, stdout: self.stdout(), stderr: self.stderr(), label };
             }
-            self.pause("its end");
+            self.pause(began, "its end");
         }
     }
 
-    pub(crate) fn wait_until(&mut self, awaited: &str, happened: impl Fn(&Self) -> bool) {
+    pub fn wait_until(&mut self, awaited: &str, happened: impl Fn(&Self) -> bool) {
+        let began = Instant::now();
         loop {
             let ended = self.child.try_wait().unwrap().is_some();
             if happened(self) {
                 return;
             }
             assert!(!ended, "{} ended without {awaited}:\n{}", self.label, self.printed());
-            self.pause(awaited);
+            self.pause(began, awaited);
         }
     }
 
-    fn pause(&self, awaited: &str) {
-        assert!(Instant::now() < self.deadline, "{} hangs before {awaited}:\n{}", self.label, self.printed());
+    fn pause(&self, began: Instant, awaited: &str) {
+        assert!(began.elapsed() < DEADLINE, "{} hangs before {awaited}:\n{}", self.label, self.printed());
         thread::sleep(Duration::from_millis(10));
     }
 
     fn printed(&self) -> String {
-        self.stdout() + &read(&self.stderr)
+        self.stdout() + &self.stderr()
     }
 }
 
@@ -124,6 +137,12 @@ impl fmt::Display for Finished {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{} ended with {}:\n{}", self.label, self.status, self.text())
     }
+}
+
+/// Sends the signal with this name to a process, and says whether that worked.
+pub fn signal(id: u32, name: &str) -> bool {
+    let kill = Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &id.to_string()]).status();
+    kill.is_ok_and(|status| status.success())
 }
 
 fn read(file: &NamedTempFile) -> String {

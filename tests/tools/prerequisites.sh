@@ -52,6 +52,11 @@ lacks_openssl() {
   has openssl || echo "the openssl command, which checks a test's certificates: \`apt-get install openssl\`"
 }
 
+lacks_bubblewrap() {
+  bwrap --unshare-all --ro-bind / / true 2>/dev/null ||
+    echo "bubblewrap and user namespaces, to confine the service's engines: \`apt-get install bubblewrap\`"
+}
+
 # Checks the named prerequisites, and reports all that are missing at once.
 require() {
   local missing name

@@ -129,9 +129,9 @@ install_tool() {
 }
 
 if (($# == 0)); then
-  set -- openssl wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors pulumi-resource-test \
-    pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub pulumi-resource-terraform-provider \
-    pulumi-converter-yaml kubernetes-schema cargo-component
+  set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
+    pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub \
+    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component
 fi
 
 needs=(rust)

@@ -1,0 +1,47 @@
+//! The program of `tests/service`. Each key of its configuration adds one thing to what it does.
+
+mod faults;
+mod local;
+
+use wardian::prelude::*;
+
+#[wardian::main]
+async fn main(stack: Stack) -> Result<()> {
+    let config = stack.config();
+    if let Some(word) = config.get::<String>("word")? {
+        let count = config.get("count")?.unwrap_or(1);
+        let echo = |index| Resource::custom("test:index:Echo", format!("echo-{index}")).input("value", &word).create();
+        let last = (0..count).map(echo).last().context("`count` must not be 0")?;
+        stack.export("word", interpolate!("{} in {}", last.output::<String>("value"), stack.name()));
+    }
+    if let Some(password) = config.get_secret::<String>("password")? {
+        let vault = Resource::custom("test:index:Echo", "vault").input("value", &password).create();
+        stack.export("password", vault.output::<String>("value"));
+        password.map(|password| println!("the password is {password}"));
+    }
+    if let Some(name) = config.get::<String>("variable")? {
+        println!("{name} is {:?}", stack.env(&name)?);
+    }
+    // The provider creates `held` until the file `until` appears.
+    if let Some(until) = config.get::<String>("until")? {
+        let held = Resource::custom("test:index:Slow", "held").input("started", config.get::<String>("started")?);
+        let held = held.input("until", until).create();
+        Resource::custom("test:index:Echo", "after").input("value", held.id()).create();
+    }
+    if let Some(kind) = config.get::<String>("type")? {
+        let message = config.get_secret::<String>("password")?.map(|password| password.to_plain());
+        Resource::custom(&kind, "typed").input("message", message).create();
+    }
+    if let Some(other) = config.get::<String>("other")? {
+        stack.export("theirs", StackReference::new(other).create().output::<String>("password"));
+    }
+    if let Some(owner) = config.get::<String>("owner")? {
+        let tagger = Resource::remote("tagger:index:Tagger", "tags").input("owner", owner).create();
+        stack.export("tags", tagger.output::<Value>("tags"));
+    }
+    if let Some(password) = config.get::<String>("plain-password")? {
+        Resource::custom("test:index:Echo", "user").input("password", password).create();
+    }
+    local::run(&stack)?;
+    config.get::<String>("fault")?.map_or(Ok(()), |fault| faults::commit(&fault))
+}

@@ -1,0 +1,159 @@
+//! Operations that are stopped, and a service that is.
+
+use std::fs;
+use std::path::Path;
+
+use wardian_client::ErrorKind::{FailedPrecondition, QuotaExceeded, Unavailable};
+use wardian_client::StepStatus::Done;
+use wardian_client::{Client, Phase, Recovery, Secrets, Verdict};
+use wardian_service_tests::{Hold, Process, Served, Site, Team, assert_refused, eventually, stack, tree_of};
+use wardian_tests::{Tools, name_of};
+
+async fn start(flags: &[&str]) -> (Served, Team, Hold) {
+    let served = Served::start(flags);
+    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let hold = Hold::new(&served.site, "hold");
+    (served, team, hold)
+}
+
+/// Waits until the engine has said that it was interrupted.
+async fn has_heard(team: &Team, id: &str) {
+    let mut events = team.watch_operation(id, 0);
+    while !format!("{:?}", events.try_next().await.unwrap().expect("it has ended")).contains("no more steps") {}
+}
+
+#[tokio::test]
+async fn cancelling_lets_the_step_in_flight_finish_and_frees_the_lock() {
+    let (_served, team, hold) = start(&[]).await;
+    let id = team.queue(hold.on(team.up("dev"))).await;
+    hold.reached().await;
+    assert!(team.cancel_operation(&id).await.unwrap().cancel_requested);
+    has_heard(&team, &id).await;
+    hold.release();
+
+    let cancelled = team.outcome(&id).await.assert_ends(Verdict::Cancelled, "");
+    assert_eq!((cancelled.steps(Done), cancelled.operation.pending_steps), (vec!["create held".into()], vec![]));
+    assert_eq!(team.run(hold.on(team.up("dev"))).await.assert_ok().steps(Done), ["create after"]);
+}
+
+#[tokio::test]
+async fn a_cancel_by_force_leaves_a_pending_step_that_a_recovery_can_forget() {
+    let (served, team, hold) = start(&[]).await;
+    let id = team.queue(hold.on(team.up("dev")).config("word", "one")).await;
+    hold.reached().await;
+    team.kill_operation(&id).await.unwrap();
+    let killed = team.outcome(&id).await.assert_ends(Verdict::Interrupted, "killed");
+    assert!(killed.operation.pending_steps.iter().any(|step| name_of(&step.urn) == "held"), "{killed}");
+    assert_eq!(tree_of(served.process.id()).len(), 1);
+
+    let wrong = team.recover(&Recovery::new(stack("dev")).adopt("urn:pulumi:dev::shop::a::b", "id")).await.unwrap();
+    team.outcome(&wrong.id).await.assert_ends(Verdict::EngineError, "no pending create");
+    team.outcome(&team.recover(&Recovery::new(stack("dev"))).await.unwrap().id).await.assert_ok();
+    hold.release();
+    let again = team.run(hold.on(team.up("dev")).config("word", "one")).await.assert_ok();
+    assert!(again.steps(Done).contains(&"create held".into()), "{again}");
+}
+
+#[tokio::test]
+async fn sigterm_finishes_what_runs_and_keeps_what_is_queued() {
+    let (mut served, team, hold) = start(&[]).await;
+    let running = team.queue(hold.on(team.up("dev"))).await;
+    let queued = team.queue(hold.on(team.up("dev")).config("word", "one")).await;
+    hold.reached().await;
+    served.process.signal("TERM");
+    served.process.wait_for_text("draining");
+    let impatient = Client::builder(&served.url, &team.token).patience(Default::default()).connect().await.unwrap();
+    assert_refused(impatient.submit(&team.up("other")).await, Unavailable, "stopping");
+    hold.release();
+    team.outcome(&running).await.assert_ok();
+
+    let (_served, ended) = served.restart();
+    assert!(!ended.assert_ok().stderr.contains(&queued));
+    assert_eq!(team.outcome(&queued).await.assert_ok().steps(Done), ["create echo-0"]);
+}
+
+/// Scenario 25.
+async fn kill_in_mid_update(confinement: &str) {
+    let (mut served, team, hold) = start(&["--confinement", confinement, "--concurrency", "1"]).await;
+    let running = team.queue(hold.on(team.up("dev"))).await;
+    hold.reached().await;
+    let behind = team.queue(hold.on(team.up("dev"))).await;
+    let elsewhere = team.queue(team.up("other").config("word", "one")).await;
+    let tree = tree_of(served.process.id());
+    assert!(tree.iter().any(|it| it.name.starts_with("pulumi-resource")), "{tree:?}");
+    served.process.kill();
+    eventually("the end of every engine", async || !tree.iter().any(|it| it.is_alive())).await;
+
+    let (_served, _) = served.restart();
+    let cut = team.outcome(&running).await.assert_ends(Verdict::Interrupted, "the service died").operation;
+    let [pending] = &cut.pending_steps[..] else { panic!("{cut:?}") };
+    assert_eq!((&*pending.op, name_of(&pending.urn)), ("create", "held"));
+    team.outcome(&elsewhere).await.assert_ok();
+
+    // Nothing touches the stack until someone has said what became of that step.
+    let waiting = team.get_operation(&behind).await.unwrap();
+    assert!(waiting.phase() == Phase::Queued && waiting.message.contains("wardian recover shop/dev"), "{waiting:?}");
+    assert_refused(team.submit(&team.up("dev")).await, FailedPrecondition, &running);
+    let recovery = team.recover(&Recovery::new(stack("dev")).adopt(&pending.urn, "held-id")).await.unwrap();
+    team.outcome(&recovery.id).await.assert_ok();
+    assert_eq!(team.audited("step-settled").await[0]["urn"], pending.urn);
+    assert_eq!(team.outcome(&behind).await.assert_ok().steps(Done), ["create after"]);
+    assert!(!hold.is_reached(), "the provider was asked to create it twice");
+}
+
+#[tokio::test]
+async fn kill_9_under_bubblewrap_loses_nothing_and_repeats_nothing() {
+    kill_in_mid_update("bubblewrap").await;
+}
+
+#[tokio::test]
+async fn kill_9_under_landlock_loses_nothing_and_repeats_nothing() {
+    kill_in_mid_update("landlock").await;
+}
+
+#[tokio::test]
+async fn a_full_disk_gives_an_error_and_damages_nothing() {
+    // The service gets a small disk of its own, which this test reaches through /proc.
+    let site = Site::default();
+    let script = r#"mount -t tmpfs -o size=64m tmpfs "$0" && ln -s "$1" "$0/cache" && shift && exec "$@""#;
+    let words = ["--map-root-user", "--mount", "sh", "-c", script].map(Into::into);
+    let before = [&words[..], &[site.data().into(), Tools::compile_cache().into(), Tools::wardian().into()]].concat();
+    let flags = ["--min-free-disk", "0"];
+    let served = Served::adopt(Served::command(&site, "unshare", &before, &flags), site, &flags);
+    let data = format!("/proc/{}/root{}", served.process.id(), served.site.data().display());
+    let token = fs::read_to_string(Path::new(&data).join("operator-token")).unwrap();
+    let operator = wardian_service_tests::Operator::connect(&served.url, &token).await;
+    let team = operator.team("red", &served.site.usual_settings()).await;
+    let hold = Hold::new(&served.site, "hold");
+    team.run(team.up("dev").config("word", "one")).await.assert_ok();
+    let id = team.queue(hold.on(team.up("dev")).config("word", "one")).await;
+    hold.reached().await;
+
+    let link = Path::new(&data).join("state/red/.pulumi/stacks/shop/dev.json.whole");
+    eventually("the link to the state", async || fs::read_to_string(&link).is_ok_and(|it| it.contains("::held"))).await;
+    let ballast = Path::new(&data).join("ballast");
+    fs::write(&ballast, vec![1; 64 << 20]).unwrap_err();
+    // The database's log may have some room left in it.
+    let large = team.up("other").config("word", "a".repeat(3 << 20));
+    let refused = async || team.submit(&large).await.map(drop);
+    let mut result = refused().await;
+    for _ in 0..4 {
+        result = if result.is_ok() { refused().await } else { result };
+    }
+    assert_refused(result, QuotaExceeded, "disk is full");
+
+    // The engine puts a part of a state in the place of the whole, and would then go on trying for half a minute.
+    hold.release();
+    let is_damaged = async || team.get_outputs(&stack("dev"), Secrets::Hidden).await.is_err();
+    eventually("the engine's failed write", is_damaged).await;
+    tree_of(served.process.id()).iter().filter(|it| it.name == "pulumi").for_each(Process::kill);
+    eventually("the state's return", async || !is_damaged().await).await;
+    assert_eq!(team.outputs("dev").await["word"], "one in dev");
+
+    fs::remove_file(ballast).unwrap();
+    let cut = team.outcome(&id).await.assert_ends(Verdict::Interrupted, "full disk").operation;
+    let recovery = Recovery::new(stack("dev")).adopt(&cut.pending_steps[0].urn, "held-id");
+    team.outcome(&team.recover(&recovery).await.unwrap().id).await.assert_ok();
+    team.run(hold.on(team.up("dev")).config("word", "one")).await.assert_ok();
+    assert_eq!(team.resources("dev").await, ["after", "echo-0", "held"]);
+}

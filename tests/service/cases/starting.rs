@@ -1,0 +1,90 @@
+//! What a service needs to start, and how it is reached.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use wardian_client::Client;
+use wardian_client::ErrorKind::{Connection, Unauthenticated};
+use wardian_service_tests::{Served, Site, assert_refused};
+use wardian_tests::{Running, Tools};
+
+#[track_caller]
+fn assert_does_not_start(command: &mut Command, words: &str) {
+    let finished = Running::start(command).finish();
+    assert!(!finished.succeeded() && finished.stderr.contains(words), "{finished}");
+}
+
+#[test]
+fn it_does_not_start_with_what_is_wrong_or_unsafe() {
+    let site = Site::default();
+    let serve = |flags: &[&str]| Served::command(&site, Tools::wardian(), &[], flags);
+    fs::write(site.root().join("typo.yaml"), "concurency: 4\n").unwrap();
+    for (flags, words) in [
+        (&["--config", "typo.yaml"][..], "concurrency"),
+        (&["--retention", "30"], "with its unit"),
+        (&["--listen", "192.0.2.1:7780"], "in the clear"),
+        (&["--tls-key", "key.pem"], "needs both"),
+        (&["--share", "."], "keep the two apart"),
+        (&["--pulumi", "absent"], "cannot find the Pulumi CLI"),
+    ] {
+        assert_does_not_start(&mut serve(flags), words);
+    }
+    assert_does_not_start(serve(&["--confinement", "bubblewrap"]).env("PATH", "/nonexistent"), "`--confinement none`");
+
+    // Without bubblewrap it falls back, and says so.
+    let mut command = serve(&[]);
+    command.env("PATH", "/nonexistent");
+    let mut served = Served::adopt(command, site, &[]);
+    assert_eq!(served.confinement(), "landlock");
+    let again = || Served::command(&served.site, Tools::wardian(), &[], &[]);
+    assert_does_not_start(&mut again(), "another `wardian serve`");
+    served.process.kill();
+    served.process.finish();
+    fs::write(served.site.data().join("key"), format!("wardian-key-1:{}", "0".repeat(64))).unwrap();
+    assert_does_not_start(&mut again(), "not the key of this database");
+}
+
+#[tokio::test]
+async fn it_serves_tls_and_health_from_a_file_saved_on_windows() {
+    let site = Site::default();
+    let mut openssl = Command::new("openssl");
+    openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=wardian".split(' '));
+    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
+    Running::start(openssl.args(["-keyout", "the key.pem", "-out", "chain.pem"]).current_dir(site.root()))
+        .finish()
+        .assert_ok();
+    let file = "\u{feff}tls-certificate: chain.pem\r\ntls-key: the key.pem\r\n";
+    fs::write(site.root().join("serve.yaml"), file).unwrap();
+    let served = Served::start_at(site, &["--config", "serve.yaml"]);
+    let (pem, token) = (fs::read(served.site.root().join("chain.pem")).unwrap(), served.operator_token());
+
+    let operator = Client::builder(&served.url, &token).ca_certificate(pem.clone()).connect().await.unwrap();
+    assert_eq!(operator.list_tenants().into_vec().await.unwrap(), []);
+    assert_refused(Client::connect(&served.url.replace("https", "http"), &token).await, Connection, "cannot reach");
+
+    let trust = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem));
+    let channel =
+        Endpoint::from_shared(served.url.clone()).unwrap().tls_config(trust).unwrap().connect().await.unwrap();
+    let health = HealthClient::new(channel).check(HealthCheckRequest::default()).await.unwrap();
+    assert_eq!(health.get_ref().status(), ServingStatus::Serving);
+}
+
+#[tokio::test]
+async fn a_lost_operators_token_can_be_replaced() {
+    let served = Served::start(&[]);
+    let (old, data) = (served.operator_token(), served.site.data());
+    for private in ["operator-token", "key", "records", "state"] {
+        assert_eq!(fs::metadata(data.join(private)).unwrap().permissions().mode() & 0o077, 0, "{private}");
+    }
+    served.process.signal("TERM");
+    served.process.finish().assert_ok();
+
+    let served = Served::start_at(served.site, &["--reset-operator-token"]);
+    assert_eq!(served.operator().await.list_tokens(None).into_vec().await.unwrap().len(), 2);
+    let former = Client::connect(&served.url, &old).await.unwrap();
+    assert_refused(former.get_tenant("red").await, Unauthenticated, "revoked");
+}

@@ -1,0 +1,17 @@
+//! The harness of the service's tests and of its load. A helper that cannot do its job panics with the reason.
+
+mod engine;
+mod hold;
+mod mocked;
+mod processes;
+mod served;
+mod site;
+mod team;
+
+pub use engine::MockEngine;
+pub use hold::Hold;
+pub use mocked::Mocked;
+pub use processes::{Process, memory_of, tree_of};
+pub use served::Served;
+pub use site::Site;
+pub use team::{ALL_RIGHTS, Operator, Outcome, PROGRAM, Team, assert_refused, eventually, stack};

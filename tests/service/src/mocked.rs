@@ -1,0 +1,37 @@
+//! The service in this process, on the mock engine.
+
+use std::fs;
+use std::future::pending;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wardian_service::{Config, Service};
+
+use crate::{MockEngine, Operator, Site};
+
+/// It serves until the test's runtime ends.
+pub struct Mocked {
+    pub engine: Arc<MockEngine>,
+    pub operator: Operator,
+    pub site: Site,
+}
+
+impl Mocked {
+    pub async fn start(adjust: impl FnOnce(&mut Config)) -> Self {
+        let (site, engine) = (Site::default(), Arc::<MockEngine>::default());
+        let url = Self::serve(site.data(), &engine, adjust).await;
+        let token = fs::read_to_string(site.data().join("operator-token")).unwrap();
+        Self { operator: Operator::connect(&url, &token).await, engine, site }
+    }
+
+    /// Returns the URL.
+    pub async fn serve(data: PathBuf, engine: &Arc<MockEngine>, adjust: impl FnOnce(&mut Config)) -> String {
+        let mut config = Config::new(data);
+        config.listen.set_port(0);
+        adjust(&mut config);
+        let service = Service::with_engine(config, engine.clone()).await.unwrap();
+        let url = service.url.clone();
+        tokio::spawn(service.run(pending));
+        url
+    }
+}

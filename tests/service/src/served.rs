@@ -1,0 +1,99 @@
+//! `wardian serve` as its operator runs it, on the real CLI.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Command;
+
+use wardian_tests::{Finished, Running, Tools};
+
+use crate::{Operator, Site};
+
+/// Dropping it kills the service.
+pub struct Served {
+    pub process: Running,
+    pub url: String,
+    pub site: Site,
+    flags: Vec<String>,
+}
+
+impl Served {
+    pub fn start(flags: &[&str]) -> Self {
+        Self::start_at(Site::default(), flags)
+    }
+
+    pub fn start_at(site: Site, flags: &[&str]) -> Self {
+        let command = Self::command(&site, Tools::wardian(), &[], flags);
+        Self::adopt(command, site, flags)
+    }
+
+    /// The command that starts a service, after any `before`. Its ports are the system's choice.
+    pub fn command(site: &Site, program: impl AsRef<OsStr>, before: &[OsString], flags: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).env("THE_SERVICES_OWN", "private");
+        command.args(before).args(["serve", "--metrics", "127.0.0.1:0"]).args(flags).current_dir(site.root());
+        let usual: [(_, OsString); 5] = [
+            ("--listen", "127.0.0.1:0".into()),
+            ("--data-dir", site.data().into()),
+            ("--plugins", site.plugins().into()),
+            ("--share", Site::tools().into()),
+            ("--pulumi", Tools::pinned("pulumi").into()),
+        ];
+        for (flag, value) in usual.into_iter().filter(|(flag, _)| !flags.contains(flag)) {
+            command.arg(flag).arg(value);
+        }
+        command
+    }
+
+    /// Starts what [`Served::command`] gave, and waits until it listens.
+    pub fn adopt(mut command: Command, site: Site, flags: &[&str]) -> Self {
+        let mut process = Running::start(&mut command);
+        process.wait_until("its address", |it| it.stdout().contains("Listening on") && it.stdout().ends_with('\n'));
+        let url = printed_after(&process, "Listening on ");
+        Self { process, url, site, flags: flags.iter().map(|flag| (*flag).to_owned()).collect() }
+    }
+
+    /// Waits for the service to end, and starts another at the same address.
+    pub fn restart(self) -> (Self, Finished) {
+        let (finished, mut flags) = (self.process.finish(), Vec::from_iter(self.flags.iter().map(String::as_str)));
+        if !flags.contains(&"--listen") {
+            flags.extend(["--listen", self.url.split_once("//").unwrap().1]);
+        }
+        (Self::start_at(self.site, &flags), finished)
+    }
+
+    /// The one that it said is in force.
+    pub fn confinement(&self) -> String {
+        printed_after(&self.process, "Confinement: ").split(' ').next().unwrap().to_owned()
+    }
+
+    pub fn operator_token(&self) -> String {
+        fs::read_to_string(self.site.data().join("operator-token")).unwrap()
+    }
+
+    pub async fn operator(&self) -> Operator {
+        Operator::connect(&self.url, &self.operator_token()).await
+    }
+
+    /// Starts a `wardian` command against this service.
+    pub fn wardian(&self, token: &str, arguments: &[&str]) -> Running {
+        let mut command = Command::new(Tools::wardian());
+        command.env_clear().env("WARDIAN_SERVER", &self.url).env("WARDIAN_TOKEN", token);
+        Running::start(command.args(arguments).current_dir(self.site.scratch()))
+    }
+
+    /// What Prometheus would get.
+    pub fn metrics(&self) -> String {
+        let (address, mut page) = (printed_after(&self.process, "Metrics at http://"), String::new());
+        let mut stream = TcpStream::connect(address.trim_end_matches("/metrics")).unwrap();
+        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+        stream.read_to_string(&mut page).unwrap();
+        page
+    }
+}
+
+fn printed_after(process: &Running, words: &str) -> String {
+    process.stdout().lines().find_map(|line| line.strip_prefix(words)).expect(words).to_owned()
+}
