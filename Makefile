@@ -1,16 +1,17 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install simulate fuzz load
+.PHONY: help setup test conformance lint demo install simulate fuzz load bench
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo         deploy two examples on a local backend, with no account'
 	@echo 'make test         set up, then run every test'
 	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
-	@echo 'make lint         check formatting, clippy and go vet'
+	@echo 'make lint         check formatting, clippy, go vet, ruff and mypy'
 	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
+	@echo 'make bench        measure against Go, Python and JavaScript (SCENES="start flat" for some; ROUNDS=n)'
 	@echo 'make simulate     run a million simulated cases'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
 	@echo 'make setup        build the pinned tools that the tests use'
@@ -41,6 +42,9 @@ load:
 simulate:
 	@bash tests/tools/setup.sh rust
 	@WARDIAN_SIMULATE=1000000 bash tests/tools/cargo.sh test --release --locked -p wardian-simulation -- --nocapture
+
+bench:
+	@bash tests/tools/bench.sh
 
 fuzz:
 	@bash tests/fuzz/run.sh

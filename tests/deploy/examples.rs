@@ -37,7 +37,12 @@ on_engines! {
 
     fn scale_names_its_shapes(engine) on [mock] {
         let outcome = Stack::of(engine, "examples/scale").config("shape", "ring").up();
-        assert_one_error(&outcome, &["`scale:shape` is `ring`", "`flat` or `chain`"]);
+        assert_one_error(&outcome, &["`scale:shape` is `ring`", "`flat`, `chain` or `stall`"]);
+    }
+
+    fn scale_stalls_a_whole_chain(engine) on [mock] {
+        let outcome = Stack::of(engine, "examples/scale").config("shape", "stall").config("count", 50).up();
+        assert_one_error(&outcome, &["[never-resolved] resource `item-0`", "49 resources"]);
     }
 }
 

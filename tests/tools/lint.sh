@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Checks formatting and lints: the host, the SDK on both of its targets, the programs, and the Go tools.
+# Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools and the
+# benchmark's twins.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh linters go wasm32-wasip2
+bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin
 
 # Every workspace below the root holds programs, but for the fuzzer's. Two of them need generated crates.
 programs=()
@@ -17,10 +18,15 @@ for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
   show cargo fmt --all --check --manifest-path "$manifest"
 done
 # Cargo cannot load these without their generated crates. The tests in tests/packages run clippy on them.
-show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs
-unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools)
+show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs tests/bench/twins/typed/lib.rs
+unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools tests/bench)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...
+
+python=$WARDIAN_DEV_CACHE/twins/python/bin/python twin=tests/bench/twins/python
+show "$python" -m ruff format --no-cache --check "$twin"
+show "$python" -m ruff check --no-cache "$twin"
+show "$python" -m mypy --config-file "$twin/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$twin"
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 bash tests/tools/cargo.sh clippy --locked -p wardian --target wasm32-wasip2 -- -D warnings

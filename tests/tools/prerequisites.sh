@@ -45,7 +45,12 @@ find_conda() {
 
 lacks_conda() {
   find_conda >/dev/null ||
-    echo "micromamba, mamba or conda, to fetch three Terraform providers: see https://mamba.readthedocs.io"
+    echo "micromamba, mamba or conda, to fetch Terraform providers and Node.js: see https://mamba.readthedocs.io"
+}
+
+lacks_python() {
+  python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
+    echo "Python 3.11 or newer, with venv, for the benchmark's Python program: \`apt-get install python3-venv\`"
 }
 
 lacks_openssl() {

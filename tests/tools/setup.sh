@@ -3,16 +3,18 @@
 #
 # Installs the named tools into $WARDIAN_DEV_CACHE/bin, or with no names all that the tests need. A tool that matches
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
-# `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas.
+# `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas, and `python-twin` and `node-twin` to $WARDIAN_DEV_CACHE/twins.
 
 source "$(dirname "$0")/environment.sh"
 source tests/tools/prerequisites.sh
 
 cargo_component=0.21.1
+node=24.16
 terraform_providers=(random=3.9 tls=4.3 local=2.9)
 kubernetes=github.com/pulumi/pulumi-kubernetes/provider/v4@v4.0.0-20260115033456-f47bc2d6f199
 kubernetes_sum=h1:j2bphCf7c2YhnBrhwht2f3TNRRgcMImltUlAgzxr9H4=
 schemas=$WARDIAN_DEV_CACHE/schemas
+twins=$WARDIAN_DEV_CACHE/twins
 bin=$WARDIAN_DEV_CACHE/bin
 stamps=$WARDIAN_DEV_CACHE/stamps
 
@@ -31,6 +33,9 @@ go_recipe() {
     pulumi-descriptors) package=./descriptors ;;
     pulumi-go-pki) package=./pki ;;
     pulumi-go-tagged) package=./tagged ;;
+    pulumi-go-scale) package=./scale ;;
+    pulumi-go-sdk) package=./gosdk ;;
+    pulumi-language-shim) package=./shim ;;
     pulumi-resource-test) package=./provider ;;
     pulumi-resource-terraform-provider)
       module=tests/tools/bridge package=github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
@@ -51,6 +56,11 @@ pins() {
     if [[ $package == ./* ]]; then cat "$module/$package"/*.go; fi
   elif [[ $1 == kubernetes-schema ]]; then
     echo "$kubernetes"
+  elif [[ $1 == python-twin ]]; then
+    cat tests/bench/twins/python/requirements.txt
+  elif [[ $1 == node-twin ]]; then
+    echo "$node"
+    cat tests/bench/twins/javascript/package-lock.json
   else
     echo "${terraform_providers[*]}"
     cat tests/tools/terraform-provider.sh
@@ -71,6 +81,7 @@ is_current() {
       is_stamped "$1"
       ;;
     kubernetes-schema) [[ -f $schemas/kubernetes.json ]] && is_stamped "$1" ;;
+    *-twin) [[ -x $twins/${1%-twin}/bin/${1%-twin} ]] && is_stamped "$1" ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
 }
@@ -119,6 +130,21 @@ install_tool() {
       mv -f "$staging/kubernetes.json" "$schemas/"
       pins "$1" >"$stamps/$1"
       ;;
+    python-twin)
+      # Neither of these two can be moved, so each is made in place and stamped last.
+      rm -rf "$stamps/$1" "$twins/python"
+      python3 -m venv "$twins/python"
+      "$twins/python/bin/python" -m pip install --quiet --disable-pip-version-check \
+        --requirement tests/bench/twins/python/requirements.txt
+      pins "$1" >"$stamps/$1"
+      ;;
+    node-twin)
+      rm -rf "$stamps/$1" "$twins/node"
+      "$(find_conda)" create --quiet --yes --prefix "$twins/node" --override-channels --channel conda-forge "nodejs=$node"
+      cp tests/bench/twins/javascript/package{,-lock}.json "$twins/node"
+      (cd "$twins/node" && PATH=$PWD/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund)
+      pins "$1" >"$stamps/$1"
+      ;;
     *)
       stamp=$(LC_ALL=C pins "$1")
       go_recipe "$1"
@@ -144,7 +170,8 @@ for name; do
   case $name in
     wasm32-*) need=rustup ;;
     cargo-component) need=rust ;;
-    terraform-providers) need=conda ;;
+    terraform-providers | node-twin) need=conda ;;
+    python-twin) need=python ;;
     kubernetes-schema) need=go ;;
     *)
       go_recipe "$name" || fail "setup.sh knows no tool named $name"

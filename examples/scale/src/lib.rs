@@ -1,4 +1,6 @@
 //! `count` resources: side by side when `shape` is `flat`, or each taking the last one's output when it is `chain`.
+//!
+//! The shape `stall` is a chain that waits for a value which is never set, beside one resource that does not.
 
 use wardian::prelude::*;
 
@@ -6,10 +8,11 @@ use wardian::prelude::*;
 async fn main(stack: Stack) -> Result<()> {
     let config = stack.config();
     let count: usize = config.get("count")?.unwrap_or(100);
-    let chain = match config.get::<String>("shape")?.as_deref() {
-        None | Some("flat") => false,
-        Some("chain") => true,
-        Some(other) => bail!("configuration `scale:shape` is `{other}`: set it to `flat` or `chain`"),
+    let (chain, stall) = match config.get::<String>("shape")?.as_deref() {
+        None | Some("flat") => (false, false),
+        Some("chain") => (true, false),
+        Some("stall") => (true, true),
+        Some(other) => bail!("configuration `scale:shape` is `{other}`: set it to `flat`, `chain` or `stall`"),
     };
 
     let mut last: Option<Stash> = None;
@@ -18,11 +21,15 @@ async fn main(stack: Stack) -> Result<()> {
         let stash = Stash::new(&name);
         last = Some(match last.filter(|_| chain) {
             Some(previous) => stash.input(previous.output::<Value>()).create(),
+            None if stall => stash.input(Output::<String>::deferred().0).create(),
             None => {
                 let tags = object! { "a" => "1", "b" => "2" };
                 stash.input(object! { "index" => index, "name" => name, "tags" => tags }).create()
             }
         });
+    }
+    if stall {
+        Stash::new("bystander").input("waits for nothing").create();
     }
     if let Some(last) = last {
         stack.export("last", last.output::<Value>());

@@ -1,0 +1,70 @@
+//! Measures Wardian side by side with Pulumi's own SDKs. `make bench` builds what this needs, and runs it.
+
+mod chart;
+mod contender;
+mod engine;
+mod lab;
+mod meter;
+mod project;
+mod results;
+mod scenes;
+mod table;
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::{Parser, ValueEnum};
+
+use crate::lab::Lab;
+use crate::results::Results;
+use crate::scenes::{Scene, stacks};
+
+#[derive(Parser)]
+enum Arguments {
+    /// Measures, prints a table, and writes it with the samples and a chart
+    Run {
+        /// What to measure [default: all]
+        scenes: Vec<Scene>,
+        /// How often to measure, in place of each scene's own number
+        #[arg(long)]
+        rounds: Option<NonZeroUsize>,
+        /// The root of Wardian's source
+        #[arg(long)]
+        checkout: PathBuf,
+        /// The folder that setup.sh fills. The results go to its folder `bench`
+        #[arg(long)]
+        cache: PathBuf,
+    },
+    #[command(hide = true)]
+    Host(stacks::Host),
+}
+
+fn main() -> Result<()> {
+    let (mut scenes, rounds, lab) = match Arguments::parse() {
+        Arguments::Host(host) => return host.serve(),
+        Arguments::Run { scenes, rounds, checkout, cache } => (scenes, rounds, Lab::prepare(checkout, cache)?),
+    };
+    if scenes.is_empty() {
+        scenes = Scene::value_variants().to_vec();
+    }
+    let mut results = Results::default();
+    for scene in scenes {
+        let (began, rounds) = (Instant::now(), rounds.map_or(scene.rounds(), NonZeroUsize::get));
+        eprint!("{scene:?}, {rounds} rounds: ");
+        scene.measure(&lab, rounds, &mut results).with_context(|| format!("the scene {scene:?} failed"))?;
+        eprintln!("{:.0?}", began.elapsed());
+    }
+
+    let (table, folder) = (table::render(&results), lab.output());
+    println!("\n{table}");
+    let samples = serde_json::to_string_pretty(&results)?;
+    for (name, text) in [("table.md", table), ("samples.json", samples), ("performance.svg", chart::render(&results))] {
+        let path = folder.join(name);
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    eprintln!("The table, the samples and the chart are in {}", folder.display());
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! What a process costs, as Linux counts it.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{Read, Seek};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+/// A process whose clock began just before it did. Dropping it kills it.
+pub struct Metered {
+    pub child: Child,
+    pub began: Instant,
+    errors: fs::File,
+    description: String,
+    reaped: bool,
+}
+
+pub struct Cost {
+    pub wall: Duration,
+    /// With that of the children that it waited for.
+    pub cpu: Duration,
+    pub stdout: String,
+}
+
+impl Metered {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let description = format!("{:?} {:?}", command.get_program(), Vec::from_iter(command.get_args()));
+        let errors = tempfile::tempfile()?;
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
+        let began = Instant::now();
+        let child = command.spawn().with_context(|| format!("cannot start {description}; run `make bench`"))?;
+        Ok(Self { child, began, errors, description, reaped: false })
+    }
+
+    /// Waits for its end, which must be a success.
+    pub fn finish(mut self) -> Result<Cost> {
+        let (mut stdout, mut stderr) = (String::new(), String::new());
+        if let Some(pipe) = &mut self.child.stdout {
+            pipe.read_to_string(&mut stdout)?;
+        }
+        let ended = self.child.wait4()?;
+        let wall = self.began.elapsed();
+        self.reaped = true;
+        self.errors.rewind()?;
+        self.errors.read_to_string(&mut stderr)?;
+        ensure!(ended.status.success(), "{} ended with {}:\n{stdout}{stderr}", self.description, ended.status);
+        Ok(Cost { wall, cpu: ended.rusage.utime + ended.rusage.stime, stdout })
+    }
+}
+
+impl Drop for Metered {
+    fn drop(&mut self) {
+        if !self.reaped {
+            _ = self.child.kill().and_then(|()| self.child.wait());
+        }
+    }
+}
+
+pub fn run(command: &mut Command) -> Result<Cost> {
+    Metered::start(command)?.finish()
+}
+
+/// The most memory that a live process has had resident. The figure from `wait4` would be at least its parent's.
+pub fn peak_memory(process: u32) -> Result<f64> {
+    bytes(process, "status", "VmHWM:")
+}
+
+/// This process's memory, with each shared page counted once, and with the kernel's page tables for it.
+pub fn own_memory() -> Result<f64> {
+    Ok(bytes("self", "smaps_rollup", "Pss:")? + bytes("self", "status", "VmPTE:")?)
+}
+
+fn bytes(process: impl Display, file: &str, key: &str) -> Result<f64> {
+    let path = format!("/proc/{process}/{file}");
+    let text = fs::read_to_string(&path).with_context(|| format!("cannot read {path}; the benchmark needs Linux"))?;
+    let figure = text.lines().find_map(|line| line.strip_prefix(key)?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    Ok(figure.with_context(|| format!("{path} has no {key}"))? * 1024.0)
+}
