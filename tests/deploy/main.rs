@@ -11,6 +11,7 @@ mod outputs;
 mod projects;
 mod sandbox;
 mod stacks;
+mod unchanged;
 mod unknowns;
 mod values;
 

@@ -86,15 +86,19 @@ impl Project {
 
     /// Produces the component: the option `binary`, which needs no Rust, or else what cargo builds.
     ///
-    /// An absent `sdks/wardian` is written first. Dropping the future kills cargo.
-    pub async fn build(&self, progress: impl FnMut(Progress) + Send) -> Result<Built, BuildError> {
-        match &self.options.binary {
-            Some(binary) => self.prebuilt(binary),
+    /// An absent `sdks/wardian` is written first. Cargo is not run if nothing has changed, and dropping the future
+    /// kills it.
+    pub async fn build(&self, mut progress: impl FnMut(Progress) + Send) -> Result<Built, BuildError> {
+        if let Some(binary) = &self.options.binary {
+            return self.prebuilt(binary);
+        }
+        match build::unchanged(&self.package()?, &mut progress) {
+            Some(built) => Ok(built),
             None => self.compile(|sdk| !sdk.join(MANIFEST).exists(), progress).await,
         }
     }
 
-    /// Does the work of `pulumi install`: brings `sdks/wardian` up to date, then builds.
+    /// Does the work of `pulumi install`: brings `sdks/wardian` up to date, then runs cargo.
     ///
     /// With the option `binary` there is nothing to install, and that file need not exist yet.
     pub async fn install(&self, progress: impl FnMut(Progress) + Send) -> Result<(), BuildError> {

@@ -1,6 +1,8 @@
 //! The user's cargo and rustc.
 
+use std::collections::BTreeMap;
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -20,10 +22,17 @@ pub(crate) fn executable(name: &str) -> PathBuf {
     env::var_os(name.to_uppercase()).filter(|value| !value.is_empty()).unwrap_or_else(|| name.into()).into()
 }
 
+/// The variables that the tools get. Pulumi's and Wardian's own are about a deployment and not its build: some hold
+/// passphrases, and some differ in each command.
+pub(crate) fn environment() -> BTreeMap<OsString, OsString> {
+    let is_withheld = |name: &[u8]| name.starts_with(b"PULUMI_") || name.starts_with(b"WARDIAN_");
+    env::vars_os().filter(|(name, _)| !is_withheld(name.as_encoded_bytes())).collect()
+}
+
 /// Runs in `directory`, so that the project's `rust-toolchain.toml` and `.cargo/config.toml` apply.
 pub(crate) fn command(name: &str, directory: &Path) -> Command {
     let mut command = Command::new(executable(name));
-    command.current_dir(directory).stdin(Stdio::null()).kill_on_drop(true);
+    command.env_clear().envs(environment()).current_dir(directory).stdin(Stdio::null()).kill_on_drop(true);
     command
 }
 

@@ -116,7 +116,12 @@ pub fn run_plugin(lab: &Lab, load: Load) -> Result<Metered> {
         stack: STACK.into(),
         config: load.config(),
         monitor_address: lab.engine_address.clone(),
-        info: Some(ProgramInfo { root_directory: folder.clone(), program_directory: folder, options, ..Default::default() }),
+        info: Some(ProgramInfo {
+            root_directory: folder.clone(),
+            program_directory: folder,
+            options,
+            ..Default::default()
+        }),
         ..Default::default()
     };
 

@@ -75,7 +75,8 @@ impl Lab {
             fs::create_dir_all(folder)?;
         }
         let ours = ["wardian", "pulumi-language-wasm"].map(|name| Ok(env::current_exe()?.with_file_name(name)));
-        for program in ours.into_iter().chain(["pulumi", "pulumi-language-shim"].map(|name| anyhow::Ok(lab.tool(name)))) {
+        for program in ours.into_iter().chain(["pulumi", "pulumi-language-shim"].map(|name| anyhow::Ok(lab.tool(name))))
+        {
             let program = found(program?)?;
             symlink(&program, lab.scratch("bin").join(program.file_name().unwrap_or_default()))?;
         }

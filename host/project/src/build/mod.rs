@@ -1,7 +1,9 @@
 //! Building a package into a component, with cargo.
 
 mod error;
+mod inputs;
 mod origin;
+mod receipt;
 mod transcript;
 
 use std::io;
@@ -12,6 +14,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 
 pub use self::error::BuildError;
+use self::receipt::Receipt;
 use self::transcript::{Artifact, Transcript};
 use crate::manifest::Package;
 use crate::toolchain;
@@ -37,17 +40,26 @@ pub enum Progress {
 
 type Listener<'a> = &'a mut (dyn FnMut(Progress) + Send);
 
+/// The last build, if nothing that went into it has changed. Cargo takes a tenth of a second to say as much.
+pub(crate) fn unchanged(package: &Package, progress: Listener<'_>) -> Option<Built> {
+    let receipt = Receipt::read(package).filter(Receipt::holds)?;
+    receipt.warnings.into_iter().map(Progress::Diagnostic).for_each(progress);
+    Some(Built { component: receipt.component, source_root: package.workspace_root().to_owned() })
+}
+
 pub(crate) async fn component(package: &Package, progress: Listener<'_>) -> Result<Built, BuildError> {
     let manifest = package.manifest.path();
     if !package.is_cdylib() {
         return Err(BuildError::NoCdylib(manifest));
     }
+    let before = Receipt::read(package).map(|receipt| receipt.survey()).unwrap_or_default();
     let mut artifact = build(package, progress).await?;
     if artifact.fresh && origin::is_foreign(&artifact.path, &manifest) {
         run(cargo("clean", package).args(["--quiet", "--package", &package.name]), package, progress).await?;
         artifact = build(package, progress).await?;
     }
     origin::record(&artifact.path, &manifest);
+    Receipt::issue(package, &artifact, &before);
     Ok(Built { component: artifact.path, source_root: package.workspace_root().to_owned() })
 }
 

@@ -1,7 +1,7 @@
 //! What cargo says during a build: rustc's messages as JSON on stdout, and its own as text on stderr.
 
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use serde::Deserialize;
@@ -25,7 +25,38 @@ const VERB_WIDTH: usize = 12;
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Message {
     CompilerMessage { message: Diagnostic },
-    CompilerArtifact { manifest_path: PathBuf, filenames: Vec<PathBuf>, fresh: bool },
+    CompilerArtifact(Unit),
+    BuildScriptExecuted { out_dir: PathBuf },
+}
+
+/// One crate of a build.
+#[derive(Deserialize)]
+pub(super) struct Unit {
+    package_id: String,
+    manifest_path: PathBuf,
+    target: Target,
+    pub(super) filenames: Vec<PathBuf>,
+    fresh: bool,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    kind: Vec<String>,
+}
+
+impl Unit {
+    pub(super) fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// Whether its package is the user's to edit, and not one that cargo downloaded.
+    pub(super) fn is_local(&self) -> bool {
+        !["registry+", "sparse+", "git+"].iter().any(|source| self.package_id.starts_with(source))
+    }
+
+    pub(super) fn is_build_script(&self) -> bool {
+        self.target.kind == ["custom-build"]
+    }
 }
 
 #[derive(Deserialize)]
@@ -35,16 +66,23 @@ struct Diagnostic {
     rendered: Option<String>,
 }
 
+/// The component, and what went into it.
+#[derive(Default)]
 pub(super) struct Artifact {
     pub(super) path: PathBuf,
     /// Whether cargo found it up to date.
     pub(super) fresh: bool,
+    pub(super) units: Vec<Unit>,
+    /// The `OUT_DIR` of each build script.
+    pub(super) script_outputs: Vec<PathBuf>,
+    pub(super) warnings: Vec<String>,
 }
 
 pub(super) struct Transcript<'a> {
     manifest: PathBuf,
     progress: Listener<'a>,
-    artifact: Option<Artifact>,
+    /// Has no path until cargo names the component.
+    artifact: Artifact,
     did_work: bool,
     lacks_target: bool,
     rustc_errors: Vec<String>,
@@ -59,7 +97,7 @@ impl<'a> Transcript<'a> {
         Self {
             manifest,
             progress,
-            artifact: None,
+            artifact: Artifact::default(),
             did_work: false,
             lacks_target: false,
             rustc_errors: Vec::new(),
@@ -71,14 +109,16 @@ impl<'a> Transcript<'a> {
     pub(super) fn stdout(&mut self, line: &[u8]) {
         match serde_json::from_slice(line) {
             Ok(Message::CompilerMessage { message }) => self.diagnostic(message),
-            Ok(Message::CompilerArtifact { manifest_path, filenames, fresh }) => {
-                let wasm = filenames.into_iter().find(|file| file.extension().is_some_and(|it| it == "wasm"));
+            Ok(Message::CompilerArtifact(unit)) => {
+                let wasm = unit.filenames.iter().find(|file| file.extension().is_some_and(|it| it == "wasm"));
                 if let Some(path) = wasm
-                    && manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
+                    && unit.manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
                 {
-                    self.artifact = Some(Artifact { path, fresh });
+                    (self.artifact.path, self.artifact.fresh) = (path.clone(), unit.fresh);
                 }
+                self.artifact.units.push(unit);
             }
+            Ok(Message::BuildScriptExecuted { out_dir }) => self.artifact.script_outputs.push(out_dir),
             // Other kinds of message, and whatever a procedural macro prints.
             Err(_) => {}
         }
@@ -87,7 +127,7 @@ impl<'a> Transcript<'a> {
     fn diagnostic(&mut self, Diagnostic { level, message, rendered }: Diagnostic) {
         let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
         if level == "warning" {
-            (self.progress)(Progress::Diagnostic(rendered));
+            self.warn(rendered);
         } else if level.starts_with("error") {
             self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
             self.rustc_errors.push(rendered);
@@ -113,8 +153,14 @@ impl<'a> Transcript<'a> {
 
     fn end_warning(&mut self) {
         if !self.warning.is_empty() {
-            (self.progress)(Progress::Diagnostic(mem::take(&mut self.warning).trim_end().to_owned()));
+            let warning = mem::take(&mut self.warning);
+            self.warn(warning.trim_end().to_owned());
         }
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.artifact.warnings.push(warning.clone());
+        (self.progress)(Progress::Diagnostic(warning));
     }
 
     pub(super) fn finish(mut self, status: ExitStatus) -> Result<Option<Artifact>, BuildError> {
@@ -122,7 +168,7 @@ impl<'a> Transcript<'a> {
         let output = self.complaints.trim();
         let output = output.strip_prefix("error: ").unwrap_or(output).to_owned();
         if status.success() {
-            Ok(self.artifact)
+            Ok(Some(self.artifact).filter(|artifact| !artifact.path.as_os_str().is_empty()))
         } else if self.lacks_target {
             Err(BuildError::NoTarget)
         } else if !self.rustc_errors.is_empty() {

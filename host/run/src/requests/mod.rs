@@ -33,8 +33,12 @@ impl Run {
         self.vet(id, &submission)?;
         match &self.entities[id].subject {
             Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
-            Subject::Query(query) if query.kind == QueryKind::Host => self.prepare_errand(id, &submission),
-            Subject::Query(_) => self.prepare_query(id, &submission),
+            Subject::Query(query) => match query.kind {
+                QueryKind::Invoke => self.prepare_invoke(id, &submission),
+                QueryKind::Method => self.prepare_method(id, &submission).map(Some),
+                QueryKind::Exists => self.prepare_exists(id, &submission),
+                QueryKind::Host => self.prepare_errand(id, &submission),
+            },
             Subject::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
             Subject::Callback(_) => self.prepare_callback(id, &submission),
             Subject::Body { .. } => self.outputs_request(id).map(Some),
