@@ -1,7 +1,7 @@
 //! Runs `examples/scale` or one of its twins against the engine that answers at once.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -101,7 +101,7 @@ fn start_twin(lab: &Lab, words: &[PathBuf], load: Load) -> Result<Metered> {
         ("PULUMI_DRY_RUN", "false"),
     ]);
     let process = Metered::start(&mut command)?;
-    *lab.engine.seen() = Seen { subject: Some(process.child.id()), ..Seen::default() };
+    *lab.engine.seen() = Seen { subject: Some(process.id), ..Seen::default() };
     Ok(process)
 }
 
@@ -129,13 +129,13 @@ pub fn run_plugin(lab: &Lab, load: Load) -> Result<Metered> {
     let mut command = lab.command(lab.scratch("bin/pulumi-language-wasm"), &lab.scratch(""))?;
     let mut process = Metered::start(command.arg(&lab.engine_address))?;
     let mut port = String::new();
-    BufReader::new(process.child.stdout.as_mut().context("the plugin has no stdout")?).read_line(&mut port)?;
+    process.stdout.read_line(&mut port)?;
     let response = lab.runtime.block_on(async {
         let mut plugin = grpc::connect_language_runtime(grpc::channel(&format!("127.0.0.1:{}", port.trim()))?);
         anyhow::Ok(plugin.run(request).await?.into_inner())
     })?;
     ensure!(response.error.is_empty(), "the plugin failed: {}", response.error);
-    lab.engine.seen().peak_memory = Some(meter::peak_memory(process.child.id())?);
-    kill_process(Pid::from_child(&process.child), Signal::INT)?;
+    lab.engine.seen().peak_memory = Some(meter::peak_memory(process.id)?);
+    kill_process(Pid::from_raw(process.id.try_into()?).context("the plugin has no ID")?, Signal::INT)?;
     Ok(process)
 }

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{Read, Seek};
-use std::process::{Child, Command, Stdio};
+use std::io::{BufReader, Read, Seek};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -11,11 +11,13 @@ use wait4::Wait4;
 
 /// A process whose clock began just before it did. Dropping it kills it.
 pub struct Metered {
-    pub child: Child,
+    /// Gone once it has been waited for.
+    child: Option<Child>,
+    pub id: u32,
+    pub stdout: BufReader<ChildStdout>,
     pub began: Instant,
     errors: fs::File,
     description: String,
-    reaped: bool,
 }
 
 pub struct Cost {
@@ -31,19 +33,17 @@ impl Metered {
         let errors = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(errors.try_clone()?);
         let began = Instant::now();
-        let child = command.spawn().with_context(|| format!("cannot start {description}; run `make bench`"))?;
-        Ok(Self { child, began, errors, description, reaped: false })
+        let mut child = command.spawn().with_context(|| format!("cannot start {description}; run `make bench`"))?;
+        let stdout = BufReader::new(child.stdout.take().context("it has no stdout")?);
+        Ok(Self { id: child.id(), child: Some(child), stdout, began, errors, description })
     }
 
     /// Waits for its end, which must be a success.
     pub fn finish(mut self) -> Result<Cost> {
         let (mut stdout, mut stderr) = (String::new(), String::new());
-        if let Some(pipe) = &mut self.child.stdout {
-            pipe.read_to_string(&mut stdout)?;
-        }
-        let ended = self.child.wait4()?;
+        self.stdout.read_to_string(&mut stdout)?;
+        let ended = self.child.take().context("it has ended already")?.wait4()?;
         let wall = self.began.elapsed();
-        self.reaped = true;
         self.errors.rewind()?;
         self.errors.read_to_string(&mut stderr)?;
         ensure!(ended.status.success(), "{} ended with {}:\n{stdout}{stderr}", self.description, ended.status);
@@ -53,8 +53,8 @@ impl Metered {
 
 impl Drop for Metered {
     fn drop(&mut self) {
-        if !self.reaped {
-            _ = self.child.kill().and_then(|()| self.child.wait());
+        if let Some(child) = &mut self.child {
+            _ = child.kill().and_then(|()| child.wait());
         }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) struct Cell {
     /// The same socket again, which can be shut while another task waits on the first.
     closer: std::os::unix::net::UnixStream,
     /// What the keeper has to enforce itself.
-    landlock: Option<View>,
+    landlock: Option<Box<View>>,
 }
 
 /// The process at a cell's root.
@@ -66,7 +66,7 @@ impl Jailer {
         let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         ours.set_nonblocking(true)?;
         let (closer, line) = (ours.try_clone()?, Arc::new(Line(Mutex::new(UnixStream::from_std(ours)?))));
-        let landlock = (self.confinement == Confinement::Landlock).then_some(view);
+        let landlock = (self.confinement == Confinement::Landlock).then(|| view.into());
         Ok((Cell { line, closer, landlock }, Root { child, stdout, stderr }))
     }
 
@@ -82,7 +82,8 @@ impl Cell {
     }
 
     pub async fn run(&self, command: Command) -> io::Result<()> {
-        send(&mut *self.line.0.lock().await, &Message::Run { command, view: self.landlock.clone() }).await
+        send(&mut *self.line.0.lock().await, &Message::Run { command: command.into(), view: self.landlock.clone() })
+            .await
     }
 
     /// Does what Ctrl-C would. A keeper that cannot be told has ended already.

@@ -54,7 +54,7 @@ impl Kept {
                 Happening::Heard(Message::Run { command, view }) => {
                     let lock = File::open(&command.lock).and_then(|folder| folder.lock().map(|()| folder));
                     self.lock = Some(lock.context("cannot lock the workspace")?);
-                    self.command = start(command, view)?;
+                    self.command = start(*command, view)?;
                     watch_children(sender.clone());
                 }
                 Happening::Heard(Message::Interrupt) => {
@@ -109,7 +109,7 @@ fn watch_children(sender: mpsc::SyncSender<Happening>) {
 }
 
 /// Landlock confines a thread, so the command starts from one of its own and the keeper stays out of its reach.
-fn start(command: Command, view: Option<View>) -> anyhow::Result<Option<Pid>> {
+fn start(command: Command, view: Option<Box<View>>) -> anyhow::Result<Option<Pid>> {
     let starter = thread::spawn(move || {
         if let Some(view) = view {
             #[cfg(target_os = "linux")]

@@ -13,9 +13,9 @@ pub(super) enum Message {
     /// Answer with one byte, which carries a new TCP socket.
     Socket,
     Run {
-        command: Command,
+        command: Box<Command>,
         /// What the keeper is to confine the command to, with Landlock.
-        view: Option<View>,
+        view: Option<Box<View>>,
     },
     Interrupt,
 }

@@ -24,9 +24,14 @@ const VERB_WIDTH: usize = 12;
 #[derive(Deserialize)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 enum Message {
-    CompilerMessage { message: Diagnostic },
+    #[serde(rename = "compiler-message")]
+    Compiler {
+        message: Diagnostic,
+    },
     CompilerArtifact(Unit),
-    BuildScriptExecuted { out_dir: PathBuf },
+    BuildScriptExecuted {
+        out_dir: PathBuf,
+    },
 }
 
 /// One crate of a build.
@@ -108,7 +113,7 @@ impl<'a> Transcript<'a> {
 
     pub(super) fn stdout(&mut self, line: &[u8]) {
         match serde_json::from_slice(line) {
-            Ok(Message::CompilerMessage { message }) => self.diagnostic(message),
+            Ok(Message::Compiler { message }) => self.diagnostic(message),
             Ok(Message::CompilerArtifact(unit)) => {
                 let wasm = unit.filenames.iter().find(|file| file.extension().is_some_and(|it| it == "wasm"));
                 if let Some(path) = wasm

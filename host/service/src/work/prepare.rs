@@ -55,8 +55,8 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
             None => policy_packs.extend(role.starts_with(POLICY_PACK).then_some(loaded)),
         }
     }
-    for path in settings.policy_packs.iter().filter(|_| matches!(record.kind, Kind::Preview | Kind::Up)).cloned() {
-        let compiler = hub.compiler.clone();
+    for path in settings.policy_packs.iter().filter(|_| matches!(record.kind, Kind::Preview | Kind::Up)) {
+        let (compiler, path) = (hub.compiler.clone(), path.clone());
         policy_packs.push(apart(move || compiler.load(&path).map_err(fault)).await?);
     }
 
