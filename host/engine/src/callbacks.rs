@@ -10,7 +10,8 @@ use tonic::Status;
 use wardian_proto::{CallError, CallbackInvokeRequest, CallbackInvokeResponse};
 
 use crate::grpc::{self, callbacks_server};
-use crate::{AddressError, Network, peer::Peer};
+use crate::peer::{Peer, frame};
+use crate::{AddressError, Network};
 
 // A token is all that authorizes a call, so no message repeats one.
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
@@ -133,7 +134,7 @@ impl CallbackClient {
 
     pub async fn invoke(&self, token: impl Into<String>, request: Bytes) -> Result<Bytes, CallError> {
         let message = CallbackInvokeRequest { token: token.into(), request: request.into() };
-        let answer: CallbackInvokeResponse = self.0.call("/pulumirpc.Callbacks/Invoke", message).await?;
+        let answer: CallbackInvokeResponse = self.0.call("/pulumirpc.Callbacks/Invoke", frame(&message)).await?;
         Ok(answer.response.into())
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use wardian_proto::{Reply, Request, Response};
 
-use crate::{AddressError, Network, peer::Peer};
+use crate::peer::{Peer, frame};
+use crate::{AddressError, Network};
 
 /// An engine, real or not.
 pub trait Link: Send + Sync + 'static {
@@ -69,9 +70,9 @@ impl Link for GrpcLink {
 fn send<In: prost::Message + Default + 'static>(
     peer: &Arc<Peer>,
     path: &'static str,
-    message: impl prost::Message + 'static,
+    message: impl prost::Message,
     response: fn(In) -> Response,
 ) -> BoxFuture<'static, Reply> {
-    let peer = Arc::clone(peer);
-    Box::pin(async move { peer.call(path, message).await.map(response) })
+    let (peer, body) = (Arc::clone(peer), frame(&message));
+    Box::pin(async move { peer.call(path, body).await.map(response) })
 }

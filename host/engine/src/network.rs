@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use futures::future::BoxFuture;
-use hyper_util::rt::TokioIo;
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tonic::codegen::http::uri::Authority;
 use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Channel, Endpoint, Uri};
 
 /// How many connections may wait to be accepted, which is tokio's own number.
 const BACKLOG: u32 = 1024;
@@ -44,18 +43,13 @@ impl Network {
         Ok((listener.local_addr()?, TcpIncoming::from(listener).with_nodelay(Some(true))))
     }
 
-    /// A channel that connects on its first call.
-    pub(crate) fn channel(&self, endpoint: &Endpoint) -> Channel {
-        let Some(sockets) = self.0.clone() else { return endpoint.connect_lazy() };
-        endpoint.connect_with_connector_lazy(tower::service_fn(move |uri: Uri| {
-            let sockets = Arc::clone(&sockets);
-            async move {
-                let address = (Ipv4Addr::LOCALHOST, uri.port_u16().unwrap_or_default());
-                let stream = sockets.socket().await?.connect(address.into()).await?;
-                stream.set_nodelay(true)?;
-                io::Result::Ok(TokioIo::new(stream))
-            }
-        }))
+    pub(crate) async fn connect(&self, address: &Authority) -> io::Result<TcpStream> {
+        let local = (Ipv4Addr::LOCALHOST, address.port_u16().unwrap_or_default());
+        let stream = match &self.0 {
+            Some(sockets) => sockets.socket().await?.connect(local.into()).await?,
+            None => TcpStream::connect(address.as_str()).await?,
+        };
+        stream.set_nodelay(true).map(|()| stream)
     }
 }
 

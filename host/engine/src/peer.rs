@@ -1,71 +1,126 @@
 //! Calls a server, and tells what it said from what happened to the connection.
+//!
+//! A stack makes a call for each resource, and may have them all in flight. So these go straight onto HTTP/2: through
+//! tonic's channel each would pass two queues and have tasks of its own, at twice the time and memory.
 
 use std::error::Error;
-use std::sync::OnceLock;
 
-use tonic::codegen::http::uri::PathAndQuery;
-use tonic::transport::{Channel, Endpoint};
-use tonic::{Status, client::Grpc};
+use bytes::{BufMut, Bytes};
+use h2::client::{ResponseFuture, SendRequest};
+use tokio::sync::OnceCell;
+use tonic::Status;
+use tonic::codegen::http::header::{CONTENT_TYPE, TE};
+use tonic::codegen::http::uri::{Authority, PathAndQuery, Scheme};
+use tonic::codegen::http::{HeaderMap, HeaderValue, Method, Request, Uri};
 use wardian_proto::{CallError, StatusCode};
 
-use crate::codec::LeanCodec;
 use crate::grpc::MAX_MESSAGE_BYTES;
 use crate::{AddressError, Network, transport};
 
-/// A server that is connected to on its first call. Unlike a channel, it can be made outside a runtime.
+/// A message follows a byte that says whether it is compressed, and four for its length.
+const PREFIX_BYTES: usize = 5;
+
+/// A server that is connected to on its first call. It can be made outside a runtime.
 #[derive(Debug)]
 pub(crate) struct Peer {
     network: Network,
-    endpoint: Endpoint,
-    channel: OnceLock<Channel>,
+    address: Authority,
+    connection: OnceCell<SendRequest<Bytes>>,
 }
 
 impl Peer {
     pub(crate) fn new(network: &Network, address: &str) -> Result<Self, AddressError> {
-        Ok(Self { network: network.clone(), endpoint: transport::endpoint(address)?, channel: OnceLock::new() })
+        Ok(Self { network: network.clone(), address: transport::authority(address)?, connection: OnceCell::new() })
     }
 
-    /// Makes one call. The generated clients take no boxed message, so their futures hold several copies of a
-    /// request's size for as long as the call lasts.
-    pub(crate) async fn call<Out, In>(&self, path: &'static str, message: Out) -> Result<In, CallError>
+    /// Makes one call, with what [`frame`] gave.
+    pub(crate) async fn call<In>(&self, path: &'static str, body: Result<Bytes, CallError>) -> Result<In, CallError>
     where
-        Out: prost::Message + 'static,
-        In: prost::Message + Default + 'static,
+        In: prost::Message + Default,
     {
-        check_size(message.encoded_len())?;
-        let channel = self.channel.get_or_init(|| self.network.channel(&self.endpoint)).clone();
-        let mut client = Grpc::new(channel).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        client.ready().await.map_err(|error| lost(&error))?;
-        let response =
-            client.unary(tonic::Request::new(message), PathAndQuery::from_static(path), LeanCodec::default());
-        response.await.map(tonic::Response::into_inner).map_err(call_error)
+        let connection = match self.connection.get() {
+            Some(connection) => connection,
+            // Boxed, so that a call in flight does not keep room for a handshake.
+            None => Box::pin(self.connection.get_or_try_init(|| self.connect())).await?,
+        };
+        let connection = connection.clone().ready().await.map_err(lost)?;
+        let answer = receive(self.send(connection, path, body?)?).await?;
+        let unreadable = |message| CallError::Refused { code: StatusCode::Internal, message };
+        match answer.split_first_chunk::<PREFIX_BYTES>() {
+            Some(([0, length @ ..], message)) if u32::from_be_bytes(*length) as usize == message.len() => {
+                In::decode(message).map_err(|error| unreadable(error.to_string()))
+            }
+            _ => Err(unreadable("the answer is not one whole message".into())),
+        }
+    }
+
+    async fn connect(&self) -> Result<SendRequest<Bytes>, CallError> {
+        let stream = self.network.connect(&self.address).await.map_err(lost)?;
+        let (calls, connection) = transport::client().handshake(stream).await.map_err(lost)?;
+        // It ends when this peer and its calls are gone, and each call hears of its failure.
+        tokio::spawn(connection);
+        Ok(calls)
+    }
+
+    fn send(
+        &self,
+        mut connection: SendRequest<Bytes>,
+        path: &'static str,
+        body: Bytes,
+    ) -> Result<ResponseFuture, CallError> {
+        let uri = Uri::builder().scheme(Scheme::HTTP).authority(self.address.clone());
+        let mut request = Request::new(());
+        *request.method_mut() = Method::POST;
+        *request.uri_mut() = uri.path_and_query(PathAndQuery::from_static(path)).build().map_err(lost)?;
+        *request.headers_mut() = HeaderMap::with_capacity(2);
+        request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+        request.headers_mut().insert(TE, HeaderValue::from_static("trailers"));
+        let (response, mut stream) = connection.send_request(request, false).map_err(lost)?;
+        stream.send_data(body, true).map(|()| response).map_err(lost)
     }
 }
 
-/// tonic would find this out in mid-stream and reset the stream, which reads as a lost connection.
-fn check_size(bytes: usize) -> Result<(), CallError> {
-    if bytes <= MAX_MESSAGE_BYTES {
-        return Ok(());
+/// A message as the body of a call.
+pub(crate) fn frame(message: &impl prost::Message) -> Result<Bytes, CallError> {
+    let length = message.encoded_len();
+    if length > MAX_MESSAGE_BYTES {
+        let (size, limit) = (length.div_ceil(1 << 20), MAX_MESSAGE_BYTES >> 20);
+        let message =
+            format!("the request is {size} MiB, and Pulumi takes at most {limit} MiB; pass large data as a file asset");
+        return Err(CallError::Refused { code: StatusCode::ResourceExhausted, message });
     }
-    let (size, limit) = (bytes.div_ceil(1 << 20), MAX_MESSAGE_BYTES >> 20);
-    let message =
-        format!("the request is {size} MiB, and Pulumi takes at most {limit} MiB; pass large data as a file asset");
-    Err(CallError::Refused { code: StatusCode::ResourceExhausted, message })
+    let mut body = Vec::with_capacity(PREFIX_BYTES + length);
+    body.put_u8(0);
+    body.put_u32(length as u32);
+    message.encode_raw(&mut body);
+    Ok(body.into())
 }
 
-/// tonic reports a transport failure as a status too, under codes that a server may also send. Only a failure has a
-/// source, since a source cannot cross the wire.
-fn call_error(status: Status) -> CallError {
-    match status.source() {
-        Some(error) => lost(error),
-        None => CallError::Refused { code: i32::from(status.code()).into(), message: status.message().to_owned() },
+/// The body of a response whose status is OK. That comes last, or in the head if there is nothing else.
+async fn receive(response: ResponseFuture) -> Result<Vec<u8>, CallError> {
+    let (early, mut stream) = response.await.map(|it| (status(it.headers()), it.into_body())).map_err(lost)?;
+    let early = early.transpose()?;
+    let mut body = Vec::new();
+    while let Some(part) = stream.data().await.transpose().map_err(lost)? {
+        stream.flow_control().release_capacity(part.len()).map_err(lost)?;
+        if body.len() + part.len() > PREFIX_BYTES + MAX_MESSAGE_BYTES {
+            let message = format!("the answer is larger than {} MiB", MAX_MESSAGE_BYTES >> 20);
+            return Err(CallError::Refused { code: StatusCode::OutOfRange, message });
+        }
+        body.extend_from_slice(&part);
     }
+    let last = stream.trailers().await.map_err(lost)?.as_ref().and_then(status).transpose()?;
+    last.or(early).map(|()| body).ok_or_else(|| CallError::Lost("the answer ended without a status".into()))
 }
 
-/// Names the innermost cause, since the layers above it say only "transport error".
-fn lost(mut error: &dyn Error) -> CallError {
-    while let Some(cause) = error.source() {
-        error = cause;
+fn status(headers: &HeaderMap) -> Option<Result<(), CallError>> {
+    if headers.get(Status::GRPC_STATUS)? == "0" {
+        return Some(Ok(()));
     }
+    let status = Status::from_header_map(headers)?;
+    Some(Err(CallError::Refused { code: i32::from(status.code()).into(), message: status.message().to_owned() }))
+}
+
+fn lost(error: impl Error) -> CallError {
     CallError::Lost(error.to_string())
 }

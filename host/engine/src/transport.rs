@@ -6,6 +6,7 @@
 use std::io;
 use std::net::SocketAddr;
 
+use tonic::codegen::http::uri::Authority;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Endpoint, Server};
 
@@ -25,18 +26,28 @@ pub struct AddressError {
     address: String,
 }
 
-pub(crate) fn endpoint(address: &str) -> Result<Endpoint, AddressError> {
-    let is_host_and_port = |endpoint: &Endpoint| {
-        let uri = endpoint.uri();
-        uri.host().zip(uri.port()).is_some_and(|(host, port)| !host.is_empty() && address == format!("{host}:{port}"))
+pub(crate) fn authority(address: &str) -> Result<Authority, AddressError> {
+    let is_host_and_port = |it: &Authority| {
+        it.port().is_some_and(|port| !it.host().is_empty() && address == format!("{}:{port}", it.host()))
     };
-    let endpoint = Endpoint::from_shared(format!("http://{address}")).ok().filter(is_host_and_port);
+    address.parse().ok().filter(is_host_and_port).ok_or_else(|| AddressError { address: address.to_owned() })
+}
+
+pub(crate) fn endpoint(address: &str) -> Result<Endpoint, AddressError> {
+    let endpoint = Endpoint::from_shared(format!("http://{}", authority(address)?));
     Ok(endpoint
-        .ok_or_else(|| AddressError { address: address.to_owned() })?
+        .map_err(|_| AddressError { address: address.to_owned() })?
         .tcp_nodelay(true)
         .initial_stream_window_size(STREAM_WINDOW_BYTES)
         .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
         .http2_max_header_list_size(MAX_HEADER_BYTES))
+}
+
+pub(crate) fn client() -> h2::client::Builder {
+    let mut client = h2::client::Builder::new();
+    client.initial_window_size(STREAM_WINDOW_BYTES).initial_connection_window_size(CONNECTION_WINDOW_BYTES);
+    client.max_header_list_size(MAX_HEADER_BYTES).enable_push(false);
+    client
 }
 
 /// Listens on a free port of 127.0.0.1. The connections are for `serve_with_incoming`.

@@ -152,5 +152,5 @@ fn an_address_is_a_host_and_a_port() {
 fn a_call_in_flight_is_small() {
     // A large stack has tens of thousands at once, so this decides the host's memory.
     let call = GrpcLink::new("127.0.0.1:1", "127.0.0.1:1").unwrap().call(register("a"));
-    assert!(size_of_val(&*call) < 2048, "{} bytes", size_of_val(&*call));
+    assert!(size_of_val(&*call) < 1024, "{} bytes", size_of_val(&*call));
 }
