@@ -1,20 +1,23 @@
 //! Compiled code on disk. Nothing here can fail a load: a cache that does not work only costs time.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Metadata};
 use std::hash::{Hash, Hasher};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-/// Starts every entry, and names its format: this, a checksum, and wasmtime's serialized component.
-const MAGIC: &[u8] = b"wardian compiled 1\n";
+/// Is part of every key, and names the format of an entry: wasmtime's serialized component, and then a checksum.
+const FORMAT: &[u8] = b"wardian compiled 2";
 
 /// Past this size the entries that were used least recently go. It holds some hundreds of builds.
 const MAX_BYTES: u64 = 1 << 30;
+
+/// An entry that is in use has its checksum verified, and its time renewed, this often.
+const RENEWAL: Duration = Duration::from_secs(24 * 3_600);
 
 pub(crate) struct Cache {
     directory: PathBuf,
@@ -23,36 +26,78 @@ pub(crate) struct Cache {
     key_prefix: blake3::Hasher,
 }
 
+/// Stands for one version of one file. No program can set the time of a change back.
+pub(crate) fn stamp(file: &Metadata) -> String {
+    format!("{}-{}-{}-{}.{}", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+}
+
+/// Whoever can write to the cache can run code as this user.
+pub(crate) fn is_ours(file: &Metadata) -> bool {
+    file.uid() == rustix::process::geteuid().as_raw() && (file.is_symlink() || file.mode() & 0o022 == 0)
+}
+
+pub(crate) fn is_due(file: &Metadata) -> bool {
+    !file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < RENEWAL))
+}
+
+pub(crate) fn create_private(directory: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    fs::set_permissions(directory, fs::Permissions::from_mode(0o700))
+}
+
 impl Cache {
     pub(crate) fn new(directory: PathBuf, engine: &Engine) -> Self {
         let mut prefix = Blake3(blake3::Hasher::new());
-        prefix.write(MAGIC);
+        prefix.write(FORMAT);
         engine.precompile_compatibility_hash().hash(&mut prefix);
         Self { directory, engine: engine.clone(), key_prefix: prefix.0 }
     }
 
-    /// The code for the component with this digest, if a sound entry holds it.
-    pub(crate) fn get(&self, digest: &blake3::Hash) -> Option<Component> {
-        let key = self.key(digest);
-        let mut file = File::open(self.path(&key)).ok()?;
-        // A checksum guards against accidents only. Whoever can write an entry can run code as this user.
-        let metadata = file.metadata().ok()?;
-        if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-            return None;
+    /// The code for the component with this digest, if a sound entry holds it. One that still has the stamp which
+    /// [`Cache::vouch`] gave is not read through again.
+    pub(crate) fn get(&self, digest: &blake3::Hash, vouched: Option<&str>) -> Option<Component> {
+        let (file, metadata) = self.open(digest)?;
+        match vouched {
+            Some(vouched) if vouched != stamp(&metadata) || is_due(&metadata) => return None,
+            Some(_) => {}
+            None => self.verify(digest, &file, &metadata)?,
         }
-        let mut entry = Vec::new();
-        file.read_to_end(&mut entry).ok()?;
-        let (checksum, code) = entry.strip_prefix(MAGIC)?.split_first_chunk::<{ blake3::OUT_LEN }>()?;
-        if blake3::keyed_hash(key.as_bytes(), code) != *checksum {
-            return None;
-        }
-        // Pruning goes by this time, because many systems do not keep the time of access.
-        let _ = file.set_modified(SystemTime::now());
         #[expect(unsafe_code, reason = "wasmtime cannot validate machine code")]
-        // SAFETY: Only this user can have written the file, and its checksum shows that `code` is what `put` got from
-        // `Component::serialize` for this key. It is a copy in memory, so it cannot change after that check.
-        let component = unsafe { Component::deserialize(&self.engine, code) };
+        // SAFETY: Only this user can have written the file, and its checksum has shown that it is what `put` got from
+        // `Component::serialize` for this key. An entry is replaced or removed, and never changed in place.
+        let component = unsafe {
+            // Code cannot be run from a file on a disk that is mounted `noexec`.
+            let path = self.path(&self.key(digest));
+            let copied = |_| Component::deserialize(&self.engine, fs::read(&path)?);
+            Component::deserialize_file(&self.engine, &path).or_else(copied)
+        };
         component.ok()
+    }
+
+    /// The stamp of the component's entry, if that is sound and will be so after a power cut.
+    pub(crate) fn vouch(&self, digest: &blake3::Hash) -> Option<String> {
+        let (file, metadata) = self.open(digest)?;
+        self.verify(digest, &file, &metadata)?;
+        file.sync_data().and_then(|()| file.metadata()).ok().as_ref().map(stamp)
+    }
+
+    fn open(&self, digest: &blake3::Hash) -> Option<(File, Metadata)> {
+        // An entry is opened twice, so nobody else may be able to swap it.
+        self.directory.metadata().ok().filter(is_ours)?;
+        let file = File::open(self.path(&self.key(digest))).ok()?;
+        file.metadata().ok().filter(is_ours).map(|metadata| (file, metadata))
+    }
+
+    /// A checksum guards against accidents only.
+    fn verify(&self, digest: &blake3::Hash, mut file: &File, metadata: &Metadata) -> Option<()> {
+        let (mut found, mut stated) = (blake3::Hasher::new_keyed(self.key(digest).as_bytes()), [0; blake3::OUT_LEN]);
+        found.update_reader(file.take(metadata.len().checked_sub(stated.len() as u64)?)).ok()?;
+        file.read_exact(&mut stated).ok().filter(|()| found.finalize() == stated)?;
+        // Pruning goes by this time, because many systems do not keep the time of access.
+        if is_due(metadata) {
+            let _ = file.set_modified(SystemTime::now());
+        }
+        Some(())
     }
 
     /// Stores a component's code, in place of any entry that was not sound.
@@ -72,10 +117,9 @@ impl Cache {
     }
 
     fn write(&self, key: &blake3::Hash, code: &[u8]) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.directory)?;
-        fs::set_permissions(&self.directory, fs::Permissions::from_mode(0o700))?;
+        create_private(&self.directory)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
-        for part in [MAGIC, blake3::keyed_hash(key.as_bytes(), code).as_bytes(), code] {
+        for part in [code, blake3::keyed_hash(key.as_bytes(), code).as_bytes()] {
             file.write_all(part)?;
         }
         file.persist(self.path(key))?;

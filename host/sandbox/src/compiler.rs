@@ -12,6 +12,7 @@ use wasmtime::{Config, Engine, WasmBacktraceDetails};
 use crate::bindings::ProgramPre;
 use crate::cache::Cache;
 use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
+use crate::shortcuts::{self, Shortcut, Shortcuts};
 use crate::state::State;
 use crate::ticker::Ticker;
 use crate::{Defect, LoadError, binary, compilation, contract, unfolding};
@@ -31,7 +32,7 @@ pub struct Compiler(Arc<Shared>);
 struct Shared {
     linker: Linker<State>,
     ticker: Arc<Ticker>,
-    cache: Option<Cache>,
+    cache: Option<(Cache, Shortcuts)>,
     /// The most recently used comes first.
     resident: Mutex<VecDeque<(blake3::Hash, Slot)>>,
 }
@@ -60,7 +61,7 @@ impl Compiler {
         let engine = Engine::new(&config).map_err(failed)?;
         Ok(Self(Arc::new(Shared {
             linker: State::linker(&engine).map_err(failed)?,
-            cache: cache_dir.map(|directory| Cache::new(directory.join("compiled"), &engine)),
+            cache: cache_dir.map(|it| (Cache::new(it.join("compiled"), &engine), Shortcuts(it.join("shortcuts")))),
             ticker: Arc::new(Ticker::start(engine).map_err(|error| SetupError(error.to_string()))?),
             resident: Mutex::default(),
         })))
@@ -73,24 +74,50 @@ impl Compiler {
 
     /// The same, with these limits on the component's size and on the time that compiling it may take.
     pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<Program, LoadError> {
-        let program = binary::read(path, limits).and_then(|bytes| self.program(bytes, limits));
+        let file = path.metadata().ok().filter(|file| file.len() <= limits.component_size);
+        let name = file.as_ref().and_then(shortcuts::name_of);
+        if let Some(program) = name.as_deref().and_then(|name| self.recall(name)) {
+            return Ok(program);
+        }
+        let program = binary::read(path, limits).and_then(|bytes| self.program(bytes, name.as_deref(), limits));
         program.map_err(|defect| LoadError { path: path.to_owned(), defect })
     }
 
-    /// The same for a component that is in memory.
-    pub fn load_bytes(&self, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
-        self.program(binary::check(bytes, limits)?, limits)
+    /// The same for a component that is in memory. No other bytes may ever be given this name.
+    pub fn load_bytes(&self, name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
+        self.program(binary::check(bytes, limits)?, Some(name), limits)
     }
 
-    fn program(&self, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
+    /// The program that some process has loaded under this name, if its code is still at hand.
+    pub fn recall(&self, name: &str) -> Option<Program> {
+        let (cache, shortcuts) = self.0.cache.as_ref()?;
+        let Shortcut { digest, stamp } = shortcuts.get(name)?;
+        let link = || contract::link(&self.0.linker, &cache.get(&digest, Some(&stamp)).ok_or(())?).map_err(drop);
+        self.resident_or(digest, link).ok()
+    }
+
+    fn program(&self, bytes: Vec<u8>, name: Option<&str>, limits: &Limits) -> Result<Program, Defect> {
         let digest = blake3::hash(&bytes);
+        let program = self.resident_or(digest, || self.link(bytes, &digest, limits))?;
+        if let Some(((cache, shortcuts), name)) = self.0.cache.as_ref().zip(name)
+            && let Some(stamp) = cache.vouch(&digest)
+        {
+            let _ = shortcuts.put(name, Shortcut { digest, stamp });
+        }
+        Ok(program)
+    }
+
+    fn resident_or<E>(
+        &self,
+        digest: blake3::Hash,
+        link: impl FnOnce() -> Result<ProgramPre<State>, E>,
+    ) -> Result<Program, E> {
         let slot = self.slot(digest);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(program) = &*slot {
-            return Ok(program.clone());
+        match &*slot {
+            Some(program) => Ok(program.clone()),
+            None => Ok(slot.insert(Program { linked: link()?, ticker: Arc::clone(&self.0.ticker) }).clone()),
         }
-        let program = Program { linked: self.link(bytes, &digest, limits)?, ticker: Arc::clone(&self.0.ticker) };
-        Ok(slot.insert(program).clone())
     }
 
     fn slot(&self, digest: blake3::Hash) -> Slot {
@@ -104,13 +131,13 @@ impl Compiler {
 
     fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<ProgramPre<State>, Defect> {
         let Shared { linker, cache, .. } = &*self.0;
-        if let Some(component) = cache.as_ref().and_then(|cache| cache.get(digest)) {
+        if let Some(component) = cache.as_ref().and_then(|(cache, _)| cache.get(digest, None)) {
             return contract::link(linker, &component);
         }
         unfolding::check(&bytes)?;
         let component = compilation::compile(linker.engine(), bytes, limits)?;
         let linked = contract::link(linker, &component)?;
-        if let Some(cache) = cache {
+        if let Some((cache, _)) = cache {
             cache.put(digest, &component);
         }
         Ok(linked)

@@ -14,6 +14,9 @@ use crate::state::State;
 use crate::ticker::Ticker;
 use crate::{Program, SharedRun, Tape, death};
 
+/// The events in one call. A guest's memory never shrinks, so it would keep room for the largest batch that it ever got.
+const MAX_BATCH: usize = 64;
+
 /// What one guest may have. The default grants no files.
 #[derive(Default)]
 pub struct Allowance {
@@ -67,9 +70,15 @@ impl Instance {
     }
 
     pub async fn deliver(&mut self, events: Vec<Event>) -> Result<Progress, Death> {
-        let events: Vec<_> = events.into_iter().map(convert::wit_event).collect();
-        let call = self.exports.wardian_pulumi_reactor().call_deliver(&mut self.store, &events);
-        self.supervisor.watch(call).await.map(convert::progress)
+        let mut events = events.into_iter().map(convert::wit_event).peekable();
+        loop {
+            let batch = Vec::from_iter(events.by_ref().take(MAX_BATCH));
+            let call = self.exports.wardian_pulumi_reactor().call_deliver(&mut self.store, &batch);
+            let progress = self.supervisor.watch(call).await?;
+            if events.peek().is_none() {
+                return Ok(convert::progress(progress));
+            }
+        }
     }
 
     /// With `stalled` set the guest may take its tasks apart, so leave it unset for a run that is to go on.

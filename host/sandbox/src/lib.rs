@@ -17,6 +17,7 @@ mod instance;
 mod limits;
 mod load_error;
 mod memory;
+mod shortcuts;
 mod state;
 mod tape;
 mod ticker;

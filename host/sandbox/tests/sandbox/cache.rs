@@ -112,3 +112,40 @@ fn the_least_recently_used_go_first() {
     assert!(!home.compiled().join("older.cwasm").exists());
     assert_eq!(home.entries().len(), 2);
 }
+
+#[test]
+fn a_name_finds_its_code_only_while_the_entry_is_as_it_was() {
+    let home = Home::new();
+    let fresh = || Compiler::new(Some(home.directory.path().join("cache"))).unwrap();
+    let load = || fresh().load_bytes("the name", fs::read(&home.component).unwrap(), &Default::default()).unwrap();
+    drop(load());
+    assert!(fresh().recall("the name").is_some() && fresh().recall("another name").is_none());
+
+    let entry = home.entries().remove(0);
+    let mut flipped = fs::read(&entry).unwrap();
+    *flipped.last_mut().unwrap() ^= 1;
+    fs::write(home.compiled().join("draft"), flipped).unwrap();
+    fs::rename(home.compiled().join("draft"), &entry).unwrap();
+    assert!(fresh().recall("the name").is_none());
+    drop(load());
+    assert!(fresh().recall("the name").is_some());
+}
+
+#[test]
+fn a_file_that_is_rewritten_under_its_old_time_is_read_again() {
+    let home = Home::new();
+    let shortcuts = home.directory.path().join("cache/shortcuts");
+    // A file gets a shortcut once it is some seconds old.
+    let has_shortcut = |_| {
+        std::thread::sleep(Duration::from_millis(500));
+        home.load();
+        shortcuts.exists()
+    };
+    assert!((0..20).any(has_shortcut));
+
+    let before = home.component.metadata().unwrap();
+    fs::write(&home.component, vec![b'x'; before.len() as usize]).unwrap();
+    File::open(&home.component).unwrap().set_modified(before.modified().unwrap()).unwrap();
+    let compiler = Compiler::new(Some(home.directory.path().join("cache"))).unwrap();
+    assert!(compiler.load(&home.component).is_err());
+}

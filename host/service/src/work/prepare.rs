@@ -9,7 +9,7 @@ use tonic::{Code, Status};
 use wardian_grants::{Limits, cure_for_tenant};
 use wardian_operation::{Conclusion, Order, Progress, StackName, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
-use wardian_store::{Kind, Operation, Records, Stop, now};
+use wardian_store::{Component, Kind, Operation, Records, Stop, now};
 
 use crate::audit::Actor;
 use crate::hub::Hub;
@@ -136,14 +136,23 @@ fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gather
 }
 
 async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<Program> {
-    let (tenant, own) = (tenant.to_owned(), digest.to_owned());
+    let (tenant, own, compiler) = (tenant.to_owned(), digest.to_owned(), hub.compiler.clone());
+    let component = hub.store.read(move |records| records.component(&tenant, &own)).await?;
+    let Component { tenant, digest: own, size, .. } = component.ok_or_else(|| fault("a held component is gone"))?;
+    let name = own.clone();
+    if size as u64 <= limits.component_size
+        && let Some(program) = apart(move || Ok(compiler.recall(&name))).await?
+    {
+        return Ok(program);
+    }
     let bytes = hub.store.read(move |records| records.component_bytes(&tenant, &own)).await?;
     compile(hub, bytes, digest, limits).await
 }
 
+/// The bytes must be known to have this digest.
 pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<Program> {
-    let compiler = hub.compiler.clone();
-    apart(move || Ok(compiler.load_bytes(bytes, &limits))).await?.map_err(|defect| {
+    let (compiler, name) = (hub.compiler.clone(), digest.to_owned());
+    apart(move || Ok(compiler.load_bytes(&name, bytes, &limits))).await?.map_err(|defect| {
         let code = if matches!(defect, Defect::Limit { .. }) { Code::ResourceExhausted } else { Code::InvalidArgument };
         Status::new(code, cure_for_tenant(&format!("the component `{digest}` {defect}"))).into()
     })
