@@ -1,6 +1,6 @@
 //! `count` resources: side by side when `shape` is `flat`, or each taking the last one's output when it is `chain`.
 //!
-//! The shape `stall` is a chain that waits for a value which is never set, beside one resource that does not.
+//! The shape `stall` is a chain that waits for a value which is never set, beside two resources that do not.
 
 use wardian::prelude::*;
 
@@ -29,7 +29,8 @@ async fn main(stack: Stack) -> Result<()> {
         });
     }
     if stall {
-        Stash::new("bystander").input("waits for nothing").create();
+        let bystander = Stash::new("bystander").input("waits for nothing").create();
+        Stash::new("latecomer").input(bystander.input::<String>()).create();
     }
     if let Some(last) = last {
         stack.export("last", last.output::<Value>());

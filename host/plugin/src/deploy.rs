@@ -1,6 +1,7 @@
 //! The `Run` call: builds a program, loads it and runs it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
@@ -12,7 +13,7 @@ use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
 use wardian_recording::{Lock, Recorder};
 use wardian_run::{Assignment, Settings, stack_settings};
 use wardian_runner::{Control, Job, Outcome, log_request, told, untold};
-use wardian_sandbox::{Compiler, Program};
+use wardian_sandbox::{Compiler, Program, SetupError};
 
 use crate::live::LiveRuns;
 use crate::program;
@@ -20,9 +21,11 @@ use crate::program;
 /// How long cancelled runs get to report. The engine allows `Cancel` five seconds.
 const CANCEL_WAIT: Duration = Duration::from_secs(3);
 
+type LazyCompiler = LazyLock<Result<Compiler, SetupError>, Box<dyn FnOnce() -> Result<Compiler, SetupError> + Send>>;
+
 /// Runs programs, any number at once.
 pub(crate) struct Deployer {
-    compiler: Compiler,
+    compiler: Arc<LazyCompiler>,
     callbacks: Callbacks,
     live: LiveRuns,
     current: Mutex<Generation>,
@@ -37,7 +40,11 @@ struct Generation {
 }
 
 impl Deployer {
-    pub(crate) fn new(compiler: Compiler, callbacks: Callbacks, live: LiveRuns) -> Self {
+    /// The compiler is set up on another thread, while the engine connects.
+    pub(crate) fn new(cache: Option<PathBuf>, callbacks: Callbacks, live: LiveRuns) -> Self {
+        let compiler = Arc::new(LazyCompiler::new(Box::new(|| Compiler::new(cache))));
+        let early = Arc::clone(&compiler);
+        tokio::task::spawn_blocking(move || _ = LazyLock::force(&early));
         Self { compiler, callbacks, live, current: Mutex::default() }
     }
 
@@ -141,9 +148,12 @@ impl Deployer {
         let built = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
 
         let (compiler, path) = (self.compiler.clone(), built.component.clone());
-        let loaded = tokio::task::spawn_blocking(move || compiler.load_within(&path, &limits)).await;
-        let loaded = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))?;
-        let program = loaded.map_err(|error| error.to_string())?;
+        let load = move || {
+            let compiler = LazyLock::force(&compiler).as_ref().map_err(ToString::to_string)?;
+            compiler.load_within(&path, &limits).map_err(|error| error.to_string())
+        };
+        let loaded = tokio::task::spawn_blocking(load).await;
+        let program = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))??;
         Ok(Loaded { project, built, program, grants, limits })
     }
 }

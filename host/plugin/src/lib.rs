@@ -32,7 +32,9 @@ const LAST_WAIT: Duration = Duration::from_millis(200);
 /// All of `pulumi-language-wasm`. It reads the process's arguments, and makes its own runtime.
 pub fn main() -> ExitCode {
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
-    let served = tokio::runtime::Runtime::new().map_err(anyhow::Error::from).and_then(|runtime| {
+    // A run is one task, and handing each of its messages to another thread costs more than the message does.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let served = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
         let served = runtime.block_on(serve(arguments));
         runtime.shutdown_timeout(LAST_WAIT);
         served

@@ -9,7 +9,6 @@ use anyhow::Context;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use wardian_engine::{Callbacks, grpc};
-use wardian_sandbox::Compiler;
 
 use crate::deploy::Deployer;
 use crate::language::Language;
@@ -33,7 +32,7 @@ impl Server {
         let (address, incoming) = wardian_engine::listen().await.context("cannot listen on 127.0.0.1")?;
         let callbacks = Callbacks::new(address.to_string());
         let live = LiveRuns::new(address, cache.as_deref());
-        let deployer = Arc::new(Deployer::new(Compiler::new(cache)?, callbacks.clone(), live.clone()));
+        let deployer = Arc::new(Deployer::new(cache, callbacks.clone(), live.clone()));
         let (open, closed) = oneshot::channel();
         let serving = wardian_engine::server()
             .add_service(grpc::serve_language_runtime(Language::new(engine, Arc::clone(&deployer))))

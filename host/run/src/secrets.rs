@@ -89,6 +89,9 @@ impl Secrets {
 
     /// Secrets that overlap become one mask, so that no part of either shows.
     pub fn mask(&self, text: &str) -> String {
+        if self.texts.is_empty() {
+            return text.to_owned();
+        }
         let mut masked = String::with_capacity(text.len());
         let (mut hidden_until, mut effort) = (0, SPARE_EFFORT + EFFORT_PER_BYTE * text.len());
         for (start, character) in text.char_indices() {

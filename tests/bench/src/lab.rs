@@ -5,6 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
+use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
@@ -63,7 +64,8 @@ impl Lab {
     pub fn prepare(checkout: PathBuf, cache: PathBuf) -> Result<Self> {
         let found = |path: PathBuf| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
         let (checkout, cache) = (found(checkout)?, found(cache)?);
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).thread_name("engine").enable_all().build()?;
         let engine = Arc::<Engine>::default();
         let engine_address = engine.serve(&runtime)?;
         // The space is there to catch any path that is split or passed through a shell.
@@ -83,6 +85,8 @@ impl Lab {
         let mut cargo = Command::new("cargo");
         cargo.args(["build", "--release", "--locked", "--target", "wasm32-wasip2", "--target-dir"]).arg(lab.target());
         meter::run(cargo.current_dir(lab.checkout.join("examples/scale")))?;
+        // Wardian hashes a component for as long as it is too new for its times to be trusted.
+        std::thread::sleep(Duration::from_secs(3));
         Ok(lab)
     }
 

@@ -22,6 +22,10 @@ use crate::lab::Lab;
 use crate::results::Results;
 use crate::scenes::{Scene, stacks};
 
+/// As in Wardian's executables.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 enum Arguments {
     /// Measures, prints a table, and writes it with the samples and a chart

@@ -1,5 +1,9 @@
 //! The language plugin that Pulumi starts for `runtime: wasm`.
 
+/// The system's takes a quarter of a large run's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     wardian_plugin::main()
 }

@@ -72,7 +72,7 @@ pub fn growth(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-/// The run cannot stall before the one resource that is not stuck has been answered, so the clock starts there.
+/// The run cannot stall before the last resource that is not stuck has been answered, so the clock starts there.
 pub fn stall(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const REPORT: Measure = Measure::of(Seconds, "The report for a stall among 10,000 resources").goal(Cap(0.1));
     warm(lab, &[Wardian])?;

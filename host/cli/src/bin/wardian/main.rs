@@ -15,6 +15,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Pulumi programs as WebAssembly components.
 #[derive(Parser)]
 #[command(name = "wardian", version)]
