@@ -19,7 +19,9 @@ help:
 setup:
 	@bash tests/tools/setup.sh
 
+# Some tests build programs offline, from crates that only the lock file names.
 test: setup
+	@bash tests/tools/cargo.sh fetch --quiet --locked
 	@bash tests/tools/cargo.sh test --workspace --locked
 
 # Make would expand a `$` in the pattern.

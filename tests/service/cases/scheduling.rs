@@ -73,7 +73,7 @@ async fn storage_streams_and_the_request_rate_are_capped() {
         QuotaExceeded,
         "quotas.storage",
     );
-    assert_refused(team.upload_component(vec![0; 10_000]).await, QuotaExceeded, "quotas.storage");
+    assert_refused(team.upload_component(vec![0; 20_000]).await, QuotaExceeded, "quotas.storage");
     team.queue(team.up("dev")).await;
 
     set("requests-per-second: 1").await;

@@ -6,6 +6,10 @@ mod real;
 
 use std::process::ExitCode;
 
+/// As in `wardian serve`.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// One line of the summary.
 struct Figure {
     text: String,

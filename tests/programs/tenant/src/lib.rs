@@ -29,8 +29,7 @@ async fn main(stack: Stack) -> Result<()> {
         Resource::custom("test:index:Echo", "after").input("value", held.id()).create();
     }
     if let Some(kind) = config.get::<String>("type")? {
-        let message = config.get_secret::<String>("password")?.map(|password| password.to_plain());
-        Resource::custom(&kind, "typed").input("message", message).create();
+        Resource::custom(&kind, "typed").input("message", config.get_secret::<String>("password")?).create();
     }
     if let Some(other) = config.get::<String>("other")? {
         stack.export("theirs", StackReference::new(other).create().output::<String>("password"));
