@@ -100,6 +100,8 @@ fn an_operator_keeps_tenants_tokens_and_backups() {
     let operator = |command: &str| run(&served, &served.operator_token(), command);
     fs::write(served.site.scratch().join("key"), "the key\n").unwrap();
     assert_prints(operator("tenant credentials red --from-file CLOUD_KEY=key"), 0, &["CLOUD_KEY"]);
+    fs::write(served.site.scratch().join("red.yaml"), "").unwrap();
+    assert_prints(operator("tenant put red --settings red.yaml"), 2, &["is empty"]);
     assert_prints(operator("tenant get red"), 0, &["providers: [test]", "CLOUD_KEY"]);
     assert_eq!(json_lines(operator("tenant list --json"))[0]["name"], "red");
 

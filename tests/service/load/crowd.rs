@@ -55,8 +55,6 @@ impl<'a> Run<'a> {
 pub async fn live_at_once() -> Vec<Figure> {
     eprintln!("Holding {LIVE} stacks live at once");
     let mut host = Host::start().await;
-    Run::new(&host, 0).whole().await;
-    let idle = host.memory();
     let queue = async |number| {
         let run = Run::new(&host, number);
         run.team.queue(run.submission().config("until", "the gate opens")).await
@@ -67,17 +65,14 @@ pub async fn live_at_once() -> Vec<Figure> {
     host.open_gate();
     join_all(ids.iter().enumerate().map(async |(number, id)| Run::new(&host, number).check(id).await)).await;
 
-    let each = live.saturating_sub(idle) / LIVE as u64;
-    let (idle, live) = (mebibytes(idle), mebibytes(live));
+    // What the host had before is not taken off, since the stacks may have reused some of it.
+    let (each, live) = (live / LIVE as u64, mebibytes(live));
     vec![
         Figure::of(format!(
             "{LIVE} stacks of {} resources live at once: no false leak, no crossed result",
             RESOURCES + 2
         )),
-        Figure::within(
-            each <= MOST_BYTES_A_STACK,
-            format!("  {} KiB each; the host went from {idle} to {live}", each >> 10),
-        ),
+        Figure::within(each <= MOST_BYTES_A_STACK, format!("  {} KiB each, of {live} for the whole host", each >> 10)),
     ]
 }
 

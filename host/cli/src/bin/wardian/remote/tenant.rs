@@ -72,7 +72,10 @@ impl Action {
 
 async fn put(client: &Client, name: &str, settings: Option<&Path>) -> Result<(Tenant, String)> {
     if let Some(path) = settings {
-        let tenant = client.put_tenant(name, &input::text(path)?).await;
+        let text = input::text(path)?;
+        // A failed export must not wipe a tenant's grants.
+        ensure!(!text.trim().is_empty(), "{} is empty; write `{{}}` in it to allow nothing", path.display());
+        let tenant = client.put_tenant(name, &text).await;
         let tenant = tenant.with_context(|| format!("cannot give `{name}` the settings in {}", path.display()))?;
         return Ok((tenant, format!("The tenant `{name}` has the settings in {}.", path.display())));
     }
