@@ -11,7 +11,7 @@ async fn main(stack: Stack) -> Result<()> {
     if let Some(word) = config.get::<String>("word")? {
         let count = config.get("count")?.unwrap_or(1);
         let echo = |index| Resource::custom("test:index:Echo", format!("echo-{index}")).input("value", &word).create();
-        let last = (0..count).map(echo).last().context("`count` must not be 0")?;
+        let last = Vec::from_iter((0..count).map(echo)).pop().context("`count` must not be 0")?;
         stack.export("word", interpolate!("{} in {}", last.output::<String>("value"), stack.name()));
     }
     if let Some(password) = config.get_secret::<String>("password")? {
