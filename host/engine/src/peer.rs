@@ -1,7 +1,7 @@
 //! Calls a server, and tells what it said from what happened to the connection.
 //!
 //! A stack makes a call for each resource, and may have them all in flight. So these go straight onto HTTP/2: through
-//! tonic's channel each would pass two queues and have tasks of its own, at twice the time and memory.
+//! tonic's channel each would pass two queues and have tasks of its own.
 
 use std::error::Error;
 
