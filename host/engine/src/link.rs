@@ -34,6 +34,13 @@ impl GrpcLink {
         let peer = |address| Peer::new(network, address).map(Arc::new);
         Ok(Self { monitor: peer(monitor_address)?, engine: peer(engine_address)? })
     }
+
+    /// Connects to the monitor in the background. If that fails, the first call tries again.
+    pub fn connecting(self) -> Self {
+        let monitor = Arc::clone(&self.monitor);
+        tokio::spawn(async move { _ = monitor.connected().await });
+        self
+    }
 }
 
 impl Link for GrpcLink {

@@ -41,7 +41,7 @@ impl Peer {
         let connection = match self.connection.get() {
             Some(connection) => connection,
             // Boxed, so that a call in flight does not keep room for a handshake.
-            None => Box::pin(self.connection.get_or_try_init(|| self.connect())).await?,
+            None => Box::pin(self.connected()).await?,
         };
         let connection = connection.clone().ready().await.map_err(lost)?;
         let answer = receive(self.send(connection, path, body?)?).await?;
@@ -52,6 +52,10 @@ impl Peer {
             }
             _ => Err(unreadable("the answer is not one whole message".into())),
         }
+    }
+
+    pub(crate) async fn connected(&self) -> Result<&SendRequest<Bytes>, CallError> {
+        self.connection.get_or_try_init(|| self.connect()).await
     }
 
     async fn connect(&self) -> Result<SendRequest<Bytes>, CallError> {

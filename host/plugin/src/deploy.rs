@@ -72,7 +72,7 @@ impl Deployer {
 
     async fn respond(&self, request: RunRequest, engine: &str, cancellation: CancellationToken) -> RunResponse {
         let link: Arc<dyn Link> = match GrpcLink::new(&request.monitor_address, engine) {
-            Ok(link) => Arc::new(link),
+            Ok(link) => Arc::new(link.connecting()),
             Err(error) => return untold(&format!("cannot reach the engine: {error}")),
         };
         match self.deploy(request, &link, &cancellation).await {
@@ -102,8 +102,9 @@ impl Deployer {
         if let Some(directory) = &project.options().report_dir {
             wardian_runner::remove_report_files(directory, &request.stack);
         }
-        let listing = self.live.list(&request.project, &request.stack, project.root_directory());
-        let loaded = cancellation.run_until_cancelled(self.load(project, &**link)).await;
+        let root = project.root_directory().to_owned();
+        let list = async { self.live.list(&request.project, &request.stack, &root) };
+        let (loaded, listing) = tokio::join!(cancellation.run_until_cancelled(self.load(project, &**link)), list);
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
         let job = loaded.job(stack_settings!(request));

@@ -247,6 +247,11 @@ impl Run {
         self.guest.death().is_some()
     }
 
+    /// Whether the stack is still being registered, which everything else waits for.
+    pub fn is_opening(&self) -> bool {
+        matches!(self.phase, Phase::Running) && matches!(self.entities[STACK].state, State::Working)
+    }
+
     /// Queues a command, unless the time for it is over.
     pub(crate) fn command(&mut self, command: Command) {
         match (&self.phase, &command) {

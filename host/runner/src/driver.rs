@@ -103,7 +103,15 @@ impl Driver {
     ///
     /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
     pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
-        let verdict = poll_fn(|context| self.poll(context)).await;
+        // The first call gets to leave before the guest starts, so that the engine answers it meanwhile.
+        let mut is_first = true;
+        let verdict = poll_fn(|context| {
+            if is_first {
+                context.waker().wake_by_ref();
+            }
+            self.poll(context, std::mem::take(&mut is_first))
+        });
+        let verdict = verdict.await;
         (self.calls, self.held_shutdown, self.deadline) = (FuturesUnordered::new(), None, None);
         let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
         if verdict.lingers {
@@ -125,13 +133,13 @@ impl Driver {
             }
         };
         tokio::select! {
-            _ = poll_fn(|context| self.poll(context)) => {}
+            _ = poll_fn(|context| self.poll(context, false)) => {}
             () = engine_gone => {}
         }
     }
 
-    fn poll(&mut self, context: &mut Context<'_>) -> Poll<Verdict> {
-        let mut suspended = false;
+    /// A guest that is `suspended` has to wait for the next poll.
+    fn poll(&mut self, context: &mut Context<'_>, mut suspended: bool) -> Poll<Verdict> {
         loop {
             // All that is ready goes in before the guest's next turn, which then delivers it as one batch.
             loop {
@@ -145,7 +153,9 @@ impl Driver {
                     break;
                 }
             }
-            if suspended || self.logs.is_full() {
+            // What a guest declares before its stack is registered piles up, and then goes out all at once.
+            let is_early = self.guest.is_busy() && self.run.lock().is_opening();
+            if suspended || is_early || self.logs.is_full() {
                 return Poll::Pending;
             }
             match self.guest.poll(context) {

@@ -65,6 +65,10 @@ impl Guest {
         Step::Returned
     }
 
+    pub(crate) fn is_busy(&self) -> bool {
+        matches!(self.state, State::Busy(..))
+    }
+
     /// Answers with the guest's tasks if it can be entered, and otherwise with the host's waits alone.
     pub(crate) fn ask(&mut self, question: Question) {
         if matches!(self.state, State::Free(Callee::Idle(_))) {

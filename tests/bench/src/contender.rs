@@ -36,7 +36,7 @@ pub struct Sample {
     pub first_registration: Duration,
     pub wall: Duration,
     pub cpu: Duration,
-    pub peak_memory: f64,
+    pub memory: meter::Memory,
 }
 
 impl Load {
@@ -84,7 +84,7 @@ impl Contender {
             first_registration: seen.registrations[0] - began,
             wall: cost.wall,
             cpu: cost.cpu,
-            peak_memory: seen.peak_memory.with_context(|| format!("{self:?} never signalled that it was done"))?,
+            memory: seen.memory.with_context(|| format!("{self:?} never signalled that it was done"))?,
         })
     }
 }
@@ -135,7 +135,7 @@ pub fn run_plugin(lab: &Lab, load: Load) -> Result<Metered> {
         anyhow::Ok(plugin.run(request).await?.into_inner())
     })?;
     ensure!(response.error.is_empty(), "the plugin failed: {}", response.error);
-    lab.engine.seen().peak_memory = Some(meter::peak_memory(process.id)?);
+    lab.engine.seen().memory = Some(meter::memory(process.id)?);
     kill_process(Pid::from_raw(process.id.try_into()?).context("the plugin has no ID")?, Signal::INT)?;
     Ok(process)
 }

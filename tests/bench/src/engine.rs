@@ -27,7 +27,7 @@ pub struct Engine(Mutex<Seen>);
 pub struct Seen {
     /// The process whose memory is read when it signals that it is done.
     pub subject: Option<u32>,
-    pub peak_memory: Option<f64>,
+    pub memory: Option<meter::Memory>,
     /// When each resource but the stack arrived.
     pub registrations: Vec<Instant>,
     pub outputs: Option<Struct>,
@@ -64,7 +64,7 @@ impl Engine {
             Request::Outputs(request) => seen.outputs = request.outputs,
             Request::Log(log) if log.severity() == LogSeverity::Error => seen.errors.push((now, log.message)),
             Request::Log(_) => {}
-            Request::Shutdown => seen.peak_memory = seen.subject.and_then(|process| meter::peak_memory(process).ok()),
+            Request::Shutdown => seen.memory = seen.subject.and_then(|process| meter::memory(process).ok()),
             _ => return Err(refusal("the benchmark's engine only registers resources")),
         }
         Ok(Response::Done)

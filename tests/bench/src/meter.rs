@@ -63,9 +63,17 @@ pub fn run(command: &mut Command) -> Result<Cost> {
     Metered::start(command)?.finish()
 }
 
-/// The most memory that a live process has had resident. The figure from `wait4` would be at least its parent's.
-pub fn peak_memory(process: u32) -> Result<f64> {
-    bytes(process, "status", "VmHWM:")
+/// A live process's, in bytes.
+#[derive(Clone, Copy)]
+pub struct Memory {
+    /// The most that has been resident. The figure from `wait4` would be at least its parent's.
+    pub peak: f64,
+    /// What is resident of its executable and other files, which processes share.
+    pub files: f64,
+}
+
+pub fn memory(process: u32) -> Result<Memory> {
+    Ok(Memory { peak: bytes(process, "status", "VmHWM:")?, files: bytes(process, "status", "RssFile:")? })
 }
 
 /// This process's memory, with each shared page counted once, and with the kernel's page tables for it.

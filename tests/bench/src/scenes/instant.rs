@@ -15,10 +15,12 @@ use crate::results::{Measure, Results};
 pub fn start(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const FIRST: Measure = Measure::of(Seconds, "Start to the first registration").goal(Lead(4.0));
     const MEMORY: Measure = Measure::of(Bytes, "One resource: peak memory").goal(Lead(2.0));
+    const OWN: Measure = Measure::of(Bytes, "One resource: peak memory without the pages of files");
     const COLD: Measure = Measure::of(Seconds, "Start to the first registration, with nothing cached");
     for (contender, sample) in samples(lab, &Contender::ALL, Load::flat(1), rounds)? {
         results.add_time(FIRST, contender, sample.first_registration);
-        results.add(MEMORY, contender, sample.peak_memory);
+        results.add(MEMORY, contender, sample.memory.peak);
+        results.add(OWN, contender, sample.memory.peak - sample.memory.files);
     }
     for _ in 0..rounds {
         fs::remove_dir_all(lab.scratch("cache"))?;
@@ -31,7 +33,7 @@ pub fn start(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
 pub fn thousand(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     for (contender, sample) in samples(lab, &Contender::ALL, Load::flat(1_000), rounds)? {
         results.add_time(Measure::of(Seconds, "1,000 independent resources: wall time"), contender, sample.wall);
-        results.add(Measure::of(Bytes, "1,000 independent resources: peak memory"), contender, sample.peak_memory);
+        results.add(Measure::of(Bytes, "1,000 independent resources: peak memory"), contender, sample.memory.peak);
     }
     Ok(())
 }
@@ -43,7 +45,7 @@ pub fn flat(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     for (contender, sample) in samples(lab, &[Wardian, Go], Load::flat(10_000), rounds)? {
         results.add_time(CPU, contender, sample.cpu);
         results.add_time(WALL, contender, sample.wall);
-        results.add(MEMORY, contender, sample.peak_memory);
+        results.add(MEMORY, contender, sample.memory.peak);
     }
     Ok(())
 }
@@ -67,7 +69,7 @@ pub fn growth(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
         let (few, many) = (Wardian.deploy(lab, Load::flat(10_000))?, Wardian.deploy(lab, Load::flat(100_000))?);
         results.add(CPU, Wardian, many.cpu.div_duration_f64(few.cpu));
         results.add(WALL, Wardian, many.wall.div_duration_f64(few.wall));
-        results.add(MEMORY, Wardian, many.peak_memory / few.peak_memory);
+        results.add(MEMORY, Wardian, many.memory.peak / few.memory.peak);
     }
     Ok(())
 }
