@@ -1,7 +1,7 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install simulate fuzz load bench
+.PHONY: help setup test conformance lint demo install simulate fuzz load bench cluster-test
 .NOTPARALLEL:
 
 help:
@@ -9,8 +9,9 @@ help:
 	@echo 'make test         set up, then run every test'
 	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff and mypy'
-	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; DESTDIR is honoured)'
+	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
+	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
 	@echo 'make bench        measure against Go, Python and JavaScript (SCENES="start flat" for some; ROUNDS=n)'
 	@echo 'make simulate     run a million simulated cases'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
@@ -40,6 +41,9 @@ install:
 
 load:
 	@bash tests/tools/load.sh
+
+cluster-test:
+	@bash tests/tools/cluster-test.sh
 
 simulate:
 	@bash tests/tools/setup.sh rust

@@ -10,7 +10,7 @@ destination=$(absolute "${DESTDIR:-}$bin")
 { mkdir -p "$destination" && [[ -w $destination ]]; } ||
   fail "cannot write to $destination; choose another folder with \`make install PREFIX=DIR\`"
 
-bash tests/tools/cargo.sh build --release --locked -p wardian-cli
+bash tests/tools/cargo.sh build --release --locked -p wardian-cli --features "${FEATURES:-}"
 show install -m 755 "$CARGO_TARGET_DIR"/release/{wardian,pulumi-language-wasm} "$destination"
 
 if [[ -z ${DESTDIR:-} && :$PATH: != *:"$bin":* ]]; then

@@ -29,6 +29,8 @@ show "$python" -m ruff check --no-cache "$twin"
 show "$python" -m mypy --config-file "$twin/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$twin"
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
+# The workspace as a whole has the feature `cluster`, and this does not.
+bash tests/tools/cargo.sh clippy --locked -p wardian-cli -- -D warnings
 bash tests/tools/cargo.sh clippy --locked -p wardian --target wasm32-wasip2 -- -D warnings
 bash tests/tools/cargo.sh clippy --locked --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
 

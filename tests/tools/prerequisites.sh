@@ -45,7 +45,7 @@ find_conda() {
 
 lacks_conda() {
   find_conda >/dev/null ||
-    echo "micromamba, mamba or conda, to fetch Terraform providers and Node.js: see https://mamba.readthedocs.io"
+    echo "micromamba, mamba or conda, to fetch providers, servers and Node.js: see https://mamba.readthedocs.io"
 }
 
 lacks_python() {

@@ -4,17 +4,20 @@
 # Installs the named tools into $WARDIAN_DEV_CACHE/bin, or with no names all that the tests need. A tool that matches
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
 # `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas, and `python-twin` and `node-twin` to $WARDIAN_DEV_CACHE/twins.
+# `servers` is PostgreSQL and Temporal, in $WARDIAN_DEV_CACHE/servers.
 
 source "$(dirname "$0")/environment.sh"
 source tests/tools/prerequisites.sh
 
 cargo_component=0.21.1
 node=24.16
+server_packages=(postgresql=18 temporalio-cli=1.7)
 terraform_providers=(random=3.9 tls=4.3 local=2.9)
 kubernetes=github.com/pulumi/pulumi-kubernetes/provider/v4@v4.0.0-20260115033456-f47bc2d6f199
 kubernetes_sum=h1:j2bphCf7c2YhnBrhwht2f3TNRRgcMImltUlAgzxr9H4=
 schemas=$WARDIAN_DEV_CACHE/schemas
 twins=$WARDIAN_DEV_CACHE/twins
+servers=$WARDIAN_DEV_CACHE/servers
 bin=$WARDIAN_DEV_CACHE/bin
 stamps=$WARDIAN_DEV_CACHE/stamps
 
@@ -58,6 +61,8 @@ pins() {
     echo "$kubernetes"
   elif [[ $1 == python-twin ]]; then
     cat tests/bench/twins/python/requirements.txt
+  elif [[ $1 == servers ]]; then
+    echo "${server_packages[*]}"
   elif [[ $1 == node-twin ]]; then
     echo "$node"
     cat tests/bench/twins/javascript/package-lock.json
@@ -81,6 +86,7 @@ is_current() {
       is_stamped "$1"
       ;;
     kubernetes-schema) [[ -f $schemas/kubernetes.json ]] && is_stamped "$1" ;;
+    servers) [[ -x $servers/bin/postgres && -x $servers/bin/temporal ]] && is_stamped "$1" ;;
     *-twin) [[ -x $twins/${1%-twin}/bin/${1%-twin} ]] && is_stamped "$1" ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
@@ -131,11 +137,17 @@ install_tool() {
       pins "$1" >"$stamps/$1"
       ;;
     python-twin)
-      # Neither of these two can be moved, so each is made in place and stamped last.
+      # None of these three can be moved, so each is made in place and stamped last.
       rm -rf "$stamps/$1" "$twins/python"
       python3 -m venv "$twins/python"
       "$twins/python/bin/python" -m pip install --quiet --disable-pip-version-check \
         --requirement tests/bench/twins/python/requirements.txt
+      pins "$1" >"$stamps/$1"
+      ;;
+    servers)
+      rm -rf "$stamps/$1" "$servers"
+      "$(find_conda)" create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge \
+        "${server_packages[@]}"
       pins "$1" >"$stamps/$1"
       ;;
     node-twin)
@@ -157,7 +169,7 @@ install_tool() {
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub \
-    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component
+    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers
 fi
 
 needs=(rust)
@@ -170,7 +182,7 @@ for name; do
   case $name in
     wasm32-*) need=rustup ;;
     cargo-component) need=rust ;;
-    terraform-providers | node-twin) need=conda ;;
+    terraform-providers | node-twin | servers) need=conda ;;
     python-twin) need=python ;;
     kubernetes-schema) need=go ;;
     *)

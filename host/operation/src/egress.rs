@@ -2,20 +2,16 @@
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
-use std::time::Duration;
 
-use futures::stream::{FuturesUnordered, StreamExt};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use wildmatch::WildMatch;
 
-/// Further connections wait to be accepted.
+use crate::accept;
+
 const MAX_TUNNELS: usize = 256;
 const MAX_HEAD_BYTES: usize = 16 << 10;
 const MAX_HEADERS: usize = 64;
-
-/// How long to wait after a failure to accept, which is most likely a lack of descriptors.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// Serves until it is dropped, which closes every tunnel. `refused` hears of each entry that would have been needed.
 pub(crate) async fn serve<Never, F: Future<Output = ()>>(
@@ -23,18 +19,13 @@ pub(crate) async fn serve<Never, F: Future<Output = ()>>(
     hosts: &[String],
     refused: impl Fn(String) -> F,
 ) -> Never {
-    let mut tunnels = FuturesUnordered::new();
-    loop {
-        tokio::select! {
-            accepted = listener.accept(), if tunnels.len() < MAX_TUNNELS => match accepted {
-                Ok((client, _)) => tunnels.push(tunnel(client, hosts)),
-                Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
-            },
-            Some(ended) = tunnels.next() => if let Ok(Some(entry)) = ended {
-                refused(entry).await;
-            },
+    let refused = &refused;
+    let handle = |client| async move {
+        if let Ok(Some(entry)) = tunnel(client, hosts).await {
+            refused(entry).await;
         }
-    }
+    };
+    accept::each(&listener, MAX_TUNNELS, handle).await
 }
 
 /// Returns the entry that was missing, if the request was refused for that.

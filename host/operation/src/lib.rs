@@ -2,6 +2,7 @@
 //!
 //! This crate is given all that an operation needs, as an [`Order`]. It knows nothing of the database or the API.
 
+mod accept;
 mod cli;
 mod confine;
 mod egress;
@@ -11,6 +12,7 @@ mod mask;
 mod operation;
 mod order;
 mod privacy;
+mod relay;
 mod safeguard;
 mod stop;
 mod untrusted;
@@ -24,6 +26,7 @@ pub use mask::Mask;
 pub use operation::Operation;
 pub use order::{Keys, ORGANIZATION, Order, Reach, StackName, StateAccess, Task, Terms};
 pub use privacy::Privacy;
+pub use relay::Relay;
 pub use safeguard::Safeguard;
 pub use stop::Stop;
 pub use untrusted::read_untrusted;

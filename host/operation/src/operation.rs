@@ -47,7 +47,7 @@ impl Operation {
     /// All that goes to `progress` is masked.
     pub fn new(order: Order, stop: Stop, progress: mpsc::Sender<Progress>) -> Arc<Self> {
         let hidden = order.secrets.values().chain(order.credentials.values()).chain([&order.keys.passphrase]);
-        let mask = Mask::new(hidden);
+        let mask = Mask::new(hidden.chain(&order.state.secret()));
         let keys = order.config.keys().chain(order.secrets.keys()).cloned().collect();
         let gate = Arc::new(Gate { grants: order.terms.grants.clone(), keys });
         let (pool, runs, ended, found) =

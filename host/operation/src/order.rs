@@ -11,7 +11,7 @@ use wardian_grants::{Grants, Limits};
 use wardian_sandbox::Program;
 use wardian_state::Cipher;
 
-use crate::Safeguard;
+use crate::{Relay, Safeguard};
 
 /// The one organization of a backend that is not Pulumi Cloud.
 pub const ORGANIZATION: &str = "organization";
@@ -95,13 +95,26 @@ impl Keys {
 }
 
 /// How the engine reaches its tenant's states.
-#[derive(Clone, Default)]
-pub struct StateAccess {
-    pub url: String,
-    /// The folder behind a `file:` URL.
-    pub folder: Option<PathBuf>,
-    /// For the stack's file in that folder.
-    pub safeguard: Option<Arc<Safeguard>>,
+pub enum StateAccess {
+    /// A file backend, with the safeguard of the stack's own file.
+    Folder(PathBuf, Arc<Safeguard>),
+    Server(Box<dyn Relay>),
+}
+
+impl StateAccess {
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Folder(folder, _) => Some(folder.clone()),
+            Self::Server(_) => None,
+        }
+    }
+
+    pub(crate) fn secret(&self) -> Option<String> {
+        match self {
+            Self::Folder(..) => None,
+            Self::Server(relay) => Some(relay.secret()),
+        }
+    }
 }
 
 /// A project and a stack, each of which is safe as a file's name and as an argument.

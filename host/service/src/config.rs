@@ -16,7 +16,9 @@ const KEYS: &[&str] = &[
     "concurrency",
     "confinement",
     "data-dir",
+    "database",
     "drain-time",
+    "heartbeat-time",
     "key-file",
     "listen",
     "metrics",
@@ -26,6 +28,8 @@ const KEYS: &[&str] = &[
     "pulumi",
     "retention",
     "share",
+    "temporal",
+    "temporal-namespace",
     "tls-certificate",
     "tls-key",
 ];
@@ -33,7 +37,7 @@ const KEYS: &[&str] = &[
 const DEFAULT_PORT: u16 = 7780;
 
 /// Every path is absolute. One that is unset has its place in the data directory.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Config {
     pub data_dir: PathBuf,
     pub key_file: Option<PathBuf>,
@@ -50,12 +54,18 @@ pub struct Config {
     pub share: Vec<PathBuf>,
     /// Those to try, in order.
     pub confinements: Vec<Confinement>,
-    /// How many operations run at once, of all tenants together.
+    /// How many operations run at once in this process, of all tenants together.
     pub concurrency: usize,
     pub cancel_time: Duration,
     pub drain_time: Duration,
     pub retention: Duration,
     pub min_free_disk: u64,
+    /// A cluster's PostgreSQL: its URL, which may hold a password, and the folder that a path in that is relative to.
+    pub database: Option<(String, PathBuf)>,
+    pub temporal: Option<String>,
+    pub temporal_namespace: String,
+    /// How long a cluster's worker may be silent before its operations are taken from it.
+    pub heartbeat_time: Duration,
 }
 
 impl Config {
@@ -77,7 +87,15 @@ impl Config {
             drain_time: Duration::from_secs(10 * 60),
             retention: Duration::from_secs(30 * 24 * 3_600),
             min_free_disk: 256 << 20,
+            database: None,
+            temporal: None,
+            temporal_namespace: "default".into(),
+            heartbeat_time: Duration::from_secs(30),
         }
+    }
+
+    pub(crate) fn key_file(&self) -> PathBuf {
+        self.key_file.clone().unwrap_or_else(|| self.data_dir.join("key"))
     }
 
     /// Reads a file, whose paths are relative to its own folder, and then the flags that override it.
@@ -95,15 +113,7 @@ impl Config {
         entries("the command line", "--", flags).try_for_each(|entry| config.set(&entry, &here))?;
 
         ensure!(config.data_dir.is_absolute(), "there is no home directory to keep data in; give `--data-dir`");
-        match (&config.tls_certificate, &config.tls_key) {
-            (Some(_), None) | (None, Some(_)) => bail!("TLS needs both `tls-certificate` and `tls-key`"),
-            (None, None) if !config.listen.ip().is_loopback() && !config.plaintext => bail!(
-                "tokens and secrets would cross the network to {} in the clear; give `tls-certificate` and `tls-key`, or \
-                 `plaintext` if a proxy in front does TLS",
-                config.listen
-            ),
-            _ => Ok(config),
-        }
+        Ok(config)
     }
 
     fn set(&mut self, entry: &Entry, root: &Path) -> Result<(), OptionError> {
@@ -114,7 +124,10 @@ impl Config {
             "concurrency" => self.concurrency = count(entry)? as usize,
             "confinement" => self.confinements = confinements(entry)?,
             "data-dir" => self.data_dir = entry.path(root)?,
+            // An error would quote the value, so it is judged later.
+            "database" => self.database = Some((entry.value.as_str().unwrap_or_default().trim().into(), root.into())),
             "drain-time" => self.drain_time = time(entry)?,
+            "heartbeat-time" => self.heartbeat_time = heartbeat_time(entry)?,
             "key-file" => self.key_file = Some(entry.path(root)?),
             "listen" => self.listen = address(entry)?,
             "metrics" => self.metrics = Some(address(entry)?),
@@ -124,6 +137,8 @@ impl Config {
             "pulumi" => self.pulumi = Some(entry.path(root)?),
             "retention" => self.retention = time(entry)?,
             "share" => self.share = entry.items().iter().map(|item| item.path(root)).collect::<Result<_, _>>()?,
+            "temporal" => self.temporal = Some(entry.text("Temporal's address, such as `127.0.0.1:7233`")?),
+            "temporal-namespace" => self.temporal_namespace = entry.text("a namespace's name")?,
             "tls-certificate" => self.tls_certificate = Some(entry.path(root)?),
             _ => self.tls_key = Some(entry.path(root)?),
         }
@@ -135,6 +150,11 @@ fn time(entry: &Entry) -> Result<Duration, OptionError> {
     const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
     let time = entry.duration().map(|time| time.min(CENTURY));
     time.ok_or_else(|| entry.mistyped("a time with its unit, such as `30s`, `10m` or `90d`"))
+}
+
+fn heartbeat_time(entry: &Entry) -> Result<Duration, OptionError> {
+    let time = entry.duration().filter(|time| (Duration::from_secs(2)..=Duration::from_secs(3_600)).contains(time));
+    time.ok_or_else(|| entry.mistyped("a time from `2s` to `1h`"))
 }
 
 pub(crate) fn size(entry: &Entry) -> Result<u64, OptionError> {

@@ -7,9 +7,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use tempfile::NamedTempFile;
+use wardian_store::Sqlite;
 
 /// The folders that only the service sees. `state` alone is shown to engines, each its own tenant's part.
 const PRIVATE: [&str; 4] = ["records", "state", "work", "cache"];
+
+pub(crate) const RECORDS: &str = "records/wardian.db";
+
+/// A file that says that the records and states here are a cluster's now.
+pub(crate) const MOVED: &str = "moved-to-cluster";
 
 /// Holding it keeps any other service out.
 pub(crate) struct DataDir {
@@ -30,7 +36,9 @@ impl DataDir {
         let lock = File::open(root.join("records"))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { root, _lock: lock }),
-            Err(fs::TryLockError::WouldBlock) => bail!("another `wardian serve` is using `{shown}`"),
+            Err(fs::TryLockError::WouldBlock) => {
+                bail!("another `wardian serve` or `wardian worker` is using `{shown}`")
+            }
             Err(fs::TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock `{shown}`")),
         }
     }
@@ -39,8 +47,23 @@ impl DataDir {
         self.root.join(name)
     }
 
-    pub fn database(&self) -> PathBuf {
-        self.root.join("records/wardian.db")
+    /// Makes them if there are none.
+    pub fn open_records(&self) -> anyhow::Result<Sqlite> {
+        let path = self.root.join(RECORDS);
+        Sqlite::open(&path).with_context(|| format!("cannot open `{}`", path.display()))
+    }
+
+    /// Two services that had the same stacks would undo each other's work.
+    pub fn require_unmoved(&self) -> anyhow::Result<()> {
+        let marker = self.root.join(MOVED);
+        ensure!(
+            !marker.exists(),
+            "the stacks in `{}` have moved to a cluster; give `--database` and `--temporal` to join it. To go back to \
+             them as they were then, stop the cluster and delete `{}`",
+            self.root.display(),
+            marker.display()
+        );
+        Ok(())
     }
 
     pub fn operator_token(&self) -> PathBuf {

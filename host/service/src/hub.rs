@@ -1,15 +1,17 @@
 //! What the API and the work have in common.
 
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 use tonic::Code;
 use wardian_grants::Limit;
-use wardian_operation::Privacy;
+use wardian_operation::{Privacy, Stop};
 use wardian_sandbox::Compiler;
-use wardian_store::{Sqlite, Store};
+use wardian_store::{Records, Store};
 
 use crate::Config;
 use crate::data::DataDir;
@@ -19,7 +21,7 @@ use crate::seal::ServiceKey;
 use crate::state::{Backend, Folders};
 
 /// The fact by which a database knows its key.
-const KEY_CHECK: &str = "key-check";
+pub(crate) const KEY_CHECK: &str = "key-check";
 
 /// Operations share this many bells, so that a bell needs no making or removing.
 const BELLS: usize = 1024;
@@ -33,29 +35,39 @@ pub(crate) struct Hub {
     pub compiler: Compiler,
     pub privacy: Privacy,
     pub metrics: Metrics,
+    /// No more work is taken.
+    pub draining: CancellationToken,
+    /// Stops every operation, including any that is just starting.
+    pub stop_all: Stop,
     bells: Vec<watch::Sender<()>>,
     hasher: RandomState,
 }
 
 impl Hub {
-    pub async fn open(config: Config) -> anyhow::Result<Arc<Self>> {
+    /// That of a single machine, which keeps everything in its data directory.
+    pub async fn alone(config: Config) -> anyhow::Result<Arc<Self>> {
         let data = DataDir::open(&config.data_dir)?;
-        let database = Sqlite::open(&data.database());
-        let store = Store::new(database.with_context(|| format!("cannot open `{}`", data.database().display()))?);
+        data.require_unmoved()?;
+        let (store, backend) = (Store::new(data.open_records()?), Box::new(Folders::new(data.join("state"))));
+        Self::open(config, data, store, backend).await
+    }
 
-        let key_file = config.key_file.clone().unwrap_or_else(|| data.join("key"));
-        let known = store.read(|records| records.fact(KEY_CHECK)).await?;
-        let key = ServiceKey::open(&key_file, known.is_none())?;
-        let check = key.fingerprint(&KEY_CHECK);
-        match known {
-            Some(known) => ensure!(known == check, "`{}` is not the key of this database", key_file.display()),
-            None => store.write(move |records| records.add_fact(KEY_CHECK, &check)).await?,
-        }
-
+    pub async fn open(
+        config: Config,
+        data: DataDir,
+        store: Store,
+        backend: Box<dyn Backend>,
+    ) -> anyhow::Result<Arc<Self>> {
+        let key_file = config.key_file();
+        let file = key_file.clone();
+        // In one transaction, since a cluster's first processes may start together.
+        let key = store.write(move |records| open_key(records, &file)).await?;
         let plugins = config.plugins.clone().unwrap_or_else(|| data.join("plugins"));
         let private = data.private().chain([key_file]).chain(config.tls_key.clone()).collect();
         Ok(Arc::new(Self {
-            backend: Box::new(Folders::new(data.join("state"))),
+            backend,
+            draining: CancellationToken::new(),
+            stop_all: Stop::default(),
             compiler: Compiler::new(Some(data.join("cache")))?,
             privacy: Privacy { private, plugins, shared: config.share.clone() },
             metrics: Metrics::new(),
@@ -68,7 +80,7 @@ impl Hub {
         }))
     }
 
-    /// Rings when this process has written something about the operation, and now and then for another.
+    /// Rings when something has been written about the operation, and now and then for another.
     pub fn bell(&self, operation: &str) -> &watch::Sender<()> {
         &self.bells[self.hasher.hash_one(operation) as usize % BELLS]
     }
@@ -82,6 +94,17 @@ impl Hub {
         let message = format!("the service's disk is nearly full: its operator has to free {least} (`min-free-disk`)");
         refuse(Code::ResourceExhausted, message)
     }
+}
+
+fn open_key(records: &mut Records, file: &Path) -> anyhow::Result<ServiceKey> {
+    let known = records.fact(KEY_CHECK)?;
+    let key = ServiceKey::open(file, known.is_none())?;
+    let check = key.fingerprint(&KEY_CHECK);
+    match known {
+        Some(known) => ensure!(known == check, "`{}` is not the key of this database", file.display()),
+        None => records.add_fact(KEY_CHECK, &check)?,
+    }
+    Ok(key)
 }
 
 pub(crate) fn show_size(bytes: u64) -> String {

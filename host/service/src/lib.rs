@@ -1,10 +1,12 @@
-//! `wardian serve`: many tenants' stacks in one process.
+//! `wardian serve`: many tenants' stacks in one process, or in a cluster.
 //!
 //! `api` checks requests and writes records. `work` takes operations from the records and carries them out. The two meet
 //! only in the records and in a [`work::Dispatch`].
 
 mod api;
 mod audit;
+#[cfg_attr(not(feature = "cluster"), path = "cluster/absent.rs")]
+mod cluster;
 mod config;
 mod data;
 mod hub;
@@ -27,5 +29,6 @@ mod proto {
     pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/service.descriptors"));
 }
 
+pub use cluster::migrate;
 pub use config::Config;
 pub use server::Service;

@@ -39,6 +39,10 @@ impl From<wardian_store::Error> for Refusal {
     fn from(error: wardian_store::Error) -> Self {
         match error {
             wardian_store::Error::Full => Self(Status::resource_exhausted(error.to_string())),
+            wardian_store::Error::Unreachable(_) => {
+                tracing::error!(%error, "the service failed");
+                Self(Status::unavailable("the service cannot reach its database; try again shortly"))
+            }
             _ => fault(error),
         }
     }

@@ -32,7 +32,7 @@ impl ServiceKey {
                 text
             }
             read => {
-                read.with_context(|| format!("cannot read the key `{shown}`, which the database's secrets need"))?
+                read.with_context(|| format!("cannot read the key `{shown}`, which the database's secrets need; put a copy there, or give `--key-file`"))?
             }
         };
         let digits = text.trim_start_matches('\u{feff}').trim().strip_prefix(PREFIX).unwrap_or_default();

@@ -1,168 +1,147 @@
-//! The service's life, from its start to the end of its drain.
+//! A process's life, from its start to the end of its drain.
 
-use std::net::SocketAddr;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
-use std::{env, fs};
 
 use anyhow::Context;
+use futures::FutureExt;
+use futures::future::{BoxFuture, OptionFuture};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Identity, Server, ServerTlsConfig};
-use tonic_health::ServingStatus;
 use wardian_operation::{Cli, CliSettings, Confinement, Engine};
 
-use crate::api::{Api, ensure_operator_token};
+use crate::api::{Api, Listener, bind, ensure_operator_token};
 use crate::audit::Actor;
 use crate::hub::Hub;
-use crate::proto::operator_server::{self, OperatorServer};
-use crate::proto::stacks_server::{self, StacksServer};
 use crate::work::{Local, Worker};
-use crate::{Config, metrics, proto, retention};
+use crate::{Config, cluster, metrics, retention};
 
-/// How long the last answers get to leave.
-const CLOSE_WAIT: Duration = Duration::from_secs(2);
+/// What a process does besides answering calls. It ends once the process has drained.
+pub(crate) type Work = BoxFuture<'static, ()>;
 
-/// Finds a client that has vanished, so that its streams stop counting against its tenant.
-const KEEP_ALIVE: Duration = Duration::from_secs(30);
-
-const HANDSHAKE_WAIT: Duration = Duration::from_secs(10);
-const MAX_CALLS_ON_A_CONNECTION: u32 = 2048;
-
-/// A service that is ready, and that takes calls once it is [run](Service::run).
+/// A single machine's service, or a cluster's API server or worker. It is ready, and starts once it is [run](Service::run).
 pub struct Service {
-    /// Where the API is, with the port that was chosen for a 0.
-    pub url: String,
+    /// Where the API is. A worker has none.
+    pub url: Option<String>,
     pub metrics_url: Option<String>,
-    /// Nothing if another engine than the CLI was given.
+    /// Nothing if this process starts no CLI.
     pub confinement: Option<Confinement>,
     /// The file of an operator's token, if this start has made one.
     pub new_operator_token: Option<PathBuf>,
     hub: Arc<Hub>,
-    local: Arc<Local>,
-    server: Server,
-    listener: TcpListener,
+    work: Work,
+    api: Option<(Listener, Api)>,
     metrics: Option<TcpListener>,
 }
 
 impl Service {
-    /// `keeper` is the `wardian` executable. `reset` revokes the operators' tokens, and makes a new one.
+    /// `wardian serve`. `keeper` is the `wardian` executable. `reset` revokes the operators' tokens, and makes a new one.
     pub async fn open(config: Config, keeper: PathBuf, reset: bool) -> anyhow::Result<Self> {
+        let listener = Listener::bind(&config).await?;
+        if config.database.is_some() || config.temporal.is_some() {
+            let member = cluster::join(config).await?;
+            let (api, work) = member.as_api_server();
+            return Self::assemble(member.hub(), work, Some((listener, api)), None, reset).await;
+        }
         let pulumi = find_pulumi(config.pulumi.as_deref())?;
-        let hub = Hub::open(config).await?;
-        let (work, privacy, confinements) =
-            (hub.data.join("work"), hub.privacy.clone(), hub.config.confinements.clone());
-        let cli = Cli::new(CliSettings { pulumi, keeper, work, privacy, confinements }, hub.compiler.clone()).await?;
-        let (confinement, version) = (cli.confinement(), cli.version().to_owned());
-        tracing::info!(%confinement, pulumi = version, "{}", confinement.describe());
-        Self::assemble(hub, Arc::new(cli), Some(confinement), reset).await
+        let hub = Hub::alone(config).await?;
+        let cli = open_cli(&hub, pulumi, keeper).await?;
+        let confinement = Some(cli.confinement());
+        Self::alone(hub, listener, Arc::new(cli), confinement, reset).await
     }
 
-    /// A service whose operations go to some other engine, such as the mock.
+    /// `wardian worker`.
+    pub async fn worker(config: Config, keeper: PathBuf) -> anyhow::Result<Self> {
+        let member = cluster::join(config).await?;
+        let hub = member.hub();
+        let cli = open_cli(&hub, find_pulumi(hub.config.pulumi.as_deref())?, keeper).await?;
+        let confinement = Some(cli.confinement());
+        let work = member.as_worker(Worker::new(Arc::clone(&hub), Arc::new(cli))).await?;
+        Self::assemble(hub, work, None, confinement, false).await
+    }
+
+    /// A single machine's service whose operations go to some other engine, such as the mock.
     pub async fn with_engine(config: Config, engine: Arc<dyn Engine>) -> anyhow::Result<Self> {
-        Self::assemble(Hub::open(config).await?, engine, None, false).await
+        let listener = Listener::bind(&config).await?;
+        Self::alone(Hub::alone(config).await?, listener, engine, None, false).await
     }
 
-    async fn assemble(
+    async fn alone(
         hub: Arc<Hub>,
+        listener: Listener,
         engine: Arc<dyn Engine>,
         confinement: Option<Confinement>,
         reset: bool,
     ) -> anyhow::Result<Self> {
-        let config = &hub.config;
-        let mut server = Server::builder()
-            .http2_keepalive_interval(Some(KEEP_ALIVE))
-            .max_concurrent_streams(MAX_CALLS_ON_A_CONNECTION);
-        if let (Some(certificate), Some(key)) = (&config.tls_certificate, &config.tls_key) {
-            let read = |path: &Path| fs::read(path).with_context(|| format!("cannot read `{}`", path.display()));
-            let tls = ServerTlsConfig::new().identity(Identity::from_pem(read(certificate)?, read(key)?));
-            let unusable = || {
-                format!("`{}` and `{}` are not a certificate and its key in PEM", certificate.display(), key.display())
-            };
-            server = server.tls_config(tls.timeout(HANDSHAKE_WAIT)).with_context(unusable)?;
-        }
-        let listener = bind(config.listen).await?;
-        let url = format!("{}://{}", if config.tls_key.is_some() { "https" } else { "http" }, listener.local_addr()?);
-        let metrics = futures::future::OptionFuture::from(config.metrics.map(bind)).await.transpose()?;
+        let local = Arc::new(Local::new(Worker::new(Arc::clone(&hub), engine)).await?);
+        let api = Api::new(Arc::clone(&hub), local.clone(), None);
+        Self::assemble(hub, local.run().boxed(), Some((listener, api)), confinement, reset).await
+    }
+
+    async fn assemble(
+        hub: Arc<Hub>,
+        work: Work,
+        api: Option<(Listener, Api)>,
+        confinement: Option<Confinement>,
+        reset: bool,
+    ) -> anyhow::Result<Self> {
+        let metrics = OptionFuture::from(hub.config.metrics.map(bind)).await.transpose()?;
         let metrics_url =
             metrics.as_ref().map(TcpListener::local_addr).transpose()?.map(|it| format!("http://{it}/metrics"));
-
+        let action = if api.is_some() { "service-started" } else { "worker-started" };
         let detail = json!({"version": env!("CARGO_PKG_VERSION"), "confinement": confinement.map(|it| it.to_string())});
-        hub.store.write(|records| Actor::default().did(records, "service-started", detail)).await?;
-        let new_operator_token = ensure_operator_token(&hub, reset).await?.then(|| hub.data.operator_token());
-        let local = Arc::new(Local::new(Worker::new(Arc::clone(&hub), engine)).await?);
-        Ok(Self { url, metrics_url, confinement, new_operator_token, hub, local, server, listener, metrics })
+        hub.store.write(|records| Actor::default().did(records, action, detail)).await?;
+        let has_new_token = api.is_some() && ensure_operator_token(&hub, reset).await?;
+        let new_operator_token = has_new_token.then(|| hub.data.operator_token());
+        let url = api.as_ref().map(|(listener, _)| listener.url.clone());
+        Ok(Self { url, metrics_url, confinement, new_operator_token, hub, work, api, metrics })
     }
 
     /// Serves until `signal` has been ready once, and then drains: running operations finish, and queued ones stay. After
     /// `drain-time` or a second signal they are cancelled, and after a third they are killed.
-    pub async fn run(mut self, mut signal: impl AsyncFnMut()) -> anyhow::Result<()> {
-        let (hub, draining, closing) = (self.hub, CancellationToken::new(), CancellationToken::new());
-        let api = Api::new(Arc::clone(&hub), self.local.clone(), draining.clone(), closing.clone());
-        let (health, health_service) = tonic_health::server::health_reporter();
-        let report = async |status| {
-            for service in ["", stacks_server::SERVICE_NAME, operator_server::SERVICE_NAME] {
-                health.set_service_status(service, status).await;
-            }
-        };
-        report(ServingStatus::Serving).await;
-        let reflection = || {
-            let builder =
-                tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(proto::DESCRIPTORS);
-            builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-        };
-        let router = self
-            .server
-            .add_service(StacksServer::new(api.clone()))
-            .add_service(OperatorServer::new(api))
-            .add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?);
-        let incoming = TcpIncoming::from(self.listener).with_nodelay(Some(true));
-        let serving = router.serve_with_incoming_shutdown(incoming, closing.clone().cancelled_owned());
-        let mut serving = AbortOnDropHandle::new(tokio::spawn(serving));
+    pub async fn run(self, mut signal: impl AsyncFnMut()) -> anyhow::Result<()> {
+        let (hub, drained) = (self.hub, CancellationToken::new());
         let _metrics =
             self.metrics.map(|it| AbortOnDropHandle::new(tokio::spawn(metrics::serve(it, Arc::clone(&hub)))));
-        let _retention = AbortOnDropHandle::new(tokio::spawn(retention::keep(Arc::clone(&hub))));
-        let working = tokio::spawn(Arc::clone(&self.local).run(draining.clone()));
+        let _retention =
+            self.api.is_some().then(|| AbortOnDropHandle::new(tokio::spawn(retention::keep(Arc::clone(&hub)))));
+        let serving = self.api.map(|(listener, api)| {
+            let (closed, drain_on_failure) = (drained.clone().cancelled_owned(), hub.draining.clone().drop_guard());
+            tokio::spawn(listener.serve(api, closed).inspect(|_| drop(drain_on_failure)))
+        });
+        let working = tokio::spawn(self.work);
         tracing::info!(url = self.url, "the service started");
 
-        let failure = tokio::select! {
-            () = signal() => None,
-            ended = &mut serving => Some(anyhow::anyhow!("the API's server failed: {ended:?}")),
-        };
-        draining.cancel();
-        report(ServingStatus::NotServing).await;
-        tracing::info!("the service is draining");
-        let stop = &self.local.worker.stop_all;
-        let hurry = async {
+        let obey = async {
+            hub.draining.run_until_cancelled(signal()).await;
+            hub.draining.cancel();
+            tracing::info!("the service is draining");
             let _ = tokio::time::timeout(hub.config.drain_time, signal()).await;
             tracing::warn!("running operations are being cancelled");
-            stop.gently.cancel();
+            hub.stop_all.gently.cancel();
             signal().await;
-            stop.at_once.cancel();
+            hub.stop_all.at_once.cancel();
             std::future::pending().await
         };
         tokio::select! {
             ended = working => ended?,
-            () = hurry => {}
+            () = obey => {}
         }
-        closing.cancel();
-        if let Some(failure) = failure {
-            return Err(failure);
-        }
-        let _ = tokio::time::timeout(CLOSE_WAIT, serving).await;
+        drained.cancel();
+        OptionFuture::from(serving).await.transpose()?.transpose()?;
         tracing::info!("the service stopped");
         Ok(())
     }
 }
 
-async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+async fn open_cli(hub: &Hub, pulumi: PathBuf, keeper: PathBuf) -> anyhow::Result<Cli> {
+    let (work, privacy, confinements) = (hub.data.join("work"), hub.privacy.clone(), hub.config.confinements.clone());
+    let cli = Cli::new(CliSettings { pulumi, keeper, work, privacy, confinements }, hub.compiler.clone()).await?;
+    tracing::info!(confinement = %cli.confinement(), pulumi = cli.version(), "{}", cli.confinement().describe());
+    Ok(cli)
 }
 
 /// The executable itself, since an engine is shown that one file.

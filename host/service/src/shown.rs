@@ -88,6 +88,11 @@ pub(crate) fn operation(record: &store::Operation) -> proto::Operation {
     }
 }
 
+/// An event of this moment, as the records keep it. Its cursor is its place among them.
+pub(crate) fn stored_event(detail: proto::event::Detail) -> Vec<u8> {
+    proto::Event { cursor: 0, time: time(store::now()), detail: Some(detail) }.encode_to_vec()
+}
+
 pub(crate) fn step(Step { op, urn, type_token, status, changed }: Step) -> proto::Step {
     let status = match status {
         StepStatus::Planned => proto::StepStatus::Planned,

@@ -5,17 +5,22 @@ use std::path::Path;
 /// The schema's versions, in order. One that was released is never edited: a change is a new file.
 ///
 /// Their types are `TEXT`, `BIGINT` and `BLOB`, and no column is null.
-pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
+pub const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the service's disk is full, so nothing was changed; its operator has to free some space")]
     Full,
     #[error(
-        "the database has version {0}, and this Wardian knows only {known}; run the Wardian that wrote it, or a newer one",
-        known = MIGRATIONS.len()
+        "the database has version {found}, and this Wardian knows only {known}; run the Wardian that wrote it, or a \
+         newer one"
     )]
-    Newer(i64),
+    Newer { found: i64, known: usize },
+    #[error("the database cannot be reached: {0}")]
+    Unreachable(String),
+    /// Something that its operator has to change.
+    #[error("{0}")]
+    Unsuitable(String),
     #[error("the database failed: {0}")]
     Failed(String),
 }

@@ -3,12 +3,14 @@
 //! All of them are written once, in SQL that any [`Database`] can run. Nothing here reads a secret: what is sealed or
 //! hashed arrives that way.
 
+mod copy;
 mod database;
 mod records;
 mod sqlite;
 mod store;
 
-pub use database::{Access, Cell, Database, Error, Transaction};
+pub use copy::copy_records;
+pub use database::{Access, Cell, Database, Error, MIGRATIONS, Transaction};
 pub use records::{
     AuditEntry, Component, Ending, Filter, Kind, Load, Operation, Phase, Records, Stack, Stop, Tenant, Token,
 };

@@ -51,11 +51,11 @@ impl Sqlite {
         let number = |connection: &Connection, sql| connection.query_row(sql, [], |row| row.get::<_, i64>(0));
         let is_empty = number(&connection, "SELECT count(*) FROM sqlite_schema")? == 0;
         if !is_empty && number(&connection, "PRAGMA application_id")? != APPLICATION_ID {
-            return Err(Error::Failed("the file is another program's database".into()));
+            return Err(Error::Unsuitable("the file is another program's database".into()));
         }
         let version = number(&connection, "PRAGMA user_version")?;
         let pending = usize::try_from(version).ok().and_then(|done| migrations.get(done..));
-        let pending = pending.ok_or(Error::Newer(version))?;
+        let pending = pending.ok_or(Error::Newer { found: version, known: migrations.len() })?;
         connection.execute_batch("PRAGMA journal_mode = WAL")?;
         if !pending.is_empty() {
             let transaction = connection.transaction()?;
@@ -179,7 +179,28 @@ mod tests {
         for _ in 0..2 {
             assert_eq!(notes(&Sqlite::open_with(&path, &next).unwrap()).unwrap(), [[Cell::Text("kept".into())]]);
         }
-        assert!(matches!(Sqlite::open(&path), Err(Error::Newer(version)) if version == next.len() as i64));
+        assert!(matches!(Sqlite::open(&path), Err(Error::Newer { found, .. }) if found == next.len() as i64));
+    }
+
+    #[test]
+    fn a_running_operation_of_version_1_keeps_its_turn() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("records.db");
+        drop(Sqlite::open_with(&path, &MIGRATIONS[..1]).unwrap());
+        let fill = "INSERT INTO tenants VALUES ('red', '', 9, 0, x'', 1);
+            INSERT INTO stacks VALUES ('red', 'shop/dev', '', 0, 0, 0);
+            INSERT INTO operations VALUES
+                ('a', 1, 'red', 'shop/dev', 'up', 'running', '', '', '', x'', x'', '', 0, 1, 2, 0, 'no', 'w', 0, 0, x''),
+                ('b', 2, 'red', 'shop/dev', 'up', 'queued', '', '', '', x'', x'', '', 0, 1, 0, 0, 'no', '', 0, 0, x'')";
+        Connection::open(&path).unwrap().execute_batch(fill).unwrap();
+
+        let database = Sqlite::open(&path).unwrap();
+        let mut transaction = database.begin(Access::Write).unwrap();
+        let mut records = crate::Records::on(&mut *transaction);
+        assert_eq!(records.offer_next(3).unwrap(), None);
+        let running = records.operation("a").unwrap().unwrap();
+        records.finish(&running, &Default::default(), 3).unwrap();
+        assert_eq!(records.offer_next(3).unwrap().unwrap().id, "b");
     }
 
     #[test]

@@ -65,7 +65,7 @@ fn transact<T, E: From<Error>>(
     work: impl FnOnce(&mut Records) -> Result<T, E>,
 ) -> Result<T, E> {
     let mut transaction = database.begin(access)?;
-    let result = work(&mut Records(&mut *transaction))?;
+    let result = work(&mut Records::on(&mut *transaction))?;
     transaction.commit()?;
     Ok(result)
 }

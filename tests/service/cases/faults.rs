@@ -16,19 +16,13 @@ async fn start(flags: &[&str]) -> (Served, Team, Hold) {
     (served, team, hold)
 }
 
-/// Waits until the engine has said that it was interrupted.
-async fn has_heard(team: &Team, id: &str) {
-    let mut events = team.watch_operation(id, 0);
-    while !format!("{:?}", events.try_next().await.unwrap().expect("it has ended")).contains("no more steps") {}
-}
-
 #[tokio::test]
 async fn cancelling_lets_the_step_in_flight_finish_and_frees_the_lock() {
     let (_served, team, hold) = start(&[]).await;
     let id = team.queue(hold.on(team.up("dev"))).await;
     hold.reached().await;
     assert!(team.cancel_operation(&id).await.unwrap().cancel_requested);
-    has_heard(&team, &id).await;
+    team.has_heard_cancel(&id).await;
     hold.release();
 
     let cancelled = team.outcome(&id).await.assert_ends(Verdict::Cancelled, "");

@@ -6,29 +6,11 @@ mod real;
 
 use std::process::ExitCode;
 
+use wardian_service_tests::{Figure, mebibytes};
+
 /// As in `wardian serve`.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// One line of the summary.
-struct Figure {
-    text: String,
-    is_breach: bool,
-}
-
-impl Figure {
-    fn of(text: String) -> Self {
-        Self::within(true, text)
-    }
-
-    fn within(holds: bool, text: String) -> Self {
-        Self { text, is_breach: !holds }
-    }
-}
-
-fn mebibytes(bytes: u64) -> String {
-    format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
-}
 
 #[tokio::main]
 async fn main() -> ExitCode {
@@ -40,9 +22,5 @@ async fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let figures = [crowd::live_at_once().await, real::through_the_cli().await, crowd::many_runs().await];
-    println!();
-    for Figure { text, is_breach } in figures.iter().flatten() {
-        println!("{}{text}", if *is_breach { "BREACH: " } else { "" });
-    }
-    if figures.iter().flatten().any(|figure| figure.is_breach) { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    Figure::conclude(figures.into_iter().flatten())
 }

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
-use wardian_client::{Client, ErrorKind, Operation, Recovery, Submission, Verdict};
+use wardian_client::{Client, ErrorKind, Operation, Submission, Verdict};
 use wardian_service_tests::{Served, Team, eventually, memory_of, tree_of};
-use wardian_tests::name_of;
 
 use crate::{Figure, mebibytes};
 
@@ -122,7 +121,7 @@ impl<'a> Series<'a> {
         for (round, id) in self.ids.iter().enumerate() {
             let outcome = self.team.outcome(id).await;
             match outcome.operation.verdict() {
-                Verdict::Interrupted => self.recover(&outcome.operation).await,
+                Verdict::Interrupted => self.team.recover_from(&outcome.operation).await,
                 verdict => assert_eq!(verdict, self.plan(round).1, "{outcome}"),
             }
             ends.push(outcome.operation);
@@ -136,14 +135,6 @@ impl<'a> Series<'a> {
             assert_eq!(self.team.resources(&self.name()).await.len(), ROUNDS);
         }
         ends
-    }
-
-    /// Takes each pending create of the provider's to have happened.
-    async fn recover(&self, cut: &Operation) {
-        let creates = cut.pending_steps.iter().filter(|step| step.op == "create" && step.r#type.starts_with("test:"));
-        let recovery = Recovery::new(cut.stack.clone().unwrap());
-        let recovery = creates.fold(recovery, |it, step| it.adopt(&step.urn, format!("{}-id", name_of(&step.urn))));
-        self.team.outcome(&self.team.recover(&recovery).await.unwrap().id).await.assert_ok();
     }
 }
 

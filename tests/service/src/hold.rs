@@ -23,7 +23,12 @@ impl Hold {
         submission.config("started", self.started.to_str().unwrap()).config("until", self.until.to_str().unwrap())
     }
 
-    /// The same, as values of `--config`.
+    /// Holds the program itself, as a preview needs: it makes no step that takes time.
+    pub fn in_program(&self, submission: Submission) -> Submission {
+        self.on(submission).config("pause", "true")
+    }
+
+    /// The values of `--config` that do what [`Hold::on`] does.
     pub fn settings(&self) -> [String; 2] {
         [format!("started={}", self.started.display()), format!("until={}", self.until.display())]
     }

@@ -1,7 +1,9 @@
 //! The harness of the service's tests and of its load. A helper that cannot do its job panics with the reason.
 
 mod engine;
+mod figure;
 mod hold;
+mod manual;
 mod mocked;
 mod processes;
 mod served;
@@ -9,9 +11,11 @@ mod site;
 mod team;
 
 pub use engine::MockEngine;
+pub use figure::{Figure, mebibytes};
 pub use hold::Hold;
+pub use manual::Manual;
 pub use mocked::Mocked;
 pub use processes::{Process, memory_of, tree_of};
-pub use served::Served;
+pub use served::{Served, assert_does_not_start};
 pub use site::Site;
 pub use team::{ALL_RIGHTS, Operator, Outcome, PROGRAM, Team, assert_refused, eventually, stack};

@@ -30,7 +30,7 @@ impl Mocked {
         config.listen.set_port(0);
         adjust(&mut config);
         let service = Service::with_engine(config, engine.clone()).await.unwrap();
-        let url = service.url.clone();
+        let url = service.url.clone().unwrap();
         tokio::spawn(service.run(pending));
         url
     }

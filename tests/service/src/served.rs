@@ -94,6 +94,14 @@ impl Served {
     }
 }
 
+/// Checks that a command fails with these words, and returns all that it printed.
+#[track_caller]
+pub fn assert_does_not_start(command: &mut Command, words: &str) -> String {
+    let finished = Running::start(command).finish();
+    assert!(!finished.succeeded() && finished.stderr.contains(words), "{finished}");
+    finished.text()
+}
+
 fn printed_after(process: &Running, words: &str) -> String {
     process.stdout().lines().find_map(|line| line.strip_prefix(words)).expect(words).to_owned()
 }

@@ -6,7 +6,8 @@ use std::{fmt, fs};
 
 use serde_json::Value as Json;
 use wardian_client::{
-    Client, Detail, ErrorKind, Event, NewToken, Operation, Right, Secrets, StackName, StepStatus, Submission, Verdict,
+    Client, Detail, ErrorKind, Event, NewToken, Operation, Recovery, Right, Secrets, StackName, StepStatus, Submission,
+    Verdict,
 };
 use wardian_tests::{DEADLINE, name_of, program};
 
@@ -79,6 +80,11 @@ impl Team {
         self.upload_component(bytes).await.unwrap().digest
     }
 
+    /// The same tenant, through another API server.
+    pub async fn through(&self, url: &str) -> Self {
+        Self { client: Client::connect(url, &self.token).await.unwrap(), ..self.clone() }
+    }
+
     pub fn up(&self, name: &str) -> Submission {
         Submission::up(stack(name), &self.digest)
     }
@@ -105,6 +111,21 @@ impl Team {
             panic!("the events do not end with the result: {events:#?}")
         };
         Outcome { operation, events }
+    }
+
+    /// Waits until the engine has said that it was interrupted.
+    pub async fn has_heard_cancel(&self, id: &str) {
+        let mut events = self.watch_operation(id, 0);
+        let mut next = async || tokio::time::timeout(DEADLINE, events.try_next()).await.expect("it hangs").unwrap();
+        while !format!("{:?}", next().await.expect("it has ended")).contains("no more steps") {}
+    }
+
+    /// Recovers from an interrupted operation, and takes each pending create of the provider's to have happened.
+    pub async fn recover_from(&self, cut: &Operation) {
+        let creates = cut.pending_steps.iter().filter(|step| step.op == "create" && step.r#type.starts_with("test:"));
+        let recovery = Recovery::new(cut.stack.clone().unwrap());
+        let recovery = creates.fold(recovery, |it, step| it.adopt(&step.urn, format!("{}-id", name_of(&step.urn))));
+        self.outcome(&self.recover(&recovery).await.unwrap().id).await.assert_ok();
     }
 
     /// With their secrets.

@@ -36,12 +36,18 @@ pub(super) fn basic(workspace: &Workspace, temporary: &Path) -> Variables {
 }
 
 /// `host` is where the service hosts plugins that are components.
-pub(super) fn for_order(order: &Order, basic: Variables, host: SocketAddr, proxy: Option<SocketAddr>) -> Variables {
+pub(super) fn for_order(
+    order: &Order,
+    basic: Variables,
+    backend: String,
+    host: SocketAddr,
+    proxy: Option<SocketAddr>,
+) -> Variables {
     let mut variables = order.terms.environment.clone();
     variables.extend(order.credentials.clone());
     variables.extend(basic);
     let mut set = |name: &str, value: String| variables.insert(name.to_owned(), value);
-    set("PULUMI_BACKEND_URL", order.state.url.clone());
+    set("PULUMI_BACKEND_URL", backend);
     set("PULUMI_CONFIG_PASSPHRASE", order.keys.passphrase.clone());
     set("PULUMI_DEBUG_LANGUAGES", format!("wasm:{}", host.port()));
     if let Some(proxy) = proxy {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use futures::future::OptionFuture;
+use futures::future::BoxFuture;
 use tokio::net::{TcpListener, UnixListener};
 use tokio_stream::wrappers::UnixListenerStream;
 use tokio_util::task::AbortOnDropHandle;
@@ -20,7 +20,7 @@ use super::workspace::Workspace;
 use super::{Cli, Verb, environment, events};
 use crate::confine::{Cell, Exit, View};
 use crate::untrusted::size_of_tree;
-use crate::{Denial, Ending, Operation, Order, Progress, Reach, Safeguard, Severity, Stop, egress};
+use crate::{Denial, Ending, Operation, Order, Progress, Reach, Severity, StateAccess, Stop, egress, relay};
 
 /// How often the size of an engine's files is measured.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
@@ -37,8 +37,9 @@ impl Cli {
         self.settings.privacy.check_terms(&order.terms).map_err(anyhow::Error::msg)?;
         let workspace = Workspace::create(&self.settings).context("cannot make a workspace")?;
         let arguments = workspace.furnish(order, verb).context("cannot write to the workspace")?;
-        let safeguard = order.state.safeguard.clone().filter(|_| !matches!(verb, Verb::Preview));
-        if let Some(safeguard) = safeguard.clone() {
+        let writes = !matches!(verb, Verb::Preview);
+        if let (StateAccess::Folder(_, safeguard), true) = (&order.state, writes) {
+            let safeguard = Arc::clone(safeguard);
             tokio::task::spawn_blocking(move || safeguard.renew())
                 .await?
                 .context("cannot link to the stack's state")?;
@@ -55,15 +56,16 @@ impl Cli {
                 let (served, host) =
                     self.serve(operation, &workspace, &cached, &cell, (socket, 1 + u8::from(planned))).await?;
                 let proxy = served.proxy.as_ref().map(TcpListener::local_addr).transpose()?;
-                let variables = environment::for_order(order, basic, host, proxy);
-                cell.run(workspace.command(&self.settings, arguments, variables)).await.map(|()| served)
+                let (backend, tending) = open_backend(&order.state, writes, &cell).await?;
+                let variables = environment::for_order(order, basic, backend, host, proxy);
+                cell.run(workspace.command(&self.settings, arguments, variables)).await.map(|()| (served, tending))
             };
             match start.await {
-                Ok(mut served) => tokio::select! {
+                Ok((mut served, tending)) => tokio::select! {
                     never = obey(&operation.stop, &cell) => never,
                     never = tunnel(served.proxy.take(), operation) => never,
                     never = watch_disk(&workspace, operation) => never,
-                    Some(never) = OptionFuture::from(safeguard.map(Safeguard::keep)) => never,
+                    never = tending => never,
                 },
                 Err(error) => {
                     operation.tell(Progress::log(Severity::Error, format!("cannot reach the engine: {error}"))).await;
@@ -97,7 +99,7 @@ impl Cli {
         let (mut view, grants) = (workspace.view(&self.settings), &order.terms.grants);
         view.read.extend(plugins.iter().chain(&grants.read).cloned());
         view.write.extend(grants.write.iter().cloned());
-        if matches!(verb, Verb::Preview) { &mut view.read } else { &mut view.write }.extend(order.state.folder.clone());
+        if matches!(verb, Verb::Preview) { &mut view.read } else { &mut view.write }.extend(order.state.folder());
         View { networked: order.terms.reach == Reach::Machine, ..view }
     }
 
@@ -129,6 +131,24 @@ impl Cli {
     }
 }
 
+/// The backend's URL, and what has to go on for as long as the engine uses it.
+async fn open_backend<'a, Never: Send + 'a>(
+    state: &'a StateAccess,
+    writes: bool,
+    cell: &Cell,
+) -> io::Result<(String, BoxFuture<'a, Never>)> {
+    match state {
+        StateAccess::Folder(folder, safeguard) => {
+            let tending = async move { if writes { Arc::clone(safeguard).keep().await } else { pending().await } };
+            Ok((format!("file://{}", folder.display()), Box::pin(tending)))
+        }
+        StateAccess::Server(server) => {
+            let listener = cell.network().bind().await?;
+            Ok((server.url(listener.local_addr()?), Box::pin(async move { relay::serve(&listener, &**server).await })))
+        }
+    }
+}
+
 async fn obey<Never>(stop: &Stop, cell: &Cell) -> Never {
     let interrupt = async {
         stop.gently.cancelled().await;
@@ -153,7 +173,7 @@ async fn tunnel<Never>(proxy: Option<TcpListener>, operation: &Operation) -> Nev
 async fn watch_disk<Never>(workspace: &Workspace, operation: &Operation) -> Never {
     let Order { state, terms, .. } = &operation.order;
     let measure = async || {
-        let folders = Vec::from_iter(state.folder.iter().cloned().chain([workspace.root().to_owned()]));
+        let folders = Vec::from_iter(state.folder().into_iter().chain([workspace.root().to_owned()]));
         tokio::task::spawn_blocking(move || folders.iter().map(|it| size_of_tree(it)).sum()).await.unwrap_or(0)
     };
     let most = terms.disk.saturating_add(measure().await);

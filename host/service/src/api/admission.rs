@@ -58,7 +58,7 @@ impl Caller {
     pub(super) async fn enqueue(self, application: Application) -> Result<proto::Operation> {
         let operation = self.write(|records, caller| caller.admit(records, application)).await?;
         if operation.phase == Phase::Queued {
-            self.api.dispatch.queued(&operation).await;
+            self.api.dispatch.queued();
         }
         self.read(move |records, caller| caller.show(records, &operation)).await
     }
@@ -169,7 +169,7 @@ impl Caller {
 
     /// Refuses new work while the service drains, or has no room for it.
     pub(super) fn require_service(&self) -> Result<()> {
-        if self.api.draining.is_cancelled() {
+        if self.hub().draining.is_cancelled() {
             return refuse(Code::Unavailable, "the service is stopping, and takes no new work; try again shortly");
         }
         self.hub().require_room()

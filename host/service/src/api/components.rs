@@ -25,7 +25,7 @@ impl Caller {
         mut parts: Streaming<proto::UploadComponentRequest>,
     ) -> Result<proto::Component> {
         self.require_service()?;
-        let _stream = self.throttle.open_stream(&self.settings.quotas)?;
+        let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let _turn = self.throttle.heavy.lock().await;
         let proto::UploadComponentRequest { digest: claimed, data } = next_part(&mut parts).await?.unwrap_or_default();
         check_digest(&claimed)?;

@@ -79,7 +79,7 @@ impl Api {
         rights: &[Right],
     ) -> std::result::Result<Caller, TurnedAway> {
         let (token, tenant) = self.identify(metadata).await.map_err(|refusal| (refusal, None))?;
-        let admit = || {
+        let admit = async {
             let Some(tenant) = tenant else {
                 return refuse(
                     Code::PermissionDenied,
@@ -88,12 +88,12 @@ impl Api {
             };
             let settings = Arc::new(Settings::parse(&tenant.settings).map_err(fault)?);
             let throttle = self.throttles.of(&tenant.name);
-            throttle.count_request(&settings.quotas)?;
+            throttle.count_request(&settings.quotas).await?;
             let caller =
                 Caller { api: self.clone(), token: Arc::clone(&token), tenant: Arc::new(tenant), settings, throttle };
             caller.require(rights).map(|()| caller)
         };
-        admit().map_err(|refusal| (refusal, Some(token.clone())))
+        admit.await.map_err(|refusal| (refusal, Some(token.clone())))
     }
 
     pub(super) async fn admit_operator(&self, metadata: &MetadataMap) -> std::result::Result<Admin, TurnedAway> {

@@ -3,6 +3,7 @@
 mod admission;
 mod components;
 mod door;
+mod listener;
 mod operations;
 mod paging;
 mod routes;
@@ -10,7 +11,7 @@ mod stacks;
 mod streams;
 mod submit;
 mod tenants;
-mod throttle;
+pub(crate) mod throttle;
 mod tokens;
 mod watch;
 
@@ -18,7 +19,8 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use self::throttle::Throttles;
+pub(crate) use self::listener::{Listener, bind};
+use self::throttle::{Tally, Throttles};
 pub(crate) use self::tokens::ensure_operator_token;
 use crate::hub::Hub;
 use crate::work::Dispatch;
@@ -29,19 +31,12 @@ pub(crate) struct Api {
     hub: Arc<Hub>,
     dispatch: Arc<dyn Dispatch>,
     throttles: Arc<Throttles>,
-    /// No more work is taken.
-    draining: CancellationToken,
     /// Streams are to end.
     closing: CancellationToken,
 }
 
 impl Api {
-    pub fn new(
-        hub: Arc<Hub>,
-        dispatch: Arc<dyn Dispatch>,
-        draining: CancellationToken,
-        closing: CancellationToken,
-    ) -> Self {
-        Self { hub, dispatch, throttles: Arc::default(), draining, closing }
+    pub fn new(hub: Arc<Hub>, dispatch: Arc<dyn Dispatch>, tally: Option<Arc<dyn Tally>>) -> Self {
+        Self { hub, dispatch, throttles: Arc::new(Throttles::new(tally)), closing: CancellationToken::new() }
     }
 }

@@ -12,7 +12,8 @@ use super::submit::right_for;
 use crate::audit::Actor;
 use crate::proto::{self, Right};
 use crate::refusal::{Result, fault, missing, refuse};
-use crate::{shown, work};
+use crate::shown;
+use crate::work::finish;
 
 pub(super) fn needs_recovery(Stack { name, interrupted_by, .. }: &Stack) -> String {
     format!(
@@ -93,9 +94,9 @@ impl Caller {
             let (operation, has_ended) =
                 self.write(move |records, caller| caller.cancel(records, &request.id, stop)).await?;
             if has_ended {
-                work::announce(self.hub(), &operation);
+                finish::announce(self.hub(), &operation);
             } else if operation.phase == Phase::Running {
-                self.api.dispatch.stop(&operation).await;
+                self.api.dispatch.stop(&operation);
             }
             self.read(move |records, caller| caller.show(records, &operation)).await
         });
@@ -117,6 +118,6 @@ impl Caller {
             return Ok((operation, false));
         }
         let conclusion = Conclusion::bare(Verdict::Cancelled, "it was cancelled before it started");
-        Ok((work::record_end(records, self.hub(), &operation, &conclusion, Vec::new())?, true))
+        Ok((finish::record_end(records, self.hub(), &operation, &conclusion, Vec::new())?, true))
     }
 }

@@ -37,7 +37,7 @@ impl Caller {
     }
 
     pub async fn export_state(self, request: proto::ExportStateRequest) -> Result<Outflow<proto::Chunk>> {
-        let (stack, stream) = (stack_name(request.stack)?, self.throttle.open_stream(&self.settings.quotas)?);
+        let (stack, stream) = (stack_name(request.stack)?, self.throttle.open_stream(&self.settings.quotas).await?);
         let turn = self.throttle.heavy.clone().lock_owned().await;
         let export = self.look(stack, request.show_secrets, "state", Checkpoint::export).await?;
         Ok(chunks(export.into_bytes()).inspect(move |_| _ = (&stream, &turn)).boxed())
@@ -77,7 +77,7 @@ impl Caller {
     }
 
     pub async fn import_state(self, mut parts: Streaming<proto::ImportStateRequest>) -> Result<proto::Operation> {
-        let _stream = self.throttle.open_stream(&self.settings.quotas)?;
+        let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let _turn = self.throttle.heavy.clone().lock_owned().await;
         let first = next_part(&mut parts).await?.unwrap_or_default();
         let mut application = Application::new(Kind::Import, first.stack, first.idempotency_key)?;

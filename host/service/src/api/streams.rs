@@ -11,7 +11,8 @@ use wardian_store::{Phase, Sqlite, Store};
 
 use super::door::{Admin, Bearer, Caller};
 use crate::refusal::{Refusal, Result, fault, refuse};
-use crate::{proto, shown, work};
+use crate::work::finish;
+use crate::{proto, shown};
 
 pub(super) type Outflow<T> = BoxStream<'static, std::result::Result<T, Status>>;
 
@@ -81,7 +82,7 @@ fn audit<B: Bearer>(
 
 impl Caller {
     pub async fn read_audit(self, request: proto::ReadAuditRequest) -> Result<Outflow<proto::AuditRecord>> {
-        let (stream, tenant) = (self.throttle.open_stream(&self.settings.quotas)?, self.tenant.name.clone());
+        let (stream, tenant) = (self.throttle.open_stream(&self.settings.quotas).await?, self.tenant.name.clone());
         Ok(audit(self, Some(tenant), request.after, stream))
     }
 }
@@ -107,7 +108,7 @@ impl Admin {
             let conclusion =
                 Conclusion::bare(Verdict::Cancelled, "it was queued when this backup was made, and may have run since");
             let queued = records.operations_in(Phase::Queued)?;
-            queued.iter().try_for_each(|it| work::record_end(records, &hub, it, &conclusion, Vec::new()).map(drop))
+            queued.iter().try_for_each(|it| finish::record_end(records, &hub, it, &conclusion, Vec::new()).map(drop))
         };
         copy.write(cancel).await?;
         // Closing the last connection moves the write-ahead log into the file.

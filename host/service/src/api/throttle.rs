@@ -1,12 +1,12 @@
-//! The quotas that are counted in memory: a tenant's request rate, and its open streams.
+//! The quotas that are not in the records: a tenant's request rate, and its open streams.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tonic::{Code, Status};
+use tonic::Status;
 
-use crate::refusal::{Result, refuse};
+use crate::refusal::Result;
 use crate::settings::Quotas;
 
 /// A tenant that has been quiet may make this many seconds' worth of requests at once.
@@ -15,11 +15,28 @@ const REQUEST_BURST: Duration = Duration::from_secs(2);
 /// One refusal a second is noted, and thirty at once.
 const REFUSAL_BURST: Duration = Duration::from_secs(30);
 
-#[derive(Default)]
-pub(super) struct Throttles(Mutex<HashMap<String, Arc<Throttle>>>);
+/// Counts for all of a cluster's API servers together. Each also counts for itself, which spares the others a flood.
+#[tonic::async_trait]
+pub(crate) trait Tally: Send + Sync + 'static {
+    /// Lets through a request that uses up `cost` of the tenant's time, unless that is paid for `burst` ahead already.
+    async fn pace(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool>;
+
+    /// Nothing if the tenant has its `most` already.
+    async fn open_stream(&self, tenant: &str, most: u32) -> Result<Option<OpenStream>>;
+}
+
+/// A stream counts as open for as long as this is kept.
+pub(crate) type OpenStream = Box<dyn Send + Sync>;
+
+pub(super) struct Throttles {
+    by_tenant: Mutex<HashMap<String, Arc<Throttle>>>,
+    tally: Option<Arc<dyn Tally>>,
+}
 
 #[derive(Default)]
 pub(super) struct Throttle {
+    tenant: String,
+    tally: Option<Arc<dyn Tally>>,
     requests: Pace,
     refusals: Pace,
     /// Each open stream holds a clone.
@@ -33,15 +50,26 @@ pub(super) struct Throttle {
 struct Pace(Mutex<Option<Instant>>);
 
 impl Throttles {
+    pub fn new(tally: Option<Arc<dyn Tally>>) -> Self {
+        Self { by_tenant: Mutex::default(), tally }
+    }
+
     pub fn of(&self, tenant: &str) -> Arc<Throttle> {
-        Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(tenant.to_owned()).or_default())
+        let new = || Arc::new(Throttle { tenant: tenant.to_owned(), tally: self.tally.clone(), ..Throttle::default() });
+        let mut throttles = self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(throttles.entry(tenant.to_owned()).or_insert_with(new))
     }
 }
 
 impl Throttle {
-    pub fn count_request(&self, quotas: &Quotas) -> Result<()> {
+    pub async fn count_request(&self, quotas: &Quotas) -> Result<()> {
         let rate = quotas.requests_per_second;
-        let Err(wait) = self.requests.pass(Instant::now(), rate, REQUEST_BURST) else { return Ok(()) };
+        let cost = Duration::from_secs(1) / rate;
+        let wait = match (self.requests.pass(Instant::now(), rate, REQUEST_BURST), &self.tally) {
+            (Err(wait), _) => wait,
+            (Ok(()), Some(tally)) if !tally.pace(&self.tenant, cost, REQUEST_BURST).await? => cost,
+            (Ok(()), _) => return Ok(()),
+        };
         let message =
             format!("this tenant makes more than its {rate} requests a second (`quotas.requests-per-second`)");
         let mut status = Status::resource_exhausted(message);
@@ -53,14 +81,15 @@ impl Throttle {
         self.refusals.pass(Instant::now(), 1, REFUSAL_BURST).is_ok()
     }
 
-    /// The stream counts as open for as long as the result is kept.
-    pub fn open_stream(&self, quotas: &Quotas) -> Result<Arc<()>> {
-        let stream = Arc::clone(&self.streams);
-        if Arc::strong_count(&stream) - 1 > quotas.streams as usize {
-            let message = format!("this tenant has its {} streams open already (`quotas.streams`)", quotas.streams);
-            return refuse(Code::ResourceExhausted, message);
-        }
-        Ok(stream)
+    pub async fn open_stream(&self, quotas: &Quotas) -> Result<OpenStream> {
+        let (here, most) = (Arc::clone(&self.streams), quotas.streams);
+        let stream: Option<OpenStream> = match &self.tally {
+            _ if Arc::strong_count(&here) - 1 > most as usize => None,
+            Some(tally) => tally.open_stream(&self.tenant, most).await?.map(|shared| Box::new((here, shared)) as _),
+            None => Some(Box::new(here)),
+        };
+        let message = || format!("this tenant has its {most} streams open already (`quotas.streams`)");
+        stream.ok_or_else(|| Status::resource_exhausted(message()).into())
     }
 }
 

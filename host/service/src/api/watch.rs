@@ -1,6 +1,5 @@
 //! Streams an operation's events from the records, so that a watcher can come late, leave, and return.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
@@ -9,6 +8,7 @@ use wardian_store::{Phase, Records};
 
 use super::door::{Bearer, Caller};
 use super::streams::{Outflow, batches};
+use super::throttle::OpenStream;
 use crate::refusal::{Result, fault, refuse};
 use crate::{proto, shown};
 
@@ -22,13 +22,13 @@ struct Watch {
     id: String,
     after: i64,
     has_finished: bool,
-    _stream: Arc<()>,
+    _stream: OpenStream,
 }
 
 impl Caller {
     pub async fn watch_operation(self, request: proto::WatchOperationRequest) -> Result<Outflow<proto::Event>> {
         let id = self.read(move |records, caller| caller.visible_operation(records, &request.id)).await?.id;
-        let _stream = self.throttle.open_stream(&self.settings.quotas)?;
+        let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let after = request.after.try_into().unwrap_or(i64::MAX);
         Ok(batches(Watch { caller: self, id, after, has_finished: false, _stream }, Watch::next))
     }

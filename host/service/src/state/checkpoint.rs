@@ -47,7 +47,7 @@ impl Checkpoint {
     }
 
     /// That of a stack which was never deployed.
-    pub(super) fn blank(stack: &StackName) -> String {
+    pub fn blank(stack: &StackName) -> String {
         json!({"version": 3, "checkpoint": {"stack": stack.qualified()}}).to_string()
     }
 

@@ -8,8 +8,9 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 use wardian_operation::{Safeguard, StackName, StateAccess, random_hex, read_untrusted};
+use wardian_store::Operation;
 
-use super::{Backend, Checkpoint, MAX_STATE_BYTES};
+use super::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
 
 pub(crate) struct Folders {
     root: PathBuf,
@@ -29,21 +30,25 @@ impl Folders {
 }
 
 impl Backend for Folders {
-    fn admit(&self, tenant: &str, stack: &StackName) -> io::Result<StateAccess> {
-        let folder = self.open(tenant)?;
-        create(&folder, Path::new(".pulumi/meta.yaml"), "version: 1\n")?;
-        create(&folder, &checkpoint(stack), &Checkpoint::blank(stack))?;
-        let path = self.root.join(tenant);
-        let safeguard = Some(Arc::new(Safeguard::new(folder, checkpoint(stack))));
-        Ok(StateAccess { url: format!("file://{}", path.display()), folder: Some(path), safeguard })
+    fn admit(&self, operation: &Operation) -> io::Result<StateAccess> {
+        let (folder, stack) = (self.open(&operation.tenant)?, stack_of(operation)?);
+        create(&folder, Path::new(layout::META.0), layout::META.1)?;
+        create(&folder, &checkpoint(&stack), &Checkpoint::blank(&stack))?;
+        let safeguard = Arc::new(Safeguard::new(folder, checkpoint(&stack)));
+        Ok(StateAccess::Folder(self.root.join(&operation.tenant), safeguard))
+    }
+
+    /// On one machine, an engine cannot outlive its operation or its service.
+    fn dismiss(&self, _: &Operation) -> io::Result<()> {
+        Ok(())
     }
 
     fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>> {
         if_found(read_untrusted(&self.open(tenant)?, checkpoint(stack), MAX_STATE_BYTES))
     }
 
-    fn mend(&self, tenant: &str, stack: &StackName) -> io::Result<bool> {
-        let (folder, path) = (self.open(tenant)?, checkpoint(stack));
+    fn mend(&self, operation: &Operation) -> io::Result<bool> {
+        let (folder, path) = (self.open(&operation.tenant)?, checkpoint(&stack_of(operation)?));
         // The engine needs none of these, and cannot read a state beside one that it was killed while writing.
         for extension in ["attrs", "bak.attrs"] {
             if_found(folder.remove_file(path.with_added_extension(extension)))?;
@@ -51,13 +56,13 @@ impl Backend for Folders {
         Safeguard::new(folder, path).end()
     }
 
-    fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()> {
-        if_found(self.open(tenant)?.remove_dir_all(format!(".pulumi/locks/{}", stack.qualified()))).map(drop)
+    fn unlock(&self, operation: &Operation) -> io::Result<()> {
+        if_found(self.open(&operation.tenant)?.remove_dir_all(layout::locks(&stack_of(operation)?))).map(drop)
     }
 
-    fn tidy(&self, tenant: &str, stack: &StackName) -> io::Result<()> {
-        let (folder, path) = (self.open(tenant)?, checkpoint(stack));
-        if_found(folder.remove_dir_all(format!(".pulumi/history/{stack}")))?;
+    fn tidy(&self, operation: &Operation) -> io::Result<()> {
+        let (folder, path) = (self.open(&operation.tenant)?, checkpoint(&stack_of(operation)?));
+        if_found(folder.remove_dir_all(layout::history(&stack_of(operation)?)))?;
         // The engine renames its checkpoint into place, and leaves it to the system to write.
         let options = OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).clone();
         path.ancestors().take(2).try_for_each(|path| folder.open_with(path, &options)?.sync_all())
@@ -65,7 +70,7 @@ impl Backend for Folders {
 }
 
 fn checkpoint(stack: &StackName) -> PathBuf {
-    format!(".pulumi/stacks/{stack}.json").into()
+    layout::checkpoint(stack).into()
 }
 
 /// Writes a file whole, unless it exists.

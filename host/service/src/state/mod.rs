@@ -3,11 +3,13 @@
 mod checkpoint;
 mod folders;
 mod import;
+pub(crate) mod layout;
 
 use std::io;
 
 use tonic::Code;
 use wardian_operation::{StackName, StateAccess};
+use wardian_store::Operation;
 
 pub(crate) use self::checkpoint::Checkpoint;
 pub(crate) use self::folders::Folders;
@@ -21,20 +23,27 @@ pub(crate) const MAX_STATE_BYTES: u64 = 128 << 20;
 ///
 /// An engine's providers can write whatever the engine can, so nothing that is found in a tenant's part is trusted.
 pub(crate) trait Backend: Send + Sync + 'static {
-    /// Makes the stack if it is new, and lets an engine at the tenant's states.
-    fn admit(&self, tenant: &str, stack: &StackName) -> io::Result<StateAccess>;
+    /// Makes the operation's stack if it is new, and lets an engine at the tenant's states.
+    fn admit(&self, operation: &Operation) -> io::Result<StateAccess>;
+
+    /// Once this has succeeded, no engine of this attempt at the operation can write any more, even if it still runs.
+    fn dismiss(&self, operation: &Operation) -> io::Result<()>;
 
     /// Nothing for a stack that no engine has been admitted to.
     fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>>;
 
     /// Puts back the last whole state if an engine has left one cut short, and says whether it did.
-    fn mend(&self, tenant: &str, stack: &StackName) -> io::Result<bool>;
+    fn mend(&self, operation: &Operation) -> io::Result<bool>;
 
     /// Removes the stack's locks. No engine may be at work on it.
-    fn unlock(&self, tenant: &str, stack: &StackName) -> io::Result<()>;
+    fn unlock(&self, operation: &Operation) -> io::Result<()>;
 
     /// Makes what an engine wrote durable, and removes the copies that it keeps as a history.
-    fn tidy(&self, tenant: &str, stack: &StackName) -> io::Result<()>;
+    fn tidy(&self, operation: &Operation) -> io::Result<()>;
+}
+
+pub(crate) fn stack_of(operation: &Operation) -> io::Result<StackName> {
+    StackName::parse(&operation.stack).map_err(io::Error::other)
 }
 
 impl dyn Backend {

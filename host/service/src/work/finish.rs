@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use prost::Message;
 use serde_json::json;
-use wardian_operation::{Conclusion, Mask, StackName, Step, Verdict};
+use wardian_operation::{Conclusion, Mask, Step, Verdict};
 use wardian_store::{Ending, Kind, Operation, Phase, Records, now};
 
 use crate::audit::Actor;
@@ -12,6 +12,7 @@ use crate::hub::Hub;
 use crate::refusal::{Result, apart, fault};
 use crate::request::{self, PROVIDER, Request};
 use crate::shown;
+use crate::state::stack_of;
 use crate::vault::Vault;
 
 /// The state has any further ones.
@@ -26,9 +27,8 @@ struct Left {
 
 /// Mends the state that an engine has left. An operation that needed this was cut off, whatever else it says.
 pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: Conclusion) -> Conclusion {
-    let (hub, tenant, stack) = (Arc::clone(hub), record.tenant.clone(), record.stack.clone());
-    let mended = apart(move || hub.backend.mend(&tenant, &StackName::parse(&stack).map_err(fault)?).map_err(fault));
-    if !mended.await.unwrap_or(false) {
+    let (hub, record) = (Arc::clone(hub), record.clone());
+    if !apart(move || hub.backend.mend(&record).map_err(fault)).await.unwrap_or(false) {
         return conclusion;
     }
     let message = "the engine left the stack's state cut short, as a full disk makes it do; the last whole state is back \
@@ -36,13 +36,27 @@ pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: Conclus
     Conclusion { verdict: Verdict::Interrupted, message: message.into(), ..conclusion }
 }
 
-/// Ends a running operation, whose engine is gone. `touched` says whether one may have been started.
+/// Ends an operation whose worker is gone. `record` has the claim of whoever does this.
+pub(crate) async fn interrupt(hub: &Arc<Hub>, record: &Operation, message: &str) -> Result<()> {
+    let conclusion = mend(hub, record, Conclusion::bare(Verdict::Interrupted, message)).await;
+    conclude(hub, record, Arc::new(conclusion), true).await
+}
+
+/// Takes away an engine's access to the states. Its stack goes to no other before this has succeeded.
+pub(crate) async fn dismiss(hub: &Arc<Hub>, record: &Operation) -> Result<()> {
+    let (hub, record) = (Arc::clone(hub), record.clone());
+    apart(move || hub.backend.dismiss(&record).map_err(fault)).await
+}
+
+/// Ends a running operation, unless another worker has taken it over. `touched` says whether an engine may have been
+/// started.
 pub(super) async fn conclude(
     hub: &Arc<Hub>,
     record: &Operation,
     conclusion: Arc<Conclusion>,
     touched: bool,
 ) -> Result<()> {
+    dismiss(hub, record).await?;
     let mut left = None;
     if touched && record.kind != Kind::Preview {
         let (hub, record, verdict) = (Arc::clone(hub), record.clone(), conclusion.verdict);
@@ -50,27 +64,31 @@ pub(super) async fn conclude(
     }
     let (shared, record) = (Arc::clone(hub), record.clone());
     let write = move |records: &mut Records| {
+        if !records.is_claimed(&record)? {
+            tracing::warn!(operation = record.id, "an operation was taken over, and its end here does not count");
+            return Ok(None);
+        }
         let mut pending = Vec::new();
         if let Some(left) = left {
             update_stack(records, &record, conclusion.verdict, &left)?;
             pending = masked(records, &shared, &record, left.pending)?;
         }
-        record_end(records, &shared, &record, &conclusion, pending)
+        record_end(records, &shared, &record, &conclusion, pending).map(Some)
     };
-    announce(hub, &hub.store.write(write).await?);
+    hub.store.write(write).await?.iter().for_each(|ended| announce(hub, ended));
     Ok(())
 }
 
 /// An engine that ended in good order needs no recovery, even if it was stopped too early to free its lock.
 fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left> {
-    let (backend, tenant, stack) = (&hub.backend, &record.tenant, StackName::parse(&record.stack).map_err(fault)?);
+    let (backend, tenant, stack) = (&hub.backend, &record.tenant, stack_of(record).map_err(fault)?);
     let read = backend.checkpoint(tenant, &stack).and_then(|it| Ok((it.pending_steps()?, Some(it.size()))));
     // The engine may well read a state that is too large for the service. One that succeeded has left nothing pending.
     let is_doubtful = read.is_err() && verdict != Verdict::Succeeded;
     let (pending, size) = read.unwrap_or_default();
     let needs_recovery = verdict == Verdict::Interrupted || is_doubtful || !pending.is_empty();
-    let unlock = || if needs_recovery { Ok(()) } else { backend.unlock(tenant, &stack) };
-    if let Err(error) = unlock().and_then(|()| backend.tidy(tenant, &stack)) {
+    let unlock = || if needs_recovery { Ok(()) } else { backend.unlock(record) };
+    if let Err(error) = unlock().and_then(|()| backend.tidy(record)) {
         tracing::warn!(%error, tenant, operation = record.id, "a stack's state could not be tidied");
     }
     Ok(Left { pending, needs_recovery, size })

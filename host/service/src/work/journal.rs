@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use prost::Message;
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use wardian_operation::{Denial, Order, Progress, Severity, StepStatus, Stop};
-use wardian_store::{Operation, Records, now};
+use wardian_store::{Operation, Records};
 
 use super::worker::RETRY_PAUSE;
 use crate::audit::Actor;
@@ -23,7 +22,7 @@ const SPARE_LOG_BYTES: u64 = 1 << 20;
 
 pub(super) struct Journal<'a> {
     hub: &'a Hub,
-    actor: Actor,
+    record: Arc<Operation>,
     /// Nothing else bounds what providers and plugins log. Nothing is left once it has been passed.
     log_room: Option<u64>,
 }
@@ -38,7 +37,7 @@ impl<'a> Journal<'a> {
     pub fn new(hub: &'a Hub, record: &Operation, order: &Order) -> Self {
         Self {
             hub,
-            actor: Actor::of(record),
+            record: Arc::new(record.clone()),
             log_room: Some(order.terms.limits.log_size.saturating_add(SPARE_LOG_BYTES)),
         }
     }
@@ -70,7 +69,7 @@ impl<'a> Journal<'a> {
                 Detail::Step(shown::step(step))
             }
             Progress::Denial(Denial { grant, entry, what }) => {
-                self.hub.metrics.denied(&self.actor.tenant, grant);
+                self.hub.metrics.denied(&self.record.tenant, grant);
                 return page.entries.push(("denial", json!({"grant": grant, "entry": entry, "what": what})));
             }
             Progress::Settled { message, urn } => {
@@ -88,22 +87,26 @@ impl<'a> Journal<'a> {
                 }
             }
         };
-        page.events.push(proto::Event { cursor: 0, time: shown::time(now()), detail: Some(detail) }.encode_to_vec());
+        page.events.push(shown::stored_event(detail));
     }
 
     /// While this fails, as on a full disk, the engine is held up. It is let go when the operation is to stop.
     async fn write(&self, page: Page, stop: &Stop) {
         let page = Arc::new(page);
         loop {
-            let (page, actor) = (Arc::clone(&page), self.actor.clone());
+            let (page, record) = (Arc::clone(&page), Arc::clone(&self.record));
             let write = move |records: &mut Records| {
-                records.add_events(&actor.operation, &page.events)?;
+                if !records.is_claimed(&record)? {
+                    return Ok(());
+                }
+                records.add_events(&record.id, &page.events)?;
+                let actor = Actor::of(&record);
                 page.entries.iter().try_for_each(|(action, detail)| actor.did(records, action, detail.clone()))
             };
             let Err(error) = self.hub.store.write(write).await else {
-                return self.hub.bell(&self.actor.operation).send_replace(());
+                return self.hub.bell(&self.record.id).send_replace(());
             };
-            tracing::error!(%error, operation = self.actor.operation, "an operation's events could not be recorded");
+            tracing::error!(%error, operation = self.record.id, "an operation's events could not be recorded");
             if stop.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
                 return;
             }

@@ -5,10 +5,8 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
-use wardian_operation::{Conclusion, Verdict};
 use wardian_report::WaitGraph;
-use wardian_store::{Error, Operation, Phase, now};
+use wardian_store::{Error, Operation, Phase, Records, now};
 
 use super::{Dispatch, Worker, finish};
 
@@ -16,7 +14,7 @@ use super::{Dispatch, Worker, finish};
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(crate) struct Local {
-    pub worker: Arc<Worker>,
+    worker: Arc<Worker>,
     queued: Notify,
 }
 
@@ -24,16 +22,14 @@ impl Local {
     /// Whatever the records have as running was an earlier service's, whose engines must be gone by now.
     pub async fn new(worker: Arc<Worker>) -> anyhow::Result<Self> {
         for operation in worker.hub.store.read(|records| records.operations_in(Phase::Running)).await? {
-            let conclusion = Conclusion::bare(Verdict::Interrupted, "the service died while it ran");
-            let conclusion = finish::mend(&worker.hub, &operation, conclusion).await;
-            finish::conclude(&worker.hub, &operation, Arc::new(conclusion), true).await?;
+            finish::interrupt(&worker.hub, &operation, "the service died while it ran").await?;
         }
         Ok(Self { worker, queued: Notify::new() })
     }
 
-    /// Starts operations until `draining`, and ends when the last of them has.
-    pub async fn run(self: Arc<Self>, draining: CancellationToken) {
-        let mut running = JoinSet::new();
+    /// Starts operations until the service drains, and ends when the last of them has.
+    pub async fn run(self: Arc<Self>) {
+        let (mut running, draining) = (JoinSet::new(), &self.worker.hub.draining);
         while !draining.is_cancelled() {
             match self.take(self.worker.hub.config.concurrency - running.len()).await {
                 Ok(taken) => taken.into_iter().for_each(|it| _ = running.spawn(Arc::clone(&self.worker).perform(it))),
@@ -50,28 +46,29 @@ impl Local {
     }
 
     async fn take(&self, room: usize) -> Result<Vec<Operation>, Error> {
-        let Worker { hub, name, .. } = &*self.worker;
+        let hub = &self.worker.hub;
         if room == 0 || hub.require_room().is_err() || !hub.store.read(|records| records.has_next()).await? {
             return Ok(Vec::new());
         }
-        let name = name.clone();
-        hub.store
-            .write(move |records| (0..room).map_while(|_| records.start_next(&name, now()).transpose()).collect())
-            .await
+        let start = |records: &mut Records| match records.offer_next(now())? {
+            Some(next) => records.claim(&next.id, &Worker::new_claim(), now()),
+            None => Ok(None),
+        };
+        hub.store.write(move |records| (0..room).map_while(|_| start(records).transpose()).collect()).await
     }
 }
 
 #[tonic::async_trait]
 impl Dispatch for Local {
-    async fn queued(&self, _: &Operation) {
+    fn queued(&self) {
         self.queued.notify_one();
     }
 
-    async fn stop(&self, operation: &Operation) {
-        self.worker.stop(&operation.id, operation.stop);
+    fn stop(&self, operation: &Operation) {
+        self.worker.stop(&operation.worker, operation.stop);
     }
 
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph> {
-        Some(self.worker.wait_graph(&operation.id).await)
+        self.worker.wait_graph(&operation.worker).await
     }
 }

@@ -1,6 +1,6 @@
 //! Carries out operations.
 
-mod finish;
+pub(crate) mod finish;
 mod journal;
 mod local;
 mod prepare;
@@ -9,7 +9,6 @@ mod worker;
 use wardian_report::WaitGraph;
 use wardian_store::Operation;
 
-pub(crate) use self::finish::{announce, record_end};
 pub(crate) use self::local::Local;
 pub(crate) use self::prepare::compile;
 pub(crate) use self::worker::Worker;
@@ -18,11 +17,11 @@ pub(crate) use self::worker::Worker;
 /// is lost may delay work, and never loses any.
 #[tonic::async_trait]
 pub(crate) trait Dispatch: Send + Sync + 'static {
-    /// The operation is queued.
-    async fn queued(&self, operation: &Operation);
+    /// Some operation has been queued.
+    fn queued(&self);
 
     /// The operation is running, and has been asked to stop.
-    async fn stop(&self, operation: &Operation);
+    fn stop(&self, operation: &Operation);
 
     /// Nothing if no worker has the operation any longer.
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph>;

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use prost::Message;
 use serde_json::json;
 use tonic::{Code, Status};
 use wardian_grants::{Limits, cure_for_tenant};
-use wardian_operation::{Conclusion, Order, Progress, StackName, Task, Verdict};
+use wardian_operation::{Conclusion, Order, Progress, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
-use wardian_store::{Component, Kind, Operation, Records, Stop, now};
+use wardian_store::{Component, Kind, Operation, Records, Stop};
 
 use crate::audit::Actor;
 use crate::hub::Hub;
-use crate::refusal::{Refusal, Result, apart, fault};
+use crate::refusal::{Refusal, Result, apart, fault, refuse};
 use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
 use crate::settings::{self, Settings};
+use crate::state::stack_of;
 use crate::vault::Vault;
 use crate::{proto, shown};
 
@@ -42,7 +42,7 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
     let (shared, own) = (Arc::clone(hub), record.clone());
     let Gathered { settings, vault, request, components, plan, stop } =
         hub.store.read(move |records| gather(records, &shared, &own)).await?;
-    let stack = StackName::parse(&record.stack).map_err(fault)?;
+    let stack = stack_of(record).map_err(fault)?;
     let terms = settings.terms().and_then(|terms| hub.privacy.check_terms(&terms).map(|()| terms)).map_err(fault)?;
     settings::check_config(&terms.grants, stack.project(), request.keys())?;
 
@@ -62,18 +62,20 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
 
     let mut detail = settings::describe(&terms);
     (detail["components"], detail["operators-policy-packs"]) = (json!(components), json!(settings.policy_packs));
-    let (actor, started) = (Actor::of(record), proto::event::Detail::Started(proto::Started {}));
-    let event = proto::Event { cursor: 0, time: shown::time(now()), detail: Some(started) }.encode_to_vec();
+    let own = record.clone();
     let begin = move |records: &mut Records| {
-        records.add_events(&actor.operation, &[event])?;
-        actor.did(records, "operation-started", detail)
+        if !records.is_claimed(&own)? {
+            return refuse(Code::Aborted, "another worker has taken it over");
+        }
+        records.add_events(&own.id, &[shown::stored_event(proto::event::Detail::Started(proto::Started {}))])?;
+        Ok(Actor::of(&own).did(records, "operation-started", detail)?)
     };
     hub.store.write(begin).await?;
     hub.bell(&record.id).send_replace(());
 
     let (hub, record) = (Arc::clone(hub), record.clone());
     apart(move || {
-        let state = hub.backend.admit(&record.tenant, &stack).map_err(fault)?;
+        let state = hub.backend.admit(&record).map_err(fault)?;
         let Request { config, secrets, export, adopt } = request;
         let mut notices = Vec::new();
         let task = match record.kind {
@@ -89,7 +91,7 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
             }
         };
         if matches!(task, Task::Import(_) | Task::Recover(_)) {
-            hub.backend.unlock(&record.tenant, &stack).map_err(fault)?;
+            hub.backend.unlock(&record).map_err(fault)?;
         }
         let (Vault { keys, credentials }, cancel_time) = (vault, hub.config.cancel_time);
         let order = Order {

@@ -24,11 +24,9 @@ pub(super) const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Worker {
     pub hub: Arc<Hub>,
-    pub name: String,
     engine: Arc<dyn Engine>,
+    /// By claim.
     running: Mutex<HashMap<String, Running>>,
-    /// Stops every operation, including any that is just starting.
-    pub stop_all: Stop,
 }
 
 struct Running {
@@ -39,14 +37,17 @@ struct Running {
 
 impl Worker {
     pub fn new(hub: Arc<Hub>, engine: Arc<dyn Engine>) -> Arc<Self> {
-        let name = wardian_operation::random_hex(8);
-        Arc::new(Self { hub, name, engine, running: Mutex::default(), stop_all: Stop::default() })
+        Arc::new(Self { hub, engine, running: Mutex::default() })
     }
 
-    /// The records must have the operation as this worker's, and running.
+    pub fn new_claim() -> String {
+        wardian_operation::random_hex(12)
+    }
+
+    /// The record must have a claim that this process made.
     pub async fn perform(self: Arc<Self>, record: Operation) {
-        let stop = self.stop_all.child();
-        self.running().insert(record.id.clone(), Running { stop: stop.clone(), operation: None });
+        let stop = self.hub.stop_all.child();
+        self.running().insert(record.worker.clone(), Running { stop: stop.clone(), operation: None });
         tracing::info!(
             tenant = record.tenant,
             operation = record.id,
@@ -60,17 +61,17 @@ impl Worker {
                 (finish::mend(&self.hub, &record, conclusion).await, true)
             }
         };
-        if conclusion.verdict == Verdict::Cancelled && self.stop_all.gently.is_cancelled() {
+        if conclusion.verdict == Verdict::Cancelled && self.hub.stop_all.gently.is_cancelled() {
             conclusion.message = "it was cancelled because the service was stopped".into();
         }
         let conclusion = Arc::new(conclusion);
         while finish::conclude(&self.hub, &record, Arc::clone(&conclusion), touched).await.is_err() {
             tracing::error!(operation = record.id, "an operation's end could not be recorded");
-            if self.stop_all.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
+            if self.hub.stop_all.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
                 break;
             }
         }
-        self.running().remove(&record.id);
+        self.running().remove(&record.worker);
     }
 
     /// Also says whether an engine was started.
@@ -84,7 +85,7 @@ impl Worker {
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
         let journal = Journal::new(&self.hub, record, &prepared.order);
         let operation = wardian_operation::Operation::new(prepared.order, stop.clone(), sender);
-        self.running().entry(record.id.clone()).and_modify(|it| it.operation = Some(Arc::clone(&operation)));
+        self.running().entry(record.worker.clone()).and_modify(|it| it.operation = Some(Arc::clone(&operation)));
 
         let ended = CancellationToken::new();
         let perform = async {
@@ -98,8 +99,8 @@ impl Worker {
         (tokio::join!(perform, journal.keep(receiver, &ended, stop)).0, true)
     }
 
-    pub fn stop(&self, id: &str, how: store::Stop) {
-        if let Some(Running { stop, .. }) = self.running().get(id) {
+    pub fn stop(&self, claim: &str, how: store::Stop) {
+        if let Some(Running { stop, .. }) = self.running().get(claim) {
             stop.gently.cancel();
             if how == store::Stop::AtOnce {
                 stop.at_once.cancel();
@@ -107,13 +108,14 @@ impl Worker {
         }
     }
 
-    pub async fn wait_graph(&self, id: &str) -> WaitGraph {
-        let operation = self.running().get(id).and_then(|running| running.operation.clone());
+    /// Nothing if the claim is not at work here.
+    pub async fn wait_graph(&self, claim: &str) -> Option<WaitGraph> {
+        let operation = self.running().get(claim)?.operation.clone();
         match operation {
-            Some(operation) => operation.wait_graph().await,
+            Some(operation) => Some(operation.wait_graph().await),
             None => {
                 let loading = Vertex { name: "loading the components".into(), site: None, standing: Standing::Working };
-                WaitGraph { vertices: vec![loading], edges: Vec::new() }
+                Some(WaitGraph { vertices: vec![loading], edges: Vec::new() })
             }
         }
     }

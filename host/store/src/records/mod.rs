@@ -1,9 +1,10 @@
-//! The records, with a file for each table.
+//! The records, with a file for each table or subject.
 
 #[macro_use]
 mod rows;
 
 mod audit;
+mod claims;
 mod components;
 mod events;
 mod operations;
@@ -27,9 +28,13 @@ type Result<T> = std::result::Result<T, Error>;
 /// The records, within one transaction.
 ///
 /// A list takes the key of the last item that the caller has, and the most items to return.
-pub struct Records<'a>(pub(crate) &'a mut dyn Transaction);
+pub struct Records<'a>(&'a mut dyn Transaction);
 
-impl Records<'_> {
+impl<'a> Records<'a> {
+    pub fn on(transaction: &'a mut dyn Transaction) -> Self {
+        Self(transaction)
+    }
+
     /// Something that is true of the whole service.
     pub fn fact(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
         self.one("SELECT value FROM facts WHERE name = ?1", cells![name])

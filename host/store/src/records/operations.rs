@@ -57,12 +57,15 @@ record! {
         started: i64,
         finished: i64,
         stop: Stop,
-        /// Whoever runs it, or ran it.
+        /// The claim under which it runs, or ran.
         worker: String,
         /// How many events it has.
         events: i64,
         size: i64,
         result: Vec<u8>,
+        /// Set from when it is given its turn until it ends.
+        offered: i64,
+        attempts: i64,
     }
 }
 
@@ -139,7 +142,8 @@ impl Records<'_> {
         let growth = (ending.result.len() + ending.sealed_plan.as_ref().map_or(0, Vec::len)) as i64 - erased;
         self.hold(tenant, id, &BTreeMap::new(), now)?;
         self.run(
-            "UPDATE operations SET phase = 'finished', finished = ?2, result = ?3, size = size + ?4 WHERE id = ?1",
+            "UPDATE operations SET phase = 'finished', offered = 0, finished = ?2, result = ?3, size = size + ?4
+             WHERE id = ?1",
             cells![id, now, ending.result, growth],
         )
     }

@@ -3,11 +3,13 @@
 //! The tenant with the fewest operations running goes first, and among equals the one that has waited longest. A tenant's
 //! own operations go in the order of their submission, except that a recovery goes first. One whose stack is busy, or
 //! needs a recovery, waits without holding up the others.
+//!
+//! An operation is **offered** when its turn comes, and counts as running here from then on.
 
 use super::{Kind, Operation, Phase, Records, Result};
 
 const NEXT: &str = "
-    WITH busy AS (SELECT tenant, count(*) AS running FROM operations WHERE phase = 'running' GROUP BY tenant)
+    WITH busy AS (SELECT tenant, count(*) AS running FROM operations WHERE offered <> 0 GROUP BY tenant)
     SELECT queued.id FROM operations AS queued
         JOIN tenants ON tenants.name = queued.tenant
         JOIN stacks ON stacks.tenant = queued.tenant AND stacks.name = queued.stack
@@ -16,7 +18,7 @@ const NEXT: &str = "
         AND coalesce(busy.running, 0) < tenants.concurrency
         AND (stacks.interrupted_by = '' OR queued.kind IN ('preview', 'import', 'recover'))
         AND NOT EXISTS (
-            SELECT 1 FROM operations WHERE phase = 'running' AND tenant = queued.tenant AND stack = queued.stack)
+            SELECT 1 FROM operations WHERE offered <> 0 AND tenant = queued.tenant AND stack = queued.stack)
     ORDER BY coalesce(busy.running, 0), tenants.turn, queued.kind <> 'recover', queued.sequence
     LIMIT 1";
 
@@ -36,22 +38,33 @@ impl Kind {
 }
 
 impl Records<'_> {
-    /// Marks the operation whose turn it is as running, if there is one.
-    pub fn start_next(&mut self, worker: &str, now: i64) -> Result<Option<Operation>> {
+    /// Gives the next operation its turn, if there is one.
+    pub fn offer_next(&mut self, now: i64) -> Result<Option<Operation>> {
         let Some(id) = self.one::<String>(NEXT, &[])? else { return Ok(None) };
-        let sql = "UPDATE operations SET phase = 'running', worker = ?2, started = ?3,
-            revision = (SELECT revision FROM stacks WHERE tenant = operations.tenant AND name = operations.stack)
-            WHERE id = ?1";
-        self.run(sql, cells![id, worker, now])?;
+        self.run("UPDATE operations SET offered = ?2 WHERE id = ?1", cells![id, now])?;
         let sql = "UPDATE tenants SET turn = (SELECT max(turn) + 1 FROM tenants)
             WHERE name = (SELECT tenant FROM operations WHERE id = ?1)";
         self.run(sql, cells![id])?;
         self.operation(&id)
     }
 
-    /// Whether [`Records::start_next`] would find one. It spares an idle service a write.
+    /// Whether [`Records::offer_next`] would find one. It spares an idle service a write.
     pub fn has_next(&mut self) -> Result<bool> {
         Ok(self.one::<String>(NEXT, &[])?.is_some())
+    }
+
+    /// How many operations have their turn, and no worker yet.
+    pub fn open_offers(&mut self) -> Result<i64> {
+        self.number("SELECT count(*) FROM operations WHERE offered <> 0 AND phase = 'queued'", &[])
+    }
+
+    /// The unfinished operations that were last offered before a time.
+    pub fn old_offers(&mut self, before: i64) -> Result<Vec<Operation>> {
+        self.all(&Operation::select("WHERE offered <> 0 AND offered < ?1"), cells![before])
+    }
+
+    pub fn renew_offers(&mut self, before: i64, now: i64) -> Result<()> {
+        self.run("UPDATE operations SET offered = ?2 WHERE offered <> 0 AND offered < ?1", cells![before, now])
     }
 
     pub fn queue_length(&mut self, tenant: &str) -> Result<i64> {

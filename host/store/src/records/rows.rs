@@ -45,8 +45,8 @@ macro_rules! record {
             /// Adds the record, with `rest` for what to do on a conflict.
             pub(super) fn insert(&self, records: &mut Records, rest: &str) -> Result<()> {
                 let cells = cells![self.$first $(, self.$field)*];
-                let places = Vec::from_iter((1..=cells.len()).map(|place| format!("?{place}"))).join(", ");
-                records.run(&format!("INSERT INTO {} ({}) VALUES ({places}) {rest}", $table, Self::COLUMNS), cells)
+                let places = crate::copy::places(0, cells.len());
+                records.run(&format!("INSERT INTO {} ({}) VALUES {places} {rest}", $table, Self::COLUMNS), cells)
             }
         }
 

@@ -24,6 +24,12 @@ async fn main(stack: Stack) -> Result<()> {
     }
     // The provider creates `held` until the file `until` appears.
     if let Some(until) = config.get::<String>("until")? {
+        if config.get("pause")?.unwrap_or(false) {
+            std::fs::write(config.require::<String>("started")?, "")?;
+            while !std::fs::exists(&until)? {
+                wardian::sleep(std::time::Duration::from_millis(50)).await;
+            }
+        }
         let held = Resource::custom("test:index:Slow", "held").input("started", config.get::<String>("started")?);
         let held = held.input("until", until).create();
         Resource::custom("test:index:Echo", "after").input("value", held.id()).create();

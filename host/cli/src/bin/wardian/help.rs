@@ -8,7 +8,7 @@ const GROUPS: [(&str, &[&str]); 3] = [
         "Run stacks on a service",
         &["preview", "up", "refresh", "destroy", "recover", "stack", "operation", "component", "audit"],
     ),
-    ("Operate a service", &["serve", "tenant", "token", "backup"]),
+    ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "migrate"]),
 ];
 
 pub fn in_groups(command: Command) -> Command {

@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod help;
+mod keys;
 mod new;
 mod remote;
 mod replay;
@@ -29,6 +30,8 @@ enum Command {
     Replay(replay::Replay),
     Status(status::Status),
     Serve(serve::Serve),
+    Worker(serve::Worker),
+    Migrate(serve::Migrate),
     #[command(flatten)]
     Remote(remote::Remote),
     #[command(hide = true)]
@@ -54,6 +57,8 @@ fn main() -> ExitCode {
         Command::Replay(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
         Command::Serve(command) => command.run().map(succeed),
+        Command::Worker(command) => command.run().map(succeed),
+        Command::Migrate(command) => command.run().map(succeed),
         Command::Remote(command) => command.run(),
         Command::Keeper(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),

@@ -3,8 +3,12 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use wardian_store::{Ending, Error, Kind, Operation, Phase, Records, Sqlite, Stack, Store, Tenant};
+use proptest::test_runner::{RngSeed, TestRunner};
+use wardian_store::{Access, Database, Ending, Error, Kind, Operation, Phase, Records, Stack, Tenant};
+
+use crate::Place;
+
+on_both!(operations_start_as_the_model_says);
 
 const TENANTS: usize = 3;
 
@@ -69,7 +73,11 @@ impl Model {
             Move::Start => {
                 let expected = self.start();
                 assert_eq!(records.has_next()?, expected.is_some());
-                assert_eq!(records.start_next("worker", 1)?.map(|it| it.id), expected);
+                assert_eq!(records.offer_next(1)?.map(|it| it.id), expected);
+                // One that is offered has its turn, whether or not a worker has come for it.
+                if let Some(id) = expected.filter(|_| number.is_multiple_of(2)) {
+                    assert_eq!(records.claim(&id, "claim", 1)?.unwrap().phase, Phase::Running);
+                }
             }
             Move::Finish { .. } if self.running.is_empty() => {}
             Move::Finish { which, is_cut_off } => {
@@ -83,25 +91,28 @@ impl Model {
                 records.put_stack(&Stack { tenant, name, interrupted_by, ..Stack::default() })?;
             }
         }
-        assert_eq!(records.operations_in(Phase::Queued)?, self.queued);
+        let waiting = records.operations_in(Phase::Queued)?.into_iter().filter(|it| it.offered == 0);
+        assert_eq!(Vec::from_iter(waiting), self.queued);
         Ok(())
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn operations_start_as_the_model_says(moves in moves()) {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::new(Sqlite::open(&folder.path().join("records.db")).unwrap());
-        let play = store.write(|records| {
-            for tenant in 0..TENANTS {
-                records.put_tenant(&Tenant { name: tenant.to_string(), concurrency: tenant as i64 + 1, ..Tenant::default() })?;
-            }
-            let mut model = Model::default();
-            moves.into_iter().enumerate().try_for_each(|(number, next)| model.play(records, number, next))
-        });
-        tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(play).unwrap();
-    }
+fn operations_start_as_the_model_says(place: &impl Place) {
+    let database = place.open();
+    let config =
+        ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() };
+    let play = |moves: Vec<Move>| {
+        // It is never committed.
+        let mut transaction = database.begin(Access::Write)?;
+        let (mut records, mut model) = (Records::on(&mut *transaction), Model::default());
+        for tenant in 0..TENANTS {
+            records.put_tenant(&Tenant {
+                name: tenant.to_string(),
+                concurrency: tenant as i64 + 1,
+                ..Tenant::default()
+            })?;
+        }
+        Ok(moves.into_iter().enumerate().try_for_each(|(number, next)| model.play(&mut records, number, next))?)
+    };
+    TestRunner::new(config).run(&moves(), play).unwrap();
 }

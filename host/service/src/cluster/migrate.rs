@@ -1,0 +1,84 @@
+//! `wardian migrate`: a single machine's records and states go into a cluster's database, in one transaction.
+
+use std::fs;
+
+use anyhow::{Context, ensure};
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+use wardian_operation::read_untrusted;
+use wardian_postgres::{Bucket, lift_time_limits};
+use wardian_store::{Access, Database, Phase, Records, Transaction, copy_records};
+
+use super::open_database;
+use crate::Config;
+use crate::data::{DataDir, MOVED, RECORDS, write_private};
+use crate::hub::KEY_CHECK;
+use crate::state::{Backend, Folders, layout};
+
+/// PostgreSQL holds a gigabyte in one value, and a state grows by a third on its way there.
+const MAX_MOVED_BYTES: u64 = 512 << 20;
+
+/// Returns what to tell the operator. The data directory keeps all that it had, and is marked as moved.
+pub fn migrate(config: &Config) -> anyhow::Result<String> {
+    let shown = config.data_dir.display();
+    ensure!(config.data_dir.join(RECORDS).exists(), "`{shown}` has no records; give the service's `--data-dir`");
+    let data = DataDir::open(&config.data_dir).context("stop the service first")?;
+    let (source, target) = (data.open_records()?, open_database(config)?);
+    let (mut from, mut to) = (source.begin(Access::Read)?, target.begin(Access::Write)?);
+    ensure!(
+        Records::on(&mut *to).fact(KEY_CHECK)?.is_none(),
+        "the database has records already, of a cluster or of an earlier move; give one that nothing has used"
+    );
+    // Nobody waits for this database yet, and a large file takes a while to read.
+    lift_time_limits(&mut *to)?;
+
+    // The cluster finds that these have no worker, and marks them as interrupted.
+    for running in Records::on(&mut *from).operations_in(Phase::Running)? {
+        Folders::new(data.join("state")).mend(&running)?;
+    }
+    copy_records(&mut *from, &mut *to)?;
+    let (tenants, mut states) = (Records::on(&mut *from).tenants("", i64::MAX)?, 0);
+    for tenant in &tenants {
+        let copied = copy_states(&data, &tenant.name, &mut *to);
+        states +=
+            copied.with_context(|| format!("cannot move the states of `{}`, so nothing has moved", tenant.name))?;
+    }
+
+    // First, so that the stacks are never in both places. If the commit fails, the command can be run again.
+    write_private(&data.join(MOVED), "The records and states here were moved to a cluster by `wardian migrate`.\n")?;
+    to.commit().context("the move may not have happened; run this command again")?;
+    Ok(format!(
+        "Moved all records, with {} tenants and {states} states. Tokens stay valid, and queued operations will run.\n\
+         Give every machine of the cluster a copy of {}, and every worker the plugins in {}.",
+        tenants.len(),
+        config.key_file().display(),
+        config.plugins.clone().unwrap_or_else(|| data.join("plugins")).display(),
+    ))
+}
+
+/// It goes by the files, which may be more than the records know of after a restore.
+fn copy_states(data: &DataDir, tenant: &str, to: &mut dyn Transaction) -> anyhow::Result<usize> {
+    let root = data.join("state").join(tenant);
+    if !fs::exists(root.join(layout::STACKS))? {
+        return Ok(0);
+    }
+    let (folder, bucket, mut count) = (Dir::open_ambient_dir(root, ambient_authority())?, Bucket::of(tenant), 0);
+    bucket.lock(to)?;
+    bucket.create(to, layout::META.0, layout::META.1.into())?;
+    for project in folder.read_dir(layout::STACKS)? {
+        let project = project?;
+        if !project.file_type()?.is_dir() {
+            continue;
+        }
+        for file in project.open_dir()?.entries()? {
+            let key = format!("{}/{}/{}", layout::STACKS, project.file_name().display(), file?.file_name().display());
+            if key.ends_with(".json") {
+                let bytes =
+                    read_untrusted(&folder, &key, MAX_MOVED_BYTES).with_context(|| format!("cannot read `{key}`"))?;
+                bucket.create(to, &key, bytes)?;
+                count += 1;
+            }
+        }
+    }
+    Ok(count)
+}

@@ -1,0 +1,58 @@
+//! `wardian migrate`.
+
+use std::fs;
+
+use wardian_client::StepStatus::Done;
+use wardian_client::{CredentialChanges, Recovery, Verdict};
+use wardian_cluster_tests::Cluster;
+use wardian_service_tests::{Hold, Operator, Served, assert_does_not_start, stack};
+use wardian_tests::{Running, Tools};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
+    let served = Served::start(&[]);
+    let (operator, token) = (served.operator().await, served.operator_token());
+    let settings = format!("grants: {{ providers: [test], env: [REGION], write: [{:?}] }}", served.site.scratch());
+    let (team, hold) = (operator.team("red", &settings).await, Hold::new(&served.site, "hold"));
+    operator.put_tenant("idle", "").await.unwrap();
+    operator.set_credentials("red", &CredentialChanges::default().set("REGION", "somewhere")).await.unwrap();
+    let up = || team.up("dev").config("word", "one").secret("password", "hunter2");
+    let finished = team.run(up()).await.assert_ok();
+    let plan = team.run(team.preview("planned").config("word", "one")).await.assert_ok().operation.id;
+    let running = team.queue(hold.on(team.up("cut"))).await;
+    hold.reached().await;
+    let queued = team.queue(hold.on(team.up("cut")).secret("password", "queued")).await;
+    let audit = operator.export_audit(None, 0).into_vec().await.unwrap();
+
+    let (mut process, cluster) = (served.process, Cluster::start(served.site));
+    let migrate = || cluster.command("migrate", "data");
+    assert_does_not_start(&mut migrate(), "stop the service first");
+    process.kill();
+    process.finish();
+    assert_does_not_start(&mut cluster.command("worker", "data"), "move them with `wardian migrate`");
+    assert_does_not_start(&mut cluster.command("migrate", "elsewhere"), "has no records");
+    // A state that cannot be read stops the move, and leaves the database as it was.
+    let odd = cluster.site.state("red", "odd");
+    fs::create_dir(&odd).unwrap();
+    assert_does_not_start(&mut migrate(), "odd.json");
+    fs::remove_dir(odd).unwrap();
+
+    let moved = Running::start(&mut migrate()).finish().assert_ok();
+    assert!(moved.stdout.contains("2 tenants and 3 states"), "{moved}");
+    assert_does_not_start(&mut migrate(), "has records already");
+    assert_does_not_start(&mut Served::command(&cluster.site, Tools::wardian(), &[], &[]), "have moved to a cluster");
+
+    let (server, _worker) = (cluster.api_server("api"), cluster.worker("data", 2));
+    let (operator, moved) = (Operator::connect(&server.url, &token).await, team.through(&server.url).await);
+    assert_eq!(operator.export_audit(None, 0).into_vec().await.unwrap()[..audit.len()], audit);
+    assert_eq!(operator.get_tenant("red").await.unwrap().credentials, ["REGION"]);
+    assert_eq!(moved.outcome(&finished.operation.id).await.events, finished.events);
+    assert_eq!(moved.outputs("dev").await["password"], "hunter2");
+    assert_eq!(moved.run(up()).await.assert_ok().steps(Done), [""; 0]);
+    moved.run(team.up("planned").config("word", "one").approve(plan)).await.assert_ok();
+
+    let cut = moved.outcome(&running).await.assert_ends(Verdict::Interrupted, "its worker died").operation;
+    let recovery = Recovery::new(stack("cut")).adopt(&cut.pending_steps[0].urn, "held-id");
+    moved.outcome(&moved.recover(&recovery).await.unwrap().id).await.assert_ok();
+    assert_eq!(moved.outcome(&queued).await.assert_ok().steps(Done), ["create after", "create vault"]);
+}

@@ -1,0 +1,44 @@
+//! PostgreSQL and Temporal themselves fail.
+
+use std::time::Duration;
+
+use wardian_client::ErrorKind::Unavailable;
+use wardian_client::StepStatus::Done;
+use wardian_client::{Client, Verdict};
+use wardian_service_tests::assert_refused;
+
+use crate::Scene;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn temporal_may_lose_every_workflow_and_no_operation_is_lost() {
+    let Scene { mut cluster, here, there, hold, servers: _servers, worker: _worker, .. } = Scene::start(1).await;
+    let running = here.queue(hold.on(here.up("dev"))).await;
+    hold.reached().await;
+    let before = here.queue(here.up("before").config("word", "one")).await;
+    cluster.temporal.wipe();
+    let during = there.queue(there.up("during").config("word", "one")).await;
+
+    there.cancel_operation(&running).await.unwrap();
+    there.has_heard_cancel(&running).await;
+    hold.release();
+    here.outcome(&running).await.assert_ends(Verdict::Cancelled, "");
+    cluster.temporal.restart();
+    for id in [before, during] {
+        assert_eq!(here.outcome(&id).await.assert_ok().steps(Done), ["create echo-0"]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_update_outlasts_a_crash_of_the_database() {
+    let Scene { mut cluster, here, there, hold, servers, worker: _worker, .. } = Scene::start(1).await;
+    let running = here.queue(hold.on(here.up("dev"))).await;
+    hold.reached().await;
+    cluster.postgres.stop();
+    let impatient = Client::builder(&servers[1].url, &here.token).patience(Duration::ZERO).connect().await.unwrap();
+    assert_refused(impatient.submit(&here.up("other")).await, Unavailable, "cannot reach its database");
+    cluster.postgres.restart();
+
+    hold.release();
+    assert_eq!(there.outcome(&running).await.assert_ok().steps(Done), ["create after", "create held"]);
+    assert_eq!(here.resources("dev").await, ["after", "held"]);
+}

@@ -1,0 +1,180 @@
+//! What is written is read back, whole or not at all.
+
+use std::collections::BTreeMap;
+
+use wardian_store::{
+    Access, AuditEntry, Component, Database, Ending, Error, Filter, Operation, Phase, Records, Sqlite, Stack, Tenant,
+    Token, copy_records,
+};
+
+use crate::Place;
+
+on_both!(
+    a_write_that_fails_leaves_nothing,
+    a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage,
+    the_audit_log_can_only_grow,
+    writers_take_turns_and_a_reader_sees_one_moment,
+    a_claim_counts_until_it_is_taken_over,
+    lists_go_by_bytes_and_any_text_can_be_looked_for,
+    a_copy_has_every_record,
+);
+
+/// Text that would end a statement, or be taken for a parameter, if it were ever part of one.
+const TENANT: &str = "red'); DROP TABLE audit; -- ?1 $1 \\";
+
+fn write<T>(database: &impl Database, work: impl FnOnce(&mut Records) -> Result<T, Error>) -> Result<T, Error> {
+    let mut transaction = database.begin(Access::Write)?;
+    let result = work(&mut Records::on(&mut *transaction))?;
+    transaction.commit().map(|()| result)
+}
+
+fn with_a_stack<P: Place>(place: &P) -> P::Database {
+    let fill = |records: &mut Records| {
+        records.put_tenant(&Tenant { name: TENANT.into(), concurrency: 1, ..Tenant::default() })?;
+        records.put_stack(&Stack { tenant: TENANT.into(), name: "shop/dev".into(), ..Stack::default() })
+    };
+    let database = place.open();
+    write(&database, fill).unwrap();
+    database
+}
+
+fn operation(id: &str) -> Operation {
+    Operation { id: id.into(), tenant: TENANT.into(), stack: "shop/dev".into(), ..Operation::default() }
+}
+
+fn a_write_that_fails_leaves_nothing(place: &impl Place) {
+    let database = with_a_stack(place);
+    let twice = |records: &mut Records| {
+        records.append(AuditEntry::default())?;
+        ["a", "b"].iter().try_for_each(|id| {
+            records.add_operation(Operation { idempotency_key: "same".into(), ..operation(id) }, b"").map(drop)
+        })
+    };
+    write(&database, twice).unwrap_err();
+    let left = write(&database, |records| Ok((records.audit(None, 0, 9)?, records.operation("a")?)));
+    assert_eq!(left.unwrap(), (vec![], None));
+}
+
+fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(place: &impl Place) {
+    let check = |records: &mut Records| {
+        let bytes = Vec::from_iter((0..2_500_000_u32).map(|it| (it % 251) as u8));
+        let component =
+            Component { tenant: TENANT.into(), digest: "d".into(), size: bytes.len() as i64, uploaded: 1, used: 1 };
+        records.add_component(&component, &bytes)?;
+        assert!(records.component_bytes(TENANT, "d")? == bytes && records.component("blue", "d")?.is_none());
+
+        let queued = records.add_operation(operation("a"), b"request")?;
+        records.hold(TENANT, "a", &BTreeMap::from([("program".into(), "d".into())]), 2)?;
+        records.add_events("a", &[b"one".into(), b"two".into()])?;
+        assert_eq!(records.events("a", 1, 9)?, [(2, b"two".into())]);
+        assert_eq!(records.remove_component(TENANT, "d")?.as_deref(), Some("a"));
+        assert_eq!([records.expire_operations(9, 9)?, records.expire_components(9)?], [0, 0]);
+
+        records.finish(&queued, &Ending { result: b"result".into(), sealed_plan: Some(b"plan".into()) }, 3)?;
+        assert_eq!(records.attachment("a")?.unwrap(), b"plan");
+        assert!(records.storage(TENANT)? > component.size);
+        assert_eq!([records.expire_operations(3, 9)?, records.expire_operations(4, 9)?], [0, 1]);
+        assert_eq!(records.expire_components(9)?, 1);
+        assert_eq!((records.storage(TENANT)?, records.events("a", 0, 9)?), (0, vec![]));
+        Ok(())
+    };
+    write(&with_a_stack(place), check).unwrap();
+}
+
+fn the_audit_log_can_only_grow(place: &impl Place) {
+    let database = place.open();
+    write(&database, |records| records.append(AuditEntry::default())).unwrap();
+    for sql in ["DELETE FROM audit", "UPDATE audit SET token = 'another'"] {
+        let error = database.begin(Access::Write).unwrap().execute(sql, &[]).unwrap_err();
+        assert!(error.to_string().contains("append-only"), "{error}");
+    }
+}
+
+fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
+    let database = place.open();
+    let mut reader = database.begin(Access::Read).unwrap();
+    assert_eq!(Records::on(&mut *reader).audit(None, 0, 999).unwrap(), []);
+    let append_many = || {
+        let own = place.open();
+        (0..25).for_each(|_| write(&own, |records| records.append(AuditEntry::default())).unwrap());
+    };
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(append_many)));
+    let entries = write(&database, |records| records.audit(None, 0, 999)).unwrap();
+    assert!(entries.iter().map(|entry| entry.sequence).eq(1..=100));
+    assert_eq!(Records::on(&mut *reader).audit(None, 0, 999).unwrap(), []);
+}
+
+fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
+    let check = |records: &mut Records| {
+        records.add_operation(operation("a"), b"")?;
+        assert_eq!(records.claim("a", "too early", 1)?, None);
+        records.offer_next(5)?;
+        assert_eq!((records.open_offers()?, records.old_offers(5)?.len(), records.old_offers(6)?.len()), (1, 0, 1));
+        records.renew_offers(6, 9)?;
+        assert_eq!(records.old_offers(9)?, []);
+
+        let first = records.claim("a", "first", 9)?.unwrap();
+        assert_eq!((records.claim("a", "too late", 9)?, records.open_offers()?), (None, 0));
+        let second = records.take_over(&first, "second")?.unwrap();
+        assert_eq!(records.take_over(&first, "third")?, None);
+        assert!(!records.is_claimed(&first)? && !records.requeue(&first)? && records.is_claimed(&second)?);
+
+        assert!(records.requeue(&second)?);
+        let again = records.claim("a", "again", 9)?.unwrap();
+        assert_eq!((first.attempts, second.attempts, again.attempts), (1, 1, 2));
+        records.finish(&again, &Ending::default(), 10)?;
+        assert!(!records.is_claimed(&again)? && records.old_offers(99)?.is_empty());
+        Ok(())
+    };
+    write(&with_a_stack(place), check).unwrap();
+}
+
+fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {
+    let check = |records: &mut Records| {
+        for name in ["shop/a-b", "shop/B", "shop/aa"] {
+            records.put_stack(&Stack { tenant: TENANT.into(), name: name.into(), ..Stack::default() })?;
+        }
+        let names = Vec::from_iter(records.stacks(TENANT, "shop/A", 3)?.into_iter().map(|it| it.name));
+        assert_eq!(names, ["shop/B", "shop/a-b", "shop/aa"]);
+
+        let queued = ["a", "b"].map(|id| records.add_operation(operation(id), b"").unwrap());
+        let filter = Filter { stack: Some("shop/dev".into()), phase: Some(Phase::Queued) };
+        assert_eq!(records.operations(TENANT, &filter, queued[1].sequence, 9)?, queued[..1]);
+        assert_eq!((records.queue_length(TENANT)?, records.loads()?[0].count), (2, 2));
+        assert_eq!((records.operation("a\0")?, records.token("\u{1f980}")?), (None, None));
+        Ok(())
+    };
+    write(&with_a_stack(place), check).unwrap();
+}
+
+/// From SQLite, as a move goes, and back to it, as a backup does.
+fn a_copy_has_every_record(place: &impl Place) {
+    let folder = tempfile::tempdir().unwrap();
+    let (original, middle) = (with_a_stack(&folder), place.open());
+    let fill = |records: &mut Records| {
+        records.add_fact("fact", &[0, 255])?;
+        records.add_token(&Token { id: "token".into(), revoked: true, ..Token::default() })?;
+        let component = Component { tenant: TENANT.into(), digest: "d".into(), ..Component::default() };
+        records.add_component(&component, &vec![7; 3 << 20])?;
+        for id in (0..150).map(|it| format!("op-{it}")) {
+            records.add_operation(operation(&id), id.as_bytes())?;
+            records.hold(TENANT, &id, &BTreeMap::from([("program".into(), "d".into())]), 2)?;
+            records.add_events(&id, &vec![id.clone().into_bytes(); 7])?;
+            records.append(AuditEntry { operation: id, detail: "\u{1f980}".into(), ..AuditEntry::default() })?;
+        }
+        Ok(())
+    };
+    write(&original, fill).unwrap();
+    let mut to = middle.begin(Access::Write).unwrap();
+    copy_records(&mut *original.begin(Access::Read).unwrap(), &mut *to).unwrap();
+    to.commit().unwrap();
+    middle.copy_to(&folder.path().join("copy.db")).unwrap();
+
+    let copy = Sqlite::open(&folder.path().join("copy.db")).unwrap();
+    let rows = |database: &Sqlite, sql: &str| database.begin(Access::Read).unwrap().query(sql, &[]).unwrap();
+    for table in rows(&original, "SELECT name FROM sqlite_schema WHERE type = 'table'").concat() {
+        let wardian_store::Cell::Text(table) = table else { panic!("{table:?}") };
+        let [before, after] = [&original, &copy].map(|it| rows(it, &format!("SELECT * FROM {table} ORDER BY 1, 2")));
+        assert!(!before.is_empty() && before == after, "{table}");
+    }
+}

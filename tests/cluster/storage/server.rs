@@ -1,0 +1,59 @@
+//! What a database that is a server adds: many processes, a network, and restarts.
+
+use std::process::Command;
+
+use wardian_cluster_tests::PostgresServer;
+use wardian_store::{Access, AuditEntry, Database, Error, Records};
+use wardian_tests::Running;
+
+use crate::{Place, open_at};
+
+#[test]
+fn processes_that_start_together_make_one_schema_and_an_older_one_refuses_a_newer() {
+    let server = PostgresServer::start();
+    std::thread::scope(|scope| (0..6).for_each(|_| _ = scope.spawn(|| server.open())));
+    assert_eq!(server.sql("SELECT count(*) FROM wardian.versions"), "1");
+    server.sql("UPDATE wardian.versions SET cluster = 99");
+    assert!(matches!(open_at(&server.url()), Err(Error::Newer { found: 99, .. })));
+}
+
+#[test]
+fn a_writer_that_freezes_is_cut_off_and_commits_nothing() {
+    let server = PostgresServer::start();
+    let (frozen, other) = (server.open(), server.open());
+    let mut stuck = frozen.begin(Access::Write).unwrap();
+    Records::on(&mut *stuck).append(AuditEntry::default()).unwrap();
+
+    let mut next = other.begin(Access::Write).unwrap();
+    assert!(matches!(stuck.commit(), Err(Error::Unreachable(_))));
+    assert_eq!(Records::on(&mut *next).audit(None, 0, 9).unwrap(), []);
+}
+
+#[test]
+fn it_comes_back_after_a_restart_and_verifies_tls() {
+    let mut server = PostgresServer::start();
+    let (database, url) = (server.open(), server.url());
+    let refusal = |query: &str| open_at(&format!("{url}?{query}")).err().expect(query).to_string();
+    assert!(refusal("sslmode=require").contains("the server has no TLS"));
+
+    let mut openssl = Command::new("openssl");
+    openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=wardian".split(' '));
+    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
+    Running::start(openssl.args(["-keyout", "server.key", "-out", "server.crt"]).current_dir(server.data()))
+        .finish()
+        .assert_ok();
+    server.sql("ALTER SYSTEM SET ssl = on");
+    server.stop();
+    assert!(matches!(database.begin(Access::Read), Err(Error::Unreachable(_))));
+    server.restart();
+    database.begin(Access::Write).unwrap().commit().unwrap();
+
+    assert!(refusal("sslmode=require").contains("`?sslrootcert=FILE`"));
+    let _encrypted = open_at(&format!("{url}?sslrootcert={}", server.data().join("server.crt").display())).unwrap();
+    assert_eq!(
+        server.sql(
+            "SELECT count(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE ssl AND usename = 'wardian'"
+        ),
+        "1"
+    );
+}
