@@ -31,8 +31,6 @@ impl Default for Layout {
 /// A crate, ready to be written out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Generated {
-    /// Such as `pulumi-random`.
-    pub crate_name: String,
     /// By relative path, with `/` between its parts. No path leads out of the crate.
     pub files: BTreeMap<String, Vec<u8>>,
     pub warnings: Vec<String>,

@@ -160,12 +160,9 @@ impl Item {
     pub fn type_path(&self) -> String {
         let place = &self.home.places[self.id];
         match self.kind() {
-            Kind::Function(_) => rust::path(&format!(
-                "{}::{}::{}Result",
-                self.home.root,
-                place.path("::"),
-                place.name.trim_end_matches('_')
-            )),
+            Kind::Function(_) => {
+                rust::path(&format!("{}::{}::{}", self.home.root, place.path("::"), place.companion("Result")))
+            }
             _ => self.path(),
         }
     }

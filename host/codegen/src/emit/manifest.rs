@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::modules::Tree;
 use super::{Context, literal};
 use crate::naming::{is_small, module_feature};
-use crate::schema::{Package, Parameters, Plugin, Type};
+use crate::schema::{Parameters, Plugin, Type};
 
 /// The version of the shape of `wardian-package.json`.
 const FORMAT: u32 = 1;
@@ -138,14 +138,4 @@ static _RECORD: [u8; include_bytes!("../wardian-package.json").len()] = *include
         parameters(&plugin.parameterization),
         parameters(&plugin.extension),
     )
-}
-
-impl Package {
-    /// The folder in a project's `sdks` that the CLI gives its crate.
-    pub fn folder(&self) -> String {
-        match &self.header.namespace {
-            Some(namespace) => format!("{namespace}-{}", self.name()),
-            None => self.name().into(),
-        }
-    }
 }

@@ -83,7 +83,7 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
     files.extend(modules::files(&context.own, &tree));
     files.extend(manifest::files(&context, &tree));
     let files = files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
-    Ok(Generated { crate_name: package.crate_name(), files, warnings })
+    Ok(Generated { files, warnings })
 }
 
 impl<'a> Crate<'a> {

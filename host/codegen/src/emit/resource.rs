@@ -15,7 +15,7 @@ impl<'a> Source<'a> {
         let (into, string) = (self.import("std::convert::Into"), self.import("std::string::String"));
         let name_parameter = format!("name: impl {into}<{string}>");
 
-        self.item_docs(if self.id == 0 && name == "Provider" { "A provider for this package." } else { "" });
+        self.item_docs(if resource.is_provider { "A provider for this package." } else { "" });
         put!(self, "#[derive(Clone, Debug, PartialEq)]");
         put!(self, "pub struct {name}({});", self.import("wardian::Resource"));
         self.gap();
@@ -95,7 +95,7 @@ impl<'a> Source<'a> {
     fn method(&mut self, name: &str, function: ItemId) {
         let own = &self.context.own;
         let (place, module) = (&own.places[function], format!("crate::{}", own.places[function].path("::")));
-        let builder = self.import(&format!("{module}::{}Builder", place.name.trim_end_matches('_')));
+        let builder = self.import(&format!("{module}::{}", place.companion("Builder")));
         self.gap();
         self.docs(&own.package.items[function].docs, &["Set its arguments, and finish with `call`.".into()]);
         self.capturing_caller();

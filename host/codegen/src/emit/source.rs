@@ -62,7 +62,7 @@ impl<'a> Source<'a> {
     /// Takes the names of the item's companions, such as its builder. It must come before any import.
     pub fn companions<const N: usize>(&mut self, suffixes: [&str; N]) -> [String; N] {
         suffixes.map(|suffix| {
-            let name = format!("{}{suffix}", self.name.trim_end_matches('_'));
+            let name = self.context.own.places[self.id].companion(suffix);
             self.names.insert(name.clone(), String::new());
             name
         })

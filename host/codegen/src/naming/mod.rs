@@ -40,6 +40,11 @@ impl Place {
     pub fn path(&self, separator: &str) -> String {
         self.module.iter().chain([&self.file]).map(String::as_str).collect::<Vec<_>>().join(separator)
     }
+
+    /// The name of a type that goes with the item, such as its builder.
+    pub fn companion(&self, suffix: &str) -> String {
+        format!("{}{suffix}", self.name.trim_end_matches('_'))
+    }
 }
 
 /// The place of each item, by its ID.
@@ -91,7 +96,7 @@ pub fn places(package: &Package) -> Vec<Place> {
 
 fn rank(item: &Item) -> u8 {
     match item.kind {
-        Kind::Resource(_) if item.token.starts_with("pulumi:providers:") => 0,
+        Kind::Resource(Resource { is_provider: true, .. }) => 0,
         Kind::Resource(_) => 1,
         Kind::Function(_) => 2,
         Kind::Object(_) | Kind::Enum(_) => 3,

@@ -124,6 +124,7 @@ impl Binder {
             inputs: self.properties(node, "inputProperties", Some("requiredInputs"))?,
             lookup: (!is_component && !is_provider).then_some(lookup),
             is_component,
+            is_provider,
             outputs,
             aliases,
             methods,
@@ -132,12 +133,14 @@ impl Binder {
 
     /// A provider may keep its other settings as JSON text, so only strings are sure to come back as the schema says.
     fn keep_textual_provider_outputs(&mut self) {
-        let [Item { token, kind: Kind::Resource(provider), .. }, others @ ..] = &mut self.package.items[..] else {
+        let [Item { kind: Kind::Resource(provider), .. }, others @ ..] = &mut self.package.items[..] else {
             return;
         };
+        if !provider.is_provider {
+            return;
+        }
         let kind = |id: usize| id.checked_sub(1).map(|index| &others[index].kind);
         provider.outputs.retain(|output| match output.of {
-            _ if !token.starts_with("pulumi:providers:") => true,
             Type::Item(id) => matches!(kind(id), Some(Kind::Enum(Enum { base: Type::String, .. }))),
             _ => output.of == Type::String,
         });

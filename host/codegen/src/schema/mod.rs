@@ -73,6 +73,14 @@ impl Package {
         let name = format!("{}-{}", self.header.namespace.as_deref().unwrap_or("pulumi"), self.name());
         name.to_ascii_lowercase().replace(['.', '_'], "-")
     }
+
+    /// The folder in a project's `sdks` that the CLI gives its crate.
+    pub fn folder(&self) -> String {
+        match &self.header.namespace {
+            Some(namespace) => format!("{namespace}-{}", self.name()),
+            None => self.name().into(),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -143,6 +151,7 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Resource {
     pub is_component: bool,
+    pub is_provider: bool,
     pub inputs: Vec<Property>,
     pub outputs: Vec<Property>,
     /// What helps to find an existing one. Components and providers cannot be looked up.

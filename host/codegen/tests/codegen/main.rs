@@ -1,4 +1,4 @@
-//! Tests of the generator. Those in `compiled` and `providers` run cargo on what it writes.
+//! Tests of the generator. Those in `compiled`, `hostile` and `providers` run cargo on what it writes.
 
 mod compiled;
 mod hostile;

@@ -78,8 +78,7 @@ impl Body<'_, '_> {
         let Some((property, getter)) = properties.iter().zip(getters).find(|(it, _)| it.name == name) else {
             // A provider's settings that are no strings have no getter.
             if let schema::Kind::Resource(resource) = owner.kind()
-                && resource.lookup.is_none()
-                && !resource.is_component
+                && resource.is_provider
                 && resource.inputs.iter().any(|input| input.name == name)
             {
                 return untyped_output(source, name);
