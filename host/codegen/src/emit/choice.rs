@@ -12,7 +12,7 @@ impl Source<'_> {
     pub fn enumeration(&mut self, listed: &Enum) {
         let (head, base) = (self.support("enumeration") + "!", self.input_type(&listed.base));
         self.open(&head);
-        self.item_docs("");
+        self.item_docs("One of the values that the schema lists, or else `Unlisted`.");
         self.open(&format!("pub enum {}: {base}", self.name));
         for (case, name) in listed.cases.iter().zip(naming::cases(&listed.cases)) {
             let value = match (&listed.base, &case.value) {

@@ -14,7 +14,7 @@ impl<'a> Source<'a> {
         let builder =
             is_buildable.then(|| self.builder(builder, Product::Object, properties, naming::fields(properties)));
 
-        self.item_docs("");
+        self.item_docs("The known value of an object, with a method for each field.");
         self.readable(name, &fields, properties, |source| {
             let Some(builder) = &builder else { return };
             put!(source, "/// Starts one to pass as an input.");

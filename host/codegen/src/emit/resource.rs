@@ -15,7 +15,11 @@ impl<'a> Source<'a> {
         let (into, string) = (self.import("std::convert::Into"), self.import("std::string::String"));
         let name_parameter = format!("name: impl {into}<{string}>");
 
-        self.item_docs(if resource.is_provider { "A provider for this package." } else { "" });
+        self.item_docs(if resource.is_provider {
+            "A provider for this package."
+        } else {
+            "A resource of this package."
+        });
         put!(self, "#[derive(Clone, Debug, PartialEq)]");
         put!(self, "pub struct {name}({});", self.import("wardian::Resource"));
         self.gap();
