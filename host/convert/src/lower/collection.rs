@@ -12,9 +12,7 @@ impl Body<'_, '_> {
         let key_name = each.key_name.as_deref().filter(|name| each.inner_names().contains(name));
         let mut walk = self.converted(&each.collection, |collection| {
             let is_single = |of: &Type| !of.is_collection() && !of.is_value();
-            let wraps = each.is_splat
-                && is_single(collection.of.core())
-                && !matches!(&collection.of, Type::Option(it) if it.is_resource());
+            let wraps = each.is_splat && is_single(collection.of.core()) && !collection.of.is_optional_resource();
             let collection = if wraps { collection.simple() } else { collection };
             let collection = match collection.of.clone() {
                 of if wraps && is_single(&of) => {

@@ -7,7 +7,7 @@ use wardian_codegen::naming::Words;
 use super::{Body, Conversion, Interface, builtins};
 use crate::CRATES;
 use crate::diagnostic::{Problem, Result};
-use crate::rust::{self, Access, Capture, Code, Variable, literal, path};
+use crate::rust::{self, Access, Capture, Code, Variable, path};
 use crate::syntax::{self, Program};
 use crate::typed::{Field, Held, Input, Module, Type, Typed};
 
@@ -148,10 +148,7 @@ fn definitions(interface: &Interface, own: &str, arguments: &str, constructor: C
     let input = |(input, notes): &(Input, Vec<String>)| {
         let of = if input.is_output { input.field.of.clone().output() } else { input.field.of.clone() };
         // As documentation, a description's indented lines would be compiled as a test.
-        Code {
-            notes: notes.iter().flat_map(|note| literal::comment("//", note)).collect(),
-            ..line(&input.field.spelling, &of)
-        }
+        line(&input.field.spelling, &of).noted(notes)
     };
     let outputs = interface.outputs.iter().map(|(field, _)| line(&field.spelling, &field.of));
     let head = |text: &str, item: &str| Code::atom(format!("{text} {}", path(item)));

@@ -226,7 +226,7 @@ fn listed(value: Typed) -> Result<(Typed, Type)> {
 }
 
 fn length(value: Typed) -> Result<Typed> {
-    let value = if matches!(&value.of, Type::Option(it) if it.is_resource()) { value } else { value.simple() };
+    let value = if value.of.is_optional_resource() { value } else { value.simple() };
     let length = match &value.of {
         Type::List(_) | Type::Map(..) => value.derive(Type::Size, |it| it.lend().method("len", [])),
         Type::Option(_) => value.derive(Type::Size, |it| it.code.clone().method("iter", []).method("len", [])),

@@ -1,6 +1,9 @@
 //! `component` blocks.
 
+use std::rc::Rc;
+
 use super::access::missing;
+use super::options::with_options;
 use super::{Body, Want};
 use crate::diagnostic::Result;
 use crate::rust::{Access, Capture, Code, Kind, Variable, path};
@@ -83,7 +86,7 @@ impl Body<'_, '_> {
     fn constructed(
         &mut self,
         block: &Block,
-        module: &std::rc::Rc<Module>,
+        module: &Rc<Module>,
         name: Typed,
         fields: Vec<(&str, Code)>,
     ) -> Result<Typed> {
@@ -105,9 +108,9 @@ impl Body<'_, '_> {
             code = code.step(Code::new(Kind::Method("input".into()), arguments).noted(&input.value.notes));
         }
         let body = Code::closure(Capture::Once, Code::atom("component"), Code::atom("Ok(component.clone())"));
-        Ok(self.options(block.options(), false)?.around(Type::Builtin(Builtin::Component), |set| {
-            set.into_iter().fold(code, |it, set| it.method("options", [set])).method("create", [body]).tried()
-        }))
+        Ok(self
+            .options(block.options(), false)?
+            .around(Type::Builtin(Builtin::Component), |set| with_options(code, set).method("create", [body]).tried()))
     }
 }
 

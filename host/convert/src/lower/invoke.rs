@@ -5,6 +5,7 @@ use wardian_codegen::schema::{Function, Kind, Returns, Section};
 
 use super::access::missing;
 use super::builder::Builder;
+use super::options::{Options, with_options};
 use super::{Body, Want};
 use crate::diagnostic::Result;
 use crate::packages::Item;
@@ -60,8 +61,7 @@ impl Body<'_, '_> {
             [_, extra, ..] => return Err(extra.span.problem("this is one argument too many")),
         };
         let (start, options) = (self.complete(builder)?, self.options(options.iter(), true)?);
-        let call =
-            |set: Option<Code>| set.into_iter().fold(start, |it, set| it.method("options", [set])).method("call", []);
+        let call = |set: Option<Code>| with_options(start, set).method("call", []);
         let result = match returns {
             Returns::Fields(_) => options.around(Type::Structured(Type::Item(item.clone()).into()), call),
             Returns::Value(of) => options.around(self.conversion.packages.output_type(item, of, true), call),
@@ -84,13 +84,11 @@ impl Body<'_, '_> {
             code = code.method("inputs", [self.argument(state, &Want::Any)?.pass()]);
         }
         // With the crate's version and server, it gets the default provider that the crate's resources get.
-        let mut options = super::options::Options::default();
+        let mut options = Options::default();
         for (name, value) in [("version", package.version()), ("pluginDownloadURL", package.server())] {
             value.into_iter().for_each(|value| options.pass(name, Typed::text(value)));
         }
-        let call = |set: Option<Code>| {
-            set.into_iter().fold(code, |it, set| it.method("options", [set])).method("call::<bool>", [])
-        };
+        let call = |set: Option<Code>| with_options(code, set).method("call::<bool>", []);
         Ok(options.around(Type::Bool.output(), call).named("exists"))
     }
 }

@@ -50,6 +50,14 @@ impl Options {
     }
 }
 
+/// Calls a builder's `options` with the closure that [`Options::around`] gives, if it gives one.
+pub fn with_options(builder: Code, set: Option<Code>) -> Code {
+    match set {
+        Some(set) => builder.method("options", [set]),
+        None => builder,
+    }
+}
+
 fn snake(name: &str) -> String {
     wardian_codegen::naming::Words::of(name).snake(&[])
 }

@@ -3,6 +3,7 @@
 use wardian_codegen::schema::{Kind, Section};
 
 use super::builder::Builder;
+use super::options::with_options;
 use super::{Body, Want};
 use crate::diagnostic::Result;
 use crate::packages::split;
@@ -50,7 +51,6 @@ impl Body<'_, '_> {
             }
         };
         let options = self.options(block.options(), false)?;
-        Ok(options
-            .around(of, |set| set.into_iter().fold(start, |it, set| it.method("options", [set])).method(finish, [])))
+        Ok(options.around(of, |set| with_options(start, set).method(finish, [])))
     }
 }

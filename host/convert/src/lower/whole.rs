@@ -26,16 +26,17 @@ pub fn convert(sources: &[Source], loader: &mut dyn Loader, purpose: Purpose) ->
     let mut conversion =
         Conversion { purpose, packages, files, programs, plan: Plan::default(), pass: Pass::default() };
     let size = |plan: &Plan| plan.outputs.len() + plan.late.len();
-    for pass in 1.. {
+    let mut passes = 0;
+    loop {
         let before = size(&conversion.plan);
         conversion.pass = Pass::default();
         let items = conversion.main(&program);
         if size(&conversion.plan) == before {
             return conversion.finish(items);
         }
-        conversion.plan.is_all_outputs = pass >= PATIENT_PASSES;
+        passes += 1;
+        conversion.plan.is_all_outputs = passes >= PATIENT_PASSES;
     }
-    Err(Vec::new())
 }
 
 impl Conversion<'_> {
@@ -88,7 +89,7 @@ impl Conversion<'_> {
                 "This needs these in Cargo.toml. `pulumi package add` writes a package's crate.\n{}",
                 needs.trim_end()
             );
-            main = literal::comment("//", &note).join("\n") + "\n\n" + &main;
+            main = literal::comment(&note).join("\n") + "\n\n" + &main;
         }
         let folder = if self.purpose == Purpose::Project { "src/" } else { "" };
         let files = modules.into_iter().chain([("lib".into(), main)]);

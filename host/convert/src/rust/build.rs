@@ -123,7 +123,7 @@ impl Code {
     }
 
     pub fn noted(mut self, notes: &[String]) -> Self {
-        self.notes.splice(..0, notes.iter().flat_map(|note| literal::comment("//", note)));
+        self.notes.splice(..0, notes.iter().flat_map(|note| literal::comment(note)));
         self
     }
 

@@ -32,8 +32,8 @@ fn escaped(text: &str, keeps_lines: bool) -> String {
 }
 
 /// The lines of a comment. Control characters, and those that turn the direction of text, are spelled out.
-pub fn comment(marker: &str, text: &str) -> Vec<String> {
-    let line = |line: &str| format!("{marker} {}", printable(&line.replace('\t', "    "))).trim_end().to_owned();
+pub fn comment(text: &str) -> Vec<String> {
+    let line = |line: &str| format!("// {}", printable(&line.replace('\t', "    "))).trim_end().to_owned();
     text.split('\n').map(|it| line(it.trim_end())).collect()
 }
 

@@ -195,6 +195,11 @@ impl Type {
             || matches!(self.kind(), Some(Kind::Resource(_)))
     }
 
+    /// Whether it is a resource whose `range` is a boolean, which counts as a list of one or none.
+    pub fn is_optional_resource(&self) -> bool {
+        matches!(self, Self::Option(inner) if inner.is_resource())
+    }
+
     pub fn holds_outputs(&self) -> bool {
         match self {
             Self::Output(_) | Self::Structured(_) | Self::Builtin(Builtin::Properties) => true,

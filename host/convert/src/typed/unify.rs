@@ -4,22 +4,21 @@ use super::Type;
 
 /// A type to which both convert without changing. Where there is no other, it is `Value`.
 pub fn unify(a: &Type, b: &Type) -> Type {
-    let inner = |a: &Type, b: &Type| unify(a, b);
     match (a, b) {
         _ if a == b => a.clone(),
         (Type::Nothing, other) | (other, Type::Nothing) => other.clone(),
-        _ if a.is_output() || b.is_output() => inner(a.known(), b.known()).output(),
+        _ if a.is_output() || b.is_output() => unify(a.known(), b.known()).output(),
         (Type::Null, Type::Value) | (Type::Value, Type::Null) => Type::Value,
         (Type::Null, other) | (other, Type::Null) => other.clone().optional(),
-        (Type::Option(a), Type::Option(b)) => inner(a, b).optional(),
-        (Type::Option(a), b) | (b, Type::Option(a)) if *b != Type::Value => inner(a, b).optional(),
-        (Type::List(a), Type::List(b)) => inner(a, b).list(),
-        (Type::Map(a_key, a), Type::Map(b_key, b)) => Type::Map(inner(a_key, b_key).into(), inner(a, b).into()),
+        (Type::Option(a), Type::Option(b)) => unify(a, b).optional(),
+        (Type::Option(a), b) | (b, Type::Option(a)) if *b != Type::Value => unify(a, b).optional(),
+        (Type::List(a), Type::List(b)) => unify(a, b).list(),
+        (Type::Map(a_key, a), Type::Map(b_key, b)) => Type::Map(unify(a_key, b_key).into(), unify(a, b).into()),
         (Type::Integer, Type::Size) | (Type::Size, Type::Integer) => Type::Integer,
         _ if a.is_numeric() && b.is_numeric() => Type::Number,
         _ if a.is_text() && b.is_text() => Type::String,
         _ if a.is_resource() && b.is_resource() => Type::Builtin(super::Builtin::Resource),
-        (Type::Item(item), other) | (other, Type::Item(item)) if let Some(base) = item.base() => inner(&base, other),
+        (Type::Item(item), other) | (other, Type::Item(item)) if let Some(base) = item.base() => unify(&base, other),
         _ if a.holds_outputs() || b.holds_outputs() => Type::Value.output(),
         _ => Type::Value,
     }

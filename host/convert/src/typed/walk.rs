@@ -16,8 +16,7 @@ pub struct Walk {
 impl Typed {
     /// A key without a name is not in the pattern.
     pub fn walk(self, key: Option<&str>, value: &str) -> Result<Walk> {
-        let collection =
-            if matches!(&self.of, Type::Option(inner) if inner.is_resource()) { self } else { self.simple() };
+        let collection = if self.of.is_optional_resource() { self } else { self.simple() };
         let collection = if collection.of.is_object() { collection.coerce(&Type::Value)? } else { collection };
         let code = collection.lend();
         let (source, key_type, value_type) = match &collection.of {
