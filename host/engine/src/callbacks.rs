@@ -138,8 +138,3 @@ impl CallbackClient {
         Ok(answer.response.into())
     }
 }
-
-/// Makes one call on a connection of its own. For many, keep a [`CallbackClient`].
-pub async fn call_back(target: &str, token: impl Into<String>, request: Bytes) -> Result<Bytes, CallError> {
-    CallbackClient::new(target).map_err(|error| CallError::Lost(error.to_string()))?.invoke(token, request).await
-}

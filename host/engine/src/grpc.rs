@@ -16,14 +16,14 @@ pub fn channel(address: &str) -> Result<Channel, AddressError> {
     Ok(transport::endpoint(address)?.connect_lazy())
 }
 
-macro_rules! limited {
-    ($($connect:ident -> $client:ty, $serve:ident($service:path) -> $server:ty;)*) => {$(
-        pub fn $connect(channel: Channel) -> $client {
-            <$client>::new(channel)
-                .max_decoding_message_size(MAX_MESSAGE_BYTES)
-                .max_encoding_message_size(MAX_MESSAGE_BYTES)
-        }
+pub fn connect_language_runtime(channel: Channel) -> language_runtime_client::LanguageRuntimeClient<Channel> {
+    language_runtime_client::LanguageRuntimeClient::new(channel)
+        .max_decoding_message_size(MAX_MESSAGE_BYTES)
+        .max_encoding_message_size(MAX_MESSAGE_BYTES)
+}
 
+macro_rules! servers {
+    ($($serve:ident($service:path) -> $server:ty;)*) => {$(
         pub fn $serve<T: $service>(service: T) -> $server {
             <$server>::new(service)
                 .max_decoding_message_size(MAX_MESSAGE_BYTES)
@@ -32,22 +32,11 @@ macro_rules! limited {
     )*};
 }
 
-limited! {
-    connect_analyzer -> analyzer_client::AnalyzerClient<Channel>,
+servers! {
     serve_analyzer(analyzer_server::Analyzer) -> analyzer_server::AnalyzerServer<T>;
-
-    connect_provider -> resource_provider_client::ResourceProviderClient<Channel>,
     serve_provider(resource_provider_server::ResourceProvider) -> resource_provider_server::ResourceProviderServer<T>;
-
-    connect_callbacks -> callbacks_client::CallbacksClient<Channel>,
     serve_callbacks(callbacks_server::Callbacks) -> callbacks_server::CallbacksServer<T>;
-
-    connect_engine -> engine_client::EngineClient<Channel>,
     serve_engine(engine_server::Engine) -> engine_server::EngineServer<T>;
-
-    connect_language_runtime -> language_runtime_client::LanguageRuntimeClient<Channel>,
     serve_language_runtime(language_runtime_server::LanguageRuntime) -> language_runtime_server::LanguageRuntimeServer<T>;
-
-    connect_monitor -> resource_monitor_client::ResourceMonitorClient<Channel>,
     serve_monitor(resource_monitor_server::ResourceMonitor) -> resource_monitor_server::ResourceMonitorServer<T>;
 }

@@ -9,7 +9,7 @@ mod peer;
 mod serve;
 mod transport;
 
-pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox, call_back};
+pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox};
 pub use link::{GrpcLink, Link};
 pub use network::{Network, Sockets};
 pub use serve::serve_link;

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use futures::FutureExt;
-use wardian_engine::{CallbackClient, Callbacks, Inbox, call_back, listen, server};
+use wardian_engine::{CallbackClient, Callbacks, Inbox, listen, server};
 use wardian_proto::{CallError, StatusCode};
 
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
@@ -47,9 +47,10 @@ async fn each_run_gets_its_own_calls() {
 #[tokio::test]
 async fn payloads_may_pass_the_default_limit() {
     let callbacks = served().await;
+    let client = CallbackClient::new(callbacks.target()).unwrap();
     let mut inbox = callbacks.open();
     let large = Bytes::from(vec![7; 5 << 20]);
-    let (reply, ()) = tokio::join!(call_back(callbacks.target(), token(&inbox, "1"), large.clone()), async {
+    let (reply, ()) = tokio::join!(client.invoke(token(&inbox, "1"), large.clone()), async {
         let call = inbox.recv().await;
         call.reply.send(Ok(call.request)).unwrap();
     });
@@ -59,10 +60,11 @@ async fn payloads_may_pass_the_default_limit() {
 #[tokio::test]
 async fn an_unknown_token_is_refused_and_not_repeated() {
     let callbacks = served().await;
+    let client = CallbackClient::new(callbacks.target()).unwrap();
     let (mut open, ended) = (callbacks.open(), token(&callbacks.open(), "1"));
     for token in ["", ".", "guess.1", open.prefix(), &format!("{}0.1", open.prefix()), &ended] {
         assert_eq!(callbacks.invoke(token, Bytes::new()).await, Err(UNKNOWN_TOKEN.into()));
-        assert_eq!(call_back(callbacks.target(), token, Bytes::new()).await, refused(UNKNOWN_TOKEN));
+        assert_eq!(client.invoke(token, Bytes::new()).await, refused(UNKNOWN_TOKEN));
     }
     assert!(open.recv().now_or_never().is_none());
 }

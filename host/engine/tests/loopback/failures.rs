@@ -85,7 +85,7 @@ async fn a_server_that_is_not_grpc_is_lost() {
 async fn a_server_that_dies_in_mid_call_is_lost() {
     let ((link, listener), (server, mut calls)) = (linked_listener().await, puppet().await);
     let relay = tokio::spawn(relay(listener, server, u64::MAX));
-    // More than tonic queues, so that calls die at every stage: queued, sent and waiting.
+    // So many that calls die at every stage: queued, sent and waiting.
     let replies = Vec::from_iter((0..3000).map(|index| tokio::spawn(link.call(register(index)))));
     let _unanswered = calls.recv().await.unwrap();
     relay.abort();
