@@ -1,6 +1,5 @@
 //! Chosen delays and faults.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rand::rngs::SmallRng;
@@ -11,13 +10,7 @@ use wardian_proto::{Request, StatusCode};
 #[derive(Debug, Clone)]
 pub enum Delays {
     None,
-    Fixed(Duration),
-    /// By a resource's name or a function's token. Other calls take no time.
-    ByName(BTreeMap<String, Duration>),
-    Random {
-        seed: u64,
-        longest: Duration,
-    },
+    Random { seed: u64, longest: Duration },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,11 +59,9 @@ impl Fault {
 pub(crate) const INJECTED: &str = "the mock engine was told to fail here";
 
 impl Delays {
-    pub(crate) fn of(&self, position: usize, request: &Request) -> Duration {
+    pub(crate) fn of(&self, position: usize) -> Duration {
         match self {
             Self::None => Duration::ZERO,
-            Self::Fixed(delay) => *delay,
-            Self::ByName(delays) => subject(request).and_then(|name| delays.get(name)).copied().unwrap_or_default(),
             Self::Random { seed, longest } => {
                 let mut random = SmallRng::seed_from_u64(seed.rotate_left(32) ^ position as u64);
                 random.random_range(Duration::ZERO..=*longest)

@@ -101,7 +101,7 @@ impl Mock {
         let position = self.record.requests.len();
         let (mut delay, mut effect) = (Duration::ZERO, None);
         if !matches!(request, Request::Log(_)) && self.setup.stand_in.is_none() {
-            delay = self.setup.delays.of(position, &request);
+            delay = self.setup.delays.of(position);
             effect = self.setup.faults.iter().find(|fault| fault.applies(position, &request)).map(|fault| fault.effect);
             self.record.requests.push(request.clone());
         }

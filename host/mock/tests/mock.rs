@@ -144,7 +144,7 @@ fn a_failed_step_is_met_with_silence_or_with_refusals() {
 }
 
 #[test]
-fn delays_are_chosen_by_name_or_by_seed() {
+fn delays_are_chosen_by_seed() {
     let delays = |delays| {
         let mut driver = Driver::new(Setup { delays, ..Setup::default() }, State::default());
         let inputs = Value::map([("millis", 5.0.into())]);
@@ -155,8 +155,7 @@ fn delays_are_chosen_by_name_or_by_seed() {
             .map(|ticket| driver.replies[&ticket].1.as_millis())
     };
     let second = Duration::from_secs(1);
-    assert_eq!(delays(Delays::Fixed(second)), [1000, 1000, 1005]);
-    assert_eq!(delays(Delays::ByName([("b".to_owned(), second)].into())), [0, 1000, 5]);
+    assert_eq!(delays(Delays::None), [0, 0, 5]);
     let random = |seed| delays(Delays::Random { seed, longest: second });
     assert_eq!(random(1), random(1));
     assert_ne!(random(1), random(2));
