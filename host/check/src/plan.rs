@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
-use wardian_mock::{Deployment, Op, Properties, Resource, State};
+use wardian_mock::{Deployment, Op, Properties, Resource, State, provider_urn};
 
 use crate::compare::{self, Likeness};
-use crate::stored::provider_urn;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

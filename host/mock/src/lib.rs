@@ -51,4 +51,4 @@ pub use properties::Properties;
 pub use setup::{Operation, Placement, Setup};
 pub use stand_in::StandIn;
 pub use state::{Resource, State};
-pub use urn::name as name_of;
+pub use urn::{name as name_of, provider_urn};

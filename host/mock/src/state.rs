@@ -78,6 +78,6 @@ impl Resource {
     pub(crate) fn needs(&self) -> impl Iterator<Item = &str> {
         let listed = self.dependencies.iter().chain(self.property_dependencies.values().flatten());
         let others = listed.chain(&self.replace_with).chain([&self.parent, &self.deleted_with]);
-        others.map(String::as_str).chain([urn::split_provider(&self.provider).0]).filter(|urn| !urn.is_empty())
+        others.map(String::as_str).chain([urn::provider_urn(&self.provider)]).filter(|urn| !urn.is_empty())
     }
 }

@@ -47,8 +47,13 @@ pub(crate) fn split_provider(reference: &str) -> (&str, &str) {
     reference.rsplit_once("::").unwrap_or_default()
 }
 
+/// The URN in a reference to a provider, which is empty for the default one.
+pub fn provider_urn(reference: &str) -> &str {
+    split_provider(reference).0
+}
+
 pub(crate) fn provider_serves(reference: &str, package: &str) -> bool {
-    provided_package(kind(split_provider(reference).0)) == Some(package)
+    provided_package(kind(provider_urn(reference))) == Some(package)
 }
 
 /// The URNs that a resource may have had. `former` gives the old URN of a resource that has been found by an alias.

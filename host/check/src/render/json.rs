@@ -2,13 +2,12 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
-use wardian_mock::Properties;
+use wardian_mock::{Properties, provider_urn};
 use wardian_report::printable;
 use wardian_value::{Content, Node, Value, View};
 
 use crate::Checked;
 use crate::plan::Planned;
-use crate::stored::provider_urn;
 
 /// Grows when a field is removed or changes its meaning. New fields may appear without that.
 const VERSION: u32 = 1;

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use wardian_mock::provider_urn;
 use wardian_report::{dot_text, mermaid_text};
 
 use crate::Checked;
 use crate::plan::{Change, Planned};
-use crate::stored::provider_urn;
 
 impl Checked {
     pub fn to_mermaid(&self) -> String {

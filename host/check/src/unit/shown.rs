@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use wardian_mock::{Resource, name_of};
+use wardian_mock::{Resource, name_of, provider_urn};
 use wardian_proto::UNKNOWN;
 use wardian_value::Value;
-
-use crate::stored::provider_urn;
 
 pub(super) fn resource(resource: &Resource, preview: bool) -> Value {
     let text = |text: &str| if text.is_empty() { Value::null() } else { text.into() };

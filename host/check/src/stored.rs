@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use wardian_mock::{Properties, Resource, State};
+use wardian_mock::{Properties, Resource, State, provider_urn};
 use wardian_value::Value;
 
 use crate::{InputError, Passphrase, input_file};
@@ -134,11 +134,6 @@ impl Reader<'_> {
 /// A URN's stack, project, types and name.
 fn parts(urn: &str) -> Option<[&str; 4]> {
     urn.strip_prefix("urn:pulumi:")?.splitn(4, "::").collect::<Vec<_>>().try_into().ok()
-}
-
-/// The URN in a reference to a provider, which is empty for the default one.
-pub(crate) fn provider_urn(reference: &str) -> &str {
-    reference.rsplit_once("::").unwrap_or_default().0
 }
 
 fn is_default_provider(urn: &str) -> bool {
