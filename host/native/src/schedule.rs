@@ -16,6 +16,9 @@ use wardian_run::{Command, Run, Settings, Ticket, Verdict};
 
 use crate::Guest;
 
+/// The ticket of every log. The run never issues it, so the mock's reply is passed over.
+const LOG_TICKET: u64 = u64::MAX;
+
 pub struct Ended {
     /// There is none if the run hung: it had not finished, and nothing more could happen.
     pub verdict: Option<Verdict>,
@@ -120,7 +123,7 @@ impl<'a> Schedule<'a> {
             match command {
                 Command::Engine(ticket, request) => self.under_way.push_back(Message::Request(ticket.0, request)),
                 Command::Errand(ticket, errand) => self.under_way.push_back(Message::Errand(ticket, errand)),
-                Command::Log(log) => self.mock.request(u64::MAX, Request::Log(log)),
+                Command::Log(log) => self.mock.request(LOG_TICKET, Request::Log(log)),
                 Command::Answer(id, answer) => {
                     self.under_way.extend(self.calls.remove(&id).map(|call| Message::Answer(call, answer)));
                 }
