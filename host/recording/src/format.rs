@@ -3,6 +3,10 @@
 //!
 //! Every release must read what an earlier one wrote. So these types hold none of the host's own, and no field here
 //! changes its number or its meaning. A change that an older reader must not pass over raises [`VERSION`].
+//!
+//! A reader passes over a field or a limit that it does not know, and takes any other novelty for damage. So a new case
+//! of a `oneof`, a new method and a new grant each raise the version. The keys of grants and limits and the names of
+//! errors' codes are stored as text, so one that is renamed must still be read under its old name.
 
 use std::collections::BTreeMap;
 
