@@ -20,7 +20,7 @@ pub mod loader {
 }
 
 pub use call::{CallError, Reply, Request, Response, StatusCode};
-pub use codec::{DecodeError, Dependencies, EncodeError, UNKNOWN, UNKNOWN_MARKERS};
+pub use codec::{DecodeError, Dependencies, EncodeError, UNKNOWN, UNKNOWN_MARKERS, signature};
 pub use encoded::{Struct, WireValue};
 pub use messages::*;
 pub use names::{Intern, Names, UrnTable};

@@ -1,8 +1,9 @@
 //! Changes the form of every secret in a piece of state.
 
 use serde_json::{Map, Value as Json};
+use wardian_proto::signature;
 
-use crate::{Cipher, SECRET, SIGNATURE};
+use crate::Cipher;
 
 /// A secret that is damaged, or is under another key.
 #[derive(Debug, PartialEq, Eq)]
@@ -33,9 +34,10 @@ fn replace_each(
     json: &mut Json,
     replace: impl Fn(&Map<String, Json>) -> Result<Json, Unreadable>,
 ) -> Result<(), Unreadable> {
+    let is_secret = |map: &&Map<String, Json>| map.get(signature::KEY).is_some_and(|it| it == signature::SECRET);
     let mut pending = vec![json];
     while let Some(json) = pending.pop() {
-        if let Some(secret) = json.as_object().filter(|map| map.get(SIGNATURE).is_some_and(|it| it == SECRET)) {
+        if let Some(secret) = json.as_object().filter(is_secret) {
             *json = replace(secret)?;
             continue;
         }
@@ -55,5 +57,5 @@ fn content(secret: &Map<String, Json>, cipher: &Cipher) -> Result<String, Unread
 }
 
 fn wrapped(form: &str, content: String) -> Json {
-    Json::from_iter([(SIGNATURE, SECRET.to_owned()), (form, content)])
+    Json::from_iter([(signature::KEY, signature::SECRET.to_owned()), (form, content)])
 }

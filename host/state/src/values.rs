@@ -2,15 +2,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json};
-use wardian_proto::UNKNOWN_MARKERS;
+use wardian_proto::signature::{self, ARCHIVE, ASSET, BYTES, REFERENCE, SECRET};
+use wardian_proto::{UNKNOWN, UNKNOWN_MARKERS};
 use wardian_value::{Content, Identity, Node, Reference, Value};
-
-use crate::{SECRET, SIGNATURE};
-
-const ASSET: &str = "c44067f5952c0a294b673a41bacd8c17";
-const ARCHIVE: &str = "0def7320c3a5731c473e5ecbe6d01bc7";
-const REFERENCE: &str = "5cf8f73096256a8f31e491e813e4eb8e";
-const BYTES: &str = "803fd3297a5875dc03ca845dda5d2a98";
 
 /// Opens a secret's ciphertext, if it can.
 type Open<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
@@ -26,7 +20,9 @@ pub fn read_value(json: Json, open: Open) -> Value {
             Json::String(text) if UNKNOWN_MARKERS.contains(&text.as_str()) => (Node::Unknown, Vec::new()),
             Json::String(text) => (Node::Text(text), Vec::new()),
             Json::Array(items) => (Node::List(items.len() as u32), items),
-            Json::Object(map) if map.contains_key(SIGNATURE) => special(map, open).unwrap_or((Node::Unknown, vec![])),
+            Json::Object(map) if map.contains_key(signature::KEY) => {
+                special(map, open).unwrap_or((Node::Unknown, vec![]))
+            }
             Json::Object(map) => with_entries(Node::Map, map),
         };
         nodes.push(node);
@@ -40,11 +36,11 @@ fn special(mut map: Map<String, Json>, open: Open) -> Option<(Node, Vec<Json>)> 
     let members = map.remove("assets");
     let text = |key: &str| map.get(key)?.as_str().map(str::to_owned);
     let place = || text("path").map(Content::Path).or(text("uri").map(Content::Uri));
-    let node = match map[SIGNATURE].as_str()? {
+    let node = match map[signature::KEY].as_str()? {
         SECRET => {
             let content = text("plaintext").or_else(|| open(&text("ciphertext")?));
             let content = content.and_then(|json| serde_json::from_str(&json).ok());
-            return Some((Node::Secret, vec![content.unwrap_or(UNKNOWN_MARKERS[0].into())]));
+            return Some((Node::Secret, vec![content.unwrap_or(UNKNOWN.into())]));
         }
         ARCHIVE if let Some(Json::Object(members)) = members => {
             return Some(with_entries(Node::ArchiveOf, members));

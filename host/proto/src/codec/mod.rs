@@ -30,8 +30,9 @@ fn is_marker(text: &str) -> bool {
     UNKNOWN_MARKERS.contains(&text)
 }
 
-/// A map that has [`signature::KEY`] is no map, but the kind of value that the key's value names.
-mod signature {
+/// A map that has [`signature::KEY`] is no map, but the kind of value that the key's value names. Stored states
+/// use the same signatures as the wire.
+pub mod signature {
     pub const KEY: &str = "4dabf18193072939515e22adb298388d";
     pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
     pub const ASSET: &str = "c44067f5952c0a294b673a41bacd8c17";

@@ -7,7 +7,7 @@ use prost::Message;
 use wardian_proto::{
     Dependencies, ErrorHookRequest, ErrorHookResponse, Names, ResourceHookRequest, ResourceOptions,
     StateMigrationRequest, StateMigrationResponse, Struct, TransformInvokeOptions, TransformInvokeRequest,
-    TransformInvokeResponse, TransformRequest, TransformResourceOptions, TransformResponse,
+    TransformInvokeResponse, TransformRequest, TransformResourceOptions, TransformResponse, signature,
 };
 use wardian_value::View;
 
@@ -34,9 +34,6 @@ pub(super) struct Answer {
     /// The providers that a transform has left its resource with, by package.
     pub providers: Option<BTreeMap<String, String>>,
 }
-
-/// How the engine's stored state marks a secret.
-const SECRET_SIGNATURE: (&str, &str) = ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
 
 impl Run {
     pub(super) fn read_call(
@@ -156,7 +153,7 @@ impl Run {
     fn learn_stored_secrets(&mut self, state: View) {
         let mut pending = vec![state];
         while let Some(part) = pending.pop() {
-            if part.get(SECRET_SIGNATURE.0).and_then(View::as_str) != Some(SECRET_SIGNATURE.1) {
+            if part.get(signature::KEY).and_then(View::as_str) != Some(signature::SECRET) {
                 pending.extend(part.children());
             } else if let Some(json) = part.get("plaintext").and_then(View::as_str) {
                 self.secrets.add_json(json);
