@@ -7,6 +7,7 @@ use wardian_value::View;
 use crate::contract::{EntityId, Event, Node, Site};
 use crate::driver::{Death, Frame};
 use crate::ending::Phase;
+use crate::entity::Subject;
 use crate::failure::Flaw;
 use crate::imports::Violation;
 use crate::run::Run;
@@ -56,6 +57,7 @@ pub(crate) fn request_weight(request: &Request) -> u64 {
         Request::Call(request) => request.encoded_len(),
         Request::Exists(request) => request.encoded_len(),
         Request::Package(request) => request.encoded_len(),
+        Request::RequireVersion(request) => request.encoded_len(),
         _ => 0,
     }) as u64
 }
@@ -67,8 +69,11 @@ impl Run {
         self.budget.passing += bytes;
     }
 
+    /// Stops counting what an entity held, unless it keeps that: an export its value, and a callback its list of needs.
     pub(crate) fn release(&mut self, id: EntityId) {
-        self.budget.passing -= std::mem::take(&mut self.entities[id].held);
+        if !matches!(self.entities[id].subject, Subject::Export { .. } | Subject::Callback(_)) {
+            self.budget.passing -= std::mem::take(&mut self.entities[id].held);
+        }
     }
 
     /// Stops the guest if the run's books have passed a limit, and puts that down to the entity, if one is given.

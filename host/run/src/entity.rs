@@ -15,7 +15,7 @@ use crate::waits::Submission;
 pub(crate) const STACK: EntityId = EntityId(0);
 
 /// How many characters of a name a report shows. One name can be in any number of reports.
-const NAME_SHOWN: usize = 500;
+pub(crate) const NAME_SHOWN: usize = 500;
 
 /// Provider references, as `URN::ID`, by package.
 pub(crate) type Providers = Arc<BTreeMap<String, String>>;

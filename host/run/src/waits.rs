@@ -1,5 +1,6 @@
 //! What a submitted entity waits for in the host, and how it moves on from state to state.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use wardian_value::View;
 
 use crate::budget;
 use crate::contract::{CallbackKind, EntityId, Event, FailureId, Node, QueryKind, ResourceKind, Value};
-use crate::entity::{Entities, STACK, State, Subject};
+use crate::entity::{Entities, NAME_SHOWN, STACK, State, Subject};
 use crate::failure::{Cause, Flaw};
 use crate::run::{Barriers, Purpose, Run};
 
@@ -58,8 +59,8 @@ impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Role::Parent => write!(f, "its parent"),
-            Role::Input(key) => write!(f, "input `{key}`"),
-            Role::Option(key) => write!(f, "option `{key}`"),
+            Role::Input(key) => write!(f, "input `{key:.NAME_SHOWN$}`"),
+            Role::Option(key) => write!(f, "option `{key:.NAME_SHOWN$}`"),
             Role::Other(text) => write!(f, "{text}"),
         }
     }
@@ -150,12 +151,13 @@ impl Run {
 
     fn value_needs(&self, id: EntityId, inputs: View, options: View, needs: &mut Vec<Need>) {
         let mut add = |value: View, role: &dyn Fn() -> Role, dependencies: bool, references: Extent| {
+            // All of a key's needs share one copy of it, since a guest chooses both its length and their number.
+            let role = LazyCell::new(role);
             for node in value.nodes() {
                 match node {
-                    Node::Entity(on) => needs.push(Need { on: *on, extent: references, role: role() }),
+                    Node::Entity(on) => needs.push(Need { on: *on, extent: references, role: Role::clone(&role) }),
                     Node::Depends(resources) if dependencies => {
-                        let role = role();
-                        let need = |on: &EntityId| Need { on: *on, extent: Extent::Members, role: role.clone() };
+                        let need = |on: &EntityId| Need { on: *on, extent: Extent::Members, role: Role::clone(&role) };
                         needs.extend(resources.iter().map(need));
                     }
                     _ => {}
@@ -296,14 +298,13 @@ impl Run {
             if !own && !matches!(subject, Subject::Body { .. }) {
                 failure.skipped.push(id);
             }
-            if let Subject::Export { value, .. } = subject {
-                *value = failure.is_the_engines().then(Value::unknown);
+            match subject {
+                Subject::Export { value, .. } => *value = failure.is_the_engines().then(Value::unknown),
+                Subject::Resource(resource) => resource.inputs = Default::default(),
+                _ => {}
             }
         }
-        // An export keeps its value, and a callback its list of needs.
-        if !matches!(self.entities[id].subject, Subject::Export { .. } | Subject::Callback(_)) {
-            self.release(id);
-        }
+        self.release(id);
         self.set_state(id, state);
     }
 
