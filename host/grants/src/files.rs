@@ -21,7 +21,7 @@ pub fn is_hidden(path: &Path) -> bool {
 
 impl Grants {
     /// Checks a path that has no links or `..` left in it.
-    pub fn check_read(&self, path: &Path) -> Result<(), Denial> {
+    pub(crate) fn check_read(&self, path: &Path) -> Result<(), Denial> {
         let folders = self.root.iter().chain(&self.read).chain(&self.write);
         let mut below = folders.filter_map(|folder| path.strip_prefix(folder).ok()).peekable();
         match below.peek().copied() {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::{Report, WaitGraph};
 
 /// Grows when a field is removed or changes its meaning. New fields may appear without that.
-pub const JSON_VERSION: u32 = 1;
+const JSON_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Document<'a> {

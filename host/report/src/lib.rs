@@ -18,7 +18,7 @@ pub use code::Code;
 pub use diagram::{dot_text, mermaid_text};
 pub use escape::{clip, one_line, printable};
 pub use graph::{Edge, Standing, Vertex, WaitGraph};
-pub use json::{JSON_VERSION, to_json};
+pub use json::to_json;
 pub use mask::Mask;
 pub use report::{Label, Report, Severity, Site};
 pub use style::Style;

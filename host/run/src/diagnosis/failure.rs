@@ -8,7 +8,7 @@ use wardian_report::{Code, Report};
 use super::{count, join, tally, task_name};
 use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
 use crate::entity::{Entities, Entity, STACK, State, Subject};
-use crate::failure::{Cause, Failure, Flaw};
+use crate::failure::{Cause, Failure, Flaw, Occasion};
 use crate::run::Run;
 
 /// Past this many reports nobody reads on, and a guest could make any number.
@@ -58,7 +58,7 @@ fn explain(run: &Run, failure: &Failure) -> Report {
             entities.describe(occasion.callback),
             occasion.subject
         )),
-        (_, Some(_), _) => callback_failed(entities, failure),
+        (_, Some(occasion), _) => callback_failed(entities, failure, occasion),
         (Cause::Program { site, during, .. }, ..) => {
             let (code, title, help) = match during.kind {
                 TaskKind::Map | TaskKind::Then => {
@@ -106,8 +106,7 @@ pub(super) fn this(kind: TaskKind) -> String {
     format!("this {}", name.split_once(' ').map_or(name, |(_, noun)| noun))
 }
 
-fn callback_failed(entities: &Entities, failure: &Failure) -> Report {
-    let Some(occasion) = &failure.occasion else { return super::unexplained_stall() };
+fn callback_failed(entities: &Entities, failure: &Failure, occasion: &Occasion) -> Report {
     let callback = &entities[occasion.callback];
     let (mut code, help) = match callback.callback().map(|it| it.kind) {
         Some(CallbackKind::Hook) => (Code::HookFailed, "fix the hook, or let its errors pass with `ignore_errors`"),
