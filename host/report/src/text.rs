@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Padding, 
 use crate::escape::{clip, one_line, printable};
 use crate::{Label, Mask, Report, Severity, Site, Style, span};
 
-/// A title or a note may quote any value, and a terminal is no place for megabytes. The JSON has all of it.
+/// A title or a note may quote any value, and a terminal is no place for megabytes.
 const MAX_MESSAGE_CHARS: usize = 20_000;
 
 /// Labels sit beside the source, and file names above it.
