@@ -5,6 +5,7 @@ use std::fmt;
 use crate::boundary::{host, wit};
 use crate::executor::{Activity, Site, with};
 use crate::output::{Absence, Failure};
+use crate::sealed::Sealed;
 
 /// A result whose error is, by default, Wardian's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -124,7 +125,7 @@ impl fmt::Debug for Error {
 }
 
 /// Says what was being done when an error arose, or when something was missing.
-pub trait Context<T> {
+pub trait Context<T>: Sealed {
     /// Puts `what` in front of the error's message. A failure that is only being passed on stays as it is.
     fn context(self, what: impl fmt::Display) -> Result<T>;
 }

@@ -36,6 +36,7 @@ mod output;
 pub mod policy;
 pub mod provider;
 mod resource;
+mod sealed;
 mod stack;
 mod task;
 #[cfg(not(target_family = "wasm"))]
@@ -53,7 +54,7 @@ pub use error::{Context, Error, Result};
 pub use output::{Combine, Known, Output, Resolved, Setter, Unknown, combine};
 pub use resource::{
     Alias, Component, ComponentBuilder, Invoke, InvokeOptions, Options, Package, PackageBuilder, Resource,
-    ResourceBuilder, StackReference, StackReferenceBuilder, Stash, StashBuilder,
+    ResourceBuilder, StackReference, StackReferenceBuilder, Stash, StashBuilder, Timeout,
 };
 pub use stack::Stack;
 pub use task::{Sleep, sleep, spawn};

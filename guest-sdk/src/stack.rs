@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::boundary::{host, wit};
 use crate::executor::Site;
-use crate::output::{Absence, Failure};
+use crate::output::Absence;
 use crate::resource::export;
 use crate::{Config, Error, Invoke, InvokeTransform, Output, Result, Transform};
 
@@ -55,8 +55,7 @@ impl Stack {
     /// `std::env::var` reads the same ones, but cannot tell one that is not granted from one that is not set.
     #[track_caller]
     pub fn env(&self, name: &str) -> Result<Option<String>> {
-        let denied = |it: wit::Failure| Absence::Failed(Failure { id: it.id, message: it.message.into() });
-        host().variable(name, Site::caller().to_wit()).map_err(|failure| Error::passing(denied(failure)))
+        host().variable(name, Site::caller().to_wit()).map_err(|denial| Error::passing(Absence::from_failure(denial)))
     }
 
     /// Fails the run unless the Pulumi CLI's version is in a range, such as `">=3.200.0 <4.0.0"`.

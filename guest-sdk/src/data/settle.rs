@@ -34,7 +34,7 @@ impl Data {
         Output::from_task(activity, async move {
             match Gathering::complete(activity.site, |pass| pass.whole(&mut self, String::new)).await {
                 Ok(()) => self.decode_or_fail(|| what, activity.site),
-                Err(failure) => Settled::unmarked(Err(Absence::Failed(failure))),
+                Err(failure) => Settled::failed(failure),
             }
         })
     }

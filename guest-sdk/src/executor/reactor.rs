@@ -7,7 +7,7 @@ use super::{Activity, Site, drop_unrun, run, with};
 use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, set_host};
 use crate::data::Data;
-use crate::output::{Absence, Failure, Settled};
+use crate::output::{Absence, Settled};
 use crate::{Result, Stack, callback, task};
 
 /// Gives this thread a host, for a program that runs natively.
@@ -46,8 +46,7 @@ pub fn deliver(events: Vec<wit::Event>) -> wit::Progress {
         match event {
             wit::Event::Reply(reply) => {
                 let Some(output) = with(|runtime| runtime.replies.remove(&reply.entity)) else { continue };
-                let failed = |it: wit::Failure| Absence::Failed(Failure { id: it.id, message: it.message.into() });
-                output.settle(Settled::unmarked(reply.outcome.map(Data::from_nodes).map_err(failed)));
+                output.settle(Settled::unmarked(reply.outcome.map(Data::from_nodes).map_err(Absence::from_failure)));
             }
             wit::Event::Call(call) => callback::dispatch(call),
         }

@@ -61,6 +61,10 @@ pub(crate) enum Absence {
 }
 
 impl Absence {
+    pub fn from_failure(failure: wit::Failure) -> Self {
+        Absence::Failed(Failure { id: failure.id, message: failure.message.into() })
+    }
+
     pub fn to_wit(&self) -> wit::Gap {
         match self {
             Absence::Unknown(source) => wit::Gap::Unknown(source.as_deref().cloned()),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Absence, Marks, Output, Settled, Waiting, Watched, check_listed};
 use crate::boundary::wit::TaskKind;
 use crate::executor::Activity;
+use crate::sealed::Sealed;
 
 /// Joins a tuple of outputs into an output of a tuple, or a `Vec` or an array of them into an output of a `Vec`.
 ///
@@ -20,8 +21,10 @@ pub fn combine<C: Combine>(outputs: C) -> Output<C::Value> {
     outputs.combine()
 }
 
-/// A group of outputs, or of references to them, that [`combine`] takes.
-pub trait Combine {
+/// What [`combine`] takes: a tuple of two to eight outputs, or a `Vec`, an array or a slice of them.
+///
+/// Each may also be a [`Known`](crate::Known), a [`Structured`](crate::typed::Structured), or a reference.
+pub trait Combine: Sealed {
     /// Their values together.
     type Value;
 
@@ -62,7 +65,7 @@ impl<O: AsOutput> AsOutput for &O {
 }
 
 impl<T: Clone + 'static> Output<T> {
-    pub(super) fn known_value(&self) -> Option<T> {
+    fn known_value(&self) -> Option<T> {
         self.peek()?.value.as_ref().ok().cloned()
     }
 }
@@ -122,6 +125,8 @@ combine_lists! {
 
 macro_rules! combine_tuples {
     ($(($($name:ident $index:tt),*))*) => {$(
+        impl<$($name),*> Sealed for ($($name,)*) {}
+
         impl<$($name: AsOutput),*> Combine for ($($name,)*) {
             type Value = ($($name::Value,)*);
 

@@ -1,6 +1,6 @@
 //! Outputs whose source is given later.
 
-use super::{Output, Settled, Source};
+use super::{Output, Source};
 use crate::boundary::wit::TaskKind;
 use crate::executor::orphans::Orphan;
 use crate::executor::{Activity, Site, with};
@@ -40,23 +40,5 @@ impl<T> Drop for Setter<T> {
             let orphan = Orphan::Setter(id, output.watched());
             with(|runtime| runtime.orphans.dropped.push(orphan));
         }
-    }
-}
-
-impl<T: 'static> From<T> for Output<T> {
-    fn from(value: T) -> Self {
-        Self::constant(Settled::unmarked(Ok(value)))
-    }
-}
-
-impl<T> From<&Output<T>> for Output<T> {
-    fn from(output: &Output<T>) -> Self {
-        output.clone()
-    }
-}
-
-impl From<&str> for Output<String> {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
     }
 }

@@ -123,6 +123,22 @@ impl<T: Clone + 'static> Output<T> {
     }
 }
 
+impl<T: Clone + 'static> Output<Option<T>> {
+    /// The value, which must be there: the run fails at this line if it is absent.
+    #[track_caller]
+    pub fn required(&self) -> Output<T> {
+        let site = Site::caller();
+        self.try_map(move |value| value.ok_or_else(|| Error::at(site, "this output is required, and is absent")))
+    }
+
+    /// The value, or `default` if it is absent.
+    #[track_caller]
+    pub fn unwrap_or(&self, default: impl Into<T>) -> Output<T> {
+        let default = default.into();
+        self.map(|value| value.unwrap_or(default))
+    }
+}
+
 impl<T: Clone + 'static> Output<Output<T>> {
     /// The inner output, with the secrecy and dependencies of both.
     #[track_caller]
@@ -140,6 +156,24 @@ impl<T: Clone + 'static> Output<Output<T>> {
 
 fn conceal(secret: &impl Serialize) {
     host().conceal(Data::from_input(secret).into_nodes());
+}
+
+impl<T: 'static> From<T> for Output<T> {
+    fn from(value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T> From<&Output<T>> for Output<T> {
+    fn from(output: &Output<T>) -> Self {
+        output.clone()
+    }
+}
+
+impl From<&str> for Output<String> {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
 }
 
 impl<T> Clone for Output<T> {

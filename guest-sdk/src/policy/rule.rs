@@ -14,6 +14,7 @@ use crate::{Error, Properties, Result, object};
 
 /// What a violation leads to. The pack's configuration can give a policy another level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Level {
     /// A warning.
     #[default]
@@ -28,11 +29,15 @@ pub enum Level {
 
 /// How much a violation matters. It is only displayed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Severity {
+    /// Shown as `low`.
     Low,
+    /// Shown as `medium`.
     Medium,
+    /// Shown as `high`.
     High,
+    /// Shown as `critical`.
     Critical,
 }
 

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use super::check::Trail;
 use crate::data::Data;
 use crate::output::{Marks, Settled};
+use crate::sealed::Sealed;
 use crate::{Error, Options, Properties, Result};
 
 /// A resource as a policy sees it. Its properties are its inputs, or for a policy on the stack, its outputs.
@@ -35,7 +36,7 @@ pub struct Subject {
 }
 
 /// Where a property is: a name such as `"acl"`, or the keys that lead to it, such as `["tags", "owner"]`.
-pub trait Path {
+pub trait Path: Sealed {
     #[doc(hidden)]
     fn keys(&self) -> &[&str];
 }

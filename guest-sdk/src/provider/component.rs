@@ -55,7 +55,7 @@ impl<T: Construct> Declaration<T> {
         let Self { builder, name, args, site } = self;
         builder.create(|component| {
             let outputs = T::construct(&Stack::current(), &name, args)?;
-            export_all(component.as_ref().entity().unwrap_or_default(), &outputs, site);
+            export_all(component.entity(), &outputs, site);
             Ok(Instance { component: component.clone(), outputs })
         })
     }

@@ -48,7 +48,7 @@ impl Component {
         self.0.urn()
     }
 
-    fn entity(&self) -> u32 {
+    pub(crate) fn entity(&self) -> u32 {
         self.0.entity().unwrap_or_default()
     }
 }

@@ -17,7 +17,7 @@ pub use builder::ResourceBuilder;
 pub use component::{Component, ComponentBuilder};
 pub(crate) use draft::{Draft, Labels, export};
 pub use invoke::Invoke;
-pub use options::{Alias, InvokeOptions, Options};
+pub use options::{Alias, InvokeOptions, Options, Timeout};
 pub use package::{Package, PackageBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};

@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use super::{Package, Resource};
 use crate::boundary::wit::CallbackKind;
 use crate::data::{ByteString, Data, Properties};
+use crate::sealed::Sealed;
 use crate::{ErrorHook, Hook, Result, StateMigration, Transform};
 
 /// A resource's options. One that does not apply to its resource fails the run.
@@ -109,7 +110,7 @@ macro_rules! path_setters {
 }
 
 /// A `Duration`, or Pulumi's text for one, such as `"1h30m"`; an output of that text; or a reference to any of these.
-pub trait Timeout {
+pub trait Timeout: Sealed {
     #[doc(hidden)]
     fn to_text(&self) -> impl Serialize;
 }

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Options, Resource, ResourceBuilder, wraps_resource};
 use crate::Output;
+use crate::typed::{Given, Missing};
 
 /// A value that is kept in the stack's state. It is built into the engine, so there is nothing to install.
 #[derive(Clone, Debug)]
@@ -14,10 +15,7 @@ pub struct Stash(Resource);
 
 /// A [`Stash`] that is declared. Its parameter says whether it has its input.
 #[must_use = "finish it with `.create()`: a resource that is declared and dropped fails the run"]
-pub struct StashBuilder<Input = Missing>(ResourceBuilder, PhantomData<Input>);
-
-pub struct Missing;
-pub struct Given;
+pub struct StashBuilder<State = Missing>(ResourceBuilder, PhantomData<State>);
 
 #[diagnostic::on_unimplemented(
     message = "the required input `input` of this `Stash` is missing",
@@ -62,7 +60,7 @@ impl Stash {
 
 wraps_resource!(Stash);
 
-impl<Input> StashBuilder<Input> {
+impl<State> StashBuilder<State> {
     /// The value to keep: a plain one, an output, or anything that holds outputs.
     pub fn input(self, value: impl Serialize) -> StashBuilder<Given> {
         StashBuilder(self.0.input("input", value), PhantomData)
@@ -76,7 +74,7 @@ impl<Input> StashBuilder<Input> {
     /// Finishes the declaration, without waiting.
     pub fn create(self) -> Stash
     where
-        Input: HasInput,
+        State: HasInput,
     {
         Stash(self.0.create())
     }

@@ -5,6 +5,7 @@
 
 #[allow(missing_docs)]
 mod choice;
+mod collection;
 #[allow(missing_docs)]
 mod declare;
 mod input;
@@ -18,8 +19,11 @@ mod plugin;
 mod structured;
 
 pub use choice::AssetOrArchive;
-pub use input::{Accepts, AcceptsList, AcceptsMap, Input, IntoInput, Plain};
-pub use structured::{Collection, Shape, Structured};
+pub use collection::Collection;
+#[doc(hidden)]
+pub use input::{Accepts, AcceptsList, AcceptsMap};
+pub use input::{Input, IntoInput, Plain};
+pub use structured::{Shape, Structured};
 
 /// Says in a builder's type that a required input has yet to be set.
 #[derive(Clone, Copy, Debug)]

@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 use super::part::Part;
-use super::{Input, IntoInput};
+use super::{Collection, Input, IntoInput};
 use crate::executor::Site;
 use crate::output::AsOutput;
-use crate::{Error, Output, Resolved, Result};
+use crate::{Output, Resolved, Result};
 
 /// An output that holds an object of a provider's schema, or a list or a map of them.
 ///
@@ -29,7 +29,7 @@ pub struct Structured<T: Shape> {
     site: Site,
 }
 
-/// A type that a [`Structured`] output can hold.
+/// A type that a [`Structured`] output can hold. Only generated code implements this.
 pub trait Shape: Clone + Serialize + DeserializeOwned + 'static {
     /// What has a method for each field.
     type Fields: Clone;
@@ -56,54 +56,6 @@ impl<T: Shape> Shape for BTreeMap<String, T> {
     type Fields = ();
 
     fn fields(_: &Part) {}
-}
-
-/// A list, whose keys are indices, or a map, or an `Option` of either.
-pub trait Collection<Key> {
-    /// The type of its items.
-    type Item;
-
-    #[doc(hidden)]
-    fn part(whole: &Part, key: Key) -> Part;
-
-    #[doc(hidden)]
-    fn take(self, key: Key) -> Option<Self::Item>;
-}
-
-impl<T> Collection<usize> for Vec<T> {
-    type Item = T;
-
-    fn part(whole: &Part, index: usize) -> Part {
-        whole.item(index)
-    }
-
-    fn take(self, index: usize) -> Option<T> {
-        self.into_iter().nth(index)
-    }
-}
-
-impl<T, Key: AsRef<str>> Collection<Key> for BTreeMap<String, T> {
-    type Item = T;
-
-    fn part(whole: &Part, key: Key) -> Part {
-        whole.field(key.as_ref())
-    }
-
-    fn take(mut self, key: Key) -> Option<T> {
-        self.remove(key.as_ref())
-    }
-}
-
-impl<Key, C: Collection<Key>> Collection<Key> for Option<C> {
-    type Item = C::Item;
-
-    fn part(whole: &Part, key: Key) -> Part {
-        C::part(whole, key)
-    }
-
-    fn take(self, key: Key) -> Option<C::Item> {
-        self?.take(key)
-    }
 }
 
 impl<T: Shape> Structured<T> {
@@ -142,33 +94,6 @@ impl<T: Shape> Structured<T> {
     #[track_caller]
     pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
         self.output().then(body)
-    }
-}
-
-impl<T: Clone + 'static> Output<T> {
-    /// The item of a list at an index, or of a map at a key, which may be absent.
-    #[track_caller]
-    pub fn at<Key: 'static>(&self, key: Key) -> Output<Option<T::Item>>
-    where
-        T: Collection<Key, Item: 'static>,
-    {
-        self.map(|whole| whole.take(key))
-    }
-}
-
-impl<T: Clone + 'static> Output<Option<T>> {
-    /// The value, which must be there: the run fails at this line if it is absent.
-    #[track_caller]
-    pub fn required(&self) -> Output<T> {
-        let site = Site::caller();
-        self.try_map(move |value| value.ok_or_else(|| Error::at(site, "this output is required, and is absent")))
-    }
-
-    /// The value, or `default` if it is absent.
-    #[track_caller]
-    pub fn unwrap_or(&self, default: impl Into<T>) -> Output<T> {
-        let default = default.into();
-        self.map(|value| value.unwrap_or(default))
     }
 }
 
