@@ -11,6 +11,18 @@ use crate::{Error, Output, Result};
 ///
 /// A key belongs to the project unless it names its namespace, as `aws:region` does. A value can be read as a string, a
 /// number, a boolean, or, if it is structured, as any type that implements `Deserialize`.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # fn example(stack: Stack) -> Result<()> {
+/// let config = stack.config();
+/// let region: String = config.require("aws:region")?;
+/// let replicas: u32 = config.get("replicas")?.unwrap_or(1);
+/// let zones: Vec<String> = config.require("zones")?;
+/// let password: Output<String> = config.require_secret("password")?;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Config {
     project: String,

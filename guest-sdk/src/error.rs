@@ -14,6 +14,18 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// It may also stand for an earlier failure, or for an unknown, that an awaited output passed on. Returning such an
 /// error ends the task without a second report.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// fn read_port(path: &str) -> Result<u16> {
+///     let text = std::fs::read_to_string(path).context(format!("cannot read {path}"))?;
+///     let port: u16 = text.trim().parse()?;
+///     if port < 1024 {
+///         bail!("port {port} is privileged");
+///     }
+///     Ok(port)
+/// }
+/// ```
 pub struct Error(Box<Kind>);
 
 enum Kind {
@@ -28,7 +40,8 @@ impl Error {
         Self::at(Site::caller(), message)
     }
 
-    /// Declares a failure that an awaited output passed on to be dealt with, as [`Output::recover`](crate::Output) does.
+    /// Says that the failure which an awaited output passed on is dealt with, as
+    /// [`Output::recover`](crate::Output::recover) does. For any other error this does nothing.
     pub fn recover(self) {
         if let Kind::Passed(Absence::Failed(failure)) = *self.0 {
             host().recover(failure.id);

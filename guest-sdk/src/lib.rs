@@ -22,6 +22,17 @@
 //!
 //! An input is anything that implements serde's `Serialize`. Outputs do, and so do resources and assets, so they can
 //! stand at any depth of a list, a map or a struct of your own.
+//!
+//! | For | See |
+//! |---|---|
+//! | The stack, its configuration and its outputs | [`Stack`], [`Config`] |
+//! | Resources and functions by their tokens | [`Resource`], [`Options`], [`Invoke`], [`StackReference`] |
+//! | The generated crate of a provider | [`typed`] |
+//! | Components | [`Component`], and [`provider`] to offer them to other languages |
+//! | Code that the engine calls | [`Transform`], [`Hook`], [`StateMigration`] |
+//! | What lies outside the sandbox | [`http`], [`Command`], [`Stack::env`] |
+//! | Policy packs | [`policy`] |
+//! | Unit tests | `testing`, which is not built for WebAssembly |
 
 mod boundary;
 mod callback;
@@ -58,9 +69,20 @@ pub use resource::{
 };
 pub use stack::Stack;
 pub use task::{Sleep, sleep, spawn};
-/// Marks the program's entry point: an `async fn` that takes a [`Stack`] and returns a [`Result`].
+/// Marks the program's entry point: an `async fn` that takes a [`Stack`] and returns a [`Result`]. It may have any
+/// name, and a crate has one.
 ///
 /// The program goes on after it returns, until every resource is registered and every callback has run.
+///
+/// ```no_run
+/// use wardian::prelude::*;
+///
+/// #[wardian::main]
+/// async fn program(stack: Stack) -> Result<()> {
+///     stack.export("name", stack.name());
+///     Ok(())
+/// }
+/// ```
 pub use wardian_macros::main;
 
 /// What nearly every program uses.

@@ -1,4 +1,11 @@
 //! Messages for whoever runs the program. `println!` and `eprintln!` reach them too. Secrets are masked in all of these.
+//!
+//! ```no_run
+//! # use wardian::prelude::*;
+//! let logs = Resource::custom("aws:s3/bucket:Bucket", "logs").create();
+//! log::info("declaring the buckets");
+//! log::warn_on(&logs, "it keeps its objects for ever");
+//! ```
 
 use std::fmt::Display;
 

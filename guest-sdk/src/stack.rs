@@ -11,6 +11,16 @@ use crate::resource::export;
 use crate::{Config, Error, Invoke, InvokeTransform, Output, Result, Transform};
 
 /// The stack that is being deployed. The entry point is given it, and it is cheap to clone.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// fn declare(stack: &Stack) {
+///     let logs = Resource::custom("aws:s3/bucket:Bucket", "logs")
+///         .options(|o| o.protect(stack.name() == "prod"))
+///         .create();
+///     stack.export("logs", logs.id());
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Stack(Rc<wit::Deployment>);
 

@@ -16,6 +16,17 @@ const FOREVER: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 /// Runs a future beside the rest of the program, which does not end before it has. It may declare resources.
 ///
 /// Its result is secret if anything that it awaited was, and depends on all of that. An error fails the run.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # use std::time::Duration;
+/// # let address = Output::new("10.0.0.1".to_owned());
+/// let later: Output<String> = wardian::spawn(async move {
+///     let address = address.await.known()?;
+///     wardian::sleep(Duration::from_secs(30)).await;
+///     Ok(address.into_value())
+/// });
+/// ```
 #[track_caller]
 pub fn spawn<T: 'static>(future: impl Future<Output = Result<T>> + 'static) -> Output<T> {
     start(Activity::here(TaskKind::Spawned), future)

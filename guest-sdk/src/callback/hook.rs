@@ -34,17 +34,26 @@ pub struct HookBuilder {
 
 /// The step that a hook runs for. What the step does not have is empty, such as the old inputs of a create.
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub struct HookEvent {
+    /// The resource's URN.
     pub urn: String,
+    /// Its ID.
     pub id: String,
+    /// Its name.
     pub name: String,
+    /// Its type, such as `aws:s3/bucket:Bucket`.
     pub type_token: String,
+    /// Its inputs in this run.
     pub new_inputs: Properties,
+    /// Its inputs in the stack's state.
     pub old_inputs: Properties,
+    /// Its outputs after the step.
     pub new_outputs: Properties,
+    /// Its outputs in the stack's state.
     pub old_outputs: Properties,
+    /// Its options in this run.
     pub new_options: Options,
+    /// Its options in the stack's state.
     pub old_options: Options,
 }
 
@@ -99,6 +108,12 @@ impl HookBuilder {
 has_needs!(HookBuilder);
 
 /// Code that decides whether to try a failed step again. Bind it with [`Options::on_error`].
+///
+/// ```no_run
+/// # use wardian::{ErrorHook, prelude::*};
+/// let retry = ErrorHook::new("retry", async |failure| Ok(failure.errors.len() < 3)).register();
+/// Resource::custom("aws:s3/bucket:Bucket", "logs").options(|o| o.on_error(&retry)).create();
+/// ```
 #[derive(Clone, Debug)]
 pub struct ErrorHook(u32);
 

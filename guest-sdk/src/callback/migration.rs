@@ -9,7 +9,23 @@ use crate::{Result, Value, object};
 
 /// Rewrites the stored state of a resource and its descendants, before the engine compares it with the program.
 ///
-/// It runs on every update, so it must leave state that is migrated already as it is.
+/// It runs on every update, so it must leave state that is migrated already as it is. Pass it to
+/// [`Options::state_migration`](crate::Options::state_migration).
+///
+/// ```no_run
+/// # use wardian::{StateMigration, prelude::*};
+/// let rename = StateMigration::new(async |state| {
+///     for resource in &mut state.resources {
+///         if let Some(Value::String(urn)) = resource.get_mut("urn")
+///             && let Some(stem) = urn.strip_suffix("::audit")
+///         {
+///             let renamed = format!("{stem}::logs");
+///             state.successors.insert(std::mem::replace(urn, renamed.clone()), renamed);
+///         }
+///     }
+///     Ok(())
+/// });
+/// ```
 #[derive(Clone)]
 #[must_use = "pass it to a resource's options"]
 pub struct StateMigration {

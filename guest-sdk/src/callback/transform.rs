@@ -69,6 +69,20 @@ impl Transform {
 has_needs!(Transform);
 
 /// Changes the arguments and options of invokes. It may not itself invoke.
+///
+/// ```no_run
+/// # use wardian::{InvokeTransform, prelude::*};
+/// # fn install(stack: Stack, europe: Resource) {
+/// let provider = europe.clone();
+/// let transform = InvokeTransform::new(async move |invoke| {
+///     if invoke.token.starts_with("aws:") {
+///         invoke.options.provider(&provider);
+///     }
+///     Ok(())
+/// });
+/// stack.transform_invokes(transform.needs(&europe));
+/// # }
+/// ```
 #[derive(Clone)]
 #[must_use = "pass it to `Stack::transform_invokes`"]
 pub struct InvokeTransform {

@@ -14,23 +14,38 @@ use crate::boundary::wit::Content;
 /// Any Pulumi value. It is never unknown or secret: an [`Output`](crate::Output) around it is.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs)]
 pub enum Value {
+    /// No value.
     #[default]
     Null,
+    /// A boolean.
     Bool(bool),
+    /// A number. Whole ones are exact up to 2^53.
     Number(f64),
+    /// A string.
     String(String),
     /// A string that is not UTF-8.
     Bytes(Vec<u8>),
+    /// A list.
     List(Vec<Value>),
+    /// A map, or an object.
     Map(BTreeMap<String, Value>),
+    /// One file.
     Asset(Asset),
+    /// A set of files.
     Archive(Archive),
+    /// A reference to a resource.
     Resource(Resource),
 }
 
 /// The content of one file. The engine reads it; the program does not need to be able to.
+///
+/// ```no_run
+/// # use wardian::{Asset, prelude::*};
+/// Resource::custom("aws:s3/bucketObject:BucketObject", "index")
+///     .input("source", Asset::Path("site/index.html".into()))
+///     .create();
+/// ```
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Asset {
@@ -43,6 +58,15 @@ pub enum Asset {
 }
 
 /// A set of files. The engine reads them; the program does not need to be able to.
+///
+/// ```no_run
+/// # use std::collections::BTreeMap;
+/// # use wardian::{Archive, Asset, prelude::*};
+/// let code = Archive::Members(BTreeMap::from([
+///     ("VERSION".to_owned(), Value::Asset(Asset::Text("1.4.0".into()))),
+///     ("app".to_owned(), Value::Archive(Archive::Path("dist".into()))),
+/// ]));
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Archive {

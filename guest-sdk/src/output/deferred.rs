@@ -14,6 +14,15 @@ pub struct Setter<T: 'static>(Option<(u32, Output<T>)>);
 
 impl<T: Clone + 'static> Output<T> {
     /// An output that can be used now and set later, as two components that each need a part of the other do.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// let (address, set_address) = Output::<String>::deferred();
+    /// Stash::new("client").input(address).create();
+    ///
+    /// let server = Stash::new("server").input("10.0.0.1").create();
+    /// set_address.set(server.output::<String>());
+    /// ```
     #[track_caller]
     pub fn deferred() -> (Output<T>, Setter<T>) {
         let site = Site::caller();

@@ -33,6 +33,14 @@ use crate::{Error, Result};
 ///
 /// Pass it as an input, format it with [`interpolate!`](crate::interpolate), work on it with [`map`](Self::map) or
 /// [`then`](Self::then), or await it for a [`Resolved`].
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// let bucket = Resource::custom("aws:s3/bucket:Bucket", "site").create();
+/// let domain: Output<String> = bucket.output("bucketDomainName");
+/// let url = interpolate!("https://{domain}");
+/// let labels = domain.map(|domain| domain.split('.').count());
+/// ```
 pub struct Output<T>(Rc<cell::Cell<T>>);
 
 impl<T: 'static> Output<T> {
@@ -70,6 +78,17 @@ impl<T: Clone + 'static> Output<T> {
     ///
     /// If it is unknown, `body` is skipped, and the engine would delete what `body` declared last time. So a preview
     /// warns that it is partial, and an update fails unless the runtime option `allow-incomplete` is set.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// # let zones = Output::new(vec!["eu-west-1a".to_owned()]);
+    /// zones.then(|zones| {
+    ///     for zone in &zones {
+    ///         Resource::custom("aws:ec2/subnet:Subnet", zone).input("availabilityZone", zone).create();
+    ///     }
+    ///     Ok(())
+    /// });
+    /// ```
     #[track_caller]
     pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
         self.apply(Activity::here(TaskKind::Then), body)
@@ -77,6 +96,12 @@ impl<T: Clone + 'static> Output<T> {
 
     /// Replaces a failure with a value. If `handle` succeeds, that failure no longer fails the run, unless it has kept
     /// some resource from the engine.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// let latest = wardian::http::get("https://example.com/latest").text();
+    /// let version = latest.recover(|_| Ok("1.0.0".to_owned()));
+    /// ```
     #[track_caller]
     pub fn recover(&self, handle: impl FnOnce(&Error) -> Result<T> + 'static) -> Output<T> {
         let activity = Activity::here(TaskKind::Map);

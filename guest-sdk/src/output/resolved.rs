@@ -12,10 +12,19 @@ use crate::{Error, Result};
 
 pub(super) type Awaiting<T> = Pin<Box<dyn Future<Output = Resolved<T>>>>;
 
-/// How an output turned out.
+/// How an output turned out. There will be no other case, so a `match` needs no wildcard.
 ///
 /// A task that is given an unknown cannot do all that it would have. So that counts as a skipped
 /// [`then`](Output::then), whatever the task does next.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// async fn announce(address: Output<String>) -> Result<()> {
+///     let address = address.await.known()?;
+///     log::info(address.value());
+///     Ok(())
+/// }
+/// ```
 #[derive(Debug)]
 #[must_use = "the output may be unknown, or have failed"]
 pub enum Resolved<T> {

@@ -71,7 +71,25 @@ impl Policy {
 }
 
 impl<Settings: Object> Policy<Settings> {
-    /// A policy whose settings are the fields of a struct, as in `Policy::<Limits>::configurable(..)`.
+    /// A policy whose settings are the fields of a struct.
+    ///
+    /// ```no_run
+    /// use wardian::policy::{Policy, Schema};
+    ///
+    /// #[derive(Schema)]
+    /// struct Limits {
+    ///     #[schema(default = 500)]
+    ///     max_resources: usize,
+    /// }
+    ///
+    /// let size = Policy::<Limits>::configurable("stack-size", "A stack stays small.");
+    /// let size = size.validate_stack(async |resources, check| {
+    ///     if resources.len() > check.settings.max_resources {
+    ///         check.violation("split the stack");
+    ///     }
+    ///     Ok(())
+    /// });
+    /// ```
     #[track_caller]
     pub fn configurable(name: impl Into<String>, description: impl Into<String>) -> Self {
         let rule = Rule {

@@ -10,7 +10,7 @@ use crate::data::{Data, smuggle};
 use crate::output::Marks;
 use crate::{Archive, Asset, Output, Properties, Resource, Value};
 
-/// A type that other languages can know. [Derive](macro@super::Schema) it for your own.
+/// A type that other languages can know. [Derive](macro@super::Schema) it for your own: it cannot be written by hand.
 ///
 /// Booleans, numbers, `String`, [`Asset`], [`Archive`], [`Resource`] and [`Value`] have it, and so do a `Vec`, a map
 /// with `String` keys, a `Box`, an `Option` and an [`Output`] of any type that has it.

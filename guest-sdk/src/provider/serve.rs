@@ -73,6 +73,21 @@ impl Provider {
     /// Offers a method of a component that is listed before it. Its token is `COMPONENT_TYPE/name`.
     ///
     /// `body` is given the component, whose outputs it can read, and may declare resources.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// # use wardian::provider::{Provider, Schema};
+    /// #[derive(Schema)]
+    /// struct Size {
+    ///     bytes: Output<usize>,
+    /// }
+    ///
+    /// fn with_size(provider: Provider) -> Provider {
+    ///     provider.method("web:index:Page/size", "How large the page is.", |page, (): ()| {
+    ///         Ok(Size { bytes: page.output::<String>("html").map(|html| html.len()) })
+    ///     })
+    /// }
+    /// ```
     #[track_caller]
     pub fn method<Args: Object, Outputs: Object>(
         mut self,

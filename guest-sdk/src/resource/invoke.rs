@@ -16,6 +16,12 @@ use crate::output::{Absence, Marks, Settled};
 ///
 /// A function waits for the resources that its arguments come from. Its result is unknown while one of them is not
 /// created. The provider says which parts of it are secret.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// let zone = Invoke::new("aws:route53/getZone:getZone").input("name", "example.com").call::<Value>();
+/// let id = zone.try_map(|zone| zone.at("zoneId")?.to::<String>());
+/// ```
 #[must_use = "finish it with `.call()`: a call that is declared and dropped fails the run"]
 pub struct Invoke {
     draft: Draft,

@@ -35,6 +35,16 @@ use crate::output::{Absence, Marks, Settled};
 /// A resource of any type. It is cheap to clone, and dropping it cancels nothing.
 ///
 /// As an input it is a reference to the resource. An output that holds such a reference can be read as this type.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// let network = Resource::custom("aws:ec2/vpc:Vpc", "main").input("cidrBlock", "10.0.0.0/16").create();
+/// let subnet = Resource::custom("aws:ec2/subnet:Subnet", "public")
+///     .input("vpcId", network.id())
+///     .input("tags", object! { "tier" => "public" })
+///     .create();
+/// let arn: Output<String> = subnet.output("arn");
+/// ```
 #[derive(Clone)]
 pub struct Resource(Rc<Inner>);
 

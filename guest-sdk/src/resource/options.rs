@@ -14,6 +14,16 @@ use crate::{ErrorHook, Hook, Result, StateMigration, Transform};
 /// A resource's options. One that does not apply to its resource fails the run.
 ///
 /// A setter that takes `impl Serialize` takes an output as well as a plain value. One for a list adds to that list.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # use std::time::Duration;
+/// # let network = Resource::custom("aws:ec2/vpc:Vpc", "main").create();
+/// Resource::custom("aws:rds/instance:Instance", "orders")
+///     .options(|o| o.protect(true).depends_on(&network).ignore_changes(["tags"]))
+///     .options(|o| o.create_timeout(Duration::from_secs(3600)))
+///     .create();
+/// ```
 #[derive(Clone, Default)]
 pub struct Options(pub(crate) Properties);
 
@@ -239,6 +249,11 @@ impl Options {
 }
 
 /// How a resource was known before. What is not set is as it is now.
+///
+/// ```no_run
+/// # use wardian::{Alias, prelude::*};
+/// Resource::custom("aws:s3/bucket:Bucket", "logs").options(|o| o.alias(Alias::new().name("audit"))).create();
+/// ```
 #[derive(Clone)]
 pub struct Alias(Data);
 

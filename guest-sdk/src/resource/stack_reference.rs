@@ -7,6 +7,12 @@ use super::{Options, Resource, ResourceBuilder, wraps_resource};
 use crate::Output;
 
 /// Another stack, whose outputs can be read.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// let network = StackReference::new("acme/network/prod").create();
+/// let vpc: Output<String> = network.output("vpcId");
+/// ```
 #[derive(Clone, Debug)]
 pub struct StackReference(Resource);
 
@@ -23,7 +29,7 @@ impl StackReference {
         StackReferenceBuilder(Resource::read("pulumi:pulumi:StackReference", &name, &name).input("name", &name))
     }
 
-    /// One of that stack's outputs, which is secret if it is there. Ask for an `Option` if it may be absent.
+    /// One of that stack's outputs, with the secrecy that it has there. Ask for an `Option` if it may be absent.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self, name: &str) -> Output<T> {
         self.0.project(&["outputs", "outputs", name], format!("stack output `{name}`"))

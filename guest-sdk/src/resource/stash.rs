@@ -10,6 +10,12 @@ use crate::Output;
 use crate::typed::{Given, Missing};
 
 /// A value that is kept in the stack's state. It is built into the engine, so there is nothing to install.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// let version = Stash::new("version").input("1.4.0").create();
+/// let (first, present) = (version.output::<String>(), version.input::<String>());
+/// ```
 #[derive(Clone, Debug)]
 pub struct Stash(Resource);
 

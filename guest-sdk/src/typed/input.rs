@@ -25,6 +25,16 @@ pub trait IntoInput<T> {
 }
 
 /// An input of type `T`, whatever it was made from. It lets the arms of an `if` differ in type.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// fn image(tag: Option<Output<String>>) -> Input<String> {
+///     match tag {
+///         Some(tag) => Input::new(interpolate!("nginx:{tag}")),
+///         None => Input::new("nginx"),
+///     }
+/// }
+/// ```
 pub struct Input<T>(pub(super) Data, PhantomData<fn() -> T>);
 
 impl<T> Input<T> {
@@ -61,7 +71,13 @@ impl<T> IntoInput<T> for Input<T> {
     }
 }
 
-/// A list for a typed setter, whose items may differ in type: `list!["--port", port.result()]`. It may be empty.
+/// A list for a typed setter, whose items may differ in type. It may be empty.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # let host = Output::new("db".to_owned());
+/// let arguments: Input<Vec<String>> = list!["--host", host];
+/// ```
 #[macro_export]
 macro_rules! list {
     ($($item:expr),* $(,)?) => {
@@ -69,7 +85,14 @@ macro_rules! list {
     };
 }
 
-/// A map for a typed setter, whose values may differ in type: `map! { "app" => "web", "id" => id.hex() }`.
+/// A map for a typed setter, whose values may differ in type.
+///
+/// ```no_run
+/// # use wardian::prelude::*;
+/// # use std::collections::BTreeMap;
+/// # let id = Output::new("f00d".to_owned());
+/// let labels: Input<BTreeMap<String, String>> = map! { "app" => "web", "id" => id };
+/// ```
 #[macro_export]
 macro_rules! map {
     ($($key:expr => $value:expr),* $(,)?) => {
@@ -125,6 +148,8 @@ pub trait AcceptsMap {
 }
 
 /// Anything but an output. A component asks for this where it needs a value before it can start.
+///
+/// It is a bound for helpers that pass a value on to such an input. Only this crate and generated code implement it.
 #[diagnostic::on_unimplemented(
     message = "this input takes a plain value, and `{Self}` is an output",
     label = "the schema marks this input as plain",
