@@ -20,7 +20,8 @@ impl Client {
         self.audit(Route::Operator { tenant: tenant.unwrap_or_default().to_owned() }, after)
     }
 
-    /// Gives a consistent copy of the service's database in parts. It is whole only if no error ends it.
+    /// Gives a consistent copy of the service's records in parts, as a SQLite database. It is whole only if no error
+    /// ends it.
     pub fn backup(&self) -> Items<Vec<u8>> {
         let send = |client: Self, it| async move { client.operator().backup(it).await };
         let client = self.clone();

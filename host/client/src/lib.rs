@@ -30,6 +30,9 @@
 //!
 //! Any release may add a field to a message, or a case to an enum. A message holds an enum as a number, and the method
 //! of the field's name reads it, giving `Unspecified` for a case that this release does not know.
+//!
+//! Two other crates show in this one's interface. [`Items`] is a `Stream` of `futures` 0.3. The messages implement the
+//! traits of `prost` 0.14, and [`Timestamp`] is that of its `prost-types`.
 
 #![warn(missing_docs)]
 

@@ -98,6 +98,19 @@ impl Submission {
 impl Client {
     /// Queues an operation, which from then on survives a crash of the service. However often the request has to be
     /// sent, it is queued once.
+    ///
+    /// ```no_run
+    /// use wardian_client::{StackName, Submission, Verdict};
+    ///
+    /// # async fn example(client: wardian_client::Client, digest: &str) -> wardian_client::Result<()> {
+    /// let stack = StackName::new("shop", "prod");
+    /// let preview = client.submit(&Submission::preview(stack.clone(), digest)).await?;
+    /// if client.wait(&preview.id).await?.verdict() == Verdict::Succeeded {
+    ///     client.submit(&Submission::up(stack, digest).approve(preview.id)).await?;
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn submit(&self, submission: &Submission) -> Result<Operation> {
         let idempotency_key = given_or_random(&submission.0.idempotency_key)?;
         let request = SubmitRequest { idempotency_key, ..submission.0.clone() };

@@ -20,6 +20,18 @@ impl Client {
     ///
     /// When the connection drops or the service restarts, it goes on from where it was, with no event lost or repeated.
     /// Each outage gets the client's whole patience.
+    ///
+    /// ```no_run
+    /// # async fn example(client: wardian_client::Client, id: &str) -> wardian_client::Result<()> {
+    /// let mut events = client.watch_operation(id, 0);
+    /// while let Some(event) = events.try_next().await? {
+    ///     if let Some(wardian_client::Detail::Log(log)) = event.detail {
+    ///         println!("{}: {:?}", event.cursor, log.message);
+    ///     }
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn watch_operation(&self, id: &str, after: u64) -> Items<Event> {
         let request = WatchOperationRequest { id: id.to_owned(), after };
         let watch = Watch { client: self.clone(), request, patience: self.patience(), open: None, is_over: false };
