@@ -32,7 +32,7 @@ type Transport = InterceptedService<Channel, Bearer>;
 /// tokens, [`export_audit`](Self::export_audit) and [`backup`](Self::backup).
 ///
 /// While the service is away, drains, or limits the rate, a call is repeated for as long as the client has
-/// [patience](ClientBuilder::patience). The two calls that would not be safe to repeat say so.
+/// [patience](ClientBuilder::patience). The calls that would not be safe to repeat say so.
 #[derive(Clone)]
 pub struct Client {
     channel: Channel,
@@ -42,6 +42,14 @@ pub struct Client {
 
 impl Client {
     /// Connects with the defaults of [`builder`](Self::builder).
+    ///
+    /// ```no_run
+    /// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+    /// let token = std::fs::read_to_string("shop.token")?;
+    /// let client = wardian_client::Client::connect("https://wardian.example.com:7780", &token).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn connect(url: &str, token: &str) -> Result<Self> {
         Self::builder(url, token).connect().await
     }

@@ -24,7 +24,7 @@ impl CredentialChanges {
         self
     }
 
-    /// Removes a variable.
+    /// Removes a variable, which must be set.
     pub fn remove(mut self, variable: impl Into<String>) -> Self {
         self.0.remove.push(variable.into());
         self
@@ -62,8 +62,12 @@ impl Client {
     }
 
     /// Changes a tenant's credentials, and keeps those that are not named. No call reads their values back.
+    ///
+    /// If it removes any, it is repeated only after the rate limit, since a second try could not tell its own success
+    /// from `NotFound`.
     pub async fn set_credentials(&self, tenant: &str, changes: &CredentialChanges) -> Result<Tenant> {
         let request = SetCredentialsRequest { tenant: tenant.to_owned(), ..changes.0.clone() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.operator().set_credentials(it).await }).await
+        let repeat = if request.remove.is_empty() { Repeat::Safe } else { Repeat::OnlyIfRefused };
+        self.call(repeat, request, |client, it| async move { client.operator().set_credentials(it).await }).await
     }
 }
