@@ -1,6 +1,8 @@
 //! The gRPC API. `routes` lists every route with who may call it, and `door` lets nobody else through.
 
 mod admission;
+mod audit;
+mod backup;
 mod components;
 mod door;
 mod listener;
