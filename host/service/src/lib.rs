@@ -1,7 +1,7 @@
 //! `wardian serve`: many tenants' stacks in one process, or in a cluster.
 //!
-//! `api` checks requests and writes records. `work` takes operations from the records and carries them out. The two meet
-//! only in the records and in a [`work::Dispatch`].
+//! `api` checks requests and writes records. `work` takes operations from the records and carries them out. An operation
+//! passes between the two only through the records and a `work::Dispatch`.
 
 mod api;
 mod audit;

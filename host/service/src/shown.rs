@@ -20,8 +20,16 @@ pub(crate) fn bit(right: proto::Right) -> i64 {
     1 << right as i64
 }
 
+pub(crate) fn right_word(right: proto::Right) -> String {
+    word(right.as_str_name(), "RIGHT_")
+}
+
+pub(crate) fn verdict_word(verdict: proto::Verdict) -> String {
+    word(verdict.as_str_name(), "VERDICT_")
+}
+
 /// An enum's value as the audit log and metrics spell it, such as `over-limit` for `VERDICT_OVER_LIMIT`.
-pub(crate) fn word(name: &str, prefix: &str) -> String {
+fn word(name: &str, prefix: &str) -> String {
     name.trim_start_matches(prefix).to_ascii_lowercase().replace('_', "-")
 }
 

@@ -40,7 +40,7 @@ pub(super) trait Bearer: Clone + Send + Sync + 'static {
     fn token(&self) -> &Token;
 
     fn actor(&self) -> Actor {
-        Actor { tenant: self.token().tenant.clone(), token: self.token().id.clone(), operation: String::new() }
+        Actor::bearing(self.token())
     }
 
     fn hub(&self) -> &Arc<Hub> {
@@ -132,9 +132,7 @@ impl Api {
                 }
                 (actor, Err(refusal)) => (refusal, Some(actor)),
             },
-            Err((refusal, token)) => {
-                (refusal, token.map(|it| Actor { tenant: it.tenant.clone(), token: it.id.clone(), ..Actor::default() }))
-            }
+            Err((refusal, token)) => (refusal, token.as_deref().map(Actor::bearing)),
         };
         self.hub.metrics.answered(route, status.code());
         // A flood of refusals must not fill the disk. The metric counts them all.
@@ -166,7 +164,7 @@ impl Caller {
         if rights.iter().any(|right| self.token.rights & shown::bit(*right) != 0) {
             return Ok(());
         }
-        let names = Vec::from_iter(rights.iter().map(|right| shown::word(right.as_str_name(), "RIGHT_")));
+        let names = Vec::from_iter(rights.iter().copied().map(shown::right_word));
         refuse(Code::PermissionDenied, format!("this takes a token with the right `{}`", names.join("` or `")))
     }
 }

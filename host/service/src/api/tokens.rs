@@ -34,7 +34,7 @@ fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Re
     let (id, expires) = (format!("token-{}", random_hex(6)), created + seconds as i64 * 1000);
     let token = Token { id, hash: hash(&secret), created, expires, ..draft };
     records.add_token(&token)?;
-    let rights = Vec::from_iter(shown::token(token.clone()).rights().map(|it| shown::word(it.as_str_name(), "RIGHT_")));
+    let rights = Vec::from_iter(shown::token(token.clone()).rights().map(shown::right_word));
     actor.did(
         records,
         "token-created",

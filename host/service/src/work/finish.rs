@@ -140,7 +140,7 @@ pub(crate) fn record_end(
     let detail = json!({
         "stack": record.stack,
         "kind": record.kind.word(),
-        "verdict": shown::word(result.verdict().as_str_name(), "VERDICT_"),
+        "verdict": shown::verdict_word(result.verdict()),
         "reports": Vec::from_iter(result.reports.iter().map(|report| &report.code)),
         "changes": result.changes,
         "pending": Vec::from_iter(pending),
@@ -153,7 +153,7 @@ pub(crate) fn record_end(
 }
 
 pub(crate) fn announce(hub: &Hub, record: &Operation) {
-    let verdict = shown::word(shown::operation(record).verdict().as_str_name(), "VERDICT_");
+    let verdict = shown::verdict_word(shown::operation(record).verdict());
     hub.metrics.finished(record, &verdict);
     hub.bell(&record.id).send_replace(());
     let (tenant, kind) = (&record.tenant, record.kind.word());
