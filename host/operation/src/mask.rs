@@ -20,7 +20,7 @@ impl Mask {
         Self(Secrets::in_config(&Settings { config, secret_keys, ..Settings::default() }))
     }
 
-    pub fn text(&self, text: &str) -> String {
+    pub(crate) fn text(&self, text: &str) -> String {
         self.within(text, MAX_TEXT_BYTES)
     }
 

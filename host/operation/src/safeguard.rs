@@ -28,7 +28,7 @@ impl Safeguard {
     }
 
     /// Links to the file as it is now, if it is whole.
-    pub fn renew(&self) -> io::Result<()> {
+    pub(crate) fn renew(&self) -> io::Result<()> {
         let draft = self.beside("draft");
         self.folder.hard_link(&self.file, &self.folder, &draft).or_else(|_| {
             self.folder.remove_file(&draft)?;

@@ -21,7 +21,7 @@ impl Stop {
     }
 
     /// Stops gently, because a limit was passed.
-    pub fn over_limit(&self, message: String) {
+    pub(crate) fn over_limit(&self, message: String) {
         if !self.gently.is_cancelled() {
             let _ = self.limit.set(message);
             self.gently.cancel();
