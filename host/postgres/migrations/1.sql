@@ -15,9 +15,8 @@ CREATE FUNCTION announce_change() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 END $$;
 CREATE TRIGGER announced AFTER UPDATE OF events, phase ON operations FOR EACH ROW EXECUTE FUNCTION announce_change();
 
--- It has a table for each tenant. An operation's role may name any of them, and use only its own tenant's.
+-- It has a table for each tenant.
 CREATE SCHEMA wardian_states;
-GRANT USAGE ON SCHEMA wardian_states TO PUBLIC;
 
 -- Those tables. Whoever changes one, or who may use it, locks its row here.
 CREATE TABLE buckets (name TEXT PRIMARY KEY);

@@ -67,13 +67,16 @@ impl Connection {
 
     pub fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<u64> {
         let parameters = without_nul(parameters);
-        self.wait(self.client.execute_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(typed))))
+        self.wait(
+            self.client.execute_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(|it| typed(it)))),
+        )
     }
 
     pub fn query(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>> {
         let parameters = without_nul(parameters);
-        let rows =
-            self.wait(self.client.query_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(typed))));
+        let rows = self.wait(
+            self.client.query_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(|it| typed(it)))),
+        );
         rows?.iter().map(|row| (0..row.len()).map(|column| cell(row, column).map_err(sort)).collect()).collect()
     }
 
@@ -97,8 +100,8 @@ fn without_nul(parameters: &[Cell]) -> Vec<Cow<'_, Cell>> {
     }))
 }
 
-fn typed<'a>(cell: &'a Cow<Cell>) -> (&'a (dyn ToSql + Sync), Type) {
-    match &**cell {
+fn typed(cell: &Cell) -> (&(dyn ToSql + Sync), Type) {
+    match cell {
         Cell::Integer(number) => (number, Type::INT8),
         Cell::Text(text) => (text, Type::TEXT),
         Cell::Bytes(bytes) => (bytes, Type::BYTEA),

@@ -23,7 +23,7 @@ const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /// Clones share their connections.
 #[derive(Clone)]
 pub struct Postgres {
-    pub(crate) address: Arc<Address>,
+    pub address: Arc<Address>,
     idle: Arc<Mutex<Vec<Connection>>>,
     statements: Arc<Semaphore>,
 }

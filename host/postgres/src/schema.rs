@@ -35,9 +35,17 @@ pub(crate) fn prepare(connection: &Connection) -> Result<()> {
     if connection.execute("SELECT WHERE to_regclass('wardian.versions') IS NULL", &[])? > 0 {
         connection.script(CREATE)?;
     }
-    if pending(connection)?.is_empty() {
-        return Ok(());
+    if !pending(connection)?.is_empty() {
+        migrate(connection)?;
     }
+    // A dump has no privileges. An operation's role may name any tenant's table, and use only its own.
+    if connection.execute("SELECT WHERE has_schema_privilege('public', 'wardian_states', 'USAGE')", &[])? == 0 {
+        connection.script(&format!("BEGIN; {LOCK}; GRANT USAGE ON SCHEMA wardian_states TO PUBLIC; COMMIT"))?;
+    }
+    Ok(())
+}
+
+fn migrate(connection: &Connection) -> Result<()> {
     connection.script(&format!("BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL transaction_timeout = 0; {LOCK}"))?;
     pending(connection)?.iter().try_for_each(|sql| connection.script(sql))?;
     let (records, cluster) = (wardian_store::MIGRATIONS.len(), MIGRATIONS.len());

@@ -35,6 +35,7 @@ pub(crate) fn trusting(file: Option<&Path>) -> Result<Arc<ClientConfig>, String>
     } else {
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
     let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let builder = builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
     Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()))

@@ -22,7 +22,7 @@ pub trait Attendant: Send + Sync + 'static {
     fn attend(self: Arc<Self>, operation: String, cancellation: CancellationToken) -> BoxFuture<'static, Progress>;
 }
 
-pub(crate) struct Activities {
+pub struct Activities {
     pub attendant: Arc<dyn Attendant>,
     pub beat: Duration,
 }
@@ -41,7 +41,7 @@ impl Activities {
                     _ => Err(anyhow::anyhow!("the operation has not finished").into()),
                 },
                 () = context.cancelled(), if !cancellation.is_cancelled() => cancellation.cancel(),
-                () = tokio::time::sleep(self.beat) => _ = context.record_heartbeat(()).await,
+                () = tokio::time::sleep(self.beat) => drop(context.record_heartbeat(()).await),
             }
         }
     }

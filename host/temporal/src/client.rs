@@ -7,6 +7,7 @@ use temporalio_client::errors::{WorkflowInteractionError, WorkflowStartError};
 use temporalio_client::grpc::WorkflowService;
 use temporalio_client::tonic::Request;
 use temporalio_client::{Client, ClientOptions, Connection, ConnectionOptions, WorkflowStartOptions};
+use temporalio_common::HasWorkflowDefinition;
 use temporalio_common::envconfig::{LoadClientConfigProfileOptions, load_client_config_profile};
 use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 
@@ -38,9 +39,12 @@ impl Temporal {
     /// `cluster` tells this cluster's workflows from any other's. TLS and an API key come from `TEMPORAL_` variables.
     pub async fn connect(address: &str, namespace: &str, cluster: &str, heartbeat: Duration) -> anyhow::Result<Self> {
         let from_variables = LoadClientConfigProfileOptions::builder().disable_file(true).build();
-        let mut profile = load_client_config_profile(from_variables, None)?;
-        profile.address = Some(address.into());
-        let mut connection = in_time(Connection::connect(ConnectionOptions::try_from(profile)?)).await??;
+        let options = load_client_config_profile(from_variables, None).and_then(|mut profile| {
+            profile.address = Some(address.into());
+            ConnectionOptions::try_from(profile)
+        });
+        let options = options.map_err(|error| anyhow!("{error}"))?;
+        let mut connection = in_time(Connection::connect(options)).await??;
         let request = Request::new(DescribeNamespaceRequest { namespace: namespace.into(), ..Default::default() });
         in_time(connection.describe_namespace(request)).await?.map_err(|status| anyhow!("{}", status.message()))?;
         let client = Client::new(connection, ClientOptions::new(namespace).build())?;
@@ -65,7 +69,8 @@ impl Temporal {
 
     /// Cancels the operation's activity, if it has one.
     pub async fn stop(&self, ticket: Ticket<'_>) -> anyhow::Result<()> {
-        let workflow = self.client.get_workflow_handle::<Stack>(self.workflow_id(ticket));
+        let workflow =
+            self.client.get_workflow_handle::<<Stack as HasWorkflowDefinition>::Run>(self.workflow_id(ticket));
         match in_time(workflow.signal(Stack::stop, ticket.operation.to_owned(), Default::default())).await? {
             Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
             Err(error) => Err(error.into()),

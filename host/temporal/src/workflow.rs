@@ -21,14 +21,14 @@ const LONGEST_ATTEMPT: Duration = Duration::from_secs(365 * 24 * 3_600);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Start {
+pub struct Start {
     pub operations: VecDeque<String>,
     pub heartbeat_milliseconds: u64,
 }
 
 #[workflow]
 #[derive(Default)]
-pub(crate) struct Stack {
+pub struct Stack {
     /// The first is with a worker, or waits for one.
     line: VecDeque<String>,
     cancellation: Option<WorkflowCancellationToken>,

@@ -40,6 +40,8 @@ async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
     let moved = Running::start(&mut migrate()).finish().assert_ok();
     assert!(moved.stdout.contains("2 tenants and 3 states"), "{moved}");
     assert_does_not_start(&mut migrate(), "has records already");
+    cluster.postgres.psql("postgres", "CREATE DATABASE wardian2 OWNER wardian");
+    assert_does_not_start(migrate().args(["--database", &(cluster.postgres.url() + "2")]), "moved to another database");
     assert_does_not_start(&mut Served::command(&cluster.site, Tools::wardian(), &[], &[]), "have moved to a cluster");
 
     let (server, _worker) = (cluster.api_server("api"), cluster.worker("data", 2));

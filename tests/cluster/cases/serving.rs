@@ -12,8 +12,11 @@ use crate::Scene;
 async fn stacks_are_deployed_referred_to_and_kept_apart() {
     let Scene { cluster, operator, here, there, servers: _servers, worker: _worker, .. } = Scene::start(2).await;
     // A tenant's own PostgreSQL provider has these, and the engine's backend must not heed them.
-    let own =
-        CredentialChanges::default().set("PGHOST", "/nowhere").set("PGPASSWORD", "theirs").set("PGSSLMODE", "require");
+    let own = CredentialChanges::default()
+        .set("PGHOST", "/nowhere")
+        .set("PGPASSWORD", "their-own")
+        .set("PGSSLMODE", "require");
+    operator.put_tenant("red", "grants: { providers: [test], stacks: ['*'] }").await.unwrap();
     operator.set_credentials("red", &own).await.unwrap();
     let preview = here.run(here.preview("dev").secret("password", "hunter2")).await.assert_ok().operation;
     let up = here.queue(here.up("dev").secret("password", "hunter2").approve(preview.id)).await;
@@ -21,7 +24,7 @@ async fn stacks_are_deployed_referred_to_and_kept_apart() {
     there.run(there.up("other").config("other", "organization/shop/dev")).await.assert_ok();
     assert_eq!(here.outputs("other").await["theirs"], "hunter2");
 
-    let blue = operator.team("blue", "grants: { stack-references: ['*'] }").await;
+    let blue = operator.team("blue", "grants: { stacks: ['*'] }").await;
     let refused = blue.run(blue.up("other").config("other", "organization/shop/dev")).await;
     assert!(refused.logs().concat().contains("unknown stack"), "{refused}");
 

@@ -142,7 +142,8 @@ async fn a_full_disk_gives_an_error_and_damages_nothing() {
     eventually("the engine's failed write", is_damaged).await;
     tree_of(served.process.id()).iter().filter(|it| it.name == "pulumi").for_each(Process::kill);
     eventually("the state's return", async || !is_damaged().await).await;
-    assert_eq!(team.outputs("dev").await["word"], "one in dev");
+    // Showing secrets would need room for its audit record.
+    assert!(team.get_outputs(&stack("dev"), Secrets::Hidden).await.unwrap().contains("one in dev"));
 
     fs::remove_file(ballast).unwrap();
     let cut = team.outcome(&id).await.assert_ends(Verdict::Interrupted, "full disk").operation;

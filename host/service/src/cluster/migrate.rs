@@ -24,6 +24,13 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
     ensure!(config.data_dir.join(RECORDS).exists(), "`{shown}` has no records; give the service's `--data-dir`");
     let data = DataDir::open(&config.data_dir).context("stop the service first")?;
     let (source, target) = (data.open_records()?, open_database(config)?);
+    let (marker, note) = (data.join(MOVED), format!("These stacks were moved to the database {}.\n", target.address));
+    ensure!(
+        fs::read_to_string(&marker).ok().is_none_or(|earlier| earlier == note),
+        "`{shown}` has moved to another database, and two clusters would undo each other's work; if that one is gone \
+         for good, delete `{}`",
+        marker.display()
+    );
     let (mut from, mut to) = (source.begin(Access::Read)?, target.begin(Access::Write)?);
     ensure!(
         Records::on(&mut *to).fact(KEY_CHECK)?.is_none(),
@@ -45,7 +52,7 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
     }
 
     // First, so that the stacks are never in both places. If the commit fails, the command can be run again.
-    write_private(&data.join(MOVED), "The records and states here were moved to a cluster by `wardian migrate`.\n")?;
+    write_private(&marker, &note)?;
     to.commit().context("the move may not have happened; run this command again")?;
     Ok(format!(
         "Moved all records, with {} tenants and {states} states. Tokens stay valid, and queued operations will run.\n\

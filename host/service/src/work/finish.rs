@@ -86,11 +86,13 @@ fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left
     // The engine may well read a state that is too large for the service. One that succeeded has left nothing pending.
     let is_doubtful = read.is_err() && verdict != Verdict::Succeeded;
     let (pending, size) = read.unwrap_or_default();
-    let needs_recovery = verdict == Verdict::Interrupted || is_doubtful || !pending.is_empty();
-    let unlock = || if needs_recovery { Ok(()) } else { backend.unlock(record) };
-    if let Err(error) = unlock().and_then(|()| backend.tidy(record)) {
-        tracing::warn!(%error, tenant, operation = record.id, "a stack's state could not be tidied");
-    }
+    let warn = |error: &std::io::Error| tracing::warn!(%error, tenant, operation = record.id, "a stack's state could not be tidied");
+    // A recovery also clears a lock that cannot be cleared now.
+    let needs_recovery = verdict == Verdict::Interrupted
+        || is_doubtful
+        || !pending.is_empty()
+        || backend.unlock(record).inspect_err(warn).is_err();
+    let _ = backend.tidy(record).inspect_err(warn);
     Ok(Left { pending, needs_recovery, size })
 }
 
