@@ -12,7 +12,7 @@ fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
 }
 
 #[test]
-fn the_programs_own_tests_pass_and_need_a_matching_host() {
+fn the_programs_own_tests_pass_and_need_a_host_that_is_new_enough() {
     let mut cli = project();
     let cargo_test = |cli: &Cli, filter| {
         let package = Tools::checkout().join(PROGRAM);
@@ -23,9 +23,9 @@ fn the_programs_own_tests_pass_and_need_a_matching_host() {
     let older = cli.scratch("older");
     cli.env("WARDIAN_EXECUTABLE", &older);
     assert_says(&cargo_test(&cli, "a_stall"), 101, "help: put `wardian` on PATH, or set WARDIAN_EXECUTABLE");
-    fs::write(&older, "#!/bin/sh\necho 'wardian 0.0.1 (00000000)'\n").unwrap();
+    fs::write(&older, "#!/bin/sh\necho 'wardian 0.0.1, protocol 0'\n").unwrap();
     fs::set_permissions(&older, fs::Permissions::from_mode(0o755)).unwrap();
-    assert_says(&cargo_test(&cli, "a_stall"), 101, "is wardian 0.0.1 (00000000)\nhelp: run `pulumi install`");
+    assert_says(&cargo_test(&cli, "a_stall"), 101, "is wardian 0.0.1, protocol 0\nhelp: upgrade Wardian");
 }
 
 #[test]

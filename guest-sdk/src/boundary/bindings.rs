@@ -181,7 +181,7 @@ pub mod wardian {
                 Spawned,
                 /// A callback that computes a value, and may not declare resources.
                 Map,
-                /// A callback that may declare resources.
+                /// A callback that may declare resources. A language with one kind of callback, such as `apply`, has only this.
                 Then,
                 /// The language layer's own work: it passes values on, and runs none of the user's code.
                 Relay,
@@ -669,7 +669,7 @@ pub mod wardian {
             #[derive(Clone)]
             pub struct Wait {
                 pub target: WaitTarget,
-                /// What the value is needed as, such as "input `name`". May be empty.
+                /// What the value is needed as. May be empty. "input `NAME`" and "option `NAME`" name a part of a draft.
                 pub label: _rt::String,
                 /// Where the task waits, if that is not the line that made it.
                 pub site: ::core::option::Option<Site>,
@@ -708,7 +708,7 @@ pub mod wardian {
                         .finish()
                 }
             }
-            /// What became of the means to set a deferred value.
+            /// What became of the means to set a deferred value. A language that cannot tell says `held(none)`.
             #[derive(Clone, Copy)]
             pub enum Setter {
                 /// By the task with this ID, if that is known.
@@ -786,7 +786,7 @@ pub mod wardian {
             pub type QueryKind = super::super::super::wardian::pulumi::types::QueryKind;
             pub type CallbackKind = super::super::super::wardian::pulumi::types::CallbackKind;
             /// A thing that is declared and not yet submitted. Dropping one fails the run, because a forgotten resource is a
-            /// deleted one.
+            /// deleted one. So does holding one to the end, so it does not matter when a garbage collector runs.
             #[derive(Debug)]
             #[repr(transparent)]
             pub struct Draft {
@@ -3692,6 +3692,8 @@ pub mod wardian {
             }
             #[allow(unused_unsafe, clippy::all)]
             /// Latches an error that arose at `site`. The run will fail unless it is recovered.
+            ///
+            /// A last line of `help: ...` in the message becomes the report's help.
             #[allow(async_fn_in_trait)]
             pub fn fail(message: &str, site: &Site, during: &Activity) -> FailureId {
                 unsafe {
@@ -3912,7 +3914,7 @@ pub mod wardian {
             #[allow(unused_unsafe, clippy::all)]
             /// Says why the program is about to trap, since a trapped instance cannot be asked.
             #[allow(async_fn_in_trait)]
-            pub fn panicked(
+            pub fn crashing(
                 message: &str,
                 site: &Site,
                 during: ::core::option::Option<&Activity>,
@@ -3964,7 +3966,7 @@ pub mod wardian {
                     #[cfg(target_arch = "wasm32")]
                     #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
                     unsafe extern "C" {
-                        #[link_name = "panicked"]
+                        #[link_name = "crashing"]
                         fn wit_import7(
                             _: *mut u8,
                             _: usize,
@@ -4011,6 +4013,36 @@ pub mod wardian {
                         result6_4,
                         result6_5,
                     );
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// Gives the help for the reports that have this code, in the words of the program's language. The host's own names
+            /// the Rust SDK's functions. A code whose cure is the same in any language, or that is not known, is ignored.
+            #[allow(async_fn_in_trait)]
+            pub fn advise(code: &str, help: &str) -> () {
+                unsafe {
+                    let vec0 = code;
+                    let ptr0 = vec0.as_ptr().cast::<u8>();
+                    let len0 = vec0.len();
+                    let vec1 = help;
+                    let ptr1 = vec1.as_ptr().cast::<u8>();
+                    let len1 = vec1.len();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    unsafe extern "C" {
+                        #[link_name = "advise"]
+                        fn wit_import2(_: *mut u8, _: usize, _: *mut u8, _: usize);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import2(
+                        _: *mut u8,
+                        _: usize,
+                        _: *mut u8,
+                        _: usize,
+                    ) {
+                        unreachable!()
+                    }
+                    wit_import2(ptr0.cast_mut(), len0, ptr1.cast_mut(), len1);
                 }
             }
         }
@@ -5522,9 +5554,9 @@ macro_rules! __export_program_impl {
         =
         "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.0:program:imports and exports")]
         #[doc(hidden)] #[allow(clippy::octal_escapes)] pub static
-        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3261] = *
+        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3289] = *
         b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xbf\x18\x01A\x02\x01\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xdb\x18\x01A\x02\x01\
 A\x1a\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
@@ -5577,7 +5609,7 @@ k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x
 \x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
 \0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
 site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
-\x03\0\0\x07setting\x01B6\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
+\x03\0\0\x07setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
 \x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
 \x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
 ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
@@ -5593,15 +5625,16 @@ start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x0
 \x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
 ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
 \0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
-&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08panicked\x01\
-(\x03\0\x18wardian:pulumi/run@0.1.0\x05\x11\x02\x03\0\0\x05event\x02\x03\0\0\x08\
-progress\x02\x03\0\0\x08snapshot\x01B\x0d\x02\x03\x02\x01\x12\x04\0\x05event\x03\
-\0\0\x02\x03\x02\x01\x13\x04\0\x08progress\x03\0\x02\x02\x03\x02\x01\x14\x04\0\x08\
-snapshot\x03\0\x04\x01@\0\0\x03\x04\0\x05start\x01\x06\x01p\x01\x01@\x01\x06even\
-ts\x07\0\x03\x04\0\x07deliver\x01\x08\x01@\x01\x07stalled\x7f\0\x05\x04\0\x07ins\
-pect\x01\x09\x04\0\x1cwardian:pulumi/reactor@0.1.0\x05\x15\x04\0\x1cwardian:pulu\
-mi/program@0.1.0\x04\0\x0b\x0d\x01\0\x07program\x03\0\0\0G\x09producers\x01\x0cp\
-rocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08crashing\x01\
+(\x01@\x02\x04codes\x04helps\x01\0\x04\0\x06advise\x01)\x03\0\x18wardian:pulumi/\
+run@0.1.0\x05\x11\x02\x03\0\0\x05event\x02\x03\0\0\x08progress\x02\x03\0\0\x08sn\
+apshot\x01B\x0d\x02\x03\x02\x01\x12\x04\0\x05event\x03\0\0\x02\x03\x02\x01\x13\x04\
+\0\x08progress\x03\0\x02\x02\x03\x02\x01\x14\x04\0\x08snapshot\x03\0\x04\x01@\0\0\
+\x03\x04\0\x05start\x01\x06\x01p\x01\x01@\x01\x06events\x07\0\x03\x04\0\x07deliv\
+er\x01\x08\x01@\x01\x07stalled\x7f\0\x05\x04\0\x07inspect\x01\x09\x04\0\x1cwardi\
+an:pulumi/reactor@0.1.0\x05\x15\x04\0\x1cwardian:pulumi/program@0.1.0\x04\0\x0b\x0d\
+\x01\0\x07program\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-compone\
+nt\x070.258.3\x10wit-bindgen-rust\x060.61.1";
         };
     };
 }
@@ -5614,8 +5647,8 @@ pub use __export_program_impl as __export_program;
 )]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 3130] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\x9c\x17\x01A\x02\x01\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 3158] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xb8\x17\x01A\x02\x01\
 A\x15\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
@@ -5668,7 +5701,7 @@ k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x
 \x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
 \0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
 site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
-\x03\0\0\x07setting\x01B6\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
+\x03\0\0\x07setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
 \x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
 \x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
 ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
@@ -5684,11 +5717,12 @@ start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x0
 \x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
 ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
 \0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
-&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08panicked\x01\
-(\x03\0\x18wardian:pulumi/run@0.1.0\x05\x11\x04\0<wardian:pulumi/program-with-al\
-l-of-its-exports-removed@0.1.0\x04\0\x0b-\x01\0'program-with-all-of-its-exports-\
-removed\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.25\
-8.3\x10wit-bindgen-rust\x060.61.1";
+&\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08crashing\x01\
+(\x01@\x02\x04codes\x04helps\x01\0\x04\0\x06advise\x01)\x03\0\x18wardian:pulumi/\
+run@0.1.0\x05\x11\x04\0<wardian:pulumi/program-with-all-of-its-exports-removed@0\
+.1.0\x04\0\x0b-\x01\0'program-with-all-of-its-exports-removed\x03\0\0\0G\x09prod\
+ucers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x06\
+0.61.1";
 #[inline(never)]
 #[doc(hidden)]
 pub fn __link_custom_section_describing_imports() {

@@ -112,7 +112,7 @@ impl Host for Imports {
         run::tasks_peaked(count, &site);
     }
 
-    fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {
-        run::panicked(message, &site, during.as_ref());
+    fn crashing(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {
+        run::crashing(message, &site, during.as_ref());
     }
 }

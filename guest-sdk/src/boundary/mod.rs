@@ -38,7 +38,7 @@ pub trait Host {
     fn recover(&self, failure: u32);
     fn skipped(&self, what: wit::Activity, because: wit::Gap);
     fn tasks_peaked(&self, count: u32, site: wit::Site);
-    fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>);
+    fn crashing(&self, message: &str, site: wit::Site, during: Option<wit::Activity>);
 }
 
 thread_local! {

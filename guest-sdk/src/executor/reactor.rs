@@ -74,7 +74,7 @@ fn report_panic(panic: &std::panic::PanicHookInfo) {
     let site = panic.location().map(|it| wit::Site { file: it.file().into(), line: it.line(), column: it.column() });
     let site = site.unwrap_or(wit::Site { file: String::new(), line: 0, column: 0 });
     let during = super::RUNTIME.with(|runtime| Some(runtime.try_borrow_mut().ok()?.current()?.activity.to_wit()));
-    crate::boundary::host().panicked(panic.payload_as_str().unwrap_or("no message"), site, during);
+    crate::boundary::host().crashing(panic.payload_as_str().unwrap_or("no message"), site, during);
 }
 
 /// Exports the reactor for an entry point. The WIT's export names do not link natively.

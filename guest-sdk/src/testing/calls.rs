@@ -57,5 +57,5 @@ calls! {
     fn recover(failure: u32);
     fn skipped(what: wit::Activity, because: wit::Gap);
     fn tasks_peaked(count: u32, site: wit::Site);
-    fn panicked(message: &str, site: wit::Site, during: Option<wit::Activity>);
+    fn crashing(message: &str, site: wit::Site, during: Option<wit::Activity>);
 }

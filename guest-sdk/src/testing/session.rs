@@ -42,10 +42,11 @@ impl Session {
         // Whatever cannot be read is not the greeting either.
         _ = session.from_host.borrow_mut().read_line(&mut theirs);
         let theirs = Some(theirs.trim_end()).filter(|it| it.starts_with("wardian ")).unwrap_or("something else");
+        let is_enough = |protocol: u32| protocol >= wire::PROTOCOL;
         assert!(
-            theirs == ours,
+            theirs.rsplit_once(", protocol ").is_some_and(|(_, number)| number.parse().is_ok_and(is_enough)),
             "this SDK is that of {ours}, and `{shown}` is {theirs}\n\
-             help: run `pulumi install` to update the SDK, or set {EXECUTABLE} to the `wardian` that it came from"
+             help: upgrade Wardian, or set {EXECUTABLE} to the `wardian` that the SDK came from"
         );
         session
     }

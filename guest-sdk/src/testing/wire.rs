@@ -31,13 +31,13 @@ pub enum FromHost<'a> {
     Broke(String),
 }
 
-/// The host's first line. Builds of one version may differ, so it also has a digest of the files that define the
-/// messages.
+/// A host speaks this version and every earlier one. So a record never changes, a variant gets new cases only at its end,
+/// and a test is sent only those that it has asked for in its plan.
+pub const PROTOCOL: u32 = 1;
+
+/// The host's first line.
 pub fn greeting() -> String {
-    let sources = [&include_bytes!("wire.rs")[..], include_bytes!("codec.rs"), include_bytes!("calls.rs")].concat();
-    let bytes = sources.iter().filter(|byte| !byte.is_ascii_whitespace());
-    let digest = bytes.fold(0_u32, |digest, byte| digest.wrapping_mul(31).wrapping_add(u32::from(*byte)));
-    format!("wardian {} ({digest:08x})", env!("CARGO_PKG_VERSION"))
+    format!("wardian {}, protocol {PROTOCOL}", env!("CARGO_PKG_VERSION"))
 }
 
 /// Writes one message, and leaves flushing to the caller.

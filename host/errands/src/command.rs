@@ -8,8 +8,14 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use wardian_run::errand::{Done, Undone};
 
-/// A command gets the host's environment, apart from what opens the stack's secrets or a recording of them.
-const WITHHELD: [&str; 2] = ["PULUMI_CONFIG_PASSPHRASE", "WARDIAN_RECORD_PASSPHRASE"];
+/// A command gets the host's environment, apart from what opens the stack's secrets, a recording of them or a service.
+const WITHHELD: [&str; 5] = [
+    "PULUMI_CONFIG_PASSPHRASE",
+    "PULUMI_CONFIG_PASSPHRASE_FILE",
+    "WARDIAN_RECORD_PASSPHRASE",
+    "WARDIAN_TOKEN",
+    "WARDIAN_TOKEN_FILE",
+];
 
 pub(crate) async fn run(program: &str, arguments: &[String], directory: &Path, largest: usize) -> Result<Done, Undone> {
     let mut command = Command::new(if program.contains('/') { directory.join(program) } else { program.into() });

@@ -50,7 +50,7 @@ impl Guest for Native {
             // The process has one panic hook, which is not ours to take, so the panic's line is not known here.
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let mut run = run.borrow_mut();
-            run.panicked(text.unwrap_or("no message").into(), Default::default(), None);
+            run.crashing(text.unwrap_or("no message").into(), Default::default(), None);
             run.guest_died(Death::Trap { message: "a panic".into(), backtrace: Vec::new() });
         }
     }

@@ -74,7 +74,7 @@ impl Host for Imports {
     }
 
     fn config(&self, key: &str) -> Option<wit::Setting> {
-        self.0.borrow().config(key).map(convert::wit_setting)
+        self.0.borrow_mut().config(key).map(convert::wit_setting)
     }
 
     fn log(&self, severity: wit::Severity, message: &str, resource: Option<u32>) {
@@ -109,7 +109,7 @@ impl Host for Imports {
         self.call(|run| run.tasks_peaked(count, convert::site(site)));
     }
 
-    fn panicked(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {
-        self.0.borrow_mut().panicked(message.into(), convert::site(site), during.map(convert::activity));
+    fn crashing(&self, message: &str, site: wit::Site, during: Option<wit::Activity>) {
+        self.0.borrow_mut().crashing(message.into(), convert::site(site), during.map(convert::activity));
     }
 }

@@ -163,6 +163,9 @@ impl Run {
         }
         let signalled = matches!(self.phase, Phase::Signalled);
         let mut reports = diagnosis::explain_failures(self);
+        for report in &mut reports {
+            self.advice.get(&report.code).into_iter().for_each(|help| report.help = help.clone());
+        }
         reports.extend(diagnosis::explain_gaps(self, self.allowance()));
         if !succeeded && !reports.iter().any(|report| report.severity == Severity::Error) {
             reports.insert(0, diagnosis::unexplained_stall());

@@ -19,6 +19,7 @@ mod driver;
 mod ending;
 mod entity;
 pub mod errand;
+mod escapes;
 mod failure;
 mod features;
 mod imports;

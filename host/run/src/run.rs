@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wardian_grants::{Deputy, Grants};
 use wardian_proto::{LogRequest, LogSeverity, Request};
-use wardian_report::WaitGraph;
+use wardian_report::{Code, WaitGraph};
 
 use crate::assignment::Assigned;
 use crate::budget::{self, Budget};
@@ -46,6 +46,10 @@ pub struct Run {
     pub(crate) failed_calls: FailedCalls,
     /// The guest's last words.
     pub(crate) panic: Option<Panic>,
+    /// The help that the guest wants for some kinds of report.
+    pub(crate) advice: BTreeMap<Code, String>,
+    /// The keys of the configuration that the guest has asked for in another spelling.
+    pub(crate) misspelt: BTreeSet<String>,
     /// A denial in this turn that the guest has yet to stumble over.
     pub(crate) fresh_denial: Option<FailureId>,
     pub(crate) stall: Option<Stall>,
@@ -120,6 +124,8 @@ impl Run {
             calls: BTreeMap::new(),
             failed_calls: FailedCalls::default(),
             panic: None,
+            advice: BTreeMap::new(),
+            misspelt: BTreeSet::new(),
             fresh_denial: None,
             stall: None,
             next_call: 0,

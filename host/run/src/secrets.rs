@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use wardian_value::{Content, Node, Value, View};
 
 use crate::driver::Settings;
+use crate::escapes::quoted_forms;
 
 const MASK: &str = "[secret]";
 
@@ -64,14 +65,11 @@ impl Secrets {
         }
     }
 
-    /// Output is masked a line at a time, and a panic's message usually quotes a value with escapes.
+    /// Output is masked a line at a time, and a message often quotes a value with escapes.
     fn add_text(&mut self, text: &str) {
         for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST) {
             self.insert(line);
-            if line.bytes().any(|byte| matches!(byte, b'"' | b'\\') || !(b' '..=b'~').contains(&byte)) {
-                let quoted = format!("{line:?}");
-                self.insert(&quoted[1..quoted.len() - 1]);
-            }
+            quoted_forms(line).iter().for_each(|form| self.insert(form));
         }
     }
 
@@ -145,6 +143,8 @@ mod tests {
         check(&["first\r\nsecond"], "then second", "then [secret]");
         check(&["first\nsecond"], r#""first\nsecond""#, r#""[secret]\n[secret]""#);
         check(&[r#"pa"ss"#], r#"Err("pa\"ss")"#, r#"Err("[secret]")"#);
+        let forms = r#"{"a": "\u00e9'\"\u001b\ud83e\udd80"} ['é\'"\x1b🦀']"#;
+        check(&["é'\"\u{1b}🦀"], forms, r#"{"a": "[secret]"} ['[secret]']"#);
     }
 
     #[test]

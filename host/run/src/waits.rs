@@ -173,7 +173,7 @@ impl Run {
                 }
             }
         }
-        for (key, value) in options.entries().filter(|(key, _)| *key != "parent") {
+        for (key, value) in options.unmarked().entries().filter(|(key, _)| *key != "parent") {
             let depends = key == "dependsOn" || key == "id";
             add(value, &|| Role::Option(key.into()), depends, if depends { Extent::Members } else { Extent::Itself });
         }

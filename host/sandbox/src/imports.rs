@@ -134,8 +134,13 @@ impl run::Host for State {
         Ok(self.run()?.tasks_peaked(count, convert::site(site))?)
     }
 
-    fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) -> Result<()> {
-        self.run()?.panicked(message, convert::site(site), during.map(convert::activity));
+    fn crashing(&mut self, message: String, site: Site, during: Option<Activity>) -> Result<()> {
+        self.run()?.crashing(message, convert::site(site), during.map(convert::activity));
+        Ok(())
+    }
+
+    fn advise(&mut self, code: String, help: String) -> Result<()> {
+        self.run()?.advise(&code, &help);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasmtime::{Result, format_err};
 
-/// Names the wording of the calls and the encoding of the answers. A tape of another version cannot be played.
+/// Names the wording of the calls and the encoding of the answers. Every released version must stay playable.
 pub const TAPE_VERSION: u32 = 1;
 
 /// Records what WASI answers, or answers in its place: clocks, randomness, waits and files.

@@ -168,7 +168,12 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
         Cause::Flaw(Flaw::Duplicate(other)) => {
             // Either of the two may have got to the engine first.
             let (first, second) = (&entities[id.min(*other)], &entities[id.max(*other)]);
-            return Report::error(Code::Invalid, format!("{name} is declared twice"), "give each a name of its own")
+            let parents = [first, second].map(|it| it.resource().map(|resource| resource.parent));
+            let help = match parents[0] == parents[1] {
+                true => "give each a name of its own",
+                false => "a URN has its parent's type and not its name, so start each child's name with its parent's",
+            };
+            return Report::error(Code::Invalid, format!("{name} is declared twice"), help)
                 .label(&second.site, "declared again here")
                 .label(&first.site, "first declared here");
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use wardian_proto::LogSeverity;
+use wardian_report::Code;
 
 use super::Violation;
 use crate::contract::{Activity, EntityId, FailureId, Gap, Node, Origin, Severity, Site};
@@ -11,6 +12,25 @@ use crate::driver::Command;
 use crate::entity::{State, Subject};
 use crate::failure::Cause;
 use crate::run::Run;
+
+/// The reports whose cure depends on the program's language.
+const ADVISABLE: [Code; 10] = {
+    use Code::*;
+    [
+        NeverResolved,
+        Abandoned,
+        ForeignFuture,
+        CallbackFailed,
+        TransformFailed,
+        HookFailed,
+        InvokeFailed,
+        Panic,
+        Trap,
+        Exit,
+    ]
+};
+
+const LONGEST_ADVICE: usize = 1024;
 
 impl Run {
     pub fn log(&mut self, severity: Severity, message: &str, resource: Option<EntityId>) -> Result<(), Violation> {
@@ -78,7 +98,13 @@ impl Run {
         self.audit(None)
     }
 
-    pub fn panicked(&mut self, message: String, site: Site, during: Option<Activity>) {
+    pub fn crashing(&mut self, message: String, site: Site, during: Option<Activity>) {
         self.panic.get_or_insert(Panic { message, site, during });
+    }
+
+    pub fn advise(&mut self, code: &str, help: &str) {
+        if let Some(code) = ADVISABLE.into_iter().find(|known| known.name() == code) {
+            self.advice.insert(code, help[..help.floor_char_boundary(LONGEST_ADVICE)].into());
+        }
     }
 }

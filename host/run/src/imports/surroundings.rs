@@ -2,7 +2,7 @@
 
 use wardian_grants::{Ask, Denial, Grant};
 
-use crate::contract::{Deployment, FailureId, Setting, Site, Value};
+use crate::contract::{Deployment, FailureId, Setting, Severity, Site, Value};
 use crate::diagnosis;
 use crate::driver::Frame;
 use crate::failure::Cause;
@@ -22,13 +22,29 @@ impl Run {
         }
     }
 
-    pub fn config(&self, key: &str) -> Option<Setting> {
+    pub fn config(&mut self, key: &str) -> Option<Setting> {
         if self.settings.unknown_keys.contains(key) {
             return Some(Setting { text: String::new(), parsed: Some(Value::unknown()), secret: true });
         }
-        let text = self.settings.config.get(key)?;
+        let Some(text) = self.settings.config.get(key) else {
+            self.warn_of_misspelling(key);
+            return None;
+        };
         let parsed = serde_json::from_str::<serde_json::Value>(text).ok().map(Value::from);
         Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
+    }
+
+    /// The program would take a default in silence, or tell its user to set a secret again as plain text.
+    fn warn_of_misspelling(&mut self, key: &str) {
+        fn letters(key: &str) -> impl Iterator<Item = u8> {
+            key.bytes().filter(|it| !matches!(it, b'-' | b'_')).map(|it| it.to_ascii_lowercase())
+        }
+        let mut keys = self.settings.config.keys().chain(&self.settings.unknown_keys);
+        if let Some(set) = keys.find(|set| letters(set).eq(letters(key))).cloned()
+            && self.misspelt.insert(set.clone())
+        {
+            _ = self.log(Severity::Warning, &format!("configuration `{key}` is not set, but `{set}` is"), None);
+        }
     }
 
     /// Reads an environment variable. One that is not granted gives the failure that this latches, and its message.

@@ -170,7 +170,8 @@ pub(crate) fn inapplicable(key: &str) -> Flaw {
 
 /// The keys of the options that cannot be sent because they are unknown. Only a preview may go on without them.
 pub(crate) fn unknown_options(options: View, preview: bool) -> Result<Vec<String>, Flaw> {
-    let unusable = options.entries().filter(|(key, value)| value.contains_unknown() && !MAY_BE_UNKNOWN.contains(key));
+    let unusable =
+        options.unmarked().entries().filter(|(key, value)| value.contains_unknown() && !MAY_BE_UNKNOWN.contains(key));
     let keys: Vec<_> = unusable.map(|(key, _)| key.to_owned()).collect();
     match keys.first().filter(|_| !preview) {
         Some(key) => Err(Flaw::invalid(

@@ -103,7 +103,7 @@ impl Guest {
             7 => return Ok(run.log(Severity::Info, &text(input, WORDS)?, Some(self.entity(input)?))),
             8 => run.cancel_timer(self.entity(input)?),
             9 => drop(self.failures.insert(run.fail(text(input, WORDS)?, site(input)?, activity(input)?))),
-            10 => run.panicked(text(input, WORDS)?, site(input)?, maybe(input, activity)?),
+            10 => run.crashing(text(input, WORDS)?, site(input)?, maybe(input, activity)?),
             11 => return Ok(run.tasks_peaked(input.arbitrary::<u8>()?.into(), site(input)?)),
             12 => return Ok(run.variable(&text(input, WORDS)?, site(input)?).map(drop)),
             13 => run.denied(Denial::new(Grant::Read, text(input, WORDS)?), Vec::new()),
