@@ -100,6 +100,15 @@ fn the_stack_chooses_its_file_and_the_command_line_wins() {
     assert_says(&check(&cli, &[]), 2, "it requires the configuration `checked:size`; name the stack with `--stack`");
     assert_says(&check(&cli, &["-s", "prd", "-c", "size=1", "-c", "replicas=1"]), 0, "Pulumi.prd.yaml was not read");
 
+    write(
+        &cli,
+        "my stacks/Pulumi.dev.yaml",
+        "config:\n  size: 012345678901 # an account\n  day: 2024-01-02\n  zero: 0\n",
+    );
+    let rewritten = check(&cli, &["-c", "replicas=1"]);
+    assert_says(&rewritten, 0, "line 2 of the stack's file has a date, or a number with a leading 0");
+    assert_eq!(rewritten.text().matches("which Pulumi rewrites").count(), 2);
+
     write(&cli, "my stacks/Pulumi.dev.yaml", "environment: [shared]\n");
     assert_says(&check(&cli, &[]), 1, "ESC environment is not opened");
     for (text, words) in [

@@ -19,6 +19,7 @@ const ERRORS: &Mistakes = &[
     ),
     (r#"pub fn e() { interpolate!("{} {}", 1); }"#, "error", "more placeholders than arguments"),
     (r#"pub fn f() { interpolate!("{}", 1, 2); }"#, "error", "this argument is never used"),
+    (r#"pub fn g(o: Output<u8>) { _ = o.apply(|it: u8| it); }"#, "error", "use `map` to compute"),
 ];
 
 /// The compiler looks for these only in a program without errors.

@@ -30,6 +30,8 @@ on_engines! {
         stack.up().assert_ok();
         let missing = ["`cases:count` is missing", "`pulumi config set cases:count VALUE`", "src/config.rs"];
         assert_one_error(&stack.config("case", "config/count").up(), &missing);
+        stack.config("Count", 1).up().assert_says("configuration `cases:count` is not set, but `cases:Count` is");
+        stack.unset("Count");
         let mistyped = ["`cases:count` is mistyped", "whole number", "\"many\"", "`pulumi config set", "src/config.rs"];
         assert_one_error(&stack.config("count", "many").up(), &mistyped);
         stack.config("case", "config/servers").config("servers", json!({"a": {"address": "::1", "ports": [1, 70000]}}));

@@ -167,6 +167,7 @@ on_engines! {
             "input `size` cannot be sent: 9007199254740993 is too large for a Pulumi number; pass it as a string",
             "`value[0]` is a string that Pulumi reserves to mean an unknown value",
             "rename that key",
+            "it has an output that was formatted with `{:?}`; use `interpolate!`",
             "a member of an archive must be an asset or an archive",
             "output `ratio` of the stack is invalid",
         ] {
@@ -186,6 +187,7 @@ on_engines! {
             .assert_says("output `items` of resource `gen` does not have the type that is asked for at `[0]`")
             .assert_says("output `password` of resource `gen` does not have the type")
             .assert_says("there is no output `valeu` of resource `gen`")
+            .assert_says("it has `items`")
             .assert_never_says("gen-password");
     }
 }

@@ -51,7 +51,7 @@ fn a_typed_program_is_deployed_from_source_from_a_fresh_clone_and_as_a_component
 
     assert_says(
         &project.add_bridged("random"),
-        "Added `pulumi-random` to Cargo.toml. To use it:\n\n    use pulumi_random::",
+        "Added `pulumi-random` to Cargo.toml. Its items are in `pulumi_random::`",
     );
     project.run(["package", "add", "schemas/test.json"]).assert_ok();
     let sdk = "wardian = { path = \"sdks/wardian\" }\n";

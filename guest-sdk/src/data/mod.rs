@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 pub(crate) use de::Mismatch;
 pub use properties::Properties;
-pub(crate) use ser::smuggle;
+pub(crate) use ser::{placeholder, smuggle};
 use serde::de::DeserializeOwned;
 pub(crate) use settle::Gathering;
 pub(crate) use text::Text;

@@ -12,6 +12,16 @@ const SMUGGLED: &str = "$wardian::Smuggled";
 
 thread_local! {
     static IN_TRANSIT: Cell<Data> = Cell::default();
+    /// Whether [`placeholder`] has ever been written, which spares other programs a search of each text.
+    static HAS_DEBUGGED: Cell<bool> = const { Cell::new(false) };
+}
+
+const PLACEHOLDER: &str = "Output(..)";
+
+/// What `{:?}` gives for a value that comes later. A text that has it cannot be sent.
+pub(crate) fn placeholder() -> &'static str {
+    HAS_DEBUGGED.set(true);
+    PLACEHOLDER
 }
 
 /// Passes data to our own serializer beside serde's data model. Any other serializer looks inside, and gets an error.
@@ -21,8 +31,8 @@ pub(crate) fn smuggle<S: Serializer>(data: Data, serializer: S) -> Result<S::Ok,
     impl Serialize for Refusal {
         fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
             Err(S::Error::custom(
-                "an output, a resource or an asset can only be serialized as an input: \
-                 build the value with `object!`, or serialize it inside `map`",
+                "an output, a resource or an asset has no value to serialize yet: give `object! {..}` as the input, or \
+                 make a text with `Output::<Value>::gather(object! {..}).try_map(|it| Ok(serde_json::to_string(&it)?))`",
             ))
         }
     }
@@ -74,6 +84,13 @@ fn whole(number: impl TryInto<i64> + Display + Copy) -> Outcome {
     }
 }
 
+fn string(text: &str) -> Outcome {
+    if HAS_DEBUGGED.get() && text.contains(PLACEHOLDER) {
+        return Err(Mismatch::custom("it has an output that was formatted with `{:?}`; use `interpolate!`"));
+    }
+    Ok(Data::Text(text.into()))
+}
+
 fn variant(name: Option<&str>, data: Data) -> Outcome {
     Ok(match name {
         Some(name) => Data::Map(Properties([(name.into(), data)].into())),
@@ -116,7 +133,7 @@ impl Serializer for ToData {
         serialize_f32(number: f32) => Ok(Data::Number(number.to_string().parse().unwrap_or(f64::NAN)));
         serialize_f64(number: f64) => Ok(Data::Number(number));
         serialize_char(character: char) => Ok(Data::Text(character.into()));
-        serialize_str(text: &str) => Ok(Data::Text(text.into()));
+        serialize_str(text: &str) => string(text);
         serialize_bytes(bytes: &[u8]) => Ok(Data::Bytes(bytes.into()));
         serialize_none() => Ok(Data::Null);
         serialize_unit() => Ok(Data::Null);

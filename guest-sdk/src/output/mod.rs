@@ -63,6 +63,7 @@ impl<T: Clone + 'static> Output<T> {
     /// Computes a new value. If this one is unknown or has failed, `compute` is skipped and the result is the same.
     ///
     /// Since it may be skipped, `compute` may not declare resources: use [`then`](Self::then) for that.
+    #[doc(alias = "apply")]
     #[track_caller]
     pub fn map<U: 'static>(&self, compute: impl FnOnce(T) -> U + 'static) -> Output<U> {
         self.try_map(|value| Ok(compute(value)))
@@ -71,7 +72,7 @@ impl<T: Clone + 'static> Output<T> {
     /// Like [`map`](Self::map), for a computation that can fail.
     #[track_caller]
     pub fn try_map<U: 'static>(&self, compute: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
-        self.apply(Activity::here(TaskKind::Map), compute)
+        self.call_back(Activity::here(TaskKind::Map), compute)
     }
 
     /// Runs code that may declare resources, once this value is known.
@@ -91,7 +92,7 @@ impl<T: Clone + 'static> Output<T> {
     /// ```
     #[track_caller]
     pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
-        self.apply(Activity::here(TaskKind::Then), body)
+        self.call_back(Activity::here(TaskKind::Then), body)
     }
 
     /// Replaces a failure with a value. If `handle` succeeds, that failure no longer fails the run, unless it has kept
@@ -135,7 +136,7 @@ impl<T: Clone + 'static> Output<T> {
         })
     }
 
-    fn apply<U: 'static>(&self, activity: Activity, callback: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
+    fn call_back<U: 'static>(&self, activity: Activity, callback: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
         self.derive(activity, move |Settled { value, marks }| match value {
             Ok(value) => Settled::concluding(callback(value.clone()), marks.clone(), activity),
             Err(absence) => {
@@ -216,7 +217,7 @@ impl<T: Serialize + 'static> Serialize for Output<T> {
 
 impl<T> fmt::Debug for Output<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Output(..)")
+        f.write_str(crate::data::placeholder())
     }
 }
 
@@ -252,5 +253,20 @@ impl<T: Clone + 'static> IntoFuture for &Output<T> {
     #[track_caller]
     fn into_future(self) -> Self::IntoFuture {
         resolved::awaiting(self.clone(), Site::caller())
+    }
+}
+
+/// Nothing implements this either.
+#[diagnostic::on_unimplemented(
+    message = "an output has no `apply`",
+    label = "use `map` to compute a value, or `then` to declare resources"
+)]
+pub trait Apply {}
+
+impl<T> Output<T> {
+    /// What Pulumi's other languages call it.
+    #[doc(hidden)]
+    pub fn apply(&self, _: impl Apply) -> Self {
+        self.clone()
     }
 }

@@ -188,7 +188,7 @@ impl Resource {
                 if path.len() == 2 && host().current_deployment().preview {
                     return unknown();
                 }
-                let message = format!("there is no {}\nhelp: check the name, or ask for an `Option`", subject());
+                let message = format!("there is no {}\nhelp: {}", subject(), cure_for_missing(reply, path));
                 Settled::failed(misuse(message, activity.site))
             }),
         };
@@ -240,3 +240,17 @@ macro_rules! wraps_resource {
     };
 }
 use wraps_resource;
+
+/// Names the outputs beside one that is missing, unless their names are secret too.
+fn cure_for_missing(reply: &Data, path: &[String]) -> String {
+    const MOST_NAMED: usize = 20;
+    let mut marks = Marks::default();
+    let holder = path[..path.len() - 1].iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
+    match holder.map(|it| it.unmarked(&mut marks)) {
+        Some(Data::Map(outputs)) if !marks.secret && (1..=MOST_NAMED).contains(&outputs.0.len()) => {
+            let names = Vec::from_iter(outputs.0.keys().map(|name| format!("`{name}`"))).join(", ");
+            format!("it has {names}; check the name, or ask for an `Option`")
+        }
+        _ => "check the name, or ask for an `Option`".into(),
+    }
+}

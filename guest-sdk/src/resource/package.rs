@@ -57,12 +57,12 @@ impl PackageBuilder {
     }
 
     /// Where the engine downloads the plugin, if it lacks it.
-    pub fn download_url(self, url: &str) -> Self {
+    pub fn plugin_download_url(self, url: &str) -> Self {
         self.with("pluginDownloadURL", url)
     }
 
     /// The SHA-256 that the download for a platform, such as `linux-amd64`, must have.
-    pub fn checksum(mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> Self {
+    pub fn plugin_checksum(mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> Self {
         self.details.map_mut("pluginChecksums").map(|checksums| checksums.set(platform, ByteString(sha256.into())));
         self
     }

@@ -1,5 +1,6 @@
 //! Setting a test up, and running it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -24,12 +25,20 @@ pub struct Test<'a> {
     secrets: Properties,
     variables: Properties,
     mocks: Vec<Mock<'a>>,
+    /// The kind and the subject of all that the host has asked about.
+    asked: BTreeSet<(String, String)>,
 }
 
 struct Mock<'a> {
     kind: &'static str,
     subject: String,
     answer: Box<dyn FnMut(Observed) -> Result<Data> + 'a>,
+}
+
+impl Mock<'_> {
+    fn fits(&self, kind: &str, subject: &str) -> bool {
+        kind == self.kind && if kind == "http" { subject.starts_with(&self.subject) } else { subject == self.subject }
+    }
 }
 
 impl Default for Test<'_> {
@@ -41,8 +50,8 @@ impl Default for Test<'_> {
 impl<'a> Test<'a> {
     /// A test with no configuration of its own and no mocks.
     pub fn new() -> Self {
-        let none = Properties::new;
-        Self { stack: "test".into(), config: none(), secrets: none(), variables: none(), mocks: Vec::new() }
+        let (none, mocks, asked) = (Properties::new, Vec::new(), BTreeSet::new());
+        Self { stack: "test".into(), config: none(), secrets: none(), variables: none(), mocks, asked }
     }
 
     /// Names the stack. Its configuration file is not read.
@@ -166,15 +175,34 @@ impl<'a> Test<'a> {
             });
             match answer {
                 Some(answer) => session.send(&answer),
-                None => return Outcome::new(ended.expect("the host keeps to the protocol")),
+                None => {
+                    if !preview {
+                        self.note_unused_mocks();
+                    }
+                    return Outcome::new(ended.expect("the host keeps to the protocol"));
+                }
             }
         }
     }
 
+    /// A shared setup may well have spare mocks, so this is only printed, which cargo shows if the test fails.
+    fn note_unused_mocks(&self) {
+        for mock in self.mocks.iter().filter(|mock| !self.asked.iter().any(|(kind, subject)| mock.fits(kind, subject)))
+        {
+            let others = self.asked.iter().filter(|(kind, _)| kind == mock.kind).map(|(_, subject)| subject);
+            eprintln!(
+                "note: the mock for {:?} was never used; the program has {:?}",
+                mock.subject,
+                Vec::from_iter(others)
+            );
+        }
+    }
+
     fn ask(&mut self, kind: &str, subject: &str, asked: wit::Value, site: Site) -> Option<Result<wit::Value, String>> {
-        let fits =
-            |mock: &Mock| if kind == "http" { subject.starts_with(&mock.subject) } else { subject == mock.subject };
-        let mock = self.mocks.iter_mut().rfind(|mock| mock.kind == kind && fits(mock))?;
+        // A URL may have a secret in it.
+        let shown = self.mocks.iter().rfind(|mock| mock.fits(kind, subject)).map(|mock| mock.subject.clone());
+        self.asked.extend(shown.or((kind != "http").then(|| subject.into())).map(|it| (kind.into(), it)));
+        let mock = self.mocks.iter_mut().rfind(|mock| mock.fits(kind, subject))?;
         let answer = (mock.answer)(Observed::new(asked, format!("what `{subject}` was given")));
         Some(answer.map_err(|error| error.to_string()).and_then(|answer| settled(answer, "the mock's answer", site)))
     }

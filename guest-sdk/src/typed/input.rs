@@ -17,6 +17,7 @@ use crate::{Archive, Asset, ByteString, Known, Output, Properties, Resource, Val
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be given for an input of type `{T}`",
     label = "this has the wrong type",
+    note = "`interpolate!` makes a text of an output, and `map` converts one in any other way",
     note = "`Input::untyped(..)` passes a value that the schema does not foresee"
 )]
 pub trait IntoInput<T> {
@@ -123,6 +124,7 @@ impl<T> Input<T> {
 #[diagnostic::on_unimplemented(
     message = "a `{V}` cannot be given for an input of type `{Self}`",
     label = "this has the wrong type",
+    note = "`interpolate!` makes a text of an output, and `map` converts one in any other way",
     note = "`Input::untyped(..)` passes a value that the schema does not foresee"
 )]
 pub trait Accepts<V> {}

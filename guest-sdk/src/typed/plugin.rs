@@ -73,7 +73,7 @@ impl Plugin {
             package = package.version(version);
         }
         if let Some(server) = self.server {
-            package = package.download_url(server);
+            package = package.plugin_download_url(server);
         }
         if let Some(it) = &self.parameterization {
             package = package.parameterized(it.name, it.version, it.value);

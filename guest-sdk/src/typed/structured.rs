@@ -113,7 +113,7 @@ impl<T: Shape> Clone for Structured<T> {
 
 impl<T: Shape> fmt::Debug for Structured<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Structured(..)")
+        f.write_str(crate::data::placeholder())
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use serde_saphyr::UserMessageFormatter;
 
 /// Far above the state of a stack with 100,000 resources.
 const MAX_BYTES: u64 = 1 << 30;
@@ -43,6 +44,6 @@ pub(crate) fn yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T, Inpu
     let options = serde_saphyr::options! { strict_booleans: true, legacy_octal_numbers: true };
     match serde_saphyr::from_str_with_options::<Option<T>>(&text(path)?, options) {
         Ok(parsed) => Ok(parsed.unwrap_or_default()),
-        Err(error) => Err(InputError::new(path, error.without_snippet())),
+        Err(error) => Err(InputError::new(path, error.without_snippet().render_with_formatter(&UserMessageFormatter))),
     }
 }

@@ -20,6 +20,8 @@ pub struct Configuration {
     settings: BTreeMap<String, Setting>,
     /// The stack takes more from an ESC environment.
     has_environment: bool,
+    /// The lines of the stack's file whose values Pulumi would not pass on as they are written.
+    altered: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -41,7 +43,8 @@ struct StackFile {
 impl Configuration {
     /// The defaults in a project's file, if there is one.
     pub fn new(project: &str, file: Option<&ProjectFile>) -> Self {
-        let mut configuration = Self { project: project.to_owned(), settings: BTreeMap::new(), has_environment: false };
+        let (settings, altered) = (BTreeMap::new(), Vec::new());
+        let mut configuration = Self { project: project.to_owned(), settings, has_environment: false, altered };
         for (key, value) in file.into_iter().flat_map(ProjectFile::defaults) {
             configuration.set(key, text_of(value.clone()));
         }
@@ -61,6 +64,8 @@ impl Configuration {
     pub fn read(&mut self, path: &Path, passphrase: &mut Passphrase) -> Result<(), InputError> {
         let StackFile { config, encryptionsalt, environment } = input_file::yaml(path)?;
         self.has_environment |= !environment.is_null();
+        self.altered =
+            (1..).zip(input_file::text(path)?.lines()).filter(|(_, it)| is_altered(it)).map(|it| it.0).collect();
         for (key, mut value) in config.unwrap_or_default() {
             let full_key = self.full_key(&key);
             if full_key.matches(':').count() != 1 {
@@ -99,7 +104,11 @@ impl Configuration {
         let unknown =
             |(reason, keys): (_, Vec<_>)| format!("secret configuration is unknown, as {reason}: {}", keys.join(", "));
         let environment = "the stack's ESC environment is not opened; give its values with `--config KEY=VALUE`";
-        by_reason.into_iter().map(unknown).chain(self.has_environment.then(|| environment.to_owned())).collect()
+        let altered = self.altered.iter().map(|line| {
+            format!("line {line} of the stack's file has a date, or a number with a leading 0, which Pulumi rewrites; quote it")
+        });
+        let environment = self.has_environment.then(|| environment.to_owned());
+        by_reason.into_iter().map(unknown).chain(environment).chain(altered).collect()
     }
 
     /// A run's settings, with the project's name and these values.
@@ -125,6 +134,15 @@ impl Configuration {
             Some((namespace, name)) => format!("{namespace}:{}", name.strip_prefix("config:").unwrap_or(name)),
         }
     }
+}
+
+/// Whether a line of YAML ends in an unquoted value such as `012345678901` or `2024-01-02`.
+fn is_altered(line: &str) -> bool {
+    let line = line.split(" #").next().unwrap_or_default().trim();
+    let value = line.rsplit_once(": ").map(|it| it.1).or(line.strip_prefix("- ")).filter(|_| !line.starts_with('#'));
+    let value = value.unwrap_or_default().trim();
+    let shape = value.replace(|it: char| it.is_ascii_digit(), "9");
+    shape == "9999-99-99" || value.starts_with('0') && value.len() > 1 && shape.bytes().all(|it| it == b'9')
 }
 
 /// Puts each secret's text in its place, and says whether there were any. The YAML reader has bounded the depth.

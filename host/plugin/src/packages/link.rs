@@ -102,7 +102,9 @@ async fn write(project: &Project, directory: &Path, schema: String, loader: &str
 fn describe(Linked { key, was_there, features }: &Linked) -> String {
     let opening =
         if *was_there { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
-    let mut text = format!("{opening}. To use it:\n\n    use {}::*;\n", key.replace('-', "_"));
+    // A `use` of all of them could hide one of Rust's own, as `String` of `random` does.
+    let name = key.replace('-', "_");
+    let mut text = format!("{opening}. Its items are in `{name}::`, and `cargo doc -p {key} --open` lists them.\n");
     // A crate lists its modules first, and then its items. `all` and `index` may each be the whole of it.
     let first = features.iter().find(|feature| !matches!(feature.as_str(), "all" | "index"));
     if let (Some(first), Some(last)) = (first, features.last()) {

@@ -41,7 +41,8 @@ pub fn run(stack: &Stack, way: &str, token: &str) -> Result<String> {
         "export" => stack.export("made", inputs),
         "stack" => _ = StackReference::new(token).create(),
         "package" => {
-            let mut package = Package::new(token).version(text("version")).download_url(text("pluginDownloadURL"));
+            let mut package =
+                Package::new(token).version(text("version")).plugin_download_url(text("pluginDownloadURL"));
             if options.contains_key("parameterization") {
                 package = package.parameterized(text("parameterization"), "1.0.0", "any/provider");
             }

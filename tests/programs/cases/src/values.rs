@@ -119,6 +119,7 @@ fn unsendable(stack: &Stack) {
     echo("marker").input("value", ["04da6b54-80e4-46f7-96ec-b56ff0331ba9"]).create();
     echo("signature").input("value", object! { "4dabf18193072939515e22adb298388d" => "mine" }).create();
     echo("member").input("value", Archive::Members(map([("a", 1.into())]))).create();
+    echo("debugged").input("value", format!("id={:?}", Output::secret(1))).create();
     stack.export("ratio", f64::NEG_INFINITY);
 }
 
