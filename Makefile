@@ -1,7 +1,7 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install simulate fuzz load bench cluster-test
+.PHONY: help setup test conformance lint demo install dist simulate fuzz load bench cluster-test
 .NOTPARALLEL:
 
 help:
@@ -10,6 +10,7 @@ help:
 	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff and mypy'
 	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
+	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
 	@echo 'make bench        measure against Go, Python and JavaScript (SCENES="start flat" for some; ROUNDS=n)'
@@ -38,6 +39,9 @@ demo:
 
 install:
 	@bash tests/tools/install.sh
+
+dist:
+	@bash tests/tools/dist.sh
 
 load:
 	@bash tests/tools/load.sh

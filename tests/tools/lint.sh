@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools and the
-# benchmark's twins.
+# Python.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin
+bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin componentize-py
 
-# Every workspace below the root holds programs, but for the fuzzer's. Two of them need generated crates.
+# Every workspace below the root holds programs, but for the fuzzer's. Some of them need generated crates.
 programs=()
 while IFS= read -r manifest; do
   case $manifest in
-    tests/fuzz/* | examples/kubernetes/* | examples/pki/*) ;;
+    tests/fuzz/* | tests/release/* | examples/kubernetes/* | examples/pki/*) ;;
     *) programs+=("$manifest") ;;
   esac
 done < <(find examples tests -name target -prune -o -name Cargo.toml -exec grep -l '^\[workspace\]' {} + | sort)
@@ -18,15 +18,20 @@ for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
   show cargo fmt --all --check --manifest-path "$manifest"
 done
 # Cargo cannot load these without their generated crates. The tests in tests/packages run clippy on them.
-show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs tests/bench/twins/typed/lib.rs
+show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs
 unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools tests/bench)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...
 
-python=$WARDIAN_DEV_CACHE/twins/python/bin/python twin=tests/bench/twins/python
-show "$python" -m ruff format --no-cache --check "$twin"
-show "$python" -m ruff check --no-cache "$twin"
-show "$python" -m mypy --config-file "$twin/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$twin"
+python=$WARDIAN_DEV_CACHE/twins/python/bin/python
+export MYPYPATH=$WARDIAN_DEV_CACHE/python-bindings
+rm -rf "$MYPYPATH"
+show "$WARDIAN_DEV_CACHE/bin/componentize-py" -d wit -w program bindings "$MYPYPATH"
+for folder in tests/bench/twins/python examples/python; do
+  show "$python" -m ruff format --no-cache --check "$folder"
+  show "$python" -m ruff check --no-cache "$folder"
+  show "$python" -m mypy --config-file "$folder/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$folder"
+done
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the feature `cluster`, and this does not.

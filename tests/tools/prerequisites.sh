@@ -50,7 +50,7 @@ lacks_conda() {
 
 lacks_python() {
   python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
-    echo "Python 3.11 or newer, with venv, for the benchmark's Python program: \`apt-get install python3-venv\`"
+    echo "Python 3.11 or newer, with venv, for the programs in Python: \`apt-get install python3-venv\`"
 }
 
 lacks_openssl() {

@@ -56,11 +56,13 @@ pins() {
   if go_recipe "$1"; then
     echo "$package $flags"
     cat "$module/go.mod" "$module/go.sum"
-    if [[ $package == ./* ]]; then cat "$module/$package"/*.go; fi
+    if [[ $package == ./* ]]; then cat "$module/$package"/*.go "$module"/inline/*.go; fi
   elif [[ $1 == kubernetes-schema ]]; then
     echo "$kubernetes"
   elif [[ $1 == python-twin ]]; then
     cat tests/bench/twins/python/requirements.txt
+  elif [[ $1 == componentize-py ]]; then
+    cat examples/python/requirements.txt
   elif [[ $1 == servers ]]; then
     echo "${server_packages[*]}"
   elif [[ $1 == node-twin ]]; then
@@ -101,6 +103,13 @@ publish() {
   echo "$stamp" >"$stamps/$name"
 }
 
+install_python() {
+  rm -rf "${stamps:?}/$1" "$2"
+  python3 -m venv "$2"
+  "$2/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$3"
+  pins "$1" >"$stamps/$1"
+}
+
 install_tool() {
   local stamp provider download folder
   case $1 in
@@ -136,13 +145,11 @@ install_tool() {
       mv -f "$staging/kubernetes.json" "$schemas/"
       pins "$1" >"$stamps/$1"
       ;;
-    python-twin)
-      # None of these three can be moved, so each is made in place and stamped last.
-      rm -rf "$stamps/$1" "$twins/python"
-      python3 -m venv "$twins/python"
-      "$twins/python/bin/python" -m pip install --quiet --disable-pip-version-check \
-        --requirement tests/bench/twins/python/requirements.txt
-      pins "$1" >"$stamps/$1"
+    # None of the next four can be moved, so each is made in place and stamped last.
+    python-twin) install_python "$1" "$twins/python" tests/bench/twins/python/requirements.txt ;;
+    componentize-py)
+      ln -sf "$WARDIAN_DEV_CACHE/$1/bin/$1" "$bin/"
+      install_python "$1" "$WARDIAN_DEV_CACHE/$1" examples/python/requirements.txt
       ;;
     servers)
       rm -rf "$stamps/$1" "$servers"
@@ -169,7 +176,7 @@ install_tool() {
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub \
-    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers
+    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py
 fi
 
 needs=(rust)
@@ -183,7 +190,7 @@ for name; do
     wasm32-*) need=rustup ;;
     cargo-component) need=rust ;;
     terraform-providers | node-twin | servers) need=conda ;;
-    python-twin) need=python ;;
+    python-twin | componentize-py) need=python ;;
     kubernetes-schema) need=go ;;
     *)
       go_recipe "$name" || fail "setup.sh knows no tool named $name"

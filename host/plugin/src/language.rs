@@ -170,6 +170,12 @@ impl LanguageRuntime for Language {
         Ok(Response::new(proto::RuntimeOptionsResponse::default()))
     }
 
+    async fn template(&self, request: Request<proto::TemplateRequest>) -> Answer<proto::TemplateResponse> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        wardian_project::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
+        Ok(Response::new(proto::TemplateResponse {}))
+    }
+
     async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
         let engine = self.engine().ok_or_else(|| {
             Status::failed_precondition("the plugin was started without an engine's address, and got no `Handshake`")

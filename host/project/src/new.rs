@@ -4,8 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use crate::{WriteError, name, sdk};
+use crate::manifest::MANIFEST;
+use crate::{Project, WriteError, name, sdk};
 
+/// All but the first are the program.
 const TEMPLATE: [(&str, &str); 3] = [
     ("Pulumi.yaml", include_str!("../template/Pulumi.yaml.in")),
     ("Cargo.toml", include_str!("../template/Cargo.toml.in")),
@@ -43,23 +45,42 @@ pub fn new_project(directory: impl AsRef<Path>) -> Result<NewProject, NewError> 
     let directory = directory.as_ref();
     refuse_clashes(directory)?;
 
-    let failed = |path: &Path, cause| WriteError { path: path.to_owned(), cause };
     let absolute = path::absolute(directory).map_err(|cause| failed(directory, cause))?;
     fs::create_dir_all(absolute.join("src")).map_err(|cause| failed(directory, cause))?;
     // A path that ends in `..` has no name until it is resolved.
     let resolved = absolute.canonicalize().map_err(|cause| failed(directory, cause))?;
     let name = name::from_folder(&absolute.file_name().or(resolved.file_name()).unwrap_or_default().to_string_lossy());
 
-    for (file, template) in TEMPLATE {
+    write(directory, &TEMPLATE, &name)?;
+    Ok(NewProject { name })
+}
+
+/// Gives the template's program to a project that `pulumi new` has made, unless its own template had one.
+pub fn fill_project(project: &Project, name: &str) -> Result<(), WriteError> {
+    let directory = project.program_directory();
+    let mut folders = directory.ancestors().take_while(|folder| folder.starts_with(project.root_directory()));
+    if project.options().binary.is_some() || folders.any(|folder| folder.join(MANIFEST).exists()) {
+        return Ok(());
+    }
+    fs::create_dir_all(directory.join("src")).map_err(|cause| failed(directory, cause))?;
+    let absent = Vec::from_iter(TEMPLATE[1..].iter().copied().filter(|(file, _)| !directory.join(file).exists()));
+    write(directory, &absent, &name::from_folder(name))
+}
+
+fn write(directory: &Path, files: &[(&str, &str)], name: &str) -> Result<(), WriteError> {
+    for (file, template) in files {
         let path = directory.join(file);
         File::create_new(&path)
-            .and_then(|mut file| file.write_all(template.replace("{{name}}", &name).as_bytes()))
+            .and_then(|mut file| file.write_all(template.replace("{{name}}", name).as_bytes()))
             .map_err(|cause| failed(&path, cause))?;
     }
     sdk::write(&directory.join(sdk::DIRECTORY))?;
     let gitignore = directory.join(".gitignore");
-    ignore(&gitignore).map_err(|cause| failed(&gitignore, cause))?;
-    Ok(NewProject { name })
+    ignore(&gitignore).map_err(|cause| failed(&gitignore, cause))
+}
+
+fn failed(path: &Path, cause: io::Error) -> WriteError {
+    WriteError { path: path.to_owned(), cause }
 }
 
 fn refuse_clashes(directory: &Path) -> Result<(), NewError> {

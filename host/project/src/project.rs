@@ -210,7 +210,7 @@ impl Project {
     }
 
     /// `main` may name `src/lib.rs`, so the manifest is looked for from the program's folder up to the root.
-    fn package(&self) -> Result<Package, ManifestError> {
+    pub(crate) fn package(&self) -> Result<Package, ManifestError> {
         let mut folders = self.program.ancestors().take_while(|folder| folder.starts_with(&self.root));
         Package::read(folders.find(|folder| folder.join(MANIFEST).is_file()).unwrap_or(&self.program))
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::ProjectError;
-use crate::options::resolve;
+use crate::options::{explain, resolve};
 
 /// A program's, in the order that Pulumi tries them, then a provider's and a policy pack's. JSON is also YAML, so one
 /// parser serves.
@@ -37,7 +37,7 @@ impl ProjectFile {
         // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes and Pulumi accepts.
         match serde_saphyr::from_reader::<_, Option<Keys>>(bytes.as_slice()) {
             Ok(keys) => Ok(Some(Self { root: root.to_owned(), path, keys: keys.unwrap_or_default() })),
-            Err(error) => Err(ProjectError::Invalid { path, problem: error.without_snippet().to_string() }),
+            Err(error) => Err(ProjectError::Invalid { path, problem: explain(error) }),
         }
     }
 

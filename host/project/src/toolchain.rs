@@ -41,7 +41,7 @@ pub(crate) async fn versions(directory: &Path) -> Vec<Tool> {
     cargo.into_iter().chain(rustc).collect()
 }
 
-async fn version(name: &'static str, directory: &Path) -> Option<Tool> {
+pub(crate) async fn version(name: &'static str, directory: &Path) -> Option<Tool> {
     // A question about versions should not make rustup download a toolchain.
     let output = command(name, directory).env("RUSTUP_AUTO_INSTALL", "0").arg("--version").output().await.ok()?;
     let version = str::from_utf8(&output.stdout).ok()?.split_whitespace().nth(1)?.to_owned();

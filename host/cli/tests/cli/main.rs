@@ -1,6 +1,7 @@
 //! The `wardian` command, run as a user runs it.
 
 mod build;
+mod doctor;
 mod new;
 mod status;
 
@@ -78,6 +79,21 @@ fn program_target() -> String {
     let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
     let user = || variable("XDG_CACHE_HOME").unwrap_or_else(|| variable("HOME").unwrap() + "/.cache");
     variable("WARDIAN_DEV_CACHE").unwrap_or_else(|| user() + "/wardian-dev") + "/programs"
+}
+
+#[test]
+fn completes_its_commands_and_their_options() {
+    let folder = Folder::with(&[]);
+    let script = folder.wardian(&["completions", "bash"]).ok().stdout;
+    fs::write(folder.root.join("script"), script).unwrap();
+    let complete = |line: &str| {
+        let ask = r#"source ./script; COMP_WORDS=($0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _wardian wardian "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo -n "${COMPREPLY[*]}""#;
+        let output = Command::new("bash").args(["-c", ask, line]).current_dir(&folder.root).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert_eq!(["wardian doc", "wardian check --shu", "wardian kee"].map(complete), ["doctor", "--shuffle", ""]);
+    assert!(folder.wardian(&["completions", "zsh"]).ok().stdout.starts_with("#compdef wardian"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ use self::transcript::{Artifact, Transcript};
 use crate::manifest::Package;
 use crate::toolchain;
 
-const TARGET: &str = "wasm32-wasip2";
+pub(crate) const TARGET: &str = "wasm32-wasip2";
 
 /// A component that is ready to run.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -26,7 +26,12 @@ pub fn entries<'a>(file: &'a str, top: &'a str, map: &'a Map<String, Value>) -> 
 pub fn parse(file: &[u8]) -> Result<Map<String, Value>, String> {
     // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes.
     let keys = serde_saphyr::from_reader::<_, Option<_>>(file);
-    keys.map(Option::unwrap_or_default).map_err(|error| error.without_snippet().to_string())
+    keys.map(Option::unwrap_or_default).map_err(explain)
+}
+
+/// In a user's words, and not those of the YAML reader's options.
+pub(crate) fn explain(error: serde_saphyr::Error) -> String {
+    error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter)
 }
 
 impl<'a> Entry<'a> {

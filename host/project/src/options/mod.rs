@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 use wardian_grants::Terms;
 
+pub(crate) use self::entry::explain;
 use self::entry::{Entry, entries, flag};
 pub use self::terms::{PolicyError, TermsError, operators_policy};
 

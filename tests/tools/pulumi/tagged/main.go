@@ -1,18 +1,10 @@
 // Command tagged is a Go program that uses examples/tagger as a provider.
-//
-// Like pki, it serves the engine itself, and prints the address to give to `runtime: client`.
 package main
 
 import (
-	"context"
-	"fmt"
-	"log"
-	"net"
-
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-	"google.golang.org/grpc"
-	"google.golang.org/protobuf/types/known/emptypb"
+
+	"wardian.test/tools/pulumi/inline"
 )
 
 // tagger stands in for the SDK that Pulumi would generate.
@@ -52,37 +44,6 @@ func program(ctx *pulumi.Context) error {
 	return ctx.RegisterResource(token, "record", inputs, &echo{}, options...)
 }
 
-type host struct {
-	pulumirpc.UnimplementedLanguageRuntimeServer
-}
-
-func (host) GetPluginInfo(context.Context, *emptypb.Empty) (*pulumirpc.PluginInfo, error) {
-	return &pulumirpc.PluginInfo{}, nil
-}
-
-func (host) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pulumirpc.RunResponse, error) {
-	run, err := pulumi.NewContext(ctx, pulumi.RunInfo{
-		Project:     request.Project,
-		Stack:       request.Stack,
-		DryRun:      request.DryRun,
-		Config:      request.Config,
-		MonitorAddr: request.MonitorAddress,
-		EngineAddr:  request.Args[0],
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer run.Close()
-	return &pulumirpc.RunResponse{}, pulumi.RunWithContext(run, program)
-}
-
 func main() {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(listener.Addr())
-	server := grpc.NewServer()
-	pulumirpc.RegisterLanguageRuntimeServer(server, host{})
-	log.Fatal(server.Serve(listener))
+	inline.Serve(program)
 }

@@ -2,13 +2,14 @@
 
 use clap::Command;
 
-const GROUPS: [(&str, &[&str]); 3] = [
+const GROUPS: [(&str, &[&str]); 4] = [
     ("Write and check a program", &["new", "build", "check", "replay", "status"]),
     (
         "Run stacks on a service",
         &["preview", "up", "refresh", "destroy", "recover", "stack", "operation", "component", "audit"],
     ),
     ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "migrate"]),
+    ("Set up this machine", &["doctor", "completions"]),
 ];
 
 pub fn in_groups(command: Command) -> Command {
@@ -19,7 +20,7 @@ pub fn in_groups(command: Command) -> Command {
         template += &format!("{header}{heading}:{header:#}\n");
         for name in names {
             let about = command.find_subcommand(name).and_then(Command::get_about).cloned().unwrap_or_default();
-            template += &format!("  {literal}{name:<9}{literal:#}  {about}\n");
+            template += &format!("  {literal}{name:<11}{literal:#}  {about}\n");
         }
         template += "\n";
     }

@@ -2,6 +2,8 @@
 
 mod build;
 mod check;
+mod completions;
+mod doctor;
 mod help;
 mod keys;
 mod new;
@@ -29,6 +31,8 @@ enum Command {
     Check(check::Check),
     Replay(replay::Replay),
     Status(status::Status),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
     Serve(serve::Serve),
     Worker(serve::Worker),
     Migrate(serve::Migrate),
@@ -56,6 +60,8 @@ fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
+        Command::Doctor(command) => command.run(),
+        Command::Completions(command) => command.run().map(succeed),
         Command::Serve(command) => command.run().map(succeed),
         Command::Worker(command) => command.run().map(succeed),
         Command::Migrate(command) => command.run().map(succeed),

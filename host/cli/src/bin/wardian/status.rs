@@ -64,7 +64,7 @@ fn render(runs: &[LiveRun], format: Format) -> String {
         Format::Mermaid => each(|run| format!("{}%% {}\n", run.graph.to_mermaid(), title(run))),
         Format::Json => {
             let runs = runs.iter().map(|LiveRun { project, stack, directory, graph }| {
-                json!({ "project": project, "stack": stack, "directory": directory.to_string_lossy(), "graph": graph })
+                json!({ "version": 1, "project": project, "stack": stack, "directory": directory.to_string_lossy(), "graph": graph })
             });
             format!("{:#}\n", serde_json::Value::from_iter(runs))
         }

@@ -25,10 +25,10 @@ use connection::Connection;
 
 #[derive(clap::Subcommand)]
 pub enum Remote {
-    /// Show what an up would change
+    /// Show what an up would change. Without a service, use `pulumi preview`
     #[command(after_long_help = follow::HELP)]
     Preview(Connected<deploy::Preview>),
-    /// Create, update and delete a stack's resources to match a program
+    /// Create, update and delete a stack's resources to match a program. Without a service, use `pulumi up`
     #[command(after_long_help = follow::HELP)]
     Up(Connected<deploy::Up>),
     /// Read a stack's resources back from their providers

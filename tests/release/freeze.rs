@@ -1,0 +1,106 @@
+//! Writes the fixtures of this version: `program`, and all that a user would have stored by using it.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use age::secrecy::ExposeSecret;
+use serde_json::json;
+use wardian_client::{Client, NewToken, Submission};
+use wardian_cluster_tests::{Cluster, server_program};
+use wardian_service_tests::{ALL_RIGHTS, Served, stack};
+use wardian_tests::{Cli, Tools};
+
+use crate::{PASSWORD, copy, here, succeed};
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "it writes to the checkout, once for each release"]
+async fn write_the_fixtures_of_this_version() {
+    let fixture = here().join("fixtures").join(env!("CARGO_PKG_VERSION"));
+    assert!(!fixture.exists(), "a release's fixtures never change");
+    fs::create_dir_all(&fixture).unwrap();
+    program(&fixture);
+    stack_and_recording(&fixture);
+    service(&fixture).await;
+}
+
+/// Its source with its generated crate, its component, and what its unit test says to a host.
+fn program(fixture: &Path) {
+    let outside = Cli::for_runtime("outside", json!("wasm"));
+    let folder = outside.scratch(&format!("released-{}", env!("CARGO_PKG_VERSION")));
+    succeed(outside.command(Tools::wardian()).arg("new").arg(&folder));
+    copy(&here().join("program"), &folder);
+    let cli = Cli::for_project(&folder);
+    cli.run(["package", "add", "schemas/test.json"]).assert_ok();
+
+    let listener = cli.scratch("listener");
+    fs::write(&listener, "#!/bin/bash\nexec wardian \"$@\" < <(tee \"$TRANSCRIPT\")\n").unwrap();
+    succeed(Command::new("chmod").arg("+x").arg(&listener));
+    let variables = [("WARDIAN_EXECUTABLE", listener), ("TRANSCRIPT", fixture.join("unit-test.bin"))];
+    succeed(cli.command("cargo").args(["test", "--lib"]).envs(variables));
+
+    // Small, and with no path of the machine that built it.
+    let (mut cargo, target) = (cli.command("cargo"), cli.scratch("target"));
+    let home = env::var("CARGO_HOME").unwrap_or_else(|_| env::var("HOME").unwrap() + "/.cargo");
+    let registries = fs::read_dir(Path::new(&home).join("registry/src")).unwrap().map(|it| it.unwrap().path());
+    let sysroot = succeed(cli.command("rustc").args(["--print", "sysroot"])).stdout.trim().into();
+    let flags =
+        Vec::from_iter(registries.chain([sysroot]).map(|it| format!("--remap-path-prefix={}=/crates", it.display())));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env("CARGO_TARGET_DIR", &target);
+    for setting in ["opt-level='z'", "lto=true", "strip=true", "debug=false", "incremental=false", "codegen-units=1"] {
+        cargo.arg(format!("--config=profile.release.{setting}"));
+    }
+    succeed(cargo.args(["build", "--release", "--target", "wasm32-wasip2"]));
+    let name = format!("released_{}.wasm", env!("CARGO_PKG_VERSION").replace('.', "_"));
+    fs::copy(target.join("wasm32-wasip2/release").join(name), fixture.join("component.wasm")).unwrap();
+
+    fs::remove_dir_all(folder.join("sdks/wardian")).unwrap();
+    ["Cargo.lock", "Pulumi.dev.yaml"].iter().for_each(|file| fs::remove_file(folder.join(file)).unwrap());
+    copy(&folder, &fixture.join("program"));
+}
+
+#[expect(deprecated, reason = "X25519 keys are the ones that most people have")]
+fn stack_and_recording(fixture: &Path) {
+    let (mut cli, key) = (Cli::for_component("shop", Path::new("component.wasm")), age::x25519::Identity::generate());
+    fs::copy(fixture.join("component.wasm"), cli.folder().join("component.wasm")).unwrap();
+    fs::create_dir(cli.folder().join("out")).unwrap();
+    cli.option("record", json!({"dir": "recordings", "recipients": [key.to_public().to_string()]}));
+    cli.option("grants", json!({"write": ["out"]})).config("touches-wasi", true).secret("password", PASSWORD);
+    cli.up().assert_ok();
+
+    fs::write(fixture.join("stack.json"), cli.run(["stack", "export"]).assert_ok().stdout).unwrap();
+    fs::copy(cli.folder().join("recordings/dev-0001-update.age"), fixture.join("recording.age")).unwrap();
+    fs::write(fixture.join("recording.key"), format!("{}\n", key.to_string().expose_secret())).unwrap();
+}
+
+/// A single machine's data, and a dump of the cluster that it was moved to.
+async fn service(fixture: &Path) {
+    let served = Served::start(&[]);
+    let operator = served.operator().await;
+    operator.put_tenant("red", "grants: { providers: [test], resources: ['*'] }").await.unwrap();
+    // The longest that a token may last.
+    let token = NewToken::for_tenant("red", ALL_RIGHTS).lifetime(Duration::from_secs(10 * 365 * 24 * 3_600));
+    let token = operator.create_token(&token).await.unwrap().secret;
+    let client = Client::connect(&served.url, &token).await.unwrap();
+    let digest = client.upload_component(fs::read(fixture.join("component.wasm")).unwrap()).await.unwrap().digest;
+    let up = client.submit(&Submission::up(stack("dev"), &digest).secret("password", PASSWORD)).await.unwrap();
+    assert_eq!(client.wait(&up.id).await.unwrap().message, "");
+    fs::write(fixture.join("tenant.token"), token + "\n").unwrap();
+
+    served.process.signal("TERM");
+    served.process.finish().assert_ok();
+    for part in ["records", "state"] {
+        copy(&served.site.data().join(part), &fixture.join("data").join(part));
+    }
+    fs::copy(served.site.data().join("key"), fixture.join("data/key")).unwrap();
+
+    let cluster = Cluster::start(served.site);
+    succeed(&mut cluster.command("migrate", "data"));
+    let mut dump = Command::new(server_program("pg_dump"));
+    succeed(
+        dump.args(["--no-acl", "--format=custom", "--file"])
+            .arg(fixture.join("cluster.dump"))
+            .arg(cluster.postgres.url()),
+    );
+}

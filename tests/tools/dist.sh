@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Writes two archives to $DIST, each with its checksum: all of Wardian, and the plugin alone as Pulumi installs it.
+# $BUILT may name a folder that has the two executables, in place of a release build.
+
+source "$(dirname "$0")/environment.sh"
+bash tests/tools/setup.sh rust
+
+[[ -n ${DIST:-} ]] || fail 'name a folder for the archives: `make dist DIST=DIR`'
+dist=$(absolute "$DIST")
+# Checked first, because the build takes minutes.
+{ mkdir -p "$dist" && [[ -w $dist ]]; } || fail "cannot write to $dist; choose another folder with \`make dist DIST=DIR\`"
+
+[[ -n ${BUILT:-} ]] || bash tests/tools/cargo.sh build --release --locked -p wardian-cli --features "${FEATURES:-}"
+built=$(absolute "${BUILT:-$CARGO_TARGET_DIR/release}")
+version=$("$built/wardian" --version) && version=${version#wardian }
+target=$(rustc --print host-tuple)
+name=wardian-$version-$target
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-dist.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/$name"/{bin,completions} "$work/plugin"
+install -s -m 755 "$built"/{wardian,pulumi-language-wasm} "$work/$name/bin"
+cp -R LICENSE README.md docs wit examples/template "$work/$name"
+for file in bash:wardian.bash zsh:_wardian fish:wardian.fish; do
+  "$built/wardian" completions "${file%:*}" >"$work/$name/completions/${file#*:}"
+done
+cp LICENSE "$work/$name/bin/pulumi-language-wasm" "$work/plugin"
+
+# Takes the archive's name, and then tar's arguments.
+archive() {
+  tar --owner=0 --group=0 --numeric-owner -czf "$work/$1" "${@:2}"
+  (cd "$work" && if command -v sha256sum >/dev/null; then sha256sum "$1"; else shasum -a 256 "$1"; fi >"$1.sha256")
+  mv -f "$work/$1" "$work/$1.sha256" "$dist/"
+  echo "$dist/$1"
+}
+
+# Pulumi names a plugin's platform as Go does.
+processor=${target%%-*} && processor=${processor/x86_64/amd64}
+platform=$(uname -s | tr '[:upper:]' '[:lower:]')-${processor/aarch64/arm64}
+archive "$name.tar.gz" -C "$work" "$name"
+archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE pulumi-language-wasm
