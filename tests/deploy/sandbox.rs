@@ -4,33 +4,12 @@ use futures::future::join_all;
 use serde_json::json;
 use wardian_engine::grpc;
 use wardian_mock::{MockLink, Setup, State};
-use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
 use wardian_tests::{Cli, DEADLINE, Outcome, Running, Tools, program, to_json};
-use wardian_value::Value;
-
-fn request(cli: &Cli, setup: &Setup, monitor_address: String) -> RunRequest {
-    let folder = cli.folder().to_str().unwrap().to_owned();
-    let options = Value::from(json!({"binary": program("tests/programs/cases")}));
-    let info = ProgramInfo {
-        root_directory: folder.clone(),
-        program_directory: folder,
-        entry_point: ".".to_owned(),
-        options: Some(Struct::encode(options.view(), &UrnTable::default(), Dependencies::Drop).unwrap()),
-    };
-    RunRequest {
-        organization: setup.organization.clone(),
-        project: setup.project.clone(),
-        stack: setup.stack.clone(),
-        config: setup.config.clone(),
-        monitor_address,
-        info: Some(info),
-        ..RunRequest::default()
-    }
-}
 
 #[tokio::test]
 async fn one_plugin_process_serves_concurrent_runs_without_mixing_them() {
-    let cli = Cli::for_component("project", &program("tests/programs/cases"));
+    let component = program("tests/programs/cases");
+    let cli = Cli::for_component("project", &component);
     // A plugin has one engine for its logs, and each run brings its own monitor.
     let engine = MockLink::new(Setup::default(), State::default());
     let mut plugin = Running::start(cli.command(Tools::language_plugin()).arg(engine.serve().await.unwrap()));
@@ -46,7 +25,7 @@ async fn one_plugin_process_serves_concurrent_runs_without_mixing_them() {
     let links = setups.each_ref().map(|setup| MockLink::new(setup.clone(), State::default()));
     let holds = links.each_ref().map(|link| link.hold("held"));
     let runs = join_all(setups.iter().zip(&links).map(async |(setup, link)| {
-        let request = request(&cli, setup, link.serve().await.unwrap());
+        let request = cli.run_request(setup, json!({"binary": component}), link.serve().await.unwrap());
         let response = grpc::connect_language_runtime(channel.clone()).run(request).await.unwrap().into_inner();
         link.finish(response.error.is_empty() && !response.bail).unwrap()
     }));

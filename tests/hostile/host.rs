@@ -7,9 +7,8 @@ use serde_json::{Value as Json, json};
 use tonic::transport::Channel;
 use wardian_engine::grpc;
 use wardian_mock::{Deployment, MockLink, Properties, Setup, State};
-use wardian_proto::{Dependencies, ProgramInfo, ResourceMonitorFeature, RunRequest, Struct, UrnTable};
+use wardian_proto::ResourceMonitorFeature;
 use wardian_tests::{Cli, DEADLINE, Running, Tools};
-use wardian_value::Value;
 
 use crate::guest::WITHOUT_LINES;
 use crate::row::{Case, Row};
@@ -100,24 +99,7 @@ impl Host {
 
         let (mut options, report_dir) = (case.options.clone(), self.cli.scratch(stack));
         (options["binary"], options["report-dir"]) = (json!(*WITHOUT_LINES), json!(report_dir));
-        let folder = self.cli.folder().to_str().unwrap().to_owned();
-        let options = Struct::encode(Value::from(options).view(), &UrnTable::default(), Dependencies::Drop).unwrap();
-        let info = ProgramInfo {
-            root_directory: folder.clone(),
-            program_directory: folder.clone(),
-            entry_point: ".".to_owned(),
-            options: Some(options),
-        };
-        let request = RunRequest {
-            organization: setup.organization,
-            project: setup.project,
-            stack: setup.stack,
-            config: setup.config,
-            monitor_address: link.serve().await.unwrap(),
-            pwd: folder,
-            info: Some(info),
-            ..RunRequest::default()
-        };
+        let request = self.cli.run_request(&setup, options, link.serve().await.unwrap());
         let response = grpc::connect_language_runtime(self.channel.clone()).run(request).await;
         let response = response.expect("the plugin lives").into_inner();
         let deployment = link.finish(response.error.is_empty() && !response.bail).unwrap();

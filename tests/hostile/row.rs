@@ -28,7 +28,6 @@ pub enum Expect<'a> {
     Among(&'a str),
 }
 
-#[derive(Default)]
 pub struct Case {
     pub config: Json,
     pub options: Json,

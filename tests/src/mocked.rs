@@ -50,11 +50,12 @@ impl MockRun<'_> {
         plugin.wait_until("its port", |plugin| plugin.stdout().contains('\n'));
         let port = plugin.stdout().lines().next().unwrap().to_owned();
 
+        let request = self.cli.run_request(&self.setup, Json::Object(self.cli.options()), address);
         let response = runtime.block_on(async {
             let mut language = grpc::connect_language_runtime(grpc::channel(&format!("127.0.0.1:{port}")).unwrap());
             let mut canceller = language.clone();
             let cancel = async { drop(canceller.cancel(()).await) };
-            self.supervise(&link, language.run(self.request(address)), cancel).await
+            self.supervise(&link, language.run(request), cancel).await
         });
         let result = match response.map(|response| response.into_inner()) {
             Ok(response) if response.error.is_empty() && !response.bail => Ok(()),
@@ -91,7 +92,7 @@ impl MockRun<'_> {
         }
     }
 
-    /// What the language plugin makes of [`MockRun::request`].
+    /// What the language plugin makes of [`Cli::run_request`].
     fn job(&self) -> Result<(Program, Job), String> {
         let (setup, folder) = (&self.setup, self.cli.folder());
         let project = Project::open(folder, folder, &self.cli.options()).map_err(|error| error.to_string())?;
@@ -108,10 +109,12 @@ impl MockRun<'_> {
         let job = Job::for_project(&project, folder, project.terms().map_err(|error| error.to_string())?, settings);
         Ok((load(options.binary.as_deref().expect("a stack runs a built component"), &job.settings)?, job))
     }
+}
 
-    fn request(&self, address: String) -> RunRequest {
-        let (setup, folder) = (&self.setup, self.cli.folder().to_str().unwrap().to_owned());
-        let options = Value::from(Json::Object(self.cli.options()));
+impl Cli {
+    /// What the real CLI would ask the language plugin, to run this project with these runtime options.
+    pub fn run_request(&self, setup: &Setup, options: Json, monitor_address: String) -> RunRequest {
+        let (folder, options) = (self.folder().to_str().unwrap().to_owned(), Value::from(options));
         let info = ProgramInfo {
             root_directory: folder.clone(),
             program_directory: folder.clone(),
@@ -126,7 +129,7 @@ impl MockRun<'_> {
             config_secret_keys: setup.secret_keys.clone(),
             dry_run: setup.is_preview(),
             parallel: i32::MAX,
-            monitor_address: address,
+            monitor_address,
             pwd: folder,
             info: Some(info),
             ..RunRequest::default()
