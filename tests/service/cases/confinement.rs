@@ -9,7 +9,6 @@ use wardian_client::{StepStatus, Submission, Verdict};
 use wardian_service_tests::{Hold, Process, Served, assert_refused, tree_of};
 use wardian_tests::Tools;
 
-/// Scenario 24.
 #[tokio::test]
 async fn a_type_that_is_not_granted_never_reaches_the_engine() {
     let served = Served::start(&[]);
@@ -50,7 +49,6 @@ async fn a_stack_reference_stays_inside_its_tenant() {
     }
 }
 
-/// Scenario 25, as far as the cache goes.
 #[tokio::test]
 async fn each_engine_has_its_own_home_network_and_providers_from_one_read_only_cache() {
     let served = Served::start(&["--confinement", "bubblewrap"]);

@@ -68,7 +68,6 @@ async fn an_approved_up_does_only_what_its_preview_planned() {
     assert_eq!(team.resources("dev").await, ["echo-0", "vault"]);
 }
 
-/// Scenario 23.
 #[tokio::test]
 async fn twenty_stacks_of_one_project_are_created_and_updated_at_once() {
     let served = Served::start(&["--concurrency", "20"]);

@@ -66,7 +66,6 @@ async fn sigterm_finishes_what_runs_and_keeps_what_is_queued() {
     assert_eq!(team.outcome(&queued).await.assert_ok().steps(Done), ["create echo-0"]);
 }
 
-/// Scenario 25.
 async fn kill_in_mid_update(confinement: &str) {
     let (mut served, team, hold) = start(&["--confinement", confinement, "--concurrency", "1"]).await;
     let running = team.queue(hold.on(team.up("dev"))).await;

@@ -9,7 +9,6 @@ use wardian_service_tests::{Hold, Served, stack, tree_of};
 const PASSWORD: &str = "correct-horse-battery-staple";
 const CREDENTIAL: &str = "the-clouds-own-access-key";
 
-/// Scenario 20.
 #[tokio::test]
 async fn a_secret_is_in_no_log_event_metric_audit_record_or_file() {
     let served = Served::start(&[]);
