@@ -48,5 +48,9 @@ fn the_host_holds_no_more_than_a_guests_memory() {
         ("raw recovered-errors | memory=2MiB", Passes("memory")),
         ("raw skips | memory=2MiB", Passes("memory")),
         ("raw variables | memory=2MiB", Among("limit")),
+        ("raw needs | memory=2MiB", Passes("memory")),
+        // Were the ranges not counted, the limit on calls would come first.
+        ("raw ranges | memory=2MiB calls=100", Passes("memory")),
+        ("raw long-key", Fails("abandoned", "`made`")),
     ]);
 }

@@ -1,6 +1,7 @@
 //! Calls the WIT's imports and WASI's directly, as no language layer would.
 
 use std::mem::{ManuallyDrop, forget};
+use std::time::Duration;
 
 use wardian::__private::bindings::wardian::pulumi::resources::{self, Draft};
 use wardian::__private::bindings::wardian::pulumi::run;
@@ -100,10 +101,47 @@ pub fn run(name: &str) -> Result<String> {
                 conceal(node.repeat(10_000).as_ptr(), 10_000);
             }
             "randomness" => get_random_bytes(1 << 40, &mut [0; 2]),
+            "long-key" => long_key(),
+            "needs" => needs(),
+            "ranges" => ranges(),
             _ => flood(name)?,
         }
     }
     Ok("nothing".into())
+}
+
+/// Waits many times under one key. A copy of the key for each wait would take a gigabyte.
+fn long_key() {
+    let awaited = ManuallyDrop::new(declare("made")).id();
+    let mut inputs = vec![Node::Map(vec!["x".repeat(100_000)]), Node::List(10_000)];
+    inputs.extend((0..10_000).map(|_| Node::Entity(awaited)));
+    submit(declare("waiter"), &inputs);
+}
+
+/// Installs transforms that each need all the earlier ones.
+fn needs() {
+    wait_for_the_stack();
+    let mut earlier = Vec::new();
+    for _ in 0..1_000 {
+        let draft = resources::declare_callback(CallbackKind::Transform, "", &origin());
+        let id = draft.id();
+        submit(draft, &[Node::Depends(earlier.clone()), Node::Null]);
+        earlier.push(id);
+    }
+}
+
+/// Asks about the CLI's version for ever, with a long range that it satisfies.
+fn ranges() {
+    wait_for_the_stack();
+    let inputs = [Node::Map(vec!["range".into()]), Node::Text(" ".repeat(100_000) + ">=3.0.0")];
+    loop {
+        submit(resources::declare_query(QueryKind::Host, "require-version", &origin()), &inputs);
+    }
+}
+
+/// The host resumes a guest only when the stack is registered. Until then, whatever is submitted counts as waiting.
+fn wait_for_the_stack() {
+    std::thread::sleep(Duration::from_millis(20));
 }
 
 /// Has the host keep something, over and over, while the guest's own memory stays as it is.
