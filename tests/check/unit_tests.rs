@@ -18,7 +18,7 @@ fn the_programs_own_tests_pass_and_need_a_host_that_is_new_enough() {
         let package = Tools::checkout().join(PROGRAM);
         Running::start(cli.command("cargo").args(["test", "--lib", filter]).current_dir(package)).finish()
     };
-    assert_says(&cargo_test(&cli, ""), 0, "test result: ok. 13 passed");
+    assert_says(&cargo_test(&cli, ""), 0, "test result: ok. 14 passed");
 
     let older = cli.scratch("older");
     cli.env("WARDIAN_EXECUTABLE", &older);

@@ -23,6 +23,7 @@ fn main() -> io::Result<()> {
         fs::write(out.join(format!("{module}.rs")), code)?;
         modules += &format!("mod {module} {{ include!(concat!(env!(\"OUT_DIR\"), \"/{module}.rs\")); }}\n");
     }
+    modules += &format!("const COMPILED_PAGES: &[&str] = &{:?};\n", PAGES.map(|(_, page)| page));
     fs::write(out.join("pages.rs"), modules)
 }
 

@@ -5,4 +5,7 @@
 // A sample is there to be read, so nothing calls it.
 #![allow(dead_code)]
 
+#[cfg(test)]
+mod tests;
+
 include!(concat!(env!("OUT_DIR"), "/pages.rs"));

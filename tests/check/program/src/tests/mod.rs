@@ -1,6 +1,7 @@
 //! Unit tests as a user writes them. `tests/check` runs them with `cargo test`.
 
 mod failures;
+mod manual;
 mod mocks;
 
 use wardian::prelude::*;
