@@ -4,7 +4,7 @@
     componentize-py -d ../../wit -w program componentize app -o app.wasm
     pulumi up
 
-`pulumi config set mistake forgets` shows a leak report. The other mistakes are `hangs` and `raises`.
+`pulumi config set mistake forgets` shows a leak report. The other mistakes are `hangs`, `raises` and `maps`.
 """
 
 import asyncio
@@ -39,6 +39,8 @@ async def allocate(address: asyncio.Future[str]) -> None:
 async def announce(audience: Resource) -> None:
     if config("mistake") == "hangs":
         await asyncio.Event().wait()
+    if config("mistake") == "maps":
+        audience["input"].map(lambda name: Resource(STASH, "note", input=name))
     # A first preview does not know this, so it skips the rest and says so.
     identity = await audience.id
     Resource(STASH, "announcement", input=f"{len(identity)} characters")

@@ -40,6 +40,7 @@ fn each_archive_makes_and_deploys_a_project() {
         "-"
     )));
     assert!(["LICENSE", "docs/sdk.md", "completions/_wardian"].iter().all(|file| root.join(file).is_file()));
+    assert!(fs::read_to_string(root.join("THIRD-PARTY")).unwrap().contains("Tokio Contributors"));
     let run = |folder, line: &[&str]| succeed(&mut command(&cli, &[&root.join("bin")], folder, line));
     run("", &["wardian", "new", "from-archive"]);
     let healthy = run("from-archive", &["wardian", "doctor"]);

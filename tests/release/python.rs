@@ -51,6 +51,7 @@ fn it_deploys_and_its_mistakes_are_reported_at_their_lines() {
         ("forgets", "[never-resolved] resource `server`", "\"server\"", "call `set_result` on the future"),
         ("hangs", "[foreign-future]", "asyncio.Event()", "look for an event"),
         ("raises", "[program-failed] LookupError", "raise LookupError", "no address is free"),
+        ("maps", "[callback-failed]", "\"note\"", "this is declared inside `map`"),
     ] {
         let outcome = cli.config("mistake", mistake).up();
         outcome.assert_failed().assert_changes(&[]).assert_says(code).assert_says(&at(line)).assert_says(words);

@@ -14,7 +14,7 @@ dist=$(absolute "$DIST")
 built=$(absolute "${BUILT:-$CARGO_TARGET_DIR/release}")
 version=$("$built/wardian" --version) && version=${version#wardian }
 target=$(rustc --print host-tuple)
-name=wardian-$version-$target
+name=wardian-$version-$target${FEATURES:+-$FEATURES}
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-dist.XXXXXX")
 trap 'rm -rf "$work"' EXIT
@@ -24,7 +24,17 @@ cp -R LICENSE README.md docs wit examples/template "$work/$name"
 for file in bash:wardian.bash zsh:_wardian fish:wardian.fish; do
   "$built/wardian" completions "${file%:*}" >"$work/$name/completions/${file#*:}"
 done
-cp LICENSE "$work/$name/bin/pulumi-language-wasm" "$work/plugin"
+
+# The licences of the crates that are linked in.
+cargo tree --quiet --locked -p wardian-cli --features "${FEATURES:-}" --edges normal --prefix none --format '{p} {l}' |
+  grep -v '^wardian' | sed -e 's/ (\*)$//' -e 's/ (proc-macro)//' | sort -u |
+  while read -r crate release licence; do
+    printf '\n==== %s %s: %s\n\n' "$crate" "$release" "$licence"
+    for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$crate-${release#v}"/{LICEN[CS]E,COPYING,NOTICE}*; do
+      if [[ -f $file ]]; then cat "$file"; fi
+    done
+  done >"$work/$name/THIRD-PARTY"
+cp "$work/$name"/{LICENSE,THIRD-PARTY,bin/pulumi-language-wasm} "$work/plugin"
 
 # Takes the archive's name, and then tar's arguments.
 archive() {
@@ -38,4 +48,4 @@ archive() {
 processor=${target%%-*} && processor=${processor/x86_64/amd64}
 platform=$(uname -s | tr '[:upper:]' '[:lower:]')-${processor/aarch64/arm64}
 archive "$name.tar.gz" -C "$work" "$name"
-archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE pulumi-language-wasm
+archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE THIRD-PARTY pulumi-language-wasm

@@ -5,7 +5,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Coroutine
-from contextvars import Context
+from contextvars import Context, ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,9 @@ from wit_world.imports import types as wit
 from . import sites
 
 STACK = 0
+
+# Set within a `map`, and in the tasks that one starts. The host takes a skipped `map` to have declared nothing.
+IN_MAP = ContextVar("in_map", default=False)
 
 
 class Skipped(BaseException):
@@ -30,6 +33,12 @@ class Job:
     submits: int | None = None
     # What it needs the value that it now waits for as.
     label: str = ""
+
+
+def declaration() -> wit.Origin:
+    if IN_MAP.get():
+        raise RuntimeError("this is declared inside `map`\nhelp: await the output, or pass it as an input")
+    return origin()
 
 
 def origin() -> wit.Origin:
@@ -68,7 +77,8 @@ class Loop(asyncio.AbstractEventLoop):  # type: ignore[misc]
         if not task.cancelled():
             if error := task.exception():
                 latch(error, activity)
-        elif activity.kind in (wit.TaskKind.MAIN, wit.TaskKind.RELAY):
+        # One that nobody asked to stop was waiting for a future that was cancelled.
+        elif not task.cancelling() or activity.kind in (wit.TaskKind.MAIN, wit.TaskKind.RELAY):
             run.fail("the task was cancelled", activity.site, activity)
 
     def skip(self, entity: int, gap: wit.Gap) -> None:

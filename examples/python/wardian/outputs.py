@@ -8,7 +8,7 @@ from wit_world.imports import run
 from wit_world.imports import types as wit
 
 from . import sites
-from .loop import LOOP, Job, Skipped, latch
+from .loop import IN_MAP, LOOP, Job, Skipped, latch
 from .values import Marked, Marks, Unknown, encode, reveal
 
 
@@ -28,6 +28,7 @@ class Output:
             revealed = await self.reveal()
             if isinstance(revealed.value, Unknown):
                 return revealed
+            IN_MAP.set(True)
             return Marked(await settle(function(revealed.value)), revealed.marks)
 
         return Output(compute, wit.TaskKind.MAP)

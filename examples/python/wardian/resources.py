@@ -8,7 +8,7 @@ from wit_world.imports import resources, run
 from wit_world.imports import types as wit
 
 from . import sites
-from .loop import LOOP, Job, latch, origin
+from .loop import LOOP, Job, declaration, latch
 from .outputs import Output, secret, settle
 from .values import Marked, Marks, Unknown, encode
 
@@ -17,7 +17,7 @@ class Resource:
     """A custom resource. Its inputs may have outputs and futures in them, at any depth."""
 
     def __init__(self, token: str, name: str, /, **inputs: object) -> None:
-        draft = resources.declare_resource(wit.ResourceKind.CUSTOM, token, name, origin())
+        draft = resources.declare_resource(wit.ResourceKind.CUSTOM, token, name, declaration())
         self.entity = draft.id()
         self.reply = LOOP.replies[self.entity] = LOOP.create_future()
         submit(
@@ -42,7 +42,7 @@ class Resource:
 
 
 def export(name: str, value: object) -> None:
-    submit(resources.declare_export(name, origin()), {"its value": value}, lambda values: values[0])
+    submit(resources.declare_export(name, declaration()), {"its value": value}, lambda values: values[0])
 
 
 def config(key: str) -> str | Marked | None:

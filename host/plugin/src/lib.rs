@@ -23,7 +23,6 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
-pub use process::serve;
 pub use status::{LiveRun, status};
 
 /// A compilation cannot be interrupted, and the process does not wait for one.
@@ -35,7 +34,7 @@ pub fn main() -> ExitCode {
     // A run is one task, and handing each of its messages to another thread costs more than the message does.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let served = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
-        let served = runtime.block_on(serve(arguments));
+        let served = runtime.block_on(process::serve(arguments));
         runtime.shutdown_timeout(LAST_WAIT);
         served
     });

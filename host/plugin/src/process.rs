@@ -16,7 +16,7 @@ use crate::server::Server;
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Serves until SIGINT, SIGTERM or SIGHUP, or until the engine has died. `arguments` do not include the program's name.
-pub async fn serve(arguments: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
+pub(crate) async fn serve(arguments: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
     let engine = match arguments::parse(arguments) {
         Invocation::Help => return print(USAGE),
         Invocation::Version => return print(concat!("pulumi-language-wasm ", env!("CARGO_PKG_VERSION"))),

@@ -98,7 +98,10 @@ impl Blueprint {
         files.insert(self.main.join(MANIFEST), self.manifest(dependencies)?);
         files.insert("Pulumi.yaml".into(), self.project_file()?);
 
-        let differs = |name: &Path, text: &str| fs::read(self.root.join(name)).is_ok_and(|it| it != text.as_bytes());
+        let differs = |name: &Path, text: &str| {
+            let path = self.root.join(name);
+            fs::read(&path).map_or_else(|_| path.exists(), |it| it != text.as_bytes())
+        };
         let clashes = files.iter().filter(|(name, text)| differs(name, text));
         let clashes = Vec::from_iter(clashes.map(|(name, _)| name.display().to_string()));
         if !clashes.is_empty() {

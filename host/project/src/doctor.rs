@@ -10,7 +10,7 @@ use semver::Version;
 use tokio::process::Command;
 
 use crate::build::TARGET;
-use crate::{Project, ProjectError, cache_dir, dependencies, sdk, toolchain};
+use crate::{BuildError, Project, ProjectError, cache_dir, dependencies, sdk, toolchain};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
@@ -47,6 +47,11 @@ fn broken(text: impl Into<String>, cure: impl Into<String>) -> Finding {
     Finding { health: Health::Broken, ..warning(text, cure) }
 }
 
+/// An error's message has its own cure.
+fn failed(error: impl ToString) -> Finding {
+    Finding { health: Health::Broken, text: error.to_string(), cure: None }
+}
+
 /// Changes nothing. `directory` need not be in a project.
 pub async fn examine(directory: &Path) -> Vec<Finding> {
     let found = Project::find(directory);
@@ -61,7 +66,7 @@ pub async fn examine(directory: &Path) -> Vec<Finding> {
     match found {
         Ok(project) => findings.push(self::project(&project)),
         Err(ProjectError::NotFound(_)) => {}
-        Err(error) => findings.push(Finding { health: Health::Broken, text: error.to_string(), cure: None }),
+        Err(error) => findings.push(failed(error)),
     }
     findings
 }
@@ -155,6 +160,9 @@ fn cache() -> Finding {
 
 fn project(project: &Project) -> Finding {
     let root = project.root_directory().display();
+    if let Err(error) = project.terms() {
+        return failed(error);
+    }
     if let Some(binary) = &project.options().binary {
         return match binary.is_file() {
             true => fine(format!("the project in {root}, which runs a built component")),
@@ -163,10 +171,12 @@ fn project(project: &Project) -> Finding {
     }
     let package = match project.package() {
         Ok(package) => package,
-        Err(error) => return Finding { health: Health::Broken, text: error.to_string(), cure: None },
+        Err(error) => return failed(error),
     };
     let is_stale = |folder: &PathBuf| folder.exists() && !folder.is_symlink() && !sdk::is_current(folder);
-    if let Some(absent) = project.absent_crates().first() {
+    if !package.is_cdylib() {
+        failed(BuildError::NoCdylib(package.manifest.path()))
+    } else if let Some(absent) = project.absent_crates().first() {
         broken(format!("{} is absent", absent.display()), "run `pulumi install`")
     } else if let Some(stale) = dependencies::sdk_directories(&package).into_iter().find(is_stale) {
         warning(format!("{} is not this Wardian's SDK", stale.display()), "run `pulumi install` to replace it")

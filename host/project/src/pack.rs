@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use toml_edit::InlineTable;
+use walkdir::WalkDir;
 
 use crate::edit::Draft;
 use crate::manifest::{MANIFEST, Package};
@@ -54,21 +55,13 @@ pub fn pack(source: &Path, destination: &Path) -> Result<PathBuf, PackError> {
         }
     }
     let mut files = vec![(PathBuf::from(MANIFEST), manifest.text().into_bytes())];
-    let mut folders = vec![PathBuf::new()];
-    while let Some(folder) = folders.pop() {
-        let unreadable = |name: &Path, cause| PackError::Unreadable { path: source.join(name), cause };
-        for entry in fs::read_dir(source.join(&folder)).map_err(|cause| unreadable(&folder, cause))? {
-            let entry = entry.map_err(|cause| unreadable(&folder, cause))?;
-            let name = folder.join(entry.file_name());
-            if entry.path() == artifact || LEFT_OUT.iter().chain([&MANIFEST]).any(|it| name == Path::new(it)) {
-                continue;
-            }
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(name);
-            } else {
-                let contents = fs::read(entry.path()).map_err(|cause| unreadable(&name, cause))?;
-                files.push((name, contents));
-            }
+    let is_packed =
+        |path: &Path| *path != artifact && !LEFT_OUT.iter().chain([&MANIFEST]).any(|it| *path == source.join(it));
+    for entry in WalkDir::new(&source).into_iter().filter_entry(|entry| is_packed(entry.path())) {
+        let unreadable = |path: &Path, cause| PackError::Unreadable { path: path.to_owned(), cause };
+        let entry = entry.map_err(|error| unreadable(&source, error.into()))?;
+        if let (false, Ok(name)) = (entry.file_type().is_dir(), entry.path().strip_prefix(&source)) {
+            files.push((name.to_owned(), fs::read(entry.path()).map_err(|cause| unreadable(entry.path(), cause))?));
         }
     }
     write_crate(&artifact, files.iter().map(|(name, contents)| (name.as_path(), contents.as_slice())))?;

@@ -222,8 +222,7 @@ fn write_sdk(
     progress: &mut impl FnMut(Progress),
 ) -> Result<(), WriteError> {
     for directory in dependencies::sdk_directories(package) {
-        // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
-        if !directory.is_symlink() && wanted(&directory) && sdk::write(&directory)? {
+        if wanted(&directory) && sdk::write(&directory)? {
             progress(Progress::Status(format!("Wrote {}", directory.display())));
         }
     }

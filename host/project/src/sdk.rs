@@ -20,6 +20,10 @@ const SOURCES: [&str; 2] = ["src", "macros/src"];
 
 /// Makes `directory` hold this version of the SDK, and says whether that changed anything.
 pub(crate) fn write(directory: &Path) -> Result<bool, WriteError> {
+    // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
+    if directory.is_symlink() {
+        return Ok(false);
+    }
     let strays = strays(directory);
     for path in &strays {
         fs::remove_file(path).map_err(|cause| WriteError { path: path.clone(), cause })?;

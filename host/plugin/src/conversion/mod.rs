@@ -35,6 +35,12 @@ pub(crate) async fn project(request: GenerateProjectRequest) -> Result<Vec<Strin
         Some(path) => path.clone(),
         None => blueprint.dependency_path(Path::new("sdks").join(package.folder())),
     });
+    for used in absent.iter().filter(|it| it.request.parameterization.is_some()) {
+        let file = blueprint.root_directory().join(SCHEMAS).join(format!("{}.json", used.package.folder()));
+        if file.exists() && std::fs::read_to_string(&file).ok().as_ref() != loader.schemas.get(used.package.name()) {
+            return Err(format!("{} has another schema; choose another folder, or move it away", file.display()));
+        }
+    }
     blueprint.write(&converted.files, &dependencies).map_err(text)?;
 
     let root = blueprint.root_directory();

@@ -12,6 +12,8 @@ use wardian_project::Project;
 use wardian_runner::{Job, Sources};
 use wardian_sandbox::Compiler;
 
+use crate::remote::pair;
+
 /// Preview a program on a mock engine, with no Pulumi CLI, credentials or network
 ///
 /// The status is 0 if it found no error, 1 if it did, and 2 if it could not check.
@@ -189,11 +191,6 @@ fn stack_name(name: &str) -> Result<String> {
     let is_valid = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
     ensure!(is_valid, "a stack's name has letters, digits, `-`, `_` and `.`");
     Ok(name.to_owned())
-}
-
-fn pair(text: &str) -> Result<(String, String)> {
-    let (key, value) = text.split_once('=').filter(|(key, _)| !key.is_empty()).context("it needs a key and a `=`")?;
-    Ok((key.to_owned(), value.to_owned()))
 }
 
 fn grant(text: &str) -> Result<(Grant, String)> {

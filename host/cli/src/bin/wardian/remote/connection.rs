@@ -17,25 +17,30 @@ const NOTICE_INTERVAL: Duration = Duration::from_secs(15);
 #[command(next_help_heading = "Options for the service")]
 pub struct Connection {
     /// Where `wardian serve` listens
-    #[arg(long, global = true, value_name = "URL", env = "WARDIAN_SERVER", hide_env_values = true)]
+    #[arg(long, global = true, value_name = "URL", env = unless_empty("WARDIAN_SERVER"), hide_env_values = true)]
     #[arg(default_value = "http://127.0.0.1:7780")]
     server: String,
     /// The token's file. Without it, the token is in WARDIAN_TOKEN, or else in the file WARDIAN_TOKEN_FILE
     #[arg(long, global = true, value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Trust this PEM certificate in place of the system's roots
-    #[arg(long, global = true, value_name = "FILE", env = "WARDIAN_CA", hide_env_values = true)]
+    #[arg(long, global = true, value_name = "FILE", env = unless_empty("WARDIAN_CA"), hide_env_values = true)]
     ca: Option<PathBuf>,
     /// Send the token over http:// even to a host that is not loopback
     #[arg(long, global = true)]
     allow_plaintext: bool,
     /// How long to keep trying while the service restarts, drains or limits the rate
-    #[arg(long, global = true, value_name = "TIME", env = "WARDIAN_PATIENCE", hide_env_values = true)]
+    #[arg(long, global = true, value_name = "TIME", env = unless_empty("WARDIAN_PATIENCE"), hide_env_values = true)]
     #[arg(default_value = "60s", value_parser = humantime::parse_duration)]
     patience: Duration,
     /// Print JSON, with one object on each line
     #[arg(long, global = true)]
     pub json: bool,
+}
+
+/// clap would take an empty variable for a value.
+fn unless_empty(name: &'static str) -> Option<&'static str> {
+    env::var_os(name).is_none_or(|value| !value.is_empty()).then_some(name)
 }
 
 impl Connection {

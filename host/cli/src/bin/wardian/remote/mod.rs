@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use connection::Connection;
+pub use input::pair;
 
 #[derive(clap::Subcommand)]
 pub enum Remote {
