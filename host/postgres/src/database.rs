@@ -106,10 +106,11 @@ pub fn lift_time_limits(transaction: &mut dyn Transaction) -> Result<()> {
 
 impl Database for Postgres {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>> {
-        if access == Access::Read {
-            return Ok(self.session(BEGIN_READING)?);
-        }
-        let session = self.session(&format!("{BEGIN}; {}", schema::LOCK))?;
+        let session = match access {
+            Access::Read => return Ok(self.session(BEGIN_READING)?),
+            Access::Beside => self.session(BEGIN)?,
+            Access::Write => self.session(&format!("{BEGIN}; {}", schema::LOCK))?,
+        };
         // A newer Wardian may have joined since this one started.
         schema::pending(session.connection())?;
         Ok(session)

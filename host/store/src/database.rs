@@ -39,6 +39,8 @@ pub enum Access {
     Read,
     /// Excludes every other writer until it ends, and is durable once it has committed.
     Write,
+    /// Like a write, but it may run beside others, and excludes them only from the rows that it has changed.
+    Beside,
 }
 
 /// Its methods block.

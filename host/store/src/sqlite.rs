@@ -85,7 +85,7 @@ impl Database for Sqlite {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, Error> {
         let idle = self.idle().pop();
         let connection = idle.map_or_else(|| self.connect(), Ok)?;
-        connection.execute_batch(if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" })?;
+        connection.execute_batch(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
         Ok(Box::new(Lease { database: self, connection: Some(connection) }))
     }
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use tokio::sync::Semaphore;
 
-use crate::{Access, Database, Error, Records};
+use crate::{Access, Database, Error, Operation, Records};
 
 /// Each takes a thread and a connection.
 const MAX_READERS: usize = 4;
@@ -38,6 +38,15 @@ impl Store {
         work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
     ) -> Result<T, E> {
         self.apart(&self.writer, |database| transact(database, Access::Write, work)).await
+    }
+
+    /// Adds events, unless the operation has lost its claim. A cluster's other processes do not wait for this.
+    pub async fn add_claimed_events(&self, operation: Arc<Operation>, bodies: Arc<Vec<Vec<u8>>>) -> Result<(), Error> {
+        let add = move |records: &mut Records| match records.hold_claim(&operation)? {
+            true => records.add_events(&operation.id, &bodies),
+            false => Ok(()),
+        };
+        self.apart(&self.writer, |database| transact(database, Access::Beside, add)).await
     }
 
     /// Writes a consistent copy to a new file, as a SQLite database.

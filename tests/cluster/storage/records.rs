@@ -15,6 +15,7 @@ on_both!(
     the_audit_log_can_only_grow,
     writers_take_turns_and_a_reader_sees_one_moment,
     a_claim_counts_until_it_is_taken_over,
+    events_that_are_added_beside_other_writers_have_no_gaps,
     lists_go_by_bytes_and_any_text_can_be_looked_for,
     a_copy_has_every_record,
 );
@@ -118,6 +119,7 @@ fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
         let second = records.take_over(&first, "second")?.unwrap();
         assert_eq!(records.take_over(&first, "third")?, None);
         assert!(!records.is_claimed(&first)? && !records.requeue(&first)? && records.is_claimed(&second)?);
+        assert!(!records.hold_claim(&first)? && records.hold_claim(&second)?);
 
         assert!(records.requeue(&second)?);
         let again = records.claim("a", "again", 9)?.unwrap();
@@ -127,6 +129,24 @@ fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
         Ok(())
     };
     write(&with_a_stack(place), check).unwrap();
+}
+
+fn events_that_are_added_beside_other_writers_have_no_gaps(place: &impl Place) {
+    let database = with_a_stack(place);
+    write(&database, |records| records.add_operation(operation("a"), b"")).unwrap();
+    let add_many = |access| {
+        let own = place.open();
+        for _ in 0..20 {
+            let mut transaction = own.begin(access).unwrap();
+            Records::on(&mut *transaction).add_events("a", &[vec![1], vec![2]]).unwrap();
+            transaction.commit().unwrap();
+        }
+    };
+    std::thread::scope(|scope| {
+        [Access::Write, Access::Beside, Access::Beside].map(|it| _ = scope.spawn(move || add_many(it)))
+    });
+    let events = write(&database, |records| records.events("a", 0, 999)).unwrap();
+    assert!(events.into_iter().eq((1..=120).zip([vec![1], vec![2]].into_iter().cycle())));
 }
 
 fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {

@@ -92,18 +92,23 @@ impl<'a> Journal<'a> {
 
     /// While this fails, as on a full disk, the engine is held up. It is let go when the operation is to stop.
     async fn write(&self, page: Page, stop: &Stop) {
-        let page = Arc::new(page);
+        let (events, entries) = (Arc::new(page.events), Arc::new(page.entries));
         loop {
-            let (page, record) = (Arc::clone(&page), Arc::clone(&self.record));
-            let write = move |records: &mut Records| {
-                if !records.is_claimed(&record)? {
-                    return Ok(());
-                }
-                records.add_events(&record.id, &page.events)?;
-                let actor = Actor::of(&record);
-                page.entries.iter().try_for_each(|(action, detail)| actor.did(records, action, detail.clone()))
+            let (events, entries, record) = (Arc::clone(&events), Arc::clone(&entries), Arc::clone(&self.record));
+            let written = if entries.is_empty() {
+                self.hub.store.add_claimed_events(record, events).await
+            } else {
+                let write = move |records: &mut Records| {
+                    if !records.is_claimed(&record)? {
+                        return Ok(());
+                    }
+                    records.add_events(&record.id, &events)?;
+                    let actor = Actor::of(&record);
+                    entries.iter().try_for_each(|(action, detail)| actor.did(records, action, detail.clone()))
+                };
+                self.hub.store.write(write).await
             };
-            let Err(error) = self.hub.store.write(write).await else {
+            let Err(error) = written else {
                 return self.hub.bell(&self.record.id).send_replace(());
             };
             tracing::error!(%error, operation = self.record.id, "an operation's events could not be recorded");

@@ -21,6 +21,11 @@ impl Records<'_> {
         Ok(self.number(&format!("SELECT count(*) FROM operations WHERE {IS_CLAIMED}"), cells![id, worker])? > 0)
     }
 
+    /// The same, and nobody can change the operation until this transaction ends.
+    pub fn hold_claim(&mut self, Operation { id, worker, .. }: &Operation) -> Result<bool> {
+        Ok(self.0.execute(&format!("UPDATE operations SET worker = ?2 WHERE {IS_CLAIMED}"), cells![id, worker])? > 0)
+    }
+
     /// Puts another claim in the place of this copy's, unless someone has done so.
     pub fn take_over(&mut self, Operation { id, worker, .. }: &Operation, claim: &str) -> Result<Option<Operation>> {
         let sql = format!("UPDATE operations SET worker = ?3 WHERE {IS_CLAIMED}");

@@ -4,13 +4,14 @@ use super::{Records, Result};
 
 impl Records<'_> {
     pub fn add_events(&mut self, operation: &str, bodies: &[Vec<u8>]) -> Result<()> {
-        let mut count = self.number("SELECT events FROM operations WHERE id = ?1", cells![operation])?;
-        for body in bodies {
-            count += 1;
-            self.run("INSERT INTO events VALUES (?1, ?2, ?3)", cells![operation, count, body])?;
-        }
+        // This comes first, since it waits for any other writer of this operation.
+        let sql = "UPDATE operations SET events = events + ?2, size = size + ?3 WHERE id = ?1 RETURNING events - ?2";
         let size = bodies.iter().map(Vec::len).sum::<usize>() as i64;
-        self.run("UPDATE operations SET events = ?2, size = size + ?3 WHERE id = ?1", cells![operation, count, size])
+        let before = self.number(sql, cells![operation, (bodies.len() as i64), size])?;
+        let add = |(place, body): (i64, &Vec<u8>)| {
+            self.run("INSERT INTO events VALUES (?1, ?2, ?3)", cells![operation, place, body])
+        };
+        (before + 1..).zip(bodies).try_for_each(add)
     }
 
     /// Each comes with its number.
