@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
 	"google.golang.org/grpc"
@@ -71,6 +72,13 @@ func main() {
 	if len(os.Args) < 2 {
 		log.Fatal("usage: pulumi-language-shim ENGINE_ADDRESS")
 	}
+	// A background job inherits SIGINT as ignored. The engine would then wait five seconds, on the peer's clock.
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt)
+	go func() {
+		<-interrupted
+		os.Exit(0)
+	}()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		log.Fatal(err)
