@@ -1,6 +1,7 @@
 //! Why a request gets no answer.
 
 use std::fmt::Display;
+use std::io;
 
 use tonic::{Code, Status};
 use wardian_grants::{Denial, cure_for_tenant};
@@ -28,6 +29,11 @@ pub(crate) fn missing(what: &str, name: &str) -> Refusal {
 pub(crate) fn fault(error: impl Display) -> Refusal {
     tracing::error!(error = format!("{error:#}"), "the service failed");
     Refusal(Status::internal("the service failed; its operator's log says why"))
+}
+
+/// The same for the backend of states, whose database may be out of reach as that of the records may.
+pub(crate) fn backend_fault(error: io::Error) -> Refusal {
+    error.downcast::<wardian_store::Error>().map_or_else(fault, Refusal::from)
 }
 
 /// Does work that takes a while on a thread of its own.

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use tokio::net::TcpStream;
+use tokio_postgres::{Config, NoTls};
 use wardian_client::ErrorKind::Unavailable;
 use wardian_client::StepStatus::Done;
 use wardian_client::{Client, Verdict};
-use wardian_service_tests::assert_refused;
+use wardian_service_tests::{assert_refused, eventually};
 
 use crate::Scene;
 
@@ -41,4 +43,21 @@ async fn an_update_outlasts_a_crash_of_the_database() {
     hold.release();
     assert_eq!(there.outcome(&running).await.assert_ok().steps(Done), ["create after", "create held"]);
     assert_eq!(here.resources("dev").await, ["after", "held"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_update_that_has_no_engine_yet_waits_for_the_database() {
+    let Scene { mut cluster, here, servers: _servers, worker: _worker, .. } = Scene::start(1).await;
+    // This lock holds the worker just as it lets an engine at the states.
+    let stream = TcpStream::connect(("127.0.0.1", cluster.postgres.port)).await.unwrap();
+    let (superuser, wire) = Config::new().user("postgres").dbname("wardian").connect_raw(stream, NoTls).await.unwrap();
+    tokio::spawn(wire);
+    superuser.batch_execute("BEGIN; LOCK wardian.buckets IN EXCLUSIVE MODE").await.unwrap();
+    let id = here.queue(here.up("dev").config("word", "one")).await;
+    let waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'wardian.buckets'::regclass AND NOT granted";
+    eventually("the worker waits for the lock", async || cluster.postgres.sql(waiting) != "0").await;
+    cluster.postgres.restart();
+
+    assert_eq!(here.outcome(&id).await.assert_ok().steps(Done), ["create echo-0"]);
+    assert_eq!(here.audited("operation-started").await.len(), 1);
 }

@@ -9,12 +9,12 @@ use std::io;
 
 use tonic::Code;
 use wardian_operation::{StackName, StateAccess};
-use wardian_store::Operation;
+use wardian_store::{Error, Operation};
 
 pub(crate) use self::checkpoint::Checkpoint;
 pub(crate) use self::folders::Folders;
 pub(crate) use self::import::prepare_import;
-use crate::refusal::{Result, refuse};
+use crate::refusal::{Result, backend_fault, refuse};
 
 /// The most that the service reads of one state. The engine itself has no such limit.
 pub(crate) const MAX_STATE_BYTES: u64 = 128 << 20;
@@ -50,6 +50,9 @@ impl dyn Backend {
     pub fn checkpoint(&self, tenant: &str, stack: &StackName) -> Result<Checkpoint> {
         match self.read(tenant, stack) {
             Ok(bytes) => Ok(Checkpoint::new(bytes.unwrap_or_else(|| Checkpoint::blank(stack).into_bytes()))),
+            Err(error) if matches!(error.get_ref().and_then(|it| it.downcast_ref()), Some(Error::Unreachable(_))) => {
+                Err(backend_fault(error))
+            }
             Err(error) => refuse(Code::FailedPrecondition, format!("cannot read the state of `{stack}`: {error}")),
         }
     }

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use wardian_grants::{Limits, cure_for_tenant};
 use wardian_operation::{Conclusion, Order, Progress, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
 use wardian_store::{Component, Kind, Operation, Records, Stop};
 
+use super::worker::RETRY_PAUSE;
 use crate::audit::Actor;
 use crate::hub::Hub;
-use crate::refusal::{Refusal, Result, apart, fault, refuse};
+use crate::refusal::{Refusal, Result, apart, backend_fault, fault, refuse};
 use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
 use crate::settings::{self, Settings};
 use crate::state::stack_of;
@@ -38,7 +40,20 @@ struct Gathered {
     stop: Stop,
 }
 
-pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepared> {
+/// Waits out an outage of the database, since no engine has run yet. Gives nothing if it is stopped meanwhile.
+pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation, stop: &CancellationToken) -> Option<Result<Prepared>> {
+    let mut has_begun = false;
+    loop {
+        match try_to_prepare(hub, record, &mut has_begun).await {
+            Err(Refusal(status)) if status.code() == Code::Unavailable => {
+                stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await?;
+            }
+            prepared => return Some(prepared),
+        }
+    }
+}
+
+async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool) -> Result<Prepared> {
     let (shared, own) = (Arc::clone(hub), record.clone());
     let Gathered { settings, vault, request, components, plan, stop } =
         hub.store.read(move |records| gather(records, &shared, &own)).await?;
@@ -70,12 +85,19 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
         records.add_events(&own.id, &[shown::stored_event(proto::event::Detail::Started(proto::Started {}))])?;
         Ok(Actor::of(&own).did(records, "operation-started", detail)?)
     };
-    hub.store.write(begin).await?;
-    hub.bell(&record.id).send_replace(());
+    let is_again = *has_begun;
+    if !is_again {
+        hub.store.write(begin).await?;
+        *has_begun = true;
+        hub.bell(&record.id).send_replace(());
+    }
 
     let (hub, record) = (Arc::clone(hub), record.clone());
     apart(move || {
-        let state = hub.backend.admit(&record).map_err(fault)?;
+        if is_again {
+            hub.backend.dismiss(&record).map_err(backend_fault)?;
+        }
+        let state = hub.backend.admit(&record).map_err(backend_fault)?;
         let Request { config, secrets, export, adopt } = request;
         let mut notices = Vec::new();
         let task = match record.kind {
@@ -91,7 +113,7 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation) -> Result<Prepar
             }
         };
         if matches!(task, Task::Import(_) | Task::Recover(_)) {
-            hub.backend.unlock(&record).map_err(fault)?;
+            hub.backend.unlock(&record).map_err(backend_fault)?;
         }
         let (Vault { keys, credentials }, cancel_time) = (vault, hub.config.cancel_time);
         let order = Order {

@@ -77,10 +77,10 @@ impl Worker {
     /// Also says whether an engine was started.
     async fn run(&self, record: &Operation, stop: &Stop) -> (Conclusion, bool) {
         let cancelled = || Conclusion::bare(Verdict::Cancelled, "it was cancelled before its engine started");
-        let prepared = match prepare::prepare(&self.hub, record).await {
-            Ok(prepared) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
-            Ok(_) => return (cancelled(), false),
-            Err(refusal) => return (prepare::conclusion_for(&refusal), false),
+        let prepared = match prepare::prepare(&self.hub, record, &stop.gently).await {
+            Some(Ok(prepared)) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
+            Some(Ok(_)) | None => return (cancelled(), false),
+            Some(Err(refusal)) => return (prepare::conclusion_for(&refusal), false),
         };
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
         let journal = Journal::new(&self.hub, record, &prepared.order);
