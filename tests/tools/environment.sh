@@ -27,4 +27,6 @@ show() {
 
 WARDIAN_DEV_CACHE=$(absolute "${WARDIAN_DEV_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/wardian-dev}")
 CARGO_TARGET_DIR=$(absolute "${CARGO_TARGET_DIR:-$WARDIAN_DEV_CACHE/target}")
-export WARDIAN_DEV_CACHE CARGO_TARGET_DIR
+# Published providers' schemas, as NAME.json.gz. They are not this project's to keep, so their test skips without them.
+WARDIAN_SCHEMAS=$(absolute "${WARDIAN_SCHEMAS:-../shared/schemas}")
+export WARDIAN_DEV_CACHE CARGO_TARGET_DIR WARDIAN_SCHEMAS

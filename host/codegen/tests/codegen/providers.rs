@@ -7,7 +7,7 @@ use std::process::Command;
 use wardian_codegen::Layout;
 
 use crate::succeed;
-use crate::workspace::{Workspace, cache, checkout, kubernetes_schema};
+use crate::workspace::{Workspace, cache, kubernetes_schema};
 
 /// Clippy runs every lint of rustc's too.
 fn check(name: &str, schemas: Vec<(String, String)>) -> Vec<String> {
@@ -34,7 +34,7 @@ fn kubernetes() {
 
 #[test]
 fn published_providers() {
-    let folder = checkout().join("../shared/schemas");
+    let folder = PathBuf::from(std::env::var_os("WARDIAN_SCHEMAS").unwrap_or_default());
     let unpack = |path: &PathBuf| {
         let name = path.file_name()?.to_str()?.strip_suffix(".json.gz")?;
         let mut gzip = Command::new("gzip");
@@ -43,7 +43,7 @@ fn published_providers() {
     };
     let schemas: Vec<_> = files_in(&folder).iter().filter_map(unpack).collect();
     if schemas.is_empty() {
-        return eprintln!("skipped: {} holds no published schemas", folder.display());
+        return eprintln!("skipped: WARDIAN_SCHEMAS names no folder of published schemas");
     }
     let untyped =
         |name| format!("`awsx` refers to the package `{name}`, which is not available, so its types are untyped");
