@@ -35,10 +35,10 @@ impl Ticker {
             while !seen.ended.load(Ordering::SeqCst) {
                 if seen.calls.load(Ordering::SeqCst) == 0 {
                     thread::park();
-                } else {
-                    thread::sleep(TIME_SLICE);
-                    engine.increment_epoch();
                 }
+                // Even if the call is over by now, so that a row of short calls wakes this thread once a slice.
+                thread::sleep(TIME_SLICE);
+                engine.increment_epoch();
             }
         })?;
         Ok(Self { demand, thread: handle.thread().clone() })
