@@ -56,7 +56,7 @@ async fn main() -> ExitCode {
 
     let costs = costs::measure(&stage, stacks).await;
     let summary = format!(
-        "{} operations by {} tenants, on 2 API servers and 3 workers, in {seconds} s; the faults interrupted {interrupted}",
+        "{} operations by {} tenant(s), on 2 API servers and 3 workers, in {seconds} s; faults interrupted {interrupted}",
         acknowledged.len(),
         teams.len()
     );
