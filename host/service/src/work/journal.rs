@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use wardian_operation::{Denial, Order, Progress, Severity, StepStatus, Stop};
 use wardian_store::{Operation, Records};
 
-use super::worker::RETRY_PAUSE;
+use super::pause_before_retry;
 use crate::audit::Actor;
 use crate::hub::Hub;
 use crate::proto::event::Detail;
@@ -112,7 +112,7 @@ impl<'a> Journal<'a> {
                 return self.hub.bell(&self.record.id).send_replace(());
             };
             tracing::error!(%error, operation = self.record.id, "an operation's events could not be recorded");
-            if stop.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
+            if pause_before_retry(&stop.gently).await.is_none() {
                 return;
             }
         }

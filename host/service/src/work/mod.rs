@@ -6,6 +6,9 @@ mod local;
 mod prepare;
 mod worker;
 
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
 use wardian_report::WaitGraph;
 use wardian_store::Operation;
 
@@ -25,4 +28,9 @@ pub(crate) trait Dispatch: Send + Sync + 'static {
 
     /// Nothing if no worker has the operation any longer.
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph>;
+}
+
+/// Waits before another try at what must not be lost. Gives nothing if it is stopped first.
+async fn pause_before_retry(stop: &CancellationToken) -> Option<()> {
+    stop.run_until_cancelled(tokio::time::sleep(Duration::from_secs(1))).await
 }

@@ -11,7 +11,7 @@ use wardian_operation::{Conclusion, Order, Progress, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
 use wardian_store::{Component, Kind, Operation, Records, Stop};
 
-use super::worker::RETRY_PAUSE;
+use super::pause_before_retry;
 use crate::audit::Actor;
 use crate::hub::Hub;
 use crate::refusal::{Refusal, Result, apart, backend_fault, fault, refuse};
@@ -45,9 +45,7 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation, stop: &Cancellat
     let mut has_begun = false;
     loop {
         match try_to_prepare(hub, record, &mut has_begun).await {
-            Err(Refusal(status)) if status.code() == Code::Unavailable => {
-                stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await?;
-            }
+            Err(Refusal(status)) if status.code() == Code::Unavailable => pause_before_retry(stop).await?,
             prepared => return Some(prepared),
         }
     }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::sync::mpsc;
@@ -13,14 +12,11 @@ use wardian_report::{Standing, Vertex, WaitGraph};
 use wardian_store::{self as store, Operation};
 
 use super::journal::Journal;
-use super::{finish, prepare};
+use super::{finish, pause_before_retry, prepare};
 use crate::hub::Hub;
 
 /// With this many events unwritten, the engine has to wait.
 const MAX_BACKLOG: usize = 256;
-
-/// How long to wait before trying again to write what must not be lost.
-pub(super) const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Worker {
     pub hub: Arc<Hub>,
@@ -67,7 +63,7 @@ impl Worker {
         let conclusion = Arc::new(conclusion);
         while finish::conclude(&self.hub, &record, Arc::clone(&conclusion), touched).await.is_err() {
             tracing::error!(operation = record.id, "an operation's end could not be recorded");
-            if self.hub.stop_all.gently.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await.is_none() {
+            if pause_before_retry(&self.hub.stop_all.gently).await.is_none() {
                 break;
             }
         }
