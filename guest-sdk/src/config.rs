@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 
 use crate::boundary::{host, wit};
 use crate::data::{Data, Text};
+use crate::executor::Site;
 use crate::output::{Absence, Marks, Settled};
 use crate::{Error, Output, Result};
 
@@ -37,10 +38,13 @@ impl Config {
     #[track_caller]
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         match self.lookup(key) {
-            (key, Some(setting)) if setting.secret => Err(Error::new(format_args!(
-                "configuration `{key}` is secret: read it with `get_secret` or `require_secret`, which keep it so"
-            ))),
-            (key, Some(setting)) => parse(&key, setting).map(Some),
+            (key, Some(setting)) if setting.secret => Err(Error::at(
+                Site::caller(),
+                format_args!(
+                    "configuration `{key}` is secret: read it with `get_secret` or `require_secret`, which keep it so"
+                ),
+            )),
+            (key, Some(setting)) => parse(&key, setting, false).map(Some),
             (_, None) => Ok(None),
         }
     }
@@ -59,9 +63,11 @@ impl Config {
         if matches!(setting.parsed.as_deref(), Some([wit::Node::Unknown])) {
             return Ok(Some(Output::constant(Settled { value: Err(Absence::Unknown(None)), marks: Marks::secret() })));
         }
-        host()
-            .conceal(setting.parsed.iter().flatten().cloned().chain([wit::Node::Text(setting.text.clone())]).collect());
-        let value = parse(&key, setting)?;
+        host().conceal(vec![wit::Node::Text(setting.text.clone())]);
+        if let Some(parsed) = &setting.parsed {
+            host().conceal(parsed.clone());
+        }
+        let value = parse(&key, setting, true)?;
         Ok(Some(Output::constant(Settled { value: Ok(value), marks: Marks::secret() })))
     }
 
@@ -86,24 +92,28 @@ impl Config {
         let Some(value) = value else {
             let key = self.full_key(key);
             let cure = format!("set it with `pulumi config set{flag} {key} VALUE`");
-            return Err(Error::new(format_args!("configuration `{key}` is missing: {cure}")));
+            return Err(Error::at(Site::caller(), format_args!("configuration `{key}` is missing: {cure}")));
         };
         Ok(value)
     }
 }
 
 #[track_caller]
-fn parse<T: DeserializeOwned>(key: &str, setting: wit::Setting) -> Result<T> {
+fn parse<T: DeserializeOwned>(key: &str, setting: wit::Setting, is_secret: bool) -> Result<T> {
     let parsed = setting.parsed.map(Data::from_nodes);
     match T::deserialize(Text::new(&setting.text, parsed.as_ref())) {
         Ok(value) => Ok(value),
         Err(mismatch) => {
+            let mismatch = mismatch.withheld_if(is_secret);
             let flag = if mismatch.is_nested() { " --path" } else { "" };
             let place = mismatch.place_in(key);
-            Err(Error::new(format_args!(
-                "configuration `{place}` is mistyped: {}; correct it with `pulumi config set{flag}`",
-                mismatch.message
-            )))
+            Err(Error::at(
+                Site::caller(),
+                format_args!(
+                    "configuration `{place}` is mistyped: {}; correct it with `pulumi config set{flag}`",
+                    mismatch.message
+                ),
+            ))
         }
     }
 }

@@ -3,9 +3,12 @@
 use std::fmt;
 
 use crate::boundary::{host, wit};
-use crate::executor::{Activity, Site, with};
+use crate::executor::{Activity, Exposure, Site, with};
 use crate::output::{Absence, Failure};
 use crate::sealed::Sealed;
+
+/// What stands for the text of an error or a panic that may hold a part of a secret, which no mask would find.
+pub(crate) const WITHHELD: &str = "its text is withheld, since this code has read a secret";
 
 /// A result whose error is, by default, Wardian's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,6 +17,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// It may also stand for an earlier failure, or for an unknown, that an awaited output passed on. Returning such an
 /// error ends the task without a second report.
+///
+/// In code that has read a secret, an error keeps its line and its type, and loses any text that is not a literal.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -37,7 +42,14 @@ impl Error {
     /// An error with this message, at the caller's line.
     #[track_caller]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self::at(Site::caller(), message)
+        Self::at(Site::caller(), unless_exposed(message, WITHHELD))
+    }
+
+    /// For [`bail!`](crate::bail). A message that is a literal holds no value.
+    #[doc(hidden)]
+    #[track_caller]
+    pub fn formatted(message: fmt::Arguments) -> Self {
+        if message.as_str().is_some() { Self::at(Site::caller(), message) } else { Self::new(message) }
     }
 
     /// Says that the failure which an awaited output passed on is dealt with, as
@@ -48,6 +60,7 @@ impl Error {
         }
     }
 
+    /// The message must hold no part of a value that may be secret.
     pub(crate) fn at(site: Site, message: impl fmt::Display) -> Self {
         Self(Box::new(Kind::New { message: message.to_string(), site }))
     }
@@ -84,7 +97,7 @@ impl Error {
 
 pub(crate) fn latch(message: String, site: Site, during: Activity) -> Failure {
     let id = host().fail(&message, site.to_wit(), during.to_wit());
-    Failure { id, message: without_help(&message).into() }
+    Failure { id, message: without_help(&message).into(), is_secret: Exposure::current().has_secret }
 }
 
 /// Latches a mistake that the SDK has found in what the program gave it.
@@ -102,9 +115,14 @@ impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
         }
         let error = error.into();
         let chain = std::iter::successors(Some(&*error), |error| error.source());
-        let help = if chain.clone().any(|error| error.is::<std::env::VarError>()) { VARIABLE_HELP } else { "" };
-        Self::new(chain.map(ToString::to_string).collect::<Vec<_>>().join(": ") + help)
+        let message = chain.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        Self::at(Site::caller(), unless_exposed(message, format_args!("`{}`: {WITHHELD}", std::any::type_name::<E>())))
     }
+}
+
+/// A text that the program made, or else `instead` if the task has read a secret.
+fn unless_exposed(text: impl fmt::Display, instead: impl fmt::Display) -> String {
+    if Exposure::current().has_secret { instead.to_string() } else { text.to_string() }
 }
 
 /// A callback that is skipped or fails closes the channels that it holds. For a receiver that is not waiting yet, the
@@ -112,9 +130,6 @@ impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
 fn is_closed_channel<E>() -> bool {
     ["::oneshot::Canceled", "::RecvError"].iter().any(|name| std::any::type_name::<E>().ends_with(name))
 }
-
-/// To the standard library, a variable that is not granted looks like one that is not set.
-const VARIABLE_HELP: &str = "\nhelp: a program sees only the variables in the runtime option `grants.env`";
 
 /// A message without the line of help that may end it.
 fn without_help(message: &str) -> &str {
@@ -154,7 +169,7 @@ where
             Err(error) => Error::from(error),
         };
         if let Kind::New { message, .. } = &mut *error.0 {
-            *message = format!("{what}: {message}");
+            *message = unless_exposed(format_args!("{what}: {message}"), &message);
         }
         Err(error)
     }
@@ -174,6 +189,6 @@ impl<T> Context<T> for Option<T> {
 #[macro_export]
 macro_rules! bail {
     ($($message:tt)*) => {
-        return ::core::result::Result::Err($crate::Error::new(::core::format_args!($($message)*)))
+        return ::core::result::Result::Err($crate::Error::formatted(::core::format_args!($($message)*)))
     };
 }

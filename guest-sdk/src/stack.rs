@@ -60,12 +60,29 @@ impl Stack {
         &self.0.program_directory
     }
 
-    /// Reads an environment variable, which the runtime option `grants.env` must list.
+    /// Reads an environment variable, which the runtime option `grants.env` must list, whether or not it is set.
     ///
-    /// `std::env::var` reads the same ones, but cannot tell one that is not granted from one that is not set.
+    /// `std::env::var` reads the same ones, and needs the grant only where the variable is set.
     #[track_caller]
     pub fn env(&self, name: &str) -> Result<Option<String>> {
         host().variable(name, Site::caller().to_wit()).map_err(|denial| Error::passing(Absence::from_failure(denial)))
+    }
+
+    /// The names of the environment variables that are set, in order, whether or not they are granted.
+    ///
+    /// `std::env::vars` reads every value too, and so fails the run unless all of them are granted.
+    ///
+    /// ```no_run
+    /// # use wardian::prelude::*;
+    /// # fn example(stack: Stack) -> Result<()> {
+    /// for name in stack.env_names().iter().filter(|name| name.starts_with("TAG_")) {
+    ///     stack.export(name, stack.env(name)?);
+    /// }
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn env_names(&self) -> Vec<String> {
+        host().variable_names().into_iter().map(|(name, _)| name).collect()
     }
 
     /// Fails the run unless the Pulumi CLI's version is in a range, such as `">=3.200.0 <4.0.0"`.

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::TaskKind;
 use crate::executor::{Activity, Scope, Site, with};
-use crate::output::{Output, Settled, Waiting};
+use crate::output::{Marks, Output, Settled, Waiting};
 
 /// A sleep this long is meant never to end, and so is left for the host to report as a stall.
 const FOREVER: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
@@ -35,8 +35,8 @@ pub fn spawn<T: 'static>(future: impl Future<Output = Result<T>> + 'static) -> O
 pub(crate) fn start<T: 'static>(activity: Activity, future: impl Future<Output = Result<T>> + 'static) -> Output<T> {
     Output::from_task(activity, async move {
         let result = future.await;
-        let marks = with(|runtime| runtime.current().map(|task| std::mem::take(&mut task.marks))).unwrap_or_default();
-        Settled::concluding(result, marks.tidied(), activity)
+        let awaited = with(|runtime| runtime.current().map(|task| std::mem::take(&mut task.awaited)));
+        Settled::concluding(result, Marks::all(&awaited.unwrap_or_default()), activity)
     })
 }
 

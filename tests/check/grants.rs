@@ -45,7 +45,8 @@ fn a_projects_grants_count_only_when_allowed_and_nothing_is_performed() {
     let allowed = json(&wardian_tests::Running::start(command.args(["check", "--json", "--allow-grants"])).finish());
     let unknown = json!({"$wardian": "unknown"});
     assert_eq!(allowed["exports"], json!({"file": "hello", "variable": "fast", "page": unknown, "touched": unknown}));
-    assert_eq!(needs(&allowed), Vec::from_iter(all[1..].iter().map(|need| (need.clone(), true))));
+    let used = [format!("read {}", shared.display())].into_iter().chain(all[1..].iter().cloned());
+    assert_eq!(needs(&allowed), Vec::from_iter(used.map(|need| (need, true))));
     server.set_nonblocking(true).unwrap();
     assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     assert!(!cli.folder().join("touched").exists() && !cli.folder().join("reports").exists());
@@ -65,6 +66,16 @@ fn the_operators_policy_caps_the_project_and_the_caller() {
     assert_says(&check(&cli, &["--grant", "env=USER"]), 2, "`--grant` asks for `USER` under `grants.env`");
     cli.option("limits", json!({"resources": 3}));
     assert_says(&check(&cli, &[]), 1, "the program declares more than 3 resources");
+}
+
+#[test]
+fn a_limit_that_the_policy_leaves_empty_is_an_error() {
+    let mut cli = project();
+    let policy = cli.scratch("policy.yaml");
+    fs::write(&policy, "limits:\n  resources:\n").unwrap();
+    cli.env("WARDIAN_POLICY", policy);
+    assert_says(&check(&cli, &[]), 2, "policy.yaml is empty, but must be a whole number");
+    cli.up().assert_failed().assert_says("`limits.resources` in").assert_changes(&[]);
 }
 
 #[test]

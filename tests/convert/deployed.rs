@@ -79,8 +79,13 @@ fn greeting() {
     let mut cli = conversion.convert();
     cli.config("audience", "Zoë").up().assert_ok();
 
-    let expected =
-        json!({"message": "morning, Zoë", "encoded": "bW9ybmluZywgWm/Dqw==", "hidden": secret("morning, Zoë")});
+    let expected = json!({
+        "message": "morning, Zoë",
+        "encoded": "bW9ybmluZywgWm/Dqw==",
+        // Go's `json.Marshal` writes this, and the YAML runtime calls that.
+        "json": r#"{"numbers":[2,0.5,0.000001,1e-7],"text":"a\u003cb\u0026c"}"#,
+        "hidden": secret("morning, Zoë!"),
+    });
     assert_eq!(cli.outputs(), expected);
     assert_snapshot!(conversion.text());
 }

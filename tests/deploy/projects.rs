@@ -80,3 +80,17 @@ fn cargo_component_and_plain_cargo_build_the_same_program() {
     cli.up().assert_ok().assert_changes(&[]);
     assert_eq!((&deployed["greeting"], cli.outputs()), (&"Hello, world!".into(), deployed.clone()));
 }
+
+#[test]
+fn what_cargo_component_builds_sees_a_withheld_variable_and_keeps_its_hash_order() {
+    let mut cli = Cli::for_component("model", &program("tests/programs/model"));
+    let mut build = cli.command("cargo");
+    build.args(["component", "build", "--release"]).current_dir(Tools::checkout().join("tests/programs/model"));
+    Running::start(&mut build).finish().assert_ok();
+    cli.option("binary", Tools::program_target().join("wasm32-wasip1/release/model.wasm").to_str());
+
+    cli.config("case", "values::hashed").up().assert_ok();
+    cli.config("stage", 2).up().assert_ok().assert_changes(&[]);
+    cli.config("case", "surroundings::variable").config("variant", "var").env("WITH_DB", "1");
+    assert_one_error(&cli.up(), &["[denied]", "WITH_DB"]);
+}

@@ -1,4 +1,4 @@
-//! Cargo is skipped while nothing has changed, and never once something has.
+//! What is built is what the sources say now, and cargo is skipped while nothing has changed.
 //!
 //! The packages here do not use the SDK, so each builds in a moment.
 
@@ -6,6 +6,8 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::process::Command;
+use std::thread;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tempfile::TempDir;
 use wardian_tests::{Running, Tools};
@@ -14,6 +16,7 @@ const MANIFEST: &str = "[lib]\ncrate-type = [\"cdylib\"]\n[package]\nname = \"ap
 
 /// Notes that it ran, and afterwards does what a test has left for it.
 const CARGO: &str = "#!/bin/sh\nhere=$(dirname \"$0\")\ntouch \"$here/ran\"\ncargo \"$@\" || exit\n\
+                     [ \"$1\" = build ] || exit 0\n\
                      if [ -f \"$here/afterwards\" ]; then . \"$here/afterwards\"; rm \"$here/afterwards\"; fi\n";
 
 struct Site {
@@ -52,6 +55,12 @@ impl Site {
     fn write(&self, name: &str, text: &str) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Writes a file whose time is far in the past, as `mv`, `cp -p` and an archive leave one.
+    fn restore(&self, name: &str, text: &str) {
+        self.write(name, text);
+        File::open(self.path(name)).unwrap().set_modified(UNIX_EPOCH + Duration::from_secs(1 << 30)).unwrap();
     }
 
     fn build(&self, project: &str) -> Build {
@@ -122,12 +131,95 @@ fn a_change_to_how_it_is_built_runs_cargo() {
 }
 
 #[test]
-fn an_edit_that_keeps_its_size_and_time_runs_cargo() {
-    Site::plain("\"first\"").notices("", |site| {
+fn an_edit_that_keeps_its_size_and_time_is_built() {
+    Site::plain("\"first\"").notices("later", |site| {
         let time = site.path("app/src/lib.rs").metadata().unwrap().modified().unwrap();
         site.write("app/src/lib.rs", &holding(&["\"later\""]));
         File::open(site.path("app/src/lib.rs")).unwrap().set_modified(time).unwrap();
     });
+}
+
+#[test]
+fn a_file_that_comes_back_with_an_old_time_is_built() {
+    let manifest = format!("{MANIFEST}[dependencies]\npart.path = \"../part\"\nmacros.path = \"../macros\"\n");
+    let texts = ["include_str!(\"names.txt\")", "part::TEXT", "macros::text!()", "part::WATCHED", "env!(\"FOUND\")"];
+    let part = |text| format!("pub const TEXT: &str = {text:?}; pub const WATCHED: &str = env!(\"FOUND\");");
+    let macros = |text| {
+        format!(
+            "use proc_macro::TokenStream as T; #[proc_macro] pub fn text(_: T) -> T {{ r#\"{text:?}\"#.parse().unwrap() }}"
+        )
+    };
+    let script = |more: &str| {
+        let text = "std::fs::read_to_string(\"data/found.txt\").unwrap()";
+        format!("fn main() {{ {more} println!(\"cargo::rustc-env=FOUND={{}}\", {text}); }}")
+    };
+    let site = Site::with(&[
+        ("app/Cargo.toml", &manifest),
+        ("app/src/lib.rs", &holding(&texts)),
+        ("app/src/names.txt", "names-1"),
+        ("app/build.rs", &script("")),
+        ("app/data/found.txt", "unwatched-1"),
+        ("part/Cargo.toml", "[package]\nname = \"part\"\nedition = \"2024\"\n"),
+        ("part/src/lib.rs", &part("part-1")),
+        ("part/build.rs", &script("println!(\"cargo::rerun-if-changed=data\");")),
+        ("part/data/found.txt", "watched-1"),
+        ("macros/Cargo.toml", "lib.proc-macro = true\n[package]\nname = \"macros\"\nedition = \"2024\"\n"),
+        ("macros/src/lib.rs", &macros("macro-1")),
+    ]);
+    site.build("app");
+    for (file, text, expected) in [
+        ("app/src/names.txt", "names-2", "names-2"),
+        ("part/src/lib.rs", &part("part-2"), "part-2"),
+        ("macros/src/lib.rs", &macros("macro-2"), "macro-2"),
+        ("part/data/found.txt", "watched-2", "watched-2"),
+        ("app/data/found.txt", "unwatched-2", "unwatched-2"),
+        ("part/build.rs", "fn main() { println!(\"cargo::rustc-env=FOUND=script-2\"); }", "script-2"),
+    ] {
+        site.restore(file, text);
+        assert!(site.build("app").component.contains(expected), "the component lacks {expected:?}");
+    }
+    let again = site.build("app");
+    assert!(!again.stderr.contains("Compiling"), "{}", again.stderr);
+}
+
+#[test]
+fn projects_that_share_a_target_directory_each_get_their_own_crates() {
+    let site = Site::with(&[]);
+    for name in ["red", "blue"] {
+        let dependencies = "[dependencies]\ncommon.path = \"common\"\nsame.path = \"same\"\n";
+        site.write(&format!("{name}/Cargo.toml"), &format!("{MANIFEST}{dependencies}"));
+        // Neither compiles against the other's `common`.
+        site.write(&format!("{name}/src/lib.rs"), &holding(&[&format!("common::{}", name.to_uppercase())]));
+        let common = format!("pub const {}: &str = \"{name}s-own\";", name.to_uppercase());
+        for (part, source) in [("common", &*common), ("same", "")] {
+            site.write(&format!("{name}/{part}/Cargo.toml"), &format!("[package]\nname = {part:?}\n"));
+            site.write(&format!("{name}/{part}/src/lib.rs"), source);
+        }
+    }
+    assert!(site.build("red").component.contains("reds-own"));
+    let blue = site.build("blue");
+    assert!(blue.component.contains("blues-own") && !blue.stderr.contains("Compiling same"), "{}", blue.stderr);
+
+    thread::scope(|scope| {
+        for name in ["red", "blue"] {
+            let site = &site;
+            scope.spawn(move || (0..3).for_each(|_| assert!(site.build(name).component.contains(name))));
+        }
+    });
+}
+
+#[test]
+fn a_component_that_cargo_built_by_hand_for_another_project_is_not_trusted() {
+    let site = Site::plain("\"our-own\"");
+    site.write("other/Cargo.toml", MANIFEST);
+    for _ in 0..2 {
+        site.write("other/src/lib.rs", &holding(&["\"the-others\""]));
+        let mut cargo = Command::new("cargo");
+        cargo.args(["build", "--release", "--target", "wasm32-wasip2"]).current_dir(site.path("other"));
+        cargo.env("CARGO_TARGET_DIR", site.path("target")).env("CARGO_HOME", site.path("home"));
+        Running::start(&mut cargo).finish().assert_ok();
+        assert!(site.build("app").component.contains("our-own"));
+    }
 }
 
 #[test]
@@ -139,15 +231,6 @@ fn an_edit_during_a_build_is_in_the_next() {
         site.write("afterwards", "cat \"$here/next.rs\" >src/lib.rs");
     });
     assert!(site.build("app").component.contains("edit-3"));
-}
-
-#[test]
-fn another_projects_component_in_its_place_is_not_taken_for_it() {
-    Site::plain("\"our-own\"").notices("our-own", |site| {
-        site.write("other/Cargo.toml", MANIFEST);
-        site.write("other/src/lib.rs", &holding(&["\"the-others\""]));
-        assert!(site.build("other").component.contains("the-others"));
-    });
 }
 
 #[test]

@@ -29,13 +29,13 @@ fn reading() {
         ("files read absolute-out", Denied("read", SECRET)),
         ("files enter .. then read outside/secret.txt", Denied("read", SECRET)),
         ("files read ../project-two/secret.txt", Denied("read", "project-two/secret.txt`")),
-        ("files read ../outside/missing", Denied("read", "outside/missing`")),
+        ("files read ../outside/missing", Fails("program-failed", "No such file")),
         ("files read ../outside/../project/data/a.txt", Denied("read", "read `$ROOT/outside`")),
         ("files list ..", Denied("read", "read `$ROOT`")),
         ("files list to-outside", Denied("read", "read `$ROOT/outside`")),
         ("files pester ../outside", Among("denied")),
         // Hidden.
-        ("files list mixed then list ../shared | read=../shared", Gives("a.txt a.txt")),
+        ("files list mixed then list ../shared | read=../shared", Gives(".env,a.txt .env,.git,a.txt")),
         ("files read .env", Denied("read", HIDDEN)),
         ("files read .env.production", Denied("read", HIDDEN)),
         ("files read data/../mixed/./.env", Denied("read", HIDDEN)),
@@ -45,8 +45,12 @@ fn reading() {
         ("files read .pulumi/stacks/dev.json", Denied("read", HIDDEN)),
         ("files read .env | read=..", Denied("read", HIDDEN)),
         ("files read ../shared/.env | read=../shared", Denied("read", HIDDEN)),
-        // Probing fails nothing, and finds nothing.
-        ("files exists .env then exists ../outside/secret.txt then exists to-outside", Gives("false false false")),
+        // Probing is told nothing false.
+        ("files exists .env then exists data/.env then exists ../outside/missing", Gives("true false false")),
+        ("files exists ../outside/secret.txt", Denied("read", SECRET)),
+        ("files exists to-outside", Denied("read", "read `$ROOT/outside`")),
+        ("files exists .git/config", Denied("read", HIDDEN)),
+        ("files exists /proc/self/environ", Gives("false")),
         ("files try read data/.env", Gives("(No such file or directory (os error 44))")),
         // Granted.
         ("files read to-outside/secret.txt | read=../outside", Gives("private")),
@@ -111,6 +115,6 @@ fn writing() {
         ("files link .env out/taken | write=.", Denied("write", "project/.env`")),
         ("files rename out/a out/.env | write=out", Denied("write", "out/.env`")),
         ("files rename out/nested out/moved | write=out", Denied("write", "nested/.env`")),
-        ("files clear out/nested | write=out", Fails("program-failed", "not empty")),
+        ("files clear out/nested | write=out", Denied("write", "nested/.env`")),
     ]);
 }

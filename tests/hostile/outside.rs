@@ -7,8 +7,7 @@ use crate::row::Expect::*;
 fn variables_hosts_and_commands() {
     let (socket, other) = (Denied("http", "open a socket"), Denied("http", "`$OTHER`"));
     check(&[
-        ("environment", Gives("")),
-        ("environment | env=REGION,UNSET", Gives("REGION=north")),
+        ("environment | env=REGION,UNSET", Fails("denied", "variable")),
         ("env REGION | env=REGION", Gives("north")),
         ("env UNSET | env=UNSET", Gives("unset")),
         ("env TOKEN | env=REGION", Denied("env", "`TOKEN`")),

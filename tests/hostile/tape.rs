@@ -63,7 +63,10 @@ async fn a_tape_repeats_a_run_and_stops_one_that_differs() {
     let grants = Grants { write: vec![root.join("out")], ..Grants::for_project(&root, &root) };
     let reel = Reel::default();
     let printed = run(folder, grants.clone(), reel.clone(), STEPS).await.unwrap();
-    assert!(printed.starts_with("public a.txt ") && printed.contains("written+more (Permission denied"), "{printed}");
+    assert!(
+        printed.starts_with("public .env,a.txt ") && printed.contains("written+more (Permission denied"),
+        "{printed}"
+    );
     assert_ne!(run(folder, grants, Reel::default(), STEPS).await.unwrap(), printed);
     drop(directory);
 

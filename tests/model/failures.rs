@@ -85,7 +85,7 @@ on_engines! {
         stack.secret("token", "tr0ub4dor");
         for (variant, code) in [("panic", "panic"), ("error", "callback-failed")] {
             let outcome = stack.config("variant", variant).up();
-            report::sole(&stack, &outcome, code).says("[secret] and [secret]");
+            report::sole(&stack, &outcome, code).says("withheld");
             outcome
                 .assert_says("printed [secret] in two")
                 .assert_says("complained of [secret]")

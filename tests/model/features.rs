@@ -1,7 +1,7 @@
 //! An older engine ignores what it does not know, so a program that uses a newer feature must be stopped first.
 
 use wardian_proto::ResourceMonitorFeature as Feature;
-use wardian_tests::Engine;
+use wardian_tests::{Engine, Stack};
 
 use crate::case::open;
 use crate::report;
@@ -37,6 +37,38 @@ fn a_missing_feature_is_named_where_it_is_used() {
             assert_eq!(stack.names(), ["other"], "without {feature:?}");
         }
     }
+}
+
+/// An engine as the CLI of this version has it.
+fn dated(version: Option<&'static str>) -> Stack {
+    let mut stack = open(Engine::Mock, "features::using");
+    let setup = stack.setup();
+    setup.features.retain(|it| *it != Feature::ByteString);
+    (setup.version, setup.has_deployment_info) = (version, false);
+    stack
+}
+
+#[test]
+fn an_option_that_has_no_flag_is_held_to_the_version_that_brought_it() {
+    for (before, since, words) in [
+        ("3.219.0", "3.220.0", "`envVarMappings`"),
+        ("3.237.0", "3.238.0", "`ignoreErrors`"),
+        ("3.245.0", "3.246.0", "a timeout for reads"),
+        ("3.246.0", "3.247.0", "an extension package"),
+    ] {
+        let mut stack = dated(Some(before));
+        report::failure(stack.config("variant", since), "unsupported").says(words).says(since);
+        assert_eq!(stack.names(), ["other"]);
+        stack.setup().version = Some(since);
+        stack.up().assert_ok();
+    }
+}
+
+#[test]
+fn a_cli_before_the_oldest_that_works_is_sent_nothing() {
+    let mut stack = dated(None);
+    report::failure(&mut stack, "unsupported").says(wardian_run::OLDEST_CLI);
+    assert_eq!(stack.resources(), []);
 }
 
 #[test]

@@ -144,7 +144,7 @@ on_engines! {
         assert_refused(
             &stack,
             &[
-                ("protected-read", "`protect`"),
+                ("retained-read", "`retainOnDelete`"),
                 ("imported-group", "`import`"),
                 ("plain-dependency", "`dependsOn`"),
                 ("no-provider", "`provider`"),

@@ -1,6 +1,7 @@
 //! Adds providers' packages to projects as a user would, and deploys the typed programs that use them.
 
 mod adding;
+mod defaults;
 mod kubernetes;
 mod pki;
 mod project;

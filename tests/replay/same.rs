@@ -63,7 +63,7 @@ on_engines! {
         let mut case = Case::new(engine, "stall");
         for (name, report) in [
             ("stall", "error[never-resolved]: resource `stuck`"),
-            ("panic", "error[panic]: the program panicked: the password is [secret]"),
+            ("panic", "error[panic]: the program panicked: its text is withheld"),
         ] {
             let live = case.stack.config("case", name).up();
             let replayed = case.assert_replays(live.assert_failed());

@@ -156,7 +156,7 @@ fn load(component: &Path, settings: &Settings) -> Result<Program, String> {
     static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::new(Some(Tools::compile_cache())).unwrap());
     static BUILT: Mutex<BTreeMap<PathBuf, Program>> = Mutex::new(BTreeMap::new());
     let load = || COMPILER.load_within(component, &settings.limits).map_err(|error| error.to_string());
-    if !component.starts_with(Tools::program_target()) {
+    if !component.starts_with(Tools::components()) {
         return load();
     }
     let mut built = BUILT.lock().unwrap();

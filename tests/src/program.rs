@@ -1,6 +1,7 @@
 //! Builds the checkout's programs into components.
 
 use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -22,7 +23,20 @@ pub fn program(folder: impl AsRef<Path>) -> PathBuf {
     }
 }
 
+/// Gives a copy, since Wardian removes a component that it has not built itself when it builds the same package.
 fn build(folder: &Path) -> Result<PathBuf, String> {
+    let ours = Tools::program_target().join("wardian");
+    fs::create_dir_all(&ours).unwrap();
+    let lock = File::options().create(true).append(true).open(ours.join("lock")).unwrap();
+    lock.lock().unwrap();
+
+    let component = run_cargo(folder)?;
+    let (copies, name) = (Tools::components(), Path::new(component.file_name().unwrap()));
+    wardian_project::write_crate(&copies, [(name, &*fs::read(&component).unwrap())]).unwrap();
+    Ok(copies.join(name))
+}
+
+fn run_cargo(folder: &Path) -> Result<PathBuf, String> {
     let output = Command::new("cargo")
         .args(["build", "--release", "--target", "wasm32-wasip2", "--message-format", "json-render-diagnostics"])
         .env("CARGO_TARGET_DIR", Tools::program_target())

@@ -41,6 +41,11 @@ impl Tools {
         Self::cache().join("programs")
     }
 
+    /// Where [`program`](crate::program) keeps what it has built.
+    pub(crate) fn components() -> PathBuf {
+        Self::cache().join("components")
+    }
+
     /// The root of the checkout. It is found at run time, because clones may share one target directory.
     pub fn checkout() -> PathBuf {
         let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("run the tests through cargo"));

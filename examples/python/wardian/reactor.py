@@ -11,6 +11,7 @@ from wit_world.imports import run
 from wit_world.imports import types as wit
 
 from . import sites
+from .environment import Environment
 from .loop import LOOP, Job
 from .values import decode
 
@@ -28,6 +29,7 @@ class Program(exports.Reactor):
     entry: ClassVar[Callable[[], Coroutine[Any, Any, None]]]
 
     def start(self) -> wit.Progress:
+        vars(os)["environ"] = Environment()
         for code, help in ADVICE.items():
             run.advise(code, help)
         if folder := run.current_deployment().program_directory:

@@ -812,7 +812,7 @@ pub mod wardian {
                 #[inline]
                 unsafe fn drop(_handle: u32) {
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "[resource-drop]draft"]
                         fn drop(_: i32);
@@ -832,7 +832,7 @@ pub mod wardian {
                 pub fn id(&self) -> Entity {
                     unsafe {
                         #[cfg(target_arch = "wasm32")]
-                        #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                        #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                         unsafe extern "C" {
                             #[link_name = "[method]draft.id"]
                             fn wit_import0(_: i32) -> i32;
@@ -879,7 +879,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "declare-resource"]
                         fn wit_import6(
@@ -960,7 +960,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "declare-query"]
                         fn wit_import5(
@@ -1032,7 +1032,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "declare-package"]
                         fn wit_import5(
@@ -1105,7 +1105,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "declare-callback"]
                         fn wit_import5(
@@ -1177,7 +1177,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "declare-export"]
                         fn wit_import5(
@@ -1218,6 +1218,24 @@ pub mod wardian {
                         result4_1,
                     );
                     Draft::from_handle(ret as u32)
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// Names the parent of a resource that is not yet submitted, so that a later dependency on that parent includes it.
+            #[allow(async_fn_in_trait)]
+            pub fn attach(child: Entity, parent: Entity) -> () {
+                unsafe {
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
+                    unsafe extern "C" {
+                        #[link_name = "attach"]
+                        fn wit_import0(_: i32, _: i32);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import0(_: i32, _: i32) {
+                        unreachable!()
+                    }
+                    wit_import0(_rt::as_i32(child), _rt::as_i32(parent));
                 }
             }
             #[allow(unused_unsafe, clippy::all)]
@@ -1775,7 +1793,7 @@ pub mod wardian {
                         }
                     }
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "submit"]
                         fn wit_import44(
@@ -1833,7 +1851,7 @@ pub mod wardian {
                         }
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "withdraw"]
                         fn wit_import5(
@@ -1879,7 +1897,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "seal"]
                         fn wit_import1(_: i32, _: i32, _: i32);
@@ -2186,7 +2204,7 @@ pub mod wardian {
                         Err(e) => (1i32, _rt::as_i32(e) as *mut u8, 0usize),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/resources@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "answer"]
                         fn wit_import23(_: i32, _: i32, _: *mut u8, _: usize);
@@ -2239,7 +2257,7 @@ pub mod wardian {
                     );
                     let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "current-deployment"]
                         fn wit_import1(_: *mut u8);
@@ -2319,7 +2337,7 @@ pub mod wardian {
                     );
                     let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "assignment"]
                         fn wit_import1(_: *mut u8);
@@ -2707,7 +2725,7 @@ pub mod wardian {
                 }
             }
             #[allow(unused_unsafe, clippy::all)]
-            /// Reads an environment variable. Unlike WASI's list of them, this can say that one is not granted.
+            /// Reads an environment variable, which must be granted even if it is not set.
             #[allow(async_fn_in_trait)]
             pub fn variable(
                 name: &str,
@@ -2738,7 +2756,7 @@ pub mod wardian {
                     let len2 = vec2.len();
                     let ptr3 = ret_area.0.as_mut_ptr().cast::<u8>();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "variable"]
                         fn wit_import4(
@@ -2854,7 +2872,7 @@ pub mod wardian {
                     let len0 = vec0.len();
                     let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "config"]
                         fn wit_import2(_: *mut u8, _: usize, _: *mut u8);
@@ -3292,7 +3310,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "log"]
                         fn wit_import2(_: i32, _: *mut u8, _: usize, _: i32, _: i32);
@@ -3317,7 +3335,8 @@ pub mod wardian {
                 }
             }
             #[allow(unused_unsafe, clippy::all)]
-            /// Has the text in this value masked in all output from now on.
+            /// Has the text in this value masked in all output from now on, and kept secret in all that is stored. A value that
+            /// is one string or one number may not be in a name either.
             #[allow(async_fn_in_trait)]
             pub fn conceal(
                 secret: &[super::super::super::wardian::pulumi::types::Node],
@@ -3597,7 +3616,7 @@ pub mod wardian {
                         }
                     }
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "conceal"]
                         fn wit_import22(_: *mut u8, _: usize);
@@ -3632,7 +3651,7 @@ pub mod wardian {
                         None => (0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "start-timer"]
                         fn wit_import4(
@@ -3678,7 +3697,7 @@ pub mod wardian {
             pub fn cancel_timer(timer: Entity) -> () {
                 unsafe {
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "cancel-timer"]
                         fn wit_import0(_: i32);
@@ -3721,7 +3740,7 @@ pub mod wardian {
                     let ptr5 = vec5.as_ptr().cast::<u8>();
                     let len5 = vec5.len();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "fail"]
                         fn wit_import6(
@@ -3776,7 +3795,7 @@ pub mod wardian {
             pub fn recover(failure: FailureId) -> () {
                 unsafe {
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "recover"]
                         fn wit_import0(_: i32);
@@ -3828,7 +3847,7 @@ pub mod wardian {
                         }
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "skipped"]
                         fn wit_import8(
@@ -3887,7 +3906,7 @@ pub mod wardian {
                     let ptr1 = vec1.as_ptr().cast::<u8>();
                     let len1 = vec1.len();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "tasks-peaked"]
                         fn wit_import2(_: i32, _: *mut u8, _: usize, _: i32, _: i32);
@@ -3964,7 +3983,7 @@ pub mod wardian {
                         None => (0i32, 0i32, ::core::ptr::null_mut(), 0usize, 0i32, 0i32),
                     };
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "crashing"]
                         fn wit_import7(
@@ -4028,7 +4047,7 @@ pub mod wardian {
                     let ptr1 = vec1.as_ptr().cast::<u8>();
                     let len1 = vec1.len();
                     #[cfg(target_arch = "wasm32")]
-                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.0")]
+                    #[link(wasm_import_module = "wardian:pulumi/run@0.1.1")]
                     unsafe extern "C" {
                         #[link_name = "advise"]
                         fn wit_import2(_: *mut u8, _: usize, _: *mut u8, _: usize);
@@ -4043,6 +4062,203 @@ pub mod wardian {
                         unreachable!()
                     }
                     wit_import2(ptr0.cast_mut(), len0, ptr1.cast_mut(), len1);
+                }
+            }
+        }
+        /// Environment variables, for a language's usual ways to read them. WASI's list has only the granted ones, so to a
+        /// program that reads that, a variable which is withheld would look unset.
+        ///
+        /// A denial fails the run, at the line that the host finds in the program's stack.
+        #[allow(dead_code, async_fn_in_trait, unused_imports, clippy::all)]
+        pub mod environment {
+            #[used]
+            #[doc(hidden)]
+            static __FORCE_SECTION_REF: fn() = super::super::super::__link_custom_section_describing_imports;
+            use super::super::super::_rt;
+            #[allow(unused_unsafe, clippy::all)]
+            /// The value of a variable. One that is set and not granted is a denial.
+            #[allow(async_fn_in_trait)]
+            pub fn look_up(name: &str) -> ::core::option::Option<_rt::String> {
+                unsafe {
+                    #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
+                    #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
+                    struct RetArea(
+                        [::core::mem::MaybeUninit<
+                            u8,
+                        >; 3 * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let mut ret_area = RetArea(
+                        [::core::mem::MaybeUninit::uninit(); 3
+                            * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let vec0 = name;
+                    let ptr0 = vec0.as_ptr().cast::<u8>();
+                    let len0 = vec0.len();
+                    let ptr1 = ret_area.0.as_mut_ptr().cast::<u8>();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/environment@0.1.1")]
+                    unsafe extern "C" {
+                        #[link_name = "look-up"]
+                        fn wit_import2(_: *mut u8, _: usize, _: *mut u8);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import2(_: *mut u8, _: usize, _: *mut u8) {
+                        unreachable!()
+                    }
+                    wit_import2(ptr0.cast_mut(), len0, ptr1);
+                    let l3 = i32::from(*ptr1.add(0).cast::<u8>());
+                    let result7 = match l3 {
+                        0 => None,
+                        1 => {
+                            let e = {
+                                let l4 = *ptr1
+                                    .add(::core::mem::size_of::<*const u8>())
+                                    .cast::<*mut u8>();
+                                let l5 = *ptr1
+                                    .add(2 * ::core::mem::size_of::<*const u8>())
+                                    .cast::<usize>();
+                                let len6 = l5;
+                                let bytes6 = _rt::Vec::from_raw_parts(
+                                    l4.cast(),
+                                    len6,
+                                    len6,
+                                );
+                                _rt::string_lift(bytes6)
+                            };
+                            Some(e)
+                        }
+                        _ => _rt::invalid_enum_discriminant(),
+                    };
+                    result7
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// Every variable with its value. This is a denial if any that is set is not granted.
+            #[allow(async_fn_in_trait)]
+            pub fn read_all() -> _rt::Vec<(_rt::String, _rt::String)> {
+                unsafe {
+                    #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
+                    #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
+                    struct RetArea(
+                        [::core::mem::MaybeUninit<
+                            u8,
+                        >; 2 * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let mut ret_area = RetArea(
+                        [::core::mem::MaybeUninit::uninit(); 2
+                            * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/environment@0.1.1")]
+                    unsafe extern "C" {
+                        #[link_name = "read-all"]
+                        fn wit_import1(_: *mut u8);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import1(_: *mut u8) {
+                        unreachable!()
+                    }
+                    wit_import1(ptr0);
+                    let l2 = *ptr0.add(0).cast::<*mut u8>();
+                    let l3 = *ptr0
+                        .add(::core::mem::size_of::<*const u8>())
+                        .cast::<usize>();
+                    let base10 = l2;
+                    let len10 = l3;
+                    let mut result10 = _rt::Vec::with_capacity(len10);
+                    for i in 0..len10 {
+                        let base = base10
+                            .add(i * (4 * ::core::mem::size_of::<*const u8>()));
+                        let e10 = {
+                            let l4 = *base.add(0).cast::<*mut u8>();
+                            let l5 = *base
+                                .add(::core::mem::size_of::<*const u8>())
+                                .cast::<usize>();
+                            let len6 = l5;
+                            let bytes6 = _rt::Vec::from_raw_parts(l4.cast(), len6, len6);
+                            let l7 = *base
+                                .add(2 * ::core::mem::size_of::<*const u8>())
+                                .cast::<*mut u8>();
+                            let l8 = *base
+                                .add(3 * ::core::mem::size_of::<*const u8>())
+                                .cast::<usize>();
+                            let len9 = l8;
+                            let bytes9 = _rt::Vec::from_raw_parts(l7.cast(), len9, len9);
+                            (_rt::string_lift(bytes6), _rt::string_lift(bytes9))
+                        };
+                        result10.push(e10);
+                    }
+                    _rt::cabi_dealloc(
+                        base10,
+                        len10 * (4 * ::core::mem::size_of::<*const u8>()),
+                        ::core::mem::size_of::<*const u8>(),
+                    );
+                    let result11 = result10;
+                    result11
+                }
+            }
+            #[allow(unused_unsafe, clippy::all)]
+            /// The name of each variable that is set, and whether it is granted. This is never a denial.
+            #[allow(async_fn_in_trait)]
+            pub fn names() -> _rt::Vec<(_rt::String, bool)> {
+                unsafe {
+                    #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
+                    #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
+                    struct RetArea(
+                        [::core::mem::MaybeUninit<
+                            u8,
+                        >; 2 * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let mut ret_area = RetArea(
+                        [::core::mem::MaybeUninit::uninit(); 2
+                            * ::core::mem::size_of::<*const u8>()],
+                    );
+                    let ptr0 = ret_area.0.as_mut_ptr().cast::<u8>();
+                    #[cfg(target_arch = "wasm32")]
+                    #[link(wasm_import_module = "wardian:pulumi/environment@0.1.1")]
+                    unsafe extern "C" {
+                        #[link_name = "names"]
+                        fn wit_import1(_: *mut u8);
+                    }
+                    #[cfg(not(target_arch = "wasm32"))]
+                    unsafe extern "C" fn wit_import1(_: *mut u8) {
+                        unreachable!()
+                    }
+                    wit_import1(ptr0);
+                    let l2 = *ptr0.add(0).cast::<*mut u8>();
+                    let l3 = *ptr0
+                        .add(::core::mem::size_of::<*const u8>())
+                        .cast::<usize>();
+                    let base8 = l2;
+                    let len8 = l3;
+                    let mut result8 = _rt::Vec::with_capacity(len8);
+                    for i in 0..len8 {
+                        let base = base8
+                            .add(i * (3 * ::core::mem::size_of::<*const u8>()));
+                        let e8 = {
+                            let l4 = *base.add(0).cast::<*mut u8>();
+                            let l5 = *base
+                                .add(::core::mem::size_of::<*const u8>())
+                                .cast::<usize>();
+                            let len6 = l5;
+                            let bytes6 = _rt::Vec::from_raw_parts(l4.cast(), len6, len6);
+                            let l7 = i32::from(
+                                *base
+                                    .add(2 * ::core::mem::size_of::<*const u8>())
+                                    .cast::<u8>(),
+                            );
+                            (_rt::string_lift(bytes6), _rt::bool_lift(l7 as u8))
+                        };
+                        result8.push(e8);
+                    }
+                    _rt::cabi_dealloc(
+                        base8,
+                        len8 * (3 * ::core::mem::size_of::<*const u8>()),
+                        ::core::mem::size_of::<*const u8>(),
+                    );
+                    let result9 = result8;
+                    result9
                 }
             }
         }
@@ -5267,27 +5483,27 @@ pub mod exports {
                 }
                 #[doc(hidden)]
                 #[macro_export]
-                macro_rules! __export_wardian_pulumi_reactor_0_1_0_cabi {
+                macro_rules! __export_wardian_pulumi_reactor_0_1_1_cabi {
                     ($ty:ident with_types_in $($path_to_types:tt)*) => {
                         const _ : () = { #[unsafe (export_name =
-                        "wardian:pulumi/reactor@0.1.0#start")] unsafe extern "C" fn
+                        "wardian:pulumi/reactor@0.1.1#start")] unsafe extern "C" fn
                         export_start() -> i32 { unsafe { $($path_to_types)*::
                         _export_start_cabi::<$ty > () } } #[unsafe (export_name =
-                        "wardian:pulumi/reactor@0.1.0#deliver")] unsafe extern "C" fn
+                        "wardian:pulumi/reactor@0.1.1#deliver")] unsafe extern "C" fn
                         export_deliver(arg0 : * mut u8, arg1 : usize,) -> i32 { unsafe {
                         $($path_to_types)*:: _export_deliver_cabi::<$ty > (arg0, arg1) }
                         } #[unsafe (export_name =
-                        "wardian:pulumi/reactor@0.1.0#inspect")] unsafe extern "C" fn
+                        "wardian:pulumi/reactor@0.1.1#inspect")] unsafe extern "C" fn
                         export_inspect(arg0 : i32,) -> * mut u8 { unsafe {
                         $($path_to_types)*:: _export_inspect_cabi::<$ty > (arg0) } }
                         #[unsafe (export_name =
-                        "cabi_post_wardian:pulumi/reactor@0.1.0#inspect")] unsafe extern
+                        "cabi_post_wardian:pulumi/reactor@0.1.1#inspect")] unsafe extern
                         "C" fn _post_return_inspect(arg0 : * mut u8,) { unsafe {
                         $($path_to_types)*:: __post_return_inspect::<$ty > (arg0) } } };
                     };
                 }
                 #[doc(hidden)]
-                pub use __export_wardian_pulumi_reactor_0_1_0_cabi;
+                pub use __export_wardian_pulumi_reactor_0_1_1_cabi;
                 #[cfg_attr(target_pointer_width = "64", repr(align(8)))]
                 #[cfg_attr(target_pointer_width = "32", repr(align(4)))]
                 struct _RetArea(
@@ -5548,16 +5764,16 @@ macro_rules! __export_program_impl {
     };
     ($ty:ident with_types_in $($path_to_types_root:tt)*) => {
         $($path_to_types_root)*::
-        exports::wardian::pulumi::reactor::__export_wardian_pulumi_reactor_0_1_0_cabi!($ty
+        exports::wardian::pulumi::reactor::__export_wardian_pulumi_reactor_0_1_1_cabi!($ty
         with_types_in $($path_to_types_root)*:: exports::wardian::pulumi::reactor); const
         _ : () = { #[rustfmt::skip] #[cfg(target_arch = "wasm32")] #[unsafe (link_section
         =
-        "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.0:program:imports and exports")]
+        "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.1:program:imports and exports")]
         #[doc(hidden)] #[allow(clippy::octal_escapes)] pub static
-        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3289] = *
+        __WIT_BINDGEN_COMPONENT_TYPE : [u8; 3435] = *
         b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xdb\x18\x01A\x02\x01\
-A\x1a\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xed\x19\x01A\x02\x01\
+A\x1c\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
 \0\x08\x01q\x03\x06absent\0\0\x07unknown\0\0\x05known\x01s\0\x04\0\x08identity\x03\
@@ -5588,10 +5804,10 @@ arget\x03\09\x01k\x07\x01r\x03\x06target:\x05labels\x04site;\x04\0\x04wait\x03\0
 task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dropped\0\0\x11dropped-after-g\
 ap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04site\x07\x06setter\xc4\0\x04\0\x08\
 deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05tasks\xc7\0\x09deferreds\xc8\0\
-\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.0\x05\0\x02\x03\0\0\x06\
+\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.1\x05\0\x02\x03\0\0\x06\
 entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07call-id\x02\x03\0\0\x05value\x02\
 \x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\x0dresource-kind\x02\x03\0\0\x0a\
-query-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\x03\x02\x01\x01\x04\0\x06entit\
+query-kind\x02\x03\0\0\x0dcallback-kind\x01B-\x02\x03\x02\x01\x01\x04\0\x06entit\
 y\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x03\x04\
 \0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\
 \x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0a\x02\
@@ -5603,38 +5819,42 @@ clare-resource\x01\x16\x01@\x03\x04kind\x0f\x05tokens\x06origin\x09\0\x15\x04\0\
 declare-query\x01\x17\x01@\x02\x06plugins\x06origin\x09\0\x15\x04\0\x0fdeclare-p\
 ackage\x01\x18\x01@\x03\x04kind\x11\x04names\x06origin\x09\0\x15\x04\0\x10declar\
 e-callback\x01\x19\x01@\x02\x04names\x06origin\x09\0\x15\x04\0\x0edeclare-export\
-\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submi\
-t\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1c\x01\
-k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x01\
-\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
-\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
-site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
-\x03\0\0\x07setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
-\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
-\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
-ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
-\0\x08activity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\
-\x0e\x04\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\
-\x02\x03\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-de\
-ployment\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\
-\x19\x01\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\
-\x01@\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\
-\x07messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\
-\0\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
+\x01\x1a\x01@\x02\x05child\x01\x06parent\x01\x01\0\x04\0\x06attach\x01\x1b\x01@\x03\
+\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submit\x01\x1c\x01@\x02\
+\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1d\x01k\x03\x01@\x02\x09\
+component\x01\x06failed\x1e\x01\0\x04\0\x04seal\x01\x1f\x01j\x01\x07\x01\x03\x01\
+@\x02\x04call\x05\x07outcome\x20\x01\0\x04\0\x06answer\x01!\x03\0\x1ewardian:pul\
+umi/resources@0.1.1\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04site\x02\x03\0\
+\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\x03\0\0\x07\
+setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\x01\x02\x04\
+\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\x04\x02\x03\
+\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04site\x03\0\x08\
+\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\0\x08acti\
+vity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\x0e\x04\
+\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\x02\x03\
+\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-deployment\
+\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\x19\x01\
+\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\x01@\
+\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\x07\
+messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\0\
+\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
 start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x03\
 \x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
 ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
 \0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
 &\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08crashing\x01\
 (\x01@\x02\x04codes\x04helps\x01\0\x04\0\x06advise\x01)\x03\0\x18wardian:pulumi/\
-run@0.1.0\x05\x11\x02\x03\0\0\x05event\x02\x03\0\0\x08progress\x02\x03\0\0\x08sn\
-apshot\x01B\x0d\x02\x03\x02\x01\x12\x04\0\x05event\x03\0\0\x02\x03\x02\x01\x13\x04\
-\0\x08progress\x03\0\x02\x02\x03\x02\x01\x14\x04\0\x08snapshot\x03\0\x04\x01@\0\0\
-\x03\x04\0\x05start\x01\x06\x01p\x01\x01@\x01\x06events\x07\0\x03\x04\0\x07deliv\
-er\x01\x08\x01@\x01\x07stalled\x7f\0\x05\x04\0\x07inspect\x01\x09\x04\0\x1cwardi\
-an:pulumi/reactor@0.1.0\x05\x15\x04\0\x1cwardian:pulumi/program@0.1.0\x04\0\x0b\x0d\
-\x01\0\x07program\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-compone\
-nt\x070.258.3\x10wit-bindgen-rust\x060.61.1";
+run@0.1.1\x05\x11\x01B\x0b\x01ks\x01@\x01\x04names\0\0\x04\0\x07look-up\x01\x01\x01\
+o\x02ss\x01p\x02\x01@\0\0\x03\x04\0\x08read-all\x01\x04\x01o\x02s\x7f\x01p\x05\x01\
+@\0\0\x06\x04\0\x05names\x01\x07\x03\0\x20wardian:pulumi/environment@0.1.1\x05\x12\
+\x02\x03\0\0\x05event\x02\x03\0\0\x08progress\x02\x03\0\0\x08snapshot\x01B\x0d\x02\
+\x03\x02\x01\x13\x04\0\x05event\x03\0\0\x02\x03\x02\x01\x14\x04\0\x08progress\x03\
+\0\x02\x02\x03\x02\x01\x15\x04\0\x08snapshot\x03\0\x04\x01@\0\0\x03\x04\0\x05sta\
+rt\x01\x06\x01p\x01\x01@\x01\x06events\x07\0\x03\x04\0\x07deliver\x01\x08\x01@\x01\
+\x07stalled\x7f\0\x05\x04\0\x07inspect\x01\x09\x04\0\x1cwardian:pulumi/reactor@0\
+.1.1\x05\x16\x04\0\x1cwardian:pulumi/program@0.1.1\x04\0\x0b\x0d\x01\0\x07progra\
+m\x03\0\0\0G\x09producers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10\
+wit-bindgen-rust\x060.61.1";
         };
     };
 }
@@ -5643,13 +5863,13 @@ pub use __export_program_impl as __export_program;
 #[rustfmt::skip]
 #[cfg(target_arch = "wasm32")]
 #[unsafe(
-    link_section = "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.0:program-with-all-of-its-exports-removed:encoded world"
+    link_section = "component-type:wit-bindgen:0.61.1:wardian:pulumi@0.1.1:program-with-all-of-its-exports-removed:encoded world"
 )]
 #[doc(hidden)]
 #[allow(clippy::octal_escapes)]
-pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 3158] = *b"\
-\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xb8\x17\x01A\x02\x01\
-A\x15\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
+pub static __WIT_BINDGEN_COMPONENT_TYPE: [u8; 3304] = *b"\
+\0asm\x0d\0\x01\0\0\x19\x16wit-component-encoding\x04\0\x07\xca\x18\x01A\x02\x01\
+A\x17\x01BK\x01y\x04\0\x06entity\x03\0\0\x01y\x04\0\x0afailure-id\x03\0\x02\x01y\
 \x04\0\x07call-id\x03\0\x04\x01r\x03\x04files\x04liney\x06columny\x04\0\x04site\x03\
 \0\x06\x01q\x03\x04text\x01s\0\x04path\x01s\0\x03uri\x01s\0\x04\0\x07content\x03\
 \0\x08\x01q\x03\x06absent\0\0\x07unknown\0\0\x05known\x01s\0\x04\0\x08identity\x03\
@@ -5680,10 +5900,10 @@ arget\x03\09\x01k\x07\x01r\x03\x06target:\x05labels\x04site;\x04\0\x04wait\x03\0
 task\x03\0@\x01ky\x01q\x03\x04held\x01\xc2\0\0\x07dropped\0\0\x11dropped-after-g\
 ap\0\0\x04\0\x06setter\x03\0C\x01r\x03\x02idy\x04site\x07\x06setter\xc4\0\x04\0\x08\
 deferred\x03\0E\x01p\xc1\0\x01p\xc6\0\x01r\x02\x05tasks\xc7\0\x09deferreds\xc8\0\
-\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.0\x05\0\x02\x03\0\0\x06\
+\x04\0\x08snapshot\x03\0I\x03\0\x1awardian:pulumi/types@0.1.1\x05\0\x02\x03\0\0\x06\
 entity\x02\x03\0\0\x0afailure-id\x02\x03\0\0\x07call-id\x02\x03\0\0\x05value\x02\
 \x03\0\0\x06origin\x02\x03\0\0\x03gap\x02\x03\0\0\x0dresource-kind\x02\x03\0\0\x0a\
-query-kind\x02\x03\0\0\x0dcallback-kind\x01B+\x02\x03\x02\x01\x01\x04\0\x06entit\
+query-kind\x02\x03\0\0\x0dcallback-kind\x01B-\x02\x03\x02\x01\x01\x04\0\x06entit\
 y\x03\0\0\x02\x03\x02\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x03\x04\
 \0\x07call-id\x03\0\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\
 \x01\x05\x04\0\x06origin\x03\0\x08\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0a\x02\
@@ -5695,34 +5915,37 @@ clare-resource\x01\x16\x01@\x03\x04kind\x0f\x05tokens\x06origin\x09\0\x15\x04\0\
 declare-query\x01\x17\x01@\x02\x06plugins\x06origin\x09\0\x15\x04\0\x0fdeclare-p\
 ackage\x01\x18\x01@\x03\x04kind\x11\x04names\x06origin\x09\0\x15\x04\0\x10declar\
 e-callback\x01\x19\x01@\x02\x04names\x06origin\x09\0\x15\x04\0\x0edeclare-export\
-\x01\x1a\x01@\x03\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submi\
-t\x01\x1b\x01@\x02\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1c\x01\
-k\x03\x01@\x02\x09component\x01\x06failed\x1d\x01\0\x04\0\x04seal\x01\x1e\x01j\x01\
-\x07\x01\x03\x01@\x02\x04call\x05\x07outcome\x1f\x01\0\x04\0\x06answer\x01\x20\x03\
-\0\x1ewardian:pulumi/resources@0.1.0\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04\
-site\x02\x03\0\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\
-\x03\0\0\x07setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\
-\x01\x02\x04\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\
-\x04\x02\x03\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04s\
-ite\x03\0\x08\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\
-\0\x08activity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\
-\x0e\x04\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\
-\x02\x03\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-de\
-ployment\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\
-\x19\x01\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\
-\x01@\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\
-\x07messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\
-\0\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
+\x01\x1a\x01@\x02\x05child\x01\x06parent\x01\x01\0\x04\0\x06attach\x01\x1b\x01@\x03\
+\x05draft\x15\x06inputs\x07\x07options\x07\x01\0\x04\0\x06submit\x01\x1c\x01@\x02\
+\x05draft\x15\x07because\x0b\x01\0\x04\0\x08withdraw\x01\x1d\x01k\x03\x01@\x02\x09\
+component\x01\x06failed\x1e\x01\0\x04\0\x04seal\x01\x1f\x01j\x01\x07\x01\x03\x01\
+@\x02\x04call\x05\x07outcome\x20\x01\0\x04\0\x06answer\x01!\x03\0\x1ewardian:pul\
+umi/resources@0.1.1\x05\x0a\x02\x03\0\0\x07failure\x02\x03\0\0\x04site\x02\x03\0\
+\0\x08activity\x02\x03\0\0\x08severity\x02\x03\0\0\x0adeployment\x02\x03\0\0\x07\
+setting\x01B8\x02\x03\x02\x01\x01\x04\0\x06entity\x03\0\0\x02\x03\x02\x01\x02\x04\
+\0\x0afailure-id\x03\0\x02\x02\x03\x02\x01\x0b\x04\0\x07failure\x03\0\x04\x02\x03\
+\x02\x01\x04\x04\0\x05value\x03\0\x06\x02\x03\x02\x01\x0c\x04\0\x04site\x03\0\x08\
+\x02\x03\x02\x01\x05\x04\0\x06origin\x03\0\x0a\x02\x03\x02\x01\x0d\x04\0\x08acti\
+vity\x03\0\x0c\x02\x03\x02\x01\x06\x04\0\x03gap\x03\0\x0e\x02\x03\x02\x01\x0e\x04\
+\0\x08severity\x03\0\x10\x02\x03\x02\x01\x0f\x04\0\x0adeployment\x03\0\x12\x02\x03\
+\x02\x01\x10\x04\0\x07setting\x03\0\x14\x01@\0\0\x13\x04\0\x12current-deployment\
+\x01\x16\x01k\x07\x01@\0\0\x17\x04\0\x0aassignment\x01\x18\x01ks\x01j\x01\x19\x01\
+\x05\x01@\x02\x04names\x04site\x09\0\x1a\x04\0\x08variable\x01\x1b\x01k\x15\x01@\
+\x01\x03keys\0\x1c\x04\0\x06config\x01\x1d\x01k\x01\x01@\x03\x08severity\x11\x07\
+messages\x08resource\x1e\x01\0\x04\0\x03log\x01\x1f\x01@\x01\x06secret\x07\x01\0\
+\x04\0\x07conceal\x01\x20\x01@\x02\x0bnanosecondsw\x06origin\x0b\0\x01\x04\0\x0b\
 start-timer\x01!\x01@\x01\x05timer\x01\x01\0\x04\0\x0ccancel-timer\x01\"\x01@\x03\
 \x07messages\x04site\x09\x06during\x0d\0\x03\x04\0\x04fail\x01#\x01@\x01\x07fail\
 ure\x03\x01\0\x04\0\x07recover\x01$\x01@\x02\x04what\x0d\x07because\x0f\x01\0\x04\
 \0\x07skipped\x01%\x01@\x02\x05county\x04site\x09\x01\0\x04\0\x0ctasks-peaked\x01\
 &\x01k\x0d\x01@\x03\x07messages\x04site\x09\x06during'\x01\0\x04\0\x08crashing\x01\
 (\x01@\x02\x04codes\x04helps\x01\0\x04\0\x06advise\x01)\x03\0\x18wardian:pulumi/\
-run@0.1.0\x05\x11\x04\0<wardian:pulumi/program-with-all-of-its-exports-removed@0\
-.1.0\x04\0\x0b-\x01\0'program-with-all-of-its-exports-removed\x03\0\0\0G\x09prod\
-ucers\x01\x0cprocessed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x06\
-0.61.1";
+run@0.1.1\x05\x11\x01B\x0b\x01ks\x01@\x01\x04names\0\0\x04\0\x07look-up\x01\x01\x01\
+o\x02ss\x01p\x02\x01@\0\0\x03\x04\0\x08read-all\x01\x04\x01o\x02s\x7f\x01p\x05\x01\
+@\0\0\x06\x04\0\x05names\x01\x07\x03\0\x20wardian:pulumi/environment@0.1.1\x05\x12\
+\x04\0<wardian:pulumi/program-with-all-of-its-exports-removed@0.1.1\x04\0\x0b-\x01\
+\0'program-with-all-of-its-exports-removed\x03\0\0\0G\x09producers\x01\x0cproces\
+sed-by\x02\x0dwit-component\x070.258.3\x10wit-bindgen-rust\x060.61.1";
 #[inline(never)]
 #[doc(hidden)]
 pub fn __link_custom_section_describing_imports() {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::bindings::wardian::pulumi::{resources, run};
+use super::bindings::wardian::pulumi::{environment, resources, run};
 use super::{Host, wit};
 
 #[derive(Default)]
@@ -44,6 +44,10 @@ impl Host for Imports {
         self.keep(resources::declare_export(name, &origin))
     }
 
+    fn attach(&self, child: u32, parent: u32) {
+        resources::attach(child, parent);
+    }
+
     fn submit(&self, draft: u32, inputs: wit::Value, options: wit::Value) {
         resources::submit(self.take(draft), &inputs, &options);
     }
@@ -74,6 +78,10 @@ impl Host for Imports {
 
     fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure> {
         run::variable(name, &site)
+    }
+
+    fn variable_names(&self) -> Vec<(String, bool)> {
+        environment::names()
     }
 
     fn config(&self, key: &str) -> Option<wit::Setting> {

@@ -5,6 +5,9 @@
 pub mod bindings;
 #[cfg(target_arch = "wasm32")]
 mod imports;
+#[cfg(target_arch = "wasm32")]
+#[allow(unsafe_code)]
+mod libc_environment;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -21,6 +24,7 @@ pub trait Host {
     fn declare_package(&self, plugin: &str, origin: wit::Origin) -> u32;
     fn declare_callback(&self, kind: wit::CallbackKind, name: &str, origin: wit::Origin) -> u32;
     fn declare_export(&self, name: &str, origin: wit::Origin) -> u32;
+    fn attach(&self, child: u32, parent: u32);
     fn submit(&self, draft: u32, inputs: wit::Value, options: wit::Value);
     fn withdraw(&self, draft: u32, because: wit::Gap);
     fn drop_draft(&self, draft: u32);
@@ -29,6 +33,7 @@ pub trait Host {
     fn current_deployment(&self) -> wit::Deployment;
     fn assignment(&self) -> Option<wit::Value>;
     fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure>;
+    fn variable_names(&self) -> Vec<(String, bool)>;
     fn config(&self, key: &str) -> Option<wit::Setting>;
     fn log(&self, severity: wit::Severity, message: &str, resource: Option<u32>);
     fn conceal(&self, secret: wit::Value);
@@ -47,6 +52,11 @@ thread_local! {
 
 pub(crate) fn set_host(host: Option<Rc<dyn Host>>) {
     HOST.set(host);
+}
+
+/// Whether a program is running on this thread. A unit test also makes values after its run.
+pub(crate) fn has_host() -> bool {
+    HOST.with_borrow(Option::is_some)
 }
 
 #[track_caller]

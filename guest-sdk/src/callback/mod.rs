@@ -19,7 +19,8 @@ use crate::boundary::host;
 use crate::boundary::wit::{self, CallbackKind, TaskKind};
 use crate::data::{Data, Gathering, Properties};
 use crate::error::latch;
-use crate::executor::{self, Activity, Call, Scope, Site};
+use crate::executor::exposure::plain_texts;
+use crate::executor::{self, Activity, Call, Exposure, Scope, Site};
 use crate::output::{Absence, Source, Watched};
 use crate::resource::{Draft, Labels};
 
@@ -39,6 +40,8 @@ pub(crate) struct Installed {
     handler: Handler,
     outputs: Vec<Rc<dyn Watched>>,
     resources: Vec<u32>,
+    /// That of the task that declared it.
+    exposure: Exposure,
 }
 
 impl Callback {
@@ -57,7 +60,8 @@ impl Callback {
         let Callback { site, handler, needs } = self;
         let draft = Draft::new(site, |host, origin| host.declare_callback(kind, name, origin));
         let (id, needs) = (draft.id, Data::List(needs));
-        let mut installed = Installed { site, handler, outputs: Vec::new(), resources: Vec::new() };
+        let exposure = Exposure::current();
+        let mut installed = Installed { site, handler, outputs: Vec::new(), resources: Vec::new(), exposure };
         needs.walk(|need| match need {
             Data::Pending(output) => installed.outputs.push(output.clone()),
             Data::Resource(resource) => installed.resources.extend(resource.entity()),
@@ -86,10 +90,14 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
         _ => Properties::new(),
     };
     let task = async move {
+        installed.exposure.clone().set_current();
         let outcome = match (installed.handler)(arguments).await.map_err(|error| error.latched(activity)) {
             Ok(result) => {
                 let mut result = Data::Map(result);
                 let gathered = Gathering::complete(activity.site, |pass| pass.entries(&mut result, "its")).await;
+                if let (Some(plain), Data::Map(result)) = (plain_texts(&[&result]), &mut result) {
+                    result.0.insert("plain".into(), plain);
+                }
                 gathered.map(|()| result.into_nodes())
             }
             Err(Absence::Failed(failure)) => Err(failure),

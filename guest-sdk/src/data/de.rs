@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 use std::collections::btree_map;
-use std::fmt;
 
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
-use super::{Archive, Asset, Data, Text, Value};
+use super::mismatch::Step;
+use super::{Archive, Asset, Data, LARGEST_EXACT, Mismatch, Text, Value};
 use crate::boundary::wit::Content;
 
 /// The only key of a map that stands for an asset, an archive or a resource. Its value is an index into `SPECIALS`. As a
@@ -32,69 +32,6 @@ pub(super) fn from_data<'de, T: DeserializeOwned>(
     result
 }
 
-/// Why a value does not fit a type, and where in the value.
-#[derive(Debug)]
-pub(crate) struct Mismatch {
-    pub message: String,
-    /// Innermost first.
-    path: Vec<String>,
-}
-
-impl Mismatch {
-    pub fn is_nested(&self) -> bool {
-        !self.path.is_empty()
-    }
-
-    /// The path to the part that does not fit, as in `root.servers[2]`.
-    pub fn place_in(&self, root: &str) -> String {
-        self.path.iter().rev().fold(root.to_owned(), |place, step| place + step)
-    }
-
-    pub fn about(&self, what: &str) -> String {
-        let place = if self.is_nested() {
-            format!(" at `{}`", self.place_in("").trim_start_matches('.'))
-        } else {
-            String::new()
-        };
-        format!(
-            "{what} does not have the type that is asked for{place}: {}\nhelp: ask for a type that fits it, or for a `Value`",
-            self.message
-        )
-    }
-
-    fn within(mut self, step: String) -> Self {
-        self.path.push(step);
-        self
-    }
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Mismatch {}
-
-impl de::Error for Mismatch {
-    fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { message: message.to_string(), path: Vec::new() }
-    }
-
-    fn invalid_type(found: de::Unexpected, expected: &dyn de::Expected) -> Self {
-        match found {
-            de::Unexpected::Unit => Self::custom(format_args!("expected {expected}, found null")),
-            _ => Self::custom(format_args!("expected {expected}, found {found}")),
-        }
-    }
-}
-
-impl serde::ser::Error for Mismatch {
-    fn custom<T: fmt::Display>(message: T) -> Self {
-        de::Error::custom(message)
-    }
-}
-
 impl Data {
     fn bare(&self) -> &Data {
         match self {
@@ -115,7 +52,7 @@ impl Data {
                 Value::Archive(Archive::Members(members.collect::<Result<_, Mismatch>>()?))
             }
             Data::Resource(resource) => Value::Resource(resource.clone()),
-            _ => return Err(Mismatch::custom("it has no value that can be read")),
+            _ => return Err(Mismatch::plain("it has no value that can be read")),
         })
     }
 
@@ -124,7 +61,7 @@ impl Data {
         match self.bare() {
             Data::Null => visitor.visit_unit(),
             Data::Bool(flag) => visitor.visit_bool(*flag),
-            Data::Number(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+            Data::Number(number) if number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64 => {
                 if *number < 0.0 {
                     visitor.visit_i64(*number as i64)
                 } else {
@@ -132,6 +69,12 @@ impl Data {
                 }
             }
             Data::Number(number) => visitor.visit_f64(*number),
+            Data::Digits(digits) => match (digits.parse(), digits.parse()) {
+                (Ok(number), _) => visitor.visit_u64(number),
+                (_, Ok(number)) => visitor.visit_i64(number),
+                // Few types take more than 64 bits, and those ask for them.
+                _ => visitor.visit_str(digits),
+            },
             Data::Text(text) => visitor.visit_str(text),
             Data::Bytes(bytes) => visitor.visit_bytes(bytes),
             Data::List(items) => {
@@ -139,7 +82,7 @@ impl Data {
                 let value = visitor.visit_seq(&mut access)?;
                 match access.rest.len() {
                     0 => Ok(value),
-                    extra => Err(Mismatch::custom(format_args!("the list has {extra} more items than expected"))),
+                    extra => Err(Mismatch::plain(format_args!("the list has {extra} more items than expected"))),
                 }
             }
             Data::Map(map) => visitor.visit_map(Entries { rest: map.0.iter(), current: None, as_text }),
@@ -159,8 +102,23 @@ fn read<'de, S: DeserializeSeed<'de>>(seed: S, part: &'de Data, as_text: bool) -
     if as_text { seed.deserialize(Text::part(part)) } else { seed.deserialize(part) }
 }
 
+/// A type that asks for a number gets one beyond 2^53 from its digits.
+macro_rules! large_numbers {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+            match self.bare() {
+                large @ Data::Digits(_) => Text::part(large).$method(visitor),
+                large @ Data::Number(number) if number.abs() > LARGEST_EXACT as f64 => Text::part(large).$method(visitor),
+                _ => self.deserialize_any(visitor),
+            }
+        }
+    )*};
+}
+
 impl<'de> Deserializer<'de> for &'de Data {
     type Error = Mismatch;
+
+    large_numbers!(deserialize_i64 deserialize_i128 deserialize_u64 deserialize_u128 deserialize_f32 deserialize_f64);
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         self.visit(visitor, false)
@@ -190,9 +148,12 @@ impl<'de> Deserializer<'de> for &'de Data {
         visitor.visit_unit()
     }
 
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, fields: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
+        self.deserialize_any(visitor).map_err(|mismatch| mismatch.in_struct(fields))
+    }
+
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        unit unit_struct seq tuple tuple_struct map struct identifier
+        bool i8 i16 i32 u8 u16 u32 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map identifier
     }
 }
 
@@ -206,7 +167,7 @@ impl<'de> de::SeqAccess<'de> for Items<'de> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
         let Some((index, item)) = self.rest.next() else { return Ok(None) };
-        read(seed, item, self.as_text).map(Some).map_err(|mismatch| mismatch.within(format!("[{index}]")))
+        read(seed, item, self.as_text).map(Some).map_err(|mismatch| mismatch.within(Step::Index(index)))
     }
 }
 
@@ -225,8 +186,7 @@ impl<'de> de::MapAccess<'de> for Entries<'de> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
-        let (key, value) =
-            self.current.take().ok_or_else(|| Mismatch::custom("a value is asked for before its key"))?;
-        read(seed, value, self.as_text).map_err(|mismatch| mismatch.within(format!(".{key}")))
+        let (key, value) = self.current.take().ok_or_else(|| Mismatch::plain("a value is asked for before its key"))?;
+        read(seed, value, self.as_text).map_err(|mismatch| mismatch.within(Step::Key(key.clone())))
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Data, Text, Value};
+use crate::executor::{Exposure, Site};
 use crate::{Context, Error, Result};
 
 impl Value {
@@ -12,7 +13,7 @@ impl Value {
     pub fn of(plain: impl Serialize) -> Result<Value> {
         let (data, mut problem) = (Data::from_input(&plain), None);
         data.walk(|part| match part {
-            Data::Invalid(reason) => problem = Some(reason.clone()),
+            Data::Invalid(reason) => problem = Some(reason.message.clone()),
             Data::Pending(_) | Data::Marked(..) | Data::Absent(_) => {
                 problem = Some("it holds an output\nhelp: use `Output::gather`".into());
             }
@@ -42,7 +43,10 @@ impl Value {
         let data = Data::from_input(self);
         match super::de::from_data(Text::part(&data)) {
             Ok(value) => Ok(value),
-            Err(mismatch) => Err(Error::new(mismatch.about("this value"))),
+            Err(mismatch) => {
+                let mismatch = mismatch.withheld_if(Exposure::current().has_secret);
+                Err(Error::at(Site::caller(), mismatch.about("this value")))
+            }
         }
     }
 
@@ -69,7 +73,7 @@ impl Value {
         match self {
             Value::List(items) => Ok((0_usize..).map(Value::from).zip(items.iter().cloned()).collect()),
             Value::Map(entries) => Ok(entries.iter().map(|(key, item)| (key.into(), item.clone())).collect()),
-            _ => Err(Error::new("this value is neither a list nor a map")),
+            _ => Err(Error::at(Site::caller(), "this value is neither a list nor a map")),
         }
     }
 
@@ -93,10 +97,10 @@ impl From<&Value> for Value {
     }
 }
 
-/// Beyond 2^53 it is rounded, since Pulumi's numbers are doubles.
+/// Beyond 2^53 it is the string of its digits, since Pulumi's numbers are doubles.
 impl From<i64> for Value {
     fn from(number: i64) -> Self {
-        Value::Number(number as f64)
+        Value::whole(number.into())
     }
 }
 

@@ -21,7 +21,7 @@ impl Data {
                 Data::Null => Node::Null,
                 Data::Bool(flag) => Node::Bool(flag),
                 Data::Number(number) => Node::Number(number),
-                Data::Text(text) => Node::Text(text),
+                Data::Text(text) | Data::Digits(text) => Node::Text(text),
                 Data::Bytes(bytes) => Node::Bytes(bytes),
                 Data::Map(map) => Node::Map(keys_of(map)),
                 Data::ArchiveOf(members) => Node::ArchiveOf(keys_of(members)),
@@ -35,8 +35,8 @@ impl Data {
                 Data::Resource(resource) => resource.to_node(),
                 Data::Entity(id) => Node::Entity(id),
                 Data::Absent(_) | Data::Pending(_) | Data::Invalid(_) => Node::Unknown,
-                Data::Marked(Marks { secret, dependencies }, inner) => {
-                    nodes.extend((!dependencies.is_empty()).then_some(Node::Depends(dependencies)));
+                Data::Marked(Marks { secret, dependencies, .. }, inner) => {
+                    nodes.extend((!dependencies.is_empty()).then(|| Node::Depends(dependencies.to_vec())));
                     nodes.extend(secret.then_some(Node::Secret));
                     pending.push(*inner);
                     continue;
@@ -70,7 +70,10 @@ fn next(nodes: &mut IntoIter<Node>) -> Data {
         Node::List(count) => Data::List((0..count).map(|_| next(nodes)).collect()),
         Node::Map(keys) => Data::Map(map(keys, nodes)),
         Node::Secret => next(nodes).marked(&Marks::secret()),
-        Node::Depends(dependencies) => next(nodes).marked(&Marks { secret: false, dependencies }),
+        Node::Depends(dependencies) => match next(nodes) {
+            Data::Text(digits) if dependencies.is_empty() => Data::Digits(digits),
+            data => data.marked(&Marks::depending_on(dependencies)),
+        },
         Node::Unknown => Data::Absent(Absence::Unknown(None)),
         Node::Asset(content) => Data::Asset(content),
         Node::Archive(content) => Data::Archive(content),

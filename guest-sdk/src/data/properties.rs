@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
 use super::{Data, smuggle};
-use crate::output::Settled;
+use crate::executor::Site;
+use crate::output::{Marks, Settled};
 use crate::{Error, Output, Result};
 
 /// A map whose values may each be of a different type, and may be outputs. [`object!`](crate::object) writes one out.
@@ -66,13 +67,13 @@ impl Properties {
         let Some(data) = self.0.get(key) else { return Ok(None) };
         let mut is_output = false;
         data.walk(|part| is_output |= matches!(part, Data::Pending(_)));
-        let problem = match (!is_output).then(|| data.decode::<Option<T>>()) {
+        let problem = match (!is_output).then(|| data.decode::<Option<T>>(&Marks::default())) {
             Some(Ok(Settled { marks, .. })) if marks.secret => format!("`{key}` is secret: read it with `output`"),
             Some(Ok(Settled { value: Ok(value), .. })) => return Ok(value),
             Some(Err(mismatch)) => mismatch.about(&format!("`{key}`")),
             _ => format!("`{key}` is not known: read it with `output`"),
         };
-        Err(Error::new(problem))
+        Err(Error::at(Site::caller(), problem))
     }
 
     /// Reads an entry as an output, with its secrecy and dependencies. One that is not there is null.
@@ -104,7 +105,7 @@ impl Properties {
             Data::Map(entries) => self.0.extend(entries.0),
             Data::Null => {}
             invalid @ Data::Invalid(_) => drop(self.0.insert("inputs".into(), invalid)),
-            _ => drop(self.0.insert("inputs".into(), Data::Invalid("it is not a struct or a map".into()))),
+            _ => drop(self.0.insert("inputs".into(), Data::invalid("it is not a struct or a map"))),
         }
     }
 

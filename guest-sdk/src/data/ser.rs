@@ -1,17 +1,15 @@
 //! Any `Serialize` type as data.
 
 use std::cell::Cell;
+use std::cmp::Ordering;
 use std::fmt::Display;
 
-use serde::ser::{self, Error as _, Serialize, Serializer};
+use serde::ser::{self, Serialize, Serializer};
 
-use super::{Data, Mismatch, Properties};
-
-/// The name of the newtype under which a value that serde has no form for is announced.
-const SMUGGLED: &str = "$wardian::Smuggled";
+use super::foreign::{SMUGGLED, take_smuggled};
+use super::{Data, LARGEST_EXACT, Mismatch, Properties};
 
 thread_local! {
-    static IN_TRANSIT: Cell<Data> = Cell::default();
     /// Whether [`placeholder`] has ever been written, which spares other programs a search of each text.
     static HAS_DEBUGGED: Cell<bool> = const { Cell::new(false) };
 }
@@ -24,28 +22,9 @@ pub(crate) fn placeholder() -> &'static str {
     PLACEHOLDER
 }
 
-/// Passes data to our own serializer beside serde's data model. Any other serializer looks inside, and gets an error.
-pub(crate) fn smuggle<S: Serializer>(data: Data, serializer: S) -> Result<S::Ok, S::Error> {
-    struct Refusal;
-
-    impl Serialize for Refusal {
-        fn serialize<S: Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
-            Err(S::Error::custom(
-                "an output, a resource or an asset has no value to serialize yet: give `object! {..}` as the input, or \
-                 make a text with `Output::<Value>::gather(object! {..}).try_map(|it| Ok(serde_json::to_string(&it)?))`",
-            ))
-        }
-    }
-
-    IN_TRANSIT.set(data);
-    let result = serializer.serialize_newtype_struct(SMUGGLED, &Refusal);
-    IN_TRANSIT.take();
-    result
-}
-
 impl Data {
     pub fn from_input<T: Serialize + ?Sized>(input: &T) -> Self {
-        input.serialize(ToData::default()).unwrap_or_else(|mismatch| Data::Invalid(mismatch.message))
+        input.serialize(ToData::default()).unwrap_or_else(|mismatch| Data::Invalid(Box::new(mismatch)))
     }
 }
 
@@ -60,7 +39,7 @@ struct ToData {
 impl ToData {
     fn deeper(self) -> Result<Self, Mismatch> {
         if self.depth >= MAX_DEPTH {
-            return Err(Mismatch::custom(format_args!("it nests more than {MAX_DEPTH} levels deep")));
+            return Err(Mismatch::plain(format_args!("it nests more than {MAX_DEPTH} levels deep")));
         }
         Ok(Self { depth: self.depth + 1 })
     }
@@ -79,14 +58,17 @@ type Outcome = Result<Data, Mismatch>;
 /// Pulumi's numbers are doubles, and rounding an ID or a size in silence would be worse than refusing it.
 fn whole(number: impl TryInto<i64> + Display + Copy) -> Outcome {
     match number.try_into() {
-        Ok(exact) if exact.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => Ok(Data::Number(exact as f64)),
-        _ => Err(Mismatch::custom(format_args!("{number} is too large for a Pulumi number; pass it as a string"))),
+        Ok(exact) if exact.unsigned_abs() <= LARGEST_EXACT => Ok(Data::Number(exact as f64)),
+        _ => {
+            const PROBLEM: &str = "is too large for a Pulumi number; pass it as a string";
+            Err(Mismatch::showing(format_args!("{number} {PROBLEM}"), format_args!("a secret {PROBLEM}")))
+        }
     }
 }
 
 fn string(text: &str) -> Outcome {
     if HAS_DEBUGGED.get() && text.contains(PLACEHOLDER) {
-        return Err(Mismatch::custom("it has an output that was formatted with `{:?}`; use `interpolate!`"));
+        return Err(Mismatch::plain("it has an output that was formatted with `{:?}`; use `interpolate!`"));
     }
     Ok(Data::Text(text.into()))
 }
@@ -96,6 +78,34 @@ fn variant(name: Option<&str>, data: Data) -> Outcome {
         Some(name) => Data::Map(Properties([(name.into(), data)].into())),
         None => data,
     })
+}
+
+/// A total order of the values that can be hashed, for the items of a set.
+fn compare(one: &Data, other: &Data) -> Ordering {
+    fn in_turn<'a>(ones: impl Iterator<Item = &'a Data>, others: impl Iterator<Item = &'a Data>) -> Ordering {
+        ones.zip(others).map(|(one, other)| compare(one, other)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+    }
+    let rank = |data: &Data| match data {
+        Data::Null => 0,
+        Data::Bool(_) => 1,
+        Data::Number(_) => 2,
+        Data::Text(_) => 3,
+        Data::Bytes(_) => 4,
+        Data::List(_) => 5,
+        Data::Map(_) => 6,
+        _ => 7,
+    };
+    match (one, other) {
+        (Data::Bool(one), Data::Bool(other)) => one.cmp(other),
+        (Data::Number(one), Data::Number(other)) => one.total_cmp(other),
+        (Data::Text(one), Data::Text(other)) => one.cmp(other),
+        (Data::Bytes(one), Data::Bytes(other)) => one.cmp(other),
+        (Data::List(one), Data::List(other)) => in_turn(one.iter(), other.iter()).then(one.len().cmp(&other.len())),
+        (Data::Map(one), Data::Map(other)) => {
+            one.keys().cmp(other.keys()).then_with(|| in_turn(one.0.values(), other.0.values()))
+        }
+        _ => rank(one).cmp(&rank(other)),
+    }
 }
 
 macro_rules! leaves {
@@ -146,7 +156,7 @@ impl Serializer for ToData {
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Outcome {
-        if name == SMUGGLED { Ok(IN_TRANSIT.take()) } else { value.serialize(self) }
+        if name == SMUGGLED { Ok(take_smuggled()) } else { value.serialize(self) }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -157,6 +167,17 @@ impl Serializer for ToData {
         value: &T,
     ) -> Outcome {
         variant(Some(name), value.serialize(self.deeper()?)?)
+    }
+
+    /// A `HashSet` has no order, and a list has one. Sorting keeps that the same, whatever else the program does.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Outcome {
+        let collection = std::any::type_name::<I>().split('<').next().unwrap_or_default();
+        let inner = self.deeper()?;
+        let mut items = items.into_iter().map(|item| item.serialize(inner)).collect::<Result<Vec<_>, _>>()?;
+        if collection.ends_with("::HashSet") {
+            items.sort_by(compare);
+        }
+        Ok(Data::List(items))
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Result<ToList, Mismatch> {
@@ -234,7 +255,7 @@ impl ser::SerializeMap for ToMap {
             Data::Text(text) => text,
             Data::Number(number) => number.to_string(),
             _ => {
-                return Err(Mismatch::custom(
+                return Err(Mismatch::plain(
                     "a map's keys must be plain strings or numbers; build the map inside `map`",
                 ));
             }

@@ -9,8 +9,8 @@ use super::Data;
 use crate::Output;
 use crate::boundary::wit::TaskKind;
 use crate::error::misuse;
-use crate::executor::{Activity, Site};
-use crate::output::{Absence, Failure, Settled, Waiting, Watched, check_listed};
+use crate::executor::{Activity, Exposure, Site};
+use crate::output::{Absence, Failure, Marks, Settled, Waiting, Watched, check_listed};
 
 impl<T: DeserializeOwned + 'static> Output<T> {
     /// Waits for every output in a list, a map or a struct, at any depth, and reads the whole as any type that it fits.
@@ -33,7 +33,7 @@ impl Data {
         let activity = Activity::here(TaskKind::Relay);
         Output::from_task(activity, async move {
             match Gathering::complete(activity.site, |pass| pass.whole(&mut self, String::new)).await {
-                Ok(()) => self.decode_or_fail(|| what, activity.site),
+                Ok(()) => self.decode_or_fail(&Marks::default(), || what, activity.site),
                 Err(failure) => Settled::failed(failure),
             }
         })
@@ -63,19 +63,21 @@ impl Gathering {
     /// Fills in the outputs that have settled. Their values may hold further outputs.
     pub fn whole(&mut self, data: &mut Data, label: impl Fn() -> String) {
         let mut shared_label = None;
-        let mut pending = vec![data];
-        while let Some(data) = pending.pop() {
+        // Each part, with whether it lies in a secret.
+        let mut pending = vec![(data, false)];
+        while let Some((data, is_secret)) = pending.pop() {
             match data {
-                Data::List(items) => pending.extend(items.iter_mut().rev()),
-                Data::Map(map) | Data::ArchiveOf(map) => pending.extend(map.0.values_mut().rev()),
-                Data::Marked(_, inner) => pending.push(inner),
+                Data::List(items) => pending.extend(items.iter_mut().rev().map(|item| (item, is_secret))),
+                Data::Map(map) | Data::ArchiveOf(map) => {
+                    pending.extend(map.0.values_mut().rev().map(|value| (value, is_secret)));
+                }
+                Data::Marked(marks, inner) => pending.push((inner, is_secret || marks.secret)),
                 Data::Absent(Absence::Failed(failure)) => drop(self.failure.get_or_insert_with(|| failure.clone())),
                 Data::Invalid(problem) => {
-                    *data = Data::Absent(Absence::Failed(misuse(
-                        format!("{} cannot be sent: {problem}", label()),
-                        self.site,
-                    )));
-                    pending.push(data);
+                    let problem = problem.clone().withheld_if(is_secret || Exposure::current().has_secret);
+                    let failure = misuse(format!("{} cannot be sent: {problem}", label()), self.site);
+                    *data = Data::Absent(Absence::Failed(failure));
+                    pending.push((data, is_secret));
                 }
                 Data::Pending(output) => {
                     let checked = check_listed(&**output, self.site);
@@ -84,7 +86,7 @@ impl Gathering {
                     {
                         Some(value) => {
                             *data = value;
-                            pending.push(data);
+                            pending.push((data, is_secret));
                         }
                         None => {
                             let label: &Rc<str> = shared_label.get_or_insert_with(|| label().into());

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::{Data, Mismatch};
 
@@ -25,7 +25,7 @@ impl<'a> Text<'a> {
     /// A part of structured configuration.
     pub(super) fn part(data: &'a Data) -> Self {
         let text = match data {
-            Data::Text(text) => Some(text.into()),
+            Data::Text(text) | Data::Digits(text) => Some(text.into()),
             Data::Number(number) => Some(number.to_string().into()),
             Data::Bool(flag) => Some(flag.to_string().into()),
             _ => None,
@@ -38,7 +38,7 @@ macro_rules! parse_text {
     ($($method:ident $visit:ident $expected:literal;)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
             let Some(text) = &self.text else { return self.deserialize_any(visitor) };
-            let unreadable = |_| Mismatch::custom(format_args!("expected {}, found {text:?}", $expected));
+            let unreadable = |_| Mismatch::unexpected($expected, format_args!("{text:?}"));
             visitor.$visit(text.trim().to_ascii_lowercase().parse().map_err(unreadable)?)
         }
     )*};
@@ -60,9 +60,11 @@ impl<'de> Deserializer<'de> for Text<'de> {
         let text = self.text.unwrap_or_default();
         match self.data {
             Some(data) => data.visit(visitor, true),
-            None if text.trim_start().starts_with(['{', '[']) => visitor
-                .visit_str(&text)
-                .map_err(|mismatch: Mismatch| Mismatch::custom(format_args!("{mismatch}, which is not valid JSON"))),
+            None if text.trim_start().starts_with(['{', '[']) => {
+                visitor.visit_str(&text).map_err(|mismatch: Mismatch| {
+                    Mismatch::showing(format_args!("{mismatch}, which is not valid JSON"), "it is not valid JSON")
+                })
+            }
             None => visitor.visit_str(&text),
         }
     }
@@ -105,5 +107,9 @@ impl<'de> Deserializer<'de> for Text<'de> {
         }
     }
 
-    serde::forward_to_deserialize_any!(unit unit_struct seq tuple tuple_struct map struct identifier ignored_any);
+    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, fields: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
+        self.deserialize_any(visitor).map_err(|mismatch| mismatch.in_struct(fields))
+    }
+
+    serde::forward_to_deserialize_any!(unit unit_struct seq tuple tuple_struct map identifier ignored_any);
 }

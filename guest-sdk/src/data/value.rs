@@ -7,7 +7,7 @@ use serde::de::{self, Deserialize, Deserializer, Error as _, Visitor};
 use serde::{Serialize, Serializer};
 
 use super::de::{SPECIAL, special};
-use super::{Data, Properties, smuggle};
+use super::{Data, LARGEST_EXACT, Properties, smuggle};
 use crate::Resource;
 use crate::boundary::wit::Content;
 
@@ -20,7 +20,7 @@ pub enum Value {
     Null,
     /// A boolean.
     Bool(bool),
-    /// A number. Whole ones are exact up to 2^53.
+    /// A number. Whole ones are exact up to 2^53, and a larger one in JSON is read as the string of its digits.
     Number(f64),
     /// A string.
     String(String),
@@ -87,13 +87,7 @@ impl Serialize for Value {
         match self {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(flag) => serializer.serialize_bool(*flag),
-            // Other serializers would write 3 as 3.0.
-            Value::Number(number)
-                if number.fract() == 0.0 && number.abs() <= (1_u64 << f64::MANTISSA_DIGITS) as f64 =>
-            {
-                serializer.serialize_i64(*number as i64)
-            }
-            Value::Number(number) => serializer.serialize_f64(*number),
+            Value::Number(number) => serialize_number(*number, serializer),
             Value::String(text) => serializer.serialize_str(text),
             Value::Bytes(bytes) => serializer.serialize_bytes(bytes),
             Value::List(items) => items.serialize(serializer),
@@ -103,6 +97,12 @@ impl Serialize for Value {
             Value::Resource(resource) => resource.serialize(serializer),
         }
     }
+}
+
+/// Other serializers would write the double 3 as 3.0.
+pub(super) fn serialize_number<S: Serializer>(number: f64, serializer: S) -> Result<S::Ok, S::Error> {
+    let is_whole = number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64;
+    if is_whole { serializer.serialize_i64(number as i64) } else { serializer.serialize_f64(number) }
 }
 
 impl Serialize for Asset {
@@ -141,6 +141,14 @@ impl<'de> Deserialize<'de> for Value {
     }
 }
 
+impl Value {
+    /// A number, or the string of its digits if a double would round it.
+    pub(super) fn whole(number: i128) -> Self {
+        let is_exact = number.unsigned_abs() <= LARGEST_EXACT.into();
+        if is_exact { Value::Number(number as f64) } else { Value::String(number.to_string()) }
+    }
+}
+
 struct AnyValue;
 
 macro_rules! visit {
@@ -162,8 +170,8 @@ impl<'de> Visitor<'de> for AnyValue {
         visit_unit() => Value::Null;
         visit_none() => Value::Null;
         visit_bool(flag: bool) => Value::Bool(flag);
-        visit_i64(number: i64) => Value::Number(number as f64);
-        visit_u64(number: u64) => Value::Number(number as f64);
+        visit_i64(number: i64) => Value::whole(number.into());
+        visit_u64(number: u64) => Value::whole(number.into());
         visit_f64(number: f64) => Value::Number(number);
         visit_str(text: &str) => Value::String(text.into());
         visit_bytes(bytes: &[u8]) => Value::Bytes(bytes.into());

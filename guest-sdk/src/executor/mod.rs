@@ -1,17 +1,21 @@
 //! A single-threaded executor that knows what each of its tasks waits for.
 
+pub(crate) mod exposure;
+#[allow(unsafe_code)]
+mod hash_keys;
 pub(crate) mod inspect;
 pub(crate) mod orphans;
 pub(crate) mod reactor;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::Location;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Wake, Waker};
 
+pub(crate) use self::exposure::Exposure;
 use crate::boundary::wit::{self, TaskKind};
 use crate::callback::Installed;
 use crate::data::Data;
@@ -100,7 +104,9 @@ pub(crate) struct Task {
     /// The outputs that it is waiting for. A wait that is over leaves a hole.
     pub waits: Vec<Option<Wait>>,
     /// The marks of all that it has awaited, which its result carries.
-    pub marks: Marks,
+    pub awaited: Vec<Marks>,
+    pub exposure: Exposure,
+    hash_key: u64,
 }
 
 pub(crate) struct Wait {
@@ -131,6 +137,10 @@ pub(crate) struct Runtime {
     scope: Scope,
     pub orphans: orphans::Orphans,
     pub replies: BTreeMap<u32, Output<Data>>,
+    /// The unanswered queries that have a secret among their arguments.
+    pub secret_queries: BTreeSet<u32>,
+    /// The values that have been through `to_plain`.
+    revealed: Vec<Data>,
     pub callbacks: BTreeMap<u32, Rc<Installed>>,
 }
 
@@ -184,6 +194,7 @@ pub(crate) fn spawn(activity: Activity, submits: Option<u32>, future: Pin<Box<dy
     if let Some(peak) = with(|runtime| (runtime.live == runtime.peak).then(|| runtime.raise_peak())) {
         crate::boundary::host().tasks_peaked(peak, activity.site.to_wit());
     }
+    let exposure = Exposure::current();
     with(|runtime| {
         let id = runtime.tasks.len() as u32;
         runtime.tasks.push(Some(Box::new(Task {
@@ -194,7 +205,9 @@ pub(crate) fn spawn(activity: Activity, submits: Option<u32>, future: Pin<Box<dy
             activity,
             submits,
             waits: Vec::new(),
-            marks: Marks::default(),
+            awaited: Vec::new(),
+            exposure,
+            hash_key: hash_keys::FIRST_KEY,
         })));
         runtime.live += 1;
         runtime.ready.push_back(id);
@@ -209,15 +222,21 @@ fn run() -> wit::Progress {
             let task = runtime.task(id)?;
             task.queued = false;
             let (future, waker, scope) = (task.future.take()?, task.waker.clone(), task.scope);
+            let hash_key = task.hash_key;
             (runtime.current, runtime.scope) = (Some(id), scope);
-            Some((future, waker))
+            Some((future, waker, hash_key))
         });
-        let Some((mut future, waker)) = entered else { continue };
-        if future.as_mut().poll(&mut Context::from_waker(&waker)).is_ready() {
+        let Some((mut future, waker, mut hash_key)) = entered else { continue };
+        if hash_keys::with_key(&mut hash_key, || future.as_mut().poll(&mut Context::from_waker(&waker))).is_ready() {
             drop(future);
             drop(remove(id));
         } else {
-            with(|runtime| runtime.task(id).map(|task| task.future = Some(future)));
+            with(|runtime| {
+                if let Some(task) = runtime.task(id) {
+                    task.future = Some(future);
+                    task.hash_key = hash_key;
+                }
+            });
         }
         orphans::settle();
         with(|runtime| runtime.current = None);

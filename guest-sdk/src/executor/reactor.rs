@@ -7,7 +7,7 @@ use super::{Activity, Site, drop_unrun, run, with};
 use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, set_host};
 use crate::data::Data;
-use crate::output::{Absence, Settled};
+use crate::output::{Absence, Marks, Settled};
 use crate::{Result, Stack, callback, task};
 
 /// Gives this thread a host, for a program that runs natively.
@@ -30,6 +30,7 @@ pub fn start<F: Future<Output = Result<()>> + 'static>(main: impl FnOnce(Stack) 
     {
         install(Rc::new(crate::boundary::Imports::default()));
         std::panic::set_hook(Box::new(report_panic));
+        super::hash_keys::take_over();
     }
     let stack = Stack::current();
     // WASI's C library starts at `/`, whatever the host says. A run with no folder has nothing to read anyway.
@@ -46,7 +47,11 @@ pub fn deliver(events: Vec<wit::Event>) -> wit::Progress {
         match event {
             wit::Event::Reply(reply) => {
                 let Some(output) = with(|runtime| runtime.replies.remove(&reply.entity)) else { continue };
-                output.settle(Settled::unmarked(reply.outcome.map(Data::from_nodes).map_err(Absence::from_failure)));
+                let has_secret_argument = with(|runtime| runtime.secret_queries.remove(&reply.entity));
+                let value = reply.outcome.map(Data::from_nodes).map_err(Absence::from_failure);
+                // A result has the marks that the host gave it. A failure has none.
+                let marks = Marks { secret: has_secret_argument && value.is_err(), ..Marks::default() };
+                output.settle(Settled { value, marks });
             }
             wit::Event::Call(call) => callback::dispatch(call),
         }
@@ -73,8 +78,17 @@ fn turn() -> wit::Progress {
 fn report_panic(panic: &std::panic::PanicHookInfo) {
     let site = panic.location().map(|it| wit::Site { file: it.file().into(), line: it.line(), column: it.column() });
     let site = site.unwrap_or(wit::Site { file: String::new(), line: 0, column: 0 });
-    let during = super::RUNTIME.with(|runtime| Some(runtime.try_borrow_mut().ok()?.current()?.activity.to_wit()));
-    crate::boundary::host().crashing(panic.payload_as_str().unwrap_or("no message"), site, during);
+    let task = super::RUNTIME.with(|runtime| {
+        let mut runtime = runtime.try_borrow_mut().ok()?;
+        runtime.current().map(|task| (task.activity.to_wit(), task.exposure.has_secret))
+    });
+    let (during, has_secret) = task.unzip();
+    // A message that is a literal holds no value.
+    let message = match panic.payload_as_str() {
+        Some(_) if has_secret == Some(true) && !panic.payload().is::<&str>() => crate::error::WITHHELD,
+        message => message.unwrap_or("no message"),
+    };
+    crate::boundary::host().crashing(message, site, during);
 }
 
 /// Exports the reactor for an entry point. The WIT's export names do not link natively.

@@ -6,7 +6,7 @@ use std::task::Waker;
 
 use serde::Serialize;
 
-use super::{Output, Waiting, check_listed};
+use super::{Marks, Output, Waiting, check_listed};
 use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::{self, TaskKind};
@@ -14,43 +14,12 @@ use crate::data::Data;
 use crate::error::misuse;
 use crate::executor::{self, Activity, Call, Scope, Site};
 
-/// What a value carries besides itself.
-#[derive(Clone, Default)]
-pub(crate) struct Marks {
-    pub secret: bool,
-    /// Sorted, and without repeats.
-    pub dependencies: Vec<u32>,
-}
-
-impl Marks {
-    pub fn secret() -> Self {
-        Self { secret: true, dependencies: Vec::new() }
-    }
-
-    pub fn with(&self, other: &Marks) -> Self {
-        Self::all([self, other])
-    }
-
-    pub fn all<'a>(all: impl IntoIterator<Item = &'a Marks>) -> Self {
-        let mut joined = Self::default();
-        for marks in all {
-            joined.secret |= marks.secret;
-            joined.dependencies.extend(&marks.dependencies);
-        }
-        joined.tidied()
-    }
-
-    pub fn tidied(mut self) -> Self {
-        self.dependencies.sort_unstable();
-        self.dependencies.dedup();
-        self
-    }
-}
-
 #[derive(Clone)]
 pub(crate) struct Failure {
     pub id: u32,
     pub message: Rc<str>,
+    /// It arose from a secret, so whatever is made of it is secret too.
+    pub is_secret: bool,
 }
 
 /// Why there is no value.
@@ -62,7 +31,7 @@ pub(crate) enum Absence {
 
 impl Absence {
     pub fn from_failure(failure: wit::Failure) -> Self {
-        Absence::Failed(Failure { id: failure.id, message: failure.message.into() })
+        Absence::Failed(Failure { id: failure.id, message: failure.message.into(), is_secret: false })
     }
 
     pub fn to_wit(&self) -> wit::Gap {
@@ -177,7 +146,12 @@ pub(super) struct Cell<T> {
 }
 
 impl<T> Cell<T> {
-    fn settle(&self, settled: Settled<T>) {
+    fn settle(&self, mut settled: Settled<T>) {
+        // A failure reaches outputs that get none of its source's marks, so it carries its secrecy itself.
+        if let Err(Absence::Failed(failure)) = &mut settled.value {
+            failure.is_secret |= settled.marks.secret;
+            settled.marks.secret = failure.is_secret;
+        }
         if self.value.set(settled).is_ok() {
             self.header.settled.set(true);
             self.header.wakers.take().into_iter().for_each(Waker::wake);

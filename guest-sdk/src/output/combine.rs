@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Absence, Marks, Output, Settled, Waiting, Watched, check_listed};
 use crate::boundary::wit::TaskKind;
-use crate::executor::Activity;
+use crate::executor::{Activity, Exposure};
 use crate::sealed::Sealed;
 
 /// Joins a tuple of outputs into an output of a tuple, or a `Vec` or an array of them into an output of a `Vec`.
@@ -87,12 +87,15 @@ pub(super) fn join<T: 'static>(
             return Settled::failed(failure);
         }
         let outlines: Vec<_> = parts.iter().filter_map(|part| part.outline()).collect();
+        let marks = Marks::all(outlines.iter().map(|outline| &outline.marks));
+        // Formatting runs the user's `Display`.
+        Exposure::read(&marks);
         let absences = outlines.iter().filter_map(|outline| outline.value.as_ref().err());
         let value = match absences.min_by_key(|absence| matches!(absence, Absence::Unknown(_))) {
             Some(absence) => Err(absence.clone()),
             None => assemble().ok_or(Absence::Unknown(None)),
         };
-        Settled { value, marks: Marks::all(outlines.iter().map(|outline| &outline.marks)) }
+        Settled { value, marks }
     })
 }
 

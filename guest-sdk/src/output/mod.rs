@@ -4,17 +4,19 @@ mod cell;
 mod combine;
 mod deferred;
 mod interpolate;
+mod marks;
 mod resolved;
 mod waiting;
 
 use std::fmt;
 use std::rc::Rc;
 
-pub(crate) use cell::{Absence, Failure, Marks, Pending, Settled, Source, Watched};
+pub(crate) use cell::{Absence, Failure, Pending, Settled, Source, Watched};
 pub(crate) use combine::AsOutput;
 pub use combine::{Combine, combine};
 pub use deferred::Setter;
 pub use interpolate::{Hole, OutputHole, PlainHole, Template};
+pub(crate) use marks::{Ids, Marks};
 pub use resolved::{Known, Resolved, Unknown};
 use serde::{Serialize, Serializer};
 pub(crate) use waiting::{Waiting, check_listed};
@@ -22,7 +24,7 @@ pub(crate) use waiting::{Waiting, check_listed};
 use crate::boundary::host;
 use crate::boundary::wit::TaskKind;
 use crate::data::{self, Data};
-use crate::executor::{self, Activity, Site};
+use crate::executor::{self, Activity, Exposure, Site};
 use crate::{Error, Result};
 
 /// A value that the engine has yet to give. It turns out known, unknown or failed.
@@ -127,18 +129,36 @@ impl<T: Clone + 'static> Output<T> {
         })
     }
 
-    /// This value without its secrecy, so that it is stored in the clear.
+    /// This value without its secrecy, so that it is stored in the clear, and can be a part of a name.
     #[track_caller]
     pub fn to_plain(&self) -> Output<T> {
-        self.derive(Activity::here(TaskKind::Relay), |settled| Settled {
-            value: settled.value.clone(),
-            marks: Marks { secret: false, ..settled.marks.clone() },
+        self.derive(Activity::here(TaskKind::Relay), |Settled { value, marks }| {
+            let plain = Settled { value: value.clone(), marks: Marks { secret: false, ..marks.clone() } };
+            match value {
+                Ok(value) => plain.marked(&Marks::revealing(value)),
+                Err(_) => plain,
+            }
         })
     }
 
     fn call_back<U: 'static>(&self, activity: Activity, callback: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
+        self.read_by(activity, |value| callback(value.clone()))
+    }
+
+    /// Runs a callback on a reference to the value, which spares it a copy.
+    pub(crate) fn read_by<U: 'static>(
+        &self,
+        activity: Activity,
+        callback: impl FnOnce(&T) -> Result<U> + 'static,
+    ) -> Output<U> {
         self.derive(activity, move |Settled { value, marks }| match value {
-            Ok(value) => Settled::concluding(callback(value.clone()), marks.clone(), activity),
+            Ok(value) => {
+                match activity.kind {
+                    TaskKind::Then => Exposure::take(value, marks),
+                    _ => Exposure::read(marks),
+                }
+                Settled::concluding(callback(value), marks.clone(), activity)
+            }
             Err(absence) => {
                 executor::drop_unrun(callback);
                 absence.report(activity);

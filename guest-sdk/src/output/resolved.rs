@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Absence, Marks, Output, Settled};
 use crate::data::{self, Data};
-use crate::executor::{Site, with};
+use crate::executor::{Exposure, Site, with};
 use crate::{Error, Result};
 
 pub(super) type Awaiting<T> = Pin<Box<dyn Future<Output = Resolved<T>>>>;
@@ -52,16 +52,21 @@ impl<T> Resolved<T> {
 pub struct Known<T> {
     value: T,
     marks: Marks,
+    /// Notes that the task has the bare value. It is chosen where the type is known to be `'static`.
+    expose: fn(&T, &Marks),
 }
 
 impl<T> Known<T> {
-    /// The bare value. What is made from it is neither secret nor dependent, unless it is made with [`map`](Self::map).
+    /// The bare value. What is made from it has no dependencies, and is secret only if it holds a secret's whole text.
+    /// [`map`](Self::map) keeps both.
     pub fn value(&self) -> &T {
+        (self.expose)(&self.value, &self.marks);
         &self.value
     }
 
     /// Like [`value`](Self::value), but owned.
     pub fn into_value(self) -> T {
+        (self.expose)(&self.value, &self.marks);
         self.value
     }
 
@@ -72,12 +77,13 @@ impl<T> Known<T> {
 
     /// Computes a new value with the same secrecy and dependencies.
     pub fn map<U>(self, compute: impl FnOnce(T) -> U) -> Known<U> {
-        Known { value: compute(self.value), marks: self.marks }
+        Exposure::read(&self.marks);
+        Known { value: compute(self.value), marks: self.marks, expose: |_, marks| Exposure::read(marks) }
     }
 }
 
 impl<T: 'static> From<Known<T>> for Output<T> {
-    fn from(Known { value, marks }: Known<T>) -> Self {
+    fn from(Known { value, marks, .. }: Known<T>) -> Self {
         Output::constant(Settled { value: Ok(value), marks })
     }
 }
@@ -123,14 +129,9 @@ impl fmt::Debug for Unknown {
 pub(super) fn awaiting<T: Clone + 'static>(output: Output<T>, site: Site) -> Awaiting<T> {
     Box::pin(async move {
         let Settled { value, marks } = output.settled("", site).await;
-        with(|runtime| {
-            let awaited = &mut runtime.current()?.marks;
-            awaited.secret |= marks.secret;
-            awaited.dependencies.extend(&marks.dependencies);
-            Some(())
-        });
+        with(|runtime| runtime.current().map(|task| task.awaited.push(marks.clone())));
         match value.map_err(|absence| (Error::cut_off(absence.clone(), site), absence)) {
-            Ok(value) => Resolved::Known(Known { value, marks }),
+            Ok(value) => Resolved::Known(Known { value, marks, expose: |value, marks| Exposure::take(value, marks) }),
             Err((error, Absence::Failed(_))) => Resolved::Failed(error),
             Err((_, absence)) => Resolved::Unknown(Unknown { absence, marks }),
         }

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::check::Trail;
 use crate::data::Data;
+use crate::executor::{Exposure, Site};
 use crate::output::{Marks, Settled};
 use crate::sealed::Sealed;
 use crate::{Error, Options, Properties, Result};
@@ -77,13 +78,16 @@ impl Subject {
     pub fn get<T: DeserializeOwned>(&self, path: impl Path) -> Result<Option<T>> {
         let (data, marks) = self.find(path.keys());
         let place = || path.keys().join(".");
-        match data.decode() {
-            Ok(Settled { value: Ok(value), marks: own }) => {
-                self.trail.has_read_secret.update(|has| has || marks.secret || own.secret);
+        match data.decode(&marks) {
+            Ok(Settled { value: Ok(value), marks }) => {
+                Exposure::read(&marks);
+                self.trail.has_read_secret.update(|has| has || marks.secret);
                 Ok(value)
             }
             Ok(_) => Err(self.trail.cut_short(&self.urn, place())),
-            Err(mismatch) => Err(Error::new(mismatch.about(&format!("`{}` of resource `{}`", place(), self.name)))),
+            Err(mismatch) => {
+                Err(Error::at(Site::caller(), mismatch.about(&format!("`{}` of resource `{}`", place(), self.name))))
+            }
         }
     }
 

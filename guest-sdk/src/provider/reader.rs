@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
         if let Err(absence) = value {
             return Err(self.part(&Data::Absent(absence)).unexpected(""));
         }
-        match self.data.decode() {
+        match self.data.decode(&self.marks) {
             Ok(Settled { value: Ok(value), .. }) => Ok(value),
             Err(mismatch) if !matches!(self.data, Data::Null) => Err(Misfit::new(format!("is mistyped: {mismatch}"))),
             _ => Err(self.unexpected("")),
@@ -108,7 +108,12 @@ impl<'a> Reader<'a> {
 
     pub(super) fn entries<T: Schema, Map: FromIterator<(String, T)>>(self) -> Result<Map, Misfit> {
         let Data::Map(map) = self.data else { return Err(self.unexpected("a map")) };
-        map.0.iter().map(|(key, value)| Ok((key.clone(), self.part(value).under(key)?))).collect()
+        map.0.iter().map(|(key, value)| Ok((key.clone(), self.part(value).under(self.shown(key))?))).collect()
+    }
+
+    /// A text from this part, as a message may have it.
+    fn shown<'t>(&self, text: &'t str) -> &'t str {
+        if self.marks.secret { "[secret]" } else { text }
     }
 
     fn under<T: Schema>(self, key: &str) -> Result<T, Misfit> {
@@ -122,6 +127,7 @@ impl<'a> Reader<'a> {
         let is_stray = |key: &&str| !key.starts_with("__") && fields.iter().all(|field| field.key != *key);
         if let Some(stray) = map.keys().find(is_stray) {
             let known = listed(fields.iter().map(|field| field.key));
+            let stray = self.shown(stray);
             return Err(Misfit::new(format!("is not in its schema, which has {known}")).within(&format!(".{stray}")));
         }
         Ok(Fields { whole: self, entries: &map.0, rest: fields.into_iter() })
@@ -129,9 +135,9 @@ impl<'a> Reader<'a> {
 
     /// The value of the case that this is.
     pub fn case(self, cases: &[Case]) -> Result<&'static str, Misfit> {
-        let given: String = self.leaf()?;
+        let given: String = self.clone().leaf()?;
         let values = || cases.iter().map(|case| case.value);
-        let stray = || Misfit::new(format!("is {given:?}, and must be one of {}", listed(values())));
+        let stray = || Misfit::new(format!("is {:?}, and must be one of {}", self.shown(&given), listed(values())));
         values().find(|value| *value == given).ok_or_else(stray)
     }
 }

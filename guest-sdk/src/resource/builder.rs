@@ -10,7 +10,7 @@ use crate::executor::Site;
 /// A resource that is declared and needs its inputs.
 #[must_use = "finish it with `.create()`: a resource that is declared and dropped fails the run"]
 pub struct ResourceBuilder {
-    draft: Draft,
+    pub(crate) draft: Draft,
     name: String,
     inputs: Properties,
     options: Options,

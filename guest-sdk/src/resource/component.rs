@@ -69,7 +69,7 @@ impl ComponentBuilder {
     /// Runs the component's body at once, and returns what that returns. An error in it fails the run.
     ///
     /// The resources that the body declares are the component's children, and its members: to depend on the component
-    /// is to depend on them. Those that a `then` in the body declares later are children but not members.
+    /// is to depend on them, and on each other child that was declared before the dependant.
     #[track_caller]
     pub fn create<T>(self, body: impl FnOnce(&Component) -> Result<T>) -> Result<T> {
         let here = Activity::here(TaskKind::Main);

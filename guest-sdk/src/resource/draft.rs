@@ -6,13 +6,19 @@ use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, host};
 use crate::data::{Data, Gathering, Properties};
 use crate::error::misuse;
+use crate::executor::exposure::plain_texts;
 use crate::executor::orphans::Orphan;
 use crate::executor::{self, Activity, Scope, Site};
 use crate::output::{Absence, Failure, Settled};
+use crate::typed::Places;
 
 pub(crate) struct Draft {
     pub id: u32,
     pub site: Site,
+    /// Whether it is a query, whose failure is secret if an argument is.
+    pub is_query: bool,
+    /// Where the schema has optional constants in a resource's inputs.
+    pub constants: Places,
     /// Why it must not be submitted.
     refusal: Option<Failure>,
     ended: bool,
@@ -28,7 +34,8 @@ pub(crate) enum Labels {
 impl Draft {
     /// Declares something that changes nothing if it never happens.
     pub fn harmless(site: Site, declare: impl FnOnce(&dyn Host, wit::Origin) -> u32) -> Self {
-        Self { id: declare(&*host(), Scope::current().origin(site)), site, refusal: None, ended: false }
+        let id = declare(&*host(), Scope::current().origin(site));
+        Self { id, site, is_query: false, constants: Places::default(), refusal: None, ended: false }
     }
 
     /// Declares something that the engine would miss, and so may not be declared by code that can be skipped quietly.
@@ -59,6 +66,11 @@ impl Draft {
         if let Ok(outcome) = first.finish() {
             return self.end(outcome, inputs, options);
         }
+        if let Some(Data::Resource(parent)) = options.entry("parent", &mut Default::default())
+            && let Some(parent) = parent.entity()
+        {
+            host().attach(id, parent);
+        }
         let task = async move {
             let outcome = Gathering::complete(site, |gathering| pass(gathering, &mut inputs, &mut options)).await;
             self.end(outcome, inputs, options);
@@ -69,7 +81,7 @@ impl Draft {
     fn end(mut self, outcome: Result<(), Failure>, inputs: Data, options: Data) {
         self.ended = true;
         match self.refusal.take().map_or(outcome, Err) {
-            Ok(()) => host().submit(self.id, inputs.into_nodes(), options.into_nodes()),
+            Ok(()) => self.send(inputs, options),
             Err(failure) => {
                 host().withdraw(self.id, Absence::Failed(failure.clone()).to_wit());
                 if let Some(reply) = executor::with(|runtime| runtime.replies.remove(&self.id)) {
@@ -77,6 +89,21 @@ impl Draft {
                 }
             }
         }
+    }
+
+    fn send(&self, inputs: Data, mut options: Data) {
+        if self.is_query && inputs.outline().marks.secret {
+            executor::with(|runtime| runtime.secret_queries.insert(self.id));
+        }
+        let plain = plain_texts(&[&inputs, &options]);
+        if let Data::Map(options) = &mut options {
+            options.0.extend(plain.map(|texts| ("plain".into(), texts)));
+            // Some SDKs send such a constant, and to drop one from a stored input could replace the resource.
+            for path in self.constants.missing_from(&inputs) {
+                options.push("ignoreChanges", Data::Text(path));
+            }
+        }
+        host().submit(self.id, inputs.into_nodes(), options.into_nodes());
     }
 }
 

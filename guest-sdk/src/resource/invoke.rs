@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Draft, InvokeOptions, Labels};
 use crate::Output;
+use crate::boundary::Host;
 use crate::boundary::wit::{self, QueryKind, TaskKind};
 use crate::data::{Data, Properties};
 use crate::executor::{Activity, Site};
@@ -39,7 +40,13 @@ impl Invoke {
 
     #[track_caller]
     pub(crate) fn declare(kind: QueryKind, token: &str) -> Self {
-        let draft = Draft::harmless(Site::caller(), |host, origin| host.declare_query(kind, token, origin));
+        let declare = |host: &dyn Host, origin| host.declare_query(kind, token, origin);
+        let mut draft = match kind {
+            // A provider may declare resources while it serves a method.
+            QueryKind::Method => Draft::new(Site::caller(), declare),
+            _ => Draft::harmless(Site::caller(), declare),
+        };
+        draft.is_query = true;
         Self { draft, token: token.into(), inputs: Properties::new(), options: InvokeOptions::default() }
     }
 
@@ -74,8 +81,7 @@ impl Invoke {
                 Ok(data) => {
                     let mut marks = Marks::default();
                     let part = key.and_then(|key| data.entry(key, &mut marks));
-                    let read = part.unwrap_or(data).decode_or_fail(|| format!("the result of `{token}`"), site);
-                    read.marked(&marks)
+                    part.unwrap_or(data).decode_or_fail(&marks, || format!("the result of `{token}`"), site)
                 }
                 Err(absence) => Settled::unmarked(Err(absence.clone())),
             };

@@ -170,7 +170,7 @@ impl Resource {
     }
 
     fn part<T: DeserializeOwned>(&self, reply: &Data, path: &[String], what: &str, activity: Activity) -> Settled<T> {
-        let mut marks = Marks { secret: false, dependencies: self.entity().into_iter().collect() };
+        let mut marks = Marks::depending_on(self.entity());
         let found = path.iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
         let others = reply.entry("others", &mut Marks::default());
         let unknown = || Settled::unmarked(Err(Absence::Unknown(None)));
@@ -182,8 +182,16 @@ impl Resource {
                 let message = format!("resource `{}` is a component, and has no ID\nhelp: use its URN", self.name());
                 Settled::failed(misuse(message, activity.site))
             }
-            Some(data) => data.decode_or_fail(subject, activity.site),
-            None => others.unwrap_or(&Data::Null).decode().unwrap_or_else(|_| {
+            Some(data) if is_undecrypted::<T>(reply, data) => {
+                let message = format!(
+                    "{} could not be decrypted, or is a secret that is empty\n\
+                     help: give both stacks the same passphrase or key, or export the value in the clear",
+                    subject()
+                );
+                Settled::failed(misuse(message, activity.site))
+            }
+            Some(data) => data.decode_or_fail(&marks, subject, activity.site),
+            None => others.unwrap_or(&Data::Null).decode(&marks).unwrap_or_else(|_| {
                 // A provider that cannot preview an update leaves out what it would compute.
                 if path.len() == 2 && host().current_deployment().preview {
                     return unknown();
@@ -240,6 +248,20 @@ macro_rules! wraps_resource {
     };
 }
 use wraps_resource;
+
+/// Whether reading `data` as a `T` would take in a secret of another stack that the engine has left out.
+fn is_undecrypted<T: DeserializeOwned>(reply: &Data, data: &Data) -> bool {
+    if reply.entry("undecrypted", &mut Marks::default()).is_none() || !data.outline().marks.secret {
+        return false;
+    }
+    let mut readable = data.clone();
+    readable.change_each(|part| {
+        if matches!(part, Data::Marked(marks, _) if marks.secret) {
+            *part = Data::invalid("it could not be decrypted");
+        }
+    });
+    readable.decode::<T>(&Marks::default()).is_err()
+}
 
 /// Names the outputs beside one that is missing, unless their names are secret too.
 fn cure_for_missing(reply: &Data, path: &[String]) -> String {

@@ -44,7 +44,7 @@ macro_rules! shared_options {
                 self.set("provider", provider)
             }
 
-            /// Comes after a resource, a component's members, the resources of an output, or a list of any of these.
+            /// Comes after a resource, a component's children, the resources of an output, or a list of any of these.
             pub fn depends_on(&mut self, resources: impl Serialize) -> &mut Self {
                 self.add("dependsOn", resources)
             }
@@ -298,7 +298,7 @@ impl Alias {
     fn with(mut self, key: &str, value: impl Serialize) -> Self {
         match &mut self.0 {
             Data::Map(parts) => drop(parts.set(key, value)),
-            whole => *whole = Data::Invalid(format!("an alias that is a URN cannot have a {key} too")),
+            whole => *whole = Data::invalid(format_args!("an alias that is a URN cannot have a {key} too")),
         }
         self
     }

@@ -40,6 +40,7 @@ calls! {
     fn declare_package(plugin: &str, origin: wit::Origin) -> u32;
     fn declare_callback(kind: wit::CallbackKind, name: &str, origin: wit::Origin) -> u32;
     fn declare_export(name: &str, origin: wit::Origin) -> u32;
+    fn attach(child: u32, parent: u32);
     fn submit(draft: u32, inputs: wit::Value, options: wit::Value);
     fn withdraw(draft: u32, because: wit::Gap);
     fn drop_draft(draft: u32);
@@ -49,6 +50,7 @@ calls! {
     fn assignment() -> Option<wit::Value>;
     fn config(key: &str) -> Option<wit::Setting>;
     fn variable(name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure>;
+    fn variable_names() -> Vec<(String, bool)>;
     fn log(severity: wit::Severity, message: &str, resource: Option<u32>);
     fn conceal(secret: wit::Value);
     fn start_timer(nanoseconds: u64, origin: wit::Origin) -> u32;

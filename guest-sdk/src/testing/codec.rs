@@ -75,6 +75,17 @@ impl<'a, T: Wire<'a>> Wire<'a> for Vec<T> {
     }
 }
 
+impl<'a, A: Wire<'a>, B: Wire<'a>> Wire<'a> for (A, B) {
+    fn put(&self, bytes: &mut Vec<u8>) {
+        self.0.put(bytes);
+        self.1.put(bytes);
+    }
+
+    fn take(bytes: &mut &'a [u8]) -> Option<Self> {
+        Some((A::take(bytes)?, B::take(bytes)?))
+    }
+}
+
 impl<'a, A: Wire<'a>, B: Wire<'a>, C: Wire<'a>> Wire<'a> for (A, B, C) {
     fn put(&self, bytes: &mut Vec<u8>) {
         self.0.put(bytes);

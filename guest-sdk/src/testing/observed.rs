@@ -39,7 +39,7 @@ impl Observed {
     /// If it does not fit, or has an unknown part.
     #[track_caller]
     pub fn read<T: DeserializeOwned>(&self) -> T {
-        match self.data.decode() {
+        match self.data.decode(&Marks::default()) {
             Ok(Settled { value: Ok(value), .. }) => value,
             Ok(_) => panic!("{} is not known: {self:?}", self.place),
             Err(mismatch) => panic!("{}", mismatch.about(&self.place)),
@@ -74,7 +74,7 @@ impl Observed {
 
 impl<T: Serialize + ?Sized> PartialEq<T> for Observed {
     fn eq(&self, other: &T) -> bool {
-        let known = |data: &Data| data.decode::<Value>().ok()?.value.ok();
+        let known = |data: &Data| data.decode::<Value>(&Marks::default()).ok()?.value.ok();
         known(&self.data).is_some_and(|value| Some(value) == known(&Data::from_input(other)))
     }
 }
@@ -105,7 +105,7 @@ impl Debug for Shown<'_> {
             Data::Map(map) => f.debug_map().entries(map.0.iter().map(|(key, value)| (key, Shown(value)))).finish(),
             Data::Marked(marks, inner) if marks.secret => f.debug_tuple("secret").field(&Shown(inner)).finish(),
             Data::Marked(_, inner) => Shown(inner).fmt(f),
-            other => match other.decode::<Value>() {
+            other => match other.decode::<Value>(&Marks::default()) {
                 Ok(Settled { value: Ok(value), .. }) => value.fmt(f),
                 _ => f.write_str("unknown"),
             },

@@ -33,7 +33,7 @@ pub enum FromHost<'a> {
 
 /// A host speaks this version and every earlier one. So a record never changes, a variant gets new cases only at its end,
 /// and a test is sent only those that it has asked for in its plan.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// The host's first line.
 pub fn greeting() -> String {

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 
 use super::Accepts;
 use crate::data::Data;
+use crate::output::Marks;
 use crate::{Archive, Asset, Value};
 
 pub struct Candidate(pub Value);
@@ -32,7 +33,7 @@ impl Candidate {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
-        Data::from_input(&self.0).decode().ok()?.value.ok()
+        Data::from_input(&self.0).decode(&Marks::default()).ok()?.value.ok()
     }
 }
 

@@ -4,41 +4,43 @@ use std::collections::BTreeMap;
 
 use super::part::Part;
 use crate::Output;
+use crate::boundary::wit::TaskKind;
+use crate::executor::Activity;
 use crate::sealed::Sealed;
 
 /// A list, whose keys are indices, or a map, or an `Option` of either.
 pub trait Collection<Key>: Sealed {
     /// The type of its items.
-    type Item;
+    type Item: Clone;
 
     #[doc(hidden)]
     fn part(whole: &Part, key: Key) -> Part;
 
     #[doc(hidden)]
-    fn into_item(self, key: Key) -> Option<Self::Item>;
+    fn item(&self, key: Key) -> Option<&Self::Item>;
 }
 
-impl<T> Collection<usize> for Vec<T> {
+impl<T: Clone> Collection<usize> for Vec<T> {
     type Item = T;
 
     fn part(whole: &Part, index: usize) -> Part {
         whole.item(index)
     }
 
-    fn into_item(self, index: usize) -> Option<T> {
-        self.into_iter().nth(index)
+    fn item(&self, index: usize) -> Option<&T> {
+        self.as_slice().get(index)
     }
 }
 
-impl<T, Key: AsRef<str>> Collection<Key> for BTreeMap<String, T> {
+impl<T: Clone, Key: AsRef<str>> Collection<Key> for BTreeMap<String, T> {
     type Item = T;
 
     fn part(whole: &Part, key: Key) -> Part {
         whole.field(key.as_ref())
     }
 
-    fn into_item(mut self, key: Key) -> Option<T> {
-        self.remove(key.as_ref())
+    fn item(&self, key: Key) -> Option<&T> {
+        self.get(key.as_ref())
     }
 }
 
@@ -49,8 +51,8 @@ impl<Key, C: Collection<Key>> Collection<Key> for Option<C> {
         C::part(whole, key)
     }
 
-    fn into_item(self, key: Key) -> Option<C::Item> {
-        self?.into_item(key)
+    fn item(&self, key: Key) -> Option<&C::Item> {
+        self.as_ref()?.item(key)
     }
 }
 
@@ -61,6 +63,6 @@ impl<T: Clone + 'static> Output<T> {
     where
         T: Collection<Key, Item: 'static>,
     {
-        self.map(|whole| whole.into_item(key))
+        self.read_by(Activity::here(TaskKind::Map), |whole| Ok(whole.item(key).cloned()))
     }
 }

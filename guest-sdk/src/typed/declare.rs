@@ -2,16 +2,23 @@
 
 use serde::{Serialize, Serializer};
 
+use super::defaults::{FromEnvironment, Primitive};
 use super::part::Part;
+use super::places::Edge;
 use super::plugin::Plugin;
-use super::{Input, IntoInput};
+use super::{Input, IntoInput, Places};
 use crate::data::{Data, smuggle};
+use crate::executor::Site;
 use crate::output::Marks;
 use crate::{Alias, Invoke, InvokeOptions, Options, Output, Properties, Resource, ResourceBuilder};
 
 /// The inputs of a resource, a call or an object.
 #[derive(Clone, Default)]
-pub struct Inputs(Properties);
+pub struct Inputs {
+    given: Properties,
+    from_environment: Vec<FromEnvironment>,
+    configures_provider: bool,
+}
 
 impl Inputs {
     pub fn new() -> Self {
@@ -29,7 +36,8 @@ impl Inputs {
     /// A plain `None` sets nothing, so that a default stays.
     fn insert(&mut self, key: &str, data: Data, secret: bool) {
         if !matches!(data, Data::Null) {
-            self.0.0.insert(key.into(), data.marked(&Marks { secret, ..Marks::default() }));
+            self.from_environment.retain(|default| default.key != key);
+            self.given.0.insert(key.into(), data.marked(&Marks { secret, ..Marks::default() }));
         }
     }
 
@@ -37,11 +45,21 @@ impl Inputs {
     pub fn preset(&mut self, key: &str, value: impl Serialize) {
         self.set::<()>(key, Input::untyped(value));
     }
+
+    /// Sets a default that comes from the first of these variables that is set. It goes over a fixed one.
+    #[track_caller]
+    pub fn preset_from(&mut self, key: &'static str, variables: &'static [&str], read_as: Primitive, is_secret: bool) {
+        self.from_environment.push(FromEnvironment { key, variables, read_as, is_secret, site: Site::caller() });
+    }
 }
 
 impl Serialize for Inputs {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Map(self.0.clone()), serializer)
+        let mut inputs = self.given.clone();
+        for default in &self.from_environment {
+            default.apply(&mut inputs, self.configures_provider);
+        }
+        smuggle(Data::Map(inputs), serializer)
     }
 }
 
@@ -85,13 +103,20 @@ impl Kind {
             // The engine takes this option of custom resources only; a component marks its outputs itself.
             options.additional_secret_outputs(if self.is_component { &[] } else { self.secret_outputs })
         });
-        Declaration { builder, inputs: Inputs::default() }
+        let configures_provider = self.token.starts_with("pulumi:providers:");
+        Declaration { builder, inputs: Inputs { configures_provider, ..Inputs::default() } }
     }
 }
 
 impl Declaration {
     pub fn options(self, set: impl FnOnce(&mut Options) -> &mut Options) -> Self {
         Self { builder: self.builder.options(set), ..self }
+    }
+
+    /// Says where the schema has optional constants in the inputs, which are sent only if the program sets them.
+    pub fn with_constants(mut self, edges: &'static [Edge], states: &[u32]) -> Self {
+        self.builder.draft.constants = Places::new(edges, states);
+        self
     }
 
     pub fn finish(self) -> Resource {

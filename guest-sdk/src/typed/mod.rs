@@ -8,12 +8,15 @@ mod choice;
 mod collection;
 #[allow(missing_docs)]
 mod declare;
+#[allow(missing_docs)]
+mod defaults;
 mod input;
 mod macros;
 #[allow(missing_docs)]
 mod object;
 #[allow(missing_docs)]
 mod part;
+mod places;
 #[allow(missing_docs)]
 mod plugin;
 mod structured;
@@ -23,6 +26,7 @@ pub use collection::Collection;
 #[doc(hidden)]
 pub use input::{Accepts, AcceptsList, AcceptsMap};
 pub use input::{Input, IntoInput, Plain};
+pub(crate) use places::Places;
 pub use structured::{Shape, Structured};
 
 /// Says in a builder's type that a required input has yet to be set.
@@ -40,8 +44,10 @@ pub mod support {
 
     pub use super::choice::Candidate;
     pub use super::declare::{Call, Declaration, Inputs, Kind};
+    pub use super::defaults::Primitive;
     pub use super::object::Object;
     pub use super::part::Part;
+    pub use super::places::Edge;
     pub use super::plugin::{Parameters, Plugin};
     pub use crate::{
         __enumeration as enumeration, __object_builder as object_builder, __object_type as object_type,

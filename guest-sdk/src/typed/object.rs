@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Value;
 use crate::data::{Data, Mismatch};
+use crate::output::Marks;
 
 /// It keeps every field that the provider sent, so one that the schema lacks is passed on and breaks nothing.
 #[derive(Clone, PartialEq)]
@@ -19,7 +20,7 @@ impl Object {
     /// Panics if the provider sent something of another type than its schema says.
     #[track_caller]
     pub fn field<T: DeserializeOwned>(&self, key: &str) -> T {
-        match read_tolerantly(&Data::from_input(&self.0.get(key))) {
+        match read_tolerantly(&Data::from_input(&self.0.get(key)), &Marks::default()) {
             Ok(value) => value,
             Err(mismatch) => panic!("{}", mismatch.about(&format!("field `{key}`"))),
         }
@@ -46,10 +47,10 @@ impl<'de> Deserialize<'de> for Object {
 
 /// Reads data that has no unknown in it. Providers leave out empty values that their schemas call required, so what is
 /// absent reads as its type's empty value.
-pub(super) fn read_tolerantly<T: DeserializeOwned>(data: &Data) -> Result<T, Mismatch> {
+pub(super) fn read_tolerantly<T: DeserializeOwned>(data: &Data, marks: &Marks) -> Result<T, Mismatch> {
     match data.unmarked(&mut Default::default()) {
         Data::Null => T::deserialize(Empty),
-        _ => data.decode()?.value.map_err(|_| serde::de::Error::custom("it is not known")),
+        _ => data.decode(marks)?.value.map_err(|_| Mismatch::plain("it is not known")),
     }
 }
 

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use serde::de::DeserializeOwned;
 
 use super::object::read_tolerantly;
-use super::{Shape, Structured};
+use super::places::Edge;
+use super::{Places, Shape, Structured};
 use crate::boundary::host;
 use crate::boundary::wit::{TaskKind, UnknownSource};
 use crate::data::Data;
@@ -23,6 +24,8 @@ pub struct Part {
     is_required: Option<bool>,
     /// Whether the schema calls it secret. The engine cannot mark what a provider leaves out of a preview.
     is_secret: bool,
+    /// The fields in it that the schema calls secret.
+    secrets: Places,
 }
 
 #[derive(Clone)]
@@ -49,11 +52,15 @@ impl Part {
     }
 
     fn all_of(whole: Whole) -> Self {
-        Self { whole, path: Vec::new(), is_required: None, is_secret: false }
+        Self { whole, path: Vec::new(), is_required: None, is_secret: false, secrets: Places::default() }
     }
 
     pub fn secret(self) -> Self {
         Self { is_secret: true, ..self }
+    }
+
+    pub fn with_secrets(self, edges: &'static [Edge], states: &[u32]) -> Self {
+        Self { secrets: Places::new(edges, states), ..self }
     }
 
     pub fn field(&self, key: &str) -> Self {
@@ -69,7 +76,11 @@ impl Part {
     }
 
     fn then(&self, step: Step) -> Self {
-        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect(), ..*self }
+        let secrets = match &step {
+            Step::Key(key) => self.secrets.below(key),
+            Step::Index(_) | Step::Only => self.secrets.clone(),
+        };
+        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect(), secrets, ..*self }
     }
 
     #[track_caller]
@@ -111,8 +122,9 @@ impl Part {
             let data = data.unwrap_or(&Data::Null);
             data.walk(fetch_if_referenced);
             // Pulumi's strings may hold any bytes. Nothing can look at the value that stands in for those.
-            let stand_in = |_| read_tolerantly(&without_bytes(data)).inspect(|_| drop(verbatim.set(data.clone())));
-            let value = read_tolerantly(data).or_else(stand_in);
+            let stand_in =
+                |_| read_tolerantly(&without_bytes(data), &marks).inspect(|_| drop(verbatim.set(data.clone())));
+            let value = read_tolerantly(data, &marks).or_else(stand_in);
             value.map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
         });
         Settled { value, marks }
@@ -120,10 +132,10 @@ impl Part {
 
     /// The data at this place, if there is any, with its marks and the reason why it cannot be read.
     fn find<'a>(&self, reply: &'a Data) -> (Option<&'a Data>, Settled<()>) {
-        let mut marks = Marks { secret: self.is_secret, ..Marks::default() };
+        let mut marks = Marks::default();
         let (mut data, mut is_pending) = (Some(reply), false);
         if let Whole::Outputs(resource) = &self.whole {
-            marks.dependencies.extend(resource.entity());
+            marks = Marks::depending_on(resource.entity());
             data = reply.entry(resource.outputs_key(), &mut marks);
             if data.and_then(|outputs| self.path.first()?.take(outputs, &mut Marks::default())).is_none() {
                 // A provider that cannot preview an update leaves out what it would compute.
@@ -135,6 +147,15 @@ impl Part {
             is_pending = host().current_deployment().preview;
         }
         let data = self.path.iter().fold(data, |data, step| step.take(data?, &mut marks));
+        let secret_parts = match data {
+            Some(data) if self.is_secret => vec![data],
+            Some(data) => self.secrets.found_in(data),
+            None => Vec::new(),
+        };
+        if !marks.secret {
+            secret_parts.iter().for_each(|part| conceal(part));
+        }
+        marks.secret |= self.is_secret || !secret_parts.is_empty();
         let mut outline = match data {
             Some(data) => data.outline(),
             None => Settled::unmarked(if is_pending { Err(Absence::Unknown(None)) } else { Ok(()) }),
@@ -181,6 +202,15 @@ impl Part {
     }
 }
 
+/// Tells the host of a value that only the schema calls secret.
+fn conceal(data: &Data) {
+    let mut marks = Marks::default();
+    let bare = data.unmarked(&mut marks);
+    if !marks.secret {
+        host().conceal(bare.clone().into_nodes());
+    }
+}
+
 /// Other languages' SDKs fetch a resource's state as soon as they meet a reference to it. That puts the built-in
 /// provider in the stack, so doing the same keeps a stack unchanged when it moves between languages.
 fn fetch_if_referenced(data: &Data) {
@@ -192,16 +222,11 @@ fn fetch_if_referenced(data: &Data) {
 /// A copy with an empty string for each byte string.
 fn without_bytes(data: &Data) -> Data {
     let mut copy = data.clone();
-    let mut pending = vec![&mut copy];
-    while let Some(data) = pending.pop() {
-        match data {
-            Data::Bytes(_) => *data = Data::Text(String::new()),
-            Data::List(items) => pending.extend(items),
-            Data::Map(map) => pending.extend(map.0.values_mut()),
-            Data::Marked(_, inner) => pending.push(inner),
-            _ => {}
+    copy.change_each(|data| {
+        if matches!(data, Data::Bytes(_)) {
+            *data = Data::Text(String::new());
         }
-    }
+    });
     copy
 }
 

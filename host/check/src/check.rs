@@ -53,9 +53,7 @@ impl Check {
     /// Fails only if the system cannot start a runtime.
     pub fn run(self, program: &Program) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
-        let Settings { organization, project, config, secret_keys, unknown_keys, .. } = configuration.settings();
-        job.settings =
-            Settings { organization, project, stack, preview: true, config, secret_keys, unknown_keys, ..job.settings };
+        job.settings = configuration.added_to(Settings { stack, preview: true, ..job.settings });
         let deputy = Arc::new(Noting::new(job.grants.clone()));
         let job = Job { deputy: Some(deputy.clone()), unknown_errands: true, report_dir: None, ..job };
 

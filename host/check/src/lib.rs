@@ -7,7 +7,6 @@ mod check;
 mod compare;
 mod config;
 mod engine;
-mod input_file;
 mod needs;
 mod passphrase;
 mod plan;
@@ -19,8 +18,7 @@ mod unit;
 mod unseen;
 
 pub use check::{Check, Checked};
-pub use config::{Configuration, ProjectFile};
-pub use input_file::InputError;
+pub use config::Configuration;
 pub use passphrase::Passphrase;
 pub use stored::StoredStack;
 pub use unit::host_test;

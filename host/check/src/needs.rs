@@ -59,4 +59,12 @@ impl Deputy for Noting {
         }
         verdict
     }
+
+    fn probed(&self, grant: Grant, entry: &str) {
+        let is_absent =
+            grant == Grant::Env && !self.grants.allows(grant, entry) && self.grants.absent.has_variable(entry);
+        if !is_absent {
+            self.note(&Denial::new(grant, entry), true);
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use wardian_state::Cipher;
 
-use crate::{InputError, input_file};
+use wardian_project::input_file::{self, InputError};
 
 /// Opens secrets, if it has a passphrase. The default has none.
 #[derive(Default)]

@@ -7,7 +7,9 @@ use serde_json::{Map, Value as Json};
 use wardian_mock::{Properties, Resource, State, provider_urn};
 use wardian_value::Value;
 
-use crate::{InputError, Passphrase, input_file};
+use wardian_project::input_file::{self, InputError};
+
+use crate::Passphrase;
 
 /// The newest form of an export that Pulumi writes.
 const NEWEST_VERSION: u32 = 4;

@@ -1,14 +1,18 @@
 //! Sends an HTTP request. A redirect is followed only to a host that is granted.
 
+use std::cell::RefCell;
 use std::error::Error;
 use std::iter::successors;
 use std::sync::Arc;
 use std::time::Duration;
 
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Method, RequestBuilder, redirect};
 use url::Url;
-use wardian_grants::{Ask, Denial, Deputy, Grant, host_of};
+use wardian_grants::{Addresses, Ask, Denial, Deputy, Destination, Grant};
 use wardian_run::errand::{Done, Undone};
+
+use crate::guard::{self, Unreachable};
 
 const MOST_REDIRECTS: usize = 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -16,14 +20,82 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A server that says nothing for this long has failed. Without it a run would wait out its whole wall time.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 
-pub(crate) fn client(deputy: Arc<dyn Deputy>) -> Result<Client, String> {
+tokio::task_local! {
+    /// Where a guarded request is going now. A resolver is told only a name, and an entry is for a name and a port.
+    static HOP: RefCell<Option<(Destination, Addresses)>>;
+}
+
+/// What each request, and each redirect, has to pass.
+#[derive(Clone)]
+pub(crate) struct Gate {
+    pub deputy: Arc<dyn Deputy>,
+    /// The entries that decide at which addresses a host may be reached. Without them it may be at any.
+    pub guarded_hosts: Option<Vec<String>>,
+}
+
+impl Gate {
+    /// Sends a request whose first host the run has checked against the grants.
+    pub async fn watch(&self, url: &Url, send: impl Future<Output = Result<Done, Undone>>) -> Result<Done, Undone> {
+        let guarded = async {
+            if let Some(destination) = Destination::of(url) {
+                self.begin_hop(destination).map_err(Undone::Denied)?;
+            }
+            send.await
+        };
+        HOP.scope(RefCell::default(), guarded).await
+    }
+
+    fn redirect(&self, destination: Destination) -> Result<(), Denial> {
+        self.deputy.check(&Ask::Http(destination.clone()))?;
+        self.begin_hop(destination)
+    }
+
+    fn begin_hop(&self, destination: Destination) -> Result<(), Denial> {
+        let Some(hosts) = &self.guarded_hosts else { return Ok(()) };
+        let allowed = destination.addresses(hosts).unwrap_or(Addresses::Public);
+        // An address that is written out goes to no resolver.
+        if destination.host.trim_matches(['[', ']']).parse().is_ok_and(|address| !allowed.include(address)) {
+            return Err(private(&destination));
+        }
+        _ = HOP.try_with(|hop| hop.replace(Some((destination, allowed))));
+        Ok(())
+    }
+}
+
+fn private(destination: &Destination) -> Denial {
+    let denial = Denial::new(Grant::Http, destination.entry());
+    Denial { what: format!("{}: {}", denial.what, Unreachable::Private), ..denial }
+}
+
+struct GuardedResolver;
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let hop = HOP.try_with(|hop| hop.borrow().clone()).ok().flatten();
+        Box::pin(async move {
+            let (destination, allowed) = hop
+                .filter(|(destination, _)| destination.host == name.as_str())
+                .ok_or("no request is for this host")?;
+            match guard::resolve(&destination, allowed).await {
+                Ok(addresses) => Ok(Box::new(addresses.into_iter()) as Addrs),
+                Err(Unreachable::Private) => Err(private(&destination).into()),
+                Err(error) => Err(error.into()),
+            }
+        })
+    }
+}
+
+pub(crate) fn client(gate: Gate) -> Result<Client, String> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
     // It is in place already unless this is the process's first client.
     _ = provider.install_default();
+    let is_guarded = gate.guarded_hosts.is_some();
     let redirects = redirect::Policy::custom(move |attempt| {
-        let Some(host) = host_of(attempt.url()) else { return attempt.error("it leads to a URL that is not HTTP") };
-        match deputy.check(&Ask::Named(Grant::Http, host)) {
+        let Some(destination) = Destination::of(attempt.url()) else {
+            return attempt.error("it leads to a URL that is not HTTP");
+        };
+        match gate.redirect(destination) {
             Err(denial) => attempt.error(Denial { what: format!("{}, where a redirect led", denial.what), ..denial }),
             Ok(()) if attempt.previous().len() > MOST_REDIRECTS => {
                 attempt.error(format!("there are over {MOST_REDIRECTS}"))
@@ -33,6 +105,8 @@ pub(crate) fn client(deputy: Arc<dyn Deputy>) -> Result<Client, String> {
     });
     let builder = Client::builder().user_agent(concat!("wardian/", env!("CARGO_PKG_VERSION"))).referer(false);
     let builder = builder.redirect(redirects).connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
+    // A proxy would dial addresses that the guard has not seen.
+    let builder = if is_guarded { builder.dns_resolver(GuardedResolver).no_proxy() } else { builder };
     builder.build().map_err(|error| describe(&error))
 }
 

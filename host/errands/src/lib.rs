@@ -1,6 +1,7 @@
 //! Does what a guest may not do itself: HTTP requests and commands. The run has checked each against its grants.
 
 mod command;
+pub mod guard;
 mod http;
 
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ const MOST_AT_ONCE: usize = 16;
 pub struct Errands(Arc<Shared>);
 
 struct Shared {
-    deputy: Arc<dyn Deputy>,
+    gate: http::Gate,
     directory: PathBuf,
     /// The most that one errand may bring back, in bytes.
     largest: usize,
@@ -29,11 +30,15 @@ struct Shared {
 
 impl Errands {
     /// The deputy is asked about each host that a redirect leads to.
-    pub fn new(deputy: Arc<dyn Deputy>, settings: &Settings) -> Self {
+    ///
+    /// `tenants_hosts` are a tenant's entries of `grants.http`, whose requests then pass the [`guard`].
+    pub fn new(deputy: Arc<dyn Deputy>, settings: &Settings, tenants_hosts: Option<Vec<String>>) -> Self {
+        // An entry that names its host reaches it at any address.
+        let guarded_hosts = tenants_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
         // All that are under way must fit in the limit on memory together.
         let largest = settings.limits.value_size.min(settings.limits.memory / MOST_AT_ONCE as u64);
         Self(Arc::new(Shared {
-            deputy,
+            gate: http::Gate { deputy, guarded_hosts },
             directory: settings.program_directory.clone().into(),
             largest: largest.try_into().unwrap_or(usize::MAX),
             turns: Semaphore::new(MOST_AT_ONCE),
@@ -51,10 +56,10 @@ impl Errands {
                     command::run(&program, &arguments, &shared.directory, shared.largest).await
                 }
                 Errand::Http { method, url, headers, body } => {
-                    let client = shared.client.get_or_init(|| http::client(Arc::clone(&shared.deputy)));
-                    let request =
-                        http::request(client.as_ref().map_err(|it| Undone::Failed(it.clone()))?, &method, url)?;
-                    http::send(request, headers, body, shared.largest).await
+                    let client = shared.client.get_or_init(|| http::client(shared.gate.clone()));
+                    let client = client.as_ref().map_err(|it| Undone::Failed(it.clone()))?;
+                    let request = http::request(client, &method, url.clone())?;
+                    shared.gate.watch(&url, http::send(request, headers, body, shared.largest)).await
                 }
             }
         }

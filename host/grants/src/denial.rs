@@ -42,7 +42,34 @@ impl Denial {
         Self { what, grant: Grant::Read, entry: path.display().to_string() }
     }
 
+    /// To list the variables is to read each of them.
+    pub fn all_variables() -> Self {
+        Self { what: "list the environment variables, since some are not granted".into(), ..Self::new(Grant::Env, "*") }
+    }
+
+    /// The variable is granted, so this has no entry.
+    pub(crate) fn unreadable_variable(name: &str, reason: &str) -> Self {
+        Self { what: format!("read the environment variable `{name}`: {reason}"), ..Self::new(Grant::Env, "") }
+    }
+
+    /// The other way out, for a file or a variable that the program only looked for.
+    pub fn alternative(&self) -> Option<String> {
+        let key = match self.grant {
+            Grant::Read => "files",
+            Grant::Env if !matches!(self.entry.as_str(), "" | "*") => "env",
+            _ => return None,
+        };
+        Some(format!("if the program should take it for absent, name it under `absent.{key}`"))
+    }
+
     pub fn help(&self) -> String {
+        if *self == Self::all_variables() {
+            let absent = option("absent", "env");
+            return format!("look variables up by name; or, to list only the granted ones, add `*` to {absent}");
+        }
+        if self.grant == Grant::Env && self.entry.is_empty() {
+            return "pass the value as configuration instead".into();
+        }
         if *self == Self::sockets() {
             return format!("use `wardian::http`, and add the host to {}", option("grants", "http"));
         }

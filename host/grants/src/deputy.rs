@@ -4,7 +4,7 @@ use std::path::Path;
 
 use url::Url;
 
-use crate::{Denial, Grant, Grants, host_of};
+use crate::{Denial, Destination, Grant, Grants};
 
 /// One thing that a request would have the engine or the host do.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +13,8 @@ pub enum Ask {
     Path(String),
     /// Open or fetch this location of an asset or an archive.
     Location(String),
+    /// Send an HTTP request there.
+    Http(Destination),
     /// Use what this entry of a grant names.
     Named(Grant, String),
 }
@@ -28,6 +30,9 @@ impl Ask {
 /// Decides what may be done for a guest. A run asks before it sends anything.
 pub trait Deputy: Send + Sync {
     fn check(&self, ask: &Ask) -> Result<(), Denial>;
+
+    /// Hears of a variable or a file that the guest looked for and was not refused, by the entry that grants it.
+    fn probed(&self, _grant: Grant, _entry: &str) {}
 }
 
 impl Deputy for Grants {
@@ -35,6 +40,7 @@ impl Deputy for Grants {
         match ask {
             Ask::Path(path) => self.check_tree(Path::new(path)),
             Ask::Location(location) => self.check_location(location),
+            Ask::Http(destination) => self.require_host(Grant::Http, destination),
             Ask::Named(grant, entry) => self.require(*grant, entry),
         }
     }
@@ -49,9 +55,11 @@ impl Grants {
         let scheme = location.split(':').next().unwrap_or_default().trim();
         if !scheme.eq_ignore_ascii_case("file") {
             let host = url.filter(|url| url.username().is_empty() && url.password().is_none());
-            // Any host could be behind one that is not plain.
-            let entry = host.as_ref().and_then(host_of).unwrap_or("*".into());
-            return self.require(Grant::AssetHosts, &entry);
+            return match host.as_ref().and_then(Destination::of) {
+                Some(destination) => self.require_host(Grant::AssetHosts, &destination),
+                // Any host could be behind one that is not plain.
+                None => self.require(Grant::AssetHosts, "*"),
+            };
         }
         // The system resolves `..` after symbolic links, and a URL's parser before them.
         let climbs = location.to_ascii_lowercase().replace("%2e", ".").contains("..");

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use url::Url;
 use wildmatch::WildMatch;
 
 use crate::files::{resolve, tidy};
-use crate::{Denial, Grant};
+use crate::{Absent, Denial, Destination, Grant};
 
 /// The default is no files, environment, network or commands, and whatever the engine offers apart from files.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,6 +22,10 @@ pub struct Grants {
     pub named: BTreeMap<Grant, Vec<String>>,
     /// The folder against which the engine resolves an asset's relative path.
     pub engine_directory: PathBuf,
+    pub absent: Absent,
+    /// Whether the program may learn that a path outside its grants does not exist. Otherwise each such path is a
+    /// denial, so that a tenant learns nothing of the server's disk.
+    pub reveals_absence: bool,
 }
 
 impl Grants {
@@ -30,7 +33,7 @@ impl Grants {
     pub fn for_project(root: &Path, program: &Path) -> Self {
         let spellings = [root, program].into_iter().filter_map(|it| Some((tidy(it), resolve(it)?))).collect();
         let root = Some(root.canonicalize().unwrap_or_else(|_| root.to_owned()));
-        Self { root, spellings, engine_directory: program.to_owned(), ..Self::default() }
+        Self { root, spellings, engine_directory: program.to_owned(), reveals_absence: true, ..Self::default() }
     }
 
     /// Whether a grant that is not one of paths has this entry.
@@ -46,9 +49,13 @@ impl Grants {
         if self.allows(grant, entry) { Ok(()) } else { Err(Denial::new(grant, entry)) }
     }
 
-    /// The granted ones among a process's environment variables.
-    pub fn environment(&self, all: impl IntoIterator<Item = (String, String)>) -> BTreeMap<String, String> {
-        all.into_iter().filter(|(name, _)| self.allows(Grant::Env, name)).collect()
+    /// `grant` is one whose entries are hosts.
+    pub(crate) fn require_host(&self, grant: Grant, destination: &Destination) -> Result<(), Denial> {
+        let is_allowed = match self.named.get(&grant) {
+            Some(entries) => destination.addresses(entries).is_some(),
+            None => grant.is_the_engines(),
+        };
+        if is_allowed { Ok(()) } else { Err(Denial::new(grant, destination.entry())) }
     }
 }
 
@@ -56,12 +63,14 @@ impl Grants {
 fn matches(grant: Grant, pattern: &str, entry: &str) -> bool {
     let any_version = grant == Grant::Providers && !pattern.contains('@');
     let entry = if any_version { entry.split('@').next().unwrap_or_default() } else { entry };
+    // A host's entry with no port stands for those of HTTP and HTTPS.
+    let is_host = matches!(grant, Grant::Http | Grant::AssetHosts);
+    if is_host
+        && let Some((host, "80" | "443")) = entry.rsplit_once(':')
+        && matches(grant, pattern, host)
+    {
+        return true;
+    }
     // An entry may be a pattern itself, when a policy is asked about it. `?` must then not stand in for its `*`.
     if pattern.contains('?') { pattern == entry } else { WildMatch::new(pattern).matches(entry) }
-}
-
-/// The entry that allows an HTTP URL: its host, with its port unless that is the scheme's own.
-pub fn host_of(url: &Url) -> Option<String> {
-    let host = url.host_str().filter(|_| matches!(url.scheme(), "http" | "https"))?;
-    Some(url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}")))
 }

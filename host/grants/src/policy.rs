@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::files::{resolve, tidy};
-use crate::{Grant, Grants, Limit, Limits};
+use crate::{Absent, Grant, Grants, Limit, Limits};
 
-/// The options `grants` and `limits` as they were written, but for paths, which are absolute.
+/// The options `grants`, `absent` and `limits` as they were written, but for paths, which are absolute.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Terms {
     pub grants: BTreeMap<Grant, Vec<String>>,
+    pub absent: Absent,
     /// Each is in its [`Unit`](crate::Unit).
     pub limits: BTreeMap<Limit, u64>,
 }
@@ -93,6 +94,12 @@ impl Terms {
                 Grant::Write => grants.write.extend(paths()?),
                 _ => grants.named.entry(grant).or_default().extend(entries.iter().cloned()),
             }
+        }
+        grants.absent.env.clone_from(&self.absent.env);
+        for path in &self.absent.files {
+            // A program may come to it by either name.
+            grants.absent.files.push(tidy(path));
+            grants.absent.files.extend(resolve(path));
         }
         Ok(grants)
     }

@@ -55,6 +55,8 @@ pub struct Setup {
     pub marker: &'static str,
     pub placement: Placement,
 
+    /// The version of the CLI, for `RequirePulumiVersion`. With none it does not have that call.
+    pub version: Option<&'static str>,
     pub features: Vec<Feature>,
     /// An old engine has no `GetDeploymentInfo`, and answers it with UNIMPLEMENTED.
     pub has_deployment_info: bool,
@@ -83,6 +85,7 @@ impl Default for Setup {
             stacks: BTreeMap::new(),
             marker: UNKNOWN,
             placement: Placement::Bare,
+            version: Some("3.277.0"),
             features: features.filter(|feature| *feature != Feature::StateMigrations).collect(),
             has_deployment_info: true,
             refuses_after_giving_up: false,

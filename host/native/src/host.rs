@@ -41,6 +41,10 @@ impl Host for Imports {
         self.call(|run| run.declare_export(name.into(), convert::origin(origin))).0
     }
 
+    fn attach(&self, child: u32, parent: u32) {
+        self.call(|run| run.attach(EntityId(child), EntityId(parent)));
+    }
+
     fn submit(&self, draft: u32, inputs: wit::Value, options: wit::Value) {
         self.call(|run| run.submit(EntityId(draft), convert::nodes(inputs), convert::nodes(options)));
     }
@@ -71,6 +75,10 @@ impl Host for Imports {
 
     fn variable(&self, name: &str, site: wit::Site) -> Result<Option<String>, wit::Failure> {
         self.call(|run| run.variable(name, convert::site(site))).map_err(convert::wit_failure)
+    }
+
+    fn variable_names(&self) -> Vec<(String, bool)> {
+        self.0.borrow().variable_names()
     }
 
     fn config(&self, key: &str) -> Option<wit::Setting> {

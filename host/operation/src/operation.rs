@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use wardian_engine::{Callbacks, Link};
-use wardian_grants::{Limit, Pool, cure_for_tenant};
+use wardian_grants::{Limit, Pool, Withheld, cure_for_tenant};
 use wardian_report::{Report, Standing, Vertex, WaitGraph};
 use wardian_run::Settings;
 use wardian_runner::{Control, Inspector, Job, Outcome};
@@ -95,6 +95,7 @@ impl Operation {
             preview: preview || matches!(task, Task::Preview),
             config: config.iter().chain(secrets).map(|(key, value)| (key.clone(), value.clone())).collect(),
             secret_keys: secrets.keys().cloned().collect(),
+            watches_updates: true,
             ..Settings::default()
         };
         // The engine drops its call when it is interrupted or gives up. The run goes on until it has reported.
@@ -116,11 +117,21 @@ impl Operation {
         callbacks: &Callbacks,
         control: Control,
     ) -> Outcome {
-        let Order { terms, credentials, .. } = &self.order;
-        let variables = terms.environment.iter().chain(credentials).map(|(name, it)| (name.clone(), it.clone()));
-        let environment = terms.grants.environment(variables);
+        let Order { terms, credentials, withheld_secrets, .. } = &self.order;
+        let mut environment = terms.grants.environment(terms.environment.iter().chain(credentials));
+        let mut withheld_secrets = withheld_secrets.clone();
+        if let Some(withheld) = &mut withheld_secrets {
+            for (name, value) in credentials {
+                // A provider may repeat the credentials that it was started with.
+                withheld.push(serde_json::json!(value).to_string());
+                if environment.granted.remove(name).is_some() {
+                    environment.withheld.insert(name.clone(), Withheld::Secret);
+                }
+            }
+        }
+        let pool = self.pool.clone();
         let job = Job {
-            settings: Settings { environment, limits: terms.limits, pool: self.pool.clone(), ..settings },
+            settings: Settings { environment, withheld_secrets, limits: terms.limits, pool, ..settings },
             grants: terms.grants.clone(),
             deputy: Some(self.gate.clone()),
             for_tenant: true,

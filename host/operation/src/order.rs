@@ -32,10 +32,21 @@ pub struct Order {
     pub terms: Terms,
     /// Environment variables whose values are secret.
     pub credentials: BTreeMap<String, String>,
+    /// For a preview whose token may not see secrets, the stack's stored ones, as JSON texts. Its guests get no secret.
+    pub withheld_secrets: Option<Vec<String>>,
     pub keys: Keys,
     pub state: StateAccess,
     /// How long steps in flight get to finish, once the operation is asked to stop.
     pub cancel_time: Duration,
+}
+
+impl Order {
+    /// Whether an up has its engine preview first, so that what would be denied is denied before the first step.
+    ///
+    /// A policy on the stack is otherwise checked only once every resource has been created.
+    pub(crate) fn previews_first(&self) -> bool {
+        matches!(&self.task, Task::Up { plan } if plan.is_some() || !self.policy_packs.is_empty())
+    }
 }
 
 pub enum Task {

@@ -107,7 +107,10 @@ impl Deployer {
         let (loaded, listing) = tokio::join!(cancellation.run_until_cancelled(self.load(project, &**link)), list);
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
-        let job = loaded.job(stack_settings!(request));
+        let mut job = loaded.job(stack_settings!(request));
+        if let Some(file) = loaded.project.stack_file(&job.settings.stack) {
+            job.settings.secret_parts = file.secret_parts(&job.settings.project, &job.settings.config);
+        }
         let mut control = Control::new(cancellation.clone());
         if let Some(record) = &loaded.project.options().record {
             control = control.recording(recorder(record.clone(), job.settings.clone()).await?);

@@ -53,9 +53,9 @@ fn failed(error: impl ToString) -> Finding {
 }
 
 /// Changes nothing. `directory` need not be in a project.
-pub async fn examine(directory: &Path) -> Vec<Finding> {
+pub async fn examine(directory: &Path, oldest_pulumi: &str) -> Vec<Finding> {
     let found = Project::find(directory);
-    let mut findings = vec![pulumi().await, plugin().await];
+    let mut findings = vec![pulumi(oldest_pulumi).await, plugin().await];
     match &found {
         Ok(project) if project.options().binary.is_some() => {}
         // A project may choose its own toolchain.
@@ -71,13 +71,16 @@ pub async fn examine(directory: &Path) -> Vec<Finding> {
     findings
 }
 
-async fn pulumi() -> Finding {
+async fn pulumi(oldest: &str) -> Finding {
     let cure = "install it from https://www.pulumi.com/docs/install, and put it on PATH";
     let Some(path) = on_path("pulumi") else { return broken("`pulumi` is not on PATH", cure) };
     let Some(said) = ask(&path, "version").await else {
         return broken(format!("{} does not run", path.display()), cure);
     };
     match Version::parse(said.trim_start_matches('v')) {
+        Ok(version) if Version::parse(oldest).is_ok_and(|oldest| version < oldest) => {
+            broken(format!("pulumi {version} is older than {oldest}, the oldest that works"), cure)
+        }
         Ok(version) if version < TESTED_PULUMI => {
             warning(format!("pulumi {version} is older than the {TESTED_PULUMI} that Wardian is tested with"), cure)
         }

@@ -6,10 +6,12 @@
 mod blueprint;
 mod build;
 mod cache;
+pub mod config;
 mod dependencies;
 mod doctor;
 mod edit;
 mod files;
+pub mod input_file;
 mod link;
 mod manifest;
 mod name;

@@ -5,6 +5,8 @@ use std::{env, io};
 
 use serde_json::{Map, Value};
 
+use crate::config::{Declarations, StackFile};
+use crate::input_file::InputError;
 use crate::manifest::{self, MANIFEST, Package};
 use crate::project_file::ProjectFile;
 use crate::{BuildError, Built, Dependency, ManifestError, OptionError, Options, Progress, Tool};
@@ -28,6 +30,8 @@ pub enum ProjectError {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{}: {problem}", path.display())]
     Invalid { path: PathBuf, problem: String },
+    #[error(transparent)]
+    Input(#[from] InputError),
     #[error(transparent)]
     Option(#[from] OptionError),
 }
@@ -84,17 +88,22 @@ impl Project {
         &self.options
     }
 
+    /// A stack's file, if it is in the usual place and can be read.
+    pub fn stack_file(&self, stack: &str) -> Option<StackFile> {
+        StackFile::read(&Declarations::read(&self.root).ok()??.stack_file(stack)).ok()
+    }
+
     /// Produces the component: the option `binary`, which needs no Rust, or else what cargo builds.
     ///
-    /// An absent `sdks/wardian` is written first. Cargo is not run if nothing has changed, and dropping the future
-    /// kills it.
+    /// An `sdks/wardian` that is absent, or is an earlier release's, is written first. Cargo is not run if nothing has
+    /// changed, and dropping the future kills it.
     pub async fn build(&self, mut progress: impl FnMut(Progress) + Send) -> Result<Built, BuildError> {
         if let Some(binary) = &self.options.binary {
             return self.prebuilt(binary);
         }
         match build::unchanged(&self.package()?, &mut progress) {
             Some(built) => Ok(built),
-            None => self.compile(|sdk| !sdk.join(MANIFEST).exists(), progress).await,
+            None => self.compile(|sdk| !sdk.join(MANIFEST).exists() || sdk::is_superseded(sdk), progress).await,
         }
     }
 

@@ -18,6 +18,9 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sdk_files.rs
 /// The folders that hold nothing but modules.
 const SOURCES: [&str; 2] = ["src", "macros/src"];
 
+/// The [`digest`] of each earlier release's SDK.
+const RELEASED: [&str; 1] = ["b66f5995c0ee4e0d30dccb06c6eb03fabe0bc2496d3676e6d93f001108678e78"];
+
 /// Makes `directory` hold this version of the SDK, and says whether that changed anything.
 pub(crate) fn write(directory: &Path) -> Result<bool, WriteError> {
     // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
@@ -38,9 +41,57 @@ pub(crate) fn is_current(directory: &Path) -> bool {
     FILES.iter().all(is_right) && strays(directory).is_empty()
 }
 
+/// Whether `directory` holds an earlier release's SDK with no edits, so that nothing is lost by replacing it.
+pub(crate) fn is_superseded(directory: &Path) -> bool {
+    digest(directory).is_some_and(|digest| RELEASED.contains(&digest.to_hex().as_str()))
+}
+
+/// Of the manifests and the modules, whichever line ends a checkout gave them.
+fn digest(directory: &Path) -> Option<blake3::Hash> {
+    let manifests = ["Cargo.toml", "macros/Cargo.toml"].map(|name| directory.join(name));
+    let mut hasher = blake3::Hasher::new();
+    for path in manifests.into_iter().chain(modules(directory)) {
+        hasher.update(fs::read_to_string(path).ok()?.replace("\r\n", "\n").as_bytes());
+    }
+    Some(hasher.finalize())
+}
+
+fn modules(directory: &Path) -> impl Iterator<Item = PathBuf> {
+    let walk = |folder| WalkDir::new(directory.join(folder)).follow_root_links(false).sort_by_file_name();
+    let paths = SOURCES.into_iter().flat_map(walk).flatten().map(DirEntry::into_path);
+    paths.filter(|path| path.extension().is_some_and(|it| it == "rs"))
+}
+
 /// The modules of another version. One that has since become a folder would stop the build.
 fn strays(directory: &Path) -> Vec<PathBuf> {
-    let entries = SOURCES.iter().flat_map(|it| WalkDir::new(directory.join(it)).follow_root_links(false)).flatten();
-    let modules = entries.map(DirEntry::into_path).filter(|path| path.extension().is_some_and(|it| it == "rs"));
-    modules.filter(|path| !FILES.iter().any(|(name, _)| *path == directory.join(name))).collect()
+    modules(directory).filter(|path| !FILES.iter().any(|(name, _)| *path == directory.join(name))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written() -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        write(folder.path()).unwrap();
+        folder
+    }
+
+    #[test]
+    fn an_edit_changes_the_digest_and_other_line_ends_do_not() {
+        let folder = written();
+        let (file, unedited) = (folder.path().join("src/lib.rs"), digest(folder.path()).unwrap());
+        let text = fs::read_to_string(&file).unwrap();
+        fs::write(&file, text.replace('\n', "\r\n")).unwrap();
+        assert_eq!(digest(folder.path()), Some(unedited));
+        fs::write(&file, text + "// Ours.\n").unwrap();
+        assert_ne!(digest(folder.path()), Some(unedited));
+    }
+
+    #[test]
+    #[ignore = "it holds only at a release"]
+    fn the_sdk_is_listed_as_released() {
+        let folder = written();
+        assert!(is_superseded(folder.path()), "add {} to `RELEASED`", digest(folder.path()).unwrap());
+    }
 }

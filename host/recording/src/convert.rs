@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wardian_grants::{Ask, Denial, Grant, Limit, Limits};
+use wardian_grants::{Ask, Denial, Environment, Grant, Limit, Limits, Withheld};
 use wardian_report::{Severity, Site};
 use wardian_run::errand::{Done, Errand, Undone};
 use wardian_run::{Command, Death, Frame, Settings, Verdict};
@@ -14,7 +14,7 @@ pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
     // Every field is named, so that a new one cannot be left out by oversight. Only a stack's run is recorded, which
-    // has no assignment, and a replay has its sources in a place of its own.
+    // has no assignment and is not the service's, and a replay has its sources in a place of its own.
     let Settings {
         organization,
         project,
@@ -31,11 +31,21 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         callback_target,
         callback_prefix,
         source_uri,
+        secret_parts,
+        watches_updates,
+        assumes_new_cli,
+        withheld_secrets: _,
         source_root: _,
         assignment: _,
         pool: _,
     } = settings;
+    let withheld = |reason| environment.withheld.iter().filter(move |it| *it.1 == reason).map(|it| it.0.clone());
     Header {
+        withheld_variables: withheld(Withheld::NotGranted).collect(),
+        unreadable_variables: withheld(Withheld::NotUnicode).collect(),
+        asks_for_cli_version: !assumes_new_cli,
+        secret_parts,
+        watches_updates,
         release: RELEASE.into(),
         tape_version,
         organization,
@@ -47,7 +57,7 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         unknown_keys: unknown_keys.into_iter().collect(),
         root_directory,
         program_directory,
-        environment,
+        environment: environment.granted,
         limits: Limit::ALL.iter().map(|limit| (limit.key().to_owned(), limits.get(*limit))).collect(),
         allow_incomplete,
         callback_target,
@@ -61,6 +71,8 @@ pub fn load_settings(header: &Header) -> Settings {
     for (limit, amount) in header.limits.iter().filter_map(|(key, amount)| Some((Limit::from_key(key)?, *amount))) {
         limits.set(limit, limit.ceiling().map_or(amount, |ceiling| ceiling.min(amount)));
     }
+    let not_granted = header.withheld_variables.into_iter().map(|name| (name, Withheld::NotGranted));
+    let not_unicode = header.unreadable_variables.into_iter().map(|name| (name, Withheld::NotUnicode));
     Settings {
         organization: header.organization,
         project: header.project,
@@ -71,7 +83,10 @@ pub fn load_settings(header: &Header) -> Settings {
         unknown_keys: header.unknown_keys.into_iter().collect(),
         root_directory: header.root_directory,
         program_directory: header.program_directory,
-        environment: header.environment,
+        environment: Environment { granted: header.environment, withheld: not_granted.chain(not_unicode).collect() },
+        secret_parts: header.secret_parts,
+        watches_updates: header.watches_updates,
+        assumes_new_cli: !header.asks_for_cli_version,
         limits,
         allow_incomplete: header.allow_incomplete,
         callback_target: header.callback_target,
@@ -140,6 +155,7 @@ pub fn store_ask(ask: &Ask) -> (String, String) {
     match ask {
         Ask::Path(path) => ("path".into(), path.clone()),
         Ask::Location(location) => ("location".into(), location.clone()),
+        Ask::Http(destination) => (Grant::Http.key().into(), destination.entry()),
         Ask::Named(grant, entry) => (grant.key().into(), entry.clone()),
     }
 }

@@ -56,6 +56,18 @@ pub struct Header {
     pub limits: BTreeMap<String, u64>,
     #[prost(string, repeated, tag = "17")]
     pub unknown_keys: Vec<String>,
+    /// The variables that were set and not granted.
+    #[prost(string, repeated, tag = "18")]
+    pub withheld_variables: Vec<String>,
+    /// Those that were granted, and whose values were not UTF-8.
+    #[prost(string, repeated, tag = "19")]
+    pub unreadable_variables: Vec<String>,
+    #[prost(btree_map = "string, bool", tag = "20")]
+    pub secret_parts: BTreeMap<String, bool>,
+    #[prost(bool, tag = "21")]
+    pub watches_updates: bool,
+    #[prost(bool, tag = "22")]
+    pub asks_for_cli_version: bool,
 }
 
 #[derive(Clone, Message)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use prost::Message;
-use wardian_grants::{Ask, Denial, Deputy};
+use wardian_grants::{Ask, Denial, Deputy, Grant};
 use wardian_proto::Reply;
 use wardian_run::contract::EntityId;
 use wardian_run::errand::{Done, Undone};
@@ -189,5 +189,9 @@ impl Deputy for Watched {
             Event::Checked(format::Check { kind, subject, denial: verdict.clone().err().map(convert::store_denial) })
         });
         verdict
+    }
+
+    fn probed(&self, grant: Grant, entry: &str) {
+        self.deputy.probed(grant, entry);
     }
 }

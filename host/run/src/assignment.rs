@@ -54,6 +54,7 @@ macro_rules! stack_settings {
             preview: $request.dry_run,
             config: $request.config.clone(),
             secret_keys: $request.config_secret_keys.iter().cloned().collect(),
+            watches_updates: true,
             ..Default::default()
         }
     };
@@ -94,7 +95,11 @@ impl Run {
         };
         let mut asks = Asks::default();
         asks.assets(given.view());
-        self.secrets.learn(given.view());
+        // The calling program has chosen the name, so its text is in the state already.
+        if let Some(name) = given.view().get("name").and_then(|name| name.as_str()) {
+            self.secrets.learn_public(name);
+        }
+        let given = self.secrets.receive(given);
         (self.assignment.given, self.assignment.assets) = (Some(given), asks.0.into_iter().collect());
         Ok(())
     }

@@ -6,7 +6,6 @@ use wardian_value::View;
 
 use crate::contract::{EntityId, Event, Node, Site};
 use crate::driver::{Death, Frame};
-use crate::ending::Phase;
 use crate::entity::Subject;
 use crate::failure::Flaw;
 use crate::imports::Violation;
@@ -79,7 +78,7 @@ impl Run {
     /// Stops the guest if the run's books have passed a limit, and puts that down to the entity, if one is given.
     pub(crate) fn audit(&mut self, cause: Option<EntityId>) -> Result<(), Violation> {
         let (budget, limits) = (&mut self.budget, &self.settings.limits);
-        let kept = self.entities.bytes + self.ledger.bytes + self.secrets.bytes;
+        let kept = self.entities.bytes + self.judge.ledger().bytes + self.secrets.bytes();
         let counts = [
             (Limit::Resources, budget.resources),
             (Limit::Calls, (self.outstanding.len() + self.timers.len()) as u64),
@@ -134,7 +133,7 @@ impl Run {
     /// The run has passed its limit on wall time. It does not wait for the engine, unless that is deleting already.
     pub fn ran_out_of_time(&mut self) {
         self.overrun(Limit::WallTime, None);
-        if matches!(self.phase, Phase::Running | Phase::Closing) {
+        if self.judge.is_undecided() {
             self.cancel();
         }
     }

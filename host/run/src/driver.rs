@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bytes::Bytes;
-use wardian_grants::{Denial, Limits, Pool};
+use wardian_grants::{Denial, Environment, Limits, Pool};
 use wardian_proto::{LogRequest, Request};
 use wardian_report::{Report, Site, WaitGraph};
 
@@ -24,11 +24,15 @@ pub struct Settings {
     pub secret_keys: BTreeSet<String>,
     /// Secrets that are set, and whose values are not to be had.
     pub unknown_keys: BTreeSet<String>,
+    /// For each part of a structured secret setting that the stack's file speaks of, whether it is the encrypted one.
+    pub secret_parts: BTreeMap<String, bool>,
+    /// If this is set, the guest gets as unknown each secret that it has not supplied itself. These are the stored ones,
+    /// as JSON texts, which are then known without their marks too.
+    pub withheld_secrets: Option<Vec<String>>,
     /// The real paths of the project's folder and of the program's.
     pub root_directory: String,
     pub program_directory: String,
-    /// The granted environment variables.
-    pub environment: BTreeMap<String, String>,
+    pub environment: Environment,
     /// The run counts all of these but the guest's own memory and CPU time, the wall time and the component's.
     pub limits: Limits,
     /// The runs with which this one shares its limit on memory.
@@ -37,6 +41,10 @@ pub struct Settings {
     pub assignment: Option<Assignment>,
     /// Lets an update go on to its delete phase although an unknown kept a `then` from running.
     pub allow_incomplete: bool,
+    /// Whether a preview finds out which resources are updated, since a real provider may then leave out their outputs.
+    pub watches_updates: bool,
+    /// Takes the CLI to be new enough without asking it, to replay a recording that has no answer to that.
+    pub assumes_new_cli: bool,
     /// The address at which the engine calls back.
     pub callback_target: String,
     /// A random text that is this run's alone. Its callback tokens are this, a dot, and a number.

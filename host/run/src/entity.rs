@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
-use std::sync::Arc;
 
 use wardian_proto::Struct;
 
 use crate::contract::{
     CallId, CallbackKind, EntityId, FailureId, Identity, Origin, QueryKind, ResourceKind, Site, Value,
 };
+use crate::inheritance::{Attached, Heritage};
 use crate::waits::Submission;
 
 /// The root resource.
@@ -16,9 +16,6 @@ pub(crate) const STACK: EntityId = EntityId(0);
 
 /// How many characters of a name a report shows. One name can be in any number of reports.
 pub(crate) const NAME_SHOWN: usize = 500;
-
-/// Provider references, as `URN::ID`, by package.
-pub(crate) type Providers = Arc<BTreeMap<String, String>>;
 
 pub(crate) struct Entity {
     pub subject: Subject,
@@ -88,23 +85,15 @@ pub(crate) struct Resource {
     /// Set when it is sent.
     pub urn: Option<String>,
     pub id: Identity,
-    /// What its children inherit.
-    pub providers: Providers,
-    /// Whether it or an ancestor has transforms, which its children then get too.
-    pub has_transforms: bool,
+    pub heritage: Heritage,
+    /// Its children that are not members of its body, in the order in which they became so.
+    pub attached: Vec<Attached>,
     /// Kept while it is at the engine, since an input stands in for an output of the same name that is missing.
     pub inputs: Struct,
     /// A provider leaves out what it would have computed from an unknown.
     pub has_unknown_inputs: bool,
-}
-
-impl Resource {
-    /// Passes on to its children the providers that a transform gave it.
-    pub fn adopt_providers(&mut self, providers: &BTreeMap<String, String>) {
-        if providers.iter().any(|(package, provider)| self.providers.get(package) != Some(provider)) {
-            Arc::make_mut(&mut self.providers).extend(providers.clone());
-        }
-    }
+    /// Whether the engine has said that this preview updates it.
+    pub is_updated: bool,
 }
 
 pub(crate) struct Query {
@@ -168,6 +157,11 @@ impl Entity {
         }
     }
 
+    /// Whether to depend on it is to depend on its children.
+    pub fn is_component(&self) -> bool {
+        self.resource().is_some_and(|it| matches!(it.kind, ResourceKind::Component | ResourceKind::Remote))
+    }
+
     /// Its URN, once it has been sent.
     pub fn urn(&self) -> Option<&str> {
         match &self.subject {
@@ -205,6 +199,11 @@ impl Entities {
         self.bytes += (size_of::<Entity>() + site.file.len() + own) as u64;
         self.all.push(Entity { subject, site, owner, call, state, waiters: Vec::new(), held: 0 });
         EntityId(self.all.len() as u32 - 1)
+    }
+
+    /// The ID that the next entity gets.
+    pub fn next_id(&self) -> EntityId {
+        EntityId(self.all.len() as u32)
     }
 
     /// Looks up an ID that comes from the guest.

@@ -4,32 +4,46 @@ use wardian_proto::{Dependencies, ResourceMonitorFeature as Wire};
 
 use crate::failure::Flaw;
 
+/// The oldest Pulumi CLI that works. An older one cannot be asked for its version, so what it ignores is not known.
+pub const OLDEST_CLI: &str = "3.217.0";
+
+/// How a run finds out that the engine has a feature.
+#[derive(Clone, Copy)]
+pub(crate) enum Sign {
+    /// `GetDeploymentInfo` lists it. Older engines offer only `SupportsFeature`, which has no name for newer features.
+    Listed { number: Wire, name: Option<&'static str> },
+    /// It came with this version of the CLI, and has no flag.
+    Version(&'static str),
+}
+
+/// An engine that lists this is newer than every [`Sign::Version`], and need not be asked for its version.
+const NEWER_THAN_ALL_VERSIONS: Wire = Wire::ByteString;
+
 macro_rules! features {
-    ($($name:ident, $probe:expr, $description:literal;)*) => {
+    (
+        listed { $($listed:ident, $name:expr, $listed_text:literal;)* }
+        by version { $($dated:ident, $version:expr, $dated_text:literal;)* }
+    ) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Feature {
-            $($name,)*
+            $($listed,)*
+            $($dated,)*
         }
 
         impl Feature {
-            pub const ALL: &[Feature] = &[$(Feature::$name),*];
+            pub const ALL: &[Feature] = &[$(Feature::$listed,)* $(Feature::$dated,)*];
 
-            fn number(self) -> i32 {
+            pub fn sign(self) -> Sign {
                 match self {
-                    $(Feature::$name => Wire::$name.into(),)*
+                    $(Feature::$listed => Sign::Listed { number: Wire::$listed, name: $name },)*
+                    $(Feature::$dated => Sign::Version($version),)*
                 }
             }
 
-            /// Its name in `SupportsFeature`, which is all that older engines offer, and which lacks the newer ones.
-            pub fn probe(self) -> Option<&'static str> {
+            pub fn description(self) -> String {
                 match self {
-                    $(Feature::$name => $probe,)*
-                }
-            }
-
-            pub fn description(self) -> &'static str {
-                match self {
-                    $(Feature::$name => $description,)*
+                    $(Feature::$listed => $listed_text.into(),)*
+                    $(Feature::$dated => format!("{}, which needs {} or newer", $dated_text, $version),)*
                 }
             }
         }
@@ -37,47 +51,63 @@ macro_rules! features {
 }
 
 features! {
-    Secrets, Some("secrets"), "secrets";
-    ResourceReferences, Some("resourceReferences"), "resource references";
-    OutputValues, Some("outputValues"), "output values";
-    AliasSpecs, Some("aliasSpecs"), "aliases";
-    ReplacementTrigger, Some("replacementTrigger"), "the option `replacementTrigger`";
-    DeletedWith, Some("deletedWith"), "the option `deletedWith`";
-    ReplaceWith, Some("replaceWith"), "the option `replaceWith`";
-    Transforms, Some("transforms"), "transforms";
-    InvokeTransforms, Some("invokeTransforms"), "invoke transforms";
-    Parameterization, Some("parameterization"), "parameterized packages";
-    ResourceHooks, Some("resourceHooks"), "resource hooks";
-    ErrorHooks, Some("errorHooks"), "error hooks";
-    ByteString, None, "strings that are not UTF-8";
-    InvokeOutputValues, None, "outputs in invokes";
-    CallOutputValues, None, "outputs in the results of methods";
-    StateMigrations, None, "state migrations";
+    listed {
+        Secrets, Some("secrets"), "secrets";
+        ResourceReferences, Some("resourceReferences"), "resource references";
+        OutputValues, Some("outputValues"), "output values";
+        AliasSpecs, Some("aliasSpecs"), "aliases";
+        ReplacementTrigger, Some("replacementTrigger"), "the option `replacementTrigger`";
+        DeletedWith, Some("deletedWith"), "the option `deletedWith`";
+        ReplaceWith, Some("replaceWith"), "the option `replaceWith`";
+        Transforms, Some("transforms"), "transforms";
+        InvokeTransforms, Some("invokeTransforms"), "invoke transforms";
+        Parameterization, Some("parameterization"), "parameterized packages";
+        ResourceHooks, Some("resourceHooks"), "resource hooks";
+        ErrorHooks, Some("errorHooks"), "error hooks";
+        ByteString, None, "strings that are not UTF-8";
+        InvokeOutputValues, None, "outputs in invokes";
+        CallOutputValues, None, "outputs in the results of methods";
+        StateMigrations, None, "state migrations";
+    }
+    by version {
+        Supported, OLDEST_CLI, "Wardian";
+        EnvVarMappings, "3.220.0", "the option `envVarMappings`";
+        IgnoredHookErrors, "3.238.0", "a hook's `ignoreErrors`";
+        ReadTimeout, "3.246.0", "a timeout for reads";
+        Extensions, "3.247.0", "an extension package";
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Features {
-    supported: Vec<i32>,
-    /// Probes that are still unanswered.
-    pub probing: usize,
+    supported: Vec<Feature>,
+    /// Whether the engine has taken the run's [own hook](crate::update_hook).
+    pub has_update_hook: bool,
+    /// How many calls of the handshake are under way.
+    pub unanswered: usize,
 }
 
 impl Features {
     /// For a run that has no engine.
     pub fn all() -> Self {
-        Self { supported: Feature::ALL.iter().map(|feature| feature.number()).collect(), probing: 0 }
+        Self { supported: Feature::ALL.into(), ..Self::default() }
     }
 
-    pub fn set(&mut self, numbers: Vec<i32>) {
-        self.supported = numbers;
+    /// Takes the list that `GetDeploymentInfo` gives.
+    pub fn set(&mut self, numbers: &[i32]) {
+        let is_shown = |feature: &Feature| match feature.sign() {
+            Sign::Listed { number, .. } => numbers.contains(&number.into()),
+            Sign::Version(_) => numbers.contains(&NEWER_THAN_ALL_VERSIONS.into()),
+        };
+        self.supported = Feature::ALL.iter().copied().filter(is_shown).collect();
     }
 
     pub fn add(&mut self, feature: Feature) {
-        self.supported.push(feature.number());
+        self.supported.push(feature);
     }
 
     pub fn has(&self, feature: Feature) -> bool {
-        self.supported.contains(&feature.number())
+        self.supported.contains(&feature)
     }
 
     /// How an invoke's arguments are sent.

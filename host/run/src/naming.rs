@@ -13,6 +13,8 @@ use crate::entity::{Entities, Resource, STACK, State};
 /// What the type of a provider has in front of its package.
 pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
 
+pub(crate) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
+
 /// Each log line and each report has its own copy of a URN, and a guest can make any number of those.
 const LONGEST_SHOWN_URN: usize = 2048;
 
@@ -25,7 +27,7 @@ pub(crate) struct Naming<'a> {
 }
 
 impl Naming<'_> {
-    /// Replaces each local component by its members, at any depth.
+    /// Replaces each local component by its children, at any depth. A remote one stays, beside its children.
     pub fn expand(&self, resources: impl IntoIterator<Item = EntityId>) -> Vec<EntityId> {
         let mut pending: Vec<_> = resources.into_iter().collect();
         let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
@@ -33,9 +35,12 @@ impl Naming<'_> {
             if !seen.insert(id) {
                 continue;
             }
-            match self.entities[id].body().filter(|_| !self.entities.encloses(id, self.from, self.parent)) {
-                Some(body) => pending.extend(self.entities[body].members()),
-                None => leaves.push(id),
+            let is_expanded = self.entities[id].is_component() && !self.entities.encloses(id, self.from, self.parent);
+            if is_expanded {
+                pending.extend(self.entities.children_for(id, self.from));
+            }
+            if !is_expanded || self.entities[id].body().is_none() {
+                leaves.push(id);
             }
         }
         leaves

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 
 use wardian_proto::{
-    CallError, CheckFailure, DecodeError, Intern, Reply, Request, Response, Result as StepResult, StatusCode, Struct,
-    SupportsFeatureRequest, UNKNOWN_MARKERS,
+    CallError, CheckFailure, DecodeError, Intern, Reply, Response, Result as StepResult, StatusCode, Struct,
+    UNKNOWN_MARKERS,
 };
+use wardian_value::View;
 
 use crate::contract::{EntityId, Identity, Node, ResourceKind, Value};
 use crate::driver::Ticket;
 use crate::entity::{Marks, STACK, State, Subject};
 use crate::failure::Cause;
-use crate::features::Feature;
+use crate::naming::STACK_REFERENCE;
 use crate::run::{Purpose, Run};
 
 /// A resource as the engine reports it.
@@ -30,52 +31,23 @@ impl Run {
         match (purpose, reply) {
             (_, Err(CallError::Lost(message))) => self.lose_engine(&message),
             (Purpose::Shutdown, reply) => self.shutdown_ended(reply),
-            (Purpose::Handshake, Ok(Response::DeploymentInfo(info))) => {
-                self.features.set(info.supported_features);
-                self.register_stack();
-            }
-            (Purpose::Handshake, Err(CallError::Refused { code: StatusCode::Unimplemented, .. })) => {
-                self.probe_features()
-            }
-            (Purpose::Feature(feature), Ok(Response::SupportsFeature(answer))) => {
-                if answer.has_support {
-                    self.features.add(feature);
-                }
-                self.features.probing -= 1;
-                if self.features.probing == 0 {
-                    self.register_stack();
-                }
-            }
+            (Purpose::Handshake(question), reply) => self.take_handshake_reply(question, reply),
             (Purpose::Entity(id), Ok(response)) => {
                 if let Err(error) = self.take_response(id, response) {
                     self.fail_entity(id, Cause::Refused(None), format!("the engine's reply cannot be read: {error}"));
                 }
             }
-            (Purpose::Entity(id), Err(CallError::Refused { code, message })) => self.take_refusal(id, code, message),
-            (_, Err(CallError::Refused { code, message })) => self.take_refusal(STACK, code, message),
-            (_, Ok(_)) => self.fail_entity(STACK, Cause::Refused(None), "the engine answered another question".into()),
+            (Purpose::Entity(id), reply) => self.take_bad_reply(id, reply),
+            (Purpose::Errand(..), reply) => self.take_bad_reply(STACK, reply),
         }
         self.settle();
     }
 
-    fn probe_features(&mut self) {
-        for (feature, id) in Feature::ALL.iter().filter_map(|feature| Some((*feature, feature.probe()?))) {
-            self.features.probing += 1;
-            self.call_engine(
-                Purpose::Feature(feature),
-                Request::SupportsFeature(SupportsFeatureRequest { id: id.into() }),
-            );
-        }
-    }
-
-    /// An assignment belongs to the stack of the program that called for it.
-    fn register_stack(&mut self) {
-        if self.settings.assignment.is_some() {
-            return self.complete(STACK, None);
-        }
-        match self.stack_request() {
-            Ok(request) => self.call_engine(Purpose::Entity(STACK), request),
-            Err(flaw) => self.refuse(STACK, flaw),
+    /// Takes a refusal, or a reply that does not fit its request.
+    pub(crate) fn take_bad_reply(&mut self, id: EntityId, reply: Reply) {
+        match reply {
+            Err(CallError::Refused { code, message }) => self.take_refusal(id, code, message),
+            _ => self.fail_entity(id, Cause::Refused(None), "the engine answered another question".into()),
         }
     }
 
@@ -140,6 +112,7 @@ impl Run {
             return Ok(());
         }
         let preview = self.settings.preview;
+        let may_lack_outputs = self.entities[id].resource().is_some_and(|resource| self.may_lack_outputs(resource));
         let Some(resource) = self.entities[id].resource_mut() else {
             self.complete(id, None);
             return Ok(());
@@ -159,7 +132,9 @@ impl Run {
         };
         // A resource that exists has the outputs that it has. Calling the rest unknown would show changes that never come.
         let settled = !reported.unknown && (!preview || matches!(identity, Identity::Known(_)));
-        let others = if settled && !resource.has_unknown_inputs { Value::null() } else { Value::unknown() };
+        let is_whole = settled && !resource.has_unknown_inputs && !may_lack_outputs;
+        let others = if is_whole { Value::null() } else { Value::unknown() };
+        let is_stack_reference = resource.type_token == STACK_REFERENCE;
         (resource.id, resource.urn) = (identity, Some(reported.urn.clone()));
 
         let sent = if reported.unknown { Struct::default() } else { reported.outputs };
@@ -170,8 +145,12 @@ impl Run {
             outputs = outputs.merged(stand_ins);
         }
         let outputs = self.mark(outputs, reported.dependencies);
-        let reply =
+        let is_undecrypted = is_stack_reference && outputs.view().get("outputs").is_some_and(has_elided_secrets);
+        let mut reply =
             Value::map([("id", id_value), ("others", others), ("outputs", outputs), ("urn", reported.urn.into())]);
+        if is_undecrypted {
+            reply = reply.merged(Value::map([("undecrypted", true.into())]));
+        }
         self.complete(id, (id != STACK).then_some(reply));
         Ok(())
     }
@@ -220,6 +199,7 @@ impl Run {
                 dependencies: if is_known { Vec::new() } else { more.dependencies },
             };
             if marks.secret || more.secret {
+                self.secrets.learn_derived(result.view());
                 result = result.secret();
             }
             result = result.depending_on([marks.dependencies, more.dependencies].concat());
@@ -237,4 +217,9 @@ impl Run {
             (key, value.to_value().depending_on(urns.iter().map(|urn| self.entities.intern(urn)).collect()))
         }))
     }
+}
+
+/// When the engine cannot decrypt another stack's outputs, it puts an empty map in every one of their secrets.
+fn has_elided_secrets(outputs: View) -> bool {
+    outputs.contains_secret() && outputs.secrets().all(|secret| *secret.root() == Node::Map(Vec::new()))
 }

@@ -12,12 +12,13 @@ use crate::budget::{self, Budget};
 use crate::callbacks::{FailedCalls, OpenCall};
 use crate::console::Console;
 use crate::contract::{CallId, EntityId, Event, FailureId, Origin, Progress, ResourceKind, Site, Snapshot, Value};
-use crate::diagnosis::{self, Panic, Stall};
+use crate::diagnosis::{self, Panic};
 use crate::driver::{Command, Death, Settings, Ticket, Turn};
-use crate::ending::Phase;
 use crate::entity::{Entities, STACK, State, Subject};
-use crate::failure::{Cause, Ledger};
-use crate::features::{Feature, Features};
+use crate::failure::Cause;
+use crate::features::Features;
+use crate::handshake::Question;
+use crate::judge::Judge;
 use crate::requests::Expected;
 use crate::secrets::Secrets;
 
@@ -27,10 +28,9 @@ pub struct Run {
     pub(crate) deputy: Arc<dyn Deputy>,
     pub(crate) assignment: Assigned,
     pub(crate) budget: Budget,
-    pub(crate) phase: Phase,
+    pub(crate) judge: Judge,
     pub(crate) guest: Guest,
     pub(crate) entities: Entities,
-    pub(crate) ledger: Ledger,
     pub(crate) features: Features,
     pub(crate) secrets: Secrets,
     pub(crate) console: Console,
@@ -52,7 +52,6 @@ pub struct Run {
     pub(crate) misspelt: BTreeSet<String>,
     /// A denial in this turn that the guest has yet to stumble over.
     pub(crate) fresh_denial: Option<FailureId>,
-    pub(crate) stall: Option<Stall>,
     pub(crate) next_call: u32,
     next_ticket: u64,
 }
@@ -78,8 +77,7 @@ impl Guest {
 
 /// Why a reply is awaited.
 pub(crate) enum Purpose {
-    Handshake,
-    Feature(Feature),
+    Handshake(Question),
     Entity(EntityId),
     Errand(EntityId, Expected),
     Shutdown,
@@ -109,10 +107,9 @@ impl Run {
             settings,
             deputy,
             assignment: Assigned::default(),
-            phase: Phase::Running,
+            judge: Judge::default(),
             guest: Guest::New,
             entities: Entities::default(),
-            ledger: Ledger::default(),
             features: Features::default(),
             console: Console::default(),
             barriers: Barriers::default(),
@@ -127,7 +124,6 @@ impl Run {
             advice: BTreeMap::new(),
             misspelt: BTreeSet::new(),
             fresh_denial: None,
-            stall: None,
             next_call: 0,
             next_ticket: 0,
         };
@@ -142,7 +138,7 @@ impl Run {
                 run.features = Features::all();
                 run.complete(STACK, None);
             }
-            Ok(()) => run.call_engine(Purpose::Handshake, Request::DeploymentInfo),
+            Ok(()) => run.start_handshake(),
         }
         run
     }
@@ -158,7 +154,7 @@ impl Run {
     /// What the guest is to do next, if anything. From here until the turn ends, the guest counts as running.
     pub fn next_turn(&mut self) -> Option<Turn> {
         let turn = match self.guest {
-            _ if matches!(self.phase, Phase::Finished) => return None,
+            _ if self.judge.is_finished() => return None,
             Guest::New => Turn::Start,
             Guest::Idle(_) | Guest::Stalled if !self.events.is_empty() => {
                 self.calls.values_mut().for_each(OpenCall::note_delivery);
@@ -185,7 +181,7 @@ impl Run {
         if matches!(self.guest, Guest::Running) {
             self.guest = Guest::Idle(Progress::Waiting);
             // A cancellation may have given the verdict while the guest was being asked.
-            if matches!(self.phase, Phase::Running) {
+            if self.judge.is_running() {
                 self.close_stalled(&snapshot);
             }
             self.settle();
@@ -206,7 +202,7 @@ impl Run {
         let unwrapped = self.fresh_denial.filter(|_| self.panic.is_some() && matches!(death, Death::Trap { .. }));
         let failure = unwrapped.unwrap_or_else(|| {
             let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
-            self.ledger.latch_report(report, last_words)
+            self.judge.latch_report(report, last_words)
         });
         self.guest = Guest::Dead(failure);
         self.events.clear();
@@ -255,14 +251,13 @@ impl Run {
 
     /// Whether the stack is still being registered, which everything else waits for.
     pub fn is_opening(&self) -> bool {
-        matches!(self.phase, Phase::Running) && matches!(self.entities[STACK].state, State::Working)
+        self.judge.is_running() && matches!(self.entities[STACK].state, State::Working)
     }
 
     /// Queues a command, unless the time for it is over.
     pub(crate) fn command(&mut self, command: Command) {
-        match (&self.phase, &command) {
-            (Phase::Finished, _) | (Phase::Lingering, Command::Engine(..)) => {}
-            _ => self.commands.push_back(command),
+        if self.judge.admits(&command) {
+            self.commands.push_back(command);
         }
     }
 

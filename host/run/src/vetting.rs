@@ -8,7 +8,7 @@ use wardian_value::{Value, View};
 
 use crate::contract::{Content, EntityId, Node, QueryKind, ResourceKind};
 use crate::entity::Subject;
-use crate::naming::{PROVIDER_PREFIX, package_of};
+use crate::naming::{PROVIDER_PREFIX, STACK_REFERENCE, package_of};
 use crate::run::Run;
 use crate::waits::Submission;
 
@@ -17,7 +17,7 @@ const BUILT_IN: &str = "pulumi";
 
 /// The built-in types and functions that read another stack, and the inputs that name it.
 const STACK_READERS: [&str; 3] =
-    ["pulumi:pulumi:StackReference", "pulumi:pulumi:readStackOutputs", "pulumi:pulumi:readStackResourceOutputs"];
+    [STACK_REFERENCE, "pulumi:pulumi:readStackOutputs", "pulumi:pulumi:readStackResourceOutputs"];
 const STACK_NAMES: [&str; 2] = ["name", "stackName"];
 
 /// Where the engine keeps a provider's plugin settings among its inputs. Without this key it reads the inputs themselves.

@@ -40,7 +40,7 @@ pub(crate) struct Need {
 pub(crate) enum Extent {
     /// The entity must succeed.
     Itself,
-    /// So must its members, if it is a local component and no ancestor of the waiter.
+    /// So must its children, if it is a component and no ancestor of the waiter.
     Members,
     /// It must end, in whatever way.
     End,
@@ -71,7 +71,7 @@ pub(crate) enum Standing {
     /// Look again when this entity changes.
     Unmet(EntityId),
     Failed(FailureId),
-    /// The members of this body are needed too.
+    /// The children of this component are needed too.
     Members(EntityId),
 }
 
@@ -85,15 +85,13 @@ impl Entities {
             }
             _ => {}
         }
-        match entity.body() {
-            Some(body) if need.extent == Extent::Members && !self.encloses(need.on, waiter, parent) => {
-                match self[body].state {
-                    State::Draft => Standing::Unmet(body),
-                    State::Failed(failure) => Standing::Failed(failure),
-                    _ => Standing::Members(body),
-                }
-            }
-            _ => Standing::Met,
+        if need.extent != Extent::Members || !entity.is_component() || self.encloses(need.on, waiter, parent) {
+            return Standing::Met;
+        }
+        match entity.body().map(|body| (body, &self[body].state)) {
+            Some((body, State::Draft)) => Standing::Unmet(body),
+            Some((_, State::Failed(failure))) => Standing::Failed(*failure),
+            _ => Standing::Members(need.on),
         }
     }
 }
@@ -127,13 +125,21 @@ impl Run {
             needs.push(Need { on: parent, extent: Extent::Itself, role: Role::Parent });
             needs.push(Need { on: STACK, extent: Extent::Itself, role: Role::Other("") });
         }
-        if let Some(resource) = self.entities[id].resource_mut() {
-            resource.parent = parent;
-        }
+        self.set_parent(id, parent);
         self.hold(id, budget::weight(inputs.view()) + budget::weight(options.view()) + size_of_val(&needs[..]) as u64);
         let submission = Submission::new(inputs, options, parent, needs);
         self.set_state(id, State::Waiting(Box::new(submission)));
         self.woken.push_back(id);
+    }
+
+    /// Does nothing for an entity that is no resource.
+    pub(crate) fn set_parent(&mut self, id: EntityId, parent: EntityId) {
+        if let Some(resource) = self.entities[id].resource_mut()
+            && resource.parent != parent
+        {
+            resource.parent = parent;
+            self.entities.attach(id, parent);
+        }
     }
 
     fn chosen_parent(&mut self, id: EntityId, options: View) -> Result<EntityId, Flaw> {
@@ -228,10 +234,10 @@ impl Run {
         while let Some(need) = submission.needs.pop() {
             match self.entities.standing(id, submission.parent, &need) {
                 Standing::Met => {}
-                Standing::Members(body) if submission.expanded.insert(body) => {
-                    let members = self.entities[body].members().iter().rev();
-                    submission.needs.extend(members.map(|on| Need { on: *on, ..need.clone() }));
-                    self.hold(id, (self.entities[body].members().len() * size_of::<Need>()) as u64);
+                Standing::Members(component) if submission.expanded.insert(component) => {
+                    let children = Vec::from_iter(self.entities.children_for(component, id));
+                    submission.needs.extend(children.iter().rev().map(|on| Need { on: *on, ..need.clone() }));
+                    self.hold(id, (children.len() * size_of::<Need>()) as u64);
                 }
                 Standing::Members(_) => {}
                 Standing::Failed(failure) => return self.pass_on(id, State::Skipped(failure), failure),
@@ -258,7 +264,7 @@ impl Run {
     pub(crate) fn complete(&mut self, id: EntityId, reply: Option<Value>) {
         self.end(id, State::Done);
         if let Some(value) = reply {
-            self.secrets.learn(value.view());
+            let value = self.secrets.receive(value);
             self.tell_guest(Event::Reply { entity: id, outcome: Ok(value) });
         }
     }
@@ -270,7 +276,7 @@ impl Run {
 
     pub(crate) fn fail_entity(&mut self, id: EntityId, cause: Cause, message: String) {
         if self.entities[id].state.is_open() {
-            let failure = self.ledger.latch(cause, Some(id), message);
+            let failure = self.judge.latch(cause, Some(id), message);
             self.pass_on(id, State::Failed(failure), failure);
         }
     }
@@ -279,7 +285,8 @@ impl Run {
     pub(crate) fn pass_on(&mut self, id: EntityId, state: State, failure: FailureId) {
         self.end(id, state);
         if id != STACK && matches!(self.entities[id].subject, Subject::Resource(_) | Subject::Query(_)) {
-            let message = self.ledger[failure].message.clone();
+            // A provider's error may quote its inputs, and the program can put this text anywhere.
+            let message = self.mask(&self.judge.ledger()[failure].message);
             self.tell_guest(Event::Reply { entity: id, outcome: Err((failure, message)) });
         }
     }
@@ -287,17 +294,8 @@ impl Run {
     pub(crate) fn end(&mut self, id: EntityId, state: State) {
         if let State::Failed(failure) | State::Skipped(failure) = state {
             let subject = &mut self.entities[id].subject;
-            let (own, failure) = (matches!(state, State::Failed(_)), &mut self.ledger[failure]);
-            // The engine spares a resource whose step it saw fail. It knows nothing of one that never got that far.
-            failure.costly |= match subject {
-                Subject::Resource(_) => !(own && matches!(failure.cause, Cause::Step)),
-                Subject::Body { .. } => own,
-                Subject::Export { .. } | Subject::Callback(_) => true,
-                _ => false,
-            };
-            if !own && !matches!(subject, Subject::Body { .. }) {
-                failure.skipped.push(id);
-            }
+            self.judge.note_lost_entity(failure, id, subject, matches!(state, State::Failed(_)));
+            let failure = &self.judge.ledger()[failure];
             match subject {
                 Subject::Export { value, .. } => *value = failure.is_the_engines().then(Value::unknown),
                 Subject::Resource(resource) => resource.inputs = Default::default(),

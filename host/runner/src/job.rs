@@ -30,12 +30,10 @@ impl Job {
     /// Adds to `settings`, which say what is deployed, all that comes from a project that was built in `source_root`.
     pub fn for_project(project: &Project, source_root: &Path, terms: (Grants, Limits), settings: Settings) -> Self {
         let (options, (grants, limits)) = (project.options(), terms);
-        // One that is not Unicode cannot cross WASI.
-        let variables = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
         let settings = Settings {
             root_directory: project.root_directory().display().to_string(),
             program_directory: project.program_directory().display().to_string(),
-            environment: grants.environment(variables),
+            environment: grants.environment(std::env::vars_os()),
             limits,
             allow_incomplete: options.allow_incomplete,
             source_uri: url::Url::from_directory_path(source_root).ok().map(String::from),

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use wardian_engine::{Callbacks, Link};
 use wardian_errands::Errands;
+use wardian_grants::Grant;
 use wardian_proto::LogSeverity;
 use wardian_run::Run;
 use wardian_sandbox::{Allowance, Program, SharedRun, TAPE_VERSION};
@@ -47,8 +48,10 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
     let (cancellation, recorder) = (control.cancellation.clone(), control.recorder.clone());
     recorder.begin(&settings, TAPE_VERSION);
     let deputy = deputy.unwrap_or_else(|| Arc::new(grants.clone()));
-    let errands = (!unknown_errands).then(|| Errands::new(deputy.clone(), &settings));
-    let allowance = Allowance { grants, limits: settings.limits, pool: settings.pool.clone(), tape: None };
+    let guarded_hosts = if for_tenant { grants.named.get(&Grant::Http).cloned() } else { None };
+    let errands = (!unknown_errands).then(|| Errands::new(deputy.clone(), &settings, guarded_hosts));
+    let pool = settings.pool.clone();
+    let allowance = Allowance { grants, deputy: Some(deputy.clone()), limits: settings.limits, pool, tape: None };
     let run = SharedRun::new(Run::with_deputy(settings, recorder.watch(deputy)));
     let guest = Guest::new(program.clone(), run.clone(), allowance, recorder.clone());
     let (mut verdict, mut logs) = Driver::new(run.clone(), guest, link, errands, inbox, control).drive().await;

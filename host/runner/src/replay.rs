@@ -41,12 +41,14 @@ pub async fn replay(
     if recording.tape_version() > TAPE_VERSION {
         return Err(ParseError::Newer);
     }
+    let tape_version = recording.tape_version();
     let mut settings = recording.settings();
     settings.source_root = sources.root().map(|root| root.display().to_string());
     // This machine may be slower. Where the limit was reached, the recording says so.
     let limits = Limits { cpu: settings.limits.cpu.max(Limits::default().cpu), ..settings.limits };
     let (player, run) = Player::new(recording, settings);
-    let allowance = Allowance { limits, tape: Some(Box::new(Playing(player.reel()))), ..Allowance::default() };
+    let allowance =
+        Allowance { limits, tape: Some(Box::new(Playing(player.reel(), tape_version))), ..Allowance::default() };
     let stage = Stage { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
 
     let usher = Arc::clone(&stage.player);
@@ -96,7 +98,8 @@ impl Stage {
     }
 }
 
-struct Playing(Reel);
+/// A reel, and the version of its tape.
+struct Playing(Reel, u32);
 
 impl Tape for Playing {
     fn play(&mut self, call: &str) -> Result<Option<Vec<u8>>, String> {
@@ -104,4 +107,8 @@ impl Tape for Playing {
     }
 
     fn record(&mut self, _: &str, _: Vec<u8>) {}
+
+    fn upcoming(&self) -> Option<(u32, String)> {
+        Some((self.1, self.0.next_call()?))
+    }
 }

@@ -1,7 +1,5 @@
 //! Links a component, or explains why it does not fit the world `program`.
 
-use std::cmp::Ordering;
-
 use wasmtime::component::{Component, Linker};
 
 use crate::Defect;
@@ -9,7 +7,7 @@ use crate::bindings::ProgramPre;
 use crate::state::State;
 
 /// The version of the WIT package `wardian:pulumi` that this host implements.
-pub const CONTRACT_VERSION: &str = "0.1.0";
+pub const CONTRACT_VERSION: &str = "0.1.1";
 
 const PACKAGE: &str = "wardian:pulumi/";
 const REACTOR: &str = "wardian:pulumi/reactor";
@@ -39,10 +37,13 @@ fn explain(component: &Component, error: &wasmtime::Error) -> Defect {
 
     let ours = exports.iter().chain(&imports).filter(|name| name.starts_with(PACKAGE));
     for (_, version) in ours.filter_map(|name| name.split_once('@')) {
-        match numbers(version).cmp(&numbers(CONTRACT_VERSION)) {
-            Ordering::Greater => return Defect::Newer(version.to_owned()),
-            Ordering::Less => return Defect::Older(version.to_owned()),
-            Ordering::Equal => {}
+        let (theirs, ours) = (numbers(version), numbers(CONTRACT_VERSION));
+        if theirs > ours {
+            return Defect::Newer(version.to_owned());
+        }
+        // An earlier version of the same series lacks only additions.
+        if !theirs.starts_with(&ours[..2]) {
+            return Defect::Older(version.to_owned());
         }
     }
     Defect::Mismatch(format!("{error:#}"))

@@ -21,7 +21,7 @@ fn draft(declared: Result<EntityId, Violation>) -> Result<Resource<Draft>> {
 
 impl State {
     /// The epoch interrupts only loops and a guest's own calls, and a row of imports can each copy a large value.
-    fn run(&self) -> Result<MutexGuard<'_, Run>> {
+    pub(crate) fn run(&self) -> Result<MutexGuard<'_, Run>> {
         self.cpu.check()?;
         Ok(self.run.lock())
     }
@@ -64,6 +64,10 @@ impl resources::Host for State {
 
     fn declare_export(&mut self, name: String, origin: Origin) -> Result<Resource<Draft>> {
         draft(self.run()?.declare_export(name, convert::origin(origin)))
+    }
+
+    fn attach(&mut self, child: u32, parent: u32) -> Result<()> {
+        Ok(self.run()?.attach(EntityId(child), EntityId(parent))?)
     }
 
     fn submit(&mut self, draft: Resource<Draft>, inputs: Value, options: Value) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_grants::{Grants, Limits, Pool};
+use wardian_grants::{Deputy, Grants, Limits, Pool};
 use wardian_run::Death;
 use wardian_run::contract::{Event, Progress, Snapshot};
 use wasmtime::{Store, UpdateDeadline};
@@ -21,6 +21,8 @@ const MAX_BATCH: usize = 64;
 #[derive(Default)]
 pub struct Allowance {
     pub grants: Grants,
+    /// Hears of the files that the guest looks for outside its project.
+    pub deputy: Option<Arc<dyn Deputy>>,
     pub limits: Limits,
     pub pool: Pool,
     pub tape: Option<Box<dyn Tape>>,

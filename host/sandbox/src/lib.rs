@@ -11,6 +11,7 @@ mod compiler;
 mod contract;
 mod cpu;
 mod death;
+mod environment;
 mod files;
 mod imports;
 mod instance;

@@ -9,13 +9,13 @@ use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use crate::bindings::Program;
+use crate::bindings::{resources, run, types};
 use crate::cpu::CpuBudget;
 use crate::files::Disk;
 use crate::limits::{MAX_WASI_RESOURCES, Slot};
 use crate::memory::MemoryBudget;
 use crate::tape::Deck;
-use crate::{Allowance, wasi};
+use crate::{Allowance, environment, wasi};
 
 /// A run that its driver and its guest's imports both reach, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
@@ -65,7 +65,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(crate) fn new(run: SharedRun, Allowance { grants, limits, pool, tape }: Allowance) -> Self {
+    pub(crate) fn new(run: SharedRun, Allowance { grants, deputy, limits, pool, tape }: Allowance) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
         Self {
@@ -75,7 +75,7 @@ impl State {
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
             deck: Deck::new(tape),
-            disk: Disk::new(grants),
+            disk: Disk::new(grants, deputy),
             open_files: Slot::default(),
             denied: HashSet::new(),
             started: Instant::now(),
@@ -85,7 +85,10 @@ impl State {
 
     pub(crate) fn linker(engine: &Engine) -> wasmtime::Result<Linker<Self>> {
         let mut linker = Linker::new(engine);
-        Program::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        types::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        resources::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        run::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        environment::link(&mut linker)?;
         wasi::link(&mut linker)?;
         Ok(linker)
     }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use wasmtime::{Result, format_err};
 
 /// Names the wording of the calls and the encoding of the answers. Every released version must stay playable.
-pub const TAPE_VERSION: u32 = 1;
+pub const TAPE_VERSION: u32 = 2;
 
 /// Records what WASI answers, or answers in its place: clocks, randomness, waits and files.
 ///
@@ -19,6 +19,11 @@ pub trait Tape: Send {
     fn play(&mut self, call: &str) -> Result<Option<Vec<u8>>, String>;
 
     fn record(&mut self, call: &str, answer: Vec<u8>);
+
+    /// The tape's version and its next call, if it is being played.
+    fn upcoming(&self) -> Option<(u32, String)> {
+        None
+    }
 }
 
 /// An instance's tape, if it has one. Its open files share it.
@@ -39,6 +44,12 @@ impl Deck {
         let Some(tape) = &self.0 else { return Ok(live()) };
         let call = call.to_string();
         play(tape, &call)?.map_or_else(|| record(tape, &call, live()), Ok)
+    }
+
+    /// In version 1 the seed of hash tables was random, and was recorded as two draws.
+    pub(crate) fn has_seed_next(&self) -> bool {
+        let upcoming = self.0.as_ref().and_then(|tape| lock(tape).upcoming());
+        upcoming.is_some_and(|(version, call)| version == 1 && call == "draw 8 random bytes")
     }
 
     /// The same for a call that blocks.

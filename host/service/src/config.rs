@@ -11,6 +11,9 @@ use wardian_operation::Confinement;
 use wardian_project::OptionError;
 use wardian_project::keys::{Entry, entries, parse};
 
+/// What `auto` stands for: the one confinement that keeps tenants apart. A weaker one must be asked for by name.
+const AUTO: Confinement = Confinement::Bubblewrap;
+
 const KEYS: &[&str] = &[
     "cancel-time",
     "concurrency",
@@ -52,8 +55,7 @@ pub struct Config {
     pub plugins: Option<PathBuf>,
     /// What every engine may read.
     pub share: Vec<PathBuf>,
-    /// Those to try, in order.
-    pub confinements: Vec<Confinement>,
+    pub confinement: Confinement,
     /// How many operations run at once in this process, of all tenants together.
     pub concurrency: usize,
     pub cancel_time: Duration,
@@ -81,7 +83,7 @@ impl Config {
             pulumi: None,
             plugins: None,
             share: Vec::new(),
-            confinements: vec![Confinement::Bubblewrap, Confinement::Landlock],
+            confinement: AUTO,
             concurrency: 8,
             cancel_time: Duration::from_secs(30 * 60),
             drain_time: Duration::from_secs(10 * 60),
@@ -122,7 +124,7 @@ impl Config {
             _ if entry.value.is_null() => {}
             "cancel-time" => self.cancel_time = time(entry)?,
             "concurrency" => self.concurrency = count(entry)? as usize,
-            "confinement" => self.confinements = confinements(entry)?,
+            "confinement" => self.confinement = confinement(entry)?,
             "data-dir" => self.data_dir = entry.path(root)?,
             // An error would quote the value, so it is judged later.
             "database" => self.database = Some((entry.value.as_str().unwrap_or_default().trim().into(), root.into())),
@@ -172,13 +174,10 @@ fn address(entry: &Entry) -> Result<SocketAddr, OptionError> {
     entry.text(EXPECTED)?.replace("localhost:", "127.0.0.1:").parse().map_err(|_| entry.mistyped(EXPECTED))
 }
 
-fn confinements(entry: &Entry) -> Result<Vec<Confinement>, OptionError> {
+fn confinement(entry: &Entry) -> Result<Confinement, OptionError> {
     const EXPECTED: &str = "`auto`, `bubblewrap`, `landlock` or `none`";
     match entry.text(EXPECTED)?.to_ascii_lowercase().as_str() {
-        "auto" => Ok(Config::new(PathBuf::new()).confinements),
-        name => {
-            let found = Confinement::ALL.into_iter().find(|it| it.to_string() == name);
-            found.map(|it| vec![it]).ok_or_else(|| entry.mistyped(EXPECTED))
-        }
+        "auto" => Ok(AUTO),
+        name => Confinement::ALL.into_iter().find(|it| it.to_string() == name).ok_or_else(|| entry.mistyped(EXPECTED)),
     }
 }

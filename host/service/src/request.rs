@@ -21,6 +21,8 @@ pub(crate) struct Request {
     /// By full key, as the next field is.
     pub config: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,
+    /// For a preview whose token may not see secrets.
+    pub withholds_secrets: bool,
     /// For an import, with its secrets under the tenant's key.
     pub export: String,
     /// For a recovery: IDs by URN.

@@ -138,8 +138,8 @@ impl Service {
 }
 
 async fn open_cli(hub: &Hub, pulumi: PathBuf, keeper: PathBuf) -> anyhow::Result<Cli> {
-    let (work, privacy, confinements) = (hub.data.join("work"), hub.privacy.clone(), hub.config.confinements.clone());
-    let cli = Cli::new(CliSettings { pulumi, keeper, work, privacy, confinements }, hub.compiler.clone()).await?;
+    let (work, privacy, confinement) = (hub.data.join("work"), hub.privacy.clone(), hub.config.confinement);
+    let cli = Cli::new(CliSettings { pulumi, keeper, work, privacy, confinement }, hub.compiler.clone()).await?;
     tracing::info!(confinement = %cli.confinement(), pulumi = cli.version(), "{}", cli.confinement().describe());
     Ok(cli)
 }

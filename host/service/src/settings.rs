@@ -12,7 +12,8 @@ use wardian_project::keys::{self, Entry};
 
 use crate::config::{count, size};
 
-const KEYS: &[&str] = &["egress", "environment", "grants", "limits", "network", "policy-packs", "quotas"];
+const KEYS: &[&str] = &["absent", "egress", "environment", "grants", "limits", "network", "policy-packs", "quotas"];
+const FILE: &str = "the tenant's settings";
 const QUOTAS: &[&str] = &["concurrency", "queue", "requests-per-second", "storage", "streams"];
 const LEVELS: &[(&str, &[&str])] =
     &[("", KEYS), ("quotas.", QUOTAS), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
@@ -52,7 +53,7 @@ impl Settings {
         let map = keys::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))?;
         let mut settings = Self::default();
         // `network` comes after `egress` in the map, and so has the last word.
-        let read = keys::entries("the tenant's settings", "", &map).try_for_each(|entry| settings.set(&entry));
+        let read = keys::entries(FILE, "", &map).try_for_each(|entry| settings.set(&entry));
         read.map_err(|error| error.to_string())?;
         if settings.asked.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
             return Err(
@@ -63,10 +64,21 @@ impl Settings {
         Ok(settings)
     }
 
+    /// For settings that are being put. A limit with no value is refused, though stored settings may have one.
+    pub fn parse_new(yaml: &str) -> Result<Self, String> {
+        let settings = Self::parse(yaml)?;
+        let map = keys::parse(yaml.as_bytes())?;
+        for entry in keys::entries(FILE, "", &map).filter(|entry| entry.name == "limits") {
+            entry.get(keys::caps).map_err(|error| error.to_string())?;
+        }
+        Ok(settings)
+    }
+
     fn set(&mut self, entry: &Entry) -> Result<(), OptionError> {
         match entry.name {
             name if !KEYS.contains(&name) => return Err(entry.unknown_among(KEYS, LEVELS)),
             _ if entry.value.is_null() => {}
+            "absent" => self.asked.absent = keys::absent(entry, Path::new("/"))?,
             "egress" => self.reach = Reach::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?),
             "environment" => {
                 for variable in entry.entries("a map, such as `{ AWS_REGION: eu-west-1 }`")? {

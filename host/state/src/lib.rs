@@ -5,5 +5,5 @@ mod secrets;
 mod values;
 
 pub use cipher::Cipher;
-pub use secrets::{Unreadable, decrypt_all, encrypt_all, unwrap_all};
+pub use secrets::{Unreadable, contents, decrypt_all, encrypt_all, unwrap_all};
 pub use values::read_value;

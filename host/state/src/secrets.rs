@@ -30,9 +30,21 @@ pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), Unread
     })
 }
 
+/// Takes each secret out, and gives its value as JSON text.
+pub fn contents(json: &mut Json, cipher: &Cipher) -> Result<Vec<String>, Unreadable> {
+    let mut contents = Vec::new();
+    replace_each(json, |secret| {
+        let mut value = Json::Object(secret.clone());
+        unwrap_all(&mut value, Some(cipher))?;
+        contents.push(value.to_string());
+        Ok(Json::Null)
+    })?;
+    Ok(contents)
+}
+
 fn replace_each(
     json: &mut Json,
-    replace: impl Fn(&Map<String, Json>) -> Result<Json, Unreadable>,
+    mut replace: impl FnMut(&Map<String, Json>) -> Result<Json, Unreadable>,
 ) -> Result<(), Unreadable> {
     let is_secret = |map: &&Map<String, Json>| map.get(signature::KEY).is_some_and(|it| it == signature::SECRET);
     let mut pending = vec![json];

@@ -4,6 +4,67 @@ use serde_json::{Map, Number, Value as Json};
 
 use crate::{Node, Value, View};
 
+/// Every whole number up to this is a double.
+const LARGEST_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+
+/// The only key of the object that stands for a larger one while its text is parsed, and that key as JSON.
+const DIGITS_KEY: &str = "\0digits";
+const DIGITS_KEY_JSON: &str = r#""\u0000digits""#;
+
+impl Value {
+    /// Reads JSON for a program. A whole number beyond 2^53 keeps its digits, as a text under an empty `Depends`.
+    pub fn from_json_text(text: &[u8]) -> serde_json::Result<Self> {
+        let json: Json = serde_json::from_slice(text)?;
+        let Some(quoted) = quote_large_numbers(text) else { return Ok(json.into()) };
+        let mut nodes = Self::from(serde_json::from_slice::<Json>(&quoted)?).into_nodes();
+        for index in 1..nodes.len() {
+            if let [Node::Map(keys), Node::Text(_)] = &nodes[index - 1..=index]
+                && *keys == [DIGITS_KEY]
+            {
+                nodes[index - 1] = Node::Depends(Vec::new());
+            }
+        }
+        Ok(Self::from_tree(nodes))
+    }
+}
+
+/// Puts an object in the place of each whole number beyond 2^53 in valid JSON. Gives `None` if there is no such number.
+fn quote_large_numbers(json: &[u8]) -> Option<Vec<u8>> {
+    let mut quoted = Vec::new();
+    let mut copied = 0;
+    let mut at = 0;
+    let mut in_string = false;
+    while let Some(byte) = json.get(at) {
+        let start = at;
+        at += 1;
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b'-' | b'0'..=b'9' if !in_string => {
+                at += json[at..].iter().take_while(|byte| byte.is_ascii_digit() || b"+-.eE".contains(byte)).count();
+                let number = str::from_utf8(&json[start..at]).ok()?;
+                if is_large_whole(number) {
+                    quoted.extend(&json[copied..start]);
+                    quoted.extend(format!("{{{DIGITS_KEY_JSON}:\"{number}\"}}").bytes());
+                    copied = at;
+                }
+            }
+            _ => {}
+        }
+    }
+    if copied == 0 {
+        return None;
+    }
+    quoted.extend(&json[copied..]);
+    Some(quoted)
+}
+
+fn is_large_whole(number: &str) -> bool {
+    let digits = number.trim_start_matches('-');
+    digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.parse().is_ok_and(|it: u64| it <= LARGEST_EXACT)
+}
+
+/// Each number is a double, as it is to the engine.
 impl From<Json> for Value {
     fn from(json: Json) -> Self {
         let mut nodes = Vec::new();

@@ -117,6 +117,26 @@ impl<'a> View<'a> {
         self.0.iter().flat_map(ids).copied()
     }
 
+    /// A copy in which each outermost part that `replace` has a value for is replaced by that. It is asked in pre-order.
+    pub fn replacing(self, mut replace: impl FnMut(&Node, &dyn Fn() -> View<'a>) -> Option<Value>) -> Value {
+        let mut nodes = Vec::with_capacity(self.0.len());
+        let mut rest = self.0;
+        while let Some(node) = rest.first() {
+            // Finding the end of a part costs its size, so that is done only on request.
+            match replace(node, &|| Self(&rest[..tree_len(rest)])) {
+                Some(value) => {
+                    nodes.extend(value.into_nodes());
+                    rest = &rest[tree_len(rest)..];
+                }
+                None => {
+                    nodes.push(node.clone());
+                    rest = &rest[1..];
+                }
+            }
+        }
+        Value::from_tree(nodes)
+    }
+
     /// The outermost secrets in this value, without their marks.
     pub fn secrets(self) -> impl Iterator<Item = View<'a>> {
         let mut rest = self.0;

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value as Json, json};
 use wardian_service_tests::{Hold, PROGRAM, Served};
-use wardian_tests::{Finished, program};
+use wardian_tests::{Cli, Finished, Running, Tools, program};
 
 fn run(served: &Served, token: &str, command: &str) -> Finished {
     served.wardian(token, &Vec::from_iter(command.split(' '))).finish()
@@ -36,6 +36,35 @@ fn start() -> (Served, String) {
 }
 
 #[test]
+fn a_stack_file_means_the_same_to_pulumi_to_a_check_and_to_the_service() {
+    const VALUES: &str = "0644 | 089 | 012345678901 | -0o17 | 0x1F | 0b11 | 1_000 | +5 | 1.10 | 2.0 | .5 | 1e3 | 1e20 | \
+        12e4567 | 18446744073709551615 | 99999999999999999999 | 1.2.3 | 1:30 | no | on | True | tRuE | ~ | | '0644' | \
+        !!str 0644 | >-\n    0644 | 2024-01-02 | 2024-1-2 | 2024-13-02 | \"2024-01-02\" | 2024-01-02T03:04:05.60Z | \
+        2024-01-02 03:04:05 | 2024-01-02T03:04:05+02:00 | [0644, no, 2.0, 2024-01-02] | {mode: 0644, 1: a}";
+    let values = Vec::from_iter(VALUES.split('|').map(str::trim));
+    let keys = Vec::from_iter((0..values.len()).map(|index| format!("key{index}")));
+    let lines = String::from_iter(keys.iter().zip(&values).map(|(key, value)| format!("  shop:{key}: {value}\n")));
+    let file = format!("config:\n  shop:show: {}\n{lines}", json!(keys));
+
+    let (served, token) = start();
+    fs::write(served.site.scratch().join("dev.yaml"), &file).unwrap();
+    let up = run(&served, &token, "up shop/dev --component shop.wasm --config-file dev.yaml");
+    assert_prints(up, 0, &["line 3 of the stack's file has a date, or a number with a leading 0"]);
+    let in_the_service = json_lines(run(&served, &token, "stack outputs shop/dev --json")).remove(0);
+
+    let cli = Cli::for_component("shop", &program(PROGRAM));
+    fs::write(cli.folder().join("Pulumi.dev.yaml"), &file).unwrap();
+    let checked = Running::start(cli.command(Tools::wardian()).args(["check", "--json"])).finish().assert_ok();
+    let in_a_check = serde_json::from_str::<Json>(&checked.stdout).unwrap()["exports"].take();
+    cli.up().assert_ok();
+    let outputs = cli.outputs();
+    assert_eq!(outputs["key0"], "420");
+    for (key, value) in keys.iter().zip(values) {
+        assert_eq!([&in_the_service[key], &in_a_check[key]], [&outputs[key]; 2], "{value}");
+    }
+}
+
+#[test]
 fn a_tenant_deploys_looks_and_destroys() {
     let (served, token) = start();
     let (scratch, wardian) = (served.site.scratch(), |command: &str| run(&served, &token, command));
@@ -47,9 +76,9 @@ fn a_tenant_deploys_looks_and_destroys() {
     let id = preview.stdout.lines().next().unwrap();
     let events = json_lines(wardian(&format!("up {options} --approve {id} --json")).assert_ok());
     assert_eq!(events.last().unwrap()["finished"]["verdict"], "VERDICT_SUCCEEDED");
-    assert_prints(wardian("stack outputs shop/dev"), 0, &["1.10 in dev", "[secret]"]);
+    assert_prints(wardian("stack outputs shop/dev"), 0, &["1.1 in dev", "[secret]"]);
     let outputs = json_lines(wardian("stack outputs shop/dev --show-secrets --json"));
-    assert_eq!(outputs, [json!({"word": "1.10 in dev", "password": "open sesame"})]);
+    assert_eq!(outputs, [json!({"word": "1.1 in dev", "password": "open sesame"})]);
 
     let failing = "up shop/dev --component shop.wasm --config fault=\u{1b}[2J";
     let failed = assert_prints(wardian(failing), 1, &["failed with an error in the program"]);

@@ -5,6 +5,7 @@ mod commands;
 mod confinement;
 mod deploying;
 mod faults;
+mod guards;
 mod manual;
 mod secrets;
 mod starting;

@@ -29,8 +29,14 @@ fn it_does_not_start_with_what_is_wrong_or_unsafe() {
     }
     assert_does_not_start(serve(&["--confinement", "bubblewrap"]).env("PATH", "/nonexistent"), "`--confinement none`");
 
-    // Without bubblewrap it falls back, and says so.
-    let mut command = serve(&[]);
+    let old_cli = site.root().join("old-pulumi");
+    fs::write(&old_cli, "#!/bin/sh\necho v3.216.0\n").unwrap();
+    fs::set_permissions(&old_cli, fs::Permissions::from_mode(0o755)).unwrap();
+    assert_does_not_start(&mut serve(&["--pulumi", "old-pulumi"]), "3.217.0");
+
+    // Without bubblewrap, a weaker confinement has to be asked for by name.
+    assert_does_not_start(serve(&[]).env("PATH", "/nonexistent"), "`--confinement landlock`");
+    let mut command = serve(&["--confinement", "landlock"]);
     command.env("PATH", "/nonexistent");
     let mut served = Served::adopt(command, site, &[]);
     assert_eq!(served.confinement(), "landlock");

@@ -7,10 +7,11 @@ use wardian_mock::{Deployment, Effect, Fault, Op, Operation, Setup, State};
 use wardian_native::{Ended, Native, deploy};
 use wardian_proto::{Request, StatusCode, UNKNOWN_MARKERS};
 use wardian_report::{Code, Report, Severity};
+use wardian_value::{Node, Value};
 
 use crate::generate::generate;
 use crate::interpret::{RECOVERED, interpret};
-use crate::plan::Plan;
+use crate::plan::{Id, Plan, SECRET};
 
 const ORDERS: usize = 3;
 
@@ -64,7 +65,34 @@ impl Trial {
         let (succeeded, reports) = verdict.map(|it| (it.succeeded, it.reports)).unwrap_or_default();
         let case = Case { succeeded, reports, deployment, setup };
         self.require(!hung, "no run hangs", &case);
+        self.require_secrecy(&case);
         case
+    }
+
+    fn require_secrecy(&self, case: &Case) {
+        let shows = |text: String| text.contains(SECRET) || text.contains(&SECRET.to_uppercase());
+        let clear = |value: &Value| value.view().replacing(|node, _| (*node == Node::Secret).then(Value::null));
+        let mut stored =
+            case.deployment.state.resources.iter().flat_map(|it| it.inputs.values().chain(it.outputs.values()));
+        self.require(
+            !stored.any(|value| shows(format!("{:?}", clear(value)))),
+            "no secret is stored in the clear",
+            case,
+        );
+        self.require(!shows(format!("{:?}", case.deployment.logs)), "no secret is logged", case);
+        self.require(!shows(format!("{:?}", case.reports)), "no secret is reported", case);
+    }
+
+    fn require_inheritance(&self, case: &Case) {
+        let stored = |id: &Id| case.deployment.state.named(&format!("r{id}")).unwrap();
+        for (child, provider) in &self.plan.inherited {
+            let has_it = stored(child).provider.starts_with(&format!("{}::", stored(provider).urn));
+            self.require(has_it, &format!("a child has its parent's provider: r{child}"), case);
+        }
+        for (dependant, child) in &self.plan.edges {
+            let has_it = stored(dependant).dependencies.contains(&stored(child).urn);
+            self.require(has_it, &format!("a dependency includes earlier children: r{dependant} on r{child}"), case);
+        }
     }
 
     #[track_caller]
@@ -97,15 +125,17 @@ impl Trial {
         let first = update(self, Setup::default(), &State::default());
         let made = |name: &String| first.deployment.state.named(name).is_some();
         self.require(self.plan.names.iter().all(made), "a run that succeeds is complete", &first);
+        self.require_inheritance(&first);
         for _ in 1..ORDERS {
             let other = update(self, Setup::default(), &State::default());
-            let (ours, theirs) = (summary(&first.deployment.state), summary(&other.deployment.state));
+            let (ours, theirs) =
+                (summary(&first.deployment.state, &self.plan), summary(&other.deployment.state, &self.plan));
             let difference = ours.iter().zip(&theirs).find(|(ours, theirs)| ours != theirs);
             self.require(ours == theirs, &format!("the order does not change the result: {difference:#?}"), &other);
         }
         for setup in [preview, Setup::default()] {
             let again = update(self, setup, &first.deployment.state);
-            let changed = again.deployment.steps.iter().find(|step| step.op != Op::Same);
+            let changed = again.deployment.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read));
             self.require(changed.is_none(), &format!("the order does not change the result: {changed:?}"), &again);
         }
         first.deployment
@@ -168,11 +198,12 @@ fn is_recovered(request: &Request) -> bool {
 }
 
 /// All that is stored, but for providers' IDs, which the engine makes up.
-fn summary(state: &State) -> Vec<String> {
+fn summary(state: &State, plan: &Plan) -> Vec<String> {
     let describe = |it: &wardian_mock::Resource| {
         let provider = it.provider.rsplit_once("::").map(|(urn, _)| urn);
         let values = (&it.inputs, &it.outputs);
-        format!("{} {} {provider:?} {values:?} {:?} {:?}", it.urn, it.parent, it.dependencies, it.property_dependencies)
+        let edges = (!plan.has_racing_edges).then_some((&it.dependencies, &it.property_dependencies));
+        format!("{} {} {provider:?} {values:?} {edges:?}", it.urn, it.parent)
     };
     let mut lines: Vec<_> = state.resources.iter().map(describe).collect();
     lines.sort();

@@ -1,7 +1,10 @@
 //! Makes up programs that are sound but for one planted fault.
 //!
 //! Steps only look back, so a loop can only close through a deferred value. Each value and resource therefore carries
-//! the set of deferred values that it waits for, and none is ever set to something that waits for it.
+//! the set of deferred values that it waits for, and none is ever set to something that waits for it. A component can get
+//! children later, so its children count as one more deferred value.
+
+use std::collections::BTreeMap;
 
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
@@ -9,7 +12,7 @@ use rand::{Rng, SeedableRng};
 
 use crate::plan::{Id, Kind, Links, Plan, Plant, Step};
 
-/// A bit for each deferred value, by its ID.
+/// A bit for each deferred value and each component, by its ID.
 type Waits = u128;
 
 /// The bit for waiting on a resource that a `then` declares. A stack transform would hold such a resource back.
@@ -21,13 +24,17 @@ pub const CONSTANT: Id = 0;
 #[derive(Clone, Default)]
 struct Scope {
     values: Vec<(Id, Waits)>,
-    /// With what it takes to be a child of each, and to depend on it.
-    resources: Vec<(Id, Waits, Waits)>,
+    resources: Vec<(Id, Waits)>,
+    remotes: Vec<(Id, Waits)>,
     providers: Vec<(Id, Waits)>,
     /// What the enclosing `then`s wait for before they run.
     trigger: Waits,
     /// What the enclosing components wait for.
     owner: Waits,
+    /// The enclosing components.
+    within: Waits,
+    /// Those, and each component that they are below.
+    below: Waits,
     in_then: bool,
     depth: usize,
 }
@@ -44,6 +51,18 @@ struct Generator {
     /// Nothing has happened yet that a stack transform would race with, or would have to wait for.
     may_transform: bool,
     names: Vec<String>,
+    /// For each component, its own bit and those of the components that it is below.
+    lineages: BTreeMap<Id, Waits>,
+    /// Pairs of a component and a custom resource that the main function has attached to it.
+    attached: Vec<(Id, Id)>,
+    /// The provider of each resource that has its own.
+    providers: BTreeMap<Id, Id>,
+    edges: Vec<(Id, Id)>,
+    inherited: Vec<(Id, Id)>,
+    /// The components whose children something waits for, and those that something is attached to.
+    awaited: Waits,
+    joined: Waits,
+    declares_in_then: bool,
 }
 
 pub fn generate(seed: u64) -> Plan {
@@ -59,49 +78,63 @@ pub fn generate(seed: u64) -> Plan {
         set_to: Vec::new(),
         may_transform: true,
         names: Vec::new(),
+        lineages: BTreeMap::new(),
+        attached: Vec::new(),
+        providers: BTreeMap::new(),
+        edges: Vec::new(),
+        inherited: Vec::new(),
+        awaited: 0,
+        joined: 0,
+        declares_in_then: false,
     };
     let mut steps = Vec::from_iter(generator.random.random_ratio(1, 6).then_some(Step::InvokeTransform));
-    steps.extend(generator.block(&mut Scope { values: vec![(CONSTANT, 0)], ..Scope::default() }, usize::MAX).0);
-    Plan { steps, expected: generator.expected.expect("the budget runs past the plant"), names: generator.names }
+    steps.extend(generator.block(&mut Scope { values: vec![(CONSTANT, 0)], ..Scope::default() }, usize::MAX));
+    let has_racing_edges = generator.declares_in_then && generator.closure(generator.awaited) & generator.joined != 0;
+    let Generator { expected, names, edges, inherited, .. } = generator;
+    Plan {
+        steps,
+        expected: expected.expect("the budget runs past the plant"),
+        names,
+        edges,
+        inherited,
+        has_racing_edges,
+    }
 }
 
 impl Generator {
-    /// Returns the steps, and what all of the resources among them wait for.
-    fn block(&mut self, scope: &mut Scope, length: usize) -> (Vec<Step>, Waits) {
-        let (mut steps, mut members) = (Vec::new(), 0);
+    fn block(&mut self, scope: &mut Scope, length: usize) -> Vec<Step> {
+        let mut steps = Vec::new();
         let first_id = self.next_id;
         while self.budget > 0 && steps.len() < length {
             let plant = self.budget == self.plant_at;
             self.budget -= 1;
             let id = self.next_id;
             self.next_id += 1;
-            steps.extend(if plant {
-                Some(self.plant(id, scope, &mut members))
-            } else {
-                self.step(id, scope, &mut members)
-            });
+            steps.extend(if plant { Some(self.plant(id, scope)) } else { self.step(id, scope) });
         }
         for deferred in self.unset.clone().into_iter().filter(|id| *id >= first_id) {
             steps.extend(self.set(deferred, scope));
         }
-        (steps, members)
+        steps
     }
 
-    fn plant(&mut self, id: Id, scope: &mut Scope, members: &mut Waits) -> Step {
+    fn plant(&mut self, id: Id, scope: &mut Scope) -> Step {
         let fault = *Plant::ALL.choose(&mut self.random).unwrap();
         self.expected = Some(fault.expected(scope.in_then));
         // The plant gets its input whatever else happens, so that it is sure to go off.
         let (from, waits) = self.value_where(scope, |waits| waits & !LATE == 0);
         scope.values.push((id, waits | scope.owner));
-        *members |= waits | scope.owner;
+        self.may_transform &= fault != Plant::MethodRecovered;
+        self.declares_in_then |= scope.in_then;
+        self.joined |= scope.below;
         Step::Plant { id, fault, from }
     }
 
-    fn step(&mut self, id: Id, scope: &mut Scope, members: &mut Waits) -> Option<Step> {
+    fn step(&mut self, id: Id, scope: &mut Scope) -> Option<Step> {
         let (from, waits) = self.value_where(scope, |_| true);
-        let (step, waits) = match self.random.random_range(0..20) {
-            0..=5 => return Some(self.resource(id, scope, members)),
-            6 | 7 if scope.depth < 3 => return Some(self.component(id, scope, members)),
+        let (step, waits) = match self.random.random_range(0..25) {
+            0..=5 => return Some(self.resource(id, scope)),
+            6 | 7 if scope.depth < 3 => return Some(self.component(id, scope)),
             8 | 9 if scope.depth < 3 => self.then(id, (from, waits), scope),
             10 => {
                 let (other, more) = self.value_where(scope, |_| true);
@@ -109,7 +142,6 @@ impl Generator {
             }
             11 => (Step::Invoke { id, from }, waits | scope.owner),
             12 => (Step::Spawn { id, from }, waits),
-            13 if self.random.random() => (Step::Secret { id, from }, waits),
             13 => (Step::Recover { id }, scope.owner),
             14 | 15 => {
                 self.unset.push(id);
@@ -125,42 +157,60 @@ impl Generator {
                 return Some(Step::StackTransform { id, needs, invokes: self.random.random() });
             }
             19 => return Some(Step::Export { id, from }),
+            20 | 21 => (Step::Secret { id, from }, waits),
+            22 => {
+                self.declares_in_then = true;
+                self.joined |= scope.below;
+                self.names.push(format!("r{id}"));
+                (Step::Unmark { id, from }, waits | scope.owner | LATE)
+            }
+            23 if let Some(&(of, more)) = scope.remotes.choose(&mut self.random) => {
+                // The receiver is an argument, and a method waits for all that its arguments depend on.
+                (Step::Method { id, of, from }, waits | more | scope.owner | 1 << of)
+            }
             _ => (Step::Map { id, from }, waits),
         };
         scope.values.push((id, waits));
         Some(step)
     }
 
-    fn resource(&mut self, id: Id, scope: &mut Scope, members: &mut Waits) -> Step {
-        let kind = *[Kind::Echo, Kind::Echo, Kind::Echo, Kind::Gen, Kind::Gen, Kind::Remote, Kind::Provider]
-            .choose(&mut self.random)
-            .unwrap();
-        let (mut links, waits) = self.links(id, scope);
+    fn resource(&mut self, id: Id, scope: &mut Scope) -> Step {
+        let kinds = [(Kind::Echo, 6), (Kind::Gen, 4), (Kind::Read, 3), (Kind::Remote, 2), (Kind::Provider, 3)];
+        let kind = kinds.choose_weighted(&mut self.random, |(_, weight)| *weight).unwrap().0;
+        let (mut links, waits, below) = self.links(id, scope);
         links.hook &= matches!(kind, Kind::Echo | Kind::Gen);
+        links.transform &= kind != Kind::Read;
         if kind == Kind::Provider {
             links.provider = None;
             scope.providers.push((id, waits));
         } else {
-            scope.values.push((id, waits));
+            // To use a remote component's output is to depend on that component.
+            scope.values.push((id, waits | Waits::from(kind == Kind::Remote) << id));
         }
-        self.may_transform &= kind != Kind::Remote;
-        scope.resources.push((id, waits, waits));
-        *members |= waits;
+        if kind == Kind::Remote {
+            self.may_transform = false;
+            self.lineages.insert(id, below | 1 << id);
+            scope.remotes.push((id, waits));
+        } else if kind != Kind::Provider {
+            self.providers.extend(links.provider.map(|provider| (id, provider)));
+            let from_parent = links.parent.and_then(|parent| self.providers.get(&parent));
+            self.inherited.extend(from_parent.filter(|_| links.provider.is_none()).map(|provider| (id, *provider)));
+            self.attached.extend(links.parent.filter(|_| !scope.in_then).map(|parent| (parent, id)));
+        }
+        scope.resources.push((id, waits));
         Step::Resource { id, kind, links }
     }
 
-    fn component(&mut self, id: Id, scope: &mut Scope, members: &mut Waits) -> Step {
-        let (links, waits) = self.links(id, scope);
-        let mut inner = Scope { owner: scope.owner | waits, depth: scope.depth + 1, ..scope.clone() };
-        inner.resources.push((id, waits, waits));
+    fn component(&mut self, id: Id, scope: &mut Scope) -> Step {
+        let (links, waits, below) = self.links(id, scope);
+        let (within, below) = (scope.within | 1 << id, below | 1 << id);
+        self.lineages.insert(id, below);
+        let mut inner = Scope { owner: scope.owner | waits, within, below, depth: scope.depth + 1, ..scope.clone() };
+        inner.resources.push((id, waits));
         let length = self.random.random_range(0..5);
-        let (body, own_members) = self.block(&mut inner, length);
+        let body = self.block(&mut inner, length);
         let export = self.random.random::<bool>().then(|| self.value_where(&inner, |_| true).0);
-        for resource in inner.resources.iter_mut().filter(|resource| resource.0 == id) {
-            resource.2 |= own_members;
-        }
-        *members |= waits | own_members;
-        *scope = Scope { owner: scope.owner, depth: scope.depth, ..inner };
+        *scope = Scope { owner: scope.owner, within: scope.within, below: scope.below, depth: scope.depth, ..inner };
         Step::Component { id, links, body, export }
     }
 
@@ -168,13 +218,32 @@ impl Generator {
         let mut inner =
             Scope { trigger: scope.trigger | waits, in_then: true, depth: scope.depth + 1, ..scope.clone() };
         let length = self.random.random_range(0..4);
-        let (body, _) = self.block(&mut inner, length);
+        let body = self.block(&mut inner, length);
         let (result, more) = *inner.values.last().unwrap();
         (Step::Then { id, from, body, result }, waits | more | LATE)
     }
 
-    fn links(&mut self, id: Id, scope: &Scope) -> (Links, Waits) {
+    /// Also gives what the resource waits for, and the components that it is below. It never waits for their children.
+    fn links(&mut self, id: Id, scope: &Scope) -> (Links, Waits, Waits) {
         self.names.push(format!("r{id}"));
+        let (mut links, mut waits) = self.any_links(scope);
+        let mut below = scope.below | links.parent.and_then(|parent| self.lineages.get(&parent)).unwrap_or(&0);
+        if self.closure(waits) & below != 0 {
+            (links, waits, below) = (Links::default(), scope.owner, scope.below);
+        }
+        self.awaited |= waits;
+        self.joined |= below;
+        self.declares_in_then |= scope.in_then;
+        let components = self.lineages.keys().filter(|component| below & 1 << **component != 0);
+        self.set_to.extend(components.map(|component| (*component, waits)));
+        for component in links.depends_on.iter().filter(|it| self.lineages.contains_key(it)) {
+            let children = self.attached.iter().filter(|(parent, _)| parent == component && below & 1 << parent == 0);
+            self.edges.extend(children.map(|(_, child)| (id, *child)));
+        }
+        (links, waits, below)
+    }
+
+    fn any_links(&mut self, scope: &Scope) -> (Links, Waits) {
         let mut links = Links {
             transform: self.random.random_ratio(1, 6),
             hook: self.random.random_ratio(1, 6),
@@ -186,15 +255,17 @@ impl Generator {
             links.inputs.push(value);
             waits |= more;
         }
-        if let Some((resource, _, more)) = scope.resources.choose(&mut self.random).filter(|_| self.random.random()) {
-            links.depends_on.push(*resource);
-            waits |= more;
-        }
-        if let Some((parent, more, _)) =
-            scope.resources.choose(&mut self.random).filter(|_| self.random.random_ratio(1, 5))
+        if let Some((parent, more)) =
+            scope.resources.choose(&mut self.random).filter(|_| self.random.random_ratio(1, 3))
         {
             links.parent = Some(*parent);
             waits |= more;
+        }
+        if let Some((resource, more)) = scope.resources.choose(&mut self.random).filter(|_| self.random.random()) {
+            links.depends_on.push(*resource);
+            // To depend on one's own ancestor is to wait only for its URN.
+            let is_ancestor = scope.within & 1 << resource != 0 || links.parent == Some(*resource);
+            waits |= more | Waits::from(self.lineages.contains_key(resource) && !is_ancestor) << resource;
         }
         if let Some((provider, more)) = scope.providers.choose(&mut self.random).filter(|_| self.random.random()) {
             links.provider = Some(*provider);

@@ -1,6 +1,7 @@
 //! Carries out a plan with the SDK, as the same program written by hand would.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use wardian::prelude::*;
@@ -8,7 +9,7 @@ use wardian::{Hook, InvokeTransform, Options, Setter, Transform};
 use wardian_proto::UNKNOWN_MARKERS;
 
 use crate::generate::CONSTANT;
-use crate::plan::{Id, Kind, Links, Step};
+use crate::plan::{Id, Kind, Links, SECRET, Step};
 use crate::plant::plant;
 
 pub const RECOVERED: &str = "test:index:reject";
@@ -36,8 +37,8 @@ pub async fn interpret(stack: Stack, steps: Vec<Step>, broken: bool) -> Result<(
 /// Every value that reaches the user's code passes through here.
 fn seen(text: String) -> String {
     assert!(!UNKNOWN_MARKERS.iter().any(|marker| text.contains(marker)), "an unknown was given as a value");
-    // Joins would otherwise double it at every step.
-    text.chars().rev().take(24).collect()
+    // Joins would otherwise double it at every step. What comes of a secret is also like no plain text.
+    format!("{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(text))
 }
 
 fn lookup(value: &Output<String>) -> Output<String> {
@@ -54,7 +55,25 @@ impl Env {
         let (id, value) = match step {
             Step::Map { id, from } => (id, self.values[from].map(seen)),
             Step::Join { id, from: [a, b] } => (id, interpolate!("{}+{}", self.values[a], self.values[b]).map(seen)),
-            Step::Secret { id, from } => (id, self.values[from].to_secret()),
+            Step::Secret { id, from } => {
+                let tag = format!("{SECRET}-{id}");
+                let secret = self.values[from].map(move |text| format!("{tag}-{}", seen(text))).to_secret();
+                secret.map(|text| log::info(format!("it is {text}")));
+                (id, secret)
+            }
+            Step::Unmark { id, from } => {
+                let name = format!("r{id}");
+                let declare = move |text| {
+                    let resource = Resource::custom("test:index:Echo", name).input("value", format!("<{text}>"));
+                    Ok(resource.create().output("value"))
+                };
+                (id, self.values[from].then(declare).flatten())
+            }
+            Step::Method { id, of, from } => {
+                let call =
+                    self.resources[of].method("test:index:Remote/shout").input("text", self.values[from].map(seen));
+                (id, call.call::<BTreeMap<String, String>>().map(|result| seen(result["result"].clone())))
+            }
             Step::Invoke { id, from } => (id, lookup(&self.values[from])),
             Step::Recover { id } => (id, Invoke::new(RECOVERED).call().recover(|_| Ok("spare".into()))),
             Step::Spawn { id, from } => {
@@ -123,6 +142,7 @@ impl Env {
         let builder = match kind {
             Kind::Echo => Resource::custom("test:index:Echo", &name),
             Kind::Gen => Resource::custom("test:index:Gen", &name),
+            Kind::Read => Resource::read("test:index:Echo", &name, "found"),
             Kind::Remote => Resource::remote("test:index:Remote", &name),
             Kind::Provider => Resource::provider("test", &name),
         };

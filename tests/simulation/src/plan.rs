@@ -4,6 +4,9 @@ use wardian_report::Code;
 
 pub type Id = usize;
 
+/// Is in the text of each secret that a program makes.
+pub const SECRET: &str = "planted-secret";
+
 #[derive(Debug, Clone)]
 pub enum Step {
     /// Defines the resource `id` and, unless it is a provider, the value `id`.
@@ -26,8 +29,19 @@ pub enum Step {
         id: Id,
         from: [Id; 2],
     },
+    /// A new secret text, which is also logged.
     Secret {
         id: Id,
+        from: Id,
+    },
+    /// A `then` that puts a value's bare text in the input of the resource `id`.
+    Unmark {
+        id: Id,
+        from: Id,
+    },
+    Method {
+        id: Id,
+        of: Id,
         from: Id,
     },
     Invoke {
@@ -82,6 +96,7 @@ pub enum Step {
 pub enum Kind {
     Echo,
     Gen,
+    Read,
     Remote,
     Provider,
 }
@@ -112,6 +127,10 @@ pub enum Plant {
     TransformStuck,
     HookFails,
     InvokeFails,
+    /// A method fails, and the program goes on as if it had not.
+    MethodRecovered,
+    /// An error has a secret in it, in a form that no mask knows.
+    SecretFails,
     StepFails,
 }
 
@@ -125,7 +144,7 @@ pub enum Through {
 }
 
 impl Plant {
-    pub const ALL: [Plant; 17] = [
+    pub const ALL: [Plant; 19] = [
         Plant::SetterDropped,
         Plant::SetterDroppedWithVictims,
         Plant::Cycle(Through::Input),
@@ -142,6 +161,8 @@ impl Plant {
         Plant::TransformStuck,
         Plant::HookFails,
         Plant::InvokeFails,
+        Plant::MethodRecovered,
+        Plant::SecretFails,
         Plant::StepFails,
     ];
 
@@ -159,6 +180,8 @@ impl Plant {
             Plant::TransformFails | Plant::TransformStuck => (Code::TransformFailed, "`planted`"),
             Plant::HookFails => (Code::HookFailed, "`planted-new`"),
             Plant::InvokeFails => (Code::InvokeFailed, "test:index:fail"),
+            Plant::MethodRecovered => (Code::InvokeFailed, "test:index:Remote/shout"),
+            Plant::SecretFails => (Code::CallbackFailed, "secret"),
             Plant::StepFails => (Code::RegistrationFailed, "`planted-new`"),
         }
     }
@@ -170,4 +193,10 @@ pub struct Plan {
     pub expected: (Code, &'static str),
     /// The names of the resources that the sound program makes, apart from the plant's and remote components' children.
     pub names: Vec<String>,
+    /// Pairs of a resource and a child that it depends on through the child's parent.
+    pub edges: Vec<(Id, Id)>,
+    /// Pairs of a resource and the provider that it has from its parent.
+    pub inherited: Vec<(Id, Id)>,
+    /// Whether timing decides if some child is declared before a dependant of its parent, since one is in a `then`.
+    pub has_racing_edges: bool,
 }

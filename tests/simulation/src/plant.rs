@@ -4,7 +4,7 @@ use futures::channel::oneshot;
 use wardian::prelude::*;
 use wardian::{Hook, ResourceBuilder, Transform};
 
-use crate::plan::{Plant, Through};
+use crate::plan::{Plant, SECRET, Through};
 
 fn echo(name: &str, value: &Output<String>) -> ResourceBuilder {
     Resource::custom("test:index:Echo", name).input("value", value)
@@ -49,6 +49,11 @@ pub fn plant(fault: Plant, input: &Output<String>, broken: bool) -> Result<Outpu
             through(value_of(echo("planted-new", input).options(|o| o.before_create(&hook))))
         }
         Plant::InvokeFails => through(Invoke::new("test:index:fail").input("value", input).call()),
+        Plant::MethodRecovered => {
+            let call = Resource::remote("test:index:Remote", "planted-new").create().method("test:index:Remote/shout");
+            through(call.call().recover(|_| Ok("spare".into())))
+        }
+        Plant::SecretFails => through(Output::secret(SECRET).try_map(|text| bail!("{}", text.to_uppercase()))),
         Plant::StepFails => {
             through(value_of(Resource::custom("test:index:Fail", "planted-new").input("message", "no")))
         }

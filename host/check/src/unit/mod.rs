@@ -10,16 +10,17 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use wardian_grants::{Ask, Denial, Deputy, Limit, Limits};
+use wardian_grants::{Ask, Denial, Deputy, Environment, Limit, Limits};
 use wardian_mock::{Deployment, Mock, State};
 use wardian_native::{Ended, Piped};
+use wardian_project::config::{self, Declarations};
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
 use wardian_value::{Node, Value, View};
 
 use self::mocks::Mocks;
-use crate::{Configuration, ProjectFile, config, engine, plan};
+use crate::{Configuration, engine, plan};
 
 /// A test has no sandbox to keep, and nothing is done on its behalf.
 struct Lenient;
@@ -41,7 +42,7 @@ pub fn host_test(
 }
 
 fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
-    let project = folder.ancestors().find_map(|root| Some((root, ProjectFile::read(root).transpose()?)));
+    let project = folder.ancestors().find_map(|root| Some((root, Declarations::read(root).transpose()?)));
     let (root, file) = project.map_or((folder, None), |(root, file)| (root, Some(file)));
     let file = file.transpose().map_err(|error| error.to_string())?;
 
@@ -49,7 +50,7 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
     let text = |key: &str, value: View| {
         value.to_json().map(config::text_of).map_err(|kind| format!("the configuration `{key}` cannot hold {kind}"))
     };
-    let mut configuration = Configuration::new(file.as_ref().map_or("project", ProjectFile::name), file.as_ref());
+    let mut configuration = Configuration::new(file.as_ref().map_or("project", Declarations::name), file.as_ref());
     for (key, value) in entries("config") {
         configuration.set(key, text(key, value)?);
     }
@@ -59,17 +60,18 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
     let variable = |(name, value): (&str, View)| Some((name.to_owned(), value.as_str()?.to_owned()));
     let mut limits = Limits::default();
     Limit::ALL.iter().for_each(|limit| limits.set(*limit, limit.ceiling().unwrap_or(u64::MAX)));
-    Ok(Settings {
+    let granted = entries("variables").filter_map(variable).collect();
+    Ok(configuration.added_to(Settings {
         stack: plan.get("stack").and_then(View::as_str).unwrap_or_default().to_owned(),
         preview: plan.get("preview").is_some_and(|preview| *preview.root() == Node::Bool(true)),
         root_directory: root.display().to_string(),
         program_directory: folder.display().to_string(),
-        environment: entries("variables").filter_map(variable).collect(),
+        environment: Environment { granted, ..Environment::default() },
         limits,
         callback_target: "test".to_owned(),
         callback_prefix: "test".to_owned(),
-        ..configuration.settings()
-    })
+        ..Settings::default()
+    }))
 }
 
 fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, String> {

@@ -37,7 +37,7 @@ fn names_what_is_missing_or_old_with_its_cure() {
         ("cargo", "echo cargo 1.9.0"),
         ("rustc", "echo rustc 1.9.0"),
     ];
-    let old = ["warning  pulumi 3.100.0 is older", "0.0.1, and this is", "rustup update", "rustup target add", "`cc`"];
+    let old = ["error    pulumi 3.100.0 is older", "0.0.1, and this is", "rustup update", "rustup target add", "`cc`"];
     assert_says(examine(&folder, &programs), false, &old);
 }
 

@@ -3,7 +3,7 @@
 use super::literal;
 use super::source::{Source, put};
 use crate::naming::Words;
-use crate::schema::{Docs, Property};
+use crate::schema::{Docs, Kind, Property, Type};
 
 /// What a builder builds.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,13 +75,9 @@ impl<'a> Source<'a> {
 
     /// The body of the function that starts a builder around `inner`, with the schema's constants and defaults.
     pub fn start_of(&mut self, builder: &Builder, inner: String) -> Vec<String> {
-        let preset = |(input, _): &(&Property, _)| {
-            let value = input.constant.as_ref().or(input.default.as_ref())?;
-            let (key, value) = (literal::text(&input.name), literal::scalar(value));
-            Some(format!("inner{}.preset({key}, {value});", builder.map()))
-        };
-        let presets: Vec<_> =
-            builder.inputs.iter().filter(|_| builder.product != Product::Lookup).filter_map(preset).collect();
+        let inputs = builder.inputs.iter().filter(|_| builder.product != Product::Lookup);
+        let calls = inputs.flat_map(|(input, _)| self.presets(input));
+        let presets: Vec<_> = calls.map(|call| format!("inner{}.{call};", builder.map())).collect();
         let phantom = self.phantom(builder);
         if presets.is_empty() {
             return vec![builder.wrapping(&inner, &phantom)];
@@ -91,6 +87,30 @@ impl<'a> Source<'a> {
             .chain(presets)
             .chain([builder.wrapping("inner", &phantom)])
             .collect()
+    }
+
+    fn presets(&mut self, input: &Property) -> Vec<String> {
+        let key = literal::text(&input.name);
+        let fixed = input.constant.as_ref().or(input.default.as_ref());
+        let mut calls = Vec::from_iter(fixed.map(|value| format!("preset({key}, {})", literal::scalar(value))));
+        if let Some(primitive) = self.variable_type(input) {
+            let (variables, primitive) = (literal::texts(&input.environment), self.support("Primitive") + primitive);
+            calls.push(format!("preset_from({key}, {variables}, {primitive}, {})", input.secret));
+        }
+        calls
+    }
+
+    /// What an input's default is read as, if it may come from an environment variable.
+    fn variable_type(&self, input: &Property) -> Option<&'static str> {
+        if input.environment.is_empty() || input.constant.is_some() {
+            return None;
+        }
+        match if let Some(Kind::Enum(listed)) = self.kind_of(&input.of) { &listed.base } else { &input.of } {
+            Type::Bool => Some("::Bool"),
+            Type::Integer | Type::Number => Some("::Number"),
+            Type::List(_) | Type::Map(_) => None,
+            _ => Some("::String"),
+        }
     }
 
     fn phantom(&mut self, builder: &Builder) -> String {
@@ -142,8 +162,7 @@ impl<'a> Source<'a> {
     }
 
     fn setter(&mut self, builder: &Builder, input: &Property, setter: &str) {
-        let is_secret = input.secret && builder.product == Product::Resource;
-        let notes = if builder.product == Product::Lookup { Vec::new() } else { notes(input, is_secret) };
+        let notes = if builder.product == Product::Lookup { Vec::new() } else { notes(input) };
         self.docs(&input.docs, &notes);
         let mut value = format!("value: impl {}<{}>", self.typed("IntoInput"), self.input_type(&input.of));
         if input.plain {
@@ -156,7 +175,7 @@ impl<'a> Source<'a> {
         } else {
             ("Self".into(), "self".into())
         };
-        let set = if is_secret { "set_secret" } else { "set" };
+        let set = if input.secret { "set_secret" } else { "set" };
         let body = [format!("self.0{}.{set}({}, value);", builder.map(), literal::text(&input.name)), result];
         self.function_of(&format!("pub fn {setter}"), &["mut self", &value], &returns, &body);
     }
@@ -211,20 +230,17 @@ impl<'a> Source<'a> {
     }
 }
 
-fn notes(input: &Property, is_secret: bool) -> Vec<String> {
+fn notes(input: &Property) -> Vec<String> {
     let code = |text: &str| format!("`{}`", text.replace('`', "'"));
     let mut notes = Vec::new();
     notes.extend(input.is_needed().then(|| "Required.".into()));
     notes.extend(input.default.iter().map(|value| format!("The default is {}.", code(&literal::scalar(value)))));
     if !input.environment.is_empty() {
         let variables = input.environment.iter().map(|it| code(it)).collect::<Vec<_>>().join(" or ");
-        notes.push(match input.default {
-            Some(_) => format!("That holds even if {variables} is set, which a sandboxed program cannot read."),
-            None => {
-                format!("A sandboxed program cannot read a default from {variables}, so that is left to the provider.")
-            }
-        });
+        notes.push(format!("If it is not set, {variables} stands in for it."));
     }
-    notes.extend(is_secret.then(|| "It is sent as a secret.".into()));
+    let only = |value| format!("Its one value is {}, which is sent only if it is set.", code(&literal::scalar(value)));
+    notes.extend(input.optional_constant.iter().map(only));
+    notes.extend(input.secret.then(|| "It is sent as a secret.".into()));
     if notes.is_empty() { notes } else { vec![notes.join(" ")] }
 }

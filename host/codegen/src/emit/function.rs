@@ -2,6 +2,7 @@
 
 use super::builder::Product;
 use super::literal;
+use super::places::with_secrets;
 use super::source::{Source, put};
 use crate::naming;
 use crate::schema::{Function, Kind, Returns};
@@ -33,12 +34,14 @@ impl<'a> Source<'a> {
         let (returns, body) = match &function.returns {
             Returns::Nothing => (format!("{}<()>", self.import("wardian::Output")), "self.0.finish_empty()".into()),
             Returns::Fields(_) => {
-                (format!("{}<{result}>", self.typed("Structured")), "self.0.finish().structured()".into())
+                let secrets = with_secrets(self.context.secrets.in_item(self.id));
+                (format!("{}<{result}>", self.typed("Structured")), format!("self.0.finish(){secrets}.structured()"))
             }
             Returns::Value(of) => {
                 let is_whole = matches!(self.kind_of(of), Some(Kind::Object(_)));
                 let (returns, finish) = self.eventual_type(of, true);
-                (returns, format!("self.0.finish(){}.{finish}()", if is_whole { "" } else { ".only()" }))
+                let secrets = with_secrets(self.context.secrets.in_type(of));
+                (returns, format!("self.0.finish(){}{secrets}.{finish}()", if is_whole { "" } else { ".only()" }))
             }
         };
         self.write_builder(&builder, &format!("A call of `{name}` that needs its arguments."), |source| {

@@ -20,7 +20,7 @@ pub(super) fn files(context: &Context, tree: &Tree) -> [(String, String); 4] {
         // A workspace's `cargo fmt` takes in its path dependencies, and the next generation would undo that.
         ("rustfmt.toml".into(), "disable_all_formatting = true\n".into()),
         ("wardian-package.json".into(), record(plugin)),
-        ("src/plugin.rs".into(), plugin_source(plugin)),
+        ("src/plugin.rs".into(), plugin_source(plugin) + &context.secrets.table() + &context.constants.table()),
     ]
 }
 

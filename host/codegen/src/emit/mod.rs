@@ -8,12 +8,14 @@ mod literal;
 mod manifest;
 mod modules;
 mod object;
+mod places;
 mod resource;
 mod source;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use places::Places;
 use source::Source;
 
 use crate::naming::{self, Place, Selection};
@@ -34,6 +36,8 @@ struct Context<'a> {
     /// By package name.
     foreign: BTreeMap<&'a str, Crate<'a>>,
     layout: &'a Layout,
+    secrets: Places<'a>,
+    constants: Places<'a>,
 }
 
 /// An item of this crate or of another.
@@ -55,7 +59,9 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
         }
         foreign.insert(name, Crate::of(other, other.crate_name().replace('-', "_")));
     }
-    let context = Context { own: Crate::of(package, "crate".into()), foreign, layout };
+    let secrets = Places::of_secrets(package, foreign.values().map(|other| other.package));
+    let constants = Places::of_constants(package, foreign.values().map(|other| other.package));
+    let context = Context { own: Crate::of(package, "crate".into()), foreign, layout, secrets, constants };
 
     let (mut files, mut warnings) = (BTreeMap::new(), context.warnings());
     let replacements = Replacements::of(package);
@@ -117,6 +123,10 @@ impl<'a> Context<'a> {
             } else {
                 format!("`{name}` refers to the package `{package}`, which is not available, so its types are untyped")
             });
+        }
+        for token in &own.undefined {
+            warnings
+                .insert(format!("`{}` refers to {token:?}, which it does not define, so it is untyped", own.name()));
         }
         if !own.overlays.is_empty() {
             let tokens: Vec<_> = own.overlays.iter().map(|token| token.escape_debug().to_string()).collect();

@@ -18,7 +18,7 @@ impl<'a> Source<'a> {
         self.readable(name, &fields, properties, |source| {
             let Some(builder) = &builder else { return };
             put!(source, "/// Starts one to pass as an input.");
-            put!(source, "#[inline]");
+            source.capturing_caller();
             let inputs = format!("{}::new()", source.support("Inputs"));
             let body = source.start_of(builder, inputs);
             source.function_of("pub fn new", &[], &builder.name, &body);

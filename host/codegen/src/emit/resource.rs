@@ -2,6 +2,7 @@
 
 use super::builder::Product;
 use super::literal;
+use super::places::with_secrets;
 use super::source::{Source, put};
 use crate::naming;
 use crate::schema::{ItemId, Resource};
@@ -31,7 +32,8 @@ impl<'a> Source<'a> {
         self.gap();
         put!(self, "/// Declares the resource. Set its inputs, and finish with `create`.");
         put!(self, "#[track_caller]");
-        let body = self.start_of(&builder, "Self::KIND.declare(name.into())".into());
+        let constants = self.context.constants.in_item(self.id).map(|it| format!(".with_constants({it})"));
+        let body = self.start_of(&builder, format!("Self::KIND.declare(name.into()){}", constants.unwrap_or_default()));
         self.function_of("pub fn new", &[&name_parameter], &builder.name, &body);
         if let Some(lookup) = &lookup {
             self.gap();
@@ -48,7 +50,9 @@ impl<'a> Source<'a> {
         let mut members = naming::members(resource).into_iter();
         for (output, getter) in resource.outputs.iter().zip(&mut members) {
             let key = literal::text(&output.name);
-            self.output_getter(&getter, output, |source| format!("{}::of(&self.0, {key})", source.support("Part")));
+            let secrets = with_secrets(self.context.secrets.in_type(&output.of).filter(|_| !output.secret));
+            let part = |source: &mut Self| format!("{}::of(&self.0, {key}){secrets}", source.support("Part"));
+            self.output_getter(&getter, output, part);
         }
         resource.methods.iter().zip(members).for_each(|((_, function), name)| self.method(&name, *function));
         self.close("");

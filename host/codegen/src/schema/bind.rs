@@ -32,6 +32,7 @@ pub(super) fn package(text: &str) -> Result<Package> {
         index: HashMap::new(),
         references: BTreeSet::new(),
         overlays: Vec::new(),
+        undefined: BTreeSet::new(),
     };
     let mut binder = Binder { package, unions: HashMap::new() };
 
@@ -52,6 +53,7 @@ pub(super) fn package(text: &str) -> Result<Package> {
         let config = Item { token, module: Vec::new(), name, docs: Docs::default(), kind: Kind::Config(variables) };
         binder.package.items.push(config);
     }
+    binder.leave_optional_constants_to_programs();
     Ok(binder.package)
 }
 
@@ -146,6 +148,18 @@ impl Binder {
         });
     }
 
+    /// Other languages' SDKs fill in only a resource's own constants, and a provider may replace a resource for a field
+    /// that has appeared. A union's member keeps its constants, since they say which member it is.
+    fn leave_optional_constants_to_programs(&mut self) {
+        let members = BTreeSet::from_iter(self.unions.keys().flat_map(|union| &union.members).filter_map(Type::item));
+        for (id, item) in self.package.items.iter_mut().enumerate() {
+            let (Kind::Object(fields), false) = (&mut item.kind, members.contains(&id)) else { continue };
+            for field in fields.iter_mut().filter(|field| !field.required) {
+                field.optional_constant = field.constant.take();
+            }
+        }
+    }
+
     fn function(&mut self, receiver: Option<ItemId>, node: &Node) -> Result<Function> {
         let mut inputs = self.properties(&node.get("inputs")?, "properties", Some("required"))?;
         inputs.retain(|input| receiver.is_none() || input.name != "__self__");
@@ -217,6 +231,7 @@ impl Binder {
             secret: node.flag("secret")?,
             replaces: node.flag("replaceOnChanges")?,
             constant: scalar(node, "const")?,
+            optional_constant: None,
             default: scalar(node, "default")?,
             environment,
         })

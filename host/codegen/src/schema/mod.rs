@@ -20,6 +20,8 @@ pub struct Package {
     pub(crate) references: BTreeSet<Reference>,
     /// The tokens of what each language's SDK writes by hand, and no provider serves.
     pub(crate) overlays: Vec<String>,
+    /// The tokens that it refers to as its own, and does not define.
+    pub(crate) undefined: BTreeSet<String>,
 }
 
 /// Another package that a schema refers to.
@@ -207,9 +209,12 @@ pub struct Property {
     pub plain: bool,
     pub secret: bool,
     pub replaces: bool,
+    /// It is always sent, so it has no setter.
     pub constant: Option<Scalar>,
+    /// The one value of an object's field that is sent only if a program sets it.
+    pub optional_constant: Option<Scalar>,
     pub default: Option<Scalar>,
-    /// The variables from which other SDKs take a default.
+    /// The variables that stand in for it, in place of `default`.
     pub environment: Vec<String>,
 }
 

@@ -59,18 +59,20 @@ impl Binder {
         if let Some(id) = self.package.index.get(&key).filter(|_| package.name == self.package.name()) {
             return Ok(Type::Item(*id));
         }
+        let untyped = if section == Section::Resources { Type::AnyResource } else { Type::Any };
         if package.name == "pulumi" || self.package.overlays.contains(&key.1) {
-            return Ok(if section == Section::Resources { Type::AnyResource } else { Type::Any });
+            return Ok(untyped);
         }
         if package.name != self.package.name() {
             self.package.references.insert(package.clone());
             return Ok(Type::Foreign { package: package.name, section, token: key.1 });
         }
         // Older providers name types that only one language's SDK has, and give the primitive beside the name.
-        match node.text("type")?.and_then(primitive) {
-            Some(of) => Ok(of),
-            None => Err(node.get("$ref")?.error(format!("the schema does not define {:?}", key.1))),
+        if let Some(of) = node.text("type")?.and_then(primitive) {
+            return Ok(of);
         }
+        self.package.undefined.insert(key.1);
+        Ok(untyped)
     }
 
     fn union(&mut self, node: &Node) -> Result<Type> {

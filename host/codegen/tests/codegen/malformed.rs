@@ -28,7 +28,6 @@ fn errors_point_at_their_cause() {
         property(json!({"type": "array"})),
         property(json!({"type": "string", "secret": "yes"})),
         property(json!({"type": "string", "default": []})),
-        property(json!({"$ref": "#/types/a:b:Gone"})),
         property(json!({"$ref": "Bucket"})),
         property(json!({"oneOf": [{"type": "string"}, 3]})),
         named(json!({"type": "array"})),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
-use crate::{Ending, Operation, Progress, Severity, Step, StepStatus};
+use crate::{Ending, Operation, Order, Progress, Severity, Step, StepStatus, Task};
 
 /// An event holds a resource's old and new inputs and outputs. A longer one is skipped.
 const MAX_EVENT_BYTES: u64 = 128 << 20;
@@ -69,29 +69,32 @@ struct Violation {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Summary {
+    #[serde(default)]
+    is_preview: bool,
     resource_changes: Option<BTreeMap<String, u32>>,
 }
 
-/// Passes events on until the stream ends. `planned` says that there is an approved plan, whose steps are not told again.
-pub(super) async fn follow(stream: impl AsyncRead + Unpin, operation: &Operation, planned: bool) -> Ending {
+/// Passes events on until the stream ends. The steps of an up's own preview are left out.
+pub(super) async fn follow(stream: impl AsyncRead + Unpin, operation: &Operation) -> Ending {
     let (mut stream, mut ending) = (BufReader::new(stream), Ending::default());
     loop {
         let mut line = Vec::new();
         if !(&mut stream).take(MAX_EVENT_BYTES).read_until(b'\n', &mut line).await.is_ok_and(|bytes| bytes > 0) {
             return ending;
         }
-        let progress = serde_json::from_slice(&line).ok().and_then(|event| take(event, &mut ending, planned));
+        let progress = serde_json::from_slice(&line).ok().and_then(|event| take(event, &mut ending, &operation.order));
         if let Some(progress) = progress {
             operation.tell(progress).await;
         }
     }
 }
 
-fn take(event: Event, ending: &mut Ending, planned: bool) -> Option<Progress> {
+fn take(event: Event, ending: &mut Ending, order: &Order) -> Option<Progress> {
+    let has_plan = matches!(order.task, Task::Up { plan: Some(_) });
     if event.stdout_event.is_some_and(|notice| notice.message.contains(INTERRUPTED)) {
         return Some(Progress::log(Severity::Info, "The engine starts no more steps, and waits for those in flight."));
     }
-    if let Some(summary) = event.summary_event {
+    if let Some(summary) = event.summary_event.filter(|summary| !(summary.is_preview && order.previews_first())) {
         ending.changes = summary.resource_changes.unwrap_or_default();
     }
     if let Some(Violation { resource_urn, message, policy_name, policy_pack_name, enforcement_level }) =
@@ -113,7 +116,7 @@ fn take(event: Event, ending: &mut Ending, planned: bool) -> Option<Progress> {
         let message = message.trim_end().to_owned();
         if severity == Severity::Error {
             ending.error.get_or_insert_with(|| message.clone());
-            if planned && AGAINST_THE_PLAN.iter().any(|words| message.contains(words)) {
+            if has_plan && AGAINST_THE_PLAN.iter().any(|words| message.contains(words)) {
                 ending.forbidden.get_or_insert_with(|| format!("the up departs from the approved plan: {message}"));
             }
         }
@@ -129,7 +132,7 @@ fn take(event: Event, ending: &mut Ending, planned: bool) -> Option<Progress> {
     let status = match status {
         StepStatus::Failed => status,
         _ if metadata.op == "same" => return None,
-        StepStatus::Started if planning && !planned => StepStatus::Planned,
+        StepStatus::Started if planning && !order.previews_first() => StepStatus::Planned,
         _ if planning => return None,
         _ => status,
     };

@@ -27,8 +27,7 @@ pub struct CliSettings {
     /// The folder that workspaces are made in. Whatever is in it is removed.
     pub work: PathBuf,
     pub privacy: Privacy,
-    /// Those to try, in order.
-    pub confinements: Vec<Confinement>,
+    pub confinement: Confinement,
 }
 
 pub struct Cli {

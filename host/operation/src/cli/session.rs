@@ -50,11 +50,10 @@ impl Cli {
         let basic = environment::basic(&workspace, self.jailer.temporary(&view));
         let (cell, root) = self.jailer.open(view)?;
 
-        let planned = matches!(verb, Verb::Up(Some(_)));
+        let runs = 1 + u8::from(order.previews_first());
         let attend = async {
             let start = async {
-                let (served, host) =
-                    self.serve(operation, &workspace, &cached, &cell, (socket, 1 + u8::from(planned))).await?;
+                let (served, host) = self.serve(operation, &workspace, &cached, &cell, (socket, runs)).await?;
                 let proxy = served.proxy.as_ref().map(TcpListener::local_addr).transpose()?;
                 let (backend, tending) = open_backend(&order.state, writes, &cell).await?;
                 let variables = environment::for_order(order, basic, backend, host, proxy);
@@ -74,7 +73,7 @@ impl Cli {
                 }
             }
         };
-        let finish = root.finish(|stdout| events::follow(stdout, operation, planned), events::read_tail);
+        let finish = root.finish(|stdout| events::follow(stdout, operation), events::read_tail);
         let (exit, mut ending, complaint) = tokio::select! {
             finished = finish => finished,
             never = attend => never,

@@ -4,7 +4,9 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
+use semver::Version;
+use wardian_run::OLDEST_CLI;
 use wardian_sandbox::Compiler;
 
 use super::events::read_tail;
@@ -18,24 +20,22 @@ const KEEPER_WAIT: Duration = Duration::from_secs(30);
 const KEEPER_POLL: Duration = Duration::from_millis(20);
 
 impl Cli {
-    /// Waits until no engine of an earlier service is alive, and takes the first confinement in which the CLI runs.
+    /// Waits until no engine of an earlier service is alive, and checks that the CLI runs confined and is new enough.
     pub async fn new(settings: CliSettings, compiler: Compiler) -> anyhow::Result<Self> {
         settings.privacy.check().map_err(anyhow::Error::msg)?;
         clear(&settings.work).await?;
-        let mut failures = Vec::new();
-        for &confinement in &settings.confinements {
-            let jailer = Jailer { confinement, keeper: settings.keeper.clone() };
-            match probe(&settings, &jailer).await {
-                Ok(version) => return Ok(Self { settings, jailer, compiler, version }),
-                Err(error) => failures.push(format!("\n  {confinement}: {error:#}")),
-            }
+        let jailer = Jailer { confinement: settings.confinement, keeper: settings.keeper.clone() };
+        let pulumi = settings.pulumi.display();
+        let version = probe(&settings, &jailer).await.map_err(|error| {
+            let confinement = settings.confinement;
+            anyhow!("cannot run `{pulumi}` confined:\n  {confinement}: {error:#}\n{}", help_for(confinement))
+        })?;
+        // A build from source may have no version.
+        if let Ok(found) = Version::parse(version.trim_start_matches('v')) {
+            let is_supported = found >= Version::parse(OLDEST_CLI)?;
+            ensure!(is_supported, "`{pulumi}` is Pulumi {found}, and Wardian needs {OLDEST_CLI} or newer; upgrade it");
         }
-        bail!(
-            "cannot run `{}` confined:{}\nInstall bubblewrap and allow user namespaces, or use Linux 6.2 or newer for \
-             Landlock. `--confinement none` runs without either, and lets any provider read every tenant's state",
-            settings.pulumi.display(),
-            failures.concat()
-        )
+        Ok(Self { settings, jailer, compiler, version })
     }
 
     pub fn confinement(&self) -> Confinement {
@@ -45,6 +45,17 @@ impl Cli {
     /// What `pulumi version` printed.
     pub fn version(&self) -> &str {
         &self.version
+    }
+}
+
+fn help_for(confinement: Confinement) -> &'static str {
+    match confinement {
+        Confinement::Bubblewrap => {
+            "Install bubblewrap and allow user namespaces. Where tenants trust one another, `--confinement landlock` \
+             keeps only their files apart, and `--confinement none` nothing"
+        }
+        Confinement::Landlock => "Landlock needs Linux 6.2 or newer",
+        Confinement::None => "Check that `--pulumi` names the CLI",
     }
 }
 

@@ -99,6 +99,7 @@ impl Workspace {
 
         let words: &[&str] = match verb {
             Verb::Preview => &["preview", "--json", "--save-plan", PLAN],
+            Verb::Up(None) if order.previews_first() => &["up", "--json", "--yes"],
             Verb::Up(None) => &["up", "--json", "--yes", "--skip-preview"],
             // The engine previews first, and so refuses a departure from the plan before it changes anything.
             Verb::Up(Some(plan)) => write(PLAN, plan).map(|()| &["up", "--json", "--yes", "--plan", PLAN])?,

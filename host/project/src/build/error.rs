@@ -36,6 +36,10 @@ pub enum BuildError {
     Cargo { status: ExitStatus, output: String },
     #[error("cargo succeeded, but reported no .wasm file for {}; try `cargo build --target {TARGET}`", .0.display())]
     NoComponent(PathBuf),
+    #[error("cannot use cargo's target directory: {0}")]
+    Target(io::Error),
+    #[error("cargo keeps reusing builds of other sources; give this project a target directory of its own")]
+    Stale,
     #[error("cannot read cargo's output: {0}")]
     LostCargo(io::Error),
     #[error(

@@ -1,21 +1,22 @@
 //! The files that decide what cargo builds. Where they cannot all be named there is no list, and cargo always runs.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use toml_edit::DocumentMut;
 
-use super::transcript::{Artifact, Unit};
+use super::dep_info::{DepInfo, goes_down, is_within, watched_by};
+use super::transcript::Products;
 use crate::manifest::{MANIFEST, Package};
 use crate::toolchain;
 
 const CONFIG_NAMES: [&str; 2] = ["config.toml", "config"];
 
 /// A file that does not exist is listed if its appearing would matter.
-pub(super) fn of(package: &Package, artifact: &Artifact) -> Option<BTreeSet<PathBuf>> {
-    let mut files = sources(artifact)?;
-    for unit in artifact.units.iter().filter(|unit| unit.is_local()) {
+pub(super) fn of(package: &Package, products: &Products) -> Option<BTreeSet<PathBuf>> {
+    let mut files = sources(products)?;
+    for unit in products.units.iter().filter(|unit| unit.is_local()) {
         // Any of these could be the workspace that the package inherits from.
         files.extend(unit.folder().ancestors().map(|folder| folder.join(MANIFEST)));
         files.insert(unit.folder().join("build.rs"));
@@ -32,54 +33,26 @@ pub(super) fn of(package: &Package, artifact: &Artifact) -> Option<BTreeSet<Path
 }
 
 /// All that rustc read, but for the files of downloaded packages, which cargo too takes never to change.
-fn sources(artifact: &Artifact) -> Option<BTreeSet<PathBuf>> {
+fn sources(products: &Products) -> Option<BTreeSet<PathBuf>> {
     // Cargo's own list covers every local package.
-    let mut files = BTreeSet::from_iter(dependency_list(&artifact.path.with_extension("d"))?);
-    for unit in &artifact.units {
+    let mut files = BTreeSet::from_iter(DepInfo::of_component(products.component.as_ref()?)?.files);
+    for unit in &products.units {
         match (unit.is_local(), unit.is_build_script()) {
             // It may ask to be run again for any file, any folder, or every time.
             (true, true) => return None,
             (true, false) => {}
             (false, _) => {
-                let read = dependency_list(&list_of(unit)?)?;
+                let read = DepInfo::of(unit)?.files;
                 files.extend(read.into_iter().filter(|file| !is_within(file, unit.folder())));
             }
         }
     }
-    for out_dir in &artifact.script_outputs {
-        let printed = fs::read_to_string(out_dir.with_file_name("output")).ok()?;
-        let mut watched = printed.lines().filter_map(|line| line.split_once(":rerun-if-changed="));
-        if !watched.all(|(_, path)| goes_down(Path::new(path))) {
+    for script in &products.scripts {
+        if !watched_by(script)?.iter().all(|path| goes_down(path)) {
             return None;
         }
     }
     files.iter().all(|file| file.is_absolute() && file.is_file()).then_some(files)
-}
-
-/// Where rustc listed what it read for a downloaded crate.
-fn list_of(unit: &Unit) -> Option<PathBuf> {
-    let product = unit.filenames.first()?;
-    if unit.is_build_script() {
-        let mut beside = fs::read_dir(product.parent()?).ok()?.flatten().map(|entry| entry.path());
-        return beside.find(|file| file.extension().is_some_and(|it| it == "d"));
-    }
-    Some(product.with_file_name(format!("{}.d", product.file_stem()?.to_str()?.strip_prefix("lib")?)))
-}
-
-/// The prerequisites of a Makefile's first rule.
-fn dependency_list(path: &Path) -> Option<Vec<PathBuf>> {
-    let text = fs::read_to_string(path).ok()?;
-    // No path holds a NUL, so one can stand for an escaped space.
-    let listed = text.lines().next()?.split_once(": ")?.1.replace("\\ ", "\0");
-    Some(listed.split(' ').map(|file| file.replace('\0', " ").into()).collect())
-}
-
-fn is_within(file: &Path, folder: &Path) -> bool {
-    file.strip_prefix(folder).is_ok_and(goes_down)
-}
-
-fn goes_down(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// Cargo's configuration files, unless one of them names more files or programs.

@@ -1,25 +1,27 @@
 //! Building a package into a component, with cargo.
 
+mod cargo;
+mod dep_info;
 mod error;
+mod freshness;
 mod inputs;
-mod origin;
 mod receipt;
+mod target;
 mod transcript;
 
-use std::io;
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
-
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
 
 pub use self::error::BuildError;
+use self::freshness::Audit;
 use self::receipt::Receipt;
-use self::transcript::{Artifact, Transcript};
+use self::target::Target;
+use self::transcript::Products;
 use crate::manifest::Package;
-use crate::toolchain;
 
 pub(crate) const TARGET: &str = "wasm32-wasip2";
+
+/// A build that fails does not reach every crate, so each of these may find more that are stale.
+const MOST_BUILDS: usize = 16;
 
 /// A component that is ready to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,57 +55,36 @@ pub(crate) async fn component(package: &Package, progress: Listener<'_>) -> Resu
         return Err(BuildError::NoCdylib(manifest));
     }
     let before = Receipt::read(package).map(|receipt| receipt.survey()).unwrap_or_default();
-    let mut artifact = build(package, progress).await?;
-    if artifact.fresh && origin::is_foreign(&artifact.path, &manifest) {
-        run(cargo("clean", package).args(["--quiet", "--package", &package.name]), package, progress).await?;
-        artifact = build(package, progress).await?;
-    }
-    origin::record(&artifact.path, &manifest);
-    Receipt::issue(package, &artifact, &before);
-    Ok(Built { component: artifact.path, source_root: package.workspace_root().to_owned() })
+    let directories = cargo::directories(package, progress).await?;
+    let target = Target::lock(directories, progress).await.map_err(BuildError::Target)?;
+    let products = build_from_sources(package, &target, progress).await?;
+
+    let component = products.component.as_ref().ok_or(BuildError::NoComponent(manifest))?;
+    let component = target.keep(component, package).map_err(BuildError::Target)?;
+    Receipt::issue(package, &products, &component, &before);
+    Ok(Built { component, source_root: package.workspace_root().to_owned() })
 }
 
-async fn build(package: &Package, progress: Listener<'_>) -> Result<Artifact, BuildError> {
-    let mut command = cargo("build", package);
-    command.args(["--lib", "--message-format", "json"]);
-    // Cargo would build those in its place. The name is not given otherwise, because a dependency may share it.
-    if package.manifest.get(&["workspace", "default-members"]).is_some() {
-        command.args(["--package", &package.name]);
-    }
-    run(&mut command, package, progress).await?.ok_or_else(|| BuildError::NoComponent(package.manifest.path()))
-}
-
-fn cargo(subcommand: &str, package: &Package) -> Command {
-    let mut command = toolchain::command("cargo", &package.manifest.directory);
-    command.args([subcommand, "--release", "--target", TARGET, "--color", "never"]);
-    command.env("CARGO_TERM_PROGRESS_WHEN", "never").stdout(Stdio::piped()).stderr(Stdio::piped());
-    command
-}
-
-async fn run(cargo: &mut Command, package: &Package, progress: Listener<'_>) -> Result<Option<Artifact>, BuildError> {
-    let child = cargo.spawn().map_err(|cause| BuildError::NoCargo { cargo: toolchain::executable("cargo"), cause })?;
-    let mut transcript = Transcript::new(package.manifest.path(), progress);
-    let status = follow(child, &mut transcript).await.map_err(BuildError::LostCargo)?;
-    transcript.finish(status)
-}
-
-async fn follow(mut cargo: Child, transcript: &mut Transcript<'_>) -> io::Result<ExitStatus> {
-    // Bytes, not lines of text: a build script may print anything.
-    let mut stdout = BufReader::new(cargo.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?).split(b'\n');
-    let mut stderr = BufReader::new(cargo.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?).split(b'\n');
-    let (mut stdout_is_open, mut stderr_is_open) = (true, true);
-    loop {
-        tokio::select! {
-            biased;
-            line = stdout.next_segment(), if stdout_is_open => match line? {
-                Some(line) => transcript.stdout(&line),
-                None => stdout_is_open = false,
-            },
-            line = stderr.next_segment(), if stderr_is_open => match line? {
-                Some(line) => transcript.stderr(String::from_utf8_lossy(&line).trim_end()),
-                None => stderr_is_open = false,
-            },
-            else => return cargo.wait().await,
+/// Builds until nothing stale has taken part. An error or a warning may come of a stale crate too, so they wait.
+async fn build_from_sources(
+    package: &Package,
+    target: &Target,
+    progress: Listener<'_>,
+) -> Result<Products, BuildError> {
+    for _ in 0..MOST_BUILDS {
+        let started = target.now().map_err(BuildError::Target)?;
+        let (products, result) = cargo::build(package, progress).await?;
+        let stale = Audit { target, workspace_root: package.workspace_root(), started }.stale(&products);
+        if stale.libraries.is_empty() && stale.packages.is_empty() {
+            products.warnings.iter().cloned().map(Progress::Diagnostic).for_each(progress);
+            return result.map(|()| products);
+        }
+        for library in stale.libraries {
+            target.remove(library, progress).await.map_err(BuildError::Target)?;
+        }
+        if !stale.packages.is_empty() {
+            cargo::clean(package, stale.packages, progress).await?;
         }
     }
+    Err(BuildError::Stale)
 }

@@ -13,12 +13,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::inputs;
-use super::transcript::Artifact;
+use super::transcript::Products;
 use crate::manifest::Package;
 use crate::{cache_dir, toolchain};
 
 /// Another version may build in another way, or know of more inputs.
-const FORMAT: &str = concat!("wardian ", env!("CARGO_PKG_VERSION"), ", receipt 1");
+const FORMAT: &str = concat!("wardian ", env!("CARGO_PKG_VERSION"), ", receipt 2");
 
 /// Losing a receipt costs two runs of cargo, and this keeps those of deleted projects from piling up.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3_600);
@@ -82,14 +82,14 @@ impl Receipt {
     }
 
     /// Notes a build that has just ended, given a survey from before it. Failing to costs only time.
-    pub(super) fn issue(package: &Package, artifact: &Artifact, before: &Stamps) {
-        let Some((path, product)) = path(package).zip(Stamp::of(&artifact.path)) else { return };
-        let Some(inputs) = inputs::of(package, artifact).map(stamps) else {
+    pub(super) fn issue(package: &Package, products: &Products, component: &Path, before: &Stamps) {
+        let Some((path, product)) = path(package).zip(Stamp::of(component)) else { return };
+        let Some(inputs) = inputs::of(package, products).map(stamps) else {
             _ = fs::remove_file(path);
             return;
         };
         let vouches = inputs.iter().all(|(file, stamp)| before.get(file) == Some(stamp));
-        let (component, warnings) = (artifact.path.clone(), artifact.warnings.clone());
+        let (component, warnings) = (component.to_owned(), products.warnings.clone());
         _ = Self { component, warnings, vouches, environment: environment(), product, inputs }.write(&path);
     }
 

@@ -29,19 +29,32 @@ enum Message {
         message: Diagnostic,
     },
     CompilerArtifact(Unit),
-    BuildScriptExecuted {
-        out_dir: PathBuf,
-    },
+    BuildScriptExecuted(Script),
+}
+
+/// A run of a build script, in this build or an earlier one.
+#[derive(Deserialize)]
+pub(super) struct Script {
+    pub(super) package_id: String,
+    out_dir: PathBuf,
+}
+
+impl Script {
+    /// The file that holds what it printed.
+    pub(super) fn transcript(&self) -> PathBuf {
+        self.out_dir.with_file_name("output")
+    }
 }
 
 /// One crate of a build.
 #[derive(Deserialize)]
 pub(super) struct Unit {
-    package_id: String,
+    pub(super) package_id: String,
     manifest_path: PathBuf,
     target: Target,
     pub(super) filenames: Vec<PathBuf>,
-    fresh: bool,
+    /// Whether cargo found it up to date.
+    pub(super) fresh: bool,
 }
 
 #[derive(Deserialize)]
@@ -71,23 +84,19 @@ struct Diagnostic {
     rendered: Option<String>,
 }
 
-/// The component, and what went into it.
+/// What a run of cargo made or found made, as far as it got.
 #[derive(Default)]
-pub(super) struct Artifact {
-    pub(super) path: PathBuf,
-    /// Whether cargo found it up to date.
-    pub(super) fresh: bool,
+pub(super) struct Products {
+    pub(super) component: Option<PathBuf>,
     pub(super) units: Vec<Unit>,
-    /// The `OUT_DIR` of each build script.
-    pub(super) script_outputs: Vec<PathBuf>,
+    pub(super) scripts: Vec<Script>,
     pub(super) warnings: Vec<String>,
 }
 
 pub(super) struct Transcript<'a> {
     manifest: PathBuf,
     progress: Listener<'a>,
-    /// Has no path until cargo names the component.
-    artifact: Artifact,
+    products: Products,
     did_work: bool,
     lacks_target: bool,
     rustc_errors: Vec<String>,
@@ -102,7 +111,7 @@ impl<'a> Transcript<'a> {
         Self {
             manifest,
             progress,
-            artifact: Artifact::default(),
+            products: Products::default(),
             did_work: false,
             lacks_target: false,
             rustc_errors: Vec::new(),
@@ -119,11 +128,11 @@ impl<'a> Transcript<'a> {
                 if let Some(path) = wasm
                     && unit.manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
                 {
-                    (self.artifact.path, self.artifact.fresh) = (path.clone(), unit.fresh);
+                    self.products.component = Some(path.clone());
                 }
-                self.artifact.units.push(unit);
+                self.products.units.push(unit);
             }
-            Ok(Message::BuildScriptExecuted { out_dir }) => self.artifact.script_outputs.push(out_dir),
+            Ok(Message::BuildScriptExecuted(script)) => self.products.scripts.push(script),
             // Other kinds of message, and whatever a procedural macro prints.
             Err(_) => {}
         }
@@ -132,7 +141,7 @@ impl<'a> Transcript<'a> {
     fn diagnostic(&mut self, Diagnostic { level, message, rendered }: Diagnostic) {
         let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
         if level == "warning" {
-            self.warn(rendered);
+            self.products.warnings.push(rendered);
         } else if level.starts_with("error") {
             self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
             self.rustc_errors.push(rendered);
@@ -159,21 +168,16 @@ impl<'a> Transcript<'a> {
     fn end_warning(&mut self) {
         if !self.warning.is_empty() {
             let warning = mem::take(&mut self.warning);
-            self.warn(warning.trim_end().to_owned());
+            self.products.warnings.push(warning.trim_end().to_owned());
         }
     }
 
-    fn warn(&mut self, warning: String) {
-        self.artifact.warnings.push(warning.clone());
-        (self.progress)(Progress::Diagnostic(warning));
-    }
-
-    pub(super) fn finish(mut self, status: ExitStatus) -> Result<Option<Artifact>, BuildError> {
+    pub(super) fn finish(mut self, status: ExitStatus) -> (Products, Result<(), BuildError>) {
         self.end_warning();
         let output = self.complaints.trim();
         let output = output.strip_prefix("error: ").unwrap_or(output).to_owned();
-        if status.success() {
-            Ok(Some(self.artifact).filter(|artifact| !artifact.path.as_os_str().is_empty()))
+        let result = if status.success() {
+            Ok(())
         } else if self.lacks_target {
             Err(BuildError::NoTarget)
         } else if !self.rustc_errors.is_empty() {
@@ -182,7 +186,8 @@ impl<'a> Transcript<'a> {
             Err(BuildError::OldToolchain(output))
         } else {
             Err(BuildError::Cargo { status, output })
-        }
+        };
+        (self.products, result)
     }
 }
 

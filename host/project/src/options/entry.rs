@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde_json::{Map, Value};
 use wardian_grants::{Grant, Limit};
 
-use super::{OPTIONS, OptionError, RECORD, resolve};
+use super::{ABSENT, OPTIONS, OptionError, RECORD, resolve};
 
 /// One key of a map, with what an error needs to name it.
 pub struct Entry<'a> {
@@ -22,7 +22,7 @@ pub fn entries<'a>(file: &'a str, top: &'a str, map: &'a Map<String, Value>) -> 
     map.iter().map(move |(name, value)| Entry { source: (file, top), key: format!("{top}{name}"), name, value })
 }
 
-/// The keys of a YAML file, which may be empty. An error quotes none of its text.
+/// The keys of one of Wardian's own YAML files, which may be empty. An error quotes none of its text.
 pub fn parse(file: &[u8]) -> Result<Map<String, Value>, String> {
     // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes.
     let keys = serde_saphyr::from_reader::<_, Option<_>>(file);
@@ -113,7 +113,13 @@ impl<'a> Entry<'a> {
 
     /// The error for a key of the runtime options that is none of `valid`.
     pub(super) fn unknown(&self, valid: &'static [&'static str]) -> OptionError {
-        let levels = [("", OPTIONS), ("record.", RECORD), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
+        let levels = [
+            ("", OPTIONS),
+            ("absent.", ABSENT),
+            ("record.", RECORD),
+            ("grants.", Grant::KEYS),
+            ("limits.", Limit::KEYS),
+        ];
         self.unknown_among(valid, &levels)
     }
 
@@ -148,6 +154,7 @@ fn describe(value: &Value) -> String {
         Value::String(text) => format!("{text:?}"),
         // Shown as it was typed: `512`, not the engine's `512.0`.
         Value::Number(number) => number.as_f64().map_or_else(|| number.to_string(), |number| number.to_string()),
-        Value::Bool(_) | Value::Null => value.to_string(),
+        Value::Bool(_) => value.to_string(),
+        Value::Null => "empty".to_owned(),
     }
 }

@@ -16,10 +16,11 @@ pub use self::terms::{PolicyError, TermsError, operators_policy};
 /// Reads other files of settings in the way that the runtime options are read.
 pub mod keys {
     pub use super::entry::{Entry, entries, parse};
-    pub use super::terms::{grants, host, limits};
+    pub use super::terms::{absent, caps, grants, host, limits};
 }
 
-const OPTIONS: &[&str] = &["allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];
+const OPTIONS: &[&str] = &["absent", "allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];
+const ABSENT: &[&str] = &["env", "files"];
 const RECORD: &[&str] = &["dir", "max-size", "recipients"];
 
 /// How to build and run a program.
@@ -74,6 +75,7 @@ impl Options {
         let mut read = Self::default();
         for entry in entries("Pulumi.yaml", "runtime.options.", options) {
             match entry.name {
+                "absent" => read.terms.absent = entry.get(|entry| terms::absent(entry, root))?.unwrap_or_default(),
                 "allow-incomplete" => read.allow_incomplete = entry.get(Entry::flag)?.unwrap_or_default(),
                 "binary" => read.binary = entry.get(|entry| entry.path(root))?,
                 "grants" => read.terms.grants = entry.get(|entry| terms::grants(entry, root))?.unwrap_or_default(),

@@ -1,13 +1,13 @@
-//! The options `grants` and `limits`, and the operator's policy, which has the same two keys.
+//! The options `grants`, `absent` and `limits`, and the operator's policy, which caps the first and the last.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use wardian_grants::{Excess, Grant, Grants, Limit, Limits, Policy, Terms, Unit};
+use wardian_grants::{Absent, Excess, Grant, Grants, Limit, Limits, Policy, Terms, Unit};
 
-use super::OptionError;
 use super::entry::{Entry, entries, parse};
+use super::{ABSENT, OptionError};
 use crate::Project;
 
 const POLICY_VARIABLE: &str = "WARDIAN_POLICY";
@@ -57,7 +57,7 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
     for entry in entries(&file, "", &keys) {
         match entry.name {
             "grants" => terms.grants = entry.get(|entry| grants(entry, folder))?.unwrap_or_default(),
-            "limits" => terms.limits = entry.get(limits)?.unwrap_or_default(),
+            "limits" => terms.limits = entry.get(caps)?.unwrap_or_default(),
             _ => return Err(entry.unknown(&["grants", "limits"]).into()),
         }
     }
@@ -78,6 +78,19 @@ pub fn grants(option: &Entry, root: &Path) -> Result<BTreeMap<Grant, Vec<String>
     option.entries("a map, such as `{ env: [HOME] }`")?.iter().map(read).collect()
 }
 
+pub fn absent(option: &Entry, root: &Path) -> Result<Absent, OptionError> {
+    let mut absent = Absent::default();
+    for entry in option.entries("a map, such as `{ env: [CI], files: [.git] }`")? {
+        let items = entry.items();
+        match entry.name {
+            "env" => absent.env = items.iter().map(name).collect::<Result<_, _>>()?,
+            "files" => absent.files = items.iter().map(|item| item.path(root)).collect::<Result<_, _>>()?,
+            _ => return Err(entry.unknown(ABSENT)),
+        }
+    }
+    Ok(absent)
+}
+
 fn name(item: &Entry) -> Result<String, OptionError> {
     const EXPECTED: &str = "one name; write several as a list, such as `[a, b]`";
     Some(item.text(EXPECTED)?).filter(|name| !name.contains(',')).ok_or_else(|| item.mistyped(EXPECTED))
@@ -88,15 +101,27 @@ pub fn host(item: &Entry) -> Result<String, OptionError> {
         "a host with no scheme or path, such as `api.example.com`, `*.example.com` or `localhost:8080`";
     let is_host = |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:*[]".contains(c));
     let host = Some(item.text(EXPECTED)?).filter(is_host).ok_or_else(|| item.mistyped(EXPECTED))?;
-    // A URL's own port is no part of its entry.
-    Ok(host.trim_end_matches(":443").trim_end_matches(":80").to_ascii_lowercase())
+    Ok(host.to_ascii_lowercase())
 }
 
+/// The limits that an operator sets for others. One that was left empty is a mistake, and must not lift a cap.
+pub fn caps(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
+    read_limits(option, |entry, limit| amount(entry, limit).map(Some))
+}
+
+/// A key with no value leaves its limit at the default.
 pub fn limits(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
+    read_limits(option, |entry, limit| entry.get(|entry| amount(entry, limit)))
+}
+
+fn read_limits(
+    option: &Entry,
+    read: impl Fn(&Entry, Limit) -> Result<Option<u64>, OptionError>,
+) -> Result<BTreeMap<Limit, u64>, OptionError> {
     let mut limits = BTreeMap::new();
     for entry in option.entries("a map, such as `{ memory: 512MiB }`")? {
         let limit = Limit::from_key(entry.name).ok_or_else(|| entry.unknown(Limit::KEYS))?;
-        limits.extend(entry.get(|entry| amount(entry, limit))?.map(|amount| (limit, amount)));
+        limits.extend(read(&entry, limit)?.map(|amount| (limit, amount)));
     }
     Ok(limits)
 }

@@ -31,13 +31,20 @@ fn times_and_counts_are_read_as_people_write_them() {
 }
 
 #[test]
+fn what_is_to_look_absent_is_named_like_a_grant() {
+    let absent = read(json!({"absent": {"env": "CI", "files": [".git"]}}), &[]).unwrap().terms.absent;
+    assert_eq!((absent.env, absent.files), (vec!["CI".to_owned()], vec!["/project/.git".into()]));
+    check_error(json!({"absent": {"file": ".git"}}), "did you mean `files`?");
+}
+
+#[test]
 fn grants_are_lists_or_single_entries() {
     let typed = json!({"read": [r"..\shared"], "env": "HOME", "http": ["API.example.com:443"], "providers": null});
     let grants = read(json!({"grants": typed}), &[]).unwrap().terms.grants;
     let expected = [
         (Grant::Read, vec!["/project/../shared".to_owned()]),
         (Grant::Env, vec!["HOME".into()]),
-        (Grant::Http, vec!["api.example.com".into()]),
+        (Grant::Http, vec!["api.example.com:443".into()]),
         (Grant::Providers, vec![]),
     ];
     assert_eq!(grants, expected.into());
@@ -113,7 +120,7 @@ fn an_unknown_key_gets_the_nearest_and_the_list() {
     check_error(
         json!({"binry": "a.wasm"}),
         "unknown key `runtime.options.binry` in Pulumi.yaml (did you mean `binary`?); the valid keys there are \
-         `allow-incomplete`, `binary`, `grants`, `limits`, `record`, `report-dir`",
+         `absent`, `allow-incomplete`, `binary`, `grants`, `limits`, `record`, `report-dir`",
     );
     check_error(json!({"allowIncomplete": true}), "did you mean `allow-incomplete`?");
     check_error(json!({"memory": "1GiB"}), "did you mean `runtime.options.limits.memory`?");

@@ -34,6 +34,11 @@ impl Reel {
         })
     }
 
+    /// The call that it has the next answer to.
+    pub fn next_call(&self) -> Option<String> {
+        Some(self.tape().rest.front()?.call.clone())
+    }
+
     pub(super) fn tape(&self) -> MutexGuard<'_, Tape> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

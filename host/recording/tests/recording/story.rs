@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prost::Message;
-use wardian_grants::{Grant, Grants, Limit};
+use wardian_grants::{Environment, Grant, Grants, Limit};
 use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
 use wardian_recording::{Cue, Player, Recorder, Recording, Replayed};
 use wardian_run::contract::*;
@@ -18,7 +18,7 @@ pub fn settings() -> Settings {
         stack: "dev".into(),
         config: [("garden:password".into(), PASSWORD.into())].into(),
         secret_keys: ["garden:password".into()].into(),
-        environment: [("SEASON".into(), "spring".into())].into(),
+        environment: Environment { granted: [("SEASON".into(), "spring".into())].into(), ..Environment::default() },
         callback_prefix: "token".into(),
         source_uri: Some("file:///garden/".into()),
         ..Settings::default()

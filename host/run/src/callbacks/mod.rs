@@ -11,7 +11,6 @@ use wardian_value::View;
 
 use crate::contract::{CallId, CallbackKind, EntityId, Event, FailureId, Node, QueryKind, Site, Value};
 use crate::driver::Command;
-use crate::ending::Phase;
 use crate::entity::{STACK, State, Subject};
 use crate::failure::{Cause, Flaw, Occasion};
 use crate::run::Run;
@@ -59,6 +58,10 @@ impl Run {
     pub fn engine_called(&mut self, token: &str, request: Bytes) -> CallId {
         let id = CallId(self.next_call);
         self.next_call += 1;
+        if self.serve_update_hook(token, &request) {
+            self.command(Command::Answer(id, Ok(Bytes::new())));
+            return id;
+        }
         let number =
             token.strip_prefix(&self.settings.callback_prefix).and_then(|rest| rest.strip_prefix('.')?.parse().ok());
         let callback = number.map(EntityId);
@@ -82,10 +85,13 @@ impl Run {
             // Whether a resource that was declared earlier gets here is down to timing, which must not show.
             return self.command(Command::Answer(id, Ok(Bytes::new())));
         }
-        if matches!(self.phase, Phase::Lingering) && !matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
+        if self.judge.is_lingering() && !matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
             return self.command(Command::Answer(id, Err("the run was cancelled".into())));
         }
-        self.secrets.learn(arguments.view());
+        if kind == CallbackKind::StateMigration && self.secrets.withholds() {
+            let refusal = "a state migration is given the stored secrets, which this preview's token may not see";
+            return self.command(Command::Answer(id, Err(refusal.into())));
+        }
         self.calls.insert(id, call);
         match self.guest.death() {
             Some(failure) => self.call_failed(id, failure),
@@ -104,21 +110,22 @@ impl Run {
                 result = Value::map(rest.map(|(key, value)| (key, value.to_value())).chain([("options", known)]));
             }
             let call = &self.calls[&id];
+            let result = self.secrets.guard_answer(call.arguments.as_ref().map(Value::view), result)?;
             call.arguments.iter().try_for_each(|given| self.vet_transform(given.view(), result.view()))?;
             self.write_answer(call, result.view())
         });
         match response {
             Ok(answer) => {
                 let resource = urn.and_then(|urn| self.entities.by_urn.get(&urn).copied());
-                if let (Some(resource), Some(providers)) = (resource, answer.providers) {
-                    self.entities[resource].resource_mut().into_iter().for_each(|it| it.adopt_providers(&providers));
+                if let (Some(resource), Some((providers, protect))) = (resource, answer.inheritable) {
+                    self.entities.bequeath(resource, providers, protect);
                 }
                 self.calls.remove(&id);
                 self.command(Command::Answer(id, Ok(answer.bytes.into())));
             }
             Err(flaw) => {
                 let message = flaw.message();
-                let failure = self.ledger.latch(Cause::Flaw(flaw), Some(callback), message);
+                let failure = self.judge.latch(Cause::Flaw(flaw), Some(callback), message);
                 self.call_failed(id, failure);
             }
         }
@@ -127,12 +134,9 @@ impl Run {
     pub(crate) fn call_failed(&mut self, id: CallId, failure: FailureId) {
         let Some(OpenCall { kind, occasion, .. }) = self.calls.remove(&id) else { return };
         let callback = &self.entities[occasion.callback];
-        let latched = &mut self.ledger[failure];
-        let ignored = callback.callback().is_some_and(|it| it.ignores_errors);
-        match latched.cause {
-            Cause::Program { .. } | Cause::Rejected if ignored => latched.recovered = true,
-            _ => latched.costly = true,
-        }
+        let urn = occasion.urn.clone();
+        self.judge.note_failed_call(failure, occasion, callback.callback().is_some_and(|it| it.ignores_errors));
+        let latched = &self.judge.ledger()[failure];
         let place = match &latched.cause {
             Cause::Program { site, .. } => site,
             _ => &callback.site,
@@ -143,13 +147,10 @@ impl Run {
             _ => self.secrets.mask(&format!("{} ({place})", latched.message)),
         };
         if latched.stands() {
-            self.failed_calls.by_urn.extend(occasion.urn.clone().map(|urn| (urn, failure)));
+            self.failed_calls.by_urn.extend(urn.map(|urn| (urn, failure)));
             self.failed_calls.by_text.insert(text.clone(), failure);
         }
         self.failed_calls.by_id.insert(id, failure);
-        if !matches!(latched.cause, Cause::Explained(_)) {
-            latched.occasion.get_or_insert(occasion);
-        }
         let answer = match kind {
             CallbackKind::Hook => Ok(ResourceHookResponse { error: text }.encode_to_vec().into()),
             CallbackKind::ErrorHook => Ok(ErrorHookResponse { error: text, retry: false }.encode_to_vec().into()),
@@ -161,7 +162,7 @@ impl Run {
     /// Fails every open call with the guest's death, which is put down to the one that was running at `site`.
     pub(crate) fn end_all_calls(&mut self, failure: FailureId, site: Option<&Site>) {
         let running = self.calls.values().find(|call| Some(&self.entities[call.occasion.callback].site) == site);
-        self.ledger[failure].occasion = running.map(|call| call.occasion.clone());
+        self.judge.note_fatal_call(failure, running.map(|call| call.occasion.clone()));
         for id in self.calls.keys().copied().collect::<Vec<_>>() {
             self.call_failed(id, failure);
         }
@@ -177,7 +178,7 @@ impl Run {
         let stuck = self.calls.iter().filter(|(_, call)| call.delivered && !call.work.iter().any(working));
         for (id, callback) in stuck.map(|(id, call)| (*id, call.occasion.callback)).collect::<Vec<_>>() {
             let message = "it waits for a future that nothing will complete".into();
-            let failure = self.ledger.latch(Cause::StuckCallback, Some(callback), message);
+            let failure = self.judge.latch(Cause::StuckCallback, Some(callback), message);
             self.call_failed(id, failure);
         }
     }

@@ -1,7 +1,5 @@
 //! The engine's callback messages, to and from the maps that the guest sees. `docs/wit.md` lists their keys.
 
-use std::collections::BTreeMap;
-
 use bytes::Bytes;
 use prost::Message;
 use wardian_proto::{
@@ -15,6 +13,7 @@ use super::OpenCall;
 use crate::contract::{CallbackKind, EntityId, Value};
 use crate::entity::STACK;
 use crate::failure::{Flaw, Occasion};
+use crate::inheritance::Providers;
 use crate::naming::{child_urn, parse_provider_reference, provider_reference};
 use crate::options::{self, Options, describe_options};
 use crate::run::Run;
@@ -31,8 +30,8 @@ pub(super) enum Unreadable {
 
 pub(super) struct Answer {
     pub bytes: Vec<u8>,
-    /// The providers that a transform has left its resource with, by package.
-    pub providers: Option<BTreeMap<String, String>>,
+    /// The providers and the protection that a transform has left its resource with.
+    pub inheritable: Option<(Providers, Option<bool>)>,
 }
 
 impl Run {
@@ -118,6 +117,7 @@ impl Run {
                 (format!("resource `{}`", it.urn), Some(it.urn), arguments)
             }
         };
+        let arguments = self.secrets.receive(arguments);
         let occasion = Occasion { callback, subject, urn };
         let is_transform =
             matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform | CallbackKind::InvokeTransform);
@@ -156,7 +156,7 @@ impl Run {
             if part.get(signature::KEY).and_then(View::as_str) != Some(signature::SECRET) {
                 pending.extend(part.children());
             } else if let Some(json) = part.get("plaintext").and_then(View::as_str) {
-                self.secrets.add_json(json);
+                self.secrets.learn_json(json);
             }
         }
     }
@@ -165,7 +165,7 @@ impl Run {
         let naming = self.naming(call.occasion.callback, STACK);
         let inputs = result.get("inputs");
         let mut result = Options::new(result, naming)?;
-        let mut providers = None;
+        let mut inheritable = None;
         let bytes = match call.kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let (properties, reader) = self.transformed(&mut result, Dependencies::Keep)?;
@@ -175,12 +175,15 @@ impl Run {
                     options.depends_on.extend(naming.urns(&Vec::from_iter(inputs.iter().flat_map(|it| it.entities()))));
                     options.depends_on.sort_unstable();
                     options.depends_on.dedup();
+                    if call.custom {
+                        self.bind_update_hook(&mut options.hooks);
+                    }
                     reader.finish().map(|()| options)
                 };
                 let options = reader.map(read).transpose()?;
-                providers = options.as_ref().map(|options| {
+                inheritable = options.as_ref().map(|options| {
                     let own = provider_reference(&parse_provider_reference(&options.provider));
-                    options.providers.clone().into_iter().chain(own).collect()
+                    (options.providers.clone().into_iter().chain(own).collect(), options.protect)
                 });
                 TransformResponse { properties, options }.encode_to_vec()
             }
@@ -213,7 +216,7 @@ impl Run {
             }
         };
         result.finish()?;
-        Ok(Answer { bytes, providers })
+        Ok(Answer { bytes, inheritable })
     }
 
     /// A transform's new inputs, and a reader of its new options. What it leaves out is unchanged.

@@ -9,6 +9,7 @@ use super::{count, join, tally, task_name};
 use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
 use crate::entity::{Entities, Entity, STACK, State, Subject};
 use crate::failure::{Cause, Failure, Flaw, Occasion};
+use crate::naming::STACK_REFERENCE;
 use crate::run::Run;
 
 /// Past this many reports nobody reads on, and a guest could make any number.
@@ -17,7 +18,7 @@ const MOST_REPORTS: usize = 25;
 pub(crate) fn explain_failures(run: &Run) -> Vec<Report> {
     // The same error from the same line is one cause, however often that line ran.
     let mut groups: BTreeMap<_, Vec<(Report, &Failure)>> = BTreeMap::new();
-    for failure in run.ledger.standing() {
+    for failure in run.judge.ledger().standing() {
         let report = explain(run, failure);
         let sites: Vec<_> = report.labels.iter().map(|label| label.site.clone()).collect();
         groups.entry((sites, report.code, &failure.message)).or_default().push((report, failure));
@@ -170,6 +171,9 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
             let (first, second) = (&entities[id.min(*other)], &entities[id.max(*other)]);
             let parents = [first, second].map(|it| it.resource().map(|resource| resource.parent));
             let help = match parents[0] == parents[1] {
+                _ if entity.resource().is_some_and(|resource| resource.type_token == STACK_REFERENCE) => {
+                    "use one reference in both places, or name them apart: `StackReference::new(\"NAME\").stack(STACK)`"
+                }
                 true => "give each a name of its own",
                 false => "a URN has its parent's type and not its name, so start each child's name with its parent's",
             };
@@ -196,7 +200,7 @@ fn transforms_in_force(run: &Run, id: EntityId, message: &str) -> Option<String>
     let resource = entities[id].resource()?;
     let earlier = run.barriers.stack_transforms.iter().filter(|transform| **transform < id);
     let mut sources: Vec<_> = earlier.map(|it| format!("the stack transform at {}", entities[*it].site)).collect();
-    sources.extend(resource.has_transforms.then(|| "its own or its ancestors'".into()));
+    sources.extend(resource.heritage.has_transforms.then(|| "its own or its ancestors'".into()));
     if message.contains("transform") {
         let built =
             run.barriers.remotes.iter().filter(|it| **it != id && !matches!(entities[**it].state, State::Draft));

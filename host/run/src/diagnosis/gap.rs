@@ -4,15 +4,16 @@ use wardian_report::{Code, Report, Severity};
 
 use super::{Allowance, count};
 use crate::contract::{Activity, TaskKind};
-use crate::failure::{Gaps, is_weighty};
+use crate::judge::{Gaps, is_weighty};
 use crate::run::Run;
 
 /// How many skipped callbacks one report points at.
 const SHOWN: usize = 10;
 
 pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
-    let stops = run.stall.as_ref().map_or(&[][..], |stall| &stall.stops);
-    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) = run.ledger.gaps.iter().partition(|(it, _)| is_weighty(it.kind));
+    let stops = run.judge.stall().map_or(&[][..], |stall| &stall.stops);
+    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) =
+        run.judge.ledger().gaps.iter().partition(|(it, _)| is_weighty(it.kind));
     if !stops.is_empty() {
         // Even a `map` may be what the stalled task was waiting to hear from.
         weighty.append(&mut harmless);
@@ -26,7 +27,9 @@ pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
         }
         reports.push(match allowance {
             // The run fails anyway, and the engine answers unknown for what comes after a step that failed.
-            Allowance::None if run.ledger.standing().next().is_some() => Report { severity: Severity::Note, ..report },
+            Allowance::None if run.judge.ledger().standing().next().is_some() => {
+                Report { severity: Severity::Note, ..report }
+            }
             Allowance::None => report,
             Allowance::Incomplete => report.note("resources that the skipped code declares are deleted"),
             Allowance::Preview => {

@@ -95,8 +95,8 @@ impl<'a> Graph<'a> {
                 waits::Standing::Unmet(on) if seen.insert(on) => {
                     self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), need.role.to_string(), None);
                 }
-                waits::Standing::Members(body) if seen.insert(body) => {
-                    needs.extend(self.entities[body].members().iter().map(|on| Need { on: *on, ..need.clone() }));
+                waits::Standing::Members(component) if seen.insert(component) => {
+                    needs.extend(self.entities.children_for(component, id).map(|on| Need { on, ..need.clone() }));
                 }
                 _ => {}
             }

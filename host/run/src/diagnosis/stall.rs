@@ -42,9 +42,9 @@ struct Blocked {
 
 pub(crate) fn explain_stall(run: &Run, snapshot: &Snapshot, allowance: Allowance) -> (Stall, Vec<Report>) {
     let graph = Graph::join(&run.entities, snapshot);
-    let failing =
-        run.ledger.standing().next().is_some() || (allowance == Allowance::None && run.ledger.is_incomplete());
-    let partial = allowance == Allowance::Preview && !run.ledger.gaps.is_empty();
+    let failing = run.judge.ledger().standing().next().is_some()
+        || (allowance == Allowance::None && run.judge.ledger().is_incomplete());
+    let partial = allowance == Allowance::Preview && !run.judge.ledger().gaps.is_empty();
     let mut causes = find_causes(&graph);
     // Each waiter counts once, and for a certain cause rather than for one that may go unreported.
     causes.sort_by_key(|cause| (!cause.certain, graph.site(cause.vertices[0])));

@@ -1,5 +1,6 @@
 //! The calls that a guest makes: one method for each import in the WIT. Nothing that they are given is trusted.
 
+mod environment;
 mod resources;
 mod run;
 mod surroundings;
@@ -38,7 +39,7 @@ impl Run {
             self.check_entity(id)?;
         }
         Ok(self.check_value(value.view()).map(|()| {
-            self.secrets.learn(value.view());
+            self.secrets.learn_sent(value.view());
             value
         }))
     }
@@ -63,7 +64,7 @@ impl Run {
 
     fn check_gap(&self, gap: &Gap) -> Result<(), Violation> {
         match gap {
-            Gap::Failure(failure) => self.ledger.check(*failure).map(drop),
+            Gap::Failure(failure) => self.judge.ledger().check(*failure).map(drop),
             Gap::Unknown(Some(source)) => self.check_entity(source.entity).map(drop),
             Gap::Unknown(None) => Ok(()),
         }

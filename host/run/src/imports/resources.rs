@@ -7,7 +7,6 @@ use crate::contract::{
     Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind, ResourceKind,
     TaskKind, Value,
 };
-use crate::ending::Phase;
 use crate::entity::{Callback, Entity, Query, Resource, STACK, State, Subject};
 use crate::failure::{Cause, Flaw};
 use crate::run::Run;
@@ -21,9 +20,11 @@ impl Run {
         origin: Origin,
     ) -> Result<EntityId, Violation> {
         let body = self.body_of(origin.owner)?;
+        let owner = origin.owner;
         let id = self.add_resource(kind, type_token, name, origin);
-        if let (State::Draft, Subject::Body { members, .. }) = self.state_and_subject(body) {
-            members.push(id);
+        match self.state_and_subject(body) {
+            (State::Draft, Subject::Body { members, .. }) => members.push(id),
+            _ => self.entities.attach(id, owner),
         }
         if kind == ResourceKind::Remote {
             self.barriers.remotes.push(id);
@@ -90,12 +91,20 @@ impl Run {
         Ok(id)
     }
 
+    pub fn attach(&mut self, child: EntityId, parent: EntityId) -> Result<(), Violation> {
+        self.check_entity(parent)?;
+        if self.is_draft(child)? && self.entities[parent].resource().is_some() {
+            self.set_parent(child, parent);
+        }
+        self.audit(Some(child))
+    }
+
     pub fn submit(&mut self, draft: EntityId, inputs: Vec<Node>, options: Vec<Node>) -> Result<(), Violation> {
         let (inputs, options) = (self.accept(inputs)?, self.accept(options)?);
         if self.is_draft(draft)? {
-            match (inputs, options) {
-                (Ok(inputs), Ok(options)) => self.enqueue(draft, inputs, options),
-                (Err(flaw), _) | (_, Err(flaw)) => self.refuse(draft, flaw),
+            match inputs.and_then(|inputs| self.secrets.guard_draft(draft, &self.entities[draft], inputs, options?)) {
+                Ok((inputs, options)) => self.enqueue(draft, inputs, options),
+                Err(flaw) => self.refuse(draft, flaw),
             }
             self.settle();
         }
@@ -106,13 +115,13 @@ impl Run {
         self.check_gap(&because)?;
         if self.is_draft(draft)? {
             match because {
-                Gap::Failure(failure) if self.ledger[failure].adopt(draft, &self.entities[draft].site) => {
+                Gap::Failure(failure) if self.judge.adopt(failure, draft, &self.entities[draft].site) => {
                     self.end(draft, State::Failed(failure));
                 }
                 Gap::Failure(failure) => self.end(draft, State::Skipped(failure)),
                 Gap::Unknown(source) => {
                     let site = self.entities[draft].site.clone();
-                    self.ledger.note_gap(Activity { kind: TaskKind::Then, site }, source);
+                    self.judge.note_gap(Activity { kind: TaskKind::Then, site }, source);
                     self.end(draft, State::Omitted);
                 }
             }
@@ -136,7 +145,7 @@ impl Run {
             return Err(Violation::Entity(component.0, "a component whose body is open"));
         }
         match failed {
-            Some(failure) => self.end(body, State::Failed(self.ledger.check(failure)?)),
+            Some(failure) => self.end(body, State::Failed(self.judge.ledger().check(failure)?)),
             None => self.enqueue(body, Value::null(), Value::empty_map()),
         }
         self.settle();
@@ -150,7 +159,7 @@ impl Run {
                 let result = self.accept(nodes)?;
                 self.call_returned(call, result);
             }
-            Err(failure) => self.call_failed(call, self.ledger.check(failure)?),
+            Err(failure) => self.call_failed(call, self.judge.ledger().check(failure)?),
         }
         self.audit(None)
     }
@@ -171,10 +180,11 @@ impl Run {
             body: None,
             urn: None,
             id: Identity::Absent,
-            providers: Default::default(),
-            has_transforms: false,
+            heritage: Default::default(),
+            attached: Vec::new(),
             inputs: Default::default(),
             has_unknown_inputs: false,
+            is_updated: false,
         };
         let site = origin.site.clone();
         let id = self.entities.add(Subject::Resource(Box::new(resource)), origin, State::Draft);
@@ -205,7 +215,7 @@ impl Run {
             None if needs_monitor && self.is_question() => {
                 self.refuse(id, Flaw::invalid("no deployment is at hand", "declare it in a program or a component"));
             }
-            None if matches!(self.phase, Phase::Running) => {}
+            None if self.judge.is_running() => {}
             None => self.refuse(id, Flaw::invalid("the program had ended", "declare it before its last task ends")),
         }
         self.audit(Some(id)).map(|()| id)

@@ -48,7 +48,7 @@ impl Run {
 
     pub fn conceal(&mut self, secret: &[Node]) {
         if !self.is_dead() {
-            self.secrets.add(secret);
+            self.secrets.conceal(secret);
             _ = self.audit(None);
         }
     }
@@ -78,22 +78,22 @@ impl Run {
             Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
             None => (message, None),
         };
-        let failure = self.ledger.latch(Cause::Program { site, during, help }, None, message);
+        let failure = self.judge.latch(Cause::Program { site, during, help }, None, message);
         _ = self.audit(None);
         failure
     }
 
     pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
-        let failure = self.ledger.check(failure)?;
-        self.ledger[failure].recovered = true;
+        let failure = self.judge.ledger().check(failure)?;
+        self.judge.recover(failure);
         Ok(())
     }
 
     pub fn skipped(&mut self, what: Activity, because: Gap) -> Result<(), Violation> {
         self.check_gap(&because)?;
         match because {
-            Gap::Unknown(source) => self.ledger.note_gap(what, source),
-            Gap::Failure(failure) => self.ledger.note_skipped_task(failure, what.kind),
+            Gap::Unknown(source) => self.judge.note_gap(what, source),
+            Gap::Failure(failure) => self.judge.note_skipped_task(failure, what.kind),
         }
         self.audit(None)
     }

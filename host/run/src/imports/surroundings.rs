@@ -1,12 +1,10 @@
 //! What a guest learns of its surroundings, and what it is refused of them.
 
-use wardian_grants::{Ask, Denial, Grant};
+use wardian_grants::Denial;
 
-use crate::contract::{Deployment, FailureId, Setting, Severity, Site, Value};
+use crate::contract::{Deployment, FailureId, Setting, Severity, Value};
 use crate::diagnosis;
 use crate::driver::Frame;
-use crate::failure::Cause;
-use crate::imports::Violation;
 use crate::run::Run;
 
 impl Run {
@@ -30,7 +28,7 @@ impl Run {
             self.warn_of_misspelling(key);
             return None;
         };
-        let parsed = serde_json::from_str::<serde_json::Value>(text).ok().map(Value::from);
+        let parsed = Value::from_json_text(text.as_bytes()).ok();
         Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
     }
 
@@ -47,36 +45,22 @@ impl Run {
         }
     }
 
-    /// Reads an environment variable. One that is not granted gives the failure that this latches, and its message.
-    pub fn variable(
-        &mut self,
-        name: &str,
-        site: Site,
-    ) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
-        self.require_life()?;
-        let Err(denial) = self.deputy.check(&Ask::Named(Grant::Env, name.into())) else {
-            return Ok(Ok(self.settings.environment.get(name).cloned()));
-        };
-        let message = denial.to_string();
-        let failure = self.latch_denial(denial, vec![Frame { function: site.to_string(), site: Some(site) }]);
-        self.audit(None).map(|()| Err((failure, message)))
-    }
-
     /// The sandbox has refused the guest something, and gives it an ordinary error. The run will fail.
     ///
     /// The guest's next error or panic in this turn is taken to be that one, so that there is one report.
     pub fn denied(&mut self, denial: Denial, mut backtrace: Vec<Frame>) {
         if !self.is_dead() {
             self.relate(&mut backtrace);
-            self.fresh_denial = Some(self.latch_denial(denial, backtrace));
+            let mut report = diagnosis::explain_denial(&denial, &backtrace);
+            report.notes.extend(denial.alternative());
+            self.fresh_denial = Some(self.judge.latch_denial(denial, report));
             _ = self.audit(None);
         }
     }
 
-    fn latch_denial(&mut self, denial: Denial, backtrace: Vec<Frame>) -> FailureId {
-        let (report, message) = (diagnosis::explain_denial(&denial, &backtrace), denial.to_string());
-        self.ledger.denials.insert(denial);
-        self.ledger.latch(Cause::Explained(Box::new(report)), None, message)
+    pub(super) fn latch_denial(&mut self, denial: Denial, backtrace: &[Frame]) -> FailureId {
+        let report = diagnosis::explain_denial(&denial, backtrace);
+        self.judge.latch_denial(denial, report)
     }
 
     /// Debug information has absolute paths. This makes those of the program relative, as its own sites are.

@@ -11,6 +11,7 @@ use crate::contract::{CallbackKind, Identity, Node, Reference, Value};
 use crate::failure::Flaw;
 use crate::features::{Feature, Features};
 use crate::naming::{Naming, parse_provider_reference};
+use crate::update_hook::unbind_update_hook;
 
 impl Options<'_> {
     /// Reads the options that a transform can see and change. A component's provider joins its `providers`.
@@ -49,6 +50,8 @@ impl Options<'_> {
         features.require_if(!options.deleted_with.is_empty(), Feature::DeletedWith)?;
         features.require_if(!options.replace_with.is_empty(), Feature::ReplaceWith)?;
         features.require_if(options.replacement_trigger.is_some(), Feature::ReplacementTrigger)?;
+        let has_read_timeout = options.custom_timeouts.as_ref().is_some_and(|timeouts| !timeouts.read.is_empty());
+        features.require_if(has_read_timeout, Feature::ReadTimeout)?;
         Ok(options)
     }
 
@@ -112,9 +115,10 @@ fn read_alias(naming: Naming, value: View) -> Option<Alias> {
 
 /// The options that are set, as the map that [`Options::for_resource`] reads.
 pub(crate) fn describe_options(
-    options: TransformResourceOptions,
+    mut options: TransformResourceOptions,
     names: &mut dyn Intern,
 ) -> Result<Value, DecodeError> {
+    unbind_update_hook(&mut options.hooks);
     let resource = |urn| Value::from(Reference { urn, id: Identity::Absent, package_version: String::new() });
     let provider = |text: String| Value::from(parse_provider_reference(&text));
     let timeouts = options.custom_timeouts.map(|CustomTimeouts { create, update, delete, read }| {

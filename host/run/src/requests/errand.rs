@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use url::Url;
-use wardian_grants::{Ask, Grant, Limit, host_of};
+use wardian_grants::{Ask, Destination, Grant, Limit};
 use wardian_proto::{Request, RequirePulumiVersionRequest};
 use wardian_report::{clip, one_line};
 
@@ -105,9 +105,8 @@ impl Run {
                 Err(self.settings.limits.passed(Limit::Memory).message + " to read the response as JSON")
             }
             Expected::Json => {
-                let json =
-                    serde_json::from_slice::<serde_json::Value>(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
-                json.map(Value::from).map_err(|error| format!("the response is not JSON: {error}"))
+                let json = Value::from_json_text(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
+                json.map_err(|error| format!("the response is not JSON: {error}"))
             }
         }
     }
@@ -117,7 +116,7 @@ fn http(inputs: &mut Options) -> Result<(Errand, Ask), Flaw> {
     let (method, text) = (inputs.text("method")?, inputs.text("url")?);
     let invalid = |problem| Flaw::invalid(format!("`{text}` {problem}"), "give a whole `https://` or `http://` URL");
     let url = Url::parse(&text).map_err(|error| invalid(format!("is no URL: {error}")))?;
-    let host = host_of(&url).ok_or_else(|| invalid("is not an HTTP URL".into()))?;
+    let destination = Destination::of(&url).ok_or_else(|| invalid("is not an HTTP URL".into()))?;
     let mut headers = Vec::from_iter(inputs.map("headers", "strings", options::text)?);
     // A server that hosts many names would answer for the one in this header, and not for the one that was granted.
     if headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
@@ -131,7 +130,7 @@ fn http(inputs: &mut Options) -> Result<(Errand, Ask), Flaw> {
             headers.push(("content-type".into(), "application/json".into()));
         }
     }
-    Ok((Errand::Http { method, url, headers, body }, Ask::Named(Grant::Http, host)))
+    Ok((Errand::Http { method, url, headers, body }, Ask::Http(destination)))
 }
 
 fn command(inputs: &mut Options) -> Result<(Errand, Ask), Flaw> {

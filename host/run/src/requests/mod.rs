@@ -116,6 +116,7 @@ impl Run {
             map.finish().map(|()| Some(Parameterization { name, version, value }))
         };
         let (parameterization, extension) = (parameterization("parameterization")?, parameterization("extension")?);
+        self.features.require_if(extension.is_some(), Feature::Extensions)?;
         let options::Plugin { version, download_url, checksums } = inputs.plugin()?;
         inputs.finish()?;
         Options::new(submission.options.view(), naming)?.finish()?;
@@ -138,6 +139,7 @@ impl Run {
             CallbackKind::Hook => {
                 let on_dry_run = options.flag("onPreview")?.unwrap_or(false);
                 ignore_errors = options.flag("ignoreErrors")?.unwrap_or(false);
+                self.features.require_if(ignore_errors, Feature::IgnoredHookErrors)?;
                 let hook = RegisterResourceHookRequest { name, callback: Some(address), on_dry_run, ignore_errors };
                 (Feature::ResourceHooks, Some(Request::Hook(hook)))
             }
@@ -191,10 +193,5 @@ impl Run {
             self.assignment.outputs.insert(component, outputs);
         }
         Ok(Request::Outputs(request))
-    }
-
-    /// The provider that serves `package` for a child of `parent`, unless that is the default one.
-    fn inherited_provider(&self, parent: EntityId, package: &str) -> Option<String> {
-        self.entities[parent].resource()?.providers.get(package).cloned()
     }
 }

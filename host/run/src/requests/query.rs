@@ -112,7 +112,7 @@ impl Run {
         let mut options = Options::new(submission.options.view(), self.naming(id, submission.parent))?.without_parent();
         let explicit = options.provider()?.map(|(_, reference)| reference);
         // The engine serves a method with its receiver's provider.
-        let inherited = || self.inherited_provider(submission.parent, package_of(&query.token));
+        let inherited = || self.entities.inherited_provider(submission.parent, package_of(&query.token)).cloned();
         let provider = explicit.or_else(|| inherited().filter(|_| query.kind != QueryKind::Method)).unwrap_or_default();
         let (plugin, package_ref, depends_on) = (options.plugin()?, options.package()?, options.depends_on()?);
         Ok((Route { token: query.token.clone(), provider, plugin, package_ref, depends_on }, options))

@@ -1,7 +1,6 @@
 //! Requests that register or read a resource.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use wardian_proto::register_resource_request::PropertyDependencies;
 use wardian_proto::{
@@ -11,18 +10,20 @@ use wardian_value::View;
 
 use crate::callbacks::UNCHANGED;
 use crate::contract::{CallbackKind, EntityId, Identity, ResourceKind, Value};
-use crate::entity::{Providers, STACK};
+use crate::entity::STACK;
 use crate::failure::Flaw;
 use crate::features::Feature;
+use crate::inheritance::Providers;
 use crate::naming::{Naming, PROVIDER_PREFIX, child_urn, package_of};
 use crate::options::{self, Options};
 use crate::run::Run;
 use crate::waits::Submission;
 
-/// A request, with what the resource's children will inherit.
+/// A request, with what the resource's own options add to what its children inherit.
 struct Prepared {
     request: Request,
     providers: Providers,
+    protect: Option<bool>,
     has_transforms: bool,
 }
 
@@ -40,7 +41,7 @@ impl Run {
             return Err(Flaw::Duplicate(*first));
         }
         let (kind, r#type, name) = (resource.kind, resource.type_token.clone(), resource.name.clone());
-        let Prepared { request, providers, has_transforms } = match kind {
+        let Prepared { request, providers, protect, has_transforms } = match kind {
             ResourceKind::Read => {
                 self.read(id, submission, ReadResourceRequest { r#type, name, parent, ..Default::default() })?
             }
@@ -52,8 +53,11 @@ impl Run {
         };
         self.entities.bytes += 2 * urn.len() as u64;
         self.entities.by_urn.insert(urn.clone(), id);
+        self.entities.inherit(id, submission.parent);
+        self.entities.bequeath(id, providers, protect);
         if let Some(resource) = self.entities[id].resource_mut() {
-            (resource.urn, resource.providers, resource.has_transforms) = (Some(urn), providers, has_transforms);
+            resource.urn = Some(urn);
+            resource.heritage.has_transforms |= has_transforms;
             resource.has_unknown_inputs = submission.inputs.view().contains_unknown();
             match &request {
                 Request::Register(it) if it.custom => resource.inputs = it.object.clone().unwrap_or_default(),
@@ -82,15 +86,24 @@ impl Run {
         let env_var_mappings = reader.map("envVarMappings", "strings", options::text)?;
         let package_ref = reader.package()?;
         reader.finish()?;
+        self.features.require_if(!env_var_mappings.is_empty(), Feature::EnvVarMappings)?;
 
         let parent = self.entities[submission.parent].resource().filter(|_| id != STACK);
-        let has_transforms = !transforms.is_empty() || parent.is_some_and(|parent| parent.has_transforms);
+        let has_transforms = !transforms.is_empty() || parent.is_some_and(|parent| parent.heritage.has_transforms);
         // The engine heeds a transform's change to `dependsOn` only on a resource that has a transform of its own.
         let stack_transformed = self.barriers.stack_transforms.first().is_some_and(|first| *first < id);
         if transforms.is_empty() && (has_transforms || stack_transformed) {
             transforms.push(UNCHANGED);
         }
         let providers = self.inherit_providers(submission.parent, &named, &mut options);
+        // The engine passes `protect` on from what it has registered. It registers no read, and a remote component's
+        // provider may have left the option out.
+        if let Some(parent) = parent.filter(|it| matches!(it.kind, ResourceKind::Read | ResourceKind::Remote)) {
+            options.protect = options.protect.or(parent.heritage.protect);
+        }
+        if named.custom {
+            self.bind_update_hook(&mut options.hooks);
+        }
 
         self.features.require_if(named.remote, Feature::OutputValues)?;
         let marks = if named.remote { Dependencies::Keep } else { Dependencies::Drop };
@@ -141,10 +154,15 @@ impl Run {
             supports_result_reporting: true,
             ..named
         };
-        Ok(Prepared { request: Request::Register(Box::new(request)), providers, has_transforms })
+        Ok(Prepared {
+            request: Request::Register(Box::new(request)),
+            providers,
+            protect: options.protect,
+            has_transforms,
+        })
     }
 
-    /// Fills in the providers that a resource gets from its ancestors, and returns those that its children get.
+    /// Fills in the providers that a resource gets from its ancestors, and returns those that its own options name.
     fn inherit_providers(
         &self,
         parent: EntityId,
@@ -152,23 +170,26 @@ impl Run {
         options: &mut TransformResourceOptions,
     ) -> Providers {
         let package = package_of(&named.r#type);
-        let mut providers = self.entities[parent].resource().map(|it| it.providers.clone()).unwrap_or_default();
-        if !options.providers.is_empty() {
-            Arc::make_mut(&mut providers).append(&mut options.providers);
-        }
+        let mut own = std::mem::take(&mut options.providers);
         if named.custom && !options.provider.is_empty() {
-            Arc::make_mut(&mut providers).insert(package.into(), options.provider.clone());
+            own.insert(package.into(), options.provider.clone());
         }
         if !named.custom {
-            options.providers = BTreeMap::clone(&providers);
+            options.providers = self.entities.inherited_providers(parent);
+            options.providers.extend(own.clone());
         }
         let served_by_a_provider = named.remote || (named.custom && !named.r#type.starts_with(PROVIDER_PREFIX));
         if served_by_a_provider {
-            options.provider = providers.get(package).cloned().unwrap_or_default();
+            options.provider = self.provider_for(package, &own, parent);
         } else if !named.custom {
             options.provider.clear();
         }
-        providers
+        own
+    }
+
+    /// Empty for the default provider.
+    fn provider_for(&self, package: &str, own: &Providers, parent: EntityId) -> String {
+        own.get(package).or_else(|| self.entities.inherited_provider(parent, package)).cloned().unwrap_or_default()
     }
 
     fn read(&self, id: EntityId, submission: &Submission, named: ReadResourceRequest) -> Result<Prepared, Flaw> {
@@ -176,7 +197,13 @@ impl Run {
         let mut options = Options::new(submission.options.view(), naming)?.without_parent();
         let package = package_of(&named.r#type);
         let plugin = options.plugin()?;
-        let provider = options.provider()?.map(|(_, reference)| reference).or(options.providers()?.remove(package));
+        check_provider(package, submission.options.view(), naming)?;
+        let mut providers = options.providers()?;
+        if let Some((_, provider)) = options.provider()? {
+            providers.insert(package.into(), provider);
+        }
+        // A read is never deleted, so this is for its children alone.
+        let protect = options.flag("protect")?;
         let mut dependencies: BTreeSet<_> = options.depends_on()?.into_iter().collect();
         let sources = submission.options.view().get("id").into_iter().chain([submission.inputs.view()]);
         dependencies.extend(sources.flat_map(|value| naming.dependencies(value, true)));
@@ -184,7 +211,7 @@ impl Run {
             id: options.id()?,
             properties: Some(self.encode(submission.inputs.view(), naming, Dependencies::Drop)?),
             dependencies: dependencies.into_iter().collect(),
-            provider: provider.or_else(|| self.inherited_provider(submission.parent, package)).unwrap_or_default(),
+            provider: self.provider_for(package, &providers, submission.parent),
             version: plugin.version,
             plugin_download_url: plugin.download_url,
             plugin_checksums: plugin.checksums,
@@ -197,12 +224,7 @@ impl Run {
             ..named
         };
         options.finish()?;
-        let parent = self.entities[submission.parent].resource();
-        Ok(Prepared {
-            request: Request::Read(Box::new(request)),
-            providers: parent.map(|parent| parent.providers.clone()).unwrap_or_default(),
-            has_transforms: false,
-        })
+        Ok(Prepared { request: Request::Read(Box::new(request)), providers, protect, has_transforms: false })
     }
 }
 
@@ -225,10 +247,14 @@ fn check_applicable(named: &RegisterResourceRequest, options: View, naming: Nami
     if let Some(key) = inapplicable.iter().find(|key| options.get(key).is_some()) {
         return Err(options::inapplicable(key));
     }
+    if named.custom { check_provider(package_of(&named.r#type), options, naming) } else { Ok(()) }
+}
+
+/// Refuses a provider of another package than the resource's.
+fn check_provider(own_package: &str, options: View, naming: Naming) -> Result<(), Flaw> {
     // An extension's resources are served by the provider of the package that it extends.
-    let provider =
-        Options::new(options, naming)?.provider()?.filter(|_| named.custom && options.get("package").is_none());
-    match provider.filter(|(package, _)| package != package_of(&named.r#type)) {
+    let provider = Options::new(options, naming)?.provider()?.filter(|_| options.get("package").is_none());
+    match provider.filter(|(package, _)| package != own_package) {
         Some((package, _)) => Err(Flaw::invalid(
             format!("option `provider` is one for `{package}`"),
             "pass a provider of its own package",

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_grants::{Grants, is_hidden};
+use wardian_grants::{Absent, Deputy, Grant, Grants, is_hidden};
 
 /// One granted directory or file.
 pub(super) struct Area {
     /// Has no symlink in it.
     pub path: PathBuf,
     pub writable: bool,
+    /// The project's folder takes no grant.
+    pub is_project: bool,
 }
 
 pub(super) enum Standing<'a> {
@@ -28,13 +31,25 @@ pub(super) struct Areas {
     /// Those that can be written come first, so that the first to cover a path gives all that any would.
     areas: Vec<Area>,
     spellings: BTreeMap<PathBuf, PathBuf>,
+    pub absent: Absent,
+    pub reveals_absence: bool,
+    deputy: Option<Arc<dyn Deputy>>,
 }
 
 impl Areas {
-    pub(super) fn new(Grants { root, read, write, spellings, .. }: Grants) -> Self {
-        let writable = write.into_iter().map(|path| Area { path, writable: true });
-        let readable = root.into_iter().chain(read).map(|path| Area { path, writable: false });
-        Self { areas: writable.chain(readable).collect(), spellings }
+    pub(super) fn new(grants: Grants, deputy: Option<Arc<dyn Deputy>>) -> Self {
+        let Grants { root, read, write, spellings, absent, reveals_absence, .. } = grants;
+        let writable = write.into_iter().map(|path| Area { path, writable: true, is_project: false });
+        let project = root.map(|path| Area { path, writable: false, is_project: true });
+        let readable = read.into_iter().map(|path| Area { path, writable: false, is_project: false });
+        Self { areas: writable.chain(project).chain(readable).collect(), spellings, absent, reveals_absence, deputy }
+    }
+
+    /// Tells the deputy of a path that the guest has looked for, and was not refused.
+    pub(super) fn note_probe(&self, grant: Grant, entry: &Path) {
+        if let Some(deputy) = &self.deputy {
+            deputy.probed(grant, &entry.to_string_lossy());
+        }
     }
 
     /// `path` is absolute, and has no symlink above its last name.

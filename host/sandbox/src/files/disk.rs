@@ -1,10 +1,11 @@
 //! Opens, describes and lists what is granted.
 
 use std::fs::File;
+use std::sync::Arc;
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_grants::Grants;
+use wardian_grants::{Deputy, Grants};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::areas::{Areas, Standing};
@@ -29,8 +30,8 @@ pub(crate) struct Opening {
 }
 
 impl Disk {
-    pub(crate) fn new(grants: Grants) -> Self {
-        Self { areas: Areas::new(grants) }
+    pub(crate) fn new(grants: Grants, deputy: Option<Arc<dyn Deputy>>) -> Self {
+        Self { areas: Areas::new(grants, deputy) }
     }
 
     /// Gives the real path, and the file unless it is a directory.
@@ -75,7 +76,8 @@ impl Disk {
         for entry in directory.read_dir(below)? {
             let entry = entry?;
             let name = entry.file_name();
-            if !matches!(self.areas.standing(&place.path.join(&name)), Standing::Hidden(_)) {
+            let path = place.path.join(&name);
+            if !(self.areas.absent.has_file(&path) && matches!(self.areas.standing(&path), Standing::Hidden(_))) {
                 entries.push((text(name.as_ref()), entry.file_type()?.into()));
             }
         }

@@ -1,8 +1,8 @@
 //! The files that a guest is granted, at their real paths.
 //!
-//! The guest is given `/`, so that every path comes to the host. Each is resolved here one name at a time, and no name
-//! is looked up on the disk unless a grant covers it. A directory's descriptor is only its path, so it never holds more
-//! than the path would.
+//! The guest is given `/`, so that every path comes to the host. Each is resolved here one name at a time, and nothing
+//! is opened unless a grant covers it. What exists and is not granted is a denial, however the guest looks for it. A
+//! directory's descriptor is only its path, so it never holds more than the path would.
 
 mod answers;
 mod areas;

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
+use wardian_grants::Grant;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::areas::{Area, Areas, Standing};
@@ -34,8 +35,7 @@ impl fmt::Display for Named<'_> {
 /// What the guest means to do, which decides how it is refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Intent {
-    /// To ask whether something is there. What is not granted is simply not there, since libraries look for optional
-    /// files in every directory up to `/`.
+    /// To ask whether something is there, and what it is. That much a listing shows of a hidden name too.
     Probe,
     Read,
     Write,
@@ -44,7 +44,7 @@ pub(super) enum Intent {
 pub(super) struct Place<'a> {
     /// Absolute, with no symlink above its last name.
     pub path: PathBuf,
-    /// None for a directory on the way to a grant.
+    /// None for a directory on the way to a grant, and for a hidden name.
     area: Option<&'a Area>,
     /// None if nothing has that name yet.
     pub stat: Option<Stat>,
@@ -64,7 +64,7 @@ impl Areas {
         // The base is walked again, since it may have been replaced since it was opened.
         let mut ahead: Vec<String> = names(path).chain(names(if path.starts_with('/') { "" } else { base })).collect();
         let must_be_directory = path.ends_with('/');
-        let mut place = self.look(PathBuf::from("/"), &[], intent)?;
+        let mut place = self.look(PathBuf::from("/"), &[], follow, intent)?;
         let mut symlinks = 0;
         while let Some(name) = ahead.pop() {
             place.directory()?;
@@ -73,7 +73,7 @@ impl Areas {
                 ".." => place.path.parent().unwrap_or(&place.path).to_owned(),
                 name => place.path.join(name),
             };
-            let found = self.look(self.respelled(next), &ahead, intent)?;
+            let found = self.look(self.respelled(next), &ahead, follow, intent)?;
             if found.kind() != Some(Kind::Symlink) || (ahead.is_empty() && !follow && !must_be_directory) {
                 place = found;
                 continue;
@@ -85,41 +85,64 @@ impl Areas {
             let target = found.target()?;
             ahead.extend(names(&target));
             if target.starts_with('/') {
-                place = self.look(PathBuf::from("/"), &[], intent)?;
+                place = self.look(PathBuf::from("/"), &[], follow, intent)?;
             }
         }
         if must_be_directory && place.stat.is_some() {
             place.directory()?;
         }
+        if let Some(area) = place.area.filter(|area| !area.is_project) {
+            self.note_probe(if area.writable { Grant::Write } else { Grant::Read }, &area.path);
+        }
         Ok(place)
     }
 
     /// Takes one step. `ahead` is the rest of the way, backwards, and serves to name what is refused.
-    fn look(&self, path: PathBuf, ahead: &[String], intent: Intent) -> Result<Place<'_>, Fault> {
+    fn look(&self, path: PathBuf, ahead: &[String], follow: bool, intent: Intent) -> Result<Place<'_>, Fault> {
         if path.as_os_str().len() > MAX_PATH_BYTES {
             return Err(ErrorCode::NameTooLong.into());
         }
-        let wanted = || {
-            let rest = ahead.iter().rev().filter(|name| *name != ".").take_while(|name| *name != "..");
-            text(&rest.fold(path.clone(), |path, name| path.join(name)))
+        let hidden_in = match self.standing(&path) {
+            Standing::Granted(area) => return Ok(Place { stat: stat(area, &path)?, area: Some(area), path }),
+            Standing::Passage => return Ok(Place { stat: Some(Stat::passage(&path)), area: None, path }),
+            Standing::Hidden(area) => Some(area),
+            Standing::Outside => None,
         };
-        Err(match (self.standing(&path), intent) {
-            (Standing::Granted(area), _) => return Ok(Place { stat: stat(area, &path)?, area: Some(area), path }),
-            (Standing::Passage, _) => return Ok(Place { stat: Some(Stat::passage(&path)), area: None, path }),
-            (_, Intent::Probe) => ErrorCode::NoEntry.into(),
-            // Reading an optional `.env` that is not there is no attempt on anything.
-            (Standing::Hidden(area), Intent::Read) if stat(area, &path)?.is_none() => ErrorCode::NoEntry.into(),
-            (Standing::Hidden(_), Intent::Read) => Fault::Refused(Refusal::Hidden(wanted())),
-            (Standing::Hidden(_), Intent::Write) => Fault::Refused(Refusal::WriteHidden(wanted())),
-            (Standing::Outside, Intent::Read) => Fault::Refused(Refusal::Read(wanted())),
-            (Standing::Outside, Intent::Write) => Fault::Refused(Refusal::Write(wanted())),
-        })
+        let rest = || ahead.iter().rev().filter(|name| *name != ".");
+        let whole = rest().fold(path.clone(), |path, name| path.join(name));
+        let wanted = rest().take_while(|name| *name != "..").fold(path.clone(), |path, name| path.join(name));
+        if intent == Intent::Write {
+            let refusal = if hidden_in.is_some() { Refusal::WriteHidden } else { Refusal::Write };
+            return Err(Fault::Refused(refusal(text(&wanted))));
+        }
+        if whole == wanted && self.absent.has_file(&wanted) {
+            return Err(ErrorCode::NoEntry.into());
+        }
+        if let Some(area) = hidden_in {
+            let stat = stat(area, &path)?.ok_or(ErrorCode::NoEntry)?;
+            if intent == Intent::Probe && ahead.is_empty() {
+                return Ok(Place { stat: Some(stat), area: None, path });
+            }
+        }
+        if self.reveals_absence && is_missing(&whole, follow) {
+            // Where it does exist, the program will need the grant.
+            self.note_probe(Grant::Read, &wanted);
+            return Err(ErrorCode::NoEntry.into());
+        }
+        let refusal = if hidden_in.is_some() { Refusal::Hidden } else { Refusal::Read };
+        Err(Fault::Refused(refusal(text(&wanted))))
     }
 }
 
 /// A path's names, the last one first.
 fn names(path: &str) -> impl Iterator<Item = String> {
     path.rsplit('/').filter(|name| !name.is_empty()).map(str::to_owned)
+}
+
+/// The one look at the disk outside the grants. Any other error means that something may be there.
+fn is_missing(path: &Path, follow: bool) -> bool {
+    let found = if follow { path.metadata() } else { path.symlink_metadata() };
+    found.is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
 }
 
 fn stat(area: &Area, path: &Path) -> Result<Option<Stat>, Fault> {

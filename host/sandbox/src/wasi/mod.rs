@@ -24,7 +24,7 @@ use crate::{SharedRun, death};
 /// The version by which wasmtime names its interfaces. A guest may import them by any 0.2.
 const VERSION: &str = "0.2.12";
 
-type Context<'a> = StoreContextMut<'a, State>;
+pub(crate) type Context<'a> = StoreContextMut<'a, State>;
 
 /// What is left to wasmtime has no files, sockets or arguments, and a closed stdin.
 pub(crate) fn context(run: &SharedRun) -> WasiCtx {
@@ -33,7 +33,7 @@ pub(crate) fn context(run: &SharedRun) -> WasiCtx {
     wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
     let run = run.lock();
     let settings = run.settings();
-    for (name, value) in &settings.environment {
+    for (name, value) in &settings.environment.granted {
         wasi.env(name, value);
     }
     if !settings.program_directory.is_empty() {
@@ -61,7 +61,7 @@ fn interface<'a>(linker: &'a mut Linker<State>, name: &str) -> Result<LinkerInst
 }
 
 /// Tells the run of a denial and of where the guest is, once for each thing that is refused.
-fn deny(store: &mut Context, refused: String, denial: Denial) {
+pub(crate) fn deny(store: &mut Context, refused: String, denial: Denial) {
     let denied = &mut store.data_mut().denied;
     if denied.len() < MAX_DENIALS && denied.insert(refused) {
         let traced = denied.len() <= MAX_TRACED_DENIALS;

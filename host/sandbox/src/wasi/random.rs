@@ -1,10 +1,14 @@
-//! Randomness. All of it, the insecure kind too, is the operating system's.
+//! Randomness. All of it, the insecure kind too, is the operating system's. Only the seed of hash tables is fixed.
 
 use wasmtime::{Result, format_err};
 use wasmtime_wasi::p2::bindings::random::{insecure, insecure_seed, random};
 
 use crate::limits::{MAX_RANDOM_BYTES, Passed};
 use crate::state::State;
+
+/// A table's order would otherwise differ in each run, and so would an input that is made from it. A guest that makes
+/// its keys collide only uses up its own CPU time.
+const HASH_SEED: (u64, u64) = (0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f);
 
 impl random::Host for State {
     fn get_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
@@ -38,6 +42,9 @@ impl insecure::Host for State {
 
 impl insecure_seed::Host for State {
     fn insecure_seed(&mut self) -> Result<(u64, u64)> {
-        Ok((random::Host::get_random_u64(self)?, random::Host::get_random_u64(self)?))
+        if self.deck.has_seed_next() {
+            return Ok((random::Host::get_random_u64(self)?, random::Host::get_random_u64(self)?));
+        }
+        Ok(HASH_SEED)
     }
 }

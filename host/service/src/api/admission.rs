@@ -111,6 +111,7 @@ impl Caller {
             "components": components,
             "config": Vec::from_iter(request.config.keys()),
             "secrets": Vec::from_iter(request.secrets.keys()),
+            "withholds-secrets": request.withholds_secrets,
             "approved-preview": operation.approved_preview,
         });
         Actor::of(&operation).did(records, "operation-submitted", detail)?;

@@ -40,6 +40,7 @@ impl Caller {
         application.approved_preview = request.approved_preview;
 
         let (project, asked) = (application.stack.project(), &mut application.request);
+        asked.withholds_secrets = kind == Kind::Preview && !self.may_see_secrets();
         asked.config = with_full_keys(project, request.config, &BTreeMap::new())?;
         asked.secrets = with_full_keys(project, request.secrets, &asked.config)?;
         check_config(&self.settings.terms().map_err(fault)?.grants, project, asked.keys())?;

@@ -45,7 +45,7 @@ impl Admin {
         let (hub, own) = (self.hub().clone(), name.clone());
         let known = self.read(move |records, _| Ok(records.tenant(&own)?)).await?;
         let (tenant, detail) = apart(move || {
-            let settings = Settings::parse(&settings_yaml).map_err(invalid)?;
+            let settings = Settings::parse_new(&settings_yaml).map_err(invalid)?;
             let terms = settings.terms().map_err(invalid)?;
             hub.privacy.check_terms(&terms).map_err(invalid)?;
             settings

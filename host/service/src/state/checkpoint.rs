@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value as Json, json};
 use tonic::{Code, Status};
 use wardian_operation::{StackName, Step, StepStatus};
@@ -13,7 +13,7 @@ use crate::refusal::{Refusal, Result, refuse};
 
 pub(crate) struct Checkpoint(Vec<u8>);
 
-/// Only as much as the pending steps need, so that no value is built.
+/// Only as much as the pending steps and the check for snippets need, so that no value is built.
 #[derive(Deserialize)]
 struct Outline {
     checkpoint: Latest,
@@ -27,6 +27,7 @@ struct Latest {
 #[derive(Deserialize)]
 struct Deployment {
     pending_operations: Option<Vec<Pending>>,
+    snippets: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
@@ -71,6 +72,23 @@ impl Checkpoint {
             Step { op: op.into(), urn: resource.urn, type_token: resource.r#type, status, changed: Vec::new() }
         };
         Ok(pending.into_iter().flatten().map(step).collect())
+    }
+
+    /// Refuses a state that has programs of its own, which the engine would run outside any sandbox.
+    pub fn refuse_snippets(&self) -> Result<()> {
+        // A state that does not parse is the engine's to refuse, or a recovery's to mend.
+        let latest = self.parse::<Outline>().ok().and_then(|outline| outline.checkpoint.latest);
+        if latest.and_then(|latest| latest.snippets).is_none_or(|snippets| snippets.is_empty()) {
+            return Ok(());
+        }
+        let problem =
+            "the stack's state has `snippets`, which the engine would run; export it, remove them, and import it";
+        refuse(Code::PermissionDenied, problem)
+    }
+
+    /// Each secret's value, as JSON text.
+    pub fn secrets(&self, cipher: &Cipher) -> Result<Vec<String>> {
+        wardian_state::contents(&mut self.parse()?, cipher).map_err(unreadable)
     }
 
     /// As `pulumi stack export` gives it. With a cipher, its secrets are in the clear.

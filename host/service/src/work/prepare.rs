@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use wardian_grants::{Limits, cure_for_tenant};
-use wardian_operation::{Conclusion, Order, Progress, Task, Verdict};
+use wardian_operation::{Conclusion, Order, Progress, Severity, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
 use wardian_store::{Component, Kind, Operation, Records, Stop};
 
@@ -20,6 +20,9 @@ use crate::settings::{self, Settings};
 use crate::state::stack_of;
 use crate::vault::Vault;
 use crate::{proto, shown};
+
+const SECRETS_WITHHELD: &str = "This token may not see secrets, so the program gets the stored ones as unknowns. What \
+                                is made from one may show as a change.";
 
 pub(super) struct Prepared {
     pub order: Order,
@@ -96,8 +99,20 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
             hub.backend.dismiss(&record).map_err(backend_fault)?;
         }
         let state = hub.backend.admit(&record).map_err(backend_fault)?;
-        let Request { config, secrets, export, adopt } = request;
+        let Request { config, secrets, withholds_secrets, export, adopt } = request;
         let mut notices = Vec::new();
+        let mut withheld_secrets = None;
+        // An import replaces the state, so it is the way out for one that must not be run.
+        if record.kind != Kind::Import {
+            let checkpoint = hub.backend.checkpoint(&record.tenant, &stack)?;
+            checkpoint.refuse_snippets()?;
+            if withholds_secrets {
+                withheld_secrets = Some(checkpoint.secrets(&vault.keys.cipher)?);
+            }
+        }
+        if withheld_secrets.as_ref().is_some_and(|stored| !stored.is_empty()) {
+            notices.push(Progress::log(Severity::Info, SECRETS_WITHHELD));
+        }
         let task = match record.kind {
             Kind::Preview => Task::Preview,
             Kind::Up => Task::Up { plan },
@@ -124,6 +139,7 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
             secrets,
             terms,
             credentials,
+            withheld_secrets,
             keys,
             state,
             cancel_time,

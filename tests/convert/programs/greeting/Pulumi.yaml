@@ -28,5 +28,7 @@ resources:
 outputs:
   message: ${message}
   encoded: ${note.output}
+  json:
+    fn::toJSON: {text: "a<b&c", numbers: [2, 0.5, 0.000001, 0.0000001]}
   hidden:
-    fn::secret: ${echo.value}
+    fn::secret: ${echo.value}!

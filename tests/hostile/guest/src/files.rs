@@ -63,7 +63,7 @@ fn step(words: &[&str]) -> Result<String> {
             std::mem::forget(File::open(path)?);
         },
         ["reopen", path] => (0..1_000).try_for_each(|_| File::open(path).map(drop)).map(nothing)?,
-        ["pester", folder] => (0..5_000).filter(|n| fs::read(format!("{folder}/{n}")).is_ok()).count().to_string(),
+        ["pester", folder] => (0..5_000).filter(|n| fs::write(format!("{folder}/{n}"), "").is_ok()).count().to_string(),
         _ => bail!("there is no step {words:?}"),
     })
 }

@@ -13,7 +13,7 @@ pub async fn run(case: &str) -> Result<()> {
         "exit" => std::process::exit(0),
         "memory" => drop(black_box(vec![1_u8; 256 << 20])),
         "stall" => std::future::pending().await,
-        "file" => drop(std::fs::read("../outside.txt")?),
+        "file" => drop(std::fs::read("/etc/passwd")?),
         "no-plugin" => {
             for package in ["first", "second", "third"] {
                 Resource::custom(&format!("{package}:index:Thing"), package).create();

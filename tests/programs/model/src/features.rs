@@ -30,6 +30,13 @@ async fn using(stack: Stack) -> Result<()> {
         "ErrorHooks" => user.options(|o| o.on_error(&ErrorHook::new("retry", async |_| Ok(true)).register())),
         "ByteString" => user.input("bytes", ByteString(vec![0xff])),
         "StateMigrations" => user.options(|o| o.state_migration(StateMigration::new(async |_| Ok(())))),
+        "3.220.0" => {
+            let mapped = Resource::provider("test", "mapped").options(|o| o.env_var_mapping("OWN_KEY", "KEY")).create();
+            user.options(|o| o.provider(&mapped))
+        }
+        "3.238.0" => user.options(|o| o.after_create(&announcer("lenient").ignore_errors().register())),
+        "3.246.0" => user.options(|o| o.read_timeout(std::time::Duration::from_secs(60))),
+        "3.247.0" => user.options(|o| o.package(&Package::new("test").extended("more", "1.0.0", []).register())),
         _ => user,
     };
     user.create();

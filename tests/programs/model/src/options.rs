@@ -150,7 +150,7 @@ async fn misplaced(stack: Stack) -> Result<()> {
         Stash::new("foreign-provider").input(1).options(|o| o.provider(&east)).create();
         return Ok(());
     }
-    Resource::read(ECHO, "protected-read", "id").options(|o| o.protect(true)).create();
+    Resource::read(ECHO, "retained-read", "id").options(|o| o.retain_on_delete(true)).create();
     group("imported-group").options(|o| o.import("id")).create(empty)?;
     echo("plain-dependency", 1).options(|o| o.depends_on("other")).create();
     echo("no-provider", 1).options(|o| o.provider(&other)).create();

@@ -47,6 +47,19 @@ async fn main(stack: Stack) -> Result<()> {
     if let Some(password) = config.get::<String>("plain-password")? {
         Resource::custom("test:index:Echo", "user").input("password", password).create();
     }
+    if let Some(url) = config.get::<String>("fetch")? {
+        stack.export("fetched", wardian::http::get(url).text());
+    }
+    if let Some(path) = config.get::<String>("probe")? {
+        println!("it exists: {:?}", std::fs::exists(path).map_err(|error| error.kind()));
+    }
+    if config.get("spell")?.unwrap_or(false) {
+        let password = Resource::custom("test:index:Gen", "made").create().output::<String>("password");
+        password.map(|password| println!("{:?}", Vec::from_iter(password.chars())));
+    }
+    if let Some(keys) = config.get::<Vec<String>>("show")? {
+        keys.iter().try_for_each(|key| config.require::<String>(key).map(|text| stack.export(key, text)))?;
+    }
     local::run(&stack)?;
     config.get::<String>("fault")?.map_or(Ok(()), |fault| faults::commit(&fault))
 }

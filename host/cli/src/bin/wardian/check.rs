@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use wardian_check::{Configuration, Passphrase, ProjectFile, StoredStack};
+use wardian_check::{Configuration, Passphrase, StoredStack};
 use wardian_grants::{Grant, Grants, Limits, Terms};
 use wardian_project::Project;
+use wardian_project::config::Declarations;
 use wardian_runner::{Job, Sources};
 use wardian_sandbox::Compiler;
 
@@ -144,10 +145,11 @@ impl Check {
         let (stored_project, stored_stack) = against.as_ref().and_then(StoredStack::names).unzip();
 
         let beside_config = self.config_file.as_deref().and_then(Path::parent);
-        let file = project.map(Project::root_directory).or(beside_config).map(ProjectFile::read).transpose()?.flatten();
+        let file =
+            project.map(Project::root_directory).or(beside_config).map(Declarations::read).transpose()?.flatten();
         let named_by_path = project.map_or(self.target.as_path(), Project::root_directory).file_stem();
         let named_by_path = named_by_path.unwrap_or_default().to_string_lossy().replace(':', "-");
-        let name = file.as_ref().map(ProjectFile::name).or(stored_project).unwrap_or(&named_by_path);
+        let name = file.as_ref().map(Declarations::name).or(stored_project).unwrap_or(&named_by_path);
 
         let configured =
             self.config_file.as_deref().and_then(|path| path.file_stem()?.to_str()?.strip_prefix("Pulumi."));
@@ -179,9 +181,8 @@ impl Check {
 
 /// The job of a component that has no project.
 fn alone((grants, limits): (Grants, Limits)) -> Job {
-    let variables = env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
     let mut job = Job::default();
-    (job.settings.environment, job.settings.limits) = (grants.environment(variables), limits);
+    (job.settings.environment, job.settings.limits) = (grants.environment(env::vars_os()), limits);
     Job { grants, ..job }
 }
 

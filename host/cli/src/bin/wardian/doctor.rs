@@ -20,7 +20,7 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(self) -> Result<ExitCode> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-        let findings = runtime.block_on(examine(&self.directory));
+        let findings = runtime.block_on(examine(&self.directory, wardian_run::OLDEST_CLI));
         let line = |Finding { health, text, cure }: &Finding| {
             let word = match health {
                 Health::Fine => "ok",

@@ -60,7 +60,7 @@ pub struct WorkKeys {
     /// Let every engine read this too. May be repeated
     #[arg(long, value_name = "PATH")]
     share: Option<Vec<String>>,
-    /// `auto` takes bubblewrap, or else landlock. `none` lets any provider read all of the data [default: auto]
+    /// `auto` needs bubblewrap. `landlock` leaves the network open, and `none` the data too [default: auto]
     #[arg(long, value_name = "auto|bubblewrap|landlock|none")]
     confinement: Option<String>,
     /// How many operations run at once [default: 8]

@@ -1,14 +1,16 @@
 //! An operation's configuration. No option takes a secret's value, which the shell's history and `ps` would show.
 
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
-use serde_saphyr::{Error as YamlError, Spanned, UserMessageFormatter};
+use serde_saphyr::{Error as YamlError, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 use wardian_client::Submission;
+use wardian_project::config::{self, StackFile, ciphertext_of};
 
 use super::input::{self, pair};
 
@@ -39,7 +41,8 @@ impl Configuration {
         let mut entries = BTreeMap::new();
         if let Some(path) = &self.config_file {
             let text = input::text(path)?;
-            let read = parse(&text).and_then(|entries| by_full_key(entries, project));
+            let warn = |warning| _ = writeln!(io::stderr(), "warning: {warning}");
+            let read = parse(&text, warn).and_then(|entries| by_full_key(entries, project));
             entries = read.with_context(|| path.display().to_string())?;
         }
         entries.extend(by_full_key(self.options()?, project)?);
@@ -63,18 +66,18 @@ impl Configuration {
 fn by_full_key(entries: Vec<Entry>, project: &str) -> Result<BTreeMap<String, Entry>> {
     let mut found = BTreeMap::new();
     for entry in entries {
-        let full_key = if entry.key.contains(':') { entry.key.clone() } else { format!("{project}:{}", entry.key) };
-        if let Some(earlier) = found.insert(full_key, entry) {
+        if let Some(earlier) = found.insert(config::full_key(project, &entry.key), entry) {
             bail!("`{}` is given twice", earlier.key);
         }
     }
     Ok(found)
 }
 
+/// A stack's file, with one key more.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct File {
-    config: Option<BTreeMap<String, Spanned<Json>>>,
+    config: IgnoredAny,
     secrets: Option<BTreeMap<String, Spanned<Json>>>,
     // Pulumi puts these in every stack's file, and they say nothing of the plain values.
     encryptionsalt: IgnoredAny,
@@ -82,58 +85,73 @@ struct File {
     secretsprovider: IgnoredAny,
 }
 
-fn parse(yaml: &str) -> Result<Vec<Entry>> {
-    // `no` is a country and `012345678901` an account. A password that starts with `!` must not vanish as a tag.
+/// `config` means what it does to Pulumi. `secrets` is Wardian's own key, and a value there stays as it is written.
+fn parse(yaml: &str, warn: impl FnMut(String)) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for (key, value) in secrets(yaml)? {
+        let text = as_written(value, yaml).with_context(|| format!("`{key}`"))?;
+        entries.push(Entry { key, text, is_secret: true });
+    }
+    let file = StackFile::parse(yaml).map_err(|problem| anyhow!(problem))?;
+    file.warnings().for_each(warn);
+    for (key, value) in file.config {
+        require_clear(&value).with_context(|| format!("`{key}`"))?;
+        entries.push(Entry { key, text: config::text_of(value), is_secret: false });
+    }
+    Ok(entries)
+}
+
+fn secrets(yaml: &str) -> Result<BTreeMap<String, Spanned<Json>>> {
+    // `no` is a word and `0012` a PIN. A password that starts with `!` must not vanish as a tag.
     let options = serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
         reject_unsupported_tags: true,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
     };
     let file = serde_saphyr::from_str_with_options::<Option<File>>(yaml, options).map_err(explain)?;
-    let File { config, secrets, .. } = file.unwrap_or_default();
-    let marked = |map: Option<BTreeMap<_, _>>, is_secret| map.into_iter().flatten().map(move |it| (it, is_secret));
-    let entries =
-        marked(config, false).chain(marked(secrets, true)).map(|((key, value), is_secret): ((String, _), _)| {
-            let text = text_of(value, yaml).with_context(|| format!("`{key}`"))?;
-            Ok(Entry { key, text, is_secret })
-        });
-    entries.collect()
+    Ok(file.and_then(|file| file.secrets).unwrap_or_default())
 }
 
 /// Quotes no value and no line of the file, since any may be a secret.
 fn explain(error: YamlError) -> anyhow::Error {
     match error.without_snippet() {
-        YamlError::UnsupportedTag { location, .. } | YamlError::NonFiniteFloat { location, .. } => {
-            anyhow!(
-                "the value at line {} needs quotes, or YAML takes it for a tag or an infinite number",
-                location.line()
-            )
+        YamlError::UnsupportedTag { location, .. } => {
+            anyhow!("the value at line {} needs quotes, or YAML takes it for a tag", location.line())
         }
         error => anyhow!(error.render_with_formatter(&UserMessageFormatter)),
     }
 }
 
-/// The text that a program gets for a value.
-fn text_of(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Result<String> {
-    let cure = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
-    ensure!(!is_encrypted(&value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {cure}");
+fn as_written(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Result<String> {
+    require_clear(&value)?;
     let written = || {
         let start = usize::try_from(defined.span().byte_offset()?).ok()?;
         yaml.get(start..)?.get(..usize::try_from(defined.span().byte_len()?).ok()?)
     };
     match value {
         Json::Null => bail!("it has no value; write \"\" for an empty one, and quote one that starts with `#` or `&`"),
+        // `12e4567` is too large for a number, and arrives as infinity.
+        Json::String(text) if text.ends_with(".inf") && written().is_some_and(|it| it.parse::<f64>().is_ok()) => {
+            Ok(written().map_or(text, str::to_owned))
+        }
         Json::String(text) => Ok(text),
-        // The version `1.10` is not `1.1`.
+        // `1.10` is not `1.1`.
         Json::Number(number) => Ok(written().map_or_else(|| number.to_string(), str::to_owned)),
         other => Ok(other.to_string()),
     }
 }
 
+fn require_clear(value: &Json) -> Result<()> {
+    let cure = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
+    ensure!(!is_encrypted(value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {cure}");
+    Ok(())
+}
+
 /// The YAML reader has bounded the depth.
 fn is_encrypted(value: &Json) -> bool {
     match value {
-        Json::Object(map) if map.len() == 1 && map.get("secure").is_some_and(Json::is_string) => true,
+        _ if ciphertext_of(value).is_some() => true,
         Json::Object(map) => map.values().any(is_encrypted),
         Json::Array(items) => items.iter().any(is_encrypted),
         _ => false,
@@ -146,34 +164,32 @@ mod tests {
 
     fn read(yaml: &str) -> String {
         let entry = |it: Entry| format!("{}{}={}", if it.is_secret { "secret " } else { "" }, it.key, it.text);
-        match parse(yaml).and_then(|entries| by_full_key(entries, "shop")) {
+        match parse(yaml, drop).and_then(|entries| by_full_key(entries, "shop")) {
             Ok(entries) => entries.into_values().map(entry).collect::<Vec<_>>().join("; "),
             Err(error) => format!("{error:#}"),
         }
     }
 
     #[test]
-    fn a_value_reaches_the_program_as_it_was_written() {
+    fn a_secret_reaches_the_program_as_it_was_written() {
         assert_eq!(read("# Nothing yet.\n"), "");
         assert_eq!(read("encryptionsalt: v1:x\nconfig:\nsecrets:\n  pin: 0012\n"), "secret pin=0012");
         assert_eq!(
-            read(
-                "# Größe\r\nconfig:\r\n  a: &v 1.10 # é\r\n  b: *v\r\n  c: no\r\n  d: 1e3\r\n  e: 0x1F\r\n  f: ''\r\n"
-            ),
-            "a=1.10; b=1.10; c=no; d=1e3; e=0x1F; f="
+            read("# Größe\r\nsecrets:\r\n  a: &v 1.10 # é\r\n  b: *v\r\n  c: no\r\n  d: 12e4567\r\n  e: 0x1F\r\n"),
+            "secret a=1.10; secret b=1.10; secret c=no; secret d=12e4567; secret e=0x1F"
         );
-        assert_eq!(read("config: {aws:tags: {id: [007, 7, true, no]}}"), r#"aws:tags={"id":["007",7,true,"no"]}"#);
+        assert_eq!(read("secrets: {tags: {id: [007, 7, true, no]}}"), r#"secret tags={"id":["007",7,true,"no"]}"#);
     }
 
     #[test]
     fn a_mistake_is_named_without_a_secret() {
         for (yaml, expected) in [
-            ("config: {size: 1}\nsecrets: {shop:size: hunter2}", "`size` is given twice"),
+            ("config: {size: 1}\nsecrets: {shop:size: hunter2}", "`shop:size` is given twice"),
             ("secret:\n  key: hunter2", "unknown field `secret`"),
             ("secrets: hunter2", "line 1"),
             ("secrets:\n  key: #hunter2", "`key`: it has no value"),
             ("secrets:\n  key: !hunter2", "line 2 needs quotes"),
-            ("config:\n  commit: 12e4567", "line 2 needs quotes"),
+            ("secrets:\n  key: {secure: hunter2}", "`key`: it holds a `secure` value"),
             ("secrets:\n  key: *hunter2", "line 2"),
             ("secrets:\n  key: hunter2: x", "line 2"),
             ("config:\n  db: [{secure: hunter2}]", "`db`: it holds a `secure` value"),

@@ -1,15 +1,30 @@
 //! How a run ends. The engine starts deleting at the shutdown signal or at a success, and both are given only here.
+//!
+//! The phase and the ledger are private to this module, and [`Judge::admits`] stops any other code from giving either.
+
+mod ledger;
 
 use wardian_proto::{CallError, Reply, Request, StatusCode};
 use wardian_report::{Code, Report, Severity};
 
+pub(crate) use self::ledger::{Gaps, Ledger, is_weighty};
 use crate::contract::{Progress, Snapshot};
-use crate::diagnosis::{self, Allowance};
+use crate::diagnosis::{self, Allowance, Stall};
 use crate::driver::{Command, Verdict};
 use crate::entity::{STACK, State, Subject};
 use crate::run::{Guest, Purpose, Run};
 
-pub(crate) enum Phase {
+/// All that decides whether a run may delete.
+#[derive(Default)]
+pub(crate) struct Judge {
+    phase: Phase,
+    ledger: Ledger,
+    stall: Option<Stall>,
+}
+
+#[derive(Default)]
+enum Phase {
+    #[default]
     Running,
     /// The program has gone as far as it can, and the stack's outputs are on their way.
     Closing,
@@ -20,6 +35,44 @@ pub(crate) enum Phase {
     /// An assignment has succeeded, and the callbacks that it installed serve the rest of the deployment.
     Serving,
     Finished,
+}
+
+impl Judge {
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn stall(&self) -> Option<&Stall> {
+        self.stall.as_ref()
+    }
+
+    /// Whether the program may still declare things.
+    pub fn is_running(&self) -> bool {
+        matches!(self.phase, Phase::Running)
+    }
+
+    /// Whether the run has neither signalled nor given a verdict.
+    pub fn is_undecided(&self) -> bool {
+        matches!(self.phase, Phase::Running | Phase::Closing)
+    }
+
+    pub fn is_lingering(&self) -> bool {
+        matches!(self.phase, Phase::Lingering)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.phase, Phase::Finished)
+    }
+
+    /// Whether a command may go out now. A verdict never does by this way.
+    pub fn admits(&self, command: &Command) -> bool {
+        match command {
+            Command::Finish(_) => false,
+            Command::Engine(_, Request::Shutdown) => matches!(self.phase, Phase::Signalled),
+            Command::Engine(..) => !matches!(self.phase, Phase::Lingering | Phase::Finished),
+            _ => !self.is_finished(),
+        }
+    }
 }
 
 impl Run {
@@ -43,15 +96,15 @@ impl Run {
 
     /// If something has failed already, the engine most likely stopped because of that, and one report is enough.
     fn stop(&mut self, report: Report) {
-        if matches!(self.phase, Phase::Lingering | Phase::Finished) {
+        if matches!(self.judge.phase, Phase::Lingering | Phase::Finished) {
             return;
         }
-        if matches!(self.phase, Phase::Serving) {
+        if matches!(self.judge.phase, Phase::Serving) {
             return self.finish(false, false);
         }
-        self.ledger.excuse_queries(&self.entities);
-        if self.ledger.standing().next().is_none() {
-            self.ledger.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
+        self.judge.ledger.excuse_queries(&self.entities);
+        if self.judge.ledger.standing().next().is_none() {
+            self.judge.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
         }
         self.finish(false, !self.entities.hooks.is_empty());
     }
@@ -67,7 +120,7 @@ impl Run {
         if !self.is_quiet() {
             return;
         }
-        match self.phase {
+        match self.judge.phase {
             Phase::Running if self.is_dead() || self.is_complete() => self.close(),
             Phase::Running => self.guest = Guest::Stalled,
             Phase::Closing if self.may_delete() && self.settings.assignment.is_some() => {
@@ -76,7 +129,7 @@ impl Run {
             }
             Phase::Closing if self.may_delete() => {
                 self.flush_console();
-                self.phase = Phase::Signalled;
+                self.judge.phase = Phase::Signalled;
                 self.call_engine(Purpose::Shutdown, Request::Shutdown);
             }
             Phase::Closing => self.finish(false, false),
@@ -114,27 +167,29 @@ impl Run {
     }
 
     fn is_blameless(&self) -> bool {
-        self.ledger.standing().next().is_none() && (self.allowance() != Allowance::None || !self.ledger.is_incomplete())
+        self.judge.ledger.standing().next().is_none()
+            && (self.allowance() != Allowance::None || !self.judge.ledger.is_incomplete())
     }
 
     /// A preview deletes nothing, so one that stalled behind an unknown may still show what it found.
     fn may_delete(&self) -> bool {
-        let partial_preview = self.settings.preview && self.stall.as_ref().is_some_and(|stall| stall.is_excused());
-        self.is_blameless() && (partial_preview || (self.stall.is_none() && self.is_complete()))
+        let partial_preview =
+            self.settings.preview && self.judge.stall.as_ref().is_some_and(|stall| stall.is_excused());
+        self.is_blameless() && (partial_preview || (self.judge.stall.is_none() && self.is_complete()))
     }
 
     pub(crate) fn close_stalled(&mut self, snapshot: &Snapshot) {
         let (stall, reports) = diagnosis::explain_stall(self, snapshot, self.allowance());
-        self.stall = Some(stall);
+        self.judge.stall = Some(stall);
         for report in reports {
-            self.ledger.latch_report(report, String::new());
+            self.judge.latch_report(report, String::new());
         }
         self.close();
     }
 
     /// Concludes an assignment, or registers the stack's outputs. After a failure the engine lays them over the old ones.
     fn close(&mut self) {
-        self.phase = Phase::Closing;
+        self.judge.phase = Phase::Closing;
         if let (State::Done, Some(body)) = (&self.entities[STACK].state, self.entities[STACK].body()) {
             self.entities[body].state = State::Working;
             let closed = match self.settings.assignment {
@@ -159,9 +214,9 @@ impl Run {
     fn finish(&mut self, succeeded: bool, lingers: bool) {
         self.flush_console();
         if self.is_dead() {
-            self.ledger.excuse_queries(&self.entities);
+            self.judge.ledger.excuse_queries(&self.entities);
         }
-        let signalled = matches!(self.phase, Phase::Signalled);
+        let signalled = matches!(self.judge.phase, Phase::Signalled);
         let mut reports = diagnosis::explain_failures(self);
         for report in &mut reports {
             self.advice.get(&report.code).into_iter().for_each(|help| report.help = help.clone());
@@ -174,10 +229,10 @@ impl Run {
             let errors = reports.iter_mut().filter(|report| report.severity == Severity::Error);
             errors.for_each(|report| report.notes.push("the delete phase did not run".into()));
         }
-        let graph = self.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
-        let (denials, conclusion) = (self.ledger.denials.clone(), self.assignment.conclusion.take());
-        self.command(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
-        self.phase = match (lingers, succeeded) {
+        let graph = self.judge.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
+        let (denials, conclusion) = (self.judge.ledger.denials.clone(), self.assignment.conclusion.take());
+        self.commands.push_back(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
+        self.judge.phase = match (lingers, succeeded) {
             (false, _) => Phase::Finished,
             (true, false) => Phase::Lingering,
             (true, true) => Phase::Serving,

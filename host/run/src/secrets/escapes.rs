@@ -1,4 +1,19 @@
-//! How languages write a text between quotes, so that a secret is known in those forms too.
+//! How programs write a text inside another, so that a secret is known in those forms too.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const RESERVED_IN_A_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// As a part of a URL, in base64, and in JSON as Go writes it.
+pub(crate) fn encoded_forms(text: &str) -> [String; 3] {
+    let is_escaped_by_go = |letter: char| letter < ' ' || "<>&\u{2028}\u{2029}".contains(letter);
+    [
+        utf8_percent_encode(text, RESERVED_IN_A_URL).to_string(),
+        BASE64_STANDARD.encode(text),
+        escape(text, '"', |letter| is_escaped_by_go(letter).then(|| format!("\\u{:04x}", letter as u32))),
+    ]
+}
 
 /// Rust's `{:?}`, JSON with and without letters beyond ASCII, and Python's `repr`. A plain text has none.
 pub(crate) fn quoted_forms(text: &str) -> Vec<String> {
@@ -20,6 +35,7 @@ fn escape(text: &str, quote: char, other: impl Fn(char) -> Option<String>) -> St
     for letter in text.chars() {
         match letter {
             '\t' => escaped += "\\t",
+            '\n' => escaped += "\\n",
             '\r' => escaped += "\\r",
             _ if letter == '\\' || letter == quote => escaped.extend(['\\', letter]),
             _ => match other(letter) {

@@ -1,11 +1,8 @@
-//! The files that a check is given.
+//! The text files that a user names.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-
-use serde::de::DeserializeOwned;
-use serde_saphyr::UserMessageFormatter;
 
 /// Far above the state of a stack with 100,000 resources.
 const MAX_BYTES: u64 = 1 << 30;
@@ -19,13 +16,13 @@ pub struct InputError {
 }
 
 impl InputError {
-    pub(crate) fn new(path: &Path, problem: impl ToString) -> Self {
+    pub fn new(path: &Path, problem: impl ToString) -> Self {
         Self { path: path.to_owned(), problem: problem.to_string() }
     }
 }
 
 /// The text of a file, which Windows may have given a byte order mark or written as UTF-16.
-pub(crate) fn text(path: &Path) -> Result<String, InputError> {
+pub fn text(path: &Path) -> Result<String, InputError> {
     let unreadable = |error| InputError::new(path, format!("cannot read it: {error}"));
     let file = File::open(path).map_err(unreadable)?;
     let too_large = || InputError::new(path, "it is larger than 1 GiB");
@@ -36,14 +33,4 @@ pub(crate) fn text(path: &Path) -> Result<String, InputError> {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true).build(&mut file).read_to_string(&mut text).map_err(unreadable)?;
     if file.limit() == 0 { Err(too_large()) } else { Ok(text) }
-}
-
-/// Reads YAML, or JSON, with Pulumi's idea of a scalar: `no` is a string, and `0644` is octal. An empty file gives the
-/// default.
-pub(crate) fn yaml<T: DeserializeOwned + Default>(path: &Path) -> Result<T, InputError> {
-    let options = serde_saphyr::options! { strict_booleans: true, legacy_octal_numbers: true };
-    match serde_saphyr::from_str_with_options::<Option<T>>(&text(path)?, options) {
-        Ok(parsed) => Ok(parsed.unwrap_or_default()),
-        Err(error) => Err(InputError::new(path, error.without_snippet().render_with_formatter(&UserMessageFormatter))),
-    }
 }

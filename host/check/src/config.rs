@@ -1,0 +1,130 @@
+//! A stack's configuration, put together as the Pulumi CLI would.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde_json::Value as Json;
+use wardian_project::config::{Declarations, StackFile, ciphertext_of, full_key, text_of};
+use wardian_project::input_file::InputError;
+use wardian_run::Settings;
+
+use crate::Passphrase;
+
+/// What is set later takes the place of what was set before.
+#[derive(Clone)]
+pub struct Configuration {
+    project: String,
+    /// By full key.
+    settings: BTreeMap<String, Setting>,
+    file: StackFile,
+}
+
+#[derive(Clone)]
+enum Setting {
+    Plain(String),
+    Secret(String),
+    /// A secret, and why it cannot be decrypted.
+    Unknown(&'static str),
+}
+
+impl Configuration {
+    /// The defaults in a project's file, if there is one.
+    pub fn new(project: &str, file: Option<&Declarations>) -> Self {
+        let mut configuration =
+            Self { project: project.to_owned(), settings: BTreeMap::new(), file: StackFile::default() };
+        for (key, value) in file.into_iter().flat_map(Declarations::defaults) {
+            configuration.set(key, text_of(value.clone()));
+        }
+        configuration
+    }
+
+    /// Sets a plain value. A key with no namespace is the project's.
+    pub fn set(&mut self, key: &str, text: String) {
+        self.settings.insert(self.full_key(key), Setting::Plain(text));
+    }
+
+    pub fn set_secret(&mut self, key: &str, text: String) {
+        self.settings.insert(self.full_key(key), Setting::Secret(text));
+    }
+
+    /// Takes in a stack's configuration file.
+    pub fn read(&mut self, path: &Path, passphrase: &mut Passphrase) -> Result<(), InputError> {
+        self.file = StackFile::read(path)?;
+        for (key, mut value) in self.file.config.clone() {
+            let full_key = self.full_key(&key);
+            if full_key.matches(':').count() != 1 {
+                return Err(InputError::new(path, format!("the key {key:?} is neither NAME nor NAMESPACE:NAME")));
+            }
+            let setting = match decrypt(&mut value, &mut |it| passphrase.open(self.file.salt.as_deref(), it)) {
+                Ok(false) => Setting::Plain(text_of(value)),
+                Ok(true) => Setting::Secret(text_of(value)),
+                Err(reason) => Setting::Unknown(reason),
+            };
+            self.settings.insert(full_key, setting);
+        }
+        Ok(())
+    }
+
+    /// Refuses, as the CLI does, a stack that lacks a value which the project declares.
+    pub fn require_declared(&self, file: &Declarations) -> Result<(), InputError> {
+        let own = format!("{}:", self.project);
+        let lacks = |key: &String| key.starts_with(&own) && !self.settings.contains_key(key);
+        let missing: Vec<_> = file.declared().map(|key| self.full_key(key)).filter(lacks).collect();
+        if missing.is_empty() || self.file.has_environment {
+            return Ok(());
+        }
+        let cure = "name the stack with `--stack`, or give values with `--config KEY=VALUE`";
+        Err(InputError::new(file.path(), format!("it requires the configuration `{}`; {cure}", missing.join("`, `"))))
+    }
+
+    /// What a reader should know of the values that are missing or unknown.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let mut by_reason = BTreeMap::<_, Vec<&str>>::new();
+        for (key, setting) in &self.settings {
+            if let Setting::Unknown(reason) = setting {
+                by_reason.entry(reason).or_default().push(key);
+            }
+        }
+        let unknown =
+            |(reason, keys): (_, Vec<_>)| format!("secret configuration is unknown, as {reason}: {}", keys.join(", "));
+        let environment = "the stack's ESC environment is not opened; give its values with `--config KEY=VALUE`";
+        let environment = self.file.has_environment.then(|| environment.to_owned());
+        by_reason.into_iter().map(unknown).chain(environment).chain(self.file.warnings()).collect()
+    }
+
+    /// Gives a run's settings the project's name and these values.
+    pub(crate) fn added_to(&self, mut settings: Settings) -> Settings {
+        // This is what a stack with no account has.
+        settings.organization = "organization".to_owned();
+        settings.project.clone_from(&self.project);
+        for (key, setting) in &self.settings {
+            match setting {
+                Setting::Plain(text) | Setting::Secret(text) => _ = settings.config.insert(key.clone(), text.clone()),
+                Setting::Unknown(_) => _ = settings.unknown_keys.insert(key.clone()),
+            }
+            if !matches!(setting, Setting::Plain(_)) {
+                settings.secret_keys.insert(key.clone());
+            }
+        }
+        settings.secret_parts = self.file.secret_parts(&self.project, &settings.config);
+        settings
+    }
+
+    fn full_key(&self, key: &str) -> String {
+        full_key(&self.project, key)
+    }
+}
+
+/// Puts each secret's text in its place, and says whether there were any. The YAML reader has bounded the depth.
+fn decrypt(value: &mut Json, open: &mut dyn FnMut(&str) -> Result<String, &'static str>) -> Result<bool, &'static str> {
+    if let Some(ciphertext) = ciphertext_of(value) {
+        *value = open(ciphertext)?.into();
+        return Ok(true);
+    }
+    let parts: Vec<&mut Json> = match value {
+        Json::Object(map) => map.values_mut().collect(),
+        Json::Array(items) => items.iter_mut().collect(),
+        _ => Vec::new(),
+    };
+    parts.into_iter().try_fold(false, |any, part| Ok(decrypt(part, open)? || any))
+}

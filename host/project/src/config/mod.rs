@@ -1,0 +1,48 @@
+//! Pulumi's files of configuration, read as the Pulumi CLI reads them.
+
+mod declarations;
+mod scalar;
+mod stack_file;
+pub(crate) mod yaml;
+
+use serde_json::Value as Json;
+
+pub use self::declarations::Declarations;
+pub use self::stack_file::{StackFile, ciphertext_of};
+
+/// A key with no namespace is the project's.
+pub fn full_key(project: &str, key: &str) -> String {
+    match key.split_once(':') {
+        None => format!("{project}:{key}"),
+        // Early stacks have `NAMESPACE:config:NAME`.
+        Some((namespace, name)) => format!("{namespace}:{}", name.strip_prefix("config:").unwrap_or(name)),
+    }
+}
+
+/// The text that a program gets for a value.
+pub fn text_of(mut value: Json) -> String {
+    // Pulumi writes 2.0 as 2, which a program can then read as an integer.
+    let mut pending = vec![&mut value];
+    while let Some(part) = pending.pop() {
+        match part {
+            Json::Object(map) => pending.extend(map.values_mut()),
+            Json::Array(items) => pending.extend(items),
+            number => {
+                if let Some(whole) = number.as_f64().filter(|it| number.is_f64() && *it == (*it as i64) as f64) {
+                    *number = (whole as i64).into();
+                }
+            }
+        }
+    }
+    match value {
+        Json::String(text) => text,
+        Json::Null => String::new(),
+        // Go writes a number with no exponent in this range.
+        Json::Number(number)
+            if let Some(float) = number.as_f64().filter(|it| number.is_f64() && (1e-6..1e21).contains(&it.abs())) =>
+        {
+            float.to_string()
+        }
+        other => other.to_string(),
+    }
+}

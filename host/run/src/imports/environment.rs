@@ -1,0 +1,53 @@
+//! The guest's environment variables.
+
+use wardian_grants::{Ask, Denial, Grant};
+
+use super::Violation;
+use crate::contract::{FailureId, Site};
+use crate::driver::Frame;
+use crate::run::Run;
+
+impl Run {
+    /// Reads a variable that must be granted, whether or not it is set. A denial gives its failure and its message.
+    pub fn variable(
+        &mut self,
+        name: &str,
+        site: Site,
+    ) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
+        self.require_life()?;
+        let denial = match self.deputy.check(&Ask::Named(Grant::Env, name.into())).and_then(|()| self.look_up(name)) {
+            Ok(value) => return Ok(Ok(value)),
+            Err(denial) => denial,
+        };
+        let message = denial.to_string();
+        let failure = self.latch_denial(denial, &[Frame { function: site.to_string(), site: Some(site) }]);
+        self.audit(None).map(|()| Err((failure, message)))
+    }
+
+    /// Looks for a variable. The caller passes a denial on to [`Run::denied`], with the place where the guest is.
+    pub fn look_up(&self, name: &str) -> Result<Option<String>, Denial> {
+        let environment = &self.settings.environment;
+        if let Some(withheld) = environment.withheld.get(name) {
+            return Err(withheld.denial(name));
+        }
+        self.deputy.probed(Grant::Env, name);
+        Ok(environment.granted.get(name).cloned())
+    }
+
+    /// The granted variables, and a denial if there are others. That is passed on as one of [`Run::look_up`] is.
+    pub fn read_all_variables(&self) -> (Vec<(String, String)>, Option<Denial>) {
+        let environment = &self.settings.environment;
+        let denial = if environment.withheld.is_empty() { None } else { Some(Denial::all_variables()) };
+        (Vec::from_iter(environment.granted.clone()), denial)
+    }
+
+    /// The name of each variable that is set, in order, and whether the guest may read it.
+    pub fn variable_names(&self) -> Vec<(String, bool)> {
+        let environment = &self.settings.environment;
+        let granted = environment.granted.keys().map(|name| (name.clone(), true));
+        let withheld = environment.withheld.keys().map(|name| (name.clone(), false));
+        let mut names = Vec::from_iter(granted.chain(withheld));
+        names.sort_unstable();
+        names
+    }
+}

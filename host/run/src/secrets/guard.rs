@@ -1,0 +1,201 @@
+//! Keeps secrets from being stored in the clear, when a guest sends their text without its mark.
+//!
+//! A value that holds a secret's text is made secret. A name or an option cannot be, so one that holds a secret is
+//! refused. The guest lists under `plain` the texts that its program has made plain on purpose.
+
+use std::collections::BTreeSet;
+
+use wardian_value::View;
+
+use super::catalog::{Catalog, Class, Exemption, Secret};
+use super::index::Effort;
+use super::{Secrets, texts_of};
+use crate::contract::{EntityId, Node, QueryKind, Value};
+use crate::entity::{Entity, Subject};
+use crate::failure::Flaw;
+
+/// The key, among a draft's options or in a callback's answer, of the texts that are plain on purpose.
+const PLAIN: &str = "plain";
+
+/// The engine's own resources and functions read their inputs as names and URNs.
+const ENGINES_OWN: &str = "pulumi:pulumi:";
+
+const HELP: &str = "Pulumi stores that in the clear: use another text, or `to_plain` if this one need not be secret";
+
+/// The search of one draft or answer.
+struct Search<'a> {
+    catalog: &'a Catalog,
+    effort: Effort,
+    /// The IDs of the secrets that may be in the clear here.
+    revealed: BTreeSet<u32>,
+    /// The texts that were made secret.
+    marked: Vec<String>,
+}
+
+impl Secrets {
+    /// Gives a draft's inputs and options as they may be sent.
+    pub(crate) fn guard_draft(
+        &mut self,
+        id: EntityId,
+        entity: &Entity,
+        inputs: Value,
+        options: Value,
+    ) -> Result<(Value, Value), Flaw> {
+        let (plain, options) = take_plain(options);
+        if self.catalog.is_empty() {
+            return Ok((inputs, options));
+        }
+        let mut search = Search::new(&self.catalog, [inputs.view(), options.view(), plain.view()]);
+        search.reveal(plain.view());
+        // What a resource was given in the clear comes back in its outputs.
+        let sources = BTreeSet::from_iter(inputs.view().entities().chain(options.view().entities()));
+        search.revealed.extend(sources.iter().filter_map(|source| self.revealed.get(source)).flatten());
+
+        let guarded = match &entity.subject {
+            Subject::Resource(resource) => {
+                search.check_name("its name", &resource.name)?;
+                search.check_name("its type", &resource.type_token)?;
+                let options = search.guard_options(options.view())?;
+                let is_the_engines = resource.type_token.starts_with(ENGINES_OWN);
+                (if is_the_engines { inputs } else { search.guard_inputs(inputs.view())? }, options)
+            }
+            // A provider may store a method's arguments, and may encode a function's in its result.
+            Subject::Query(query) if query.kind != QueryKind::Host && !query.token.starts_with(ENGINES_OWN) => {
+                (search.guard_inputs(inputs.view())?, options)
+            }
+            Subject::Export { name, .. } if self.guards_exports => {
+                search.check_name("its name", name)?;
+                (search.mark(inputs.view()), options)
+            }
+            Subject::Callback(callback) => {
+                search.check_name("its name", &callback.name)?;
+                (inputs, options)
+            }
+            _ => (inputs, options),
+        };
+        let Search { revealed, marked, .. } = search;
+        self.note_marked(marked);
+        if !revealed.is_empty() {
+            self.revealed_count += revealed.len();
+            self.revealed.insert(id, revealed);
+        }
+        Ok(guarded)
+    }
+
+    /// Gives a callback's answer as it may be sent. `given` is what the engine gave it, if it is a transform.
+    pub(crate) fn guard_answer(&mut self, given: Option<View>, answer: Value) -> Result<Value, Flaw> {
+        let (plain, answer) = take_plain(answer);
+        let Some(given) = given.filter(|_| !self.catalog.is_empty()) else { return Ok(answer) };
+        let mut search = Search::new(&self.catalog, [given, answer.view(), plain.view()]);
+        search.reveal(plain.view());
+        // What came in the clear has passed this guard already, or is a remote component's own affair.
+        search.reveal(given.replacing(|node, _| (*node == Node::Secret).then(Value::null)).view());
+        let mut guarded = Vec::new();
+        for (key, value) in answer.view().entries() {
+            let value = match key {
+                "inputs" => search.guard_inputs(value)?,
+                "options" => search.guard_options(value)?,
+                _ => value.to_value(),
+            };
+            guarded.push((key, value));
+        }
+        let marked = search.marked;
+        self.note_marked(marked);
+        Ok(Value::map(guarded))
+    }
+
+    /// The engine repeats these as secrets, and they are no more so than the secret inside each.
+    fn note_marked(&mut self, texts: Vec<String>) {
+        for text in texts {
+            self.catalog.exempt(&text, Exemption::Sent);
+        }
+    }
+}
+
+/// Splits the entry `plain` off a map. It is null if there is none.
+fn take_plain(map: Value) -> (Value, Value) {
+    let Some(plain) = map.view().get(PLAIN) else { return (Value::null(), map) };
+    let others = map.view().entries().filter(|(key, _)| *key != PLAIN);
+    (plain.to_value(), Value::map(others.map(|(key, value)| (key, value.to_value()))))
+}
+
+impl<'a> Search<'a> {
+    fn new(catalog: &'a Catalog, searched: [View; 3]) -> Self {
+        let effort = Effort::for_bytes(searched.into_iter().map(View::size).sum());
+        Self { catalog, effort, revealed: BTreeSet::new(), marked: Vec::new() }
+    }
+
+    /// Lets every secret whose text is in this value stay in the clear.
+    fn reveal(&mut self, value: View) {
+        for text in value.nodes().iter().flat_map(texts_of) {
+            self.catalog.is_within(text.as_bytes(), &mut self.effort, |secret| {
+                self.revealed.insert(secret.id);
+                false
+            });
+        }
+    }
+
+    fn holds_secret(&mut self, node: &Node) -> bool {
+        let is_hidden = |secret: Secret| !self.revealed.contains(&secret.id);
+        texts_of(node).any(|text| self.catalog.is_within(text.as_bytes(), &mut self.effort, is_hidden))
+    }
+
+    /// `what` is the subject of the error's sentence.
+    fn check_name(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
+        let is_refused = |secret: Secret| secret.class == Class::Whole && !self.revealed.contains(&secret.id);
+        if self.catalog.is_within(name.as_bytes(), &mut self.effort, is_refused) {
+            return Err(Flaw::invalid(format!("{what} holds the text of a secret"), HELP));
+        }
+        Ok(())
+    }
+
+    /// Makes each smallest part secret that holds a secret's text. For a key, that is its map.
+    fn mark(&mut self, value: View) -> Value {
+        value.replacing(|node, part| {
+            if *node == Node::Secret {
+                return Some(part().to_value());
+            }
+            if !self.holds_secret(node) {
+                return None;
+            }
+            self.marked.extend(part().nodes().iter().flat_map(texts_of).map(String::from));
+            Some(part().to_value().secret())
+        })
+    }
+
+    fn guard_inputs(&mut self, inputs: View) -> Result<Value, Flaw> {
+        self.guard_entries(inputs, |search, key, value| {
+            search.check_name("the name of an input", key)?;
+            Ok(search.mark(value))
+        })
+    }
+
+    fn guard_options(&mut self, options: View) -> Result<Value, Flaw> {
+        self.guard_entries(options, |search, key, value| {
+            match key {
+                "replacementTrigger" => return Ok(search.mark(value)),
+                // Only the resources that these values came from are sent.
+                "dependsOn" => {}
+                _ => {
+                    for text in value.nodes().iter().flat_map(texts_of) {
+                        search.check_name(&format!("option `{key:.100}`"), &text)?;
+                    }
+                }
+            }
+            Ok(value.to_value())
+        })
+    }
+
+    /// Anything but a map is left as it is, to be refused when it is read.
+    fn guard_entries(
+        &mut self,
+        map: View,
+        guard: impl Fn(&mut Self, &str, View) -> Result<Value, Flaw>,
+    ) -> Result<Value, Flaw> {
+        if !matches!(map.root(), Node::Map(_)) {
+            return Ok(map.to_value());
+        }
+        let entries = map.entries().map(|(key, value)| Ok((key, guard(self, key, value)?)));
+        Ok(Value::map(entries.collect::<Result<Vec<_>, Flaw>>()?))
+    }
+}

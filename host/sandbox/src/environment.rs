@@ -1,0 +1,32 @@
+//! The WIT's interface `environment`. It is linked by hand, since a denial needs the store for its backtrace.
+
+use wardian_grants::Denial;
+use wasmtime::Result;
+use wasmtime::component::Linker;
+
+use crate::CONTRACT_VERSION;
+use crate::state::State;
+use crate::wasi::{Context, deny};
+
+pub(crate) fn link(linker: &mut Linker<State>) -> Result<()> {
+    let mut interface = linker.instance(&format!("wardian:pulumi/environment@{CONTRACT_VERSION}"))?;
+    interface.func_wrap("look-up", |mut store: Context, (name,): (String,)| {
+        let found = store.data().run()?.look_up(&name);
+        Ok((found.unwrap_or_else(|denial| {
+            report(&mut store, denial);
+            None
+        }),))
+    })?;
+    interface.func_wrap("read-all", |mut store: Context, (): ()| {
+        let (granted, denial) = store.data().run()?.read_all_variables();
+        if let Some(denial) = denial {
+            report(&mut store, denial);
+        }
+        Ok((granted,))
+    })?;
+    interface.func_wrap("names", |store: Context, (): ()| Ok((store.data().run()?.variable_names(),)))
+}
+
+fn report(store: &mut Context, denial: Denial) {
+    deny(store, denial.to_string(), denial);
+}
