@@ -14,7 +14,7 @@ help:
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
 	@echo 'make bench        measure against Go, Python and JavaScript (SCENES="start flat" for some; ROUNDS=n)'
-	@echo 'make simulate     run a million simulated cases'
+	@echo 'make simulate     run a million simulated cases, and compare 20,000 programs with the Go SDK'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
 	@echo 'make setup        build the pinned tools that the tests use'
 
@@ -50,8 +50,10 @@ cluster-test:
 	@bash tests/tools/cluster-test.sh
 
 simulate:
-	@bash tests/tools/setup.sh rust
+	@bash tests/tools/setup.sh wasm32-wasip2 pulumi pulumi-resource-test pulumi-go-generated
 	@WARDIAN_SIMULATE=1000000 bash tests/tools/cargo.sh test --release --locked -p wardian-simulation -- --nocapture
+	@WARDIAN_COMPARE=20000 bash tests/tools/cargo.sh test --workspace --locked --test cli --test differential -- \
+		--nocapture the_go_sdk
 
 bench:
 	@bash tests/tools/bench.sh

@@ -36,6 +36,7 @@ go_recipe() {
     pulumi-descriptors) package=./descriptors ;;
     pulumi-go-pki) package=./pki ;;
     pulumi-go-tagged) package=./tagged ;;
+    pulumi-go-generated) package=./generated ;;
     pulumi-go-scale) package=./scale ;;
     pulumi-go-sdk) package=./gosdk ;;
     pulumi-language-shim) package=./shim ;;
@@ -175,7 +176,7 @@ install_tool() {
 
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
-    pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-test-language conformance-stub \
+    pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
     pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py
 fi
 
