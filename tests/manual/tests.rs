@@ -29,7 +29,7 @@ fn read(file: impl AsRef<Path>) -> String {
 fn pages() -> Vec<String> {
     let names = fs::read_dir(checkout().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
     let files = names.map(|name| format!("docs/{}", name.display()));
-    files.filter(|file| file.ends_with(".md")).chain(["README.md".to_owned()]).collect()
+    files.filter(|file| file.ends_with(".md")).chain(["README.md", "CHANGELOG.md"].map(str::to_owned)).collect()
 }
 
 fn samples<'a>(page: &'a str, language: &str) -> Vec<&'a str> {

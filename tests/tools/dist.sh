@@ -20,7 +20,7 @@ work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-dist.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/$name"/{bin,completions} "$work/plugin"
 install -s -m 755 "$built"/{wardian,pulumi-language-wasm} "$work/$name/bin"
-cp -R LICENSE README.md docs wit examples/template "$work/$name"
+cp -R CHANGELOG.md LICENSE README.md docs wit examples/template "$work/$name"
 for file in bash:wardian.bash zsh:_wardian fish:wardian.fish; do
   "$built/wardian" completions "${file%:*}" >"$work/$name/completions/${file#*:}"
 done
