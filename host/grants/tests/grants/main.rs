@@ -1,6 +1,7 @@
 //! Grants, the deputy's check and the operator's policy, with no guest.
 
 mod files;
+mod hosts;
 mod policy;
 
 use wardian_grants::{Grant, Terms};

@@ -116,3 +116,34 @@ fn filter_bit(&[first, second, third]: &[u8; AFFIX]) -> (usize, u64) {
     let hash = u32::from_le_bytes([first, second, third, 0]).wrapping_mul(0x9e37_79b1) >> 20;
     (hash as usize / 64, 1 << (hash % 64))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn finds_what_a_search_for_each_text_finds(
+            texts in prop::collection::vec("[abé]{3,7}", 0..8),
+            searched in "[abé]{0,40}",
+        ) {
+            let mut index = Index::default();
+            texts.iter().for_each(|text| index.insert(text, ()));
+            let found = index.is_within(searched.as_bytes(), &mut Effort::for_bytes(searched.len()), |()| true);
+            prop_assert_eq!(found, texts.iter().any(|text| searched.contains(text)));
+        }
+    }
+
+    #[test]
+    fn many_like_secrets_do_not_use_up_the_effort_of_a_long_text() {
+        let mut index = Index::default();
+        (0..20_000).for_each(|number| index.insert(&format!("password-{number}-end"), ()));
+        let text = "password-12345-and ".repeat(50_000);
+        assert!(!index.is_within(text.as_bytes(), &mut Effort::for_bytes(text.len()), |()| true));
+    }
+}

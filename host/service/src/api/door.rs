@@ -159,12 +159,12 @@ fn valid(token: Option<Token>) -> Result<Token> {
 }
 
 impl Caller {
-    /// Refuses a token that has none of these.
     /// Only those who could deploy a program that prints the stack's secrets, and read what it printed, may see them.
     pub fn may_see_secrets(&self) -> bool {
         [Right::Read, Right::Update].into_iter().all(|right| self.require(&[right]).is_ok())
     }
 
+    /// Refuses a token that has none of these.
     pub fn require(&self, rights: &[Right]) -> Result<()> {
         if rights.iter().any(|right| self.token.rights & shown::bit(*right) != 0) {
             return Ok(());
