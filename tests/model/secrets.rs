@@ -46,6 +46,22 @@ fn a_name_that_holds_a_secret_is_an_error() {
 }
 
 #[test]
+fn a_name_that_is_like_a_weak_secret_by_chance_is_no_error() {
+    let mut stack = open(Engine::Real, "secrets::alike");
+    stack.secret("password", "password").up().assert_ok();
+    assert_eq!(stack.outputs(), json!({"password": secret("password")}));
+}
+
+#[test]
+fn a_plain_output_stays_plain_beside_its_secret_copy_until_the_program_takes_that() {
+    let mut stack = open(Engine::Real, "secrets::copied");
+    stack.up().assert_ok();
+    let (resources, outputs) = stack.cli().stored();
+    assert_eq!(outputs, json!({"secret": secret("only-passed-on"), "plain": "only-passed-on"}));
+    assert_eq!(resources[0].inputs["value"], secret("taken-as-text"));
+}
+
+#[test]
 fn a_secret_that_was_made_plain_stays_plain() {
     let mut stack = with_password("secrets::revealed");
     stack.up().assert_ok();

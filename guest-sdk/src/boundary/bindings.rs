@@ -3336,7 +3336,8 @@ pub mod wardian {
             }
             #[allow(unused_unsafe, clippy::all)]
             /// Has the text in this value masked in all output from now on, and kept secret in all that is stored. A value that
-            /// is one string or one number may not be in a name either.
+            /// is one string or one number may not be in a name either. Under a `depends` mark it is an output's value, and a copy
+            /// of it that the engine has given in the clear may be sent back so.
             #[allow(async_fn_in_trait)]
             pub fn conceal(
                 secret: &[super::super::super::wardian::pulumi::types::Node],

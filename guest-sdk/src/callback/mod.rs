@@ -83,6 +83,7 @@ impl Installed {
 
 /// Starts the task that answers one of the engine's calls.
 pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
+    Exposure::note_value();
     let Some(installed) = executor::with(|runtime| runtime.callbacks.get(&callback).cloned()) else { return };
     let activity = Activity { kind: TaskKind::Callback, site: installed.site };
     let arguments = match Data::from_nodes(arguments) {

@@ -26,8 +26,19 @@ impl Exposure {
         with(|runtime| runtime.current().map(|task| task.exposure = self));
     }
 
+    /// Notes that the program has a value which may hold a secret's text, and could have put that anywhere.
+    pub fn note_value() {
+        with(|runtime| runtime.has_given_values = true);
+    }
+
+    /// Whether each name so far is the program's own, and is like a secret only by chance, as `password` may be.
+    pub fn has_own_names() -> bool {
+        with(|runtime| !runtime.has_given_values)
+    }
+
     /// Notes that the current task's code reads a value with these marks, and can only compute another with them.
     pub fn read(marks: &Marks) {
+        Self::note_value();
         if marks.secret || !marks.revealed.is_empty() {
             let Self { has_secret, revealed } = Self::current();
             Self { has_secret: has_secret || marks.secret, revealed: revealed.union(&marks.revealed) }.set_current();

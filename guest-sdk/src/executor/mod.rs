@@ -141,6 +141,8 @@ pub(crate) struct Runtime {
     pub secret_queries: BTreeSet<u32>,
     /// The values that have been through `to_plain`.
     revealed: Vec<Data>,
+    /// Whether any of the program's code has had an output's value, a callback's arguments or a secret of its own.
+    has_given_values: bool,
     pub callbacks: BTreeMap<u32, Rc<Installed>>,
 }
 

@@ -22,7 +22,7 @@ use serde::{Serialize, Serializer};
 pub(crate) use waiting::{Waiting, check_listed};
 
 use crate::boundary::host;
-use crate::boundary::wit::TaskKind;
+use crate::boundary::wit::{Node, TaskKind};
 use crate::data::{self, Data};
 use crate::executor::{self, Activity, Exposure, Site};
 use crate::{Error, Result};
@@ -56,7 +56,8 @@ impl<T: 'static> Output<T> {
     where
         T: Serialize,
     {
-        conceal(&value);
+        Exposure::note_value();
+        host().conceal(Data::from_input(&value).into_nodes());
         Self::constant(Settled { value: Ok(value), marks: Marks::secret() })
     }
 }
@@ -124,7 +125,10 @@ impl<T: Clone + 'static> Output<T> {
         T: Serialize,
     {
         self.derive(Activity::here(TaskKind::Relay), |settled| {
-            settled.value.iter().for_each(conceal);
+            if let Ok(value) = &settled.value {
+                // The mark says that it is an output's, which stays plain where the program uses that output itself.
+                host().conceal([vec![Node::Depends(Vec::new())], Data::from_input(value).into_nodes()].concat());
+            }
             Settled { value: settled.value.clone(), marks: settled.marks.with(&Marks::secret()) }
         })
     }
@@ -198,10 +202,6 @@ impl<T: Clone + 'static> Output<Output<T>> {
             }
         })
     }
-}
-
-fn conceal(secret: &impl Serialize) {
-    host().conceal(Data::from_input(secret).into_nodes());
 }
 
 impl<T: 'static> From<T> for Output<T> {

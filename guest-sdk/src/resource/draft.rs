@@ -8,7 +8,7 @@ use crate::data::{Data, Gathering, Properties};
 use crate::error::misuse;
 use crate::executor::exposure::plain_texts;
 use crate::executor::orphans::Orphan;
-use crate::executor::{self, Activity, Scope, Site};
+use crate::executor::{self, Activity, Exposure, Scope, Site};
 use crate::output::{Absence, Failure, Settled};
 use crate::typed::Places;
 
@@ -51,7 +51,10 @@ impl Draft {
     }
 
     /// Submits the draft at once if it can, and otherwise from a task that waits for its inputs.
-    pub fn submit(self, mut inputs: Data, options: Properties, labels: Labels) {
+    pub fn submit(self, mut inputs: Data, mut options: Properties, labels: Labels) {
+        if Exposure::has_own_names() {
+            options.0.insert("ownNames".into(), Data::Bool(true));
+        }
         let mut options = Data::Map(options);
         let pass = move |gathering: &mut Gathering, inputs: &mut Data, options: &mut Data| {
             match labels {

@@ -30,7 +30,14 @@ impl Inputs {
     }
 
     pub fn set_secret<T>(&mut self, key: &str, value: impl IntoInput<T>) {
-        self.insert(key, value.to_input().0, true);
+        let mut data = value.to_input().0;
+        // Its own secret fields need no second mark, and other languages give them none.
+        data.change_each(|part| {
+            if let Data::Marked(marks, _) = part {
+                marks.secret = false;
+            }
+        });
+        self.insert(key, data, true);
     }
 
     /// A plain `None` sets nothing, so that a default stays.

@@ -147,6 +147,17 @@ impl<'a> View<'a> {
             Some(Self(secret))
         })
     }
+
+    /// The nodes that are in no secret.
+    pub fn nodes_in_the_clear(self) -> impl Iterator<Item = &'a Node> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            while *rest.first()? == Node::Secret {
+                rest = &rest[tree_len(rest)..];
+            }
+            rest.split_off_first()
+        })
+    }
 }
 
 /// How many nodes the first tree in `nodes` has.

@@ -30,7 +30,7 @@ proptest! {
     fn a_whole_number_keeps_its_digits_beside_any_json(json in any_json(), digits in "-?[1-9][0-9]{16,40}") {
         let text = format!(r#"[{json}, "\\\"{digits}", {digits}]"#);
         let value = Value::from_json_text(text.as_bytes()).unwrap();
-        let items = Vec::from_iter(value.view().items());
+        let items = Vec::from_iter(value.view().children());
         prop_assert_eq!(items[0].to_json(), Ok(json));
         prop_assert_eq!(items[1].nodes(), [Node::Text(format!("\\\"{digits}"))]);
         prop_assert_eq!(items[2].nodes(), [Node::Depends(Vec::new()), Node::Text(digits)]);

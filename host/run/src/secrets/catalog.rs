@@ -4,7 +4,8 @@
 //! name, a host, a region. A text keeps the class that it had when it was first seen, so that the engine's echo of an
 //! input never makes it more of a secret than it was.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::escapes::{encoded_forms, quoted_forms};
 use super::index::{Effort, Index};
@@ -38,6 +39,15 @@ pub(super) enum Exemption {
     Sent,
 }
 
+/// What becomes of a secret's very text, where the engine has given that in the clear too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Copies {
+    /// It goes back as it came. Pulumi lets one value be secret in one place and plain in another.
+    AsGiven,
+    /// The program has the secret's bare text, or only the schema calls it secret, so any copy may be the secret itself.
+    Secret,
+}
+
 /// One secret, in any of its forms.
 #[derive(Clone, Copy)]
 pub(super) struct Secret {
@@ -51,11 +61,15 @@ pub(super) struct Catalog {
     exempt: HashMap<Box<str>, Exemption>,
     exempt_bytes: u64,
     count: u32,
+    /// The hashes of the texts that the engine has given in the clear.
+    clear: HashSet<u64>,
+    /// The IDs of the secrets that have [`Copies::Secret`].
+    secret_everywhere: HashSet<u32>,
 }
 
 impl Catalog {
     pub fn bytes(&self) -> u64 {
-        self.index.bytes + self.exempt_bytes
+        self.index.bytes + self.exempt_bytes + (2 * self.clear.len() * size_of::<u64>()) as u64
     }
 
     pub fn is_empty(&self) -> bool {
@@ -78,12 +92,27 @@ impl Catalog {
     }
 
     /// Adds a text that the program or its user has called a secret. One that was exempt stays usable as a name.
-    pub fn declare(&mut self, text: &str, class: Class) {
+    pub fn declare(&mut self, text: &str, class: Class, copies: Copies) {
         match (self.exempt.get(text.trim()), class) {
             (None, _) => self.insert(text, class),
             (Some(Exemption::Public), Class::Part) => {}
             (Some(_), _) => self.insert(text, Class::Part),
         }
+        if copies == Copies::Secret {
+            self.secret_everywhere.extend(self.index.get(text.trim()).map(|secret| secret.id));
+        }
+    }
+
+    pub fn note_clear(&mut self, text: &str) {
+        if text.len() >= SHORTEST {
+            self.clear.insert(hash_of(text));
+        }
+    }
+
+    /// The ID of the secret that this text is a plain copy of, if it is one.
+    pub fn plain_copy_of(&self, text: &str) -> Option<u32> {
+        let Secret { id, .. } = self.index.get(text.trim())?;
+        (!self.secret_everywhere.contains(&id) && self.clear.contains(&hash_of(text))).then_some(id)
     }
 
     fn insert(&mut self, text: &str, class: Class) {
@@ -109,4 +138,8 @@ impl Catalog {
     pub fn is_within(&self, text: &[u8], effort: &mut Effort, is_wanted: impl FnMut(Secret) -> bool) -> bool {
         self.index.is_within(text, effort, is_wanted)
     }
+}
+
+fn hash_of(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(text)
 }

@@ -17,6 +17,12 @@ use crate::failure::Flaw;
 /// The key, among a draft's options or in a callback's answer, of the texts that are plain on purpose.
 const PLAIN: &str = "plain";
 
+/// The option by which a guest says that its program chose a draft's names before it could have had any secret.
+const OWN_NAMES: &str = "ownNames";
+
+/// The options that hold the names of properties.
+const PROPERTY_OPTIONS: [&str; 4] = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"];
+
 /// The engine's own resources and functions read their inputs as names and URNs.
 const ENGINES_OWN: &str = "pulumi:pulumi:";
 
@@ -30,6 +36,8 @@ struct Search<'a> {
     revealed: BTreeSet<u32>,
     /// The texts that were made secret.
     marked: Vec<String>,
+    /// A name that is like a secret is so by chance, and tells nothing of it.
+    has_own_names: bool,
 }
 
 impl Secrets {
@@ -41,12 +49,14 @@ impl Secrets {
         inputs: Value,
         options: Value,
     ) -> Result<(Value, Value), Flaw> {
-        let (plain, options) = take_plain(options);
+        let (plain, options) = take(options, PLAIN);
+        let (own_names, options) = take(options, OWN_NAMES);
         if self.catalog.is_empty() {
             return Ok((inputs, options));
         }
         let mut search = Search::new(&self.catalog, [inputs.view(), options.view(), plain.view()]);
         search.reveal(plain.view());
+        search.has_own_names = *own_names.view().root() == Node::Bool(true);
         // What a resource was given in the clear comes back in its outputs.
         let sources = BTreeSet::from_iter(inputs.view().entities().chain(options.view().entities()));
         search.revealed.extend(sources.iter().filter_map(|source| self.revealed.get(source)).flatten());
@@ -54,7 +64,6 @@ impl Secrets {
         let guarded = match &entity.subject {
             Subject::Resource(resource) => {
                 search.check_name("its name", &resource.name)?;
-                search.check_name("its type", &resource.type_token)?;
                 let options = search.guard_options(options.view())?;
                 let is_the_engines = resource.type_token.starts_with(ENGINES_OWN);
                 (if is_the_engines { inputs } else { search.guard_inputs(inputs.view())? }, options)
@@ -84,7 +93,7 @@ impl Secrets {
 
     /// Gives a callback's answer as it may be sent. `given` is what the engine gave it, if it is a transform.
     pub(crate) fn guard_answer(&mut self, given: Option<View>, answer: Value) -> Result<Value, Flaw> {
-        let (plain, answer) = take_plain(answer);
+        let (plain, answer) = take(answer, PLAIN);
         let Some(given) = given.filter(|_| !self.catalog.is_empty()) else { return Ok(answer) };
         let mut search = Search::new(&self.catalog, [given, answer.view(), plain.view()]);
         search.reveal(plain.view());
@@ -112,17 +121,17 @@ impl Secrets {
     }
 }
 
-/// Splits the entry `plain` off a map. It is null if there is none.
-fn take_plain(map: Value) -> (Value, Value) {
-    let Some(plain) = map.view().get(PLAIN) else { return (Value::null(), map) };
-    let others = map.view().entries().filter(|(key, _)| *key != PLAIN);
-    (plain.to_value(), Value::map(others.map(|(key, value)| (key, value.to_value()))))
+/// Splits an entry off a map. It is null if there is none.
+fn take(map: Value, wanted: &str) -> (Value, Value) {
+    let Some(taken) = map.view().get(wanted) else { return (Value::null(), map) };
+    let others = map.view().entries().filter(|(key, _)| *key != wanted);
+    (taken.to_value(), Value::map(others.map(|(key, value)| (key, value.to_value()))))
 }
 
 impl<'a> Search<'a> {
     fn new(catalog: &'a Catalog, searched: [View; 3]) -> Self {
         let effort = Effort::for_bytes(searched.into_iter().map(View::size).sum());
-        Self { catalog, effort, revealed: BTreeSet::new(), marked: Vec::new() }
+        Self { catalog, effort, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
     }
 
     /// Lets every secret whose text is in this value stay in the clear.
@@ -136,12 +145,19 @@ impl<'a> Search<'a> {
     }
 
     fn holds_secret(&mut self, node: &Node) -> bool {
-        let is_hidden = |secret: Secret| !self.revealed.contains(&secret.id);
-        texts_of(node).any(|text| self.catalog.is_within(text.as_bytes(), &mut self.effort, is_hidden))
+        texts_of(node).any(|text| {
+            let copied = self.catalog.plain_copy_of(&text);
+            let is_hidden = |secret: Secret| !self.revealed.contains(&secret.id) && Some(secret.id) != copied;
+            self.catalog.is_within(text.as_bytes(), &mut self.effort, is_hidden)
+        })
     }
 
-    /// `what` is the subject of the error's sentence.
     fn check_name(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
+        if self.has_own_names { Ok(()) } else { self.check_text(what, name) }
+    }
+
+    /// Checks a text that Pulumi stores in the clear. `what` is the subject of the error's sentence.
+    fn check_text(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
         let is_refused = |secret: Secret| secret.class == Class::Whole && !self.revealed.contains(&secret.id);
         if self.catalog.is_within(name.as_bytes(), &mut self.effort, is_refused) {
             return Err(Flaw::invalid(format!("{what} holds the text of a secret"), HELP));
@@ -176,9 +192,10 @@ impl<'a> Search<'a> {
                 "replacementTrigger" => return Ok(search.mark(value)),
                 // Only the resources that these values came from are sent.
                 "dependsOn" => {}
+                _ if search.has_own_names && PROPERTY_OPTIONS.contains(&key) => {}
                 _ => {
                     for text in value.nodes().iter().flat_map(texts_of) {
-                        search.check_name(&format!("option `{key:.100}`"), &text)?;
+                        search.check_text(&format!("option `{key:.100}`"), &text)?;
                     }
                 }
             }

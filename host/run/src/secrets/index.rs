@@ -65,6 +65,10 @@ impl<V: Copy> Index<V> {
         self.texts.contains_key(text.as_bytes())
     }
 
+    pub fn get(&self, text: &str) -> Option<V> {
+        self.texts.get(text.as_bytes()).copied()
+    }
+
     /// A text that is there already keeps its value.
     pub fn insert(&mut self, text: &str, value: V) {
         let (Some(prefix), Some(ending)) = (text.as_bytes().first_chunk(), text.as_bytes().last_chunk()) else {

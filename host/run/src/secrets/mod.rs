@@ -12,7 +12,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use wardian_value::{Content, EntityId, Node, Value, View};
 
-use self::catalog::{Catalog, Class, Exemption};
+use self::catalog::{Catalog, Class, Copies, Exemption};
 use self::mask::Masker;
 use self::withhold::Withholder;
 use crate::assignment::Assignment;
@@ -50,7 +50,7 @@ impl Secrets {
             for part in json_nodes(text) {
                 let is_encrypted = |text: Cow<str>| settings.secret_parts.get(&*text) == Some(&true);
                 let class = if content_of(&part).is_some_and(is_encrypted) { Class::Whole } else { Class::Part };
-                secrets.declare(&[part], class);
+                secrets.declare(&[part], class, Copies::Secret);
             }
         }
         secrets
@@ -85,6 +85,7 @@ impl Secrets {
     /// Learns from a value that comes from outside, and gives it as the guest may have it.
     pub(crate) fn receive(&mut self, value: Value) -> Value {
         self.learn(value.view());
+        value.view().nodes_in_the_clear().filter_map(content_of).for_each(|text| self.catalog.note_clear(&text));
         match &self.withholder {
             Some(withholder) => withholder.withhold(value.view()),
             None => value,
@@ -139,16 +140,20 @@ impl Secrets {
 
     /// Remembers nodes that the program calls secret. One that stands alone is a secret by itself.
     pub(crate) fn conceal(&mut self, nodes: &[Node]) {
-        self.declare(nodes, if nodes.len() == 1 { Class::Whole } else { Class::Part });
+        let (nodes, copies) = match nodes {
+            [Node::Depends(_), nodes @ ..] => (nodes, Copies::AsGiven),
+            _ => (nodes, Copies::Secret),
+        };
+        self.declare(nodes, if nodes.len() == 1 { Class::Whole } else { Class::Part }, copies);
     }
 
-    fn declare(&mut self, nodes: &[Node], class: Class) {
+    fn declare(&mut self, nodes: &[Node], class: Class, copies: Copies) {
         if let Some(withholder) = &mut self.withholder {
             withholder.add_supplied(nodes);
         }
         for text in nodes.iter().filter_map(content_of) {
             self.masker.add(&text);
-            self.catalog.declare(&text, class);
+            self.catalog.declare(&text, class, copies);
         }
     }
 }

@@ -7,7 +7,7 @@ use wardian::prelude::*;
 
 use crate::parts::*;
 
-cases![unmarked, named, revealed, structured, recovered, failed, exporter, reader];
+cases![unmarked, named, alike, copied, revealed, structured, recovered, failed, exporter, reader];
 
 fn password(stack: &Stack) -> Result<Output<String>> {
     stack.config().require_secret("password")
@@ -34,6 +34,22 @@ async fn named(stack: Stack) -> Result<()> {
         "option" => _ = echo("user", 1).options(|o| o.ignore_changes([&text])).create(),
         _ => _ = echo(format!("db-{text}"), 1).create(),
     }
+    Ok(())
+}
+
+async fn alike(stack: Stack) -> Result<()> {
+    let user = echo("password", value(&generated("source").create())).input("password", password(&stack)?);
+    let user = user.options(|o| o.additional_secret_outputs(["password"])).create();
+    stack.export("password", user.output::<String>("password"));
+    Ok(())
+}
+
+async fn copied(stack: Stack) -> Result<()> {
+    let found = |text: &str| lookup(text).call::<Found>().map(|found| found.value);
+    let passed_on = found("only-passed-on");
+    stack.export("secret", passed_on.to_secret());
+    stack.export("plain", combine((&passed_on, found("later"))).map(|(text, _)| text));
+    found("taken-as-text").to_secret().then(|text| Ok(echo("taken", text).create()));
     Ok(())
 }
 
