@@ -15,6 +15,12 @@ on_engines! {
         }
     }
 
+    fn a_transformed_component_passes_on_its_own_provider_and_not_its_parents(engine) {
+        let mut stack = open(engine, "inheritance::transformed");
+        stack.up().assert_ok();
+        assert_eq!(name_of(&stack.resource("child").provider), "europe");
+    }
+
     fn a_dependency_on_a_component_includes_the_children_that_were_declared_before(engine) {
         let mut stack = open(engine, "inheritance::attached");
         stack.up().assert_ok();

@@ -277,6 +277,9 @@ fn inherit(draft: &mut Draft, parent: &Legacy) {
         let parents = Some(&parent.provider).filter(|provider| urn::provider_serves(provider, package));
         let chosen = parents.or(options.providers.get(package)).or(parent.providers.get(package));
         options.provider = chosen.cloned().unwrap_or_default();
+    } else if options.provider.is_empty() {
+        // Only a local component's transforms get to see this.
+        options.provider.clone_from(&parent.provider);
     }
 }
 

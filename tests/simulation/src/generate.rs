@@ -113,7 +113,9 @@ impl Generator {
             steps.extend(if plant { Some(self.plant(id, scope)) } else { self.step(id, scope) });
         }
         for deferred in self.unset.clone().into_iter().filter(|id| *id >= first_id) {
-            steps.extend(self.set(deferred, scope));
+            // This block has made the value, so it can set that to a constant whatever the block itself waited for.
+            steps.push(self.set(deferred, scope).unwrap_or(Step::Set { deferred, to: CONSTANT }));
+            self.unset.retain(|id| *id != deferred);
         }
         steps
     }
@@ -236,8 +238,10 @@ impl Generator {
         self.declares_in_then |= scope.in_then;
         let components = self.lineages.keys().filter(|component| below & 1 << **component != 0);
         self.set_to.extend(components.map(|component| (*component, waits)));
-        for component in links.depends_on.iter().filter(|it| self.lineages.contains_key(it)) {
-            let children = self.attached.iter().filter(|(parent, _)| parent == component && below & 1 << parent == 0);
+        // A dependant that has no parent is sure not to depend on its own ancestor.
+        let is_at_the_top = links.parent.is_none() && scope.within == 0;
+        for component in links.depends_on.iter().filter(|it| is_at_the_top && self.lineages.contains_key(it)) {
+            let children = self.attached.iter().filter(|(parent, _)| parent == component);
             self.edges.extend(children.map(|(_, child)| (id, *child)));
         }
         (links, waits, below)

@@ -87,8 +87,10 @@ impl Env {
             Step::Then { id, from, body, result } => {
                 let (mut inner, body, result) = (self.fork(body), body.clone(), *result);
                 let run = move |text| {
-                    seen(text);
-                    inner.block(&body).map(|()| inner.values[&result].clone())
+                    let text = seen(text);
+                    inner.block(&body)?;
+                    // Were a secret result like a plain text, timing would decide whether that text is made secret too.
+                    Ok(inner.values[&result].map(move |result| seen(text + &result)))
                 };
                 (id, self.values[from].then(run).flatten())
             }

@@ -23,6 +23,8 @@ pub(crate) struct OpenCall {
     occasion: Occasion,
     /// Whether a transform's resource is custom.
     custom: bool,
+    /// The provider that the engine gave a transform's resource. For a local component it is only the parent's.
+    provider: String,
     /// What a transform was given, to tell what it adds.
     arguments: Option<Value>,
     delivered: bool,

@@ -41,12 +41,13 @@ impl Run {
         kind: CallbackKind,
         request: Bytes,
     ) -> Result<(Value, OpenCall), Unreadable> {
-        let mut custom = false;
+        let (mut custom, mut provider) = (false, String::new());
         let resource = |name: &str, type_token: &str| format!("resource `{name}` ({type_token})");
         let (subject, urn, arguments) = match kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let it = TransformRequest::decode(request)?;
                 custom = it.custom;
+                provider = it.options.as_ref().map(|options| options.provider.clone()).unwrap_or_default();
                 let (subject, urn) =
                     (resource(&it.name, &it.r#type), child_urn(&self.settings, &it.parent, &it.r#type, &it.name));
                 let arguments = Value::map([
@@ -122,7 +123,10 @@ impl Run {
         let is_transform =
             matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform | CallbackKind::InvokeTransform);
         let given = is_transform.then(|| arguments.clone());
-        Ok((arguments, OpenCall { kind, occasion, custom, arguments: given, delivered: false, work: Vec::new() }))
+        Ok((
+            arguments,
+            OpenCall { kind, occasion, custom, provider, arguments: given, delivered: false, work: Vec::new() },
+        ))
     }
 
     fn properties(&mut self, properties: Option<Struct>) -> Result<Value, Unreadable> {
@@ -170,7 +174,7 @@ impl Run {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let (properties, reader) = self.transformed(&mut result, Dependencies::Keep)?;
                 let read = |mut reader: Options| {
-                    let mut options = reader.for_resource(call.custom, &self.features)?;
+                    let mut options = reader.for_resource(call.custom, &call.provider, &self.features)?;
                     // The engine takes the resource's dependencies from this list alone.
                     options.depends_on.extend(naming.urns(&Vec::from_iter(inputs.iter().flat_map(|it| it.entities()))));
                     options.depends_on.sort_unstable();
@@ -182,7 +186,7 @@ impl Run {
                 };
                 let options = reader.map(read).transpose()?;
                 inheritable = options.as_ref().map(|options| {
-                    let own = provider_reference(&parse_provider_reference(&options.provider));
+                    let own = provider_reference(&parse_provider_reference(&options.provider)).filter(|_| call.custom);
                     (options.providers.clone().into_iter().chain(own).collect(), options.protect)
                 });
                 TransformResponse { properties, options }.encode_to_vec()

@@ -14,12 +14,19 @@ use crate::naming::{Naming, parse_provider_reference};
 use crate::update_hook::unbind_update_hook;
 
 impl Options<'_> {
-    /// Reads the options that a transform can see and change. A component's provider joins its `providers`.
-    pub fn for_resource(&mut self, custom: bool, features: &Features) -> Result<TransformResourceOptions, Flaw> {
+    /// Reads the options that a transform can see and change.
+    ///
+    /// A component's `provider` joins its `providers`, unless it is the one that the engine has `given` to a transform.
+    pub fn for_resource(
+        &mut self,
+        custom: bool,
+        given: &str,
+        features: &Features,
+    ) -> Result<TransformResourceOptions, Flaw> {
         let naming = self.naming;
         let urn = move |value: View| Some(reference(naming, value)?.urn);
         let (provider, mut providers, plugin) = (self.provider()?, self.providers()?, self.plugin()?);
-        providers.extend(provider.clone().filter(|_| !custom));
+        providers.extend(provider.clone().filter(|(_, reference)| !custom && reference != given));
         let trigger =
             self.take("replacementTrigger").map(|value| WireValue::encode(value, &naming, Dependencies::Drop));
         let options = TransformResourceOptions {

@@ -80,7 +80,7 @@ impl Run {
             check_applicable(&named, submission.options.view(), naming)?;
         }
         let mut reader = Options::new(submission.options.view(), naming)?.without_parent();
-        let mut options = reader.for_resource(named.custom, &self.features)?;
+        let mut options = reader.for_resource(named.custom, "", &self.features)?;
         let mut transforms = reader.callbacks("transforms", CallbackKind::Transform)?;
         let migrations = reader.callbacks("stateMigrations", CallbackKind::StateMigration)?;
         let env_var_mappings = reader.map("envVarMappings", "strings", options::text)?;

@@ -4,7 +4,7 @@ use wardian::prelude::*;
 
 use crate::parts::*;
 
-cases![through_a_read, attached, attached_remote, method, many_providers];
+cases![through_a_read, transformed, attached, attached_remote, method, many_providers];
 
 async fn through_a_read(_: Stack) -> Result<()> {
     let europe = provider("europe", "eu");
@@ -14,6 +14,15 @@ async fn through_a_read(_: Stack) -> Result<()> {
     let child = echo("child", 1).options(|o| o.parent(&existing)).create();
     echo("grandchild", 1).options(|o| o.parent(&child)).create();
     Ok(())
+}
+
+async fn transformed(_: Stack) -> Result<()> {
+    let (parent, europe) = (echo("parent", 1).create(), provider("europe", "eu"));
+    let unchanged = wardian::Transform::new(async |_| Ok(()));
+    group("site").options(|o| o.parent(&parent).provider(&europe).transform(unchanged)).create(|_| {
+        echo("child", 1).create();
+        Ok(())
+    })
 }
 
 async fn attached(_: Stack) -> Result<()> {
