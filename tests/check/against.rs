@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::Cli;
+use wardian_harness::Cli;
 
 use crate::{assert_says, check, findings, json, project, utf16, write};
 

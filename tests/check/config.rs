@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Running, Tools, program};
+use wardian_harness::{Cli, Running, Tools, program};
 
 use crate::{PROGRAM, assert_says, check, json, project, utf16, write};
 

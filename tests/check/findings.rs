@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use wardian_tests::{Tools, program};
+use wardian_harness::{Tools, program};
 
 use crate::{PROGRAM, assert_says, check, findings, json, project, write};
 

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::{fs, os};
 
 use serde_json::{Value as Json, json};
-use wardian_tests::program;
+use wardian_harness::program;
 
 use crate::{PROGRAM, assert_says, check, findings, json, project, write};
 
@@ -41,8 +41,8 @@ fn a_projects_grants_count_only_when_allowed_and_nothing_is_performed() {
     assert_eq!(findings(&chosen), ["error[denied]"; 2]);
 
     // With a path, a command that was run would be found.
-    let mut command = cli.command(wardian_tests::Tools::wardian());
-    let allowed = json(&wardian_tests::Running::start(command.args(["check", "--json", "--allow-grants"])).finish());
+    let mut command = cli.command(wardian_harness::Tools::wardian());
+    let allowed = json(&wardian_harness::Running::start(command.args(["check", "--json", "--allow-grants"])).finish());
     let unknown = json!({"$wardian": "unknown"});
     assert_eq!(allowed["exports"], json!({"file": "hello", "variable": "fast", "page": unknown, "touched": unknown}));
     let used = [format!("read {}", shared.display())].into_iter().chain(all[1..].iter().cloned());

@@ -10,7 +10,7 @@ mod unit_tests;
 use std::fs;
 
 use serde_json::Value as Json;
-use wardian_tests::{Cli, Finished, Running, Tools, program};
+use wardian_harness::{Cli, Finished, Running, Tools, program};
 
 const PROGRAM: &str = "tests/check/program";
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 
-use wardian_tests::{Cli, Finished, Running, Tools};
+use wardian_harness::{Cli, Finished, Running, Tools};
 
 use crate::{PROGRAM, assert_says, project, write};
 

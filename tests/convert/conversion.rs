@@ -10,7 +10,7 @@ use std::sync::Once;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
-use wardian_tests::{Cli, Finished, Parameterization, Running, Tools};
+use wardian_harness::{Cli, Finished, Parameterization, Running, Tools};
 
 pub struct Conversion {
     /// Its folder holds the original, and it owns the temporary folder.

@@ -4,7 +4,7 @@ use std::fs;
 
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Running, secret};
+use wardian_harness::{Cli, Running, secret};
 
 use crate::conversion::Conversion;
 

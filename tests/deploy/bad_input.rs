@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use wardian_harness::{Cli, program};
 use wardian_sandbox::CONTRACT_VERSION;
-use wardian_tests::{Cli, program};
 
 use crate::assert_one_error;
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Running, Tools, program};
+use wardian_harness::{Cli, Running, Tools, program};
 
 /// Each line of a program, with the level and some words of the one diagnostic that it must get.
 type Mistakes = [(&'static str, &'static str, &'static str)];

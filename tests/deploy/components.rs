@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Resource, name_of, on_engines, secret};
+use wardian_harness::{Resource, name_of, on_engines, secret};
 
 use crate::{case, names};
 

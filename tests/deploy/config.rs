@@ -1,7 +1,7 @@
 //! Typed, structured and secret configuration.
 
 use serde_json::json;
-use wardian_tests::{Engine, on_engines, secret};
+use wardian_harness::{Engine, on_engines, secret};
 
 use crate::{assert_one_error, case};
 

@@ -1,6 +1,6 @@
 //! A program that stops early fails the run, and deletes nothing.
 
-use wardian_tests::{Engine, on_engines};
+use wardian_harness::{Engine, on_engines};
 
 use crate::{assert_one_error, case};
 

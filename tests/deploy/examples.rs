@@ -1,7 +1,7 @@
 //! `examples/hello` and `examples/scale`.
 
 use serde_json::json;
-use wardian_tests::{Cli, Engine, Stack, on_engines, secret};
+use wardian_harness::{Cli, Engine, Stack, on_engines, secret};
 
 use crate::{assert_one_error, fetch_dependencies, names};
 

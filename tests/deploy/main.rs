@@ -5,8 +5,8 @@ mod compile_errors;
 mod components;
 mod config;
 mod endings;
-mod errands;
 mod examples;
+mod host_calls;
 mod outputs;
 mod projects;
 mod sandbox;
@@ -17,7 +17,7 @@ mod values;
 
 use std::process::Command;
 
-use wardian_tests::{Engine, Outcome, Running, Stack, Tools, name_of};
+use wardian_harness::{Engine, Outcome, Running, Stack, Tools, name_of};
 
 /// A new stack of one case of `tests/programs/cases`.
 fn case(engine: Engine, name: &str) -> Stack {

@@ -1,7 +1,7 @@
 //! Callbacks, tasks, timers, formatting and logs.
 
 use serde_json::json;
-use wardian_tests::{on_engines, secret};
+use wardian_harness::{on_engines, secret};
 
 use crate::{assert_one_error, case, names};
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wardian_tests::{Cli, Finished, Running, Tools, program};
+use wardian_harness::{Cli, Finished, Running, Tools, program};
 
 use crate::{assert_one_error, fetch_dependencies};
 

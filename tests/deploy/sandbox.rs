@@ -2,9 +2,9 @@
 
 use futures::future::join_all;
 use serde_json::json;
-use wardian_engine::grpc;
-use wardian_mock::{MockLink, Setup, State};
-use wardian_tests::{Cli, DEADLINE, Outcome, Running, Tools, program, to_json};
+use wardian_engine_grpc::grpc;
+use wardian_engine_mock::{MockLink, Setup, State};
+use wardian_harness::{Cli, DEADLINE, Outcome, Running, Tools, program, to_json};
 
 #[tokio::test]
 async fn one_plugin_process_serves_concurrent_runs_without_mixing_them() {

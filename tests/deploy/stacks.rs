@@ -1,7 +1,7 @@
 //! Stack outputs, stack references and Stash.
 
 use serde_json::json;
-use wardian_tests::{on_engines, secret};
+use wardian_harness::{on_engines, secret};
 
 use crate::{assert_one_error, case, names};
 

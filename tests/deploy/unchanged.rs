@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, UNIX_EPOCH};
 
 use tempfile::TempDir;
-use wardian_tests::{Running, Tools};
+use wardian_harness::{Running, Tools};
 
 const MANIFEST: &str = "[lib]\ncrate-type = [\"cdylib\"]\n[package]\nname = \"app\"\nedition = \"2024\"\n";
 

@@ -1,9 +1,9 @@
 //! An unknown is never a value, and a value is never taken for an unknown.
 
 use serde_json::json;
-use wardian_mock::Placement;
+use wardian_engine_mock::Placement;
+use wardian_harness::{Engine, Resource, Stack, on_engines, secret};
 use wardian_proto::{Request, UNKNOWN, UNKNOWN_MARKERS};
-use wardian_tests::{Engine, Resource, Stack, on_engines, secret};
 
 use crate::{case, names};
 

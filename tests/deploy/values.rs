@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
+use wardian_harness::{Engine, on_engines, secret};
 use wardian_proto::{Request, UrnTable};
-use wardian_tests::{Engine, on_engines, secret};
 use wardian_value::Node;
 
 use crate::{assert_one_error, case, names};

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Resource, Running, Tools};
+use wardian_harness::{Resource, Running, Tools};
 
 use crate::declaration::Declaration;
 
@@ -50,7 +50,7 @@ fn seeds(share: u32) -> Range<u32> {
 }
 
 /// All that is compared. IDs of providers are the engine's to make up, and `deleted_with` is not in a [`Resource`].
-fn describe(resource: &Resource, deleted_with: &str, update: &wardian_tests::Outcome) -> (String, Json) {
+fn describe(resource: &Resource, deleted_with: &str, update: &wardian_harness::Outcome) -> (String, Json) {
     let steps = update.steps.iter().filter(|step| step.urn == resource.urn).map(|step| format!("{:?}", step.op));
     let start = format!("<{}> is transformed by ", resource.name);
     let transforms = update.text.lines().filter_map(|line| line.strip_prefix(&start));

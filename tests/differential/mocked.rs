@@ -1,11 +1,11 @@
 //! Deploys a program on the mock engine: ours natively, in a seeded order of replies, and Go's over gRPC.
 
 use serde_json::json;
-use wardian_engine::grpc;
-use wardian_mock::{Deployment, MockLink, Setup, State};
-use wardian_native::Native;
+use wardian_engine_grpc::grpc;
+use wardian_engine_mock::{Deployment, MockLink, Setup, State};
+use wardian_harness::{DEADLINE, Resource};
 use wardian_proto::RunRequest;
-use wardian_tests::{DEADLINE, Resource};
+use wardian_run_native::Native;
 
 use crate::declaration::Declaration;
 use crate::interpret::interpret;
@@ -14,7 +14,7 @@ use crate::{Go, Outcome, describe};
 pub fn deploy_ours(program: &[Declaration], state: &mut State) -> Outcome {
     let declarations = program.to_vec();
     let guest = Native::new(async move |_| interpret(&declarations));
-    let ended = wardian_native::deploy(guest, Setup::default(), state.clone(), program[0].id.into());
+    let ended = wardian_run_native::deploy(guest, Setup::default(), state.clone(), program[0].id.into());
     let verdict = ended.verdict.expect("the run hangs");
     assert!(verdict.succeeded, "ours failed: {:?}\nprogram: {}", verdict.reports, json!(program));
     conclude(ended.deployment, state, program)
@@ -44,7 +44,7 @@ pub fn deploy_theirs(program: &[Declaration], state: &mut State, go: &Go) -> Out
 
 fn conclude(deployment: Deployment, state: &mut State, program: &[Declaration]) -> Outcome {
     assert!(!deployment.failed, "the engine failed: {:?}\nprogram: {}", deployment.logs, json!(program));
-    let update = wardian_tests::Outcome::from_mock(&deployment);
+    let update = wardian_harness::Outcome::from_mock(&deployment);
     *state = deployment.state;
     let described = Resource::all_in(state).into_iter().map(|resource| {
         let stored = state.resources.iter().find(|it| it.urn == resource.urn).unwrap();

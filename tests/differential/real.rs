@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Tools, program};
+use wardian_harness::{Cli, Tools, program};
 
 use crate::declaration::Declaration;
 use crate::generate::PACKAGES;

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
+use wardian_harness::{Flags, Operation};
 use wardian_proto::{ReadResourceRequest, RegisterResourceOutputsRequest, Request};
-use wardian_tests::{Flags, Operation};
 
 use crate::script::{Program, ROOT, component, custom, echo, read, stash};
 use crate::story::Story;

@@ -1,12 +1,12 @@
 //! Invokes, methods, reads and packages.
 
 use serde_json::json;
-use wardian_mock::Setup;
+use wardian_engine_mock::Setup;
+use wardian_harness::{Flags, Operation};
 use wardian_proto::{
     ExistsResourceRequest, Parameterization, ReadResourceRequest, RegisterPackageRequest, Request, ResourceCallRequest,
     ResourceInvokeRequest, ResourceMonitorFeature, Response, SupportsFeatureRequest, UNKNOWN,
 };
-use wardian_tests::{Flags, Operation};
 use wardian_value::Value;
 
 use crate::notation::{decode, encode};

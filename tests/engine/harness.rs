@@ -3,8 +3,8 @@
 #[path = "../../host/sandbox/tests/sandbox/guest.rs"]
 mod guest;
 
-use wardian_mock::{Effect, Fault};
-use wardian_tests::{Stack, on_engines};
+use wardian_engine_mock::{Effect, Fault};
+use wardian_harness::{Stack, on_engines};
 
 /// Registers one resource, named `Echo`.
 const REGISTER: &str = "(call $register)";

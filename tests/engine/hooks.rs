@@ -1,12 +1,12 @@
 //! Resource hooks and error hooks.
 
 use serde_json::json;
+use wardian_harness::{Flags, Operation};
 use wardian_proto::register_resource_request::ResourceHooksBinding;
 use wardian_proto::{
     ErrorHookRequest, ErrorHookResponse, RegisterErrorHookRequest, RegisterResourceHookRequest, Request,
     ResourceHookRequest, ResourceHookResponse,
 };
-use wardian_tests::{Flags, Operation};
 
 use crate::notation::decode;
 use crate::script::{Program, Registration, component, custom, echo};

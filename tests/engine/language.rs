@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use futures::future::BoxFuture;
 use tonic::{Request, Response, Status};
-use wardian_engine::grpc::{self, language_runtime_server::LanguageRuntime};
-use wardian_engine::{Callbacks, GrpcLink, Link, listen, server};
+use wardian_engine_grpc::grpc::{self, language_runtime_server::LanguageRuntime};
+use wardian_engine_grpc::{Callbacks, GrpcLink, Link, listen, server};
 use wardian_proto as proto;
 
 /// Runs against an engine, and says whether it succeeded.

@@ -1,8 +1,8 @@
 //! Creating, keeping, updating, replacing and deleting.
 
 use serde_json::json;
+use wardian_harness::{Flags, Operation};
 use wardian_proto::{Alias, alias};
-use wardian_tests::{Flags, Operation};
 
 use crate::notation::decode;
 use crate::script::{Program, ROOT, component, custom, echo, provider, reference, remote, stash};

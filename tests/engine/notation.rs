@@ -4,8 +4,8 @@
 //! and `{"$resource": urn, "$id": id}` are what JSON lacks.
 
 use serde_json::{Value as Json, json};
+use wardian_harness::name_of;
 use wardian_proto::{Dependencies, Intern, Struct, UNKNOWN, UrnTable};
-use wardian_tests::name_of;
 use wardian_value::{Content, Identity, Node, Reference, Value, View};
 
 pub fn encode(properties: Json) -> Option<Struct> {

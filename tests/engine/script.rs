@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use prost::Message;
 use serde_json::{Value as Json, json};
-use wardian_engine::{Callbacks, Inbox, Link};
+use wardian_engine_grpc::{Callbacks, Inbox, Link};
 use wardian_proto::register_resource_request::PropertyDependencies;
 use wardian_proto::{
     CallError, Callback, ReadResourceRequest, RegisterResourceOutputsRequest, RegisterResourceRequest,

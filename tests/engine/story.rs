@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value as Json, json};
 use tokio::runtime::Runtime;
-use wardian_mock::{MockLink, Setup, State};
-use wardian_tests::{Cli, DEADLINE, Flags, Operation, Outcome, Resource, name_of, to_json};
+use wardian_engine_mock::{MockLink, Setup, State};
+use wardian_harness::{Cli, DEADLINE, Flags, Operation, Outcome, Resource, name_of, to_json};
 
 use crate::language::{Language, Run};
 use crate::notation::{names, tidy};

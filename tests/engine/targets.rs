@@ -1,7 +1,7 @@
 //! `--target` and `--exclude`.
 
 use serde_json::json;
-use wardian_tests::{Flags, Operation};
+use wardian_harness::{Flags, Operation};
 
 use crate::script::{Program, ROOT, component, custom, echo, invoke, provider, stash};
 use crate::story::Story;

@@ -1,11 +1,11 @@
 //! Resource, stack and invoke transforms.
 
 use serde_json::json;
+use wardian_harness::{Flags, Operation, name_of};
 use wardian_proto::{
     Alias, Callback, Request, TransformInvokeRequest, TransformInvokeResponse, TransformRequest, TransformResponse,
     alias,
 };
-use wardian_tests::{Flags, Operation, name_of};
 
 use crate::notation::{decode, encode, names};
 use crate::script::{Program, component, custom, echo, invoke, provider, reference, remote};

@@ -17,9 +17,9 @@ for target in ${*:-$(cargo fuzz list --fuzz-dir tests/fuzz)}; do
   mkdir -p "$corpus" "$home/findings"
   longest=512
   case $target in
-    schemas) cp host/codegen/tests/fixtures/*.json "$corpus" && longest=16384 ;;
+    schemas) cp host/rust-codegen/tests/fixtures/*.json "$corpus" && longest=16384 ;;
     pcl)
-      fixtures=host/convert/tests/fixtures longest=8192
+      fixtures=host/rust-convert/tests/fixtures longest=8192
       # A form feed parts a program from its component.
       for main in "$fixtures"/*/main.pp; do
         { cat "$main" && printf '\f' && cat "$fixtures/estate/office/main.pp"; } >"$corpus/$(basename "${main%/*}")"

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use tempfile::NamedTempFile;
+use wardian_harness::{Tools, program};
 use wardian_sandbox::Compiler;
-use wardian_tests::{Tools, program};
 
 pub const FOLDER: &str = "tests/hostile/guest";
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use tonic::transport::Channel;
-use wardian_engine::grpc;
-use wardian_mock::{Deployment, MockLink, Properties, Setup, State};
+use wardian_engine_grpc::grpc;
+use wardian_engine_mock::{Deployment, MockLink, Properties, Setup, State};
+use wardian_harness::{Cli, DEADLINE, Running, Tools};
 use wardian_proto::ResourceMonitorFeature;
-use wardian_tests::{Cli, DEADLINE, Running, Tools};
 
 use crate::guest::WITHOUT_LINES;
 use crate::row::{Case, Row};
@@ -47,7 +47,7 @@ pub async fn check(rows: &[Row<'_>]) {
     let (first, _) = host.run("first", &healthy, &State::default(), |_| ()).await;
     let (held, hold) = tokio::sync::oneshot::channel();
     let table = async {
-        let hold: wardian_mock::Hold = hold.await.unwrap();
+        let hold: wardian_engine_mock::Hold = hold.await.unwrap();
         hold.reached().await;
         let mut problems = Vec::new();
         for row in rows {

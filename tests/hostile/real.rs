@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use wardian_tests::{Engine, Stack};
+use wardian_harness::{Engine, Stack};
 
 use crate::server::Server;
 use crate::{guest, scene};

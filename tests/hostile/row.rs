@@ -1,10 +1,10 @@
 //! One row of a table: what a guest does, under which options, and what must come of it.
 
 use serde_json::{Value as Json, json};
+use wardian_engine_mock::Deployment;
 use wardian_grants::{Grant, Limit};
-use wardian_mock::Deployment;
+use wardian_harness::to_json;
 use wardian_proto::Request;
-use wardian_tests::to_json;
 
 use crate::scene::PRIVATE;
 

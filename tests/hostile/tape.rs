@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use serde_json::json;
 use wardian_grants::Grants;
+use wardian_harness::Tools;
 use wardian_run::{Command, Death, Run, Settings};
-use wardian_sandbox::{Allowance, Compiler, Instance, Program, SharedRun, Tape};
-use wardian_tests::Tools;
+use wardian_sandbox::{Compiler, Instance, Program, SandboxConfig, SharedRun, Tape};
 
 use crate::guest::WITHOUT_LINES;
 use crate::scene;
@@ -15,12 +15,12 @@ use crate::scene;
 type Entries = VecDeque<(String, Vec<u8>)>;
 
 #[derive(Clone, Default)]
-struct Reel {
+struct Playback {
     entries: Arc<Mutex<Entries>>,
     plays: bool,
 }
 
-impl Tape for Reel {
+impl Tape for Playback {
     fn play(&mut self, call: &str) -> Result<Option<Vec<u8>>, String> {
         if !self.plays {
             return Ok(None);
@@ -38,7 +38,7 @@ const STEPS: &str = "read data/a.txt then list mixed then modified data/a.txt th
                      read out/a then try read .env then try read missing then chance";
 
 /// Gives what the guest prints of these steps.
-async fn run(folder: &str, grants: Grants, reel: Reel, steps: &str) -> Result<String, Death> {
+async fn run(folder: &str, grants: Grants, playback: Playback, steps: &str) -> Result<String, Death> {
     static PROGRAM: LazyLock<Program> =
         LazyLock::new(|| Compiler::new(Some(Tools::compile_cache())).unwrap().load(&WITHOUT_LINES).unwrap());
     let case = json!(Vec::from_iter(["print"].into_iter().chain(steps.split(' '))));
@@ -48,7 +48,7 @@ async fn run(folder: &str, grants: Grants, reel: Reel, steps: &str) -> Result<St
         program_directory: folder.into(),
         ..Settings::default()
     }));
-    let terms = Allowance { grants, tape: Some(Box::new(reel)), ..Allowance::default() };
+    let terms = SandboxConfig { grants, tape: Some(Box::new(playback)), ..SandboxConfig::default() };
     Instance::new(&PROGRAM, run.clone(), terms).await?.start().await?;
     let commands = std::iter::from_fn(|| run.lock().next_command());
     Ok(commands.filter_map(|command| if let Command::Log(log) = command { Some(log.message) } else { None }).collect())
@@ -61,18 +61,18 @@ async fn a_tape_repeats_a_run_and_stops_one_that_differs() {
     scene::build(root.parent().unwrap());
     let folder = root.to_str().unwrap();
     let grants = Grants { write: vec![root.join("out")], ..Grants::for_project(&root, &root) };
-    let reel = Reel::default();
-    let printed = run(folder, grants.clone(), reel.clone(), STEPS).await.unwrap();
+    let playback = Playback::default();
+    let printed = run(folder, grants.clone(), playback.clone(), STEPS).await.unwrap();
     assert!(
         printed.starts_with("public .env,a.txt ") && printed.contains("written+more (Permission denied"),
         "{printed}"
     );
-    assert_ne!(run(folder, grants, Reel::default(), STEPS).await.unwrap(), printed);
+    assert_ne!(run(folder, grants, Playback::default(), STEPS).await.unwrap(), printed);
     drop(directory);
 
-    let recorded = reel.entries.lock().unwrap().clone();
+    let recorded = playback.entries.lock().unwrap().clone();
     let replay = async |entries: Entries, steps: &str| {
-        run(folder, Grants::default(), Reel { entries: Arc::new(Mutex::new(entries)), plays: true }, steps).await
+        run(folder, Grants::default(), Playback { entries: Arc::new(Mutex::new(entries)), plays: true }, steps).await
     };
     assert_eq!(replay(recorded.clone(), STEPS).await.unwrap(), printed);
     assert!(!root.exists());

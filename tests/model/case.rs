@@ -1,7 +1,7 @@
 //! Opens the cases of the program, and reads what they leave behind.
 
 use serde_json::Value as Json;
-use wardian_tests::{Engine, Outcome, Stack, name_of};
+use wardian_harness::{Engine, Outcome, Stack, name_of};
 
 pub const PROGRAM: &str = "tests/programs/model";
 

@@ -1,7 +1,7 @@
 //! How a report is shown: with and without its source, in colour or not, and as files.
 
 use serde_json::Value as Json;
-use wardian_tests::{Engine, Stack, on_engines, program};
+use wardian_harness::{Engine, Stack, on_engines, program};
 
 use crate::case::{PROGRAM, open};
 use crate::report;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use wardian_tests::{Cli, Stack, Tools, on_engines};
+use wardian_harness::{Cli, Stack, Tools, on_engines};
 
 use crate::report;
 

@@ -1,9 +1,9 @@
 //! A program that fails or dies gets one report, at its own line.
 
 use serde_json::json;
-use wardian_mock::{Effect, Fault};
+use wardian_engine_mock::{Effect, Fault};
+use wardian_harness::{Engine, Flags, on_engines};
 use wardian_proto::StatusCode;
-use wardian_tests::{Engine, Flags, on_engines};
 
 use crate::case::open;
 use crate::report::{self, Report};

@@ -1,7 +1,7 @@
 //! An older engine ignores what it does not know, so a program that uses a newer feature must be stopped first.
 
+use wardian_harness::{Engine, Stack};
 use wardian_proto::ResourceMonitorFeature as Feature;
-use wardian_tests::{Engine, Stack};
 
 use crate::case::open;
 use crate::report;

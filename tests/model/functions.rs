@@ -1,7 +1,7 @@
 //! Reads, invokes, remote components, their methods, and references.
 
 use serde_json::json;
-use wardian_tests::{Engine, Flags, Op, on_engines, secret};
+use wardian_harness::{Engine, Flags, Op, on_engines, secret};
 
 use crate::case::{lines, names, open};
 use crate::report;

@@ -1,6 +1,6 @@
 //! Resource hooks and error hooks.
 
-use wardian_tests::{Engine, Flags, Outcome, Stack, name_of, on_engines};
+use wardian_harness::{Engine, Flags, Outcome, Stack, name_of, on_engines};
 
 use crate::case::{lines, open};
 use crate::report;

@@ -1,7 +1,7 @@
 //! What children inherit, and what a dependency on their parent includes. `tests/differential` has many more shapes.
 
 use serde_json::json;
-use wardian_tests::{Flags, name_of, on_engines};
+use wardian_harness::{Flags, name_of, on_engines};
 
 use crate::case::{names, open};
 use crate::report;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::Value as Json;
-use wardian_mock::{Effect, Fault};
-use wardian_tests::{DEADLINE, Deploying, Engine, Flags, Operation, Running, Stack, Tools, on_engines};
+use wardian_engine_mock::{Effect, Fault};
+use wardian_harness::{DEADLINE, Deploying, Engine, Flags, Operation, Running, Stack, Tools, on_engines};
 
 use crate::case::open;
 use crate::report;

@@ -1,6 +1,6 @@
 //! State migrations, which only the real engine has.
 
-use wardian_tests::{on_engines, secret};
+use wardian_harness::{on_engines, secret};
 
 use crate::case::open;
 use crate::report;

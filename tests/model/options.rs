@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use wardian_tests::{Engine, Op, Stack, name_of, on_engines};
+use wardian_harness::{Engine, Op, Stack, name_of, on_engines};
 
 use crate::case::{checkpointed, lines, names, open};
 use crate::report;

@@ -3,8 +3,8 @@
 use std::thread;
 use std::time::Duration;
 
-use wardian_mock::Delays;
-use wardian_tests::{Engine, Stack, on_engines};
+use wardian_engine_mock::Delays;
+use wardian_harness::{Engine, Stack, on_engines};
 
 use crate::case::{names, open};
 use crate::report;

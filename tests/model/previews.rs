@@ -1,7 +1,7 @@
 //! A preview explains its gaps, and never takes one for a leak.
 
 use serde_json::json;
-use wardian_tests::on_engines;
+use wardian_harness::on_engines;
 
 use crate::case::{lines, names, open};
 use crate::report;

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
-use wardian_tests::{Outcome, Stack, Tools, name_of};
+use wardian_harness::{Outcome, Stack, Tools, name_of};
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Report {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use wardian_tests::{Engine, Stack, secret};
+use wardian_harness::{Engine, Stack, secret};
 
 use crate::case::open;
 use crate::report;

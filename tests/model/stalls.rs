@@ -1,6 +1,6 @@
 //! A run that can never finish ends at once, with one report for each cause.
 
-use wardian_tests::{Engine, on_engines};
+use wardian_harness::{Engine, on_engines};
 
 use crate::case::open;
 use crate::report::{self, Report};

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use wardian_tests::{Engine, Running, Stack, Tools};
+use wardian_harness::{Engine, Running, Stack, Tools};
 
 use crate::case::open;
 use crate::report;

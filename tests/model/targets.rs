@@ -1,7 +1,7 @@
 //! `--target`, `--exclude` and `--continue-on-error`, and a failed step without that.
 
 use serde_json::json;
-use wardian_tests::{Engine, Flags, on_engines};
+use wardian_harness::{Engine, Flags, on_engines};
 
 use crate::case::open;
 use crate::report;

@@ -1,7 +1,7 @@
 //! Transforms of resources, of stacks and of invokes.
 
 use serde_json::json;
-use wardian_tests::{Engine, name_of, on_engines, secret};
+use wardian_harness::{Engine, name_of, on_engines, secret};
 
 use crate::case::{names, open};
 use crate::report::{self, Report};

@@ -1,7 +1,7 @@
 //! Values come out the same in each run, and as they went in.
 
 use serde_json::json;
-use wardian_tests::{Engine, on_engines};
+use wardian_harness::{Engine, on_engines};
 
 use crate::case::open;
 

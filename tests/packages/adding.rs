@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Tools, secret};
+use wardian_harness::{Cli, Tools, secret};
 
 use crate::project::{Project, assert_same_files, assert_says, files_in};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Engine, Stack, secret};
+use wardian_harness::{Engine, Stack, secret};
 
 use crate::project::{Project, assert_says};
 

@@ -1,7 +1,7 @@
 //! `examples/kubernetes`, on the mock engine, since there is no cluster.
 
 use serde_json::json;
-use wardian_tests::{Engine, Stack, Tools};
+use wardian_harness::{Engine, Stack, Tools};
 
 use crate::project::{Project, assert_says};
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Finished, Outcome, Running, Tools, program};
+use wardian_harness::{Cli, Finished, Outcome, Running, Tools, program};
 
 use crate::project::Project;
 

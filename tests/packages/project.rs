@@ -5,7 +5,7 @@ use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use wardian_tests::{Cli, Finished, Running, Tools, program};
+use wardian_harness::{Cli, Finished, Running, Tools, program};
 
 /// Without the version, the CLI would ask GitHub for the latest.
 const BRIDGE: &str = "terraform-provider@0.0.0-dev";

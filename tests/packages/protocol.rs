@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde_json::json;
 use tonic::transport::Channel;
-use wardian_engine::grpc::{self, language_runtime_client::LanguageRuntimeClient};
-use wardian_mock::{MockLink, Setup, State};
+use wardian_engine_grpc::grpc::{self, language_runtime_client::LanguageRuntimeClient};
+use wardian_engine_mock::{MockLink, Setup, State};
+use wardian_harness::{Cli, Running, Tools};
 use wardian_proto::link_request::LinkDependency;
 use wardian_proto::{self as proto, GeneratePackageRequest, PackageDependency, PackageParameterization};
-use wardian_tests::{Cli, Running, Tools};
 
 use crate::project::{Project, assert_same_files, files_in};
 

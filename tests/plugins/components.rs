@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Engine, Flags, Resource, Running, Stack, Tools, name_of, secret};
+use wardian_harness::{Cli, Engine, Flags, Resource, Running, Stack, Tools, name_of, secret};
 
 use crate::{add_package, customer};
 

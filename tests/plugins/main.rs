@@ -9,7 +9,7 @@ mod subjects;
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Tools, program};
+use wardian_harness::{Cli, Tools, program};
 
 const PROGRAMS: &str = "tests/plugins/programs";
 

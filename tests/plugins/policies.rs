@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_tests::{Cli, Finished, Tools, secret};
+use wardian_harness::{Cli, Finished, Tools, secret};
 
 use crate::{PROGRAMS, customer};
 

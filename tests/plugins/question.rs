@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 use wardian::Stack;
-use wardian_native::{Guest, Native};
-use wardian_run::{Assignment, Command, Conclusion, Run, Settings};
+use wardian_run::{Assignment, AssignmentOutcome, Command, Run, Settings};
+use wardian_run_native::{Guest, Native};
 use wardian_value::{Node, Value};
 
 /// The answer, or the title of the one report.
@@ -21,7 +21,7 @@ where
         for command in commands {
             if let Command::Finish(verdict) = command {
                 return match (verdict.conclusion, verdict.reports.as_slice()) {
-                    (Some(Conclusion::Answered(answer)), []) => Ok(tidied(answer)),
+                    (Some(AssignmentOutcome::Answered(answer)), []) => Ok(tidied(answer)),
                     (None, [report]) => Err(run.borrow().mask(&report.title)),
                     other => panic!("{other:#?}"),
                 };

@@ -8,8 +8,8 @@ use std::process::Command;
 
 use wardian_client::{Client, OperationFilter, Secrets, Submission, Verdict};
 use wardian_cluster_tests::{Cluster, server_program};
+use wardian_harness::{Cli, Tools, secret};
 use wardian_service_tests::{Served, Site, stack};
-use wardian_tests::{Cli, Tools, secret};
 
 use crate::{PASSWORD, RETENTION, copy, here, succeed};
 

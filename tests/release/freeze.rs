@@ -9,8 +9,8 @@ use age::secrecy::ExposeSecret;
 use serde_json::json;
 use wardian_client::{Client, NewToken, Submission};
 use wardian_cluster_tests::{Cluster, server_program};
+use wardian_harness::{Cli, Tools};
 use wardian_service_tests::{ALL_RIGHTS, Served, stack};
-use wardian_tests::{Cli, Tools};
 
 use crate::{PASSWORD, copy, here, succeed};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use wardian_tests::{Cli, Running, Tools};
+use wardian_harness::{Cli, Running, Tools};
 
 use crate::succeed;
 

@@ -8,7 +8,7 @@ mod python;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use wardian_tests::{Finished, Running, Tools};
+use wardian_harness::{Finished, Running, Tools};
 
 /// The secret of every stack here.
 const PASSWORD: &str = "hunter2";

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
-use wardian_tests::{Cli, Tools, secret};
+use wardian_harness::{Cli, Tools, secret};
 
 use crate::{copy, succeed};
 

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use age::secrecy::ExposeSecret;
 use serde_json::json;
-use wardian_tests::{Engine, Finished, Outcome, Running, Stack, Tools};
+use wardian_harness::{Engine, Finished, Outcome, Running, Stack, Tools};
 
 pub const PROGRAM: &str = "tests/replay/program";
 pub const PASSWORD: &str = "zq-correct-horse";

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use serde_json::json;
-use wardian_tests::{Cli, Engine, Finished, Running, Tools, program};
+use wardian_harness::{Cli, Engine, Finished, Running, Tools, program};
 
 use crate::case::{Case, PASSWORD, PROGRAM};
 

@@ -1,10 +1,10 @@
-//! Keys and files that will not do.
+//! Identities and files that will not do.
 
 use std::fs;
 use std::path::Path;
 
 use serde_json::json;
-use wardian_tests::{Engine, Running};
+use wardian_harness::{Engine, Running};
 
 use crate::case::Case;
 

@@ -7,8 +7,8 @@ use std::net::TcpListener;
 use std::time::Duration;
 
 use serde_json::json;
-use wardian_mock::{Delays, Effect, Fault};
-use wardian_tests::{Engine, Flags, Operation, Running, Tools, on_engines};
+use wardian_engine_mock::{Delays, Effect, Fault};
+use wardian_harness::{Engine, Flags, Operation, Running, Tools, on_engines};
 
 use crate::case::{Case, PASSWORD};
 

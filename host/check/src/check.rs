@@ -3,12 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
+use wardian_engine_mock::State;
 use wardian_grants::Limit;
-use wardian_mock::State;
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
-use wardian_runner::Job;
+use wardian_run_wasm::Job;
 use wardian_sandbox::Program;
 
 use crate::needs::{Need, Noting};
@@ -54,8 +54,8 @@ impl Check {
     pub fn run(self, program: &Program) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
         job.settings = configuration.added_to(Settings { stack, preview: true, ..job.settings });
-        let deputy = Arc::new(Noting::new(job.grants.clone()));
-        let job = Job { deputy: Some(deputy.clone()), unknown_errands: true, report_dir: None, ..job };
+        let authorizer = Arc::new(Noting::new(job.grants.clone()));
+        let job = Job { authorizer: Some(authorizer.clone()), unknown_host_calls: true, report_dir: None, ..job };
 
         notes.extend(configuration.notes());
         let sealed = against.as_ref().and_then(|stored| stored.sealed);
@@ -65,14 +65,14 @@ impl Check {
 
         let run = |seed| preview::run(program, job.clone(), previous.clone(), seed);
         let first = run(None)?;
-        first.outcome.denials.iter().for_each(|denial| deputy.note(denial, false));
+        first.outcome.denials.iter().for_each(|denial| authorizer.note(denial, false));
         let partial = |report: &Report| report.code == Code::PartialPreview && report.severity == Severity::Warning;
         let whole = first.outcome.succeeded && !first.outcome.reports.iter().any(partial);
         let plan = Plan::new(&first.deployment, &previous, whole);
 
         let mut own = refusals(&first, &plan);
         if first.deployment.overfull {
-            let breach = job.settings.limits.passed(Limit::Memory);
+            let breach = job.settings.limits.exceeded(Limit::Memory);
             own.push(Report::error(Code::Limit, breach.message + " for its resources to be checked", breach.help));
         } else if first.outcome.succeeded {
             own.extend(shuffle::shuffle(&first, shuffle, run)?);
@@ -95,7 +95,7 @@ impl Check {
             LogSeverity::Info => Some(log.message),
             _ => Some(format!("warning: {}", log.message)),
         });
-        let (Settings { project, stack, .. }, needs) = (job.settings, deputy.needs());
+        let (Settings { project, stack, .. }, needs) = (job.settings, authorizer.needs());
         Ok(Checked { project, stack, plan, compared, findings, needs, log: shown.collect(), notes, secrets })
     }
 }

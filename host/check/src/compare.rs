@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use wardian_mock::Resource;
+use wardian_engine_mock::Resource;
 use wardian_value::{Content, Node, Value, View};
 
 /// The list in which a bridged provider names the entries of a map that it added itself.
 const DEFAULTS: &str = "__defaults";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Likeness {
+pub(crate) enum Comparison {
     Same,
     /// Only the provider, or a value that is unknown here, could tell.
     Unsure,
     Different,
 }
 
-use Likeness::{Different, Same, Unsure};
+use Comparison::{Different, Same, Unsure};
 
-pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Likeness {
+pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Comparison {
     // Few providers give the engine the inputs of a component that they build.
     if !new.custom && old.inputs.is_empty() && new.remote {
         return Unsure;
@@ -33,7 +33,7 @@ pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Likeness {
     if new.ignore_changes.iter().any(is_below) { likeness.min(Unsure) } else { likeness }
 }
 
-fn entry(key: &str, new: Option<View>, old: Option<View>, defaults: Option<View>, verbatim: bool) -> Likeness {
+fn entry(key: &str, new: Option<View>, old: Option<View>, defaults: Option<View>, verbatim: bool) -> Comparison {
     let is_set = |value: &View| *value.unmarked().root() != Node::Null;
     match (new.filter(is_set), old.filter(is_set)) {
         (Some(new), Some(old)) => values(new, old, verbatim),
@@ -63,7 +63,7 @@ fn is_empty(value: View) -> bool {
 }
 
 /// This goes no deeper than the stored value does, which its reader has bounded.
-fn values(new: View, old: View, verbatim: bool) -> Likeness {
+fn values(new: View, old: View, verbatim: bool) -> Comparison {
     let (new, old) = (new.unmarked(), old.unmarked());
     match (new.root(), old.root()) {
         (Node::Unknown, _) | (_, Node::Unknown) => Unsure,
@@ -93,7 +93,7 @@ fn values(new: View, old: View, verbatim: bool) -> Likeness {
     }
 }
 
-fn as_json(value: View, text: &str) -> Likeness {
+fn as_json(value: View, text: &str) -> Comparison {
     let Ok(parsed) = serde_json::from_str::<serde_json::Value>(text) else { return Different };
     values(value, Value::from(parsed).view(), true)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_mock::{Deployment, Operation, Setup, StandIn};
+use wardian_engine_mock::{Deployment, Operation, Setup, StandIn};
 use wardian_proto::{LogRequest, LogSeverity};
 use wardian_report::{Code, Report};
 use wardian_run::Settings;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
-use wardian_grants::{Ask, Denial, Deputy, Grant, Grants};
+use wardian_grants::{Authorizer, Denial, Grant, Grants, Permission};
 
 /// A program chooses these, and cannot make the check hold more. Whatever it is refused still has its report.
 const MAX_NEEDS: usize = 10_000;
@@ -51,8 +51,8 @@ impl Noting {
     }
 }
 
-impl Deputy for Noting {
-    fn check(&self, ask: &Ask) -> Result<(), Denial> {
+impl Authorizer for Noting {
+    fn check(&self, ask: &Permission) -> Result<(), Denial> {
         let verdict = self.grants.check(ask);
         if let Some(need) = verdict.clone().err().or_else(|| self.bare.check(ask).err()) {
             self.note(&need, verdict.is_ok());

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use wardian_state::Cipher;
+use wardian_checkpoint::Cipher;
 
 use wardian_project::input_file::{self, InputError};
 

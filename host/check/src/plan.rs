@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
-use wardian_mock::{Deployment, Op, Properties, Resource, State, provider_urn};
+use wardian_engine_mock::{Deployment, Op, Properties, Resource, State, provider_urn};
 
-use crate::compare::{self, Likeness};
+use crate::compare::{self, Comparison};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -110,7 +110,7 @@ fn judge(new: &Resource, old: Option<&Resource>, op: Op, deployment: &Deployment
     let those = |wanted| Vec::from_iter(inputs.iter().filter(|(_, it)| *it == wanted).map(|(key, _)| (*key).clone()));
     let provider = provider_urn(&new.provider);
     let moved = deployment.renamed.get(provider).map_or(provider, String::as_str) != provider_urn(&old.provider);
-    match (those(Likeness::Different), those(Likeness::Unsure)) {
+    match (those(Comparison::Different), those(Comparison::Unsure)) {
         (different, _) if op == Op::Replace => (Change::Replace, different),
         (different, _) if !different.is_empty() || old.incomplete => (Change::Update, different),
         (_, unsure) if !unsure.is_empty() || moved && new.custom => (Change::MaybeUpdate, unsure),

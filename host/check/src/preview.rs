@@ -10,10 +10,10 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
-use wardian_engine::{Callbacks, Link};
-use wardian_mock::{Deployment, MockLink, State};
+use wardian_engine_grpc::{Callbacks, Link};
+use wardian_engine_mock::{Deployment, MockLink, State};
 use wardian_proto::{LogRequest, Reply, Request, Response};
-use wardian_runner::{Control, Job, Outcome};
+use wardian_run_wasm::{Control, Job, Outcome};
 use wardian_sandbox::Program;
 
 use crate::unseen::Unseen;
@@ -63,7 +63,7 @@ pub(crate) fn run(program: &Program, job: Job, previous: State, seed: Option<u64
         };
         tokio::select! {
             biased;
-            outcome = wardian_runner::run(program, link, &callbacks, job, control) => outcome,
+            outcome = wardian_run_wasm::run(program, link, &callbacks, job, control) => outcome,
             never = cancel_as_the_cli_does => never,
         }
     });

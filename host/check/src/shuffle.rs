@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hasher};
 use std::io;
 
-use wardian_mock::Resource;
+use wardian_engine_mock::Resource;
 use wardian_report::{Code, Report, Severity};
 
 use crate::plan;

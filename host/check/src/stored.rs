@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
-use wardian_mock::{Properties, Resource, State, provider_urn};
+use wardian_engine_mock::{Properties, Resource, State, provider_urn};
 use wardian_value::Value;
 
 use wardian_project::input_file::{self, InputError};
@@ -127,7 +127,7 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, json: Json) -> Value {
-        wardian_state::read_value(json, &mut |ciphertext| {
+        wardian_checkpoint::read_value(json, &mut |ciphertext| {
             self.passphrase.open(self.salt, ciphertext).map_err(|reason| self.sealed = Some(reason)).ok()
         })
     }

@@ -1,9 +1,9 @@
 //! What can be said for providers that are not there.
 
-use wardian_mock::{Properties, Resource, StandIn};
+use wardian_engine_mock::{Properties, Resource, StandIn};
 use wardian_value::{Node, Value};
 
-use crate::compare::{self, Likeness};
+use crate::compare::{self, Comparison};
 
 /// Answers with what is stored, and otherwise that it does not know.
 #[derive(Debug)]
@@ -32,6 +32,6 @@ impl StandIn for Unseen {
     }
 
     fn differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
-        compare::input(key, new, old) == Likeness::Different
+        compare::input(key, new, old) == Comparison::Different
     }
 }

@@ -81,13 +81,13 @@ macro_rules! limits {
             }
 
             /// What to tell the user when a limit is passed.
-            pub fn passed(&self, limit: Limit) -> Breach {
+            pub fn exceeded(&self, limit: Limit) -> LimitExceeded {
                 let amount = limit.show(self.get(limit));
                 let message = match limit {
                     $(Limit::$variant => format!($text, amount),)*
                 };
                 let help = format!("use less, or raise {}", crate::cure::option("limits", limit.key()));
-                Breach { message, help }
+                LimitExceeded { message, help }
             }
         }
     };
@@ -120,7 +120,7 @@ limits! {
 /// A limit that was passed, and how to raise it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Breach {
+pub struct LimitExceeded {
     pub message: String,
     pub help: String,
 }

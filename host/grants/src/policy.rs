@@ -8,7 +8,7 @@ use crate::{Absent, Grant, Grants, Limit, Limits};
 
 /// The options `grants`, `absent` and `limits` as they were written, but for paths, which are absolute.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Terms {
+pub struct RequestedPermissions {
     pub grants: BTreeMap<Grant, Vec<String>>,
     pub absent: Absent,
     /// Each is in its [`Unit`](crate::Unit).
@@ -17,11 +17,11 @@ pub struct Terms {
 
 /// The most that a project may ask for. What it leaves out is capped at the default.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Policy(pub Terms);
+pub struct Policy(pub RequestedPermissions);
 
 /// A project asks for more than it can have.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Excess {
+pub enum PolicyViolation {
     #[error(
         "Pulumi.yaml asks for `{}` under `grants.{}`, which the operator's policy does not allow; remove it, or have \
          it added to the policy",
@@ -41,9 +41,9 @@ pub enum Excess {
     Nowhere(Grant, String),
 }
 
-impl Terms {
+impl RequestedPermissions {
     /// Adds these terms to a project's defaults, as far as the policy, if there is one, allows all of them.
-    pub fn settle(&self, defaults: Grants, policy: Option<&Policy>) -> Result<(Grants, Limits), Excess> {
+    pub fn settle(&self, defaults: Grants, policy: Option<&Policy>) -> Result<(Grants, Limits), PolicyViolation> {
         let mut grants = self.added_to(defaults.clone())?;
         let mut limits = self.laid_over(Limits::default());
         let Some(Policy(policy)) = policy else { return Ok((grants, limits)) };
@@ -51,15 +51,15 @@ impl Terms {
         let most = policy.added_to(defaults)?;
         let shown = |path: &Path| path.display().to_string();
         if let Some(path) = grants.read.iter().find(|path| most.check_read(path).is_err()) {
-            return Err(Excess::Grant(Grant::Read, shown(path)));
+            return Err(PolicyViolation::Grant(Grant::Read, shown(path)));
         }
         let writable = Grants { write: most.write.clone(), ..Grants::default() };
         if let Some(path) = grants.write.iter().find(|path| writable.check_read(path).is_err()) {
-            return Err(Excess::Grant(Grant::Write, shown(path)));
+            return Err(PolicyViolation::Grant(Grant::Write, shown(path)));
         }
         for (grant, entries) in &grants.named {
             if let Some(entry) = entries.iter().find(|entry| !most.allows(*grant, entry)) {
-                return Err(Excess::Grant(*grant, entry.clone()));
+                return Err(PolicyViolation::Grant(*grant, entry.clone()));
             }
         }
         // What a project leaves open, the policy narrows. What its own list of providers closes stays closed.
@@ -75,16 +75,18 @@ impl Terms {
         for &limit in Limit::ALL {
             let cap = caps.get(limit);
             match self.limits.get(&limit) {
-                Some(&asked) if asked > cap => return Err(Excess::Limit { limit, asked, cap }),
+                Some(&asked) if asked > cap => return Err(PolicyViolation::Limit { limit, asked, cap }),
                 _ => limits.set(limit, limits.get(limit).min(cap)),
             }
         }
         Ok((grants, limits))
     }
 
-    fn added_to(&self, mut grants: Grants) -> Result<Grants, Excess> {
+    fn added_to(&self, mut grants: Grants) -> Result<Grants, PolicyViolation> {
         for (&grant, entries) in &self.grants {
-            let real = |entry: &String| resolve(Path::new(entry)).ok_or_else(|| Excess::Nowhere(grant, entry.clone()));
+            let real = |entry: &String| {
+                resolve(Path::new(entry)).ok_or_else(|| PolicyViolation::Nowhere(grant, entry.clone()))
+            };
             let paths = || entries.iter().map(real).collect::<Result<Vec<PathBuf>, _>>();
             if grant.is_of_paths() {
                 grants.spellings.extend(entries.iter().map(|entry| tidy(Path::new(entry))).zip(paths()?));

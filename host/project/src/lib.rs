@@ -3,7 +3,6 @@
 //! It is internal to Wardian. This crate knows neither the sandbox nor the engine. It turns a folder into the path
 //! of a component.
 
-mod blueprint;
 mod build;
 mod cache;
 pub mod config;
@@ -21,10 +20,10 @@ mod pack;
 mod plugins;
 mod project;
 mod project_file;
+mod scaffold;
 mod sdk;
 mod toolchain;
 
-pub use blueprint::{Blueprint, BlueprintError};
 pub use build::{BuildError, Built, Progress};
 pub use cache::cache_dir;
 pub use dependencies::Dependency;
@@ -33,8 +32,9 @@ pub use files::{WriteError, write_crate};
 pub use link::{LinkError, Linked};
 pub use manifest::ManifestError;
 pub use new::{NewError, NewProject, fill_project, new_project};
-pub use options::{OptionError, Options, PolicyError, Record, TermsError, keys, operators_policy};
+pub use options::{OptionError, Options, PermissionsError, PolicyError, Record, keys, operators_policy};
 pub use pack::{PackError, pack};
 pub use plugins::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};
+pub use scaffold::{Scaffold, ScaffoldError};
 pub use toolchain::Tool;

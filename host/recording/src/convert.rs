@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use wardian_grants::{Ask, Denial, Environment, Grant, Limit, Limits, Withheld};
+use wardian_grants::{Denial, Environment, Grant, Limit, Limits, Permission, Withheld};
 use wardian_report::{Severity, Site};
-use wardian_run::errand::{Done, Errand, Undone};
+use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Frame, Settings, Verdict};
 
 use crate::calls;
-use crate::format::{self, Deed, ErrandResult, Header, HttpHeader};
+use crate::format::{self, Deed, Header, HostCallResult, HttpHeader};
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -100,7 +100,7 @@ pub fn load_settings(header: &Header) -> Settings {
 pub fn store_command(command: &Command) -> Option<(u64, Deed)> {
     Some(match command {
         Command::Engine(ticket, request) => (ticket.0, Deed::Request(calls::store_request(request))),
-        Command::Errand(ticket, errand) => (ticket.0, store_errand(errand.clone())),
+        Command::HostCall(ticket, host_call) => (ticket.0, store_host_call(host_call.clone())),
         Command::StartTimer(timer, delay) => {
             (timer.0.into(), Deed::Timer(delay.as_nanos().try_into().unwrap_or(u64::MAX)))
         }
@@ -109,12 +109,12 @@ pub fn store_command(command: &Command) -> Option<(u64, Deed)> {
     })
 }
 
-fn store_errand(errand: Errand) -> Deed {
-    match errand {
-        Errand::Http { method, url, headers, body } => {
+fn store_host_call(host_call: HostCall) -> Deed {
+    match host_call {
+        HostCall::Http { method, url, headers, body } => {
             Deed::Http(format::Http { method, url: url.into(), headers: store_headers(headers), body })
         }
-        Errand::Command { program, arguments } => Deed::Command(format::Command { program, arguments }),
+        HostCall::Command { program, arguments } => Deed::Command(format::Command { program, arguments }),
     }
 }
 
@@ -122,41 +122,45 @@ fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
     headers.into_iter().map(|(name, value)| HttpHeader { name, value }).collect()
 }
 
-pub fn store_result(result: Result<Done, Undone>) -> ErrandResult {
+pub fn store_result(result: Result<HostCallOutput, HostCallError>) -> HostCallResult {
     match result {
-        Ok(Done::Response { status, headers, body }) => {
+        Ok(HostCallOutput::Response { status, headers, body }) => {
             let (status, headers) = (status.into(), store_headers(headers));
-            ErrandResult::Response(format::HttpResponse { status, headers, body })
+            HostCallResult::Response(format::HttpResponse { status, headers, body })
         }
-        Ok(Done::Exited { status, stdout, stderr }) => ErrandResult::Exited(format::Exit { status, stdout, stderr }),
-        Ok(Done::Unknown) => ErrandResult::Unknown(()),
-        Err(Undone::Failed(message)) => ErrandResult::Failed(message),
-        Err(Undone::Denied(denial)) => ErrandResult::Denied(store_denial(denial)),
-        Err(Undone::TooLarge) => ErrandResult::TooLarge(()),
+        Ok(HostCallOutput::Exited { status, stdout, stderr }) => {
+            HostCallResult::Exited(format::Exit { status, stdout, stderr })
+        }
+        Ok(HostCallOutput::Unknown) => HostCallResult::Unknown(()),
+        Err(HostCallError::Failed(message)) => HostCallResult::Failed(message),
+        Err(HostCallError::Denied(denial)) => HostCallResult::Denied(store_denial(denial)),
+        Err(HostCallError::TooLarge) => HostCallResult::TooLarge(()),
     }
 }
 
-pub fn load_result(result: ErrandResult) -> Option<Result<Done, Undone>> {
+pub fn load_result(result: HostCallResult) -> Option<Result<HostCallOutput, HostCallError>> {
     Some(match result {
-        ErrandResult::Response(format::HttpResponse { status, headers, body }) => {
+        HostCallResult::Response(format::HttpResponse { status, headers, body }) => {
             let headers = headers.into_iter().map(|header| (header.name, header.value)).collect();
-            Ok(Done::Response { status: status.try_into().ok()?, headers, body })
+            Ok(HostCallOutput::Response { status: status.try_into().ok()?, headers, body })
         }
-        ErrandResult::Exited(format::Exit { status, stdout, stderr }) => Ok(Done::Exited { status, stdout, stderr }),
-        ErrandResult::Unknown(()) => Ok(Done::Unknown),
-        ErrandResult::Failed(message) => Err(Undone::Failed(message)),
-        ErrandResult::Denied(denial) => Err(Undone::Denied(load_denial(denial)?)),
-        ErrandResult::TooLarge(()) => Err(Undone::TooLarge),
+        HostCallResult::Exited(format::Exit { status, stdout, stderr }) => {
+            Ok(HostCallOutput::Exited { status, stdout, stderr })
+        }
+        HostCallResult::Unknown(()) => Ok(HostCallOutput::Unknown),
+        HostCallResult::Failed(message) => Err(HostCallError::Failed(message)),
+        HostCallResult::Denied(denial) => Err(HostCallError::Denied(load_denial(denial)?)),
+        HostCallResult::TooLarge(()) => Err(HostCallError::TooLarge),
     })
 }
 
 /// The kind and the subject of a [`format::Check`].
-pub fn store_ask(ask: &Ask) -> (String, String) {
+pub fn store_ask(ask: &Permission) -> (String, String) {
     match ask {
-        Ask::Path(path) => ("path".into(), path.clone()),
-        Ask::Location(location) => ("location".into(), location.clone()),
-        Ask::Http(destination) => (Grant::Http.key().into(), destination.entry()),
-        Ask::Named(grant, entry) => (grant.key().into(), entry.clone()),
+        Permission::Path(path) => ("path".into(), path.clone()),
+        Permission::Location(location) => ("location".into(), location.clone()),
+        Permission::Http(destination) => (Grant::Http.key().into(), destination.entry()),
+        Permission::Named(grant, entry) => (grant.key().into(), entry.clone()),
     }
 }
 
@@ -179,7 +183,7 @@ pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
         let (line, column) = site.as_ref().map_or((0, 0), |site| (site.line, site.column));
         format::Frame { function: function.clone(), file: site.as_ref().map(|site| relative(&site.file)), line, column }
     };
-    (*message == settings.limits.passed(Limit::Cpu).message).then(|| format::Stop {
+    (*message == settings.limits.exceeded(Limit::Cpu).message).then(|| format::Stop {
         message: message.clone(),
         help: help.clone(),
         backtrace: backtrace.iter().map(frame).collect(),

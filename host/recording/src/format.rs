@@ -115,7 +115,7 @@ pub enum Event {
     #[prost(message, tag = "15")]
     Cut(()),
     #[prost(message, tag = "16")]
-    ErrandEnded(ErrandEnd),
+    HostCallEnded(HostCallEnd),
 }
 
 #[derive(Clone, Message)]
@@ -230,15 +230,15 @@ pub struct Command {
 }
 
 #[derive(Clone, Message)]
-pub struct ErrandEnd {
+pub struct HostCallEnd {
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "ErrandResult", tags = "2, 3, 4, 5, 6, 7")]
-    pub result: Option<ErrandResult>,
+    #[prost(oneof = "HostCallResult", tags = "2, 3, 4, 5, 6, 7")]
+    pub result: Option<HostCallResult>,
 }
 
 #[derive(Clone, Oneof)]
-pub enum ErrandResult {
+pub enum HostCallResult {
     #[prost(message, tag = "2")]
     Response(HttpResponse),
     #[prost(message, tag = "3")]

@@ -14,11 +14,11 @@ pub fn passphrase() -> Option<String> {
 }
 
 /// What a recording is encrypted to.
-pub struct Lock(pub(crate) Vec<Box<dyn Recipient + Send + Sync>>);
+pub struct Recipients(pub(crate) Vec<Box<dyn Recipient + Send + Sync>>);
 
 /// What to try on a recording.
 #[derive(Default)]
-pub struct Keys(pub(crate) Vec<Box<dyn Identity + Send + Sync>>);
+pub struct Identities(pub(crate) Vec<Box<dyn Identity + Send + Sync>>);
 
 /// No error quotes a key, since it may be a secret one in the wrong place.
 #[derive(Debug, thiserror::Error)]
@@ -40,7 +40,7 @@ pub enum KeyError {
     Identities,
 }
 
-impl Lock {
+impl Recipients {
     /// Takes either age public keys or a passphrase.
     pub fn new(recipients: &[String], passphrase: Option<String>) -> Result<Self, KeyError> {
         match (recipients, passphrase) {
@@ -70,7 +70,7 @@ fn recipient(text: &str) -> Option<(Box<dyn Recipient + Send + Sync>, bool)> {
     }
 }
 
-impl Keys {
+impl Identities {
     /// Adds the keys in an identity file of age's.
     pub fn add_identities(&mut self, file: &[u8]) -> Result<(), KeyError> {
         let file = IdentityFile::from_buffer(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file));

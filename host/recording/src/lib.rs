@@ -15,8 +15,8 @@ mod recording;
 mod sealed;
 
 #[cfg(feature = "encryption")]
-pub use keys::{KeyError, Keys, Lock, PASSPHRASE_VARIABLE, passphrase};
-pub use player::{Cue, Player, Reel, Replayed};
+pub use keys::{Identities, KeyError, PASSPHRASE_VARIABLE, Recipients, passphrase};
+pub use player::{Cue, Playback, Player, Replayed};
 pub use recorder::{Recorder, Sink};
 pub use recording::{ParseError, Recording};
 #[cfg(feature = "encryption")]

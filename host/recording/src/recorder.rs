@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use prost::Message;
-use wardian_grants::{Ask, Denial, Deputy, Grant};
+use wardian_grants::{Authorizer, Denial, Grant, Permission};
 use wardian_proto::Reply;
 use wardian_run::contract::EntityId;
-use wardian_run::errand::{Done, Undone};
+use wardian_run::host_call::{HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Settings, Ticket};
 
 use crate::format::{self, Entry, Event, MAGIC, VERSION};
@@ -54,9 +54,9 @@ impl Recorder {
         writer.settings = settings.clone();
     }
 
-    /// A deputy that notes the verdicts of this one, which depend on the disk.
-    pub fn watch(&self, deputy: Arc<dyn Deputy>) -> Arc<dyn Deputy> {
-        if self.is_on() { Arc::new(Watched { deputy, recorder: self.clone() }) } else { deputy }
+    /// An authorizer that notes the verdicts of this one, which depend on the disk.
+    pub fn watch(&self, authorizer: Arc<dyn Authorizer>) -> Arc<dyn Authorizer> {
+        if self.is_on() { Arc::new(Watched { authorizer, recorder: self.clone() }) } else { authorizer }
     }
 
     pub fn turn_began(&self) {
@@ -100,9 +100,9 @@ impl Recorder {
         self.note(|| Event::Called(format::Call { token: token.into(), request: request.clone() }));
     }
 
-    pub fn errand_ended(&self, ticket: Ticket, result: &Result<Done, Undone>) {
+    pub fn host_call_ended(&self, ticket: Ticket, result: &Result<HostCallOutput, HostCallError>) {
         let result = || Some(convert::store_result(result.clone()));
-        self.note(|| Event::ErrandEnded(format::ErrandEnd { number: ticket.0, result: result() }));
+        self.note(|| Event::HostCallEnded(format::HostCallEnd { number: ticket.0, result: result() }));
     }
 
     pub fn timer_fired(&self, timer: EntityId) {
@@ -177,13 +177,13 @@ impl Drop for Writer {
 }
 
 struct Watched {
-    deputy: Arc<dyn Deputy>,
+    authorizer: Arc<dyn Authorizer>,
     recorder: Recorder,
 }
 
-impl Deputy for Watched {
-    fn check(&self, ask: &Ask) -> Result<(), Denial> {
-        let verdict = self.deputy.check(ask);
+impl Authorizer for Watched {
+    fn check(&self, ask: &Permission) -> Result<(), Denial> {
+        let verdict = self.authorizer.check(ask);
         self.recorder.note(|| {
             let (kind, subject) = convert::store_ask(ask);
             Event::Checked(format::Check { kind, subject, denial: verdict.clone().err().map(convert::store_denial) })
@@ -192,6 +192,6 @@ impl Deputy for Watched {
     }
 
     fn probed(&self, grant: Grant, entry: &str) {
-        self.deputy.probed(grant, entry);
+        self.authorizer.probed(grant, entry);
     }
 }

@@ -6,7 +6,7 @@ use bytes::{Buf, Bytes};
 use prost::Message;
 use wardian_grants::Denial;
 use wardian_proto::Reply;
-use wardian_run::errand::{Done, Undone};
+use wardian_run::host_call::{HostCallError, HostCallOutput};
 use wardian_run::{Death, Settings};
 
 use crate::format::{self, Deed, Entry, Event, Header, MAGIC, VERSION};
@@ -47,7 +47,7 @@ pub(crate) enum Input {
     TurnEnded,
     TurnStopped(Death),
     Replied(usize, Box<Reply>),
-    ErrandEnded(usize, Result<Done, Undone>),
+    HostCallEnded(usize, Result<HostCallOutput, HostCallError>),
     Called(format::Call),
     Fired(usize),
     Cancelled,
@@ -100,7 +100,7 @@ struct Reader {
 #[derive(PartialEq, Eq, Hash)]
 enum Awaited {
     Reply(u64),
-    Errand(u64),
+    HostCall(u64),
     Timer(u64),
 }
 
@@ -112,7 +112,7 @@ impl Reader {
                 let deed = deed?;
                 let awaited = match &deed {
                     Deed::Request(request) => calls::load_request(request).and(Some(Some(Awaited::Reply(number))))?,
-                    Deed::Http(_) | Deed::Command(_) => Some(Awaited::Errand(number)),
+                    Deed::Http(_) | Deed::Command(_) => Some(Awaited::HostCall(number)),
                     Deed::Timer(_) => Some(Awaited::Timer(number)),
                     Deed::Answer(_) | Deed::Error(_) => None,
                 };
@@ -134,9 +134,10 @@ impl Reader {
                 let Deed::Request(request) = &deeds[deed].1 else { return None };
                 Input::Replied(deed, Box::new(calls::load_reply(&request.method, reply)?))
             }
-            Event::ErrandEnded(end) => {
-                Input::ErrandEnded(self.open.remove(&Awaited::Errand(end.number))?, convert::load_result(end.result?)?)
-            }
+            Event::HostCallEnded(end) => Input::HostCallEnded(
+                self.open.remove(&Awaited::HostCall(end.number))?,
+                convert::load_result(end.result?)?,
+            ),
             Event::Fired(timer) => Input::Fired(self.open.remove(&Awaited::Timer(timer.into()))?),
             Event::TurnBegan(()) => Input::TurnBegan,
             Event::GlanceBegan(()) => Input::GlanceBegan,

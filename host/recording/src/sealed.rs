@@ -8,7 +8,7 @@ use age::stream::StreamWriter;
 use age::{DecryptError, Decryptor, Encryptor};
 use wardian_run::Settings;
 
-use crate::{Keys, Lock, PASSPHRASE_VARIABLE, ParseError, Recorder, Recording, Sink};
+use crate::{Identities, PASSPHRASE_VARIABLE, ParseError, Recipients, Recorder, Recording, Sink};
 
 const EXTENSION: &str = ".age";
 
@@ -42,7 +42,7 @@ impl Recorder {
     /// Records into `STACK-NUMBER-preview.age` or `STACK-NUMBER-update.age`, under a number that is new for the stack.
     pub fn create(
         directory: &Path,
-        lock: &Lock,
+        lock: &Recipients,
         max_size: Option<u64>,
         settings: &Settings,
     ) -> Result<Self, CreateError> {
@@ -52,7 +52,7 @@ impl Recorder {
     }
 }
 
-fn create(directory: &Path, lock: &Lock, settings: &Settings) -> io::Result<(PathBuf, StreamWriter<File>)> {
+fn create(directory: &Path, lock: &Recipients, settings: &Settings) -> io::Result<(PathBuf, StreamWriter<File>)> {
     let encryptor = Encryptor::with_recipients(lock.0.iter().map(|key| &**key as _)).map_err(io::Error::other)?;
     let stem = settings.stack.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
     let operation = if settings.preview { "preview" } else { "update" };
@@ -86,7 +86,7 @@ impl Sink for StreamWriter<File> {
 
 impl Recording {
     /// Decrypts and reads a recording's file.
-    pub fn open(mut file: impl Read, keys: &Keys) -> Result<Self, OpenError> {
+    pub fn open(mut file: impl Read, keys: &Identities) -> Result<Self, OpenError> {
         let mut start = Vec::new();
         file.by_ref().take(AGE_MAGIC.len() as u64).read_to_end(&mut start).map_err(OpenError::Io)?;
         if !AGE_MAGIC.starts_with(&start) {

@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use wardian_grants::Ask;
+use wardian_grants::Permission;
 use wardian_proto::register_resource_request::{CustomTimeouts, ResourceHooksBinding};
 use wardian_proto::{
     CallRequest, CallResponse, ConstructRequest, ConstructResponse, DecodeError, Dependencies, Struct,
     TransformResourceOptions, call_response, construct_response,
 };
 
+use crate::authorization::Permissions;
 use crate::contract::{EntityId, Identity, Node, Reference, Value};
 use crate::driver::Settings;
 use crate::entity::STACK;
 use crate::failure::Flaw;
 use crate::options::describe_options;
 use crate::run::Run;
-use crate::vetting::Asks;
 
 #[derive(Debug, Clone)]
 pub enum Assignment {
@@ -27,7 +27,7 @@ pub enum Assignment {
 
 /// The result of the [`Assignment`] in the same place.
 #[derive(Debug, Clone)]
-pub enum Conclusion {
+pub enum AssignmentOutcome {
     Constructed(ConstructResponse),
     Called(CallResponse),
     Answered(Value),
@@ -37,10 +37,10 @@ pub enum Conclusion {
 pub(crate) struct Assigned {
     pub given: Option<Value>,
     /// The assets in what was given. They are the calling program's, and may be passed on unchecked.
-    pub assets: HashSet<Ask>,
+    pub assets: HashSet<Permission>,
     /// Each component's outputs, since any of them may turn out to be the one that was asked for.
     pub outputs: HashMap<EntityId, Value>,
-    pub conclusion: Option<Conclusion>,
+    pub conclusion: Option<AssignmentOutcome>,
 }
 
 /// The [`Settings`] that say which stack a request is about. Several of the engine's requests have these six fields.
@@ -93,7 +93,7 @@ impl Run {
                 Value::map([("kind", "call".into()), ("token", request.tok.into()), ("inputs", inputs)])
             }
         };
-        let mut asks = Asks::default();
+        let mut asks = Permissions::default();
         asks.assets(given.view());
         // The calling program has chosen the name, so its text is in the state already.
         if let Some(name) = given.view().get("name").and_then(|name| name.as_str()) {
@@ -158,7 +158,7 @@ impl Run {
     }
 
     /// Makes the result from what the guest has exported on the root.
-    pub(crate) fn conclude(&mut self, body: EntityId) -> Result<Conclusion, Flaw> {
+    pub(crate) fn conclude(&mut self, body: EntityId) -> Result<AssignmentOutcome, Flaw> {
         let exports = self.take_exports(body);
         let naming = self.naming(body, STACK);
         let encode = |outputs: &Value| {
@@ -176,14 +176,18 @@ impl Run {
                 let (state, urns) = encode(outputs.unwrap_or(&Value::empty_map()))?;
                 let urns = urns.into_iter().map(|(key, urns)| (key, construct_response::PropertyDependencies { urns }));
                 let response = ConstructResponse { urn: urn.into(), state, state_dependencies: urns.collect() };
-                Ok(Conclusion::Constructed(response))
+                Ok(AssignmentOutcome::Constructed(response))
             }
             Some(Assignment::Call(_)) => {
                 let (r#return, urns) = encode(&exports)?;
                 let urns = urns.into_iter().map(|(key, urns)| (key, call_response::ReturnDependencies { urns }));
-                Ok(Conclusion::Called(CallResponse { r#return, return_dependencies: urns.collect(), failures: vec![] }))
+                Ok(AssignmentOutcome::Called(CallResponse {
+                    r#return,
+                    return_dependencies: urns.collect(),
+                    failures: vec![],
+                }))
             }
-            _ => Ok(Conclusion::Answered(exports)),
+            _ => Ok(AssignmentOutcome::Answered(exports)),
         }
     }
 }

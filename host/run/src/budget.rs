@@ -1,6 +1,6 @@
 //! The limits that a run can count by itself. They bound what a guest can make the host hold.
 
-use wardian_grants::{Breach, Limit, Pool, Share};
+use wardian_grants::{Limit, LimitExceeded, Pool, Share};
 use wardian_proto::Request;
 use wardian_value::View;
 
@@ -101,7 +101,7 @@ impl Run {
         if self.entities[id].resource().is_some_and(|resource| resource.depth > DEEPEST_NESTING) {
             let message = format!("components nest more than {DEEPEST_NESTING} deep");
             let help = "look for a component that declares itself".into();
-            self.stop_guest(Breach { message, help }, Some(self.entities[id].site.clone()));
+            self.stop_guest(LimitExceeded { message, help }, Some(self.entities[id].site.clone()));
         }
     }
 
@@ -114,9 +114,9 @@ impl Run {
     pub(crate) fn check_value(&self, value: View) -> Result<(), Flaw> {
         let limits = &self.settings.limits;
         if value.size() as u64 > limits.value_size {
-            Err(Flaw::Limit(limits.passed(Limit::ValueSize)))
+            Err(Flaw::Limit(limits.exceeded(Limit::ValueSize)))
         } else if value.nodes().len() as u64 > limits.value_depth && value.depth() as u64 > limits.value_depth {
-            Err(Flaw::Limit(limits.passed(Limit::ValueDepth)))
+            Err(Flaw::Limit(limits.exceeded(Limit::ValueDepth)))
         } else {
             Ok(())
         }
@@ -139,10 +139,10 @@ impl Run {
     }
 
     fn overrun(&mut self, limit: Limit, site: Option<Site>) {
-        self.stop_guest(self.settings.limits.passed(limit), site);
+        self.stop_guest(self.settings.limits.exceeded(limit), site);
     }
 
-    fn stop_guest(&mut self, breach: Breach, site: Option<Site>) {
+    fn stop_guest(&mut self, breach: LimitExceeded, site: Option<Site>) {
         if !self.is_dead() {
             let site = site.filter(|site| site.line > 0);
             let backtrace = Vec::from_iter(site.map(|site| Frame { function: site.to_string(), site: Some(site) }));

@@ -8,9 +8,9 @@ use wardian_grants::{Denial, Environment, Limits, Pool};
 use wardian_proto::{LogRequest, Request};
 use wardian_report::{Report, Site, WaitGraph};
 
-use crate::assignment::{Assignment, Conclusion};
+use crate::assignment::{Assignment, AssignmentOutcome};
 use crate::contract::{CallId, EntityId, Event};
-use crate::errand::Errand;
+use crate::host_call::HostCall;
 
 /// All that a run knows before it starts.
 #[derive(Clone, Default)]
@@ -69,7 +69,7 @@ pub enum Command {
     /// End the callback for which [`Run::engine_called`](crate::Run) returned this ID.
     Answer(CallId, Result<Bytes, String>),
     /// Do this, concurrently with all else, and give its end to [`Run::errand_ended`](crate::Run).
-    Errand(Ticket, Errand),
+    HostCall(Ticket, HostCall),
     StartTimer(EntityId, Duration),
     CancelTimer(EntityId),
     /// The last command, unless the verdict lingers. A successful one that lingers is followed by a second, on cancellation.
@@ -96,7 +96,7 @@ pub struct Verdict {
     /// All that the guest was refused.
     pub denials: BTreeSet<Denial>,
     /// The result of an assignment that succeeded.
-    pub conclusion: Option<Conclusion>,
+    pub conclusion: Option<AssignmentOutcome>,
     /// The driver should go on for as long as the engine lives. After a failure the engine may still be finishing steps
     /// that have hooks, and it never calls a hook twice. After an assignment it may call any callback that was installed.
     pub lingers: bool,

@@ -1,6 +1,6 @@
 //! What can go wrong in a run.
 
-use wardian_grants::{Breach, Denial};
+use wardian_grants::{Denial, LimitExceeded};
 use wardian_proto::StatusCode;
 use wardian_report::Report;
 
@@ -18,7 +18,7 @@ pub(crate) enum Flaw {
     Duplicate(EntityId),
     Unsupported(Feature),
     Denied(Denial),
-    Limit(Breach),
+    Limit(LimitExceeded),
 }
 
 impl Flaw {
@@ -62,7 +62,7 @@ pub(crate) enum Cause {
     Step,
     /// The engine answered with a status, or with something that could not be read.
     Refused(Option<StatusCode>),
-    /// A provider found fault with a query's arguments, or an errand failed.
+    /// A provider found fault with a query's arguments, or a host call failed.
     Rejected,
     /// A callback waits for something that cannot come while the engine waits for it.
     StuckCallback,

@@ -10,6 +10,7 @@
 //! The run alone decides whether it succeeded, and only it ever asks the engine to start deleting.
 
 mod assignment;
+mod authorization;
 mod budget;
 mod callbacks;
 mod console;
@@ -17,10 +18,10 @@ pub mod contract;
 mod diagnosis;
 mod driver;
 mod entity;
-pub mod errand;
 mod failure;
 mod features;
 mod handshake;
+pub mod host_call;
 mod imports;
 mod inheritance;
 mod judge;
@@ -31,15 +32,14 @@ mod requests;
 mod run;
 mod secrets;
 mod update_hook;
-mod vetting;
 mod waits;
 mod wit;
 
-pub use assignment::{Assignment, Conclusion};
+pub use assignment::{Assignment, AssignmentOutcome};
+pub use authorization::{authorize_remediation, authorize_stored};
 pub use console::Stream;
 pub use driver::{Command, Death, Frame, Settings, Ticket, Turn, Verdict};
 pub use features::OLDEST_CLI;
 pub use imports::Violation;
 pub use run::Run;
 pub use secrets::Secrets;
-pub use vetting::{vet_remediation, vet_stored};

@@ -38,7 +38,7 @@ impl Run {
                 }
             }
             (Purpose::Entity(id), reply) => self.take_bad_reply(id, reply),
-            (Purpose::Errand(..), reply) => self.take_bad_reply(STACK, reply),
+            (Purpose::HostCall(..), reply) => self.take_bad_reply(STACK, reply),
         }
         self.settle();
     }

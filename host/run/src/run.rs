@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
-use wardian_grants::{Deputy, Grants};
+use wardian_grants::{Authorizer, Grants};
 use wardian_proto::{LogRequest, LogSeverity, Request};
 use wardian_report::{Code, WaitGraph};
 
@@ -25,7 +25,7 @@ use crate::secrets::Secrets;
 /// One run of a program against one stack.
 pub struct Run {
     pub(crate) settings: Settings,
-    pub(crate) deputy: Arc<dyn Deputy>,
+    pub(crate) authorizer: Arc<dyn Authorizer>,
     pub(crate) assignment: Assigned,
     pub(crate) budget: Budget,
     pub(crate) judge: Judge,
@@ -79,7 +79,7 @@ impl Guest {
 pub(crate) enum Purpose {
     Handshake(Question),
     Entity(EntityId),
-    Errand(EntityId, Expected),
+    HostCall(EntityId, Expected),
     Shutdown,
 }
 
@@ -97,15 +97,15 @@ pub(crate) struct Barriers {
 impl Run {
     /// A run with the default grants, which have no project's files among them.
     pub fn new(settings: Settings) -> Self {
-        Self::with_deputy(settings, Arc::new(Grants::default()))
+        Self::with_authorizer(settings, Arc::new(Grants::default()))
     }
 
-    pub fn with_deputy(settings: Settings, deputy: Arc<dyn Deputy>) -> Self {
+    pub fn with_authorizer(settings: Settings, authorizer: Arc<dyn Authorizer>) -> Self {
         let mut run = Self {
             secrets: Secrets::in_config(&settings),
             budget: Budget::new(&settings.pool),
             settings,
-            deputy,
+            authorizer,
             assignment: Assigned::default(),
             judge: Judge::default(),
             guest: Guest::New,
@@ -206,7 +206,7 @@ impl Run {
         });
         self.guest = Guest::Dead(failure);
         self.events.clear();
-        self.outstanding.retain(|_, purpose| !matches!(purpose, Purpose::Errand(..)));
+        self.outstanding.retain(|_, purpose| !matches!(purpose, Purpose::HostCall(..)));
         self.end_all_calls(failure, running.as_ref());
         self.timers.clone().into_iter().for_each(|timer| self.cancel_timer(timer));
         self.settle();
@@ -224,10 +224,10 @@ impl Run {
         diagnosis::Graph::join(&self.entities, snapshot).to_public()
     }
 
-    /// The entity that an unanswered call or errand is for. If the call registers a component's outputs and `output` is
+    /// The entity that an unanswered call or host call is for. If the call registers a component's outputs and `output` is
     /// one of them, it is that export.
     pub fn entity_of(&self, ticket: Ticket, output: Option<&str>) -> Option<EntityId> {
-        let (Purpose::Entity(id) | Purpose::Errand(id, _)) = self.outstanding.get(&ticket)? else { return None };
+        let (Purpose::Entity(id) | Purpose::HostCall(id, _)) = self.outstanding.get(&ticket)? else { return None };
         match (&self.entities[*id].subject, output) {
             (Subject::Body { exports, .. }, Some(output)) => exports.get(output).copied().or(Some(*id)),
             _ => Some(*id),

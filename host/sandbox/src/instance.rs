@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_grants::{Deputy, Grants, Limits, Pool};
+use wardian_grants::{Authorizer, Grants, Limits, Pool};
 use wardian_run::Death;
 use wardian_run::contract::{Event, Progress, Snapshot};
 use wasmtime::{Store, UpdateDeadline};
@@ -19,10 +19,10 @@ const MAX_BATCH: usize = 64;
 
 /// What one guest may have. The default grants no files.
 #[derive(Default)]
-pub struct Allowance {
+pub struct SandboxConfig {
     pub grants: Grants,
     /// Hears of the files that the guest looks for outside its project.
-    pub deputy: Option<Arc<dyn Deputy>>,
+    pub authorizer: Option<Arc<dyn Authorizer>>,
     pub limits: Limits,
     pub pool: Pool,
     pub tape: Option<Box<dyn Tape>>,
@@ -48,7 +48,7 @@ impl Instance {
     ///
     /// The guest gets clocks and randomness, the files that are granted, and the environment and directory in the
     /// run's settings. It has a closed stdin, and no arguments or sockets.
-    pub async fn new(program: &Program, run: SharedRun, allowance: Allowance) -> Result<Self, Death> {
+    pub async fn new(program: &Program, run: SharedRun, allowance: SandboxConfig) -> Result<Self, Death> {
         // Many strings can share the same bytes in the guest, and the host's copies do not. Its nodes are larger too.
         let call_bytes = allowance.limits.memory.saturating_mul(4).min(MAX_CALL_BYTES as u64) as usize;
         let mut store = Store::new(program.linked.engine(), State::new(run, allowance));

@@ -27,7 +27,7 @@ mod wasi;
 
 pub use compiler::{Compiler, Program, SetupError};
 pub use contract::CONTRACT_VERSION;
-pub use instance::{Allowance, Instance};
+pub use instance::{Instance, SandboxConfig};
 pub use load_error::{Defect, LoadError};
 pub use state::SharedRun;
 pub use tape::{TAPE_VERSION, Tape};

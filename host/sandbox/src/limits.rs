@@ -65,7 +65,7 @@ pub(crate) struct Passed {
 
 impl Passed {
     pub(crate) fn of(limits: &Limits, limit: Limit) -> Self {
-        let breach = limits.passed(limit);
+        let breach = limits.exceeded(limit);
         Self { message: breach.message, help: breach.help }
     }
 

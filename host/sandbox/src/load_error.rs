@@ -77,7 +77,7 @@ pub enum Defect {
 
 impl Defect {
     pub(crate) fn passed(limits: &Limits, limit: Limit) -> Self {
-        let breach = limits.passed(limit);
+        let breach = limits.exceeded(limit);
         Self::Limit { message: breach.message, help: breach.help }
     }
 }

@@ -15,7 +15,7 @@ use crate::files::Disk;
 use crate::limits::{MAX_WASI_RESOURCES, Slot};
 use crate::memory::MemoryBudget;
 use crate::tape::Deck;
-use crate::{Allowance, environment, wasi};
+use crate::{SandboxConfig, environment, wasi};
 
 /// A run that its driver and its guest's imports both reach, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
@@ -65,7 +65,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub(crate) fn new(run: SharedRun, Allowance { grants, deputy, limits, pool, tape }: Allowance) -> Self {
+    pub(crate) fn new(run: SharedRun, SandboxConfig { grants, authorizer, limits, pool, tape }: SandboxConfig) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
         Self {
@@ -75,7 +75,7 @@ impl State {
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
             deck: Deck::new(tape),
-            disk: Disk::new(grants, deputy),
+            disk: Disk::new(grants, authorizer),
             open_files: Slot::default(),
             denied: HashSet::new(),
             started: Instant::now(),

@@ -1,7 +1,7 @@
 //! Writes the audit log. No secret may be among an entry's details.
 
 use serde_json::Value as Json;
-use wardian_store::{AuditEntry, Error, Operation, Records, Token, now};
+use wardian_service_store::{AuditEntry, Error, Operation, Records, Token, now};
 
 /// Who did something, and to what. An empty token is the service itself.
 #[derive(Clone, Default)]

@@ -7,9 +7,9 @@ use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value as Json};
-use wardian_operation::Confinement;
 use wardian_project::OptionError;
 use wardian_project::keys::{Entry, entries, parse};
+use wardian_service_operation::Confinement;
 
 /// What `auto` stands for: the one confinement that keeps tenants apart. A weaker one must be asked for by name.
 const AUTO: Confinement = Confinement::Bubblewrap;

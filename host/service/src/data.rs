@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use tempfile::NamedTempFile;
-use wardian_store::Sqlite;
+use wardian_service_store::Sqlite;
 
 /// The folders that only the service sees. `state` alone is shown to engines, each its own tenant's part.
 const PRIVATE: [&str; 4] = ["records", "state", "work", "cache"];

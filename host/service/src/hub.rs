@@ -9,9 +9,9 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tonic::Code;
 use wardian_grants::Limit;
-use wardian_operation::{Privacy, Stop};
 use wardian_sandbox::Compiler;
-use wardian_store::{Records, Store};
+use wardian_service_operation::{Privacy, Stop};
+use wardian_service_store::{Records, Store};
 
 use crate::Config;
 use crate::data::DataDir;

@@ -33,7 +33,7 @@ pub(crate) fn fault(error: impl Display) -> Refusal {
 
 /// The same for the backend of states, whose database may be out of reach as that of the records may.
 pub(crate) fn backend_fault(error: io::Error) -> Refusal {
-    error.downcast::<wardian_store::Error>().map_or_else(fault, Refusal::from)
+    error.downcast::<wardian_service_store::Error>().map_or_else(fault, Refusal::from)
 }
 
 /// Does work that takes a while on a thread of its own.
@@ -41,11 +41,11 @@ pub(crate) async fn apart<T: Send + 'static>(work: impl FnOnce() -> Result<T> + 
     tokio::task::spawn_blocking(work).await.map_err(fault)?
 }
 
-impl From<wardian_store::Error> for Refusal {
-    fn from(error: wardian_store::Error) -> Self {
+impl From<wardian_service_store::Error> for Refusal {
+    fn from(error: wardian_service_store::Error) -> Self {
         match error {
-            wardian_store::Error::Full => Self(Status::resource_exhausted(error.to_string())),
-            wardian_store::Error::Unreachable(_) => {
+            wardian_service_store::Error::Full => Self(Status::resource_exhausted(error.to_string())),
+            wardian_service_store::Error::Unreachable(_) => {
                 tracing::error!(%error, "the service failed");
                 Self(Status::unavailable("the service cannot reach its database; try again shortly"))
             }

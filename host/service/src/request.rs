@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tonic::Code;
-use wardian_store::{Kind, Operation, Records, Stack};
+use wardian_service_store::{Kind, Operation, Records, Stack};
 
 use crate::refusal::{Result, fault, missing, refuse};
 use crate::seal::ServiceKey;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wardian_store::{Error, now};
+use wardian_service_store::{Error, now};
 
 use crate::hub::Hub;
 

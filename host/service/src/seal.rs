@@ -27,7 +27,7 @@ impl ServiceKey {
         let shown = path.display();
         let text = match fs::read_to_string(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound && may_create => {
-                let text = format!("{PREFIX}{}\n", wardian_operation::random_hex(32));
+                let text = format!("{PREFIX}{}\n", wardian_service_operation::random_hex(32));
                 write_private(path, &text).with_context(|| format!("cannot write the key `{shown}`"))?;
                 text
             }

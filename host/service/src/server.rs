@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use wardian_operation::{Cli, CliSettings, Confinement, Engine};
+use wardian_service_operation::{Cli, CliSettings, Confinement, Engine};
 
 use crate::api::{Api, Listener, bind, ensure_operator_token};
 use crate::audit::Actor;

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
-use wardian_operation::{Reach, Terms, check_config_key, is_reserved_variable};
 use wardian_project::OptionError;
 use wardian_project::keys::{self, Entry};
+use wardian_service_operation::{EffectivePermissions, Reach, check_config_key, is_reserved_variable};
 
 use crate::config::{count, size};
 
@@ -25,7 +25,7 @@ const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
-    asked: wardian_grants::Terms,
+    asked: wardian_grants::RequestedPermissions,
     reach: Reach,
     environment: BTreeMap<String, String>,
     /// The operator's own, which every preview and up gets.
@@ -108,7 +108,7 @@ impl Settings {
     }
 
     /// Every grant that is unset allows nothing, except that a provider brings its own types and functions.
-    pub fn terms(&self) -> Result<Terms, String> {
+    pub fn terms(&self) -> Result<EffectivePermissions, String> {
         let mut asked = self.asked.clone();
         let providers = asked.grants.get(&Grant::Providers).into_iter().flatten();
         let own = Vec::from_iter(providers.map(|entry| format!("{}:*", entry.split('@').next().unwrap_or_default())));
@@ -119,7 +119,7 @@ impl Settings {
         let bare = Grants { engine_directory: "/nonexistent".into(), ..Grants::default() };
         let (grants, _) = asked.settle(bare, None).map_err(|error| error.to_string())?;
         let (reach, environment) = (self.reach.clone(), self.environment.clone());
-        Ok(Terms { grants, limits: self.limits(), reach, environment, disk: self.quotas.storage })
+        Ok(EffectivePermissions { grants, limits: self.limits(), reach, environment, disk: self.quotas.storage })
     }
 
     /// The defaults are far below a project's own, since tenants share a process.
@@ -177,9 +177,9 @@ pub(crate) fn check_variable(name: &str) -> Result<(), String> {
     }
 }
 
-/// Terms as the audit log has them.
-pub(crate) fn describe(terms: &Terms) -> Json {
-    let Terms { grants, limits, reach, .. } = terms;
+/// EffectivePermissions as the audit log has them.
+pub(crate) fn describe(terms: &EffectivePermissions) -> Json {
+    let EffectivePermissions { grants, limits, reach, .. } = terms;
     let paths = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
     let all = [(Grant::Read, paths(&grants.read)), (Grant::Write, paths(&grants.write))];
     let all = all.into_iter().chain(grants.named.clone()).filter(|(_, entries)| !entries.is_empty());

@@ -2,8 +2,8 @@
 
 use prost::Message;
 use prost_types::Timestamp;
-use wardian_operation::{Conclusion, Severity, Step, StepStatus, Verdict};
-use wardian_store::{self as store, Kind, Phase, Stop};
+use wardian_service_operation::{OperationOutcome, Severity, Step, StepStatus, Verdict};
+use wardian_service_store::{self as store, Kind, Phase, Stop};
 
 use crate::proto;
 
@@ -43,7 +43,7 @@ fn stack_name(stack: &str) -> Option<proto::StackName> {
 }
 
 /// A record's `result` is this message, with only the fields that its end decides.
-pub(crate) fn result(conclusion: &Conclusion, pending: Vec<Step>) -> proto::Operation {
+pub(crate) fn result(conclusion: &OperationOutcome, pending: Vec<Step>) -> proto::Operation {
     let verdict = match conclusion.verdict {
         Verdict::Succeeded => proto::Verdict::Succeeded,
         Verdict::Interrupted => proto::Verdict::Interrupted,

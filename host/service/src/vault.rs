@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wardian_operation::Keys;
-use wardian_store::Tenant;
+use wardian_service_operation::Keys;
+use wardian_service_store::Tenant;
 
 use crate::refusal::Result;
 use crate::seal::ServiceKey;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Serialize;
-use wardian_engine::grpc;
+use wardian_engine_grpc::grpc;
 use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
 use wardian_value::Value;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::runtime::Runtime;
-use wardian_engine::Link;
+use wardian_engine_grpc::Link;
 use wardian_proto::{
     CallError, Dependencies, DeploymentInfo, LogSeverity, RegisterResourceRequest, RegisterResourceResponse, Reply,
     Request, ResourceMonitorFeature, Response, StatusCode, Struct, SupportsFeatureResponse, UrnTable,
@@ -37,9 +37,9 @@ pub struct Seen {
 impl Engine {
     /// Serves over gRPC for as long as the runtime lives, and returns the address.
     pub fn serve(self: &Arc<Self>, runtime: &Runtime) -> Result<String> {
-        let (address, connections) = runtime.block_on(wardian_engine::listen())?;
-        let routes = wardian_engine::serve_link(self.clone());
-        runtime.spawn(wardian_engine::server().add_routes(routes).serve_with_incoming(connections));
+        let (address, connections) = runtime.block_on(wardian_engine_grpc::listen())?;
+        let routes = wardian_engine_grpc::serve_link(self.clone());
+        runtime.spawn(wardian_engine_grpc::server().add_routes(routes).serve_with_incoming(connections));
         Ok(address.to_string())
     }
 

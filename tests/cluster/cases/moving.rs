@@ -5,8 +5,8 @@ use std::fs;
 use wardian_client::StepStatus::Done;
 use wardian_client::{CredentialChanges, Recovery, Verdict};
 use wardian_cluster_tests::Cluster;
+use wardian_harness::{Running, Tools};
 use wardian_service_tests::{Hold, Operator, Served, assert_does_not_start, stack};
-use wardian_tests::{Running, Tools};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {

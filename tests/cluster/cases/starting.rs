@@ -3,8 +3,8 @@
 use std::fs;
 
 use wardian_cluster_tests::{Cluster, lasting_port};
+use wardian_harness::Tools;
 use wardian_service_tests::{Served, Site, assert_does_not_start};
-use wardian_tests::Tools;
 
 #[test]
 fn what_is_wrong_is_named_and_no_password_is() {

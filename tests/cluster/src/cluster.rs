@@ -5,8 +5,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
+use wardian_harness::{Running, Tools};
 use wardian_service_tests::{Operator, Site};
-use wardian_tests::{Running, Tools};
 
 use crate::{PostgresServer, TemporalServer, lasting_port};
 

@@ -21,7 +21,7 @@ pub fn lasting_port() -> u16 {
 
 /// One of PostgreSQL's or Temporal's programs.
 pub fn server_program(name: &str) -> PathBuf {
-    let path = wardian_tests::Tools::cache().join("servers/bin").join(name);
+    let path = wardian_harness::Tools::cache().join("servers/bin").join(name);
     assert!(path.is_file(), "{} is missing: run `make setup`", path.display());
     path
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-use wardian_tests::Running;
+use wardian_harness::Running;
 
 use crate::{lasting_port, server_program};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
-use wardian_tests::Running;
+use wardian_harness::Running;
 
 use crate::{lasting_port, server_program};
 

@@ -25,8 +25,8 @@ mod server;
 use std::path::Path;
 
 use wardian_cluster_tests::PostgresServer;
-use wardian_postgres::{Address, Postgres};
-use wardian_store::{Database, Sqlite};
+use wardian_service_postgres::{Address, Postgres};
+use wardian_service_store::{Database, Sqlite};
 
 /// Where a database is.
 trait Place: Sync {
@@ -52,6 +52,6 @@ impl Place for PostgresServer {
     }
 }
 
-fn open_at(url: &str) -> Result<Postgres, wardian_store::Error> {
+fn open_at(url: &str) -> Result<Postgres, wardian_service_store::Error> {
     Postgres::open(Address::parse(url, None, Path::new("/")).unwrap())
 }

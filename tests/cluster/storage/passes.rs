@@ -6,8 +6,8 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::block_in_place;
 use tokio_postgres::{Client, Config, NoTls};
 use wardian_cluster_tests::PostgresServer;
-use wardian_postgres::{Bucket, Postgres};
-use wardian_store::Access;
+use wardian_service_postgres::{Bucket, Postgres};
+use wardian_service_store::Access;
 
 use crate::Place;
 

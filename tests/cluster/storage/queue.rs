@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
-use wardian_store::{Access, Database, Ending, Error, Kind, Operation, Phase, Records, Stack, Tenant};
+use wardian_service_store::{Access, Database, Ending, Error, Kind, Operation, Phase, Records, Stack, Tenant};
 
 use crate::Place;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wardian_store::{
+use wardian_service_store::{
     Access, AuditEntry, Component, Database, Ending, Error, Filter, Operation, Phase, Records, Sqlite, Stack, Tenant,
     Token, copy_records,
 };
@@ -193,7 +193,7 @@ fn a_copy_has_every_record(place: &impl Place) {
     let copy = Sqlite::open(&folder.path().join("copy.db")).unwrap();
     let rows = |database: &Sqlite, sql: &str| database.begin(Access::Read).unwrap().query(sql, &[]).unwrap();
     for table in rows(&original, "SELECT name FROM sqlite_schema WHERE type = 'table'").concat() {
-        let wardian_store::Cell::Text(table) = table else { panic!("{table:?}") };
+        let wardian_service_store::Cell::Text(table) = table else { panic!("{table:?}") };
         let [before, after] = [&original, &copy].map(|it| rows(it, &format!("SELECT * FROM {table} ORDER BY 1, 2")));
         assert!(!before.is_empty() && before == after, "{table}");
     }

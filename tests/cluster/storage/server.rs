@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use wardian_cluster_tests::PostgresServer;
-use wardian_store::{Access, AuditEntry, Database, Error, Records};
-use wardian_tests::Running;
+use wardian_harness::Running;
+use wardian_service_store::{Access, AuditEntry, Database, Error, Records};
 
 use crate::{Place, open_at};
 

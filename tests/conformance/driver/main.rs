@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use futures::{StreamExt, TryStreamExt, stream};
 use regex_lite::Regex;
-use wardian_tests::Tools;
+use wardian_harness::Tools;
 
 use crate::runner::Verdict;
 use crate::suite::{STUBBED_TEST, Suite};

@@ -5,7 +5,7 @@ use prost::Message;
 use tonic::client::Grpc;
 use tonic::transport::Channel;
 use tonic_prost::ProstCodec;
-use wardian_engine::grpc;
+use wardian_engine_grpc::grpc;
 
 /// The fields that are left out would replace generated programs, or edit what is compared.
 #[derive(Message)]

@@ -9,7 +9,7 @@ use std::{env, io};
 use anyhow::{Context, Result, ensure};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
-use wardian_tests::Tools;
+use wardian_harness::Tools;
 
 use crate::runner::{Preparation, Runner};
 

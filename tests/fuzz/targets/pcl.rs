@@ -5,11 +5,11 @@
 use std::sync::LazyLock;
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
-use wardian_codegen::Package;
-use wardian_convert::{Diagnostic, Loader, PackageRequest, Source};
+use wardian_rust_codegen::Package;
+use wardian_rust_convert::{Diagnostic, Loader, PackageRequest, Source};
 
 static FARM: LazyLock<Package> =
-    LazyLock::new(|| Package::parse(include_str!("../../../host/convert/tests/fixtures/farm.json")).unwrap());
+    LazyLock::new(|| Package::parse(include_str!("../../../host/rust-convert/tests/fixtures/farm.json")).unwrap());
 
 /// Each component of the program has this text. Its own components have none, or they would multiply.
 struct Components<'a>(&'a str);
@@ -27,7 +27,7 @@ impl Loader for Components<'_> {
 
 fuzz_target!(|text: &str| {
     let (main, component) = text.split_once('\x0c').unwrap_or((text, ""));
-    let convert = if text.len().is_multiple_of(4) { wardian_convert::program } else { wardian_convert::project };
+    let convert = if text.len().is_multiple_of(4) { wardian_rust_convert::program } else { wardian_rust_convert::project };
     let sources = [Source { path: "main.pp".into(), text: main.into() }];
     let attempt = || convert(&sources, &mut Components(component)).map(|it| (it.files, it.warnings));
     let diagnostics = match attempt() {

@@ -3,7 +3,7 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use wardian_codegen::{Layout, Package, generate};
+use wardian_rust_codegen::{Layout, Package, generate};
 use wardian_fuzz::rust::{check_code, check_paths};
 
 #[rustfmt::skip]

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
+use wardian_harness::{Cli, Finished, Running, Tools, program};
 use wardian_service_tests::{Hold, PROGRAM, Served};
-use wardian_tests::{Cli, Finished, Running, Tools, program};
 
 fn run(served: &Served, token: &str, command: &str) -> Finished {
     served.wardian(token, &Vec::from_iter(command.split(' '))).finish()

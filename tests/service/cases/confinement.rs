@@ -6,8 +6,8 @@ use std::fs;
 use serde_json::{Value as Json, json};
 use wardian_client::ErrorKind::{InvalidArgument, PermissionDenied};
 use wardian_client::{StepStatus, Submission, Verdict};
+use wardian_harness::Tools;
 use wardian_service_tests::{Hold, Process, Served, assert_refused, tree_of};
-use wardian_tests::Tools;
 
 #[tokio::test]
 async fn a_type_that_is_not_granted_never_reaches_the_engine() {

@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 use wardian_client::ErrorKind::{FailedPrecondition, InvalidArgument, NotFound, PermissionDenied};
 use wardian_client::StepStatus::{Done, Planned};
 use wardian_client::{Import, Secrets, Submission, Verdict};
+use wardian_harness::program;
 use wardian_service_tests::{Served, assert_refused, stack};
-use wardian_tests::program;
 
 #[tokio::test]
 async fn a_stack_is_previewed_deployed_changed_refreshed_and_destroyed() {

@@ -6,8 +6,8 @@ use std::path::Path;
 use wardian_client::ErrorKind::{FailedPrecondition, QuotaExceeded, Unavailable};
 use wardian_client::StepStatus::Done;
 use wardian_client::{Client, Phase, Recovery, Secrets, Verdict};
+use wardian_harness::{Tools, name_of};
 use wardian_service_tests::{Hold, Process, Served, Site, Team, assert_refused, eventually, stack, tree_of};
-use wardian_tests::{Tools, name_of};
 
 async fn start(flags: &[&str]) -> (Served, Team, Hold) {
     let served = Served::start(flags);

@@ -4,8 +4,8 @@ use std::fs;
 use std::net::TcpListener;
 
 use wardian_client::{Client, StackName, Submission, Verdict};
+use wardian_harness::program;
 use wardian_service_tests::{Manual, Mocked, PROGRAM};
-use wardian_tests::program;
 
 #[test]
 fn the_manual_takes_an_operator_to_a_first_deployment() {

@@ -2,8 +2,8 @@
 
 use wardian_client::ErrorKind::{AlreadyExists, FailedPrecondition, InvalidArgument, NotFound, QuotaExceeded};
 use wardian_client::{OperationFilter, Phase, StackName, Submission, Verdict};
+use wardian_harness::program;
 use wardian_service_tests::{Mocked, PROGRAM, assert_refused, stack};
-use wardian_tests::program;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_way_to_fail_has_its_verdict_and_harms_no_other_run() {

@@ -9,8 +9,8 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use wardian_client::Client;
 use wardian_client::ErrorKind::{Connection, Unauthenticated};
+use wardian_harness::{Running, Tools};
 use wardian_service_tests::{Served, Site, assert_does_not_start, assert_refused};
-use wardian_tests::{Running, Tools};
 
 #[test]
 fn it_does_not_start_with_what_is_wrong_or_unsafe() {

@@ -7,8 +7,8 @@ use std::{env, fs};
 
 use futures::future::join_all;
 use tokio::signal::unix::{SignalKind, signal};
+use wardian_harness::Running;
 use wardian_service_tests::{MockEngine, Mocked, Operator, Site, Team, memory_of};
-use wardian_tests::Running;
 
 pub const SERVE: &str = "serve";
 pub const LIVE: usize = 1_000;

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
-use wardian_engine::Callbacks;
-use wardian_mock::{MockLink, Setup, State};
-use wardian_operation::{Ending, Engine, Operation, Progress, Severity, Task};
+use wardian_engine_grpc::Callbacks;
+use wardian_engine_mock::{MockLink, Setup, State};
+use wardian_service_operation::{Ending, Engine, Operation, Progress, Severity, Task};
 
 /// A program's resource `held` is created only while the gate is open, as it is not at first. The stack's output `word`
 /// comes back as a log.
@@ -39,7 +39,7 @@ impl Engine for MockEngine {
         let mut setup =
             Setup { project: order.stack.project().into(), stack: order.stack.name().into(), ..Setup::default() };
         if matches!(order.task, Task::Preview) {
-            setup.operation = wardian_mock::Operation::Preview;
+            setup.operation = wardian_engine_mock::Operation::Preview;
         }
         let (preview, callbacks) = (setup.is_preview(), Callbacks::new(String::new()));
         let link = MockLink::in_process(setup, State::default(), callbacks.clone());

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-use wardian_tests::{Running, Tools};
+use wardian_harness::{Running, Tools};
 
 use crate::Site;
 

@@ -23,7 +23,7 @@ impl Process {
 
     /// For a process in the tree of one that the test started.
     pub fn kill(&self) {
-        assert!(self.is_alive() && wardian_tests::signal(self.id, "KILL"));
+        assert!(self.is_alive() && wardian_harness::signal(self.id, "KILL"));
     }
 
     pub fn is_alive(&self) -> bool {

@@ -7,7 +7,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
 
-use wardian_tests::{Finished, Running, Tools};
+use wardian_harness::{Finished, Running, Tools};
 
 use crate::{Operator, Site};
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use wardian_tests::Tools;
+use wardian_harness::Tools;
 
 /// A temporary folder with a data directory, a plugin cache, and a folder that tenants can be granted.
 pub struct Site {

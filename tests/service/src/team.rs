@@ -9,7 +9,7 @@ use wardian_client::{
     Client, Detail, ErrorKind, Event, NewToken, Operation, Recovery, Right, Secrets, StackName, StepStatus, Submission,
     Verdict,
 };
-use wardian_tests::{DEADLINE, name_of, program};
+use wardian_harness::{DEADLINE, name_of, program};
 
 pub const PROGRAM: &str = "tests/programs/tenant";
 

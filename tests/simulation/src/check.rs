@@ -3,10 +3,10 @@
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
-use wardian_mock::{Deployment, Effect, Fault, Op, Operation, Setup, State};
-use wardian_native::{Ended, Native, deploy};
+use wardian_engine_mock::{Deployment, Effect, Fault, Op, Operation, Setup, State};
 use wardian_proto::{Request, StatusCode, UNKNOWN_MARKERS};
 use wardian_report::{Code, Report, Severity};
+use wardian_run_native::{Ended, Native, deploy};
 use wardian_value::{Node, Value};
 
 use crate::generate::generate;
@@ -199,7 +199,7 @@ fn is_recovered(request: &Request) -> bool {
 
 /// All that is stored, but for providers' IDs, which the engine makes up.
 fn summary(state: &State, plan: &Plan) -> Vec<String> {
-    let describe = |it: &wardian_mock::Resource| {
+    let describe = |it: &wardian_engine_mock::Resource| {
         let provider = it.provider.rsplit_once("::").map(|(urn, _)| urn);
         let values = (&it.inputs, &it.outputs);
         let edges = (!plan.has_racing_edges).then_some((&it.dependencies, &it.property_dependencies));

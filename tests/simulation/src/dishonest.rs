@@ -7,11 +7,11 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use wardian::prelude::*;
-use wardian_mock::{Setup, State};
-use wardian_native::{Ended, Guest, Native, deploy};
+use wardian_engine_mock::{Setup, State};
 use wardian_report::Code;
 use wardian_run::contract::{self as wit, CallId, EntityId, FailureId, Node, Progress, Snapshot, WaitTarget};
 use wardian_run::{Death, Run, Turn, Violation};
+use wardian_run_native::{Ended, Guest, Native, deploy};
 
 /// A program that leaks a resource, and answers `inspect` in its own way.
 struct Liar<F>(Native, F);

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
-use wardian_mock::{Properties, provider_urn};
+use wardian_engine_mock::{Properties, provider_urn};
 use wardian_report::printable;
 use wardian_value::{Content, Node, Value, View};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use wardian_mock::provider_urn;
+use wardian_engine_mock::provider_urn;
 use wardian_report::{dot_text, mermaid_text};
 
 use crate::Checked;

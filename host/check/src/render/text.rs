@@ -47,7 +47,7 @@ impl Checked {
             remarks.push(if keys.is_empty() { words.to_owned() } else { format!("{words}: {}", keys.join(", ")) });
         }
         if let Some(urn) = former_urn {
-            let name = wardian_mock::name_of(urn);
+            let name = wardian_engine_mock::name_of(urn);
             remarks.push(if name == resource.name { "moved".into() } else { format!("was {}", self.quoted(name)) });
         }
         remarks.extend((resource.retain_on_delete && *change == Change::Delete).then(|| "retained".to_owned()));

@@ -1,8 +1,8 @@
 //! A test's mocks, in the place of providers, servers and commands.
 
-use wardian_mock::{Properties, Resource, StandIn};
-use wardian_native::Piped;
-use wardian_run::errand::{Done, Errand, Undone};
+use wardian_engine_mock::{Properties, Resource, StandIn};
+use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
+use wardian_run_native::Piped;
 use wardian_value::{Node, Value, View};
 
 use super::shown;
@@ -45,24 +45,26 @@ impl Mocks {
         Ok(Some(state))
     }
 
-    pub fn errand(&self, errand: Errand) -> Result<Done, Undone> {
-        match errand {
-            Errand::Http { method, url, headers, body } => {
+    pub fn host_call(&self, host_call: HostCall) -> Result<HostCallOutput, HostCallError> {
+        match host_call {
+            HostCall::Http { method, url, headers, body } => {
                 let headers = Value::map(headers.into_iter().map(|(name, value)| (name, value.into())));
                 let body = String::from_utf8(body).map_or_else(|error| Value::bytes(error.into_bytes()), Value::from);
                 let request =
                     [("method", method.into()), ("url", url.as_str().into()), ("headers", headers), ("body", body)];
                 let answer = self.0.ask("http", url.as_str(), Value::map(request));
                 let answer = answer.and_then(|answer| answer.ok_or_else(|| unmocked("http", url.as_str())));
-                answer.and_then(|answer| response(answer.view())).map_err(Undone::Failed)
+                answer.and_then(|answer| response(answer.view())).map_err(HostCallError::Failed)
             }
-            Errand::Command { program, arguments } => match self.0.ask("command", &program, Value::list(arguments)) {
-                Ok(None) => Err(Undone::Failed(unmocked("command", &program))),
+            HostCall::Command { program, arguments } => match self.0.ask("command", &program, Value::list(arguments)) {
+                Ok(None) => Err(HostCallError::Failed(unmocked("command", &program))),
                 Ok(Some(stdout)) => {
-                    let stdout = bytes(stdout.view()).map_err(Undone::Failed)?;
-                    Ok(Done::Exited { status: Some(0), stdout, stderr: Vec::new() })
+                    let stdout = bytes(stdout.view()).map_err(HostCallError::Failed)?;
+                    Ok(HostCallOutput::Exited { status: Some(0), stdout, stderr: Vec::new() })
                 }
-                Err(stderr) => Ok(Done::Exited { status: Some(1), stdout: Vec::new(), stderr: stderr.into_bytes() }),
+                Err(stderr) => {
+                    Ok(HostCallOutput::Exited { status: Some(1), stdout: Vec::new(), stderr: stderr.into_bytes() })
+                }
             },
         }
     }
@@ -80,7 +82,7 @@ fn map<'a>(answer: View<'a>, of: &str) -> Result<View<'a>, String> {
     }
 }
 
-fn response(answer: View) -> Result<Done, String> {
+fn response(answer: View) -> Result<HostCallOutput, String> {
     let (mut status, mut headers, mut body) = (200, Vec::new(), Vec::new());
     for (key, value) in map(answer, "`status`, `headers` and `body`")?.entries() {
         match (key, value.unmarked().root()) {
@@ -94,7 +96,7 @@ fn response(answer: View) -> Result<Done, String> {
             _ => return Err(format!("the mock's `{key}` is not a valid `status`, `headers` or `body`")),
         }
     }
-    Ok(Done::Response { status, headers, body })
+    Ok(HostCallOutput::Response { status, headers, body })
 }
 
 /// A string as it is, and anything else as JSON.

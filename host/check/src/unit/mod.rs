@@ -10,13 +10,13 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use wardian_grants::{Ask, Denial, Deputy, Environment, Limit, Limits};
-use wardian_mock::{Deployment, Mock, State};
-use wardian_native::{Ended, Piped};
+use wardian_engine_mock::{Deployment, Mock, State};
+use wardian_grants::{Authorizer, Denial, Environment, Limit, Limits, Permission};
 use wardian_project::config::{self, Declarations};
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
+use wardian_run_native::{Ended, Piped};
 use wardian_value::{Node, Value, View};
 
 use self::mocks::Mocks;
@@ -25,8 +25,8 @@ use crate::{Configuration, engine, plan};
 /// A test has no sandbox to keep, and nothing is done on its behalf.
 struct Lenient;
 
-impl Deputy for Lenient {
-    fn check(&self, _: &Ask) -> Result<(), Denial> {
+impl Authorizer for Lenient {
+    fn check(&self, _: &Permission) -> Result<(), Denial> {
         Ok(())
     }
 }
@@ -77,9 +77,9 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
 fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, String> {
     let (mocks, preview) = (Arc::new(Mocks(test.clone())), settings.preview);
     let mock = Mock::new(engine::setup(&settings, mocks.clone()), State::default());
-    let run = Rc::new(RefCell::new(Run::with_deputy(settings, Arc::new(Lenient))));
+    let run = Rc::new(RefCell::new(Run::with_authorizer(settings, Arc::new(Lenient))));
     let Ended { verdict, deployment } =
-        wardian_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.errand(it));
+        wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.host_call(it));
     let reports = for_a_test(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
 
     // A site is relative to the workspace, which is at or above the package.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wardian_mock::{Resource, name_of, provider_urn};
+use wardian_engine_mock::{Resource, name_of, provider_urn};
 use wardian_proto::UNKNOWN;
 use wardian_value::Value;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
-use wardian_grants::{Ask, Deputy, Grant, Grants};
+use wardian_grants::{Authorizer, Grant, Grants, Permission};
 
 use crate::terms;
 
@@ -33,7 +33,7 @@ fn project() -> (TempDir, PathBuf, Grants) {
 #[test]
 fn an_asset_is_of_the_projects_visible_files() {
     let (_outer, top, grants) = project();
-    let refused = |path: &str| grants.check(&Ask::Path(path.into())).err().map(|it| PathBuf::from(it.entry));
+    let refused = |path: &str| grants.check(&Permission::Path(path.into())).err().map(|it| PathBuf::from(it.entry));
     for path in ["a.txt", "../site", "../site/copy", "missing.txt", "away/../a.txt"] {
         assert_eq!(refused(path), None, "{path}");
     }
@@ -56,7 +56,7 @@ fn an_asset_is_of_the_projects_visible_files() {
 fn the_entry_that_a_denial_names_allows_it() {
     let (_outer, _, defaults) = project();
     for path in ["../linked", "../dotted", "config"] {
-        let ask = Ask::Path(path.into());
+        let ask = Permission::Path(path.into());
         let denial = defaults.check(&ask).unwrap_err();
         let (grants, _) = terms(&[(denial.grant, &[&denial.entry])]).settle(defaults.clone(), None).unwrap();
         assert_eq!(grants.check(&ask), Ok(()), "{path}");
@@ -67,7 +67,7 @@ fn the_entry_that_a_denial_names_allows_it() {
 fn a_location_is_a_file_or_a_host() {
     let (_outer, top, defaults) = project();
     let (grants, _) = terms(&[(Grant::AssetHosts, &["*.example.com"])]).settle(defaults.clone(), None).unwrap();
-    let allowed = |grants: &Grants, location: &str| grants.check(&Ask::Location(location.into())).is_ok();
+    let allowed = |grants: &Grants, location: &str| grants.check(&Permission::Location(location.into())).is_ok();
     let root = format!("file://{}/my%20project", top.display());
     assert!(allowed(&grants, &format!("{root}/app/a.txt")) && allowed(&grants, "https://cdn.example.com/a.zip"));
     assert!(allowed(&defaults, "https://other.example/a.zip"));
@@ -99,7 +99,7 @@ fn no_spelling_of_a_path_reaches_what_is_not_granted() {
     let config = Config { rng_seed: RngSeed::Fixed(7), cases: 2_000, failure_persistence: None, ..Config::default() };
     proptest!(config, |(parts in paths)| {
         let path = top.join("my project/app").join(parts.join("/"));
-        if let (Ok(()), Ok(real)) = (grants.check(&Ask::Path(path.display().to_string())), path.canonicalize()) {
+        if let (Ok(()), Ok(real)) = (grants.check(&Permission::Path(path.display().to_string())), path.canonicalize()) {
             prop_assert!(real.starts_with(top.join("my project")) && !real.starts_with(top.join("my project/.git")));
         }
     });

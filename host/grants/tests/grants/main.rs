@@ -1,12 +1,12 @@
-//! Grants, the deputy's check and the operator's policy, with no guest.
+//! Grants, the authorizer's check and the operator's policy, with no guest.
 
 mod files;
 mod hosts;
 mod policy;
 
-use wardian_grants::{Grant, Terms};
+use wardian_grants::{Grant, RequestedPermissions};
 
-fn terms(grants: &[(Grant, &[&str])]) -> Terms {
+fn terms(grants: &[(Grant, &[&str])]) -> RequestedPermissions {
     let entries = |(grant, entries): &(Grant, &[&str])| (*grant, entries.iter().map(|it| it.to_string()).collect());
-    Terms { grants: grants.iter().map(entries).collect(), ..Terms::default() }
+    RequestedPermissions { grants: grants.iter().map(entries).collect(), ..RequestedPermissions::default() }
 }

@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use wardian_grants::{Excess, Grant, Grants, Limit, Limits, Policy, Terms};
+use wardian_grants::{Grant, Grants, Limit, Limits, Policy, PolicyViolation, RequestedPermissions};
 
 use crate::terms;
 
-fn settle(asked: &Terms, policy: Terms) -> Result<(Grants, Limits), Excess> {
+fn settle(asked: &RequestedPermissions, policy: RequestedPermissions) -> Result<(Grants, Limits), PolicyViolation> {
     asked.settle(Grants::default(), Some(&Policy(policy)))
 }
 
@@ -31,7 +31,10 @@ fn a_project_gets_what_it_asks_for_and_no_more_than_the_policy() {
 
     for (grant, entry) in [(Grant::Http, "*"), (Grant::Env, "HOME"), (Grant::ProviderUrls, "x"), (Grant::Read, "/usr")]
     {
-        assert_eq!(settle(&terms(&[(grant, &[entry])]), policy.clone()), Err(Excess::Grant(grant, entry.into())));
+        assert_eq!(
+            settle(&terms(&[(grant, &[entry])]), policy.clone()),
+            Err(PolicyViolation::Grant(grant, entry.into()))
+        );
     }
     let readable = terms(&[(Grant::Read, &["/usr"])]);
     assert!(settle(&terms(&[(Grant::Read, &["/usr/share"])]), readable.clone()).is_ok());
@@ -40,7 +43,10 @@ fn a_project_gets_what_it_asks_for_and_no_more_than_the_policy() {
 
 #[test]
 fn a_limit_is_capped_by_the_policy_or_else_by_its_default() {
-    let limits = |limits: &[(Limit, u64)]| Terms { limits: limits.iter().copied().collect(), ..Terms::default() };
+    let limits = |limits: &[(Limit, u64)]| RequestedPermissions {
+        limits: limits.iter().copied().collect(),
+        ..RequestedPermissions::default()
+    };
     let policy = limits(&[(Limit::Cpu, 5_000), (Limit::Memory, 3 << 30)]);
     let (_, settled) = settle(&limits(&[(Limit::Tasks, 10)]), policy.clone()).unwrap();
     assert_eq!(settled, Limits { cpu: Duration::from_secs(5), tasks: 10, ..Limits::default() });
@@ -60,7 +66,7 @@ fn what_is_settled_is_allowed_by_both_sides() {
     let side = prop::collection::btree_map(prop::sample::select(named.clone()), entries, 0..3);
     let config = Config { rng_seed: RngSeed::Fixed(7), cases: 5_000, failure_persistence: None, ..Config::default() };
     proptest!(config, |(asked in &side, policy in &side, entry in "[ab]{1,2}(@[ab]{1,2})?")| {
-        let [asked, policy] = [asked, policy].map(|grants| Terms { grants, ..Terms::default() });
+        let [asked, policy] = [asked, policy].map(|grants| RequestedPermissions { grants, ..RequestedPermissions::default() });
         let Ok((grants, _)) = settle(&asked, policy.clone()) else { return Ok(()) };
         let sides = [asked, policy].map(|side| side.settle(Grants::default(), None).unwrap().0);
         for &grant in named.iter().filter(|grant| grants.allows(**grant, &entry)) {

@@ -7,11 +7,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
-use wardian_grants::Terms;
+use wardian_grants::RequestedPermissions;
 
 pub(crate) use self::entry::explain;
 use self::entry::{Entry, entries, flag};
-pub use self::terms::{PolicyError, TermsError, operators_policy};
+pub use self::terms::{PermissionsError, PolicyError, operators_policy};
 
 /// Reads other files of settings in the way that the runtime options are read.
 pub mod keys {
@@ -34,7 +34,7 @@ pub struct Options {
     /// The folder that reports are also written to.
     pub report_dir: Option<PathBuf>,
     /// The grants and limits that the project asks for. [`Project::terms`](crate::Project::terms) has what it gets.
-    pub terms: Terms,
+    pub terms: RequestedPermissions,
     pub record: Option<Record>,
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use wardian_grants::{Absent, Excess, Grant, Grants, Limit, Limits, Policy, Terms, Unit};
+use wardian_grants::{Absent, Grant, Grants, Limit, Limits, Policy, PolicyViolation, RequestedPermissions, Unit};
 
 use super::entry::{Entry, entries, parse};
 use super::{ABSENT, OptionError};
@@ -17,11 +17,11 @@ const LEAST_MEMORY: u64 = 64 * 1024;
 
 /// Why a project cannot have what it asks for.
 #[derive(Debug, thiserror::Error)]
-pub enum TermsError {
+pub enum PermissionsError {
     #[error(transparent)]
     Policy(#[from] PolicyError),
     #[error(transparent)]
-    Excess(#[from] Excess),
+    PolicyViolation(#[from] PolicyViolation),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,7 +36,7 @@ pub enum PolicyError {
 
 impl Project {
     /// What the program may have: its options, within the [`operators_policy`].
-    pub fn terms(&self) -> Result<(Grants, Limits), TermsError> {
+    pub fn terms(&self) -> Result<(Grants, Limits), PermissionsError> {
         let defaults = Grants::for_project(self.root_directory(), self.program_directory());
         Ok(self.options().terms.settle(defaults, operators_policy()?.as_ref())?)
     }
@@ -53,7 +53,8 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
     let unreadable = |problem| PolicyError::Unreadable { path: path.clone(), problem };
     let bytes = fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
     let keys = parse(&bytes).map_err(unreadable)?;
-    let (file, folder, mut terms) = (path.display().to_string(), path.parent().unwrap_or(&path), Terms::default());
+    let (file, folder, mut terms) =
+        (path.display().to_string(), path.parent().unwrap_or(&path), RequestedPermissions::default());
     for entry in entries(&file, "", &keys) {
         match entry.name {
             "grants" => terms.grants = entry.get(|entry| grants(entry, folder))?.unwrap_or_default(),

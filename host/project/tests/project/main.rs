@@ -1,6 +1,5 @@
 //! Tests that need no cargo. Those that do are with the `wardian` command's.
 
-mod blueprint;
 mod find;
 mod link;
 mod manifests;
@@ -8,6 +7,7 @@ mod new;
 mod options;
 mod pack;
 mod plugins;
+mod scaffold;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -16,7 +16,7 @@ pub struct Deeds {
     numbers: Vec<Option<u64>>,
     /// Every deed before this one is done.
     next: usize,
-    undone: HashMap<String, VecDeque<usize>>,
+    host_call_error: HashMap<String, VecDeque<usize>>,
     protocol: Protocol,
     pub callbacks: Callbacks,
 }
@@ -29,12 +29,12 @@ pub enum Mismatch {
 
 impl Deeds {
     pub fn new(recorded: Vec<(u64, Deed)>) -> Self {
-        let mut undone = HashMap::<_, VecDeque<_>>::new();
+        let mut host_call_error = HashMap::<_, VecDeque<_>>::new();
         for (index, (number, deed)) in recorded.iter().enumerate() {
-            undone.entry(subject(*number, deed)).or_default().push_back(index);
+            host_call_error.entry(subject(*number, deed)).or_default().push_back(index);
         }
         let (numbers, protocol, callbacks) = (vec![None; recorded.len()], Protocol::default(), Callbacks::default());
-        Self { recorded, numbers, next: 0, undone, protocol, callbacks }
+        Self { recorded, numbers, next: 0, host_call_error, protocol, callbacks }
     }
 
     /// The first recorded deed that is not done, if it is among the first `count`.
@@ -49,7 +49,7 @@ impl Deeds {
     /// Ticks off the first recorded deed that is the same as this one.
     pub fn tick(&mut self, number: u64, found: &Deed) -> Result<(), Mismatch> {
         let mut mismatch = Mismatch::New;
-        let Some(candidates) = self.undone.get_mut(&subject(number, found)) else { return Err(mismatch) };
+        let Some(candidates) = self.host_call_error.get_mut(&subject(number, found)) else { return Err(mismatch) };
         let position = candidates.iter().position(|&index| {
             let change = match (&self.recorded[index].1, found) {
                 (recorded @ (Deed::Answer(_) | Deed::Error(_)), _) => {

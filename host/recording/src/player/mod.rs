@@ -8,7 +8,7 @@ mod callbacks;
 mod deeds;
 mod differences;
 mod messages;
-mod reel;
+mod playback;
 mod values;
 
 use std::collections::VecDeque;
@@ -20,8 +20,8 @@ use wardian_run::contract::EntityId;
 use wardian_run::{Command, Run, Settings, Ticket, Turn, Verdict};
 
 use self::deeds::{Deeds, Mismatch};
-pub use self::reel::Reel;
-use self::reel::Verdicts;
+pub use self::playback::Playback;
+use self::playback::Verdicts;
 use crate::format::End;
 use crate::recording::{Input, Line};
 use crate::{Recording, convert};
@@ -30,7 +30,7 @@ use crate::{Recording, convert};
 pub struct Player {
     script: VecDeque<Line>,
     deeds: Deeds,
-    reel: Reel,
+    playback: Playback,
     release: String,
     /// How the recorded run ended, unless the recording was cut.
     end: Option<End>,
@@ -77,7 +77,7 @@ impl Player {
         let player = Self {
             script,
             deeds: Deeds::new(deeds),
-            reel: Reel::new(tape),
+            playback: Playback::new(tape),
             release: header.release,
             end,
             guest: Guest::Idle,
@@ -86,11 +86,11 @@ impl Player {
             difference: None,
             interrupted: false,
         };
-        (player, Run::with_deputy(settings, Arc::new(Verdicts(Mutex::new(checks)))))
+        (player, Run::with_authorizer(settings, Arc::new(Verdicts(Mutex::new(checks)))))
     }
 
-    pub fn reel(&self) -> Reel {
-        self.reel.clone()
+    pub fn playback(&self) -> Playback {
+        self.playback.clone()
     }
 
     /// The guest's next call. When there is none, [`Player::conclude`] follows.
@@ -133,7 +133,7 @@ impl Player {
             self.guest = Guest::Returning;
         }
         self.catch_up(run);
-        let mut tape = self.reel.tape();
+        let mut tape = self.playback.tape();
         let (found, recorded) = (tape.refused.take(), tape.rest.front().map(|next| next.call.as_str()));
         // A call that was under way when the recorded run was stopped never got its answer.
         let stopped = recorded.is_none() && (self.has_stopped_guest() || run.is_dead());
@@ -161,9 +161,11 @@ impl Player {
         loop {
             self.collect(run);
             let Some(line) = self.script.front().filter(|_| !self.is_over()) else { return };
-            let undone = self.deeds.first_undone(line.after);
-            match (self.guest, undone, &line.input) {
-                (Guest::Idle, Some(undone), _) => return self.difference = Some(self.missing(undone, run)),
+            let host_call_error = self.deeds.first_undone(line.after);
+            match (self.guest, host_call_error, &line.input) {
+                (Guest::Idle, Some(host_call_error), _) => {
+                    return self.difference = Some(self.missing(host_call_error, run));
+                }
                 (Guest::Idle, None, Input::Ended(end)) => {
                     return self.difference = Some(differences::other_ending(end, None));
                 }
@@ -185,7 +187,7 @@ impl Player {
             Input::Replied(deed, reply) => {
                 run.engine_replied(Ticket(number(deed)), self.deeds.callbacks.reword(*reply))
             }
-            Input::ErrandEnded(deed, result) => run.errand_ended(Ticket(number(deed)), result),
+            Input::HostCallEnded(deed, result) => run.host_call_ended(Ticket(number(deed)), result),
             Input::Fired(deed) => run.timer_fired(EntityId(number(deed) as u32)),
             Input::Called(call) => self.deeds.callbacks.call(call, run),
             Input::TurnStopped(death) => run.guest_died(death),
@@ -223,8 +225,8 @@ impl Player {
             Mismatch::New if self.end.is_none() => return None,
             // Outputs come last, so whatever is left out of the program shows in them first.
             Mismatch::Changed(index, _) if matches!(command, Command::Engine(_, Request::Outputs(_))) => {
-                if let Some(undone) = self.deeds.first_undone(index).filter(|_| self.guest == Guest::Idle) {
-                    return Some(self.missing(undone, run));
+                if let Some(host_call_error) = self.deeds.first_undone(index).filter(|_| self.guest == Guest::Idle) {
+                    return Some(self.missing(host_call_error, run));
                 }
             }
             _ => {}
@@ -243,7 +245,7 @@ impl Player {
         let mut errors = self.verdict.take().map(|verdict| verdict.reports).unwrap_or_default();
         errors.retain(|report| report.severity == Severity::Error && report.code != Code::Cancelled);
         // The trap with which the reel stopped the guest has the line of its call.
-        for trap in errors.extract_if(.., |report| report.title.ends_with(Reel::REFUSAL)) {
+        for trap in errors.extract_if(.., |report| report.title.ends_with(Playback::REFUSAL)) {
             if difference.labels.is_empty() {
                 difference.labels = trap.labels;
             }
@@ -258,10 +260,10 @@ impl Player {
     fn last_difference(&self, run: &Run) -> Option<Report> {
         // Only a cut empties the script, and nothing is known of what came after it.
         let found = convert::store_verdict(self.verdict.as_ref().filter(|_| !self.script.is_empty())?);
-        if let Some(undone) = self.deeds.first_undone(usize::MAX) {
-            return Some(self.missing(undone, run));
+        if let Some(host_call_error) = self.deeds.first_undone(usize::MAX) {
+            return Some(self.missing(host_call_error, run));
         }
-        if let Some(unused) = self.reel.tape().rest.front().filter(|_| !self.interrupted) {
+        if let Some(unused) = self.playback.tape().rest.front().filter(|_| !self.interrupted) {
             return Some(differences::other_call(Some(&unused.call), None));
         }
         self.end.as_ref().filter(|end| **end != found).map(|end| differences::other_ending(end, Some(&found)))

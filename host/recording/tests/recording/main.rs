@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use age::secrecy::ExposeSecret;
-use wardian_recording::{KeyError, Keys, Lock, ParseError, Player, Recorder, Recording, Replayed, Sink};
+use wardian_recording::{Identities, KeyError, ParseError, Player, Recipients, Recorder, Recording, Replayed, Sink};
 use wardian_run::contract::{CallbackKind, EntityId, Origin};
 use wardian_run::{Death, Run, Stream};
 
@@ -97,10 +97,10 @@ fn any_recipient_can_open_a_file_and_files_are_numbered_by_stack() {
     for name in ["dev-0041-preview.age", "dev-eu-0090-update.age"] {
         fs::write(folder.path().join(name), "").unwrap();
     }
-    let lock = Lock::new(&recipients, None).unwrap();
+    let lock = Recipients::new(&recipients, None).unwrap();
     story::record(&Recorder::create(folder.path(), &lock, None, &story::settings()).unwrap());
     for key in keys {
-        let mut keys = Keys::default();
+        let mut keys = Identities::default();
         keys.add_identities(key.to_string().expose_secret().as_bytes()).unwrap();
         let file = File::open(folder.path().join("dev-0042-update.age")).unwrap();
         assert_tells_the_story(Recording::open(file, &keys).unwrap());
@@ -108,8 +108,8 @@ fn any_recipient_can_open_a_file_and_files_are_numbered_by_stack() {
 
     #[expect(deprecated, reason = "it stands for the key of a user")]
     let classic = age::x25519::Identity::generate().to_public().to_string();
-    assert!(matches!(Lock::new(&[classic, recipients[0].clone()], None), Err(KeyError::Mixed)));
-    assert!(matches!(Lock::new(&recipients, Some("words".into())), Err(KeyError::Both)));
+    assert!(matches!(Recipients::new(&[classic, recipients[0].clone()], None), Err(KeyError::Mixed)));
+    assert!(matches!(Recipients::new(&recipients, Some("words".into())), Err(KeyError::Both)));
 }
 
 #[test]

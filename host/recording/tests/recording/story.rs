@@ -7,7 +7,7 @@ use wardian_grants::{Environment, Grant, Grants, Limit};
 use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
 use wardian_recording::{Cue, Player, Recorder, Recording, Replayed};
 use wardian_run::contract::*;
-use wardian_run::errand::{Done, Errand};
+use wardian_run::host_call::{HostCall, HostCallOutput};
 use wardian_run::{Command, Death, Run, Settings, Turn, Verdict};
 
 pub const PASSWORD: &str = "correct-horse";
@@ -60,7 +60,7 @@ fn deliver(run: &mut Run, events: Vec<Event>) -> bool {
 pub fn record(recorder: &Recorder) {
     let named = [(Grant::Http, vec!["seeds.example".into()]), (Grant::Commands, vec!["water".into()])].into();
     recorder.begin(&settings(), 1);
-    let run = &mut Run::with_deputy(settings(), recorder.watch(Arc::new(Grants { named, ..Grants::default() })));
+    let run = &mut Run::with_authorizer(settings(), recorder.watch(Arc::new(Grants { named, ..Grants::default() })));
     run.next_turn();
     recorder.turn_began();
     recorder.wasi_answered("read the clock", b"noon".into());
@@ -76,7 +76,7 @@ pub fn record(recorder: &Recorder) {
     let Some(Turn::Deliver(events)) = run.next_turn() else { panic!("the guest has news") };
     recorder.turn_began();
     deliver(run, events);
-    let breach = settings().limits.passed(Limit::Cpu);
+    let breach = settings().limits.exceeded(Limit::Cpu);
     let death = Death::Limit { message: breach.message, help: breach.help, backtrace: Vec::new() };
     recorder.turn_ended(Some(&death));
     run.guest_died(death);
@@ -105,17 +105,19 @@ pub fn obey(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
                 recorder.engine_replied(ticket, &reply);
                 run.engine_replied(ticket, reply);
             }
-            Command::Errand(ticket, errand) => {
-                let result = Ok(match errand {
-                    Errand::Http { .. } => {
-                        Done::Response { status: 201, headers: vec![("kind".into(), "spores".into())], body: vec![7] }
-                    }
-                    Errand::Command { .. } => {
-                        Done::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
+            Command::HostCall(ticket, host_call) => {
+                let result = Ok(match host_call {
+                    HostCall::Http { .. } => HostCallOutput::Response {
+                        status: 201,
+                        headers: vec![("kind".into(), "spores".into())],
+                        body: vec![7],
+                    },
+                    HostCall::Command { .. } => {
+                        HostCallOutput::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
                     }
                 });
-                recorder.errand_ended(ticket, &result);
-                run.errand_ended(ticket, result);
+                recorder.host_call_ended(ticket, &result);
+                run.host_call_ended(ticket, result);
             }
             Command::StartTimer(timer, _) => {
                 recorder.timer_fired(timer);
@@ -139,7 +141,7 @@ pub fn replay(recording: Recording) -> (Replayed, String) {
                 continue;
             }
         } else {
-            let clock = player.reel().play("read the clock").unwrap_or_default();
+            let clock = player.playback().play("read the clock").unwrap_or_default();
             start(&mut run, |run| player.step(run), &clock);
         }
         player.turn_ending(&mut run);

@@ -113,7 +113,7 @@ impl Run {
             }
             let call = &self.calls[&id];
             let result = self.secrets.guard_answer(call.arguments.as_ref().map(Value::view), result)?;
-            call.arguments.iter().try_for_each(|given| self.vet_transform(given.view(), result.view()))?;
+            call.arguments.iter().try_for_each(|given| self.authorize_transform(given.view(), result.view()))?;
             self.write_answer(call, result.view())
         });
         match response {

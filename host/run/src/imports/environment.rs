@@ -1,6 +1,6 @@
 //! The guest's environment variables.
 
-use wardian_grants::{Ask, Denial, Grant};
+use wardian_grants::{Denial, Grant, Permission};
 
 use super::Violation;
 use crate::contract::{FailureId, Site};
@@ -15,7 +15,11 @@ impl Run {
         site: Site,
     ) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
         self.require_life()?;
-        let denial = match self.deputy.check(&Ask::Named(Grant::Env, name.into())).and_then(|()| self.look_up(name)) {
+        let denial = match self
+            .authorizer
+            .check(&Permission::Named(Grant::Env, name.into()))
+            .and_then(|()| self.look_up(name))
+        {
             Ok(value) => return Ok(Ok(value)),
             Err(denial) => denial,
         };
@@ -30,7 +34,7 @@ impl Run {
         if let Some(withheld) = environment.withheld.get(name) {
             return Err(withheld.denial(name));
         }
-        self.deputy.probed(Grant::Env, name);
+        self.authorizer.probed(Grant::Env, name);
         Ok(environment.granted.get(name).cloned())
     }
 

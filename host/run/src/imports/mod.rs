@@ -32,7 +32,7 @@ impl Run {
     fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Flaw>, Violation> {
         let value = match Value::from_nodes(nodes) {
             Ok(value) => value,
-            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.passed(Limit::ValueDepth)))),
+            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.exceeded(Limit::ValueDepth)))),
             Err(error) => return Err(Violation::Value(error)),
         };
         for id in value.view().entities() {

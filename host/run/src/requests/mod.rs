@@ -1,6 +1,6 @@
 //! Turns an entity whose waits are over into a request for the engine.
 
-mod errand;
+mod host_call;
 mod query;
 mod resource;
 
@@ -11,7 +11,7 @@ use wardian_proto::{
 };
 use wardian_value::View;
 
-pub(crate) use errand::Expected;
+pub(crate) use host_call::Expected;
 
 use crate::contract::{CallbackKind, EntityId, Node, QueryKind, Value};
 use crate::entity::{STACK, Subject};
@@ -30,14 +30,14 @@ impl Run {
         if let Some(known) = self.omit_unknown_options(submission.options.view(), id)? {
             submission.options = known;
         }
-        self.vet(id, &submission)?;
+        self.authorize(id, &submission)?;
         match &self.entities[id].subject {
             Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
             Subject::Query(query) => match query.kind {
                 QueryKind::Invoke => self.prepare_invoke(id, &submission),
                 QueryKind::Method => self.prepare_method(id, &submission).map(Some),
                 QueryKind::Exists => self.prepare_exists(id, &submission),
-                QueryKind::Host => self.prepare_errand(id, &submission),
+                QueryKind::Host => self.prepare_host_call(id, &submission),
             },
             Subject::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
             Subject::Callback(_) => self.prepare_callback(id, &submission),

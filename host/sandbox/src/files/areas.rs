@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_grants::{Absent, Deputy, Grant, Grants, is_hidden};
+use wardian_grants::{Absent, Authorizer, Grant, Grants, is_hidden};
 
 /// One granted directory or file.
 pub(super) struct Area {
@@ -33,22 +33,28 @@ pub(super) struct Areas {
     spellings: BTreeMap<PathBuf, PathBuf>,
     pub absent: Absent,
     pub reveals_absence: bool,
-    deputy: Option<Arc<dyn Deputy>>,
+    authorizer: Option<Arc<dyn Authorizer>>,
 }
 
 impl Areas {
-    pub(super) fn new(grants: Grants, deputy: Option<Arc<dyn Deputy>>) -> Self {
+    pub(super) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
         let Grants { root, read, write, spellings, absent, reveals_absence, .. } = grants;
         let writable = write.into_iter().map(|path| Area { path, writable: true, is_project: false });
         let project = root.map(|path| Area { path, writable: false, is_project: true });
         let readable = read.into_iter().map(|path| Area { path, writable: false, is_project: false });
-        Self { areas: writable.chain(project).chain(readable).collect(), spellings, absent, reveals_absence, deputy }
+        Self {
+            areas: writable.chain(project).chain(readable).collect(),
+            spellings,
+            absent,
+            reveals_absence,
+            authorizer,
+        }
     }
 
-    /// Tells the deputy of a path that the guest has looked for, and was not refused.
+    /// Tells the authorizer of a path that the guest has looked for, and was not refused.
     pub(super) fn note_probe(&self, grant: Grant, entry: &Path) {
-        if let Some(deputy) = &self.deputy {
-            deputy.probed(grant, &entry.to_string_lossy());
+        if let Some(authorizer) = &self.authorizer {
+            authorizer.probed(grant, &entry.to_string_lossy());
         }
     }
 

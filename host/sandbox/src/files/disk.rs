@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_grants::{Deputy, Grants};
+use wardian_grants::{Authorizer, Grants};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::areas::{Areas, Standing};
@@ -30,8 +30,8 @@ pub(crate) struct Opening {
 }
 
 impl Disk {
-    pub(crate) fn new(grants: Grants, deputy: Option<Arc<dyn Deputy>>) -> Self {
-        Self { areas: Areas::new(grants, deputy) }
+    pub(crate) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
+        Self { areas: Areas::new(grants, authorizer) }
     }
 
     /// Gives the real path, and the file unless it is a directory.

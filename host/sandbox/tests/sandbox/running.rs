@@ -4,7 +4,7 @@ use std::time::Duration;
 use wardian_grants::Limits;
 use wardian_run::contract::Progress;
 use wardian_run::{Command, Death, Run, Settings};
-use wardian_sandbox::{Allowance, Compiler, Instance, SharedRun};
+use wardian_sandbox::{Compiler, Instance, SandboxConfig, SharedRun};
 
 use crate::guest;
 
@@ -12,7 +12,7 @@ async fn instance(body: &str, limits: Limits) -> Result<(Instance, SharedRun), D
     let directory = tempfile::tempdir().unwrap();
     let program = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
     let run = SharedRun::new(Run::new(Settings::default()));
-    Ok((Instance::new(&program, run.clone(), Allowance { limits, ..Allowance::default() }).await?, run))
+    Ok((Instance::new(&program, run.clone(), SandboxConfig { limits, ..SandboxConfig::default() }).await?, run))
 }
 
 async fn start(body: &str) -> Result<Progress, Death> {
@@ -97,7 +97,8 @@ async fn tables_count_as_memory_and_there_are_only_so_many_memories() {
         let text = guest::text("").replace("(core module $heap", &format!("{parts} (core module $heap"));
         std::fs::write(&path, wat::parse_str(text).unwrap()).unwrap();
         let program = Compiler::new(None).unwrap().load(&path).unwrap();
-        let allowance = Allowance { limits: Limits { memory: 1 << 20, ..Limits::default() }, ..Allowance::default() };
+        let allowance =
+            SandboxConfig { limits: Limits { memory: 1 << 20, ..Limits::default() }, ..SandboxConfig::default() };
         match Instance::new(&program, SharedRun::new(Run::new(Settings::default())), allowance).await {
             Err(Death::Limit { message, .. }) => message,
             other => format!("{:?}", other.map(drop)),

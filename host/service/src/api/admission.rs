@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use tonic::Code;
-use wardian_operation::{StackName, random_hex};
-use wardian_store::{Filter, Kind, Operation, Phase, Records, Stack, now};
+use wardian_service_operation::{StackName, random_hex};
+use wardian_service_store::{Filter, Kind, Operation, Phase, Records, Stack, now};
 
 use super::door::{Bearer, Caller};
 use crate::audit::Actor;

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use tokio::io::AsyncReadExt;
-use wardian_operation::{Conclusion, Verdict};
-use wardian_store::{Phase, Records, Sqlite, Store};
+use wardian_service_operation::{OperationOutcome, Verdict};
+use wardian_service_store::{Phase, Records, Sqlite, Store};
 
 use super::door::{Admin, Bearer};
 use super::streams::{CHUNK_BYTES, Outflow, batches};
@@ -21,8 +21,10 @@ impl Admin {
         hub.store.copy_to(path.clone()).await?;
         let copy = Store::new(Sqlite::open(&path)?);
         let cancel = move |records: &mut Records| {
-            let conclusion =
-                Conclusion::bare(Verdict::Cancelled, "it was queued when this backup was made, and may have run since");
+            let conclusion = OperationOutcome::bare(
+                Verdict::Cancelled,
+                "it was queued when this backup was made, and may have run since",
+            );
             let queued = records.operations_in(Phase::Queued)?;
             queued.iter().try_for_each(|it| finish::record_end(records, &hub, it, &conclusion, Vec::new()).map(drop))
         };

@@ -4,7 +4,7 @@ use ring::digest::{SHA256, digest};
 use serde_json::json;
 use tonic::{Code, Streaming};
 use wardian_grants::{Limit, cure_for_tenant};
-use wardian_store::{Component, Records, now};
+use wardian_service_store::{Component, Records, now};
 
 use super::door::{Bearer, Caller};
 use super::paging::Page;
@@ -30,10 +30,10 @@ impl Caller {
         let proto::UploadComponentRequest { digest: claimed, data } = next_part(&mut parts).await?.unwrap_or_default();
         check_digest(&claimed)?;
         let limits = self.settings.limits();
-        let breach = limits.passed(Limit::ComponentSize);
+        let breach = limits.exceeded(Limit::ComponentSize);
         let most = (limits.component_size, format!("{breach}; {}", cure_for_tenant(&breach.help)));
         let bytes = gather(data, &mut parts, |part| part.data, most).await?;
-        let actual = format!("sha256:{}", wardian_operation::hex(digest(&SHA256, &bytes).as_ref()));
+        let actual = format!("sha256:{}", wardian_service_operation::hex(digest(&SHA256, &bytes).as_ref()));
         if actual != claimed {
             return Err(invalid(format!("the bytes that arrived have the digest `{actual}`, not `{claimed}`")));
         }

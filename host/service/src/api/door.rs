@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tonic::metadata::MetadataMap;
 use tonic::{Code, Response, Status};
-use wardian_store::{Records, Tenant, Token, now};
+use wardian_service_store::{Records, Tenant, Token, now};
 
 use super::Api;
 use super::throttle::Throttle;

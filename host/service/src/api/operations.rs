@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use tonic::{Code, Status};
-use wardian_operation::{Conclusion, Verdict};
-use wardian_store::{Filter, Operation, Phase, Records, Stack, Stop};
+use wardian_service_operation::{OperationOutcome, Verdict};
+use wardian_service_store::{Filter, Operation, Phase, Records, Stack, Stop};
 
 use super::admission::stack_name;
 use super::door::{Bearer, Caller};
@@ -117,7 +117,7 @@ impl Caller {
         if operation.phase == Phase::Running {
             return Ok((operation, false));
         }
-        let conclusion = Conclusion::bare(Verdict::Cancelled, "it was cancelled before it started");
+        let conclusion = OperationOutcome::bare(Verdict::Cancelled, "it was cancelled before it started");
         Ok((finish::record_end(records, self.hub(), &operation, &conclusion, Vec::new())?, true))
     }
 }

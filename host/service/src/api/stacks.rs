@@ -3,9 +3,9 @@
 use futures::StreamExt;
 use serde_json::{Value as Json, json};
 use tonic::Streaming;
-use wardian_operation::StackName;
-use wardian_state::Cipher;
-use wardian_store::Kind;
+use wardian_checkpoint::Cipher;
+use wardian_service_operation::StackName;
+use wardian_service_store::Kind;
 
 use super::admission::{Application, stack_name};
 use super::door::{Bearer, Caller};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use wardian_operation::StackName;
-use wardian_store::Kind;
+use wardian_service_operation::StackName;
+use wardian_service_store::Kind;
 
 use super::admission::Application;
 use super::door::Caller;

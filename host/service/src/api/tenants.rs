@@ -1,8 +1,8 @@
 //! Tenants, as the operator keeps them.
 
 use serde_json::json;
-use wardian_operation::Keys;
-use wardian_store::{Records, Tenant, now};
+use wardian_service_operation::Keys;
+use wardian_service_store::{Records, Tenant, now};
 
 use super::door::{Admin, Bearer};
 use super::paging::Page;

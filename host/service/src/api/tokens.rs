@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use ring::digest::{SHA256, digest};
 use serde_json::json;
-use wardian_operation::random_hex;
-use wardian_store::{Records, Token, now};
+use wardian_service_operation::random_hex;
+use wardian_service_store::{Records, Token, now};
 
 use super::door::{Admin, Bearer};
 use super::paging::Page;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use prost::Message;
 use tonic::Code;
-use wardian_store::{Phase, Records};
+use wardian_service_store::{Phase, Records};
 
 use super::door::{Bearer, Caller};
 use super::streams::{Outflow, batches};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wardian_operation::random_hex;
-use wardian_postgres::Question;
 use wardian_report::WaitGraph;
-use wardian_store::Operation;
+use wardian_service_operation::random_hex;
+use wardian_service_postgres::Question;
+use wardian_service_store::Operation;
 
 use super::{Member, ticket};
 use crate::api::Api;

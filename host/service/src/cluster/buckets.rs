@@ -4,9 +4,9 @@ use std::io;
 use std::net::SocketAddr;
 
 use tokio::net::TcpStream;
-use wardian_operation::{Relay, StackName, StateAccess, random_hex};
-use wardian_postgres::{Bucket, Pass, Postgres};
-use wardian_store::{Access, Error, Kind, Operation, Records, Transaction};
+use wardian_service_operation::{Relay, StackName, StateAccess, random_hex};
+use wardian_service_postgres::{Bucket, Pass, Postgres};
+use wardian_service_store::{Access, Error, Kind, Operation, Records, Transaction};
 
 use crate::state::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
 

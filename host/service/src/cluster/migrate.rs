@@ -5,9 +5,9 @@ use std::fs;
 use anyhow::{Context, ensure};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_operation::read_untrusted;
-use wardian_postgres::{Bucket, lift_time_limits};
-use wardian_store::{Access, Database, Phase, Records, Transaction, copy_records};
+use wardian_service_operation::read_untrusted;
+use wardian_service_postgres::{Bucket, lift_time_limits};
+use wardian_service_store::{Access, Database, Phase, Records, Transaction, copy_records};
 
 use super::open_database;
 use crate::Config;

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, ensure};
 use tokio::sync::Notify;
-use wardian_postgres::{Address, Leases, Postgres};
-use wardian_store::{Operation, Store};
-use wardian_temporal::{Temporal, Ticket};
+use wardian_service_postgres::{Address, Leases, Postgres};
+use wardian_service_store::{Operation, Store};
+use wardian_service_temporal::{Temporal, Ticket};
 
 use self::buckets::Buckets;
 pub use self::migrate::migrate;
@@ -44,7 +44,7 @@ pub(crate) async fn join(config: Config) -> anyhow::Result<Arc<Member>> {
     let hub = Hub::open(config, data, Store::new(database.clone()), Box::new(Buckets(database.clone()))).await?;
 
     let Config { temporal_namespace, heartbeat_time, .. } = &hub.config;
-    let name = wardian_operation::hex(&hub.key.fingerprint(&"cluster")[..4]);
+    let name = wardian_service_operation::hex(&hub.key.fingerprint(&"cluster")[..4]);
     let temporal = Temporal::connect(&address, temporal_namespace, &name, *heartbeat_time).await;
     let temporal = temporal.with_context(|| format!("cannot use Temporal at {address}"))?;
     let leases = Leases::new(database.clone(), *heartbeat_time);

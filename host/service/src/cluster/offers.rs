@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::future::join_all;
-use wardian_store::{Error, Operation, Records, now};
+use wardian_service_store::{Error, Operation, Records, now};
 
 use super::{Member, ticket};
 

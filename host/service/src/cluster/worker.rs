@@ -8,10 +8,10 @@ use futures::future::BoxFuture;
 use serde_json::json;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use wardian_operation::Severity;
-use wardian_postgres::Question;
-use wardian_store::{Error, Kind, Operation, Phase, Records, Stop, now};
-use wardian_temporal::{Attendant, Progress};
+use wardian_service_operation::Severity;
+use wardian_service_postgres::Question;
+use wardian_service_store::{Error, Kind, Operation, Phase, Records, Stop, now};
+use wardian_service_temporal::{Attendant, Progress};
 
 use super::Member;
 use super::buckets::Buckets;

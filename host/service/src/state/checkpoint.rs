@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value as Json, json};
 use tonic::{Code, Status};
-use wardian_operation::{StackName, Step, StepStatus};
-use wardian_state::{Cipher, Unreadable};
+use wardian_checkpoint::{Cipher, Unreadable};
+use wardian_service_operation::{StackName, Step, StepStatus};
 
 use crate::refusal::{Refusal, Result, refuse};
 
@@ -88,7 +88,7 @@ impl Checkpoint {
 
     /// Each secret's value, as JSON text.
     pub fn secrets(&self, cipher: &Cipher) -> Result<Vec<String>> {
-        wardian_state::contents(&mut self.parse()?, cipher).map_err(unreadable)
+        wardian_checkpoint::contents(&mut self.parse()?, cipher).map_err(unreadable)
     }
 
     /// As `pulumi stack export` gives it. With a cipher, its secrets are in the clear.
@@ -96,7 +96,10 @@ impl Checkpoint {
         let Json::Object(mut export) = self.parse()? else { return Err(damaged("it is not an object")) };
         let latest = export.remove("checkpoint").and_then(|mut it| it.get_mut("latest").map(Json::take));
         let mut deployment = latest.filter(Json::is_object).unwrap_or_else(|| json!({}));
-        cipher.map(|cipher| wardian_state::decrypt_all(&mut deployment, cipher)).transpose().map_err(unreadable)?;
+        cipher
+            .map(|cipher| wardian_checkpoint::decrypt_all(&mut deployment, cipher))
+            .transpose()
+            .map_err(unreadable)?;
         export.insert("deployment".into(), deployment);
         Ok(export.into())
     }
@@ -107,7 +110,7 @@ impl Checkpoint {
         let mut resources = export["deployment"]["resources"].as_array_mut().into_iter().flatten();
         let root = resources.find(|it| it["type"] == "pulumi:pulumi:Stack" && it["parent"].is_null());
         let mut outputs = root.and_then(|root| root.get_mut("outputs")).map_or_else(|| json!({}), Json::take);
-        wardian_state::unwrap_all(&mut outputs, cipher).map_err(unreadable)?;
+        wardian_checkpoint::unwrap_all(&mut outputs, cipher).map_err(unreadable)?;
         Ok(outputs)
     }
 

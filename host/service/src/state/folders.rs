@@ -7,8 +7,8 @@ use std::sync::Arc;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_operation::{Safeguard, StackName, StateAccess, random_hex, read_untrusted};
-use wardian_store::Operation;
+use wardian_service_operation::{Safeguard, StackName, StateAccess, random_hex, read_untrusted};
+use wardian_service_store::Operation;
 
 use super::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
 

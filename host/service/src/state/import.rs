@@ -3,9 +3,9 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
-use wardian_grants::{Ask, Deputy, Grants};
-use wardian_operation::StackName;
-use wardian_state::Cipher;
+use wardian_checkpoint::Cipher;
+use wardian_grants::{Authorizer, Grants, Permission};
+use wardian_service_operation::StackName;
 
 use crate::refusal::{Refusal, Result, invalid};
 
@@ -65,7 +65,7 @@ pub(crate) fn prepare_import(file: &[u8], stack: &StackName, grants: &Grants, ci
     check_keys(&export, EXPORT_KEYS)?;
     let deployment = &mut export["deployment"];
     check_keys(deployment, DEPLOYMENT_KEYS)?;
-    wardian_state::encrypt_all(deployment, cipher).map_err(|_| {
+    wardian_checkpoint::encrypt_all(deployment, cipher).map_err(|_| {
         invalid("the export has secrets under another key than this tenant's; export it again with `--show-secrets`")
     })?;
     deployment["secrets_providers"] = json!({"type": "passphrase", "state": {"salt": cipher.salt()}});
@@ -83,7 +83,7 @@ pub(crate) fn prepare_import(file: &[u8], stack: &StackName, grants: &Grants, ci
         let parameters = BASE64_STANDARD.decode(extension["value"].as_str().unwrap_or_default());
         let parameters = parameters.ok().filter(|_| !extension["value"].is_array());
         let parameters = parameters.ok_or_else(|| not_an_export("an extension's `value` is not base64"))?;
-        grants.check(&Ask::parameters(extension["name"].as_str().unwrap_or_default(), &parameters))?;
+        grants.check(&Permission::parameters(extension["name"].as_str().unwrap_or_default(), &parameters))?;
     }
     Ok(export.to_string())
 }
@@ -103,8 +103,8 @@ fn check_resource(resource: &Json, stack: &StackName, grants: &Grants, cipher: &
         return Err(not_an_export("a resource's `type` is not the one in its URN"));
     }
     if resource["custom"] == true || type_token.starts_with("pulumi:providers:") {
-        let inputs = wardian_state::read_value(resource["inputs"].clone(), &mut |secret| cipher.decrypt(secret));
-        wardian_run::vet_stored(grants, type_token, inputs.view())?;
+        let inputs = wardian_checkpoint::read_value(resource["inputs"].clone(), &mut |secret| cipher.decrypt(secret));
+        wardian_run::authorize_stored(grants, type_token, inputs.view())?;
     }
     Ok(())
 }

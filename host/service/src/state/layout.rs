@@ -1,6 +1,6 @@
 //! Where Pulumi keeps things within a backend.
 
-use wardian_operation::StackName;
+use wardian_service_operation::StackName;
 
 /// A file, and the text by which it says that stacks are kept by their projects.
 pub(crate) const META: (&str, &str) = (".pulumi/meta.yaml", "version: 1\n");

@@ -8,8 +8,8 @@ pub(crate) mod layout;
 use std::io;
 
 use tonic::Code;
-use wardian_operation::{StackName, StateAccess};
-use wardian_store::{Error, Operation};
+use wardian_service_operation::{StackName, StateAccess};
+use wardian_service_store::{Error, Operation};
 
 pub(crate) use self::checkpoint::Checkpoint;
 pub(crate) use self::folders::Folders;

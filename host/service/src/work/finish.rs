@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use prost::Message;
 use serde_json::json;
-use wardian_operation::{Conclusion, Mask, Step, Verdict};
-use wardian_store::{Ending, Kind, Operation, Phase, Records, now};
+use wardian_service_operation::{Mask, OperationOutcome, Step, Verdict};
+use wardian_service_store::{Ending, Kind, Operation, Phase, Records, now};
 
 use crate::audit::Actor;
 use crate::hub::Hub;
@@ -26,19 +26,19 @@ struct Left {
 }
 
 /// Mends the state that an engine has left. An operation that needed this was cut off, whatever else it says.
-pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: Conclusion) -> Conclusion {
+pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: OperationOutcome) -> OperationOutcome {
     let (hub, record) = (Arc::clone(hub), record.clone());
     if !apart(move || hub.backend.mend(&record).map_err(fault)).await.unwrap_or(false) {
         return conclusion;
     }
     let message = "the engine left the stack's state cut short, as a full disk makes it do; the last whole state is back \
                    in place, and may lack this operation's last steps";
-    Conclusion { verdict: Verdict::Interrupted, message: message.into(), ..conclusion }
+    OperationOutcome { verdict: Verdict::Interrupted, message: message.into(), ..conclusion }
 }
 
 /// Ends an operation whose worker is gone. `record` has the claim of whoever does this.
 pub(crate) async fn interrupt(hub: &Arc<Hub>, record: &Operation, message: &str) -> Result<()> {
-    let conclusion = mend(hub, record, Conclusion::bare(Verdict::Interrupted, message)).await;
+    let conclusion = mend(hub, record, OperationOutcome::bare(Verdict::Interrupted, message)).await;
     conclude(hub, record, Arc::new(conclusion), true).await
 }
 
@@ -53,7 +53,7 @@ pub(crate) async fn dismiss(hub: &Arc<Hub>, record: &Operation) -> Result<()> {
 pub(super) async fn conclude(
     hub: &Arc<Hub>,
     record: &Operation,
-    conclusion: Arc<Conclusion>,
+    conclusion: Arc<OperationOutcome>,
     touched: bool,
 ) -> Result<()> {
     dismiss(hub, record).await?;
@@ -134,7 +134,7 @@ pub(crate) fn record_end(
     records: &mut Records,
     hub: &Hub,
     record: &Operation,
-    conclusion: &Conclusion,
+    conclusion: &OperationOutcome,
     pending: Vec<Step>,
 ) -> Result<Operation> {
     let result = shown::result(conclusion, pending);

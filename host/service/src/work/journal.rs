@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use wardian_operation::{Denial, Order, Progress, Severity, StepStatus, Stop};
-use wardian_store::{Operation, Records};
+use wardian_service_operation::{Denial, OperationSpec, Progress, Severity, StepStatus, Stop};
+use wardian_service_store::{Operation, Records};
 
 use super::pause_before_retry;
 use crate::audit::Actor;
@@ -34,7 +34,7 @@ struct Page {
 }
 
 impl<'a> Journal<'a> {
-    pub fn new(hub: &'a Hub, record: &Operation, order: &Order) -> Self {
+    pub fn new(hub: &'a Hub, record: &Operation, order: &OperationSpec) -> Self {
         Self {
             hub,
             record: Arc::new(record.clone()),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use wardian_report::WaitGraph;
-use wardian_store::{Error, Operation, Phase, Records, now};
+use wardian_service_store::{Error, Operation, Phase, Records, now};
 
 use super::{Dispatch, Worker, finish};
 

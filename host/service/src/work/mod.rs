@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use wardian_report::WaitGraph;
-use wardian_store::Operation;
+use wardian_service_store::Operation;
 
 pub(crate) use self::local::Local;
 pub(crate) use self::prepare::compile;

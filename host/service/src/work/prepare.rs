@@ -7,9 +7,9 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use wardian_grants::{Limits, cure_for_tenant};
-use wardian_operation::{Conclusion, Order, Progress, Severity, Task, Verdict};
 use wardian_sandbox::{Defect, Program};
-use wardian_store::{Component, Kind, Operation, Records, Stop};
+use wardian_service_operation::{OperationOutcome, OperationSpec, Progress, Severity, Task, Verdict};
+use wardian_service_store::{Component, Kind, Operation, Records, Stop};
 
 use super::pause_before_retry;
 use crate::audit::Actor;
@@ -25,7 +25,7 @@ const SECRETS_WITHHELD: &str = "This token may not see secrets, so the program g
                                 is made from one may show as a change.";
 
 pub(super) struct Prepared {
-    pub order: Order,
+    pub order: OperationSpec,
     /// What to tell before the engine starts.
     pub notices: Vec<Progress>,
     /// Whether it was asked to stop before its worker could hear of that.
@@ -129,7 +129,7 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
             hub.backend.unlock(&record).map_err(backend_fault)?;
         }
         let (Vault { keys, credentials }, cancel_time) = (vault, hub.config.cancel_time);
-        let order = Order {
+        let order = OperationSpec {
             stack,
             task,
             program,
@@ -196,7 +196,7 @@ pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Lim
     })
 }
 
-fn settling(step: &wardian_operation::Step, adopt: &BTreeMap<String, String>) -> Progress {
+fn settling(step: &wardian_service_operation::Step, adopt: &BTreeMap<String, String>) -> Progress {
     let message = match (step.op.as_str(), adopt.get(&step.urn)) {
         ("create", Some(id)) => format!("its pending create is taken to have made `{id}`"),
         ("create", None) => "its pending create is forgotten; if that made something, it is now in no stack".into(),
@@ -206,12 +206,12 @@ fn settling(step: &wardian_operation::Step, adopt: &BTreeMap<String, String>) ->
 }
 
 /// For an operation that could not be prepared.
-pub(super) fn conclusion_for(Refusal(status): &Refusal) -> Conclusion {
+pub(super) fn conclusion_for(Refusal(status): &Refusal) -> OperationOutcome {
     let verdict = match status.code() {
         Code::PermissionDenied => Verdict::Denied,
         Code::ResourceExhausted => Verdict::OverLimit,
         Code::InvalidArgument => Verdict::ProgramError,
         _ => Verdict::EngineError,
     };
-    Conclusion::bare(verdict, status.message())
+    OperationOutcome::bare(verdict, status.message())
 }

@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures::FutureExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use wardian_operation::{Conclusion, Engine, Stop, Verdict};
 use wardian_report::{Standing, Vertex, WaitGraph};
-use wardian_store::{self as store, Operation};
+use wardian_service_operation::{Engine, OperationOutcome, Stop, Verdict};
+use wardian_service_store::{self as store, Operation};
 
 use super::journal::Journal;
 use super::{finish, pause_before_retry, prepare};
@@ -28,7 +28,7 @@ pub(crate) struct Worker {
 struct Running {
     stop: Stop,
     /// Not yet there while its components load.
-    operation: Option<Arc<wardian_operation::Operation>>,
+    operation: Option<Arc<wardian_service_operation::Operation>>,
 }
 
 impl Worker {
@@ -37,7 +37,7 @@ impl Worker {
     }
 
     pub fn new_claim() -> String {
-        wardian_operation::random_hex(12)
+        wardian_service_operation::random_hex(12)
     }
 
     /// The record must have a claim that this process made.
@@ -53,7 +53,8 @@ impl Worker {
         let (mut conclusion, touched) = match AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await {
             Ok(ended) => ended,
             Err(_) => {
-                let conclusion = Conclusion::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it");
+                let conclusion =
+                    OperationOutcome::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it");
                 (finish::mend(&self.hub, &record, conclusion).await, true)
             }
         };
@@ -71,8 +72,8 @@ impl Worker {
     }
 
     /// Also says whether an engine was started.
-    async fn run(&self, record: &Operation, stop: &Stop) -> (Conclusion, bool) {
-        let cancelled = || Conclusion::bare(Verdict::Cancelled, "it was cancelled before its engine started");
+    async fn run(&self, record: &Operation, stop: &Stop) -> (OperationOutcome, bool) {
+        let cancelled = || OperationOutcome::bare(Verdict::Cancelled, "it was cancelled before its engine started");
         let prepared = match prepare::prepare(&self.hub, record, &stop.gently).await {
             Some(Ok(prepared)) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
             Some(Ok(_)) | None => return (cancelled(), false),
@@ -80,7 +81,7 @@ impl Worker {
         };
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
         let journal = Journal::new(&self.hub, record, &prepared.order);
-        let operation = wardian_operation::Operation::new(prepared.order, stop.clone(), sender);
+        let operation = wardian_service_operation::Operation::new(prepared.order, stop.clone(), sender);
         self.running().entry(record.worker.clone()).and_modify(|it| it.operation = Some(Arc::clone(&operation)));
 
         let ended = CancellationToken::new();

@@ -10,10 +10,10 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::Notify;
-use wardian_engine::{Callbacks, GrpcLink, Link};
+use wardian_engine_grpc::{Callbacks, GrpcLink, Link};
 use wardian_proto::{Reply, Request};
 use wardian_run::Settings;
-use wardian_runner::{Control, Job};
+use wardian_run_wasm::{Control, Job};
 use wardian_sandbox::{Compiler, Program};
 
 use crate::contender::{Contender, Load};
@@ -84,7 +84,7 @@ impl Host {
         let settings = Settings { project: PROJECT.into(), stack: STACK.into(), config, ..Settings::default() };
         let (job, program, callbacks) = (Job { settings, ..Job::default() }, program.clone(), callbacks.clone());
         let held = Arc::clone(&link);
-        let run = async move { wardian_runner::run(&program, held, &callbacks, job, Control::default()).await };
+        let run = async move { wardian_run_wasm::run(&program, held, &callbacks, job, Control::default()).await };
         tokio::select! {
             () = link.complete.notified() => Ok(()),
             outcome = tokio::spawn(run) => bail!("a stack ended early: {}", outcome?.text),

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use arbitrary::{Result, Unstructured};
 use prost::Message;
-use wardian_grants::{Ask, Denial, Deputy, Grant};
+use wardian_grants::{Permission, Denial, Authorizer, Grant};
 use wardian_proto::{self as proto, CallError, Reply, Request, Response, Struct};
-use wardian_run::errand::{Done, Undone};
+use wardian_run::host_call::{HostCallOutput, HostCallError};
 
 use super::WORDS;
 use crate::values::{some, text, wire_map};
@@ -89,23 +89,23 @@ fn properties(input: &mut Unstructured) -> Result<Option<Struct>> {
     Ok(<Struct as Message>::decode(&wire_map(input, WORDS)?.encode_to_vec()[..]).ok())
 }
 
-pub fn errand_result(input: &mut Unstructured) -> Result<Result<Done, Undone>> {
+pub fn host_call_result(input: &mut Unstructured) -> Result<Result<HostCallOutput, HostCallError>> {
     let said = text(input, ERRORS)?;
     Ok(match input.int_in_range(0..=5)? {
-        0 => Ok(Done::Response { status: input.arbitrary()?, headers: vec![("a".into(), said)], body: vec![0xff] }),
-        1 => Ok(Done::Exited { status: input.arbitrary()?, stdout: said.clone().into(), stderr: said.into() }),
-        2 => Ok(Done::Unknown),
-        3 => Err(Undone::Failed(said)),
-        4 => Err(Undone::Denied(Denial::new(Grant::Http, said))),
-        _ => Err(Undone::TooLarge),
+        0 => Ok(HostCallOutput::Response { status: input.arbitrary()?, headers: vec![("a".into(), said)], body: vec![0xff] }),
+        1 => Ok(HostCallOutput::Exited { status: input.arbitrary()?, stdout: said.clone().into(), stderr: said.into() }),
+        2 => Ok(HostCallOutput::Unknown),
+        3 => Err(HostCallError::Failed(said)),
+        4 => Err(HostCallError::Denied(Denial::new(Grant::Http, said))),
+        _ => Err(HostCallError::TooLarge),
     })
 }
 
-/// A deputy that looks at no disk, and refuses the asks whose bits are set.
+/// An authorizer that looks at no disk, and refuses the asks whose bits are set.
 pub struct Fickle(pub AtomicU32);
 
-impl Deputy for Fickle {
-    fn check(&self, _: &Ask) -> Result<(), Denial> {
+impl Authorizer for Fickle {
+    fn check(&self, _: &Permission) -> Result<(), Denial> {
         let bits = self.0.load(Ordering::Relaxed);
         self.0.store(bits >> 1, Ordering::Relaxed);
         if bits & 1 == 0 { Ok(()) } else { Err(Denial::new(Grant::Resources, "a")) }

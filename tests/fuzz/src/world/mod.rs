@@ -65,7 +65,7 @@ struct World<'a> {
     story: Story<'a>,
     turn: Option<Turn>,
     requests: Vec<(Ticket, Request)>,
-    errands: Vec<Ticket>,
+    host_calls: Vec<Ticket>,
     timers: Vec<EntityId>,
 }
 
@@ -100,16 +100,16 @@ impl<'a> World<'a> {
             ..Settings::default()
         };
         recorder.begin(&settings, 1);
-        let deputy = engine::Fickle(if mode >> 5 == 7 { refusals.into() } else { 0 }.into());
+        let authorizer = engine::Fickle(if mode >> 5 == 7 { refusals.into() } else { 0 }.into());
         let mut world = Self {
             judge: Judge::new(&settings),
-            run: Run::with_deputy(settings, recorder.watch(Arc::new(deputy))),
+            run: Run::with_authorizer(settings, recorder.watch(Arc::new(authorizer))),
             guest: Guest::default(),
             recorder,
             story: Story::default(),
             turn: None,
             requests: Vec::new(),
-            errands: Vec::new(),
+            host_calls: Vec::new(),
             timers: Vec::new(),
         };
         world.obey();
@@ -143,11 +143,11 @@ impl<'a> World<'a> {
                 self.recorder.engine_called(&token, &request);
                 self.run.engine_called(&token, request);
             }
-            120 | 121 => _ = self.end_errand(input)?,
+            120 | 121 => _ = self.end_host_call(input)?,
             122 => _ = self.fire_timer(),
             123 if self.turn.is_some() => self.end_turn(Ending::Died(Death::Exit { status: 0, backtrace: Vec::new() })),
             124 if self.turn.is_some() => {
-                let breach = self.run.settings().limits.passed(Limit::Cpu);
+                let breach = self.run.settings().limits.exceeded(Limit::Cpu);
                 self.end_turn(Ending::Died(Death::Limit {
                     message: breach.message,
                     help: breach.help,
@@ -199,11 +199,11 @@ impl<'a> World<'a> {
         self.run.engine_replied(ticket, reply);
     }
 
-    fn end_errand(&mut self, input: &mut Unstructured) -> Result<bool> {
-        let result = engine::errand_result(input)?;
-        let Some(ticket) = self.errands.pop() else { return Ok(false) };
-        self.recorder.errand_ended(ticket, &result);
-        self.run.errand_ended(ticket, result);
+    fn end_host_call(&mut self, input: &mut Unstructured) -> Result<bool> {
+        let result = engine::host_call_result(input)?;
+        let Some(ticket) = self.host_calls.pop() else { return Ok(false) };
+        self.recorder.host_call_ended(ticket, &result);
+        self.run.host_call_ended(ticket, result);
         Ok(true)
     }
 
@@ -224,7 +224,7 @@ impl<'a> World<'a> {
             (Some(_), _) => self.end_turn(Ending::Returned(Progress::Complete)),
             (None, Some((_, request))) => self.reply(0, Ok(engine::plain(request))),
             (None, None) => {
-                assert!(self.end_errand(&mut Unstructured::new(&[])).unwrap() || self.fire_timer(), "the run hangs");
+                assert!(self.end_host_call(&mut Unstructured::new(&[])).unwrap() || self.fire_timer(), "the run hangs");
             }
         }
     }
@@ -235,7 +235,7 @@ impl<'a> World<'a> {
             self.judge.hear(&command, &self.guest, &self.run);
             match command {
                 Command::Engine(ticket, request) => self.requests.push((ticket, request)),
-                Command::Errand(ticket, _) => self.errands.push(ticket),
+                Command::HostCall(ticket, _) => self.host_calls.push(ticket),
                 Command::Log(log) => self.story.logs.extend(self.story.verdict.is_none().then_some(log.message)),
                 Command::StartTimer(timer, _) => self.timers.push(timer),
                 Command::CancelTimer(timer) => self.timers.retain(|other| *other != timer),

@@ -3,7 +3,7 @@
 mod components;
 mod config;
 mod endings;
-mod errands;
+mod host_calls;
 mod outputs;
 mod sandbox;
 mod shapes;
@@ -24,7 +24,7 @@ async fn main(stack: Stack) -> Result<()> {
         ("components", name) => components::run(&stack, name),
         ("config", name) => config::run(&stack, name),
         ("endings", name) => endings::run(name).await,
-        ("errands", name) => errands::run(&stack, name),
+        ("host-calls", name) => host_calls::run(&stack, name),
         ("outputs", name) => outputs::run(&stack, name).await,
         ("sandbox", name) => sandbox::run(&stack, name),
         ("shapes", name) => shapes::run(&stack, name),

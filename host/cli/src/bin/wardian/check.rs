@@ -7,10 +7,10 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use wardian_check::{Configuration, Passphrase, StoredStack};
-use wardian_grants::{Grant, Grants, Limits, Terms};
+use wardian_grants::{Grant, Grants, Limits, RequestedPermissions};
 use wardian_project::Project;
 use wardian_project::config::Declarations;
-use wardian_runner::{Job, Sources};
+use wardian_run_wasm::{Job, Sources};
 use wardian_sandbox::Compiler;
 
 use crate::remote::pair;
@@ -124,7 +124,7 @@ impl Check {
         let defaults = defaults.unwrap_or_default();
         let mut terms = project.map(|project| project.options().terms.clone()).unwrap_or_default();
         if !self.allow_grants {
-            let (_, most) = Terms::default().settle(defaults.clone(), policy.as_ref())?;
+            let (_, most) = RequestedPermissions::default().settle(defaults.clone(), policy.as_ref())?;
             terms.grants.clear();
             terms.limits.retain(|limit, amount| *amount < most.get(*limit));
         }
@@ -132,7 +132,7 @@ impl Check {
         for (grant, entry) in &self.grant {
             terms.grants.entry(*grant).or_default().push(entry.clone());
         }
-        let blame = |excess: wardian_grants::Excess| {
+        let blame = |excess: wardian_grants::PolicyViolation| {
             anyhow::anyhow!(excess.to_string().replacen("Pulumi.yaml", "`--grant`", 1))
         };
         terms.settle(defaults, policy.as_ref()).map_err(blame)

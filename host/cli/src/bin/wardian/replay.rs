@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use wardian_project::Project;
 use wardian_proto::{LogRequest, LogSeverity};
-use wardian_recording::{Keys, Recording};
+use wardian_recording::{Identities, Recording};
 use wardian_report::printable;
-use wardian_runner::{Likeness, Sources};
+use wardian_run_wasm::{Comparison, Sources};
 use wardian_sandbox::Compiler;
 
 /// Run a program again from a recording, with no engine, files or network
@@ -45,26 +45,26 @@ impl Replay {
         let (component, sources) = find(&self.program)?;
         let program = Compiler::new(wardian_project::cache_dir())?.load_within(&component, &settings.limits)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-        let replay = wardian_runner::replay(&program, recording, sources, |log| self.show(log));
+        let replay = wardian_run_wasm::replay(&program, recording, sources, |log| self.show(log));
         let replay = runtime.block_on(replay).with_context(unplayable)?;
 
         let operation = if settings.preview { "preview" } else { "update" };
         let run = printable(&format!("{operation} of `{}/{}`", settings.project, settings.stack));
         let summary = match replay.likeness {
-            Likeness::Same { succeeded: true } => format!("The {run} succeeds, as it did when it was recorded."),
-            Likeness::Same { succeeded: false } => format!("The {run} fails, as it did when it was recorded."),
-            Likeness::SameUntilCut => {
+            Comparison::Same { succeeded: true } => format!("The {run} succeeds, as it did when it was recorded."),
+            Comparison::Same { succeeded: false } => format!("The {run} fails, as it did when it was recorded."),
+            Comparison::SameUntilCut => {
                 format!("The recording holds only the start of the {run}. That much is the same.")
             }
-            Likeness::Different => format!("The program differs from the recorded {run}."),
+            Comparison::Different => format!("The program differs from the recorded {run}."),
         };
         let reports = if replay.text.is_empty() { replay.text } else { format!("{}\n\n", replay.text) };
         writeln!(io::stdout(), "{reports}{summary}").context("cannot print the outcome")?;
-        Ok(if replay.likeness == Likeness::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(if replay.likeness == Comparison::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
-    fn keys(&self) -> Result<Keys> {
-        let mut keys = Keys::default();
+    fn keys(&self) -> Result<Identities> {
+        let mut keys = Identities::default();
         for path in &self.identity {
             let unusable = || format!("cannot use the identity `{}`", path.display());
             keys.add_identities(&fs::read(path).with_context(unusable)?).with_context(unusable)?;

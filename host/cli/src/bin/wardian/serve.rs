@@ -86,7 +86,7 @@ impl Migrate {
 
 impl Keeper {
     pub fn run(self) -> Result<ExitCode> {
-        wardian_operation::keep().map(ExitCode::from)
+        wardian_service_operation::keep().map(ExitCode::from)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use wardian_plugin::LiveRun;
+use wardian_language_host::LiveRun;
 use wardian_project::{Project, ProjectError};
 
 /// Ask the runs in progress what they are waiting for
@@ -40,7 +40,7 @@ impl Status {
             Err(error) => return Err(error.into()),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-        let runs = runtime.block_on(wardian_plugin::status(scope.as_deref()));
+        let runs = runtime.block_on(wardian_language_host::status(scope.as_deref()));
 
         let mut text = render(&runs, self.format);
         if runs.is_empty() {

@@ -1,0 +1,200 @@
+//! The `Run` call: builds a program, loads it and runs it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+use wardian_engine_grpc::{Callbacks, GrpcLink, Link};
+use wardian_grants::{Grants, Limits};
+use wardian_project::{Built, Progress, Project, Record};
+use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
+use wardian_recording::{Recipients, Recorder};
+use wardian_run::{Assignment, Settings, stack_settings};
+use wardian_run_wasm::{Control, Job, Outcome, bail_response, error_response, log_request};
+use wardian_sandbox::{Compiler, Program, SetupError};
+
+use crate::live::LiveRuns;
+use crate::program;
+
+/// How long cancelled runs get to report. The engine allows `Cancel` five seconds.
+const CANCEL_WAIT: Duration = Duration::from_secs(3);
+
+type LazyCompiler = LazyLock<Result<Compiler, SetupError>, Box<dyn FnOnce() -> Result<Compiler, SetupError> + Send>>;
+
+/// Runs programs, any number at once.
+pub(crate) struct Deployer {
+    compiler: Arc<LazyCompiler>,
+    callbacks: Callbacks,
+    live: LiveRuns,
+    current: Mutex<Generation>,
+}
+
+/// The runs since the last `Cancel`. A plugin that an engine attached to outlives that engine, and serves the next.
+#[derive(Default)]
+struct Generation {
+    cancellation: CancellationToken,
+    /// Each run holds a receiver, so the channel closes when the last has ended.
+    running: watch::Sender<()>,
+}
+
+impl Deployer {
+    /// The compiler is set up on another thread, while the engine connects.
+    pub(crate) fn new(cache: Option<PathBuf>, callbacks: Callbacks, live: LiveRuns) -> Self {
+        let compiler = Arc::new(LazyCompiler::new(Box::new(|| Compiler::new(cache))));
+        let early = Arc::clone(&compiler);
+        tokio::task::spawn_blocking(move || _ = LazyLock::force(&early));
+        Self { compiler, callbacks, live, current: Mutex::default() }
+    }
+
+    /// Cancels every run, and waits for their reports, since the engine stops listening soon after its `Cancel`.
+    pub(crate) async fn cancel_all(&self) {
+        let ended = std::mem::take(&mut *self.current.lock().unwrap_or_else(PoisonError::into_inner));
+        ended.cancellation.cancel();
+        let _ = tokio::time::timeout(CANCEL_WAIT, ended.running.closed()).await;
+    }
+
+    pub(crate) async fn run(self: &Arc<Self>, request: RunRequest, engine: String) -> RunResponse {
+        let (cancellation, running) = {
+            let current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+            (current.cancellation.child_token(), current.running.subscribe())
+        };
+        // The engine drops this call on Ctrl-C. The run is a task of its own, so that it still gets to report.
+        let _cancel_on_drop = cancellation.clone().drop_guard();
+        let deployer = Arc::clone(self);
+        let task = tokio::spawn(async move {
+            let _running = running;
+            deployer.respond(request, &engine, cancellation).await
+        });
+        task.await
+            .unwrap_or_else(|error| error_response(&format!("Wardian itself failed, which is a bug in it: {error}")))
+    }
+
+    async fn respond(&self, request: RunRequest, engine: &str, cancellation: CancellationToken) -> RunResponse {
+        let link: Arc<dyn Link> = match GrpcLink::new(&request.monitor_address, engine) {
+            Ok(link) => Arc::new(link.connecting()),
+            Err(error) => return error_response(&format!("cannot reach the engine: {error}")),
+        };
+        match self.deploy(request, &link, &cancellation).await {
+            Ok(outcome) => outcome.response(),
+            Err(problem) => {
+                let logged = link.call(Request::Log(log_request(LogSeverity::Error, &problem)));
+                let patience = async {
+                    cancellation.cancelled().await;
+                    tokio::time::sleep(CANCEL_WAIT / 2).await;
+                };
+                tokio::select! {
+                    reply = logged => if reply.is_ok() { bail_response() } else { error_response(&problem) },
+                    () = patience => error_response(&problem),
+                }
+            }
+        }
+    }
+
+    /// Fails with a message for the user if the program cannot be started.
+    async fn deploy(
+        &self,
+        request: RunRequest,
+        link: &Arc<dyn Link>,
+        cancellation: &CancellationToken,
+    ) -> Result<Outcome, String> {
+        let project = program::open(request.info.as_ref())?;
+        if let Some(directory) = &project.options().report_dir {
+            wardian_run_wasm::remove_report_files(directory, &request.stack);
+        }
+        let root = project.root_directory().to_owned();
+        let list = async { self.live.list(&request.project, &request.stack, &root) };
+        let (loaded, listing) = tokio::join!(cancellation.run_until_cancelled(self.load(project, &**link)), list);
+        let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
+
+        let mut job = loaded.job(stack_settings!(request));
+        if let Some(file) = loaded.project.stack_file(&job.settings.stack) {
+            job.settings.secret_parts = file.secret_parts(&job.settings.project, &job.settings.config);
+        }
+        let mut control = Control::new(cancellation.clone());
+        if let Some(record) = &loaded.project.options().record {
+            control = control.recording(recorder(record.clone(), job.settings.clone()).await?);
+        }
+        listing.started(control.inspector());
+        Ok(wardian_run_wasm::run(&loaded.program, Arc::clone(link), &self.callbacks, job, control).await)
+    }
+
+    /// Runs one of a plugin's assignments. One that installed callbacks goes on serving them until it is cancelled.
+    pub(crate) async fn execute(
+        &self,
+        loaded: &Loaded,
+        settings: Settings,
+        link: Arc<dyn Link>,
+        cancellation: CancellationToken,
+    ) -> Outcome {
+        let control = Control::new(cancellation);
+        let is_question = matches!(settings.assignment, Some(Assignment::Question(_)));
+        // `wardian status` finds it beside the program that called for it.
+        let listing =
+            (!is_question).then(|| self.live.list(&settings.project, &settings.stack, &loaded.grants.engine_directory));
+        listing.iter().for_each(|listing| listing.started(control.inspector()));
+        // Its reports would take the place of those of the calling program's stack.
+        let job = Job { report_dir: None, ..loaded.job(settings) };
+        wardian_run_wasm::run(&loaded.program, link, &self.callbacks, job, control).await
+    }
+
+    /// Builds and compiles a project's program, and tells the engine how that goes.
+    pub(crate) async fn load(&self, project: Project, link: &dyn Link) -> Result<Loaded, String> {
+        let (grants, limits) = project.terms().map_err(|error| error.to_string())?;
+        let (sender, mut news) = mpsc::unbounded_channel();
+        let build = async { project.build(move |progress| drop(sender.send(progress))).await };
+        let show = async {
+            while let Some(progress) = news.recv().await {
+                // If the engine is gone, the run's first call will say so.
+                let _ = link.call(Request::Log(progress_log(progress))).await;
+            }
+        };
+        let built = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
+
+        let (compiler, path) = (self.compiler.clone(), built.component.clone());
+        let load = move || {
+            let compiler = LazyLock::force(&compiler).as_ref().map_err(ToString::to_string)?;
+            compiler.load_within(&path, &limits).map_err(|error| error.to_string())
+        };
+        let loaded = tokio::task::spawn_blocking(load).await;
+        let program = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))??;
+        Ok(Loaded { project, built, program, grants, limits })
+    }
+}
+
+/// A project's program, ready to be run any number of times.
+pub(crate) struct Loaded {
+    project: Project,
+    built: Built,
+    program: Program,
+    /// For a plugin, `engine_directory` is to be the calling program's folder.
+    pub grants: Grants,
+    limits: Limits,
+}
+
+impl Loaded {
+    fn job(&self, settings: Settings) -> Job {
+        Job::for_project(&self.project, &self.built.source_root, (self.grants.clone(), self.limits), settings)
+    }
+}
+
+async fn recorder(record: Record, settings: Settings) -> Result<Recorder, String> {
+    // Making a key from a passphrase takes a second.
+    let created = tokio::task::spawn_blocking(move || {
+        let lock =
+            Recipients::new(&record.recipients, wardian_recording::passphrase()).map_err(|error| error.to_string())?;
+        Recorder::create(&record.dir, &lock, record.max_size, &settings).map_err(|error| error.to_string())
+    });
+    created.await.map_err(|error| format!("cannot record the run: {error}"))?
+}
+
+fn progress_log(progress: Progress) -> LogRequest {
+    match progress {
+        Progress::Status(line) => LogRequest { ephemeral: true, ..log_request(LogSeverity::Info, &line) },
+        // The CLI puts its own "warning: " in front.
+        Progress::Diagnostic(text) => {
+            log_request(LogSeverity::Warning, text.strip_prefix("warning: ").unwrap_or(&text))
+        }
+    }
+}

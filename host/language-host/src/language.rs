@@ -1,0 +1,197 @@
+//! The `LanguageRuntime` service.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tonic::{Request, Response, Status};
+use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
+use wardian_engine_grpc::{GrpcLink, Link};
+use wardian_plugin_host::refusal;
+use wardian_proto as proto;
+use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
+use wardian_report::{Style, printable};
+
+use crate::deploy::Deployer;
+use crate::hosting::Hosting;
+use crate::{conversion, install, packages, program};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub(crate) struct Language {
+    /// From the command line, or from the latest engine that attached.
+    engine: Mutex<Option<String>>,
+    deployer: Arc<Deployer>,
+    /// The roots of the projects that were linked, and not installed since.
+    linked: Mutex<HashSet<PathBuf>>,
+}
+
+type Answer<T> = Result<Response<T>, Status>;
+
+impl Language {
+    pub(crate) fn new(engine: Option<String>, deployer: Arc<Deployer>) -> Self {
+        Self { engine: Mutex::new(engine), deployer, linked: Mutex::default() }
+    }
+
+    fn engine(&self) -> Option<String> {
+        self.engine.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Shows warnings through the engine's log, which every command prints. Returns those that it could not show.
+    async fn warn(&self, warnings: Vec<String>) -> Vec<String> {
+        let Some(link) = self.engine().and_then(|engine| GrpcLink::new(&engine, &engine).ok()) else { return warnings };
+        let mut unshown = Vec::new();
+        for warning in warnings {
+            let log = wardian_run_wasm::log_request(proto::LogSeverity::Warning, &warning);
+            if link.call(proto::Request::Log(log)).await.is_err() {
+                unshown.push(warning);
+            }
+        }
+        unshown
+    }
+
+    /// Like [`Language::warn`], for a response that can carry the warnings that are left.
+    async fn diagnose(&self, warnings: Vec<String>) -> Vec<Diagnostic> {
+        let diagnostic = |warning: String| Diagnostic {
+            severity: DiagnosticSeverity::DiagWarning.into(),
+            summary: Style::Pulumi.quote(&warning),
+            detail: String::new(),
+        };
+        self.warn(warnings).await.into_iter().map(diagnostic).collect()
+    }
+}
+
+#[tonic::async_trait]
+impl LanguageRuntime for Language {
+    async fn handshake(
+        &self,
+        request: Request<proto::LanguageHandshakeRequest>,
+    ) -> Answer<proto::LanguageHandshakeResponse> {
+        *self.engine.lock().unwrap_or_else(PoisonError::into_inner) = Some(request.into_inner().engine_address);
+        Ok(Response::new(proto::LanguageHandshakeResponse {}))
+    }
+
+    async fn get_plugin_info(&self, _: Request<()>) -> Answer<proto::PluginInfo> {
+        Ok(Response::new(proto::PluginInfo { version: VERSION.into() }))
+    }
+
+    /// A broken project is described as far as it can be. `Run` says what is wrong with it.
+    async fn about(&self, request: Request<proto::AboutRequest>) -> Answer<proto::AboutResponse> {
+        let mut about = proto::AboutResponse {
+            executable: std::env::current_exe().map(|path| path.display().to_string()).unwrap_or_default(),
+            version: VERSION.into(),
+            metadata: [("wit".into(), format!("wardian:pulumi@{}", wardian_sandbox::CONTRACT_VERSION))].into(),
+        };
+        if let Ok(project) = program::open(request.get_ref().info.as_ref()) {
+            about.metadata.extend(project.toolchain().await.into_iter().map(|tool| (tool.name.into(), tool.version)));
+        }
+        Ok(Response::new(about))
+    }
+
+    async fn get_program_dependencies(
+        &self,
+        request: Request<proto::GetProgramDependenciesRequest>,
+    ) -> Answer<proto::GetProgramDependenciesResponse> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        let dependencies = match request.get_ref().transitive_dependencies {
+            true => project.transitive_dependencies(),
+            false => project.dependencies(),
+        };
+        let dependencies = dependencies.map_err(refusal)?.into_iter();
+        let dependencies =
+            dependencies.map(|it| proto::DependencyInfo { name: it.name, version: it.version }).collect();
+        Ok(Response::new(proto::GetProgramDependenciesResponse { dependencies }))
+    }
+
+    /// `destroy` and `refresh` ask too, so a project that cannot be opened has none. `Run` says what is wrong with it.
+    async fn get_required_packages(
+        &self,
+        request: Request<proto::GetRequiredPackagesRequest>,
+    ) -> Answer<proto::GetRequiredPackagesResponse> {
+        let plugins = program::open(request.get_ref().info.as_ref()).map_or(Ok(Vec::new()), |it| it.plugins());
+        let packages = plugins.map_err(refusal)?.into_iter().map(packages::dependency).collect();
+        Ok(Response::new(proto::GetRequiredPackagesResponse { packages }))
+    }
+
+    async fn generate_package(
+        &self,
+        request: Request<proto::GeneratePackageRequest>,
+    ) -> Answer<proto::GeneratePackageResponse> {
+        let warnings = packages::generate(request.into_inner()).await.map_err(refusal)?;
+        Ok(Response::new(proto::GeneratePackageResponse { diagnostics: self.diagnose(warnings).await }))
+    }
+
+    async fn generate_project(
+        &self,
+        request: Request<proto::GenerateProjectRequest>,
+    ) -> Answer<proto::GenerateProjectResponse> {
+        let warnings = conversion::project(request.into_inner()).await.map_err(refusal)?;
+        Ok(Response::new(proto::GenerateProjectResponse { diagnostics: self.diagnose(warnings).await }))
+    }
+
+    async fn generate_program(
+        &self,
+        request: Request<proto::GenerateProgramRequest>,
+    ) -> Answer<proto::GenerateProgramResponse> {
+        let (source, warnings) = conversion::program(request.into_inner()).await.map_err(refusal)?;
+        Ok(Response::new(proto::GenerateProgramResponse { source, diagnostics: self.diagnose(warnings).await }))
+    }
+
+    async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        let outcome = packages::link(&project, request.get_ref()).await.map_err(refusal)?;
+        self.linked.lock().unwrap_or_else(PoisonError::into_inner).insert(project.root_directory().to_owned());
+        let unshown = self.warn(outcome.warnings).await.into_iter().map(|warning| format!("warning: {warning}\n"));
+        let import_instructions = printable(&unshown.chain([outcome.instructions]).collect::<String>());
+        Ok(Response::new(proto::LinkResponse { import_instructions }))
+    }
+
+    async fn pack(&self, request: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
+        let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
+        let artifact = wardian_project::pack(Path::new(package_directory), Path::new(destination_directory));
+        Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
+    }
+
+    async fn install_dependencies(
+        &self,
+        request: Request<proto::InstallDependenciesRequest>,
+    ) -> Answer<install::Output> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        // `pulumi package add` links, installs, and records the package only if both succeed. The program may not
+        // compile until the next package is added too, so it is not built then.
+        let is_adding = self.linked.lock().unwrap_or_else(PoisonError::into_inner).remove(project.root_directory());
+        Ok(Response::new(install::start(project, !is_adding || request.get_ref().is_plugin)))
+    }
+
+    async fn runtime_options_prompts(
+        &self,
+        _: Request<proto::RuntimeOptionsRequest>,
+    ) -> Answer<proto::RuntimeOptionsResponse> {
+        Ok(Response::new(proto::RuntimeOptionsResponse::default()))
+    }
+
+    async fn template(&self, request: Request<proto::TemplateRequest>) -> Answer<proto::TemplateResponse> {
+        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
+        wardian_project::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
+        Ok(Response::new(proto::TemplateResponse {}))
+    }
+
+    async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
+        let engine = self.engine().ok_or_else(|| {
+            Status::failed_precondition("the plugin was started without an engine's address, and got no `Handshake`")
+        })?;
+        Ok(Response::new(self.deployer.run(request.into_inner(), engine).await))
+    }
+
+    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<wardian_plugin_host::Output> {
+        Ok(Response::new(wardian_plugin_host::start(
+            request.into_inner(),
+            Arc::new(Hosting(Arc::clone(&self.deployer))),
+        )))
+    }
+
+    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+        self.deployer.cancel_all().await;
+        Ok(Response::new(()))
+    }
+}

@@ -1,0 +1,251 @@
+//! The one loop of a run.
+
+use std::collections::HashMap;
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use crate::host_calls::HostCalls;
+use bytes::Bytes;
+use futures::future::BoxFuture;
+use futures::stream::{BoxStream, FuturesUnordered};
+use futures::{FutureExt, StreamExt};
+use tokio::sync::oneshot;
+use tokio::time::Sleep;
+use wardian_engine_grpc::{CallbackCall, Inbox, Link};
+use wardian_proto::{LogRequest, LogSeverity, Reply, Request};
+use wardian_recording::Recorder;
+use wardian_run::contract::CallId;
+use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
+use wardian_run::{Command, Ticket, Verdict};
+use wardian_sandbox::SharedRun;
+
+use crate::control::{Control, Question};
+use crate::guest::{Guest, Step};
+use crate::logs::{Logs, log_request};
+use crate::timers::Timers;
+
+const PROBE_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Two hours, which is longer than providers' usual timeouts for a step.
+const MAX_PROBES: u32 = 1440;
+
+pub(crate) struct Driver {
+    run: SharedRun,
+    /// Hears of each input just before the run does.
+    recorder: Recorder,
+    guest: Guest,
+    link: Arc<dyn Link>,
+    visits: BoxStream<'static, Visit>,
+    logs: Logs,
+    calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
+    /// Without it, every host call ends as unknown.
+    host_calls: Option<HostCalls>,
+    running_host_calls: FuturesUnordered<BoxFuture<'static, (Ticket, Result<HostCallOutput, HostCallError>)>>,
+    /// The end of the run's wall time, until that has come or the verdict is in.
+    deadline: Option<Pin<Box<Sleep>>>,
+    /// The signal to shut down, while the logs before it are still on their way.
+    held_shutdown: Option<Ticket>,
+    answers: HashMap<CallId, oneshot::Sender<Result<Bytes, String>>>,
+    timers: Timers,
+}
+
+/// Something that comes without the run having asked for it.
+enum Visit {
+    Cancellation,
+    Callback(CallbackCall),
+    Question(Question),
+}
+
+impl Driver {
+    pub(crate) fn new(
+        run: SharedRun,
+        guest: Guest,
+        link: Arc<dyn Link>,
+        host_calls: Option<HostCalls>,
+        inbox: Inbox,
+        control: Control,
+    ) -> Self {
+        let recorder = control.recorder.clone();
+        let visits =
+            futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
+                let visit = tokio::select! {
+                    biased;
+                    () = control.cancellation.cancelled(), if !cancelled => Visit::Cancellation,
+                    call = inbox.recv() => Visit::Callback(call),
+                    Some(question) = control.questions.recv() => Visit::Question(question),
+                };
+                let cancelled = cancelled || matches!(visit, Visit::Cancellation);
+                Some((visit, (inbox, control, cancelled)))
+            });
+        let (logs, calls, answers) = (Logs::new(Arc::clone(&link)), FuturesUnordered::new(), HashMap::new());
+        let wall_time = run.lock().settings().limits.wall_time;
+        Self {
+            host_calls,
+            running_host_calls: FuturesUnordered::new(),
+            deadline: Some(Box::pin(tokio::time::sleep(wall_time))),
+            run,
+            recorder,
+            guest,
+            link,
+            visits: visits.boxed(),
+            logs,
+            calls,
+            held_shutdown: None,
+            answers,
+            timers: Timers::new(),
+        }
+    }
+
+    /// Runs to the verdict, and hands over the logs that are still to be sent.
+    ///
+    /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
+    pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
+        // The first call gets to leave before the guest starts, so that the engine answers it meanwhile.
+        let mut is_first = true;
+        let verdict = poll_fn(|context| {
+            if is_first {
+                context.waker().wake_by_ref();
+            }
+            self.poll(context, std::mem::take(&mut is_first))
+        });
+        let verdict = verdict.await;
+        (self.calls, self.held_shutdown, self.deadline) = (FuturesUnordered::new(), None, None);
+        let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
+        if verdict.lingers {
+            tokio::spawn(self.linger(if verdict.succeeded { u32::MAX } else { MAX_PROBES }));
+        }
+        (verdict, logs)
+    }
+
+    /// Serves callbacks until the engine is gone. It says nothing when it goes, so its log is tried now and then.
+    async fn linger(mut self, probes: u32) {
+        let link = Arc::clone(&self.link);
+        let probe = || Request::Log(LogRequest { ephemeral: true, ..log_request(LogSeverity::Debug, "") });
+        let engine_gone = async {
+            for _ in 0..probes {
+                tokio::time::sleep(PROBE_INTERVAL).await;
+                if link.call(probe()).await.is_err() {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            _ = poll_fn(|context| self.poll(context, false)) => {}
+            () = engine_gone => {}
+        }
+    }
+
+    /// A guest that is `suspended` has to wait for the next poll.
+    fn poll(&mut self, context: &mut Context<'_>, mut suspended: bool) -> Poll<Verdict> {
+        loop {
+            // All that is ready goes in before the guest's next turn, which then delivers it as one batch.
+            loop {
+                while let Poll::Ready(Some(visit)) = self.visits.poll_next_unpin(context) {
+                    self.receive(visit);
+                }
+                if let Some(verdict) = self.obey() {
+                    return Poll::Ready(verdict);
+                }
+                if !self.listen(context) {
+                    break;
+                }
+            }
+            // What a guest declares before its stack is registered piles up, and then goes out all at once.
+            let is_early = self.guest.is_busy() && self.run.lock().is_opening();
+            if suspended || is_early || self.logs.is_full() {
+                return Poll::Pending;
+            }
+            match self.guest.poll(context) {
+                Step::Rested => return Poll::Pending,
+                Step::Suspended => suspended = true,
+                Step::Returned => {}
+            }
+        }
+    }
+
+    fn receive(&mut self, visit: Visit) {
+        match visit {
+            // The run finishes at once, before any call that has not left yet is polled.
+            Visit::Cancellation => {
+                self.recorder.cancelled();
+                self.run.lock().cancel();
+            }
+            Visit::Callback(CallbackCall { token, request, reply }) => {
+                self.recorder.engine_called(&token, &request);
+                let call = self.run.lock().engine_called(&token, request);
+                self.answers.insert(call, reply);
+            }
+            Visit::Question(question) => self.guest.ask(question),
+        }
+    }
+
+    /// Carries out the run's commands. A call to the engine only starts when it is polled.
+    fn obey(&mut self) -> Option<Verdict> {
+        loop {
+            let command = self.run.lock().next_command()?;
+            self.recorder.commanded(&command);
+            match command {
+                Command::Engine(ticket, Request::Shutdown) => self.held_shutdown = Some(ticket),
+                Command::Engine(ticket, request) => self.call(ticket, request),
+                Command::Log(log) => {
+                    let quoted = log_request(log.severity(), &log.message);
+                    self.logs.push(LogRequest { message: quoted.message, ..log });
+                }
+                Command::Answer(call, result) => {
+                    // The engine may have stopped waiting.
+                    let _ = self.answers.remove(&call).map(|reply| reply.send(result));
+                }
+                Command::HostCall(ticket, host_call) => self.send_on(ticket, host_call),
+                Command::StartTimer(timer, delay) => self.timers.start(timer, delay),
+                Command::CancelTimer(timer) => self.timers.cancel(timer),
+                Command::Finish(verdict) => return Some(verdict),
+            }
+        }
+    }
+
+    fn call(&mut self, ticket: Ticket, request: Request) {
+        self.calls.push(self.link.call(request).map(move |reply| (ticket, reply)).boxed());
+    }
+
+    fn send_on(&mut self, ticket: Ticket, host_call: HostCall) {
+        let result = match &self.host_calls {
+            Some(host_calls) => host_calls.perform(host_call).boxed(),
+            None => std::future::ready(Ok(HostCallOutput::Unknown)).boxed(),
+        };
+        self.running_host_calls.push(result.map(move |result| (ticket, result)).boxed());
+    }
+
+    /// Feeds in the replies, host calls and timers that are ready, and says whether there were any.
+    fn listen(&mut self, context: &mut Context<'_>) -> bool {
+        if self.logs.poll(context).is_ready()
+            && let Some(ticket) = self.held_shutdown.take()
+        {
+            self.call(ticket, Request::Shutdown);
+        }
+        let mut moved = false;
+        while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
+            self.recorder.engine_replied(ticket, &reply);
+            self.run.lock().engine_replied(ticket, reply);
+            moved = true;
+        }
+        while let Poll::Ready(Some((ticket, result))) = self.running_host_calls.poll_next_unpin(context) {
+            self.recorder.host_call_ended(ticket, &result);
+            self.run.lock().host_call_ended(ticket, result);
+            moved = true;
+        }
+        if self.deadline.take_if(|deadline| deadline.as_mut().poll(context).is_ready()).is_some() {
+            self.recorder.ran_out_of_time();
+            self.run.lock().ran_out_of_time();
+            moved = true;
+        }
+        while let Poll::Ready(timer) = self.timers.poll(context) {
+            self.recorder.timer_fired(timer);
+            self.run.lock().timer_fired(timer);
+            moved = true;
+        }
+        moved
+    }
+}

@@ -1,0 +1,163 @@
+//! Sends an HTTP request. A redirect is followed only to a host that is granted.
+
+use std::cell::RefCell;
+use std::error::Error;
+use std::iter::successors;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Client, Method, RequestBuilder, redirect};
+use url::Url;
+use wardian_grants::{Addresses, Authorizer, Denial, Destination, Grant, Permission};
+use wardian_run::host_call::{HostCallError, HostCallOutput};
+
+use super::guard::{self, Unreachable};
+
+const MOST_REDIRECTS: usize = 10;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A server that says nothing for this long has failed. Without it a run would wait out its whole wall time.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(5 * 60);
+
+tokio::task_local! {
+    /// Where a guarded request is going now. A resolver is told only a name, and an entry is for a name and a port.
+    static HOP: RefCell<Option<(Destination, Addresses)>>;
+}
+
+/// What each request, and each redirect, has to pass.
+#[derive(Clone)]
+pub(crate) struct Gate {
+    pub authorizer: Arc<dyn Authorizer>,
+    /// The entries that decide at which addresses a host may be reached. Without them it may be at any.
+    pub guarded_hosts: Option<Vec<String>>,
+}
+
+impl Gate {
+    /// Sends a request whose first host the run has checked against the grants.
+    pub async fn watch(
+        &self,
+        url: &Url,
+        send: impl Future<Output = Result<HostCallOutput, HostCallError>>,
+    ) -> Result<HostCallOutput, HostCallError> {
+        let guarded = async {
+            if let Some(destination) = Destination::of(url) {
+                self.begin_hop(destination).map_err(HostCallError::Denied)?;
+            }
+            send.await
+        };
+        HOP.scope(RefCell::default(), guarded).await
+    }
+
+    fn redirect(&self, destination: Destination) -> Result<(), Denial> {
+        self.authorizer.check(&Permission::Http(destination.clone()))?;
+        self.begin_hop(destination)
+    }
+
+    fn begin_hop(&self, destination: Destination) -> Result<(), Denial> {
+        let Some(hosts) = &self.guarded_hosts else { return Ok(()) };
+        let allowed = destination.addresses(hosts).unwrap_or(Addresses::Public);
+        // An address that is written out goes to no resolver.
+        if destination.host.trim_matches(['[', ']']).parse().is_ok_and(|address| !allowed.include(address)) {
+            return Err(private(&destination));
+        }
+        _ = HOP.try_with(|hop| hop.replace(Some((destination, allowed))));
+        Ok(())
+    }
+}
+
+fn private(destination: &Destination) -> Denial {
+    let denial = Denial::new(Grant::Http, destination.entry());
+    Denial { what: format!("{}: {}", denial.what, Unreachable::Private), ..denial }
+}
+
+struct GuardedResolver;
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let hop = HOP.try_with(|hop| hop.borrow().clone()).ok().flatten();
+        Box::pin(async move {
+            let (destination, allowed) = hop
+                .filter(|(destination, _)| destination.host == name.as_str())
+                .ok_or("no request is for this host")?;
+            match guard::resolve(&destination, allowed).await {
+                Ok(addresses) => Ok(Box::new(addresses.into_iter()) as Addrs),
+                Err(Unreachable::Private) => Err(private(&destination).into()),
+                Err(error) => Err(error.into()),
+            }
+        })
+    }
+}
+
+pub(crate) fn client(gate: Gate) -> Result<Client, String> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
+    let provider = rustls::crypto::ring::default_provider();
+    // It is in place already unless this is the process's first client.
+    _ = provider.install_default();
+    let is_guarded = gate.guarded_hosts.is_some();
+    let redirects = redirect::Policy::custom(move |attempt| {
+        let Some(destination) = Destination::of(attempt.url()) else {
+            return attempt.error("it leads to a URL that is not HTTP");
+        };
+        match gate.redirect(destination) {
+            Err(denial) => attempt.error(Denial { what: format!("{}, where a redirect led", denial.what), ..denial }),
+            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => {
+                attempt.error(format!("there are over {MOST_REDIRECTS}"))
+            }
+            Ok(()) => attempt.follow(),
+        }
+    });
+    let builder = Client::builder().user_agent(concat!("wardian/", env!("CARGO_PKG_VERSION"))).referer(false);
+    let builder = builder.redirect(redirects).connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
+    // A proxy would dial addresses that the guard has not seen.
+    let builder = if is_guarded { builder.dns_resolver(GuardedResolver).no_proxy() } else { builder };
+    builder.build().map_err(|error| describe(&error))
+}
+
+pub(crate) fn request(client: &Client, method: &str, url: Url) -> Result<RequestBuilder, HostCallError> {
+    // `CONNECT` would ask a granted host for a way through to any other.
+    let parsed = Method::from_bytes(method.to_ascii_uppercase().as_bytes()).ok().filter(|it| it != Method::CONNECT);
+    Ok(client.request(
+        parsed.ok_or_else(|| HostCallError::Failed(format!("`{method}` is not a method that can be sent")))?,
+        url,
+    ))
+}
+
+pub(crate) async fn send(
+    request: RequestBuilder,
+    headers: Vec<(String, String)>,
+    body: Vec<u8>,
+    largest: usize,
+) -> Result<HostCallOutput, HostCallError> {
+    let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+    let mut response = request.body(body).send().await.map_err(host_call_error)?;
+    let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
+        (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+    };
+    let (status, headers, mut body) =
+        (response.status().as_u16(), response.headers().iter().map(header).collect(), vec![]);
+    while let Some(chunk) = response.chunk().await.map_err(host_call_error)? {
+        if body.len() + chunk.len() > largest {
+            return Err(HostCallError::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(HostCallOutput::Response { status, headers, body })
+}
+
+fn host_call_error(error: reqwest::Error) -> HostCallError {
+    let denial = causes(&error).find_map(|cause| cause.downcast_ref::<Denial>()).cloned();
+    match denial {
+        Some(denial) => HostCallError::Denied(denial),
+        // A URL's parser encodes a secret in it anew, and it would then not be masked.
+        None => HostCallError::Failed(describe(&error.without_url())),
+    }
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    successors(Some(error as &(dyn Error + 'static)), |error| (*error).source())
+}
+
+fn describe(error: &reqwest::Error) -> String {
+    causes(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

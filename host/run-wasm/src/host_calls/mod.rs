@@ -1,0 +1,70 @@
+//! Does what a guest may not do itself: HTTP requests and commands. The run has checked each against its grants.
+
+mod command;
+pub mod guard;
+mod http;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use tokio::sync::Semaphore;
+use wardian_grants::Authorizer;
+use wardian_run::Settings;
+use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
+
+/// Further host calls wait their turn, which bounds a run's sockets and processes.
+const MOST_AT_ONCE: usize = 16;
+
+/// One run's host calls. They share no connection with another run's.
+pub struct HostCalls(Arc<Shared>);
+
+struct Shared {
+    gate: http::Gate,
+    directory: PathBuf,
+    /// The most that one host call may bring back, in bytes.
+    largest: usize,
+    turns: Semaphore,
+    /// Made on first use, since that reads the system's certificates.
+    client: OnceLock<Result<reqwest::Client, String>>,
+}
+
+impl HostCalls {
+    /// The authorizer is asked about each host that a redirect leads to.
+    ///
+    /// `tenants_hosts` are a tenant's entries of `grants.http`, whose requests then pass the [`guard`].
+    pub fn new(authorizer: Arc<dyn Authorizer>, settings: &Settings, tenants_hosts: Option<Vec<String>>) -> Self {
+        // An entry that names its host reaches it at any address.
+        let guarded_hosts = tenants_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
+        // All that are under way must fit in the limit on memory together.
+        let largest = settings.limits.value_size.min(settings.limits.memory / MOST_AT_ONCE as u64);
+        Self(Arc::new(Shared {
+            gate: http::Gate { authorizer, guarded_hosts },
+            directory: settings.program_directory.clone().into(),
+            largest: largest.try_into().unwrap_or(usize::MAX),
+            turns: Semaphore::new(MOST_AT_ONCE),
+            client: OnceLock::new(),
+        }))
+    }
+
+    /// Dropping the future ends the request, or kills the command.
+    pub fn perform(
+        &self,
+        host_call: HostCall,
+    ) -> impl Future<Output = Result<HostCallOutput, HostCallError>> + Send + use<> {
+        let shared = Arc::clone(&self.0);
+        async move {
+            let _turn = shared.turns.acquire().await;
+            match host_call {
+                HostCall::Command { program, arguments } => {
+                    command::run(&program, &arguments, &shared.directory, shared.largest).await
+                }
+                HostCall::Http { method, url, headers, body } => {
+                    let client = shared.client.get_or_init(|| http::client(shared.gate.clone()));
+                    let client = client.as_ref().map_err(|it| HostCallError::Failed(it.clone()))?;
+                    let request = http::request(client, &method, url.clone())?;
+                    shared.gate.watch(&url, http::send(request, headers, body, shared.largest)).await
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! What to run a program with.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use wardian_grants::{Authorizer, Grants, Limits};
+use wardian_project::Project;
+use wardian_run::Settings;
+
+use crate::Sources;
+
+#[derive(Clone, Default)]
+pub struct Job {
+    /// [`run`](crate::run) fills in the two fields about callbacks, and the source's root.
+    pub settings: Settings,
+    pub grants: Grants,
+    /// Checks requests, HTTP and commands in place of `grants`, which still say what the guest's own files are.
+    pub authorizer: Option<Arc<dyn Authorizer>>,
+    /// Answers each HTTP request and command as unknown, and carries none out.
+    pub unknown_host_calls: bool,
+    /// Where reports find the lines that they quote.
+    pub sources: Sources,
+    /// The folder that gets `STACK.json`, `STACK.dot` and `STACK.mmd`.
+    pub report_dir: Option<PathBuf>,
+    /// Whether the grants and limits are a tenant's, which only the service's operator can change.
+    pub for_tenant: bool,
+}
+
+impl Job {
+    /// Adds to `settings`, which say what is deployed, all that comes from a project that was built in `source_root`.
+    pub fn for_project(project: &Project, source_root: &Path, terms: (Grants, Limits), settings: Settings) -> Self {
+        let (options, (grants, limits)) = (project.options(), terms);
+        let settings = Settings {
+            root_directory: project.root_directory().display().to_string(),
+            program_directory: project.program_directory().display().to_string(),
+            environment: grants.environment(std::env::vars_os()),
+            limits,
+            allow_incomplete: options.allow_incomplete,
+            source_uri: url::Url::from_directory_path(source_root).ok().map(String::from),
+            ..settings
+        };
+        let sources = Sources::of(project, source_root);
+        Self { settings, grants, sources, report_dir: options.report_dir.clone(), ..Self::default() }
+    }
+}

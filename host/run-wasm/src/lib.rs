@@ -1,0 +1,70 @@
+//! Drives a run between its sandbox and its engine, or a recording in the engine's place.
+//!
+//! The run decides everything. This crate carries out its commands, tells it what happens, and shows its reports.
+
+mod call;
+mod control;
+mod driver;
+mod guest;
+mod host_calls;
+mod job;
+mod logs;
+mod outcome;
+mod replay;
+mod report_files;
+mod sources;
+mod timers;
+
+use std::sync::Arc;
+
+use wardian_engine_grpc::{Callbacks, Link};
+use wardian_grants::Grant;
+use wardian_proto::LogSeverity;
+use wardian_run::Run;
+use wardian_sandbox::{Program, SandboxConfig, SharedRun, TAPE_VERSION};
+
+pub use control::{Control, Inspector};
+pub use host_calls::guard;
+pub use job::Job;
+pub use logs::log_request;
+pub use outcome::{Outcome, bail_response, error_response};
+pub use replay::{Comparison, Replay, replay};
+pub use report_files::remove_report_files;
+pub use sources::Sources;
+
+use crate::driver::Driver;
+use crate::guest::Guest;
+use crate::host_calls::HostCalls;
+
+/// Runs a program to its end, and logs its reports to the engine.
+///
+/// To stop it, cancel `control` and wait for the outcome. Dropping the future stops it too, but reports nothing.
+pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, job: Job, control: Control) -> Outcome {
+    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant } = job;
+    let inbox = callbacks.open();
+    settings.callback_target = callbacks.target().to_owned();
+    settings.callback_prefix = inbox.prefix().to_owned();
+    let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
+    settings.source_root = sources.root().map(|root| root.display().to_string());
+
+    let (cancellation, recorder) = (control.cancellation.clone(), control.recorder.clone());
+    recorder.begin(&settings, TAPE_VERSION);
+    let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
+    let guarded_hosts = if for_tenant { grants.named.get(&Grant::Http).cloned() } else { None };
+    let host_calls = (!unknown_host_calls).then(|| HostCalls::new(authorizer.clone(), &settings, guarded_hosts));
+    let pool = settings.pool.clone();
+    let allowance =
+        SandboxConfig { grants, authorizer: Some(authorizer.clone()), limits: settings.limits, pool, tape: None };
+    let run = SharedRun::new(Run::with_authorizer(settings, recorder.watch(authorizer)));
+    let guest = Guest::new(program.clone(), run.clone(), allowance, recorder.clone());
+    let (mut verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
+    if for_tenant {
+        verdict.reports.iter_mut().for_each(|report| report.help = wardian_grants::cure_for_tenant(&report.help));
+    }
+    match recorder.outcome() {
+        Some(Ok(news)) => logs.push(log_request(LogSeverity::Info, &news)),
+        Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
+        None => {}
+    }
+    outcome::conclude(verdict, run, sources, files, logs, &cancellation).await
+}

@@ -1,0 +1,142 @@
+//! Turns a verdict into what people and tools get to see.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use tokio_util::sync::CancellationToken;
+use wardian_grants::Denial;
+use wardian_proto::{LogRequest, LogSeverity, RunResponse};
+use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
+use wardian_run::{AssignmentOutcome, Run, Verdict};
+use wardian_sandbox::SharedRun;
+
+use crate::Sources;
+use crate::logs::{Logs, log_request};
+use crate::report_files::ReportFiles;
+
+/// How a run ended. All of its text is masked.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub succeeded: bool,
+    pub reports: Vec<Report>,
+    /// What was unfinished.
+    pub graph: WaitGraph,
+    /// All that the program was refused, in order.
+    pub denials: Vec<Denial>,
+    /// The result of an assignment that succeeded. This alone is not masked.
+    pub conclusion: Option<AssignmentOutcome>,
+    /// Each report as plain text, with its source lines.
+    pub rendered: Vec<String>,
+    /// The errors and warnings among those. Empty if there are none.
+    pub text: String,
+    /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
+    pub reports_were_logged: bool,
+}
+
+impl Outcome {
+    /// The answer to the engine's `Run`. An empty one starts the delete phase, so only a run that succeeded gives it.
+    pub fn response(&self) -> RunResponse {
+        match self {
+            Outcome { succeeded: true, .. } => RunResponse::default(),
+            Outcome { reports_were_logged: true, .. } => bail_response(),
+            Outcome { text, .. } => error_response(text),
+        }
+    }
+}
+
+/// A failure that the engine has shown already.
+pub fn bail_response() -> RunResponse {
+    RunResponse { bail: true, error: String::new() }
+}
+
+/// A failure for the engine to show.
+pub fn error_response(problem: &str) -> RunResponse {
+    let problem = if problem.is_empty() { "the program failed" } else { problem };
+    RunResponse { bail: false, error: Style::Pulumi.quote(problem) }
+}
+
+pub(crate) async fn conclude(
+    verdict: Verdict,
+    run: SharedRun,
+    sources: Sources,
+    files: Option<ReportFiles>,
+    mut logs: Logs,
+    cancellation: &CancellationToken,
+) -> Outcome {
+    let (outcome, messages) = if verdict.reports.is_empty() && files.is_none() {
+        present(verdict, &run, &sources, None)
+    } else {
+        let presenting = tokio::task::spawn_blocking(move || present(verdict, &run, &sources, files));
+        match presenting.await.map_err(tokio::task::JoinError::try_into_panic) {
+            Ok(presented) => presented,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The runtime is shutting down, and is about to drop this task too.
+            Err(Err(_)) => std::future::pending().await,
+        }
+    };
+    // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
+    logs.flush(cancellation).await;
+    messages.into_iter().for_each(|message| logs.push(message));
+    Outcome { reports_were_logged: logs.flush(cancellation).await, ..outcome }
+}
+
+/// Renders the reports, and writes their files.
+fn present(
+    verdict: Verdict,
+    run: &SharedRun,
+    sources: &Sources,
+    files: Option<ReportFiles>,
+) -> (Outcome, Vec<LogRequest>) {
+    let run = run.lock();
+    let mask = |text: &str| run.mask(text);
+    let render = renderer(&run, sources);
+
+    let message = |report| {
+        let Report { severity, urn, .. }: &Report = report;
+        let severity = match severity {
+            Severity::Error => LogSeverity::Error,
+            Severity::Warning => LogSeverity::Warning,
+            Severity::Note => LogSeverity::Debug,
+        };
+        // A masked URN would name no resource, and might not even parse.
+        let urn = urn.clone().filter(|urn| mask(urn) == *urn).unwrap_or_default();
+        LogRequest { severity: severity.into(), message: render(Style::Pulumi, report), urn, ..Default::default() }
+    };
+    let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
+
+    let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
+    let outcome = Outcome {
+        succeeded: verdict.succeeded,
+        reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
+        graph: verdict.graph.masked(&mask),
+        denials: verdict
+            .denials
+            .iter()
+            .map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant })
+            .collect(),
+        conclusion: verdict.conclusion,
+        text: without_notes(&verdict.reports, &rendered),
+        rendered,
+        reports_were_logged: false,
+    };
+    if let Some(Err(problem)) = files.map(|files| files.write(&outcome)) {
+        messages.push(log_request(LogSeverity::Warning, &problem));
+    }
+    (outcome, messages)
+}
+
+/// Renders a run's reports masked, and reads each source file once.
+pub(crate) fn renderer(run: &Run, sources: &Sources) -> impl Fn(Style, &Report) -> String {
+    let seen = RefCell::new(HashMap::new());
+    move |style, report| {
+        let source =
+            |file: &str| seen.borrow_mut().entry(file.to_owned()).or_insert_with(|| sources.read(file)).clone();
+        Renderer::new(style).sources(&source).mask(&|text| run.mask(text)).render(report)
+    }
+}
+
+/// The errors and warnings among rendered reports, as one text.
+pub(crate) fn without_notes(reports: &[Report], rendered: &[String]) -> String {
+    let shown = reports.iter().zip(rendered).filter(|(report, _)| report.severity != Severity::Note);
+    shown.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,180 @@
+//! The way out of an engine's network: a proxy that tunnels to the hosts that its tenant may reach.
+
+use std::io;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use url::{Position, Url};
+use wardian_grants::Destination;
+use wardian_run_wasm::guard::{self, Unreachable};
+
+use crate::accept;
+
+const MAX_TUNNELS: usize = 256;
+const MAX_HEAD_BYTES: usize = 16 << 10;
+const MAX_HEADERS: usize = 64;
+
+/// These headers are for the proxy, and are not passed on.
+const HOP_BY_HOP: [&str; 4] = ["connection", "keep-alive", "proxy-authorization", "proxy-connection"];
+
+/// What a client wants of the proxy.
+struct Request {
+    destination: Destination,
+    is_tunnel: bool,
+    /// What the server gets first.
+    early: Vec<u8>,
+}
+
+/// Serves until it is dropped, which closes every tunnel. `refused` hears of each entry that would have been needed.
+pub(crate) async fn serve<Never, F: Future<Output = ()>>(
+    listener: TcpListener,
+    hosts: &[String],
+    refused: impl Fn(String) -> F,
+) -> Never {
+    let refused = &refused;
+    let handle = |client| async move {
+        if let Ok(Some(entry)) = tunnel(client, hosts).await {
+            refused(entry).await;
+        }
+    };
+    accept::each(&listener, MAX_TUNNELS, handle).await
+}
+
+/// Returns the entry that was missing, if the request was refused for that.
+async fn tunnel(mut client: TcpStream, hosts: &[String]) -> io::Result<Option<String>> {
+    let Some(Request { destination, is_tunnel, early }) = read_request(&mut client).await? else {
+        return answer(&mut client, "400 Not A Request For A Proxy").await.map(|()| None);
+    };
+    let forbidden = "403 Not Among This Tenant's `egress` Hosts";
+    let Some(allowed) = destination.addresses(hosts) else {
+        return answer(&mut client, forbidden).await.map(|()| Some(destination.entry()));
+    };
+    let addresses = match guard::resolve(&destination, allowed).await {
+        Ok(addresses) => addresses,
+        Err(Unreachable::Private) => return answer(&mut client, forbidden).await.map(|()| Some(destination.entry())),
+        Err(Unreachable::Lookup(_)) => return answer(&mut client, "502 No Such Host").await.map(|()| None),
+    };
+    let Ok(mut server) = TcpStream::connect(&addresses[..]).await else {
+        return answer(&mut client, "502 Cannot Connect").await.map(|()| None);
+    };
+    if is_tunnel {
+        answer(&mut client, "200 Connected").await?;
+    }
+    server.write_all(&early).await?;
+    tokio::io::copy_bidirectional(&mut client, &mut server).await.map(|_| None)
+}
+
+async fn read_request(client: &mut TcpStream) -> io::Result<Option<Request>> {
+    let mut head = Vec::new();
+    while head.len() < MAX_HEAD_BYTES && client.read_buf(&mut head).await? > 0 {
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        match request.parse(&head) {
+            Ok(httparse::Status::Partial) => {}
+            Ok(httparse::Status::Complete(end)) => return Ok(interpret(&request, &head[end..])),
+            Err(_) => break,
+        }
+    }
+    Ok(None)
+}
+
+/// Takes a CONNECT, or a request of plain HTTP with a whole URL. `rest` is what followed the head.
+fn interpret(request: &httparse::Request, rest: &[u8]) -> Option<Request> {
+    let (method, target) = (request.method?, request.path?);
+    let is_tunnel = method == "CONNECT";
+    let url = Url::parse(&if is_tunnel { format!("https://{target}") } else { target.to_owned() }).ok()?;
+    let destination = Destination::of(&url).filter(|_| is_tunnel || url.scheme() == "http")?;
+    // Here an entry with no port stands for 443 alone.
+    let destination = Destination { is_default_port: destination.port == 443, ..destination };
+    let mut early = Vec::new();
+    if !is_tunnel {
+        let path = &url[Position::BeforePath..Position::AfterQuery];
+        // The client's next request may be for another host, and must then come on another connection.
+        early.extend(format!("{method} {path} HTTP/1.1\r\nconnection: close\r\n").bytes());
+        let is_passed_on = |name: &str| !HOP_BY_HOP.iter().any(|it| it.eq_ignore_ascii_case(name));
+        for header in request.headers.iter().filter(|header| is_passed_on(header.name)) {
+            early.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
+        }
+        early.extend(b"\r\n");
+    }
+    early.extend(rest);
+    Some(Request { destination, is_tunnel, early })
+}
+
+async fn answer(client: &mut TcpStream, status: &str) -> io::Result<()> {
+    client.write_all(format!("HTTP/1.1 {status}\r\n\r\n").as_bytes()).await
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+    use std::net::SocketAddr;
+
+    use super::*;
+
+    /// What a client reads when it asks for a server of the test's own, and the entries that were missing.
+    async fn ask(method: &str, entry: impl Fn(SocketAddr) -> String) -> (String, usize) {
+        let bind = async || TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (proxy, server) = (bind().await, bind().await);
+        let (through, target) = (proxy.local_addr().unwrap(), server.local_addr().unwrap());
+        tokio::spawn(async move {
+            let mut stream = server.accept().await.unwrap().0;
+            let byte = stream.read_u8().await.unwrap();
+            stream.write_all(&[byte, b'!']).await.unwrap();
+        });
+        let (hosts, missing) = ([entry(target)], RefCell::new(0));
+        let client = async {
+            let (mut stream, mut read) = (TcpStream::connect(through).await.unwrap(), String::new());
+            stream.write_all(format!("{method} {target} HTTP/1.1\r\n\r\n?").as_bytes()).await.unwrap();
+            stream.read_to_string(&mut read).await.unwrap();
+            read
+        };
+        let read = tokio::select! {
+            read = client => read,
+            never = serve(proxy, &hosts, |_| async { *missing.borrow_mut() += 1 }) => never,
+        };
+        (read, missing.take())
+    }
+
+    #[tokio::test]
+    async fn tunnels_only_to_what_is_listed_and_to_this_machine_only_by_name() {
+        assert_eq!(ask("CONNECT", |it| it.to_string()).await, ("HTTP/1.1 200 Connected\r\n\r\n?!".into(), 0));
+        for entry in ["example.com", "*"] {
+            let (read, missing) = ask("CONNECT", |_| entry.into()).await;
+            assert!(read.starts_with("HTTP/1.1 403") && missing == 1, "{entry}: {read}");
+        }
+        assert!(ask("GET", |it| it.to_string()).await.0.starts_with("HTTP/1.1 400"));
+    }
+
+    fn interpreted(head: &str) -> Request {
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        let end = request.parse(head.as_bytes()).unwrap().unwrap();
+        interpret(&request, &head.as_bytes()[end..]).unwrap()
+    }
+
+    #[test]
+    fn an_entry_opens_its_own_port_and_no_other() {
+        let requests = ["CONNECT b.test:80", "GET http://b.test/", "CONNECT B.test:443", "CONNECT b.test:8080"];
+        for (entry, expected) in [
+            ("b.test:80", [true, true, false, false]),
+            ("b.test:443", [false, false, true, false]),
+            ("b.test", [false, false, true, false]),
+            ("*.test:80", [true, true, false, false]),
+        ] {
+            let destination = |line| interpreted(&format!("{line} HTTP/1.1\r\n\r\n")).destination;
+            assert_eq!(
+                requests.map(|line| destination(line).addresses(&[entry.into()]).is_some()),
+                expected,
+                "{entry}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_request_of_plain_http_is_passed_on_without_what_was_for_the_proxy() {
+        let head = "PUT http://b.test/a?b HTTP/1.1\r\nHost: b.test\r\nProxy-Connection: keep-alive\r\n\r\nbody";
+        let passed_on = "PUT /a?b HTTP/1.1\r\nconnection: close\r\nHost: b.test\r\n\r\nbody";
+        assert_eq!(String::from_utf8(interpreted(head).early).unwrap(), passed_on);
+    }
+}
