@@ -7,9 +7,10 @@ use crate::data::Data;
 use crate::{Invoke, Output};
 
 /// An executable that the host runs, outside the sandbox and without a shell. The runtime option `grants.commands` must
-/// list it.
+/// list the executable.
 ///
-/// It runs in the program's folder, once its arguments are known, and in previews too. A hook may await one.
+/// The command runs in the program's folder once its arguments are known, even in a preview. A hook may await a
+/// command.
 ///
 /// ```
 /// # fn example() {
@@ -20,13 +21,13 @@ use crate::{Invoke, Output};
 pub struct Command(Invoke);
 
 impl Command {
-    /// A name to look for on `PATH`, or a path from the program's folder.
+    /// Declares a command. `program` is a name to look for on `PATH`, or a path relative to the program's folder.
     #[track_caller]
     pub fn new(program: impl Serialize) -> Self {
         Self(Invoke::declare(QueryKind::Host, "command").input("program", program))
     }
 
-    /// Adds an argument: a string, or an output of one.
+    /// Adds an argument, which is a string or an output that holds a string.
     pub fn arg(mut self, argument: impl Serialize) -> Self {
         self.0.inputs.push("arguments", Data::from_input(&argument));
         self
@@ -37,7 +38,8 @@ impl Command {
         arguments.into_iter().fold(self, Self::arg)
     }
 
-    /// Gives its standard output, which is secret if an argument is. It fails unless the command's status is 0.
+    /// Runs the command and returns its standard output, which is secret if any argument is secret. The output fails
+    /// unless the command exits with status 0.
     pub fn run(self) -> Output<String> {
         self.0.call_for(Some("stdout"))
     }

@@ -3,15 +3,15 @@
 use serde::de::DeserializeOwned;
 
 use crate::boundary::{host, wit};
-use crate::data::{Data, Text};
+use crate::data::{CoercingDeserializer, Data};
 use crate::executor::Site;
 use crate::output::{Absence, Marks, Settled};
 use crate::{Error, Output, Result};
 
 /// The stack's configuration.
 ///
-/// A key belongs to the project unless it names its namespace, as `aws:region` does. A value can be read as a string, a
-/// number, a boolean, or, if it is structured, as any type that implements `Deserialize`.
+/// A key is in the project's namespace unless it names another namespace, as `aws:region` does. A value can be read as
+/// a string, a number or a boolean. A structured value can be read as any type that implements `Deserialize`.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -34,7 +34,8 @@ impl Config {
         Self { project: project.into() }
     }
 
-    /// Reads a value that may be absent. A secret is refused, since it would lose its secrecy here.
+    /// Reads an optional value, and returns `None` if the key is not set. Returns an error if the value is a secret,
+    /// which would lose its secrecy here: use [`get_secret`](Self::get_secret) instead.
     #[track_caller]
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         match self.lookup(key) {
@@ -49,17 +50,19 @@ impl Config {
         }
     }
 
-    /// Reads a value that must be there. A secret is refused, since it would lose its secrecy here.
+    /// Reads a required value. Returns an error if the key is not set, or if the value is a secret, which would lose
+    /// its secrecy here: use [`require_secret`](Self::require_secret) instead.
     #[track_caller]
     pub fn require<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
         self.required(self.get(key)?, key, "")
     }
 
-    /// Reads a value that may be absent, as a secret. It need not be stored as one.
+    /// Reads an optional value as a secret output, and returns `None` if the key is not set. The value need not be
+    /// stored as a secret.
     #[track_caller]
     pub fn get_secret<T: DeserializeOwned + 'static>(&self, key: &str) -> Result<Option<Output<T>>> {
         let (key, Some(setting)) = self.lookup(key) else { return Ok(None) };
-        // A check of the program has no key to decrypt it with.
+        // `wardian check` has no key with which to decrypt a secret, so the value is unknown there.
         if matches!(setting.parsed.as_deref(), Some([wit::Node::Unknown])) {
             return Ok(Some(Output::constant(Settled { value: Err(Absence::Unknown(None)), marks: Marks::secret() })));
         }
@@ -71,7 +74,8 @@ impl Config {
         Ok(Some(Output::constant(Settled { value: Ok(value), marks: Marks::secret() })))
     }
 
-    /// Reads a value that must be there, as a secret. It need not be stored as one.
+    /// Reads a required value as a secret output. Returns an error if the key is not set. The value need not be stored
+    /// as a secret.
     #[track_caller]
     pub fn require_secret<T: DeserializeOwned + 'static>(&self, key: &str) -> Result<Output<T>> {
         self.required(self.get_secret(key)?, key, " --secret")
@@ -91,8 +95,8 @@ impl Config {
     fn required<T>(&self, value: Option<T>, key: &str, flag: &str) -> Result<T> {
         let Some(value) = value else {
             let key = self.full_key(key);
-            let cure = format!("set it with `pulumi config set{flag} {key} VALUE`");
-            return Err(Error::at(Site::caller(), format_args!("configuration `{key}` is missing: {cure}")));
+            let help = format!("set it with `pulumi config set{flag} {key} VALUE`");
+            return Err(Error::at(Site::caller(), format_args!("configuration `{key}` is missing: {help}")));
         };
         Ok(value)
     }
@@ -101,16 +105,16 @@ impl Config {
 #[track_caller]
 fn parse<T: DeserializeOwned>(key: &str, setting: wit::Setting, is_secret: bool) -> Result<T> {
     let parsed = setting.parsed.map(Data::from_nodes);
-    match T::deserialize(Text::new(&setting.text, parsed.as_ref())) {
+    match T::deserialize(CoercingDeserializer::new(&setting.text, parsed.as_ref())) {
         Ok(value) => Ok(value),
         Err(mismatch) => {
-            let mismatch = mismatch.withheld_if(is_secret);
+            let mismatch = mismatch.redacted_if(is_secret);
             let flag = if mismatch.is_nested() { " --path" } else { "" };
-            let place = mismatch.place_in(key);
+            let path = mismatch.path_from(key);
             Err(Error::at(
                 Site::caller(),
                 format_args!(
-                    "configuration `{place}` is mistyped: {}; correct it with `pulumi config set{flag}`",
+                    "configuration `{path}` is mistyped: {}; correct it with `pulumi config set{flag}`",
                     mismatch.message
                 ),
             ))

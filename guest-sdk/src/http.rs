@@ -1,4 +1,5 @@
-//! HTTP requests, which the host sends to the hosts that the runtime option `grants.http` lists.
+//! HTTP requests. Wardian sends them for the program, and only to the hosts that the runtime option `grants.http`
+//! lists.
 //!
 //! ```
 //! use wardian::prelude::*;
@@ -17,9 +18,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::boundary::wit::QueryKind;
 use crate::{Invoke, Output, Result, Value};
 
-/// A request that is sent once all of its parts are known, in previews too. Any part may be an output.
+/// An HTTP request. It is sent once all of its parts are known, even in a preview. Any part may be an output.
 ///
-/// Its result is secret if a part is. A redirect is followed if its host is granted too.
+/// The result is secret if any part of the request is secret. A redirect is followed if its target host is granted too.
 #[must_use = "finish it with `.send()`, `.text()` or `.json()`: a request that is declared and dropped fails the run"]
 pub struct Request(Invoke);
 
@@ -44,7 +45,9 @@ impl Request {
 
     /// Sets a header.
     pub fn header(mut self, name: &str, value: impl Serialize) -> Self {
-        self.0.inputs.map_mut("headers").map(|headers| headers.set(name.to_ascii_lowercase(), value));
+        if let Some(headers) = self.0.inputs.map_mut("headers") {
+            headers.set(name.to_ascii_lowercase(), value);
+        }
         self
     }
 
@@ -53,28 +56,29 @@ impl Request {
         Self(self.0.input("body", body))
     }
 
-    /// Sets the body to a value as JSON, and the header `content-type` to match.
+    /// Sets the body to a value encoded as JSON, and sets the header `content-type` to match.
     pub fn json_body(self, body: impl Serialize) -> Self {
         Self(self.0.input("json", body))
     }
 
-    /// Gives the response, whatever its status.
+    /// Sends the request and returns the response, whatever its status.
     pub fn send(self) -> Output<Response> {
         self.0.call()
     }
 
-    /// Gives the response's text, and fails unless its status is a success.
+    /// Sends the request and returns the response's body as text. The output fails unless the status is a success.
     pub fn text(self) -> Output<String> {
         self.0.input("expect", "text").call_for(Some("body"))
     }
 
-    /// Reads the response's JSON as any type that it fits, and fails unless its status is a success.
+    /// Sends the request and deserializes the response's JSON body into a `T`. The output fails unless the status is a
+    /// success.
     pub fn json<T: DeserializeOwned + 'static>(self) -> Output<T> {
         self.0.input("expect", "json").call_for(Some("body"))
     }
 }
 
-/// What a server answered.
+/// A server's response to a [`Request`].
 #[derive(Debug, Clone)]
 pub struct Response {
     status: u16,
@@ -83,12 +87,12 @@ pub struct Response {
 }
 
 impl Response {
-    /// Its status, such as 200.
+    /// The status code, such as 200.
     pub fn status(&self) -> u16 {
         self.status
     }
 
-    /// A header, by its name in any case. One that came several times is joined with commas.
+    /// The value of a header. The name is case-insensitive. The values of a repeated header are joined with commas.
     pub fn header(&self, name: &str) -> Option<&str> {
         match self.headers.get(&name.to_ascii_lowercase())? {
             Value::String(text) => Some(text),
@@ -96,12 +100,12 @@ impl Response {
         }
     }
 
-    /// Its body.
+    /// The body as bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.body
     }
 
-    /// Its body, which must be UTF-8.
+    /// The body as text. Returns an error if the body is not UTF-8.
     #[track_caller]
     pub fn text(&self) -> Result<&str> {
         Ok(str::from_utf8(&self.body)?)

@@ -17,11 +17,11 @@
 //! }
 //! ```
 //!
-//! Constructing a resource declares it, and never waits. What the engine will say about it is an [`Output`], which can
-//! be passed on as an input, or worked on in a callback.
+//! Constructing a resource declares it, and never waits. Each value that the engine will report for the resource is an
+//! [`Output`], which you can pass on as an input, or work on in a callback.
 //!
-//! An input is anything that implements serde's `Serialize`. Outputs do, and so do resources and assets, so they can
-//! stand at any depth of a list, a map or a struct of your own.
+//! An input is anything that implements serde's `Serialize`. Outputs, resources and assets all implement it, so they
+//! can appear at any depth of a list, a map or a struct of your own.
 //!
 //! | For | See |
 //! |---|---|
@@ -69,10 +69,11 @@ pub use resource::{
 };
 pub use stack::Stack;
 pub use task::{Sleep, sleep, spawn};
-/// Marks the program's entry point: an `async fn` that takes a [`Stack`] and returns a [`Result`]. It may have any
-/// name, and a crate has one.
+/// Marks the program's entry point: an `async fn` that takes a [`Stack`] and returns a [`Result`]. The function may
+/// have any name. A crate has exactly one entry point.
 ///
-/// The program goes on after it returns, until every resource is registered and every callback has run.
+/// The program keeps running after this function returns, until every resource is registered and every callback has
+/// run.
 ///
 /// ```no_run
 /// use wardian::prelude::*;
@@ -85,7 +86,7 @@ pub use task::{Sleep, sleep, spawn};
 /// ```
 pub use wardian_macros::main;
 
-/// What nearly every program uses.
+/// The types and macros that nearly every program uses.
 pub mod prelude {
     pub use crate::typed::{Input, IntoInput};
     pub use crate::{

@@ -1,4 +1,5 @@
-//! Messages for whoever runs the program. `println!` and `eprintln!` reach them too. Secrets are masked in all of these.
+//! Messages for whoever runs the program. The output of `println!` and `eprintln!` is shown too. Secrets are masked in
+//! both kinds of message.
 //!
 //! ```no_run
 //! # use wardian::prelude::*;
@@ -29,17 +30,17 @@ pub fn warn(message: impl Display) {
     host().log(Severity::Warning, &message.to_string(), None);
 }
 
-/// Logs a message under a resource.
+/// Logs a message about a resource, which is shown under that resource.
 pub fn info_on(resource: impl AsRef<Resource>, message: impl Display) {
     host().log(Severity::Info, &message.to_string(), resource.as_ref().entity());
 }
 
-/// Logs a warning under a resource.
+/// Logs a warning about a resource, which is shown under that resource.
 pub fn warn_on(resource: impl AsRef<Resource>, message: impl Display) {
     host().log(Severity::Warning, &message.to_string(), resource.as_ref().entity());
 }
 
-/// Reports an error and lets the program go on. The run fails at its end, and deletes nothing.
+/// Reports an error and lets the program continue. The run fails when it ends, and deletes nothing.
 #[track_caller]
 pub fn error(message: impl Display) {
     let here = Activity::here(TaskKind::Main);

@@ -1,11 +1,11 @@
-//! Keeps a trait to this crate's own impls, so that it can change without breaking a program.
+//! Restricts a trait to this crate's own impls, so that the trait can change without breaking a program.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::Output;
 
-/// No other crate can name this, and so none can implement a trait that requires it.
+/// No other crate can name this trait, so no other crate can implement a trait that requires it.
 pub trait Sealed {}
 
 impl Sealed for str {}

@@ -10,7 +10,7 @@ use crate::output::Absence;
 use crate::resource::export;
 use crate::{Config, Error, Invoke, InvokeTransform, Output, Result, Transform};
 
-/// The stack that is being deployed. The entry point is given it, and it is cheap to clone.
+/// The stack that is being deployed. The entry point receives it as its argument. It is cheap to clone.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -49,8 +49,8 @@ impl Stack {
         self.0.preview
     }
 
-    /// The real path of the folder of `Pulumi.yaml`. `std::fs` can read what is in it, apart from `.git`, `.env` files
-    /// and stack state.
+    /// The real path of the folder that holds `Pulumi.yaml`. `std::fs` can read the files in that folder, apart from
+    /// `.git`, `.env` files and stack state.
     pub fn root_directory(&self) -> &str {
         &self.0.root_directory
     }
@@ -60,17 +60,18 @@ impl Stack {
         &self.0.program_directory
     }
 
-    /// Reads an environment variable, which the runtime option `grants.env` must list, whether or not it is set.
+    /// Reads an environment variable. The runtime option `grants.env` must list the variable, whether or not it is set.
     ///
-    /// `std::env::var` reads the same ones, and needs the grant only where the variable is set.
+    /// `std::env::var` reads the same variables, but needs the grant only if the variable is set.
     #[track_caller]
     pub fn env(&self, name: &str) -> Result<Option<String>> {
-        host().variable(name, Site::caller().to_wit()).map_err(|denial| Error::passing(Absence::from_failure(denial)))
+        let value = host().variable(name, Site::caller().to_wit());
+        value.map_err(|denial| Error::propagated(Absence::from_failure(denial)))
     }
 
-    /// The names of the environment variables that are set, in order, whether or not they are granted.
+    /// The sorted names of the environment variables that are set, whether or not they are granted.
     ///
-    /// `std::env::vars` reads every value too, and so fails the run unless all of them are granted.
+    /// `std::env::vars` also reads every value, so it fails the run unless every variable is granted.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -87,7 +88,7 @@ impl Stack {
 
     /// Fails the run unless the Pulumi CLI's version is in a range, such as `">=3.200.0 <4.0.0"`.
     ///
-    /// Await the result to hold back the rest of the program until that is known.
+    /// Await the result to hold back the rest of the program until the version has been checked.
     #[track_caller]
     pub fn require_pulumi_version(&self, range: impl Serialize) -> Output<()> {
         Invoke::declare(wit::QueryKind::Host, "require-version").input("range", range).call()
@@ -104,12 +105,13 @@ impl Stack {
         export(0, name.as_ref(), value);
     }
 
-    /// Applies a transform to every resource that is declared from here on, remote components' children included.
+    /// Applies a transform to every resource that is declared after this call, including the children of remote
+    /// components.
     pub fn transform(&self, transform: Transform) {
         transform.declare(wit::CallbackKind::StackTransform);
     }
 
-    /// Applies a transform to every invoke that is declared from here on.
+    /// Applies a transform to every invoke that is declared after this call.
     pub fn transform_invokes(&self, transform: InvokeTransform) {
         transform.declare();
     }

@@ -7,15 +7,17 @@ use std::time::Duration;
 use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::TaskKind;
-use crate::executor::{Activity, Scope, Site, with};
-use crate::output::{Marks, Output, Settled, Waiting};
+use crate::executor::{Activity, Scope, Site, with_runtime};
+use crate::output::{Marks, Output, Settled, WaitFuture};
 
-/// A sleep this long is meant never to end, and so is left for the host to report as a stall.
+/// A sleep this long is meant never to end. It starts no timer, so the host reports it as a stall.
 const FOREVER: Duration = Duration::from_secs(100 * 365 * 24 * 60 * 60);
 
-/// Runs a future beside the rest of the program, which does not end before it has. It may declare resources.
+/// Runs a future concurrently with the rest of the program. The program does not end until the future has finished. The
+/// future may declare resources.
 ///
-/// Its result is secret if anything that it awaited was, and depends on all of that. An error fails the run.
+/// The result depends on every output that the future awaited, and is secret if any of those outputs is secret. An
+/// error from the future fails the run.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -35,37 +37,42 @@ pub fn spawn<T: 'static>(future: impl Future<Output = Result<T>> + 'static) -> O
 pub(crate) fn start<T: 'static>(activity: Activity, future: impl Future<Output = Result<T>> + 'static) -> Output<T> {
     Output::from_task(activity, async move {
         let result = future.await;
-        let awaited = with(|runtime| runtime.current().map(|task| std::mem::take(&mut task.awaited)));
-        Settled::concluding(result, Marks::all(&awaited.unwrap_or_default()), activity)
+        let awaited = with_runtime(|runtime| runtime.current().map(|task| std::mem::take(&mut task.awaited)));
+        Settled::from_user_result(result, Marks::all(&awaited.unwrap_or_default()), activity)
     })
 }
 
-/// Waits for this long, while the rest of the program goes on.
+/// Waits for `duration`, while the rest of the program keeps running.
 #[track_caller]
 pub fn sleep(duration: Duration) -> Sleep {
     let site = Site::caller();
-    Sleep((duration < FOREVER).then(|| {
-        let timer = host().start_timer(duration.as_nanos() as u64, Scope::current().origin(site));
-        (timer, Waiting::for_one(Output::reply_to(timer).watched(), "", Some(site)))
-    }))
+    if duration >= FOREVER {
+        return Sleep(None);
+    }
+    let timer = host().start_timer(duration.as_nanos() as u64, Scope::current().origin(site));
+    let waiting = WaitFuture::for_one(Output::reply_to(timer).to_any(), "", Some(site));
+    Sleep(Some((timer, waiting)))
 }
 
-/// The future of [`sleep`]. Dropping it cancels its timer.
+/// The future that [`sleep`] returns. Dropping it cancels its timer.
 #[must_use = "a sleep does nothing unless it is awaited"]
-pub struct Sleep(Option<(u32, Waiting)>);
+pub struct Sleep(Option<(u32, WaitFuture)>);
 
 impl Future for Sleep {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
-        self.0.as_mut().map_or(Poll::Pending, |(_, waiting)| Pin::new(waiting).poll(context))
+        match &mut self.0 {
+            Some((_, waiting)) => Pin::new(waiting).poll(context),
+            None => Poll::Pending,
+        }
     }
 }
 
 impl Drop for Sleep {
     fn drop(&mut self) {
         if let Some((timer, _)) = self.0
-            && with(|runtime| runtime.replies.remove(&timer)).is_some()
+            && with_runtime(|runtime| runtime.replies.remove(&timer)).is_some()
         {
             host().cancel_timer(timer);
         }

@@ -5,24 +5,26 @@ mod schema;
 
 use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 
-type Problem = (String, Span);
+/// The message of a compile error, and where it points.
+type MacroError = (String, Span);
 
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, mut item: TokenStream) -> TokenStream {
     let tokens: Vec<_> = item.clone().into_iter().collect();
-    let is = |token: &TokenTree, word: &str| matches!(token, TokenTree::Ident(ident) if ident.to_string() == word);
-    let name = tokens.windows(3).find(|three| is(&three[0], "async") && is(&three[1], "fn")).map(|three| &three[2]);
-    item.extend([match (arguments.into_iter().next(), name) {
+    let async_fn = tokens.windows(3).find(|window| is_word(&window[0], "async") && is_word(&window[1], "fn"));
+    let name = async_fn.map(|window| &window[2]);
+    let generated = match (arguments.into_iter().next(), name) {
         (Some(argument), _) => error("`#[wardian::main]` takes no arguments", argument.span()),
         (None, None) => {
             error("`#[wardian::main]` goes on `async fn main(stack: Stack) -> Result<()>`", Span::call_site())
         }
         (None, Some(name)) => {
-            let place = code(&format!(", {}, {}", name.span().line(), name.span().column()));
-            let arguments = group(Delimiter::Brace, [name.clone().into(), place]);
+            let position = code(&format!(", {}, {}", name.span().line(), name.span().column()));
+            let arguments = group(Delimiter::Brace, [name.clone().into(), position]);
             TokenStream::from_iter([code("::wardian::__program!"), arguments])
         }
-    }]);
+    };
+    item.extend([generated]);
     TokenStream::from_iter([code("#[cfg_attr(not(target_arch = \"wasm32\"), allow(dead_code))]"), item])
 }
 
@@ -37,6 +39,11 @@ pub fn schema(item: TokenStream) -> TokenStream {
     schema::expand(item).unwrap_or_else(|(message, span)| error(&message, span))
 }
 
+fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident.to_string() == word)
+}
+
+/// The tokens inside the invisible group that `macro_rules` puts around a fragment, or else the token itself.
 fn contents(token: &TokenTree) -> Vec<TokenTree> {
     match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream().into_iter().collect(),

@@ -2,9 +2,10 @@
 
 use proc_macro::{Delimiter, Ident, Literal, Spacing, Span, TokenStream, TokenTree};
 
-use crate::{Problem, code, group};
+use crate::{MacroError, code, group, is_word};
 
-const FORMS: &str = "`Schema` is derived for a struct with named fields, or an enum whose variants hold nothing";
+const UNSUPPORTED_ITEM: &str =
+    "`Schema` is derived for a struct with named fields, or an enum whose variants hold nothing";
 
 /// What the attributes in front of a type, a field or a variant say.
 #[derive(Default)]
@@ -15,33 +16,35 @@ struct Attributes {
     secret: bool,
 }
 
-pub fn expand(item: TokenStream) -> Result<TokenStream, Problem> {
+pub fn expand(item: TokenStream) -> Result<TokenStream, MacroError> {
     let tokens: Vec<_> = item.into_iter().collect();
     let (attributes, rest) = attributes(&tokens, &[])?;
     let [TokenTree::Ident(form), TokenTree::Ident(name), body @ ..] = rest else {
-        return Err((FORMS.into(), Span::call_site()));
+        return Err((UNSUPPORTED_ITEM.into(), Span::call_site()));
     };
     let members = match body {
-        [TokenTree::Group(members)] if members.delimiter() == Delimiter::Brace => between_commas(members.stream()),
+        [TokenTree::Group(members)] if members.delimiter() == Delimiter::Brace => split_at_commas(members.stream()),
         [TokenTree::Punct(end)] if *end == ';' => Vec::new(),
         [TokenTree::Punct(open), ..] if *open == '<' => {
             return Err(("a schema has no generic types: derive it for a type without parameters".into(), open.span()));
         }
-        _ => return Err((FORMS.into(), name.span())),
+        _ => return Err((UNSUPPORTED_ITEM.into(), name.span())),
     };
     let members: Result<Vec<_>, _> = match form.to_string().as_str() {
         "struct" => members.iter().map(|tokens| field(tokens)).collect(),
         "enum" if !members.is_empty() => members.iter().map(|tokens| variant(tokens)).collect(),
-        _ => return Err((FORMS.into(), name.span())),
+        _ => return Err((UNSUPPORTED_ITEM.into(), name.span())),
     };
     let restated = [word(form), word(name), text(bare(name)), docs(attributes.docs), group(Delimiter::Brace, members?)];
     Ok(TokenStream::from_iter([code("::wardian::__schema!"), group(Delimiter::Brace, restated)]))
 }
 
-/// Gives `NAME (KEY) [DOCS] (TYPE) SECRET (DEFAULT)`.
-fn field(tokens: &[TokenTree]) -> Result<TokenStream, Problem> {
+/// Restates a field as `NAME (KEY) [DOCS] (TYPE) SECRET (DEFAULT)`.
+fn field(tokens: &[TokenTree]) -> Result<TokenStream, MacroError> {
     let (attributes, rest) = attributes(tokens, &["rename", "secret", "default"])?;
-    let [TokenTree::Ident(name), _colon, kind @ ..] = rest else { return Err((FORMS.into(), Span::call_site())) };
+    let [TokenTree::Ident(name), _colon, kind @ ..] = rest else {
+        return Err((UNSUPPORTED_ITEM.into(), Span::call_site()));
+    };
     Ok(TokenStream::from_iter([
         word(name),
         key(name, attributes.rename),
@@ -52,46 +55,49 @@ fn field(tokens: &[TokenTree]) -> Result<TokenStream, Problem> {
     ]))
 }
 
-/// Gives `NAME LABEL (VALUE) [DOCS]`.
-fn variant(tokens: &[TokenTree]) -> Result<TokenStream, Problem> {
+/// Restates a variant as `NAME LABEL (VALUE) [DOCS]`.
+fn variant(tokens: &[TokenTree]) -> Result<TokenStream, MacroError> {
     let (attributes, rest) = attributes(tokens, &["rename"])?;
     match rest {
         [TokenTree::Ident(name)] | [TokenTree::Ident(name), TokenTree::Punct(_), ..] => {
             let parts = [word(name), text(bare(name)), key(name, attributes.rename), docs(attributes.docs)];
             Ok(TokenStream::from_iter(parts))
         }
-        _ => Err((FORMS.into(), rest.last().map_or_else(Span::call_site, TokenTree::span))),
+        _ => Err((UNSUPPORTED_ITEM.into(), rest.last().map_or_else(Span::call_site, TokenTree::span))),
     }
 }
 
-/// Takes the attributes and the visibility off the front. Of `schema`'s options, those in `allowed` apply here.
-fn attributes<'a>(mut tokens: &'a [TokenTree], allowed: &[&str]) -> Result<(Attributes, &'a [TokenTree]), Problem> {
+/// Parses the leading attributes and skips the visibility, and returns the remaining tokens too. `allowed` lists the
+/// `#[schema(..)]` options that are valid here.
+fn attributes<'a>(mut tokens: &'a [TokenTree], allowed: &[&str]) -> Result<(Attributes, &'a [TokenTree]), MacroError> {
     let mut found = Attributes::default();
     while let [TokenTree::Punct(hash), TokenTree::Group(attribute), rest @ ..] = tokens
         && *hash == '#'
     {
         match flattened(attribute.stream()).as_slice() {
-            [name, _equals, line @ ..] if is(name, "doc") && !line.is_empty() => {
+            [name, _equals, line @ ..] if is_word(name, "doc") && !line.is_empty() => {
                 found.docs.push(line.iter().cloned().collect());
             }
-            [name, TokenTree::Group(options)] if is(name, "schema") => {
-                between_commas(options.stream()).iter().try_for_each(|it| option(it, allowed, &mut found))?;
+            [name, TokenTree::Group(options)] if is_word(name, "schema") => {
+                for option_tokens in split_at_commas(options.stream()) {
+                    option(&option_tokens, allowed, &mut found)?;
+                }
             }
-            [name, ..] if is(name, "schema") => return Err(("write `#[schema(OPTION)]`".into(), name.span())),
+            [name, ..] if is_word(name, "schema") => return Err(("write `#[schema(OPTION)]`".into(), name.span())),
             _ => {}
         }
         tokens = rest;
     }
     let rest = match tokens {
-        [first, TokenTree::Group(_), rest @ ..] | [first, rest @ ..] if is(first, "pub") => rest,
-        // A `macro_rules` hands a visibility on as one token.
+        [first, TokenTree::Group(_), rest @ ..] | [first, rest @ ..] if is_word(first, "pub") => rest,
+        // `macro_rules` passes a visibility on as one token.
         [TokenTree::Group(visibility), rest @ ..] if visibility.delimiter() == Delimiter::None => rest,
         _ => tokens,
     };
     Ok((found, rest))
 }
 
-fn option(tokens: &[TokenTree], allowed: &[&str], found: &mut Attributes) -> Result<(), Problem> {
+fn option(tokens: &[TokenTree], allowed: &[&str], found: &mut Attributes) -> Result<(), MacroError> {
     let name = tokens.first().map(ToString::to_string).filter(|name| allowed.contains(&name.as_str()));
     let value = match tokens {
         [_, TokenTree::Punct(equals), value @ ..] if *equals == '=' && !value.is_empty() => {
@@ -112,9 +118,11 @@ fn option(tokens: &[TokenTree], allowed: &[&str], found: &mut Attributes) -> Res
     Ok(())
 }
 
-/// Cuts at the commas that are not between a type's angle brackets, which make no group of tokens.
-fn between_commas(stream: TokenStream) -> Vec<Vec<TokenTree>> {
-    let (mut parts, mut part, mut depth) = (Vec::new(), Vec::new(), 0_usize);
+/// Splits at commas, except those between a type's angle brackets, which the compiler does not group into one token.
+fn split_at_commas(stream: TokenStream) -> Vec<Vec<TokenTree>> {
+    let mut parts = Vec::new();
+    let mut part = Vec::new();
+    let mut depth = 0_usize;
     for token in stream {
         let follows_dash =
             matches!(part.last(), Some(TokenTree::Punct(dash)) if *dash == '-' && dash.spacing() == Spacing::Joint);
@@ -129,16 +137,18 @@ fn between_commas(stream: TokenStream) -> Vec<Vec<TokenTree>> {
         }
         part.push(token);
     }
-    parts.extend((!part.is_empty()).then_some(part));
+    if !part.is_empty() {
+        parts.push(part);
+    }
     parts
 }
 
-/// A `macro_rules` hands an attribute's content on as one token.
+/// Unwraps an attribute's content, which `macro_rules` passes on as one token.
 fn flattened(stream: TokenStream) -> Vec<TokenTree> {
     stream.into_iter().flat_map(|token| crate::contents(&token)).collect()
 }
 
-/// Pulumi's names are in camel case, whatever the language that uses them.
+/// The name of a field or a variant in the schema. Pulumi's names are in camel case, whatever language uses them.
 fn key(name: &Ident, rename: Option<TokenStream>) -> TokenStream {
     group(Delimiter::Parenthesis, [rename.unwrap_or_else(|| text(camel_case(&bare(name))))])
 }
@@ -155,10 +165,6 @@ fn camel_case(name: &str) -> String {
 
 fn bare(name: &Ident) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
-}
-
-fn is(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(ident) if ident.to_string() == word)
 }
 
 fn word(ident: &Ident) -> TokenStream {

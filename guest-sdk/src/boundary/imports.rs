@@ -1,4 +1,4 @@
-//! The host of a component.
+//! The `Host` of a program that runs as a component. It forwards each call to the WIT's imports.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -1,5 +1,5 @@
-//! The C library's functions for environment variables, which `std::env` calls. The linker takes these in place of
-//! wasi-libc's, which would answer from WASI's list, where a variable that is not granted looks unset.
+//! The C library's functions for environment variables, which `std::env` calls. The linker uses these in place of
+//! wasi-libc's versions. Those would answer from WASI's list, in which a variable that is not granted looks unset.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use super::bindings::wardian::pulumi::environment;
 thread_local! {
     /// The variables that have been read, set or removed, by name. Each is kept as `NAME=VALUE`, as C lists them.
     static KNOWN: RefCell<BTreeMap<Vec<u8>, Option<CString>>> = const { RefCell::new(BTreeMap::new()) };
-    /// The last list that was given out.
+    /// The list that `__wasilibc_get_environ` last returned.
     static LISTED: RefCell<Vec<*mut c_char>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -19,7 +19,7 @@ fn entry(name: &[u8], value: &[u8]) -> Option<CString> {
     CString::new([name, b"=", value].concat()).ok()
 }
 
-/// The text of the value, or null. It stays in place until the variable is changed.
+/// A pointer to the variable's value, or null if it is not set. The pointer is valid until the variable is changed.
 fn value_of(name: &[u8]) -> *mut c_char {
     KNOWN.with_borrow_mut(|known| {
         let look_up = || entry(name, environment::look_up(&String::from_utf8_lossy(name))?.as_bytes());
@@ -30,7 +30,7 @@ fn value_of(name: &[u8]) -> *mut c_char {
     })
 }
 
-/// Makes a variable have this value, or none, and gives C's result.
+/// Sets a variable, or removes it if `value` is `None`. Returns C's status code.
 fn change(name: &[u8], value: Option<&[u8]>) -> c_int {
     if name.is_empty() || name.contains(&b'=') {
         return -1;
@@ -48,7 +48,9 @@ unsafe extern "C" fn getenv(name: *const c_char) -> *mut c_char {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn setenv(name: *const c_char, value: *const c_char, overwrite: c_int) -> c_int {
     // SAFETY: C's callers pass strings that end with a zero.
-    let (name, value) = unsafe { (CStr::from_ptr(name).to_bytes(), CStr::from_ptr(value).to_bytes()) };
+    let name = unsafe { CStr::from_ptr(name) }.to_bytes();
+    // SAFETY: As above.
+    let value = unsafe { CStr::from_ptr(value) }.to_bytes();
     if overwrite == 0 && !value_of(name).is_null() { 0 } else { change(name, Some(value)) }
 }
 
@@ -58,7 +60,7 @@ unsafe extern "C" fn unsetenv(name: *const c_char) -> c_int {
     change(unsafe { CStr::from_ptr(name) }.to_bytes(), None)
 }
 
-/// All the variables, in a list that ends with null. It stays in place until the next call, or a change.
+/// All the variables, as a null-terminated list. The list is valid until the next call, or until a variable is changed.
 #[unsafe(no_mangle)]
 extern "C" fn __wasilibc_get_environ() -> *mut *mut c_char {
     let list = KNOWN.with_borrow_mut(|known| {

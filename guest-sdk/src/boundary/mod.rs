@@ -1,4 +1,5 @@
-//! The calls that leave the program. In a component they are the WIT's imports; natively, a host that was installed.
+//! The program's calls to its host. In a component they go to the WIT's imports. In a native build they go to the
+//! `Host` that was installed on the thread.
 
 #[allow(unsafe_code, missing_docs, clippy::all)]
 #[rustfmt::skip]
@@ -16,7 +17,7 @@ pub use bindings::wardian::pulumi::types as wit;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use imports::Imports;
 
-/// The WIT's imports, with each draft as its ID.
+/// The WIT's imports, with each draft represented by its ID.
 #[allow(missing_docs)]
 pub trait Host {
     fn declare_resource(&self, kind: wit::ResourceKind, type_token: &str, name: &str, origin: wit::Origin) -> u32;
@@ -54,7 +55,8 @@ pub(crate) fn set_host(host: Option<Rc<dyn Host>>) {
     HOST.set(host);
 }
 
-/// Whether a program is running on this thread. A unit test also makes values after its run.
+/// Whether a program is running on this thread. A unit test may also create values after its run, when there is no
+/// host.
 pub(crate) fn has_host() -> bool {
     HOST.with_borrow(Option::is_some)
 }

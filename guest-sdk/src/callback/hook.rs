@@ -4,13 +4,13 @@ use serde::{Serialize, Serializer};
 
 use super::{Callback, has_needs};
 use crate::boundary::wit::CallbackKind;
-use crate::data::{Data, Properties, smuggle};
+use crate::data::{Data, Properties, serialize_data};
 use crate::{Options, Result, object};
 
-/// Code that runs before or after a resource is created, updated or deleted. Bind it in the resource's options.
+/// Code that runs before or after a resource is created, updated or deleted. Bind the hook in the resource's options.
 ///
-/// The stack's state knows it by name. So keep a delete hook registered for as long as a resource that is bound to it
-/// exists, even when that resource has left the program.
+/// The stack's state refers to a hook by its name. So keep a delete hook registered for as long as a resource that is
+/// bound to it exists, even after you have removed that resource from the program.
 ///
 /// ```no_run
 /// # use wardian::{Hook, prelude::*};
@@ -32,28 +32,28 @@ pub struct HookBuilder {
     options: Properties,
 }
 
-/// The step that a hook runs for. What the step does not have is empty, such as the old inputs of a create.
+/// The step that a hook runs for. A field that does not apply to the step is empty, such as `old_inputs` for a create.
 #[non_exhaustive]
 pub struct HookEvent {
     /// The resource's URN.
     pub urn: String,
-    /// Its ID.
+    /// The resource's ID.
     pub id: String,
-    /// Its name.
+    /// The resource's name.
     pub name: String,
-    /// Its type, such as `aws:s3/bucket:Bucket`.
+    /// The resource's type, such as `aws:s3/bucket:Bucket`.
     pub type_token: String,
-    /// Its inputs in this run.
+    /// The resource's inputs in this run.
     pub new_inputs: Properties,
-    /// Its inputs in the stack's state.
+    /// The resource's inputs in the stack's state.
     pub old_inputs: Properties,
-    /// Its outputs after the step.
+    /// The resource's outputs after the step.
     pub new_outputs: Properties,
-    /// Its outputs in the stack's state.
+    /// The resource's outputs in the stack's state.
     pub old_outputs: Properties,
-    /// Its options in this run.
+    /// The resource's options in this run.
     pub new_options: Options,
-    /// Its options in the stack's state.
+    /// The resource's options in the stack's state.
     pub old_options: Options,
 }
 
@@ -75,7 +75,8 @@ impl HookEvent {
 }
 
 impl Hook {
-    /// A hook with a name that no other has. An error from it fails the run, and one before a step prevents the step.
+    /// Creates a hook, whose name must be unique. An error from the hook fails the run. If the hook runs before a step,
+    /// its error also prevents that step.
     #[track_caller]
     #[allow(clippy::new_ret_no_self)]
     pub fn new(name: impl Into<String>, run: impl AsyncFn(&HookEvent) -> Result<()> + 'static) -> HookBuilder {
@@ -87,19 +88,19 @@ impl Hook {
 }
 
 impl HookBuilder {
-    /// Runs it in previews too.
+    /// Runs the hook in previews too.
     pub fn on_preview(mut self) -> Self {
         self.options.set("onPreview", true);
         self
     }
 
-    /// Makes its errors warnings.
+    /// Turns the hook's errors into warnings.
     pub fn ignore_errors(mut self) -> Self {
         self.options.set("ignoreErrors", true);
         self
     }
 
-    /// Registers it with the engine, without waiting.
+    /// Registers the hook with the engine, without waiting.
     pub fn register(self) -> Hook {
         Hook(self.callback.declare(CallbackKind::Hook, &self.name, self.options))
     }
@@ -127,16 +128,17 @@ pub struct ErrorHookBuilder {
 /// A step that has failed, as an [`ErrorHook`] sees it.
 #[non_exhaustive]
 pub struct StepFailure {
-    /// The step.
+    /// The step that failed.
     pub step: HookEvent,
-    /// What it was doing: `create`, `read`, `update` or `delete`.
+    /// The operation that failed: `create`, `read`, `update` or `delete`.
     pub operation: String,
     /// The error of each attempt so far, the newest first.
     pub errors: Vec<String>,
 }
 
 impl ErrorHook {
-    /// A hook with a name that no other has. It returns whether to try again, which the engine does up to 100 times.
+    /// Creates an error hook, whose name must be unique. `retry` returns whether to try the step again. The engine
+    /// retries a step up to 100 times.
     #[track_caller]
     #[allow(clippy::new_ret_no_self)]
     pub fn new(
@@ -156,7 +158,7 @@ impl ErrorHook {
 }
 
 impl ErrorHookBuilder {
-    /// Registers it with the engine, without waiting.
+    /// Registers the hook with the engine, without waiting.
     pub fn register(self) -> ErrorHook {
         ErrorHook(self.callback.declare(CallbackKind::ErrorHook, &self.name, Properties::new()))
     }
@@ -166,12 +168,12 @@ has_needs!(ErrorHookBuilder);
 
 impl Serialize for Hook {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Entity(self.0), serializer)
+        serialize_data(Data::Entity(self.0), serializer)
     }
 }
 
 impl Serialize for ErrorHook {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Entity(self.0), serializer)
+        serialize_data(Data::Entity(self.0), serializer)
     }
 }

@@ -9,7 +9,7 @@ use crate::{Result, Value, object};
 
 /// Rewrites the stored state of a resource and its descendants, before the engine compares it with the program.
 ///
-/// It runs on every update, so it must leave state that is migrated already as it is. Pass it to
+/// A migration runs on every update, so it must not change state that is already migrated. Pass it to
 /// [`Options::state_migration`](crate::Options::state_migration).
 ///
 /// ```no_run
@@ -32,19 +32,19 @@ pub struct StateMigration {
     callback: Callback,
 }
 
-/// What a [`StateMigration`] works on.
+/// The stored state that a [`StateMigration`] rewrites.
 #[non_exhaustive]
 pub struct StoredState {
     /// The URN of the resource that is being registered.
     pub urn: String,
-    /// That resource and then its descendants, as `pulumi stack export --show-secrets` writes them.
+    /// The state of that resource and then of its descendants, as `pulumi stack export --show-secrets` writes it.
     pub resources: Vec<BTreeMap<String, Value>>,
-    /// For the URN of each resource that the migration removes, the URN of the one that takes its place.
+    /// Maps the URN of each resource that the migration removes to the URN of the resource that replaces it.
     pub successors: BTreeMap<String, String>,
 }
 
 impl StateMigration {
-    /// A migration that changes the state in place.
+    /// Creates a migration that changes the state in place.
     #[track_caller]
     pub fn new(migrate: impl AsyncFn(&mut StoredState) -> Result<()> + 'static) -> Self {
         let callback = Callback::new(async move |mut arguments: Properties| {
@@ -52,7 +52,7 @@ impl StateMigration {
             let mut state =
                 StoredState { urn: arguments.take_text("urn"), resources: before.clone(), successors: BTreeMap::new() };
             migrate(&mut state).await?;
-            let changed = Some(&state.resources).filter(|after| **after != before);
+            let changed = if state.resources == before { None } else { Some(&state.resources) };
             Ok(object! { "resources" => changed, "successors" => state.successors })
         });
         Self { callback }

@@ -1,7 +1,7 @@
 //! Code that the engine calls: transforms, hooks and state migrations.
 //!
-//! The engine waits for each call. So a callback cannot declare resources, and lists in `needs` the outputs, resources
-//! and hooks from outside that it uses; it is installed once those have settled.
+//! The engine waits for each call. So a callback cannot declare resources, and must list in `needs` the outputs,
+//! resources and hooks from outside that it uses. The callback is installed once those have settled.
 
 mod hook;
 mod migration;
@@ -17,14 +17,14 @@ pub use transform::{InvokeTransform, Transform, TransformedInvoke, TransformedRe
 use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::{self, CallbackKind, TaskKind};
-use crate::data::{Data, Gathering, Properties};
+use crate::data::{Data, InputResolver, Properties};
 use crate::error::latch;
 use crate::executor::exposure::plain_texts;
-use crate::executor::{self, Activity, Call, Exposure, Scope, Site};
-use crate::output::{Absence, Source, Watched};
-use crate::resource::{Draft, Labels};
+use crate::executor::{self, Activity, Exposure, Invocation, Scope, Site};
+use crate::output::{Absence, AnyOutput, OutputSource};
+use crate::resource::{Draft, InputLabels};
 
-/// Takes the map of a call's arguments, and gives the map of its result.
+/// Takes the map of a call's arguments, and returns the map of its result.
 type Handler = Rc<dyn Fn(Properties) -> Pin<Box<dyn Future<Output = Result<Properties>>>>>;
 
 #[derive(Clone)]
@@ -35,12 +35,14 @@ struct Callback {
 }
 
 /// A callback that the host knows of.
-pub(crate) struct Installed {
+pub(crate) struct InstalledCallback {
     site: Site,
     handler: Handler,
-    outputs: Vec<Rc<dyn Watched>>,
+    /// The outputs in the callback's `needs`.
+    outputs: Vec<Rc<dyn AnyOutput>>,
+    /// The resources in the callback's `needs`.
     resources: Vec<u32>,
-    /// That of the task that declared it.
+    /// The exposure of the task that declared the callback.
     exposure: Exposure,
 }
 
@@ -59,32 +61,33 @@ impl Callback {
     fn declare(self, kind: CallbackKind, name: &str, options: Properties) -> u32 {
         let Callback { site, handler, needs } = self;
         let draft = Draft::new(site, |host, origin| host.declare_callback(kind, name, origin));
-        let (id, needs) = (draft.id, Data::List(needs));
+        let id = draft.id;
+        let needs = Data::List(needs);
         let exposure = Exposure::current();
-        let mut installed = Installed { site, handler, outputs: Vec::new(), resources: Vec::new(), exposure };
+        let mut installed = InstalledCallback { site, handler, outputs: Vec::new(), resources: Vec::new(), exposure };
         needs.walk(|need| match need {
             Data::Pending(output) => installed.outputs.push(output.clone()),
             Data::Resource(resource) => installed.resources.extend(resource.entity()),
             _ => {}
         });
-        executor::with(|runtime| runtime.callbacks.insert(id, Rc::new(installed)));
-        draft.submit(needs, options, Labels::Whole("in its `needs`"));
+        executor::with_runtime(|runtime| runtime.callbacks.insert(id, Rc::new(installed)));
+        draft.submit(needs, options, InputLabels::Whole("in its `needs`"));
         id
     }
 }
 
-impl Installed {
-    /// Whether an output is one of the needs, or the reply for a resource that is.
-    pub fn lists(&self, output: &dyn Watched) -> bool {
+impl InstalledCallback {
+    /// Whether the callback's `needs` list this output, or the resource whose reply this output is.
+    pub fn needs_include(&self, output: &dyn AnyOutput) -> bool {
         self.outputs.iter().any(|listed| std::ptr::addr_eq(Rc::as_ptr(listed), output))
-            || matches!(output.header().source.get(), Source::Entity(id) if self.resources.contains(&id))
+            || matches!(output.header().source.get(), OutputSource::Entity(id) if self.resources.contains(&id))
     }
 }
 
 /// Starts the task that answers one of the engine's calls.
 pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
-    Exposure::note_value();
-    let Some(installed) = executor::with(|runtime| runtime.callbacks.get(&callback).cloned()) else { return };
+    Exposure::note_value_given();
+    let Some(installed) = executor::with_runtime(|runtime| runtime.callbacks.get(&callback).cloned()) else { return };
     let activity = Activity { kind: TaskKind::Callback, site: installed.site };
     let arguments = match Data::from_nodes(arguments) {
         Data::Map(arguments) => arguments,
@@ -95,14 +98,15 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
         let outcome = match (installed.handler)(arguments).await.map_err(|error| error.latched(activity)) {
             Ok(result) => {
                 let mut result = Data::Map(result);
-                let gathered = Gathering::complete(activity.site, |pass| pass.entries(&mut result, "its")).await;
+                let pass = |resolver: &mut InputResolver| resolver.resolve_entries(&mut result, "its");
+                let resolved = InputResolver::resolve_all(activity.site, pass).await;
                 if let (Some(plain), Data::Map(result)) = (plain_texts(&[&result]), &mut result) {
                     result.0.insert("plain".into(), plain);
                 }
-                gathered.map(|()| result.into_nodes())
+                resolved.map(|()| result.into_nodes())
             }
             Err(Absence::Failed(failure)) => Err(failure),
-            // An empty answer changes nothing, which is all that a preview can show.
+            // An empty answer leaves everything unchanged, which is all that a preview can show without the value.
             Err(unknown) if host().current_deployment().preview => {
                 host().skipped(activity.to_wit(), unknown.to_wit());
                 Ok(Data::Map(Properties::new()).into_nodes())
@@ -114,17 +118,19 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
         };
         host().answer(id, outcome.map_err(|failure| failure.id));
     };
-    Scope { call: Some(Call { id, callback }), ..Scope::default() }
-        .enter(|| executor::spawn(activity, None, Box::pin(task)));
+    let scope = Scope { call: Some(Invocation { id, callback }), ..Scope::default() };
+    scope.enter(|| executor::spawn(activity, None, Box::pin(task)));
 }
 
 /// Adds `needs` to a type that has a [`Callback`] in its field `callback`.
 macro_rules! has_needs {
     ($type:ty) => {
         impl $type {
-            /// Lists an output, a resource or a hook from outside that the callback uses, or several of them.
+            /// Lists an output, a resource or a hook that the callback uses and that was created outside it. You can
+            /// also pass several at once.
             ///
-            /// Using one that is not listed is an error, even if it has settled, since the engine could deadlock on it.
+            /// Using an output, a resource or a hook that is not listed is an error, even if it has already settled,
+            /// because waiting for it could deadlock the engine.
             pub fn needs(mut self, needs: impl serde::Serialize) -> Self {
                 self.callback.needs.push($crate::data::Data::from_input(&needs));
                 self

@@ -5,7 +5,7 @@ use crate::boundary::wit::CallbackKind;
 use crate::data::{Data, Properties};
 use crate::{InvokeOptions, Options, Result};
 
-/// Changes the inputs and options of resources, before the engine acts on them. It may invoke functions.
+/// Changes the inputs and options of resources, before the engine acts on them. A transform may invoke functions.
 ///
 /// ```no_run
 /// # use wardian::{Transform, prelude::*};
@@ -28,22 +28,22 @@ pub struct Transform {
 /// A resource as a [`Transform`] sees it. Only changes to its inputs and options take effect.
 #[non_exhaustive]
 pub struct TransformedResource {
-    /// Its type, such as `aws:s3/bucket:Bucket`.
+    /// The resource's type, such as `aws:s3/bucket:Bucket`.
     pub type_token: String,
-    /// Its name.
+    /// The resource's name.
     pub name: String,
-    /// Whether a provider manages it, as opposed to its being a component.
+    /// `true` if a provider manages the resource, and `false` if it is a component.
     pub custom: bool,
-    /// Its parent's URN.
+    /// The URN of the resource's parent.
     pub parent: String,
-    /// Its inputs.
+    /// The resource's inputs.
     pub inputs: Properties,
-    /// Its options.
+    /// The resource's options.
     pub options: Options,
 }
 
 impl Transform {
-    /// A transform that changes each resource in place.
+    /// Creates a transform that changes each resource in place.
     #[track_caller]
     pub fn new(transform: impl AsyncFn(&mut TransformedResource) -> Result<()> + 'static) -> Self {
         let callback = Callback::new(async move |mut arguments: Properties| {
@@ -68,7 +68,7 @@ impl Transform {
 
 has_needs!(Transform);
 
-/// Changes the arguments and options of invokes. It may not itself invoke.
+/// Changes the arguments and options of invokes. An invoke transform must not invoke functions itself.
 ///
 /// ```no_run
 /// # use wardian::{InvokeTransform, prelude::*};
@@ -94,14 +94,14 @@ pub struct InvokeTransform {
 pub struct TransformedInvoke {
     /// The function's token.
     pub token: String,
-    /// Its arguments.
+    /// The function's arguments.
     pub inputs: Properties,
-    /// Its provider, and the options that choose a default one.
+    /// The invoke's provider, and the options that select a default provider.
     pub options: InvokeOptions,
 }
 
 impl InvokeTransform {
-    /// A transform that changes each invoke in place.
+    /// Creates a transform that changes each invoke in place.
     #[track_caller]
     pub fn new(transform: impl AsyncFn(&mut TransformedInvoke) -> Result<()> + 'static) -> Self {
         let callback = Callback::new(async move |mut arguments: Properties| {

@@ -1,4 +1,4 @@
-//! Data as any `Deserialize` type.
+//! Deserializes data into any `Deserialize` type.
 
 use std::cell::RefCell;
 use std::collections::btree_map;
@@ -6,12 +6,13 @@ use std::collections::btree_map;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
-use super::mismatch::Step;
-use super::{Archive, Asset, Data, LARGEST_EXACT, Mismatch, Text, Value};
+use super::mismatch::PathSegment;
+use super::{Archive, Asset, CoercingDeserializer, Data, LARGEST_EXACT, Mismatch, Value, exact_integer};
 use crate::boundary::wit::Content;
 
-/// The only key of a map that stands for an asset, an archive or a resource. Its value is an index into `SPECIALS`. As a
-/// map it survives the buffering of serde's untagged enums and flattened fields.
+/// Serde's data model has no assets, archives or resources, so each of those is presented as a map with only this key.
+/// The entry's value is an index into `SPECIALS`. A map is used because it survives the buffering that serde does for
+/// untagged enums and flattened fields.
 pub(super) const SPECIAL: &str = "$wardian::Special\0";
 
 thread_local! {
@@ -22,7 +23,7 @@ pub(super) fn special(index: usize) -> Option<Value> {
     SPECIALS.with_borrow(|specials| specials.get(index).cloned())
 }
 
-/// The data must have no part without a value.
+/// Every part of the data must have a value: none may be unknown, failed or an unsettled output.
 pub(super) fn from_data<'de, T: DeserializeOwned>(
     data: impl Deserializer<'de, Error = Mismatch>,
 ) -> Result<T, Mismatch> {
@@ -56,36 +57,34 @@ impl Data {
         })
     }
 
-    /// Shows this value to a visitor. With `as_text`, its parts are read as [`Text`] is.
-    pub(super) fn visit<'de, V: Visitor<'de>>(&'de self, visitor: V, as_text: bool) -> Result<V::Value, Mismatch> {
+    /// Passes this value to a visitor. If `coerce` is set, its items and entries are read by a
+    /// [`CoercingDeserializer`].
+    pub(super) fn visit<'de, V: Visitor<'de>>(&'de self, visitor: V, coerce: bool) -> Result<V::Value, Mismatch> {
         match self.bare() {
             Data::Null => visitor.visit_unit(),
             Data::Bool(flag) => visitor.visit_bool(*flag),
-            Data::Number(number) if number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64 => {
-                if *number < 0.0 {
-                    visitor.visit_i64(*number as i64)
-                } else {
-                    visitor.visit_u64(*number as u64)
-                }
-            }
-            Data::Number(number) => visitor.visit_f64(*number),
+            Data::Number(number) => match exact_integer(*number) {
+                Some(integer) if integer < 0 => visitor.visit_i64(integer),
+                Some(integer) => visitor.visit_u64(integer as u64),
+                None => visitor.visit_f64(*number),
+            },
             Data::Digits(digits) => match (digits.parse(), digits.parse()) {
                 (Ok(number), _) => visitor.visit_u64(number),
                 (_, Ok(number)) => visitor.visit_i64(number),
-                // Few types take more than 64 bits, and those ask for them.
+                // Few types accept more than 64 bits, and those types call `deserialize_i128` or `deserialize_u128`.
                 _ => visitor.visit_str(digits),
             },
             Data::Text(text) => visitor.visit_str(text),
             Data::Bytes(bytes) => visitor.visit_bytes(bytes),
             Data::List(items) => {
-                let mut access = Items { rest: items.iter().enumerate(), as_text };
+                let mut access = ListAccess { rest: items.iter().enumerate(), coerce };
                 let value = visitor.visit_seq(&mut access)?;
                 match access.rest.len() {
                     0 => Ok(value),
                     extra => Err(Mismatch::plain(format_args!("the list has {extra} more items than expected"))),
                 }
             }
-            Data::Map(map) => visitor.visit_map(Entries { rest: map.0.iter(), current: None, as_text }),
+            Data::Map(map) => visitor.visit_map(EntryAccess { rest: map.0.iter(), current: None, coerce }),
             other => {
                 let value = other.to_special()?;
                 let index = SPECIALS.with_borrow_mut(|specials| {
@@ -98,17 +97,19 @@ impl Data {
     }
 }
 
-fn read<'de, S: DeserializeSeed<'de>>(seed: S, part: &'de Data, as_text: bool) -> Result<S::Value, Mismatch> {
-    if as_text { seed.deserialize(Text::part(part)) } else { seed.deserialize(part) }
+fn read<'de, S: DeserializeSeed<'de>>(seed: S, part: &'de Data, coerce: bool) -> Result<S::Value, Mismatch> {
+    if coerce { seed.deserialize(CoercingDeserializer::part(part)) } else { seed.deserialize(part) }
 }
 
-/// A type that asks for a number gets one beyond 2^53 from its digits.
+/// Defines the methods for wide numeric types, which parse a number beyond 2^53 from its digits.
 macro_rules! large_numbers {
     ($($method:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
             match self.bare() {
-                large @ Data::Digits(_) => Text::part(large).$method(visitor),
-                large @ Data::Number(number) if number.abs() > LARGEST_EXACT as f64 => Text::part(large).$method(visitor),
+                large @ Data::Digits(_) => CoercingDeserializer::part(large).$method(visitor),
+                large @ Data::Number(number) if number.abs() > LARGEST_EXACT as f64 => {
+                    CoercingDeserializer::part(large).$method(visitor)
+                }
                 _ => self.deserialize_any(visitor),
             }
         }
@@ -135,10 +136,10 @@ impl<'de> Deserializer<'de> for &'de Data {
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
         match self.bare() {
             Data::Text(name) => visitor.visit_enum(name.as_str().into_deserializer()),
-            Data::Map(map) => visitor.visit_enum(MapAccessDeserializer::new(Entries {
+            Data::Map(map) => visitor.visit_enum(MapAccessDeserializer::new(EntryAccess {
                 rest: map.0.iter(),
                 current: None,
-                as_text: false,
+                coerce: false,
             })),
             other => other.deserialize_any(visitor),
         }
@@ -157,36 +158,36 @@ impl<'de> Deserializer<'de> for &'de Data {
     }
 }
 
-struct Items<'de> {
+struct ListAccess<'de> {
     rest: std::iter::Enumerate<std::slice::Iter<'de, Data>>,
-    as_text: bool,
+    coerce: bool,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'de> {
+impl<'de> de::SeqAccess<'de> for ListAccess<'de> {
     type Error = Mismatch;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
         let Some((index, item)) = self.rest.next() else { return Ok(None) };
-        read(seed, item, self.as_text).map(Some).map_err(|mismatch| mismatch.within(Step::Index(index)))
+        read(seed, item, self.coerce).map(Some).map_err(|mismatch| mismatch.within(PathSegment::Index(index)))
     }
 }
 
-struct Entries<'de> {
+struct EntryAccess<'de> {
     rest: btree_map::Iter<'de, String, Data>,
     current: Option<(&'de String, &'de Data)>,
-    as_text: bool,
+    coerce: bool,
 }
 
-impl<'de> de::MapAccess<'de> for Entries<'de> {
+impl<'de> de::MapAccess<'de> for EntryAccess<'de> {
     type Error = Mismatch;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mismatch> {
         self.current = self.rest.next();
-        self.current.map(|(key, _)| seed.deserialize(Text::new(key, None))).transpose()
+        self.current.map(|(key, _)| seed.deserialize(CoercingDeserializer::new(key, None))).transpose()
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mismatch> {
         let (key, value) = self.current.take().ok_or_else(|| Mismatch::plain("a value is asked for before its key"))?;
-        read(seed, value, self.as_text).map_err(|mismatch| mismatch.within(Step::Key(key.clone())))
+        read(seed, value, self.coerce).map_err(|mismatch| mismatch.within(PathSegment::Key(key.clone())))
     }
 }

@@ -3,15 +3,17 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Data, Text, Value};
+use super::{CoercingDeserializer, Data, Value};
 use crate::executor::{Exposure, Site};
 use crate::{Context, Error, Result};
 
 impl Value {
-    /// Anything that holds no output, as a value. For what does, use [`Output::gather`](crate::Output::gather).
+    /// Converts anything that holds no output into a `Value`. To convert something that holds outputs, use
+    /// [`Output::gather`](crate::Output::gather).
     #[track_caller]
     pub fn of(plain: impl Serialize) -> Result<Value> {
-        let (data, mut problem) = (Data::from_input(&plain), None);
+        let data = Data::from_input(&plain);
+        let mut problem = None;
         data.walk(|part| match part {
             Data::Invalid(reason) => problem = Some(reason.message.clone()),
             Data::Pending(_) | Data::Marked(..) | Data::Absent(_) => {
@@ -19,13 +21,18 @@ impl Value {
             }
             _ => {}
         });
-        match problem.map_or_else(|| super::de::from_data(&data).map_err(|mismatch| mismatch.message), Err) {
+        let result = match problem {
+            Some(problem) => Err(problem),
+            None => super::de::from_data(&data).map_err(|mismatch| mismatch.message),
+        };
+        match result {
             Ok(value) => Ok(value),
             Err(problem) => Err(Error::new(format_args!("this cannot be a `Value`: {problem}"))),
         }
     }
 
-    /// Reads this as any type that it fits. Strings, numbers and booleans convert to one another, as configuration does.
+    /// Deserializes this value into a `T`. Strings, numbers and booleans are converted to one another as needed, as
+    /// they are when configuration is read.
     ///
     /// ```
     /// # use wardian::prelude::*;
@@ -41,16 +48,16 @@ impl Value {
     #[track_caller]
     pub fn to<T: DeserializeOwned>(&self) -> Result<T> {
         let data = Data::from_input(self);
-        match super::de::from_data(Text::part(&data)) {
+        match super::de::from_data(CoercingDeserializer::part(&data)) {
             Ok(value) => Ok(value),
             Err(mismatch) => {
-                let mismatch = mismatch.withheld_if(Exposure::current().has_secret);
-                Err(Error::at(Site::caller(), mismatch.about("this value")))
+                let mismatch = mismatch.redacted_if(Exposure::current().has_secret);
+                Err(Error::at(Site::caller(), mismatch.describe("this value")))
             }
         }
     }
 
-    /// The item of a list at an index, or of a map at a key.
+    /// Returns the item of a list at an index, or the value of a map at a key. Returns `None` if there is no such item.
     pub fn get(&self, key: impl Into<Value>) -> Option<&Value> {
         let key = key.into().as_key()?;
         match self {
@@ -60,14 +67,15 @@ impl Value {
         }
     }
 
-    /// Like [`get`](Self::get), for an item that must be there.
+    /// Like [`get`](Self::get), but returns an error if there is no such item.
     #[track_caller]
     pub fn at(&self, key: impl Into<Value>) -> Result<&Value> {
         let key = key.into();
         self.get(&key).context(format_args!("this value has no item `{}`", key.as_key().unwrap_or_default()))
     }
 
-    /// The items of a list with their indices, or of a map with their keys.
+    /// Returns the items of a list with their indices, or the values of a map with their keys. Returns an error for any
+    /// other value.
     #[track_caller]
     pub fn entries(&self) -> Result<Vec<(Value, Value)>> {
         match self {
@@ -77,7 +85,7 @@ impl Value {
         }
     }
 
-    /// Whether this is null.
+    /// Whether this value is null.
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
     }
@@ -97,7 +105,7 @@ impl From<&Value> for Value {
     }
 }
 
-/// Beyond 2^53 it is the string of its digits, since Pulumi's numbers are doubles.
+/// A number beyond 2^53 becomes a string of its digits, since Pulumi's numbers are doubles.
 impl From<i64> for Value {
     fn from(number: i64) -> Self {
         Value::whole(number.into())

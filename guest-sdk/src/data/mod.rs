@@ -1,37 +1,44 @@
-//! Values as they travel: into inputs through serde, across the boundary as nodes, and out of replies through serde.
+//! The SDK's internal form of a value, and its conversions: from inputs and to the user's types through serde, and to
+//! and from the nodes that the host exchanges.
 
+mod coerce;
 mod de;
 mod dynamic;
-mod foreign;
 mod mismatch;
 mod nodes;
 mod properties;
+mod resolve;
 mod ser;
-mod settle;
-mod text;
+mod side_channel;
 mod value;
 
 use std::rc::Rc;
 
-pub(crate) use foreign::smuggle;
+pub(crate) use coerce::CoercingDeserializer;
 pub(crate) use mismatch::Mismatch;
 pub use properties::Properties;
+pub(crate) use resolve::InputResolver;
 pub(crate) use ser::placeholder;
 use serde::de::DeserializeOwned;
-pub(crate) use settle::Gathering;
-pub(crate) use text::Text;
+pub(crate) use side_channel::serialize_data;
 pub use value::{Archive, Asset, ByteString, Value};
 
 use crate::Resource;
 use crate::boundary::wit;
-use crate::error::misuse;
+use crate::error::latch_misuse;
 use crate::executor::Site;
-use crate::output::{Absence, Marks, Pending, Settled};
+use crate::output::{Absence, Marks, SerializableOutput, Settled};
 
-/// Every whole number up to this is a double, as Pulumi's numbers are.
+/// Pulumi's numbers are doubles, which represent every whole number up to this limit exactly.
 const LARGEST_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
-/// A value with all that the user's types never hold: marks, unknowns, and outputs that have not settled.
+/// The number as an integer, if it is whole and within [`LARGEST_EXACT`].
+fn exact_integer(number: f64) -> Option<i64> {
+    let is_exact = number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64;
+    if is_exact { Some(number as i64) } else { None }
+}
+
+/// A value, including the things that the user's types never hold: marks, unknowns, and outputs that have not settled.
 #[derive(Clone, Default)]
 pub(crate) enum Data {
     #[default]
@@ -51,14 +58,16 @@ pub(crate) enum Data {
     /// A package or a callback.
     Entity(u32),
     Marked(Marks, Box<Data>),
+    /// A value that is unknown or has failed.
     Absent(Absence),
-    Pending(Rc<dyn Pending>),
-    /// Why something could not be serialized. It is reported when the input is submitted.
+    /// An output that has not been replaced by its value yet.
+    Pending(Rc<dyn SerializableOutput>),
+    /// A value that could not be serialized. The error is reported when the input is submitted.
     Invalid(Box<Mismatch>),
 }
 
 impl Data {
-    /// The problem must hold no part of a value.
+    /// `problem` must hold no part of a value, since the value may be secret.
     pub fn invalid(problem: impl std::fmt::Display) -> Self {
         Data::Invalid(Box::new(Mismatch::plain(problem)))
     }
@@ -67,7 +76,7 @@ impl Data {
         if marks.is_empty() { self } else { Data::Marked(marks.clone(), Box::new(self)) }
     }
 
-    /// The value below the marks at its root, which are added to `marks`.
+    /// Strips the outermost marks from this value, and adds them to `marks`.
     pub fn unmarked(&self, marks: &mut Marks) -> &Data {
         let mut data = self;
         while let Data::Marked(more, inner) = data {
@@ -77,7 +86,7 @@ impl Data {
         data
     }
 
-    /// The entry of a map, with the map's own marks added to `marks`. An entry of an unknown is unknown.
+    /// Looks up a key in a map, and adds the map's own marks to `marks`. Any entry of an unknown map is unknown.
     pub fn entry(&self, key: &str, marks: &mut Marks) -> Option<&Data> {
         match self.unmarked(marks) {
             Data::Map(map) => map.0.get(key),
@@ -86,7 +95,7 @@ impl Data {
         }
     }
 
-    /// Calls `visit` on this value and on all that is in it.
+    /// Calls `visit` on this value and on every value nested in it.
     pub fn walk<'a>(&'a self, mut visit: impl FnMut(&'a Data)) {
         let mut pending = vec![self];
         while let Some(data) = pending.pop() {
@@ -100,8 +109,8 @@ impl Data {
         }
     }
 
-    /// Calls `change` on this value, and then on all that is in what it has become.
-    pub fn change_each(&mut self, mut change: impl FnMut(&mut Data)) {
+    /// Calls `change` on this value, and then on every value nested in the changed value.
+    pub fn walk_mut(&mut self, mut change: impl FnMut(&mut Data)) {
         let mut pending = vec![self];
         while let Some(data) = pending.pop() {
             change(data);
@@ -114,9 +123,11 @@ impl Data {
         }
     }
 
-    /// The marks at every depth, and the first reason why a part has no value, failures first.
-    pub fn outline(&self) -> Settled<()> {
-        let (mut marks, mut value) = (Vec::new(), Ok(()));
+    /// The marks from every depth of this value, and the first absence in it. A failure takes precedence over an
+    /// unknown.
+    pub fn summary(&self) -> Settled<()> {
+        let mut marks = Vec::new();
+        let mut value = Ok(());
         self.walk(|data| match (data, &value) {
             (Data::Marked(more, _), _) => marks.push(more),
             (Data::Absent(absence), Ok(()))
@@ -128,19 +139,19 @@ impl Data {
         Settled { value, marks: Marks::all(marks) }
     }
 
-    /// Reads this as the user's type. One unknown part makes the whole unknown, and one secret part the whole secret.
+    /// Deserializes this value. One unknown part makes the whole result unknown, and one secret part makes it secret.
     ///
-    /// `outer` are the marks of all that it lies in.
+    /// `outer` holds the marks of the values that enclose this value.
     pub fn decode<T: DeserializeOwned>(&self, outer: &Marks) -> Result<Settled<T>, Mismatch> {
-        let Settled { value, marks } = self.outline().marked(outer);
+        let Settled { value, marks } = self.summary().marked(outer);
         let value = match value {
-            Ok(()) => Ok(de::from_data(self).map_err(|mismatch| mismatch.withheld_if(marks.secret))?),
+            Ok(()) => Ok(de::from_data(self).map_err(|mismatch| mismatch.redacted_if(marks.secret))?),
             Err(absence) => Err(absence),
         };
         Ok(Settled { value, marks })
     }
 
-    /// Like `decode`, with a mismatch latched as an error about `what`.
+    /// Like `decode`, but latches a mismatch as an error. `what` names the value in the error's message.
     pub fn decode_or_fail<T: DeserializeOwned>(
         &self,
         outer: &Marks,
@@ -148,8 +159,8 @@ impl Data {
         site: Site,
     ) -> Settled<T> {
         self.decode(outer).unwrap_or_else(|mismatch| {
-            let marks = self.outline().marks.with(outer);
-            Settled::failed(misuse(mismatch.about(&what()), site)).marked(&marks)
+            let marks = self.summary().marks.with(outer);
+            Settled::failed(latch_misuse(mismatch.describe(&what()), site)).marked(&marks)
         })
     }
 }

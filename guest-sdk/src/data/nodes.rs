@@ -1,4 +1,7 @@
-//! Data to and from the flat form in which it crosses the boundary.
+//! Converts data to and from the flat list of nodes that the host exchanges.
+//!
+//! A `Depends` node that lists no resources is never a dependency. It is a marker with one meaning in each direction:
+//! from the host it marks the digits of a large number, and in a call of `conceal` it marks an output's value.
 
 use std::vec::IntoIter;
 
@@ -8,9 +11,10 @@ use crate::boundary::wit::Node;
 use crate::output::{Absence, Marks};
 
 impl Data {
-    /// Whatever has no value yet goes as unknown.
+    /// Any part that has no value yet becomes an unknown.
     pub fn into_nodes(self) -> Vec<Node> {
-        let (mut nodes, mut pending) = (Vec::new(), vec![self]);
+        let mut nodes = Vec::new();
+        let mut pending = vec![self];
         while let Some(data) = pending.pop() {
             let mut keys_of = |map: Properties| {
                 let (keys, values): (Vec<_>, Vec<_>) = map.0.into_iter().unzip();
@@ -36,14 +40,27 @@ impl Data {
                 Data::Entity(id) => Node::Entity(id),
                 Data::Absent(_) | Data::Pending(_) | Data::Invalid(_) => Node::Unknown,
                 Data::Marked(Marks { secret, dependencies, .. }, inner) => {
-                    nodes.extend((!dependencies.is_empty()).then(|| Node::Depends(dependencies.to_vec())));
-                    nodes.extend(secret.then_some(Node::Secret));
+                    if !dependencies.is_empty() {
+                        nodes.push(Node::Depends(dependencies.to_vec()));
+                    }
+                    if secret {
+                        nodes.push(Node::Secret);
+                    }
                     pending.push(*inner);
                     continue;
                 }
             };
             nodes.push(node);
         }
+        nodes
+    }
+
+    /// The nodes for `conceal`, marked as an output's value. The host then lets the value stay plain where the program
+    /// uses the original, plain output.
+    pub fn into_output_value_nodes(self) -> Vec<Node> {
+        let output_value_marker = Node::Depends(Vec::new());
+        let mut nodes = vec![output_value_marker];
+        nodes.extend(self.into_nodes());
         nodes
     }
 
@@ -70,10 +87,14 @@ fn next(nodes: &mut IntoIter<Node>) -> Data {
         Node::List(count) => Data::List((0..count).map(|_| next(nodes)).collect()),
         Node::Map(keys) => Data::Map(map(keys, nodes)),
         Node::Secret => next(nodes).marked(&Marks::secret()),
-        Node::Depends(dependencies) => match next(nodes) {
-            Data::Text(digits) if dependencies.is_empty() => Data::Digits(digits),
-            data => data.marked(&Marks::depending_on(dependencies)),
-        },
+        Node::Depends(dependencies) => {
+            // The host sends a whole number beyond 2^53 as the text of its digits, under an empty `Depends`.
+            let is_large_number_marker = dependencies.is_empty();
+            match next(nodes) {
+                Data::Text(digits) if is_large_number_marker => Data::Digits(digits),
+                data => data.marked(&Marks::depending_on(dependencies)),
+            }
+        }
         Node::Unknown => Data::Absent(Absence::Unknown(None)),
         Node::Asset(content) => Data::Asset(content),
         Node::Archive(content) => Data::Archive(content),

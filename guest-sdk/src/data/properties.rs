@@ -6,18 +6,19 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
-use super::{Data, smuggle};
+use super::{Data, serialize_data};
 use crate::executor::Site;
 use crate::output::{Marks, Settled};
 use crate::{Error, Output, Result};
 
-/// A map whose values may each be of a different type, and may be outputs. [`object!`](crate::object) writes one out.
+/// A map whose values may each have a different type, and may be outputs. [`object!`](crate::object) builds such a map.
 ///
-/// Transforms and hooks get a resource's inputs and outputs in this form, with secrets and unknowns in their places.
+/// Transforms and hooks receive a resource's inputs and outputs as `Properties`, in which any part may be secret or
+/// unknown.
 #[derive(Clone, Default)]
 pub struct Properties(pub(crate) BTreeMap<String, Data>);
 
-/// Writes out [`Properties`].
+/// Builds [`Properties`] from keys and values.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -35,7 +36,7 @@ macro_rules! object {
 }
 
 impl Properties {
-    /// An empty map.
+    /// Creates an empty map.
     pub fn new() -> Self {
         Self::default()
     }
@@ -46,7 +47,7 @@ impl Properties {
         self
     }
 
-    /// Removes an entry, and says whether it was there.
+    /// Removes an entry, and returns whether the entry existed.
     pub fn remove(&mut self, key: &str) -> bool {
         self.0.remove(key).is_some()
     }
@@ -56,35 +57,38 @@ impl Properties {
         self.0.contains_key(key)
     }
 
-    /// The keys, in order.
+    /// The keys, in sorted order.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
 
-    /// Reads an entry that is plainly there. For one that may be secret or unknown, use [`output`](Self::output).
+    /// Reads an entry that is known and not secret. Returns `None` if the entry is missing or null, and an error if it
+    /// is secret, is unknown or holds an output. Use [`output`](Self::output) to read those entries.
     #[track_caller]
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
         let Some(data) = self.0.get(key) else { return Ok(None) };
         let mut is_output = false;
         data.walk(|part| is_output |= matches!(part, Data::Pending(_)));
-        let problem = match (!is_output).then(|| data.decode::<Option<T>>(&Marks::default())) {
+        let decoded = if is_output { None } else { Some(data.decode::<Option<T>>(&Marks::default())) };
+        let problem = match decoded {
             Some(Ok(Settled { marks, .. })) if marks.secret => format!("`{key}` is secret: read it with `output`"),
             Some(Ok(Settled { value: Ok(value), .. })) => return Ok(value),
-            Some(Err(mismatch)) => mismatch.about(&format!("`{key}`")),
+            Some(Err(mismatch)) => mismatch.describe(&format!("`{key}`")),
             _ => format!("`{key}` is not known: read it with `output`"),
         };
         Err(Error::at(Site::caller(), problem))
     }
 
-    /// Reads an entry as an output, with its secrecy and dependencies. One that is not there is null.
+    /// Reads an entry as an output, which has the entry's secrecy and dependencies. A missing entry is read as null.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self, key: &str) -> Output<T> {
         self.0.get(key).cloned().unwrap_or_default().gathered(format!("`{key}`"))
     }
 
-    /// The map under a key, to change in place. It is made if it is missing, and keeps its secrecy and dependencies.
+    /// Returns the map under a key, so that you can change it in place. The map is created if it is missing, and keeps
+    /// its secrecy and dependencies.
     ///
-    /// There is none if the entry is unknown, an output that was set here, or no map.
+    /// Returns `None` if the entry is unknown, is an output that the program has set, or is not a map.
     pub fn map_mut(&mut self, key: &str) -> Option<&mut Properties> {
         let mut data = self.0.entry(key.into()).or_default();
         while let Data::Marked(_, inner) = data {
@@ -104,8 +108,12 @@ impl Properties {
         match Data::from_input(&entries) {
             Data::Map(entries) => self.0.extend(entries.0),
             Data::Null => {}
-            invalid @ Data::Invalid(_) => drop(self.0.insert("inputs".into(), invalid)),
-            _ => drop(self.0.insert("inputs".into(), Data::invalid("it is not a struct or a map"))),
+            invalid @ Data::Invalid(_) => {
+                self.0.insert("inputs".into(), invalid);
+            }
+            _ => {
+                self.0.insert("inputs".into(), Data::invalid("it is not a struct or a map"));
+            }
         }
     }
 
@@ -129,7 +137,7 @@ impl Properties {
     }
 }
 
-/// An entry that is secret, unknown or an output shows as `..`.
+/// An entry that is secret, is unknown or holds an output is shown as `..`.
 impl fmt::Debug for Properties {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut map = f.debug_map();
@@ -145,6 +153,6 @@ impl fmt::Debug for Properties {
 
 impl Serialize for Properties {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Map(self.clone()), serializer)
+        serialize_data(Data::Map(self.clone()), serializer)
     }
 }

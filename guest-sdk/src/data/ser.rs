@@ -1,4 +1,4 @@
-//! Any `Serialize` type as data.
+//! Serializes any `Serialize` type into data.
 
 use std::cell::Cell;
 use std::cmp::Ordering;
@@ -6,17 +6,17 @@ use std::fmt::Display;
 
 use serde::ser::{self, Serialize, Serializer};
 
-use super::foreign::{SMUGGLED, take_smuggled};
+use super::side_channel::{DATA_NEWTYPE, take_in_transit};
 use super::{Data, LARGEST_EXACT, Mismatch, Properties};
 
 thread_local! {
-    /// Whether [`placeholder`] has ever been written, which spares other programs a search of each text.
+    /// Whether [`placeholder`] has ever been called. Until then, no string needs to be searched for the placeholder.
     static HAS_DEBUGGED: Cell<bool> = const { Cell::new(false) };
 }
 
 const PLACEHOLDER: &str = "Output(..)";
 
-/// What `{:?}` gives for a value that comes later. A text that has it cannot be sent.
+/// The text that `{:?}` prints for an output. A string that contains this text cannot be sent.
 pub(crate) fn placeholder() -> &'static str {
     HAS_DEBUGGED.set(true);
     PLACEHOLDER
@@ -28,7 +28,8 @@ impl Data {
     }
 }
 
-/// The host's limit. Checking it here too names the input, and keeps a cyclic value from overflowing the stack.
+/// The host's limit on nesting. Checking it here too lets the error name the input, and keeps a cyclic value from
+/// overflowing the stack.
 const MAX_DEPTH: usize = 1024;
 
 #[derive(Clone, Copy, Default)]
@@ -53,27 +54,28 @@ impl ToData {
     }
 }
 
-type Outcome = Result<Data, Mismatch>;
+type DataResult = Result<Data, Mismatch>;
 
-/// Pulumi's numbers are doubles, and rounding an ID or a size in silence would be worse than refusing it.
-fn whole(number: impl TryInto<i64> + Display + Copy) -> Outcome {
+/// Converts an integer, and refuses one that a double would round. Pulumi's numbers are doubles, and silently rounding
+/// an ID or a size would be worse than an error.
+fn whole(number: impl TryInto<i64> + Display + Copy) -> DataResult {
     match number.try_into() {
         Ok(exact) if exact.unsigned_abs() <= LARGEST_EXACT => Ok(Data::Number(exact as f64)),
         _ => {
             const PROBLEM: &str = "is too large for a Pulumi number; pass it as a string";
-            Err(Mismatch::showing(format_args!("{number} {PROBLEM}"), format_args!("a secret {PROBLEM}")))
+            Err(Mismatch::with_redacted(format_args!("{number} {PROBLEM}"), format_args!("a secret {PROBLEM}")))
         }
     }
 }
 
-fn string(text: &str) -> Outcome {
+fn string(text: &str) -> DataResult {
     if HAS_DEBUGGED.get() && text.contains(PLACEHOLDER) {
         return Err(Mismatch::plain("it has an output that was formatted with `{:?}`; use `interpolate!`"));
     }
     Ok(Data::Text(text.into()))
 }
 
-fn variant(name: Option<&str>, data: Data) -> Outcome {
+fn variant(name: Option<&str>, data: Data) -> DataResult {
     Ok(match name {
         Some(name) => Data::Map(Properties([(name.into(), data)].into())),
         None => data,
@@ -82,8 +84,9 @@ fn variant(name: Option<&str>, data: Data) -> Outcome {
 
 /// A total order of the values that can be hashed, for the items of a set.
 fn compare(one: &Data, other: &Data) -> Ordering {
-    fn in_turn<'a>(ones: impl Iterator<Item = &'a Data>, others: impl Iterator<Item = &'a Data>) -> Ordering {
-        ones.zip(others).map(|(one, other)| compare(one, other)).find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
+    fn compare_items<'a>(ones: impl Iterator<Item = &'a Data>, others: impl Iterator<Item = &'a Data>) -> Ordering {
+        let mut orderings = ones.zip(others).map(|(one, other)| compare(one, other));
+        orderings.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal)
     }
     let rank = |data: &Data| match data {
         Data::Null => 0,
@@ -100,9 +103,11 @@ fn compare(one: &Data, other: &Data) -> Ordering {
         (Data::Number(one), Data::Number(other)) => one.total_cmp(other),
         (Data::Text(one), Data::Text(other)) => one.cmp(other),
         (Data::Bytes(one), Data::Bytes(other)) => one.cmp(other),
-        (Data::List(one), Data::List(other)) => in_turn(one.iter(), other.iter()).then(one.len().cmp(&other.len())),
+        (Data::List(one), Data::List(other)) => {
+            compare_items(one.iter(), other.iter()).then(one.len().cmp(&other.len()))
+        }
         (Data::Map(one), Data::Map(other)) => {
-            one.keys().cmp(other.keys()).then_with(|| in_turn(one.0.values(), other.0.values()))
+            one.keys().cmp(other.keys()).then_with(|| compare_items(one.0.values(), other.0.values()))
         }
         _ => rank(one).cmp(&rank(other)),
     }
@@ -110,7 +115,7 @@ fn compare(one: &Data, other: &Data) -> Ordering {
 
 macro_rules! leaves {
     ($($method:ident($($value:tt: $type:ty),*) => $data:expr;)*) => {$(
-        fn $method(self $(, $value: $type)*) -> Outcome {
+        fn $method(self $(, $value: $type)*) -> DataResult {
             $data
         }
     )*};
@@ -139,7 +144,7 @@ impl Serializer for ToData {
         serialize_u32(number: u32) => whole(number);
         serialize_u64(number: u64) => whole(number);
         serialize_u128(number: u128) => whole(number);
-        // Through its shortest text, so that 0.1 does not become 0.10000000149.
+        // An `f32` is converted through its shortest decimal text, so that 0.1 does not become 0.10000000149.
         serialize_f32(number: f32) => Ok(Data::Number(number.to_string().parse().unwrap_or(f64::NAN)));
         serialize_f64(number: f64) => Ok(Data::Number(number));
         serialize_char(character: char) => Ok(Data::Text(character.into()));
@@ -151,12 +156,12 @@ impl Serializer for ToData {
         serialize_unit_variant(_: &'static str, _: u32, name: &'static str) => Ok(Data::Text(name.into()));
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Outcome {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> DataResult {
         value.serialize(self)
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Outcome {
-        if name == SMUGGLED { Ok(take_smuggled()) } else { value.serialize(self) }
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> DataResult {
+        if name == DATA_NEWTYPE { Ok(take_in_transit()) } else { value.serialize(self) }
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -165,12 +170,13 @@ impl Serializer for ToData {
         _: u32,
         name: &'static str,
         value: &T,
-    ) -> Outcome {
+    ) -> DataResult {
         variant(Some(name), value.serialize(self.deeper()?)?)
     }
 
-    /// A `HashSet` has no order, and a list has one. Sorting keeps that the same, whatever else the program does.
-    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Outcome {
+    /// A `HashSet` has no order, but it is sent as a list. Sorting its items keeps that list the same, whatever else
+    /// the program does.
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> DataResult {
         let collection = std::any::type_name::<I>().split('<').next().unwrap_or_default();
         let inner = self.deeper()?;
         let mut items = items.into_iter().map(|item| item.serialize(inner)).collect::<Result<Vec<_>, _>>()?;
@@ -222,10 +228,12 @@ macro_rules! lists {
             type Error = Mismatch;
 
             fn $method<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), Mismatch> {
-                item.serialize(self.inner).map(|item| self.items.push(item))
+                let item = item.serialize(self.inner)?;
+                self.items.push(item);
+                Ok(())
             }
 
-            fn end(self) -> Outcome {
+            fn end(self) -> DataResult {
                 variant(self.variant, Data::List(self.items))
             }
         }
@@ -268,7 +276,7 @@ impl ser::SerializeMap for ToMap {
         Ok(())
     }
 
-    fn end(self) -> Outcome {
+    fn end(self) -> DataResult {
         Ok(Data::Map(self.entries))
     }
 }
@@ -279,16 +287,16 @@ macro_rules! structs {
             type Ok = Data;
             type Error = Mismatch;
 
-            /// A field that is `None` is left out, which is how providers expect an optional one.
+            /// A field that is `None` is left out, as providers expect of an optional field.
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<(), Mismatch> {
-                match value.serialize(self.inner)? {
-                    Data::Null => {}
-                    value => drop(self.entries.0.insert(key.into(), value)),
+                let value = value.serialize(self.inner)?;
+                if !matches!(value, Data::Null) {
+                    self.entries.0.insert(key.into(), value);
                 }
                 Ok(())
             }
 
-            fn end(self) -> Outcome {
+            fn end(self) -> DataResult {
                 variant(self.variant, Data::Map(self.entries))
             }
         }

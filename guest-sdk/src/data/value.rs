@@ -1,4 +1,4 @@
-//! The types for values that Rust has none for.
+//! Types for the Pulumi values that have no equivalent in Rust.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,11 +7,11 @@ use serde::de::{self, Deserialize, Deserializer, Error as _, Visitor};
 use serde::{Serialize, Serializer};
 
 use super::de::{SPECIAL, special};
-use super::{Data, LARGEST_EXACT, Properties, smuggle};
+use super::{Data, LARGEST_EXACT, Properties, exact_integer, serialize_data};
 use crate::Resource;
 use crate::boundary::wit::Content;
 
-/// Any Pulumi value. It is never unknown or secret: an [`Output`](crate::Output) around it is.
+/// Any Pulumi value. A `Value` is never unknown or secret: only an [`Output`](crate::Output) that holds it can be.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -20,7 +20,7 @@ pub enum Value {
     Null,
     /// A boolean.
     Bool(bool),
-    /// A number. Whole ones are exact up to 2^53, and a larger one in JSON is read as the string of its digits.
+    /// A number. Whole numbers are exact up to 2^53. A larger whole number in JSON is read as a string of its digits.
     Number(f64),
     /// A string.
     String(String),
@@ -38,7 +38,7 @@ pub enum Value {
     Resource(Resource),
 }
 
-/// The content of one file. The engine reads it; the program does not need to be able to.
+/// The content of one file. The engine reads the file, so the program needs no access to it.
 ///
 /// ```no_run
 /// # use wardian::{Asset, prelude::*};
@@ -57,7 +57,7 @@ pub enum Asset {
     Uri(String),
 }
 
-/// A set of files. The engine reads them; the program does not need to be able to.
+/// A set of files. The engine reads the files, so the program needs no access to them.
 ///
 /// ```no_run
 /// # use std::collections::BTreeMap;
@@ -78,7 +78,7 @@ pub enum Archive {
     Members(BTreeMap<String, Value>),
 }
 
-/// A string that need not be UTF-8. A plain `Vec<u8>` would go as a list of numbers.
+/// A string that need not be UTF-8. Use it for bytes, because a plain `Vec<u8>` is sent as a list of numbers.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ByteString(pub Vec<u8>);
 
@@ -99,10 +99,12 @@ impl Serialize for Value {
     }
 }
 
-/// Other serializers would write the double 3 as 3.0.
+/// Serializes a whole number as an integer, since other serializers would write the double 3 as `3.0`.
 pub(super) fn serialize_number<S: Serializer>(number: f64, serializer: S) -> Result<S::Ok, S::Error> {
-    let is_whole = number.fract() == 0.0 && number.abs() <= LARGEST_EXACT as f64;
-    if is_whole { serializer.serialize_i64(number as i64) } else { serializer.serialize_f64(number) }
+    match exact_integer(number) {
+        Some(integer) => serializer.serialize_i64(integer),
+        None => serializer.serialize_f64(number),
+    }
 }
 
 impl Serialize for Asset {
@@ -112,7 +114,7 @@ impl Serialize for Asset {
             Asset::Path(path) => Content::Path(path),
             Asset::Uri(uri) => Content::Uri(uri),
         };
-        smuggle(Data::Asset(content), serializer)
+        serialize_data(Data::Asset(content), serializer)
     }
 }
 
@@ -121,11 +123,12 @@ impl Serialize for Archive {
         let data = match self {
             Archive::Path(path) => Data::Archive(Content::Path(path.clone())),
             Archive::Uri(uri) => Data::Archive(Content::Uri(uri.clone())),
-            Archive::Members(members) => Data::ArchiveOf(Properties(
-                members.iter().map(|(name, it)| (name.clone(), Data::from_input(it))).collect(),
-            )),
+            Archive::Members(members) => {
+                let members = members.iter().map(|(name, member)| (name.clone(), Data::from_input(member)));
+                Data::ArchiveOf(Properties(members.collect()))
+            }
         };
-        smuggle(data, serializer)
+        serialize_data(data, serializer)
     }
 }
 
@@ -142,7 +145,7 @@ impl<'de> Deserialize<'de> for Value {
 }
 
 impl Value {
-    /// A number, or the string of its digits if a double would round it.
+    /// Converts an integer to a number, or to a string of its digits if a double would round it.
     pub(super) fn whole(number: i128) -> Self {
         let is_exact = number.unsigned_abs() <= LARGEST_EXACT.into();
         if is_exact { Value::Number(number as f64) } else { Value::String(number.to_string()) }
@@ -182,7 +185,11 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| access.next_element().transpose()).collect::<Result<_, _>>().map(Value::List)
+        let mut items = Vec::new();
+        while let Some(item) = access.next_element()? {
+            items.push(item);
+        }
+        Ok(Value::List(items))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {

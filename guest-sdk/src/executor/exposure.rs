@@ -1,84 +1,94 @@
-//! What a task's code has been given of secrets, as bare values that carry no mark.
+//! Tracks which secrets a task's code has received as bare values, which carry no secret mark.
 
 use std::any::Any;
 
-use super::with;
+use super::with_runtime;
 use crate::Value;
 use crate::boundary::host;
 use crate::data::Data;
 use crate::output::{Ids, Marks};
 
-/// A task passes this on to each task that it makes, whose closure may have captured the same values.
+/// What one task has seen of secrets. A task passes its exposure on to each task that it spawns, because the new task's
+/// closure may have captured the same values.
 #[derive(Clone, Default)]
 pub(crate) struct Exposure {
-    /// It has read a secret, so the text of any error or panic of its own may hold a part of one.
+    /// Whether the task has read a secret. If so, the text of its errors and panics may hold part of that secret.
     pub has_secret: bool,
-    /// The values that it has read after `to_plain`, as places in the runtime's list of those.
+    /// The values that the task has read after `to_plain`, as indices into `Runtime::revealed`.
     revealed: Ids,
 }
 
 impl Exposure {
     pub fn current() -> Self {
-        with(|runtime| runtime.current().map(|task| task.exposure.clone())).unwrap_or_default()
+        with_runtime(|runtime| runtime.current().map(|task| task.exposure.clone())).unwrap_or_default()
     }
 
     pub fn set_current(self) {
-        with(|runtime| runtime.current().map(|task| task.exposure = self));
+        with_runtime(|runtime| {
+            if let Some(task) = runtime.current() {
+                task.exposure = self;
+            }
+        });
     }
 
-    /// Notes that the program has a value which may hold a secret's text, and could have put that anywhere.
-    pub fn note_value() {
-        with(|runtime| runtime.has_given_values = true);
+    /// Notes that the program has received a value that may hold a secret's text, and could have copied that text
+    /// anywhere.
+    pub fn note_value_given() {
+        with_runtime(|runtime| runtime.has_given_values = true);
     }
 
-    /// Whether each name so far is the program's own, and is like a secret only by chance, as `password` may be.
+    /// Whether the program has received no such value yet. Every name that it has chosen is then its own, and can match
+    /// a secret only by chance, as the name `password` might.
     pub fn has_own_names() -> bool {
-        with(|runtime| !runtime.has_given_values)
+        with_runtime(|runtime| !runtime.has_given_values)
     }
 
-    /// Notes that the current task's code reads a value with these marks, and can only compute another with them.
-    pub fn read(marks: &Marks) {
-        Self::note_value();
+    /// Notes that the current task's code reads a value with these marks, and that its result will carry the same
+    /// marks.
+    pub fn note_read(marks: &Marks) {
+        Self::note_value_given();
         if marks.secret || !marks.revealed.is_empty() {
             let Self { has_secret, revealed } = Self::current();
             Self { has_secret: has_secret || marks.secret, revealed: revealed.union(&marks.revealed) }.set_current();
         }
     }
 
-    /// The same for code that can send the value on without its marks.
-    pub fn take(value: &dyn Any, marks: &Marks) {
-        Self::read(marks);
+    /// Like `note_read`, for code that can extract the bare value and send it on without its marks.
+    pub fn note_extracted(value: &dyn Any, marks: &Marks) {
+        Self::note_read(marks);
         if marks.secret {
-            // The host does not know a secret that was computed here. In a list, it stays usable as a name.
+            // The host does not know of a secret that the program computed. Wrapping the secret in a list keeps it
+            // usable as a name, which the host would forbid for a lone string or number.
             if let Some(data) = data_of(value) {
                 host().conceal(Data::List(vec![data]).into_nodes());
             }
         } else if !marks.revealed.is_empty() {
-            Self::read(&Marks::revealing(value));
+            Self::note_read(&Marks::revealing(value));
         }
     }
 }
 
 impl Marks {
-    /// The mark of a value that has been through `to_plain`.
+    /// Records a value that has been through `to_plain`, and returns the marks that refer to it.
     pub(crate) fn revealing(value: &dyn Any) -> Self {
         let data = data_of(value).unwrap_or_default();
-        let place = with(|runtime| {
+        let index = with_runtime(|runtime| {
             runtime.revealed.push(data);
             runtime.revealed.len() as u32 - 1
         });
-        Self { revealed: Ids::from(vec![place]), ..Self::default() }
+        Self { revealed: Ids::from(vec![index]), ..Self::default() }
     }
 }
 
-/// The host's entry `plain`: the texts that may be in the clear in what the current task is about to send.
+/// The value of the host's `plain` entry: the texts that may stay unencrypted in `sent`, which the current task is
+/// about to send. Returns `None` if there are no such texts.
 pub(crate) fn plain_texts(sent: &[&Data]) -> Option<Data> {
-    if with(|runtime| runtime.revealed.is_empty()) {
+    if with_runtime(|runtime| runtime.revealed.is_empty()) {
         return None;
     }
     let revealed = Exposure::current().revealed;
     let mut texts: Vec<Data> =
-        with(|runtime| revealed.iter().map(|&it| runtime.revealed[it as usize].clone()).collect());
+        with_runtime(|runtime| revealed.iter().map(|&index| runtime.revealed[index as usize].clone()).collect());
     let mut pending = Vec::from_iter(sent.iter().map(|data| (*data, false)));
     while let Some((data, is_plain)) = pending.pop() {
         match data {
@@ -96,10 +106,10 @@ pub(crate) fn plain_texts(sent: &[&Data]) -> Option<Data> {
             _ => {}
         }
     }
-    (!texts.is_empty()).then_some(Data::List(texts))
+    if texts.is_empty() { None } else { Some(Data::List(texts)) }
 }
 
-/// An output's type need not be `Serialize`, so only the usual ones can be looked into.
+/// Converts an output's value to data. The value's type need not be `Serialize`, so this works only for common types.
 fn data_of(value: &dyn Any) -> Option<Data> {
     macro_rules! first_of {
         ($($type:ty),*) => {

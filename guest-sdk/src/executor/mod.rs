@@ -1,10 +1,10 @@
 //! A single-threaded executor that knows what each of its tasks waits for.
 
 pub(crate) mod exposure;
+pub(crate) mod handles;
 #[allow(unsafe_code)]
 mod hash_keys;
 pub(crate) mod inspect;
-pub(crate) mod orphans;
 pub(crate) mod reactor;
 
 use std::cell::RefCell;
@@ -17,9 +17,9 @@ use std::task::{Context, Wake, Waker};
 
 pub(crate) use self::exposure::Exposure;
 use crate::boundary::wit::{self, TaskKind};
-use crate::callback::Installed;
+use crate::callback::InstalledCallback;
 use crate::data::Data;
-use crate::output::{Marks, Output, Watched};
+use crate::output::{AnyOutput, Marks, Output};
 
 /// A place in the program's source.
 #[derive(Clone, Copy)]
@@ -42,6 +42,7 @@ impl Site {
     }
 }
 
+/// The kind of a task, and the line that created the task.
 #[derive(Clone, Copy)]
 pub(crate) struct Activity {
     pub kind: TaskKind,
@@ -59,26 +60,27 @@ impl Activity {
     }
 }
 
-/// What a task inherits from the code that made it.
+/// What a task inherits from the code that created it.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Scope {
-    /// The component whose body made it, or 0 for the stack.
+    /// The component whose body created the task, or 0 for the stack.
     pub owner: u32,
-    pub call: Option<Call>,
-    /// It is, or comes from, a `map`.
-    pub pure: bool,
+    /// The callback invocation that the task belongs to, if any.
+    pub call: Option<Invocation>,
+    /// Whether the task runs a `map` callback, or was created by such a task.
+    pub in_map: bool,
 }
 
 /// One invocation of a callback by the engine.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Call {
+pub(crate) struct Invocation {
     pub id: u32,
     pub callback: u32,
 }
 
 impl Scope {
     pub fn current() -> Self {
-        with(|runtime| runtime.scope)
+        with_runtime(|runtime| runtime.scope)
     }
 
     pub fn origin(self, site: Site) -> wit::Origin {
@@ -86,72 +88,76 @@ impl Scope {
     }
 
     pub fn enter<T>(self, body: impl FnOnce() -> T) -> T {
-        let outer = with(|runtime| std::mem::replace(&mut runtime.scope, self));
+        let outer = with_runtime(|runtime| std::mem::replace(&mut runtime.scope, self));
         let result = body();
-        with(|runtime| runtime.scope = outer);
+        with_runtime(|runtime| runtime.scope = outer);
         result
     }
 }
 
 pub(crate) struct Task {
-    /// Taken out while it is polled.
+    /// `None` while the future is being polled.
     future: Option<Pin<Box<dyn Future<Output = ()>>>>,
     waker: Waker,
     queued: bool,
     scope: Scope,
     pub activity: Activity,
+    /// The draft that the task will submit, if any.
     pub submits: Option<u32>,
-    /// The outputs that it is waiting for. A wait that is over leaves a hole.
+    /// The outputs that the task is waiting for. A wait that has ended leaves `None` in its slot.
     pub waits: Vec<Option<Wait>>,
-    /// The marks of all that it has awaited, which its result carries.
+    /// The marks of every output that the task has awaited. The task's result carries these marks.
     pub awaited: Vec<Marks>,
     pub exposure: Exposure,
     hash_key: u64,
 }
 
 pub(crate) struct Wait {
-    pub on: Rc<dyn Watched>,
+    pub on: Rc<dyn AnyOutput>,
     pub label: Rc<str>,
     pub site: Option<Site>,
 }
 
-/// What becomes of a wake.
+/// What happens to a task that is woken.
 #[derive(Default)]
-pub(crate) enum Wakes {
+pub(crate) enum WakeMode {
+    /// The task is queued to run.
     #[default]
-    Run,
-    /// Something is being dropped unrun. Those that it wakes are only noted, since they would mistake that for an end.
-    Note(Vec<u32>),
+    Queue,
+    /// The task is only recorded here. This applies while code that never ran is being dropped, because a task that ran
+    /// then would mistake the drop for that code's normal end.
+    Record(Vec<u32>),
 }
 
 #[derive(Default)]
 pub(crate) struct Runtime {
-    /// By ID. IDs are never used again, so a late waker does no harm.
+    /// Indexed by task ID. IDs are never reused, so a late waker does no harm.
     tasks: Vec<Option<Box<Task>>>,
     live: usize,
-    /// The most that `live` has been.
+    /// The highest value that `live` has had.
     peak: usize,
     ready: VecDeque<u32>,
-    wakes: Wakes,
+    wake_mode: WakeMode,
     current: Option<u32>,
     scope: Scope,
-    pub orphans: orphans::Orphans,
+    pub handles: handles::HandleTracker,
     pub replies: BTreeMap<u32, Output<Data>>,
     /// The unanswered queries that have a secret among their arguments.
     pub secret_queries: BTreeSet<u32>,
     /// The values that have been through `to_plain`.
     revealed: Vec<Data>,
-    /// Whether any of the program's code has had an output's value, a callback's arguments or a secret of its own.
+    /// Whether any of the program's code has received an output's value or a callback's arguments, or has made a
+    /// secret.
     has_given_values: bool,
-    pub callbacks: BTreeMap<u32, Rc<Installed>>,
+    pub callbacks: BTreeMap<u32, Rc<InstalledCallback>>,
 }
 
 thread_local! {
     static RUNTIME: RefCell<Runtime> = RefCell::default();
 }
 
-/// None of the user's code may run in `access`, and that includes dropping the user's values.
-pub(crate) fn with<T>(access: impl FnOnce(&mut Runtime) -> T) -> T {
+/// Borrows the runtime. No user code may run inside `access`, which therefore must not drop the user's values either.
+pub(crate) fn with_runtime<T>(access: impl FnOnce(&mut Runtime) -> T) -> T {
     RUNTIME.with_borrow_mut(access)
 }
 
@@ -174,7 +180,7 @@ impl Runtime {
     }
 
     fn wake(&mut self, id: u32) {
-        if let Wakes::Note(woken) = &mut self.wakes {
+        if let WakeMode::Record(woken) = &mut self.wake_mode {
             woken.push(id);
         } else if let Some(task) = self.task(id).filter(|task| !task.queued) {
             task.queued = true;
@@ -187,23 +193,24 @@ struct TaskWaker(u32);
 
 impl Wake for TaskWaker {
     fn wake(self: Arc<Self>) {
-        with(|runtime| runtime.wake(self.0));
+        with_runtime(|runtime| runtime.wake(self.0));
     }
 }
 
-/// Queues a task in the current scope, and returns its ID. It first runs once the present one has yielded.
+/// Queues a task in the current scope, and returns its ID. The new task first runs after the current task has yielded.
 pub(crate) fn spawn(activity: Activity, submits: Option<u32>, future: Pin<Box<dyn Future<Output = ()>>>) -> u32 {
-    if let Some(peak) = with(|runtime| (runtime.live == runtime.peak).then(|| runtime.raise_peak())) {
+    if with_runtime(|runtime| runtime.live == runtime.peak) {
+        let peak = with_runtime(Runtime::raise_peak);
         crate::boundary::host().tasks_peaked(peak, activity.site.to_wit());
     }
     let exposure = Exposure::current();
-    with(|runtime| {
+    with_runtime(|runtime| {
         let id = runtime.tasks.len() as u32;
         runtime.tasks.push(Some(Box::new(Task {
             future: Some(future),
             waker: Arc::new(TaskWaker(id)).into(),
             queued: true,
-            scope: Scope { pure: runtime.scope.pure || activity.kind == TaskKind::Map, ..runtime.scope },
+            scope: Scope { in_map: runtime.scope.in_map || activity.kind == TaskKind::Map, ..runtime.scope },
             activity,
             submits,
             waits: Vec::new(),
@@ -219,47 +226,51 @@ pub(crate) fn spawn(activity: Activity, submits: Option<u32>, future: Pin<Box<dy
 
 /// Runs tasks until none is ready.
 fn run() -> wit::Progress {
-    while let Some(id) = with(|runtime| runtime.ready.pop_front()) {
-        let entered = with(|runtime| {
+    while let Some(id) = with_runtime(|runtime| runtime.ready.pop_front()) {
+        let entered = with_runtime(|runtime| {
             let task = runtime.task(id)?;
             task.queued = false;
-            let (future, waker, scope) = (task.future.take()?, task.waker.clone(), task.scope);
+            let future = task.future.take()?;
+            let waker = task.waker.clone();
+            let scope = task.scope;
             let hash_key = task.hash_key;
-            (runtime.current, runtime.scope) = (Some(id), scope);
+            runtime.current = Some(id);
+            runtime.scope = scope;
             Some((future, waker, hash_key))
         });
         let Some((mut future, waker, mut hash_key)) = entered else { continue };
-        if hash_keys::with_key(&mut hash_key, || future.as_mut().poll(&mut Context::from_waker(&waker))).is_ready() {
+        let poll = hash_keys::with_key(&mut hash_key, || future.as_mut().poll(&mut Context::from_waker(&waker)));
+        if poll.is_ready() {
             drop(future);
             drop(remove(id));
         } else {
-            with(|runtime| {
+            with_runtime(|runtime| {
                 if let Some(task) = runtime.task(id) {
                     task.future = Some(future);
                     task.hash_key = hash_key;
                 }
             });
         }
-        orphans::settle();
-        with(|runtime| runtime.current = None);
+        handles::resolve_dropped();
+        with_runtime(|runtime| runtime.current = None);
     }
-    if with(|runtime| runtime.live) == 0 { wit::Progress::Complete } else { wit::Progress::Waiting }
+    if with_runtime(|runtime| runtime.live) == 0 { wit::Progress::Complete } else { wit::Progress::Waiting }
 }
 
 fn remove(id: u32) -> Option<Box<Task>> {
-    with(|runtime| {
+    with_runtime(|runtime| {
         let task = runtime.tasks.get_mut(id as usize)?.take()?;
         runtime.live -= 1;
         Some(task)
     })
 }
 
-/// Drops code that will never run, and returns the tasks that this would have woken.
+/// Drops code that will never run, and returns the tasks that the drop would have woken.
 pub(crate) fn drop_unrun<T>(code: T) -> Vec<u32> {
-    let outer = with(|runtime| std::mem::replace(&mut runtime.wakes, Wakes::Note(Vec::new())));
+    let outer = with_runtime(|runtime| std::mem::replace(&mut runtime.wake_mode, WakeMode::Record(Vec::new())));
     drop(code);
-    match with(|runtime| std::mem::replace(&mut runtime.wakes, outer)) {
-        Wakes::Note(woken) => woken,
-        Wakes::Run => Vec::new(),
+    match with_runtime(|runtime| std::mem::replace(&mut runtime.wake_mode, outer)) {
+        WakeMode::Record(woken) => woken,
+        WakeMode::Queue => Vec::new(),
     }
 }

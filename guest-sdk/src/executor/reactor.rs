@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use super::{Activity, Site, drop_unrun, run, with};
+use super::{Activity, Site, drop_unrun, run, with_runtime};
 use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, set_host};
 use crate::data::Data;
@@ -17,46 +17,46 @@ pub fn install(host: Rc<dyn Host>) {
 
 /// Forgets the program that ran on this thread, and its host.
 pub fn uninstall() {
-    // Dropping the tasks leaves their setters and drafts behind, which the second round clears.
+    // Dropping the tasks records their setters and drafts in a fresh runtime, which the second round clears.
     for _ in 0..2 {
-        drop_unrun(with(std::mem::take));
+        drop_unrun(with_runtime(std::mem::take));
     }
     set_host(None);
 }
 
-/// Runs the program's entry point, which is at `site`, as far as it goes.
+/// Runs the program's entry point, which is at `site`, until no task is ready.
 pub fn start<F: Future<Output = Result<()>> + 'static>(main: impl FnOnce(Stack) -> F, site: Site) -> wit::Progress {
     #[cfg(target_arch = "wasm32")]
     {
         install(Rc::new(crate::boundary::Imports::default()));
         std::panic::set_hook(Box::new(report_panic));
-        super::hash_keys::take_over();
+        super::hash_keys::install();
     }
     let stack = Stack::current();
-    // WASI's C library starts at `/`, whatever the host says. A run with no folder has nothing to read anyway.
+    // WASI's C library starts in `/`, whatever the host says. A run without a folder has no files to read anyway.
     if cfg!(target_arch = "wasm32") && !stack.program_directory().is_empty() {
         std::env::set_current_dir(stack.program_directory()).ok();
     }
     task::start(Activity { kind: TaskKind::Main, site }, main(stack));
-    turn()
+    run_and_flush()
 }
 
-/// Takes in the host's news, and runs all that it wakes.
+/// Handles the host's events, and runs every task that they wake.
 pub fn deliver(events: Vec<wit::Event>) -> wit::Progress {
     for event in events {
         match event {
             wit::Event::Reply(reply) => {
-                let Some(output) = with(|runtime| runtime.replies.remove(&reply.entity)) else { continue };
-                let has_secret_argument = with(|runtime| runtime.secret_queries.remove(&reply.entity));
+                let Some(output) = with_runtime(|runtime| runtime.replies.remove(&reply.entity)) else { continue };
+                let has_secret_argument = with_runtime(|runtime| runtime.secret_queries.remove(&reply.entity));
                 let value = reply.outcome.map(Data::from_nodes).map_err(Absence::from_failure);
-                // A result has the marks that the host gave it. A failure has none.
+                // A result has the marks that the host gave it. A failure comes without marks, so it is marked here.
                 let marks = Marks { secret: has_secret_argument && value.is_err(), ..Marks::default() };
                 output.settle(Settled { value, marks });
             }
             wit::Event::Call(call) => callback::dispatch(call),
         }
     }
-    turn()
+    run_and_flush()
 }
 
 /// Lists the unfinished tasks.
@@ -64,7 +64,7 @@ pub fn inspect(stalled: bool) -> wit::Snapshot {
     super::inspect::snapshot(stalled)
 }
 
-fn turn() -> wit::Progress {
+fn run_and_flush() -> wit::Progress {
     let progress = run();
     // A component never exits, so nothing else would flush a last line that has no newline.
     if cfg!(target_arch = "wasm32") {
@@ -73,17 +73,19 @@ fn turn() -> wit::Progress {
     progress
 }
 
-/// A panic ends in a trap, after which the host can ask nothing.
+/// Tells the host about a panic. The panic ends in a trap, after which the host cannot ask the program anything.
 #[cfg(target_arch = "wasm32")]
 fn report_panic(panic: &std::panic::PanicHookInfo) {
-    let site = panic.location().map(|it| wit::Site { file: it.file().into(), line: it.line(), column: it.column() });
-    let site = site.unwrap_or(wit::Site { file: String::new(), line: 0, column: 0 });
+    let site = match panic.location() {
+        Some(location) => wit::Site { file: location.file().into(), line: location.line(), column: location.column() },
+        None => wit::Site { file: String::new(), line: 0, column: 0 },
+    };
     let task = super::RUNTIME.with(|runtime| {
         let mut runtime = runtime.try_borrow_mut().ok()?;
         runtime.current().map(|task| (task.activity.to_wit(), task.exposure.has_secret))
     });
     let (during, has_secret) = task.unzip();
-    // A message that is a literal holds no value.
+    // A literal message cannot hold a secret, so it is never withheld.
     let message = match panic.payload_as_str() {
         Some(_) if has_secret == Some(true) && !panic.payload().is::<&str>() => crate::error::WITHHELD,
         message => message.unwrap_or("no message"),

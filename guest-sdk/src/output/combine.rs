@@ -1,15 +1,16 @@
-//! Several outputs as one.
+//! Joins several outputs into one.
 
 use std::rc::Rc;
 
-use super::{Absence, Marks, Output, Settled, Waiting, Watched, check_listed};
+use super::{Absence, AnyOutput, Marks, Output, Settled, WaitFuture, check_in_needs};
 use crate::boundary::wit::TaskKind;
 use crate::executor::{Activity, Exposure};
 use crate::sealed::Sealed;
 
-/// Joins a tuple of outputs into an output of a tuple, or a `Vec` or an array of them into an output of a `Vec`.
+/// Joins a tuple of outputs into an output of a tuple, or a `Vec` or an array of outputs into an output of a `Vec`.
 ///
-/// The result is secret if any of them is. It has failed if any has, and is otherwise unknown if any is.
+/// The result is secret if any of the outputs is secret. The result fails if any of them fails. Otherwise it is unknown
+/// if any of them is unknown.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -21,11 +22,11 @@ pub fn combine<C: Combine>(outputs: C) -> Output<C::Value> {
     outputs.combine()
 }
 
-/// What [`combine`] takes: a tuple of two to eight outputs, or a `Vec`, an array or a slice of them.
+/// The argument of [`combine`]: a tuple of two to eight outputs, or a `Vec`, an array or a slice of outputs.
 ///
-/// Each may also be a [`Known`](crate::Known), a [`Structured`](crate::typed::Structured), or a reference.
+/// Each item may also be a [`Known`](crate::Known), a [`Structured`](crate::typed::Structured), or a reference.
 pub trait Combine: Sealed {
-    /// Their values together.
+    /// The tuple or `Vec` of the outputs' values.
     type Value;
 
     #[doc(hidden)]
@@ -33,7 +34,7 @@ pub trait Combine: Sealed {
     fn combine(self) -> Output<Self::Value>;
 }
 
-/// An output, a reference to one, or an awaited one.
+/// An output, a reference to an output, or the known value of an awaited output.
 pub trait AsOutput {
     type Value: Clone + 'static;
 
@@ -70,27 +71,28 @@ impl<T: Clone + 'static> Output<T> {
     }
 }
 
-/// An output that `assemble` makes once all of `parts` are known.
+/// Creates an output whose value `assemble` computes once all of `parts` are known.
 #[track_caller]
 pub(super) fn join<T: 'static>(
-    parts: Vec<Rc<dyn Watched>>,
+    parts: Vec<Rc<dyn AnyOutput>>,
     assemble: impl FnOnce() -> Option<T> + 'static,
 ) -> Output<T> {
     let activity = Activity::here(TaskKind::Relay);
     Output::from_task(activity, async move {
-        if let Err(failure) = parts.iter().try_for_each(|part| check_listed(&**part, activity.site)) {
+        if let Err(failure) = parts.iter().try_for_each(|part| check_in_needs(&**part, activity.site)) {
             return Settled::failed(failure);
         }
         let label: Rc<str> = "".into();
-        Waiting::for_all(parts.iter().map(|part| (part.clone(), label.clone())).collect()).await;
+        WaitFuture::for_all(parts.iter().map(|part| (part.clone(), label.clone())).collect()).await;
         if let Err(failure) = parts.iter().try_for_each(|part| part.header().check_readable(activity.site)) {
             return Settled::failed(failure);
         }
-        let outlines: Vec<_> = parts.iter().filter_map(|part| part.outline()).collect();
-        let marks = Marks::all(outlines.iter().map(|outline| &outline.marks));
-        // Formatting runs the user's `Display`.
-        Exposure::read(&marks);
-        let absences = outlines.iter().filter_map(|outline| outline.value.as_ref().err());
+        let summaries: Vec<_> = parts.iter().filter_map(|part| part.summary()).collect();
+        let marks = Marks::all(summaries.iter().map(|summary| &summary.marks));
+        // For `interpolate!`, `assemble` runs the user's `Display` impls, which read the values.
+        Exposure::note_read(&marks);
+        let absences = summaries.iter().filter_map(|summary| summary.value.as_ref().err());
+        // A failure takes precedence over an unknown.
         let value = match absences.min_by_key(|absence| matches!(absence, Absence::Unknown(_))) {
             Some(absence) => Err(absence.clone()),
             None => assemble().ok_or(Absence::Unknown(None)),
@@ -104,7 +106,8 @@ impl<O: AsOutput> Combine for &[O] {
 
     fn combine(self) -> Output<Self::Value> {
         let outputs: Vec<_> = self.iter().map(O::as_output).collect();
-        join(outputs.iter().map(Output::watched).collect(), move || outputs.iter().map(Output::known_value).collect())
+        let parts = outputs.iter().map(Output::to_any).collect();
+        join(parts, move || outputs.iter().map(Output::known_value).collect())
     }
 }
 
@@ -135,7 +138,7 @@ macro_rules! combine_tuples {
 
             fn combine(self) -> Output<Self::Value> {
                 let outputs = ($(self.$index.as_output(),)*);
-                join(vec![$(outputs.$index.watched()),*], move || Some(($(outputs.$index.known_value()?,)*)))
+                join(vec![$(outputs.$index.to_any()),*], move || Some(($(outputs.$index.known_value()?,)*)))
             }
         }
     )*};

@@ -1,19 +1,20 @@
 //! Outputs whose source is given later.
 
-use super::{Output, Source};
+use super::{Output, OutputSource};
 use crate::boundary::wit::TaskKind;
-use crate::executor::orphans::Orphan;
-use crate::executor::{Activity, Site, with};
+use crate::executor::handles::UnusedHandle;
+use crate::executor::{Activity, Site, with_runtime};
 
-/// The means to give a [deferred](Output::deferred) output its value.
+/// Gives a [deferred](Output::deferred) output its value.
 ///
-/// If the code that holds it is skipped or fails, the output becomes unknown or fails in the same way. If it is just
-/// never used, whatever waits for the output is reported as `never-resolved`.
+/// If the code that holds the setter is skipped, the output becomes unknown, and if that code fails, the output fails
+/// too. If the setter is simply never used, whatever waits for the output is reported as `never-resolved`.
 #[must_use = "the output has no value until this is used"]
 pub struct Setter<T: 'static>(Option<(u32, Output<T>)>);
 
 impl<T: Clone + 'static> Output<T> {
-    /// An output that can be used now and set later, as two components that each need a part of the other do.
+    /// Creates an output that can be used now, and a [`Setter`] that gives it a value later. Use this when, for
+    /// example, two components each need an output of the other.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -26,8 +27,8 @@ impl<T: Clone + 'static> Output<T> {
     #[track_caller]
     pub fn deferred() -> (Output<T>, Setter<T>) {
         let site = Site::caller();
-        let id = with(|runtime| runtime.orphans.defer(site));
-        let output = Output::unsettled(Source::Deferred(id));
+        let id = with_runtime(|runtime| runtime.handles.defer(site));
+        let output = Output::unsettled(OutputSource::Deferred(id));
         (output.clone(), Setter(Some((id, output))))
     }
 }
@@ -36,9 +37,10 @@ impl<T: Clone + 'static> Setter<T> {
     /// Gives the output a value, or makes it follow another output.
     #[track_caller]
     pub fn set(mut self, value: impl Into<Output<T>>) {
-        let (source, activity) = (value.into(), Activity::here(TaskKind::Relay));
+        let source = value.into();
+        let activity = Activity::here(TaskKind::Relay);
         let Some((id, output)) = self.0.take() else { return };
-        with(|runtime| runtime.orphans.deferreds.remove(&id));
+        with_runtime(|runtime| runtime.handles.deferreds.remove(&id));
         output.settle_by(activity, async move { source.settled("", activity.site).await });
     }
 }
@@ -46,8 +48,8 @@ impl<T: Clone + 'static> Setter<T> {
 impl<T> Drop for Setter<T> {
     fn drop(&mut self) {
         if let Some((id, output)) = self.0.take() {
-            let orphan = Orphan::Setter(id, output.watched());
-            with(|runtime| runtime.orphans.dropped.push(orphan));
+            let handle = UnusedHandle::Setter(id, output.to_any());
+            with_runtime(|runtime| runtime.handles.dropped.push(handle));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::combine::join;
-use super::{AsOutput, Output, Watched};
+use super::{AnyOutput, AsOutput, Output};
 
 /// Like `format!`, but any argument may be an output, and the result is an `Output<String>`.
 ///
@@ -21,10 +21,10 @@ macro_rules! interpolate {
     }};
 }
 
-/// The pieces of a text, some of which are still to come.
+/// The pieces of an interpolated string, some of which wait for outputs.
 #[derive(Default)]
 pub struct Template {
-    outputs: Vec<Rc<dyn Watched>>,
+    outputs: Vec<Rc<dyn AnyOutput>>,
     pieces: Vec<Box<dyn FnOnce() -> Option<String>>>,
 }
 
@@ -40,7 +40,8 @@ impl Template {
     }
 }
 
-/// An argument. Method lookup tries [`OutputHole`] on it first, and [`PlainHole`] if that does not fit.
+/// An argument of `interpolate!`. Method lookup tries [`OutputHole`] first, and falls back to [`PlainHole`] if the
+/// argument is not an output.
 pub struct Hole<'a, T: ?Sized>(pub &'a T);
 
 #[allow(missing_docs)]
@@ -55,7 +56,7 @@ impl<O: AsOutput> OutputHole for Hole<'_, O> {
 
     fn fill(&self, template: &mut Template, format: impl FnOnce(&O::Value) -> String + 'static) {
         let output = self.0.as_output();
-        template.outputs.push(output.watched());
+        template.outputs.push(output.to_any());
         template.pieces.push(Box::new(move || output.peek()?.value.as_ref().ok().map(format)));
     }
 }

@@ -1,4 +1,4 @@
-//! What a value carries besides itself.
+//! The metadata that travels with a value: its secrecy and its dependencies.
 
 use std::ops::Deref;
 use std::rc::Rc;
@@ -6,13 +6,13 @@ use std::rc::Rc;
 #[derive(Clone, Default)]
 pub(crate) struct Marks {
     pub secret: bool,
-    /// The entities that it came from.
+    /// The entities that the value was computed from.
     pub dependencies: Ids,
-    /// The values that it came from through `to_plain`, as places in the runtime's list of those.
+    /// The results of `to_plain` that the value was computed from, as indices into `Runtime::revealed`.
     pub revealed: Ids,
 }
 
-/// A sorted set that its clones share, so that each item of a long list costs no copy of the list's marks.
+/// A sorted set of IDs. Clones share the storage, so the items of a long list need no copies of the list's marks.
 #[derive(Clone, Default)]
 pub(crate) struct Ids(Option<Rc<[u32]>>);
 
@@ -70,7 +70,7 @@ impl From<Vec<u32>> for Ids {
     fn from(mut ids: Vec<u32>) -> Self {
         ids.sort_unstable();
         ids.dedup();
-        Self((!ids.is_empty()).then(|| ids.into()))
+        if ids.is_empty() { Self(None) } else { Self(Some(ids.into())) }
     }
 }
 

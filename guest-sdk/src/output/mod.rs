@@ -1,4 +1,4 @@
-//! Values that the engine has yet to give.
+//! Outputs: values that the engine provides later.
 
 mod cell;
 mod combine;
@@ -11,7 +11,7 @@ mod waiting;
 use std::fmt;
 use std::rc::Rc;
 
-pub(crate) use cell::{Absence, Failure, Pending, Settled, Source, Watched};
+pub(crate) use cell::{Absence, AnyOutput, Failure, OutputSource, SerializableOutput, Settled};
 pub(crate) use combine::AsOutput;
 pub use combine::{Combine, combine};
 pub use deferred::Setter;
@@ -19,22 +19,22 @@ pub use interpolate::{Hole, OutputHole, PlainHole, Template};
 pub(crate) use marks::{Ids, Marks};
 pub use resolved::{Known, Resolved, Unknown};
 use serde::{Serialize, Serializer};
-pub(crate) use waiting::{Waiting, check_listed};
+pub(crate) use waiting::{WaitFuture, check_in_needs};
 
 use crate::boundary::host;
-use crate::boundary::wit::{Node, TaskKind};
+use crate::boundary::wit::TaskKind;
 use crate::data::{self, Data};
 use crate::executor::{self, Activity, Exposure, Site};
 use crate::{Error, Result};
 
-/// A value that the engine has yet to give. It turns out known, unknown or failed.
+/// A value that the engine provides later. In the end it is known, unknown or failed.
 ///
-/// It is unknown when its resource does not exist yet, as in a preview or with `--target`. It carries whether it is
-/// secret, and which resources it came from; whatever is computed from it carries those on. Clones share one value, and
-/// dropping an output cancels nothing.
+/// An output is unknown when its resource does not exist yet, as in a preview or with `--target`. An output also
+/// records whether it is secret and which resources it depends on, and every output that is computed from it inherits
+/// both. Clones share one value, and dropping an output cancels nothing.
 ///
-/// Pass it as an input, format it with [`interpolate!`](crate::interpolate), work on it with [`map`](Self::map) or
-/// [`then`](Self::then), or await it for a [`Resolved`].
+/// You can pass an output as an input, format it with [`interpolate!`](crate::interpolate), work on its value with
+/// [`map`](Self::map) or [`then`](Self::then), or await it to get a [`Resolved`].
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -43,29 +43,31 @@ use crate::{Error, Result};
 /// let url = interpolate!("https://{domain}");
 /// let labels = domain.map(|domain| domain.split('.').count());
 /// ```
-pub struct Output<T>(Rc<cell::Cell<T>>);
+pub struct Output<T>(Rc<cell::OutputCell<T>>);
 
 impl<T: 'static> Output<T> {
-    /// An output that is known already.
+    /// Creates an output whose value is known already.
     pub fn new(value: T) -> Self {
         Self::constant(Settled::unmarked(Ok(value)))
     }
 
-    /// A secret that is known already. It is encrypted in the stack's state, and masked in logs and reports.
+    /// Creates a secret output whose value is known already. The value is encrypted in the stack's state, and masked in
+    /// logs and reports.
     pub fn secret(value: T) -> Self
     where
         T: Serialize,
     {
-        Exposure::note_value();
+        Exposure::note_value_given();
         host().conceal(Data::from_input(&value).into_nodes());
         Self::constant(Settled { value: Ok(value), marks: Marks::secret() })
     }
 }
 
 impl<T: Clone + 'static> Output<T> {
-    /// Computes a new value. If this one is unknown or has failed, `compute` is skipped and the result is the same.
+    /// Computes a new output from this output's value. If this output is unknown or has failed, `compute` is skipped,
+    /// and the new output is unknown or failed too.
     ///
-    /// Since it may be skipped, `compute` may not declare resources: use [`then`](Self::then) for that.
+    /// Because it may be skipped, `compute` must not declare resources. Use [`then`](Self::then) to declare them.
     #[doc(alias = "apply")]
     #[track_caller]
     pub fn map<U: 'static>(&self, compute: impl FnOnce(T) -> U + 'static) -> Output<U> {
@@ -75,13 +77,14 @@ impl<T: Clone + 'static> Output<T> {
     /// Like [`map`](Self::map), for a computation that can fail.
     #[track_caller]
     pub fn try_map<U: 'static>(&self, compute: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
-        self.call_back(Activity::here(TaskKind::Map), compute)
+        self.run_callback(Activity::here(TaskKind::Map), compute)
     }
 
     /// Runs code that may declare resources, once this value is known.
     ///
-    /// If it is unknown, `body` is skipped, and the engine would delete what `body` declared last time. So a preview
-    /// warns that it is partial, and an update fails unless the runtime option `allow-incomplete` is set.
+    /// If the value is unknown, `body` is skipped, and the engine would delete the resources that `body` declared in
+    /// the last update. So a preview warns that it is partial, and an update fails unless the runtime option
+    /// `allow-incomplete` is set.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -95,11 +98,11 @@ impl<T: Clone + 'static> Output<T> {
     /// ```
     #[track_caller]
     pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
-        self.call_back(Activity::here(TaskKind::Then), body)
+        self.run_callback(Activity::here(TaskKind::Then), body)
     }
 
-    /// Replaces a failure with a value. If `handle` succeeds, that failure no longer fails the run, unless it has kept
-    /// some resource from the engine.
+    /// Replaces a failure with the value that `handle` returns. If `handle` succeeds, the failure no longer fails the
+    /// run, unless the failure has already prevented a resource from reaching the engine.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -111,14 +114,18 @@ impl<T: Clone + 'static> Output<T> {
         let activity = Activity::here(TaskKind::Map);
         self.derive(activity, move |settled| match &settled.value {
             Err(absence @ Absence::Failed(_)) => {
-                let error = Error::passing(absence.clone());
-                Settled::concluding(handle(&error).inspect(|_| error.recover()), settled.marks.clone(), activity)
+                let error = Error::propagated(absence.clone());
+                let result = handle(&error);
+                if result.is_ok() {
+                    error.recover();
+                }
+                Settled::from_user_result(result, settled.marks.clone(), activity)
             }
             _ => settled.clone(),
         })
     }
 
-    /// This value as a secret.
+    /// Returns an output with the same value, marked as secret.
     #[track_caller]
     pub fn to_secret(&self) -> Output<T>
     where
@@ -126,14 +133,14 @@ impl<T: Clone + 'static> Output<T> {
     {
         self.derive(Activity::here(TaskKind::Relay), |settled| {
             if let Ok(value) = &settled.value {
-                // The mark says that it is an output's, which stays plain where the program uses that output itself.
-                host().conceal([vec![Node::Depends(Vec::new())], Data::from_input(value).into_nodes()].concat());
+                host().conceal(Data::from_input(value).into_output_value_nodes());
             }
             Settled { value: settled.value.clone(), marks: settled.marks.with(&Marks::secret()) }
         })
     }
 
-    /// This value without its secrecy, so that it is stored in the clear, and can be a part of a name.
+    /// Returns an output with the same value that is not secret. The value is then stored unencrypted, and can be part
+    /// of a name.
     #[track_caller]
     pub fn to_plain(&self) -> Output<T> {
         self.derive(Activity::here(TaskKind::Relay), |Settled { value, marks }| {
@@ -145,12 +152,16 @@ impl<T: Clone + 'static> Output<T> {
         })
     }
 
-    fn call_back<U: 'static>(&self, activity: Activity, callback: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
-        self.read_by(activity, |value| callback(value.clone()))
+    fn run_callback<U: 'static>(
+        &self,
+        activity: Activity,
+        callback: impl FnOnce(T) -> Result<U> + 'static,
+    ) -> Output<U> {
+        self.run_callback_by_ref(activity, |value| callback(value.clone()))
     }
 
-    /// Runs a callback on a reference to the value, which spares it a copy.
-    pub(crate) fn read_by<U: 'static>(
+    /// Runs a callback on a reference to the value, so that the value need not be cloned.
+    pub(crate) fn run_callback_by_ref<U: 'static>(
         &self,
         activity: Activity,
         callback: impl FnOnce(&T) -> Result<U> + 'static,
@@ -158,15 +169,15 @@ impl<T: Clone + 'static> Output<T> {
         self.derive(activity, move |Settled { value, marks }| match value {
             Ok(value) => {
                 match activity.kind {
-                    TaskKind::Then => Exposure::take(value, marks),
-                    _ => Exposure::read(marks),
+                    TaskKind::Then => Exposure::note_extracted(value, marks),
+                    _ => Exposure::note_read(marks),
                 }
-                Settled::concluding(callback(value), marks.clone(), activity)
+                Settled::from_user_result(callback(value), marks.clone(), activity)
             }
             Err(absence) => {
                 executor::drop_unrun(callback);
                 absence.report(activity);
-                executor::with(|runtime| runtime.orphans.bequeath(absence.clone(), marks.clone()));
+                executor::with_runtime(|runtime| runtime.handles.note_task_gap(absence.clone(), marks.clone()));
                 Settled { value: Err(absence.clone()), marks: marks.clone() }
             }
         })
@@ -174,14 +185,14 @@ impl<T: Clone + 'static> Output<T> {
 }
 
 impl<T: Clone + 'static> Output<Option<T>> {
-    /// The value, which must be there: the run fails at this line if it is absent.
+    /// Unwraps the `Option`. If it is `None`, the run fails with an error at the caller's line.
     #[track_caller]
     pub fn required(&self) -> Output<T> {
         let site = Site::caller();
         self.try_map(move |value| value.ok_or_else(|| Error::at(site, "this output is required, and is absent")))
     }
 
-    /// The value, or `default` if it is absent.
+    /// Unwraps the `Option`, and uses `default` if it is `None`.
     #[track_caller]
     pub fn unwrap_or(&self, default: impl Into<T>) -> Output<T> {
         let default = default.into();
@@ -190,10 +201,11 @@ impl<T: Clone + 'static> Output<Option<T>> {
 }
 
 impl<T: Clone + 'static> Output<Output<T>> {
-    /// The inner output, with the secrecy and dependencies of both.
+    /// Returns the inner output, with the secrecy and dependencies of both the inner and the outer output.
     #[track_caller]
     pub fn flatten(&self) -> Output<T> {
-        let (outer, activity) = (self.clone(), Activity::here(TaskKind::Relay));
+        let outer = self.clone();
+        let activity = Activity::here(TaskKind::Relay);
         Output::from_task(activity, async move {
             let outer = outer.settled("", activity.site).await;
             match outer.value {
@@ -228,10 +240,11 @@ impl<T> Clone for Output<T> {
     }
 }
 
-/// An output can stand anywhere in an input. Any other serializer gets an error, since the value is not there yet.
+/// An output can appear anywhere in an input. Any serializer other than Wardian's returns an error, because the value
+/// is not available yet.
 impl<T: Serialize + 'static> Serialize for Output<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        data::smuggle(Data::Pending(self.0.clone()), serializer)
+        data::serialize_data(Data::Pending(self.0.clone()), serializer)
     }
 }
 
@@ -241,7 +254,7 @@ impl<T> fmt::Debug for Output<T> {
     }
 }
 
-/// Nothing implements this. It is here for its message.
+/// No type implements this trait. It exists only for its compile error.
 #[diagnostic::on_unimplemented(
     message = "an `Output<{Self}>` cannot be formatted, because its value is not there yet",
     label = "this is an output",
@@ -276,7 +289,7 @@ impl<T: Clone + 'static> IntoFuture for &Output<T> {
     }
 }
 
-/// Nothing implements this either.
+/// No type implements this trait. It exists only for its compile error.
 #[diagnostic::on_unimplemented(
     message = "an output has no `apply`",
     label = "use `map` to compute a value, or `then` to declare resources"
@@ -284,7 +297,7 @@ impl<T: Clone + 'static> IntoFuture for &Output<T> {
 pub trait Apply {}
 
 impl<T> Output<T> {
-    /// What Pulumi's other languages call it.
+    /// Pulumi's other languages call `map` and `then` by this name. A call never compiles, and the error names both.
     #[doc(hidden)]
     pub fn apply(&self, _: impl Apply) -> Self {
         self.clone()

@@ -1,4 +1,4 @@
-//! What awaiting an output gives.
+//! The result of awaiting an output.
 
 use std::fmt;
 use std::pin::Pin;
@@ -7,15 +7,15 @@ use serde::{Serialize, Serializer};
 
 use super::{Absence, Marks, Output, Settled};
 use crate::data::{self, Data};
-use crate::executor::{Exposure, Site, with};
+use crate::executor::{Exposure, Site, with_runtime};
 use crate::{Error, Result};
 
 pub(super) type Awaiting<T> = Pin<Box<dyn Future<Output = Resolved<T>>>>;
 
-/// How an output turned out. There will be no other case, so a `match` needs no wildcard.
+/// The result of awaiting an [`Output`]. No variant will ever be added, so a `match` needs no wildcard arm.
 ///
-/// A task that is given an unknown cannot do all that it would have. So that counts as a skipped
-/// [`then`](Output::then), whatever the task does next.
+/// A task that gets an unknown cannot do everything that it would do with the value. So awaiting an unknown counts as a
+/// skipped [`then`](Output::then), whatever the task does next.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -28,43 +28,46 @@ pub(super) type Awaiting<T> = Pin<Box<dyn Future<Output = Resolved<T>>>>;
 #[derive(Debug)]
 #[must_use = "the output may be unknown, or have failed"]
 pub enum Resolved<T> {
-    /// It has a value.
+    /// The output has a value.
     Known(Known<T>),
-    /// It has none in this run.
+    /// The output has no value in this run.
     Unknown(Unknown),
-    /// What it came from has failed. The run fails too, unless the error is [recovered](Error::recover).
+    /// Something that the output depends on has failed. The run fails too, unless the error is
+    /// [recovered](Error::recover).
     Failed(Error),
 }
 
 impl<T> Resolved<T> {
-    /// The value, or an error with which `?` ends the task as skipped.
+    /// Returns the known value. If the output is unknown or has failed, returns an error, with which `?` ends the task
+    /// as skipped.
     pub fn known(self) -> Result<Known<T>> {
         match self {
             Resolved::Known(known) => Ok(known),
-            Resolved::Unknown(Unknown { absence, .. }) => Err(Error::passing(absence)),
+            Resolved::Unknown(Unknown { absence, .. }) => Err(Error::propagated(absence)),
             Resolved::Failed(error) => Err(error),
         }
     }
 }
 
-/// An output's value, together with its secrecy and dependencies. As an input, it keeps both.
+/// An output's value, together with its secrecy and dependencies. It keeps both when you pass it as an input.
 #[derive(Clone)]
 pub struct Known<T> {
     value: T,
     marks: Marks,
-    /// Notes that the task has the bare value. It is chosen where the type is known to be `'static`.
+    /// Notes that the task has the bare value. This is a function pointer because it needs `T: 'static`, which is known
+    /// where the `Known` is created but not where the value is read.
     expose: fn(&T, &Marks),
 }
 
 impl<T> Known<T> {
-    /// The bare value. What is made from it has no dependencies, and is secret only if it holds a secret's whole text.
-    /// [`map`](Self::map) keeps both.
+    /// Returns the bare value. Anything that you compute from the bare value has no dependencies, and is secret only if
+    /// it contains the whole text of a secret. Use [`map`](Self::map) to keep the dependencies and the secrecy.
     pub fn value(&self) -> &T {
         (self.expose)(&self.value, &self.marks);
         &self.value
     }
 
-    /// Like [`value`](Self::value), but owned.
+    /// Like [`value`](Self::value), but returns the value itself instead of a reference.
     pub fn into_value(self) -> T {
         (self.expose)(&self.value, &self.marks);
         self.value
@@ -77,8 +80,8 @@ impl<T> Known<T> {
 
     /// Computes a new value with the same secrecy and dependencies.
     pub fn map<U>(self, compute: impl FnOnce(T) -> U) -> Known<U> {
-        Exposure::read(&self.marks);
-        Known { value: compute(self.value), marks: self.marks, expose: |_, marks| Exposure::read(marks) }
+        Exposure::note_read(&self.marks);
+        Known { value: compute(self.value), marks: self.marks, expose: |_, marks| Exposure::note_read(marks) }
     }
 }
 
@@ -90,7 +93,7 @@ impl<T: 'static> From<Known<T>> for Output<T> {
 
 impl<T: Serialize> Serialize for Known<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        data::smuggle(Data::from_input(&self.value).marked(&self.marks), serializer)
+        data::serialize_data(Data::from_input(&self.value).marked(&self.marks), serializer)
     }
 }
 
@@ -100,7 +103,7 @@ impl<T: fmt::Debug> fmt::Debug for Known<T> {
     }
 }
 
-/// An output that has no value in this run. As an input, it keeps its secrecy and dependencies.
+/// An output that has no value in this run. It keeps its secrecy and dependencies when you pass it as an input.
 #[derive(Clone)]
 pub struct Unknown {
     absence: Absence,
@@ -116,7 +119,7 @@ impl Unknown {
 
 impl Serialize for Unknown {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        data::smuggle(Data::Absent(self.absence.clone()).marked(&self.marks), serializer)
+        data::serialize_data(Data::Absent(self.absence.clone()).marked(&self.marks), serializer)
     }
 }
 
@@ -129,11 +132,23 @@ impl fmt::Debug for Unknown {
 pub(super) fn awaiting<T: Clone + 'static>(output: Output<T>, site: Site) -> Awaiting<T> {
     Box::pin(async move {
         let Settled { value, marks } = output.settled("", site).await;
-        with(|runtime| runtime.current().map(|task| task.awaited.push(marks.clone())));
-        match value.map_err(|absence| (Error::cut_off(absence.clone(), site), absence)) {
-            Ok(value) => Resolved::Known(Known { value, marks, expose: |value, marks| Exposure::take(value, marks) }),
-            Err((error, Absence::Failed(_))) => Resolved::Failed(error),
-            Err((_, absence)) => Resolved::Unknown(Unknown { absence, marks }),
+        with_runtime(|runtime| {
+            if let Some(task) = runtime.current() {
+                task.awaited.push(marks.clone());
+            }
+        });
+        let absence = match value {
+            Ok(value) => {
+                let expose = |value: &T, marks: &Marks| Exposure::note_extracted(value, marks);
+                return Resolved::Known(Known { value, marks, expose });
+            }
+            Err(absence) => absence,
+        };
+        // Creating the error also reports an unknown to the host, so it is needed in both cases.
+        let error = Error::for_absence(absence.clone(), site);
+        match absence {
+            Absence::Failed(_) => Resolved::Failed(error),
+            Absence::Unknown(_) => Resolved::Unknown(Unknown { absence, marks }),
         }
     })
 }

@@ -9,26 +9,27 @@ use crate::data::Data;
 use crate::output::Absence;
 use crate::{Error, Properties, object};
 
-/// What a policy is given beside its resources: its settings, the stack's tags, and a way to report violations.
+/// The context that a policy receives with its resources: its settings, the stack's tags, and methods that report
+/// violations.
 pub struct Check<Settings = ()> {
-    /// From the pack's configuration, with defaults filled in.
+    /// The policy's settings from the pack's configuration, with defaults filled in.
     pub settings: Settings,
     pub(super) tags: Rc<Properties>,
-    pub(super) trail: Rc<Trail>,
+    pub(super) findings: Rc<Findings>,
 }
 
 impl<Settings> Check<Settings> {
     /// Reports that the resource, or the stack as a whole, breaks the policy.
     pub fn violation(&self, message: impl Display) {
-        self.trail.report(message, "");
+        self.findings.report(message, "");
     }
 
     /// Reports that one of a stack's resources breaks the policy.
     pub fn violation_on(&self, resource: &Subject, message: impl Display) {
-        self.trail.report(message, &resource.urn);
+        self.findings.report(message, &resource.urn);
     }
 
-    /// One of the stack's tags.
+    /// The value of one of the stack's tags, or `None` if the stack has no such tag.
     pub fn stack_tag(&self, name: &str) -> Option<&str> {
         match self.tags.0.get(name)? {
             Data::Text(value) => Some(value),
@@ -37,17 +38,18 @@ impl<Settings> Check<Settings> {
     }
 }
 
-/// What the running policy has met and found. The resources of a request share one.
+/// What the running policy has found so far. All the resources of one request share this.
 #[derive(Default)]
-pub(super) struct Trail {
+pub(super) struct Findings {
     pub violations: RefCell<Vec<Properties>>,
-    /// The first unknown that it asked for.
+    /// The first unknown property that the policy tried to read.
     pub unknown: RefCell<Option<Properties>>,
     pub has_read_secret: Cell<bool>,
 }
 
-impl Trail {
-    /// What is reported after an unknown may rest on a guess at it, and is dropped.
+impl Findings {
+    /// Records a violation. A violation that is reported after an unknown was read is dropped, since it may rest on a
+    /// guess at the unknown value.
     fn report(&self, message: impl Display, urn: &str) {
         let violation = object! { "message" => message.to_string(), "urn" => urn };
         if self.unknown.borrow().is_none() {
@@ -55,9 +57,9 @@ impl Trail {
         }
     }
 
-    /// Notes an unknown, and gives the error with which `?` ends the policy.
-    pub fn cut_short(&self, urn: &str, property: String) -> Error {
+    /// Records that the policy read an unknown, and returns the error with which `?` ends the policy.
+    pub fn stop_at_unknown(&self, urn: &str, property: String) -> Error {
         self.unknown.borrow_mut().get_or_insert_with(|| object! { "urn" => urn, "property" => property });
-        Error::passing(Absence::Unknown(None))
+        Error::propagated(Absence::Unknown(None))
     }
 }

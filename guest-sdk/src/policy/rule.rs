@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::pin::Pin;
 use std::rc::Rc;
 
-use super::check::Trail;
+use super::check::Findings;
 use super::settings::object_schema;
 use super::{Check, Subject};
 use crate::data::Data;
@@ -12,22 +12,22 @@ use crate::executor::Site;
 use crate::provider::{Field, Object, Reader};
 use crate::{Error, Properties, Result, object};
 
-/// What a violation leads to. The pack's configuration can give a policy another level.
+/// A policy's enforcement level, which decides the effect of a violation. The pack's configuration can override it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Level {
-    /// A warning.
+    /// A violation is shown as a warning.
     #[default]
     Advisory,
     /// The resource is not deployed, and the deployment fails.
     Mandatory,
-    /// The policy's remediation runs first. A violation that is left is mandatory.
+    /// The policy's remediation runs first. Any violation that remains is treated as mandatory.
     Remediate,
     /// The policy does not run.
     Disabled,
 }
 
-/// How much a violation matters. It is only displayed.
+/// How much a violation matters. The severity is displayed, and has no other effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
@@ -41,7 +41,8 @@ pub enum Severity {
     Critical,
 }
 
-/// A rule for resources or for the stack. An error or a panic in it fails the deployment, whatever its level.
+/// A rule for resources or for the stack. An error or a panic in a policy fails the deployment, whatever the policy's
+/// level.
 #[must_use = "pass it to `Pack::policy`"]
 pub struct Policy<Settings = ()> {
     pub(super) rule: Rule,
@@ -52,9 +53,9 @@ pub struct Policy<Settings = ()> {
 pub(super) struct Rule {
     pub name: String,
     pub site: Site,
-    pub validate: Option<Box<dyn Body<Subject>>>,
-    pub remediate: Option<Box<dyn Body<Subject>>>,
-    pub validate_stack: Option<Box<dyn Body<[Subject]>>>,
+    pub validate: Option<Box<dyn PolicyBody<Subject>>>,
+    pub remediate: Option<Box<dyn PolicyBody<Subject>>>,
+    pub validate_stack: Option<Box<dyn PolicyBody<[Subject]>>>,
     description: String,
     level: Level,
     severity: Option<Severity>,
@@ -63,7 +64,7 @@ pub(super) struct Rule {
 }
 
 impl Policy {
-    /// An advisory policy without settings. Its description is shown with each violation.
+    /// Creates an advisory policy without settings. The description is shown with each violation.
     #[track_caller]
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Self {
         Self::configurable(name, description)
@@ -71,7 +72,7 @@ impl Policy {
 }
 
 impl<Settings: Object> Policy<Settings> {
-    /// A policy whose settings are the fields of a struct.
+    /// Creates an advisory policy whose settings are the fields of a struct.
     ///
     /// ```no_run
     /// use wardian::policy::{Policy, Schema};
@@ -107,27 +108,28 @@ impl<Settings: Object> Policy<Settings> {
         Self { rule, settings: PhantomData }
     }
 
-    /// Sets the level that holds unless the pack's configuration gives another.
+    /// Sets the policy's level, which applies unless the pack's configuration overrides it.
     pub fn level(mut self, level: Level) -> Self {
         self.rule.level = level;
         self
     }
 
-    /// Says how much a violation matters.
+    /// Sets the severity that is shown with the policy's violations.
     pub fn severity(mut self, severity: Severity) -> Self {
         self.rule.severity = Some(severity);
         self
     }
 
-    /// Adds keywords of JSON Schema to a setting, as in `.constrain("regions", object! { "minItems" => 1 })`.
+    /// Adds JSON Schema keywords to a setting, as in `.constrain("regions", object! { "minItems" => 1 })`.
     pub fn constrain(mut self, setting: &str, keywords: Properties) -> Self {
         self.rule.constraints.push((setting.into(), keywords));
         self
     }
 
-    /// Checks each resource's inputs, before anything is done to it.
+    /// Checks each resource's inputs, before the engine acts on the resource.
     pub fn validate(mut self, body: impl AsyncFn(&Subject, &Check<Settings>) -> Result<()> + 'static) -> Self {
-        self.rule.validate = boxed(async move |it: &mut Subject, check: &Check<Settings>| body(it, check).await);
+        self.rule.validate =
+            boxed(async move |subject: &mut Subject, check: &Check<Settings>| body(subject, check).await);
         self
     }
 
@@ -137,7 +139,8 @@ impl<Settings: Object> Policy<Settings> {
         self
     }
 
-    /// Checks all resources' outputs together. In an update, that is after they are deployed.
+    /// Checks the outputs of all the stack's resources together. In an update, this runs after the resources are
+    /// deployed.
     pub fn validate_stack(mut self, body: impl AsyncFn(&[Subject], &Check<Settings>) -> Result<()> + 'static) -> Self {
         self.rule.validate_stack =
             boxed(async move |all: &mut [Subject], check: &Check<Settings>| body(all, check).await);
@@ -146,21 +149,27 @@ impl<Settings: Object> Policy<Settings> {
 }
 
 impl Rule {
-    /// What the host needs to know of it.
+    /// The description of the policy that is sent to the host. Fails if the policy is not well formed.
     pub fn describe(&self) -> Result<Properties> {
         let mistake = |problem: &str| Error::at(self.site, format_args!("the policy `{}` {problem}", self.name));
-        match (self.validate.is_some() || self.remediate.is_some(), self.validate_stack.is_some()) {
-            (false, false) => {
-                return Err(mistake("does nothing\nhelp: give it `validate`, `remediate` or `validate_stack`"));
-            }
-            (true, true) => return Err(mistake("is for resources and for the stack\nhelp: make it two policies")),
-            _ => {}
+        let is_for_resources = self.validate.is_some() || self.remediate.is_some();
+        let is_for_stack = self.validate_stack.is_some();
+        if !is_for_resources && !is_for_stack {
+            return Err(mistake("does nothing\nhelp: give it `validate`, `remediate` or `validate_stack`"));
+        }
+        if is_for_resources && is_for_stack {
+            return Err(mistake("is for resources and for the stack\nhelp: make it two policies"));
         }
         let mut settings = object_schema((self.settings)(), &mut Vec::new());
         for (key, keywords) in &self.constraints {
-            let setting =
-                settings.map_mut("properties").filter(|all| all.contains(key)).and_then(|all| all.map_mut(key));
-            setting.ok_or_else(|| mistake(&format!("has no setting `{key}` to constrain")))?.extend(keywords);
+            let setting = match settings.map_mut("properties") {
+                Some(properties) if properties.contains(key) => properties.map_mut(key),
+                _ => None,
+            };
+            let Some(setting) = setting else {
+                return Err(mistake(&format!("has no setting `{key}` to constrain")));
+            };
+            setting.extend(keywords);
         }
         Ok(object! {
             "name" => self.name,
@@ -175,38 +184,38 @@ impl Rule {
     }
 }
 
-/// All that goes into a [`Check`].
-pub(super) struct Circumstances<'a> {
+/// Everything that is needed to build a [`Check`].
+pub(super) struct CheckContext<'a> {
     pub rule: &'a Rule,
     pub settings: &'a Data,
     pub tags: &'a Rc<Properties>,
-    pub trail: &'a Rc<Trail>,
+    pub findings: &'a Rc<Findings>,
 }
 
-type Checking<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
+type CheckFuture<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
 
-/// The author's closure, over one resource or over all.
-pub(super) trait Body<Over: ?Sized> {
-    fn run<'a>(&'a self, over: &'a mut Over, circumstances: Circumstances<'a>) -> Checking<'a>;
+/// The policy author's closure. `Target` is one resource, or all of the stack's resources.
+pub(super) trait PolicyBody<Target: ?Sized> {
+    fn run<'a>(&'a self, target: &'a mut Target, context: CheckContext<'a>) -> CheckFuture<'a>;
 }
 
-struct Typed<F, Settings>(F, PhantomData<fn() -> Settings>);
+struct TypedBody<F, Settings>(F, PhantomData<fn() -> Settings>);
 
-fn boxed<Over: ?Sized, Settings: Object>(
-    body: impl AsyncFn(&mut Over, &Check<Settings>) -> Result<()> + 'static,
-) -> Option<Box<dyn Body<Over>>> {
-    Some(Box::new(Typed(body, PhantomData)))
+fn boxed<Target: ?Sized, Settings: Object>(
+    body: impl AsyncFn(&mut Target, &Check<Settings>) -> Result<()> + 'static,
+) -> Option<Box<dyn PolicyBody<Target>>> {
+    Some(Box::new(TypedBody(body, PhantomData)))
 }
 
-impl<Over: ?Sized, Settings: Object, F: AsyncFn(&mut Over, &Check<Settings>) -> Result<()>> Body<Over>
-    for Typed<F, Settings>
+impl<Target: ?Sized, Settings: Object, F: AsyncFn(&mut Target, &Check<Settings>) -> Result<()>> PolicyBody<Target>
+    for TypedBody<F, Settings>
 {
-    fn run<'a>(&'a self, over: &'a mut Over, circumstances: Circumstances<'a>) -> Checking<'a> {
-        let Circumstances { rule, settings, tags, trail } = circumstances;
+    fn run<'a>(&'a self, target: &'a mut Target, context: CheckContext<'a>) -> CheckFuture<'a> {
+        let CheckContext { rule, settings, tags, findings } = context;
         Box::pin(async move {
             let settings = Settings::read(Reader::new(settings));
-            let settings = settings.map_err(|misfit| Error::at(rule.site, misfit.about("setting", &rule.name)))?;
-            (self.0)(over, &Check { settings, tags: tags.clone(), trail: trail.clone() }).await
+            let settings = settings.map_err(|error| Error::at(rule.site, error.describe("setting", &rule.name)))?;
+            (self.0)(target, &Check { settings, tags: tags.clone(), findings: findings.clone() }).await
         })
     }
 }

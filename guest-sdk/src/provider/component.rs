@@ -5,21 +5,23 @@ use std::ops::Deref;
 use serde::{Serialize, Serializer};
 
 use super::Object;
-use super::assignment::{Verbatim, entries, export_all};
+use super::assignment::{RawInput, entries, export_all};
 use crate::executor::Site;
 use crate::{Component, ComponentBuilder, Options, Resource, Result, Stack};
 
-/// A component. The fields of the struct that implements this are its outputs.
+/// A component. The fields of the struct that implements this trait are the component's outputs.
 ///
-/// A [`Provider`](super::Provider) offers it to every language, and a Rust program can [`declare`](Self::declare) it.
+/// A [`Provider`](super::Provider) offers the component to programs in any language. A Rust program can also
+/// [`declare`](Self::declare) it directly.
 pub trait Construct: Object {
-    /// Its type, in the form `package:module:Name`.
+    /// The component's type, in the form `package:module:Name`.
     const TYPE: &str;
 
-    /// Its inputs.
+    /// The component's inputs.
     type Args: Object;
 
-    /// The component's body. What it declares is a child of the component, and should have `name` in its own name.
+    /// The component's body. Each resource that it declares is a child of the component, and should include `name` in
+    /// its own name.
     fn construct(stack: &Stack, name: &str, args: Self::Args) -> Result<Self>;
 
     /// Declares the component in this program, with no provider in between.
@@ -28,13 +30,13 @@ pub trait Construct: Object {
         let name = name.into();
         let mut builder = Component::new(Self::TYPE, name.as_str());
         for (key, value) in entries(&args).0 {
-            builder = builder.input(key, Verbatim(value));
+            builder = builder.input(key, RawInput(value));
         }
         Declaration { builder, name, args, site: Site::caller() }
     }
 }
 
-/// A component that is declared and whose body has yet to run.
+/// A builder for a component whose body has not run yet. Finish with [`create`](Self::create).
 #[must_use = "finish it with `.create()`: a component that is declared and dropped fails the run"]
 pub struct Declaration<T: Construct> {
     builder: ComponentBuilder,
@@ -49,7 +51,7 @@ impl<T: Construct> Declaration<T> {
         Self { builder: self.builder.options(set), ..self }
     }
 
-    /// Runs the component's body at once. An error in it fails the run.
+    /// Runs the component's body at once. An error from the body fails the run.
     #[track_caller]
     pub fn create(self) -> Result<Instance<T>> {
         let Self { builder, name, args, site } = self;
@@ -61,7 +63,8 @@ impl<T: Construct> Declaration<T> {
     }
 }
 
-/// A component that is created. It has the fields of its outputs, and stands wherever a resource can.
+/// A component that has been created. It dereferences to the struct of its outputs, and can be used wherever a resource
+/// can.
 #[derive(Clone, Debug)]
 pub struct Instance<T> {
     component: Component,

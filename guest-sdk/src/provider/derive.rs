@@ -1,4 +1,4 @@
-//! The code that `#[derive(Schema)]` stands for.
+//! The code that `#[derive(Schema)]` expands to.
 
 #[doc(hidden)]
 #[macro_export]

@@ -40,22 +40,22 @@ mod reader;
 mod schema;
 mod serve;
 
-pub(crate) use assignment::{answer, assignment};
+pub(crate) use assignment::{assignment, export_result};
 pub use component::{Construct, Declaration, Instance};
 pub(crate) use reader::Reader;
-pub(crate) use schema::{Field, Named, Shape, described};
+pub(crate) use schema::{Field, Named, Shape, with_description};
 pub use schema::{Object, Schema};
 pub use serve::Provider;
 /// Derives [`Schema`](trait@Schema) and serde's `Serialize`, for a struct with named fields or an enum whose variants
-/// hold nothing.
+/// have no fields.
 ///
 /// Fields and variants are named in camel case, and doc comments become descriptions.
 ///
 /// | Attribute | On | Effect |
 /// |---|---|---|
-/// | `#[schema(rename = "NAME")]` | A field or a variant | Gives it another name |
-/// | `#[schema(default = VALUE)]` | A field | Lets it be left out |
-/// | `#[schema(secret)]` | A field | Makes its value secret, whatever it was |
+/// | `#[schema(rename = "NAME")]` | A field or a variant | Sets its name in the schema |
+/// | `#[schema(default = VALUE)]` | A field | Makes the field optional, with this default |
+/// | `#[schema(secret)]` | A field | Makes the field's value secret, even if it was not given as a secret |
 pub use wardian_macros::Schema;
 
 /// For derived code. Nothing in here is stable.
@@ -64,6 +64,7 @@ pub use wardian_macros::Schema;
 pub mod __private {
     pub use serde;
 
-    pub use super::reader::{Misfit, Reader};
+    // The output of `#[derive(Schema)]` names the error `Misfit`.
+    pub use super::reader::{Reader, TypeError as Misfit};
     pub use super::schema::{Case, Concealed, Field, Named, Shape};
 }

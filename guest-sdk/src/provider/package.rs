@@ -3,52 +3,54 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
-use super::{Construct, Field, Named, Object, Shape, described};
+use super::{Construct, Field, Named, Object, Shape, with_description};
 use crate::data::Data;
 use crate::{Properties, object};
 
-/// The languages whose generators give an SDK the schema's version only when they are told to.
+/// The languages whose code generators give an SDK the schema's version only if `respectSchemaVersion` is set.
 const LANGUAGES: [&str; 5] = ["csharp", "go", "java", "nodejs", "python"];
 
-/// A schema that is being put together. Its errors are mistakes of the provider's author.
-pub(super) struct Package {
+/// A package's schema that is being built. Its errors report mistakes by the provider's author.
+pub(super) struct PackageSchema {
     name: String,
     resources: BTreeMap<String, Properties>,
     functions: Properties,
-    types: BTreeMap<String, Type>,
+    types: BTreeMap<String, TypeDefinition>,
 }
 
-struct Type {
+struct TypeDefinition {
     id: TypeId,
     usage: Usage,
     spec: Properties,
 }
 
-/// Where a type stands. One that stands in several places is described for the last of these, which asks the most.
+/// How a type is used. A type with several uses is described for the latest of these variants, which is the strictest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Usage {
     Result,
-    /// Inside an `Output`.
+    /// An input inside an `Output`.
     Input,
+    /// An input outside any `Output`.
     PlainInput,
 }
 
 type Fallible<T> = Result<T, String>;
 
-impl Package {
+impl PackageSchema {
     pub fn new(name: &str) -> Self {
         Self { name: name.into(), resources: BTreeMap::new(), functions: Properties::new(), types: BTreeMap::new() }
     }
 
     pub fn add_component<T: Construct>(&mut self) -> Fallible<()> {
-        let (token, package) = (T::TYPE, &self.name);
+        let token = T::TYPE;
+        let package = &self.name;
         let parts: Vec<_> = token.split(':').collect();
         if parts.len() != 3 || parts[0] != package || parts.contains(&"") {
             return Err(format!(
                 "the type `{token}` is not in this provider\nhelp: write it as `{package}:index:Name`"
             ));
         }
-        let mut spec = described(self.object(T::fields(), Usage::Result)?, T::DOCS);
+        let mut spec = with_description(self.object(T::fields(), Usage::Result)?, T::DOCS);
         let (inputs, required) = self.properties(T::Args::fields(), Usage::PlainInput)?;
         spec.set("isComponent", true).set("inputProperties", inputs).set("requiredInputs", required);
         match self.resources.insert(token.into(), spec) {
@@ -72,18 +74,22 @@ impl Package {
         inputs.set("__self__", object! { "$ref" => format!("#/resources/{}", owner.replace('/', "%2F")) });
         required.push("__self__");
         let inputs = object! { "properties" => inputs, "required" => required };
-        self.functions.set(token, described(object! { "inputs" => inputs, "outputs" => outputs }, &[description]));
+        let function = object! { "inputs" => inputs, "outputs" => outputs };
+        self.functions.set(token, with_description(function, &[description]));
         Ok(())
     }
 
     pub fn finish(self, version: &str, description: &str) -> Properties {
-        let types: BTreeMap<_, _> = self.types.into_iter().map(|(token, it)| (token, it.spec)).collect();
+        let types: BTreeMap<_, _> =
+            self.types.into_iter().map(|(token, definition)| (token, definition.spec)).collect();
         let mut languages = Properties::new();
         for language in LANGUAGES {
             languages.set(language, object! { "respectSchemaVersion" => true });
         }
         // Without this, Go's SDK names a type for each plain struct and does not define it.
-        languages.map_mut("go").map(|go| go.set("generateExtraInputTypes", true));
+        if let Some(go) = languages.map_mut("go") {
+            go.set("generateExtraInputTypes", true);
+        }
         let schema = object! {
             "name" => self.name,
             "version" => version,
@@ -92,7 +98,7 @@ impl Package {
             "types" => types,
             "language" => languages,
         };
-        described(schema, &[description])
+        with_description(schema, &[description])
     }
 
     fn object(&mut self, fields: Vec<Field>, usage: Usage) -> Fallible<Properties> {
@@ -100,20 +106,24 @@ impl Package {
         Ok(object! { "type" => "object", "properties" => properties, "required" => required })
     }
 
-    /// The properties, and the names of those that are required.
+    /// The schemas of these fields, and the names of the required fields.
     fn properties(&mut self, fields: Vec<Field>, usage: Usage) -> Fallible<(Properties, Vec<&'static str>)> {
-        let (mut properties, mut required) = (Properties::new(), Vec::new());
+        let mut properties = Properties::new();
+        let mut required = Vec::new();
         for field in fields {
-            let mut spec = described(self.reference(&field.shape, usage)?, field.docs);
+            let mut spec = with_description(self.reference(&field.shape, usage)?, field.docs);
             if field.secret && spec.contains("plain") {
                 return Err(format!("the input `{}` is secret and plain\nhelp: make it an `Output`", field.key));
             }
             if field.secret {
                 spec.set("secret", true);
             }
-            let is_required = if usage == Usage::Result { field.is_always_there() } else { field.must_be_given() };
-            required.extend(is_required.then_some(field.key));
-            // Pulumi's schemas have defaults for scalars only. The others are filled in all the same.
+            let is_required = if usage == Usage::Result { field.is_always_present() } else { field.must_be_given() };
+            if is_required {
+                required.push(field.key);
+            }
+            // Pulumi's schemas allow defaults only for scalars. Other defaults are still filled in when inputs are
+            // read.
             if let Some(default @ (Data::Bool(_) | Data::Number(_) | Data::Text(_))) = field.default {
                 spec.0.insert("default".into(), default);
             }
@@ -135,8 +145,9 @@ impl Package {
             Shape::Map(item) => object! { "type" => "object", "additionalProperties" => self.reference(item, usage)? },
             Shape::Object(named, fields) => self.define(named, usage, |package| package.object(fields(), usage))?,
             Shape::Enum(named, cases) => {
-                let cases =
-                    cases.iter().map(|it| described(object! { "name" => it.name, "value" => it.value }, it.docs));
+                let cases = cases
+                    .iter()
+                    .map(|case| with_description(object! { "name" => case.name, "value" => case.value }, case.docs));
                 self.define(named, usage, |_| {
                     Ok(object! { "type" => "string", "enum" => Vec::from_iter(cases.clone()) })
                 })?
@@ -148,7 +159,8 @@ impl Package {
         Ok(spec)
     }
 
-    /// Refers to a type, which is described unless it is already, or is being.
+    /// Returns a reference to a named type. The type is described first, unless it is already described, or is being
+    /// described, for a usage that is at least as strict.
     fn define(
         &mut self,
         named: &Named,
@@ -162,9 +174,9 @@ impl Package {
             }
             Some(known) if known.usage >= usage => {}
             _ => {
-                self.types.insert(token.clone(), Type { id: named.id, usage, spec: Properties::new() });
-                let spec = described(describe(self)?, named.docs);
-                self.types.insert(token.clone(), Type { id: named.id, usage, spec });
+                self.types.insert(token.clone(), TypeDefinition { id: named.id, usage, spec: Properties::new() });
+                let spec = with_description(describe(self)?, named.docs);
+                self.types.insert(token.clone(), TypeDefinition { id: named.id, usage, spec });
             }
         }
         Ok(object! { "$ref" => format!("#/types/{token}") })

@@ -5,15 +5,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Serialize, Serializer};
 
-use super::reader::{Misfit, Reader};
-use crate::data::{Data, smuggle};
+use super::reader::{Reader, TypeError};
+use crate::data::{Data, serialize_data};
 use crate::output::Marks;
 use crate::{Archive, Asset, Output, Properties, Resource, Value};
 
-/// A type that other languages can know. [Derive](macro@super::Schema) it for your own: it cannot be written by hand.
+/// A type that a Pulumi schema can describe, so that other languages can use it. [Derive](macro@super::Schema) this
+/// trait for your own types: it cannot be implemented by hand.
 ///
-/// Booleans, numbers, `String`, [`Asset`], [`Archive`], [`Resource`] and [`Value`] have it, and so do a `Vec`, a map
-/// with `String` keys, a `Box`, an `Option` and an [`Output`] of any type that has it.
+/// Booleans, numbers, `String`, [`Asset`], [`Archive`], [`Resource`] and [`Value`] implement it. So do a `Vec`, a map
+/// with `String` keys, a `Box`, an `Option` and an [`Output`] of any type that implements it.
 ///
 /// An input that is not inside an `Output` is *plain*: the caller must give a value that is known and not secret.
 #[diagnostic::on_unimplemented(
@@ -25,10 +26,10 @@ pub trait Schema: Serialize + Sized + 'static {
     fn shape() -> Shape;
 
     #[doc(hidden)]
-    fn read(reader: Reader<'_>) -> Result<Self, Misfit>;
+    fn read(reader: Reader<'_>) -> Result<Self, TypeError>;
 }
 
-/// A struct that derives [`Schema`], or `()` for one without fields.
+/// A struct that derives [`Schema`], or `()`, which stands for a struct without fields.
 #[diagnostic::on_unimplemented(message = "`{Self}` must be a struct with `#[derive(Schema)]`, or `()`")]
 pub trait Object: Schema {
     #[doc(hidden)]
@@ -40,15 +41,15 @@ pub trait Object: Schema {
 
 #[allow(missing_docs)]
 pub enum Shape {
-    /// Under its name in JSON Schema, which is Pulumi's too.
+    /// A primitive type, by its name in JSON Schema. Pulumi uses the same names.
     Primitive(&'static str),
-    /// Under its name in `pulumi.json`.
+    /// One of Pulumi's built-in types, by its name in `pulumi.json`.
     Builtin(&'static str),
     List(Box<Shape>),
     Map(Box<Shape>),
     Optional(Box<Shape>),
     Output(Box<Shape>),
-    /// Its fields are made when they are asked for, since a type may contain itself.
+    /// A struct. Its fields are computed on demand, since a type may contain itself.
     Object(Named, fn() -> Vec<Field>),
     Enum(Named, &'static [Case]),
 }
@@ -86,8 +87,9 @@ impl Field {
         Self { default: Some(Data::from_input(&default)), ..self }
     }
 
-    /// Whether every value has it, once its default is filled in.
-    pub(crate) fn is_always_there(&self) -> bool {
+    /// Whether the field always has a value once its default is filled in, that is, whether its type is not an
+    /// `Option`.
+    pub(crate) fn is_always_present(&self) -> bool {
         let mut shape = &self.shape;
         while let Shape::Output(inner) = shape {
             shape = inner;
@@ -96,12 +98,12 @@ impl Field {
     }
 
     pub(crate) fn must_be_given(&self) -> bool {
-        self.default.is_none() && self.is_always_there()
+        self.default.is_none() && self.is_always_present()
     }
 }
 
-/// Adds a doc comment to a part of a schema.
-pub(crate) fn described(mut part: Properties, docs: &[&str]) -> Properties {
+/// Sets the description of a part of a schema from the lines of a doc comment.
+pub(crate) fn with_description(mut part: Properties, docs: &[&str]) -> Properties {
     let lines: Vec<_> = docs.iter().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let text = lines.join("\n");
     if !text.trim().is_empty() {
@@ -110,14 +112,14 @@ pub(crate) fn described(mut part: Properties, docs: &[&str]) -> Properties {
     part
 }
 
-/// Serializes as a secret, unless it is absent.
+/// Serializes a value as a secret, unless the value is null.
 pub struct Concealed<'a, T>(pub &'a T);
 
 impl<T: Serialize> Serialize for Concealed<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match Data::from_input(self.0) {
             Data::Null => serializer.serialize_none(),
-            data => smuggle(data.marked(&Marks::secret()), serializer),
+            data => serialize_data(data.marked(&Marks::secret()), serializer),
         }
     }
 }
@@ -129,7 +131,7 @@ macro_rules! leaves {
                 $shape
             }
 
-            fn read(reader: Reader<'_>) -> Result<Self, Misfit> {
+            fn read(reader: Reader<'_>) -> Result<Self, TypeError> {
                 reader.leaf()
             }
         }
@@ -153,7 +155,7 @@ macro_rules! containers {
                 $shape(Box::new(T::shape()))
             }
 
-            fn read(reader: Reader<'_>) -> Result<Self, Misfit> {
+            fn read(reader: Reader<'_>) -> Result<Self, TypeError> {
                 $read(reader)
             }
         }
@@ -173,7 +175,7 @@ impl<T: Schema> Schema for Box<T> {
         T::shape()
     }
 
-    fn read(reader: Reader<'_>) -> Result<Self, Misfit> {
+    fn read(reader: Reader<'_>) -> Result<Self, TypeError> {
         T::read(reader).map(Box::new)
     }
 }
@@ -183,7 +185,7 @@ impl Schema for () {
         Shape::Builtin("Any")
     }
 
-    fn read(reader: Reader<'_>) -> Result<Self, Misfit> {
+    fn read(reader: Reader<'_>) -> Result<Self, TypeError> {
         reader.object::<()>().map(drop)
     }
 }

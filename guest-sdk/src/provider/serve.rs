@@ -1,13 +1,14 @@
-//! Does what the engine asks of a provider.
+//! Serves the engine's requests to a provider.
 
-use super::package::Package;
-use super::{Construct, Object, Reader, answer, assignment};
+use super::package::PackageSchema;
+use super::{Construct, Object, Reader, assignment, export_result};
 use crate::data::Data;
 use crate::executor::Site;
 use crate::output::Marks;
 use crate::{Error, Options, Properties, Resource, Result, object};
 
-/// Offers components to programs in any language. The entry point lists them, and ends with [`serve`](Self::serve).
+/// Offers components to programs in any language. The entry point adds the components, and ends with
+/// [`serve`](Self::serve).
 ///
 /// The entry point runs afresh for each request, in a sandbox of its own.
 #[must_use = "finish it with `.serve()`"]
@@ -15,31 +16,34 @@ pub struct Provider {
     name: String,
     version: String,
     description: String,
-    request: Request,
+    request: ProviderRequest,
 }
 
-/// A request is met as soon as what it asks for is listed, so that reports can name the line of that listing.
-enum Request {
-    Describe(Package),
+/// A request is served as soon as the component or method that it asks for is added, so that reports can point to the
+/// line that added it.
+enum ProviderRequest {
+    Describe(PackageSchema),
     Construct { token: String, name: String, inputs: Data, options: Options },
     Call { token: String, inputs: Data },
     Ended(Result<()>),
 }
 
 impl Provider {
-    /// A provider for the package `name`, which is the first part of its components' types. Its version is semantic.
+    /// Creates a provider for the package `name`, which is the first part of its components' types. `version` is a
+    /// semantic version.
     #[track_caller]
     pub fn new(name: &str, version: &str) -> Self {
-        let (kind, mut asked) = assignment().unwrap_or_default();
-        let inputs = asked.0.remove("inputs").unwrap_or_else(|| Data::Map(Properties::new()));
+        let (kind, mut arguments) = assignment().unwrap_or_default();
+        let inputs = arguments.0.remove("inputs").unwrap_or_else(|| Data::Map(Properties::new()));
         let request = match kind.as_str() {
-            "describe-provider" => Request::Describe(Package::new(name)),
+            "describe-provider" => ProviderRequest::Describe(PackageSchema::new(name)),
             "construct" => {
-                let (token, name) = (asked.take_text("type"), asked.take_text("name"));
-                Request::Construct { token, name, inputs, options: Options(asked.take_map("options")) }
+                let token = arguments.take_text("type");
+                let name = arguments.take_text("name");
+                ProviderRequest::Construct { token, name, inputs, options: Options(arguments.take_map("options")) }
             }
-            "call" => Request::Call { token: asked.take_text("token"), inputs },
-            _ => Request::Ended(Err(Error::new(format_args!(
+            "call" => ProviderRequest::Call { token: arguments.take_text("token"), inputs },
+            _ => ProviderRequest::Ended(Err(Error::new(format_args!(
                 "`{name}` is a provider, and was run as something else\n\
                  help: give its folder a PulumiPlugin.yaml, and add that to a project with `pulumi package add FOLDER`"
             )))),
@@ -47,7 +51,7 @@ impl Provider {
         Self { name: name.into(), version: version.into(), description: String::new(), request }
     }
 
-    /// Says what the package is for.
+    /// Sets the package's description in its schema.
     pub fn description(self, description: &str) -> Self {
         Self { description: description.into(), ..self }
     }
@@ -57,22 +61,22 @@ impl Provider {
     pub fn component<T: Construct>(mut self) -> Self {
         let site = Site::caller();
         match &mut self.request {
-            Request::Describe(package) => {
-                if let Err(mistake) = package.add_component::<T>() {
-                    self.request = Request::Ended(Err(Error::at(site, mistake)));
+            ProviderRequest::Describe(package) => {
+                if let Err(message) = package.add_component::<T>() {
+                    self.request = ProviderRequest::Ended(Err(Error::at(site, message)));
                 }
             }
-            Request::Construct { token, name, inputs, options } if token == T::TYPE => {
-                self.request = Request::Ended(construct::<T>(name, inputs, options));
+            ProviderRequest::Construct { token, name, inputs, options } if token == T::TYPE => {
+                self.request = ProviderRequest::Ended(construct::<T>(name, inputs, options));
             }
             _ => {}
         }
         self
     }
 
-    /// Offers a method of a component that is listed before it. Its token is `COMPONENT_TYPE/name`.
+    /// Offers a method of a component that has already been added. The method's token is `COMPONENT_TYPE/name`.
     ///
-    /// `body` is given the component, whose outputs it can read, and may declare resources.
+    /// `body` receives the component, whose outputs it can read, and the method's arguments. It may declare resources.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -97,34 +101,36 @@ impl Provider {
     ) -> Self {
         let site = Site::caller();
         match &mut self.request {
-            Request::Describe(package) => {
-                if let Err(mistake) = package.add_method::<Args, Outputs>(token, description) {
-                    self.request = Request::Ended(Err(Error::at(site, mistake)));
+            ProviderRequest::Describe(package) => {
+                if let Err(message) = package.add_method::<Args, Outputs>(token, description) {
+                    self.request = ProviderRequest::Ended(Err(Error::at(site, message)));
                 }
             }
-            Request::Call { token: asked, inputs } if asked == token => {
+            ProviderRequest::Call { token: requested, inputs } if requested == token => {
                 let outputs = receiver(token, inputs, site)
                     .and_then(|component| body(&component, read(inputs, "argument", token, site)?));
-                self.request = Request::Ended(outputs.map(|outputs| answer(outputs, site)));
+                self.request = ProviderRequest::Ended(outputs.map(|outputs| export_result(outputs, site)));
             }
             _ => {}
         }
         self
     }
 
-    /// Ends the list. Return this from the entry point.
+    /// Finishes serving the engine's request. Return the result from the entry point.
     #[track_caller]
     pub fn serve(self) -> Result<()> {
         match self.request {
-            Request::Describe(package) => {
-                answer(object! { "schema" => package.finish(&self.version, &self.description) }, Site::caller());
+            ProviderRequest::Describe(package) => {
+                export_result(object! { "schema" => package.finish(&self.version, &self.description) }, Site::caller());
                 Ok(())
             }
-            Request::Construct { token, .. } | Request::Call { token, .. } => Err(Error::new(format_args!(
-                "the provider `{}` has no `{token}`\nhelp: check the name, or make the program's SDK again with `pulumi install`",
-                self.name
-            ))),
-            Request::Ended(result) => result,
+            ProviderRequest::Construct { token, .. } | ProviderRequest::Call { token, .. } => {
+                Err(Error::new(format_args!(
+                    "the provider `{}` has no `{token}`\nhelp: check the name, or make the program's SDK again with `pulumi install`",
+                    self.name
+                )))
+            }
+            ProviderRequest::Ended(result) => result,
         }
     }
 }
@@ -136,12 +142,12 @@ fn construct<T: Construct>(name: &str, inputs: &Data, options: &mut Options) -> 
         std::mem::swap(own, options);
         own
     });
-    answer(object! { "resource" => declaration.create()? }, site);
+    export_result(object! { "resource" => declaration.create()? }, site);
     Ok(())
 }
 
 fn read<T: Object>(inputs: &Data, noun: &str, token: &str, site: Site) -> Result<T> {
-    T::read(Reader::new(inputs)).map_err(|misfit| Error::at(site, misfit.about(noun, token)))
+    T::read(Reader::new(inputs)).map_err(|error| Error::at(site, error.describe(noun, token)))
 }
 
 fn receiver(token: &str, inputs: &Data, site: Site) -> Result<Resource> {

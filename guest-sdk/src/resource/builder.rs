@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::{Draft, Labels, Options, Resource};
+use super::{Draft, InputLabels, Options, Resource};
 use crate::boundary::wit::ResourceKind;
 use crate::data::{Data, Properties};
 use crate::executor::Site;
 
-/// A resource that is declared and needs its inputs.
+/// A builder for a [`Resource`]. Set the inputs and options, and finish with [`create`](Self::create).
 #[must_use = "finish it with `.create()`: a resource that is declared and dropped fails the run"]
 pub struct ResourceBuilder {
     pub(crate) draft: Draft,
@@ -23,7 +23,7 @@ impl Resource {
         ResourceBuilder::declare(ResourceKind::Custom, type_token, name.into())
     }
 
-    /// Declares a provider for a package, such as `aws`. Its inputs are its configuration.
+    /// Declares a provider for a package, such as `aws`. The inputs are the provider's configuration.
     #[track_caller]
     pub fn provider(package: &str, name: impl Into<String>) -> ResourceBuilder {
         Self::custom(&format!("pulumi:providers:{package}"), name)
@@ -35,7 +35,8 @@ impl Resource {
         ResourceBuilder::declare(ResourceKind::Remote, type_token, name.into())
     }
 
-    /// Declares an existing resource, which is read and never changed. Its inputs help the provider to find it.
+    /// Declares an existing resource, which is read and never changed. The inputs help the provider to find the
+    /// resource.
     #[track_caller]
     pub fn read(type_token: &str, name: impl Into<String>, id: impl Serialize) -> ResourceBuilder {
         ResourceBuilder::declare(ResourceKind::Read, type_token, name.into()).options(|options| options.set("id", id))
@@ -67,10 +68,10 @@ impl ResourceBuilder {
         self
     }
 
-    /// Finishes the declaration, without waiting. The engine gets it when its inputs have settled.
+    /// Finishes the declaration, without waiting. The resource is sent to the engine once its inputs have settled.
     pub fn create(self) -> Resource {
         let resource = Resource::declared(self.draft.id, self.name);
-        self.draft.submit(Data::Map(self.inputs), self.options.0, Labels::ByKey);
+        self.draft.submit(Data::Map(self.inputs), self.options.0, InputLabels::ByKey);
         resource
     }
 }

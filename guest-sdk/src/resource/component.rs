@@ -5,11 +5,11 @@ use serde::Serialize;
 use super::{Options, Resource, ResourceBuilder, export, wraps_resource};
 use crate::boundary::host;
 use crate::boundary::wit::{ResourceKind, TaskKind};
-use crate::executor::{Activity, Scope, with};
+use crate::executor::{Activity, Scope, with_runtime};
 use crate::output::Absence;
 use crate::{Error, Output, Result};
 
-/// A resource that groups others.
+/// A resource that groups other resources.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -24,7 +24,7 @@ use crate::{Error, Output, Result};
 #[derive(Clone, Debug)]
 pub struct Component(Resource);
 
-/// A component that is declared and needs its body.
+/// A builder for a [`Component`]. Finish with [`create`](Self::create), which takes the component's body.
 #[must_use = "finish it with `.create(..)`: a component that is declared and dropped fails the run"]
 pub struct ComponentBuilder(ResourceBuilder);
 
@@ -36,7 +36,7 @@ impl Component {
         ComponentBuilder(ResourceBuilder::declare(ResourceKind::Component, type_token, name.into()))
     }
 
-    /// Makes a value one of the component's outputs. This works only while its body runs.
+    /// Makes a value one of the component's outputs. This works only while the component's body is running.
     #[track_caller]
     pub fn export(&self, name: impl AsRef<str>, value: impl Serialize) {
         export(self.entity(), name.as_ref(), value);
@@ -56,7 +56,7 @@ impl Component {
 wraps_resource!(Component);
 
 impl ComponentBuilder {
-    /// Records one input in the stack's state. The component's children wait for it.
+    /// Records one input in the stack's state. The component's children wait until the input has settled.
     pub fn input(self, name: impl Into<String>, value: impl Serialize) -> Self {
         Self(self.0.input(name, value))
     }
@@ -66,20 +66,22 @@ impl ComponentBuilder {
         Self(self.0.options(set))
     }
 
-    /// Runs the component's body at once, and returns what that returns. An error in it fails the run.
+    /// Runs the component's body at once, and returns the body's result. An error from the body fails the run.
     ///
-    /// The resources that the body declares are the component's children, and its members: to depend on the component
-    /// is to depend on them, and on each other child that was declared before the dependant.
+    /// The resources that the body declares are the component's children, and also its members. A resource that depends
+    /// on the component depends on all of its members, and on any other child of the component that was declared before
+    /// that resource.
     #[track_caller]
     pub fn create<T>(self, body: impl FnOnce(&Component) -> Result<T>) -> Result<T> {
         let here = Activity::here(TaskKind::Main);
         let component = Component(self.0.create());
         let owner = component.entity();
         let result = Scope { owner, ..Scope::current() }.enter(|| body(&component));
-        // The error is latched here, since a caller that swallowed it would have half a component deleted.
-        let during = with(|runtime| runtime.current().map(|task| task.activity)).unwrap_or(here);
+        // The error is latched here. Otherwise a caller could ignore it, and the engine would delete the resources that
+        // the body did not reach.
+        let during = with_runtime(|runtime| runtime.current().map(|task| task.activity)).unwrap_or(here);
         let result = result.map_err(|error| error.latched(during));
         host().seal(owner, result.as_ref().err().and_then(Absence::failure_id));
-        result.map_err(Error::passing)
+        result.map_err(Error::propagated)
     }
 }

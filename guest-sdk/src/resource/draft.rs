@@ -4,67 +4,72 @@ use serde::Serialize;
 
 use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, host};
-use crate::data::{Data, Gathering, Properties};
-use crate::error::misuse;
+use crate::data::{Data, InputResolver, Properties};
+use crate::error::latch_misuse;
 use crate::executor::exposure::plain_texts;
-use crate::executor::orphans::Orphan;
+use crate::executor::handles::UnusedHandle;
 use crate::executor::{self, Activity, Exposure, Scope, Site};
 use crate::output::{Absence, Failure, Settled};
-use crate::typed::Places;
+use crate::typed::SchemaPaths;
 
 pub(crate) struct Draft {
     pub id: u32,
     pub site: Site,
-    /// Whether it is a query, whose failure is secret if an argument is.
+    /// Whether the draft is for a query. A query's failure is secret if any of its arguments is secret.
     pub is_query: bool,
-    /// Where the schema has optional constants in a resource's inputs.
-    pub constants: Places,
-    /// Why it must not be submitted.
+    /// The paths in a resource's inputs at which the schema has optional constants.
+    pub constants: SchemaPaths,
+    /// Why the draft must not be submitted, if there is a reason.
     refusal: Option<Failure>,
     ended: bool,
 }
 
 /// How a draft's inputs are labelled in reports.
 #[derive(Clone, Copy)]
-pub(crate) enum Labels {
+pub(crate) enum InputLabels {
+    /// Each input is labelled with its key.
     ByKey,
+    /// The inputs as a whole have this label.
     Whole(&'static str),
 }
 
 impl Draft {
-    /// Declares something that changes nothing if it never happens.
-    pub fn harmless(site: Site, declare: impl FnOnce(&dyn Host, wit::Origin) -> u32) -> Self {
+    /// Declares something that can be skipped without changing the stack, such as an invoke. This is allowed inside
+    /// `map`.
+    pub fn skippable(site: Site, declare: impl FnOnce(&dyn Host, wit::Origin) -> u32) -> Self {
         let id = declare(&*host(), Scope::current().origin(site));
-        Self { id, site, is_query: false, constants: Places::default(), refusal: None, ended: false }
+        Self { id, site, is_query: false, constants: SchemaPaths::default(), refusal: None, ended: false }
     }
 
-    /// Declares something that the engine would miss, and so may not be declared by code that can be skipped quietly.
+    /// Declares something whose absence would change the stack, such as a resource. This is an error inside `map`,
+    /// which can be skipped without a warning.
     pub fn new(site: Site, declare: impl FnOnce(&dyn Host, wit::Origin) -> u32) -> Self {
-        let mut draft = Self::harmless(site, declare);
+        let mut draft = Self::skippable(site, declare);
         let scope = Scope::current();
-        if scope.pure && scope.call.is_none() {
+        if scope.in_map && scope.call.is_none() {
             let message = "this is declared inside `map`, which is skipped without warning when its value is unknown\n\
                            help: use `then` instead";
-            draft.refusal = Some(misuse(message, site));
+            draft.refusal = Some(latch_misuse(message, site));
         }
         draft
     }
 
-    /// Submits the draft at once if it can, and otherwise from a task that waits for its inputs.
-    pub fn submit(self, mut inputs: Data, mut options: Properties, labels: Labels) {
+    /// Submits the draft at once if its inputs have settled, and otherwise from a task that waits for them.
+    pub fn submit(self, mut inputs: Data, mut options: Properties, labels: InputLabels) {
         if Exposure::has_own_names() {
             options.0.insert("ownNames".into(), Data::Bool(true));
         }
         let mut options = Data::Map(options);
-        let pass = move |gathering: &mut Gathering, inputs: &mut Data, options: &mut Data| {
+        let pass = move |resolver: &mut InputResolver, inputs: &mut Data, options: &mut Data| {
             match labels {
-                Labels::ByKey => gathering.entries(inputs, "input"),
-                Labels::Whole(label) => gathering.whole(inputs, || label.into()),
+                InputLabels::ByKey => resolver.resolve_entries(inputs, "input"),
+                InputLabels::Whole(label) => resolver.resolve_value(inputs, || label.into()),
             }
-            gathering.entries(options, "option");
+            resolver.resolve_entries(options, "option");
         };
-        let (id, site) = (self.id, self.site);
-        let mut first = Gathering::new(site);
+        let id = self.id;
+        let site = self.site;
+        let mut first = InputResolver::new(site);
         pass(&mut first, &mut inputs, &mut options);
         if let Ok(outcome) = first.finish() {
             return self.end(outcome, inputs, options);
@@ -75,7 +80,7 @@ impl Draft {
             host().attach(id, parent);
         }
         let task = async move {
-            let outcome = Gathering::complete(site, |gathering| pass(gathering, &mut inputs, &mut options)).await;
+            let outcome = InputResolver::resolve_all(site, |resolver| pass(resolver, &mut inputs, &mut options)).await;
             self.end(outcome, inputs, options);
         };
         executor::spawn(Activity { kind: TaskKind::Relay, site }, Some(id), Box::pin(task));
@@ -83,11 +88,15 @@ impl Draft {
 
     fn end(mut self, outcome: Result<(), Failure>, inputs: Data, options: Data) {
         self.ended = true;
-        match self.refusal.take().map_or(outcome, Err) {
+        let outcome = match self.refusal.take() {
+            Some(refusal) => Err(refusal),
+            None => outcome,
+        };
+        match outcome {
             Ok(()) => self.send(inputs, options),
             Err(failure) => {
                 host().withdraw(self.id, Absence::Failed(failure.clone()).to_wit());
-                if let Some(reply) = executor::with(|runtime| runtime.replies.remove(&self.id)) {
+                if let Some(reply) = executor::with_runtime(|runtime| runtime.replies.remove(&self.id)) {
                     reply.settle(Settled::failed(failure));
                 }
             }
@@ -95,13 +104,16 @@ impl Draft {
     }
 
     fn send(&self, inputs: Data, mut options: Data) {
-        if self.is_query && inputs.outline().marks.secret {
-            executor::with(|runtime| runtime.secret_queries.insert(self.id));
+        if self.is_query && inputs.summary().marks.secret {
+            executor::with_runtime(|runtime| runtime.secret_queries.insert(self.id));
         }
         let plain = plain_texts(&[&inputs, &options]);
         if let Data::Map(options) = &mut options {
-            options.0.extend(plain.map(|texts| ("plain".into(), texts)));
-            // Some SDKs send such a constant, and to drop one from a stored input could replace the resource.
+            if let Some(texts) = plain {
+                options.0.insert("plain".into(), texts);
+            }
+            // Some other SDKs send optional constants. If the stored inputs have such a constant, removing it could
+            // replace the resource, so changes to the constants that the program left out are ignored.
             for path in self.constants.missing_from(&inputs) {
                 options.push("ignoreChanges", Data::Text(path));
             }
@@ -113,7 +125,7 @@ impl Draft {
 impl Drop for Draft {
     fn drop(&mut self) {
         if !self.ended {
-            executor::with(|runtime| runtime.orphans.dropped.push(Orphan::Draft(self.id)));
+            executor::with_runtime(|runtime| runtime.handles.dropped.push(UnusedHandle::Draft(self.id)));
         }
     }
 }
@@ -122,5 +134,5 @@ impl Drop for Draft {
 #[track_caller]
 pub(crate) fn export(owner: u32, name: &str, value: impl Serialize) {
     let draft = Draft::new(Site::caller(), |host, origin| host.declare_export(name, wit::Origin { owner, ..origin }));
-    draft.submit(Data::from_input(&value), Properties::new(), Labels::Whole("its value"));
+    draft.submit(Data::from_input(&value), Properties::new(), InputLabels::Whole("its value"));
 }

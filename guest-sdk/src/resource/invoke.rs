@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Draft, InvokeOptions, Labels};
+use super::{Draft, InputLabels, InvokeOptions};
 use crate::Output;
 use crate::boundary::Host;
 use crate::boundary::wit::{self, QueryKind, TaskKind};
@@ -13,10 +13,10 @@ use crate::data::{Data, Properties};
 use crate::executor::{Activity, Site};
 use crate::output::{Absence, Marks, Settled};
 
-/// A call to one of a provider's functions, or to a resource's method, that needs its arguments.
+/// A builder for a call to one of a provider's functions, or to a resource's method.
 ///
-/// A function waits for the resources that its arguments come from. Its result is unknown while one of them is not
-/// created. The provider says which parts of it are secret.
+/// A function call waits for the resources that its arguments depend on. Its result is unknown while any of those
+/// resources has not been created. The provider decides which parts of the result are secret.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -44,7 +44,7 @@ impl Invoke {
         let mut draft = match kind {
             // A provider may declare resources while it serves a method.
             QueryKind::Method => Draft::new(Site::caller(), declare),
-            _ => Draft::harmless(Site::caller(), declare),
+            _ => Draft::skippable(Site::caller(), declare),
         };
         draft.is_query = true;
         Self { draft, token: token.into(), inputs: Properties::new(), options: InvokeOptions::default() }
@@ -68,14 +68,16 @@ impl Invoke {
         self
     }
 
-    /// Makes the call, and reads its result as any type that it fits.
+    /// Makes the call, and deserializes its result into a `T`.
     pub fn call<T: DeserializeOwned + 'static>(self) -> Output<T> {
         self.call_for(None)
     }
 
-    /// Reads the whole result, or its entry under `key`.
+    /// Makes the call, and reads the whole result, or only its entry under `key`.
     pub(crate) fn call_for<T: DeserializeOwned + 'static>(mut self, key: Option<&'static str>) -> Output<T> {
-        let (entity, site, token) = (self.draft.id, self.draft.site, std::mem::take(&mut self.token));
+        let entity = self.draft.id;
+        let site = self.draft.site;
+        let token = std::mem::take(&mut self.token);
         self.submit().derive(Activity { kind: TaskKind::Relay, site }, move |reply| {
             let mut result = match &reply.value {
                 Ok(data) => {
@@ -94,7 +96,7 @@ impl Invoke {
 
     pub(crate) fn submit(self) -> Output<Data> {
         let reply = Output::reply_to(self.draft.id);
-        self.draft.submit(Data::Map(self.inputs), self.options.0, Labels::ByKey);
+        self.draft.submit(Data::Map(self.inputs), self.options.0, InputLabels::ByKey);
         reply
     }
 }

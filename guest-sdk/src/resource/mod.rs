@@ -1,4 +1,4 @@
-//! Resources of any provider, and what goes with them.
+//! Resources of any provider, with their builders, options, packages and invokes.
 
 mod builder;
 mod component;
@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 pub use builder::ResourceBuilder;
 pub use component::{Component, ComponentBuilder};
-pub(crate) use draft::{Draft, Labels, export};
+pub(crate) use draft::{Draft, InputLabels, export};
 pub use invoke::Invoke;
 pub use options::{Alias, InvokeOptions, Options, Timeout};
 pub use package::{Package, PackageBuilder};
@@ -27,14 +27,15 @@ pub use stash::{Stash, StashBuilder};
 use crate::Output;
 use crate::boundary::host;
 use crate::boundary::wit::{self, TaskKind};
-use crate::data::{Data, smuggle};
-use crate::error::misuse;
+use crate::data::{Data, serialize_data};
+use crate::error::latch_misuse;
 use crate::executor::Activity;
 use crate::output::{Absence, Marks, Settled};
 
 /// A resource of any type. It is cheap to clone, and dropping it cancels nothing.
 ///
-/// As an input it is a reference to the resource. An output that holds such a reference can be read as this type.
+/// Passing a resource as an input sends a reference to the resource. An output that holds such a reference can be read
+/// as a `Resource`.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -46,15 +47,15 @@ use crate::output::{Absence, Marks, Settled};
 /// let arn: Output<String> = subnet.output("arn");
 /// ```
 #[derive(Clone)]
-pub struct Resource(Rc<Inner>);
+pub struct Resource(Rc<ResourceInner>);
 
-enum Inner {
+enum ResourceInner {
     Declared {
         entity: u32,
         name: String,
         reply: Output<Data>,
     },
-    /// One that the engine referred to. Its state is fetched when it is first asked for.
+    /// A resource that came from the engine as a reference. Its state is fetched when it is first needed.
     Referenced {
         reference: wit::Reference,
         reply: OnceCell<Output<Data>>,
@@ -66,73 +67,75 @@ impl Resource {
     #[track_caller]
     pub fn urn(&self) -> Output<String> {
         match &*self.0 {
-            Inner::Referenced { reference, .. } => Output::new(reference.urn.clone()),
-            Inner::Declared { .. } => self.project(&["urn"], "URN".into()),
+            ResourceInner::Referenced { reference, .. } => Output::new(reference.urn.clone()),
+            ResourceInner::Declared { .. } => self.output_at_path(&["urn"], "URN".into()),
         }
     }
 
-    /// The ID that its provider gave it, which is unknown until it is created. A component has none.
+    /// The ID that the provider gave the resource. It is unknown until the resource is created. A component has no ID.
     #[track_caller]
     pub fn id(&self) -> Output<String> {
         match &*self.0 {
-            // The engine's state of such a resource has an empty ID.
-            Inner::Referenced { reference: wit::Reference { id: wit::Identity::Unknown, .. }, .. } => {
+            // The engine's state has an empty ID for a resource whose ID is unknown, so the state is not read.
+            ResourceInner::Referenced { reference: wit::Reference { id: wit::Identity::Unknown, .. }, .. } => {
                 Output::constant(Settled::unmarked(Err(Absence::Unknown(None))))
             }
-            _ => self.project(&["id"], "ID".into()),
+            _ => self.output_at_path(&["id"], "ID".into()),
         }
     }
 
-    /// One of its outputs, as any type that it fits. Ask for an `Option` if it may be absent.
+    /// One of the resource's outputs, deserialized into a `T`. Use an `Option` for `T` if the output may be absent.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self, name: &str) -> Output<T> {
-        self.project(&[self.outputs_key(), name], format!("output `{name}`"))
+        self.output_at_path(&[self.outputs_key(), name], format!("output `{name}`"))
     }
 
-    /// All of its outputs together, which are unknown if one is, and secret if one is.
+    /// All of the resource's outputs as one value, which is unknown if any output is unknown, and secret if any is
+    /// secret.
     #[track_caller]
     pub fn outputs<T: DeserializeOwned + 'static>(&self) -> Output<T> {
-        self.project(&[self.outputs_key()], "outputs".into())
+        self.output_at_path(&[self.outputs_key()], "outputs".into())
     }
 
-    /// Starts a call of one of its methods, such as `eks:index:Cluster/getKubeconfig`.
+    /// Declares a call to one of the resource's methods, such as `eks:index:Cluster/getKubeconfig`.
     #[track_caller]
     pub fn method(&self, token: &str) -> Invoke {
         Invoke::declare(wit::QueryKind::Method, token).input("__self__", self)
     }
 
-    /// Starts to ask the provider whether a resource of this type and ID exists. Finish with `call::<bool>()`.
+    /// Declares a call that asks the provider whether a resource of this type and ID exists. Finish it with
+    /// `call::<bool>()`.
     #[track_caller]
     pub fn exists(type_token: &str, id: impl Serialize) -> Invoke {
         Invoke::declare(wit::QueryKind::Exists, type_token).options(|options| options.set("id", id))
     }
 
     pub(crate) fn declared(entity: u32, name: String) -> Self {
-        Self(Rc::new(Inner::Declared { entity, name, reply: Output::reply_to(entity) }))
+        Self(Rc::new(ResourceInner::Declared { entity, name, reply: Output::reply_to(entity) }))
     }
 
     pub(crate) fn referenced(reference: wit::Reference) -> Self {
-        Self(Rc::new(Inner::Referenced { reference, reply: OnceCell::new() }))
+        Self(Rc::new(ResourceInner::Referenced { reference, reply: OnceCell::new() }))
     }
 
     pub(crate) fn entity(&self) -> Option<u32> {
         match &*self.0 {
-            Inner::Declared { entity, .. } => Some(*entity),
-            Inner::Referenced { .. } => None,
+            ResourceInner::Declared { entity, .. } => Some(*entity),
+            ResourceInner::Referenced { .. } => None,
         }
     }
 
     pub(crate) fn to_node(&self) -> wit::Node {
         match &*self.0 {
-            Inner::Declared { entity, .. } => wit::Node::Entity(*entity),
-            Inner::Referenced { reference, .. } => wit::Node::Reference(reference.clone()),
+            ResourceInner::Declared { entity, .. } => wit::Node::Entity(*entity),
+            ResourceInner::Referenced { reference, .. } => wit::Node::Reference(reference.clone()),
         }
     }
 
     pub(crate) fn name(&self) -> &str {
         match &*self.0 {
-            Inner::Declared { name, .. } => name,
-            Inner::Referenced { reference, .. } => &reference.urn,
+            ResourceInner::Declared { name, .. } => name,
+            ResourceInner::Referenced { reference, .. } => &reference.urn,
         }
     }
 
@@ -143,11 +146,12 @@ impl Resource {
     #[track_caller]
     pub(crate) fn reply(&self) -> Output<Data> {
         match &*self.0 {
-            Inner::Declared { reply, .. } => reply.clone(),
-            Inner::Referenced { reference, reply } => match reply.get() {
+            ResourceInner::Declared { reply, .. } => reply.clone(),
+            ResourceInner::Referenced { reference, reply } => match reply.get() {
                 Some(reply) => reply.clone(),
                 None => {
-                    // With a dependency on the resource, the engine would withhold what a preview knows of it.
+                    // The URN is passed as plain text. If the call depended on the resource, the engine would withhold
+                    // what a preview knows of the resource.
                     let fetch = Invoke::new("pulumi:pulumi:getResource").input("urn", &reference.urn);
                     reply.get_or_init(|| fetch.submit()).clone()
                 }
@@ -155,32 +159,41 @@ impl Resource {
         }
     }
 
-    /// The part of the reply at `path`, which a report calls `what`.
+    /// An output for the part of the engine's reply at `path`. `what` names that part in reports.
     #[track_caller]
-    pub(crate) fn project<T: DeserializeOwned + 'static>(&self, path: &[&str], what: String) -> Output<T> {
-        let (resource, reply, activity) = (self.clone(), self.reply(), Activity::here(TaskKind::Relay));
+    pub(crate) fn output_at_path<T: DeserializeOwned + 'static>(&self, path: &[&str], what: String) -> Output<T> {
+        let resource = self.clone();
+        let reply = self.reply();
+        let activity = Activity::here(TaskKind::Relay);
         let path: Vec<String> = path.iter().map(|key| (*key).into()).collect();
         Output::from_task(activity, async move {
             let read = |reply: &Settled<Data>| match &reply.value {
-                Ok(reply) => resource.part(reply, &path, &what, activity),
+                Ok(reply) => resource.read_part(reply, &path, &what, activity),
                 Err(absence) => Settled::unmarked(Err(absence.clone())),
             };
             reply.with_settled(&what, activity.site, read).await
         })
     }
 
-    fn part<T: DeserializeOwned>(&self, reply: &Data, path: &[String], what: &str, activity: Activity) -> Settled<T> {
+    fn read_part<T: DeserializeOwned>(
+        &self,
+        reply: &Data,
+        path: &[String],
+        what: &str,
+        activity: Activity,
+    ) -> Settled<T> {
         let mut marks = Marks::depending_on(self.entity());
         let found = path.iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
+        // `others` is the value of every output that the reply does not list.
         let others = reply.entry("others", &mut Marks::default());
         let unknown = || Settled::unmarked(Err(Absence::Unknown(None)));
         let subject = || format!("{what} of resource `{}`", self.name());
         let mut settled = match found {
-            // Outputs that are still to come may be missing from a preview.
+            // A preview may lack outputs that are yet to be computed.
             Some(_) if path == ["outputs"] && matches!(others, Some(Data::Absent(_))) => unknown(),
             Some(Data::Null) if path == ["id"] => {
                 let message = format!("resource `{}` is a component, and has no ID\nhelp: use its URN", self.name());
-                Settled::failed(misuse(message, activity.site))
+                Settled::failed(latch_misuse(message, activity.site))
             }
             Some(data) if is_undecrypted::<T>(reply, data) => {
                 let message = format!(
@@ -188,16 +201,16 @@ impl Resource {
                      help: give both stacks the same passphrase or key, or export the value in the clear",
                     subject()
                 );
-                Settled::failed(misuse(message, activity.site))
+                Settled::failed(latch_misuse(message, activity.site))
             }
             Some(data) => data.decode_or_fail(&marks, subject, activity.site),
             None => others.unwrap_or(&Data::Null).decode(&marks).unwrap_or_else(|_| {
-                // A provider that cannot preview an update leaves out what it would compute.
+                // A provider that cannot preview an update leaves out the outputs that it would compute.
                 if path.len() == 2 && host().current_deployment().preview {
                     return unknown();
                 }
-                let message = format!("there is no {}\nhelp: {}", subject(), cure_for_missing(reply, path));
-                Settled::failed(misuse(message, activity.site))
+                let message = format!("there is no {}\nhelp: {}", subject(), help_for_missing(reply, path));
+                Settled::failed(latch_misuse(message, activity.site))
             }),
         };
         if let (Err(Absence::Unknown(source @ None)), Some(entity)) = (&mut settled.value, self.entity()) {
@@ -215,7 +228,7 @@ impl AsRef<Resource> for Resource {
 
 impl Serialize for Resource {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Resource(self.clone()), serializer)
+        serialize_data(Data::Resource(self.clone()), serializer)
     }
 }
 
@@ -231,7 +244,7 @@ impl fmt::Debug for Resource {
     }
 }
 
-/// Lets a type that wraps a [`Resource`] in its field `0` stand wherever one can.
+/// Lets a type that wraps a [`Resource`] in its field `0` be used wherever a `Resource` can.
 macro_rules! wraps_resource {
     ($wrapper:ty) => {
         impl AsRef<$crate::Resource> for $wrapper {
@@ -249,13 +262,13 @@ macro_rules! wraps_resource {
 }
 use wraps_resource;
 
-/// Whether reading `data` as a `T` would take in a secret of another stack that the engine has left out.
+/// Whether reading `data` as a `T` needs a secret of another stack that the engine could not decrypt and has left out.
 fn is_undecrypted<T: DeserializeOwned>(reply: &Data, data: &Data) -> bool {
-    if reply.entry("undecrypted", &mut Marks::default()).is_none() || !data.outline().marks.secret {
+    if reply.entry("undecrypted", &mut Marks::default()).is_none() || !data.summary().marks.secret {
         return false;
     }
     let mut readable = data.clone();
-    readable.change_each(|part| {
+    readable.walk_mut(|part| {
         if matches!(part, Data::Marked(marks, _) if marks.secret) {
             *part = Data::invalid("it could not be decrypted");
         }
@@ -263,12 +276,12 @@ fn is_undecrypted<T: DeserializeOwned>(reply: &Data, data: &Data) -> bool {
     readable.decode::<T>(&Marks::default()).is_err()
 }
 
-/// Names the outputs beside one that is missing, unless their names are secret too.
-fn cure_for_missing(reply: &Data, path: &[String]) -> String {
+/// The help for a missing output. It lists the outputs that do exist, unless their names are secret.
+fn help_for_missing(reply: &Data, path: &[String]) -> String {
     const MOST_NAMED: usize = 20;
     let mut marks = Marks::default();
-    let holder = path[..path.len() - 1].iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
-    match holder.map(|it| it.unmarked(&mut marks)) {
+    let parent = path[..path.len() - 1].iter().try_fold(reply, |data, key| data.entry(key, &mut marks));
+    match parent.map(|parent| parent.unmarked(&mut marks)) {
         Some(Data::Map(outputs)) if !marks.secret && (1..=MOST_NAMED).contains(&outputs.0.len()) => {
             let names = Vec::from_iter(outputs.0.keys().map(|name| format!("`{name}`"))).join(", ");
             format!("it has {names}; check the name, or ask for an `Option`")

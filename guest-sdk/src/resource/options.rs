@@ -1,4 +1,4 @@
-//! Options of resources and invokes. They are kept under Pulumi's names, and the host checks them.
+//! Options of resources and invokes. They are stored under Pulumi's names for them, and the host validates them.
 
 use std::time::Duration;
 
@@ -11,9 +11,10 @@ use crate::data::{ByteString, Data, Properties};
 use crate::sealed::Sealed;
 use crate::{ErrorHook, Hook, Result, StateMigration, Transform};
 
-/// A resource's options. One that does not apply to its resource fails the run.
+/// A resource's options. Setting an option that does not apply to the resource fails the run.
 ///
-/// A setter that takes `impl Serialize` takes an output as well as a plain value. One for a list adds to that list.
+/// A setter that takes `impl Serialize` accepts an output as well as a plain value. A setter for a list option adds to
+/// the list instead of replacing it.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -34,37 +35,40 @@ pub struct InvokeOptions(pub(crate) Properties);
 macro_rules! shared_options {
     ($($options:ident),*) => {$(
         impl $options {
-            /// The parent, in place of the component whose body is running. Its providers are inherited.
+            /// Sets the parent, which by default is the component whose body is running. The parent's providers are
+            /// inherited.
             pub fn parent(&mut self, parent: impl AsRef<Resource>) -> &mut Self {
                 self.set("parent", parent.as_ref())
             }
 
-            /// The provider, in place of the inherited or default one. A component passes it on to its children.
+            /// Sets the provider, instead of the inherited or default provider. A component passes the provider on to
+            /// its children.
             pub fn provider(&mut self, provider: impl Serialize) -> &mut Self {
                 self.set("provider", provider)
             }
 
-            /// Comes after a resource, a component's children, the resources of an output, or a list of any of these.
+            /// Adds dependencies. `resources` may be a resource, a component (which stands for its children), an output
+            /// (which stands for the resources that it depends on), or a list of any of these.
             pub fn depends_on(&mut self, resources: impl Serialize) -> &mut Self {
                 self.add("dependsOn", resources)
             }
 
-            /// The package that serves it.
+            /// Sets the package that serves the resource or the call.
             pub fn package(&mut self, package: &Package) -> &mut Self {
                 self.set("package", package)
             }
 
-            /// The version of the default provider.
+            /// Sets the version of the default provider.
             pub fn version(&mut self, version: impl Serialize) -> &mut Self {
                 self.set("version", version)
             }
 
-            /// Where the engine downloads the default provider, if it lacks it.
+            /// Sets the URL from which the engine downloads the default provider, if the provider is not installed.
             pub fn plugin_download_url(&mut self, url: impl Serialize) -> &mut Self {
                 self.set("pluginDownloadURL", url)
             }
 
-            /// The SHA-256 that the provider's download for a platform, such as `linux-amd64`, must have.
+            /// Sets the SHA-256 checksum that the provider's download must have on a platform, such as `linux-amd64`.
             pub fn plugin_checksum(&mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> &mut Self {
                 self.set_in("pluginChecksums", platform, ByteString(sha256.into()))
             }
@@ -87,7 +91,9 @@ macro_rules! shared_options {
             }
 
             fn set_in(&mut self, map: &str, key: &str, value: impl Serialize) -> &mut Self {
-                self.0.map_mut(map).map(|map| map.set(key, value));
+                if let Some(map) = self.0.map_mut(map) {
+                    map.set(key, value);
+                }
                 self
             }
 
@@ -114,12 +120,16 @@ macro_rules! path_setters {
     ($($(#[$doc:meta])* $name:ident => $key:literal;)*) => {$(
         $(#[$doc])*
         pub fn $name(&mut self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
-            paths.into_iter().fold(self, |options, path| options.add($key, path.as_ref()))
+            for path in paths {
+                self.add($key, path.as_ref());
+            }
+            self
         }
     )*};
 }
 
-/// A `Duration`, or Pulumi's text for one, such as `"1h30m"`; an output of that text; or a reference to any of these.
+/// A value that a timeout option accepts: a `Duration`, a duration in Pulumi's syntax such as `"1h30m"`, an output that
+/// holds such a string, or a reference to any of these.
 pub trait Timeout: Sealed {
     #[doc(hidden)]
     fn to_text(&self) -> impl Serialize;
@@ -162,7 +172,9 @@ macro_rules! hook_setters {
     ($($name:ident($hook:ty) => $key:literal, $when:literal;)*) => {$(
         #[doc = concat!("Runs a hook ", $when, ".")]
         pub fn $name(&mut self, hook: &$hook) -> &mut Self {
-            self.0.map_mut("hooks").map(|hooks| hooks.push($key, Data::from_input(hook)));
+            if let Some(hooks) = self.0.map_mut("hooks") {
+                hooks.push($key, Data::from_input(hook));
+            }
             self
         }
     )*};
@@ -172,7 +184,8 @@ impl Options {
     setters! {
         /// Whether the engine refuses to delete the resource. Children inherit this.
         protect => set "protect";
-        /// Whether deleting the resource only forgets it. Children inherit this.
+        /// Whether deleting the resource only removes it from the stack's state, and leaves the real resource in place.
+        /// Children inherit this.
         retain_on_delete => set "retainOnDelete";
         /// Whether a replacement deletes the old resource before it creates the new one.
         delete_before_replace => set "deleteBeforeReplace";
@@ -187,7 +200,7 @@ impl Options {
         ignore_changes => "ignoreChanges";
         /// Replaces the resource when one of these properties changes.
         replace_on_changes => "replaceOnChanges";
-        /// Keeps the differences in these properties out of the display.
+        /// Hides the differences in these properties from the displayed diff.
         hide_diffs => "hideDiffs";
         /// Treats these outputs as secret.
         additional_secret_outputs => "additionalSecretOutputs";
@@ -210,9 +223,12 @@ impl Options {
         on_error(ErrorHook) => "onError", "when the provider fails in a way that can be retried";
     }
 
-    /// Providers for the resource and its descendants, one for each package.
+    /// Adds providers for the resource and its descendants, one for each package.
     pub fn providers(&mut self, providers: impl IntoIterator<Item = impl AsRef<Resource>>) -> &mut Self {
-        providers.into_iter().fold(self, |options, provider| options.add("providers", provider.as_ref()))
+        for provider in providers {
+            self.add("providers", provider.as_ref());
+        }
+        self
     }
 
     /// Takes over the state of a resource that was known by another name.
@@ -220,17 +236,17 @@ impl Options {
         self.add("aliases", alias)
     }
 
-    /// Skips deleting the resource when this one is deleted too. Children inherit this.
+    /// Skips deleting this resource when `resource` is being deleted too. Children inherit this.
     pub fn deleted_with(&mut self, resource: impl AsRef<Resource>) -> &mut Self {
         self.set("deletedWith", resource.as_ref())
     }
 
-    /// Replaces the resource whenever this one is replaced.
+    /// Replaces this resource whenever `resource` is replaced.
     pub fn replace_with(&mut self, resource: impl AsRef<Resource>) -> &mut Self {
         self.add("replaceWith", resource.as_ref())
     }
 
-    /// Has a provider see the engine's environment variable `from` under the name `to`.
+    /// Makes a provider see the engine's environment variable `from` under the name `to`.
     pub fn env_var_mapping(&mut self, from: &str, to: &str) -> &mut Self {
         self.set_in("envVarMappings", from, to)
     }
@@ -248,7 +264,7 @@ impl Options {
     }
 }
 
-/// How a resource was known before. What is not set is as it is now.
+/// A resource's earlier identity. Any part that you do not set is the same as it is now.
 ///
 /// ```no_run
 /// # use wardian::{Alias, prelude::*};
@@ -267,37 +283,39 @@ macro_rules! alias_parts {
 }
 
 impl Alias {
-    /// An alias that differs in nothing yet.
+    /// Creates an alias with no parts set.
     pub fn new() -> Self {
         Self(Data::Map(Properties::new()))
     }
 
-    /// The resource had this URN.
+    /// Creates an alias from the resource's earlier URN.
     pub fn urn(urn: impl Serialize) -> Self {
         Self(Data::from_input(&urn))
     }
 
     alias_parts! {
-        /// It had this name.
+        /// Sets the resource's earlier name.
         name => "name";
-        /// It had this type.
+        /// Sets the resource's earlier type.
         type_token => "type";
-        /// It was in this stack.
+        /// Sets the stack that the resource was in.
         stack => "stack";
-        /// It was in this project.
+        /// Sets the project that the resource was in.
         project => "project";
-        /// It had this parent, given as a resource or as a URN.
+        /// Sets the resource's earlier parent, given as a resource or as a URN.
         parent => "parent";
     }
 
-    /// It had no parent.
+    /// Says that the resource had no parent.
     pub fn no_parent(self) -> Self {
         self.with("parent", false)
     }
 
     fn with(mut self, key: &str, value: impl Serialize) -> Self {
         match &mut self.0 {
-            Data::Map(parts) => drop(parts.set(key, value)),
+            Data::Map(parts) => {
+                parts.set(key, value);
+            }
             whole => *whole = Data::invalid(format_args!("an alias that is a URN cannot have a {key} too")),
         }
         self
@@ -312,6 +330,6 @@ impl Default for Alias {
 
 impl Serialize for Alias {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        crate::data::smuggle(self.0.clone(), serializer)
+        crate::data::serialize_data(self.0.clone(), serializer)
     }
 }

@@ -2,14 +2,14 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Draft, Labels};
-use crate::data::{ByteString, Data, Properties, smuggle};
+use super::{Draft, InputLabels};
+use crate::data::{ByteString, Data, Properties, serialize_data};
 use crate::executor::Site;
 use crate::object;
 
 /// A provider's package. Pass it as the option [`package`](crate::Options::package).
 ///
-/// A parameterized package, such as a Terraform provider behind the bridge, needs one:
+/// A parameterized package, such as a Terraform provider behind the bridge, must be declared in this way:
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -23,7 +23,7 @@ use crate::object;
 #[derive(Clone, Debug)]
 pub struct Package(u32);
 
-/// A package that is declared and needs its details.
+/// A builder for a [`Package`]. Finish with [`register`](Self::register).
 #[must_use = "finish it with `.register()`: a package that is declared and dropped fails the run"]
 pub struct PackageBuilder {
     draft: Draft,
@@ -39,40 +39,42 @@ impl Package {
     }
 
     pub(crate) fn declare(plugin: &str, site: Site) -> PackageBuilder {
-        let draft = Draft::harmless(site, |host, origin| host.declare_package(plugin, origin));
+        let draft = Draft::skippable(site, |host, origin| host.declare_package(plugin, origin));
         PackageBuilder { draft, details: Properties::new() }
     }
 }
 
 impl Serialize for Package {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(Data::Entity(self.0), serializer)
+        serialize_data(Data::Entity(self.0), serializer)
     }
 }
 
 impl PackageBuilder {
-    /// The plugin's version.
+    /// Sets the plugin's version.
     pub fn version(self, version: &str) -> Self {
         self.with("version", version)
     }
 
-    /// Where the engine downloads the plugin, if it lacks it.
+    /// Sets the URL from which the engine downloads the plugin, if the plugin is not installed.
     pub fn plugin_download_url(self, url: &str) -> Self {
         self.with("pluginDownloadURL", url)
     }
 
-    /// The SHA-256 that the download for a platform, such as `linux-amd64`, must have.
+    /// Sets the SHA-256 checksum that the plugin's download must have on a platform, such as `linux-amd64`.
     pub fn plugin_checksum(mut self, platform: &str, sha256: impl Into<Vec<u8>>) -> Self {
-        self.details.map_mut("pluginChecksums").map(|checksums| checksums.set(platform, ByteString(sha256.into())));
+        if let Some(checksums) = self.details.map_mut("pluginChecksums") {
+            checksums.set(platform, ByteString(sha256.into()));
+        }
         self
     }
 
-    /// Has the plugin serve another package in place of its own. `pulumi package get-schema` shows the parameters.
+    /// Makes the plugin serve another package instead of its own. `pulumi package get-schema` shows the parameters.
     pub fn parameterized(self, name: &str, version: &str, parameters: impl Into<Vec<u8>>) -> Self {
         self.with("parameterization", parameterization(name, version, parameters.into()))
     }
 
-    /// Has the plugin serve another package beside its own.
+    /// Makes the plugin serve another package in addition to its own.
     pub fn extended(self, name: &str, version: &str, parameters: impl Into<Vec<u8>>) -> Self {
         self.with("extension", parameterization(name, version, parameters.into()))
     }
@@ -80,7 +82,7 @@ impl PackageBuilder {
     /// Finishes the declaration, without waiting.
     pub fn register(self) -> Package {
         let package = Package(self.draft.id);
-        self.draft.submit(Data::Map(self.details), Properties::new(), Labels::ByKey);
+        self.draft.submit(Data::Map(self.details), Properties::new(), InputLabels::ByKey);
         package
     }
 

@@ -16,7 +16,7 @@ use crate::Output;
 #[derive(Clone, Debug)]
 pub struct StackReference(Resource);
 
-/// A [`StackReference`] that is declared.
+/// A builder for a [`StackReference`].
 #[must_use = "finish it with `.create()`: a resource that is declared and dropped fails the run"]
 pub struct StackReferenceBuilder(ResourceBuilder);
 
@@ -29,22 +29,24 @@ impl StackReference {
         StackReferenceBuilder(Resource::read("pulumi:pulumi:StackReference", &name, &name).input("name", &name))
     }
 
-    /// One of that stack's outputs, with the secrecy that it has there. Ask for an `Option` if it may be absent.
+    /// One of the other stack's outputs, which is secret if it is secret in that stack. Use an `Option` for `T` if the
+    /// output may be absent.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self, name: &str) -> Output<T> {
-        self.0.project(&["outputs", "outputs", name], format!("stack output `{name}`"))
+        self.0.output_at_path(&["outputs", "outputs", name], format!("stack output `{name}`"))
     }
 }
 
 wraps_resource!(StackReference);
 
 impl StackReferenceBuilder {
-    /// Names the stack apart from the reference, so that it can change, or be an output.
+    /// Sets the stack's name separately from the reference's own name. The stack's name can then change, or be an
+    /// output.
     pub fn stack(self, name: impl Serialize) -> Self {
         Self(self.0.input("name", &name).options(|options| options.set("id", &name)))
     }
 
-    /// Sets options.
+    /// Sets the reference's resource options.
     pub fn options(self, set: impl FnOnce(&mut Options) -> &mut Options) -> Self {
         Self(self.0.options(set))
     }

@@ -9,7 +9,7 @@ use super::{Options, Resource, ResourceBuilder, wraps_resource};
 use crate::Output;
 use crate::typed::{Given, Missing};
 
-/// A value that is kept in the stack's state. It is built into the engine, so there is nothing to install.
+/// A resource that keeps a value in the stack's state. It is built into the engine, so there is no provider to install.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -19,7 +19,7 @@ use crate::typed::{Given, Missing};
 #[derive(Clone, Debug)]
 pub struct Stash(Resource);
 
-/// A [`Stash`] that is declared. Its parameter says whether it has its input.
+/// A builder for a [`Stash`]. Its type parameter records whether the required input has been set.
 #[must_use = "finish it with `.create()`: a resource that is declared and dropped fails the run"]
 pub struct StashBuilder<State = Missing>(ResourceBuilder, PhantomData<State>);
 
@@ -39,13 +39,14 @@ impl Stash {
         StashBuilder(Resource::custom("pulumi:index:Stash", name), PhantomData)
     }
 
-    /// The value that it was created with. That stays when its input changes, until it is replaced.
+    /// The value that the stash was created with. It stays the same when the input changes, until the stash is
+    /// replaced.
     #[track_caller]
     pub fn output<T: DeserializeOwned + 'static>(&self) -> Output<T> {
         self.0.output("output")
     }
 
-    /// The value that it was given in this run.
+    /// The value that the stash was given in this run.
     #[track_caller]
     pub fn input<T: DeserializeOwned + 'static>(&self) -> Output<T> {
         self.0.output("input")
@@ -57,7 +58,7 @@ impl Stash {
         self.0.urn()
     }
 
-    /// The stash's ID, which is unknown until it is created.
+    /// The stash's ID, which is unknown until the stash is created.
     #[track_caller]
     pub fn id(&self) -> Output<String> {
         self.0.id()
@@ -67,7 +68,7 @@ impl Stash {
 wraps_resource!(Stash);
 
 impl<State> StashBuilder<State> {
-    /// The value to keep: a plain one, an output, or anything that holds outputs.
+    /// Sets the value to keep: a plain value, an output, or anything that holds outputs.
     pub fn input(self, value: impl Serialize) -> StashBuilder<Given> {
         StashBuilder(self.0.input("input", value), PhantomData)
     }

@@ -16,8 +16,8 @@ macro_rules! calls {
             })*
         }
 
-        /// Makes on `host` the call that a test sent, and gives the bytes of its result, if it has one. There is
-        /// nothing if the call is malformed.
+        /// Decodes a call that a test sent, makes it on `host`, and returns the bytes of its result, which are empty if
+        /// the call has no result. Returns `None` if the call is malformed.
         pub fn serve_call(host: &dyn Host, mut call: &[u8]) -> Option<Vec<u8>> {
             let mut bytes = Vec::new();
             match <&str as Wire>::take(&mut call)? {

@@ -1,6 +1,6 @@
 //! How a value is written on the pipe between a test and its host.
 
-/// A type that crosses the pipe. Zeros decode as its emptiest value.
+/// A type that can be sent through the pipe. Bytes that are all zero decode as its empty value or its first variant.
 pub trait Wire<'a>: Sized {
     fn put(&self, bytes: &mut Vec<u8>);
     fn take(bytes: &mut &'a [u8]) -> Option<Self>;
@@ -67,7 +67,9 @@ impl Wire<'_> for bool {
 impl<'a, T: Wire<'a>> Wire<'a> for Vec<T> {
     fn put(&self, bytes: &mut Vec<u8>) {
         (self.len() as u64).put(bytes);
-        self.iter().for_each(|item| item.put(bytes));
+        for item in self {
+            item.put(bytes);
+        }
     }
 
     fn take(bytes: &mut &'a [u8]) -> Option<Self> {

@@ -1,7 +1,7 @@
 //! Unit tests of a program, with plain `cargo test`.
 //!
 //! The program runs natively in the test's own thread. The `wardian` command is its host, as in a deployment, and the
-//! test's mocks take the place of every provider. So a program that stalls or fails gets the report that it would get
+//! test's mocks take the place of every provider. So a program that stalls or fails gets the same report as it would
 //! from `pulumi up`.
 //!
 //! ```no_run
@@ -22,7 +22,8 @@
 //! assert_eq!(outcome.export("arn"), "arn:aws:s3:::logs");
 //! ```
 //!
-//! `wardian` is looked for on `PATH`, unless the variable `WARDIAN_EXECUTABLE` names it.
+//! The `wardian` executable is looked for on `PATH`, unless the environment variable `WARDIAN_EXECUTABLE` gives its
+//! path.
 
 mod calls;
 mod codec;
@@ -36,7 +37,7 @@ pub use observed::Observed;
 pub use outcome::{Declared, Failure, Outcome};
 pub use test::Test;
 
-/// For the other end of the pipe. Nothing in here is stable.
+/// For Wardian's host, at the other end of the pipe. Nothing in here is stable.
 #[doc(hidden)]
 pub mod __private {
     pub use super::calls::serve_call;

@@ -1,11 +1,11 @@
-//! What came of a test's run.
+//! The result of a test's run.
 
 use std::fmt;
 
 use super::Observed;
 use crate::boundary::wit;
 
-/// What a program that succeeded has declared and exported.
+/// The resources, exports and warnings of a run that succeeded.
 #[derive(Debug)]
 pub struct Outcome {
     resources: Vec<Declared>,
@@ -13,19 +13,19 @@ pub struct Outcome {
     warnings: Vec<String>,
 }
 
-/// A resource as the engine took it, after its transforms.
+/// A resource as the engine received it, after any transforms.
 #[derive(Clone, Debug)]
 pub struct Declared {
     name: String,
     type_token: String,
     inputs: Observed,
     outputs: Observed,
-    /// What an output that is not listed counts as.
+    /// The value of any output that `outputs` does not list.
     others: Observed,
     options: Observed,
 }
 
-/// A run that failed. It is shown as its reports, also by `unwrap`.
+/// A run that failed. Both `Display` and `Debug` show the run's reports, so `unwrap` prints them.
 pub struct Failure {
     codes: Vec<String>,
     text: String,
@@ -35,8 +35,11 @@ impl Outcome {
     /// Reads the host's last message, and prints the log where the test's own output goes.
     pub(super) fn new(ended: wit::Value) -> Result<Self, Failure> {
         let ended = Observed::new(ended, "the outcome".into());
-        ended.at("log").read::<Vec<String>>().iter().for_each(|line| println!("{line}"));
-        let (codes, text): (Vec<String>, String) = (ended.at("errors").read(), ended.at("text").read());
+        for line in ended.at("log").read::<Vec<String>>() {
+            println!("{line}");
+        }
+        let codes: Vec<String> = ended.at("errors").read();
+        let text: String = ended.at("text").read();
         if !codes.is_empty() {
             return Err(Failure { codes, text });
         }
@@ -49,19 +52,20 @@ impl Outcome {
         Ok(Self { resources, exports: ended.at("exports"), warnings: ended.at("warnings").read() })
     }
 
-    /// Every resource, component and explicit provider, in the order of their names.
+    /// Every resource, component and explicit provider, sorted by name.
     pub fn resources(&self) -> &[Declared] {
         &self.resources
     }
 
-    /// The resource of this name.
+    /// The resource with this name.
     ///
     /// # Panics
     ///
-    /// If there is none, or more than one.
+    /// Panics if no resource has this name, or if more than one does.
     #[track_caller]
     pub fn resource(&self, name: &str) -> &Declared {
-        match self.resources.iter().filter(|resource| resource.name == name).collect::<Vec<_>>()[..] {
+        let matching: Vec<_> = self.resources.iter().filter(|resource| resource.name == name).collect();
+        match matching[..] {
             [resource] => resource,
             [] => panic!(
                 "no resource is named `{name}`; there are {:?}",
@@ -78,13 +82,13 @@ impl Outcome {
     ///
     /// # Panics
     ///
-    /// If the program did not export it.
+    /// Panics if the program did not export an output with this name.
     #[track_caller]
     pub fn export(&self, name: &str) -> Observed {
-        listed(&self.exports, "export", name, format!("export `{name}`"))
+        required_entry(&self.exports, "export", name, format!("export `{name}`"))
     }
 
-    /// The code of each report that warned, such as `partial-preview`.
+    /// The code of each warning, such as `partial-preview`.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -92,59 +96,60 @@ impl Outcome {
 
 impl Declared {
     pub(super) fn new(resource: Observed) -> Self {
-        let [inputs, outputs, others, options] = ["inputs", "outputs", "others", "options"].map(|key| resource.at(key));
         Self {
             name: resource.at("name").read(),
             type_token: resource.at("type").read(),
-            inputs,
-            outputs,
-            others,
-            options,
+            inputs: resource.at("inputs"),
+            outputs: resource.at("outputs"),
+            others: resource.at("others"),
+            options: resource.at("options"),
         }
     }
 
-    /// Its name.
+    /// The resource's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its type, such as `aws:s3/bucket:Bucket`.
+    /// The resource's type, such as `aws:s3/bucket:Bucket`.
     pub fn type_token(&self) -> &str {
         &self.type_token
     }
 
-    /// One of its inputs, by the provider's name for it. It is null if it was not set.
+    /// One of the resource's inputs, by the provider's name for it. The result is null if the input was not set.
     pub fn input(&self, key: &str) -> Observed {
         self.inputs.part(key, format!("input `{key}` of resource `{}`", self.name))
     }
 
-    /// One of its outputs, its `id` or its `urn`. In a mock, a resource that is read or imported has its `id` already.
+    /// One of the resource's outputs, or its `id` or `urn`. Inside a mock, a resource that is read or imported already
+    /// has its `id`.
     pub fn output(&self, key: &str) -> Observed {
         let is_listed = self.outputs.entries().iter().any(|(name, _)| name == key);
-        if is_listed { &self.outputs } else { &self.others }
-            .part(key, format!("output `{key}` of resource `{}`", self.name))
+        let source = if is_listed { &self.outputs } else { &self.others };
+        source.part(key, format!("output `{key}` of resource `{}`", self.name))
     }
 
-    /// One of its options, with what it inherited. Other resources are given by their names, and lists are sorted.
+    /// One of the resource's options, including any inherited value. Other resources appear as their names, and lists
+    /// are sorted.
     ///
-    /// The keys are `parent`, `provider`, `dependsOn` (which has the sources of its inputs too), `protect`,
-    /// `retainOnDelete`, `deletedWith`, `replaceWith`, `ignoreChanges`, `replaceOnChanges`, `additionalSecretOutputs`
-    /// and `import`.
+    /// The keys are `parent`, `provider`, `dependsOn` (which includes the resources that the inputs depend on),
+    /// `protect`, `retainOnDelete`, `deletedWith`, `replaceWith`, `ignoreChanges`, `replaceOnChanges`,
+    /// `additionalSecretOutputs` and `import`.
     ///
     /// # Panics
     ///
-    /// For any other key.
+    /// Panics for any other key.
     #[track_caller]
     pub fn option(&self, key: &str) -> Observed {
-        listed(&self.options, "option", key, format!("option `{key}` of resource `{}`", self.name))
+        required_entry(&self.options, "option", key, format!("option `{key}` of resource `{}`", self.name))
     }
 }
 
 #[track_caller]
-fn listed(map: &Observed, noun: &str, key: &str, place: String) -> Observed {
+fn required_entry(map: &Observed, noun: &str, key: &str, description: String) -> Observed {
     let keys: Vec<_> = map.entries().into_iter().map(|(key, _)| key).collect();
-    assert!(keys.iter().any(|it| it == key), "no {noun} is named `{key}`; there are {keys:?}");
-    map.part(key, place)
+    assert!(keys.iter().any(|candidate| candidate == key), "no {noun} is named `{key}`; there are {keys:?}");
+    map.part(key, description)
 }
 
 impl Failure {

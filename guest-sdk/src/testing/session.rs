@@ -10,14 +10,15 @@ use super::wire::{self, FromHost, FromTest};
 
 const EXECUTABLE: &str = "WARDIAN_EXECUTABLE";
 
-/// Enough to decode any call's result from.
+/// Enough zeros to decode an empty result for any call.
 const ZEROS: &[u8] = &[0; 256];
 
 pub(super) struct Session {
     child: Child,
     to_host: RefCell<BufWriter<ChildStdin>>,
     from_host: RefCell<BufReader<ChildStdout>>,
-    /// Whether the program has the turn. What a mock or a destructor calls at another time is no part of the run.
+    /// Whether the program's own code is running. Calls that a mock or a destructor makes at any other time are not
+    /// part of the run, and are not sent to the host.
     in_turn: Cell<bool>,
 }
 
@@ -38,20 +39,23 @@ impl Session {
         let from_host = RefCell::new(BufReader::new(child.stdout.take().expect("its output is piped")));
         let session = Self { child, to_host, from_host, in_turn: Cell::new(false) };
 
-        let (ours, mut theirs) = (wire::greeting(), String::new());
-        // Whatever cannot be read is not the greeting either.
-        _ = session.from_host.borrow_mut().read_line(&mut theirs);
-        let theirs = Some(theirs.trim_end()).filter(|it| it.starts_with("wardian ")).unwrap_or("something else");
-        let is_enough = |protocol: u32| protocol >= wire::PROTOCOL;
+        let ours = wire::greeting();
+        let mut first_line = String::new();
+        // A read error needs no handling of its own, since the line then fails the check below.
+        _ = session.from_host.borrow_mut().read_line(&mut first_line);
+        let first_line = first_line.trim_end();
+        let theirs = if first_line.starts_with("wardian ") { first_line } else { "something else" };
+        let protocol = theirs.rsplit_once(", protocol ").and_then(|(_, number)| number.parse::<u32>().ok());
         assert!(
-            theirs.rsplit_once(", protocol ").is_some_and(|(_, number)| number.parse().is_ok_and(is_enough)),
+            protocol.is_some_and(|protocol| protocol >= wire::PROTOCOL),
             "this SDK is that of {ours}, and `{shown}` is {theirs}\n\
              help: upgrade Wardian, or set {EXECUTABLE} to the `wardian` that the SDK came from"
         );
         session
     }
 
-    /// A host that has gone is noticed at the next read, which may have its reason.
+    /// Sends a message, and ignores any error. If the host has exited, the next read notices, and may get the host's
+    /// reason.
     pub fn send(&self, message: &FromTest) {
         _ = wire::send(&mut *self.to_host.borrow_mut(), message);
     }
@@ -67,7 +71,7 @@ impl Session {
         }
     }
 
-    /// Runs some of the program.
+    /// Runs the program's own code, whose calls are sent to the host.
     pub fn turn<T>(&self, run: impl FnOnce() -> T) -> T {
         self.in_turn.set(true);
         let result = run();
@@ -75,7 +79,7 @@ impl Session {
         result
     }
 
-    /// Drops whatever the program calls from now on.
+    /// Discards any calls that the program makes from now on.
     pub fn close(&self) {
         self.in_turn.set(false);
     }
@@ -91,9 +95,13 @@ impl Session {
     }
 
     pub fn result<T: for<'a> Wire<'a>>(&self) -> T {
-        let result = match self.is_listening() {
-            true => self.receive(|message| if let FromHost::Result(it) = message { wire::decode(it) } else { None }),
-            false => wire::decode(ZEROS),
+        let result = if self.is_listening() {
+            self.receive(|message| match message {
+                FromHost::Result(bytes) => wire::decode(bytes),
+                _ => None,
+            })
+        } else {
+            wire::decode(ZEROS)
         };
         result.expect("the host answers a call with its result")
     }
@@ -101,7 +109,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // It holds nothing that would be lost.
+        // The host process has no state to save, so it can be killed.
         _ = self.child.kill();
         _ = self.child.wait();
     }

@@ -1,4 +1,4 @@
-//! What a test and its host say to each other. The host is built from this same file.
+//! The messages between a test and its host. The host is built from this same file.
 
 use std::io::{self, Read, Write};
 
@@ -9,11 +9,11 @@ use crate::boundary::wit;
 pub enum FromTest<'a> {
     /// The first message: the stack, its configuration and whether this is a preview.
     Plan(wit::Value),
-    /// One of the program's imports. It is answered only if it has a result.
+    /// A call of one of the program's imports. The host answers only if the import has a result.
     Call(&'a [u8]),
     Returned(wit::Progress),
     Inspected(wit::Snapshot),
-    /// A mock's answer, if there is a mock.
+    /// A mock's answer, or `None` if there is no matching mock.
     Mocked(Option<Result<wit::Value, String>>),
 }
 
@@ -24,18 +24,18 @@ pub enum FromHost<'a> {
     Inspect,
     /// The result of a call.
     Result(&'a [u8]),
-    /// Asks the mock of this kind, for this subject, about this value.
+    /// Asks for a mock's answer, as `(kind, subject, input)`.
     Mock((&'a str, &'a str, wit::Value)),
     Ended(wit::Value),
-    /// The host cannot go on, and says why.
+    /// The host cannot continue, for this reason.
     Broke(String),
 }
 
-/// A host speaks this version and every earlier one. So a record never changes, a variant gets new cases only at its end,
-/// and a test is sent only those that it has asked for in its plan.
+/// The protocol's version. A host supports this version and every earlier version. So a record never changes, an enum
+/// gets new variants only at its end, and a test is sent only the new variants that it has asked for in its plan.
 pub const PROTOCOL: u32 = 2;
 
-/// The host's first line.
+/// The first line that the host writes.
 pub fn greeting() -> String {
     format!("wardian {}, protocol {PROTOCOL}", env!("CARGO_PKG_VERSION"))
 }
@@ -50,9 +50,10 @@ pub fn send<'a>(output: &mut impl Write, message: &impl Wire<'a>) -> io::Result<
 
 /// Reads the bytes of one message.
 pub fn receive(input: &mut impl Read) -> io::Result<Vec<u8>> {
-    let (mut length, mut bytes) = ([0; 8], Vec::new());
+    let mut length = [0; 8];
     input.read_exact(&mut length)?;
     let length = u64::from_le_bytes(length);
+    let mut bytes = Vec::new();
     let read = input.take(length).read_to_end(&mut bytes)?;
     if read as u64 == length { Ok(bytes) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

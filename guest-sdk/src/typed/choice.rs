@@ -1,4 +1,4 @@
-//! Tells which member of a union a value is.
+//! Decides which member of a union a value belongs to.
 
 use serde::de::DeserializeOwned;
 
@@ -7,6 +7,7 @@ use crate::data::Data;
 use crate::output::Marks;
 use crate::{Archive, Asset, Value};
 
+/// A value that is being tested against the members of a union.
 pub struct Candidate(pub Value);
 
 impl Candidate {
@@ -17,17 +18,17 @@ impl Candidate {
         }
     }
 
-    /// Whether its discriminator is one of these.
+    /// Whether the value's discriminator, the field `key`, is one of `tags`.
     pub fn tagged(&self, key: &str, tags: &[&str]) -> bool {
         matches!(self.field(key), Some(Value::String(tag)) if tags.contains(&tag.as_str()))
     }
 
-    /// Whether it has all these fields.
+    /// Whether the value has all of these fields.
     pub fn has(&self, keys: &[&str]) -> bool {
         keys.iter().all(|key| self.field(key).is_some())
     }
 
-    /// Whether it is a value that an enum lists.
+    /// Whether the value is one that the enum `E` lists.
     pub fn listed<E: DeserializeOwned>(&self, is_listed: fn(&E) -> bool) -> bool {
         self.read().is_some_and(|value| is_listed(&value))
     }
@@ -38,7 +39,7 @@ impl Candidate {
 }
 
 crate::__union! {
-    /// What a schema calls an asset, which may be an archive too.
+    /// The type of a property that a schema calls an asset. Such a property may also hold an archive.
     pub enum AssetOrArchive {
         /// One file.
         Asset(Asset),

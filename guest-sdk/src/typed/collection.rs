@@ -8,9 +8,9 @@ use crate::boundary::wit::TaskKind;
 use crate::executor::Activity;
 use crate::sealed::Sealed;
 
-/// A list, whose keys are indices, or a map, or an `Option` of either.
+/// A type whose items [`Output::at`] can look up: a list, whose keys are indices, a map, or an `Option` of either.
 pub trait Collection<Key>: Sealed {
-    /// The type of its items.
+    /// The type of the collection's items.
     type Item: Clone;
 
     #[doc(hidden)]
@@ -57,12 +57,13 @@ impl<Key, C: Collection<Key>> Collection<Key> for Option<C> {
 }
 
 impl<T: Clone + 'static> Output<T> {
-    /// The item of a list at an index, or of a map at a key, which may be absent.
+    /// The item of a list at an index, or the value of a map at a key. The result holds `None` if there is no such
+    /// item.
     #[track_caller]
     pub fn at<Key: 'static>(&self, key: Key) -> Output<Option<T::Item>>
     where
         T: Collection<Key, Item: 'static>,
     {
-        self.read_by(Activity::here(TaskKind::Map), |whole| Ok(whole.item(key).cloned()))
+        self.run_callback_by_ref(Activity::here(TaskKind::Map), |whole| Ok(whole.item(key).cloned()))
     }
 }

@@ -1,13 +1,13 @@
-//! The untyped insides of generated builders.
+//! The untyped builders that generated builders wrap.
 
 use serde::{Serialize, Serializer};
 
 use super::defaults::{FromEnvironment, Primitive};
 use super::part::Part;
-use super::places::Edge;
+use super::paths::Edge;
 use super::plugin::Plugin;
-use super::{Input, IntoInput, Places};
-use crate::data::{Data, smuggle};
+use super::{Input, IntoInput, SchemaPaths};
+use crate::data::{Data, serialize_data};
 use crate::executor::Site;
 use crate::output::Marks;
 use crate::{Alias, Invoke, InvokeOptions, Options, Output, Properties, Resource, ResourceBuilder};
@@ -31,8 +31,9 @@ impl Inputs {
 
     pub fn set_secret<T>(&mut self, key: &str, value: impl IntoInput<T>) {
         let mut data = value.to_input().0;
-        // Its own secret fields need no second mark, and other languages give them none.
-        data.change_each(|part| {
+        // The whole value is marked secret, so its secret fields need no second mark. Other languages' SDKs do not mark
+        // them either.
+        data.walk_mut(|part| {
             if let Data::Marked(marks, _) = part {
                 marks.secret = false;
             }
@@ -40,7 +41,7 @@ impl Inputs {
         self.insert(key, data, true);
     }
 
-    /// A plain `None` sets nothing, so that a default stays.
+    /// A plain `None` leaves the input as it is, so that its default still applies.
     fn insert(&mut self, key: &str, data: Data, secret: bool) {
         if !matches!(data, Data::Null) {
             self.from_environment.retain(|default| default.key != key);
@@ -53,7 +54,8 @@ impl Inputs {
         self.set::<()>(key, Input::untyped(value));
     }
 
-    /// Sets a default that comes from the first of these variables that is set. It goes over a fixed one.
+    /// Sets a default that comes from the first of these environment variables that is set. It overrides a fixed
+    /// default.
     #[track_caller]
     pub fn preset_from(&mut self, key: &'static str, variables: &'static [&str], read_as: Primitive, is_secret: bool) {
         self.from_environment.push(FromEnvironment { key, variables, read_as, is_secret, site: Site::caller() });
@@ -66,11 +68,11 @@ impl Serialize for Inputs {
         for default in &self.from_environment {
             default.apply(&mut inputs, self.configures_provider);
         }
-        smuggle(Data::Map(inputs), serializer)
+        serialize_data(Data::Map(inputs), serializer)
     }
 }
 
-/// What the schema says of a type of resource.
+/// What the schema says about one resource type.
 pub struct Kind {
     pub plugin: &'static Plugin,
     pub token: &'static str,
@@ -90,24 +92,26 @@ impl Kind {
     pub fn declare(&self, name: String) -> Declaration {
         let builder =
             if self.is_component { Resource::remote(self.token, name) } else { Resource::custom(self.token, name) };
-        self.served(builder.options(|options| {
-            let options = self.aliases.iter().fold(options, |it, token| it.alias(Alias::new().type_token(token)));
+        self.with_plugin(builder.options(|options| {
+            for token in self.aliases {
+                options.alias(Alias::new().type_token(token));
+            }
             options.replace_on_changes(self.replace_on_changes)
         }))
     }
 
     #[track_caller]
     pub fn read(&self, name: String, id: Input<String>) -> Declaration {
-        self.served(Resource::read(self.token, name, id))
+        self.with_plugin(Resource::read(self.token, name, id))
     }
 
     #[track_caller]
-    fn served(&self, builder: ResourceBuilder) -> Declaration {
+    fn with_plugin(&self, builder: ResourceBuilder) -> Declaration {
         let mut plugin = Properties::new();
         self.plugin.select(&mut plugin);
         let builder = builder.options(|options| {
             options.0.0.append(&mut plugin.0);
-            // The engine takes this option of custom resources only; a component marks its outputs itself.
+            // The engine accepts this option only for custom resources. A component marks its own outputs.
             options.additional_secret_outputs(if self.is_component { &[] } else { self.secret_outputs })
         });
         let configures_provider = self.token.starts_with("pulumi:providers:");
@@ -120,9 +124,10 @@ impl Declaration {
         Self { builder: self.builder.options(set), ..self }
     }
 
-    /// Says where the schema has optional constants in the inputs, which are sent only if the program sets them.
+    /// Records where the schema has optional constants in the inputs. Such a constant is sent only if the program sets
+    /// it.
     pub fn with_constants(mut self, edges: &'static [Edge], states: &[u32]) -> Self {
-        self.builder.draft.constants = Places::new(edges, states);
+        self.builder.draft.constants = SchemaPaths::new(edges, states);
         self
     }
 
@@ -141,16 +146,16 @@ pub struct Call {
 impl Call {
     #[track_caller]
     pub fn function(plugin: &'static Plugin, token: &'static str) -> Self {
-        Self::served(Invoke::new(token), plugin, token)
+        Self::with_plugin(Invoke::new(token), plugin, token)
     }
 
     #[track_caller]
     pub fn method(plugin: &'static Plugin, token: &'static str, receiver: &Resource) -> Self {
-        Self::served(receiver.method(token), plugin, token)
+        Self::with_plugin(receiver.method(token), plugin, token)
     }
 
     #[track_caller]
-    fn served(invoke: Invoke, plugin: &'static Plugin, token: &'static str) -> Self {
+    fn with_plugin(invoke: Invoke, plugin: &'static Plugin, token: &'static str) -> Self {
         let mut selection = Properties::new();
         plugin.select(&mut selection);
         let invoke = invoke.options(|options| {

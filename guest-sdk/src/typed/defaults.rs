@@ -5,7 +5,7 @@ use crate::data::{Data, Properties};
 use crate::executor::Site;
 use crate::output::{Absence, Marks};
 
-/// What a variable's text is read as.
+/// The type that a variable's text is parsed as.
 #[derive(Clone, Copy)]
 pub enum Primitive {
     Bool,
@@ -13,7 +13,8 @@ pub enum Primitive {
     String,
 }
 
-/// An input that the program has not set, and the variables that stand in for it. The first that is set counts.
+/// An input that the program has not set, and the variables that supply its default. The first variable that is set is
+/// used.
 #[derive(Clone)]
 pub(super) struct FromEnvironment {
     pub key: &'static str,
@@ -24,16 +25,18 @@ pub(super) struct FromEnvironment {
 }
 
 impl FromEnvironment {
-    /// Puts the variable's value in the place of the schema's fixed default, if there is one.
+    /// Sets the input to the variable's value, which replaces the schema's fixed default if there is one.
     ///
-    /// A variable that is not granted is left to the provider, which reads those of its own configuration itself. So
-    /// it is a denial only where the fixed default of some other input would be sent in its place.
+    /// A variable that is not granted is left to the provider, which reads the variables for its own configuration
+    /// itself. So such a variable causes a denial only if the input is not provider configuration and has a fixed
+    /// default, which would be sent instead of the variable's value.
     pub fn apply(&self, inputs: &mut Properties, configures_provider: bool) {
         if !has_host() {
             return;
         }
-        let set = host().variable_names();
-        for (name, is_granted) in self.variables.iter().filter_map(|name| set.iter().find(|(it, _)| it == name)) {
+        let set_variables = host().variable_names();
+        for variable in self.variables {
+            let Some((name, is_granted)) = set_variables.iter().find(|(name, _)| name == variable) else { continue };
             if !is_granted && (configures_provider || !inputs.contains(self.key)) {
                 inputs.remove(self.key);
                 return;

@@ -1,19 +1,21 @@
-//! What a typed setter takes.
+//! The values that a typed setter accepts.
 //!
-//! Each type that can be given has one impl of `IntoInput`, and each type of input says with `Accepts` which it takes.
-//! Unions and `Value` therefore need no overlapping impls, and nothing has to be inferred.
+//! Each type that can be passed to a setter has one impl of `IntoInput`, and each input type lists the types that it
+//! accepts through `Accepts`. Unions and `Value` therefore need no overlapping impls, and no type has to be inferred.
 
 use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 
 use serde::{Serialize, Serializer};
 
-use crate::data::{Data, smuggle};
+use crate::data::{Data, serialize_data};
 use crate::{Archive, Asset, ByteString, Known, Output, Properties, Resource, Value};
 
-/// What can be given for an input of type `T`: a plain value, an output, a reference to either or an `Option` of
-/// either, and lists and maps of those at any depth. A list is a `Vec`, an array, a slice or
-/// [`list!`](crate::list). A map is a `BTreeMap`, a `HashMap` or [`map!`](crate::map).
+/// A value that can be passed for an input of type `T`.
+///
+/// This may be a plain value, an output, a reference to either, an `Option` of either, or lists and maps of those at
+/// any depth. A list is a `Vec`, an array, a slice or [`list!`](crate::list). A map is a `BTreeMap`, a `HashMap` or
+/// [`map!`](crate::map).
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot be given for an input of type `{T}`",
     label = "this has the wrong type",
@@ -21,11 +23,12 @@ use crate::{Archive, Asset, ByteString, Known, Output, Properties, Resource, Val
     note = "`Input::untyped(..)` passes a value that the schema does not foresee"
 )]
 pub trait IntoInput<T> {
-    /// This as an input, which no longer says what it was made from.
+    /// Converts this value to an [`Input`], which hides the value's original type.
     fn to_input(&self) -> Input<T>;
 }
 
-/// An input of type `T`, whatever it was made from. It lets the arms of an `if` differ in type.
+/// An input of type `T`, made from any value that a setter for `T` accepts. Use it where the arms of an `if` or a
+/// `match` would otherwise have different types.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -39,12 +42,13 @@ pub trait IntoInput<T> {
 pub struct Input<T>(pub(super) Data, PhantomData<fn() -> T>);
 
 impl<T> Input<T> {
-    /// Takes anything that a setter for `T` takes.
+    /// Creates an input from any value that a setter for `T` accepts.
     pub fn new(value: impl IntoInput<T>) -> Self {
         value.to_input()
     }
 
-    /// Takes anything at all, for where a provider accepts more than its schema says.
+    /// Creates an input from any value, without a type check. Use this where a provider accepts more than its schema
+    /// says.
     pub fn untyped(value: impl Serialize) -> Self {
         Self::of(Data::from_input(&value))
     }
@@ -62,7 +66,7 @@ impl<T> Clone for Input<T> {
 
 impl<T> Serialize for Input<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        smuggle(self.0.clone(), serializer)
+        serialize_data(self.0.clone(), serializer)
     }
 }
 
@@ -72,7 +76,7 @@ impl<T> IntoInput<T> for Input<T> {
     }
 }
 
-/// A list for a typed setter, whose items may differ in type. It may be empty.
+/// Builds a list for a typed setter. The items may have different types, and the list may be empty.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -86,7 +90,7 @@ macro_rules! list {
     };
 }
 
-/// A map for a typed setter, whose values may differ in type.
+/// Builds a map for a typed setter. The values may have different types.
 ///
 /// ```no_run
 /// # use wardian::prelude::*;
@@ -149,9 +153,10 @@ pub trait AcceptsMap {
     type Item;
 }
 
-/// Anything but an output. A component asks for this where it needs a value before it can start.
+/// A value that is not an output. A component requires this of an input whose value it needs before it can start.
 ///
-/// It is a bound for helpers that pass a value on to such an input. Only this crate and generated code implement it.
+/// Use this trait as a bound in a helper that passes a value on to such an input. Only this crate and generated code
+/// implement it.
 #[diagnostic::on_unimplemented(
     message = "this input takes a plain value, and `{Self}` is an output",
     label = "the schema marks this input as plain",

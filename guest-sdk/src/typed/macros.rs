@@ -1,6 +1,7 @@
-//! The impls that every generated type of a kind has. Generated crates need no serde of their own.
+//! Macros for the impls that all generated types of one kind share. With these, a generated crate needs no dependency
+//! on serde.
 
-/// Lets a type be given wherever it is accepted, which is at least where it is itself asked for.
+/// Lets a type be passed for any input that accepts it, which includes an input of the type itself.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __input_type {
@@ -16,7 +17,7 @@ macro_rules! __input_type {
     };
 }
 
-/// Implements serde's traits with an expression for each.
+/// Implements `Serialize` and `Deserialize`, each from one expression.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
@@ -44,7 +45,7 @@ macro_rules! __serde {
     };
 }
 
-/// For a struct around a `Resource`.
+/// The impls for a struct that wraps a `Resource`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __resource_type {
@@ -63,7 +64,8 @@ macro_rules! __resource_type {
     };
 }
 
-/// For a struct around an `Object`, and the struct around a `Part` that has its fields as outputs.
+/// The impls for `$type`, a struct that wraps an `Object`. `$fields` wraps a `Part`, and has the same fields as
+/// outputs.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object_type {
@@ -82,7 +84,8 @@ macro_rules! __object_type {
     };
 }
 
-/// For the builder of an object, which is an input once each of its parameters says that its field is set.
+/// The impls for an object's builder, which can be used as an input once its type parameters show that every required
+/// field is set.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object_builder {
@@ -108,7 +111,7 @@ macro_rules! __object_builder {
     };
 }
 
-/// An enum of a schema, with a variant for the values that a newer provider adds.
+/// Defines an enum of a schema, with an extra variant for the values that a newer provider adds.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enumeration {
@@ -138,7 +141,7 @@ macro_rules! __enumeration {
                 !::core::matches!(self, Self::Unlisted(_))
             }
 
-            /// The variant for a value as the provider knows it.
+            /// Returns the variant for one of the provider's values.
             #[inline]
             pub fn from_value(value: $raw) -> Self {
                 let listed: [Self; _] = [$(Self::$case),*];
@@ -160,7 +163,8 @@ macro_rules! __enumeration {
     };
 }
 
-/// A union of a schema. A value is the first member that it fits, and whose tests of `Candidate` it passes.
+/// Defines a union of a schema. A value is read as the first member whose `Candidate` tests it passes and whose type it
+/// fits.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __union {

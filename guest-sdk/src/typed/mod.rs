@@ -1,7 +1,7 @@
-//! What generated SDKs are built on.
+//! The types that the generated crates of providers are built on.
 //!
-//! A program meets three things from here: [`IntoInput`], which says what a setter takes; [`Input`], which holds any
-//! one of those; and [`Structured`], an output whose fields can be reached without a closure.
+//! A program mainly uses three items from this module. [`IntoInput`] says which values a setter accepts. [`Input`]
+//! holds any one of those values. [`Structured`] is an output whose fields can be reached without a closure.
 
 #[allow(missing_docs)]
 mod choice;
@@ -16,7 +16,7 @@ mod macros;
 mod object;
 #[allow(missing_docs)]
 mod part;
-mod places;
+mod paths;
 #[allow(missing_docs)]
 mod plugin;
 mod structured;
@@ -26,18 +26,18 @@ pub use collection::Collection;
 #[doc(hidden)]
 pub use input::{Accepts, AcceptsList, AcceptsMap};
 pub use input::{Input, IntoInput, Plain};
-pub(crate) use places::Places;
+pub(crate) use paths::SchemaPaths;
 pub use structured::{Shape, Structured};
 
-/// Says in a builder's type that a required input has yet to be set.
+/// A builder's type parameter for a required input that has not been set yet.
 #[derive(Clone, Copy, Debug)]
 pub struct Missing;
 
-/// Says in a builder's type that a required input is set.
+/// A builder's type parameter for a required input that has been set.
 #[derive(Clone, Copy, Debug)]
 pub struct Given;
 
-/// For generated code, which is made again whenever this crate changes. Nothing in here is stable.
+/// For generated code, which is regenerated whenever this crate changes. Nothing in here is stable.
 #[doc(hidden)]
 pub mod support {
     pub use serde;
@@ -47,7 +47,7 @@ pub mod support {
     pub use super::defaults::Primitive;
     pub use super::object::Object;
     pub use super::part::Part;
-    pub use super::places::Edge;
+    pub use super::paths::Edge;
     pub use super::plugin::{Parameters, Plugin};
     pub use crate::{
         __enumeration as enumeration, __object_builder as object_builder, __object_type as object_type,

@@ -12,17 +12,18 @@ use crate::Value;
 use crate::data::{Data, Mismatch};
 use crate::output::Marks;
 
-/// It keeps every field that the provider sent, so one that the schema lacks is passed on and breaks nothing.
+/// The fields of an object. All the fields that the provider sent are kept, so a field that the schema lacks is passed
+/// on and causes no error.
 #[derive(Clone, PartialEq)]
 pub struct Object(Rc<BTreeMap<String, Value>>);
 
 impl Object {
-    /// Panics if the provider sent something of another type than its schema says.
+    /// Reads a field. Panics if the provider sent a value whose type differs from the schema's.
     #[track_caller]
     pub fn field<T: DeserializeOwned>(&self, key: &str) -> T {
         match read_tolerantly(&Data::from_input(&self.0.get(key)), &Marks::default()) {
             Ok(value) => value,
-            Err(mismatch) => panic!("{}", mismatch.about(&format!("field `{key}`"))),
+            Err(mismatch) => panic!("{}", mismatch.describe(&format!("field `{key}`"))),
         }
     }
 }
@@ -45,8 +46,8 @@ impl<'de> Deserialize<'de> for Object {
     }
 }
 
-/// Reads data that has no unknown in it. Providers leave out empty values that their schemas call required, so what is
-/// absent reads as its type's empty value.
+/// Deserializes data that holds no unknown. Providers leave out empty values even where their schemas require them, so
+/// an absent value is read as the empty value of its type.
 pub(super) fn read_tolerantly<T: DeserializeOwned>(data: &Data, marks: &Marks) -> Result<T, Mismatch> {
     match data.unmarked(&mut Default::default()) {
         Data::Null => T::deserialize(Empty),
@@ -54,6 +55,7 @@ pub(super) fn read_tolerantly<T: DeserializeOwned>(data: &Data, marks: &Marks) -
     }
 }
 
+/// A deserializer that produces the empty value of the requested type.
 struct Empty;
 
 macro_rules! empty {

@@ -1,4 +1,5 @@
-//! A place in the engine's reply. It is read from the reply itself, so it is unknown or secret only if that place is.
+//! A part of the engine's reply, identified by its path. The part is read directly from the reply, so other parts of
+//! the reply cannot make it unknown or secret.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -6,53 +7,58 @@ use std::rc::Rc;
 use serde::de::DeserializeOwned;
 
 use super::object::read_tolerantly;
-use super::places::Edge;
-use super::{Places, Shape, Structured};
+use super::paths::Edge;
+use super::{SchemaPaths, Shape, Structured};
 use crate::boundary::host;
 use crate::boundary::wit::{TaskKind, UnknownSource};
 use crate::data::Data;
-use crate::error::misuse;
+use crate::error::latch_misuse;
 use crate::executor::{Activity, Site};
-use crate::output::{Absence, Marks, Settled, Source};
+use crate::output::{Absence, Marks, OutputSource, Settled};
 use crate::{Output, Resource};
 
 #[derive(Clone)]
 pub struct Part {
-    whole: Whole,
-    path: Vec<Step>,
-    /// Whether the schema requires the output that the path starts at. The first type that is asked for decides.
+    root: PartRoot,
+    path: Vec<PartSegment>,
+    /// Whether the schema requires the output that the path starts at. This is inferred from the first type that the
+    /// part is read as: the output is required unless that type accepts null.
     is_required: Option<bool>,
-    /// Whether the schema calls it secret. The engine cannot mark what a provider leaves out of a preview.
+    /// Whether the schema marks this part as secret. The engine cannot mark a value that a provider leaves out of a
+    /// preview.
     is_secret: bool,
-    /// The fields in it that the schema calls secret.
-    secrets: Places,
+    /// The fields inside this part that the schema marks as secret.
+    secrets: SchemaPaths,
 }
 
+/// The reply that a part's path starts from.
 #[derive(Clone)]
-enum Whole {
+enum PartRoot {
     Outputs(Resource),
+    /// The token of a function or a method, and the reply to its call.
     Result(&'static str, Output<Data>),
 }
 
 #[derive(Clone)]
-enum Step {
+enum PartSegment {
     Key(String),
     Index(usize),
-    /// A function that returns no object returns a map of one entry, whose key is the provider's to choose.
+    /// The only entry of a map. A function whose result is not an object returns a map with one entry, whose key the
+    /// provider chooses.
     Only,
 }
 
 impl Part {
     pub fn of(resource: &Resource, output: &str) -> Self {
-        Self::all_of(Whole::Outputs(resource.clone())).field(output)
+        Self::at_root(PartRoot::Outputs(resource.clone())).field(output)
     }
 
     pub(super) fn result(token: &'static str, reply: Output<Data>) -> Self {
-        Self::all_of(Whole::Result(token, reply))
+        Self::at_root(PartRoot::Result(token, reply))
     }
 
-    fn all_of(whole: Whole) -> Self {
-        Self { whole, path: Vec::new(), is_required: None, is_secret: false, secrets: Places::default() }
+    fn at_root(root: PartRoot) -> Self {
+        Self { root, path: Vec::new(), is_required: None, is_secret: false, secrets: SchemaPaths::default() }
     }
 
     pub fn secret(self) -> Self {
@@ -60,27 +66,28 @@ impl Part {
     }
 
     pub fn with_secrets(self, edges: &'static [Edge], states: &[u32]) -> Self {
-        Self { secrets: Places::new(edges, states), ..self }
+        Self { secrets: SchemaPaths::new(edges, states), ..self }
     }
 
     pub fn field(&self, key: &str) -> Self {
-        self.then(Step::Key(key.into()))
+        self.child(PartSegment::Key(key.into()))
     }
 
     pub fn only(&self) -> Self {
-        self.then(Step::Only)
+        self.child(PartSegment::Only)
     }
 
     pub(super) fn item(&self, index: usize) -> Self {
-        self.then(Step::Index(index))
+        self.child(PartSegment::Index(index))
     }
 
-    fn then(&self, step: Step) -> Self {
-        let secrets = match &step {
-            Step::Key(key) => self.secrets.below(key),
-            Step::Index(_) | Step::Only => self.secrets.clone(),
+    fn child(&self, segment: PartSegment) -> Self {
+        let secrets = match &segment {
+            PartSegment::Key(key) => self.secrets.below(key),
+            PartSegment::Index(_) | PartSegment::Only => self.secrets.clone(),
         };
-        Self { whole: self.whole.clone(), path: self.path.iter().cloned().chain([step]).collect(), secrets, ..*self }
+        let path = self.path.iter().cloned().chain([segment]).collect();
+        Self { root: self.root.clone(), path, secrets, ..*self }
     }
 
     #[track_caller]
@@ -100,12 +107,12 @@ impl Part {
 
     #[track_caller]
     pub(super) fn output_at<T: DeserializeOwned + 'static>(self, site: Site) -> Output<T> {
-        let reply = match &self.whole {
-            Whole::Outputs(resource) => resource.reply(),
-            Whole::Result(_, reply) => reply.clone(),
+        let reply = match &self.root {
+            PartRoot::Outputs(resource) => resource.reply(),
+            PartRoot::Result(_, reply) => reply.clone(),
         };
-        let output = Output::unsettled(Source::Constant);
-        let cell = output.watched();
+        let output = Output::unsettled(OutputSource::Constant);
+        let cell = output.to_any();
         output.settle_by(Activity { kind: TaskKind::Relay, site }, async move {
             let read = |reply: &Settled<Data>| match &reply.value {
                 Ok(data) => self.read(data, &cell.header().verbatim, site).marked(&reply.marks),
@@ -121,88 +128,99 @@ impl Part {
         let value = value.and_then(|()| {
             let data = data.unwrap_or(&Data::Null);
             data.walk(fetch_if_referenced);
-            // Pulumi's strings may hold any bytes. Nothing can look at the value that stands in for those.
-            let stand_in =
-                |_| read_tolerantly(&without_bytes(data), &marks).inspect(|_| drop(verbatim.set(data.clone())));
-            let value = read_tolerantly(data, &marks).or_else(stand_in);
-            value.map_err(|mismatch| Absence::Failed(misuse(mismatch.about(&self.subject()), site)))
+            let mut value = read_tolerantly(data, &marks);
+            if value.is_err() {
+                // Pulumi's strings may hold any bytes. Such a value is read with empty strings as placeholders, which
+                // the program never sees: once `verbatim` is set, the output can be passed on but not read.
+                value = read_tolerantly(&without_bytes(data), &marks);
+                if value.is_ok() {
+                    _ = verbatim.set(data.clone());
+                }
+            }
+            value.map_err(|mismatch| Absence::Failed(latch_misuse(mismatch.describe(&self.subject()), site)))
         });
         Settled { value, marks }
     }
 
-    /// The data at this place, if there is any, with its marks and the reason why it cannot be read.
+    /// The data at this path, if there is any, with its marks and, if it cannot be read, the reason.
     fn find<'a>(&self, reply: &'a Data) -> (Option<&'a Data>, Settled<()>) {
         let mut marks = Marks::default();
-        let (mut data, mut is_pending) = (Some(reply), false);
-        if let Whole::Outputs(resource) = &self.whole {
+        let mut data = Some(reply);
+        let mut is_pending = false;
+        if let PartRoot::Outputs(resource) = &self.root {
             marks = Marks::depending_on(resource.entity());
             data = reply.entry(resource.outputs_key(), &mut marks);
-            if data.and_then(|outputs| self.path.first()?.take(outputs, &mut Marks::default())).is_none() {
-                // A provider that cannot preview an update leaves out what it would compute.
+            let top_level_output = data.and_then(|outputs| self.path.first()?.select(outputs, &mut Marks::default()));
+            if top_level_output.is_none() {
+                // A provider that cannot preview an update leaves out the outputs that it would compute.
                 is_pending = matches!(reply.entry("others", &mut Marks::default()), Some(Data::Absent(_)))
                     || (self.is_required == Some(true) && host().current_deployment().preview);
             }
         } else if matches!(reply.unmarked(&mut Marks::default()), Data::Map(map) if map.0.is_empty()) {
-            // A provider whose own configuration is unknown answers every method with nothing.
+            // A provider whose own configuration is unknown answers every method with an empty map.
             is_pending = host().current_deployment().preview;
         }
-        let data = self.path.iter().fold(data, |data, step| step.take(data?, &mut marks));
+        let data = self.path.iter().fold(data, |data, segment| segment.select(data?, &mut marks));
         let secret_parts = match data {
             Some(data) if self.is_secret => vec![data],
             Some(data) => self.secrets.found_in(data),
             None => Vec::new(),
         };
         if !marks.secret {
-            secret_parts.iter().for_each(|part| conceal(part));
+            for part in &secret_parts {
+                conceal(part);
+            }
         }
         marks.secret |= self.is_secret || !secret_parts.is_empty();
-        let mut outline = match data {
-            Some(data) => data.outline(),
-            None => Settled::unmarked(if is_pending { Err(Absence::Unknown(None)) } else { Ok(()) }),
+        let mut summary = match data {
+            Some(data) => data.summary(),
+            None if is_pending => Settled::unmarked(Err(Absence::Unknown(None))),
+            None => Settled::unmarked(Ok(())),
         };
-        if let (Err(Absence::Unknown(source @ None)), Some(entity)) = (&mut outline.value, self.entity()) {
-            *source = Some(Rc::new(UnknownSource { entity, property: self.place() }));
+        if let (Err(Absence::Unknown(source @ None)), Some(entity)) = (&mut summary.value, self.entity()) {
+            *source = Some(Rc::new(UnknownSource { entity, property: self.path_text() }));
         }
-        (data, outline.marked(&marks))
+        (data, summary.marked(&marks))
     }
 
     fn entity(&self) -> Option<u32> {
-        match &self.whole {
-            Whole::Outputs(resource) => resource.entity(),
-            Whole::Result(_, reply) => match reply.watched().header().source.get() {
-                Source::Entity(entity) => Some(entity),
+        match &self.root {
+            PartRoot::Outputs(resource) => resource.entity(),
+            PartRoot::Result(_, reply) => match reply.to_any().header().source.get() {
+                OutputSource::Entity(entity) => Some(entity),
                 _ => None,
             },
         }
     }
 
     /// The path, as in `spec.ports[0]`.
-    fn place(&self) -> String {
-        let steps = self.path.iter().map(|step| match step {
-            Step::Key(key) => format!(".{key}"),
-            Step::Index(index) => format!("[{index}]"),
-            Step::Only => String::new(),
+    fn path_text(&self) -> String {
+        let segments = self.path.iter().map(|segment| match segment {
+            PartSegment::Key(key) => format!(".{key}"),
+            PartSegment::Index(index) => format!("[{index}]"),
+            PartSegment::Only => String::new(),
         });
-        steps.collect::<String>().trim_start_matches('.').into()
+        segments.collect::<String>().trim_start_matches('.').into()
     }
 
     fn label(&self) -> String {
-        match self.whole {
-            Whole::Outputs(_) => format!("output `{}`", self.place()),
-            Whole::Result(..) => String::new(),
+        match self.root {
+            PartRoot::Outputs(_) => format!("output `{}`", self.path_text()),
+            PartRoot::Result(..) => String::new(),
         }
     }
 
     fn subject(&self) -> String {
-        match (&self.whole, self.place()) {
-            (Whole::Outputs(resource), place) => format!("output `{place}` of resource `{}`", resource.name()),
-            (Whole::Result(token, _), place) if place.is_empty() => format!("the result of `{token}`"),
-            (Whole::Result(token, _), place) => format!("`{place}` in the result of `{token}`"),
+        let path = self.path_text();
+        match &self.root {
+            PartRoot::Outputs(resource) => format!("output `{path}` of resource `{}`", resource.name()),
+            PartRoot::Result(token, _) if path.is_empty() => format!("the result of `{token}`"),
+            PartRoot::Result(token, _) => format!("`{path}` in the result of `{token}`"),
         }
     }
 }
 
-/// Tells the host of a value that only the schema calls secret.
+/// Tells the host about a value that the schema marks as secret, unless the engine has marked it already.
 fn conceal(data: &Data) {
     let mut marks = Marks::default();
     let bare = data.unmarked(&mut marks);
@@ -211,18 +229,18 @@ fn conceal(data: &Data) {
     }
 }
 
-/// Other languages' SDKs fetch a resource's state as soon as they meet a reference to it. That puts the built-in
-/// provider in the stack, so doing the same keeps a stack unchanged when it moves between languages.
+/// Other languages' SDKs fetch a resource's state as soon as they see a reference to it, which adds the built-in
+/// provider to the stack. Doing the same keeps a stack unchanged when its program moves between languages.
 fn fetch_if_referenced(data: &Data) {
     if let Data::Resource(resource) = data {
         resource.reply();
     }
 }
 
-/// A copy with an empty string for each byte string.
+/// Copies the data, and replaces each byte string with an empty string.
 fn without_bytes(data: &Data) -> Data {
     let mut copy = data.clone();
-    copy.change_each(|data| {
+    copy.walk_mut(|data| {
         if matches!(data, Data::Bytes(_)) {
             *data = Data::Text(String::new());
         }
@@ -230,14 +248,14 @@ fn without_bytes(data: &Data) -> Data {
     copy
 }
 
-impl Step {
-    /// Every part of an unknown is unknown.
-    fn take<'a>(&self, data: &'a Data, marks: &mut Marks) -> Option<&'a Data> {
+impl PartSegment {
+    /// The child of `data` that this segment names. Every part of an unknown is unknown.
+    fn select<'a>(&self, data: &'a Data, marks: &mut Marks) -> Option<&'a Data> {
         match (self, data.unmarked(marks)) {
             (_, absent @ Data::Absent(_)) => Some(absent),
-            (Step::Key(key), Data::Map(map)) => map.0.get(key),
-            (Step::Only, Data::Map(map)) => map.0.values().next(),
-            (Step::Index(index), Data::List(items)) => items.get(*index),
+            (PartSegment::Key(key), Data::Map(map)) => map.0.get(key),
+            (PartSegment::Only, Data::Map(map)) => map.0.values().next(),
+            (PartSegment::Index(index), Data::List(items)) => items.get(*index),
             _ => None,
         }
     }

@@ -22,7 +22,7 @@ pub struct Parameters {
 }
 
 struct Registered {
-    /// Each run has a host of its own, and natively many runs may follow one another on a thread.
+    /// The host identifies the run. In a native build, many runs may follow one another on one thread.
     run: Weak<dyn Host>,
     plugin: &'static Plugin,
     package: Package,
@@ -33,9 +33,10 @@ thread_local! {
 }
 
 impl Plugin {
-    /// Sets the options that choose this plugin. The program's own come later, and so win.
+    /// Sets the options that select this plugin. The program's own options are set later, and so override these.
     ///
-    /// It is never inlined, so that the linker keeps the object that holds `self`, and the custom section beside it.
+    /// This function is never inlined, so that the linker keeps the object file that holds `self`, and with it that
+    /// file's custom section.
     #[track_caller]
     #[inline(never)]
     pub(super) fn select(&'static self, options: &mut Properties) {
@@ -54,8 +55,9 @@ impl Plugin {
     fn package(&'static self) -> Package {
         let run = Rc::downgrade(&host());
         let known = REGISTERED.with_borrow_mut(|registered| {
-            registered.retain(|it| it.run.ptr_eq(&run));
-            registered.iter().find(|it| std::ptr::eq(it.plugin, self)).map(|it| it.package.clone())
+            registered.retain(|entry| entry.run.ptr_eq(&run));
+            let entry = registered.iter().find(|entry| std::ptr::eq(entry.plugin, self))?;
+            Some(entry.package.clone())
         });
         if let Some(package) = known {
             return package;
@@ -75,11 +77,11 @@ impl Plugin {
         if let Some(server) = self.server {
             package = package.plugin_download_url(server);
         }
-        if let Some(it) = &self.parameterization {
-            package = package.parameterized(it.name, it.version, it.value);
+        if let Some(parameters) = &self.parameterization {
+            package = package.parameterized(parameters.name, parameters.version, parameters.value);
         }
-        if let Some(it) = &self.extension {
-            package = package.extended(it.name, it.version, it.value);
+        if let Some(parameters) = &self.extension {
+            package = package.extended(parameters.name, parameters.version, parameters.value);
         }
         package.register()
     }

@@ -15,23 +15,26 @@ use crate::executor::Site;
 use crate::output::AsOutput;
 use crate::{Output, Resolved, Result};
 
-/// An output that holds an object of a provider's schema, or a list or a map of them.
+/// An output that holds an object of a provider's schema, or a list or a map of such objects.
 ///
 /// It has a method for each field, as in `service.spec().ports().at(0).port()`. A field is unknown or secret only if
-/// it is so itself, or lies in something that is wholly so. A field of an absent object is absent.
+/// the field itself is, or if an enclosing value is unknown or secret as a whole. If an object is absent, so are its
+/// fields.
 ///
-/// It can be passed, awaited and combined like an [`Output`], and [`output`](Self::output) gives the `Output` itself.
+/// You can pass, await and combine a `Structured` like an [`Output`], and [`output`](Self::output) returns the `Output`
+/// itself.
 pub struct Structured<T: Shape> {
     part: Part,
     fields: T::Fields,
-    /// Made when it is first asked for, since most of these are only a step on the way to a field.
+    /// The output for the whole value. It is created on first use, since most `Structured` values are only used to
+    /// reach a field.
     whole: Rc<OnceCell<Output<T>>>,
     site: Site,
 }
 
-/// A type that a [`Structured`] output can hold. Only generated code implements this.
+/// A type that a [`Structured`] output can hold. Only generated code implements this trait.
 pub trait Shape: Clone + Serialize + DeserializeOwned + 'static {
-    /// What has a method for each field.
+    /// The type that has a method for each field.
     type Fields: Clone;
 
     #[doc(hidden)]
@@ -64,12 +67,13 @@ impl<T: Shape> Structured<T> {
         Self { fields: T::fields(&part), part, whole: Rc::default(), site: Site::caller() }
     }
 
-    /// The whole of it, which is unknown if any part is, and secret if any part is.
+    /// The whole value as an [`Output`], which is unknown if any part is unknown, and secret if any part is secret.
     pub fn output(&self) -> Output<T> {
         self.whole.get_or_init(|| self.part.clone().output_at(self.site)).clone()
     }
 
-    /// The item of a list at an index, or of a map at a key, which may be absent.
+    /// The item of a list at an index, or the value of a map at a key. The result holds `None` if there is no such
+    /// item.
     #[track_caller]
     pub fn at<Key>(&self, key: Key) -> Structured<Option<T::Item>>
     where
@@ -78,19 +82,19 @@ impl<T: Shape> Structured<T> {
         Structured::new(T::part(&self.part, key))
     }
 
-    /// As [`Output::map`], on the whole of it.
+    /// Calls [`Output::map`] on the whole value.
     #[track_caller]
     pub fn map<U: 'static>(&self, compute: impl FnOnce(T) -> U + 'static) -> Output<U> {
         self.output().map(compute)
     }
 
-    /// As [`Output::try_map`], on the whole of it.
+    /// Calls [`Output::try_map`] on the whole value.
     #[track_caller]
     pub fn try_map<U: 'static>(&self, compute: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
         self.output().try_map(compute)
     }
 
-    /// As [`Output::then`], on the whole of it.
+    /// Calls [`Output::then`] on the whole value.
     #[track_caller]
     pub fn then<U: 'static>(&self, body: impl FnOnce(T) -> Result<U> + 'static) -> Output<U> {
         self.output().then(body)

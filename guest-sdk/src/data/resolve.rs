@@ -1,4 +1,4 @@
-//! Waits for the outputs in an input, and puts their values in their places.
+//! Waits for the outputs in an input, and replaces each output with its value.
 
 use std::rc::Rc;
 
@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use super::Data;
 use crate::Output;
 use crate::boundary::wit::TaskKind;
-use crate::error::misuse;
+use crate::error::latch_misuse;
 use crate::executor::{Activity, Exposure, Site};
-use crate::output::{Absence, Failure, Marks, Settled, Waiting, Watched, check_listed};
+use crate::output::{Absence, AnyOutput, Failure, Marks, Settled, WaitFuture, check_in_needs};
 
 impl<T: DeserializeOwned + 'static> Output<T> {
-    /// Waits for every output in a list, a map or a struct, at any depth, and reads the whole as any type that it fits.
+    /// Waits for every output in a list, a map or a struct, at any depth, and then deserializes the whole into a `T`.
     ///
     /// ```no_run
     /// # use wardian::prelude::*;
@@ -27,12 +27,13 @@ impl<T: DeserializeOwned + 'static> Output<T> {
 }
 
 impl Data {
-    /// This as one output, which a report calls `what`.
+    /// Turns this data, which may hold outputs, into one output. `what` names the data in reports.
     #[track_caller]
     pub(super) fn gathered<T: DeserializeOwned + 'static>(mut self, what: String) -> Output<T> {
         let activity = Activity::here(TaskKind::Relay);
         Output::from_task(activity, async move {
-            match Gathering::complete(activity.site, |pass| pass.whole(&mut self, String::new)).await {
+            let pass = |resolver: &mut InputResolver| resolver.resolve_value(&mut self, String::new);
+            match InputResolver::resolve_all(activity.site, pass).await {
                 Ok(()) => self.decode_or_fail(&Marks::default(), || what, activity.site),
                 Err(failure) => Settled::failed(failure),
             }
@@ -40,30 +41,34 @@ impl Data {
     }
 }
 
-/// One pass over some inputs.
-pub(crate) struct Gathering {
+/// One pass over some inputs. It replaces the outputs that have settled, and collects the outputs that have not.
+pub(crate) struct InputResolver {
     site: Site,
-    unsettled: Vec<(Rc<dyn Watched>, Rc<str>)>,
+    unsettled: Vec<(Rc<dyn AnyOutput>, Rc<str>)>,
     failure: Option<Failure>,
 }
 
-impl Gathering {
+impl InputResolver {
     pub fn new(site: Site) -> Self {
         Self { site, unsettled: Vec::new(), failure: None }
     }
 
-    /// Fills in the entries of a map, each under a label such as "input `key`". Anything else is labelled `noun`.
-    pub fn entries(&mut self, data: &mut Data, noun: &str) {
+    /// Resolves each entry of a map, under a label such as "input `key`". Data that is not a map is labelled `noun`.
+    pub fn resolve_entries(&mut self, data: &mut Data, noun: &str) {
         match data {
-            Data::Map(map) => map.0.iter_mut().for_each(|(key, value)| self.whole(value, || format!("{noun} `{key}`"))),
-            other => self.whole(other, || noun.into()),
+            Data::Map(map) => {
+                for (key, value) in &mut map.0 {
+                    self.resolve_value(value, || format!("{noun} `{key}`"));
+                }
+            }
+            other => self.resolve_value(other, || noun.into()),
         }
     }
 
-    /// Fills in the outputs that have settled. Their values may hold further outputs.
-    pub fn whole(&mut self, data: &mut Data, label: impl Fn() -> String) {
+    /// Replaces each settled output in `data` with its value, and then resolves any outputs in that value.
+    pub fn resolve_value(&mut self, data: &mut Data, label: impl Fn() -> String) {
         let mut shared_label = None;
-        // Each part, with whether it lies in a secret.
+        // Each part that is still to be visited, and whether it is inside a secret.
         let mut pending = vec![(data, false)];
         while let Some((data, is_secret)) = pending.pop() {
             match data {
@@ -72,18 +77,21 @@ impl Gathering {
                     pending.extend(map.0.values_mut().rev().map(|value| (value, is_secret)));
                 }
                 Data::Marked(marks, inner) => pending.push((inner, is_secret || marks.secret)),
-                Data::Absent(Absence::Failed(failure)) => drop(self.failure.get_or_insert_with(|| failure.clone())),
+                Data::Absent(Absence::Failed(failure)) => {
+                    self.failure.get_or_insert_with(|| failure.clone());
+                }
                 Data::Invalid(problem) => {
-                    let problem = problem.clone().withheld_if(is_secret || Exposure::current().has_secret);
-                    let failure = misuse(format!("{} cannot be sent: {problem}", label()), self.site);
+                    let problem = problem.clone().redacted_if(is_secret || Exposure::current().has_secret);
+                    let failure = latch_misuse(format!("{} cannot be sent: {problem}", label()), self.site);
                     *data = Data::Absent(Absence::Failed(failure));
                     pending.push((data, is_secret));
                 }
                 Data::Pending(output) => {
-                    let checked = check_listed(&**output, self.site);
-                    match checked
-                        .map_or_else(|failure| Some(Data::Absent(Absence::Failed(failure))), |()| output.to_data())
-                    {
+                    let settled_value = match check_in_needs(&**output, self.site) {
+                        Ok(()) => output.to_data(),
+                        Err(failure) => Some(Data::Absent(Absence::Failed(failure))),
+                    };
+                    match settled_value {
                         Some(value) => {
                             *data = value;
                             pending.push((data, is_secret));
@@ -99,23 +107,24 @@ impl Gathering {
         }
     }
 
-    /// The outcome, or else what to wait for before the next pass.
+    /// Returns the outcome if every output has settled, and otherwise the future to await before the next pass.
     ///
-    /// A failure counts only once all has settled, so that the order of replies does not choose among several.
-    pub fn finish(self) -> Result<Result<(), Failure>, Waiting> {
+    /// A failure counts only once every output has settled, so that the order of replies does not decide which of
+    /// several failures is returned.
+    pub fn finish(self) -> Result<Result<(), Failure>, WaitFuture> {
         if self.unsettled.is_empty() {
             Ok(self.failure.map_or(Ok(()), Err))
         } else {
-            Err(Waiting::for_all(self.unsettled))
+            Err(WaitFuture::for_all(self.unsettled))
         }
     }
 
     /// Makes passes until every output has settled.
-    pub async fn complete(site: Site, mut pass: impl FnMut(&mut Gathering)) -> Result<(), Failure> {
+    pub async fn resolve_all(site: Site, mut pass: impl FnMut(&mut InputResolver)) -> Result<(), Failure> {
         loop {
-            let mut gathering = Gathering::new(site);
-            pass(&mut gathering);
-            match gathering.finish() {
+            let mut resolver = InputResolver::new(site);
+            pass(&mut resolver);
+            match resolver.finish() {
                 Ok(outcome) => return outcome,
                 Err(waiting) => waiting.await,
             }

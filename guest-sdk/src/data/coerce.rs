@@ -1,7 +1,7 @@
-//! Values that are read in whatever way the type asks for.
+//! A deserializer that converts between strings, numbers and booleans to suit the type that is being read.
 //!
-//! The keys of a map are only ever text. Configuration is text too, or has the types that the CLI guessed: it stores a
-//! version `15` as a number, and a secret port as a string.
+//! The keys of a map are always text. Configuration is text too, or has the types that the CLI guessed: the CLI stores
+//! a version `15` as a number, and a secret port as a string.
 
 use std::borrow::Cow;
 
@@ -9,20 +9,20 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::{Data, Mismatch};
 
-pub(crate) struct Text<'a> {
-    /// A list, a map and null have none, unless they are a whole setting.
+pub(crate) struct CoercingDeserializer<'a> {
+    /// The value as text. This is `None` for a list, a map or null, unless that value is a whole setting.
     text: Option<Cow<'a, str>>,
-    /// What it is for a type that takes anything, if that is not the text.
+    /// The value for a type that accepts anything, or `None` if such a type gets the text.
     data: Option<&'a Data>,
 }
 
-impl<'a> Text<'a> {
-    /// `parsed` is the text as JSON, if it is that.
+impl<'a> CoercingDeserializer<'a> {
+    /// `parsed` is the result of parsing the text as JSON, if the text is valid JSON.
     pub fn new(text: &'a str, parsed: Option<&'a Data>) -> Self {
         Self { text: Some(text.into()), data: parsed.filter(|data| matches!(data, Data::List(_) | Data::Map(_))) }
     }
 
-    /// A part of structured configuration.
+    /// A deserializer for a value that is already parsed, such as a part of structured configuration.
     pub(super) fn part(data: &'a Data) -> Self {
         let text = match data {
             Data::Text(text) | Data::Digits(text) => Some(text.into()),
@@ -53,7 +53,7 @@ macro_rules! take_text {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Text<'de> {
+impl<'de> Deserializer<'de> for CoercingDeserializer<'de> {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -62,7 +62,7 @@ impl<'de> Deserializer<'de> for Text<'de> {
             Some(data) => data.visit(visitor, true),
             None if text.trim_start().starts_with(['{', '[']) => {
                 visitor.visit_str(&text).map_err(|mismatch: Mismatch| {
-                    Mismatch::showing(format_args!("{mismatch}, which is not valid JSON"), "it is not valid JSON")
+                    Mismatch::with_redacted(format_args!("{mismatch}, which is not valid JSON"), "it is not valid JSON")
                 })
             }
             None => visitor.visit_str(&text),

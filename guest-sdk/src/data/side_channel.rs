@@ -1,4 +1,5 @@
-//! Data on its way through a serializer, which may be ours or another, such as `serde_json`'s.
+//! A side channel that carries `Data` past serde's data model, which cannot express marks, outputs or resources. The
+//! serializer may be the SDK's own or another, such as `serde_json`'s.
 
 use std::cell::Cell;
 
@@ -7,31 +8,31 @@ use serde::ser::{Error as _, Serialize, Serializer};
 use super::Data;
 use super::value::serialize_number;
 
-/// The name of the newtype under which data is announced.
-pub(super) const SMUGGLED: &str = "$wardian::Smuggled";
+/// The name of the newtype struct that tells the SDK's serializer to take the data in `IN_TRANSIT`.
+pub(super) const DATA_NEWTYPE: &str = "$wardian::Smuggled";
 
 thread_local! {
     static IN_TRANSIT: Cell<Data> = Cell::default();
 }
 
-/// Passes data to our own serializer beside serde's data model. Any other serializer gets it if it is plain data, and
-/// otherwise an error.
-pub(crate) fn smuggle<S: Serializer>(data: Data, serializer: S) -> Result<S::Ok, S::Error> {
+/// Serializes `data`. The SDK's serializer receives it unchanged, through the side channel. Any other serializer
+/// receives it through serde's data model if it is plain data, and otherwise gets an error.
+pub(crate) fn serialize_data<S: Serializer>(data: Data, serializer: S) -> Result<S::Ok, S::Error> {
     struct InTransit;
 
     impl Serialize for InTransit {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            Plain(&take_smuggled()).serialize(serializer)
+            Plain(&take_in_transit()).serialize(serializer)
         }
     }
 
     IN_TRANSIT.set(data);
-    let result = serializer.serialize_newtype_struct(SMUGGLED, &InTransit);
-    take_smuggled();
+    let result = serializer.serialize_newtype_struct(DATA_NEWTYPE, &InTransit);
+    take_in_transit();
     result
 }
 
-pub(super) fn take_smuggled() -> Data {
+pub(super) fn take_in_transit() -> Data {
     IN_TRANSIT.take()
 }
 

@@ -1,39 +1,41 @@
-//! The places in a value that a schema says something of, such as those of its secret fields.
+//! Sets of paths into a value that a schema singles out, such as the paths of its secret fields.
 //!
-//! Types may hold one another in circles, so generated code gives these as an automaton over the keys on the way there.
-//! A list is no step: each of its items is where the list is.
+//! Types may be recursive, so generated code describes such a set as an automaton over the keys along a path. A list
+//! index is not part of a path: the items of a list are in the same state as the list.
 
 use crate::data::Data;
 use crate::output::Marks;
 
-/// From a state, a key leads to another state. `None` is any key of a map. Edges are sorted by their first state.
+/// A transition of the automaton, as `(from, key, to)`. The key `None` matches any key of a map. Edges are sorted by
+/// `from`.
 pub type Edge = (u32, Option<&'static str>, u32);
 
+/// The accepting state.
 const FOUND: u32 = 0;
 
-/// The places below some point. The default has none.
+/// A set of paths, relative to some point in a value. The default is the empty set.
 #[derive(Clone, Default)]
-pub(crate) struct Places {
+pub(crate) struct SchemaPaths {
     edges: &'static [Edge],
-    /// There are several where the schema has a union.
+    /// The automaton's current states. There are several where the schema has a union.
     states: Vec<u32>,
 }
 
-impl Places {
+impl SchemaPaths {
     pub fn new(edges: &'static [Edge], states: &[u32]) -> Self {
         Self { edges, states: states.to_vec() }
     }
 
-    /// The places below a key of the map that is at this point.
+    /// The paths that continue below `key` of the map at this point.
     pub fn below(&self, key: &str) -> Self {
-        let taken = self.ways().filter(|(_, wanted, _)| wanted.is_none_or(|wanted| wanted == key));
+        let taken = self.outgoing_edges().filter(|(_, wanted, _)| wanted.is_none_or(|wanted| wanted == key));
         let mut states = Vec::from_iter(taken.map(|(.., to)| *to));
         states.sort_unstable();
         states.dedup();
         Self { edges: self.edges, states }
     }
 
-    /// The values at these places, apart from nulls.
+    /// The values at these paths, apart from nulls.
     pub fn found_in<'a>(&self, data: &'a Data) -> Vec<&'a Data> {
         let mut found = Vec::new();
         self.visit(data, &mut String::new(), &mut |value, _| found.extend(value));
@@ -41,17 +43,22 @@ impl Places {
         found
     }
 
-    /// The property paths of the places whose objects are in `data`, and which have no value there.
+    /// The property paths in this set whose parent object is in `data` but lacks the last key.
     pub fn missing_from(&self, data: &Data) -> Vec<String> {
         let mut paths = Vec::new();
-        self.visit(data, &mut String::new(), &mut |value, path| paths.extend(value.is_none().then(|| path.to_owned())));
+        self.visit(data, &mut String::new(), &mut |value, path| {
+            if value.is_none() {
+                paths.push(path.to_owned());
+            }
+        });
         paths
     }
 
-    fn ways(&self) -> impl Iterator<Item = &'static Edge> {
+    fn outgoing_edges(&self) -> impl Iterator<Item = &'static Edge> {
         let edges = self.edges;
         self.states.iter().flat_map(move |&state| {
-            edges[edges.partition_point(|(from, ..)| *from < state)..].iter().take_while(move |it| it.0 == state)
+            let first = edges.partition_point(|(from, ..)| *from < state);
+            edges[first..].iter().take_while(move |(from, ..)| *from == state)
         })
     }
 
@@ -70,7 +77,7 @@ impl Places {
                 }
             }
             Data::Map(map) => {
-                for key in self.ways().filter(|(.., to)| *to == FOUND).filter_map(|(_, key, _)| *key) {
+                for key in self.outgoing_edges().filter(|(.., to)| *to == FOUND).filter_map(|(_, key, _)| *key) {
                     push_key(path, key);
                     reached(map.0.get(key), path);
                     path.truncate(length);
@@ -86,11 +93,14 @@ impl Places {
     }
 }
 
-/// In Pulumi's syntax for property paths.
+/// Appends a key to a path, in Pulumi's syntax for property paths.
 fn push_key(path: &mut String, key: &str) {
-    if key.is_empty() || !key.chars().all(|it| it.is_ascii_alphanumeric() || it == '_') {
+    if key.is_empty() || !key.chars().all(|character| character.is_ascii_alphanumeric() || character == '_') {
         path.push_str(&format!("[\"{}\"]", key.replace('"', "\\\"")));
     } else {
-        path.extend([if path.is_empty() { "" } else { "." }, key]);
+        if !path.is_empty() {
+            path.push('.');
+        }
+        path.push_str(key);
     }
 }
