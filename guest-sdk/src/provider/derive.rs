@@ -24,7 +24,7 @@ macro_rules! __schema {
                     __p::Shape::Object(named, <Self as $crate::provider::Object>::fields)
                 }
 
-                fn read(reader: __p::Reader<'_>) -> __Result<Self, __p::Misfit> {
+                fn read(reader: __p::Reader<'_>) -> __Result<Self, __p::TypeError> {
                     let mut _fields = reader.object::<Self>()?;
                     __Result::Ok(Self { $($field: _fields.read::<$type>()?),* })
                 }
@@ -58,7 +58,7 @@ macro_rules! __schema {
                     __p::Shape::Enum(named, __CASES)
                 }
 
-                fn read(reader: __p::Reader<'_>) -> __Result<Self, __p::Misfit> {
+                fn read(reader: __p::Reader<'_>) -> __Result<Self, __p::TypeError> {
                     match reader.case(__CASES)? {
                         $(value if value == $value => __Result::Ok(Self::$case),)*
                         _ => ::core::unreachable!("the reader gives the value of a case"),

@@ -64,7 +64,6 @@ pub use wardian_macros::Schema;
 pub mod __private {
     pub use serde;
 
-    // The output of `#[derive(Schema)]` names the error `Misfit`.
-    pub use super::reader::{Reader, TypeError as Misfit};
+    pub use super::reader::{Reader, TypeError};
     pub use super::schema::{Case, Concealed, Field, Named, Shape};
 }
