@@ -7,7 +7,7 @@ use serde_json::json;
 use wardian_grants::Grants;
 use wardian_harness::Tools;
 use wardian_run::{Command, Death, Run, Settings};
-use wardian_sandbox::{Compiler, Instance, Program, SandboxConfig, SharedRun, Tape};
+use wardian_sandbox::{CompiledComponent, Compiler, Instance, SandboxConfig, SharedRun, Tape};
 
 use crate::guest::WITHOUT_LINES;
 use crate::scene;
@@ -39,7 +39,7 @@ const STEPS: &str = "read data/a.txt then list mixed then modified data/a.txt th
 
 /// Gives what the guest prints of these steps.
 async fn run(folder: &str, grants: Grants, playback: Playback, steps: &str) -> Result<String, Death> {
-    static PROGRAM: LazyLock<Program> =
+    static PROGRAM: LazyLock<CompiledComponent> =
         LazyLock::new(|| Compiler::new(Some(Tools::compile_cache())).unwrap().load(&WITHOUT_LINES).unwrap());
     let case = json!(Vec::from_iter(["print"].into_iter().chain(steps.split(' '))));
     let run = SharedRun::new(Run::new(Settings {

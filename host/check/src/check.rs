@@ -3,13 +3,13 @@
 use std::io;
 use std::sync::Arc;
 
-use wardian_engine_mock::State;
+use wardian_engine_mock::{ErrorCause, State};
 use wardian_grants::Limit;
 use wardian_proto::LogSeverity;
-use wardian_report::{Code, Renderer, Report, Severity, Style};
-use wardian_run::{Run, Settings};
+use wardian_report::{Code, Renderer, Report, Severity, Style, Vocabulary};
+use wardian_run::{Masker, Settings};
 use wardian_run_wasm::Job;
-use wardian_sandbox::Program;
+use wardian_sandbox::CompiledComponent;
 
 use crate::needs::{Need, Noting};
 use crate::plan::{Change, Plan};
@@ -39,8 +39,8 @@ pub struct Checked {
     pub(crate) log: Vec<String>,
     /// What the check could not know or did not do.
     pub notes: Vec<String>,
-    /// A run that never starts, and knows the secrets in the configuration.
-    pub(crate) secrets: Run,
+    /// Knows the secrets in the configuration.
+    pub(crate) secrets: Masker,
 }
 
 pub(crate) struct Finding {
@@ -51,11 +51,17 @@ pub(crate) struct Finding {
 
 impl Check {
     /// Fails only if the system cannot start a runtime.
-    pub fn run(self, program: &Program) -> io::Result<Checked> {
+    pub fn run(self, program: &CompiledComponent) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
         job.settings = configuration.added_to(Settings { stack, preview: true, ..job.settings });
         let authorizer = Arc::new(Noting::new(job.grants.clone()));
-        let job = Job { authorizer: Some(authorizer.clone()), unknown_host_calls: true, report_dir: None, ..job };
+        let job = Job {
+            authorizer: Some(authorizer.clone()),
+            unknown_host_calls: true,
+            report_dir: None,
+            keeps_reports: true,
+            ..job
+        };
 
         notes.extend(configuration.notes());
         let sealed = against.as_ref().and_then(|stored| stored.sealed);
@@ -70,17 +76,18 @@ impl Check {
         let whole = first.outcome.succeeded && !first.outcome.reports.iter().any(partial);
         let plan = Plan::new(&first.deployment, &previous, whole);
 
-        let mut own = refusals(&first, &plan);
+        let mut own = refusals(&first, &plan, job.settings.vocabulary);
         if first.deployment.overfull {
-            let breach = job.settings.limits.exceeded(Limit::Memory);
-            own.push(Report::error(Code::Limit, breach.message + " for its resources to be checked", breach.help));
+            let exceeded = job.settings.limits.exceeded(Limit::Memory);
+            let title = format!("{exceeded} for its resources to be checked");
+            own.push(Report::error(Code::Limit, title, exceeded.help.render(job.settings.option_source)));
         } else if first.outcome.succeeded {
             own.extend(shuffle::shuffle(&first, shuffle, run)?);
         } else if shuffle > 0 {
             notes.push("no other order of replies was tried, as the first run failed".to_owned());
         }
 
-        let secrets = Run::new(job.settings.clone());
+        let secrets = Masker::of_config(&job.settings);
         let Preview { outcome, deployment, log } = first;
         let reports = outcome.reports.into_iter().zip(outcome.rendered).map(|(report, text)| Finding { report, text });
         let mut findings: Vec<_> = reports.filter(|it| !engine::is_echo(&it.report, &deployment)).collect();
@@ -117,13 +124,14 @@ impl Checked {
 }
 
 /// What the engine would refuse.
-fn refusals(preview: &Preview, plan: &Plan) -> Vec<Report> {
+fn refusals(preview: &Preview, plan: &Plan, vocabulary: &Vocabulary) -> Vec<Report> {
     // The mock's delete phase knows neither of skipped code nor of remote components' children, and the plan does.
-    let errors = engine::errors(&preview.deployment).filter(|error| !error.message.ends_with("it is protected."));
+    let errors = preview.deployment.errors.iter().filter(|error| error.cause != ErrorCause::Protected);
     let mut reports: Vec<_> = errors.map(engine::report).collect();
     for planned in plan.resources.iter().filter(|it| it.change == Change::Delete && it.resource.protect) {
         let title = format!("resource `{}` is protected, and the program no longer declares it", planned.resource.name);
-        let help = "declare it again, give its successor an alias, or deploy it with `protect(false)` first";
+        let help =
+            format!("declare it again, give its successor an alias, or deploy it with {} first", vocabulary.unprotect);
         let report = Report::error(Code::RegistrationFailed, title, help);
         reports.push(Report { urn: Some(planned.resource.urn.clone()), ..report });
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::Value as Json;
-use wardian_project::config::{Declarations, StackFile, ciphertext_of, full_key, text_of};
+use wardian_project::ProjectFile;
+use wardian_project::config::{StackFile, ciphertext_of, full_key, text_of};
 use wardian_project::input_file::InputError;
 use wardian_run::Settings;
 
@@ -29,10 +30,10 @@ enum Setting {
 
 impl Configuration {
     /// The defaults in a project's file, if there is one.
-    pub fn new(project: &str, file: Option<&Declarations>) -> Self {
+    pub fn new(project: &str, file: Option<&ProjectFile>) -> Self {
         let mut configuration =
             Self { project: project.to_owned(), settings: BTreeMap::new(), file: StackFile::default() };
-        for (key, value) in file.into_iter().flat_map(Declarations::defaults) {
+        for (key, value) in file.into_iter().flat_map(ProjectFile::defaults) {
             configuration.set(key, text_of(value.clone()));
         }
         configuration
@@ -66,7 +67,7 @@ impl Configuration {
     }
 
     /// Refuses, as the CLI does, a stack that lacks a value which the project declares.
-    pub fn require_declared(&self, file: &Declarations) -> Result<(), InputError> {
+    pub fn require_declared(&self, file: &ProjectFile) -> Result<(), InputError> {
         let own = format!("{}:", self.project);
         let lacks = |key: &String| key.starts_with(&own) && !self.settings.contains_key(key);
         let missing: Vec<_> = file.declared().map(|key| self.full_key(key)).filter(lacks).collect();

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_engine_mock::{Deployment, Operation, Setup, StandIn};
-use wardian_proto::{LogRequest, LogSeverity};
+use wardian_engine_mock::{Deployment, EngineError, Operation, Setup, StandIn};
 use wardian_report::{Code, Report};
 use wardian_run::Settings;
 
@@ -21,13 +20,8 @@ pub(crate) fn setup(settings: &Settings, stand_in: Arc<dyn StandIn>) -> Setup {
     }
 }
 
-/// The errors that the engine logged. Neither a program nor its run can log one to the mock.
-pub(crate) fn errors(deployment: &Deployment) -> impl Iterator<Item = &LogRequest> {
-    deployment.logs.iter().filter(|log| log.severity() == LogSeverity::Error)
-}
-
-pub(crate) fn report(error: &LogRequest) -> Report {
-    let report = Report::error(Code::RegistrationFailed, &error.message, "");
+pub(crate) fn report(error: &EngineError) -> Report {
+    let report = Report::error(Code::RegistrationFailed, error.to_string(), "");
     Report { urn: Some(error.urn.clone()).filter(|urn| !urn.is_empty()), ..report }
 }
 

@@ -14,7 +14,7 @@ use wardian_engine_grpc::{Callbacks, Link};
 use wardian_engine_mock::{Deployment, MockLink, State};
 use wardian_proto::{LogRequest, Reply, Request, Response};
 use wardian_run_wasm::{Control, Job, Outcome};
-use wardian_sandbox::Program;
+use wardian_sandbox::CompiledComponent;
 
 use crate::unseen::Unseen;
 
@@ -41,7 +41,7 @@ struct Held {
 struct Gated(Arc<Gate>);
 
 /// With no seed, replies come in the order of their requests.
-pub(crate) fn run(program: &Program, job: Job, previous: State, seed: Option<u64>) -> io::Result<Preview> {
+pub(crate) fn run(program: &CompiledComponent, job: Job, previous: State, seed: Option<u64>) -> io::Result<Preview> {
     let setup = crate::engine::setup(&job.settings, Arc::new(Unseen));
     let callbacks = Callbacks::new("check".to_owned());
     let engine = MockLink::in_process(setup, previous, callbacks.clone());
@@ -69,9 +69,7 @@ pub(crate) fn run(program: &Program, job: Job, previous: State, seed: Option<u64
     });
     runtime.shutdown_background();
 
-    let mut log = std::mem::take(&mut *lock(&gate.log));
-    // The run ends by logging each of its reports.
-    log.truncate(log.len().saturating_sub(outcome.reports.len()));
+    let log = std::mem::take(&mut *lock(&gate.log));
     Ok(Preview { deployment: engine.finish(outcome.succeeded).unwrap_or_default(), outcome, log })
 }
 

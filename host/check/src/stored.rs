@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 use wardian_engine_mock::{Properties, Resource, State, provider_urn};
+use wardian_value::Urn;
 use wardian_value::Value;
 
 use wardian_project::input_file::{self, InputError};
@@ -74,7 +75,7 @@ impl StoredStack {
             Reader { passphrase, salt: deployment.secrets_providers["state"]["salt"].as_str(), sealed: None };
         let mut state = State::default();
         for Stored { urn, kind, rest } in deployment.resources.unwrap_or_default() {
-            let Some([_, _, _, name]) = parts(&urn) else { return Err(invalid(format!("{urn:?} is not a URN"))) };
+            let Some(Urn { name, .. }) = Urn::parse(&urn) else { return Err(invalid(format!("{urn:?} is not a URN"))) };
             let name = name.to_owned();
             // The mock has no default providers, and the program never declares them.
             if is_default_provider(&urn) {
@@ -109,7 +110,7 @@ impl StoredStack {
 
     /// The names of its project and its stack. One that was never deployed does not say.
     pub fn names(&self) -> Option<(&str, &str)> {
-        let [stack, project, ..] = parts(&self.state.resources.first()?.urn)?;
+        let Urn { stack, project, .. } = Urn::parse(&self.state.resources.first()?.urn)?;
         Some((project, stack))
     }
 }
@@ -133,13 +134,8 @@ impl Reader<'_> {
     }
 }
 
-/// A URN's stack, project, types and name.
-fn parts(urn: &str) -> Option<[&str; 4]> {
-    urn.strip_prefix("urn:pulumi:")?.splitn(4, "::").collect::<Vec<_>>().try_into().ok()
-}
-
 fn is_default_provider(urn: &str) -> bool {
-    parts(urn).is_some_and(|[_, _, kind, name]| {
-        kind.starts_with("pulumi:providers:") && (name == "default" || name.starts_with("default_"))
+    Urn::parse(urn).is_some_and(|Urn { qualified_type, name, .. }| {
+        qualified_type.starts_with("pulumi:providers:") && (name == "default" || name.starts_with("default_"))
     })
 }

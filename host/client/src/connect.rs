@@ -14,7 +14,7 @@ use tonic_prost::ProstCodec;
 use crate::client::Bearer;
 use crate::error::root_cause;
 use crate::patience::Patience;
-use crate::{Client, Error, ErrorKind, Result};
+use crate::{Client, ConnectProblem, Error, ErrorKind, Result};
 
 /// Long enough for a service to be restarted.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
@@ -84,7 +84,9 @@ impl ClientBuilder {
             Ok(Err(cause)) => cause,
             Err(_) => "it does not answer".to_owned(),
         };
-        Err(Error::new(ErrorKind::Connection, format!("cannot reach the service at {}: {cause}", self.url)))
+        let error = Error::new(ErrorKind::Connection, format!("cannot reach the service at {}: {cause}", self.url));
+        // Tonic passes on the TLS library's error only as text.
+        Err(if cause.contains("certificate") { error.because(ConnectProblem::Certificate) } else { error })
     }
 
     fn endpoint(&self) -> Result<Endpoint> {
@@ -106,9 +108,11 @@ impl ClientBuilder {
                 Err(Error::invalid(format!("a CA certificate is given, but {} is not https://", self.url)))
             }
             Some("http") if self.allow_plaintext || is_loopback(host) => Ok(endpoint),
-            Some("http") => Err(Error::invalid(format!(
-                "the token would travel to {host} in the clear; use https://, or allow plaintext"
-            ))),
+            Some("http") => {
+                let message =
+                    format!("the token would travel to {host} in the clear; use https://, or allow plaintext");
+                Err(Error::invalid(message).because(ConnectProblem::Plaintext { host: host.to_owned() }))
+            }
             _ => Err(malformed()),
         }
     }

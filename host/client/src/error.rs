@@ -25,6 +25,20 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     retry_after: Option<Duration>,
+    connect_problem: Option<ConnectProblem>,
+}
+
+/// A reason for a failure to connect that a setting of the [`ClientBuilder`](crate::ClientBuilder) can remove.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ConnectProblem {
+    /// The URL is `http://`, its host is another machine, and plaintext is not allowed.
+    Plaintext {
+        /// The URL's host.
+        host: String,
+    },
+    /// The service's certificate is not trusted, or is for another host.
+    Certificate,
 }
 
 /// What sort of [`Error`] it is.
@@ -66,8 +80,17 @@ impl Error {
         self.retry_after
     }
 
+    /// Why the client could not connect, if a setting can remove the reason.
+    pub fn connect_problem(&self) -> Option<&ConnectProblem> {
+        self.connect_problem.as_ref()
+    }
+
+    pub(crate) fn because(self, problem: ConnectProblem) -> Self {
+        Self { connect_problem: Some(problem), ..self }
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), retry_after: None }
+        Self { kind, message: message.into(), retry_after: None, connect_problem: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -96,7 +119,7 @@ impl Error {
         };
         let message = if status.message().is_empty() { status.code().description() } else { status.message() };
         let retry_after = retry_after.filter(|_| kind == ErrorKind::RateLimited).map(Duration::from_millis);
-        Self { kind, message: message.to_owned(), retry_after }
+        Self { kind, message: message.to_owned(), retry_after, connect_problem: None }
     }
 }
 

@@ -53,7 +53,7 @@ mod watch;
 
 pub use client::Client;
 pub use connect::ClientBuilder;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{ConnectProblem, Error, ErrorKind, Result};
 pub use items::Items;
 use messages::wire;
 pub use messages::*;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use crate::hooks::{Moment, Subject};
 use crate::ledger::{Fate, Standing};
 use crate::mock::{Lock, Then};
-use crate::{Mock, Op, Operation, Step};
+use crate::{ErrorCause, Mock, Op, Operation, Step};
 
 pub(crate) enum Phase {
     Registering,
@@ -68,7 +68,7 @@ impl Mock {
                 continue;
             }
             let replaced = resource.replaced;
-            let then = move |mock: &mut Mock, result: Result<(), String>| {
+            let then = move |mock: &mut Mock, result: Result<(), ErrorCause>| {
                 let resource = mock.ledger.at(slot);
                 let (urn, protected) = (resource.urn.clone(), resource.protect);
                 match result {
@@ -90,16 +90,16 @@ impl Mock {
     }
 
     /// Deletes one resource, with its hooks.
-    pub(crate) fn delete(&mut self, slot: usize, replacing: bool, then: Then<Result<(), String>>) {
+    pub(crate) fn delete(&mut self, slot: usize, replacing: bool, then: Then<Result<(), ErrorCause>>) {
         let subject = Subject { new: None, old: Some(slot) };
         let cleared = move |mock: &mut Mock, result: Result<(), String>| {
             let resource = mock.ledger.at(slot);
             let urn = resource.urn.clone();
-            if result.is_err() {
-                return then(mock, result);
+            if let Err(problem) = result {
+                return then(mock, Err(problem.into()));
             }
             if resource.protect && !replacing {
-                return then(mock, Err(format!("resource {urn:?} cannot be deleted\nbecause it is protected.")));
+                return then(mock, Err(ErrorCause::Protected));
             }
             mock.ledger.slots[slot].fate = Fate::Gone;
             let deleted = move |mock: &mut Mock, result: Result<(), String>| {

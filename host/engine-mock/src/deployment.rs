@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use wardian_proto::{LogRequest, Request};
 
+use crate::EngineError;
 use crate::{State, urn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,6 +56,8 @@ pub struct Deployment {
     pub faults_fired: usize,
     /// The program's logs and the engine's own diagnostics, in order.
     pub logs: Vec<LogRequest>,
+    /// The errors that the engine itself found. Each is in `logs` too.
+    pub errors: Vec<EngineError>,
     /// Every request but the logs, in order. [`Trigger::Call`](crate::Trigger::Call) is an index into these.
     /// With a stand-in none is kept, and no delay or fault applies.
     pub requests: Vec<Request>,

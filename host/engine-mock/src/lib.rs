@@ -21,6 +21,7 @@
 mod capacity;
 mod deletion;
 mod deployment;
+mod error;
 mod faults;
 mod functions;
 mod hooks;
@@ -43,6 +44,7 @@ mod urn;
 mod version;
 
 pub use deployment::{Deployment, Op, Step};
+pub use error::{EngineError, ErrorCause};
 pub use faults::{Delays, Effect, Fault, Trigger};
 #[cfg(feature = "link")]
 pub use link::{Hold, MockLink};

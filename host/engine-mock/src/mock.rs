@@ -14,7 +14,7 @@ use crate::deletion::Phase;
 use crate::faults::INJECTED;
 use crate::hooks::Hook;
 use crate::ledger::Ledger;
-use crate::{Deployment, Effect, Properties, Setup, State};
+use crate::{Deployment, Effect, EngineError, ErrorCause, Properties, Setup, State};
 
 /// Something for the driver to do. It may do them in any order.
 #[derive(Debug)]
@@ -311,19 +311,21 @@ impl Mock {
     }
 
     /// Fails the deployment, and lets it go on.
-    pub(crate) fn error(&mut self, urn: &str, message: impl Into<String>) {
-        self.log(LogSeverity::Error, urn, message);
+    pub(crate) fn error(&mut self, urn: &str, cause: impl Into<ErrorCause>) {
+        let error = EngineError { urn: urn.to_owned(), cause: cause.into() };
+        self.log(LogSeverity::Error, urn, error.to_string());
+        self.record.errors.push(error);
         self.record.failed = true;
     }
 
     /// Fails the deployment, and stops it unless it was asked to continue on errors.
-    pub(crate) fn step_error(&mut self, urn: &str, message: impl Into<String>) {
-        if self.setup.continue_on_error { self.error(urn, message) } else { self.give_up(urn, message) }
+    pub(crate) fn step_error(&mut self, urn: &str, cause: impl Into<ErrorCause>) {
+        if self.setup.continue_on_error { self.error(urn, cause) } else { self.give_up(urn, cause) }
     }
 
     /// Fails the deployment and stops it. Steps that are under way still finish.
-    pub(crate) fn give_up(&mut self, urn: &str, message: impl Into<String>) {
-        self.error(urn, message);
+    pub(crate) fn give_up(&mut self, urn: &str, cause: impl Into<ErrorCause>) {
+        self.error(urn, cause);
         self.stop();
     }
 

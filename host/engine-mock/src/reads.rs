@@ -4,6 +4,7 @@ use wardian_proto::{
     CallError, ExistsResourceRequest, ExistsResourceResponse, ReadResourceRequest, ReadResourceResponse, Reply,
     Response, UNKNOWN,
 };
+use wardian_value::Urn;
 
 use crate::deletion::Phase;
 use crate::faults::INJECTED;
@@ -11,7 +12,7 @@ use crate::ledger::{Legacy, Standing};
 use crate::mock::{Lock, refusal};
 use crate::properties::{self, Accepts};
 use crate::registration::{Answer, Settled, check_type, check_urns};
-use crate::{Mock, Op, Properties, Resource, stand_in, urn};
+use crate::{Mock, Op, Properties, Resource, stand_in};
 
 impl Mock {
     pub(crate) fn serve_read(&mut self, ticket: u64, request: ReadResourceRequest, sabotaged: bool) {
@@ -43,7 +44,7 @@ impl Mock {
         self.package(&request.package_ref)?;
         request.dependencies.sort();
         Ok(Resource {
-            urn: urn::new(&self.setup.stack, &self.setup.project, &request.parent, &request.r#type, &request.name),
+            urn: Urn::of_child(&self.setup.stack, &self.setup.project, &request.parent, &request.r#type, &request.name),
             kind: request.r#type,
             name: request.name,
             custom: true,

@@ -9,7 +9,7 @@ use wardian_proto::{
     Alias, CallError, Callback, RegisterResourceRequest, RegisterResourceResponse, ResourceMonitorFeature as Feature,
     Response, Result as Verdict, StatusCode, TransformResourceOptions, alias,
 };
-use wardian_value::Node;
+use wardian_value::{Node, Urn};
 
 use crate::ledger::Legacy;
 use crate::mock::{Lock, Then, refusal, refusal_with};
@@ -236,7 +236,7 @@ impl Mock {
             transforms,
         };
         let resource = Resource {
-            urn: urn::new(&self.setup.stack, &self.setup.project, &draft.parent, &draft.kind, &draft.name),
+            urn: Urn::of_child(&self.setup.stack, &self.setup.project, &draft.parent, &draft.kind, &draft.name),
             kind: draft.kind,
             name: draft.name,
             custom: draft.custom,
@@ -284,7 +284,7 @@ fn inherit(draft: &mut Draft, parent: &Legacy) {
 }
 
 pub(crate) fn check_urns<'a>(urns: impl IntoIterator<Item = &'a String>, role: &str) -> Result<(), CallError> {
-    match urns.into_iter().find(|urn| !urn::is_valid(urn)) {
+    match urns.into_iter().find(|urn| Urn::parse(urn).is_none()) {
         Some(urn) => Err(refusal_with(StatusCode::InvalidArgument, format!("invalid {role} URN: {urn:?}"))),
         None => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wardian_proto::register_resource_request::ResourceHooksBinding;
-use wardian_value::Value;
+use wardian_value::{Urn, Value};
 
 use crate::{Properties, urn};
 
@@ -67,7 +67,7 @@ impl State {
 
 impl Resource {
     pub fn is_root(&self) -> bool {
-        self.kind == urn::ROOT_TYPE
+        self.kind == Urn::STACK_TYPE
     }
 
     pub fn is_provider(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::ledger::Standing;
 use crate::mock::Lock;
 use crate::providers::{self, Instance, STASH};
 use crate::registration::{Answer, Settled, check_urns};
-use crate::{Mock, Op, Properties, Resource, capacity, properties, stand_in};
+use crate::{EngineError, ErrorCause, Mock, Op, Properties, Resource, capacity, properties, stand_in};
 
 /// How often the engine tries a step, however long its error hooks ask for more.
 const MOST_ATTEMPTS: usize = 100;
@@ -49,9 +49,10 @@ impl Mock {
         }
     }
 
-    fn before_change(&mut self, change: Change, cleared: Result<(), String>) {
-        if let Err(problem) = cleared {
-            return self.end_change(change, Err(problem));
+    fn before_change(&mut self, change: Change, cleared: Result<(), ErrorCause>) {
+        if let Err(cause) = cleared {
+            let error = EngineError { urn: change.resource.urn.clone(), cause };
+            return self.end_change(change, Err(error.to_string()));
         }
         let hooks = self.hooks_for(Moment::before(change.op), change.subject());
         self.run_hooks(

@@ -1,35 +1,18 @@
-//! URNs, type tokens and provider references, as text.
+//! The engine's rules for type tokens, provider references, aliases and patterns of URNs.
 
 use wardian_proto::{Alias, alias};
+use wardian_value::Urn;
 
 use crate::Setup;
 
-pub(crate) const ROOT_TYPE: &str = "pulumi:pulumi:Stack";
-const PREFIX: &str = "urn:pulumi:";
-
-pub(crate) fn new(stack: &str, project: &str, parent: &str, kind: &str, name: &str) -> String {
-    match lineage(parent) {
-        "" | ROOT_TYPE => format!("{PREFIX}{stack}::{project}::{kind}::{name}"),
-        ancestors => format!("{PREFIX}{stack}::{project}::{ancestors}${kind}::{name}"),
-    }
-}
-
-pub(crate) fn is_valid(urn: &str) -> bool {
-    urn.starts_with(PREFIX) && urn.splitn(4, "::").count() == 4
-}
-
-/// The types of a resource's ancestors and its own, joined by `$`.
-fn lineage(urn: &str) -> &str {
-    urn.split("::").nth(2).unwrap_or_default()
-}
-
+/// The type of the resource that a URN names. It is empty for any other text.
 fn kind(urn: &str) -> &str {
-    lineage(urn).rsplit('$').next().unwrap_or_default()
+    Urn::parse(urn).unwrap_or_default().type_token()
 }
 
-/// The last part of a URN.
+/// The name in a URN. It is empty for any other text.
 pub fn name(urn: &str) -> &str {
-    urn.splitn(4, "::").nth(3).unwrap_or_default()
+    Urn::parse(urn).unwrap_or_default().name
 }
 
 /// The package of a type or a function.
@@ -75,7 +58,7 @@ pub(crate) fn aliases<'a>(
                 _ => &resource.parent,
             };
             let (stack, project) = (or(&spec.stack, &setup.stack), or(&spec.project, &setup.project));
-            new(stack, project, parent, or(&spec.r#type, &resource.kind), or(&spec.name, &resource.name))
+            Urn::of_child(stack, project, parent, or(&spec.r#type, &resource.kind), or(&spec.name, &resource.name))
         }
     });
     let mut urns: Vec<String> = spelled.collect();
@@ -85,7 +68,7 @@ pub(crate) fn aliases<'a>(
         let follow = |urn: &String| {
             let suffix = name(urn).strip_prefix(name(&resource.parent));
             let old_name = suffix.map_or(name(urn).to_owned(), |suffix| format!("{}{suffix}", name(old_parent)));
-            new(&setup.stack, &setup.project, old_parent, kind(urn), &old_name)
+            Urn::of_child(&setup.stack, &setup.project, old_parent, kind(urn), &old_name)
         };
         let inherited: Vec<String> = [&resource.urn].into_iter().chain(&urns).map(follow).collect();
         urns.extend(inherited);

@@ -1,9 +1,8 @@
-//! A refusal, with its cure.
+//! A refusal, with its help.
 
 use std::path::Path;
 
-use crate::Grant;
-use crate::cure::option;
+use crate::{Grant, Help};
 
 /// Something that a guest was refused, and the entry of a grant that would allow it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -25,7 +24,7 @@ impl Denial {
         Self::new(Grant::Read, path.display().to_string())
     }
 
-    /// The cure names the folder, since the file need not exist yet.
+    /// The help names the folder, since the file need not exist yet.
     pub fn write(path: &Path) -> Self {
         let folder = path.parent().filter(|parent| parent.parent().is_some()).unwrap_or(path);
         Self { entry: folder.display().to_string(), ..Self::new(Grant::Write, path.display().to_string()) }
@@ -62,17 +61,22 @@ impl Denial {
         Some(format!("if the program should take it for absent, name it under `absent.{key}`"))
     }
 
-    pub fn help(&self) -> String {
+    pub fn help(&self) -> Help {
         if *self == Self::all_variables() {
-            let absent = option("absent", "env");
-            return format!("look variables up by name; or, to list only the granted ones, add `*` to {absent}");
+            let advice = "look variables up by name; or, to list only the granted ones, add `*` to";
+            return Help::change(advice, "absent", "env");
         }
         if self.grant == Grant::Env && self.entry.is_empty() {
-            return "pass the value as configuration instead".into();
+            return Help::Text("pass the value as configuration instead".into());
         }
-        if *self == Self::sockets() {
-            return format!("use `wardian::http`, and add the host to {}", option("grants", "http"));
+        if self.is_of_sockets() {
+            return Help::change("add the host to", "grants", "http");
         }
-        format!("to allow it, add `{}` to {}", self.entry, option("grants", self.grant.key()))
+        Help::change(format!("to allow it, add `{}` to", self.entry), "grants", self.grant.key())
+    }
+
+    /// Whether the guest tried the network itself, where it could have asked the host to send a request.
+    pub fn is_of_sockets(&self) -> bool {
+        self.grant == Grant::Http && self.entry.is_empty()
     }
 }

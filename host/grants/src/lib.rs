@@ -4,12 +4,12 @@
 
 mod absent;
 mod authorizer;
-mod cure;
 mod denial;
 mod environment;
 mod files;
 mod grant;
 mod grants;
+mod help;
 mod hosts;
 mod limits;
 mod policy;
@@ -17,12 +17,12 @@ mod pool;
 
 pub use absent::Absent;
 pub use authorizer::{Authorizer, Permission};
-pub use cure::cure_for_tenant;
 pub use denial::Denial;
 pub use environment::{Environment, Withheld};
 pub use files::is_hidden;
 pub use grant::Grant;
 pub use grants::Grants;
+pub use help::{Help, OptionSource};
 pub use hosts::{Addresses, Destination};
 pub use limits::{Limit, LimitExceeded, Limits, Unit};
 pub use policy::{Policy, PolicyViolation, RequestedPermissions};

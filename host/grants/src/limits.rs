@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::{Help, OptionSource};
+
 /// What a limit counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Unit {
@@ -80,14 +82,14 @@ macro_rules! limits {
                 }
             }
 
-            /// What to tell the user when a limit is passed.
+            /// What to tell the user when a limit is exceeded.
             pub fn exceeded(&self, limit: Limit) -> LimitExceeded {
                 let amount = limit.show(self.get(limit));
                 let message = match limit {
                     $(Limit::$variant => format!($text, amount),)*
                 };
-                let help = format!("use less, or raise {}", crate::cure::option("limits", limit.key()));
-                LimitExceeded { message, help }
+                let help = Help::change("use less, or raise", "limits", limit.key());
+                LimitExceeded { limit: Some(limit), message, help }
             }
         }
     };
@@ -117,12 +119,26 @@ limits! {
         "the component takes longer than {} to compile";
 }
 
-/// A limit that was passed, and how to raise it.
+/// A limit that was exceeded, and what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct LimitExceeded {
+    /// `None` for a fixed cap, which no option raises.
+    pub limit: Option<Limit>,
     pub message: String,
-    pub help: String,
+    pub help: Help,
+}
+
+impl LimitExceeded {
+    /// For a cap that no option raises.
+    pub fn fixed(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { limit: None, message: message.into(), help: Help::Text(help.into()) }
+    }
+
+    /// The message and the help, as one sentence.
+    pub fn with_help(&self, source: OptionSource) -> String {
+        format!("{}; {}", self.message, self.help.render(source))
+    }
 }
 
 impl Limit {

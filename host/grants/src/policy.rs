@@ -21,24 +21,42 @@ pub struct Policy(pub RequestedPermissions);
 
 /// A project asks for more than it can have.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.describe("Pulumi.yaml"))]
 pub enum PolicyViolation {
-    #[error(
-        "Pulumi.yaml asks for `{}` under `grants.{}`, which the operator's policy does not allow; remove it, or have \
-         it added to the policy",
-        .1.escape_debug(),
-        .0.key()
-    )]
     Grant(Grant, String),
-    #[error(
-        "Pulumi.yaml asks for {} under `limits.{}`, and the operator's policy allows {}; lower it, or have the policy \
-         raised",
-        limit.show(*asked),
-        limit.key(),
-        limit.show(*cap)
-    )]
-    Limit { limit: Limit, asked: u64, cap: u64 },
-    #[error("`{}` under `grants.{}` leads nowhere; correct the path or its link", .1.escape_debug(), .0.key())]
+    Limit {
+        limit: Limit,
+        asked: u64,
+        cap: u64,
+    },
+    /// A path that cannot be resolved.
     Nowhere(Grant, String),
+}
+
+impl PolicyViolation {
+    /// The message for a request that `asker` made, such as a file or a command's option.
+    pub fn describe(&self, asker: &str) -> String {
+        match self {
+            Self::Grant(grant, entry) => format!(
+                "{asker} asks for `{}` under `grants.{}`, which the operator's policy does not allow; remove it, or \
+                 have it added to the policy",
+                entry.escape_debug(),
+                grant.key()
+            ),
+            Self::Limit { limit, asked, cap } => format!(
+                "{asker} asks for {} under `limits.{}`, and the operator's policy allows {}; lower it, or have the \
+                 policy raised",
+                limit.show(*asked),
+                limit.key(),
+                limit.show(*cap)
+            ),
+            Self::Nowhere(grant, entry) => format!(
+                "`{}` under `grants.{}` leads nowhere; correct the path or its link",
+                entry.escape_debug(),
+                grant.key()
+            ),
+        }
+    }
 }
 
 impl RequestedPermissions {

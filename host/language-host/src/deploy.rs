@@ -8,12 +8,13 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Callbacks, GrpcLink, Link};
 use wardian_grants::{Grants, Limits};
-use wardian_project::{Built, Progress, Project, Record};
+use wardian_languages::language_of;
+use wardian_project::{BuildEvent, Program, Project, RecordOptions};
 use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
 use wardian_recording::{Recipients, Recorder};
 use wardian_run::{Assignment, Settings, stack_settings};
 use wardian_run_wasm::{Control, Job, Outcome, bail_response, error_response, log_request};
-use wardian_sandbox::{Compiler, Program, SetupError};
+use wardian_sandbox::{CompiledComponent, Compiler, SetupError};
 
 use crate::live::LiveRuns;
 use crate::program;
@@ -109,7 +110,9 @@ impl Deployer {
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
         let mut job = loaded.job(stack_settings!(request));
-        if let Some(file) = loaded.project.stack_file(&job.settings.stack) {
+        if !job.settings.secret_keys.is_empty()
+            && let Some(file) = loaded.project.stack_file(&job.settings.stack)
+        {
             job.settings.secret_parts = file.secret_parts(&job.settings.project, &job.settings.config);
         }
         let mut control = Control::new(cancellation.clone());
@@ -117,7 +120,7 @@ impl Deployer {
             control = control.recording(recorder(record.clone(), job.settings.clone()).await?);
         }
         listing.started(control.inspector());
-        Ok(wardian_run_wasm::run(&loaded.program, Arc::clone(link), &self.callbacks, job, control).await)
+        Ok(wardian_run_wasm::run(&loaded.component, Arc::clone(link), &self.callbacks, job, control).await)
     }
 
     /// Runs one of a plugin's assignments. One that installed callbacks goes on serving them until it is cancelled.
@@ -136,38 +139,43 @@ impl Deployer {
         listing.iter().for_each(|listing| listing.started(control.inspector()));
         // Its reports would take the place of those of the calling program's stack.
         let job = Job { report_dir: None, ..loaded.job(settings) };
-        wardian_run_wasm::run(&loaded.program, link, &self.callbacks, job, control).await
+        wardian_run_wasm::run(&loaded.component, link, &self.callbacks, job, control).await
     }
 
     /// Builds and compiles a project's program, and tells the engine how that goes.
     pub(crate) async fn load(&self, project: Project, link: &dyn Link) -> Result<Loaded, String> {
-        let (grants, limits) = project.terms().map_err(|error| error.to_string())?;
+        let (grants, limits) = project.permissions().map_err(|error| error.to_string())?;
         let (sender, mut news) = mpsc::unbounded_channel();
-        let build = async { project.build(move |progress| drop(sender.send(progress))).await };
+        let build = async {
+            // The listener owns the sender, so that the end of the build closes the channel.
+            let mut listener = move |event| drop(sender.send(event));
+            language_of(&project).build(&project, &mut listener).await
+        };
         let show = async {
-            while let Some(progress) = news.recv().await {
+            while let Some(event) = news.recv().await {
                 // If the engine is gone, the run's first call will say so.
-                let _ = link.call(Request::Log(progress_log(progress))).await;
+                let _ = link.call(Request::Log(build_log(event))).await;
             }
         };
-        let built = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
+        let program = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
 
-        let (compiler, path) = (self.compiler.clone(), built.component.clone());
+        let (compiler, path) = (self.compiler.clone(), program.component.clone());
         let load = move || {
             let compiler = LazyLock::force(&compiler).as_ref().map_err(ToString::to_string)?;
             compiler.load_within(&path, &limits).map_err(|error| error.to_string())
         };
         let loaded = tokio::task::spawn_blocking(load).await;
-        let program = loaded.map_err(|error| format!("cannot compile `{}`: {error}", built.component.display()))??;
-        Ok(Loaded { project, built, program, grants, limits })
+        let component =
+            loaded.map_err(|error| format!("cannot compile `{}`: {error}", program.component.display()))??;
+        Ok(Loaded { project, program, component, grants, limits })
     }
 }
 
 /// A project's program, ready to be run any number of times.
 pub(crate) struct Loaded {
     project: Project,
-    built: Built,
     program: Program,
+    component: CompiledComponent,
     /// For a plugin, `engine_directory` is to be the calling program's folder.
     pub grants: Grants,
     limits: Limits,
@@ -175,11 +183,11 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     fn job(&self, settings: Settings) -> Job {
-        Job::for_project(&self.project, &self.built.source_root, (self.grants.clone(), self.limits), settings)
+        Job::for_project(&self.project, &self.program, (self.grants.clone(), self.limits), settings)
     }
 }
 
-async fn recorder(record: Record, settings: Settings) -> Result<Recorder, String> {
+async fn recorder(record: RecordOptions, settings: Settings) -> Result<Recorder, String> {
     // Making a key from a passphrase takes a second.
     let created = tokio::task::spawn_blocking(move || {
         let lock =
@@ -189,11 +197,11 @@ async fn recorder(record: Record, settings: Settings) -> Result<Recorder, String
     created.await.map_err(|error| format!("cannot record the run: {error}"))?
 }
 
-fn progress_log(progress: Progress) -> LogRequest {
-    match progress {
-        Progress::Status(line) => LogRequest { ephemeral: true, ..log_request(LogSeverity::Info, &line) },
+fn build_log(event: BuildEvent) -> LogRequest {
+    match event {
+        BuildEvent::Status(line) => LogRequest { ephemeral: true, ..log_request(LogSeverity::Info, &line) },
         // The CLI puts its own "warning: " in front.
-        Progress::Diagnostic(text) => {
+        BuildEvent::Diagnostic(text) => {
             log_request(LogSeverity::Warning, text.strip_prefix("warning: ").unwrap_or(&text))
         }
     }

@@ -3,12 +3,15 @@
 use futures::stream::{self, BoxStream};
 use tokio::sync::mpsc;
 use tonic::Status;
+use wardian_languages::language_of;
 use wardian_plugin_host::refusal;
-use wardian_project::{Progress, Project};
+use wardian_project::{BuildEvent, BuildListener, Project};
 use wardian_proto::InstallDependenciesResponse;
 use wardian_report::printable;
+use wardian_rust_cargo::CargoProject;
+use wardian_rust_codegen::project::restore;
 
-use crate::packages;
+use crate::generators;
 
 pub(crate) type Output = BoxStream<'static, Result<InstallDependenciesResponse, Status>>;
 
@@ -18,14 +21,14 @@ pub(crate) fn start(project: Project, should_build: bool) -> Output {
     tokio::spawn(async move {
         let line = |text: &str| (printable(text) + "\n").into_bytes();
         // A send fails only when the stream is gone, and then the other branch ends this task.
-        let report = |progress| {
-            let _ = sender.send(Ok(match progress {
-                Progress::Status(text) => InstallDependenciesResponse { stdout: line(&text), stderr: Vec::new() },
-                Progress::Diagnostic(text) => InstallDependenciesResponse { stdout: Vec::new(), stderr: line(&text) },
+        let mut listener = |event| {
+            let _ = sender.send(Ok(match event {
+                BuildEvent::Status(text) => InstallDependenciesResponse { stdout: line(&text), stderr: Vec::new() },
+                BuildEvent::Diagnostic(text) => InstallDependenciesResponse { stdout: Vec::new(), stderr: line(&text) },
             }));
         };
         tokio::select! {
-            installed = install(&project, should_build, report) => {
+            installed = install(&project, should_build, &mut listener) => {
                 if let Err(error) = installed {
                     let _ = sender.send(Err(refusal(error)));
                 }
@@ -36,10 +39,20 @@ pub(crate) fn start(project: Project, should_build: bool) -> Output {
     Box::pin(stream::poll_fn(move |context| receiver.poll_recv(context)))
 }
 
-async fn install(project: &Project, should_build: bool, mut report: impl FnMut(Progress) + Send) -> Result<(), String> {
-    let (restored, warnings) = packages::restore(project).await?;
-    restored.iter().for_each(|directory| report(Progress::Status(format!("Wrote {}", directory.display()))));
-    warnings.iter().for_each(|warning| report(Progress::Diagnostic(format!("warning: {warning}"))));
-    let installed = if should_build { project.install(report).await } else { project.update_sdk(report) };
-    installed.map_err(|error| error.to_string())
+async fn install(project: &Project, should_build: bool, listener: BuildListener<'_>) -> Result<(), String> {
+    let owned = project.clone();
+    let restored = generators::run(String::new(), move |loader| restore(CargoProject(&owned), loader)).await?;
+    for directory in restored.directories {
+        listener(BuildEvent::Status(format!("Wrote {}", directory.display())));
+    }
+    for warning in restored.warnings {
+        listener(BuildEvent::Diagnostic(format!("warning: {warning}")));
+    }
+    if !should_build {
+        return CargoProject(project).update_sdk(listener).map_err(|error| error.to_string());
+    }
+    match language_of(project).toolchain() {
+        Some(toolchain) => toolchain.install(project, listener).await.map_err(|error| error.to_string()),
+        None => Ok(()),
+    }
 }

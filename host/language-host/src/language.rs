@@ -7,18 +7,21 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tonic::{Request, Response, Status};
 use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
 use wardian_engine_grpc::{GrpcLink, Link};
+use wardian_languages::language_of;
 use wardian_plugin_host::refusal;
+use wardian_project::{Parameterization, Plugin};
 use wardian_proto as proto;
 use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
+use wardian_rust_cargo::CargoProject;
 
 use crate::deploy::Deployer;
 use crate::hosting::Hosting;
-use crate::{conversion, install, packages, program};
+use crate::{generators, install, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub(crate) struct Language {
+pub(crate) struct LanguageService {
     /// From the command line, or from the latest engine that attached.
     engine: Mutex<Option<String>>,
     deployer: Arc<Deployer>,
@@ -28,7 +31,7 @@ pub(crate) struct Language {
 
 type Answer<T> = Result<Response<T>, Status>;
 
-impl Language {
+impl LanguageService {
     pub(crate) fn new(engine: Option<String>, deployer: Arc<Deployer>) -> Self {
         Self { engine: Mutex::new(engine), deployer, linked: Mutex::default() }
     }
@@ -50,7 +53,7 @@ impl Language {
         unshown
     }
 
-    /// Like [`Language::warn`], for a response that can carry the warnings that are left.
+    /// Like [`LanguageService::warn`], for a response that can carry the warnings that are left.
     async fn diagnose(&self, warnings: Vec<String>) -> Vec<Diagnostic> {
         let diagnostic = |warning: String| Diagnostic {
             severity: DiagnosticSeverity::DiagWarning.into(),
@@ -62,7 +65,7 @@ impl Language {
 }
 
 #[tonic::async_trait]
-impl LanguageRuntime for Language {
+impl LanguageRuntime for LanguageService {
     async fn handshake(
         &self,
         request: Request<proto::LanguageHandshakeRequest>,
@@ -82,8 +85,11 @@ impl LanguageRuntime for Language {
             version: VERSION.into(),
             metadata: [("wit".into(), format!("wardian:pulumi@{}", wardian_sandbox::CONTRACT_VERSION))].into(),
         };
-        if let Ok(project) = program::open(request.get_ref().info.as_ref()) {
-            about.metadata.extend(project.toolchain().await.into_iter().map(|tool| (tool.name.into(), tool.version)));
+        if let Ok(project) = program::open(request.get_ref().info.as_ref())
+            && let Some(toolchain) = language_of(&project).toolchain()
+        {
+            let tools = toolchain.versions(project.program_directory()).await;
+            about.metadata.extend(tools.into_iter().map(|tool| (tool.name.into(), tool.version)));
         }
         Ok(Response::new(about))
     }
@@ -93,9 +99,9 @@ impl LanguageRuntime for Language {
         request: Request<proto::GetProgramDependenciesRequest>,
     ) -> Answer<proto::GetProgramDependenciesResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        let dependencies = match request.get_ref().transitive_dependencies {
-            true => project.transitive_dependencies(),
-            false => project.dependencies(),
+        let dependencies = match language_of(&project).toolchain() {
+            Some(toolchain) => toolchain.dependencies(&project, request.get_ref().transitive_dependencies),
+            None => Ok(Vec::new()),
         };
         let dependencies = dependencies.map_err(refusal)?.into_iter();
         let dependencies =
@@ -108,8 +114,11 @@ impl LanguageRuntime for Language {
         &self,
         request: Request<proto::GetRequiredPackagesRequest>,
     ) -> Answer<proto::GetRequiredPackagesResponse> {
-        let plugins = program::open(request.get_ref().info.as_ref()).map_or(Ok(Vec::new()), |it| it.plugins());
-        let packages = plugins.map_err(refusal)?.into_iter().map(packages::dependency).collect();
+        let plugins = match program::open(request.get_ref().info.as_ref()) {
+            Ok(project) => language_of(&project).plugins(&project).map_err(refusal)?,
+            Err(_) => Vec::new(),
+        };
+        let packages = plugins.into_iter().map(package_dependency).collect();
         Ok(Response::new(proto::GetRequiredPackagesResponse { packages }))
     }
 
@@ -117,7 +126,11 @@ impl LanguageRuntime for Language {
         &self,
         request: Request<proto::GeneratePackageRequest>,
     ) -> Answer<proto::GeneratePackageResponse> {
-        let warnings = packages::generate(request.into_inner()).await.map_err(refusal)?;
+        let request = request.into_inner();
+        let generating = generators::run(request.loader_target.clone(), |loader| {
+            wardian_rust_codegen::project::generate(request, loader)
+        });
+        let warnings = generating.await.map_err(refusal)?;
         Ok(Response::new(proto::GeneratePackageResponse { diagnostics: self.diagnose(warnings).await }))
     }
 
@@ -125,7 +138,11 @@ impl LanguageRuntime for Language {
         &self,
         request: Request<proto::GenerateProjectRequest>,
     ) -> Answer<proto::GenerateProjectResponse> {
-        let warnings = conversion::project(request.into_inner()).await.map_err(refusal)?;
+        let request = request.into_inner();
+        let converting = generators::run(request.loader_target.clone(), |loader| {
+            wardian_rust_convert::project::generate_project(request, loader)
+        });
+        let warnings = converting.await.map_err(refusal)?;
         Ok(Response::new(proto::GenerateProjectResponse { diagnostics: self.diagnose(warnings).await }))
     }
 
@@ -133,14 +150,24 @@ impl LanguageRuntime for Language {
         &self,
         request: Request<proto::GenerateProgramRequest>,
     ) -> Answer<proto::GenerateProgramResponse> {
-        let (source, warnings) = conversion::program(request.into_inner()).await.map_err(refusal)?;
-        Ok(Response::new(proto::GenerateProgramResponse { source, diagnostics: self.diagnose(warnings).await }))
+        let request = request.into_inner();
+        let converting = generators::run(request.loader_target.clone(), |loader| {
+            wardian_rust_convert::project::generate_program(request, loader)
+        });
+        let program = converting.await.map_err(refusal)?;
+        let diagnostics = self.diagnose(program.warnings).await;
+        Ok(Response::new(proto::GenerateProgramResponse { source: program.files, diagnostics }))
     }
 
     async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
-        let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        let outcome = packages::link(&project, request.get_ref()).await.map_err(refusal)?;
-        self.linked.lock().unwrap_or_else(PoisonError::into_inner).insert(project.root_directory().to_owned());
+        let request = request.into_inner();
+        let project = program::open(request.info.as_ref()).map_err(refusal)?;
+        let root = project.root_directory().to_owned();
+        let linking = generators::run(request.loader_target.clone(), move |loader| {
+            wardian_rust_codegen::project::link(CargoProject(&project), &request, loader)
+        });
+        let outcome = linking.await.map_err(refusal)?;
+        self.linked.lock().unwrap_or_else(PoisonError::into_inner).insert(root);
         let unshown = self.warn(outcome.warnings).await.into_iter().map(|warning| format!("warning: {warning}\n"));
         let import_instructions = printable(&unshown.chain([outcome.instructions]).collect::<String>());
         Ok(Response::new(proto::LinkResponse { import_instructions }))
@@ -148,7 +175,7 @@ impl LanguageRuntime for Language {
 
     async fn pack(&self, request: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
         let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
-        let artifact = wardian_project::pack(Path::new(package_directory), Path::new(destination_directory));
+        let artifact = wardian_rust_cargo::pack(Path::new(package_directory), Path::new(destination_directory));
         Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
     }
 
@@ -172,7 +199,7 @@ impl LanguageRuntime for Language {
 
     async fn template(&self, request: Request<proto::TemplateRequest>) -> Answer<proto::TemplateResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        wardian_project::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
+        wardian_rust_cargo::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
         Ok(Response::new(proto::TemplateResponse {}))
     }
 
@@ -193,5 +220,18 @@ impl LanguageRuntime for Language {
     async fn cancel(&self, _: Request<()>) -> Answer<()> {
         self.deployer.cancel_all().await;
         Ok(Response::new(()))
+    }
+}
+
+fn package_dependency(plugin: Plugin) -> proto::PackageDependency {
+    let convert = |Parameterization { name, version, value }| proto::PackageParameterization { name, version, value };
+    proto::PackageDependency {
+        name: plugin.name,
+        kind: "resource".into(),
+        version: plugin.version.unwrap_or_default(),
+        server: plugin.server.unwrap_or_default(),
+        checksums: Default::default(),
+        parameterization: plugin.parameterization.map(convert),
+        extension: plugin.extension.map(convert),
     }
 }

@@ -1,13 +1,12 @@
 //! The language plugin for `runtime: wasm`: the gRPC server that the Pulumi CLI starts to run a program.
 
 mod arguments;
-mod conversion;
 mod deploy;
+mod generators;
 mod hosting;
 mod install;
 mod language;
 mod live;
-mod packages;
 mod process;
 mod program;
 mod server;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use tonic::{Request, Response, Status};
+use wardian_atomic_file::{AtomicFile, Readers};
 use wardian_report::{Standing, Vertex, WaitGraph};
 use wardian_run_wasm::Inspector;
 
@@ -72,12 +72,11 @@ impl LiveRuns {
             directory: directory.to_owned(),
         };
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        // A temporary file has the mode 0600.
-        let mut file = NamedTempFile::new_in(folder)?;
+        let mut file = AtomicFile::create(&path, Readers::Owner)?;
         file.write_all(&serde_json::to_vec(&record)?)?;
         // Whoever finds the file must find the token too, or would remove the file as stale.
         let mut runs = self.runs();
-        file.persist(&path)?;
+        file.commit()?;
         runs.insert(token.clone(), None);
         Ok((token, path))
     }

@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 use wardian_engine_grpc::{Callbacks, grpc};
 
 use crate::deploy::Deployer;
-use crate::language::Language;
+use crate::language::LanguageService;
 use crate::live::LiveRuns;
 use crate::runs::runs_server::RunsServer;
 
@@ -35,7 +35,7 @@ impl Server {
         let deployer = Arc::new(Deployer::new(cache, callbacks.clone(), live.clone()));
         let (open, closed) = oneshot::channel();
         let serving = wardian_engine_grpc::server()
-            .add_service(grpc::serve_language_runtime(Language::new(engine, Arc::clone(&deployer))))
+            .add_service(grpc::serve_language_runtime(LanguageService::new(engine, Arc::clone(&deployer))))
             .add_service(callbacks.service())
             .add_service(RunsServer::new(live))
             .serve_with_incoming_shutdown(incoming, async { drop(closed.await) });

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use tonic::{Request, Response, Status};
 use wardian_engine_grpc::grpc::analyzer_server;
 use wardian_proto::{self as proto, AnalyzerResource, EnforcementLevel, UrnTable};
-use wardian_run::{Secrets, Settings, stack_settings};
+use wardian_run::{Masker, Settings, stack_settings};
 use wardian_value::Value;
 
 use crate::Answer;
@@ -69,8 +69,8 @@ impl Analyzer {
         drop(told);
 
         let resources = Value::list(resources.into_iter().map(subject).collect::<Result<Vec<_>, _>>()?);
-        let mut secrets = Secrets::in_config(&stack);
-        secrets.learn(resources.view());
+        let mut secrets = Masker::of_config(&stack);
+        secrets.add_secrets_in(resources.view());
         let question = Value::map([
             ("kind", stage.kind().into()),
             ("policies", Value::map(policies)),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wardian_grants::Authorizer;
 use wardian_proto::{AnalyzeDiagnostic, Dependencies, EnforcementLevel, Remediation, Struct, UrnTable};
 use wardian_report::Style;
-use wardian_run::{Secrets, authorize_remediation};
+use wardian_run::{Masker, authorize_remediation};
 use wardian_value::{Node, Value, View};
 
 use crate::pack::{Pack, Policy};
@@ -18,7 +18,7 @@ pub(crate) struct Findings {
     pub asked: Vec<(usize, EnforcementLevel)>,
     pub resources: Value,
     pub answer: Value,
-    pub secrets: Secrets,
+    pub secrets: Masker,
 }
 
 impl Findings {

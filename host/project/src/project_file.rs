@@ -1,59 +1,98 @@
-//! `Pulumi.yaml`, for commands that run without the engine, which otherwise reads it for us.
+//! The one reader of `Pulumi.yaml`, and of a provider's or a policy pack's file of the same kind.
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value as Json};
 
 use crate::config::yaml::{self, Node};
+use crate::input_file::{self, InputError};
 use crate::options::resolve;
-use crate::{ProjectError, input_file};
 
-/// A program's, in the order that Pulumi tries them, then a provider's and a policy pack's. JSON is also YAML, so one
-/// parser serves.
-const NAMES: [&str; 5] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml", "PulumiPlugin.yaml", "PulumiPolicy.yaml"];
+/// In the order that Pulumi tries them. JSON is also YAML, so one parser serves.
+const PROGRAM_FILES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+const PLUGIN_FILES: [&str; 2] = ["PulumiPlugin.yaml", "PulumiPolicy.yaml"];
 
-/// The keys that say how to build the program. The others are the engine's to check.
+/// The keys that Wardian uses. The others are the engine's to check.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Keys {
+#[serde(default, rename_all = "camelCase")]
+struct Document {
+    name: Option<String>,
     runtime: Option<Node>,
     main: Option<String>,
+    config: Option<Node>,
+    stack_config_dir: Option<String>,
 }
 
-pub(crate) struct ProjectFile {
-    pub(crate) root: PathBuf,
+pub struct ProjectFile {
     path: PathBuf,
-    runtime: Value,
+    name: String,
+    runtime: Json,
     main: Option<String>,
+    /// The declarations of configuration keys or, in an early project, the folder of the stacks' files.
+    config: Json,
+    stack_config_dir: Option<String>,
 }
 
 impl ProjectFile {
-    /// Reads the nearest project file at or above `directory`.
-    pub(crate) fn find(directory: &Path) -> Result<Option<Self>, ProjectError> {
-        let mut candidates = directory.ancestors().flat_map(|root| NAMES.map(|name| (root, root.join(name))));
-        let Some((root, path)) = candidates.find(|(_, path)| path.is_file()) else { return Ok(None) };
+    pub fn read(path: &Path) -> Result<Self, InputError> {
+        let text = input_file::text(path)?;
+        let document: Document = yaml::parse(&text).map_err(|problem| InputError::new(path, problem))?;
+        let resolved = |node: Option<Node>| node.map(|node| node.resolve(&text)).unwrap_or_default();
+        Ok(Self {
+            path: path.to_owned(),
+            name: document.name.unwrap_or_default(),
+            runtime: resolved(document.runtime),
+            main: document.main,
+            config: resolved(document.config),
+            stack_config_dir: document.stack_config_dir,
+        })
+    }
 
-        let text = input_file::text(&path)?;
-        let keys: Keys = yaml::parse(&text).map_err(|problem| ProjectError::Invalid { path: path.clone(), problem })?;
-        let runtime = keys.runtime.map(|node| node.resolve(&text)).unwrap_or_default();
-        Ok(Some(Self { root: root.to_owned(), path, runtime, main: keys.main }))
+    /// Reads the file of the program in this very folder, if there is one. It must give the project a valid name.
+    pub fn of_program(folder: &Path) -> Result<Option<Self>, InputError> {
+        let Some(path) = first_file(folder, &PROGRAM_FILES) else { return Ok(None) };
+        let file = Self::read(&path)?;
+        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
+        if file.name.is_empty() || !file.name.chars().all(is_allowed) {
+            return Err(file.invalid("`name` must be set, to letters, digits, `-`, `_` and `.`"));
+        }
+        Ok(Some(file))
+    }
+
+    /// Reads the nearest file of a program or a plugin, at or above `directory`.
+    pub(crate) fn find(directory: &Path) -> Result<Option<Self>, InputError> {
+        let in_folder = |folder| first_file(folder, &PROGRAM_FILES).or_else(|| first_file(folder, &PLUGIN_FILES));
+        directory.ancestors().find_map(in_folder).map(|path| Self::read(&path)).transpose()
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The folder that holds the file.
+    pub(crate) fn root(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub(crate) fn is_wasm(&self) -> bool {
-        self.runtime() == Some("wasm")
+        self.runtime_name() == Some("wasm")
     }
 
-    fn runtime(&self) -> Option<&str> {
+    fn runtime_name(&self) -> Option<&str> {
         self.runtime.get("name").unwrap_or(&self.runtime).as_str()
     }
 
-    /// The runtime options, provided that the runtime is ours.
-    pub(crate) fn options(&self) -> Result<Map<String, Value>, ProjectError> {
-        match self.runtime() {
+    /// The runtime options, provided that the runtime is Wardian.
+    pub(crate) fn options(&self) -> Result<Map<String, Json>, InputError> {
+        match self.runtime_name() {
             Some("wasm") => {}
             Some(other) => return Err(self.invalid(format!("the runtime is {other:?}; Wardian needs `runtime: wasm`"))),
-            None => return Err(self.invalid("no runtime is named; Wardian needs `runtime: wasm`".into())),
+            None => return Err(self.invalid("no runtime is named; Wardian needs `runtime: wasm`")),
         }
         let mut keys = self.runtime.as_object().into_iter().flat_map(Map::keys);
         if let Some(key) = keys.find(|key| !matches!(key.as_str(), "name" | "options")) {
@@ -61,16 +100,21 @@ impl ProjectFile {
             return Err(self.invalid(format!("unknown key `runtime.{key}`; options go under `runtime.options`")));
         }
         match self.runtime.get("options") {
-            None | Some(Value::Null) => Ok(Map::new()),
-            Some(Value::Object(options)) => Ok(options.clone()),
-            Some(_) => Err(self.invalid("`runtime.options` must be a map, such as `{ binary: app.wasm }`".into())),
+            None | Some(Json::Null) => Ok(Map::new()),
+            Some(Json::Object(options)) => Ok(options.clone()),
+            Some(_) => Err(self.invalid("`runtime.options` must be a map, such as `{ binary: app.wasm }`")),
         }
     }
 
+    /// The component that the option `binary` names, for a caller that honours no other option.
+    pub fn binary(&self) -> Option<PathBuf> {
+        Some(self.root().join(self.runtime.pointer("/options/binary")?.as_str()?))
+    }
+
     /// The folder that `main` names, or that holds the file which it names.
-    pub(crate) fn program_directory(&self) -> Result<PathBuf, ProjectError> {
+    pub(crate) fn program_directory(&self) -> Result<PathBuf, InputError> {
         let main = self.main.as_deref().unwrap_or_default();
-        let mut path = resolve(&self.root, main);
+        let mut path = resolve(self.root(), main);
         if !path.exists() {
             return Err(self.invalid(format!("`main` is {main:?}, which does not exist; name the program's folder")));
         }
@@ -80,7 +124,34 @@ impl ProjectFile {
         Ok(path)
     }
 
-    fn invalid(&self, problem: String) -> ProjectError {
-        ProjectError::Invalid { path: self.path.clone(), problem }
+    /// Where a stack's configuration is, if it has any.
+    pub fn stack_file(&self, stack: &str) -> PathBuf {
+        let folder = self.stack_config_dir.as_deref().or(self.config.as_str()).unwrap_or_default();
+        let extension = self.path.extension().unwrap_or_default().display();
+        self.root().join(folder).join(format!("Pulumi.{stack}.{extension}"))
     }
+
+    /// The configuration keys that the project declares.
+    pub fn declared(&self) -> impl Iterator<Item = &str> {
+        self.config.as_object().into_iter().flat_map(Map::keys).map(String::as_str)
+    }
+
+    /// The declared keys that have a default, each with its value.
+    pub fn defaults(&self) -> impl Iterator<Item = (&str, &Json)> {
+        self.config.as_object().into_iter().flatten().filter_map(|(key, declaration)| {
+            let value = match declaration {
+                Json::Object(fields) => fields.get("default").or(fields.get("value"))?,
+                shorthand => shorthand,
+            };
+            (!value.is_null()).then_some((key.as_str(), value))
+        })
+    }
+
+    fn invalid(&self, problem: impl ToString) -> InputError {
+        InputError::new(&self.path, problem)
+    }
+}
+
+fn first_file(folder: &Path, names: &[&str]) -> Option<PathBuf> {
+    names.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }

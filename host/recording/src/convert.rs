@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wardian_grants::{Denial, Environment, Grant, Limit, Limits, Permission, Withheld};
+use wardian_grants::{Denial, Environment, Grant, Help, Limit, LimitExceeded, Limits, Permission, Withheld};
 use wardian_report::{Severity, Site};
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Frame, Settings, Verdict};
@@ -16,6 +16,10 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
     // Every field is named, so that a new one cannot be left out by oversight. Only a stack's run is recorded, which
     // has no assignment and is not the service's, and a replay has its sources in a place of its own.
     let Settings {
+        // These choose only the words of reports.
+        vocabulary: _,
+        option_source: _,
+        has_mocked_providers: _,
         organization,
         project,
         stack,
@@ -174,7 +178,10 @@ pub fn load_denial(format::Denial { what, grant, entry }: format::Denial) -> Opt
 
 /// The death, if it is the one whose moment depends on the machine's speed.
 pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
-    let Death::Limit { message, help, backtrace } = death else { return None };
+    let Death::Limit { exceeded, backtrace } = death else { return None };
+    if exceeded.limit != Some(Limit::Cpu) {
+        return None;
+    }
     let relative = |file: &str| {
         let relative = settings.source_root.as_ref().and_then(|root| Path::new(file).strip_prefix(root).ok());
         relative.map_or_else(|| file.to_owned(), |relative| relative.display().to_string())
@@ -183,9 +190,9 @@ pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
         let (line, column) = site.as_ref().map_or((0, 0), |site| (site.line, site.column));
         format::Frame { function: function.clone(), file: site.as_ref().map(|site| relative(&site.file)), line, column }
     };
-    (*message == settings.limits.exceeded(Limit::Cpu).message).then(|| format::Stop {
-        message: message.clone(),
-        help: help.clone(),
+    Some(format::Stop {
+        message: exceeded.message.clone(),
+        help: exceeded.help.render(settings.option_source),
         backtrace: backtrace.iter().map(frame).collect(),
     })
 }
@@ -195,7 +202,8 @@ pub fn load_stop(format::Stop { message, help, backtrace }: format::Stop) -> Dea
         function,
         site: file.map(|file| Site { file, line, column }),
     };
-    Death::Limit { message, help, backtrace: backtrace.into_iter().map(frame).collect() }
+    let exceeded = LimitExceeded { limit: Some(Limit::Cpu), message, help: Help::Text(help) };
+    Death::Limit { exceeded, backtrace: backtrace.into_iter().map(frame).collect() }
 }
 
 pub fn store_verdict(verdict: &Verdict) -> format::End {

@@ -13,6 +13,7 @@ mod span;
 mod style;
 mod summary;
 mod text;
+mod vocabulary;
 
 pub use code::Code;
 pub use diagram::{dot_text, mermaid_text};
@@ -23,3 +24,4 @@ pub use mask::Mask;
 pub use report::{Label, Report, Severity, Site};
 pub use style::Style;
 pub use text::Renderer;
+pub use vocabulary::Vocabulary;

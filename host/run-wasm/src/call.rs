@@ -3,11 +3,11 @@
 use wardian_recording::Cue;
 use wardian_run::contract::{Progress, Snapshot};
 use wardian_run::{Death, Run, Turn};
-use wardian_sandbox::{Instance, Program, SandboxConfig, SharedRun};
+use wardian_sandbox::{CompiledComponent, Instance, SandboxConfig, SharedRun};
 
 /// A guest that is not in a call. It is instantiated in its first, since that can run code of its own.
 pub(crate) enum Callee {
-    New(Program, SharedRun, Box<SandboxConfig>),
+    New(CompiledComponent, SharedRun, Box<SandboxConfig>),
     Idle(Box<Instance>),
 }
 

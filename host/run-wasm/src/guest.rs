@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use wardian_recording::{Cue, Recorder};
 use wardian_run::Death;
 use wardian_run::contract::Snapshot;
-use wardian_sandbox::{Program, SandboxConfig, SharedRun, Tape};
+use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, Tape};
 
 use crate::call::{self, Callee, Return};
 use crate::control::Question;
@@ -35,7 +35,12 @@ pub(crate) enum Step {
 }
 
 impl Guest {
-    pub(crate) fn new(program: Program, run: SharedRun, mut allowance: SandboxConfig, recorder: Recorder) -> Self {
+    pub(crate) fn new(
+        program: CompiledComponent,
+        run: SharedRun,
+        mut allowance: SandboxConfig,
+        recorder: Recorder,
+    ) -> Self {
         let mut reached = run.clone();
         if recorder.is_on() {
             let counter = recorder.clone();

@@ -1,17 +1,17 @@
 //! What to run a program with.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use wardian_grants::{Authorizer, Grants, Limits};
-use wardian_project::Project;
+use wardian_project::{Program, Project};
 use wardian_run::Settings;
 
 use crate::Sources;
 
 #[derive(Clone, Default)]
 pub struct Job {
-    /// [`run`](crate::run) fills in the two fields about callbacks, and the source's root.
+    /// [`run`](crate::run) fills in `callback_target`, `callback_prefix`, `source_root` and `option_source`.
     pub settings: Settings,
     pub grants: Grants,
     /// Checks requests, HTTP and commands in place of `grants`, which still say what the guest's own files are.
@@ -24,22 +24,31 @@ pub struct Job {
     pub report_dir: Option<PathBuf>,
     /// Whether the grants and limits are a tenant's, which only the service's operator can change.
     pub for_tenant: bool,
+    /// Leaves the reports out of the engine's log, for a caller that shows them itself.
+    pub keeps_reports: bool,
 }
 
 impl Job {
-    /// Adds to `settings`, which say what is deployed, all that comes from a project that was built in `source_root`.
-    pub fn for_project(project: &Project, source_root: &Path, terms: (Grants, Limits), settings: Settings) -> Self {
-        let (options, (grants, limits)) = (project.options(), terms);
+    /// Adds to `settings`, which say what is deployed, all that comes from a project and its program.
+    pub fn for_project(
+        project: &Project,
+        program: &Program,
+        permissions: (Grants, Limits),
+        settings: Settings,
+    ) -> Self {
+        let options = project.options();
+        let (grants, limits) = permissions;
         let settings = Settings {
             root_directory: project.root_directory().display().to_string(),
-            program_directory: project.program_directory().display().to_string(),
+            program_directory: program.entry.display().to_string(),
             environment: grants.environment(std::env::vars_os()),
             limits,
             allow_incomplete: options.allow_incomplete,
-            source_uri: url::Url::from_directory_path(source_root).ok().map(String::from),
+            source_uri: url::Url::from_directory_path(&program.files.root).ok().map(String::from),
+            vocabulary: program.vocabulary,
             ..settings
         };
-        let sources = Sources::of(project, source_root);
+        let sources = Sources::of(project, &program.files);
         Self { settings, grants, sources, report_dir: options.report_dir.clone(), ..Self::default() }
     }
 }

@@ -1,6 +1,8 @@
 //! Drives a run between its sandbox and its engine, or a recording in the engine's place.
 //!
-//! The run decides everything. This crate carries out its commands, tells it what happens, and shows its reports.
+//! The run decides what is sent, and whether it succeeded. This crate carries out its commands, makes its host calls,
+//! tells it what happens, and shows its reports. So it chooses the order in which ready events reach the run, keeps the
+//! limit on wall time, and decides how long logs may take to leave.
 
 mod call;
 mod control;
@@ -18,10 +20,10 @@ mod timers;
 use std::sync::Arc;
 
 use wardian_engine_grpc::{Callbacks, Link};
-use wardian_grants::Grant;
+use wardian_grants::{Grant, OptionSource};
 use wardian_proto::LogSeverity;
 use wardian_run::Run;
-use wardian_sandbox::{Program, SandboxConfig, SharedRun, TAPE_VERSION};
+use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
 pub use host_calls::guard;
@@ -39,11 +41,19 @@ use crate::host_calls::HostCalls;
 /// Runs a program to its end, and logs its reports to the engine.
 ///
 /// To stop it, cancel `control` and wait for the outcome. Dropping the future stops it too, but reports nothing.
-pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, job: Job, control: Control) -> Outcome {
-    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant } = job;
+pub async fn run(
+    program: &CompiledComponent,
+    link: Arc<dyn Link>,
+    callbacks: &Callbacks,
+    job: Job,
+    control: Control,
+) -> Outcome {
+    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant, keeps_reports } =
+        job;
     let inbox = callbacks.open();
     settings.callback_target = callbacks.target().to_owned();
     settings.callback_prefix = inbox.prefix().to_owned();
+    settings.option_source = if for_tenant { OptionSource::Tenant } else { OptionSource::Project };
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
@@ -57,14 +67,11 @@ pub async fn run(program: &Program, link: Arc<dyn Link>, callbacks: &Callbacks, 
         SandboxConfig { grants, authorizer: Some(authorizer.clone()), limits: settings.limits, pool, tape: None };
     let run = SharedRun::new(Run::with_authorizer(settings, recorder.watch(authorizer)));
     let guest = Guest::new(program.clone(), run.clone(), allowance, recorder.clone());
-    let (mut verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
-    if for_tenant {
-        verdict.reports.iter_mut().for_each(|report| report.help = wardian_grants::cure_for_tenant(&report.help));
-    }
+    let (verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
     match recorder.outcome() {
         Some(Ok(news)) => logs.push(log_request(LogSeverity::Info, &news)),
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
         None => {}
     }
-    outcome::conclude(verdict, run, sources, files, logs, &cancellation).await
+    outcome::conclude(verdict, run, sources, files, keeps_reports, logs, &cancellation).await
 }

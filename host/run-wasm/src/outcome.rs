@@ -60,6 +60,7 @@ pub(crate) async fn conclude(
     run: SharedRun,
     sources: Sources,
     files: Option<ReportFiles>,
+    keeps_reports: bool,
     mut logs: Logs,
     cancellation: &CancellationToken,
 ) -> Outcome {
@@ -76,7 +77,12 @@ pub(crate) async fn conclude(
     };
     // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
     logs.flush(cancellation).await;
-    messages.into_iter().for_each(|message| logs.push(message));
+    if keeps_reports {
+        return outcome;
+    }
+    for message in messages {
+        logs.push(message);
+    }
     Outcome { reports_were_logged: logs.flush(cancellation).await, ..outcome }
 }
 

@@ -10,7 +10,7 @@ use wardian_proto::LogRequest;
 use wardian_recording::{ParseError, Playback, Player, Recording, Replayed};
 use wardian_report::Style;
 use wardian_run::Run;
-use wardian_sandbox::{Program, SandboxConfig, SharedRun, TAPE_VERSION, Tape};
+use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, TAPE_VERSION, Tape};
 
 use crate::Sources;
 use crate::call::{self, Callee};
@@ -33,7 +33,7 @@ pub enum Comparison {
 
 /// Runs a program on a recording, and passes its masked log to `show` as it comes.
 pub async fn replay(
-    program: &Program,
+    program: &CompiledComponent,
     recording: Recording,
     sources: Sources,
     mut show: impl FnMut(LogRequest),

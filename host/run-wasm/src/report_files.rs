@@ -1,9 +1,10 @@
 //! A run's outcome as files, for tools.
 
-use std::fs::{self, Permissions};
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
+
+use wardian_atomic_file::Readers;
 
 use crate::Outcome;
 
@@ -45,13 +46,8 @@ impl ReportFiles {
         self.directory.join(format!("{}.{extension}", self.stem))
     }
 
-    /// A reader sees the old file or the new one, never a part.
     fn replace(&self, path: &Path, text: &str) -> io::Result<()> {
         fs::create_dir_all(&self.directory)?;
-        let mut file =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.directory)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(path)?;
-        Ok(())
+        wardian_atomic_file::write(path, text.as_bytes(), Readers::Usual)
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_project::Project;
+use wardian_project::{Project, SourceFiles};
 
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -19,7 +19,7 @@ pub enum Sources {
     /// Reports give places without lines.
     #[default]
     None,
-    /// Sites are relative to this folder, the root of the cargo workspace that the program was built in.
+    /// Sites are relative to this folder, in which the program was built.
     Workspace(PathBuf),
     /// The program was built elsewhere, perhaps as a member of a larger workspace. A site is looked for in this folder,
     /// with fewer and fewer of its own leading folders.
@@ -27,11 +27,11 @@ pub enum Sources {
 }
 
 impl Sources {
-    /// Those of a project that was built in `source_root`.
-    pub fn of(project: &Project, source_root: &Path) -> Self {
-        match project.options().binary {
-            Some(_) => Sources::Project(project.root_directory().to_owned()),
-            None => Sources::Workspace(source_root.to_owned()),
+    pub fn of(project: &Project, files: &SourceFiles) -> Self {
+        if files.is_prebuilt {
+            Sources::Project(project.root_directory().to_owned())
+        } else {
+            Sources::Workspace(files.root.clone())
         }
     }
 

@@ -100,8 +100,8 @@ impl Run {
         self.budget.resources += 1;
         if self.entities[id].resource().is_some_and(|resource| resource.depth > DEEPEST_NESTING) {
             let message = format!("components nest more than {DEEPEST_NESTING} deep");
-            let help = "look for a component that declares itself".into();
-            self.stop_guest(LimitExceeded { message, help }, Some(self.entities[id].site.clone()));
+            let help = "look for a component that declares itself";
+            self.stop_guest(LimitExceeded::fixed(message, help), Some(self.entities[id].site.clone()));
         }
     }
 
@@ -142,11 +142,11 @@ impl Run {
         self.stop_guest(self.settings.limits.exceeded(limit), site);
     }
 
-    fn stop_guest(&mut self, breach: LimitExceeded, site: Option<Site>) {
+    fn stop_guest(&mut self, exceeded: LimitExceeded, site: Option<Site>) {
         if !self.is_dead() {
             let site = site.filter(|site| site.line > 0);
             let backtrace = Vec::from_iter(site.map(|site| Frame { function: site.to_string(), site: Some(site) }));
-            self.guest_died(Death::Limit { message: breach.message, help: breach.help, backtrace });
+            self.guest_died(Death::Limit { exceeded, backtrace });
         }
     }
 }

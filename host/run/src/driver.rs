@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use bytes::Bytes;
-use wardian_grants::{Denial, Environment, Limits, Pool};
+use wardian_grants::{Denial, Environment, LimitExceeded, Limits, OptionSource, Pool};
 use wardian_proto::{LogRequest, Request};
-use wardian_report::{Report, Site, WaitGraph};
+use wardian_report::{Report, Site, Vocabulary, WaitGraph};
 
 use crate::assignment::{Assignment, AssignmentOutcome};
 use crate::contract::{CallId, EntityId, Event};
@@ -54,6 +54,12 @@ pub struct Settings {
     pub source_uri: Option<String>,
     /// The folder that the paths in backtraces are made relative to.
     pub source_root: Option<String>,
+    /// The words of the program's language, for reports.
+    pub vocabulary: &'static Vocabulary,
+    /// Where reports tell the user to change a grant or a limit.
+    pub option_source: OptionSource,
+    /// Whether the run is a user's unit test, in which a resource has only the outputs that the test gives it.
+    pub has_mocked_providers: bool,
 }
 
 /// Pairs a call to the engine with its reply.
@@ -68,7 +74,7 @@ pub enum Command {
     Log(LogRequest),
     /// End the callback for which [`Run::engine_called`](crate::Run) returned this ID.
     Answer(CallId, Result<Bytes, String>),
-    /// Do this, concurrently with all else, and give its end to [`Run::errand_ended`](crate::Run).
+    /// Do this, concurrently with all else, and give its end to [`Run::host_call_ended`](crate::Run).
     HostCall(Ticket, HostCall),
     StartTimer(EntityId, Duration),
     CancelTimer(EntityId),
@@ -122,10 +128,8 @@ pub enum Death {
         status: i32,
         backtrace: Vec<Frame>,
     },
-    /// `message` says which limit was passed, and `help` how to raise it.
     Limit {
-        message: String,
-        help: String,
+        exceeded: LimitExceeded,
         backtrace: Vec<Frame>,
     },
     /// It blocked in a WASI call that can never return.

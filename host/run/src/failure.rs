@@ -1,5 +1,7 @@
 //! What can go wrong in a run.
 
+use std::borrow::Cow;
+
 use wardian_grants::{Denial, LimitExceeded};
 use wardian_proto::StatusCode;
 use wardian_report::Report;
@@ -12,7 +14,7 @@ use crate::features::Feature;
 pub(crate) enum Flaw {
     Invalid {
         problem: String,
-        help: &'static str,
+        help: Cow<'static, str>,
     },
     /// This entity has the same name.
     Duplicate(EntityId),
@@ -22,8 +24,8 @@ pub(crate) enum Flaw {
 }
 
 impl Flaw {
-    pub fn invalid(problem: impl ToString, help: &'static str) -> Self {
-        Flaw::Invalid { problem: problem.to_string(), help }
+    pub fn invalid(problem: impl ToString, help: impl Into<Cow<'static, str>>) -> Self {
+        Flaw::Invalid { problem: problem.to_string(), help: help.into() }
     }
 
     pub fn message(&self) -> String {

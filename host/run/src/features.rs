@@ -7,6 +7,11 @@ use crate::failure::Flaw;
 /// The oldest Pulumi CLI that works. An older one cannot be asked for its version, so what it ignores is not known.
 pub const OLDEST_CLI: &str = "3.217.0";
 
+/// Whether a version of the Pulumi CLI is older than [`OLDEST_CLI`].
+pub fn is_too_old_cli(version: &semver::Version) -> bool {
+    semver::Version::parse(OLDEST_CLI).is_ok_and(|oldest| *version < oldest)
+}
+
 /// How a run finds out that the engine has a feature.
 #[derive(Clone, Copy)]
 pub(crate) enum Sign {

@@ -9,6 +9,7 @@ use wardian_value::View;
 use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
 use crate::entity::{Entities, Resource, STACK, State};
+use wardian_value::Urn;
 
 /// What the type of a provider has in front of its package.
 pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
@@ -109,15 +110,7 @@ impl Entities {
 
 /// The URN that the engine gives to a child of `parent`, which is empty for the stack itself.
 pub(crate) fn child_urn(settings: &Settings, parent: &str, type_token: &str, name: &str) -> String {
-    let Settings { stack, project, .. } = settings;
-    match qualified_type(parent) {
-        "" | "pulumi:pulumi:Stack" => format!("urn:pulumi:{stack}::{project}::{type_token}::{name}"),
-        parents => format!("urn:pulumi:{stack}::{project}::{parents}${type_token}::{name}"),
-    }
-}
-
-fn qualified_type(urn: &str) -> &str {
-    urn.split("::").nth(2).unwrap_or_default()
+    Urn::of_child(&settings.stack, &settings.project, parent, type_token, name)
 }
 
 /// The package whose provider serves a resource type or a function.
@@ -130,7 +123,7 @@ pub(crate) fn package_of(token: &str) -> &str {
 
 /// The package that a provider serves, and its reference as `URN::ID`; or nothing if the resource is no provider.
 pub(crate) fn provider_reference(provider: &Reference) -> Option<(String, String)> {
-    let package = qualified_type(&provider.urn).rsplit('$').next()?.strip_prefix(PROVIDER_PREFIX)?;
+    let package = Urn::parse(&provider.urn)?.type_token().strip_prefix(PROVIDER_PREFIX)?;
     let id = match &provider.id {
         Identity::Known(id) => id,
         _ => UNKNOWN,

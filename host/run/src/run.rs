@@ -201,7 +201,7 @@ impl Run {
         self.relate(backtrace);
         let unwrapped = self.fresh_denial.filter(|_| self.panic.is_some() && matches!(death, Death::Trap { .. }));
         let failure = unwrapped.unwrap_or_else(|| {
-            let (report, last_words) = diagnosis::explain_death(death, self.panic.take());
+            let (report, last_words) = diagnosis::explain_death(death, self.panic.take(), &self.settings);
             self.judge.latch_report(report, last_words)
         });
         self.guest = Guest::Dead(failure);
@@ -221,7 +221,7 @@ impl Run {
 
     /// What waits for what just now. The snapshot may be empty, if the guest cannot be asked.
     pub fn wait_graph(&self, snapshot: &Snapshot) -> WaitGraph {
-        diagnosis::Graph::join(&self.entities, snapshot).to_public()
+        diagnosis::Graph::join(self, snapshot).to_public()
     }
 
     /// The entity that an unanswered call or host call is for. If the call registers a component's outputs and `output` is

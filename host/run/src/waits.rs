@@ -2,9 +2,9 @@
 
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::fmt;
 use std::sync::Arc;
 
+use wardian_report::Vocabulary;
 use wardian_value::View;
 
 use crate::budget;
@@ -52,16 +52,20 @@ pub(crate) enum Role {
     Parent,
     Input(Arc<str>),
     Option(Arc<str>),
+    /// An output that a transform or a hook has listed.
+    Listed,
     Other(&'static str),
 }
 
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Role {
+    /// The label of an edge in the wait graph.
+    pub fn label(&self, vocabulary: &Vocabulary) -> String {
         match self {
-            Role::Parent => write!(f, "its parent"),
-            Role::Input(key) => write!(f, "input `{key:.NAME_SHOWN$}`"),
-            Role::Option(key) => write!(f, "option `{key:.NAME_SHOWN$}`"),
-            Role::Other(text) => write!(f, "{text}"),
+            Role::Parent => "its parent".to_owned(),
+            Role::Input(key) => format!("input `{key:.NAME_SHOWN$}`"),
+            Role::Option(key) => format!("option `{key:.NAME_SHOWN$}`"),
+            Role::Listed => format!("in its {}", vocabulary.needs),
+            Role::Other(text) => (*text).to_owned(),
         }
     }
 }
@@ -172,7 +176,7 @@ impl Run {
         };
         match &self.entities[id].subject {
             Subject::Export { .. } => add(inputs, &|| Role::Other("for its value"), false, Extent::Itself),
-            Subject::Callback(_) => add(inputs, &|| Role::Other("in its `needs`"), true, Extent::Members),
+            Subject::Callback(_) => add(inputs, &|| Role::Listed, true, Extent::Members),
             _ => {
                 for (key, value) in inputs.entries() {
                     add(value, &|| Role::Input(key.into()), true, Extent::Members);

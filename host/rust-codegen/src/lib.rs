@@ -1,10 +1,13 @@
-//! Generates a typed Rust SDK from a provider's schema. It does no I/O, and the same schema gives the same bytes.
+//! Generates a typed Rust SDK from a provider's schema. The same schema gives the same bytes.
 //!
 //! `schema` binds the JSON, `naming` gives each item its path and its cargo feature, and `emit` writes the files. A
-//! schema's text reaches those only through `naming::words`, `emit::literal` and `emit::docs`.
+//! schema's text reaches those only through `naming::words`, `emit::literal` and `emit::docs`. None of
+//! them does I/O: that is left to `project`, which writes the crates into a user's project.
 
 mod emit;
 pub mod naming;
+#[cfg(feature = "project")]
+pub mod project;
 pub mod schema;
 
 use std::collections::BTreeMap;

@@ -1,13 +1,16 @@
 //! Turns a program in PCL, the language that `pulumi convert` and `pulumi import` hand over, into Rust.
 //!
-//! It does no I/O, and the same program and schemas give the same bytes. `syntax` parses the files, `lower` types them
+//! The same program and schemas give the same bytes. `syntax` parses the files, `lower` types them
 //! against the `packages` and builds a tree of Rust, and `rust` decides what is moved or cloned, and lays the tree out.
-//! A program's text reaches the result only through `rust::literal` and the generator's `Words`.
+//! A program's text reaches the result only through `rust::literal` and the generator's `Words`. None of these
+//! does I/O: that is left to `project`, which reads the program's files and writes the new project.
 
 mod converted;
 mod diagnostic;
 mod lower;
 mod packages;
+#[cfg(feature = "project")]
+pub mod project;
 mod rust;
 mod syntax;
 mod typed;

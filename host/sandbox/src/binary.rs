@@ -23,14 +23,14 @@ pub(crate) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Defect> {
         return Err(if metadata.is_dir() { Defect::Directory } else { Defect::Special });
     }
     if metadata.len() > limits.component_size {
-        return Err(Defect::passed(limits, Limit::ComponentSize));
+        return Err(Defect::Limit(limits.exceeded(Limit::ComponentSize)));
     }
     check(std::fs::read(path).map_err(unreadable)?, limits)
 }
 
 pub(crate) fn check(bytes: Vec<u8>, limits: &Limits) -> Result<Vec<u8>, Defect> {
     if bytes.len() as u64 > limits.component_size {
-        return Err(Defect::passed(limits, Limit::ComponentSize));
+        return Err(Defect::Limit(limits.exceeded(Limit::ComponentSize)));
     }
     match bytes.split_first_chunk::<8>() {
         _ if bytes.is_empty() => Err(Defect::Empty),

@@ -7,6 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use wardian_atomic_file::{AtomicFile, Readers};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
@@ -118,12 +119,11 @@ impl Cache {
 
     fn write(&self, key: &blake3::Hash, code: &[u8]) -> io::Result<()> {
         create_private(&self.directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
+        let mut file = AtomicFile::create(&self.path(key), Readers::Owner)?;
         for part in [code, blake3::keyed_hash(key.as_bytes(), code).as_bytes()] {
             file.write_all(part)?;
         }
-        file.persist(self.path(key))?;
-        Ok(())
+        file.commit()
     }
 
     /// Keeps the newest files that fit, and always the newest of all. What a killed process left half written ages

@@ -29,7 +29,7 @@ pub(crate) fn compile(engine: &Engine, bytes: Vec<u8>, limits: &Limits) -> Resul
         Ok(Err(_)) => Err(Defect::Invalid("the compiler gave up on it".to_owned())),
         Err(_) => {
             brake.0.store(true, Ordering::Relaxed);
-            Err(Defect::passed(limits, Limit::CompileTime))
+            Err(Defect::Limit(limits.exceeded(Limit::CompileTime)))
         }
     }
 }

@@ -38,11 +38,11 @@ struct Shared {
 }
 
 /// Stays locked while its program compiles, so that a second load of the same bytes waits for the first.
-type Slot = Arc<Mutex<Option<Program>>>;
+type Slot = Arc<Mutex<Option<CompiledComponent>>>;
 
 /// A compiled and linked component, which holds no state of any run.
 #[derive(Clone)]
-pub struct Program {
+pub struct CompiledComponent {
     pub(crate) linked: ProgramPre<State>,
     pub(crate) ticker: Arc<Ticker>,
 }
@@ -68,12 +68,12 @@ impl Compiler {
     }
 
     /// Reads, compiles and links a component. This blocks, for seconds if the component is large and new.
-    pub fn load(&self, path: &Path) -> Result<Program, LoadError> {
+    pub fn load(&self, path: &Path) -> Result<CompiledComponent, LoadError> {
         self.load_within(path, &Limits::default())
     }
 
     /// The same, with these limits on the component's size and on the time that compiling it may take.
-    pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<Program, LoadError> {
+    pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<CompiledComponent, LoadError> {
         let file = path.metadata().ok().filter(|file| file.len() <= limits.component_size);
         let name = file.as_ref().and_then(shortcuts::name_of);
         if let Some(program) = name.as_deref().and_then(|name| self.recall(name)) {
@@ -84,19 +84,19 @@ impl Compiler {
     }
 
     /// The same for a component that is in memory. No other bytes may ever be given this name.
-    pub fn load_bytes(&self, name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<Program, Defect> {
+    pub fn load_bytes(&self, name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<CompiledComponent, Defect> {
         self.program(binary::check(bytes, limits)?, Some(name), limits)
     }
 
     /// The program that some process has loaded under this name, if its code is still at hand.
-    pub fn recall(&self, name: &str) -> Option<Program> {
+    pub fn recall(&self, name: &str) -> Option<CompiledComponent> {
         let (cache, shortcuts) = self.0.cache.as_ref()?;
         let Shortcut { digest, stamp } = shortcuts.get(name)?;
         let link = || contract::link(&self.0.linker, &cache.get(&digest, Some(&stamp)).ok_or(())?).map_err(drop);
         self.resident_or(digest, link).ok()
     }
 
-    fn program(&self, bytes: Vec<u8>, name: Option<&str>, limits: &Limits) -> Result<Program, Defect> {
+    fn program(&self, bytes: Vec<u8>, name: Option<&str>, limits: &Limits) -> Result<CompiledComponent, Defect> {
         let digest = blake3::hash(&bytes);
         let program = self.resident_or(digest, || self.link(bytes, &digest, limits))?;
         if let Some(((cache, shortcuts), name)) = self.0.cache.as_ref().zip(name)
@@ -111,12 +111,12 @@ impl Compiler {
         &self,
         digest: blake3::Hash,
         link: impl FnOnce() -> Result<ProgramPre<State>, E>,
-    ) -> Result<Program, E> {
+    ) -> Result<CompiledComponent, E> {
         let slot = self.slot(digest);
         let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
         match &*slot {
             Some(program) => Ok(program.clone()),
-            None => Ok(slot.insert(Program { linked: link()?, ticker: Arc::clone(&self.0.ticker) }).clone()),
+            None => Ok(slot.insert(CompiledComponent { linked: link()?, ticker: Arc::clone(&self.0.ticker) }).clone()),
         }
     }
 

@@ -9,8 +9,6 @@ use rustix::time::{ClockId, clock_gettime};
 use wardian_grants::{Limit, Limits};
 use wasmtime::Result;
 
-use crate::limits::Passed;
-
 /// Charges a guest the thread's own time while a call into it is being polled, which takes in the work of its imports.
 /// Sleeping, waiting for the engine and waiting for a core on a busy machine cost nothing.
 pub(crate) struct CpuBudget {
@@ -51,7 +49,7 @@ impl CpuBudget {
         let over = |more: Duration| used + more > self.limits.cpu;
         // The wall's clock is the cheaper to read, and is never behind.
         if over(wall.elapsed()) && over(thread_time().saturating_sub(thread)) {
-            return Err(Passed::of(&self.limits, Limit::Cpu).into());
+            return Err(self.limits.exceeded(Limit::Cpu).into());
         }
         Ok(())
     }

@@ -1,12 +1,13 @@
 //! Says why a call into a guest failed.
 
+use wardian_grants::LimitExceeded;
 use wardian_report::Site;
 use wardian_run::{Death, Frame};
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Error, FrameInfo, FrameSymbol, Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
-use crate::limits::{MAX_WASI_RESOURCES, Passed};
+use crate::limits::MAX_WASI_RESOURCES;
 
 /// Rust and C put their stack at the bottom of memory, so a frame too many wraps round to the top of the 32-bit space.
 const WRAPPED_STACK: std::ops::Range<u64> = 0xff00_0000..0x1_0100_0000;
@@ -22,19 +23,19 @@ pub(crate) fn explain(error: &Error) -> Death {
         Death::Exit { status: *status, backtrace }
     } else if error.is::<BlocksForEver>() {
         Death::Blocked { backtrace }
-    } else if let Some(Passed { message, help }) = limit(error) {
-        Death::Limit { message, help, backtrace }
+    } else if let Some(exceeded) = limit(error) {
+        Death::Limit { exceeded, backtrace }
     } else {
         let message = error.root_cause().to_string();
         Death::Trap { message: message.strip_prefix("wasm trap: ").unwrap_or(&message).to_owned(), backtrace }
     }
 }
 
-fn limit(error: &Error) -> Option<Passed> {
+fn limit(error: &Error) -> Option<LimitExceeded> {
     // wasmtime tells of some of its own limits only as text.
     let says = |words| error.root_cause().to_string().starts_with(words);
-    let (message, help) = if let Some(passed) = error.downcast_ref::<Passed>() {
-        return Some(passed.clone());
+    let (message, help) = if let Some(exceeded) = error.downcast_ref::<LimitExceeded>() {
+        return Some(exceeded.clone());
     } else if overflowed_stack(error) {
         let help = "look for a recursion that does not end, or move large local values to the heap";
         ("the program overflowed its stack".to_owned(), help)
@@ -50,7 +51,7 @@ fn limit(error: &Error) -> Option<Passed> {
     } else {
         return None;
     };
-    Some(Passed::fixed(message, help))
+    Some(LimitExceeded::fixed(message, help))
 }
 
 fn overflowed_stack(error: &Error) -> bool {

@@ -12,7 +12,7 @@ use crate::cpu::CpuBudget;
 use crate::limits::{MAX_CALL_BYTES, MAX_HANDLES};
 use crate::state::State;
 use crate::ticker::Ticker;
-use crate::{Program, SharedRun, Tape, death};
+use crate::{CompiledComponent, SharedRun, Tape, death};
 
 /// The events in one call. A guest's memory never shrinks, so it would keep room for the largest batch that it ever got.
 const MAX_BATCH: usize = 64;
@@ -48,7 +48,7 @@ impl Instance {
     ///
     /// The guest gets clocks and randomness, the files that are granted, and the environment and directory in the
     /// run's settings. It has a closed stdin, and no arguments or sockets.
-    pub async fn new(program: &Program, run: SharedRun, allowance: SandboxConfig) -> Result<Self, Death> {
+    pub async fn new(program: &CompiledComponent, run: SharedRun, allowance: SandboxConfig) -> Result<Self, Death> {
         // Many strings can share the same bytes in the guest, and the host's copies do not. Its nodes are larger too.
         let call_bytes = allowance.limits.memory.saturating_mul(4).min(MAX_CALL_BYTES as u64) as usize;
         let mut store = Store::new(program.linked.engine(), State::new(run, allowance));

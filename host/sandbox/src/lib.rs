@@ -1,6 +1,6 @@
 //! Compiles components, and runs each in a sandbox of its own.
 //!
-//! Three lifetimes have three types: a [`Compiler`] lasts as long as the process, a [`Program`] is compiled code that
+//! Three lifetimes have three types: a [`Compiler`] lasts as long as the process, a [`CompiledComponent`] is compiled code that
 //! runs may share, and an [`Instance`] belongs to one run. Nothing here knows of the engine.
 
 mod binary;
@@ -25,7 +25,7 @@ mod ticker;
 mod unfolding;
 mod wasi;
 
-pub use compiler::{Compiler, Program, SetupError};
+pub use compiler::{CompiledComponent, Compiler, SetupError};
 pub use contract::CONTRACT_VERSION;
 pub use instance::{Instance, SandboxConfig};
 pub use load_error::{Defect, LoadError};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wardian_grants::{Limit, Limits};
+use wardian_grants::LimitExceeded;
 
 /// Live handles, which are drafts for the most part. wasmtime's own 100,000 would be a cap on a stack's size.
 pub(crate) const MAX_HANDLES: usize = 4_000_000;
@@ -55,26 +55,6 @@ pub(crate) const MAX_DENIALS: usize = 100;
 /// How many of those get a backtrace, for each of which wasmtime reads the debug information anew.
 pub(crate) const MAX_TRACED_DENIALS: usize = 10;
 
-/// The trap for a guest that went past a limit.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
-pub(crate) struct Passed {
-    pub message: String,
-    pub help: String,
-}
-
-impl Passed {
-    pub(crate) fn of(limits: &Limits, limit: Limit) -> Self {
-        let breach = limits.exceeded(limit);
-        Self { message: breach.message, help: breach.help }
-    }
-
-    /// For a cap that no option raises.
-    pub(crate) fn fixed(message: String, help: &str) -> Self {
-        Self { message, help: help.to_owned() }
-    }
-}
-
 /// Counts a guest's open files. A file's streams keep it open after its descriptor is dropped, so each counts itself.
 #[derive(Default)]
 pub(crate) struct Slot(Arc<()>);
@@ -83,7 +63,7 @@ impl Slot {
     pub(crate) fn take(&self) -> wasmtime::Result<Self> {
         if Arc::strong_count(&self.0) > MAX_OPEN_FILES {
             let message = format!("the program has more than {MAX_OPEN_FILES} files open");
-            return Err(Passed::fixed(message, "close each file before going on to the next").into());
+            return Err(LimitExceeded::fixed(message, "close each file before going on to the next").into());
         }
         Ok(Self(Arc::clone(&self.0)))
     }

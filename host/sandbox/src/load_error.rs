@@ -3,11 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use wardian_grants::{Limit, Limits};
+use wardian_grants::{LimitExceeded, OptionSource};
 
 use crate::CONTRACT_VERSION;
 
-/// A file that is not a program that this host can run. The message names the file and the cure.
+/// A file that is not a program that this host can run. The message names the file and says what to do.
 #[derive(Debug, thiserror::Error)]
 #[error("`{}` {defect}", path.display())]
 pub struct LoadError {
@@ -64,8 +64,8 @@ pub enum Defect {
          without HTTP, so remove the dependency that needs it"
     )]
     Import(String),
-    #[error("cannot be loaded: {message}; {help}")]
-    Limit { message: String, help: String },
+    #[error("{}", self.describe(OptionSource::Project))]
+    Limit(LimitExceeded),
     #[error(
         "instantiates its own parts so many times over that compiling it might never end; build it with a compiler's \
          ordinary settings, or compose it from fewer copies"
@@ -76,8 +76,11 @@ pub enum Defect {
 }
 
 impl Defect {
-    pub(crate) fn passed(limits: &Limits, limit: Limit) -> Self {
-        let breach = limits.exceeded(limit);
-        Self::Limit { message: breach.message, help: breach.help }
+    /// The message for a reader whose limits are set in `source`. `Display` is for a project's.
+    pub fn describe(&self, source: OptionSource) -> String {
+        match self {
+            Defect::Limit(exceeded) => format!("cannot be loaded: {}", exceeded.with_help(source)),
+            other => other.to_string(),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use wardian_grants::{Limit, Limits, Share};
 use wasmtime::{ResourceLimiter, Result};
 
-use crate::limits::{MAX_INSTANCES, MAX_MEMORIES, Passed};
+use crate::limits::{MAX_INSTANCES, MAX_MEMORIES};
 
 /// A guest's memories and tables, and what WASI holds for it.
 ///
@@ -23,7 +23,7 @@ impl MemoryBudget {
         let wanted = own.saturating_add(bytes as u64);
         if wanted > self.limits.memory || self.share.set(wanted) > self.limits.memory {
             self.share.set(own);
-            return Err(Passed::of(&self.limits, Limit::Memory).into());
+            return Err(self.limits.exceeded(Limit::Memory).into());
         }
         Ok(())
     }

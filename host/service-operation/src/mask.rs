@@ -1,8 +1,6 @@
 //! Makes text fit to be kept and shown: without its secrets, and of a bounded size.
 
-use std::collections::BTreeMap;
-
-use wardian_run::{Secrets, Settings};
+use wardian_run::Masker;
 
 use crate::{Denial, Progress, Step};
 
@@ -11,13 +9,11 @@ const MAX_NAME_BYTES: usize = 2 << 10;
 const MAX_CHANGED_INPUTS: usize = 32;
 
 /// A run masks the secrets that it knows. This one is for what the engine and providers say, and for credentials.
-pub struct Mask(Secrets);
+pub struct Mask(Masker);
 
 impl Mask {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Self {
-        let config: BTreeMap<_, _> = (0..).map(|key: u32| key.to_string()).zip(secrets.into_iter().cloned()).collect();
-        let secret_keys = config.keys().cloned().collect();
-        Self(Secrets::in_config(&Settings { config, secret_keys, ..Settings::default() }))
+        Self(Masker::new(secrets))
     }
 
     pub(crate) fn text(&self, text: &str) -> String {

@@ -6,11 +6,11 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use wardian_engine_grpc::{Callbacks, Link};
-use wardian_grants::{Limit, Pool, Withheld, cure_for_tenant};
+use wardian_grants::{Limit, OptionSource, Pool, Withheld};
 use wardian_report::{Report, Standing, Vertex, WaitGraph};
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Inspector, Job, Outcome};
-use wardian_sandbox::Program;
+use wardian_sandbox::CompiledComponent;
 
 use crate::gate::Gate;
 use crate::{Denial, Engine, Mask, ORGANIZATION, OperationOutcome, OperationSpec, Progress, Stop, Task};
@@ -72,8 +72,7 @@ impl Operation {
     async fn keep_time<Never>(&self) -> Never {
         let limits = &self.order.terms.limits;
         if tokio::time::timeout(limits.wall_time, self.stop.gently.cancelled()).await.is_err() {
-            let breach = limits.exceeded(Limit::WallTime);
-            self.stop.over_limit(format!("{}; {}", breach.message, cure_for_tenant(&breach.help)));
+            self.stop.over_limit(limits.exceeded(Limit::WallTime).with_help(OptionSource::Tenant));
         }
         tokio::time::sleep(self.order.cancel_time).await;
         self.stop.at_once.cancel();
@@ -111,7 +110,7 @@ impl Operation {
     /// Runs any guest under the operation's grants and limits, as a task of its own.
     pub(crate) async fn run(
         self: &Arc<Self>,
-        program: &Program,
+        program: &CompiledComponent,
         settings: Settings,
         link: Arc<dyn Link>,
         callbacks: &Callbacks,

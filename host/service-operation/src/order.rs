@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use wardian_checkpoint::Cipher;
 use wardian_grants::{Grants, Limits};
-use wardian_sandbox::Program;
+use wardian_sandbox::CompiledComponent;
 
 use crate::{Relay, Safeguard};
 
@@ -22,10 +22,10 @@ const MAX_NAME_BYTES: usize = 100;
 pub struct OperationSpec {
     pub stack: StackName,
     pub task: Task,
-    pub program: Option<Program>,
+    pub program: Option<CompiledComponent>,
     /// By their packages' names.
-    pub providers: BTreeMap<String, Program>,
-    pub policy_packs: Vec<Program>,
+    pub providers: BTreeMap<String, CompiledComponent>,
+    pub policy_packs: Vec<CompiledComponent>,
     /// By full key, as the next field is.
     pub config: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,

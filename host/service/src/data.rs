@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use tempfile::NamedTempFile;
+use wardian_atomic_file::{AtomicFile, Readers};
 use wardian_service_store::Sqlite;
 
 /// The folders that only the service sees. `state` alone is shown to engines, each its own tenant's part.
@@ -82,10 +82,7 @@ impl DataDir {
 
 /// Writes a file whole and durably, for this user alone.
 pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = NamedTempFile::new_in(folder)?;
+    let mut file = AtomicFile::create(path, Readers::Owner)?;
     file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    File::open(folder)?.sync_all()
+    file.commit_durably()
 }

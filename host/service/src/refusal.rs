@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use tonic::{Code, Status};
-use wardian_grants::{Denial, cure_for_tenant};
+use wardian_grants::{Denial, OptionSource};
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
@@ -56,7 +56,7 @@ impl From<wardian_service_store::Error> for Refusal {
 
 impl From<Denial> for Refusal {
     fn from(denial: Denial) -> Self {
-        let message = format!("this tenant may not {}; {}", denial.what, cure_for_tenant(&denial.help()));
+        let message = format!("this tenant may not {}; {}", denial.what, denial.help().render(OptionSource::Tenant));
         Self(Status::permission_denied(message))
     }
 }

@@ -10,11 +10,11 @@ use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Callbacks, grpc};
 use wardian_engine_mock::{Deployment, MockLink, Setup, State};
-use wardian_project::Project;
+use wardian_project::{Program, Project};
 use wardian_proto::{Dependencies, ProgramInfo, RunRequest, Struct, UrnTable};
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Job};
-use wardian_sandbox::{Compiler, Program};
+use wardian_sandbox::{CompiledComponent, Compiler};
 use wardian_value::Value;
 
 use crate::{Cli, DEADLINE, Outcome, Running, Tools};
@@ -93,7 +93,7 @@ impl MockRun<'_> {
     }
 
     /// What the language plugin makes of [`Cli::run_request`].
-    fn job(&self) -> Result<(Program, Job), String> {
+    fn job(&self) -> Result<(CompiledComponent, Job), String> {
         let (setup, folder) = (&self.setup, self.cli.folder());
         let project = Project::open(folder, folder, &self.cli.options()).map_err(|error| error.to_string())?;
         let options = project.options();
@@ -106,8 +106,11 @@ impl MockRun<'_> {
             secret_keys: setup.secret_keys.iter().cloned().collect(),
             ..Settings::default()
         };
-        let job = Job::for_project(&project, folder, project.terms().map_err(|error| error.to_string())?, settings);
-        Ok((load(options.binary.as_deref().expect("a stack runs a built component"), &job.settings)?, job))
+        let component = options.binary.clone().expect("a stack runs a built component");
+        let program = Program::prebuilt(&project, component, folder.to_owned());
+        let permissions = project.permissions().map_err(|error| error.to_string())?;
+        let job = Job::for_project(&project, &program, permissions, settings);
+        Ok((load(&program.component, &job.settings)?, job))
     }
 }
 
@@ -152,9 +155,9 @@ fn runtime() -> Runtime {
 }
 
 /// Loads a component. Those that the harness has built cannot change, so each of them is loaded once.
-fn load(component: &Path, settings: &Settings) -> Result<Program, String> {
+fn load(component: &Path, settings: &Settings) -> Result<CompiledComponent, String> {
     static COMPILER: LazyLock<Compiler> = LazyLock::new(|| Compiler::new(Some(Tools::compile_cache())).unwrap());
-    static BUILT: Mutex<BTreeMap<PathBuf, Program>> = Mutex::new(BTreeMap::new());
+    static BUILT: Mutex<BTreeMap<PathBuf, CompiledComponent>> = Mutex::new(BTreeMap::new());
     let load = || COMPILER.load_within(component, &settings.limits).map_err(|error| error.to_string());
     if !component.starts_with(Tools::components()) {
         return load();

@@ -32,7 +32,7 @@ fn build(folder: &Path) -> Result<PathBuf, String> {
 
     let component = run_cargo(folder)?;
     let (copies, name) = (Tools::components(), Path::new(component.file_name().unwrap()));
-    wardian_project::write_crate(&copies, [(name, &*fs::read(&component).unwrap())]).unwrap();
+    wardian_rust_cargo::write_crate(&copies, [(name, &*fs::read(&component).unwrap())]).unwrap();
     Ok(copies.join(name))
 }
 

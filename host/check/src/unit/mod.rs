@@ -12,9 +12,9 @@ use std::sync::Arc;
 
 use wardian_engine_mock::{Deployment, Mock, State};
 use wardian_grants::{Authorizer, Denial, Environment, Limit, Limits, Permission};
-use wardian_project::config::{self, Declarations};
+use wardian_project::{ProjectFile, config};
 use wardian_proto::LogSeverity;
-use wardian_report::{Code, Renderer, Report, Severity, Style};
+use wardian_report::{Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
 use wardian_run_native::{Ended, Piped};
 use wardian_value::{Node, Value, View};
@@ -42,7 +42,7 @@ pub fn host_test(
 }
 
 fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
-    let project = folder.ancestors().find_map(|root| Some((root, Declarations::read(root).transpose()?)));
+    let project = folder.ancestors().find_map(|root| Some((root, ProjectFile::of_program(root).transpose()?)));
     let (root, file) = project.map_or((folder, None), |(root, file)| (root, Some(file)));
     let file = file.transpose().map_err(|error| error.to_string())?;
 
@@ -50,7 +50,7 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
     let text = |key: &str, value: View| {
         value.to_json().map(config::text_of).map_err(|kind| format!("the configuration `{key}` cannot hold {kind}"))
     };
-    let mut configuration = Configuration::new(file.as_ref().map_or("project", Declarations::name), file.as_ref());
+    let mut configuration = Configuration::new(file.as_ref().map_or("project", ProjectFile::name), file.as_ref());
     for (key, value) in entries("config") {
         configuration.set(key, text(key, value)?);
     }
@@ -77,7 +77,10 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
 fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, String> {
     let (mocks, preview) = (Arc::new(Mocks(test.clone())), settings.preview);
     let mock = Mock::new(engine::setup(&settings, mocks.clone()), State::default());
-    let run = Rc::new(RefCell::new(Run::with_authorizer(settings, Arc::new(Lenient))));
+    let run = Rc::new(RefCell::new(Run::with_authorizer(
+        Settings { has_mocked_providers: true, ..settings },
+        Arc::new(Lenient),
+    )));
     let Ended { verdict, deployment } =
         wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.host_call(it));
     let reports = for_a_test(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
@@ -106,16 +109,11 @@ fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, Stri
 /// The reports as a test shows them. The engine's error, which the CLI puts beside a failed step's report, is a note.
 fn for_a_test(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
     reports.retain(|report| !engine::is_echo(report, deployment));
-    // In a deployment a provider would have given that output, and the report's own help supposes so.
-    let lacks_output = |it: &&mut Report| it.code == Code::Invalid && it.title.contains("output `");
-    for report in reports.iter_mut().filter(lacks_output) {
-        report.notes.insert(0, "in a test, a resource's outputs are its inputs and what its mock gives".to_owned());
-    }
-    for error in engine::errors(deployment) {
+    for error in &deployment.errors {
         let is_its =
             |report: &&mut Report| report.severity == Severity::Error && report.urn.as_ref() == Some(&error.urn);
         match reports.iter_mut().find(is_its) {
-            Some(report) => report.notes.insert(0, format!("the engine's error: {}", error.message)),
+            Some(report) => report.notes.insert(0, format!("the engine's error: {error}")),
             None => reports.push(engine::report(error)),
         }
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use wardian_engine_mock::{Resource, name_of, provider_urn};
 use wardian_proto::UNKNOWN;
+use wardian_value::Urn;
 use wardian_value::Value;
 
 pub(super) fn resource(resource: &Resource, preview: bool) -> Value {
     let text = |text: &str| if text.is_empty() { Value::null() } else { text.into() };
     let sorted = |texts: &[String]| Value::list(BTreeSet::from_iter(texts.iter().map(String::as_str)));
-    let is_top = resource.parent.split("::").nth(2) == Some("pulumi:pulumi:Stack");
+    let is_top = Urn::parse(&resource.parent).is_some_and(|parent| parent.is_stack());
     let dependencies = resource.dependencies.iter().chain(resource.property_dependencies.values().flatten());
     let options = Value::map([
         ("parent", text(if is_top { "" } else { name_of(&resource.parent) })),

@@ -1,13 +1,11 @@
 //! Pulumi's files of configuration, read as the Pulumi CLI reads them.
 
-mod declarations;
 mod scalar;
 mod stack_file;
 pub(crate) mod yaml;
 
 use serde_json::Value as Json;
 
-pub use self::declarations::Declarations;
 pub use self::stack_file::{StackFile, ciphertext_of};
 
 /// A key with no namespace is the project's.

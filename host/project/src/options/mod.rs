@@ -1,7 +1,7 @@
 //! The runtime options of `Pulumi.yaml`, and the environment variables that override them.
 
 mod entry;
-mod terms;
+mod permissions;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,12 @@ use wardian_grants::RequestedPermissions;
 
 pub(crate) use self::entry::explain;
 use self::entry::{Entry, entries, flag};
-pub use self::terms::{PermissionsError, PolicyError, operators_policy};
+pub use self::permissions::{PermissionsError, PolicyError, operators_policy};
 
 /// Reads other files of settings in the way that the runtime options are read.
 pub mod keys {
     pub use super::entry::{Entry, entries, parse};
-    pub use super::terms::{absent, caps, grants, host, limits};
+    pub use super::permissions::{absent, caps, grants, host, limits};
 }
 
 const OPTIONS: &[&str] = &["absent", "allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];
@@ -33,14 +33,14 @@ pub struct Options {
     pub allow_incomplete: bool,
     /// The folder that reports are also written to.
     pub report_dir: Option<PathBuf>,
-    /// The grants and limits that the project asks for. [`Project::terms`](crate::Project::terms) has what it gets.
-    pub terms: RequestedPermissions,
-    pub record: Option<Record>,
+    /// The grants and limits that the project asks for. [`permissions`](crate::Project::permissions) has what it gets.
+    pub permissions: RequestedPermissions,
+    pub record: Option<RecordOptions>,
 }
 
 /// Where to record runs, and for whom.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Record {
+pub struct RecordOptions {
     pub dir: PathBuf,
     pub recipients: Vec<String>,
     /// In bytes.
@@ -75,11 +75,15 @@ impl Options {
         let mut read = Self::default();
         for entry in entries("Pulumi.yaml", "runtime.options.", options) {
             match entry.name {
-                "absent" => read.terms.absent = entry.get(|entry| terms::absent(entry, root))?.unwrap_or_default(),
+                "absent" => {
+                    read.permissions.absent = entry.get(|entry| permissions::absent(entry, root))?.unwrap_or_default()
+                }
                 "allow-incomplete" => read.allow_incomplete = entry.get(Entry::flag)?.unwrap_or_default(),
                 "binary" => read.binary = entry.get(|entry| entry.path(root))?,
-                "grants" => read.terms.grants = entry.get(|entry| terms::grants(entry, root))?.unwrap_or_default(),
-                "limits" => read.terms.limits = entry.get(terms::limits)?.unwrap_or_default(),
+                "grants" => {
+                    read.permissions.grants = entry.get(|entry| permissions::grants(entry, root))?.unwrap_or_default()
+                }
+                "limits" => read.permissions.limits = entry.get(permissions::limits)?.unwrap_or_default(),
                 "record" => read.record = entry.get(|entry| record(entry, root))?,
                 "report-dir" => read.report_dir = entry.get(|entry| entry.path(root))?,
                 _ => return Err(entry.unknown(OPTIONS)),
@@ -104,9 +108,9 @@ impl Options {
     }
 }
 
-fn record(option: &Entry, root: &Path) -> Result<Record, OptionError> {
+fn record(option: &Entry, root: &Path) -> Result<RecordOptions, OptionError> {
     const EXPECTED: &str = "a map with a folder, such as `{ dir: recordings }`";
-    let (mut record, mut dir) = (Record::default(), None);
+    let (mut record, mut dir) = (RecordOptions::default(), None);
     for entry in option.entries(EXPECTED)? {
         match entry.name {
             "dir" => dir = entry.get(|entry| entry.path(root))?,
@@ -120,7 +124,7 @@ fn record(option: &Entry, root: &Path) -> Result<Record, OptionError> {
             _ => return Err(entry.unknown(RECORD)),
         }
     }
-    Ok(Record { dir: dir.ok_or_else(|| option.mistyped(EXPECTED))?, ..record })
+    Ok(RecordOptions { dir: dir.ok_or_else(|| option.mistyped(EXPECTED))?, ..record })
 }
 
 /// Joins a path from `Pulumi.yaml` to `root`. The file may have been written on Windows, so `\` separates too.

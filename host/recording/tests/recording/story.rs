@@ -77,7 +77,7 @@ pub fn record(recorder: &Recorder) {
     recorder.turn_began();
     deliver(run, events);
     let breach = settings().limits.exceeded(Limit::Cpu);
-    let death = Death::Limit { message: breach.message, help: breach.help, backtrace: Vec::new() };
+    let death = Death::Limit { exceeded: breach, backtrace: Vec::new() };
     recorder.turn_ended(Some(&death));
     run.guest_died(death);
     obey(run, recorder);

@@ -200,7 +200,10 @@ impl Run {
             (Some(_), _) if query == Some(QueryKind::Host) => {}
             (Some(_), _) => {
                 let problem = format!("it declares {}", self.entities.describe(id));
-                let help = "the engine waits for this callback: declare that outside, and list it in `needs`";
+                let help = format!(
+                    "the engine waits for this callback: declare that outside, and list it in {}",
+                    self.settings.vocabulary.needs
+                );
                 self.refuse(id, Flaw::invalid(problem, help));
                 if let State::Failed(failure) = self.entities[id].state {
                     self.call_failed(call, failure);
@@ -229,7 +232,7 @@ impl Run {
         });
         unlisted.map_or(Ok(()), |id| {
             let problem = format!("it uses {}, which the callback does not list", self.entities.describe(id));
-            Err(Flaw::invalid(problem, "list it in the callback's `needs`"))
+            Err(Flaw::invalid(problem, format!("list it in the callback's {}", self.settings.vocabulary.needs)))
         })
     }
 }

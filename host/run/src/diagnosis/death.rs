@@ -1,18 +1,14 @@
 //! Reports for a guest that its sandbox has stopped, or has refused something.
 
 use wardian_grants::Denial;
-use wardian_report::{Code, Report};
+use wardian_report::{Code, Report, Vocabulary};
 
-use super::failure::this;
+use super::{denial_help, in_this_task};
 use crate::contract::{Activity, Site, TaskKind};
-use crate::driver::{Death, Frame};
+use crate::driver::{Death, Frame, Settings};
 
 /// How many of the program's own frames a report lists.
 const FRAMES_SHOWN: usize = 4;
-
-/// Parts of the paths of the standard library, of dependencies and of the SDK.
-const LIBRARY_PATHS: [&str; 7] =
-    ["/rustc/", "/rust/deps/", "library/std/", "/registry/src/", "wasi-libc", "sdks/wardian/", "guest-sdk/src/"];
 
 /// What the guest said just before it trapped.
 pub(crate) struct Panic {
@@ -22,58 +18,60 @@ pub(crate) struct Panic {
 }
 
 /// Returns the report, and a line with which to answer the engine's callbacks.
-pub(crate) fn explain_death(death: Death, panic: Option<Panic>) -> (Report, String) {
+pub(crate) fn explain_death(death: Death, panic: Option<Panic>, settings: &Settings) -> (Report, String) {
+    let vocabulary = settings.vocabulary;
     let (report, backtrace) = match (death, panic) {
         // A guest that is refused memory panics, but the limit is the cause.
-        (Death::Limit { message, help, backtrace }, _) => (Report::error(Code::Limit, message, help), backtrace),
-        (Death::Trap { backtrace, .. }, Some(panic)) => return panicked(panic, &backtrace),
+        (Death::Limit { exceeded, backtrace }, _) => {
+            let help = exceeded.help.render(settings.option_source);
+            (Report::error(Code::Limit, exceeded.message, help), backtrace)
+        }
+        (Death::Trap { backtrace, .. }, Some(panic)) => return panicked(panic, &backtrace, vocabulary),
         (Death::Trap { message, backtrace }, None) => {
-            let help = "look for unbounded recursion, an abort, or a fault in unsafe code";
-            (Report::error(Code::Trap, format!("the program trapped: {message}"), help), backtrace)
+            (Report::error(Code::Trap, format!("the program trapped: {message}"), vocabulary.trap_help), backtrace)
         }
         (Death::Exit { status, backtrace }, _) => {
             // WASI tells only success from failure.
             let call = if status == 0 { "`exit(0)`" } else { "`exit` with a failure" };
             let title = format!("the program called {call} before it had finished");
-            let help = "return from the main function instead, with an error if it has failed";
-            (Report::error(Code::Exit, title, help), backtrace)
+            (Report::error(Code::Exit, title, vocabulary.exit_help), backtrace)
         }
         (Death::Blocked { backtrace }, _) => {
             let title = "the program is blocked in a call that can never return";
-            let help = "await an output or `sleep`, rather than block the thread";
-            (Report::error(Code::ForeignFuture, title, help), backtrace)
+            (Report::error(Code::ForeignFuture, title, vocabulary.blocked_help), backtrace)
         }
     };
     let last_words = report.title.clone();
-    (with_backtrace(report, &backtrace), last_words)
+    (with_backtrace(report, &backtrace, vocabulary), last_words)
 }
 
-pub(crate) fn explain_denial(denial: &Denial, backtrace: &[Frame]) -> Report {
-    with_backtrace(Report::error(Code::Denied, denial.to_string(), denial.help()), backtrace)
+pub(crate) fn explain_denial(denial: &Denial, backtrace: &[Frame], settings: &Settings) -> Report {
+    let report = Report::error(Code::Denied, denial.to_string(), denial_help(denial, settings));
+    with_backtrace(report, backtrace, settings.vocabulary)
 }
 
-fn panicked(Panic { message, site, during }: Panic, backtrace: &[Frame]) -> (Report, String) {
-    let last_words = format!("the program panicked at {site}: {message}");
-    let help = "fix the cause, or return an error instead of panicking";
-    let mut report = Report::error(Code::Panic, format!("the program panicked: {message}"), help);
-    report = if is_the_programs(&site) {
-        report.label(&site, "panicked here")
+fn panicked(Panic { message, site, during }: Panic, backtrace: &[Frame], vocabulary: &Vocabulary) -> (Report, String) {
+    let Vocabulary { panicked, panic, .. } = vocabulary;
+    let last_words = format!("the program {panicked} at {site}: {message}");
+    let mut report = Report::error(Code::Panic, format!("the program {panicked}: {message}"), vocabulary.panic_help);
+    report = if is_the_programs(&site, vocabulary) {
+        report.label(&site, format!("{panicked} here"))
     } else {
-        with_backtrace(report.note(format!("the panic is at {site}")), backtrace)
+        with_backtrace(report.note(format!("the {panic} is at {site}")), backtrace, vocabulary)
     };
     if let Some(during) = during.filter(|during| during.kind != TaskKind::Main || report.labels.is_empty()) {
-        report = report.label(&during.site, format!("in {}", this(during.kind)));
+        report = report.label(&during.site, in_this_task(during.kind, vocabulary));
     }
     (report, last_words)
 }
 
-fn is_the_programs(site: &Site) -> bool {
-    !LIBRARY_PATHS.iter().any(|part| site.file.contains(part))
+fn is_the_programs(site: &Site, vocabulary: &Vocabulary) -> bool {
+    !vocabulary.library_paths.iter().any(|part| site.file.contains(part))
 }
 
-fn with_backtrace(report: Report, backtrace: &[Frame]) -> Report {
+fn with_backtrace(report: Report, backtrace: &[Frame], vocabulary: &Vocabulary) -> Report {
     let mut sites: Vec<_> =
-        backtrace.iter().filter_map(|frame| frame.site.as_ref()).filter(|it| is_the_programs(it)).collect();
+        backtrace.iter().filter_map(|frame| frame.site.as_ref()).filter(|it| is_the_programs(it, vocabulary)).collect();
     sites.dedup();
     let mut sites = sites.into_iter().filter(|site| site.line > 0).take(FRAMES_SHOWN);
     match sites.next() {
@@ -91,7 +89,7 @@ fn with_backtrace(report: Report, backtrace: &[Frame]) -> Report {
             if backtrace.is_empty() || backtrace.iter().any(|frame| frame.site.is_some()) {
                 return report;
             }
-            report.note("for a source line, build with `debug = \"line-tables-only\"`")
+            report.note(vocabulary.no_source_line_note)
         }
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use wardian_proto::StatusCode;
-use wardian_report::{Code, Report};
+use wardian_report::{Code, Report, Vocabulary};
 
-use super::{count, join, tally, task_name};
+use super::{count, denial_help, in_this_task, join, tally, task_name};
 use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
 use crate::entity::{Entities, Entity, STACK, State, Subject};
 use crate::failure::{Cause, Failure, Flaw, Occasion};
@@ -51,6 +51,7 @@ fn merge(run: &Run, group: Vec<(Report, &Failure)>) -> Option<Report> {
 
 fn explain(run: &Run, failure: &Failure) -> Report {
     let entities = &run.entities;
+    let vocabulary = run.settings.vocabulary;
     let message = &failure.message;
     let mut report = match (&failure.cause, &failure.occasion, failure.entity) {
         (Cause::Explained(report), None, _) => Report::clone(report),
@@ -59,12 +60,12 @@ fn explain(run: &Run, failure: &Failure) -> Report {
             entities.describe(occasion.callback),
             occasion.subject
         )),
-        (_, Some(occasion), _) => callback_failed(entities, failure, occasion),
+        (_, Some(occasion), _) => callback_failed(run, failure, occasion),
         (Cause::Program { site, during, .. }, ..) => {
             let (code, title, help) = match during.kind {
                 TaskKind::Map | TaskKind::Then => {
-                    let title = format!("{} failed: {message}", task_name(during.kind));
-                    (Code::CallbackFailed, title, "fix the cause, or handle it with `recover` on the callback's output")
+                    let title = format!("{} failed: {message}", task_name(during.kind, vocabulary));
+                    (Code::CallbackFailed, title, vocabulary.callback_failed_help)
                 }
                 TaskKind::Relay => {
                     let subject = failure.entity.map(|id| format!("{} is invalid: ", entities.describe(id)));
@@ -72,11 +73,15 @@ fn explain(run: &Run, failure: &Failure) -> Report {
                 }
                 _ => (Code::ProgramFailed, message.clone(), "fix the cause, and run the program again"),
             };
-            let report = Report::error(code, title, help).label(site, "the error arose here");
+            let mut report = Report::error(code, title, help).label(site, "the error arose here");
+            // A derived output that is no draft's input has failed to read a resource's outputs.
+            if run.settings.has_mocked_providers && during.kind == TaskKind::Relay && failure.entity.is_none() {
+                report = report.note("in a test, a resource's outputs are its inputs and what its mock gives");
+            }
             if during.kind == TaskKind::Main {
                 report
             } else {
-                report.label(&during.site, format!("in {}", this(during.kind)))
+                report.label(&during.site, in_this_task(during.kind, vocabulary))
             }
         }
         (_, _, Some(id)) => entity_failed(run, id, failure),
@@ -101,26 +106,27 @@ pub(crate) fn with_work_under_way(report: Report, entities: &Entities) -> Report
     }
 }
 
-/// A task's name, for a label that points at it.
-pub(super) fn this(kind: TaskKind) -> String {
-    let name = task_name(kind);
-    format!("this {}", name.split_once(' ').map_or(name, |(_, noun)| noun))
-}
-
-fn callback_failed(entities: &Entities, failure: &Failure, occasion: &Occasion) -> Report {
+fn callback_failed(run: &Run, failure: &Failure, occasion: &Occasion) -> Report {
+    let entities = &run.entities;
+    let settings = &run.settings;
     let callback = &entities[occasion.callback];
     let (mut code, help) = match callback.callback().map(|it| it.kind) {
-        Some(CallbackKind::Hook) => (Code::HookFailed, "fix the hook, or let its errors pass with `ignore_errors`"),
+        Some(CallbackKind::Hook) => (Code::HookFailed, settings.vocabulary.hook_failed_help),
         Some(CallbackKind::ErrorHook) => (Code::HookFailed, "fix the hook: return whether to retry, not an error"),
         Some(CallbackKind::StateMigration) => (Code::MigrationFailed, "fix the migration; the state is as it was"),
         _ => (Code::TransformFailed, "fix the transform, or have it leave this one unchanged"),
     };
     let mut help = help.to_owned();
     match &failure.cause {
-        Cause::Flaw(Flaw::Invalid { help: cure, .. }) => help = (*cure).into(),
-        Cause::Flaw(Flaw::Denied(denial)) => (code, help) = (Code::Denied, denial.help()),
-        Cause::Flaw(Flaw::Limit(breach)) => (code, help) = (Code::Limit, breach.help.clone()),
-        Cause::StuckCallback => help = "await only its own invokes and timers, and the outputs in its `needs`".into(),
+        Cause::Flaw(Flaw::Invalid { help: own_help, .. }) => help = own_help.to_string(),
+        Cause::Flaw(Flaw::Denied(denial)) => (code, help) = (Code::Denied, denial_help(denial, settings)),
+        Cause::Flaw(Flaw::Limit(exceeded)) => {
+            (code, help) = (Code::Limit, exceeded.help.render(settings.option_source))
+        }
+        Cause::StuckCallback => {
+            help =
+                format!("await only its own invokes and timers, and the outputs in its {}", settings.vocabulary.needs)
+        }
         _ => {}
     }
     let title = format!("{} failed on {}: {}", entities.describe(occasion.callback), occasion.subject, failure.message);
@@ -138,10 +144,9 @@ fn callback_failed(entities: &Entities, failure: &Failure, occasion: &Occasion) 
     }
 }
 
-pub(super) fn abandoned(entities: &Entities, id: EntityId) -> Report {
-    let help = "finish the builder, as with `.create()`, or remove it; a forgotten resource would be deleted";
+pub(super) fn abandoned(entities: &Entities, id: EntityId, vocabulary: &Vocabulary) -> Report {
     let title = format!("{} was declared and never finished", entities.describe(id));
-    Report::error(Code::Abandoned, title, help).label(&entities[id].site, "declared here")
+    Report::error(Code::Abandoned, title, vocabulary.abandoned_help).label(&entities[id].site, "declared here")
 }
 
 fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
@@ -153,16 +158,18 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
         _ => (Code::RegistrationFailed, "could not be registered"),
     };
     let report = match &failure.cause {
-        Cause::Abandoned => return abandoned(entities, id),
+        Cause::Abandoned => return abandoned(entities, id, run.settings.vocabulary),
         Cause::Flaw(Flaw::Invalid { help, .. }) => {
-            Report::error(Code::Invalid, format!("{name} is invalid: {message}"), *help)
+            Report::error(Code::Invalid, format!("{name} is invalid: {message}"), help.as_ref())
         }
         Cause::Flaw(Flaw::Denied(denial)) => {
-            Report::error(Code::Denied, format!("{name} is refused: {message}"), denial.help())
+            Report::error(Code::Denied, format!("{name} is refused: {message}"), denial_help(denial, &run.settings))
         }
-        Cause::Flaw(Flaw::Limit(breach)) => {
-            Report::error(Code::Limit, format!("{name} is refused: {message}"), &breach.help)
-        }
+        Cause::Flaw(Flaw::Limit(exceeded)) => Report::error(
+            Code::Limit,
+            format!("{name} is refused: {message}"),
+            exceeded.help.render(run.settings.option_source),
+        ),
         Cause::Flaw(Flaw::Unsupported(_)) => {
             Report::error(Code::Unsupported, format!("{name} cannot be used: {message}"), "upgrade the Pulumi CLI")
         }
@@ -172,7 +179,7 @@ fn entity_failed(run: &Run, id: EntityId, failure: &Failure) -> Report {
             let parents = [first, second].map(|it| it.resource().map(|resource| resource.parent));
             let help = match parents[0] == parents[1] {
                 _ if entity.resource().is_some_and(|resource| resource.type_token == STACK_REFERENCE) => {
-                    "use one reference in both places, or name them apart: `StackReference::new(\"NAME\").stack(STACK)`"
+                    run.settings.vocabulary.duplicate_reference_help
                 }
                 true => "give each a name of its own",
                 false => "a URN has its parent's type and not its name, so start each child's name with its parent's",

@@ -38,8 +38,10 @@ pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
         });
     }
     if !harmless.is_empty() {
-        let title = "some `map` callbacks did not run, so their results are unknown";
-        let note = Report::error(Code::PartialPreview, title, "nothing to do: a `map` declares no resources");
+        let vocabulary = run.settings.vocabulary;
+        let title = format!("some {}s did not run, so their results are unknown", vocabulary.map_callback);
+        let help = format!("nothing to do: a {} declares no resources", vocabulary.map);
+        let note = Report::error(Code::PartialPreview, title, help);
         reports.push(list(run, Report { severity: Severity::Note, ..note }, &harmless));
     }
     reports
@@ -71,10 +73,10 @@ fn headline(allowance: Allowance) -> Report {
 fn list(run: &Run, mut report: Report, gaps: &[(&Activity, &Gaps)]) -> Report {
     for (activity, gaps) in gaps.iter().take(SHOWN) {
         let what = match activity.kind {
-            TaskKind::Map => "this `map` was skipped",
-            TaskKind::Then => "this `then` was skipped",
-            TaskKind::Callback => "this was cut short",
-            _ => "this got no value",
+            TaskKind::Map => format!("this {} was skipped", run.settings.vocabulary.map),
+            TaskKind::Then => format!("this {} was skipped", run.settings.vocabulary.then),
+            TaskKind::Callback => "this was cut short".to_owned(),
+            _ => "this got no value".to_owned(),
         };
         let times = if gaps.count > 1 { format!(" {}", count(gaps.count, "time")) } else { String::new() };
         let why = match &gaps.source {

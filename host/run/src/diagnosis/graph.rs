@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use wardian_report::{Edge, Standing, Vertex, WaitGraph};
+use wardian_report::{Edge, Standing, Vertex, Vocabulary, WaitGraph};
 
 use super::task_name;
 use crate::contract::{Deferred, EntityId, Setter, Site, Snapshot, Task, TaskKind, WaitTarget};
 use crate::entity::{Entities, STACK, State, Subject};
+use crate::run::Run;
 use crate::waits::{self, Need, Submission};
 
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub(super) struct Link<'a> {
 }
 
 impl Link<'_> {
-    /// Whether its label can be the subject of a sentence.
+    /// Whether its label can be the subject of a sentence. The WIT gives these two forms their meaning.
     pub fn names_a_property(&self) -> bool {
         self.label.starts_with("input ") || self.label.starts_with("option ")
     }
@@ -33,14 +34,17 @@ impl Link<'_> {
 
 pub(crate) struct Graph<'a> {
     pub(super) entities: &'a Entities,
+    pub(super) vocabulary: &'static Vocabulary,
     pub(super) waits: DiGraph<Thing<'a>, Link<'a>>,
     index: HashMap<WaitTarget, NodeIndex>,
 }
 
 impl<'a> Graph<'a> {
     /// Whatever the snapshot says of things that do not exist, or have ended, is left out.
-    pub fn join(entities: &'a Entities, snapshot: &'a Snapshot) -> Self {
-        let mut graph = Self { entities, waits: DiGraph::new(), index: HashMap::new() };
+    pub fn join(run: &'a Run, snapshot: &'a Snapshot) -> Self {
+        let entities = &run.entities;
+        let mut graph =
+            Self { entities, vocabulary: run.settings.vocabulary, waits: DiGraph::new(), index: HashMap::new() };
         for (id, entity) in entities.iter().filter(|(_, entity)| entity.state.is_open()) {
             // Nothing waits for a component's outputs, so they would only repeat its members' waits.
             let is_bookkeeping = matches!(entity.subject, Subject::Body { .. })
@@ -93,7 +97,7 @@ impl<'a> Graph<'a> {
         while let Some(need) = needs.pop() {
             match self.entities.standing(id, submission.parent, &need) {
                 waits::Standing::Unmet(on) if seen.insert(on) => {
-                    self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), need.role.to_string(), None);
+                    self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), need.role.label(self.vocabulary), None);
                 }
                 waits::Standing::Members(component) if seen.insert(component) => {
                     needs.extend(self.entities.children_for(component, id).map(|on| Need { on, ..need.clone() }));
@@ -106,7 +110,7 @@ impl<'a> Graph<'a> {
     pub(super) fn name(&self, vertex: NodeIndex) -> String {
         match self.waits[vertex] {
             Thing::Entity(id) => self.entities.describe(id),
-            Thing::Task(task) => task_name(task.activity.kind).into(),
+            Thing::Task(task) => task_name(task.activity.kind, self.vocabulary),
             Thing::Deferred(_) => "a deferred value".into(),
         }
     }

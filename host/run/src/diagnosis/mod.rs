@@ -13,7 +13,11 @@ pub(crate) use gap::explain_gaps;
 pub(crate) use graph::Graph;
 pub(crate) use stall::{Stall, explain_stall, unexplained_stall};
 
+use wardian_grants::Denial;
+use wardian_report::Vocabulary;
+
 use crate::contract::{EntityId, TaskKind};
+use crate::driver::Settings;
 use crate::entity::{Entities, Subject};
 
 /// How many resources a note names before it counts the rest.
@@ -29,15 +33,32 @@ pub(crate) enum Allowance {
     Preview,
 }
 
-fn task_name(kind: TaskKind) -> &'static str {
+/// What to call a task, after "a", "the" or "this".
+fn task_noun(kind: TaskKind, vocabulary: &Vocabulary) -> &'static str {
     match kind {
-        TaskKind::Main => "the main function",
-        TaskKind::Spawned => "a spawned task",
-        TaskKind::Map => "a `map` callback",
-        TaskKind::Then => "a `then` callback",
-        TaskKind::Relay => "a derived output",
-        TaskKind::Callback => "a transform or hook",
+        TaskKind::Main => "main function",
+        TaskKind::Spawned => "spawned task",
+        TaskKind::Map => vocabulary.map_callback,
+        TaskKind::Then => vocabulary.then_callback,
+        TaskKind::Relay => "derived output",
+        TaskKind::Callback => "transform or hook",
     }
+}
+
+/// A task's name, with its article.
+fn task_name(kind: TaskKind, vocabulary: &Vocabulary) -> String {
+    let article = if kind == TaskKind::Main { "the" } else { "a" };
+    format!("{article} {}", task_noun(kind, vocabulary))
+}
+
+/// The label that points at the task in which something went wrong.
+fn in_this_task(kind: TaskKind, vocabulary: &Vocabulary) -> String {
+    format!("in this {}", task_noun(kind, vocabulary))
+}
+
+fn denial_help(denial: &Denial, settings: &Settings) -> String {
+    let help = denial.help().render(settings.option_source);
+    if denial.is_of_sockets() { format!("use {}, and {help}", settings.vocabulary.http_client) } else { help }
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -41,7 +41,7 @@ struct Blocked {
 }
 
 pub(crate) fn explain_stall(run: &Run, snapshot: &Snapshot, allowance: Allowance) -> (Stall, Vec<Report>) {
-    let graph = Graph::join(&run.entities, snapshot);
+    let graph = Graph::join(run, snapshot);
     let failing = run.judge.ledger().standing().next().is_some()
         || (allowance == Allowance::None && run.judge.ledger().is_incomplete());
     let partial = allowance == Allowance::Preview && !run.judge.ledger().gaps.is_empty();
@@ -114,7 +114,7 @@ fn explain(run: &Run, graph: &Graph, cause: &Cause, blocked: Blocked) -> Report 
     let (mut report, subject) = match (deferred, graph.waits[first]) {
         (Some(deferred), _) => never_resolved(graph, *deferred, &blocked),
         _ if !graph.waits_for_nothing(first) => cycle::explain(graph, &cause.vertices),
-        (_, Thing::Entity(id)) => (failure::abandoned(graph.entities, id), first),
+        (_, Thing::Entity(id)) => (failure::abandoned(graph.entities, id, graph.vocabulary), first),
         _ => (foreign_future(graph, first), first),
     };
     report.urn = graph.entity(subject).and_then(|id| run.entities.likely_urn(id, &run.settings));
@@ -135,7 +135,7 @@ fn never_resolved(graph: &Graph, vertex: NodeIndex, blocked: &Blocked) -> (Repor
     let waiter = holder.and_then(|_| on_loop()).or(blocked.nearest);
     let help = match holder {
         Some(_) => "set the value before waiting for anything that needs it",
-        None => "call `set` on the value's setter, on every path",
+        None => graph.vocabulary.never_set_help,
     };
     let mut report = match waiter {
         Some((waiter, edge)) => {
@@ -165,6 +165,6 @@ fn never_resolved(graph: &Graph, vertex: NodeIndex, blocked: &Blocked) -> (Repor
 
 fn foreign_future(graph: &Graph, vertex: NodeIndex) -> Report {
     let title = format!("{} waits for a future that nothing will complete", graph.name(vertex));
-    let help = "look for a channel, a lock or another runtime's timer; only outputs, tasks and `sleep` are driven here";
+    let help = graph.vocabulary.foreign_future_help;
     Report::error(Code::ForeignFuture, title, help).label(graph.site(vertex), "this task is stuck")
 }

@@ -51,7 +51,7 @@ impl Run {
     pub fn denied(&mut self, denial: Denial, mut backtrace: Vec<Frame>) {
         if !self.is_dead() {
             self.relate(&mut backtrace);
-            let mut report = diagnosis::explain_denial(&denial, &backtrace);
+            let mut report = diagnosis::explain_denial(&denial, &backtrace, &self.settings);
             report.notes.extend(denial.alternative());
             self.fresh_denial = Some(self.judge.latch_denial(denial, report));
             _ = self.audit(None);
@@ -59,7 +59,7 @@ impl Run {
     }
 
     pub(super) fn latch_denial(&mut self, denial: Denial, backtrace: &[Frame]) -> FailureId {
-        let report = diagnosis::explain_denial(&denial, backtrace);
+        let report = diagnosis::explain_denial(&denial, backtrace, &self.settings);
         self.judge.latch_denial(denial, report)
     }
 

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use wardian_report::Vocabulary;
 use wardian_value::View;
 
 use super::catalog::{Catalog, Class, Exemption, Secret};
@@ -26,11 +27,10 @@ const PROPERTY_OPTIONS: [&str; 4] = ["additionalSecretOutputs", "hideDiffs", "ig
 /// The engine's own resources and functions read their inputs as names and URNs.
 const ENGINES_OWN: &str = "pulumi:pulumi:";
 
-const HELP: &str = "Pulumi stores that in the clear: use another text, or `to_plain` if this one need not be secret";
-
 /// The search of one draft or answer.
 struct Search<'a> {
     catalog: &'a Catalog,
+    vocabulary: &'static Vocabulary,
     effort: Effort,
     /// The IDs of the secrets that may be in the clear here.
     revealed: BTreeSet<u32>,
@@ -54,7 +54,7 @@ impl Secrets {
         if self.catalog.is_empty() {
             return Ok((inputs, options));
         }
-        let mut search = Search::new(&self.catalog, [inputs.view(), options.view(), plain.view()]);
+        let mut search = Search::new(&self.catalog, self.vocabulary, [inputs.view(), options.view(), plain.view()]);
         search.reveal(plain.view());
         search.has_own_names = *own_names.view().root() == Node::Bool(true);
         // What a resource was given in the clear comes back in its outputs.
@@ -95,7 +95,7 @@ impl Secrets {
     pub(crate) fn guard_answer(&mut self, given: Option<View>, answer: Value) -> Result<Value, Flaw> {
         let (plain, answer) = take(answer, PLAIN);
         let Some(given) = given.filter(|_| !self.catalog.is_empty()) else { return Ok(answer) };
-        let mut search = Search::new(&self.catalog, [given, answer.view(), plain.view()]);
+        let mut search = Search::new(&self.catalog, self.vocabulary, [given, answer.view(), plain.view()]);
         search.reveal(plain.view());
         // What came in the clear has passed this guard already, or is a remote component's own affair.
         search.reveal(given.replacing(|node, _| (*node == Node::Secret).then(Value::null)).view());
@@ -129,9 +129,9 @@ fn take(map: Value, wanted: &str) -> (Value, Value) {
 }
 
 impl<'a> Search<'a> {
-    fn new(catalog: &'a Catalog, searched: [View; 3]) -> Self {
+    fn new(catalog: &'a Catalog, vocabulary: &'static Vocabulary, searched: [View; 3]) -> Self {
         let effort = Effort::for_bytes(searched.into_iter().map(View::size).sum());
-        Self { catalog, effort, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
+        Self { catalog, vocabulary, effort, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
     }
 
     /// Lets every secret whose text is in this value stay in the clear.
@@ -160,7 +160,11 @@ impl<'a> Search<'a> {
     fn check_text(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
         let is_refused = |secret: Secret| secret.class == Class::Whole && !self.revealed.contains(&secret.id);
         if self.catalog.is_within(name.as_bytes(), &mut self.effort, is_refused) {
-            return Err(Flaw::invalid(format!("{what} holds the text of a secret"), HELP));
+            let to_plain = self.vocabulary.to_plain;
+            let help = format!(
+                "Pulumi stores that in the clear: use another text, or {to_plain} if this one need not be secret"
+            );
+            return Err(Flaw::invalid(format!("{what} holds the text of a secret"), help));
         }
         Ok(())
     }

@@ -1,23 +1,53 @@
 //! Keeps secrets out of all that a run shows.
 
+use wardian_value::View;
+
 use super::escapes::quoted_forms;
 use super::index::{AFFIX, Effort, Index};
+use super::{content_of, json_nodes};
+use crate::driver::Settings;
 
 const MASK: &str = "[secret]";
 
 /// Masking shorter texts would garble every line, and would itself give them away.
 const SHORTEST: usize = AFFIX;
 
+/// Replaces the secrets that it has been given with `[secret]`, in any text.
 #[derive(Default)]
-pub(super) struct Masker(Index<()>);
+pub struct Masker(Index<()>);
 
 impl Masker {
-    pub fn bytes(&self) -> u64 {
+    /// A masker of these secrets. One that is JSON, as a structured setting is, has each of its parts masked too.
+    pub fn new<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Self {
+        let mut masker = Self::default();
+        for secret in secrets {
+            masker.add(secret);
+            for part in json_nodes(secret).iter().filter_map(content_of) {
+                masker.add(&part);
+            }
+        }
+        masker
+    }
+
+    /// A masker of the secrets in a stack's configuration.
+    pub fn of_config(settings: &Settings) -> Self {
+        Self::new(settings.secret_keys.iter().filter_map(|key| settings.config.get(key)))
+    }
+
+    /// Adds every text that is inside one of the value's secrets.
+    pub fn add_secrets_in(&mut self, value: View) {
+        for text in value.secrets().flat_map(View::nodes).filter_map(content_of) {
+            self.add(&text);
+        }
+    }
+
+    /// About what this takes in memory.
+    pub(super) fn bytes(&self) -> u64 {
         self.0.bytes
     }
 
     /// Output is masked a line at a time, and a message often quotes a value with escapes.
-    pub fn add(&mut self, text: &str) {
+    pub(super) fn add(&mut self, text: &str) {
         for line in text.lines().map(str::trim) {
             if line.len() >= SHORTEST && !matches!(line, "true" | "false") {
                 self.0.insert(line, ());

@@ -10,10 +10,11 @@ mod withhold;
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
+use wardian_report::Vocabulary;
 use wardian_value::{Content, EntityId, Node, Value, View};
 
 use self::catalog::{Catalog, Class, Copies, Exemption};
-use self::mask::Masker;
+pub use self::mask::Masker;
 use self::withhold::Withholder;
 use crate::assignment::Assignment;
 use crate::driver::Settings;
@@ -22,7 +23,7 @@ use crate::driver::Settings;
 const REVEALED_BYTES: usize = 16;
 
 #[derive(Default)]
-pub struct Secrets {
+pub(crate) struct Secrets {
     masker: Masker,
     catalog: Catalog,
     /// The secrets, by their IDs in the catalog, that each entity was allowed to have in the clear.
@@ -31,12 +32,13 @@ pub struct Secrets {
     /// The exports of a question are its answer, and are not stored.
     guards_exports: bool,
     withholder: Option<Box<Withholder>>,
+    vocabulary: &'static Vocabulary,
 }
 
 impl Secrets {
     pub fn in_config(settings: &Settings) -> Self {
         let guards_exports = !matches!(settings.assignment, Some(Assignment::Question(_)));
-        let mut secrets = Self { guards_exports, ..Self::default() };
+        let mut secrets = Self { guards_exports, vocabulary: settings.vocabulary, ..Self::default() };
         if let Some(stored) = &settings.withheld_secrets {
             secrets.withhold(stored);
         }

@@ -16,10 +16,11 @@ use wasmtime_wasi::p2::bindings::io::poll;
 use crate::death::BlocksForEver;
 use crate::limits::NEVER_NANOSECONDS;
 use crate::state::State;
+use crate::tape::TapeCall;
 
 impl wall_clock::Host for State {
     fn now(&mut self) -> Result<Datetime> {
-        let now = self.deck.ask("read the wall clock", || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())?;
+        let now = self.deck.ask(TapeCall::WallClock, || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())?;
         Ok(Datetime { seconds: now.as_secs(), nanoseconds: now.subsec_nanos() })
     }
 
@@ -30,7 +31,7 @@ impl wall_clock::Host for State {
 
 impl monotonic_clock::Host for State {
     fn now(&mut self) -> Result<u64> {
-        self.deck.ask("read the monotonic clock", || self.started.elapsed().as_nanos() as u64)
+        self.deck.ask(TapeCall::MonotonicClock, || self.started.elapsed().as_nanos() as u64)
     }
 
     fn resolution(&mut self) -> Result<u64> {
@@ -69,8 +70,7 @@ impl poll::Host for State {
         let (count, shortest) = (pollables.len(), self.shortest(&pollables));
         let live = poll::Host::poll(&mut self.table, pollables);
         let Some(shortest) = shortest else { return live.await };
-        let call = std::fmt::from_fn(move |text| write!(text, "wait for one of {count} things, at most {shortest} ns"));
-        self.deck.wait(call, live).await
+        self.deck.wait(TapeCall::Poll { count, nanoseconds: shortest }, live).await
     }
 }
 
@@ -82,7 +82,7 @@ impl poll::HostPollable for State {
     async fn ready(&mut self, pollable: Resource<DynPollable>) -> Result<bool> {
         let is_clock = self.alarms.contains_key(&pollable.rep());
         let live = poll::HostPollable::ready(&mut self.table, pollable);
-        if is_clock { self.deck.wait("ask whether a wait is over", live).await } else { live.await }
+        if is_clock { self.deck.wait(TapeCall::Ready, live).await } else { live.await }
     }
 
     fn drop(&mut self, pollable: Resource<DynPollable>) -> Result<()> {

@@ -16,6 +16,7 @@ use super::filesystem::{Descriptor, Handle, Listing, Methods, Stop, file_times};
 use crate::files::{Kind, Named, Stat};
 use crate::limits::MAX_FILE_CHUNK_BYTES;
 use crate::state::State;
+use crate::tape::{DescriptorCall, TapeCall};
 
 const READ: DescriptorFlags = DescriptorFlags::READ;
 const WRITE: DescriptorFlags = DescriptorFlags::WRITE;
@@ -38,7 +39,7 @@ pub(super) fn link(methods: &mut Methods) -> Result<()> {
         Ok(bytes.len() as u64)
     })?;
     methods.add("set-size", |state, (it, size): (Handle, u64)| {
-        Ok(file(state, &it, WRITE)?.ask(format_args!("set to {size} the size of"), |file| file.set_len(size))??)
+        Ok(file(state, &it, WRITE)?.ask(DescriptorCall::SetSize(size), |file| file.set_len(size))??)
     })?;
     methods.add("set-times", set_times)?;
     methods.add("sync", sync)?;
@@ -81,17 +82,21 @@ fn writer(state: &mut State, it: &Handle, offset: Option<u64>) -> Result<Resourc
 fn stat(state: &State, it: &Handle) -> Result<Stat, Stop> {
     Ok(match state.table.get(it)? {
         Descriptor::File(file, _) => {
-            file.ask("describe the open file", |file| Metadata::from_file(file).map(Stat::from))
+            file.ask(DescriptorCall::StatFile, |file| Metadata::from_file(file).map(Stat::from))
         }
-        Descriptor::Directory(path) => state
-            .deck
-            .ask(format_args!("describe the open directory `{path}`"), || state.disk.stat(Named::absolute(path), true)),
+        Descriptor::Directory(path) => {
+            state.deck.ask(TapeCall::Descriptor(DescriptorCall::StatDirectory, path), || {
+                state.disk.stat(Named::absolute(path), true)
+            })
+        }
     }??)
 }
 
 fn sync(state: &mut State, (it,): (Handle,)) -> Result<(), Stop> {
     match state.table.get(&it)? {
-        Descriptor::File(file, flags) if flags.contains(WRITE) => Ok(file.ask("flush", |file| file.sync_all())??),
+        Descriptor::File(file, flags) if flags.contains(WRITE) => {
+            Ok(file.ask(DescriptorCall::Sync, |file| file.sync_all())??)
+        }
         _ => Ok(()),
     }
 }
@@ -100,20 +105,20 @@ fn set_times(state: &mut State, (it, accessed, modified): (Handle, NewTimestamp,
     let times = file_times(accessed, modified)?;
     let path = match state.table.get(&it)? {
         Descriptor::File(file, flags) if flags.contains(WRITE) => {
-            return Ok(file.ask("set the times of", |file| file.set_times(times))??);
+            return Ok(file.ask(DescriptorCall::SetTimes, |file| file.set_times(times))??);
         }
         // Being open does not show that these may be changed.
         Descriptor::File(file, _) => &file.path,
         Descriptor::Directory(path) => path,
     };
-    Ok(state.deck.ask(format_args!("set the times of `{path}`"), || {
+    Ok(state.deck.ask(TapeCall::Descriptor(DescriptorCall::SetTimes, path), || {
         state.disk.set_times(Named::absolute(path), true, times)
     })??)
 }
 
 fn list(state: &mut State, (it,): (Handle,)) -> Result<Resource<Listing>, Stop> {
     let Descriptor::Directory(path) = state.table.get(&it)? else { return Err(ErrorCode::NotDirectory.into()) };
-    let entries = state.deck.ask(format_args!("list `{path}`"), || state.disk.list(path))??;
+    let entries = state.deck.ask(TapeCall::Descriptor(DescriptorCall::List, path), || state.disk.list(path))??;
     let bytes = entries.iter().map(|(name, _)| size_of::<(String, Kind)>() + name.len()).sum();
     state.memory.take(bytes)?;
     Ok(state.table.push(Listing { entries: entries.into_iter(), bytes })?)

@@ -1,6 +1,5 @@
 //! An open file, and the streams that read and write it. Each call is carried out at once, so they are always ready.
 
-use std::fmt::{self, Display};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -14,7 +13,7 @@ use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, Stream
 use crate::cpu::CpuBudget;
 use crate::files::Fault;
 use crate::limits::{MAX_FILE_CHUNK_BYTES, Slot};
-use crate::tape::{Answer, Deck};
+use crate::tape::{Answer, Deck, DescriptorCall, TapeCall};
 
 pub(super) struct OpenFile {
     pub path: String,
@@ -26,21 +25,20 @@ pub(super) struct OpenFile {
 }
 
 impl OpenFile {
-    /// `what` is followed by the file's name to make the tape's call.
     pub(super) fn ask<A: Answer>(
         &self,
-        what: impl Display,
+        call: DescriptorCall,
         live: impl FnOnce(&File) -> io::Result<A>,
     ) -> Result<Result<A, Fault>> {
         self.cpu.check()?;
         let live = || Ok(live(self.file.as_ref().ok_or(ErrorCode::BadDescriptor)?)?);
-        self.deck.ask(format_args!("{what} `{}`", self.path), live)
+        self.deck.ask(TapeCall::Descriptor(call, &self.path), live)
     }
 
     /// Gives no bytes only at the end of the file, or if none were wanted.
     pub(super) fn read(&self, wanted: u64, offset: u64) -> Result<Result<Vec<u8>, Fault>> {
         let wanted = wanted.min(MAX_FILE_CHUNK_BYTES as u64) as usize;
-        let read = self.ask(format_args!("read {wanted} bytes at {offset} of"), |file| {
+        let read = self.ask(DescriptorCall::Read { bytes: wanted, offset }, |file| {
             let mut bytes = vec![0; wanted];
             let count = file.read_at(&mut bytes, offset)?;
             bytes.truncate(count);
@@ -55,14 +53,9 @@ impl OpenFile {
 
     /// Without an offset, it appends.
     pub(super) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<Result<(), Fault>> {
-        let what = fmt::from_fn(|text| {
-            write!(text, "write {} bytes with the digest {:.16} at ", bytes.len(), blake3::hash(bytes).to_hex())?;
-            match offset {
-                Some(offset) => write!(text, "{offset} of"),
-                None => write!(text, "the end of"),
-            }
-        });
-        self.ask(what, |file| file.write_all_at(bytes, offset.map_or_else(|| file.metadata().map(|it| it.len()), Ok)?))
+        self.ask(DescriptorCall::Write { bytes, offset }, |file| {
+            file.write_all_at(bytes, offset.map_or_else(|| file.metadata().map(|it| it.len()), Ok)?)
+        })
     }
 }
 

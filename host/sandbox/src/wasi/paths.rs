@@ -1,6 +1,5 @@
 //! The methods of `wasi:filesystem` that take a path.
 
-use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use wasmtime::Result;
@@ -13,31 +12,33 @@ use super::filesystem::{Descriptor, Handle, Methods, Stop, file_times};
 use crate::files::{Disk, Fault, Named, Opening, Stat};
 use crate::limits::MAX_PATH_BYTES;
 use crate::state::State;
-use crate::tape::Answer;
+use crate::tape::{Answer, PathCall, TapeCall};
 
 pub(super) fn link(methods: &mut Methods) -> Result<()> {
     methods.add("open-at", open)?;
     methods.add("stat-at", |state, arguments| stat(state, arguments).map(DescriptorStat::from))?;
     methods.add("metadata-hash-at", |state, arguments| Ok(stat(state, arguments)?.hash()))?;
-    methods.add("readlink-at", |state, arguments| at(state, "read the link", arguments, Disk::read_link))?;
-    methods.add("create-directory-at", |state, arguments| at(state, "make", arguments, Disk::create_directory))?;
-    methods.add("remove-directory-at", |state, arguments| {
-        at(state, "remove the directory", arguments, Disk::remove_directory)
+    methods.add("readlink-at", |state, arguments| at(state, PathCall::ReadLink, arguments, Disk::read_link))?;
+    methods.add("create-directory-at", |state, arguments| {
+        at(state, PathCall::CreateDirectory, arguments, Disk::create_directory)
     })?;
-    methods.add("unlink-file-at", |state, arguments| at(state, "remove", arguments, Disk::remove_file))?;
+    methods.add("remove-directory-at", |state, arguments| {
+        at(state, PathCall::RemoveDirectory, arguments, Disk::remove_directory)
+    })?;
+    methods.add("unlink-file-at", |state, arguments| at(state, PathCall::RemoveFile, arguments, Disk::remove_file))?;
     type Times = (Handle, PathFlags, String, NewTimestamp, NewTimestamp);
     methods.add("set-times-at", |state, (base, flags, path, accessed, modified): Times| {
         let times = file_times(accessed, modified)?;
-        at(state, "set the times of", (base, path), |disk, path| disk.set_times(path, follows(flags), times))
+        at(state, PathCall::SetTimes, (base, path), |disk, path| disk.set_times(path, follows(flags), times))
     })?;
     methods.add("rename-at", |state, (base, path, new_base, new_path): (Handle, String, Handle, String)| {
         let from = named(state, &base, &path)?;
-        at(state, format_args!("rename {from} to"), (new_base, new_path), |disk, to| disk.rename(from, to))
+        at(state, PathCall::Rename { from }, (new_base, new_path), |disk, to| disk.rename(from, to))
     })?;
     type Link = (Handle, PathFlags, String, Handle, String);
     methods.add("link-at", |state, (base, _, path, new_base, new_path): Link| {
         let from = named(state, &base, &path)?;
-        at(state, format_args!("link {from} as"), (new_base, new_path), |disk, to| disk.link(from, to))
+        at(state, PathCall::Link { from }, (new_base, new_path), |disk, to| disk.link(from, to))
     })?;
     methods.add("symlink-at", |_, _: (Handle, String, String)| Err::<(), _>(ErrorCode::NotPermitted.into()))
 }
@@ -54,20 +55,20 @@ fn named<'a>(state: &'a State, base: &Handle, path: &'a str) -> Result<Named<'a>
     }
 }
 
-/// Does something at a path. `what` is followed by that path to make the tape's call.
+/// Makes a call on a path, through the tape.
 fn at<A: Answer>(
     state: &State,
-    what: impl Display,
+    call: PathCall,
     (base, path): (Handle, String),
     live: impl FnOnce(&Disk, Named) -> Result<A, Fault>,
 ) -> Result<A, Stop> {
     let path = named(state, &base, &path)?;
-    Ok(state.deck.ask(format_args!("{what} {path}"), || live(&state.disk, path))??)
+    Ok(state.deck.ask(TapeCall::Path(call, path), || live(&state.disk, path))??)
 }
 
 fn stat(state: &State, (base, flags, path): (Handle, PathFlags, String)) -> Result<Stat, Stop> {
-    let what = if follows(flags) { "describe" } else { "describe the name" };
-    at(state, what, (base, path), |disk, path| disk.stat(path, follows(flags)))
+    let follow = follows(flags);
+    at(state, PathCall::Stat { follow }, (base, path), |disk, path| disk.stat(path, follow))
 }
 
 fn open(
@@ -83,23 +84,12 @@ fn open(
         truncate: open_flags.contains(OpenFlags::TRUNCATE),
         directory: open_flags.contains(OpenFlags::DIRECTORY),
     };
-    let ways = [
-        (how.read, "read"),
-        (how.write, "write"),
-        (how.create, "create"),
-        (how.exclusive, "exclusive"),
-        (how.truncate, "truncate"),
-        (how.directory, "directory"),
-        (!how.follow, "no symlink"),
-    ];
-    let ways = || ways.iter().filter(|(asked, _)| *asked).map(|(_, way)| *way).collect::<Vec<_>>().join(", ");
     let mut file = None;
-    let (path, is_file) =
-        at(state, fmt::from_fn(|text| write!(text, "open ({})", ways())), (base, path), |disk, path| {
-            let real;
-            (real, file) = disk.open(path, how)?;
-            Ok((real, file.is_some()))
-        })?;
+    let (path, is_file) = at(state, PathCall::Open(how), (base, path), |disk, path| {
+        let real;
+        (real, file) = disk.open(path, how)?;
+        Ok((real, file.is_some()))
+    })?;
     let descriptor = if is_file {
         let (deck, cpu) = (state.deck.clone(), Arc::clone(&state.cpu));
         let file = OpenFile { path, file, deck, cpu, _slot: state.open_files.take()? };

@@ -1,10 +1,12 @@
 //! Randomness. All of it, the insecure kind too, is the operating system's. Only the seed of hash tables is fixed.
 
+use wardian_grants::LimitExceeded;
 use wasmtime::{Result, format_err};
 use wasmtime_wasi::p2::bindings::random::{insecure, insecure_seed, random};
 
-use crate::limits::{MAX_RANDOM_BYTES, Passed};
+use crate::limits::MAX_RANDOM_BYTES;
 use crate::state::State;
+use crate::tape::TapeCall;
 
 /// A table's order would otherwise differ in each run, and so would an input that is made from it. A guest that makes
 /// its keys collide only uses up its own CPU time.
@@ -16,9 +18,9 @@ impl random::Host for State {
         if count > MAX_RANDOM_BYTES {
             let message =
                 format!("the program asked for more than {} MiB of randomness at once", MAX_RANDOM_BYTES >> 20);
-            return Err(Passed::fixed(message, "ask for a seed, and expand it in the program").into());
+            return Err(LimitExceeded::fixed(message, "ask for a seed, and expand it in the program").into());
         }
-        let bytes = self.deck.ask(format_args!("draw {count} random bytes"), || {
+        let bytes = self.deck.ask(TapeCall::Random { bytes: count }, || {
             let mut bytes = vec![0; count as usize];
             getrandom::fill(&mut bytes).ok().map(|()| bytes)
         })?;

@@ -2,6 +2,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use wardian_grants::Limits;
+use wardian_grants::{LimitExceeded, OptionSource};
 use wardian_run::contract::Progress;
 use wardian_run::{Command, Death, Run, Settings};
 use wardian_sandbox::{Compiler, Instance, SandboxConfig, SharedRun};
@@ -56,7 +57,9 @@ async fn an_exit_is_a_death_whatever_its_status() {
 #[tokio::test]
 async fn either_stack_can_overflow() {
     for body in ["(call $recurse)", "(i32.store (i32.const -16) (i32.const 0))"] {
-        let Err(Death::Limit { message, .. }) = start(body).await else { panic!("no limit for {body}") };
+        let Err(Death::Limit { exceeded: LimitExceeded { message, .. }, .. }) = start(body).await else {
+            panic!("no limit for {body}")
+        };
         assert_eq!(message, "the program overflowed its stack");
     }
     assert!(matches!(start("(i32.store (i32.const 0x1000000) (i32.const 0))").await, Err(Death::Trap { .. })));
@@ -69,9 +72,11 @@ async fn memory_has_a_limit_that_names_its_option() {
     within.start().await.unwrap();
 
     let (mut beyond, _) = instance("(loop (drop (memory.grow (i32.const 8))) (br 0))", limits).await.unwrap();
-    let Err(Death::Limit { message, help, backtrace }) = beyond.start().await else { panic!("expected the limit") };
+    let Err(Death::Limit { exceeded: LimitExceeded { message, help, .. }, backtrace }) = beyond.start().await else {
+        panic!("expected the limit")
+    };
     assert_eq!(message, "the program needs more than its 1 MiB of memory");
-    assert!(help.contains("`limits.memory`") && backtrace[0].function == "start");
+    assert!(help.render(OptionSource::Project).contains("`limits.memory`") && backtrace[0].function == "start");
 
     assert!(matches!(instance("", Limits { memory: 1 << 16, ..limits }).await, Err(Death::Limit { .. })));
 }
@@ -83,9 +88,11 @@ async fn cpu_time_counts_computing_and_not_sleeping() {
     sleeper.start().await.unwrap();
 
     let (mut spinner, _) = instance("(loop (br 0))", limits).await.unwrap();
-    let Err(Death::Limit { message, help, backtrace }) = spinner.start().await else { panic!("expected the limit") };
+    let Err(Death::Limit { exceeded: LimitExceeded { message, help, .. }, backtrace }) = spinner.start().await else {
+        panic!("expected the limit")
+    };
     assert_eq!(message, "the program has used up its 100 ms of CPU time");
-    assert!(help.contains("`limits.cpu`") && backtrace[0].function == "start");
+    assert!(help.render(OptionSource::Project).contains("`limits.cpu`") && backtrace[0].function == "start");
 }
 
 #[tokio::test]
@@ -100,7 +107,7 @@ async fn tables_count_as_memory_and_there_are_only_so_many_memories() {
         let allowance =
             SandboxConfig { limits: Limits { memory: 1 << 20, ..Limits::default() }, ..SandboxConfig::default() };
         match Instance::new(&program, SharedRun::new(Run::new(Settings::default())), allowance).await {
-            Err(Death::Limit { message, .. }) => message,
+            Err(Death::Limit { exceeded: LimitExceeded { message, .. }, .. }) => message,
             other => format!("{:?}", other.map(drop)),
         }
     };

@@ -10,10 +10,11 @@ use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Callbacks, Link, Network};
 use wardian_grants::{Authorizer, Denial, Grant, Grants, Permission};
 use wardian_plugin_host::{LoadedPlugin, PluginLoader};
+use wardian_project::ProjectFile;
 use wardian_proto::RunPluginRequest;
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Outcome};
-use wardian_sandbox::{Compiler, Program};
+use wardian_sandbox::{CompiledComponent, Compiler};
 
 use super::workspace::Workspace;
 use crate::Operation;
@@ -45,14 +46,14 @@ pub(super) struct Hosting {
 }
 
 enum Source {
-    Brought(Program),
+    Brought(CompiledComponent),
     Cached(PathBuf),
 }
 
 struct Hosted {
     operation: Arc<Operation>,
     callbacks: Callbacks,
-    program: Program,
+    program: CompiledComponent,
 }
 
 impl Hosting {
@@ -98,10 +99,8 @@ impl PluginLoader for Hosting {
 /// Of a cached plugin's options only `binary` counts.
 fn binary_in(folder: &Path) -> Result<PathBuf, String> {
     let path = folder.join("PulumiPlugin.yaml");
-    let keys = fs::read(&path).map_err(|error| error.to_string()).and_then(|file| wardian_project::keys::parse(&file));
-    let keys = keys.map_err(|problem| format!("cannot read `{}`: {problem}", path.display()))?;
-    let binary = keys.get("runtime").and_then(|runtime| runtime.pointer("/options/binary")?.as_str());
-    binary.map(|binary| folder.join(binary)).ok_or_else(|| {
+    let file = ProjectFile::read(&path).map_err(|error| error.to_string())?;
+    file.binary().ok_or_else(|| {
         format!(
             "`{}` has no option `binary`, and the service builds nothing; install a built component",
             path.display()

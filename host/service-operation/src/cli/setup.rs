@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use semver::Version;
-use wardian_run::OLDEST_CLI;
+use wardian_run::{OLDEST_CLI, is_too_old_cli};
 use wardian_sandbox::Compiler;
 
 use super::events::read_tail;
@@ -32,8 +32,10 @@ impl Cli {
         })?;
         // A build from source may have no version.
         if let Ok(found) = Version::parse(version.trim_start_matches('v')) {
-            let is_supported = found >= Version::parse(OLDEST_CLI)?;
-            ensure!(is_supported, "`{pulumi}` is Pulumi {found}, and Wardian needs {OLDEST_CLI} or newer; upgrade it");
+            ensure!(
+                !is_too_old_cli(&found),
+                "`{pulumi}` is Pulumi {found}, and Wardian needs {OLDEST_CLI} or newer; upgrade it"
+            );
         }
         Ok(Self { settings, jailer, compiler, version })
     }

@@ -3,7 +3,7 @@
 use ring::digest::{SHA256, digest};
 use serde_json::json;
 use tonic::{Code, Streaming};
-use wardian_grants::{Limit, cure_for_tenant};
+use wardian_grants::{Limit, OptionSource};
 use wardian_service_store::{Component, Records, now};
 
 use super::door::{Bearer, Caller};
@@ -30,8 +30,7 @@ impl Caller {
         let proto::UploadComponentRequest { digest: claimed, data } = next_part(&mut parts).await?.unwrap_or_default();
         check_digest(&claimed)?;
         let limits = self.settings.limits();
-        let breach = limits.exceeded(Limit::ComponentSize);
-        let most = (limits.component_size, format!("{breach}; {}", cure_for_tenant(&breach.help)));
+        let most = (limits.component_size, limits.exceeded(Limit::ComponentSize).with_help(OptionSource::Tenant));
         let bytes = gather(data, &mut parts, |part| part.data, most).await?;
         let actual = format!("sha256:{}", wardian_service_operation::hex(digest(&SHA256, &bytes).as_ref()));
         if actual != claimed {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_service_operation::{Safeguard, StackName, StateAccess, random_hex, read_untrusted};
+use wardian_atomic_file::{AtomicFile, Readers};
+use wardian_service_operation::{Safeguard, StackName, StateAccess, read_untrusted};
 use wardian_service_store::Operation;
 
 use super::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
@@ -79,13 +80,9 @@ fn create(folder: &Dir, path: &Path, text: &str) -> io::Result<()> {
         return Ok(());
     }
     folder.create_dir_all(path.parent().unwrap_or(path))?;
-    let draft = format!("draft-{}", random_hex(8));
-    let written = folder.open_with(&draft, OpenOptions::new().write(true).create_new(true)).and_then(|mut file| {
-        file.write_all(text.as_bytes())?;
-        file.sync_all()?;
-        folder.rename(&draft, folder, path)
-    });
-    written.inspect_err(|_| _ = folder.remove_file(&draft))
+    let mut file = AtomicFile::create_in(folder.try_clone()?, path, Readers::Usual)?;
+    file.write_all(text.as_bytes())?;
+    file.commit_durably()
 }
 
 fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {

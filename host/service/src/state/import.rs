@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use wardian_checkpoint::Cipher;
 use wardian_grants::{Authorizer, Grants, Permission};
 use wardian_service_operation::StackName;
+use wardian_value::Urn;
 
 use crate::refusal::{Refusal, Result, invalid};
 
@@ -90,12 +91,14 @@ pub(crate) fn prepare_import(file: &[u8], stack: &StackName, grants: &Grants, ci
 
 fn check_resource(resource: &Json, stack: &StackName, grants: &Grants, cipher: &Cipher) -> Result<()> {
     check_keys(resource, RESOURCE_KEYS)?;
-    let prefix = format!("urn:pulumi:{}::{}::", stack.name(), stack.project());
     let urn = resource["urn"].as_str().unwrap_or_default();
     let type_token = resource["type"].as_str().unwrap_or_default();
-    let Some((types, _)) = urn.strip_prefix(&prefix).and_then(|rest| rest.split_once("::")) else {
+    let is_of_stack = |urn: &Urn| urn.stack == stack.name() && urn.project == stack.project();
+    let Some(Urn { qualified_type: types, .. }) = Urn::parse(urn).filter(is_of_stack) else {
         return Err(invalid(format!(
-            "the export has a resource that is not of `{stack}`: its URN must start with `{prefix}`"
+            "the export has a resource that is not of `{stack}`: its URN must start with `urn:pulumi:{}::{}::`",
+            stack.name(),
+            stack.project()
         )));
     };
     // The engine goes by the URN in some places, and by the type in others.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
-use wardian_grants::{Limits, cure_for_tenant};
-use wardian_sandbox::{Defect, Program};
+use wardian_grants::{Limits, OptionSource};
+use wardian_sandbox::{CompiledComponent, Defect};
 use wardian_service_operation::{OperationOutcome, OperationSpec, Progress, Severity, Task, Verdict};
 use wardian_service_store::{Component, Kind, Operation, Records, Stop};
 
@@ -173,7 +173,7 @@ fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gather
     })
 }
 
-async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<Program> {
+async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<CompiledComponent> {
     let (tenant, own, compiler) = (tenant.to_owned(), digest.to_owned(), hub.compiler.clone());
     let component = hub.store.read(move |records| records.component(&tenant, &own)).await?;
     let Component { tenant, digest: own, size, .. } = component.ok_or_else(|| fault("a held component is gone"))?;
@@ -188,11 +188,11 @@ async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<P
 }
 
 /// The bytes must be known to have this digest.
-pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<Program> {
+pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<CompiledComponent> {
     let (compiler, name) = (hub.compiler.clone(), digest.to_owned());
     apart(move || Ok(compiler.load_bytes(&name, bytes, &limits))).await?.map_err(|defect| {
-        let code = if matches!(defect, Defect::Limit { .. }) { Code::ResourceExhausted } else { Code::InvalidArgument };
-        Status::new(code, cure_for_tenant(&format!("the component `{digest}` {defect}"))).into()
+        let code = if matches!(defect, Defect::Limit(_)) { Code::ResourceExhausted } else { Code::InvalidArgument };
+        Status::new(code, format!("the component `{digest}` {}", defect.describe(OptionSource::Tenant))).into()
     })
 }
 

@@ -14,7 +14,7 @@ use wardian_engine_grpc::{Callbacks, GrpcLink, Link};
 use wardian_proto::{Reply, Request};
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Job};
-use wardian_sandbox::{Compiler, Program};
+use wardian_sandbox::{CompiledComponent, Compiler};
 
 use crate::contender::{Contender, Load};
 use crate::engine::{Engine, PROJECT, STACK};
@@ -74,7 +74,7 @@ impl Host {
     }
 
     /// Runs the program until all of its resources are registered, and leaves it alive.
-    async fn add_stack(&self, program: &Program, callbacks: &Callbacks) -> Result<()> {
+    async fn add_stack(&self, program: &CompiledComponent, callbacks: &Callbacks) -> Result<()> {
         let engine: Box<dyn Link> = match &self.engine {
             Some(address) => Box::new(GrpcLink::new(address, address)?),
             None => Box::<Engine>::default(),

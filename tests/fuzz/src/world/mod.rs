@@ -147,12 +147,8 @@ impl<'a> World<'a> {
             122 => _ = self.fire_timer(),
             123 if self.turn.is_some() => self.end_turn(Ending::Died(Death::Exit { status: 0, backtrace: Vec::new() })),
             124 if self.turn.is_some() => {
-                let breach = self.run.settings().limits.exceeded(Limit::Cpu);
-                self.end_turn(Ending::Died(Death::Limit {
-                    message: breach.message,
-                    help: breach.help,
-                    backtrace: vec![],
-                }));
+                let exceeded = self.run.settings().limits.exceeded(Limit::Cpu);
+                self.end_turn(Ending::Died(Death::Limit { exceeded, backtrace: vec![] }));
                 self.story.turns.last_mut().unwrap().ending = None;
             }
             125 => {

@@ -5,12 +5,12 @@ use std::path::{self, Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use wardian_check::{Configuration, Passphrase, StoredStack};
 use wardian_grants::{Grant, Grants, Limits, RequestedPermissions};
-use wardian_project::Project;
-use wardian_project::config::Declarations;
-use wardian_run_wasm::{Job, Sources};
+use wardian_languages::find_project;
+use wardian_project::{Program, Project, ProjectFile};
+use wardian_run_wasm::Job;
 use wardian_sandbox::Compiler;
 
 use crate::remote::pair;
@@ -78,22 +78,22 @@ impl Check {
         let kind = fs::metadata(&self.target).with_context(|| format!("cannot read {}", self.target.display()))?;
         ensure!(!kind.is_dir() || self.project.is_none(), "`--project` goes with a component; give only the folder");
         let folder = if kind.is_dir() { Some(&self.target) } else { self.project.as_ref() };
-        let project = folder.map(Project::find).transpose()?;
+        let project = folder.map(find_project).transpose()?;
 
-        let terms = self.terms(project.as_ref())?;
+        let permissions = self.permissions(project.as_ref())?;
         let mut check = self.prepare(project.as_ref(), !kind.is_dir())?;
         let mut component = self.target.clone();
         check.job = match &project {
-            Some(project) if kind.is_dir() => {
-                let built = crate::build::build(project)?;
-                component = built.component;
-                Job::for_project(project, &built.source_root, terms, Default::default())
+            Some(project) => {
+                let program = if kind.is_dir() {
+                    crate::build::build(project)?
+                } else {
+                    Program::prebuilt(project, component, project.root_directory().to_owned())
+                };
+                component = program.component.clone();
+                Job::for_project(project, &program, permissions, Default::default())
             }
-            Some(project) => Job {
-                sources: Sources::Project(project.root_directory().to_owned()),
-                ..Job::for_project(project, project.root_directory(), terms, Default::default())
-            },
-            None => alone(terms),
+            None => alone(permissions),
         };
         let program =
             Compiler::new(wardian_project::cache_dir())?.load_within(&component, &check.job.settings.limits)?;
@@ -118,24 +118,21 @@ impl Check {
     }
 
     /// What the caller allows, within the operator's policy. A project may always lower its own limits.
-    fn terms(&self, project: Option<&Project>) -> Result<(Grants, Limits)> {
+    fn permissions(&self, project: Option<&Project>) -> Result<(Grants, Limits)> {
         let policy = wardian_project::operators_policy()?;
         let defaults = project.map(|it| Grants::for_project(it.root_directory(), it.program_directory()));
         let defaults = defaults.unwrap_or_default();
-        let mut terms = project.map(|project| project.options().terms.clone()).unwrap_or_default();
+        let mut permissions = project.map(|project| project.options().permissions.clone()).unwrap_or_default();
         if !self.allow_grants {
             let (_, most) = RequestedPermissions::default().settle(defaults.clone(), policy.as_ref())?;
-            terms.grants.clear();
-            terms.limits.retain(|limit, amount| *amount < most.get(*limit));
+            permissions.grants.clear();
+            permissions.limits.retain(|limit, amount| *amount < most.get(*limit));
         }
-        terms.settle(defaults.clone(), policy.as_ref())?;
+        permissions.settle(defaults.clone(), policy.as_ref())?;
         for (grant, entry) in &self.grant {
-            terms.grants.entry(*grant).or_default().push(entry.clone());
+            permissions.grants.entry(*grant).or_default().push(entry.clone());
         }
-        let blame = |excess: wardian_grants::PolicyViolation| {
-            anyhow::anyhow!(excess.to_string().replacen("Pulumi.yaml", "`--grant`", 1))
-        };
-        terms.settle(defaults, policy.as_ref()).map_err(blame)
+        permissions.settle(defaults, policy.as_ref()).map_err(|violation| anyhow!(violation.describe("`--grant`")))
     }
 
     /// Reads the configuration and the exported stack, before any time goes into a build.
@@ -146,10 +143,10 @@ impl Check {
 
         let beside_config = self.config_file.as_deref().and_then(Path::parent);
         let file =
-            project.map(Project::root_directory).or(beside_config).map(Declarations::read).transpose()?.flatten();
+            project.map(Project::root_directory).or(beside_config).map(ProjectFile::of_program).transpose()?.flatten();
         let named_by_path = project.map_or(self.target.as_path(), Project::root_directory).file_stem();
         let named_by_path = named_by_path.unwrap_or_default().to_string_lossy().replace(':', "-");
-        let name = file.as_ref().map(Declarations::name).or(stored_project).unwrap_or(&named_by_path);
+        let name = file.as_ref().map(ProjectFile::name).or(stored_project).unwrap_or(&named_by_path);
 
         let configured =
             self.config_file.as_deref().and_then(|path| path.file_stem()?.to_str()?.strip_prefix("Pulumi."));

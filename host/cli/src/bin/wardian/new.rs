@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wardian_project::new_project;
+use wardian_rust_cargo::new_project;
 
 /// Make a project that `pulumi up` deploys as it is
 #[derive(clap::Args)]

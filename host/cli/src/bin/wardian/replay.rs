@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use wardian_project::Project;
+use wardian_languages::find_project;
 use wardian_proto::{LogRequest, LogSeverity};
 use wardian_recording::{Identities, Recording};
 use wardian_report::printable;
 use wardian_run_wasm::{Comparison, Sources};
 use wardian_sandbox::Compiler;
+use wardian_value::Urn;
 
 /// Run a program again from a recording, with no engine, files or network
 ///
@@ -81,7 +82,7 @@ impl Replay {
             LogSeverity::Warning => "warning: ",
             LogSeverity::Error => "error: ",
         };
-        let resource = log.urn.splitn(4, "::").nth(3).map(|name| format!("{name}: ")).unwrap_or_default();
+        let resource = Urn::parse(&log.urn).map(|urn| format!("{}: ", urn.name)).unwrap_or_default();
         // The replay goes on even if nobody is reading.
         _ = writeln!(io::stdout(), "{}", printable(&format!("{severity}{resource}{}", log.message)));
     }
@@ -92,7 +93,8 @@ fn find(program: &Path) -> Result<(PathBuf, Sources)> {
     if program.is_file() {
         return Ok((program.to_owned(), std::env::current_dir().map(Sources::Project).unwrap_or_default()));
     }
-    let project = Project::find(program)?;
+    let project = find_project(program)?;
     let built = crate::build::build(&project)?;
-    Ok((built.component, Sources::of(&project, &built.source_root)))
+    let sources = Sources::of(&project, &built.files);
+    Ok((built.component, sources))
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 use wardian_language_host::LiveRun;
-use wardian_project::{Project, ProjectError};
+use wardian_languages::find_project;
+use wardian_project::ProjectError;
 
 /// Ask the runs in progress what they are waiting for
 #[derive(clap::Args)]
@@ -32,9 +33,9 @@ enum Format {
 
 impl Status {
     pub fn run(self) -> Result<()> {
-        let scope = match Project::find(&self.directory) {
+        let scope = match find_project(&self.directory) {
             Ok(project) => Some(project.root_directory().to_owned()),
-            Err(ProjectError::NotFound(_)) => None,
+            Err(ProjectError::NotFound { .. }) => None,
             // A run outlives the edit that broke its Pulumi.yaml.
             Err(_) if self.directory.is_dir() => Some(self.directory),
             Err(error) => return Err(error.into()),

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wardian_client::{Client, Error, ErrorKind};
+use wardian_client::{Client, ConnectProblem, Error, ErrorKind};
 
 use super::{input, output};
 
@@ -52,18 +52,7 @@ impl Connection {
         if let Some(path) = &self.ca {
             builder = builder.ca_certificate(input::text(path)?);
         }
-        builder.connect().await.map_err(|error| match error.kind() {
-            ErrorKind::Connection => anyhow!("{error}\n{}", self.advice(&error.to_string())),
-            _ => anyhow!(error.to_string().replace("allow plaintext", "pass `--allow-plaintext`")),
-        })
-    }
-
-    fn advice(&self, problem: &str) -> &'static str {
-        if problem.contains("certificate") {
-            "The URL's host must be in the service's certificate. If a CA of your own signed that, pass `--ca FILE`."
-        } else {
-            "Check that `wardian serve` is running, and that `--server` or WARDIAN_SERVER has its scheme, host and port."
-        }
+        builder.connect().await.map_err(with_advice)
     }
 
     fn token(&self) -> Result<String> {
@@ -91,5 +80,23 @@ fn notice() -> impl Fn(&Error) + Send + Sync {
             *last = Some(Instant::now());
             output::note(&format!("Waiting to try again: {error}"));
         }
+    }
+}
+
+/// Says which of this command's options would let it connect.
+fn with_advice(error: wardian_client::Error) -> anyhow::Error {
+    match error.connect_problem() {
+        Some(ConnectProblem::Plaintext { host }) => {
+            anyhow!("the token would travel to {host} in the clear; use https://, or pass `--allow-plaintext`")
+        }
+        Some(ConnectProblem::Certificate) => anyhow!(
+            "{error}\nThe URL's host must be in the service's certificate. If a CA of your own signed that, pass \
+             `--ca FILE`."
+        ),
+        _ if error.kind() == ErrorKind::Connection => anyhow!(
+            "{error}\nCheck that `wardian serve` is running, and that `--server` or WARDIAN_SERVER has its scheme, host \
+             and port."
+        ),
+        _ => error.into(),
     }
 }

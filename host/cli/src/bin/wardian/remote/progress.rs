@@ -2,6 +2,7 @@
 
 use wardian_client::{Detail, Event, Kind, Log, Operation, Severity, Step, StepStatus, Verdict};
 use wardian_report::one_line;
+use wardian_value::Urn;
 
 use super::output::{stack, word};
 
@@ -21,9 +22,9 @@ fn title(operation: &Operation) -> String {
     format!("{kind} of {}", stack(&operation.stack))
 }
 
-/// The last part of a URN, which may itself hold `::`.
+/// The name in a URN, or else the whole text.
 fn name(urn: &str) -> &str {
-    urn.splitn(4, "::").nth(3).unwrap_or(urn)
+    Urn::parse(urn).map_or(urn, |urn| urn.name)
 }
 
 fn step(step: &Step) -> String {
@@ -54,7 +55,7 @@ fn log(log: &Log) -> String {
         _ => "",
     };
     let message = log.message.trim_end();
-    let is_about_stack = log.urn.is_empty() || log.urn.split("::").nth(2) == Some("pulumi:pulumi:Stack");
+    let is_about_stack = log.urn.is_empty() || Urn::parse(&log.urn).is_some_and(|urn| urn.is_stack());
     let resource = if is_about_stack { String::new() } else { format!("{}: ", one_line(name(&log.urn))) };
     // A report starts with its own severity, as in `error[never-resolved]`.
     let has_severity =

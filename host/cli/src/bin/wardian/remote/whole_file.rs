@@ -1,12 +1,13 @@
 //! Saving a download, so that a failure leaves the file that was there before.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 use std::path::{self, Path};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use tokio::signal::unix::{SignalKind, signal};
+use wardian_atomic_file::{AtomicFile, Readers};
 use wardian_client::Items;
 
 use super::{follow, json, output};
@@ -32,16 +33,14 @@ async fn write(mut parts: Items<Vec<u8>>, path: &Path) -> Result<u64> {
     // A rename would put a file in the place of a device, or of a link.
     ensure!(path != "-" && fs::metadata(path).map_or(true, |it| it.is_file()), "it is not a plain file");
     let path = path.canonicalize().or_else(|_| path::absolute(path))?;
-    let folder = path.parent().filter(|folder| folder.is_dir()).context("its folder does not exist")?;
+    ensure!(path.parent().is_some_and(Path::is_dir), "its folder does not exist");
 
-    let mut draft = tempfile::Builder::new().prefix(".wardian-").tempfile_in(folder)?;
+    let mut file = AtomicFile::create(&path, Readers::Owner)?;
     let mut size = 0;
     while let Some(part) = parts.try_next().await? {
-        draft.as_file_mut().write_all(&part)?;
+        file.write_all(&part)?;
         size += part.len() as u64;
     }
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|error| error.error)?;
-    File::open(folder)?.sync_all()?;
+    file.commit_durably()?;
     Ok(size)
 }

@@ -1,0 +1,94 @@
+//! `wardian doctor`.
+
+mod pulumi;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use wardian_languages::{find_project, language_of};
+use wardian_project::doctor::{Finding, Health};
+use wardian_project::{Project, ProjectError, cache_dir};
+
+/// Check the tools that Wardian needs, and say how to mend them
+///
+/// It changes nothing, and fails if something would stop a deployment.
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// A project to check too, or any folder inside it
+    #[arg(value_name = "DIR", default_value = ".")]
+    directory: PathBuf,
+}
+
+impl Doctor {
+    pub fn run(self) -> Result<ExitCode> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
+        let findings = runtime.block_on(examine(&self.directory));
+        let line = |Finding { health, text, help }: &Finding| {
+            let word = match health {
+                Health::Fine => "ok",
+                Health::Warning => "warning",
+                Health::Broken => "error",
+            };
+            let help = help.as_ref().map(|help| format!("         help: {help}\n")).unwrap_or_default();
+            wardian_report::printable(&format!("{word:<8} {text}\n{help}"))
+        };
+        io::stdout().write_all(String::from_iter(findings.iter().map(line)).as_bytes()).context("cannot print")?;
+        Ok(if findings.iter().any(|it| it.health == Health::Broken) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+/// `directory` need not be in a project.
+async fn examine(directory: &Path) -> Vec<Finding> {
+    let found = find_project(directory);
+    let mut findings = vec![pulumi::cli().await, pulumi::plugin().await];
+    // A project may choose its own versions of the tools, so they are asked in its folder.
+    let (language, folder) = match &found {
+        Ok(project) => (language_of(project), project.program_directory()),
+        Err(_) => (wardian_languages::DEFAULT, Path::new(".")),
+    };
+    if let Some(toolchain) = language.toolchain() {
+        findings.extend(toolchain.examine_tools(folder).await);
+    }
+    findings.push(examine_cache());
+    match found {
+        Ok(project) => findings.push(examine_project(&project)),
+        Err(ProjectError::NotFound { .. }) => {}
+        Err(error) => findings.push(Finding::failed(error)),
+    }
+    findings
+}
+
+fn examine_cache() -> Finding {
+    let is_writable = |folder: &PathBuf| {
+        let nearest = folder.ancestors().find(|ancestor| ancestor.exists());
+        nearest.is_some_and(|path| path.is_dir() && rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok())
+    };
+    match cache_dir().filter(is_writable) {
+        Some(folder) => Finding::fine(format!("a cache, at {}", folder.display())),
+        None => Finding::warning(
+            "the cache cannot be written, so each run compiles anew",
+            "set WARDIAN_CACHE_DIR to a folder of yours",
+        ),
+    }
+}
+
+fn examine_project(project: &Project) -> Finding {
+    let root = project.root_directory().display();
+    if let Err(error) = project.permissions() {
+        return Finding::failed(error);
+    }
+    match &project.options().binary {
+        Some(binary) if binary.is_file() => {
+            Finding::fine(format!("the project in {root}, which runs a built component"))
+        }
+        Some(binary) => {
+            Finding::broken(format!("{} is not a file", binary.display()), "build it, or correct the option `binary`")
+        }
+        None => {
+            let problem = language_of(project).toolchain().and_then(|toolchain| toolchain.examine_project(project));
+            problem.unwrap_or_else(|| Finding::fine(format!("the project in {root}")))
+        }
+    }
+}

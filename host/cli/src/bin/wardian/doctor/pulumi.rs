@@ -1,0 +1,77 @@
+//! Checks the Pulumi CLI, and the language plugin that it would start.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Duration;
+use std::{env, fs};
+
+use semver::Version;
+use tokio::process::Command;
+use wardian_project::doctor::{Finding, on_path};
+use wardian_run::OLDEST_CLI;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const TESTED_PULUMI: Version = Version::new(3, 277, 0);
+const PLUGIN: &str = "pulumi-language-wasm";
+
+/// How long a tool gets to say its version.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub async fn cli() -> Finding {
+    let help = "install it from https://www.pulumi.com/docs/install, and put it on PATH";
+    let Some(path) = on_path("pulumi") else { return Finding::broken("`pulumi` is not on PATH", help) };
+    let Some(said) = first_line(&path, "version").await else {
+        return Finding::broken(format!("{} does not run", path.display()), help);
+    };
+    match Version::parse(said.trim_start_matches('v')) {
+        Ok(version) if wardian_run::is_too_old_cli(&version) => {
+            Finding::broken(format!("pulumi {version} is older than {OLDEST_CLI}, the oldest that works"), help)
+        }
+        Ok(version) if version < TESTED_PULUMI => Finding::warning(
+            format!("pulumi {version} is older than the {TESTED_PULUMI} that Wardian is tested with"),
+            help,
+        ),
+        _ => Finding::fine(format!("pulumi {}, at {}", said.trim_start_matches('v'), path.display())),
+    }
+}
+
+/// Pulumi takes the one on `PATH`, or else the newest that it has installed.
+pub async fn plugin() -> Finding {
+    let ours = env::current_exe().ok().map(|it| it.with_file_name(PLUGIN)).filter(|it| it.is_file());
+    let file = ours.map_or_else(|| "FILE".into(), |it| format!("{it:?}"));
+    let install = format!("run `pulumi plugin install language wasm {VERSION} --reinstall --file {file}`");
+    let ambient =
+        on_path(PLUGIN).filter(|_| !matches!(variable("PULUMI_IGNORE_AMBIENT_PLUGINS").as_deref(), Some("true" | "1")));
+    let help =
+        if ambient.is_some() { "remove it, or put this Wardian's folder before it on PATH".into() } else { install };
+    let Some(path) = ambient.or_else(installed_plugin) else {
+        return Finding::broken(format!("Pulumi cannot find {PLUGIN}"), help);
+    };
+    match first_line(&path, "--version").await {
+        Some(said) if said == format!("{PLUGIN} {VERSION}") => Finding::fine(format!("{said}, at {}", path.display())),
+        Some(said) => Finding::warning(format!("{} is {said}, and this is Wardian {VERSION}", path.display()), help),
+        None => Finding::broken(format!("{} does not run", path.display()), help),
+    }
+}
+
+fn installed_plugin() -> Option<PathBuf> {
+    let home = variable("PULUMI_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))?;
+    let versions = fs::read_dir(home.join("plugins")).ok()?.flatten().filter_map(|entry| {
+        let version = Version::parse(entry.file_name().to_str()?.strip_prefix("language-wasm-v")?).ok()?;
+        Some((version, entry.path().join(PLUGIN))).filter(|(_, path)| path.is_file())
+    });
+    versions.max().map(|(_, path)| path)
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The first line that a program prints, if it succeeds.
+async fn first_line(program: impl AsRef<OsStr>, argument: &str) -> Option<String> {
+    let mut command = Command::new(program);
+    command.arg(argument).env("PULUMI_SKIP_UPDATE_CHECK", "true").stdin(Stdio::null()).kill_on_drop(true);
+    let output = tokio::time::timeout(PATIENCE, command.output()).await.ok()?.ok().filter(|it| it.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().trim().to_owned())
+}

@@ -1,0 +1,75 @@
+//! The option `binary`: a component that is already built, and needs no tools.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use async_trait::async_trait;
+use wardian_project::{BuildListener, Language, LanguageError, Plugin, Program, Project, Toolchain};
+use wardian_rust_cargo::CargoProject;
+use wasmparser::{Parser, Payload};
+
+/// The custom section that holds one plugin's record a line, for each generated package in a component.
+const PLUGINS_SECTION: &str = "wardian-packages";
+
+pub(crate) struct Binary;
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "cannot read {}, which `runtime.options.binary` in Pulumi.yaml names: {cause}; build the component or correct the \
+     path, or remove the option to build with cargo",
+    path.display()
+)]
+struct Unreadable {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+#[async_trait]
+impl Language for Binary {
+    fn recognises(&self, project: &Project) -> bool {
+        project.options().binary.is_some()
+    }
+
+    async fn build(&self, project: &Project, _: BuildListener<'_>) -> Result<Program, LanguageError> {
+        let component = component_of(project);
+        require_file(&component).map_err(|cause| LanguageError::new(Unreadable { path: component.clone(), cause }))?;
+        // If the component's own cargo package is at hand, its sites are relative to that package's workspace.
+        let workspace_root = CargoProject(project).workspace_root();
+        let source_root = workspace_root.unwrap_or_else(|| project.program_directory().to_owned());
+        Ok(Program::prebuilt(project, component, source_root))
+    }
+
+    /// A file that is absent, or is no component, is for the run to report.
+    fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError> {
+        let component = component_of(project);
+        let bytes = fs::read(&component).unwrap_or_default();
+        let mut plugins = BTreeSet::new();
+        for payload in Parser::new(0).parse_all(&bytes).map_while(Result::ok) {
+            let Payload::CustomSection(section) = payload else { continue };
+            if section.name() != PLUGINS_SECTION {
+                continue;
+            }
+            let records = section.data().split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
+            for record in records {
+                plugins.insert(Plugin::from_record(record, &component).map_err(LanguageError::new)?);
+            }
+        }
+        Ok(plugins.into_iter().collect())
+    }
+
+    fn toolchain(&self) -> Option<&dyn Toolchain> {
+        None
+    }
+}
+
+fn component_of(project: &Project) -> PathBuf {
+    project.options().binary.clone().unwrap_or_default()
+}
+
+fn require_file(path: &Path) -> io::Result<()> {
+    if path.metadata()?.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    Ok(())
+}

@@ -1,0 +1,25 @@
+//! Projects on disk, through the language interface. None of these tests needs cargo.
+
+mod find;
+#[allow(dead_code, reason = "these tests use only some of it")]
+#[path = "../../../rust-cargo/tests/cargo/folder.rs"]
+mod folder;
+mod manifests;
+mod plugins;
+
+use wardian_languages::language_of;
+use wardian_project::{Dependency, LanguageError, Program, Project};
+
+use self::folder::Folder;
+
+async fn build(project: &Project) -> Result<Program, LanguageError> {
+    language_of(project).build(project, &mut drop).await
+}
+
+async fn install(project: &Project) -> Result<(), LanguageError> {
+    language_of(project).toolchain().unwrap().install(project, &mut drop).await
+}
+
+fn dependencies(project: &Project, transitive: bool) -> Result<Vec<Dependency>, LanguageError> {
+    language_of(project).toolchain().unwrap().dependencies(project, transitive)
+}

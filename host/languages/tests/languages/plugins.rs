@@ -1,0 +1,72 @@
+use serde_json::json;
+use wardian_languages::{find_project, language_of};
+use wardian_project::{Parameterization, Plugin, Project};
+
+use crate::Folder;
+
+const DNS: &str = r#"{"format":1,"name":"dns","version":"1.0.0","server":"https://example.com"}"#;
+const BRIDGED: &str =
+    r#"{"format":1,"name":"bridge","parameterization":{"name":"tls","version":"4.0.0","value":"AP8="}}"#;
+
+fn expected() -> [Plugin; 2] {
+    let plain = Plugin { name: "bridge".into(), version: None, server: None, parameterization: None, extension: None };
+    let tls = Parameterization { name: "tls".into(), version: "4.0.0".into(), value: vec![0, 255] };
+    let (version, server) = (Some("1.0.0".into()), Some("https://example.com".into()));
+    [Plugin { parameterization: Some(tls), ..plain.clone() }, Plugin { name: "dns".into(), version, server, ..plain }]
+}
+
+fn plugins(folder: &Folder, options: serde_json::Value) -> Result<Vec<Plugin>, String> {
+    let project = Project::open(&folder.root, ".", options.as_object().unwrap()).unwrap();
+    language_of(&project).plugins(&project).map_err(|error| folder.message(error))
+}
+
+#[test]
+fn a_package_needs_those_of_the_crates_that_it_reaches() {
+    let manifest = |name, dependencies| format!("[package]\nname = \"{name}\"\n[dependencies]\n{dependencies}");
+    let own =
+        "lib.path = 'lib'\ndns.path = 'sdks/dns'\ngone.path = 'sdks/gone'\noff = { path = 'off', optional = true }";
+    let folder = Folder::with(&[
+        ("Cargo.toml", &manifest("app", own)),
+        ("lib/Cargo.toml", &manifest("lib", "tls.path = '../sdks/tls'\ncycle.path = '.'")),
+        ("sdks/dns/Cargo.toml", &manifest("dns", "")),
+        ("sdks/dns/wardian-package.json", &format!("\u{feff}{DNS}\r\n")),
+        ("sdks/tls/Cargo.toml", &manifest("tls", "dns.path = '../dns'")),
+        ("sdks/tls/wardian-package.json", BRIDGED),
+        ("sdks/unused/wardian-package.json", r#"{"format":1,"name":"unused"}"#),
+        ("off/wardian-package.json", r#"{"format":1,"name":"off"}"#),
+    ]);
+    assert_eq!(plugins(&folder, json!({})).unwrap(), expected());
+
+    folder.write(
+        "Cargo.lock",
+        "[[package]]\nname='dns'\nversion=''\ndependencies=['a']\n[[package]]\nname='a'\nversion='2'",
+    );
+    let all = crate::dependencies(&find_project(&folder.root).unwrap(), true).unwrap();
+    assert_eq!(Vec::from_iter(all.iter().map(|it| &it.name)), ["a", "dns", "gone", "lib", "off", "tls"]);
+
+    folder.write("sdks/dns/wardian-package.json", "{");
+    let message = plugins(&folder, json!({})).unwrap_err();
+    assert!(message.starts_with("./sdks/dns/wardian-package.json has a damaged record"), "{message}");
+
+    folder.write("Cargo.toml", "[");
+    assert_eq!(plugins(&folder, json!({})).unwrap(), []);
+}
+
+#[test]
+fn a_component_carries_its_own() {
+    let folder = Folder::with(&[]);
+    let read = || plugins(&folder, json!({"binary": "app.wasm"}));
+    let write = |lines: String| {
+        let text = format!(r#"(component (core module (@custom "wardian-packages" {lines:?})))"#);
+        folder.write("app.wasm", wat::parse_str(text).unwrap());
+    };
+    assert_eq!(read().unwrap(), []);
+    folder.write("app.wasm", "not a component");
+    assert_eq!(read().unwrap(), []);
+
+    write(format!("{DNS}\n{BRIDGED}\n{DNS}\n"));
+    assert_eq!(read().unwrap(), expected());
+    write(r#"{"format":2}"#.into());
+    let newer = "./app.wasm names a package in format 2, which this Wardian cannot read; upgrade Wardian";
+    assert_eq!(read().unwrap_err(), newer);
+}

@@ -1,0 +1,59 @@
+//! A provider plugin that a program needs, and the JSON record that names one.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+const FORMAT: u32 = 1;
+
+/// A provider plugin, and how it is made to serve one package.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Plugin {
+    pub name: String,
+    pub version: Option<String>,
+    /// Where to download it from.
+    pub server: Option<String>,
+    pub parameterization: Option<Parameterization>,
+    pub extension: Option<Parameterization>,
+}
+
+/// The package that a plugin serves once it is given `value`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Parameterization {
+    pub name: String,
+    pub version: String,
+    #[serde(default, deserialize_with = "from_base64")]
+    pub value: Vec<u8>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PluginError {
+    #[error("{} names a package in format {format}, which this Wardian cannot read; upgrade Wardian", path.display())]
+    Newer { path: PathBuf, format: u32 },
+    #[error("{} has a damaged record of a package: {cause}; run `pulumi install` and build again", path.display())]
+    Damaged { path: PathBuf, cause: serde_json::Error },
+}
+
+impl Plugin {
+    /// Reads a generated package's record of its plugin. An error names `path` as the record's source.
+    pub fn from_record(record: &[u8], path: &Path) -> Result<Self, PluginError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let record = record.strip_prefix("\u{feff}".as_bytes()).unwrap_or(record);
+        let damaged = |cause| PluginError::Damaged { path: path.to_owned(), cause };
+        match serde_json::from_slice::<Versioned>(record).map_err(damaged)?.format {
+            FORMAT => serde_json::from_slice(record).map_err(damaged),
+            format => Err(PluginError::Newer { path: path.to_owned(), format }),
+        }
+    }
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(D::Error::custom)
+}

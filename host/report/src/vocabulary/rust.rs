@@ -1,0 +1,40 @@
+//! The words of Rust and its SDK.
+//!
+//! They are not in `wardian-rust-cargo`, because the service and a replay run built components and link no language.
+
+use super::Vocabulary;
+
+impl Vocabulary {
+    pub const RUST: Self = Self {
+        map_callback: "`map` callback",
+        then_callback: "`then` callback",
+        map: "`map`",
+        then: "`then`",
+        needs: "`needs`",
+        http_client: "`wardian::http`",
+        to_plain: "`to_plain`",
+        unprotect: "`protect(false)`",
+        never_set_help: "call `set` on the value's setter, on every path",
+        abandoned_help: "finish the builder, as with `.create()`, or remove it; a forgotten resource would be deleted",
+        foreign_future_help: "look for a channel, a lock or another runtime's timer; only outputs, tasks and `sleep` are driven here",
+        blocked_help: "await an output or `sleep`, rather than block the thread",
+        callback_failed_help: "fix the cause, or handle it with `recover` on the callback's output",
+        hook_failed_help: "fix the hook, or let its errors pass with `ignore_errors`",
+        duplicate_reference_help: "use one reference in both places, or name them apart: `StackReference::new(\"NAME\").stack(STACK)`",
+        panicked: "panicked",
+        panic: "panic",
+        panic_help: "fix the cause, or return an error instead of panicking",
+        trap_help: "look for unbounded recursion, an abort, or a fault in unsafe code",
+        exit_help: "return from the main function instead, with an error if it has failed",
+        no_source_line_note: "for a source line, build with `debug = \"line-tables-only\"`",
+        library_paths: &[
+            "/rustc/",
+            "/rust/deps/",
+            "library/std/",
+            "/registry/src/",
+            "wasi-libc",
+            "sdks/wardian/",
+            "guest-sdk/src/",
+        ],
+    };
+}

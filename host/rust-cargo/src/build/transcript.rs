@@ -1,0 +1,194 @@
+//! What cargo says during a build: rustc's messages as JSON on stdout, and its own as text on stderr.
+
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::{Artifact, BuildScript, Message};
+use wardian_project::{BuildEvent, BuildListener};
+
+use super::BuildError;
+
+/// The ways in which cargo and rustc say that they are older than the project needs.
+const TOO_OLD: [&str; 6] = [
+    "is not supported by the following package",
+    "cannot be built because it requires rustc",
+    "feature `edition2024` is required",
+    "this version of Cargo is older than the",
+    "perhaps Cargo needs to be updated",
+    "ould not find specification for target",
+];
+
+/// Cargo aligns the verb of a status line so that it ends at this column.
+const VERB_WIDTH: usize = 12;
+
+/// A run of a build script, in this build or an earlier one.
+pub(super) struct Script {
+    pub(super) package_id: String,
+    out_dir: PathBuf,
+}
+
+impl From<BuildScript> for Script {
+    fn from(script: BuildScript) -> Self {
+        Self { package_id: script.package_id.repr, out_dir: script.out_dir.into() }
+    }
+}
+
+impl Script {
+    /// The file that holds what it printed.
+    pub(super) fn transcript(&self) -> PathBuf {
+        self.out_dir.with_file_name("output")
+    }
+}
+
+/// One crate of a build.
+pub(super) struct Unit {
+    pub(super) package_id: String,
+    manifest_path: PathBuf,
+    pub(super) is_build_script: bool,
+    pub(super) filenames: Vec<PathBuf>,
+    /// Whether cargo found it up to date.
+    pub(super) fresh: bool,
+}
+
+impl From<Artifact> for Unit {
+    fn from(artifact: Artifact) -> Self {
+        Self {
+            is_build_script: artifact.target.is_custom_build(),
+            package_id: artifact.package_id.repr,
+            manifest_path: artifact.manifest_path.into(),
+            filenames: artifact.filenames.into_iter().map(PathBuf::from).collect(),
+            fresh: artifact.fresh,
+        }
+    }
+}
+
+impl Unit {
+    pub(super) fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// Whether its package is the user's to edit, and not one that cargo downloaded.
+    pub(super) fn is_local(&self) -> bool {
+        !["registry+", "sparse+", "git+"].iter().any(|source| self.package_id.starts_with(source))
+    }
+}
+
+/// What a run of cargo made or found made, as far as it got.
+#[derive(Default)]
+pub(super) struct Products {
+    pub(super) component: Option<PathBuf>,
+    pub(super) units: Vec<Unit>,
+    pub(super) scripts: Vec<Script>,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) struct Transcript<'a> {
+    manifest: PathBuf,
+    listener: BuildListener<'a>,
+    products: Products,
+    did_work: bool,
+    lacks_target: bool,
+    rustc_errors: Vec<String>,
+    /// A warning of cargo's own, which may go on over more lines.
+    warning: String,
+    /// The rest of stderr, which matters if the build fails.
+    complaints: String,
+}
+
+impl<'a> Transcript<'a> {
+    pub(super) fn new(manifest: PathBuf, listener: BuildListener<'a>) -> Self {
+        Self {
+            manifest,
+            listener,
+            products: Products::default(),
+            did_work: false,
+            lacks_target: false,
+            rustc_errors: Vec::new(),
+            warning: String::new(),
+            complaints: String::new(),
+        }
+    }
+
+    pub(super) fn stdout(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(Message::CompilerMessage(compiler)) => self.diagnostic(compiler.message),
+            Ok(Message::CompilerArtifact(artifact)) => self.unit(artifact.into()),
+            Ok(Message::BuildScriptExecuted(script)) => self.products.scripts.push(script.into()),
+            // Other kinds of message, and whatever a procedural macro prints.
+            Ok(_) | Err(_) => {}
+        }
+    }
+
+    fn unit(&mut self, unit: Unit) {
+        let wasm = unit.filenames.iter().find(|file| file.extension().is_some_and(|extension| extension == "wasm"));
+        if let Some(path) = wasm
+            && unit.manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
+        {
+            self.products.component = Some(path.clone());
+        }
+        self.products.units.push(unit);
+    }
+
+    fn diagnostic(&mut self, Diagnostic { level, message, rendered, .. }: Diagnostic) {
+        let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
+        match level {
+            DiagnosticLevel::Warning => self.products.warnings.push(rendered),
+            DiagnosticLevel::Error | DiagnosticLevel::Ice => {
+                self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
+                self.rustc_errors.push(rendered);
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn stderr(&mut self, line: &str) {
+        let verb = status_verb(line);
+        if verb.is_some() || line.starts_with("warning:") || line.starts_with("error") {
+            self.end_warning();
+        }
+        match verb {
+            Some("Finished") if !self.did_work => {}
+            Some(_) => {
+                self.did_work = true;
+                (self.listener)(BuildEvent::Status(line.trim_start().to_owned()));
+            }
+            None if line.starts_with("warning: build failed, waiting") => {}
+            None if line.starts_with("warning:") || !self.warning.is_empty() => self.warning.extend([line, "\n"]),
+            None => self.complaints.extend([line, "\n"]),
+        }
+    }
+
+    fn end_warning(&mut self) {
+        if !self.warning.is_empty() {
+            let warning = mem::take(&mut self.warning);
+            self.products.warnings.push(warning.trim_end().to_owned());
+        }
+    }
+
+    pub(super) fn finish(mut self, status: ExitStatus) -> (Products, Result<(), BuildError>) {
+        self.end_warning();
+        let output = self.complaints.trim();
+        let output = output.strip_prefix("error: ").unwrap_or(output).to_owned();
+        let result = if status.success() {
+            Ok(())
+        } else if self.lacks_target {
+            Err(BuildError::NoTarget)
+        } else if !self.rustc_errors.is_empty() {
+            Err(BuildError::Compile(self.rustc_errors.join("\n\n")))
+        } else if TOO_OLD.iter().any(|sign| output.contains(sign)) {
+            Err(BuildError::OldToolchain(output))
+        } else {
+            Err(BuildError::Cargo { status, output })
+        };
+        (self.products, result)
+    }
+}
+
+fn status_verb(line: &str) -> Option<&str> {
+    let (verb, rest) = line.split_at_checked(VERB_WIDTH)?;
+    let verb = verb.trim_start();
+    let is_verb = verb.starts_with(char::is_uppercase) && verb.chars().all(char::is_alphabetic);
+    (is_verb && rest.starts_with(' ')).then_some(verb)
+}

@@ -1,0 +1,39 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// A temporary folder, with a space in its name.
+pub struct Folder {
+    _guard: TempDir,
+    pub root: PathBuf,
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let guard = tempfile::Builder::new().prefix("my project ").tempdir().unwrap();
+        let folder = Self { root: guard.path().canonicalize().unwrap(), _guard: guard };
+        for (name, text) in files {
+            folder.write(name, text);
+        }
+        folder
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root.join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// An error's message, with this folder written as `.`.
+    pub fn message(&self, error: impl ToString) -> String {
+        error.to_string().replace(self.root.to_str().unwrap(), ".")
+    }
+}

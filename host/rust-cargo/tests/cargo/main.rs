@@ -1,0 +1,17 @@
+//! Tests that need no cargo. Those that do are with the `wardian` command's.
+
+mod folder;
+mod link;
+mod new;
+mod pack;
+mod scaffold;
+
+use std::path::Path;
+
+use wardian_project::Project;
+
+use self::folder::Folder;
+
+fn find(directory: impl AsRef<Path>) -> Project {
+    Project::find(directory.as_ref(), &["Cargo.toml"]).unwrap()
+}

@@ -1,0 +1,83 @@
+//! From a schema to a crate on disk.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use wardian_proto::GeneratePackageRequest;
+
+use super::CORE_SDK;
+use super::schemas::{self, Header, SchemaLoader, Source};
+use crate::{Layout, Package};
+
+/// The file in which a crate lists those that it expects beside it: how to get each one's schema, by its folder.
+const REFERENCES: &str = "wardian-references.json";
+
+/// The SDK's own folder in `sdks`.
+const SDK_FOLDER: &str = "wardian";
+
+/// Writes the crate, and returns the warnings. If the schema is at fault, nothing is written.
+pub fn generate(request: GeneratePackageRequest, loader: &dyn SchemaLoader) -> Result<Vec<String>, String> {
+    let GeneratePackageRequest { directory, schema, extra_files, local_dependencies, local, .. } = request;
+    if directory.is_empty() {
+        return Err("the Pulumi CLI did not say where to write the crate".into());
+    }
+    let (package, header) = parse(&schema)?;
+    if local && package.folder() == SDK_FOLDER {
+        return Err(format!("a package named `{SDK_FOLDER}` would replace the SDK in `sdks`; give it a `namespace`"));
+    }
+
+    let (mut layout, mut warnings, mut siblings) = (Layout::default(), Vec::new(), BTreeMap::new());
+    if let Some(path) = local_dependencies.get(CORE_SDK) {
+        layout.sdk_path.clone_from(path);
+    }
+    for reference in package.references() {
+        let source = header.source_of(&reference.name, reference.version.as_deref());
+        let loaded = schemas::load(loader, &source).and_then(|schema| parse(&schema));
+        match (loaded, local_dependencies.get(&reference.name)) {
+            (Ok((other, _)), Some(path)) => _ = layout.references.insert(reference.name, (other, path.clone())),
+            (Ok((other, _)), None) if is_folder_name(&other.folder()) => {
+                let folder = other.folder();
+                layout.references.insert(reference.name, (other, format!("../{folder}")));
+                siblings.insert(folder, source);
+            }
+            (Ok(_), None) => {
+                warnings.push(format!("the package `{}` cannot have a folder of its name", reference.name))
+            }
+            (Err(why), _) => warnings.push(format!("cannot load the package `{}`: {why}", reference.name)),
+        }
+    }
+
+    let generated = crate::generate(&package, &layout).map_err(|error| error.to_string())?;
+    let mut files = generated.files;
+    if !siblings.is_empty() {
+        let listed = serde_json::to_string_pretty(&siblings).map_err(|error| error.to_string())?;
+        files.insert(REFERENCES.into(), (listed + "\n").into_bytes());
+    }
+    files.extend(extra_files);
+    let files = files.iter().map(|(name, contents)| (Path::new(name), contents.as_slice()));
+    wardian_rust_cargo::write_crate(Path::new(&directory), files).map_err(|error| error.to_string())?;
+    warnings.extend(generated.warnings.iter().map(ToString::to_string));
+    Ok(warnings)
+}
+
+/// The crates that the one in `directory` expects beside it, by their folders' names.
+pub(crate) fn siblings(directory: &Path) -> Result<BTreeMap<String, Source>, String> {
+    let path = directory.join(REFERENCES);
+    let Ok(listed) = fs::read(&path) else { return Ok(BTreeMap::new()) };
+    let siblings = serde_json::from_slice::<BTreeMap<String, Source>>(&listed).ok();
+    let siblings = siblings.filter(|siblings| siblings.keys().all(|folder| is_folder_name(folder)));
+    siblings.ok_or_else(|| format!("{} is damaged; delete its folder, and run `pulumi install`", path.display()))
+}
+
+fn is_folder_name(name: &str) -> bool {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    is_plain && name.starts_with(char::is_alphanumeric) && name != SDK_FOLDER
+}
+
+fn parse(schema: &str) -> Result<(Package, Header), String> {
+    let schema = schema.trim_start_matches('\u{feff}');
+    let package = Package::parse(schema).map_err(|error| error.to_string())?;
+    let header = serde_json::from_str(schema).map_err(|error| format!("the schema is malformed: {error}"))?;
+    Ok((package, header))
+}

@@ -1,0 +1,14 @@
+//! Generated crates in a user's project: `pulumi package add`, and the part of `pulumi install` that brings them back.
+//!
+//! Every function here blocks, and every error is a message for the user.
+
+mod generate;
+mod link;
+mod schemas;
+
+pub use generate::generate;
+pub use link::{LinkOutcome, Restored, SCHEMAS, add_siblings, link, restore};
+pub use schemas::SchemaLoader;
+
+/// The name under which the CLI and the conformance runner speak of a language's own SDK.
+pub const CORE_SDK: &str = "pulumi";
