@@ -21,7 +21,7 @@ const BUILD: &str = "build --quiet --release --target wasm32-wasip2 --package pr
 
 fn main() {
     let root = workspace::cache().join("sdks/benchmark");
-    // A child's peak memory starts from its parent's, so the process that starts cargo never holds a schema.
+    // A child's peak memory starts from its parent's peak, so the process that starts cargo never holds a schema.
     if let Ok(copies) = env::var(COPIES) {
         return prepare(Workspace::at(root), copies.parse().unwrap());
     }
@@ -41,10 +41,12 @@ fn main() {
 }
 
 fn prepare(workspace: Workspace, copies: usize) {
-    let (mut workspace, schema) = (workspace.with_sdk(), multiplied(&workspace::kubernetes_schema(), copies));
+    let mut workspace = workspace.with_sdk();
+    let schema = multiplied(&workspace::kubernetes_schema(), copies);
     let started = Instant::now();
     let files = workspace.sdk("sdk", &schema, &Layout::default()).files.len();
-    let (seconds, megabytes) = (started.elapsed().as_secs_f64(), schema.len() / 1_000_000);
+    let seconds = started.elapsed().as_secs_f64();
+    let megabytes = schema.len() / 1_000_000;
     println!("Kubernetes x{copies}: {megabytes} MB of schema, {files} files generated in {seconds:.2} s");
     workspace.program("program", DEPENDENCY, PROGRAM);
     workspace.write();
@@ -63,12 +65,13 @@ fn multiplied(schema: &str, copies: usize) -> String {
     whole.to_string()
 }
 
-/// The CPU time is that of cargo and all that it starts, and the memory that of the largest of them.
+/// The CPU time is the total for cargo and every process that it starts. The memory is the peak of the largest one.
 fn measure(what: &str, mut command: Command) {
     let started = Instant::now();
     #[allow(clippy::zombie_processes)]
     let used = command.spawn().unwrap().wait4().unwrap();
     assert!(used.status.success(), "{command:?} failed");
-    let (wall, cpu) = (started.elapsed().as_secs_f64(), (used.rusage.utime + used.rusage.stime).as_secs_f64());
+    let wall = started.elapsed().as_secs_f64();
+    let cpu = (used.rusage.utime + used.rusage.stime).as_secs_f64();
     println!("  {what:<15} {wall:>5.1} s, {cpu:>5.1} s of CPU, {:>4} MiB at most", used.rusage.maxrss >> 20);
 }

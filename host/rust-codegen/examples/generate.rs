@@ -24,7 +24,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         fs::write(path, bytes)?;
     }
-    generated.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in &generated.warnings {
+        eprintln!("warning: {warning}");
+    }
     Ok(())
 }
 

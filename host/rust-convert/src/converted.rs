@@ -1,4 +1,4 @@
-//! What a conversion gives.
+//! The result of a conversion.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,7 @@ pub struct Converted {
     pub files: BTreeMap<String, String>,
     /// The packages that the code names, and those that the program declares.
     pub packages: Vec<UsedPackage>,
-    /// Those of [`CRATES`] that the code uses.
+    /// The entries of [`CRATES`] that the code uses.
     pub crates: Vec<(String, String)>,
     /// The executables that its hooks run, which need the grant `commands`.
     pub commands: Vec<String>,
@@ -39,7 +39,7 @@ pub struct UsedPackage {
 }
 
 impl Converted {
-    /// The lines under `[dependencies]`, but for the SDK's.
+    /// The lines under `[dependencies]`, except the line for the SDK.
     pub fn dependencies(&self, path_of: impl Fn(&Package) -> String) -> String {
         let package = |UsedPackage { package, features, .. }: &UsedPackage| {
             let mut entry = toml_edit::InlineTable::new();

@@ -10,7 +10,7 @@ const MOST_DIAGNOSTICS: usize = 50;
 /// In characters. A message may quote a name, which may be of any length.
 const LONGEST_MESSAGE: usize = 1000;
 
-/// An error or a warning about a stretch of a file. The message is one line, with no control character in it.
+/// An error or a warning about a range of a file. The message is one line, with no control character in it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
     pub message: String,
@@ -35,7 +35,7 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// A stretch of one of a conversion's [`Files`].
+/// A byte range in one of a conversion's [`Files`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Span {
     pub file: usize,
@@ -43,35 +43,37 @@ pub(crate) struct Span {
     pub end: usize,
 }
 
-/// A diagnostic on its way up. One without a span gets that of the nearest expression around it.
+/// An error or a warning before it becomes a [`Diagnostic`]. If it has no span, it gets the span of the nearest
+/// enclosing expression as it propagates.
 #[derive(Debug, Clone)]
 pub(crate) struct Problem {
     pub span: Option<Span>,
-    /// There is none if it only follows from a problem that is reported already.
+    /// `None` if this only follows from a problem that is reported already.
     pub message: Option<String>,
-    /// Whether it is that something lacks an attribute, which is no error inside `try`.
-    pub is_absence: bool,
+    /// Whether the problem is a missing attribute or item, which is not an error inside `try`.
+    pub is_missing_attribute: bool,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
 impl Problem {
-    pub const REPORTED: Problem = Problem { span: None, message: None, is_absence: false };
+    pub const REPORTED: Problem = Problem { span: None, message: None, is_missing_attribute: false };
 
-    pub fn near(self, span: Span) -> Self {
+    /// Sets the span, unless the problem has one already.
+    pub fn or_span(self, span: Span) -> Self {
         Self { span: self.span.or(Some(span)), ..self }
     }
 }
 
 impl<T: Into<String>> From<T> for Problem {
     fn from(message: T) -> Self {
-        Self { span: None, message: Some(message.into()), is_absence: false }
+        Self { span: None, message: Some(message.into()), is_missing_attribute: false }
     }
 }
 
 impl Span {
     pub fn problem(self, message: impl Into<String>) -> Problem {
-        Problem::from(message).near(self)
+        Problem::from(message).or_span(self)
     }
 }
 
@@ -82,7 +84,8 @@ pub(crate) struct Files(pub Vec<Source>);
 impl Files {
     /// The first problems, in the order of their files and lines.
     pub fn diagnostics(&self, problems: Vec<Problem>) -> Vec<Diagnostic> {
-        let mut problems: Vec<_> = problems.into_iter().filter_map(|it| Some((it.span?, it.message?))).collect();
+        let located = |problem: Problem| Some((problem.span?, problem.message?));
+        let mut problems: Vec<_> = problems.into_iter().filter_map(located).collect();
         problems.sort();
         problems.dedup();
         let diagnostic = |(span, message): (Span, String)| {
@@ -91,7 +94,8 @@ impl Files {
             if let Some((end, _)) = message.char_indices().nth(LONGEST_MESSAGE) {
                 message.replace_range(end.., "...");
             }
-            let (start, end) = (position(text, span.start), position(text, span.end));
+            let start = position(text, span.start);
+            let end = position(text, span.end);
             Some(Diagnostic { message, file: printable(path), start, end })
         };
         problems.into_iter().take(MOST_DIAGNOSTICS).filter_map(diagnostic).collect()

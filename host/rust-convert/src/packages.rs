@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use wardian_rust_codegen::naming::{self, Place, Selection};
-use wardian_rust_codegen::schema::{self, ItemId, Kind, Package, Section};
+use wardian_rust_codegen::naming::{self, FeatureSelection, ItemPath};
+use wardian_rust_codegen::schema::{self, ItemId, ItemKind, Package, Section};
 
 use crate::diagnostic::Result;
 use crate::syntax::{Block, Expression};
@@ -23,17 +23,17 @@ pub struct Packages<'a> {
 pub struct Crate {
     request: PackageRequest,
     pub package: Package,
-    /// How its paths start.
+    /// The crate's name, as the first segment of a path.
     root: String,
-    places: Vec<Place>,
-    selection: Selection,
+    item_paths: Vec<ItemPath>,
+    selection: FeatureSelection,
     features: RefCell<BTreeSet<String>>,
 }
 
 /// A resource, a function or a type of a package.
 #[derive(Clone)]
-pub struct Item {
-    pub home: Rc<Crate>,
+pub struct ItemRef {
+    pub krate: Rc<Crate>,
     pub id: ItemId,
 }
 
@@ -42,21 +42,21 @@ impl<'a> Packages<'a> {
         Self { loader, declared: BTreeMap::new(), loaded: BTreeMap::new() }
     }
 
-    /// Takes in a `package` block. Of two for one name, as a program and its component may have, the first counts.
+    /// Records a `package` block. If two blocks have the same name, as in a program and its component, the first wins.
     pub fn declare(&mut self, block: &Block) -> Result<()> {
         block.allow(&["baseProviderName", "baseProviderVersion", "baseProviderDownloadUrl"])?;
-        let text =
-            |block: &Block, name| block.attribute(name).map(|it| Expression::text(it).map(String::from)).transpose();
+        let text = |block: &Block, name| block.attribute(name).map(|value| value.text().map(String::from)).transpose();
         let required =
             |block: &Block, name| text(block, name)?.ok_or_else(|| block.span.problem(format!("this needs `{name}`")));
+        let plugin = if block.labels.is_empty() {
+            required(block, "baseProviderName")?
+        } else {
+            text(block, "baseProviderName")?.unwrap_or(block.name().into())
+        };
         let mut request = PackageRequest {
-            name: if block.labels.is_empty() {
-                required(block, "baseProviderName")?
-            } else {
-                text(block, "baseProviderName")?.unwrap_or(block.name().into())
-            },
-            version: text(block, "baseProviderVersion")?.filter(|it| !it.is_empty()),
-            download_url: text(block, "baseProviderDownloadUrl")?.filter(|it| !it.is_empty()),
+            name: plugin,
+            version: text(block, "baseProviderVersion")?.filter(|version| !version.is_empty()),
+            download_url: text(block, "baseProviderDownloadUrl")?.filter(|url| !url.is_empty()),
             parameterization: None,
         };
         if let Some(inner) = block.blocks.first() {
@@ -66,7 +66,7 @@ impl<'a> Packages<'a> {
             request.parameterization =
                 Some(Parameterization { name: required(inner, "name")?, version: required(inner, "version")?, value });
         }
-        let name = request.parameterization.as_ref().map_or(&request.name, |it| &it.name).clone();
+        let name = request.parameterization.as_ref().map_or(&request.name, |parameters| &parameters.name).clone();
         if name != "pulumi" {
             self.declared.entry(name.clone()).or_insert(request);
             self.load(&name, None)?;
@@ -79,51 +79,55 @@ impl<'a> Packages<'a> {
             let request = self.declared.get(name).cloned();
             let request = request.unwrap_or(PackageRequest { name: name.into(), version, ..Default::default() });
             let package = self.loader.package(&request)?;
-            let (root, places) = (package.crate_name().replace('-', "_"), naming::places(&package));
-            let selection = Selection::of(&package, &places);
-            Ok(Rc::new(Crate { request, package, root, places, selection, features: RefCell::default() }))
+            let root = package.crate_name().replace('-', "_");
+            let item_paths = naming::item_paths(&package);
+            let selection = FeatureSelection::of(&package, &item_paths);
+            Ok(Rc::new(Crate { request, package, root, item_paths, selection, features: RefCell::default() }))
         });
         loaded.clone().map_err(|reason| format!("the package `{name}` cannot be loaded: {reason}").into())
     }
 
     /// Finds a resource or a function. A token may leave out `index`, and what a package adds to its modules' names.
-    pub fn find(&mut self, section: Section, token: &Expression) -> Result<Item> {
+    pub fn find(&mut self, section: Section, token: &Expression) -> Result<ItemRef> {
         let text = token.text()?;
-        self.find_text(section, text).map_err(|problem| problem.near(token.span))
+        self.find_text(section, text).map_err(|problem| problem.or_span(token.span))
     }
 
-    pub fn find_text(&mut self, section: Section, token: &str) -> Result<Item> {
+    pub fn find_text(&mut self, section: Section, token: &str) -> Result<ItemRef> {
         let (package, module, name) = split(token).ok_or("a token has the form `package:module:Name`")?;
-        let home = self.load(if (package, module) == ("pulumi", "providers") { name } else { package }, None)?;
+        let krate = self.load(if (package, module) == ("pulumi", "providers") { name } else { package }, None)?;
         let module: Vec<_> = module.split('/').filter(|part| !part.is_empty()).collect();
         let module = module.strip_prefix(&["index"]).unwrap_or(&module);
         let is_meant = |(id, item): &(ItemId, &schema::Item)| {
-            item.name == name && item.module == module && home.package.find(section, &item.token) == Some(*id)
+            item.name == name && item.module == module && krate.package.find(section, &item.token) == Some(*id)
         };
-        let id =
-            home.package.find(section, token).or_else(|| Some(home.package.items.iter().enumerate().find(is_meant)?.0));
+        let search = || krate.package.items.iter().enumerate().find(is_meant).map(|(id, _)| id);
+        let id = krate.package.find(section, token).or_else(search);
         let noun = if section == Section::Resources { "resource" } else { "function" };
-        match id.map(|id| Item { home: home.clone(), id }) {
-            Some(item) if !matches!(item.kind(), Kind::Function(it) if it.receiver.is_some()) => {
-                home.features.borrow_mut().insert(home.selection.features[item.id].clone());
+        match id.map(|id| ItemRef { krate: krate.clone(), id }) {
+            Some(item) if !matches!(item.kind(), ItemKind::Function(function) if function.receiver.is_some()) => {
+                krate.features.borrow_mut().insert(krate.selection.features[item.id].clone());
                 Ok(item)
             }
-            _ if home.package.is_overlay(token) => {
+            _ if krate.package.is_overlay(token) => {
                 Err(format!("no provider serves `{token}`: other languages' SDKs have it written by hand").into())
             }
-            _ => Err(format!("the package `{}` has no {noun} `{token}`", home.package.name()).into()),
+            _ => Err(format!("the package `{}` has no {noun} `{token}`", krate.package.name()).into()),
         }
     }
 
     /// The packages that code with these paths needs.
     pub fn used(&self, paths: &BTreeSet<String>) -> Vec<UsedPackage> {
         let roots: BTreeSet<_> = paths.iter().filter_map(|path| path.split("::").next()).collect();
-        let used = |(name, home): (&String, &std::result::Result<Rc<Crate>, String>)| {
-            let Crate { request, package, root, features, .. } = &**home.as_ref().ok()?;
+        let used = |(name, krate): (&String, &std::result::Result<Rc<Crate>, String>)| {
+            let Crate { request, package, root, features, .. } = &**krate.as_ref().ok()?;
             let features = features.borrow();
             let is_used = self.declared.contains_key(name) || roots.contains(root.as_str()) || !features.is_empty();
-            let features = features.iter().filter(|_| !naming::is_small(package)).cloned().collect();
-            is_used.then(|| UsedPackage { request: request.clone(), package: package.clone(), features })
+            if !is_used {
+                return None;
+            }
+            let features = if naming::is_small(package) { Vec::new() } else { features.iter().cloned().collect() };
+            Some(UsedPackage { request: request.clone(), package: package.clone(), features })
         };
         self.loaded.iter().filter_map(used).collect()
     }
@@ -138,43 +142,44 @@ pub fn split(token: &str) -> Option<(&str, &str, &str)> {
     }
 }
 
-impl Item {
+impl ItemRef {
     pub fn schema(&self) -> &schema::Item {
-        &self.home.package.items[self.id]
+        &self.krate.package.items[self.id]
     }
 
-    pub fn kind(&self) -> &Kind {
+    pub fn kind(&self) -> &ItemKind {
         &self.schema().kind
     }
 
     /// The path of a type, or of a function.
     pub fn path(&self) -> String {
-        let place = &self.home.places[self.id];
-        let name = if matches!(self.kind(), Kind::Function(_)) { &place.file } else { &place.name };
-        rust::path(
-            &[&self.home.root].into_iter().chain(&place.module).chain([name]).cloned().collect::<Vec<_>>().join("::"),
-        )
+        let item_path = &self.krate.item_paths[self.id];
+        let name = if matches!(self.kind(), ItemKind::Function(_)) { &item_path.file } else { &item_path.name };
+        let segments: Vec<_> = [&self.krate.root].into_iter().chain(&item_path.module).chain([name]).cloned().collect();
+        rust::path(&segments.join("::"))
     }
 
     /// The path of the type of its values, which for a function are its results.
     pub fn type_path(&self) -> String {
-        let place = &self.home.places[self.id];
+        let item_path = &self.krate.item_paths[self.id];
         match self.kind() {
-            Kind::Function(_) => {
-                rust::path(&format!("{}::{}::{}", self.home.root, place.path("::"), place.companion("Result")))
+            ItemKind::Function(_) => {
+                rust::path(&format!("{}::{}::{}", self.krate.root, item_path.path("::"), item_path.companion("Result")))
             }
             _ => self.path(),
         }
     }
 
-    /// Turns on the feature without which its property of this type is left out, if there is one.
-    pub fn enable(&self, of: &schema::Type) {
-        self.home.features.borrow_mut().extend(self.home.selection.gate(self.id, of).map(String::from));
+    /// Turns on the extra feature, if any, that this item needs for a property of this type.
+    pub fn enable(&self, ty: &schema::Type) {
+        if let Some(feature) = self.krate.selection.gating_feature(self.id, ty) {
+            self.krate.features.borrow_mut().insert(feature.into());
+        }
     }
 }
 
-impl PartialEq for Item {
+impl PartialEq for ItemRef {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.home, &other.home) && self.id == other.id
+        Rc::ptr_eq(&self.krate, &other.krate) && self.id == other.id
     }
 }

@@ -1,13 +1,13 @@
 //! Builders. Each wraps one untyped map, and has a type parameter for each input that must be set.
 
 use super::literal;
-use super::source::{Source, put};
+use super::source::{SourceFile, put};
 use crate::naming::Words;
-use crate::schema::{Docs, Kind, Property, Type};
+use crate::schema::{Docs, ItemKind, Property, Type};
 
 /// What a builder builds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Product {
+pub(super) enum BuilderKind {
     Resource,
     /// An existing resource, whose inputs have no defaults.
     Lookup,
@@ -17,95 +17,109 @@ pub(super) enum Product {
 
 pub(super) struct Builder<'a> {
     pub name: String,
-    product: Product,
+    kind: BuilderKind,
     /// Each with the name of its setter.
     inputs: Vec<(&'a Property, String)>,
-    needs: Vec<Need>,
+    required_inputs: Vec<RequiredInput>,
 }
 
 /// An input that must be set.
-struct Need {
+struct RequiredInput {
     setter: String,
+    /// The builder's type parameter that records whether the input is set.
     state: String,
+    /// The marker trait that the parameter implements once the input is set.
     is_set: String,
 }
 
 impl Builder<'_> {
-    fn map(&self) -> &'static str {
-        if self.product == Product::Object { "" } else { ".inputs" }
+    /// The field access that leads from the wrapped value to its map of inputs.
+    fn inputs_access(&self) -> &'static str {
+        if self.kind == BuilderKind::Object { "" } else { ".inputs" }
     }
 
-    fn wrapping(&self, inner: &str, phantom: &str) -> String {
-        if self.needs.is_empty() {
+    /// The expression that makes this builder from `inner`.
+    fn construct(&self, inner: &str, phantom: &str) -> String {
+        if self.required_inputs.is_empty() {
             format!("{}({inner})", self.name)
         } else {
             format!("{}({inner}, {phantom})", self.name)
         }
     }
 
-    /// Its list of generics, which is nothing if it has none.
-    fn generics(&self, spell: impl Fn(&Need) -> String) -> String {
-        let each: Vec<_> = self.needs.iter().map(spell).collect();
+    /// Its list of generics, or an empty string if it has none.
+    fn generics(&self, spell: impl Fn(&RequiredInput) -> String) -> String {
+        let each: Vec<_> = self.required_inputs.iter().map(spell).collect();
         if each.is_empty() { String::new() } else { format!("<{}>", each.join(", ")) }
     }
 
-    /// Its parameters with the bounds that say that it is complete.
-    pub fn completed(&self) -> String {
-        self.generics(|need| format!("{}: {}", need.state, need.is_set))
+    /// Its type parameters, each bounded by its marker trait, so that they match only a complete builder.
+    pub fn complete_generics(&self) -> String {
+        self.generics(|required| format!("{}: {}", required.state, required.is_set))
     }
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceFile<'a> {
     pub fn builder(
         &mut self,
         name: String,
-        product: Product,
+        kind: BuilderKind,
         inputs: &'a [Property],
         setters: Vec<String>,
     ) -> Builder<'a> {
         let inputs: Vec<_> = inputs.iter().zip(setters).collect();
-        let need = |(_, setter): &(_, String)| Need {
+        let required = |(_, setter): &(_, String)| RequiredInput {
             setter: setter.clone(),
-            state: self.fresh(Words::of(setter).with("state")),
-            is_set: self.fresh(Words::of(&format!("has {setter}"))),
+            state: self.fresh_name(Words::of(setter).with("state")),
+            is_set: self.fresh_name(Words::of(&format!("has {setter}"))),
         };
-        let needs = inputs.iter().filter(|(input, _)| input.is_needed()).map(need).collect();
-        Builder { name, product, inputs, needs }
+        let required_inputs = inputs.iter().filter(|(input, _)| input.must_be_set()).map(required).collect();
+        Builder { name, kind, inputs, required_inputs }
     }
 
     /// The body of the function that starts a builder around `inner`, with the schema's constants and defaults.
-    pub fn start_of(&mut self, builder: &Builder, inner: String) -> Vec<String> {
-        let inputs = builder.inputs.iter().filter(|_| builder.product != Product::Lookup);
-        let calls = inputs.flat_map(|(input, _)| self.presets(input));
-        let presets: Vec<_> = calls.map(|call| format!("inner{}.{call};", builder.map())).collect();
+    pub fn constructor_body(&mut self, builder: &Builder, inner: String) -> Vec<String> {
+        let mut presets = Vec::new();
+        if builder.kind != BuilderKind::Lookup {
+            for (input, _) in &builder.inputs {
+                for call in self.presets(input) {
+                    presets.push(format!("inner{}.{call};", builder.inputs_access()));
+                }
+            }
+        }
         let phantom = self.phantom(builder);
         if presets.is_empty() {
-            return vec![builder.wrapping(&inner, &phantom)];
+            return vec![builder.construct(&inner, &phantom)];
         }
-        [format!("let mut inner = {inner};")]
-            .into_iter()
-            .chain(presets)
-            .chain([builder.wrapping("inner", &phantom)])
-            .collect()
+        let mut body = vec![format!("let mut inner = {inner};")];
+        body.extend(presets);
+        body.push(builder.construct("inner", &phantom));
+        body
     }
 
     fn presets(&mut self, input: &Property) -> Vec<String> {
         let key = literal::text(&input.name);
         let fixed = input.constant.as_ref().or(input.default.as_ref());
-        let mut calls = Vec::from_iter(fixed.map(|value| format!("preset({key}, {})", literal::scalar(value))));
+        let mut calls = Vec::new();
+        if let Some(value) = fixed {
+            calls.push(format!("preset({key}, {})", literal::scalar(value)));
+        }
         if let Some(primitive) = self.variable_type(input) {
-            let (variables, primitive) = (literal::texts(&input.environment), self.support("Primitive") + primitive);
+            let variables = literal::texts(&input.environment);
+            let primitive = self.import_support("Primitive") + primitive;
             calls.push(format!("preset_from({key}, {variables}, {primitive}, {})", input.secret));
         }
         calls
     }
 
-    /// What an input's default is read as, if it may come from an environment variable.
+    /// The variant of `Primitive` that an input's default is parsed as, if it may come from an environment variable.
     fn variable_type(&self, input: &Property) -> Option<&'static str> {
         if input.environment.is_empty() || input.constant.is_some() {
             return None;
         }
-        match if let Some(Kind::Enum(listed)) = self.kind_of(&input.of) { &listed.base } else { &input.of } {
+        let base =
+            if let Some(ItemKind::Enum(enumeration)) = self.kind_of(&input.ty) { &enumeration.base } else { &input.ty };
+        match base {
             Type::Bool => Some("::Bool"),
             Type::Integer | Type::Number => Some("::Number"),
             Type::List(_) | Type::Map(_) => None,
@@ -114,115 +128,128 @@ impl<'a> Source<'a> {
     }
 
     fn phantom(&mut self, builder: &Builder) -> String {
-        if builder.needs.is_empty() { String::new() } else { self.import("std::marker::PhantomData") }
+        if builder.required_inputs.is_empty() { String::new() } else { self.import("std::marker::PhantomData") }
     }
 
     /// Writes the builder's type and its setters. `finish` adds its last methods.
     pub fn write_builder(&mut self, builder: &Builder, about: &str, finish: impl FnOnce(&mut Self)) {
-        let (inner, must_use) = match builder.product {
-            Product::Resource => {
+        let (inner, must_use) = match builder.kind {
+            BuilderKind::Resource => {
                 ("Declaration", "finish it with `.create()`: a resource that is declared and dropped fails the run")
             }
-            Product::Lookup => {
+            BuilderKind::Lookup => {
                 ("Declaration", "finish it with `.read()`: a resource that is declared and dropped fails the run")
             }
-            Product::Call => ("Call", "finish it with `.call()`: a call that is declared and dropped fails the run"),
-            Product::Object => ("Inputs", "this does nothing until it is passed as an input"),
+            BuilderKind::Call => {
+                ("Call", "finish it with `.call()`: a call that is declared and dropped fails the run")
+            }
+            BuilderKind::Object => ("Inputs", "this does nothing until it is passed as an input"),
         };
-        let (name, inner, states) = (&builder.name, self.support(inner), builder.generics(|need| need.state.clone()));
-        self.gap();
+        let name = &builder.name;
+        let inner = self.import_support(inner);
+        let states = builder.generics(|required| required.state.clone());
+        self.blank_line();
         put!(self, "/// {about}");
-        if builder.product == Product::Object {
+        if builder.kind == BuilderKind::Object {
             put!(self, "#[derive(Clone)]");
         }
         put!(self, "#[must_use = \"{must_use}\"]");
-        if builder.needs.is_empty() {
+        if builder.required_inputs.is_empty() {
             put!(self, "pub struct {name}({inner});");
         } else {
-            let (missing, phantom) = (self.typed("Missing"), self.phantom(builder));
-            let held = &states[1..states.len() - 1];
-            let held = if builder.needs.len() == 1 { held.into() } else { format!("({held})") };
-            put!(self, "pub struct {name}{}(", builder.generics(|need| format!("{} = {missing}", need.state)));
+            let missing = self.import_typed("Missing");
+            let phantom = self.phantom(builder);
+            let phantom_type = &states[1..states.len() - 1];
+            let phantom_type =
+                if builder.required_inputs.len() == 1 { phantom_type.into() } else { format!("({phantom_type})") };
+            put!(self, "pub struct {name}{}(", builder.generics(|required| format!("{} = {missing}", required.state)));
             put!(self, "    {inner},");
-            put!(self, "    {phantom}<{held}>,");
+            put!(self, "    {phantom}<{phantom_type}>,");
             put!(self, ");");
         }
 
-        self.gap();
+        self.blank_line();
         self.open(&format!("impl{states} {name}{states}"));
         for (input, setter) in builder.inputs.iter().filter(|(input, _)| input.constant.is_none()) {
-            self.method_for(&input.of, |source| source.setter(builder, input, setter));
+            self.write_gated_method(&input.ty, |source| source.setter(builder, input, setter));
         }
-        if builder.product != Product::Object {
+        if builder.kind != BuilderKind::Object {
             self.options_setter(builder);
         }
         finish(self);
         self.close("");
-        builder.needs.iter().for_each(|need| self.marker(need));
+        for required in &builder.required_inputs {
+            self.write_marker_trait(required);
+        }
     }
 
     fn setter(&mut self, builder: &Builder, input: &Property, setter: &str) {
-        let notes = if builder.product == Product::Lookup { Vec::new() } else { notes(input) };
+        let notes = if builder.kind == BuilderKind::Lookup { Vec::new() } else { notes(input) };
         self.docs(&input.docs, &notes);
-        let mut value = format!("value: impl {}<{}>", self.typed("IntoInput"), self.input_type(&input.of));
+        let mut value = format!("value: impl {}<{}>", self.import_typed("IntoInput"), self.input_type(&input.ty));
         if input.plain {
-            value += &format!(" + {}", self.typed("Plain"));
+            value += &format!(" + {}", self.import_typed("Plain"));
         }
-        let (returns, result) = if input.is_needed() {
-            let given = self.typed("Given");
-            let states = builder.generics(|need| if need.setter == setter { &given } else { &need.state }.clone());
-            (format!("{}{states}", builder.name), builder.wrapping("self.0", &self.phantom(builder)))
+        let (returns, result) = if input.must_be_set() {
+            let given = self.import_typed("Given");
+            let states =
+                builder.generics(|required| if required.setter == setter { &given } else { &required.state }.clone());
+            (format!("{}{states}", builder.name), builder.construct("self.0", &self.phantom(builder)))
         } else {
             ("Self".into(), "self".into())
         };
         let set = if input.secret { "set_secret" } else { "set" };
-        let body = [format!("self.0{}.{set}({}, value);", builder.map(), literal::text(&input.name)), result];
-        self.function_of(&format!("pub fn {setter}"), &["mut self", &value], &returns, &body);
+        let body = [format!("self.0{}.{set}({}, value);", builder.inputs_access(), literal::text(&input.name)), result];
+        self.write_function(&format!("pub fn {setter}"), &["mut self", &value], &returns, &body);
     }
 
     fn options_setter(&mut self, builder: &Builder) {
-        let (options, example) = match builder.product {
-            Product::Resource => ("wardian::Options", "protect(true)"),
-            Product::Lookup => ("wardian::Options", "provider(&europe)"),
+        let (options, example) = match builder.kind {
+            BuilderKind::Resource => ("wardian::Options", "protect(true)"),
+            BuilderKind::Lookup => ("wardian::Options", "provider(&europe)"),
             _ => ("wardian::InvokeOptions", "provider(&europe)"),
         };
-        let (options, function) = (self.import(options), self.import("std::ops::FnOnce"));
-        self.gap();
+        let options = self.import(options);
+        let function = self.import("std::ops::FnOnce");
+        self.blank_line();
         put!(self, "/// Sets options, as in `.options(|o| o.{example})`.");
         let set = format!("set: impl {function}(&mut {options}) -> &mut {options}");
         let body = ["self.0 = self.0.options(set);".into(), "self".into()];
-        self.function_of("pub fn options", &["mut self", &set], "Self", &body);
+        self.write_function("pub fn options", &["mut self", &set], "Self", &body);
     }
 
     /// Writes a method that can be called only once every required input is set.
-    pub fn finisher(&mut self, builder: &Builder, name: &str, returns: &str, body: &str) {
-        self.capturing_caller();
-        if builder.needs.is_empty() {
+    pub fn write_final_method(&mut self, builder: &Builder, name: &str, returns: &str, body: &str) {
+        self.inline_track_caller();
+        if builder.required_inputs.is_empty() {
             self.open(&format!("pub fn {name}(self) -> {returns}"));
         } else {
             put!(self, "pub fn {name}(self) -> {returns}");
             put!(self, "where");
-            builder.needs.iter().for_each(|need| put!(self, "    {}: {},", need.state, need.is_set));
+            for required in &builder.required_inputs {
+                put!(self, "    {}: {},", required.state, required.is_set);
+            }
             self.open("");
         }
         self.line(body);
         self.close("");
     }
 
-    fn marker(&mut self, Need { setter, is_set, .. }: &Need) {
-        let (owner, given) = (self.spoken_name(), self.typed("Given"));
-        self.gap();
+    fn write_marker_trait(&mut self, RequiredInput { setter, is_set, .. }: &RequiredInput) {
+        let owner = self.public_name();
+        let given = self.import_typed("Given");
+        self.blank_line();
         put!(self, "/// Says that `{setter}` is set.");
         put!(self, "#[diagnostic::on_unimplemented(");
         put!(self, "    message = \"the required input `{setter}` of `{owner}` is missing\",");
         put!(self, "    label = \"this needs `.{setter}(..)` first\"");
         put!(self, ")]");
         put!(self, "pub trait {is_set} {{}}");
-        self.gap();
+        self.blank_line();
         put!(self, "impl {is_set} for {given} {{}}");
     }
 
-    /// The item's docs, or else a sentence of ours.
+    /// Writes the item's docs, with `otherwise` as the description if the schema has none.
     pub fn item_docs(&mut self, otherwise: &str) {
         let Docs { description, deprecation } = self.item.docs.clone();
         let description = if description.trim().is_empty() { otherwise.into() } else { description };
@@ -230,17 +257,25 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The paragraph that follows an input's description, or an empty list if there is nothing to add.
 fn notes(input: &Property) -> Vec<String> {
     let code = |text: &str| format!("`{}`", text.replace('`', "'"));
     let mut notes = Vec::new();
-    notes.extend(input.is_needed().then(|| "Required.".into()));
-    notes.extend(input.default.iter().map(|value| format!("The default is {}.", code(&literal::scalar(value)))));
+    if input.must_be_set() {
+        notes.push("Required.".into());
+    }
+    if let Some(value) = &input.default {
+        notes.push(format!("The default is {}.", code(&literal::scalar(value))));
+    }
     if !input.environment.is_empty() {
-        let variables = input.environment.iter().map(|it| code(it)).collect::<Vec<_>>().join(" or ");
+        let variables = input.environment.iter().map(|name| code(name)).collect::<Vec<_>>().join(" or ");
         notes.push(format!("If it is not set, {variables} stands in for it."));
     }
-    let only = |value| format!("Its one value is {}, which is sent only if it is set.", code(&literal::scalar(value)));
-    notes.extend(input.optional_constant.iter().map(only));
-    notes.extend(input.secret.then(|| "It is sent as a secret.".into()));
+    if let Some(value) = &input.optional_constant {
+        notes.push(format!("Its one value is {}, which is sent only if it is set.", code(&literal::scalar(value))));
+    }
+    if input.secret {
+        notes.push("It is sent as a secret.".into());
+    }
     if notes.is_empty() { notes } else { vec![notes.join(" ")] }
 }

@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, TextMer
 
 const WIDTH: usize = 110;
 
-/// What encloses other languages' examples.
+/// The markers that enclose other languages' examples.
 const EXAMPLES: &[(&str, &str)] =
     &[("{{% examples %}}", "{{% /examples %}}"), ("<!--Start PulumiCodeChooser -->", "<!--End PulumiCodeChooser -->")];
 
@@ -43,7 +43,9 @@ pub(super) fn rustdoc(description: &str) -> Vec<String> {
     }
     let mut writer = Writer::default();
     let text = without_examples(description);
-    TextMergeStream::new(Parser::new_ext(&text, Options::ENABLE_TABLES)).for_each(|event| writer.take(event));
+    for event in TextMergeStream::new(Parser::new_ext(&text, Options::ENABLE_TABLES)) {
+        writer.event(event);
+    }
     writer.end_paragraph();
     writer.lines
 }
@@ -82,7 +84,7 @@ struct Writer {
     /// The current paragraph, as pieces between which a line may break.
     words: Vec<String>,
     word: String,
-    /// Headings wait for something to come under them, since their examples may be gone.
+    /// Headings that are not written yet. Each waits for some content, since all of its examples may have been removed.
     headings: Vec<(usize, String)>,
     /// The next number of each open list, if it is numbered.
     lists: Vec<Option<u64>>,
@@ -90,11 +92,12 @@ struct Writer {
     items: Vec<(usize, Option<String>)>,
     /// Where each open link leads, if that is on the web.
     links: Vec<Option<String>>,
+    /// The open code block: whether to keep it, and its text so far.
     code: Option<(bool, String)>,
 }
 
 impl Writer {
-    fn take(&mut self, event: Event) {
+    fn event(&mut self, event: Event) {
         match event {
             Event::Text(text) => match &mut self.code {
                 Some((_, code)) => *code += &text,
@@ -139,9 +142,14 @@ impl Writer {
             Event::Start(Tag::List(first)) => self.lists.push(first.map(|_| 1)),
             Event::End(TagEnd::List(_)) => drop(self.lists.pop()),
             Event::Start(Tag::Item) => {
-                let number =
-                    self.lists.last_mut().and_then(Option::as_mut).map(|next| std::mem::replace(next, *next + 1));
-                let marker = number.map_or("- ".into(), |number| format!("{number}. "));
+                let marker = match self.lists.last_mut() {
+                    Some(Some(next)) => {
+                        let number = *next;
+                        *next += 1;
+                        format!("{number}. ")
+                    }
+                    _ => "- ".into(),
+                };
                 self.items.push((marker.len(), Some(marker)));
             }
             Event::End(TagEnd::Item) => drop(self.items.pop()),
@@ -183,7 +191,8 @@ impl Writer {
     }
 
     fn code_span(&mut self, code: &str) {
-        let code: String = code.chars().map(|it| if is_printable(it) { it } else { ' ' }).collect();
+        let code: String =
+            code.chars().map(|character| if is_printable(character) { character } else { ' ' }).collect();
         // A span right after another would run into it, and one with a backtick inside could be taken for a fence.
         if self.word.ends_with('`') || code.contains('`') || code.trim().is_empty() {
             self.text(&code);
@@ -217,16 +226,12 @@ impl Writer {
         self.end_word();
         let mut rows: Vec<String> = Vec::new();
         for word in std::mem::take(&mut self.words) {
+            // Only a letter or a code span is sure to start no list, heading or rule.
+            let may_start_line = word.starts_with(|first: char| first.is_alphabetic() || first == '`');
             match rows.last_mut() {
-                // Only a letter or a span is sure to start no list, heading or rule.
-                Some(row)
-                    if row.len() + word.len() < WIDTH
-                        || !word.starts_with(|it: char| it.is_alphabetic() || it == '`') =>
-                {
-                    row.extend([" ", &word]);
-                }
+                Some(row) if row.len() + word.len() < WIDTH || !may_start_line => row.extend([" ", &word]),
                 Some(_) => rows.push(word),
-                None => rows.push(inert(word)),
+                None => rows.push(escape_block_start(word)),
             }
         }
         self.block(rows);
@@ -249,21 +254,27 @@ impl Writer {
         let headings = std::mem::take(&mut self.headings);
         if self.items.iter().all(|(_, marker)| marker.is_some()) {
             for (level, text) in headings.into_iter().filter(|(_, text)| !text.is_empty()) {
-                self.lines.extend((!self.lines.is_empty()).then(String::new));
+                self.separate_block();
                 self.lines.push(format!("{} {text}", "#".repeat(level)));
             }
         }
-        self.lines.extend((!self.lines.is_empty()).then(String::new));
+        self.separate_block();
         for row in rows {
             let margin =
                 self.items.iter_mut().map(|(width, marker)| marker.take().unwrap_or_else(|| " ".repeat(*width)));
             self.lines.push(margin.chain([row]).collect());
         }
     }
+
+    fn separate_block(&mut self) {
+        if !self.lines.is_empty() {
+            self.lines.push(String::new());
+        }
+    }
 }
 
-/// Escapes what would give the first word of a paragraph a meaning.
-fn inert(mut word: String) -> String {
+/// Escapes a paragraph's first word if Markdown would read it as markup, such as the start of a list or a heading.
+fn escape_block_start(mut word: String) -> String {
     let digits = word.bytes().take_while(u8::is_ascii_digit).count();
     if word.starts_with(['-', '+', '#', '=', '!']) || (digits > 0 && matches!(&word[digits..], "." | ")")) {
         word.insert(digits, '\\');
@@ -276,8 +287,8 @@ fn inert(mut word: String) -> String {
 /// The web address with which a text starts, without the punctuation after it.
 fn web_address(text: &str) -> Option<&str> {
     let scheme = ["https://", "http://"].into_iter().find(|scheme| text.starts_with(scheme))?;
-    let is_end = |it: char| !it.is_ascii_graphic() || "<>()[]{}\"`\\|".contains(it);
-    let address =
-        text[..text.find(is_end).unwrap_or(text.len())].trim_end_matches(['.', ',', ';', ':', '\'', '!', '?']);
-    (address.len() > scheme.len()).then_some(address)
+    let is_end = |character: char| !character.is_ascii_graphic() || "<>()[]{}\"`\\|".contains(character);
+    let end = text.find(is_end).unwrap_or(text.len());
+    let address = text[..end].trim_end_matches(['.', ',', ';', ':', '\'', '!', '?']);
+    if address.len() > scheme.len() { Some(address) } else { None }
 }

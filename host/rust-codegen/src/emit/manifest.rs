@@ -1,4 +1,4 @@
-//! `Cargo.toml`, and the two records of the plugin that a crate needs.
+//! `Cargo.toml`, and the two descriptions of the package's plugin: one in JSON for the host, one in Rust for the SDK.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +19,7 @@ pub(super) fn files(context: &Context, tree: &Tree) -> [(String, String); 4] {
         ("Cargo.toml".into(), manifest(context, tree)),
         // A workspace's `cargo fmt` takes in its path dependencies, and the next generation would undo that.
         ("rustfmt.toml".into(), "disable_all_formatting = true\n".into()),
-        ("wardian-package.json".into(), record(plugin)),
+        ("wardian-package.json".into(), plugin_json(plugin)),
         ("src/plugin.rs".into(), plugin_source(plugin) + &context.secrets.table() + &context.constants.table()),
     ]
 }
@@ -36,14 +36,14 @@ fn manifest(context: &Context, tree: &Tree) -> String {
         package.version().unwrap_or("0.0.0"),
     );
     for (name, other) in &context.foreign {
-        let (path, name) = (quoted(&context.layout.references[*name].1), other.package.crate_name());
+        let path = quoted(&context.layout.references[*name].1);
+        let name = other.package.crate_name();
         text += &format!("{name} = {{ path = {path}, default-features = false }}\n");
     }
     text += &format!("wardian = {{ path = {} }}\n\n[features]\n", quoted(&context.layout.sdk_path));
     text += if is_small(package) { "default = [\"all\"]\n" } else { "default = []\n" };
-    for (about, features) in
-        [("Whole modules.", module_features(context, tree)), ("Single items.", item_features(context))]
-    {
+    let groups = [("Whole modules.", module_features(context, tree)), ("Single items.", item_features(context))];
+    for (about, features) in groups {
         text += &format!("\n# {about}\n");
         for (feature, enabled) in features {
             text += &format!("{feature} = {}\n", &literal::texts(&enabled)[1..]);
@@ -60,7 +60,8 @@ fn module_features(context: &Context, tree: &Tree) -> Features {
         let mut items: BTreeSet<_> =
             module.items.values().map(|id| context.own.selection.features[*id].clone()).collect();
         if path.is_empty() {
-            features.insert("index".into(), std::mem::replace(&mut items, ["index".into()].into()));
+            features.insert("index".into(), items);
+            items = BTreeSet::from(["index".into()]);
         }
         items.extend(module.children.iter().map(|child| module_feature(child)));
         features.insert(module_feature(path), items);
@@ -69,16 +70,17 @@ fn module_features(context: &Context, tree: &Tree) -> Features {
 }
 
 fn item_features(context: &Context) -> Features {
-    let (own, mut features) = (&context.own, Features::new());
+    let own = &context.own;
+    let mut features = Features::new();
     for (id, item) in own.package.items.iter().enumerate() {
         let feature = &own.selection.features[id];
         let enabled = features.entry(feature.clone()).or_default();
-        let ungated = item.types().filter(|of| own.selection.gate(id, of).is_none()).chain(item.own_types());
-        for of in ungated.map(Type::element) {
-            let Some(target) = context.target(of) else { continue };
-            let needed = &target.home.selection.features[target.id];
-            if matches!(of, Type::Foreign { .. }) {
-                enabled.insert(format!("{}/{needed}", target.home.package.crate_name()));
+        let ungated = item.types().filter(|ty| own.selection.gating_feature(id, ty).is_none()).chain(item.own_types());
+        for ty in ungated.map(Type::element) {
+            let Some(target) = context.target(ty) else { continue };
+            let needed = &target.krate.selection.features[target.id];
+            if matches!(ty, Type::Foreign { .. }) {
+                enabled.insert(format!("{}/{needed}", target.krate.package.crate_name()));
             } else if needed != feature {
                 enabled.insert(needed.clone());
             }
@@ -87,8 +89,8 @@ fn item_features(context: &Context) -> Features {
     features
 }
 
-/// One line, since a linker joins the custom sections of all crates.
-fn record(plugin: &Plugin) -> String {
+/// The text of `wardian-package.json`. It is one line, since a linker joins the custom sections of all crates.
+fn plugin_json(plugin: &Plugin) -> String {
     let json = |text: &String| serde_json::Value::from(text.as_str()).to_string();
     let parameters = |Parameters { name, version, value }: &Parameters| {
         format!(r#"{{"name":{},"version":{},"value":"{}"}}"#, json(name), json(version), BASE64_STANDARD.encode(value))
@@ -105,7 +107,8 @@ fn record(plugin: &Plugin) -> String {
 }
 
 fn plugin_source(plugin: &Plugin) -> String {
-    let text = |text: &Option<String>| text.as_ref().map_or("None".into(), |it| format!("Some({})", literal::text(it)));
+    let text =
+        |text: &Option<String>| text.as_ref().map_or("None".into(), |text| format!("Some({})", literal::text(text)));
     let parameters = |parameters: &Option<Parameters>| match parameters {
         None => "None".into(),
         Some(Parameters { name, version, value }) => format!(

@@ -1,34 +1,34 @@
 //! Writes a crate's files.
 
+mod automaton;
 mod builder;
-mod choice;
 mod docs;
+mod enums;
 mod function;
 mod literal;
 mod manifest;
 mod modules;
 mod object;
-mod places;
 mod resource;
 mod source;
 mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use places::Places;
-use source::Source;
+use automaton::FieldAutomaton;
+use source::SourceFile;
 
-use crate::naming::{self, Place, Selection};
-use crate::schema::{Item, ItemId, Kind, Package, Replacements, SchemaError, Type};
+use crate::naming::{self, FeatureSelection, ItemPath};
+use crate::schema::{Item, ItemId, ItemKind, Package, Replacements, SchemaError, Type};
 use crate::{Generated, Layout};
 
-/// A package with its names.
+/// A package with the paths and features that its crate gives its items.
 struct Crate<'a> {
     package: &'a Package,
-    /// How its paths start in the crate that is being written.
+    /// The first segment of its paths in the generated code: `crate`, or the name of a dependency.
     root: String,
-    places: Vec<Place>,
-    selection: Selection,
+    item_paths: Vec<ItemPath>,
+    selection: FeatureSelection,
 }
 
 struct Context<'a> {
@@ -36,14 +36,14 @@ struct Context<'a> {
     /// By package name.
     foreign: BTreeMap<&'a str, Crate<'a>>,
     layout: &'a Layout,
-    secrets: Places<'a>,
-    constants: Places<'a>,
+    secrets: FieldAutomaton<'a>,
+    constants: FieldAutomaton<'a>,
 }
 
 /// An item of this crate or of another.
 #[derive(Clone, Copy)]
 struct Target<'a> {
-    home: &'a Crate<'a>,
+    krate: &'a Crate<'a>,
     id: ItemId,
 }
 
@@ -51,7 +51,8 @@ struct Target<'a> {
 pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaError> {
     let mut foreign = BTreeMap::new();
     let mut crate_names = BTreeSet::from([package.crate_name()]);
-    for name in package.references.iter().map(|it| it.name.as_str()).collect::<BTreeSet<_>>() {
+    let referenced: BTreeSet<_> = package.references.iter().map(|reference| reference.name.as_str()).collect();
+    for name in referenced {
         let Some((other, _)) = layout.references.get(name) else { continue };
         if !crate_names.insert(other.crate_name()) {
             let problem = format!("two of the packages that it involves have the crate name `{}`", other.crate_name());
@@ -59,31 +60,31 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
         }
         foreign.insert(name, Crate::of(other, other.crate_name().replace('-', "_")));
     }
-    let secrets = Places::of_secrets(package, foreign.values().map(|other| other.package));
-    let constants = Places::of_constants(package, foreign.values().map(|other| other.package));
+    let secrets = FieldAutomaton::of_secrets(package, foreign.values().map(|other| other.package));
+    let constants = FieldAutomaton::of_constants(package, foreign.values().map(|other| other.package));
     let context = Context { own: Crate::of(package, "crate".into()), foreign, layout, secrets, constants };
 
-    let (mut files, mut warnings) = (BTreeMap::new(), context.warnings());
+    let mut files = BTreeMap::new();
+    let mut warnings = context.warnings();
     let replacements = Replacements::of(package);
     for (id, item) in package.items.iter().enumerate() {
-        let mut source = Source::new(&context, id);
+        let mut source = SourceFile::new(&context, id);
         match &item.kind {
-            Kind::Resource(resource) => {
+            ItemKind::Resource(resource) => {
                 let (paths, complete) = replacements.paths(&resource.outputs);
-                warnings.extend(
-                    (!complete).then(|| {
-                        format!("{:?} has too many `replaceOnChanges` paths, and some are left out", item.token)
-                    }),
-                );
+                if !complete {
+                    warnings
+                        .push(format!("{:?} has too many `replaceOnChanges` paths, and some are left out", item.token));
+                }
                 source.resource(resource, &paths);
             }
-            Kind::Function(function) => source.function(function),
-            Kind::Object(fields) => source.object(fields),
-            Kind::Enum(listed) => source.enumeration(listed),
-            Kind::Union(union) => source.union(union),
-            Kind::Config(variables) => source.config(variables),
+            ItemKind::Function(function) => source.function(function),
+            ItemKind::Object(fields) => source.object(fields),
+            ItemKind::Enum(enumeration) => source.enumeration(enumeration),
+            ItemKind::Union(union) => source.union(union),
+            ItemKind::Config(variables) => source.config(variables),
         }
-        files.insert(format!("src/{}.rs", context.own.places[id].path("/")), source.finish());
+        files.insert(format!("src/{}.rs", context.own.item_paths[id].path("/")), source.finish());
     }
     let tree = modules::tree(&context.own);
     files.extend(modules::files(&context.own, &tree));
@@ -94,19 +95,19 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
 
 impl<'a> Crate<'a> {
     fn of(package: &'a Package, root: String) -> Self {
-        let places = naming::places(package);
-        Self { selection: Selection::of(package, &places), package, root, places }
+        let item_paths = naming::item_paths(package);
+        Self { selection: FeatureSelection::of(package, &item_paths), package, root, item_paths }
     }
 }
 
 impl<'a> Context<'a> {
-    /// The item that a type is. A foreign one has none if its package is not there.
-    fn target(&'a self, of: &Type) -> Option<Target<'a>> {
-        match of {
-            Type::Item(id) => Some(Target { home: &self.own, id: *id }),
+    /// The item that a type names. `None` if it names no item, or a foreign item that is not available.
+    fn target(&'a self, ty: &Type) -> Option<Target<'a>> {
+        match ty {
+            Type::Item(id) => Some(Target { krate: &self.own, id: *id }),
             Type::Foreign { package, section, token } => {
-                let home = self.foreign.get(package.as_str())?;
-                Some(Target { home, id: *home.package.index.get(&(*section, token.clone()))? })
+                let krate = self.foreign.get(package.as_str())?;
+                Some(Target { krate, id: *krate.package.index.get(&(*section, token.clone()))? })
             }
             _ => None,
         }
@@ -115,8 +116,11 @@ impl<'a> Context<'a> {
     fn warnings(&'a self) -> Vec<String> {
         let own = self.own.package;
         let mut warnings = BTreeSet::new();
-        for of in own.items.iter().flat_map(Item::types).map(Type::element) {
-            let (Type::Foreign { package, token, .. }, None) = (of, self.target(of)) else { continue };
+        for ty in own.items.iter().flat_map(Item::types).map(Type::element) {
+            let Type::Foreign { package, token, .. } = ty else { continue };
+            if self.target(ty).is_some() {
+                continue;
+            }
             let name = own.name();
             warnings.insert(if self.foreign.contains_key(package.as_str()) {
                 format!("`{name}` refers to {token:?}, which this version of `{package}` lacks, so it is untyped")
@@ -139,16 +143,17 @@ impl<'a> Context<'a> {
 
 impl<'a> Target<'a> {
     fn item(self) -> &'a Item {
-        &self.home.package.items[self.id]
+        &self.krate.package.items[self.id]
     }
 
-    fn place(self) -> &'a Place {
-        &self.home.places[self.id]
+    fn item_path(self) -> &'a ItemPath {
+        &self.krate.item_paths[self.id]
     }
 
     /// The path by which its module re-exports it.
     fn path(self) -> String {
-        let Place { module, name, .. } = self.place();
-        [&self.home.root].into_iter().chain(module).chain([name]).map(String::as_str).collect::<Vec<_>>().join("::")
+        let ItemPath { module, name, .. } = self.item_path();
+        let segments = [&self.krate.root].into_iter().chain(module).chain([name]);
+        segments.map(String::as_str).collect::<Vec<_>>().join("::")
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Crate, docs};
-use crate::schema::{ItemId, Kind};
+use crate::schema::{ItemId, ItemKind};
 
 const LINTS: &str = "\
 // The schema chooses the names and the values here, and what is deprecated.
@@ -25,11 +25,11 @@ pub(super) struct Module<'a> {
 
 pub(super) fn tree<'a>(own: &'a Crate) -> Tree<'a> {
     let mut tree = Tree::from([(&[][..], Module::default())]);
-    for (id, place) in own.places.iter().enumerate() {
-        for depth in 0..place.module.len() {
-            tree.entry(&place.module[..depth]).or_default().children.insert(&place.module[..=depth]);
+    for (id, item_path) in own.item_paths.iter().enumerate() {
+        for depth in 0..item_path.module.len() {
+            tree.entry(&item_path.module[..depth]).or_default().children.insert(&item_path.module[..=depth]);
         }
-        tree.entry(&place.module).or_default().items.insert(&place.file, id);
+        tree.entry(&item_path.module).or_default().items.insert(&item_path.file, id);
     }
     tree
 }
@@ -41,8 +41,8 @@ pub(super) fn files(own: &Crate, tree: &Tree) -> Vec<(String, String)> {
             sections.extend([crate_docs(own), LINTS.into(), "#[doc(hidden)]\npub mod plugin;\n".into()]);
         }
         // Modules are always on, so that rustc's note names the feature of the item that is missing.
-        sections
-            .push(module.children.iter().filter_map(|it| it.last()).map(|name| format!("pub mod {name};\n")).collect());
+        let children = module.children.iter().filter_map(|child| child.last());
+        sections.push(children.map(|name| format!("pub mod {name};\n")).collect());
         sections.extend(module.items.values().map(|id| declaration(own, *id)));
         sections.retain(|section| !section.is_empty());
         let name = if path.is_empty() { "src/lib.rs".into() } else { format!("src/{}/mod.rs", path.join("/")) };
@@ -52,12 +52,13 @@ pub(super) fn files(own: &Crate, tree: &Tree) -> Vec<(String, String)> {
 }
 
 fn declaration(own: &Crate, id: ItemId) -> String {
-    let (place, gate) = (&own.places[id], format!("#[cfg(feature = \"{}\")]", own.selection.features[id]));
-    let file = &place.file;
+    let item_path = &own.item_paths[id];
+    let gate = format!("#[cfg(feature = \"{}\")]", own.selection.features[id]);
+    let file = &item_path.file;
     let name = match &own.package.items[id].kind {
-        Kind::Function(function) if function.receiver.is_some() => return format!("{gate}\npub mod {file};\n"),
-        Kind::Function(_) => file,
-        _ => &place.name,
+        ItemKind::Function(function) if function.receiver.is_some() => return format!("{gate}\npub mod {file};\n"),
+        ItemKind::Function(_) => file,
+        _ => &item_path.name,
     };
     format!("{gate}\npub mod {file};\n{gate}\npub use self::{file}::{name};\n")
 }
@@ -70,7 +71,9 @@ fn crate_docs(own: &Crate) -> String {
         header.name
     );
     let mut lines = docs::rustdoc(&header.description);
-    lines.extend((!lines.is_empty()).then(String::new));
+    if !lines.is_empty() {
+        lines.push(String::new());
+    }
     lines.extend(docs::rustdoc(&origin));
     lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect()
 }

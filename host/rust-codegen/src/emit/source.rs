@@ -25,7 +25,7 @@ macro_rules! put {
 }
 pub(super) use put;
 
-pub(super) struct Source<'a> {
+pub(super) struct SourceFile<'a> {
     pub context: &'a Context<'a>,
     pub id: ItemId,
     pub item: &'a Item,
@@ -33,18 +33,19 @@ pub(super) struct Source<'a> {
     pub name: &'a str,
     body: String,
     depth: usize,
-    /// The path that each short name stands for. One that is defined here has an empty path.
+    /// The path that each short name stands for. A name that this file defines has an empty path.
     names: HashMap<String, String>,
     imports: BTreeSet<String>,
-    /// An import that only a gated method used would be unused while its feature is off.
+    /// Whether the current method is behind a feature. Such a method adds no import, since the import would be unused
+    /// while the feature is off.
     gated: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceFile<'a> {
     pub fn new(context: &'a Context<'a>, id: ItemId) -> Self {
-        let this = Target { home: &context.own, id };
+        let this = Target { krate: &context.own, id };
         let mut names: HashMap<_, _> = PRELUDE.iter().map(|(name, path)| ((*name).into(), (*path).into())).collect();
-        let name = &this.place().name;
+        let name = &this.item_path().name;
         names.insert(name.clone(), this.path());
         Self {
             context,
@@ -59,24 +60,24 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Takes the names of the item's companions, such as its builder. It must come before any import.
+    /// Reserves the names of the item's companions, such as its builder. Call this before any import.
     pub fn companions<const N: usize>(&mut self, suffixes: [&str; N]) -> [String; N] {
         suffixes.map(|suffix| {
-            let name = self.context.own.places[self.id].companion(suffix);
+            let name = self.context.own.item_paths[self.id].companion(suffix);
             self.names.insert(name.clone(), String::new());
             name
         })
     }
 
     /// A name that nothing else in the file has.
-    pub fn fresh(&mut self, words: Words) -> String {
+    pub fn fresh_name(&mut self, words: Words) -> String {
         let mut candidates = words.numbered().map(|words| words.pascal(&[]));
         let name = candidates.find(|name| !self.names.contains_key(name)).unwrap_or_default();
         self.names.insert(name.clone(), String::new());
         name
     }
 
-    /// The short name of a path, unless something else here has that name.
+    /// Imports a path and returns its short name. Returns the whole path if it cannot be imported.
     pub fn import(&mut self, path: &str) -> String {
         let name = path.rsplit("::").next().unwrap_or(path);
         match self.names.get(name) {
@@ -90,11 +91,11 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn typed(&mut self, name: &str) -> String {
+    pub fn import_typed(&mut self, name: &str) -> String {
         self.import(&format!("wardian::typed::{name}"))
     }
 
-    pub fn support(&mut self, name: &str) -> String {
+    pub fn import_support(&mut self, name: &str) -> String {
         self.import(&format!("wardian::typed::support::{name}"))
     }
 
@@ -102,8 +103,8 @@ impl<'a> Source<'a> {
         self.body.extend(std::iter::repeat_n("    ", self.depth).chain([text, "\n"]));
     }
 
-    /// Sets what follows apart from what came before it.
-    pub fn gap(&mut self) {
+    /// Writes a blank line, except at the start of the file or a block, or after another blank line.
+    pub fn blank_line(&mut self) {
         if !self.body.is_empty() && !self.body.ends_with("{\n") && !self.body.ends_with("\n\n") {
             self.body.push('\n');
         }
@@ -120,16 +121,20 @@ impl<'a> Source<'a> {
     }
 
     /// Writes a function, with a line for each parameter if they do not fit on one.
-    pub fn function_of(&mut self, start: &str, parameters: &[&str], returns: &str, body: &[String]) {
+    pub fn write_function(&mut self, start: &str, parameters: &[&str], returns: &str, body: &[String]) {
         let head = format!("{start}({}) -> {returns}", parameters.join(", "));
         if self.depth * 4 + head.len() + 2 <= WIDTH {
             self.open(&head);
         } else {
             put!(self, "{start}(");
-            parameters.iter().for_each(|parameter| put!(self, "    {parameter},"));
+            for parameter in parameters {
+                put!(self, "    {parameter},");
+            }
             self.open(&format!(") -> {returns}"));
         }
-        body.iter().for_each(|line| self.line(line));
+        for line in body {
+            self.line(line);
+        }
         self.close("");
     }
 
@@ -137,7 +142,9 @@ impl<'a> Source<'a> {
     pub fn docs(&mut self, docs: &Docs, notes: &[String]) {
         let mut lines = docs::rustdoc(&docs.description);
         for note in notes {
-            lines.extend((!lines.is_empty()).then(String::new));
+            if !lines.is_empty() {
+                lines.push(String::new());
+            }
             lines.extend(docs::rustdoc(note));
         }
         for line in lines {
@@ -148,14 +155,14 @@ impl<'a> Source<'a> {
         }
     }
 
-    pub fn gate_of(&self, of: &Type) -> Option<&'a str> {
-        self.context.own.selection.gate(self.id, of)
+    pub fn gating_feature(&self, ty: &Type) -> Option<&'a str> {
+        self.context.own.selection.gating_feature(self.id, ty)
     }
 
     /// Writes a method that involves a type, behind that type's feature if it is not always on.
-    pub fn method_for(&mut self, of: &Type, write: impl FnOnce(&mut Self)) {
-        self.gap();
-        if let Some(feature) = self.gate_of(of) {
+    pub fn write_gated_method(&mut self, ty: &Type, write: impl FnOnce(&mut Self)) {
+        self.blank_line();
+        if let Some(feature) = self.gating_feature(ty) {
             put!(self, "#[cfg(feature = \"{feature}\")]");
             self.gated = true;
         }

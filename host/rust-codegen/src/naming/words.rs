@@ -20,10 +20,12 @@ impl Words {
     pub fn of(name: &str) -> Self {
         let characters: Vec<char> = name.chars().collect();
         let spells_symbols = !characters.iter().any(|it| it.is_alphanumeric());
-        let (mut words, mut word) = (Vec::new(), String::new());
+        let mut words = Vec::new();
+        let mut word = String::new();
         for (index, &character) in characters.iter().enumerate() {
-            if !character.is_ascii_alphanumeric() || starts_word(&characters, index) {
-                words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
+            let is_boundary = !character.is_ascii_alphanumeric() || starts_word(&characters, index);
+            if is_boundary && !word.is_empty() {
+                words.push(std::mem::take(&mut word));
             }
             if character.is_ascii_alphanumeric() {
                 word.push(character.to_ascii_lowercase());
@@ -31,8 +33,12 @@ impl Words {
                 words.push(symbol(character).map_or_else(|| format!("u{:04x}", u32::from(character)), Into::into));
             }
         }
-        words.extend((!word.is_empty()).then_some(word));
-        words.extend(words.is_empty().then(|| "empty".into()));
+        if !word.is_empty() {
+            words.push(word);
+        }
+        if words.is_empty() {
+            words.push("empty".into());
+        }
 
         if words.iter().map(|word| word.len() + 1).sum::<usize>() > LONGEST {
             let start = words.join("_")[..LONGEST - 10].to_owned();
@@ -55,7 +61,7 @@ impl Words {
     pub fn pascal(&self, reserved: &[&str]) -> String {
         let mut name = String::new();
         for word in &self.0 {
-            let is_digit = |it: char| it.is_ascii_digit();
+            let is_digit = |character: char| character.is_ascii_digit();
             if name.ends_with(is_digit) && word.starts_with(is_digit) {
                 name.push('_');
             }
@@ -65,7 +71,7 @@ impl Words {
         escaped(name, reserved)
     }
 
-    /// These words, and then these words with 2, 3 and so on.
+    /// These words alone, and then with 2, 3 and so on appended.
     pub fn numbered(self) -> impl Iterator<Item = Words> {
         (1..).map(move |number: u64| if number == 1 { self.clone() } else { self.with(&number.to_string()) })
     }
@@ -119,7 +125,7 @@ fn fnv(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-/// Of names that are spelled alike, the least by this keeps the spelling.
+/// A sort key. Among names with the same Rust spelling, the name that sorts first keeps the spelling.
 pub(crate) fn precedence(name: &str) -> (bool, &str) {
     (!name.chars().all(|it| it.is_ascii_alphanumeric()), name)
 }
@@ -128,8 +134,9 @@ pub(crate) fn precedence(name: &str) -> (bool, &str) {
 pub fn distinct(names: &[&str], spell: impl Fn(&Words) -> String) -> Vec<String> {
     let mut order: Vec<_> = (0..names.len()).collect();
     order.sort_by_cached_key(|index| precedence(names[*index]));
-    let (mut taken, mut spelled) = (HashSet::new(), vec![String::new(); names.len()]);
-    // Numbers come second, so that none takes the spelling that another name has by right.
+    let mut taken = HashSet::new();
+    let mut spelled = vec![String::new(); names.len()];
+    // Names that need a number are spelled last, so that a numbered name never takes another name's own spelling.
     order.retain(|&index| {
         spelled[index] = spell(&Words::of(names[index]));
         !taken.insert(spelled[index].clone())

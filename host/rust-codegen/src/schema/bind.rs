@@ -5,10 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use regex_lite::Regex;
 use serde_json::Value as Json;
 
-use super::node::{Node, Result};
+use super::node::{JsonNode, Result};
 use super::{
-    Case, Docs, Enum, Function, Item, ItemId, Kind, Package, Property, Resource, Returns, Scalar, SchemaError, Section,
-    Type, Union, header,
+    Case, Docs, Enum, Function, Item, ItemId, ItemKind, Package, Property, Resource, Returns, Scalar, SchemaError,
+    Section, Type, Union, header,
 };
 
 /// Each module is a folder, and paths have a limit.
@@ -25,7 +25,7 @@ pub(super) fn package(text: &str) -> Result<Package> {
         let problem = problem.rsplit_once(" at line ").map_or(problem.as_str(), |(problem, _)| problem).into();
         SchemaError { place: format!("line {}, column {}", error.line(), error.column()), problem }
     })?;
-    let root = Node::root(&json);
+    let root = JsonNode::root(&json);
     let package = Package {
         header: header::header(&root)?,
         items: Vec::new(),
@@ -36,21 +36,22 @@ pub(super) fn package(text: &str) -> Result<Package> {
     };
     let mut binder = Binder { package, unions: HashMap::new() };
 
-    // Every item has its place before any is bound, since they refer to one another in circles.
+    // Every item gets its ID before any is bound, since references between items may form cycles.
     let declared = binder.declare_all(&root)?;
     let mut receivers = HashMap::new();
     for (id, (section, node)) in declared.iter().enumerate() {
         binder.package.items[id].kind = match section {
-            Section::Resources => Kind::Resource(binder.resource(id, node, &mut receivers)?),
-            Section::Functions => Kind::Function(binder.function(receivers.get(&id).copied(), node)?),
+            Section::Resources => ItemKind::Resource(binder.resource(id, node, &mut receivers)?),
+            Section::Functions => ItemKind::Function(binder.function(receivers.get(&id).copied(), node)?),
             Section::Types => binder.named_type(node)?,
         };
     }
     binder.keep_textual_provider_outputs();
     let variables = binder.properties(&root.get("config")?, "variables", None)?;
     if !variables.is_empty() {
-        let (token, name) = (binder.package.name().into(), "Config".into());
-        let config = Item { token, module: Vec::new(), name, docs: Docs::default(), kind: Kind::Config(variables) };
+        let token = binder.package.name().into();
+        let name = "Config".into();
+        let config = Item { token, module: Vec::new(), name, docs: Docs::default(), kind: ItemKind::Config(variables) };
         binder.package.items.push(config);
     }
     binder.leave_optional_constants_to_programs();
@@ -59,14 +60,15 @@ pub(super) fn package(text: &str) -> Result<Package> {
 
 impl Binder {
     /// Resources come first, so that each function is known to be a method or not by the time that it is bound.
-    fn declare_all<'a>(&mut self, root: &Node<'a>) -> Result<Vec<(Section, Node<'a>)>> {
+    fn declare_all<'a>(&mut self, root: &JsonNode<'a>) -> Result<Vec<(Section, JsonNode<'a>)>> {
         let meta = root.get("meta")?;
         let Ok(format) = meta.text("moduleFormat")?.map(Regex::new).transpose() else {
             return Err(meta.get("moduleFormat")?.error("this is not a regular expression"));
         };
         let mut declared = Vec::new();
         if self.package.header.plugin.extension.is_none() {
-            let (token, node) = (format!("pulumi:providers:{}", self.package.name()), root.get("provider")?);
+            let token = format!("pulumi:providers:{}", self.package.name());
+            let node = root.get("provider")?;
             self.declare(Section::Resources, &token, Vec::new(), "Provider", &node)?;
             declared.push((Section::Resources, node));
         }
@@ -92,16 +94,23 @@ impl Binder {
         Ok(declared)
     }
 
-    fn declare(&mut self, section: Section, token: &str, module: Vec<String>, name: &str, node: &Node) -> Result<()> {
+    fn declare(
+        &mut self,
+        section: Section,
+        token: &str,
+        module: Vec<String>,
+        name: &str,
+        node: &JsonNode,
+    ) -> Result<()> {
         if self.package.index.insert((section, token.into()), self.package.items.len()).is_some() {
             return Err(node.error("the package's provider belongs under `provider`"));
         }
-        let kind = Kind::Object(Vec::new());
+        let kind = ItemKind::Object(Vec::new());
         self.package.items.push(Item { token: token.into(), module, name: name.into(), docs: docs(node)?, kind });
         Ok(())
     }
 
-    fn resource(&mut self, id: ItemId, node: &Node, receivers: &mut HashMap<ItemId, ItemId>) -> Result<Resource> {
+    fn resource(&mut self, id: ItemId, node: &JsonNode, receivers: &mut HashMap<ItemId, ItemId>) -> Result<Resource> {
         let is_component = node.flag("isComponent")?;
         let is_provider = self.package.items[id].token.starts_with("pulumi:providers:");
         let mut outputs = self.properties(node, "properties", Some("required"))?;
@@ -118,13 +127,15 @@ impl Binder {
         }
         let mut aliases = Vec::new();
         for alias in node.get("aliases")?.items()? {
-            aliases
-                .extend(if alias.json.is_string() { alias.json.as_str() } else { alias.text("type")? }.map(Into::into));
+            let token = if alias.json.is_string() { alias.json.as_str() } else { alias.text("type")? };
+            if let Some(token) = token {
+                aliases.push(token.into());
+            }
         }
         let lookup = self.properties(&node.get("stateInputs")?, "properties", None)?;
         Ok(Resource {
             inputs: self.properties(node, "inputProperties", Some("requiredInputs"))?,
-            lookup: (!is_component && !is_provider).then_some(lookup),
+            lookup: if is_component || is_provider { None } else { Some(lookup) },
             is_component,
             is_provider,
             outputs,
@@ -135,16 +146,16 @@ impl Binder {
 
     /// A provider may keep its other settings as JSON text, so only strings are sure to come back as the schema says.
     fn keep_textual_provider_outputs(&mut self) {
-        let [Item { kind: Kind::Resource(provider), .. }, others @ ..] = &mut self.package.items[..] else {
+        let [Item { kind: ItemKind::Resource(provider), .. }, others @ ..] = &mut self.package.items[..] else {
             return;
         };
         if !provider.is_provider {
             return;
         }
         let kind = |id: usize| id.checked_sub(1).map(|index| &others[index].kind);
-        provider.outputs.retain(|output| match output.of {
-            Type::Item(id) => matches!(kind(id), Some(Kind::Enum(Enum { base: Type::String, .. }))),
-            _ => output.of == Type::String,
+        provider.outputs.retain(|output| match output.ty {
+            Type::Item(id) => matches!(kind(id), Some(ItemKind::Enum(Enum { base: Type::String, .. }))),
+            _ => output.ty == Type::String,
         });
     }
 
@@ -153,14 +164,17 @@ impl Binder {
     fn leave_optional_constants_to_programs(&mut self) {
         let members = BTreeSet::from_iter(self.unions.keys().flat_map(|union| &union.members).filter_map(Type::item));
         for (id, item) in self.package.items.iter_mut().enumerate() {
-            let (Kind::Object(fields), false) = (&mut item.kind, members.contains(&id)) else { continue };
+            let ItemKind::Object(fields) = &mut item.kind else { continue };
+            if members.contains(&id) {
+                continue;
+            }
             for field in fields.iter_mut().filter(|field| !field.required) {
                 field.optional_constant = field.constant.take();
             }
         }
     }
 
-    fn function(&mut self, receiver: Option<ItemId>, node: &Node) -> Result<Function> {
+    fn function(&mut self, receiver: Option<ItemId>, node: &JsonNode) -> Result<Function> {
         let mut inputs = self.properties(&node.get("inputs")?, "properties", Some("required"))?;
         inputs.retain(|input| receiver.is_none() || input.name != "__self__");
         let returned = node.get(if node.json["returnType"].is_null() { "outputs" } else { "returnType" })?;
@@ -177,35 +191,40 @@ impl Binder {
         Ok(Function { receiver, inputs, positional, returns })
     }
 
-    fn named_type(&mut self, node: &Node) -> Result<Kind> {
-        let listed = node.get("enum")?;
+    fn named_type(&mut self, node: &JsonNode) -> Result<ItemKind> {
+        let cases_node = node.get("enum")?;
         let base = node.text("type")?.unwrap_or("object");
-        if listed.is_absent() && base == "object" {
-            return Ok(Kind::Object(self.properties(node, "properties", Some("required"))?));
+        if cases_node.is_absent() && base == "object" {
+            return Ok(ItemKind::Object(self.properties(node, "properties", Some("required"))?));
         }
-        let Some(base) = super::types::primitive(base).filter(|_| !listed.is_absent()) else {
-            return Err(node.error("a named type is an object, or an `enum` of strings, numbers or booleans"));
+        let base = match super::types::primitive(base) {
+            Some(base) if !cases_node.is_absent() => base,
+            _ => return Err(node.error("a named type is an object, or an `enum` of strings, numbers or booleans")),
         };
         let mut cases = Vec::new();
-        for case in listed.items()? {
-            let place = case.get("value")?;
+        for case in cases_node.items()? {
+            let value_node = case.get("value")?;
             let value = match (&base, scalar(&case, "value")?) {
                 (Type::String, Some(value @ Scalar::Text(_)))
                 | (Type::Bool, Some(value @ Scalar::Bool(_)))
                 | (Type::Number, Some(value @ Scalar::Number(_))) => value,
                 (Type::Integer, Some(Scalar::Number(number))) if number.fract() == 0.0 => Scalar::Number(number),
-                _ => return Err(place.expected("a value of the enum's type")),
+                _ => return Err(value_node.expected("a value of the enum's type")),
             };
             cases.push(Case { name: case.text("name")?.map(Into::into), value, docs: docs(&case)? });
         }
-        Ok(Kind::Enum(Enum { base, cases }))
+        Ok(ItemKind::Enum(Enum { base, cases }))
     }
 
-    fn properties(&mut self, owner: &Node, key: &str, required: Option<&str>) -> Result<Vec<Property>> {
+    fn properties(&mut self, owner: &JsonNode, key: &str, required: Option<&str>) -> Result<Vec<Property>> {
         let entries = owner.get(key)?.entries()?;
         let mut properties =
             entries.iter().map(|(name, node)| self.property(name, node)).collect::<Result<Vec<_>>>()?;
-        for name in required.map(|key| owner.get(key)?.items()).transpose()?.unwrap_or_default() {
+        let required_names = match required {
+            Some(required_key) => owner.get(required_key)?.items()?,
+            None => Vec::new(),
+        };
+        for name in required_names {
             let text = name.as_text()?;
             match entries.binary_search_by_key(&text, |(name, _)| name) {
                 Ok(index) => properties[index].required = true,
@@ -215,7 +234,7 @@ impl Binder {
         Ok(properties)
     }
 
-    fn property(&mut self, name: &str, node: &Node) -> Result<Property> {
+    fn property(&mut self, name: &str, node: &JsonNode) -> Result<Property> {
         let mut environment = Vec::new();
         if !node.json["defaultInfo"].is_null() {
             for variable in node.get("defaultInfo")?.get("environment")?.items()? {
@@ -225,11 +244,11 @@ impl Binder {
         Ok(Property {
             name: name.into(),
             docs: docs(node)?,
-            of: self.type_of(node)?,
+            ty: self.type_of(node)?,
             required: false,
             plain: node.flag("plain")?,
             secret: node.flag("secret")?,
-            replaces: node.flag("replaceOnChanges")?,
+            replace_on_changes: node.flag("replaceOnChanges")?,
             constant: scalar(node, "const")?,
             optional_constant: None,
             default: scalar(node, "default")?,
@@ -248,12 +267,12 @@ fn module_path(module: &str, format: Option<&Regex>) -> Vec<String> {
     parts.map(Into::into).collect()
 }
 
-fn docs(node: &Node) -> Result<Docs> {
+fn docs(node: &JsonNode) -> Result<Docs> {
     let description = node.text("description")?.unwrap_or_default().into();
     Ok(Docs { description, deprecation: node.text("deprecationMessage")?.map(Into::into) })
 }
 
-fn scalar(owner: &Node, key: &str) -> Result<Option<Scalar>> {
+fn scalar(owner: &JsonNode, key: &str) -> Result<Option<Scalar>> {
     match &owner.json[key] {
         Json::Null => Ok(None),
         Json::Bool(flag) => Ok(Some(Scalar::Bool(*flag))),

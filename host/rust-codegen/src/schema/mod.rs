@@ -18,9 +18,9 @@ pub struct Package {
     pub items: Vec<Item>,
     pub(crate) index: HashMap<(Section, String), ItemId>,
     pub(crate) references: BTreeSet<Reference>,
-    /// The tokens of what each language's SDK writes by hand, and no provider serves.
+    /// The tokens of overlays: items that each language's SDK writes by hand, and that no provider serves.
     pub(crate) overlays: Vec<String>,
-    /// The tokens that it refers to as its own, and does not define.
+    /// The tokens of this package that the schema refers to but does not define.
     pub(crate) undefined: BTreeSet<String>,
 }
 
@@ -32,7 +32,7 @@ pub struct Reference {
 }
 
 impl Package {
-    /// Reads a schema. The error points into it.
+    /// Parses a schema. An error says where in the JSON the problem is.
     pub fn parse(json: &str) -> Result<Package, SchemaError> {
         bind::package(json)
     }
@@ -65,7 +65,7 @@ impl Package {
         self.index.get(&(section, token.into())).copied()
     }
 
-    /// Whether a token is that of something which no provider serves.
+    /// Whether a token names an overlay, which no provider serves.
     pub fn is_overlay(&self, token: &str) -> bool {
         self.overlays.iter().any(|overlay| overlay == token)
     }
@@ -94,7 +94,7 @@ pub(crate) struct Header {
     pub plugin: Plugin,
 }
 
-/// What the engine must start, and tell, to have the package served.
+/// The plugin that the engine starts to serve the package, and the parameters that it gives the plugin.
 #[derive(Debug, Clone)]
 pub(crate) struct Plugin {
     pub name: String,
@@ -122,7 +122,7 @@ pub enum Section {
     Types,
 }
 
-/// What gets a file of its own.
+/// A resource, a function, a type or the package's configuration. Each gets a file of its own.
 #[derive(Debug, Clone)]
 pub struct Item {
     pub token: String,
@@ -130,7 +130,7 @@ pub struct Item {
     pub module: Vec<String>,
     pub name: String,
     pub docs: Docs,
-    pub kind: Kind,
+    pub kind: ItemKind,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -140,12 +140,12 @@ pub struct Docs {
 }
 
 #[derive(Debug, Clone)]
-pub enum Kind {
+pub enum ItemKind {
     Resource(Resource),
     Function(Function),
     Object(Vec<Property>),
     Enum(Enum),
-    /// A schema writes these in place. Each distinct one becomes an item.
+    /// A schema writes unions inline. Each distinct union becomes an item.
     Union(Union),
     Config(Vec<Property>),
 }
@@ -156,7 +156,8 @@ pub struct Resource {
     pub is_provider: bool,
     pub inputs: Vec<Property>,
     pub outputs: Vec<Property>,
-    /// What helps to find an existing one. Components and providers cannot be looked up.
+    /// The inputs that help to find an existing resource. `None` for components and providers, which cannot be looked
+    /// up.
     pub lookup: Option<Vec<Property>>,
     pub aliases: Vec<String>,
     pub methods: Vec<(String, ItemId)>,
@@ -204,17 +205,17 @@ pub struct Union {
 pub struct Property {
     pub name: String,
     pub docs: Docs,
-    pub of: Type,
+    pub ty: Type,
     pub required: bool,
     pub plain: bool,
     pub secret: bool,
-    pub replaces: bool,
-    /// It is always sent, so it has no setter.
+    pub replace_on_changes: bool,
+    /// A value that is always sent, so the property has no setter.
     pub constant: Option<Scalar>,
-    /// The one value of an object's field that is sent only if a program sets it.
+    /// The only value that an object's field may have. It is sent only if a program sets the field.
     pub optional_constant: Option<Scalar>,
     pub default: Option<Scalar>,
-    /// The variables that stand in for it, in place of `default`.
+    /// The environment variables that supply its default. They take precedence over `default`.
     pub environment: Vec<String>,
 }
 
@@ -247,7 +248,7 @@ pub enum Type {
 }
 
 impl Type {
-    /// What is left below its lists and maps.
+    /// The innermost type, inside any lists and maps.
     pub fn element(&self) -> &Type {
         match self {
             Type::List(inner) | Type::Map(inner) => inner.element(),
@@ -255,7 +256,7 @@ impl Type {
         }
     }
 
-    /// The item of this package that it is, or holds.
+    /// The innermost type's ID, if that type is an item of this package.
     pub fn item(&self) -> Option<ItemId> {
         match self.element() {
             Type::Item(id) => Some(*id),
@@ -266,7 +267,7 @@ impl Type {
 
 impl Property {
     /// Whether a program has to set it.
-    pub fn is_needed(&self) -> bool {
+    pub fn must_be_set(&self) -> bool {
         self.required && self.constant.is_none() && self.default.is_none() && self.environment.is_empty()
     }
 }
@@ -275,29 +276,29 @@ impl Item {
     /// The types that a program gives to it.
     pub fn input_types(&self) -> impl Iterator<Item = &Type> {
         let lists: [&[Property]; 2] = match &self.kind {
-            Kind::Resource(resource) => [&resource.inputs, resource.lookup.as_deref().unwrap_or_default()],
-            Kind::Function(function) => [&function.inputs, &[]],
+            ItemKind::Resource(resource) => [&resource.inputs, resource.lookup.as_deref().unwrap_or_default()],
+            ItemKind::Function(function) => [&function.inputs, &[]],
             _ => [&[], &[]],
         };
-        lists.into_iter().flatten().map(|property| &property.of)
+        lists.into_iter().flatten().map(|property| &property.ty)
     }
 
     /// The types that a program reads from it.
     pub fn output_types(&self) -> impl Iterator<Item = &Type> {
         let properties: &[Property] = match &self.kind {
-            Kind::Resource(resource) => &resource.outputs,
-            Kind::Function(Function { returns: Returns::Fields(fields), .. }) => fields,
-            Kind::Object(fields) | Kind::Config(fields) => fields,
+            ItemKind::Resource(resource) => &resource.outputs,
+            ItemKind::Function(Function { returns: Returns::Fields(fields), .. }) => fields,
+            ItemKind::Object(fields) | ItemKind::Config(fields) => fields,
             _ => &[],
         };
-        properties.iter().map(|property| &property.of).chain(self.own_types())
+        properties.iter().map(|property| &property.ty).chain(self.own_types())
     }
 
     /// The types that it cannot be defined without, as opposed to those of its properties.
     pub fn own_types(&self) -> &[Type] {
         match &self.kind {
-            Kind::Function(Function { returns: Returns::Value(of), .. }) => std::slice::from_ref(of),
-            Kind::Union(union) => &union.members,
+            ItemKind::Function(Function { returns: Returns::Value(ty), .. }) => std::slice::from_ref(ty),
+            ItemKind::Union(union) => &union.members,
             _ => &[],
         }
     }
@@ -307,6 +308,6 @@ impl Item {
     }
 
     pub fn is_type(&self) -> bool {
-        matches!(self.kind, Kind::Object(_) | Kind::Enum(_) | Kind::Union(_))
+        matches!(self.kind, ItemKind::Object(_) | ItemKind::Enum(_) | ItemKind::Union(_))
     }
 }

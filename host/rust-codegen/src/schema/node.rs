@@ -1,4 +1,4 @@
-//! A place in the schema's JSON, so that every error can point at its cause.
+//! A value of the schema's JSON together with its JSON pointer, so that every error can point at its cause.
 
 use serde_json::Value as Json;
 
@@ -15,12 +15,12 @@ pub(super) type Result<T> = std::result::Result<T, SchemaError>;
 
 /// A value that is absent reads as null, and null reads as empty, as it does in the engine.
 #[derive(Clone)]
-pub(super) struct Node<'a> {
+pub(super) struct JsonNode<'a> {
     pub json: &'a Json,
     pointer: String,
 }
 
-impl<'a> Node<'a> {
+impl<'a> JsonNode<'a> {
     pub fn root(json: &'a Json) -> Self {
         Self { json, pointer: "#".into() }
     }
@@ -45,14 +45,14 @@ impl<'a> Node<'a> {
         self.json.is_null()
     }
 
-    pub fn get(&self, key: &str) -> Result<Node<'a>> {
+    pub fn get(&self, key: &str) -> Result<JsonNode<'a>> {
         match self.json {
             Json::Object(_) | Json::Null => Ok(self.child(key, &self.json[key])),
             _ => Err(self.expected("an object")),
         }
     }
 
-    fn child(&self, key: &str, json: &'a Json) -> Node<'a> {
+    fn child(&self, key: &str, json: &'a Json) -> JsonNode<'a> {
         let mut pointer = String::with_capacity(self.pointer.len() + key.len() + 1);
         pointer.extend([self.pointer.as_str(), "/"]);
         if key.contains('~') || key.contains('/') {
@@ -60,11 +60,11 @@ impl<'a> Node<'a> {
         } else {
             pointer += key;
         }
-        Node { json, pointer }
+        JsonNode { json, pointer }
     }
 
     /// Sorted by key, so that the order in which a schema was written changes nothing.
-    pub fn entries(&self) -> Result<Vec<(&'a str, Node<'a>)>> {
+    pub fn entries(&self) -> Result<Vec<(&'a str, JsonNode<'a>)>> {
         let mut entries: Vec<_> = match self.json {
             Json::Object(map) => map.iter().map(|(key, json)| (key.as_str(), self.child(key, json))).collect(),
             Json::Null => Vec::new(),
@@ -74,10 +74,10 @@ impl<'a> Node<'a> {
         Ok(entries)
     }
 
-    pub fn items(&self) -> Result<Vec<Node<'a>>> {
+    pub fn items(&self) -> Result<Vec<JsonNode<'a>>> {
         match self.json {
             Json::Array(items) => {
-                Ok(items.iter().enumerate().map(|(at, it)| self.child(&at.to_string(), it)).collect())
+                Ok(items.iter().enumerate().map(|(index, item)| self.child(&index.to_string(), item)).collect())
             }
             Json::Null => Ok(Vec::new()),
             _ => Err(self.expected("a list")),
@@ -93,7 +93,10 @@ impl<'a> Node<'a> {
         match &self.json[key] {
             Json::String(text) => Ok(Some(text.as_str()).filter(|text| !text.is_empty())),
             Json::Null if self.json.is_object() => Ok(None),
-            _ => self.get(key).and_then(|it| if it.is_absent() { Ok(None) } else { Err(it.expected("a string")) }),
+            _ => {
+                let child = self.get(key)?;
+                if child.is_absent() { Ok(None) } else { Err(child.expected("a string")) }
+            }
         }
     }
 

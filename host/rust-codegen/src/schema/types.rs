@@ -4,8 +4,8 @@ use percent_encoding::percent_decode_str;
 
 use super::bind::Binder;
 use super::header::{is_package_name, semantic_version};
-use super::node::{Node, Result};
-use super::{Docs, Item, Kind, Reference, Section, Type, Union};
+use super::node::{JsonNode, Result};
+use super::{Docs, Item, ItemKind, Reference, Section, Type, Union};
 
 pub(super) fn primitive(name: &str) -> Option<Type> {
     match name {
@@ -19,9 +19,9 @@ pub(super) fn primitive(name: &str) -> Option<Type> {
 
 impl Binder {
     /// The JSON parser bounds how deep this recurses.
-    pub(super) fn type_of(&mut self, node: &Node) -> Result<Type> {
+    pub(super) fn type_of(&mut self, node: &JsonNode) -> Result<Type> {
         if let Some(reference) = node.text("$ref")? {
-            return self.referred(node, reference);
+            return self.referenced_type(node, reference);
         }
         if !node.json["oneOf"].is_null() {
             return self.union(node);
@@ -33,7 +33,7 @@ impl Binder {
                 values => Ok(Type::Map(self.type_of(&values)?.into())),
             },
             Some(name) => match primitive(name) {
-                Some(of) => Ok(of),
+                Some(ty) => Ok(ty),
                 None => Err(node.get("type")?.error(format!(
                     "{name:?} is not one of `boolean`, `integer`, `number`, `string`, `array` and `object`"
                 ))),
@@ -42,7 +42,7 @@ impl Binder {
         }
     }
 
-    fn referred(&mut self, node: &Node, reference: &str) -> Result<Type> {
+    fn referenced_type(&mut self, node: &JsonNode, reference: &str) -> Result<Type> {
         match reference {
             "pulumi.json#/Any" | "pulumi.json#/Json" => return Ok(Type::Any),
             "pulumi.json#/Asset" => return Ok(Type::Asset),
@@ -56,7 +56,9 @@ impl Binder {
             return Err(node.get("$ref")?.error(format!("{reference:?} is not a reference, which is {forms}")));
         };
         let key = (section, token);
-        if let Some(id) = self.package.index.get(&key).filter(|_| package.name == self.package.name()) {
+        if package.name == self.package.name()
+            && let Some(id) = self.package.index.get(&key)
+        {
             return Ok(Type::Item(*id));
         }
         let untyped = if section == Section::Resources { Type::AnyResource } else { Type::Any };
@@ -68,19 +70,20 @@ impl Binder {
             return Ok(Type::Foreign { package: package.name, section, token: key.1 });
         }
         // Older providers name types that only one language's SDK has, and give the primitive beside the name.
-        if let Some(of) = node.text("type")?.and_then(primitive) {
-            return Ok(of);
+        if let Some(ty) = node.text("type")?.and_then(primitive) {
+            return Ok(ty);
         }
         self.package.undefined.insert(key.1);
         Ok(untyped)
     }
 
-    fn union(&mut self, node: &Node) -> Result<Type> {
-        let (listed, mut members) = (node.get("oneOf")?, Vec::new());
-        for member in listed.items()? {
+    fn union(&mut self, node: &JsonNode) -> Result<Type> {
+        let members_node = node.get("oneOf")?;
+        let mut members = Vec::new();
+        for member in members_node.items()? {
             let member = self.type_of(&member)?;
             let flattened = match &member {
-                Type::Item(id) if let Kind::Union(inner) = &self.package.items[*id].kind => inner.members.clone(),
+                Type::Item(id) if let ItemKind::Union(inner) = &self.package.items[*id].kind => inner.members.clone(),
                 _ => vec![member],
             };
             for member in flattened {
@@ -90,7 +93,7 @@ impl Binder {
             }
         }
         match &members[..] {
-            [] => return Err(listed.error("a union needs at least one type")),
+            [] => return Err(members_node.error("a union needs at least one type")),
             [only] => return Ok(only.clone()),
             _ if members.contains(&Type::Any) => return Ok(Type::Any),
             _ => {}
@@ -99,7 +102,8 @@ impl Binder {
         let mut mapping = Vec::new();
         for (tag, target) in discriminator.get("mapping")?.entries()? {
             let target = target.as_text()?;
-            mapping.push((tag.into(), parse_reference(target, "").map_or(target.into(), |(.., token)| token)));
+            let token = parse_reference(target, "").map_or(target.into(), |(.., token)| token);
+            mapping.push((tag.into(), token));
         }
         let union = Union { members, discriminator: discriminator.text("propertyName")?.map(Into::into), mapping };
         if let Some(id) = self.unions.get(&union) {
@@ -107,7 +111,8 @@ impl Binder {
         }
 
         let items = &self.package.items;
-        let name = union.members.iter().map(|member| self.package.spoken(member)).collect::<Vec<_>>().join(" or ");
+        let name =
+            union.members.iter().map(|member| self.package.type_in_words(member)).collect::<Vec<_>>().join(" or ");
         let module = union.members.iter().find_map(Type::item).map(|id| items[id].module.clone()).unwrap_or_default();
         self.unions.insert(union.clone(), items.len());
         self.package.items.push(Item {
@@ -115,7 +120,7 @@ impl Binder {
             module,
             name,
             docs: Docs::default(),
-            kind: Kind::Union(union),
+            kind: ItemKind::Union(union),
         });
         Ok(Type::Item(self.package.items.len() - 1))
     }
@@ -123,8 +128,8 @@ impl Binder {
 
 impl super::Package {
     /// A type in words, such as "string list", from which unions and their variants take their names.
-    pub(crate) fn spoken(&self, of: &Type) -> String {
-        match of {
+    pub(crate) fn type_in_words(&self, ty: &Type) -> String {
+        match ty {
             Type::Bool => "bool".into(),
             Type::Integer => "integer".into(),
             Type::Number => "number".into(),
@@ -133,8 +138,8 @@ impl super::Package {
             Type::Asset => "asset".into(),
             Type::Archive => "archive".into(),
             Type::AnyResource => "resource".into(),
-            Type::List(inner) => self.spoken(inner) + " list",
-            Type::Map(inner) => self.spoken(inner) + " map",
+            Type::List(inner) => self.type_in_words(inner) + " list",
+            Type::Map(inner) => self.type_in_words(inner) + " map",
             Type::Item(id) => self.items[*id].name.clone(),
             Type::Foreign { token, .. } => token.rsplit(':').next().unwrap_or_default().into(),
         }
@@ -148,7 +153,8 @@ fn parse_reference(reference: &str, own_name: &str) -> Option<(Reference, Sectio
     } else {
         let document = percent_decode_str(document).decode_utf8().ok()?;
         let mut parts = document.strip_suffix("/schema.json")?.rsplit('/');
-        let (version, name) = (semantic_version(parts.next()?)?, parts.next().filter(|name| is_package_name(name))?);
+        let version = semantic_version(parts.next()?)?;
+        let name = parts.next().filter(|name| is_package_name(name))?;
         Reference { name: name.into(), version: Some(version) }
     };
     let fragment = fragment.trim_start_matches('/');

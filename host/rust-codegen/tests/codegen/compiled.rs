@@ -111,9 +111,8 @@ fn diagnostics(example: &str) -> String {
     let mut found = Vec::new();
     for line in String::from_utf8(output.stdout).unwrap().lines() {
         let message = &serde_json::from_str::<Json>(line).unwrap()["message"];
-        let Some(span) = message["spans"].as_array().into_iter().flatten().find(|it| it["is_primary"] == true) else {
-            continue;
-        };
+        let mut spans = message["spans"].as_array().into_iter().flatten();
+        let Some(span) = spans.find(|span| span["is_primary"] == true) else { continue };
         // Rustc shows a mistake inside `map!` where that is called.
         let span = span.pointer("/expansion/span").unwrap_or(span);
         let text = |json: &Json| json.as_str().unwrap().trim().to_owned();
@@ -142,7 +141,9 @@ fn an_item_that_is_off_names_its_feature() {
 fn a_component_records_the_packages_that_it_uses() {
     let workspace = sandboxed();
     let plain = "build --release --target wasm32-wasip2";
-    let shrunk = ["lto=true", "opt-level=3", "strip=true"].map(|it| format!(" --config profile.release.{it}")).concat();
+    let shrunk = ["lto=true", "opt-level=3", "strip=true"]
+        .map(|setting| format!(" --config profile.release.{setting}"))
+        .concat();
     let builds = [
         (PathBuf::from("cargo"), plain, "wasm32-wasip2/release"),
         (PathBuf::from("cargo"), &format!("{plain}{shrunk}"), "wasm32-wasip2/release"),

@@ -84,7 +84,7 @@ proptest! {
         let package = Package::parse(&schema(&texts).to_string()).unwrap();
         let generated = generate(&package, &Layout { sdk_path: sdk_path.clone(), ..Layout::default() }).unwrap();
         for path in generated.files.keys().filter(|path| path.starts_with("src/")) {
-            let is_plain = |it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_');
+            let is_plain = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_');
             let is_safe = |part: &str| !part.is_empty() && part.bytes().all(is_plain);
             prop_assert!(path.strip_suffix(".rs").unwrap().split('/').all(is_safe), "{path}");
             let code = file(&generated, path);

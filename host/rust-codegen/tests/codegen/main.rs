@@ -22,7 +22,8 @@ fn file<'a>(generated: &'a Generated, path: &str) -> &'a str {
 /// Runs a command that must succeed without a warning, and returns what it printed.
 fn succeed(mut command: std::process::Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}: run `make setup`"));
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && !stderr.contains("warning"), "{command:?}\n{stdout}\n{stderr}");
     stdout.into()
 }

@@ -47,9 +47,15 @@ fn a_schema_saved_on_windows_is_read() {
 fn pointers(json: &Json, here: String, all: &mut Vec<String>) {
     match json {
         Json::Object(map) => {
-            map.iter().for_each(|(key, it)| pointers(it, format!("{here}/{}", key.replace('/', "~1")), all))
+            for (key, value) in map {
+                pointers(value, format!("{here}/{}", key.replace('/', "~1")), all);
+            }
         }
-        Json::Array(items) => items.iter().enumerate().for_each(|(at, it)| pointers(it, format!("{here}/{at}"), all)),
+        Json::Array(items) => {
+            for (index, item) in items.iter().enumerate() {
+                pointers(item, format!("{here}/{index}"), all);
+            }
+        }
         _ => {}
     }
     all.push(here);
@@ -64,7 +70,8 @@ proptest! {
         let mut all = Vec::new();
         pointers(&schema, String::new(), &mut all);
         let replacements = json!([null, true, -1.5, "", "é#/%", [], [null], {}]);
-        *schema.pointer_mut(&all[place.index(all.len())]).unwrap() = damage.get(replacements.as_array().unwrap()).clone();
+        let replacement = damage.get(replacements.as_array().unwrap()).clone();
+        *schema.pointer_mut(&all[place.index(all.len())]).unwrap() = replacement;
         match Package::parse(&schema.to_string()) {
             Ok(package) => prop_assert!(generate(&package, &Layout::default()).is_ok()),
             Err(error) => prop_assert!(error.place.starts_with('#'), "{error}"),

@@ -9,10 +9,13 @@ use wardian_rust_codegen::Layout;
 use crate::succeed;
 use crate::workspace::{Workspace, cache, kubernetes_schema};
 
-/// Clippy runs every lint of rustc's too.
+/// Runs clippy on the schemas' crates, and returns the generator's warnings. Clippy runs every lint of rustc's too.
 fn check(name: &str, schemas: Vec<(String, String)>) -> Vec<String> {
     let mut workspace = Workspace::at(cache().join("sdks").join(name)).with_sdk();
-    let warnings = schemas.iter().flat_map(|(name, it)| workspace.sdk(name, it, &Layout::default()).warnings).collect();
+    let mut warnings = Vec::new();
+    for (name, schema) in &schemas {
+        warnings.extend(workspace.sdk(name, schema, &Layout::default()).warnings);
+    }
     workspace.write();
     let mut command = workspace.command("cargo", "clippy --workspace --all-features");
     command.env("CARGO_INCREMENTAL", "0");
@@ -53,7 +56,8 @@ fn published_providers() {
 #[test]
 fn bridged_providers() {
     let schema = |name: &str| {
-        let (cache, home) = (cache(), tempfile::tempdir().unwrap());
+        let cache = cache();
+        let home = tempfile::tempdir().unwrap();
         let plugin = home.path().join("plugins/resource-terraform-provider-v0.0.0-dev");
         let bridge = "pulumi-resource-terraform-provider";
         fs::create_dir_all(&plugin).unwrap();

@@ -9,7 +9,8 @@ const ZOO: &str = include_str!("../fixtures/zoo.json");
 
 #[test]
 fn a_small_crate() {
-    let (text, label) = (json!({"type": "string"}), json!({"$ref": "#/types/post:mail/Label:Label"}));
+    let text = json!({"type": "string"});
+    let label = json!({"$ref": "#/types/post:mail/Label:Label"});
     let generated = generated(&json!({
         "name": "post",
         "version": "1.0.0",

@@ -34,7 +34,7 @@ pub struct Workspace {
     pub root: PathBuf,
     files: BTreeMap<PathBuf, Vec<u8>>,
     members: Vec<String>,
-    /// Clones share the cache.
+    /// Keeps out other checkouts, which share the cache.
     _lock: File,
 }
 
@@ -46,7 +46,8 @@ impl Workspace {
         Self { root, files: BTreeMap::new(), members: Vec::new(), _lock: lock }
     }
 
-    /// Copies the SDK in as `wardian`, as a project has it. A fresh clone's own would look newer than every build.
+    /// Copies the SDK in as `wardian`, as a project has it. In a fresh clone, the SDK's own files would look newer than
+    /// every build.
     pub fn with_sdk(mut self) -> Self {
         let sdk = checkout().join("guest-sdk");
         for file in files_in(&sdk).unwrap() {
@@ -67,7 +68,9 @@ impl Workspace {
     pub fn sdk(&mut self, folder: &str, schema: &str, layout: &Layout) -> Generated {
         let package = Package::parse(schema).unwrap_or_else(|error| panic!("{folder}: {error}"));
         let generated = generate(&package, layout).unwrap();
-        generated.files.iter().for_each(|(path, bytes)| self.file(&format!("{folder}/{path}"), bytes.clone()));
+        for (path, bytes) in &generated.files {
+            self.file(&format!("{folder}/{path}"), bytes.clone());
+        }
         self.members.push(folder.into());
         generated
     }

@@ -3,23 +3,23 @@
 use std::collections::HashSet;
 
 use wardian_rust_codegen::naming;
-use wardian_rust_codegen::schema::{Kind, Property};
+use wardian_rust_codegen::schema::{ItemKind, Property};
 
-use super::access::missing;
-use super::{Body, Purpose, Want};
+use super::access::unknown_name;
+use super::{Body, Expectation, Purpose};
 use crate::diagnostic::Result;
-use crate::packages::Item;
+use crate::packages::ItemRef;
 use crate::rust::{self, Code};
-use crate::syntax::{Entry, Expression};
-use crate::typed::{Constant, Held, Type, Typed};
+use crate::syntax::{Expression, KeyValue};
+use crate::typed::{Constant, Field, Ownership, Type, Typed};
 
-/// Variables may each hold the one before several times over, which would multiply without end.
+/// Each variable may hold the previous one several times, so the number of fields can grow exponentially.
 const MOST_SPREAD_FIELDS: usize = 100_000;
 
 /// A builder whose setters are being called.
 pub struct Builder<'a> {
     pub code: Code,
-    owner: &'a Item,
+    owner: &'a ItemRef,
     inputs: &'a [Property],
     setters: Vec<String>,
     given: HashSet<&'a str>,
@@ -27,37 +27,36 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(start: Code, owner: &'a Item, inputs: &'a [Property]) -> Self {
-        let setters = if let Kind::Object(_) = owner.kind() { naming::fields(inputs) } else { naming::setters(inputs) };
+    pub fn new(start: Code, owner: &'a ItemRef, inputs: &'a [Property]) -> Self {
+        let setters =
+            if let ItemKind::Object(_) = owner.kind() { naming::fields(inputs) } else { naming::setters(inputs) };
         Self { code: start, owner, inputs, setters, given: HashSet::new(), holds_outputs: false }
     }
 
-    fn object(owner: &'a Item) -> Self {
-        let fields = if let Kind::Object(fields) = owner.kind() { &fields[..] } else { &[] };
+    fn object(owner: &'a ItemRef) -> Self {
+        let fields = if let ItemKind::Object(fields) = owner.kind() { &fields[..] } else { &[] };
         Self::new(Code::call(owner.path() + "::new", []), owner, fields)
     }
 
     fn position(&self, name: &str) -> Result<usize> {
         let known = self.inputs.iter().map(|input| &input.name);
-        known
-            .clone()
-            .position(|it| it == name)
-            .ok_or_else(|| missing(&format!("`{}`", self.owner.schema().token), "input", name, known))
+        let position = known.clone().position(|input| input == name);
+        position.ok_or_else(|| unknown_name(&format!("`{}`", self.owner.schema().token), "input", name, known))
     }
 
-    fn set(&mut self, position: usize, value: &Typed, notes: &[String]) {
+    fn set(&mut self, position: usize, value: &Typed, comments: &[String]) {
         let input = &self.inputs[position];
         self.given.insert(&input.name);
-        self.holds_outputs |= value.of.holds_outputs();
-        self.owner.enable(&input.of);
-        // The engine is given the output's value, so only the compiler has to be told.
-        let value = if input.plain && value.of.holds_outputs() {
-            Code::call("Input::new", [value.pass()])
+        self.holds_outputs |= value.ty.holds_outputs();
+        self.owner.enable(&input.ty);
+        // A plain input can take an output, since the engine is given its value. Only the compiler needs the wrapper.
+        let value = if input.plain && value.ty.holds_outputs() {
+            Code::call("Input::new", [value.as_argument()])
         } else {
-            value.pass()
+            value.as_argument()
         };
-        let step = Code::new(rust::Kind::Method(self.setters[position].clone()), [value]).noted(notes);
-        self.code = std::mem::replace(&mut self.code, Code::gap()).step(step);
+        let step = Code::new(rust::CodeKind::Method(self.setters[position].clone()), [value]).with_comments(comments);
+        self.code = std::mem::replace(&mut self.code, Code::blank_line()).step(step);
     }
 }
 
@@ -66,22 +65,29 @@ impl Body<'_, '_> {
     pub fn set(&mut self, builder: &mut Builder, name: &str, value: &Expression) -> Result<()> {
         let position = builder.position(name)?;
         let input = &builder.inputs[position];
-        if input.constant.is_none() && (!value.is_null() || input.is_needed()) {
-            let want = Want::Input(self.conversion.packages.input_type(builder.owner, &input.of));
-            let fitted = match self.argument(value, &want) {
+        if input.constant.is_none() && (!value.is_null() || input.must_be_set()) {
+            let expected = Expectation::Input(self.conversion.packages.input_type(builder.owner, &input.ty));
+            let fitted = match self.argument(value, &expected) {
                 // What a provider has read is not always what its schema says, and the user still needs the code.
-                Err(_) if self.conversion.purpose == Purpose::Pasting => self.argument(value, &Want::Any)?.untyped(),
+                Err(_) if self.conversion.purpose == Purpose::Pasting => {
+                    self.argument(value, &Expectation::Any)?.untyped()
+                }
                 fitted => fitted?,
             };
-            builder.set(position, &fitted, &value.notes);
+            builder.set(position, &fitted, &value.comments);
         }
         Ok(())
     }
 
-    pub fn set_all<'e>(&mut self, builder: &mut Builder, entries: impl IntoIterator<Item = &'e Entry>) -> Result<()> {
-        entries
-            .into_iter()
-            .try_for_each(|Entry { key, value }| self.set(builder, key.text()?, value).map_err(|it| it.near(key.span)))
+    pub fn set_all<'e>(
+        &mut self,
+        builder: &mut Builder,
+        entries: impl IntoIterator<Item = &'e KeyValue>,
+    ) -> Result<()> {
+        for KeyValue { key, value } in entries {
+            self.set(builder, key.text()?, value).map_err(|problem| problem.or_span(key.span))?;
+        }
+        Ok(())
     }
 
     /// Sets an input for each field of a variable.
@@ -93,25 +99,25 @@ impl Body<'_, '_> {
         for (name, value) in fields {
             self.conversion.pass.spread += 1;
             if self.conversion.pass.spread > MOST_SPREAD_FIELDS {
-                return Err(format!(
-                    "variables are passed as objects with more than {MOST_SPREAD_FIELDS} fields in all"
-                )
-                .into());
+                let message =
+                    format!("variables are passed as objects with more than {MOST_SPREAD_FIELDS} fields in all");
+                return Err(message.into());
             }
             let position = builder.position(&name)?;
             let input = &builder.inputs[position];
             if input.constant.is_none() {
-                let wanted = self.conversion.packages.input_type(builder.owner, &input.of);
-                builder.set(position, &self.fit(value, &wanted)?.sealed(), &[]);
+                let wanted = self.conversion.packages.input_type(builder.owner, &input.ty);
+                builder.set(position, &self.fit(value, &wanted)?.wrap_in_map(), &[]);
             }
         }
         Ok(())
     }
 
-    /// Checks that it has its required inputs. In code to paste, the compiler will name those that it lacks.
+    /// Checks that the builder has its required inputs. Code to paste is not checked: the compiler will name the
+    /// missing inputs.
     pub fn complete(&self, builder: Builder) -> Result<Code> {
         let lacking =
-            builder.inputs.iter().filter(|input| input.is_needed() && !builder.given.contains(input.name.as_str()));
+            builder.inputs.iter().filter(|input| input.must_be_set() && !builder.given.contains(input.name.as_str()));
         let lacking: Vec<_> = lacking.map(|input| input.name.as_str()).collect();
         if lacking.is_empty() || self.conversion.purpose == Purpose::Pasting {
             return Ok(builder.code);
@@ -119,51 +125,47 @@ impl Body<'_, '_> {
         Err(format!("`{}` needs `{}`", builder.owner.schema().token, lacking.join("` and `")).into())
     }
 
-    pub fn built(&mut self, object: &Item, entries: &[Entry]) -> Result<Typed> {
+    pub fn build_object(&mut self, object: &ItemRef, entries: &[KeyValue]) -> Result<Typed> {
         let mut builder = Builder::object(object);
         self.set_all(&mut builder, entries)?;
-        self.finished(builder)
+        self.finish_object(builder)
     }
 
     /// A variable as an object of a schema, field by field, so that it gets that object's defaults and conversions.
-    pub fn spread(&mut self, object: &Item, fields: Vec<(String, Typed)>) -> Result<Typed> {
+    pub fn spread(&mut self, object: &ItemRef, fields: Vec<(String, Typed)>) -> Result<Typed> {
         let mut builder = Builder::object(object);
         self.set_fields(&mut builder, fields)?;
-        self.finished(builder)
+        self.finish_object(builder)
     }
 
-    fn finished(&self, builder: Builder) -> Result<Typed> {
-        let of = Type::Opaque { label: Some(builder.owner.path()), holds_outputs: builder.holds_outputs };
-        Ok(Typed::owned(self.complete(builder)?, of))
+    fn finish_object(&self, builder: Builder) -> Result<Typed> {
+        let ty = Type::Opaque { label: Some(builder.owner.path()), holds_outputs: builder.holds_outputs };
+        Ok(Typed::owned(self.complete(builder)?, ty))
     }
 }
 
 impl Typed {
     /// The entries of a variable whose keys are known.
     pub fn fields(&self) -> Option<Vec<(String, Typed)>> {
-        let field = |name: &String, code, of: &Type| {
-            (name.clone(), Typed::owned(code, of.clone()).held(Held::Place).named(name))
+        let field = |name: &String, code, ty: &Type| {
+            (name.clone(), Typed::owned(code, ty.clone()).with_ownership(Ownership::Place).with_name_hint(name))
         };
-        let entry = |key: &String| self.code.clone().step(Code::new(rust::Kind::Index, [Code::text(key)]));
+        let entry = |key: &String| self.code.clone().step(Code::new(rust::CodeKind::Index, [Code::text(key)]));
         let mut is_path = true;
         self.code.visit(&mut |code| {
-            is_path &= matches!(
-                code.kind,
-                rust::Kind::Use(..)
-                    | rust::Kind::Chain
-                    | rust::Kind::Field(_)
-                    | rust::Kind::Index
-                    | rust::Kind::Atom(_)
-            )
+            use rust::CodeKind::{Atom, Chain, Field, Index, Use};
+            is_path &= matches!(code.kind, Use(..) | Chain | Field(_) | Index | Atom(_));
         });
-        match (&self.of, &self.constant) {
+        match (&self.ty, &self.constant) {
             // Its code is repeated for each field, so it must compute nothing.
-            _ if self.held == Held::Owned || !is_path => None,
-            (Type::Record(record), _) => Some(
-                record.fields.iter().map(|it| field(&it.name, self.code.clone().field(&it.spelling), &it.of)).collect(),
-            ),
-            (Type::Map(_, of), Some(Constant::Keys(keys))) => {
-                Some(keys.iter().map(|key| field(key, entry(key), of)).collect())
+            _ if self.ownership == Ownership::Owned || !is_path => None,
+            (Type::Record(record), _) => {
+                let access =
+                    |member: &Field| field(&member.name, self.code.clone().field(&member.rust_name), &member.ty);
+                Some(record.fields.iter().map(access).collect())
+            }
+            (Type::Map(_, ty), Some(Constant::Keys(keys))) => {
+                Some(keys.iter().map(|key| field(key, entry(key), ty)).collect())
             }
             _ => None,
         }

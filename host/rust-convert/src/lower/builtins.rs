@@ -13,14 +13,16 @@ pub fn path(function: &str) -> String {
     rust::path(&format!("crate::{MODULE}::{function}"))
 }
 
-/// The module for code that names these paths, to which it adds its own.
+/// The text of the module, with the functions that `paths` names, or `None` if it names none. The module's own imports
+/// are added to `paths`.
 pub fn module(paths: &mut BTreeSet<String>) -> Option<String> {
     let prefix = format!("crate::{MODULE}::");
     let called: Vec<_> = paths.iter().filter_map(|path| path.strip_prefix(&prefix)).collect();
     let is_called = |source: &&str| {
-        called.iter().any(|name| ['(', '<'].iter().any(|it| source.contains(&format!("fn {name}{it}"))))
+        called.iter().any(|name| ['(', '<'].iter().any(|next| source.contains(&format!("fn {name}{next}"))))
     };
-    let (mut imports, mut functions) = (BTreeSet::new(), String::new());
+    let mut imports = BTreeSet::new();
+    let mut functions = String::new();
     for source in FUNCTIONS.replace('\r', "").split("\n\n").filter(is_called) {
         functions.push('\n');
         for line in source.lines() {
@@ -33,5 +35,8 @@ pub fn module(paths: &mut BTreeSet<String>) -> Option<String> {
     let lines: String = imports.iter().map(|path| format!("use {path};\n")).collect();
     let gap = if lines.is_empty() { "" } else { "\n" };
     paths.extend(imports);
-    (!functions.is_empty()).then(|| format!("//! What the original program had built in.\n{gap}{lines}{functions}"))
+    if functions.is_empty() {
+        return None;
+    }
+    Some(format!("//! What the original program had built in.\n{gap}{lines}{functions}"))
 }

@@ -1,112 +1,116 @@
-//! Lowers an expression of any form.
+//! Lowers an expression of any kind.
 
-use super::{Body, Meaning, Purpose, Want};
+use super::{Body, Expectation, Purpose, Symbol};
 use crate::diagnostic::{Problem, Result};
-use crate::rust::{Code, Kind, Variable};
-use crate::syntax::{Expression, Form};
-use crate::typed::{Builtin, Held, Type, Typed};
+use crate::rust::{Code, CodeKind, Variable};
+use crate::syntax::{ExprKind, Expression};
+use crate::typed::{Builtin, Ownership, Type, Typed};
 
 impl Body<'_, '_> {
-    pub fn lower(&mut self, expression: &Expression, want: &Want) -> Result<Typed> {
-        let lowered = self.form(expression, want).and_then(|lowered| match want {
-            Want::Value => Ok(lowered),
-            Want::Exactly(of) => lowered.coerce(of),
-            Want::Any => Ok(lowered.sendable()),
-            Want::Input(of) => self.fit(lowered, of),
+    pub fn lower(&mut self, expression: &Expression, expected: &Expectation) -> Result<Typed> {
+        let lowered = self.lower_by_kind(expression, expected).and_then(|lowered| match expected {
+            Expectation::Value => Ok(lowered),
+            Expectation::Exactly(ty) => lowered.coerce(ty),
+            Expectation::Any => Ok(lowered.into_serializable()),
+            Expectation::Input(ty) => self.fit(lowered, ty),
         });
-        lowered.map_err(|problem| problem.near(expression.span))
+        lowered.map_err(|problem| problem.or_span(expression.span))
     }
 
     pub fn value(&mut self, expression: &Expression) -> Result<Typed> {
-        self.lower(expression, &Want::Value)
+        self.lower(expression, &Expectation::Value)
     }
 
-    pub fn exactly(&mut self, expression: &Expression, of: &Type) -> Result<Typed> {
-        self.lower(expression, &Want::Exactly(of.clone()))
+    pub fn lower_as(&mut self, expression: &Expression, ty: &Type) -> Result<Typed> {
+        self.lower(expression, &Expectation::Exactly(ty.clone()))
     }
 
     /// Lowers an expression for a place that takes outputs.
-    pub fn argument(&mut self, expression: &Expression, want: &Want) -> Result<Typed> {
-        self.lower(expression, want).map(Typed::sealed)
+    pub fn argument(&mut self, expression: &Expression, expected: &Expectation) -> Result<Typed> {
+        self.lower(expression, expected).map(Typed::wrap_in_map)
     }
 
-    /// Lowers an expression and converts it, with any problem in that put down to it.
-    pub fn converted<T>(&mut self, expression: &Expression, convert: impl FnOnce(Typed) -> Result<T>) -> Result<T> {
-        convert(self.value(expression)?).map_err(|problem| problem.near(expression.span))
+    /// Lowers an expression and converts the result. A problem in the conversion gets the expression's span.
+    pub fn lower_then<T>(&mut self, expression: &Expression, convert: impl FnOnce(Typed) -> Result<T>) -> Result<T> {
+        convert(self.value(expression)?).map_err(|problem| problem.or_span(expression.span))
     }
 
     pub fn text(&mut self, expression: &Expression) -> Result<Typed> {
-        self.converted(expression, Typed::textual)
+        self.lower_then(expression, Typed::into_text)
     }
 
-    fn form(&mut self, expression: &Expression, want: &Want) -> Result<Typed> {
-        // A literal is written for what it will be once it is known and there.
-        let bare = match want {
-            Want::Exactly(of) if *of.core() == Type::Value => &Want::Any,
-            Want::Exactly(of) => &Want::Exactly(of.core().clone()),
+    fn lower_by_kind(&mut self, expression: &Expression, expected: &Expectation) -> Result<Typed> {
+        // A literal is written for the type inside any outputs and `Option`s.
+        let bare = match expected {
+            Expectation::Exactly(ty) if *ty.unwrapped() == Type::Value => &Expectation::Any,
+            Expectation::Exactly(ty) => &Expectation::Exactly(ty.unwrapped().clone()),
             other => other,
         };
-        match &expression.form {
-            Form::Null => Ok(Typed::null()),
-            Form::Bool(flag) => Ok(Typed::flag(*flag)),
-            Form::Number(number) => Ok(Typed::number(*number)),
-            Form::Text(text) => Ok(Typed::text(text)),
-            Form::Template(parts) => self.template(parts),
-            Form::List(items) => self.list(items, bare),
-            Form::Object(entries) => self.object(entries, bare),
-            Form::Name(name) => self.name(name),
-            Form::Attribute(source, name) => self.attribute_of(source, name),
-            Form::Index(parts) => self.index_of(&parts[0], &parts[1]),
-            Form::Call(call) => self.call(call, expression.span),
-            Form::Unary(operator, operand) => self.unary(operator, operand),
-            Form::Binary(operator, operands) => self.binary(operator, operands),
-            Form::Conditional(parts) => self.conditional(parts, want),
-            Form::For(each) => self.comprehension(each, bare),
+        match &expression.kind {
+            ExprKind::Null => Ok(Typed::null()),
+            ExprKind::Bool(flag) => Ok(Typed::flag(*flag)),
+            ExprKind::Number(number) => Ok(Typed::number(*number)),
+            ExprKind::Text(text) => Ok(Typed::text(text)),
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::List(items) => self.list(items, bare),
+            ExprKind::Object(entries) => self.object(entries, bare),
+            ExprKind::Name(name) => self.name(name),
+            ExprKind::Attribute(source, name) => self.attribute_of(source, name),
+            ExprKind::Index(parts) => self.index_of(&parts[0], &parts[1]),
+            ExprKind::Call(call) => self.call(call, expression.span),
+            ExprKind::Unary(operator, operand) => self.unary(operator, operand),
+            ExprKind::Binary(operator, operands) => self.binary(operator, operands),
+            ExprKind::Conditional(parts) => self.conditional(parts, expected),
+            ExprKind::For(for_expr) => self.comprehension(for_expr, bare),
         }
     }
 
-    pub fn meaning(&self, name: &str) -> Option<&Meaning> {
+    pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         self.names.get(name)?.last()
     }
 
     fn name(&mut self, name: &str) -> Result<Typed> {
-        match self.meaning(name).cloned() {
-            Some(Meaning::Value(value)) => Ok(*value),
-            Some(Meaning::Range(range)) => self.entry(range[0].clone(), range[1].clone()),
-            Some(Meaning::Broken) => Err(Problem::REPORTED),
+        match self.symbol(name).cloned() {
+            Some(Symbol::Value(value)) => Ok(*value),
+            Some(Symbol::Range(range)) => self.entry(range[0].clone(), range[1].clone()),
+            Some(Symbol::Invalid) => Err(Problem::REPORTED),
             None if self.conversion.purpose == Purpose::Pasting => {
-                Ok(Typed::owned(Code::atom(&Variable::owned(name).name), Type::Builtin(Builtin::Resource))
-                    .held(Held::Place))
+                let code = Code::atom(&Variable::owned(name).name);
+                Ok(Typed::owned(code, Type::Builtin(Builtin::Resource)).with_ownership(Ownership::Place))
             }
             None => Err(format!("nothing is named `{name}`").into()),
         }
     }
 
     fn template(&mut self, parts: &[Expression]) -> Result<Typed> {
-        let (mut waits, mut pieces) = (Vec::new(), Vec::new());
+        let mut awaits = Vec::new();
+        let mut pieces = Vec::new();
         for part in parts {
-            pieces.push(self.converted(part, displayed)?.within(&mut waits));
+            pieces.push(self.lower_then(part, displayable)?.hoist_awaits(&mut awaits));
         }
-        Ok(joined(pieces).after(waits))
+        Ok(concatenate(pieces).awaiting(awaits))
     }
 }
 
-/// As something that `format!` writes the way that PCL does.
-pub fn displayed(value: Typed) -> Result<Typed> {
-    let present = value.present();
-    let is_enum = matches!(&present.of, Type::Item(item) if item.base().is_some());
-    if present.constant.is_none() && (present.of.is_primitive() || is_enum) { Ok(present) } else { present.textual() }
+/// Converts a value to one that `format!` writes the way that PCL does.
+pub fn displayable(value: Typed) -> Result<Typed> {
+    let present = value.require_value();
+    let is_enum = matches!(&present.ty, Type::Item(item) if item.base().is_some());
+    if present.constant.is_none() && (present.ty.is_primitive() || is_enum) { Ok(present) } else { present.into_text() }
 }
 
-/// Pieces that can be displayed and wait for nothing, as one text.
-pub fn joined(pieces: impl IntoIterator<Item = Typed>) -> Typed {
-    let (mut texts, mut last, mut holes) = (Vec::new(), String::new(), Vec::new());
+/// Joins pieces into one text. Each must be displayable, and must await no output.
+pub fn concatenate(pieces: impl IntoIterator<Item = Typed>) -> Typed {
+    let mut texts = Vec::new();
+    let mut last = String::new();
+    let mut holes = Vec::new();
     for piece in pieces {
         match piece.constant_text() {
             Some(text) => last += text,
             None => {
                 texts.push(std::mem::take(&mut last));
-                let shown = piece.code.split_step().filter(|(_, step)| step.kind == Kind::Method("to_string".into()));
+                let shown =
+                    piece.code.split_step().filter(|(_, step)| step.kind == CodeKind::Method("to_string".into()));
                 holes.push(shown.map_or(piece.code.clone(), |(receiver, _)| receiver));
             }
         }
@@ -115,5 +119,5 @@ pub fn joined(pieces: impl IntoIterator<Item = Typed>) -> Typed {
         return Typed::text(&last);
     }
     texts.push(last);
-    Typed::owned(Code::new(Kind::Format("format!", texts), holes), Type::String).named("text")
+    Typed::owned(Code::new(CodeKind::Format("format!", texts), holes), Type::String).with_name_hint("text")
 }

@@ -1,11 +1,11 @@
 //! PCL's built-in functions.
 
-use super::operator::signed;
-use super::{Body, Want, builtins};
+use super::operator::into_signed;
+use super::{Body, Expectation, builtins};
 use crate::diagnostic::{Result, Span};
 use crate::rust::{Code, path};
 use crate::syntax::{Call, Expression};
-use crate::typed::{Builtin, Held, Type, Typed, unify};
+use crate::typed::{Builtin, Ownership, Type, Typed, unify};
 
 /// Each function, with the arguments that it takes.
 const SIGNATURES: &[(&str, &[&str])] = &[
@@ -31,8 +31,8 @@ const SIGNATURES: &[(&str, &[&str])] = &[
     ("token, id[, state]", &["resourceExists"]),
 ];
 
-/// The functions from text to text that the project gets one of its own for, and whether that can fail.
-const OF_TEXT: &[(&str, &str, bool)] = &[
+/// PCL's functions from text to text, each with the function in `builtins` that replaces it, and whether that can fail.
+const TEXT_FUNCTIONS: &[(&str, &str, bool)] = &[
     ("filebase64", "file_base64", true),
     ("filebase64sha256", "file_base64_sha256", true),
     ("fromBase64", "from_base64", true),
@@ -41,17 +41,18 @@ const OF_TEXT: &[(&str, &str, bool)] = &[
     ("toBase64", "to_base64", false),
 ];
 
-/// Each `try` in a list of them is a level of the code.
+/// Each argument of `try` nests the generated code one level deeper.
 const MOST_ATTEMPTS: usize = 32;
 
 impl Body<'_, '_> {
     pub fn call(&mut self, call: &Call, span: Span) -> Result<Typed> {
-        let (name, arguments) = (call.name.as_str(), &call.arguments[..]);
+        let name = call.name.as_str();
+        let arguments = &call.arguments[..];
         let of_stack = |body: &Self, method: &str| {
-            Typed::owned(body.stack.place().method(method, []), Type::String).held(Held::Slice)
+            Typed::owned(body.stack.place().method(method, []), Type::String).with_ownership(Ownership::StrSlice)
         };
         Ok(match (name, arguments) {
-            ("max" | "min", [_, ..]) => self.extreme(call)?,
+            ("max" | "min", [_, ..]) => self.min_or_max(call)?,
             _ if call.expands => return Err("only `min` and `max` take their arguments from a list".into()),
             ("stack", []) => of_stack(self, "name"),
             ("project" | "organization", []) => of_stack(self, name),
@@ -68,22 +69,28 @@ impl Body<'_, '_> {
             ("recover", [attempt, fallback]) => self.recover(attempt, fallback)?,
             ("lookup", [map, key] | [map, key, _]) => self.lookup(map, key, arguments.get(2))?,
             ("secret", [value]) => self.value(value)?.secret(),
-            ("unsecret", [value]) => match self.value(value)?.sealed().whole() {
-                output if output.of.is_output() => output.clone().method("to_plain", [], output.of),
+            ("unsecret", [value]) => match self.value(value)?.wrap_in_map().unstructured() {
+                output if output.ty.is_output() => output.clone().method("to_plain", [], output.ty),
                 plain => plain,
             },
-            ("toJSON", [value]) => {
-                provided("to_json", self.lower(value, &Want::Any)?.resolved(), Typed::pass, Type::String).tried()
-            }
-            (_, [text]) if let Some((_, function, is_fallible)) = OF_TEXT.iter().find(|it| it.0 == name) => {
-                let result = provided(function, self.text(text)?, Typed::as_text, Type::String);
-                if *is_fallible { result.tried() } else { result }
+            ("toJSON", [value]) => call_builtin(
+                "to_json",
+                self.lower(value, &Expectation::Any)?.await_nested_outputs(),
+                Typed::as_argument,
+                Type::String,
+            )
+            .with_try(),
+            (_, [text])
+                if let Some((_, function, is_fallible)) = TEXT_FUNCTIONS.iter().find(|(known, ..)| *known == name) =>
+            {
+                let result = call_builtin(function, self.text(text)?, Typed::as_text, Type::String);
+                if *is_fallible { result.with_try() } else { result }
             }
             ("notImplemented", [what]) => {
                 let warning =
                     span.problem("the converter before this one could not translate this, so the program fails here");
                 self.conversion.pass.warnings.push(warning);
-                provided("not_implemented", self.text(what)?, Typed::as_text, Type::Value).tried()
+                call_builtin("not_implemented", self.text(what)?, Typed::as_text, Type::Value).with_try()
             }
             ("stringAsset", [text]) => self.asset(text, Type::Asset, "Text")?,
             ("fileAsset", [text]) => self.asset(text, Type::Asset, "Path")?,
@@ -91,54 +98,58 @@ impl Body<'_, '_> {
             ("fileArchive", [text]) => self.asset(text, Type::Archive, "Path")?,
             ("remoteArchive", [text]) => self.asset(text, Type::Archive, "Uri")?,
             ("assetArchive", [members]) => {
-                let members = self.exactly(members, &Type::Value.map())?;
+                let members = self.lower_as(members, &Type::Value.map())?;
                 members.derive(Type::Archive, |it| Code::call(path("wardian::Archive") + "::Members", [it.take()]))
             }
             ("getOutput", [reference, name]) => {
-                let (reference, name) =
-                    (self.exactly(reference, &Type::Builtin(Builtin::StackReference))?, self.text(name)?);
-                reference.method("output::<Value>", [name.as_text()], Type::Value.output()).after(name.waits)
+                let reference = self.lower_as(reference, &Type::Builtin(Builtin::StackReference))?;
+                let name = self.text(name)?;
+                reference.method("output::<Value>", [name.as_text()], Type::Value.output()).awaiting(name.awaits)
             }
             ("pulumiResourceName" | "pulumiResourceType", [resource]) => {
-                self.identity(resource, name == "pulumiResourceName")?
+                self.name_or_type(resource, name == "pulumiResourceName")?
             }
-            ("length", [value]) => self.converted(value, length)?,
+            ("length", [value]) => self.lower_then(value, length)?,
             ("entries", [collection]) => {
-                let walk = self.converted(collection, |it| it.walk(Some("key"), "value"))?;
-                let entry = self.entry(walk.key.clone(), walk.value.clone())?;
-                walk.collect(None, entry.take(), entry.of.list())
+                let iteration = self.lower_then(collection, |it| it.iterate(Some("key"), "value"))?;
+                let entry = self.entry(iteration.key.clone(), iteration.value.clone())?;
+                iteration.collect(None, entry.take(), entry.ty.list())
             }
             ("range", [_] | [_, _]) => self.range(arguments)?,
             ("element", [list, index]) => {
-                let ((list, item), index) = (self.converted(list, listed)?, self.exactly(index, &Type::Integer)?);
-                let call = |list: &Typed| Code::call(builtins::path("element"), [list.borrow(), index.take()]).tried();
-                list.derive(item, call).held(Held::Reference).after(index.waits).named("item")
+                let (list, item) = self.lower_then(list, into_list)?;
+                let index = self.lower_as(index, &Type::Integer)?;
+                let call =
+                    |list: &Typed| Code::call(builtins::path("element"), [list.borrow(), index.take()]).with_try();
+                list.derive(item, call)
+                    .with_ownership(Ownership::Reference)
+                    .awaiting(index.awaits)
+                    .with_name_hint("item")
             }
             ("singleOrNone", [list]) => {
-                let (list, item) = self.converted(list, listed)?;
-                provided("single_or_none", list, Typed::borrow, Type::Option(item.into())).tried()
+                let (list, item) = self.lower_then(list, into_list)?;
+                call_builtin("single_or_none", list, Typed::borrow, Type::Option(item.into())).with_try()
             }
             ("split", [separator, text]) => {
-                let (separator, text) = (self.text(separator)?, self.text(text)?);
-                let parts = |it: &Typed| {
-                    it.code.clone().method("split", [separator.as_text()]).method("map", [Code::atom("String::from")])
+                let separator = self.text(separator)?;
+                let text = self.text(text)?;
+                let split = |text: &Typed| {
+                    let parts = text.code.clone().method("split", [separator.as_text()]);
+                    parts.method("map", [Code::atom("String::from")]).method("collect::<Vec<_>>", [])
                 };
-                text.derive(Type::String.list(), |it| parts(it).method("collect::<Vec<_>>", []))
-                    .after(separator.waits)
-                    .named("parts")
+                text.derive(Type::String.list(), split).awaiting(separator.awaits).with_name_hint("parts")
             }
             ("join", [separator, list]) => {
                 let separator = self.text(separator)?;
-                let list = self.converted(list, |list| match list.resolved().simple() {
-                    list if list.of == Type::Str.list() => Ok(list),
-                    list if list.of == Type::Nothing.list() => {
+                let list = self.lower_then(list, |list| match list.await_nested_outputs().simplified() {
+                    list if list.ty == Type::Str.list() => Ok(list),
+                    list if list.ty == Type::Unconstrained.list() => {
                         Ok(list.derive(Type::String.list(), |_| Code::call("Vec::<String>::new", [])))
                     }
                     list => list.coerce(&Type::String.list()),
                 })?;
-                list.derive(Type::String, |it| it.lend().method("join", [separator.as_text()]))
-                    .after(separator.waits)
-                    .named("text")
+                let text = list.derive(Type::String, |list| list.as_receiver().method("join", [separator.as_text()]));
+                text.awaiting(separator.awaits).with_name_hint("text")
             }
             _ => {
                 return Err(match SIGNATURES.iter().find(|(_, names)| names.contains(&name)) {
@@ -149,93 +160,103 @@ impl Body<'_, '_> {
         })
     }
 
-    fn asset(&mut self, text: &Expression, of: Type, variant: &str) -> Result<Typed> {
-        let constructor = format!("{}::{variant}", of.spelled());
-        Ok(self.exactly(text, &Type::String)?.derive(of, |it| Code::call(constructor, [it.take()])))
+    fn asset(&mut self, text: &Expression, ty: Type, variant: &str) -> Result<Typed> {
+        let constructor = format!("{}::{variant}", ty.to_rust());
+        Ok(self.lower_as(text, &Type::String)?.derive(ty, |it| Code::call(constructor, [it.take()])))
     }
 
     /// A resource's name, or else its type.
-    fn identity(&mut self, resource: &Expression, is_name: bool) -> Result<Typed> {
-        let resource = self.converted(resource, |it| it.simple().coerce(&Type::Builtin(Builtin::Resource)))?;
-        let urn = resource.method("urn", [], Type::String.output()).named("urn").known();
-        Ok(provided(if is_name { "name_in_urn" } else { "type_in_urn" }, urn, Typed::as_text, Type::String))
+    fn name_or_type(&mut self, resource: &Expression, is_name: bool) -> Result<Typed> {
+        let resource = self.lower_then(resource, |it| it.simplified().coerce(&Type::Builtin(Builtin::Resource)))?;
+        let urn = resource.method("urn", [], Type::String.output()).with_name_hint("urn").await_output();
+        Ok(call_builtin(if is_name { "name_in_urn" } else { "type_in_urn" }, urn, Typed::as_text, Type::String))
     }
 
     fn range(&mut self, bounds: &[Expression]) -> Result<Typed> {
-        let mut waits = Vec::new();
-        let bounds = bounds.iter().map(|it| Ok(self.exactly(it, &Type::Integer)?.within(&mut waits).take()));
-        let mut bounds = bounds.collect::<Result<Vec<_>>>()?;
-        let (end, start) = (bounds.pop().unwrap_or(Code::atom("0")), bounds.pop().unwrap_or(Code::atom("0")));
-        Ok(Typed::owned(start.infix("..", end).method("collect::<Vec<i64>>", []), Type::Integer.list()).after(waits))
+        let mut awaits = Vec::new();
+        let mut codes = Vec::new();
+        for bound in bounds {
+            codes.push(self.lower_as(bound, &Type::Integer)?.hoist_awaits(&mut awaits).take());
+        }
+        let end = codes.pop().unwrap_or(Code::atom("0"));
+        let start = codes.pop().unwrap_or(Code::atom("0"));
+        Ok(Typed::owned(start.infix("..", end).method("collect::<Vec<i64>>", []), Type::Integer.list())
+            .awaiting(awaits))
     }
 
-    /// `min` or `max`.
-    fn extreme(&mut self, Call { name, arguments, expands }: &Call) -> Result<Typed> {
+    fn min_or_max(&mut self, Call { name, arguments, expands }: &Call) -> Result<Typed> {
         let (singles, rest) = arguments.split_at(arguments.len() - usize::from(*expands));
-        let singles = singles.iter().map(|it| self.converted(it, signed)).collect::<Result<Vec<_>>>()?;
-        let rest = rest.first().map(|it| self.converted(it, |it| listed(it.resolved()))).transpose()?;
+        let singles = singles.iter().map(|single| self.lower_then(single, into_signed)).collect::<Result<Vec<_>>>()?;
+        let rest = match rest.first() {
+            Some(list) => Some(self.lower_then(list, |list| into_list(list.await_nested_outputs()))?),
+            None => None,
+        };
         let item = rest.iter().map(|(_, item)| if item.is_numeric() { item } else { &Type::Number });
-        let of = singles.iter().map(|it| &it.of).chain(item).fold(Type::Integer, |of, next| unify(&of, next));
-        let (function, mut waits) = (format!("{}::{name}", of.spelled()), Vec::new());
-        let singles =
-            singles.into_iter().map(|it| Ok(it.coerce(&of)?.within(&mut waits).take())).collect::<Result<Vec<_>>>()?;
+        let types = singles.iter().map(|single| &single.ty).chain(item);
+        let ty = types.fold(Type::Integer, |ty, next| unify(&ty, next));
+        let function = format!("{}::{name}", ty.to_rust());
+        let mut awaits = Vec::new();
+        let singles = singles.into_iter().map(|single| Ok(single.coerce(&ty)?.hoist_awaits(&mut awaits).take()));
+        let singles = singles.collect::<Result<Vec<_>>>()?;
         let code = match (singles.len(), rest) {
             (2, None) => Code::call(function, singles),
             (_, rest) => {
-                let (has_singles, mut all) =
-                    (!singles.is_empty(), Code::group("[", singles, "]").method("into_iter", []));
+                let has_singles = !singles.is_empty();
+                let mut all = Code::group("[", singles, "]").method("into_iter", []);
                 if let Some((list, _)) = rest {
-                    let list = list.coerce(&of.clone().list())?.within(&mut waits);
+                    let list = list.coerce(&ty.clone().list())?.hoist_awaits(&mut awaits);
                     all = if has_singles {
                         all.method("chain", [list.take()])
                     } else {
-                        list.lend().method("iter", []).method("copied", [])
+                        list.as_receiver().method("iter", []).method("copied", [])
                     };
                 }
-                all.method("reduce", [Code::atom(function)]).needed(&format!("`{name}` needs a number"))
+                all.method("reduce", [Code::atom(function)]).with_context(&format!("`{name}` needs a number"))
             }
         };
-        Ok(Typed::owned(code, of).after(waits))
+        Ok(Typed::owned(code, ty).awaiting(awaits))
     }
 }
 
 impl Typed {
     pub fn secret(self) -> Self {
-        let value = self.sendable().sealed();
-        let value =
-            if value.of.is_output() || !value.of.holds_outputs() { value } else { value.resolved().sealed() }.whole();
-        match value.of.clone() {
-            of if of.is_output() => value.method("to_secret", [], of),
-            of => value.derive(of.output(), |it| Code::call("Output::secret", [it.take()])),
+        let value = self.into_serializable().wrap_in_map();
+        let has_nested_outputs = !value.ty.is_output() && value.ty.holds_outputs();
+        let value = if has_nested_outputs { value.await_nested_outputs().wrap_in_map() } else { value };
+        let value = value.unstructured();
+        match value.ty.clone() {
+            ty if ty.is_output() => value.method("to_secret", [], ty),
+            ty => value.derive(ty.output(), |it| Code::call("Output::secret", [it.take()])),
         }
     }
 }
 
-/// Calls one of the project's own functions.
-fn provided(function: &str, argument: Typed, pass: fn(&Typed) -> Code, of: Type) -> Typed {
-    argument.derive(of, |it| Code::call(builtins::path(function), [pass(it)]))
+/// Calls a function of the generated module `builtins`.
+fn call_builtin(function: &str, argument: Typed, pass: fn(&Typed) -> Code, ty: Type) -> Typed {
+    argument.derive(ty, |it| Code::call(builtins::path(function), [pass(it)]))
 }
 
-/// As a list, with the type of its items.
-fn listed(value: Typed) -> Result<(Typed, Type)> {
-    let value = value.simple();
-    match value.of.clone() {
+/// Converts a value to a list, and returns it with the type of its items.
+fn into_list(value: Typed) -> Result<(Typed, Type)> {
+    let value = value.simplified();
+    match value.ty.clone() {
         Type::List(item) => Ok((value, (*item).clone())),
         _ => Ok((value.coerce(&Type::Value.list())?, Type::Value)),
     }
 }
 
 fn length(value: Typed) -> Result<Typed> {
-    let value = if value.of.is_optional_resource() { value } else { value.simple() };
-    let length = match &value.of {
-        Type::List(_) | Type::Map(..) => value.derive(Type::Size, |it| it.lend().method("len", [])),
-        Type::Option(_) => value.derive(Type::Size, |it| it.code.clone().method("iter", []).method("len", [])),
-        of if of.is_text() => provided("count_graphemes", value, Typed::as_text, Type::Size),
-        of if of.is_object() => value
-            .coerce(&Type::Value)?
-            .derive(Type::Size, |it| it.code.clone().method("entries", []).tried().method("len", [])),
-        of if of.is_value() => provided("length", value, Typed::borrow, Type::Size).tried(),
-        of => return Err(format!("this is {}, which has no length", of.spoken()).into()),
+    let value = if value.ty.is_optional_resource() { value } else { value.simplified() };
+    let length = match &value.ty {
+        Type::List(_) | Type::Map(..) => value.derive(Type::Usize, |it| it.as_receiver().method("len", [])),
+        Type::Option(_) => value.derive(Type::Usize, |it| it.code.clone().method("iter", []).method("len", [])),
+        ty if ty.is_text() => call_builtin("count_graphemes", value, Typed::as_text, Type::Usize),
+        ty if ty.is_object() => {
+            let object = value.coerce(&Type::Value)?;
+            object.derive(Type::Usize, |object| object.code.clone().method("entries", []).with_try().method("len", []))
+        }
+        ty if ty.is_value() => call_builtin("length", value, Typed::borrow, Type::Usize).with_try(),
+        ty => return Err(format!("this is {}, which has no length", ty.describe()).into()),
     };
-    Ok(length.named("length"))
+    Ok(length.with_name_hint("length"))
 }

@@ -1,10 +1,10 @@
 //! `hook` blocks, each of which runs a command.
 
-use super::{Body, Meaning};
+use super::{Body, Symbol};
 use crate::diagnostic::Result;
 use crate::rust::{Capture, Code, Variable, path};
-use crate::syntax::{Block, Expression, Form};
-use crate::typed::{Builtin, Held, Type, Typed};
+use crate::syntax::{Block, ExprKind, Expression};
+use crate::typed::{Builtin, Ownership, Type, Typed};
 
 impl Body<'_, '_> {
     pub fn hook(&mut self, block: &Block) -> Result<Typed> {
@@ -20,48 +20,42 @@ impl Body<'_, '_> {
         let parameter = Variable::new(if is_for_errors { "failure" } else { "args" }, false, true);
         let mut event = Typed::variable(&parameter, Type::Builtin(Builtin::HookEvent));
         if is_for_errors {
-            event =
-                event.derive(Type::Builtin(Builtin::HookEvent), |it| it.code.clone().field("step")).held(Held::Place);
+            let step = event.derive(Type::Builtin(Builtin::HookEvent), |failure| failure.code.clone().field("step"));
+            event = step.with_ownership(Ownership::Place);
         }
-        let run = self.naming("args", Meaning::Value(event.into()), |body| body.command(command))?;
-        let awaited = |output: Code| output.field("await").method("known", []).tried();
-        let (of, body) = if is_for_errors {
+        let run = self.with_symbol("args", Symbol::Value(event.into()), |body| body.command(command))?;
+        let awaited = |output: Code| output.field("await").method("known", []).with_try();
+        let (ty, body) = if is_for_errors {
             let constant = |capture, value| [Code::closure(capture, Code::atom("_"), Code::atom(value))];
             let succeeded = run
                 .method("map", constant(Capture::Once, "true"))
                 .method("recover", constant(Capture::Once, "Ok(false)"));
             let retry = Variable::owned("retry");
             let result = Code::call("Ok", [awaited(retry.place()).method("into_value", [])]);
-            (
-                Builtin::ErrorHook,
-                vec![
-                    succeeded
-                        .assigned(retry.bind(), None)
-                        .noted(&["The step is tried again if the command succeeds.".into()]),
-                    result,
-                ],
-            )
+            let comment = "The step is tried again if the command succeeds.".into();
+            let statement = succeeded.into_let(retry.bind(), None).with_comments(&[comment]);
+            (Builtin::ErrorHook, vec![statement, result])
         } else {
             (Builtin::Hook, vec![awaited(run).statement(), Code::atom("Ok(())")])
         };
 
-        let (of, name) = (Type::Builtin(of), self.engine_name(block, None)?);
-        let mut code = Code::call(
-            of.spelled() + "::new",
-            [name.pass(), Code::closure(Capture::Callback, parameter.bind(), Code::block(body))],
-        );
+        let ty = Type::Builtin(ty);
+        let name = self.engine_name(block, None)?;
+        let callback = Code::closure(Capture::Callback, parameter.bind(), Code::block(body));
+        let mut code = Code::call(ty.to_rust() + "::new", [name.as_argument(), callback]);
         let mut names = command.names();
         names.sort_unstable();
         names.dedup();
         for name in names.into_iter().filter(|name| *name != "args") {
-            let Some(Meaning::Value(needed)) = self.meaning(name) else { continue };
-            let innermost = needed.of.around(&|it| if it.is_resource() { Type::Value.output() } else { it.clone() });
-            if let Type::Module(module) = &needed.of {
-                let outputs = module.outputs.iter().filter(|it| it.of.holds_outputs());
-                code = outputs
-                    .fold(code, |code, it| code.method("needs", [needed.code.clone().field(&it.spelling).prefix("&")]));
+            let Some(Symbol::Value(needed)) = self.symbol(name) else { continue };
+            let innermost =
+                needed.ty.map_innermost(&|ty| if ty.is_resource() { Type::Value.output() } else { ty.clone() });
+            if let Type::Module(module) = &needed.ty {
+                for output in module.outputs.iter().filter(|output| output.ty.holds_outputs()) {
+                    code = code.method("needs", [needed.code.clone().field(&output.rust_name).prefix("&")]);
+                }
             } else if innermost.holds_outputs() {
-                code = code.method("needs", [needed.clone().sendable().pass()]);
+                code = code.method("needs", [needed.clone().into_serializable().as_argument()]);
             }
         }
         for (attribute, method) in [("onDryRun", "on_preview"), ("ignoreErrors", "ignore_errors")] {
@@ -69,7 +63,7 @@ impl Body<'_, '_> {
                 code = code.method(method, []);
             }
         }
-        self.bind(block.name(), Typed::owned(code.method("register", []), of))
+        self.bind(block.name(), Typed::owned(code.method("register", []), ty))
     }
 
     /// The output of running a command, whose executable must be granted by name.
@@ -77,19 +71,18 @@ impl Body<'_, '_> {
         let Some((program, arguments)) = command.items()?.split_first() else {
             return Err(command.span.problem("this is empty"));
         };
-        match &program.form {
-            Form::Text(name) => drop(self.conversion.pass.commands.insert(name.clone())),
-            // It fails before anything is run.
-            Form::Call(call) if call.name == "notImplemented" => {}
+        match &program.kind {
+            ExprKind::Text(name) => drop(self.conversion.pass.commands.insert(name.clone())),
+            // This call fails before any command runs, so there is nothing to grant.
+            ExprKind::Call(call) if call.name == "notImplemented" => {}
             _ => {
-                return Err(program
-                    .span
-                    .problem("write the executable out as a string, so that it can be granted by name"));
+                let message = "write the executable out as a string, so that it can be granted by name";
+                return Err(program.span.problem(message));
             }
         }
-        let mut code = Code::call(path("wardian::Command") + "::new", [self.text(program)?.pass()]);
+        let mut code = Code::call(path("wardian::Command") + "::new", [self.text(program)?.as_argument()]);
         for argument in arguments {
-            code = code.method("arg", [self.text(argument)?.sealed().pass()]);
+            code = code.method("arg", [self.text(argument)?.wrap_in_map().as_argument()]);
         }
         Ok(code.method("run", []))
     }

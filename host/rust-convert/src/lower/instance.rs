@@ -2,120 +2,138 @@
 
 use std::rc::Rc;
 
-use super::access::missing;
+use super::access::unknown_name;
 use super::options::with_options;
-use super::{Body, Want};
+use super::{Body, Expectation};
 use crate::diagnostic::Result;
-use crate::rust::{Access, Capture, Code, Kind, Variable, path};
+use crate::rust::{Access, Capture, Code, CodeKind, Variable, path};
 use crate::syntax::Block;
-use crate::typed::{Builtin, Input, Module, Type, Typed};
+use crate::typed::{Builtin, ComponentInput, ComponentModule, Type, Typed};
 
-/// What a component that is in a circle has to put off.
-pub struct Late {
+/// The inputs that a component in a dependency cycle must defer.
+pub struct Deferrals {
     pub is_circular: bool,
     /// The attributes that are set once everything is declared.
     pub deferred: Vec<usize>,
-    /// For each of those, the variable that sets it and its type.
+    /// For each deferred attribute: its index, the variable that sets it, and its type.
     pub setters: Vec<(usize, Variable, Type)>,
 }
 
 impl Body<'_, '_> {
-    pub fn instance(&mut self, block: &Block, is_referenced: bool, late: &mut Late) -> Result<Option<Typed>> {
+    pub fn instance(&mut self, block: &Block, is_referenced: bool, deferrals: &mut Deferrals) -> Result<Option<Typed>> {
         let Some(source) = block.labels.get(1) else {
-            return self.repeated(block, is_referenced, &mut |body, name| body.bare_component(block, name));
+            return self.declare_ranged(block, is_referenced, &mut |body, name| body.bare_component(block, name));
         };
-        let folder = joined(&self.folder, source)?;
+        let folder = component_folder(&self.folder, source)?;
         let module = self.conversion.module(&folder)?;
         let known = module.inputs.iter().map(|input| &input.field.name);
         if let Some(extra) = block.inputs().find(|entry| known.clone().all(|name| name != entry.name())) {
-            return Err(missing("this component", "input", extra.name(), known).near(extra.key.span));
+            return Err(unknown_name("this component", "input", extra.name(), known).or_span(extra.key.span));
         }
 
         let mut deferred = Vec::new();
-        for &position in &late.deferred {
+        for &position in &deferrals.deferred {
             let name = block.attributes[position].name();
             let Some(input) = module.inputs.iter().find(|input| input.field.name == name) else { continue };
-            let (of, variable) =
-                (input.field.of.clone().output(), Variable::owned(&format!("{} {name}", block.name())));
+            let ty = input.field.ty.clone().output();
+            let variable = Variable::owned(&format!("{} {name}", block.name()));
             let setter = Variable::owned(&format!("set {} {name}", block.name()));
-            let start = Code::call(format!("Output::<{}>::deferred", input.field.of.spelled()), []);
-            self.statements.push(start.assigned(Code::tuple([variable.bind(), setter.bind()]), None));
-            deferred.push((name, Typed::variable(&variable, of.clone())));
-            late.setters.push((position, setter, of));
+            let start = Code::call(format!("Output::<{}>::deferred", input.field.ty.to_rust()), []);
+            self.statements.push(start.into_let(Code::tuple([variable.bind(), setter.bind()]), None));
+            deferred.push((name, Typed::variable(&variable, ty.clone())));
+            deferrals.setters.push((position, setter, ty));
         }
-        // What this folder gets late, it may be passing on.
-        let is_late = late.is_circular || self.conversion.plan.late.iter().any(|(it, _)| *it == self.folder);
-        self.repeated(block, is_referenced, &mut |body, name| {
+        // If this folder has deferred inputs of its own, it may be passing them on.
+        let is_deferred =
+            deferrals.is_circular || self.conversion.plan.deferred.iter().any(|(owner, _)| *owner == self.folder);
+        self.declare_ranged(block, is_referenced, &mut |body, name| {
             let mut fields = Vec::new();
             for input in &module.inputs {
-                let given = deferred.iter().find(|it| it.0 == input.field.name).map(|it| it.1.clone());
-                fields.push((input.field.spelling.as_str(), body.field_for(block, input, given, (&folder, is_late))?));
+                let given = deferred.iter().find(|(name, _)| *name == input.field.name).map(|(_, value)| value.clone());
+                fields.push((
+                    input.field.rust_name.as_str(),
+                    body.field_for(block, input, given, (&folder, is_deferred))?,
+                ));
             }
-            body.constructed(block, &module, name, fields)
+            body.constructor_call(block, &module, name, fields)
         })
     }
 
     fn field_for(
         &mut self,
         block: &Block,
-        input: &Input,
+        input: &ComponentInput,
         given: Option<Typed>,
-        (folder, is_late): (&str, bool),
+        (folder, is_deferred): (&str, bool),
     ) -> Result<Code> {
-        let (name, of) = (&input.field.name, &input.field.of);
+        let name = &input.field.name;
+        let ty = &input.field.ty;
         let written = block.attribute(name);
         let mut value = match (given, written) {
-            (Some(given), _) => given.known(),
-            (None, Some(written)) => self.exactly(written, of)?,
-            (None, None) if *of != Type::Value => {
-                Typed::null().coerce(of).map_err(|_| format!("this component needs `{name}`"))?
+            (Some(given), _) => given.await_output(),
+            (None, Some(written)) => self.lower_as(written, ty)?,
+            (None, None) if *ty != Type::Value => {
+                Typed::null().coerce(ty).map_err(|_| format!("this component needs `{name}`"))?
             }
             (None, None) => return Err(format!("this component needs `{name}`").into()),
         };
-        if !value.waits.is_empty() {
-            let (plan, key) = (&mut self.conversion.plan, (folder.to_owned(), name.clone()));
-            plan.late.extend(is_late.then(|| key.clone()));
-            plan.outputs.extend((!input.is_output).then_some(key));
+        if !value.awaits.is_empty() {
+            let plan = &mut self.conversion.plan;
+            let key = (folder.to_owned(), name.clone());
+            if is_deferred {
+                plan.deferred.insert(key.clone());
+            }
+            if !input.is_output {
+                plan.outputs.insert(key);
+            }
         }
         if input.is_output {
-            value = value.coerce(&of.clone().output())?;
+            value = value.coerce(&ty.clone().output())?;
         }
-        Ok(value.take().noted(written.map_or(&[], |written| &written.notes)))
+        Ok(value.take().with_comments(written.map_or(&[], |written| &written.comments)))
     }
 
-    fn constructed(
+    fn constructor_call(
         &mut self,
         block: &Block,
-        module: &Rc<Module>,
+        module: &Rc<ComponentModule>,
         name: Typed,
         fields: Vec<(&str, Code)>,
     ) -> Result<Typed> {
-        let stack = module.needs_stack.then(|| self.stack.access(Access::Borrow));
-        let arguments = (!fields.is_empty()).then(|| Code::structure(&path(&module.arguments_path), fields));
-        Ok(self.options(block.options(), false)?.around(Type::Module(module.clone()), |set| {
-            let arguments = [stack, Some(name.as_text()), arguments, Some(set.unwrap_or(Code::atom("|o| o")))];
-            Code::call(path(&module.path) + "::new", arguments.into_iter().flatten()).tried()
+        let mut arguments = Vec::new();
+        if module.needs_stack {
+            arguments.push(self.stack.access(Access::Borrow));
+        }
+        arguments.push(name.as_text());
+        if !fields.is_empty() {
+            arguments.push(Code::structure(&path(&module.arguments_path), fields));
+        }
+        let options = self.options(block.options(), false)?;
+        Ok(options.apply(Type::Module(module.clone()), |set| {
+            arguments.push(set.unwrap_or(Code::atom("|o| o")));
+            Code::call(path(&module.path) + "::new", arguments).with_try()
         }))
     }
 
-    /// A component with a type and inputs, and nothing in it.
+    /// A component with a type and inputs, and no children.
     fn bare_component(&mut self, block: &Block, name: Typed) -> Result<Typed> {
         let token =
             block.attribute("token").ok_or("a component needs a folder after its name, or a `token`")?.text()?;
-        let mut code = Code::call("Component::new", [Code::text(token), name.pass()]);
+        let mut code = Code::call("Component::new", [Code::text(token), name.as_argument()]);
         for input in block.inputs().filter(|input| input.name() != "token") {
-            let arguments = [Code::text(input.name()), self.argument(&input.value, &Want::Any)?.pass()];
-            code = code.step(Code::new(Kind::Method("input".into()), arguments).noted(&input.value.notes));
+            let arguments = [Code::text(input.name()), self.argument(&input.value, &Expectation::Any)?.as_argument()];
+            code =
+                code.step(Code::new(CodeKind::Method("input".into()), arguments).with_comments(&input.value.comments));
         }
         let body = Code::closure(Capture::Once, Code::atom("component"), Code::atom("Ok(component.clone())"));
-        Ok(self
-            .options(block.options(), false)?
-            .around(Type::Builtin(Builtin::Component), |set| with_options(code, set).method("create", [body]).tried()))
+        let options = self.options(block.options(), false)?;
+        let create = |set: Option<Code>| with_options(code, set).method("create", [body]).with_try();
+        Ok(options.apply(Type::Builtin(Builtin::Component), create))
     }
 }
 
-/// A folder's path from the program's, with no `.` in it, and `..` only at its start.
-fn joined(folder: &str, source: &str) -> Result<String> {
+/// A component's path relative to the program's folder, with no `.` in it, and `..` only at its start.
+fn component_folder(folder: &str, source: &str) -> Result<String> {
     if source.starts_with(['/', '\\']) || source.contains(':') {
         return Err("a component's folder is given by a relative path, such as `./network`".into());
     }

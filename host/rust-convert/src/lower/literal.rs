@@ -1,168 +1,163 @@
-//! Lists and objects that are written out.
+//! List and object literals.
 
-use super::{Body, Want};
+use super::{Body, Expectation};
 use crate::diagnostic::Result;
 use crate::rust::Code;
-use crate::syntax::{Entry, Expression};
-use crate::typed::{Constant, Held, Type, Typed, Wait, map_path, unify};
+use crate::syntax::{Expression, KeyValue};
+use crate::typed::{AwaitedOutput, Constant, Ownership, Type, Typed, map_path, unify};
 
 /// The longest tuple that is `Clone`.
 const LONGEST_TUPLE: usize = 12;
 
 impl Body<'_, '_> {
-    pub fn list(&mut self, items: &[Expression], want: &Want) -> Result<Typed> {
-        let inner = self.item_want(want, true)?;
-        let mut waits = Vec::new();
-        let values = items.iter().map(|item| self.part(item, &inner, &mut waits)).collect::<Result<Vec<_>>>()?;
-        let holds_outputs = values.iter().any(|value| value.of.holds_outputs());
-        let is_uniform = values.iter().all(|value| value.of == values[0].of && value.of.is_definite());
+    pub fn list(&mut self, items: &[Expression], expected: &Expectation) -> Result<Typed> {
+        let inner = self.item_expectation(expected, true)?;
+        let mut awaits = Vec::new();
+        let values = items.iter().map(|item| self.lower_item(item, &inner, &mut awaits)).collect::<Result<Vec<_>>>()?;
+        let holds_outputs = values.iter().any(|value| value.ty.holds_outputs());
+        let is_uniform = values.iter().all(|value| value.ty == values[0].ty && value.ty.is_concrete());
         let codes = |code: &dyn Fn(&Typed) -> Code| {
-            values.iter().zip(items).map(|(value, item)| code(value).noted(&item.notes)).collect::<Vec<_>>()
+            values.iter().zip(items).map(|(value, item)| code(value).with_comments(&item.comments)).collect::<Vec<_>>()
         };
-        let (code, of) = match &inner {
-            Want::Input(_)
-                if values.is_empty()
-                    || !is_uniform
-                    || values.iter().any(|it| it.held != Held::Owned && !it.of.is_copy()) =>
-            {
-                (Code::group("list![", codes(&Typed::in_macro), "]"), Type::opaque(holds_outputs))
+        let has_borrowed = values.iter().any(|value| value.ownership != Ownership::Owned && !value.ty.is_copy());
+        let (code, ty) = match &inner {
+            Expectation::Input(_) if values.is_empty() || !is_uniform || has_borrowed => {
+                (Code::group("list![", codes(&Typed::as_macro_argument), "]"), Type::opaque(holds_outputs))
             }
-            Want::Any if !is_uniform && !(2..=LONGEST_TUPLE).contains(&values.len()) => {
-                let item = |value: &Typed| Code::call("Input::<Value>::untyped", [value.pass()]);
+            Expectation::Any if !is_uniform && !(2..=LONGEST_TUPLE).contains(&values.len()) => {
+                let item = |value: &Typed| Code::call("Input::<Value>::untyped", [value.as_argument()]);
                 (Code::group("vec![", codes(&item), "]"), Type::opaque(holds_outputs))
             }
-            Want::Any if !is_uniform => (Code::tuple(codes(&Typed::take)), Type::opaque(holds_outputs)),
-            Want::Exactly(of) if values.is_empty() => (Code::call("Vec::new", []), of.clone().list()),
-            _ if values.is_empty() => (Code::call("Vec::<Value>::new", []), Type::Nothing.list()),
+            Expectation::Any if !is_uniform => (Code::tuple(codes(&Typed::take)), Type::opaque(holds_outputs)),
+            Expectation::Exactly(ty) if values.is_empty() => (Code::call("Vec::new", []), ty.clone().list()),
+            _ if values.is_empty() => (Code::call("Vec::<Value>::new", []), Type::Unconstrained.list()),
             _ => {
-                let (of, values) = unified(values, &mut waits)?;
-                (
-                    Code::group(
-                        "vec![",
-                        values.iter().zip(items).map(|(value, item)| value.take().noted(&item.notes)),
-                        "]",
-                    ),
-                    of.list(),
-                )
+                let (ty, values) = unified(values, &mut awaits)?;
+                let codes = values.iter().zip(items).map(|(value, item)| value.take().with_comments(&item.comments));
+                (Code::group("vec![", codes, "]"), ty.list())
             }
         };
-        Ok(Typed::owned(code, of).after(waits).named("items"))
+        Ok(Typed::owned(code, ty).awaiting(awaits).with_name_hint("items"))
     }
 
-    pub fn object(&mut self, entries: &[Entry], want: &Want) -> Result<Typed> {
+    pub fn object(&mut self, entries: &[KeyValue], expected: &Expectation) -> Result<Typed> {
         let is_fixed = entries.iter().all(|entry| entry.key.as_text().is_some());
-        match want {
-            Want::Input(of) if is_fixed && let Some(item) = self.object_type(of, entries) => {
-                return self.built(&item, entries);
+        match expected {
+            Expectation::Input(ty) if is_fixed && let Some(item) = self.object_type(ty, entries) => {
+                return self.build_object(&item, entries);
             }
-            Want::Input(of)
-                if of.is_object()
-                    || self.conversion.packages.item_type(of, false).is_none()
-                        && self.conversion.packages.members(of).len() > 1 =>
+            Expectation::Input(ty)
+                if ty.is_object()
+                    || self.conversion.packages.item_type(ty, false).is_none()
+                        && self.conversion.packages.members(ty).len() > 1 =>
             {
-                return Ok(self.object(entries, &Want::Any)?.untyped());
+                return Ok(self.object(entries, &Expectation::Any)?.untyped());
             }
-            Want::Exactly(Type::Record(record)) if is_fixed => return self.record_of(record, entries),
+            Expectation::Exactly(Type::Record(record)) if is_fixed => return self.record_of(record, entries),
             _ => {}
         }
-        let inner = match self.item_want(want, false)? {
-            Want::Input(Type::Value) => Want::Any,
+        let inner = match self.item_expectation(expected, false)? {
+            Expectation::Input(Type::Value) => Expectation::Any,
             other => other,
         };
-        let (mut waits, mut keys, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        let subject = self.subject.clone();
-        for Entry { key, value } in entries {
-            keys.push(self.text(key)?.within(&mut waits));
-            self.subject = key.as_text().unwrap_or(&subject).into();
-            values.push(self.part(value, &inner, &mut waits)?);
+        let mut awaits = Vec::new();
+        let mut keys = Vec::new();
+        let mut values = Vec::new();
+        let record_name_hint = self.record_name_hint.clone();
+        for KeyValue { key, value } in entries {
+            keys.push(self.text(key)?.hoist_awaits(&mut awaits));
+            self.record_name_hint = key.as_text().unwrap_or(&record_name_hint).into();
+            values.push(self.lower_item(value, &inner, &mut awaits)?);
         }
-        self.subject = subject;
-        let holds_outputs = values.iter().any(|value| value.of.holds_outputs());
+        self.record_name_hint = record_name_hint;
+        let holds_outputs = values.iter().any(|value| value.ty.holds_outputs());
         let pairs = keys.iter().zip(&values).zip(entries);
-        let pairs =
-            pairs.map(|((key, value), entry)| key.pass().pair("=>", value.in_macro().noted(&entry.value.notes)));
+        let pairs = pairs.map(|((key, value), entry)| {
+            key.as_argument().pair("=>", value.as_macro_argument().with_comments(&entry.value.comments))
+        });
         let object = match &inner {
-            Want::Input(_) => Typed::owned(Code::group("map! {", pairs, "}"), Type::opaque(holds_outputs)),
-            Want::Any => Typed::owned(
+            Expectation::Input(_) => Typed::owned(Code::group("map! {", pairs, "}"), Type::opaque(holds_outputs)),
+            Expectation::Any => Typed::owned(
                 Code::group("object! {", pairs, "}"),
                 Type::Opaque { label: Some("object".into()), holds_outputs },
             ),
-            Want::Exactly(of) if entries.is_empty() => {
-                Typed::owned(Code::call(map_path() + "::new", []), of.clone().map())
+            Expectation::Exactly(ty) if entries.is_empty() => {
+                Typed::owned(Code::call(map_path() + "::new", []), ty.clone().map())
             }
             _ if entries.is_empty() => {
-                Typed::owned(Code::call(map_path() + "::<String, Value>::new", []), Type::Nothing.map())
+                Typed::owned(Code::call(map_path() + "::<String, Value>::new", []), Type::Unconstrained.map())
             }
-            Want::Value if is_fixed && !is_mappable(&values) => self.record(
-                entries
-                    .iter()
-                    .zip(values)
-                    .map(|(entry, value)| (entry.name(), value, &entry.value.notes[..]))
-                    .collect(),
-            )?,
+            Expectation::Value if is_fixed && !is_mappable(&values) => {
+                let fields = entries.iter().zip(values);
+                self.record(fields.map(|(entry, value)| (entry.name(), value, &entry.value.comments[..])).collect())?
+            }
             _ => {
-                let is_borrowed = matches!(inner, Want::Value) && keys.iter().all(|key| key.of == Type::Str);
-                let (key_type, (of, values)) =
-                    (if is_borrowed { Type::Str } else { Type::String }, unified(values, &mut waits)?);
-                let pair = |((key, value), entry): ((Typed, Typed), &Entry)| {
-                    Ok(Code::tuple([key.coerce(&key_type)?.take(), value.take()]).noted(&entry.value.notes))
+                let is_borrowed = matches!(inner, Expectation::Value) && keys.iter().all(|key| key.ty == Type::Str);
+                let key_type = if is_borrowed { Type::Str } else { Type::String };
+                let (ty, values) = unified(values, &mut awaits)?;
+                let pair = |((key, value), entry): ((Typed, Typed), &KeyValue)| {
+                    Ok(Code::tuple([key.coerce(&key_type)?.take(), value.take()]).with_comments(&entry.value.comments))
                 };
                 let pairs = keys.into_iter().zip(values).zip(entries).map(pair).collect::<Result<Vec<_>>>()?;
-                Typed::owned(
-                    Code::call(map_path() + "::from", [Code::group("[", pairs, "]")]),
-                    Type::Map(key_type.into(), of.into()),
-                )
+                let code = Code::call(map_path() + "::from", [Code::group("[", pairs, "]")]);
+                Typed::owned(code, Type::Map(key_type.into(), ty.into()))
             }
         };
         let keys = entries.iter().map(|entry| entry.name().into());
-        let has_keys = is_fixed && matches!(object.of, Type::Map(..));
-        Ok(Typed { constant: has_keys.then(|| Constant::Keys(keys.collect())), ..object }.after(waits))
+        let has_keys = is_fixed && matches!(object.ty, Type::Map(..));
+        let constant = if has_keys { Some(Constant::Keys(keys.collect())) } else { None };
+        Ok(Typed { constant, ..object }.awaiting(awaits))
     }
 
-    /// What is wanted of each item of a list, or else of a map.
-    pub fn item_want(&mut self, want: &Want, is_list: bool) -> Result<Want> {
-        Ok(match want {
-            Want::Input(of) => match self.conversion.packages.item_type(of, is_list) {
-                Some(item) => Want::Input(item),
-                None if is_list || !of.is_object() => {
-                    return Err(format!(
-                        "this is {}, where {} is needed",
-                        if is_list { "a list" } else { "an object" },
-                        of.spoken()
-                    )
-                    .into());
+    /// What is expected of each item of a list, or of a map if `is_list` is false.
+    pub fn item_expectation(&mut self, expected: &Expectation, is_list: bool) -> Result<Expectation> {
+        Ok(match expected {
+            Expectation::Input(ty) => match self.conversion.packages.item_type(ty, is_list) {
+                Some(item) => Expectation::Input(item),
+                None if is_list || !ty.is_object() => {
+                    let given = if is_list { "a list" } else { "an object" };
+                    return Err(format!("this is {given}, where {} is needed", ty.describe()).into());
                 }
-                None => Want::Value,
+                None => Expectation::Value,
             },
-            Want::Exactly(Type::List(item)) if is_list => Want::Exactly((**item).clone()),
-            Want::Exactly(Type::Map(_, item)) if !is_list => Want::Exactly((**item).clone()),
-            Want::Any => Want::Any,
-            _ => Want::Value,
+            Expectation::Exactly(Type::List(item)) if is_list => Expectation::Exactly((**item).clone()),
+            Expectation::Exactly(Type::Map(_, item)) if !is_list => Expectation::Exactly((**item).clone()),
+            Expectation::Any => Expectation::Any,
+            _ => Expectation::Value,
         })
     }
 
-    /// An item is an output of its own where it may be, so that it is secret or unknown apart from the others.
-    fn part(&mut self, item: &Expression, want: &Want, waits: &mut Vec<Wait>) -> Result<Typed> {
-        let item = self.lower(item, want)?;
-        Ok(if let Want::Exactly(_) = want { item.within(waits) } else { item.sealed() })
+    /// Lowers one item. Where possible it stays an output of its own, so that it can be secret or unknown independently
+    /// of the others.
+    fn lower_item(
+        &mut self,
+        item: &Expression,
+        expected: &Expectation,
+        awaits: &mut Vec<AwaitedOutput>,
+    ) -> Result<Typed> {
+        let item = self.lower(item, expected)?;
+        Ok(if let Expectation::Exactly(_) = expected { item.hoist_awaits(awaits) } else { item.wrap_in_map() })
     }
 }
 
 /// Whether these can be the values of a map without becoming `Value`s, or outputs.
 fn is_mappable(values: &[Typed]) -> bool {
     let alike = |a: &Type, b: &Type| {
-        a == b
-            || a.is_text() && b.is_text()
-            || a.is_collection()
-                && b.is_collection()
-                && unify(a, b).around(&|it| if it.is_value() { Type::Bool } else { it.clone() }) == unify(a, b)
-                && a.holds_outputs() == b.holds_outputs()
+        if a == b || a.is_text() && b.is_text() {
+            return true;
+        }
+        if !a.is_collection() || !b.is_collection() {
+            return false;
+        }
+        let common = unify(a, b);
+        let has_no_value = common.map_innermost(&|ty| if ty.is_value() { Type::Bool } else { ty.clone() }) == common;
+        has_no_value && a.holds_outputs() == b.holds_outputs()
     };
-    values.iter().all(|value| alike(&values[0].of, &value.of))
+    values.iter().all(|value| alike(&values[0].ty, &value.ty))
 }
 
-fn unified(values: Vec<Typed>, waits: &mut Vec<Wait>) -> Result<(Type, Vec<Typed>)> {
-    let of = values.iter().fold(Type::Nothing, |of, value| unify(&of, &value.of));
-    let values = values.into_iter().map(|value| Ok(value.coerce(&of)?.within(waits))).collect::<Result<_>>()?;
-    Ok((of, values))
+fn unified(values: Vec<Typed>, awaits: &mut Vec<AwaitedOutput>) -> Result<(Type, Vec<Typed>)> {
+    let ty = values.iter().fold(Type::Unconstrained, |ty, value| unify(&ty, &value.ty));
+    let values = values.into_iter().map(|value| Ok(value.coerce(&ty)?.hoist_awaits(awaits))).collect::<Result<_>>()?;
+    Ok((ty, values))
 }

@@ -1,12 +1,13 @@
 //! The options of resources and invokes.
 
-use super::{Body, Want};
+use super::{Body, Expectation};
 use crate::diagnostic::Result;
-use crate::rust::{Capture, Code, Kind, Variable, path};
-use crate::syntax::{Entry, Expression, Form, property_path};
-use crate::typed::{Builtin, Type, Typed, Wait};
+use crate::rust::{Capture, Code, CodeKind, Variable, path};
+use crate::syntax::{ExprKind, Expression, KeyValue, property_path};
+use crate::typed::{AwaitedOutput, Builtin, Type, Typed};
 
-const OF_INVOKES: [&str; 6] = ["dependsOn", "parent", "pluginDownloadURL", "pluginDownloadUrl", "provider", "version"];
+const INVOKE_OPTIONS: [&str; 6] =
+    ["dependsOn", "parent", "pluginDownloadURL", "pluginDownloadUrl", "provider", "version"];
 const HOOKS: [&str; 7] =
     ["afterCreate", "afterDelete", "afterUpdate", "beforeCreate", "beforeDelete", "beforeUpdate", "onError"];
 
@@ -14,43 +15,47 @@ const HOOKS: [&str; 7] =
 #[derive(Default)]
 pub struct Options {
     calls: Vec<Code>,
-    /// That closure cannot fail, so what may is computed before it.
+    /// The statements that compute fallible values before the closure, since the closure cannot fail.
     before: Vec<Code>,
-    waits: Vec<Wait>,
+    awaits: Vec<AwaitedOutput>,
 }
 
 impl Options {
-    /// The declaration that `declare` writes, given the closure if there is any option.
-    pub fn around(self, of: Type, declare: impl FnOnce(Option<Code>) -> Code) -> Typed {
+    /// Calls `declare` to write the declaration. It is given the closure that sets the options, or `None` if there are
+    /// none.
+    pub fn apply(self, ty: Type, declare: impl FnOnce(Option<Code>) -> Code) -> Typed {
         let options = Variable::owned("o");
-        let set = |calls: Vec<Code>| {
-            Code::closure(Capture::Once, options.bind(), calls.into_iter().fold(options.place(), Code::step))
+        let set = if self.calls.is_empty() {
+            None
+        } else {
+            let chain = self.calls.into_iter().fold(options.place(), Code::step);
+            Some(Code::closure(Capture::Once, options.bind(), chain))
         };
-        let code = declare((!self.calls.is_empty()).then(|| set(self.calls)));
-        Typed::owned(code.after(self.before), of).after(self.waits)
+        let code = declare(set);
+        Typed::owned(code.preceded_by(self.before), ty).awaiting(self.awaits)
     }
 
     fn value(&mut self, name: &str, value: Typed) -> Typed {
-        let value = value.within(&mut self.waits);
+        let value = value.hoist_awaits(&mut self.awaits);
         if !value.code.is_fallible() {
             return value;
         }
-        let variable = value.of.variable(name);
-        self.before.push(value.take().assigned(variable.bind(), None));
-        Typed::variable(&variable, value.of)
+        let variable = value.ty.variable(name);
+        self.before.push(value.take().into_let(variable.bind(), None));
+        Typed::variable(&variable, value.ty)
     }
 
     fn call(&mut self, name: &str, arguments: impl IntoIterator<Item = Code>) {
-        self.calls.push(Code::new(Kind::Method(snake(name)), arguments));
+        self.calls.push(Code::new(CodeKind::Method(snake(name)), arguments));
     }
 
-    pub fn pass(&mut self, name: &str, value: Typed) {
-        let value = self.value(name, value).pass();
+    pub fn set(&mut self, name: &str, value: Typed) {
+        let value = self.value(name, value).as_argument();
         self.call(name, [value]);
     }
 }
 
-/// Calls a builder's `options` with the closure that [`Options::around`] gives, if it gives one.
+/// Calls a builder's `options` with the closure that [`Options::apply`] gives, if there is one.
 pub fn with_options(builder: Code, set: Option<Code>) -> Code {
     match set {
         Some(set) => builder.method("options", [set]),
@@ -63,51 +68,54 @@ fn snake(name: &str) -> String {
 }
 
 impl Body<'_, '_> {
-    pub fn options<'e>(&mut self, entries: impl Iterator<Item = &'e Entry>, is_invoke: bool) -> Result<Options> {
+    pub fn options<'e>(&mut self, entries: impl Iterator<Item = &'e KeyValue>, is_invoke: bool) -> Result<Options> {
         let mut options = Options::default();
         for entry in entries.filter(|entry| !entry.value.is_null()) {
-            if is_invoke && !OF_INVOKES.contains(&entry.name()) {
+            if is_invoke && !INVOKE_OPTIONS.contains(&entry.name()) {
                 return Err(entry.key.span.problem(format!("an invoke has no option `{}`", entry.name())));
             }
             let start = options.calls.len();
-            self.option(entry, &mut options).map_err(|problem| problem.near(entry.key.span))?;
+            self.option(entry, &mut options).map_err(|problem| problem.or_span(entry.key.span))?;
             if let Some(first) = options.calls.get_mut(start) {
-                *first = first.clone().noted(&entry.value.notes);
+                *first = first.clone().with_comments(&entry.value.comments);
             }
         }
         Ok(options)
     }
 
-    fn option(&mut self, entry: &Entry, options: &mut Options) -> Result<()> {
-        let (name, value) = (entry.name(), &entry.value);
+    fn option(&mut self, entry: &KeyValue, options: &mut Options) -> Result<()> {
+        let name = entry.name();
+        let value = &entry.value;
         match name {
             "range" => {}
             "protect" | "retainOnDelete" | "deleteBeforeReplace" => {
-                options.pass(name, self.exactly(value, &Type::Bool)?.sealed())
+                options.set(name, self.lower_as(value, &Type::Bool)?.wrap_in_map())
             }
             "import" | "version" | "pluginDownloadURL" | "pluginDownloadUrl" => {
-                options.pass(name, self.text(value)?.sealed())
+                options.set(name, self.text(value)?.wrap_in_map())
             }
-            "replacementTrigger" => options.pass(name, self.argument(value, &Want::Any)?),
-            "parent" | "deletedWith" => options.pass(name, self.converted(value, resource)?),
-            "provider" => options.pass(name, self.converted(value, provider)?),
+            "replacementTrigger" => options.set(name, self.argument(value, &Expectation::Any)?),
+            "parent" | "deletedWith" => options.set(name, self.lower_then(value, resource)?),
+            "provider" => options.set(name, self.lower_then(value, provider)?),
             "replaceWith" => {
                 for item in value.items()? {
-                    options.pass(name, self.converted(item, resource)?);
+                    options.set(name, self.lower_then(item, resource)?);
                 }
             }
             "dependsOn" => {
                 for item in value.items().unwrap_or(std::slice::from_ref(value)) {
-                    options.pass(name, self.converted(item, dependency)?.sealed());
+                    options.set(name, self.lower_then(item, dependency)?.wrap_in_map());
                 }
             }
             "providers" => self.providers(value, options)?,
             _ if entry.lists_paths() => {
-                let paths =
-                    value.items()?.iter().map(|it| Ok(Code::text(&property_path(it)?))).collect::<Result<Vec<_>>>()?;
-                options.calls.extend(
-                    (!paths.is_empty()).then(|| Code::new(Kind::Method(snake(name)), [Code::group("[", paths, "]")])),
-                );
+                let mut paths = Vec::new();
+                for item in value.items()? {
+                    paths.push(Code::text(&property_path(item)?));
+                }
+                if !paths.is_empty() {
+                    options.call(name, [Code::group("[", paths, "]")]);
+                }
             }
             "aliases" => {
                 for alias in value.items()? {
@@ -116,82 +124,84 @@ impl Body<'_, '_> {
                 }
             }
             "customTimeouts" => {
-                for Entry { key, value } in value.entries()?.iter().filter(|it| !it.value.is_null()) {
+                for KeyValue { key, value } in value.entries()?.iter().filter(|entry| !entry.value.is_null()) {
                     if !["create", "update", "delete", "read"].contains(&key.text()?) {
                         return Err(key.span.problem("a timeout is for `create`, `update`, `delete` or `read`"));
                     }
-                    options.pass(&format!("{} timeout", key.text()?), self.text(value)?);
+                    options.set(&format!("{} timeout", key.text()?), self.text(value)?);
                 }
             }
             "envVarMappings" => {
-                for Entry { key, value } in value.entries()? {
-                    let pair = [self.text(key)?, self.text(value)?].map(|it| options.value("variable", it).as_text());
+                for KeyValue { key, value } in value.entries()? {
+                    let pair =
+                        [self.text(key)?, self.text(value)?].map(|text| options.value("variable", text).as_text());
                     options.call("envVarMapping", pair);
                 }
             }
-            "hooks" => value.entries()?.iter().try_for_each(|entry| self.hooks(entry, options))?,
+            "hooks" => {
+                for entry in value.entries()? {
+                    self.hooks(entry, options)?;
+                }
+            }
             _ => return Err(format!("a resource has no option `{name}`").into()),
         }
         Ok(())
     }
 
     fn providers(&mut self, value: &Expression, options: &mut Options) -> Result<()> {
-        let listed: Vec<_> = match &value.form {
-            Form::List(items) => items.iter().collect(),
-            Form::Object(entries) => entries.iter().map(|entry| &entry.value).collect(),
+        let listed: Vec<_> = match &value.kind {
+            ExprKind::List(items) => items.iter().collect(),
+            ExprKind::Object(entries) => entries.iter().map(|entry| &entry.value).collect(),
             _ => {
-                let all = self.converted(value, |it| Ok(it.simple()))?;
-                if !all.of.is_collection() || !all.of.inner().is_some_and(Type::is_resource) {
+                let all = self.lower_then(value, |it| Ok(it.simplified()))?;
+                if !all.ty.is_collection() || !all.ty.inner().is_some_and(Type::is_resource) {
                     return Err(value.span.problem("this must be a list or a map of providers"));
                 }
                 let all = options.value("providers", all);
-                options.call(
-                    "providers",
-                    [if let Type::Map(..) = all.of { all.code.method("values", []) } else { all.borrow() }],
-                );
+                let providers = if let Type::Map(..) = all.ty { all.code.method("values", []) } else { all.borrow() };
+                options.call("providers", [providers]);
                 return Ok(());
             }
         };
         for provider in listed {
-            let provider = self.converted(provider, resource)?;
-            let provider = options.value("provider", provider).pass();
+            let provider = self.lower_then(provider, resource)?;
+            let provider = options.value("provider", provider).as_argument();
             options.call("providers", [Code::group("[", [provider], "]")]);
         }
         Ok(())
     }
 
     fn alias(&mut self, alias: &Expression, options: &mut Options) -> Result<Code> {
-        let Form::Object(parts) = &alias.form else {
-            let urn = self.text(alias)?.sealed();
-            return Ok(Code::call(path("wardian::Alias") + "::urn", [options.value("alias", urn).pass()]));
+        let ExprKind::Object(parts) = &alias.kind else {
+            let urn = self.text(alias)?.wrap_in_map();
+            return Ok(Code::call(path("wardian::Alias") + "::urn", [options.value("alias", urn).as_argument()]));
         };
         let mut code = Code::call(path("wardian::Alias") + "::new", []);
-        for Entry { key, value } in parts.iter().filter(|part| !part.value.is_null()) {
+        for KeyValue { key, value } in parts.iter().filter(|part| !part.value.is_null()) {
             let (setter, value) = match key.text()? {
                 "noParent" if !value.flag()? => continue,
                 "noParent" => ("no_parent", None),
                 "type" => ("type_token", Some(self.text(value)?)),
-                "parent" => ("parent", Some(self.lower(value, &Want::Any)?)),
+                "parent" => ("parent", Some(self.lower(value, &Expectation::Any)?)),
                 part @ ("name" | "stack" | "project") => (part, Some(self.text(value)?)),
                 _ => {
-                    return Err(key
-                        .span
-                        .problem("an alias has a `name`, `type`, `stack`, `project`, `parent` or `noParent`"));
+                    let message = "an alias has a `name`, `type`, `stack`, `project`, `parent` or `noParent`";
+                    return Err(key.span.problem(message));
                 }
             };
-            code = code.method(setter, value.map(|value| options.value(setter, value.sealed()).pass()));
+            code = code.method(setter, value.map(|value| options.value(setter, value.wrap_in_map()).as_argument()));
         }
         Ok(code)
     }
 
-    fn hooks(&mut self, Entry { key, value }: &Entry, options: &mut Options) -> Result<()> {
+    fn hooks(&mut self, KeyValue { key, value }: &KeyValue, options: &mut Options) -> Result<()> {
         let step = key.text()?;
         if !HOOKS.contains(&step) {
             return Err(key.span.problem(format!("a hook runs `{}`", HOOKS.join("`, `"))));
         }
         let kind = Type::Builtin(if step == "onError" { Builtin::ErrorHook } else { Builtin::Hook });
         for hook in value.items()? {
-            let hook = self.exactly(hook, &kind)?;
+            let hook = self.lower_as(hook, &kind)?;
             let hook = options.value("hook", hook).borrow();
             options.call(step, [hook]);
         }
@@ -199,30 +209,33 @@ impl Body<'_, '_> {
     }
 }
 
-/// As something that is `AsRef<Resource>`.
+/// Converts a value to one that is `AsRef<Resource>`.
 fn resource(value: Typed) -> Result<Typed> {
-    let value = value.simple();
-    if value.of.is_resource() { Ok(value) } else { value.coerce(&Type::Builtin(Builtin::Resource)) }
+    let value = value.simplified();
+    if value.ty.is_resource() { Ok(value) } else { value.coerce(&Type::Builtin(Builtin::Resource)) }
 }
 
 /// A provider may be an output.
 fn provider(value: Typed) -> Result<Typed> {
     let value = resource(value)?;
-    Ok(if matches!(value.of, Type::Module(_)) { value } else { value.sealed() })
+    Ok(if matches!(value.ty, Type::Module(_)) { value } else { value.wrap_in_map() })
 }
 
-/// As a resource, a list of them, or an output.
+/// Converts a value of `dependsOn` to a resource, a list of resources, or an output.
 fn dependency(value: Typed) -> Result<Typed> {
-    let value = value.sendable();
-    let innermost = value.of.around(&|it| if it.is_resource() || it.is_value() { Type::Value } else { Type::Bool });
-    match &value.of {
-        Type::Map(_, item) if item.core().is_resource() => {
-            let of = (**item).clone().list();
-            Ok(value.derive(of, |it| {
-                it.code.clone().method("values", []).method("cloned", []).method("collect::<Vec<_>>", [])
+    let value = value.into_serializable();
+    let innermost =
+        value.ty.map_innermost(&|ty| if ty.is_resource() || ty.is_value() { Type::Value } else { Type::Bool });
+    match &value.ty {
+        Type::Map(_, item) if item.unwrapped().is_resource() => {
+            let ty = (**item).clone().list();
+            Ok(value.derive(ty, |map| {
+                map.code.clone().method("values", []).method("cloned", []).method("collect::<Vec<_>>", [])
             }))
         }
-        of if of.holds_outputs() || !value.waits.is_empty() || innermost == of.around(&|_| Type::Value) => Ok(value),
+        ty if ty.holds_outputs() || !value.awaits.is_empty() || innermost == ty.map_innermost(&|_| Type::Value) => {
+            Ok(value)
+        }
         _ => Err(value.mismatch(&Type::Builtin(Builtin::Resource))),
     }
 }

@@ -1,25 +1,32 @@
-//! The option `range`, which makes a loop or an `if` of a declaration.
+//! The option `range`, which puts a declaration in a loop or an `if`.
 
-use super::expression::{displayed, joined};
-use super::{Body, Meaning, builtins};
+use super::expression::{concatenate, displayable};
+use super::{Body, Symbol, builtins};
 use crate::diagnostic::Result;
-use crate::rust::{Access, Code, Kind, Variable};
+use crate::rust::{Access, Code, CodeKind, Variable};
 use crate::syntax::Block;
-use crate::typed::{Type, Typed, Walk};
+use crate::typed::{Iteration, Type, Typed};
 
 /// Declares one resource, given its name.
 pub type Declare<'d, 'c, 'a> = &'d mut dyn FnMut(&mut Body<'c, 'a>, Typed) -> Result<Typed>;
 
 impl<'c, 'a> Body<'c, 'a> {
-    /// The name that the engine knows something by. That of a component's child starts with the component's.
+    /// The name by which the engine knows a declaration. A child's name starts with the name of its component.
     pub fn engine_name(&self, block: &Block, key: Option<Typed>) -> Result<Typed> {
-        let owner = self.component.iter().flat_map(|it| [Typed::variable(&it.name, Type::String), Typed::text("-")]);
-        let key = key.map(displayed).transpose()?.into_iter().flat_map(|key| [Typed::text("-"), key]);
-        Ok(joined(owner.chain([Typed::text(block.logical_name()?)]).chain(key)))
+        let key = key.map(displayable).transpose()?;
+        let mut pieces = Vec::new();
+        if let Some(component) = &self.component {
+            pieces.extend([Typed::variable(&component.name, Type::String), Typed::text("-")]);
+        }
+        pieces.push(Typed::text(block.logical_name()?));
+        if let Some(key) = key {
+            pieces.extend([Typed::text("-"), key]);
+        }
+        Ok(concatenate(pieces))
     }
 
-    /// Declares a resource as often as its range says, and gives its variable if anything refers to it.
-    pub fn repeated(
+    /// Declares a resource as often as its range says, and returns its variable if anything refers to it.
+    pub fn declare_ranged(
         &mut self,
         block: &Block,
         is_referenced: bool,
@@ -30,27 +37,24 @@ impl<'c, 'a> Body<'c, 'a> {
                 let name = self.engine_name(block, None)?;
                 declare(self, name)?
             }
-            Some(expression) => match self.converted(expression, |range| Ok(range.simple()))? {
-                range if range.of == Type::Bool => self.optional(block, range, is_referenced, declare)?,
+            Some(expression) => match self.lower_then(expression, |range| Ok(range.simplified()))? {
+                range if range.ty == Type::Bool => self.declare_if(block, range, is_referenced, declare)?,
                 range => {
-                    let (walk, is_keyed) = instances(range).map_err(|problem| problem.near(expression.span))?;
-                    self.looped(block, walk, is_keyed, is_referenced, declare)?
+                    let (iteration, is_keyed) = instances(range).map_err(|problem| problem.or_span(expression.span))?;
+                    self.declare_loop(block, iteration, is_keyed, is_referenced, declare)?
                 }
             },
         };
         let is_ranged = block.range().is_some();
-        if is_ranged && declared.waits.is_empty() && declared.code.kind == Kind::Block {
-            // With no closure around them, its statements are the function's own, and its value is a variable or `()`.
+        if is_ranged && declared.awaits.is_empty() && declared.code.kind == CodeKind::Block {
+            // The block needs no closure, so its statements move into the function. Its value is a variable or `()`.
             let mut statements = declared.code.parts;
             let value = statements.pop().map(|tail| tail.kind);
             self.statements.extend(statements);
-            return Ok(if let Some(Kind::Use(variable, _)) = value {
-                Some(Typed::variable(&variable, declared.of))
-            } else {
-                None
-            });
+            let Some(CodeKind::Use(variable, _)) = value else { return Ok(None) };
+            return Ok(Some(Typed::variable(&variable, declared.ty)));
         }
-        let declared = declared.declared();
+        let declared = declared.wrap_in_then();
         if is_referenced {
             return self.bind(block.name(), declared).map(Some);
         }
@@ -58,71 +62,78 @@ impl<'c, 'a> Body<'c, 'a> {
         Ok(None)
     }
 
-    fn optional(
+    fn declare_if(
         &mut self,
         block: &Block,
         range: Typed,
         is_referenced: bool,
         declare: Declare<'_, 'c, 'a>,
     ) -> Result<Typed> {
-        let (name, first) =
-            (self.engine_name(block, None)?, Meaning::Range([Typed::number(0.0), Typed::number(0.0)].into()));
-        let one = self.naming("range", first, |body| declare(body, name))?.declared();
-        Ok(range.derive(one.of.optional(), |range| match is_referenced {
-            true => Code::branch(range.take(), Code::call("Some", [one.code]), Some(Code::atom("None"))),
-            false => Code::atom("()").after(vec![Code::branch(range.take(), one.code.statement(), None)]),
+        let name = self.engine_name(block, None)?;
+        let first = Symbol::Range([Typed::number(0.0), Typed::number(0.0)].into());
+        let instance = self.with_symbol("range", first, |body| declare(body, name))?.wrap_in_then();
+        Ok(range.derive(instance.ty.optional(), |range| {
+            if is_referenced {
+                Code::branch(range.take(), Code::call("Some", [instance.code]), Some(Code::atom("None")))
+            } else {
+                Code::atom("()").preceded_by(vec![Code::branch(range.take(), instance.code.statement(), None)])
+            }
         }))
     }
 
-    fn looped(
+    fn declare_loop(
         &mut self,
         block: &Block,
-        walk: Walk,
+        iteration: Iteration,
         is_keyed: bool,
         is_referenced: bool,
         declare: Declare<'_, 'c, 'a>,
     ) -> Result<Typed> {
-        let (name, range) = (self.engine_name(block, Some(walk.key.clone()))?, [walk.key.clone(), walk.value.clone()]);
-        let one = self.naming("range", Meaning::Range(range.into()), |body| declare(body, name))?.declared();
-        let (waits, all) = (walk.waits.clone(), Variable::owned(block.name()));
-        let of = if is_keyed { one.of.map() } else { one.of.list() };
+        let name = self.engine_name(block, Some(iteration.key.clone()))?;
+        let range = [iteration.key.clone(), iteration.value.clone()];
+        let instance =
+            self.with_symbol("range", Symbol::Range(range.into()), |body| declare(body, name))?.wrap_in_then();
+        let awaits = iteration.awaits.clone();
+        let all = Variable::owned(block.name());
+        let ty = if is_keyed { instance.ty.map() } else { instance.ty.list() };
         if !is_referenced {
-            return Ok(
-                Typed::owned(Code::atom("()").after(vec![walk.run(vec![one.code.statement()])]), of).after(waits)
-            );
+            let statements = vec![iteration.for_loop(vec![instance.code.statement()])];
+            return Ok(Typed::owned(Code::atom("()").preceded_by(statements), ty).awaiting(awaits));
         }
         let resource = Variable::owned("resource");
         let mut added = vec![resource.access(Access::Take)];
         if is_keyed {
-            added.insert(0, walk.key.clone().coerce(&Type::String)?.take());
+            added.insert(0, iteration.key.clone().coerce(&Type::String)?.take());
         }
         let add = all.place().method(if is_keyed { "insert" } else { "push" }, added).statement();
-        let statements = vec![of.emptied(&all), walk.run(vec![one.code.assigned(resource.bind(), None), add])];
-        Ok(Typed::owned(Typed::variable(&all, of.clone()).take().after(statements), of).after(waits))
+        let statements =
+            vec![ty.declare_empty(&all), iteration.for_loop(vec![instance.code.into_let(resource.bind(), None), add])];
+        let code = Typed::variable(&all, ty.clone()).take().preceded_by(statements);
+        Ok(Typed::owned(code, ty).awaiting(awaits))
     }
 }
 
 /// What to loop over, and whether the resources are found by key.
-fn instances(range: Typed) -> Result<(Walk, bool)> {
-    if range.of.is_primitive() {
-        let count = range.numeric()?;
-        let (end, of) = match (&count.of, count.constant_number()) {
+fn instances(range: Typed) -> Result<(Iteration, bool)> {
+    if range.ty.is_primitive() {
+        let count = range.into_number()?;
+        let (end, ty) = match (&count.ty, count.constant_number()) {
             (_, Some(number)) => (Typed::number(number.trunc()).code, Type::Integer),
             (Type::Number, _) => (count.take().cast("i64"), Type::Integer),
-            (of, _) => (count.take(), of.clone()),
+            (ty, _) => (count.take(), ty.clone()),
         };
-        let variable = of.variable("index");
-        let index = Typed::variable(&variable, of);
+        let variable = ty.variable("index");
+        let index = Typed::variable(&variable, ty);
         let source = Code::atom("0").infix("..", end);
-        return Ok((
-            Walk { source, pattern: variable.bind(), key: index.clone(), value: index, waits: count.waits },
-            false,
-        ));
+        let iteration =
+            Iteration { source, pattern: variable.bind(), key: index.clone(), value: index, awaits: count.awaits };
+        return Ok((iteration, false));
     }
-    let range = match range.of {
+    let range = match range.ty {
         Type::Value => range.derive(Type::Value, |it| Code::call(builtins::path("instances"), [it.borrow()])),
         _ => range,
     };
-    let is_keyed = !matches!(range.of, Type::List(_));
-    Ok((range.walk(Some(if is_keyed { "key" } else { "index" }), "value")?, is_keyed))
+    let is_keyed = !matches!(range.ty, Type::List(_));
+    let key_name = if is_keyed { "key" } else { "index" };
+    Ok((range.iterate(Some(key_name), "value")?, is_keyed))
 }

@@ -6,39 +6,37 @@ use std::rc::Rc;
 use wardian_rust_codegen::naming::{Words, distinct};
 
 use super::Body;
-use super::access::missing;
+use super::access::unknown_name;
 use crate::diagnostic::Result;
 use crate::rust::{self, Code, literal, path};
-use crate::syntax::Entry;
+use crate::syntax::KeyValue;
 use crate::typed::{Field, Record, Type, Typed};
 
 impl Body<'_, '_> {
     /// A name that no other type in the module has.
-    pub fn type_name(&mut self, wish: &str) -> String {
-        let mut names = Words::of(wish)
-            .numbered()
-            .map(|words| words.pascal(&[]))
-            .map(|name| if rust::is_taken(&name) { name + "Data" } else { name });
+    pub fn type_name(&mut self, preferred: &str) -> String {
+        let names = Words::of(preferred).numbered().map(|words| words.pascal(&[]));
+        let mut names = names.map(|name| if rust::is_taken(&name) { name + "Data" } else { name });
         names.find(|name| self.type_names.insert(name.clone())).unwrap_or_default()
     }
 
-    /// The struct with these fields, which is the same for the same ones.
-    pub fn record_type(&mut self, wish: &str, fields: BTreeMap<&str, Type>) -> Rc<Record> {
-        let spellings = distinct(&fields.keys().copied().collect::<Vec<_>>(), |words| words.snake(&[]));
+    /// The struct with these fields. Objects with the same fields share one struct.
+    pub fn record_type(&mut self, preferred: &str, fields: BTreeMap<&str, Type>) -> Rc<Record> {
+        let rust_names = distinct(&fields.keys().copied().collect::<Vec<_>>(), |words| words.snake(&[]));
         let fields: Vec<_> = fields
             .into_iter()
-            .zip(spellings)
-            .map(|((name, of), spelling)| Field { name: name.into(), spelling, of })
+            .zip(rust_names)
+            .map(|((name, ty), rust_name)| Field { name: name.into(), rust_name, ty })
             .collect();
         if let Some(known) = self.records.iter().find(|record| record.fields == fields) {
             return known.clone();
         }
-        let name = self.type_name(wish);
+        let name = self.type_name(preferred);
         let record = Rc::new(Record {
             path: format!("{}::{name}", self.module),
-            holds_outputs: fields.iter().any(|field| field.of.holds_outputs()),
-            is_readable: fields.iter().all(|field| field.of.is_readable()),
-            depth: fields.iter().map(|field| field.of.depth() + 1).max().unwrap_or(1),
+            holds_outputs: fields.iter().any(|field| field.ty.holds_outputs()),
+            is_deserializable: fields.iter().all(|field| field.ty.is_deserializable()),
+            depth: fields.iter().map(|field| field.ty.depth() + 1).max().unwrap_or(1),
             fields,
         });
         self.records.push(record.clone());
@@ -47,57 +45,67 @@ impl Body<'_, '_> {
 
     /// An object of these fields, each with its comment.
     pub fn record(&mut self, fields: Vec<(&str, Typed, &[String])>) -> Result<Typed> {
-        // Text is owned, so that objects which differ only in where theirs comes from have one type.
-        let owned = |(name, value, notes): (_, Typed, _)| {
-            let value = if value.of == Type::Str { value.coerce(&Type::String)? } else { value.sendable() };
-            Ok((name, (value, notes)))
+        // Text is always a `String`, so that objects have the same type whether or not their text is a literal.
+        let owned = |(name, value, comments): (_, Typed, _)| {
+            let value = if value.ty == Type::Str { value.coerce(&Type::String)? } else { value.into_serializable() };
+            Ok((name, (value, comments)))
         };
         let order: Vec<_> = fields.iter().map(|field| field.0).collect();
         let mut values = fields.into_iter().map(owned).collect::<Result<BTreeMap<&str, (Typed, &[String])>>>()?;
-        let record =
-            self.record_type(&self.subject.clone(), values.iter().map(|(name, it)| (*name, it.0.of.clone())).collect());
-        let spellings: BTreeMap<_, _> =
-            record.fields.iter().map(|it| (it.name.as_str(), it.spelling.as_str())).collect();
-        let field = |name| values.remove(name).map(|(value, notes)| (spellings[name], value.take().noted(notes)));
+        let types = values.iter().map(|(name, (value, _))| (*name, value.ty.clone())).collect();
+        let record = self.record_type(&self.record_name_hint.clone(), types);
+        let rust_names: BTreeMap<_, _> =
+            record.fields.iter().map(|field| (field.name.as_str(), field.rust_name.as_str())).collect();
+        let field = |name| {
+            values.remove(name).map(|(value, comments)| (rust_names[name], value.take().with_comments(comments)))
+        };
         let code = Code::structure(&path(&record.path), order.into_iter().filter_map(field));
         Ok(Typed::owned(code, Type::Record(record)))
     }
 
-    /// What `entries` gives for each item.
+    /// The `{key, value}` object that PCL's `entries` returns for each item.
     pub fn entry(&mut self, key: Typed, value: Typed) -> Result<Typed> {
-        let subject = std::mem::replace(&mut self.subject, "entry".into());
+        let record_name_hint = std::mem::replace(&mut self.record_name_hint, "entry".into());
         let entry = self.record(vec![("key", key, &[]), ("value", value, &[])]);
-        self.subject = subject;
+        self.record_name_hint = record_name_hint;
         entry
     }
 
     /// An object as a struct that exists already. An optional field may be left out.
-    pub fn record_of(&mut self, record: &Rc<Record>, entries: &[Entry]) -> Result<Typed> {
+    pub fn record_of(&mut self, record: &Rc<Record>, entries: &[KeyValue]) -> Result<Typed> {
         if let Some(extra) = entries.iter().find(|entry| record.fields.iter().all(|field| field.name != entry.name())) {
-            return Err(missing("this object", "attribute", extra.name(), record.fields.iter().map(|it| &it.name))
-                .near(extra.key.span));
+            let known = record.fields.iter().map(|field| &field.name);
+            return Err(unknown_name("this object", "attribute", extra.name(), known).or_span(extra.key.span));
         }
-        let (mut waits, mut fields) = (Vec::new(), Vec::new());
-        for Field { name, spelling, of } in &record.fields {
+        let mut awaits = Vec::new();
+        let mut fields = Vec::new();
+        for Field { name, rust_name, ty } in &record.fields {
             let value = match entries.iter().find(|entry| entry.name() == name) {
-                Some(Entry { value, .. }) => self.exactly(value, of)?.within(&mut waits).take().noted(&value.notes),
-                None => Typed::null().coerce(of).map_err(|_| format!("this object needs `{name}`"))?.take(),
+                Some(KeyValue { value, .. }) => {
+                    self.lower_as(value, ty)?.hoist_awaits(&mut awaits).take().with_comments(&value.comments)
+                }
+                None => Typed::null().coerce(ty).map_err(|_| format!("this object needs `{name}`"))?.take(),
             };
-            fields.push((spelling.as_str(), value));
+            fields.push((rust_name.as_str(), value));
         }
-        Ok(Typed::owned(Code::structure(&path(&record.path), fields), Type::Record(record.clone())).after(waits))
+        Ok(Typed::owned(Code::structure(&path(&record.path), fields), Type::Record(record.clone())).awaiting(awaits))
     }
 
     pub fn record_items(&self) -> Vec<Code> {
-        let field = |Field { name, spelling, of }: &Field| {
-            let rename = (name != spelling).then(|| format!("#[serde(rename = {})]", literal::text(name)));
-            rename.into_iter().chain([format!("pub {spelling}: {},", of.spelled())]).map(Code::atom)
+        let field = |Field { name, rust_name, ty }: &Field| {
+            let mut lines = Vec::new();
+            if name != rust_name {
+                lines.push(Code::atom(format!("#[serde(rename = {})]", literal::text(name))));
+            }
+            lines.push(Code::atom(format!("pub {rust_name}: {},", ty.to_rust())));
+            lines
         };
         let item = |record: &Rc<Record>| {
-            let read = if record.is_readable { format!(", {}", path("serde::Deserialize")) } else { String::new() };
+            let read =
+                if record.is_deserializable { format!(", {}", path("serde::Deserialize")) } else { String::new() };
             let head = Code::atom(format!("pub struct {}", path(&record.path)));
             let derive = Code::atom(format!("#[derive(Clone, {}{read})]", path("serde::Serialize")));
-            [derive, Code::item(head, "", record.fields.iter().flat_map(field)), Code::gap()]
+            [derive, Code::item(head, "", record.fields.iter().flat_map(field)), Code::blank_line()]
         };
         self.records.iter().flat_map(item).collect()
     }

@@ -1,4 +1,4 @@
-//! The tree. Every node has the same shape, so that a pass over it need know only the kinds that it cares for.
+//! The tree of Rust code. Every node has the same shape, so a pass needs to know only the kinds that it handles.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -7,14 +7,14 @@ use wardian_rust_codegen::naming::Words;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Code {
-    pub kind: Kind,
+    pub kind: CodeKind,
     pub parts: Vec<Code>,
     /// The lines of the comment above it.
-    pub notes: Vec<String>,
+    pub comments: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
+pub enum CodeKind {
     Atom(String),
     Use(Variable, Access),
     /// A variable in a pattern.
@@ -34,7 +34,7 @@ pub enum Kind {
     /// `?`, which only ever follows the SDK's `Result`.
     Try,
     /// `.context(..)?` on an `Option`, with its message.
-    Need(String),
+    Context(String),
     /// A pattern and a body.
     Closure(Capture),
     Block,
@@ -47,10 +47,9 @@ pub enum Kind {
     /// A subject, and then arms.
     Match,
     Arm,
-    /// A head, which may bind variables, what follows that, and a block.
+    /// A head, which may bind variables, and a block. The string goes between them, as a return type does.
     Item(String),
-    /// An empty line.
-    Gap,
+    BlankLine,
 }
 
 /// How a variable is used. Whether that needs `&`, `*` or a clone is decided once all its uses are known.
@@ -76,12 +75,12 @@ pub enum Capture {
     Callback,
 }
 
-/// Two variables are the same only if one is a clone of the other. A name is a wish, which a clash may change.
+/// Two variables are equal only if one is a clone of the other. The name is a preference, and changes if it clashes.
 #[derive(Debug, Clone)]
-pub struct Variable(Rc<Facts>);
+pub struct Variable(Rc<VariableInfo>);
 
 #[derive(Debug)]
-pub struct Facts {
+pub struct VariableInfo {
     pub name: String,
     pub is_copy: bool,
     pub is_reference: bool,
@@ -89,7 +88,7 @@ pub struct Facts {
 
 impl Variable {
     pub fn new(name: &str, is_copy: bool, is_reference: bool) -> Self {
-        Self(Rc::new(Facts { name: Words::of(name).snake(&["combine"]), is_copy, is_reference }))
+        Self(Rc::new(VariableInfo { name: Words::of(name).snake(&["combine"]), is_copy, is_reference }))
     }
 
     pub fn owned(name: &str) -> Self {
@@ -97,11 +96,11 @@ impl Variable {
     }
 
     pub fn bind(&self) -> Code {
-        Code::new(Kind::Bind(self.clone()), [])
+        Code::new(CodeKind::Bind(self.clone()), [])
     }
 
     pub fn access(&self, access: Access) -> Code {
-        Code::new(Kind::Use(self.clone(), access), [])
+        Code::new(CodeKind::Use(self.clone(), access), [])
     }
 
     pub fn place(&self) -> Code {
@@ -110,9 +109,9 @@ impl Variable {
 }
 
 impl std::ops::Deref for Variable {
-    type Target = Facts;
+    type Target = VariableInfo;
 
-    fn deref(&self) -> &Facts {
+    fn deref(&self) -> &VariableInfo {
         &self.0
     }
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{Code, Kind};
+use super::{Code, CodeKind};
 
-/// These stand around a path in the tree's text. No literal or comment holds a control character.
+/// These characters enclose a path in the tree's text. No literal or comment holds a control character.
 const OPEN: char = '\u{1}';
 const CLOSE: char = '\u{2}';
 
-/// The names from the preludes that converted code uses, or that a reader would take for those.
+/// The names from the preludes that converted code uses, or that a reader would mistake for a prelude's.
 const TAKEN: &[&str] = &[
     "AsRef",
     "Box",
@@ -60,13 +60,13 @@ pub fn path(path: &str) -> String {
 
 fn text_of(code: &mut Code) -> Option<&mut String> {
     match &mut code.kind {
-        Kind::Atom(text) | Kind::Group(text, _) | Kind::Method(text) | Kind::Item(text) => Some(text),
-        Kind::Let(text) => text.as_mut(),
+        CodeKind::Atom(text) | CodeKind::Group(text, _) | CodeKind::Method(text) | CodeKind::Item(text) => Some(text),
+        CodeKind::Let(text) => text.as_mut(),
         _ => None,
     }
 }
 
-/// Gives the file's `use` lines, and every path in it.
+/// Replaces each marked path with its short name or its full path. Returns the file's `use` lines, and every path.
 pub(super) fn resolve(items: &mut Code, module: &str, variables: &HashSet<String>) -> (String, BTreeSet<String>) {
     let mut paths = BTreeSet::new();
     items.visit_mut(&mut |code| {
@@ -74,49 +74,59 @@ pub(super) fn resolve(items: &mut Code, module: &str, variables: &HashSet<String
         paths.extend(marked.filter_map(|rest| Some(rest.split_once(CLOSE)?.0.to_owned())));
     });
     let split = |path| str::rsplit_once(path, "::").unwrap_or(("", path));
-    let mut homes: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    paths.iter().map(|path| split(path)).for_each(|(home, name)| homes.entry(name).or_default().push(home));
+    let mut parents: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for path in &paths {
+        let (parent, name) = split(path);
+        parents.entry(name).or_default().push(parent);
+    }
 
     // An imported function brings along its module of the same name, which must not hide a crate or a module of ours.
-    let roots: HashSet<_> =
-        paths.iter().filter_map(|path| path.trim_start_matches("crate::").split_once("::")).map(|it| it.0).collect();
+    let splits = paths.iter().filter_map(|path| path.trim_start_matches("crate::").split_once("::"));
+    let roots: HashSet<_> = splits.map(|(root, _)| root).collect();
     let is_free = |name: &str| !is_taken(name) && !variables.contains(name) && !roots.contains(name);
     let mut groups: [BTreeMap<&str, Vec<&str>>; 3] = Default::default();
     groups[1].insert("wardian::prelude", vec!["*"]);
     let mut spellings = BTreeMap::new();
     for path in &paths {
-        let (home, name) = split(path);
-        let is_imported = home != module && homes[name].len() == 1 && is_free(name);
+        let (parent, name) = split(path);
+        let is_imported = parent != module && parents[name].len() == 1 && is_free(name);
         if is_imported {
-            let group =
-                if home.starts_with("std::") { 0 } else { 1 + usize::from(home.split("::").next() == Some("crate")) };
-            groups[group].entry(home).or_default().push(name);
+            let group = if parent.starts_with("std::") {
+                0
+            } else if parent.split("::").next() == Some("crate") {
+                2
+            } else {
+                1
+            };
+            groups[group].entry(parent).or_default().push(name);
         }
-        spellings.insert(path.as_str(), if is_imported || home == module { name } else { path });
+        spellings.insert(path.as_str(), if is_imported || parent == module { name } else { path });
     }
     items.visit_mut(&mut |code| {
         if let Some(text) = text_of(code).filter(|text| text.contains(OPEN)) {
-            let pieces = text.split([OPEN, CLOSE]).enumerate();
-            *text = pieces
-                .map(|(index, it)| spellings.get(it).filter(|_| index % 2 == 1).unwrap_or(&it).to_string())
-                .collect();
+            let mut resolved = String::new();
+            for (index, piece) in text.split([OPEN, CLOSE]).enumerate() {
+                let is_path = index % 2 == 1;
+                resolved += if is_path { spellings.get(piece).copied().unwrap_or(piece) } else { piece };
+            }
+            *text = resolved;
         }
     });
     let imports = groups.iter().filter(|group| !group.is_empty());
     let imports = imports.map(|group| {
-        let lines: BTreeSet<_> = group.iter().map(|(home, names)| import(home, names)).collect();
+        let lines: BTreeSet<_> = group.iter().map(|(parent, names)| import(parent, names)).collect();
         lines.into_iter().collect::<String>() + "\n"
     });
     (imports.collect(), paths)
 }
 
-fn import(home: &str, names: &[&str]) -> String {
+fn import(parent: &str, names: &[&str]) -> String {
     if let [only] = names {
-        return format!("use {home}::{only};\n");
+        return format!("use {parent}::{only};\n");
     }
-    let line = format!("use {home}::{{{}}};\n", names.join(", "));
+    let line = format!("use {parent}::{{{}}};\n", names.join(", "));
     if line.len() <= super::layout::WIDTH {
         return line;
     }
-    format!("use {home}::{{\n{}}};\n", super::layout::filled(names, 4))
+    format!("use {parent}::{{\n{}}};\n", super::layout::filled(names, 4))
 }

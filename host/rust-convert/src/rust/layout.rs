@@ -1,23 +1,23 @@
 //! Breaks a tree into lines, much as rustfmt does by default. What is too long is broken from the outside in.
 
 use super::line::{flat, formatted, needs_parentheses, opening, pattern_of, spaced, starts_line, width};
-use super::{Code, Kind};
+use super::{Code, CodeKind};
 
 pub(super) const WIDTH: usize = 100;
 const INDENT: usize = 4;
 
 #[derive(Default)]
-struct Page {
+struct Printer {
     text: String,
-    /// Of the line that is being written.
+    /// The indentation of the line that is being written.
     indent: usize,
     column: usize,
 }
 
 pub(super) fn lines(items: &[Code]) -> String {
-    let mut page = Page::default();
-    page.statements(items);
-    page.text.trim_start().to_owned() + "\n"
+    let mut printer = Printer::default();
+    printer.statements(items);
+    printer.text.trim_start().to_owned() + "\n"
 }
 
 /// Short items, as many to a line as fit.
@@ -32,7 +32,7 @@ pub(super) fn filled(items: &[impl AsRef<str>], indent: usize) -> String {
     lines.join("\n") + "\n"
 }
 
-impl Page {
+impl Printer {
     fn put(&mut self, text: &str) {
         self.text += text;
         self.column = text.rsplit_once('\n').map_or(self.column + width(text), |(_, rest)| width(rest));
@@ -44,7 +44,7 @@ impl Page {
 
     /// Starts a line for some code, below its comment.
     fn line_for(&mut self, code: &Code) {
-        for note in &code.notes {
+        for note in &code.comments {
             self.line();
             self.put(note);
         }
@@ -57,15 +57,14 @@ impl Page {
         self.indent -= INDENT;
     }
 
-    /// Leaves room for what closes it.
+    /// Whether text fits on the current line, with room left for closing punctuation.
     fn fits(&self, text: &str) -> bool {
         self.column + width(text) + 2 <= WIDTH
     }
 
-    /// Writes what has no comment above it, or whose comment is written already.
+    /// Writes code without the comment above it, which is the caller's job.
     fn code(&mut self, code: &Code) {
-        let bare = (!code.notes.is_empty()).then(|| Code { notes: Vec::new(), ..code.clone() });
-        let code = bare.as_ref().unwrap_or(code);
+        let code = if code.comments.is_empty() { code } else { &Code { comments: Vec::new(), ..code.clone() } };
         match flat(code) {
             Some(text) if self.fits(&text) || code.parts.is_empty() => self.put(&text),
             _ => self.broken(code),
@@ -74,61 +73,61 @@ impl Page {
 
     fn broken(&mut self, code: &Code) {
         match (&code.kind, &code.parts[..]) {
-            (Kind::Atom(text), _) => self.put(text),
-            (Kind::Prefix(operator), _) => {
+            (CodeKind::Atom(text), _) => self.put(text),
+            (CodeKind::Prefix(operator), _) => {
                 self.put(operator);
                 self.operand(code, 0);
             }
-            (Kind::Infix(operator @ (":" | "=>" | "as" | "..")), _) => {
+            (CodeKind::Infix(operator @ (":" | "=>" | "as" | "..")), _) => {
                 self.operand(code, 0);
                 self.put(&spaced(operator));
                 self.operand(code, 1);
             }
-            (Kind::Infix(operator), _) => {
+            (CodeKind::Infix(operator), _) => {
                 self.operand(code, 0);
-                self.indented(|page| {
-                    page.line();
-                    page.put(&format!("{operator} "));
-                    page.operand(code, 1);
+                self.indented(|printer| {
+                    printer.line();
+                    printer.put(&format!("{operator} "));
+                    printer.operand(code, 1);
                 });
             }
-            (Kind::Group(open, close), parts) => self.group(open, parts, close),
-            (Kind::Method(name), parts) => self.group(&format!(".{name}("), parts, ")"),
-            (Kind::Index, [index]) => self.between("[", index, "]"),
-            (Kind::Format(..), _) => self.code(&formatted(code)),
-            (Kind::Chain, [_, steps @ ..]) => self.chain(code, steps),
-            (Kind::Closure(capture), [pattern, body]) => {
+            (CodeKind::Group(open, close), parts) => self.group(open, parts, close),
+            (CodeKind::Method(name), parts) => self.group(&format!(".{name}("), parts, ")"),
+            (CodeKind::Index, [index]) => self.between("[", index, "]"),
+            (CodeKind::Format(..), _) => self.code(&formatted(code)),
+            (CodeKind::Chain, [_, steps @ ..]) => self.chain(code, steps),
+            (CodeKind::Closure(capture), [pattern, body]) => {
                 self.put(&opening(*capture, pattern));
-                let has_braces = matches!(body.kind, Kind::Block | Kind::Match | Kind::Group(_, "}"));
+                let has_braces = matches!(body.kind, CodeKind::Block | CodeKind::Match | CodeKind::Group(_, "}"));
                 if has_braces { self.code(body) } else { self.block(std::slice::from_ref(body)) }
             }
-            (Kind::Block, parts) => self.block(parts),
-            (Kind::Statement, [value]) => self.between("", value, ";"),
-            (Kind::Let(annotation), [pattern, value]) => {
-                let annotation = annotation.as_ref().map(|it| format!(": {it}")).unwrap_or_default();
+            (CodeKind::Block, parts) => self.block(parts),
+            (CodeKind::Statement, [value]) => self.between("", value, ";"),
+            (CodeKind::Let(annotation), [pattern, value]) => {
+                let annotation = annotation.as_ref().map(|ty| format!(": {ty}")).unwrap_or_default();
                 self.between(&format!("let {}{annotation} = ", pattern_of(pattern)), value, ";");
             }
-            (Kind::For, [pattern, source, body]) => {
+            (CodeKind::For, [pattern, source, body]) => {
                 self.between(&format!("for {} in ", pattern_of(pattern)), source, " ");
                 self.block(&body.parts);
             }
-            (Kind::If, [condition, then, otherwise @ ..]) => {
+            (CodeKind::If, [condition, then, otherwise @ ..]) => {
                 self.between("if ", condition, " ");
                 self.block(&then.parts);
                 for block in otherwise {
                     self.put(" else ");
                     match &block.parts[..] {
-                        [only] if only.kind == Kind::If => self.broken(only),
+                        [only] if only.kind == CodeKind::If => self.broken(only),
                         parts => self.block(parts),
                     }
                 }
             }
-            (Kind::Match, [subject, arms @ ..]) => {
+            (CodeKind::Match, [subject, arms @ ..]) => {
                 self.between("match ", subject, " ");
                 self.block(arms);
             }
-            (Kind::Arm, [pattern, body]) => self.between(&format!("{} => ", pattern_of(pattern)), body, ","),
-            (Kind::Item(tail), [head, body]) => {
+            (CodeKind::Arm, [pattern, body]) => self.between(&format!("{} => ", pattern_of(pattern)), body, ","),
+            (CodeKind::Item(tail), [head, body]) => {
                 self.between("", head, &format!("{tail} "));
                 self.block(&body.parts);
             }
@@ -150,7 +149,7 @@ impl Page {
     fn block(&mut self, parts: &[Code]) {
         self.put("{");
         if !parts.is_empty() {
-            self.indented(|page| page.statements(parts));
+            self.indented(|printer| printer.statements(parts));
             self.line();
         }
         self.put("}");
@@ -158,10 +157,10 @@ impl Page {
 
     fn statements(&mut self, parts: &[Code]) {
         for (index, part) in parts.iter().enumerate() {
-            if part.kind != Kind::Gap {
+            if part.kind != CodeKind::BlankLine {
                 self.line_for(part);
                 self.code(part);
-            } else if index > 0 && parts.get(index + 1).is_some_and(|next| next.kind != Kind::Gap) {
+            } else if index > 0 && parts.get(index + 1).is_some_and(|next| next.kind != CodeKind::BlankLine) {
                 self.put("\n");
             }
         }
@@ -170,18 +169,20 @@ impl Page {
     fn group(&mut self, open: &str, parts: &[Code], close: &str) {
         self.put(open);
         let short = |part| flat(part).filter(|text| part.parts.is_empty() && width(text) <= 10);
-        if let Some((last, others)) = parts.split_last().filter(|_| close == ")")
-            && let Some(start) = others.iter().map(|it| Some(flat(it)? + ", ")).collect::<Option<String>>()
+        if close == ")"
+            && let Some((last, others)) = parts.split_last()
+            && let Some(start) = others.iter().map(|part| Some(flat(part)? + ", ")).collect::<Option<String>>()
             && self.hangs(&start, last)
         {
             return self.between(&start, last, close);
         }
-        match parts.iter().map(short).collect::<Option<Vec<_>>>().filter(|_| close == "]") {
+        let short_items = if close == "]" { parts.iter().map(short).collect::<Option<Vec<_>>>() } else { None };
+        match short_items {
             Some(items) => self.put(&format!("\n{}", filled(&items, self.indent + INDENT).trim_end())),
-            None => self.indented(|page| {
+            None => self.indented(|printer| {
                 for part in parts {
-                    page.line_for(part);
-                    page.between("", part, ",");
+                    printer.line_for(part);
+                    printer.between("", part, ",");
                 }
             }),
         }
@@ -192,42 +193,52 @@ impl Page {
     /// Whether a call's last argument may open on the call's own line, after `start`.
     fn hangs(&self, start: &str, last: &Code) -> bool {
         let opening = match (&last.kind, &last.parts[..]) {
-            (Kind::Closure(capture), [pattern, _]) => opening(*capture, pattern),
-            (Kind::Group(open, close), [_, ..]) if start.is_empty() || *close == "}" && open.contains('!') => {
+            (CodeKind::Closure(capture), [pattern, _]) => opening(*capture, pattern),
+            (CodeKind::Group(open, close), [_, ..]) if start.is_empty() || *close == "}" && open.contains('!') => {
                 open.clone()
             }
-            (Kind::Chain, _) if start.is_empty() && self.column == self.indent + "Ok(".len() => String::new(),
-            (Kind::Format(name, _), _) if start.is_empty() && flat(last).is_none() => (*name).into(),
-            (Kind::Block | Kind::If | Kind::Match, _) if start.is_empty() || last.kind == Kind::Block => "{".into(),
+            (CodeKind::Chain, _) if start.is_empty() && self.column == self.indent + "Ok(".len() => String::new(),
+            (CodeKind::Format(name, _), _) if start.is_empty() && flat(last).is_none() => (*name).into(),
+            (CodeKind::Block | CodeKind::If | CodeKind::Match, _)
+                if start.is_empty() || last.kind == CodeKind::Block =>
+            {
+                "{".into()
+            }
             _ => return false,
         };
-        last.notes.is_empty() && self.fits(&format!("{start}{opening}"))
+        last.comments.is_empty() && self.fits(&format!("{start}{opening}"))
     }
 
     fn chain(&mut self, chain: &Code, steps: &[Code]) {
-        let (before, is_first) = (self.text.len(), self.column == self.indent);
+        let before = self.text.len();
+        let is_first = self.column == self.indent;
         self.operand(chain, 0);
         let receiver = &self.text[before..];
-        let (is_tall, is_short) = (receiver.contains('\n'), is_first && width(receiver) <= INDENT);
+        let is_multiline = receiver.contains('\n');
+        let is_short = is_first && width(receiver) <= INDENT;
         let starts: Vec<_> = (0..steps.len()).filter(|index| starts_line(&steps[*index])).collect();
         let ends_in_a_body = |last: usize| {
             let start = steps[..last].iter().map(flat).collect::<Option<String>>();
-            let body = steps[last].parts.last().filter(|it| matches!(it.kind, Kind::Closure(_) | Kind::Block));
+            let body =
+                steps[last].parts.last().filter(|part| matches!(part.kind, CodeKind::Closure(_) | CodeKind::Block));
             body.is_some_and(|body| flat(body).is_none())
-                && start.is_some_and(|it| self.column + width(&it) < WIDTH / 2)
+                && start.is_some_and(|start| self.column + width(&start) < WIDTH / 2)
         };
-        let stays = steps.iter().all(|step| step.notes.is_empty())
+        let has_comments = steps.iter().any(|step| !step.comments.is_empty());
+        let stays_on_line = !has_comments
             && starts.last().is_none_or(|last| {
-                !is_tall && (starts.len() == 1 && self.column < WIDTH * 3 / 4 || ends_in_a_body(*last))
+                let is_single_step = starts.len() == 1 && self.column < WIDTH * 3 / 4;
+                !is_multiline && (is_single_step || ends_in_a_body(*last))
             });
-        let write = |page: &mut Self| {
+        let write = |printer: &mut Self| {
             for (index, step) in steps.iter().enumerate() {
-                if !stays && starts_line(step) && !(index == 0 && is_short && step.notes.is_empty()) {
-                    page.line_for(step);
+                let joins_receiver = index == 0 && is_short && step.comments.is_empty();
+                if !stays_on_line && starts_line(step) && !joins_receiver {
+                    printer.line_for(step);
                 }
-                page.code(step);
+                printer.code(step);
             }
         };
-        if stays || is_tall { write(self) } else { self.indented(write) }
+        if stays_on_line || is_multiline { write(self) } else { self.indented(write) }
     }
 }

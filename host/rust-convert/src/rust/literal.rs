@@ -1,16 +1,19 @@
 //! A program's text and numbers as Rust. Whatever the text is, it stays one literal or one comment.
 
-/// A string literal. Text of several whole lines, as a heredoc is, keeps them.
+/// A string literal. Text of several whole lines, such as a heredoc, keeps its line breaks.
 pub fn text(text: &str) -> String {
     format!("\"{}\"", escaped(text, has_lines(text)))
 }
 
 /// A format string, from the text around its holes and what goes between the braces of each.
 pub fn format(texts: &[String], holes: &[&str]) -> String {
-    let (mut literal, keeps_lines) = (String::from('"'), has_lines(&texts.concat()));
+    let mut literal = String::from('"');
+    let keeps_lines = has_lines(&texts.concat());
     for (index, text) in texts.iter().enumerate() {
         literal += &escaped(&text.replace('{', "{{").replace('}', "}}"), keeps_lines);
-        literal.extend(holes.get(index).map(|hole| format!("{{{hole}}}")));
+        if let Some(hole) = holes.get(index) {
+            literal += &format!("{{{hole}}}");
+        }
     }
     literal + "\""
 }
@@ -31,7 +34,7 @@ fn escaped(text: &str, keeps_lines: bool) -> String {
     escaped
 }
 
-/// The lines of a comment. Control characters, and those that turn the direction of text, are spelled out.
+/// The lines of a comment. Control characters, and characters that change the direction of text, are escaped.
 pub fn comment(text: &str) -> Vec<String> {
     let line = |line: &str| format!("// {}", printable(&line.replace('\t', "    "))).trim_end().to_owned();
     text.split('\n').map(|it| line(it.trim_end())).collect()

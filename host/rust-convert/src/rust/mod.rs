@@ -10,7 +10,7 @@ mod ownership;
 
 use std::collections::BTreeSet;
 
-pub use code::{Access, Capture, Code, Kind, Variable};
+pub use code::{Access, Capture, Code, CodeKind, Variable};
 pub use imports::{is_taken, path};
 
 /// A finished file.

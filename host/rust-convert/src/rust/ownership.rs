@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{Access, Capture, Code, Kind, Variable};
+use super::{Access, Capture, Code, CodeKind, Variable};
 
 #[derive(Default)]
 struct Resolver {
@@ -14,8 +14,8 @@ struct Resolver {
     /// The number of the next use.
     next: usize,
     /// The nodes around the current one, outermost first, each with the number of its first use.
-    around: Vec<(usize, Surrounding)>,
-    /// A closure that owns a variable binds it again.
+    ancestors: Vec<(usize, AncestorKind)>,
+    /// Each variable's bindings, innermost last. A closure that owns a variable binds it again.
     bindings: HashMap<Variable, Vec<Binding>>,
     visible: HashMap<String, Vec<Variable>>,
     /// For each name, the last number that had to be added to it by a `let`.
@@ -23,7 +23,7 @@ struct Resolver {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Surrounding {
+enum AncestorKind {
     Block,
     Expression,
     Repetition,
@@ -37,10 +37,12 @@ struct Binding {
     depth: usize,
 }
 
-/// Leaves no variable in the tree, and gives the names that they got.
+/// Replaces every variable in the tree with its final code, and returns the names that the variables got.
 pub(super) fn resolve(code: &mut Code) -> HashSet<String> {
     let mut resolver = Resolver::default();
-    used_in(code).into_iter().enumerate().for_each(|(number, it)| resolver.uses.entry(it).or_default().push(number));
+    for (number, variable) in used_in(code).into_iter().enumerate() {
+        resolver.uses.entry(variable).or_default().push(number);
+    }
     resolver.node(code);
     resolver.visible.into_keys().collect()
 }
@@ -48,7 +50,7 @@ pub(super) fn resolve(code: &mut Code) -> HashSet<String> {
 fn used_in(code: &Code) -> Vec<Variable> {
     let mut used = Vec::new();
     code.visit(&mut |code| {
-        if let Kind::Use(variable, _) = &code.kind {
+        if let CodeKind::Use(variable, _) = &code.kind {
             used.push(variable.clone());
         }
     });
@@ -57,31 +59,36 @@ fn used_in(code: &Code) -> Vec<Variable> {
 
 impl Resolver {
     fn node(&mut self, code: &mut Code) {
-        if let Kind::Use(variable, access) = code.kind.clone() {
-            *code = Code { notes: std::mem::take(&mut code.notes), ..self.access(&variable, access) };
+        if let CodeKind::Use(variable, access) = code.kind.clone() {
+            *code = Code { comments: std::mem::take(&mut code.comments), ..self.access(&variable, access) };
             self.next += 1;
             return;
         }
-        let surrounding = if code.kind == Kind::Block { Surrounding::Block } else { Surrounding::Expression };
-        self.around.push((self.next, surrounding));
+        let kind = if code.kind == CodeKind::Block { AncestorKind::Block } else { AncestorKind::Expression };
+        self.ancestors.push((self.next, kind));
         match (&code.kind, &mut code.parts[..]) {
-            (Kind::Block, _) => self.block(code),
-            (Kind::Closure(Capture::Moved | Capture::Callback), _) => self.owning(code),
-            (Kind::Closure(Capture::Repeated), [pattern, body]) => self.repeated(pattern, body),
-            (Kind::Closure(_) | Kind::Arm | Kind::Item(_), [pattern, body]) => self.scoped(pattern, body),
-            (Kind::For, [pattern, source, body]) => {
+            (CodeKind::Block, _) => self.block(code),
+            (CodeKind::Closure(Capture::Moved | Capture::Callback), _) => self.move_closure(code),
+            (CodeKind::Closure(Capture::Repeated), [pattern, body]) => self.repeated(pattern, body),
+            (CodeKind::Closure(_) | CodeKind::Arm | CodeKind::Item(_), [pattern, body]) => self.scoped(pattern, body),
+            (CodeKind::For, [pattern, source, body]) => {
                 self.node(source);
                 self.repeated(pattern, body);
             }
-            (_, parts) => parts.iter_mut().for_each(|part| self.node(part)),
+            (_, parts) => {
+                for part in parts {
+                    self.node(part);
+                }
+            }
         }
-        self.around.pop();
+        self.ancestors.pop();
     }
 
     fn block(&mut self, block: &mut Code) {
-        let (end, mut bound) = (self.next + used_in(block).len(), Vec::new());
+        let end = self.next + used_in(block).len();
+        let mut bound = Vec::new();
         for statement in &mut block.parts {
-            if let (Kind::Let(_), [pattern, value]) = (&statement.kind, &mut statement.parts[..]) {
+            if let (CodeKind::Let(_), [pattern, value]) = (&statement.kind, &mut statement.parts[..]) {
                 self.node(value);
                 bound.extend(self.bind(pattern, self.next..end, true));
             } else {
@@ -92,22 +99,24 @@ impl Resolver {
     }
 
     fn scoped(&mut self, pattern: &mut Code, body: &mut Code) {
-        let is_signature = matches!(&pattern.kind, Kind::Group(open, _) if open.contains("fn "));
+        let is_signature = matches!(&pattern.kind, CodeKind::Group(open, _) if open.contains("fn "));
         let bound = self.bind(pattern, self.next..self.next + used_in(body).len(), is_signature);
         self.node(body);
         self.unbind(&bound);
     }
 
     fn repeated(&mut self, pattern: &mut Code, body: &mut Code) {
-        self.around.push((self.next, Surrounding::Repetition));
+        self.ancestors.push((self.next, AncestorKind::Repetition));
         self.scoped(pattern, body);
-        self.around.pop();
+        self.ancestors.pop();
     }
 
-    /// A closure that outlives its statement gets a clone of each variable that it cannot have.
-    fn owning(&mut self, closure: &mut Code) {
+    /// A closure that outlives its statement gets a clone of each variable that cannot be moved into it.
+    fn move_closure(&mut self, closure: &mut Code) {
         let mut captured = used_in(closure);
-        let (scope, mut seen, mut copies) = (self.next..self.next + captured.len(), HashSet::new(), Vec::new());
+        let scope = self.next..self.next + captured.len();
+        let mut seen = HashSet::new();
+        let mut copies = Vec::new();
         captured.retain(|variable| self.binding(variable).is_some() && seen.insert(variable.clone()));
         for variable in &captured {
             let Some(outer) = self.binding(variable).cloned() else { continue };
@@ -118,22 +127,26 @@ impl Resolver {
                 (false, false) if !self.is_movable(variable, &scope) => Some(name.clone().method("clone", [])),
                 _ => None,
             };
-            copies.extend(copy.map(|copy| copy.assigned(name, None)));
-            let inner = Binding { is_reference: false, scope: scope.clone(), depth: self.around.len(), ..outer };
+            if let Some(copy) = copy {
+                copies.push(copy.into_let(name, None));
+            }
+            let inner = Binding { is_reference: false, scope: scope.clone(), depth: self.ancestors.len(), ..outer };
             self.bindings.entry(variable.clone()).or_default().push(inner);
         }
         match (&closure.kind, &mut closure.parts[..]) {
-            (Kind::Closure(Capture::Callback), [pattern, body]) => self.repeated(pattern, body),
+            (CodeKind::Closure(Capture::Callback), [pattern, body]) => self.repeated(pattern, body),
             (_, [pattern, body]) => self.scoped(pattern, body),
             _ => {}
         }
         for variable in &captured {
-            self.bindings.get_mut(variable).map(Vec::pop);
+            if let Some(bindings) = self.bindings.get_mut(variable) {
+                bindings.pop();
+            }
         }
-        if captured.is_empty() && closure.kind == Kind::Closure(Capture::Moved) {
-            closure.kind = Kind::Closure(Capture::Once);
+        if captured.is_empty() && closure.kind == CodeKind::Closure(Capture::Moved) {
+            closure.kind = CodeKind::Closure(Capture::Once);
         }
-        *closure = std::mem::replace(closure, Code::gap()).after(copies);
+        *closure = std::mem::replace(closure, Code::blank_line()).preceded_by(copies);
     }
 
     fn access(&self, variable: &Variable, access: Access) -> Code {
@@ -162,42 +175,46 @@ impl Resolver {
     /// Whether the uses in `here` may move a variable.
     fn is_movable(&self, variable: &Variable, here: &Range<usize>) -> bool {
         let Some(Binding { scope, depth, .. }) = self.binding(variable) else { return false };
-        let is_apart = |earlier: &usize| {
-            self.around.iter().rfind(|(start, _)| start <= earlier).is_some_and(|it| it.1 == Surrounding::Block)
+        let is_in_other_statement = |earlier: &usize| {
+            let common_ancestor = self.ancestors.iter().rfind(|(start, _)| start <= earlier);
+            common_ancestor.is_some_and(|(_, kind)| *kind == AncestorKind::Block)
         };
-        self.uses_in(variable, &(here.end..scope.end)).is_empty()
-            && self.around.iter().skip(*depth).all(|it| it.1 != Surrounding::Repetition)
-            && self.uses_in(variable, &(scope.start..here.start)).last().is_none_or(is_apart)
+        let is_last = self.uses_in(variable, &(here.end..scope.end)).is_empty();
+        let runs_once = || self.ancestors.iter().skip(*depth).all(|(_, kind)| *kind != AncestorKind::Repetition);
+        let previous_use = self.uses_in(variable, &(scope.start..here.start)).last();
+        is_last && runs_once() && previous_use.is_none_or(is_in_other_statement)
     }
 
-    /// A parameter of a closure may hide what the closure does not use. A declaration hides nothing.
+    /// Names the variables of a pattern. A closure's parameter may shadow a variable that the closure does not use, but
+    /// a declaration never shadows.
     fn bind(&mut self, pattern: &mut Code, scope: Range<usize>, is_declaration: bool) -> Vec<Variable> {
         let mut bound: Vec<Variable> = Vec::new();
         pattern.visit_mut(&mut |code| {
-            let Kind::Bind(variable) = code.kind.clone() else { return };
+            let CodeKind::Bind(variable) = code.kind.clone() else { return };
             if self.uses_in(&variable, &scope).is_empty() {
-                code.kind = Kind::Atom(if is_declaration {
-                    format!("_{}", variable.name.trim_start_matches('_'))
-                } else {
-                    "_".into()
-                });
+                let unused =
+                    if is_declaration { format!("_{}", variable.name.trim_start_matches('_')) } else { "_".into() };
+                code.kind = CodeKind::Atom(unused);
                 return;
             }
-            let is_in_the_way =
-                |other| is_declaration || bound.contains(other) || !self.uses_in(other, &scope).is_empty();
-            let mut number = self.numbers.get(&variable.name).copied().filter(|_| is_declaration).unwrap_or(1);
+            let clashes = |other| is_declaration || bound.contains(other) || !self.uses_in(other, &scope).is_empty();
+            let mut number = if is_declaration { self.numbers.get(&variable.name).copied().unwrap_or(1) } else { 1 };
             let mut name = variable.name.clone();
-            while self.visible.get(&name).is_some_and(|others| others.iter().any(is_in_the_way)) {
+            while self.visible.get(&name).is_some_and(|others| others.iter().any(clashes)) {
                 number += 1;
                 name = format!("{}_{number}", variable.name.trim_end_matches('_'));
             }
             if is_declaration {
                 self.numbers.insert(variable.name.clone(), number);
             }
-            code.kind = Kind::Atom(name.clone());
+            code.kind = CodeKind::Atom(name.clone());
             self.visible.entry(name.clone()).or_default().push(variable.clone());
-            let binding =
-                Binding { name, is_reference: variable.is_reference, scope: scope.clone(), depth: self.around.len() };
+            let binding = Binding {
+                name,
+                is_reference: variable.is_reference,
+                scope: scope.clone(),
+                depth: self.ancestors.len(),
+            };
             self.bindings.entry(variable.clone()).or_default().push(binding);
             bound.push(variable);
         });
@@ -206,8 +223,11 @@ impl Resolver {
 
     fn unbind(&mut self, bound: &[Variable]) {
         for variable in bound.iter().rev() {
-            let binding = self.bindings.get_mut(variable).and_then(Vec::pop);
-            binding.and_then(|binding| self.visible.get_mut(&binding.name)?.pop());
+            if let Some(binding) = self.bindings.get_mut(variable).and_then(Vec::pop)
+                && let Some(visible) = self.visible.get_mut(&binding.name)
+            {
+                visible.pop();
+            }
         }
     }
 }

@@ -1,49 +1,48 @@
-//! Takes over HCL's expressions.
+//! Translates the HCL parser's expressions into our syntax tree.
 
 use hcl_edit::Decorate;
 use hcl_edit::expr::{self as hcl, ObjectKey, TraversalOperator};
 
 use super::file::Parser;
-use super::{Call, Entry, Expression, For, Form, comments};
+use super::{Call, ExprKind, Expression, For, KeyValue, comments};
 use crate::diagnostic::{Result, Span};
 
-/// The parser limits nesting and operators, but not this, and each step is a level of our tree.
+/// The parser limits nesting and operators, but not the length of a traversal, and each step is a level of our tree.
 const LONGEST_TRAVERSAL: usize = 32;
 
-/// What a splat calls each item. No identifier is spelled so.
+/// The loop variable of a splat. It cannot clash with a program's names, since it is not an identifier.
 const ITEM: &str = "*item";
 
 impl Parser<'_> {
     pub(super) fn expression(&self, expression: &hcl::Expression, around: Span) -> Result<Expression> {
         let span = self.span(expression, around);
         let inner = |expression| self.expression(expression, span);
-        let form = match expression {
-            hcl::Expression::Null(_) => Form::Null,
-            hcl::Expression::Bool(flag) => Form::Bool(**flag),
+        let kind = match expression {
+            hcl::Expression::Null(_) => ExprKind::Null,
+            hcl::Expression::Bool(flag) => ExprKind::Bool(**flag),
             hcl::Expression::Number(number) => {
                 // The parser's own number is rounded to an integer where it has no fraction, however large it is.
                 let written = number.as_repr().and_then(|text| text.replace([' ', '\t'], "").parse().ok());
-                Form::Number(
-                    written
-                        .or(number.as_f64())
-                        .filter(|it: &f64| it.is_finite())
-                        .ok_or_else(|| span.problem("this number is too large"))?,
-                )
+                let finite = written.or(number.as_f64()).filter(|number: &f64| number.is_finite());
+                ExprKind::Number(finite.ok_or_else(|| span.problem("this number is too large"))?)
             }
-            hcl::Expression::String(text) => Form::Text(text.to_string()),
-            hcl::Expression::Array(array) => Form::List(self.list(array, span)?),
-            hcl::Expression::Object(object) => Form::Object(self.object(object, span)?),
+            hcl::Expression::String(text) => ExprKind::Text(text.to_string()),
+            hcl::Expression::Array(array) => ExprKind::List(self.list(array, span)?),
+            hcl::Expression::Object(object) => ExprKind::Object(self.object(object, span)?),
             hcl::Expression::StringTemplate(template) => return self.quoted(template, span),
             hcl::Expression::HeredocTemplate(heredoc) => return self.heredoc(heredoc, span),
             hcl::Expression::Parenthesis(parenthesis) => return inner(parenthesis.inner()),
-            hcl::Expression::Variable(name) => Form::Name(name.as_str().into()),
-            hcl::Expression::Conditional(it) => {
-                Form::Conditional([inner(&it.cond_expr)?, inner(&it.true_expr)?, inner(&it.false_expr)?].into())
+            hcl::Expression::Variable(name) => ExprKind::Name(name.as_str().into()),
+            hcl::Expression::Conditional(conditional) => {
+                let condition = inner(&conditional.cond_expr)?;
+                let then = inner(&conditional.true_expr)?;
+                let otherwise = inner(&conditional.false_expr)?;
+                ExprKind::Conditional([condition, then, otherwise].into())
             }
             hcl::Expression::FuncCall(call) => {
                 let parts: Vec<_> = call.name.namespace.iter().chain([&call.name.name]).map(|it| it.as_str()).collect();
                 let arguments = call.args.iter().map(inner).collect::<Result<_>>()?;
-                Form::Call(Call { name: parts.join("::"), arguments, expands: call.args.expand_final() })
+                ExprKind::Call(Call { name: parts.join("::"), arguments, expands: call.args.expand_final() })
             }
             hcl::Expression::Traversal(traversal) => {
                 if traversal.operators.len() > LONGEST_TRAVERSAL {
@@ -52,63 +51,67 @@ impl Parser<'_> {
                 }
                 return self.traversal(inner(&traversal.expr)?, &traversal.operators);
             }
-            hcl::Expression::UnaryOp(it) => Form::Unary(it.operator.as_str(), inner(&it.expr)?.into()),
-            hcl::Expression::BinaryOp(it) => {
-                Form::Binary(it.operator.as_str(), [inner(&it.lhs_expr)?, inner(&it.rhs_expr)?].into())
+            hcl::Expression::UnaryOp(unary) => ExprKind::Unary(unary.operator.as_str(), inner(&unary.expr)?.into()),
+            hcl::Expression::BinaryOp(binary) => {
+                ExprKind::Binary(binary.operator.as_str(), [inner(&binary.lhs_expr)?, inner(&binary.rhs_expr)?].into())
             }
-            hcl::Expression::ForExpr(it) => Form::For(Box::new(For {
-                key_name: it.intro.key_var.as_ref().map(|name| name.as_str().into()),
-                value_name: it.intro.value_var.as_str().into(),
-                collection: inner(&it.intro.collection_expr)?,
-                key: it.key_expr.as_ref().map(inner).transpose()?,
-                value: inner(&it.value_expr)?,
-                condition: it.cond.as_ref().map(|condition| inner(&condition.expr)).transpose()?,
-                groups: it.grouping,
+            hcl::Expression::ForExpr(for_expr) => ExprKind::For(Box::new(For {
+                key_name: for_expr.intro.key_var.as_ref().map(|name| name.as_str().into()),
+                value_name: for_expr.intro.value_var.as_str().into(),
+                collection: inner(&for_expr.intro.collection_expr)?,
+                key: for_expr.key_expr.as_ref().map(inner).transpose()?,
+                value: inner(&for_expr.value_expr)?,
+                condition: for_expr.cond.as_ref().map(|condition| inner(&condition.expr)).transpose()?,
+                groups: for_expr.grouping,
                 is_splat: false,
             })),
         };
-        Ok(Expression::new(form, span))
+        Ok(Expression::new(kind, span))
     }
 
     fn list(&self, array: &hcl::Array, span: Span) -> Result<Vec<Expression>> {
         let mut items: Vec<Expression> = Vec::new();
         for item in array {
-            let mut notes = comments::around(item);
-            if let Some(previous) = items.last_mut().filter(|_| comments::starts_at_once(item.decor().prefix())) {
-                previous.notes.extend(notes.drain(..notes.len().min(1)));
+            let mut comments = comments::around(item);
+            if comments::starts_with_trailing_comment(item.decor().prefix())
+                && let Some(previous) = items.last_mut()
+            {
+                previous.comments.extend(comments.drain(..comments.len().min(1)));
             }
-            items.push(Expression { notes, ..self.expression(item, span)? });
+            items.push(Expression { comments, ..self.expression(item, span)? });
         }
         if let Some(last) = items.last_mut() {
-            last.notes.extend(comments::within(Some(array.trailing())));
+            last.comments.extend(comments::within(Some(array.trailing())));
         }
         Ok(items)
     }
 
-    fn object(&self, object: &hcl::Object, span: Span) -> Result<Vec<Entry>> {
-        let (mut entries, mut follows_a_comma) = (Vec::<Entry>::new(), false);
+    fn object(&self, object: &hcl::Object, span: Span) -> Result<Vec<KeyValue>> {
+        let mut entries = Vec::<KeyValue>::new();
+        let mut follows_a_comma = false;
         for (key, value) in object {
-            let mut notes = [comments::around(key), comments::around(value.expr())].concat();
-            if let Some(previous) =
-                entries.last_mut().filter(|_| follows_a_comma && comments::starts_at_once(key.decor().prefix()))
+            let mut comments = [comments::around(key), comments::around(value.expr())].concat();
+            if follows_a_comma
+                && comments::starts_with_trailing_comment(key.decor().prefix())
+                && let Some(previous) = entries.last_mut()
             {
-                previous.value.notes.extend(notes.drain(..notes.len().min(1)));
+                previous.value.comments.extend(comments.drain(..comments.len().min(1)));
             }
             follows_a_comma = value.terminator() == hcl::ObjectValueTerminator::Comma;
             let mut key = match key {
-                ObjectKey::Ident(name) => Expression::new(Form::Text(name.as_str().into()), self.span(name, span)),
+                ObjectKey::Ident(name) => Expression::new(ExprKind::Text(name.as_str().into()), self.span(name, span)),
                 ObjectKey::Expression(key) => self.expression(key, span)?,
             };
-            match key.form {
-                Form::Number(number) => key.form = Form::Text(number.to_string()),
-                Form::Bool(flag) => key.form = Form::Text(flag.to_string()),
-                Form::Null => key.form = Form::Text("null".into()),
+            match key.kind {
+                ExprKind::Number(number) => key.kind = ExprKind::Text(number.to_string()),
+                ExprKind::Bool(flag) => key.kind = ExprKind::Text(flag.to_string()),
+                ExprKind::Null => key.kind = ExprKind::Text("null".into()),
                 _ => {}
             }
-            entries.push(Entry { key, value: Expression { notes, ..self.expression(value.expr(), span)? } });
+            entries.push(KeyValue { key, value: Expression { comments, ..self.expression(value.expr(), span)? } });
         }
         if let Some(last) = entries.last_mut() {
-            last.value.notes.extend(comments::within(Some(object.trailing())));
+            last.value.comments.extend(comments::within(Some(object.trailing())));
         }
         Ok(entries)
     }
@@ -117,31 +120,31 @@ impl Parser<'_> {
     fn traversal(&self, source: Expression, steps: &[hcl_edit::Decorated<TraversalOperator>]) -> Result<Expression> {
         let Some((step, mut rest)) = steps.split_first() else { return Ok(source) };
         let span = Span { end: self.span(step, source.span).end, ..source.span };
-        let form = match step.value() {
-            TraversalOperator::GetAttr(name) => Form::Attribute(source.into(), name.as_str().into()),
-            TraversalOperator::Index(index) => Form::Index([source, self.expression(index, span)?].into()),
+        let kind = match step.value() {
+            TraversalOperator::GetAttr(name) => ExprKind::Attribute(source.into(), name.as_str().into()),
+            TraversalOperator::Index(index) => ExprKind::Index([source, self.expression(index, span)?].into()),
             TraversalOperator::LegacyIndex(index) => {
-                Form::Index([source, Expression::new(Form::Number(**index as f64), span)].into())
+                ExprKind::Index([source, Expression::new(ExprKind::Number(**index as f64), span)].into())
             }
             splat => {
                 let applies = |step: &&hcl_edit::Decorated<TraversalOperator>| {
                     matches!(splat, TraversalOperator::FullSplat(_))
                         || matches!(step.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
                 };
-                let each;
-                (each, rest) = rest.split_at(rest.iter().take_while(applies).count());
-                Form::For(Box::new(For {
+                let (item_steps, after) = rest.split_at(rest.iter().take_while(applies).count());
+                rest = after;
+                ExprKind::For(Box::new(For {
                     key_name: None,
                     value_name: ITEM.into(),
                     collection: source,
                     key: None,
-                    value: self.traversal(Expression::new(Form::Name(ITEM.into()), span), each)?,
+                    value: self.traversal(Expression::new(ExprKind::Name(ITEM.into()), span), item_steps)?,
                     condition: None,
                     groups: false,
                     is_splat: true,
                 }))
             }
         };
-        self.traversal(Expression::new(form, span), rest)
+        self.traversal(Expression::new(kind, span), rest)
     }
 }

@@ -19,46 +19,46 @@ use crate::diagnostic::{Result, Span};
 #[derive(Default)]
 pub struct Program {
     pub blocks: Vec<Block>,
-    /// The comments that nothing follows.
-    pub notes: Vec<String>,
+    /// The comments at the ends of the files, after the last block.
+    pub comments: Vec<String>,
 }
 
-/// A block. A local variable is one of the kind [`LOCAL`], with its name as the label and one attribute.
+/// A block. A local variable is a block of the kind [`LOCAL`], with its name as the label and one attribute.
 pub struct Block {
     pub kind: String,
     pub labels: Vec<String>,
-    pub attributes: Vec<Entry>,
+    pub attributes: Vec<KeyValue>,
     pub blocks: Vec<Block>,
-    /// Of its head.
+    /// The span of its keyword and labels.
     pub span: Span,
-    pub notes: Vec<String>,
-    /// Whether an empty line or a comment sets it off from what is above it.
-    pub is_apart: bool,
+    pub comments: Vec<String>,
+    /// Whether an empty line or a comment separates it from the block above.
+    pub starts_paragraph: bool,
 }
 
-/// No identifier is spelled so.
+/// The kind of a local variable's block. It cannot clash with a real kind, since it is not an identifier.
 pub const LOCAL: &str = "=";
 
-/// An attribute of a block, or an entry of an object. Its comment is its value's.
-pub struct Entry {
+/// An attribute of a block, or an entry of an object. Its comments are stored in its value.
+pub struct KeyValue {
     pub key: Expression,
     pub value: Expression,
 }
 
 pub struct Expression {
-    pub form: Form,
+    pub kind: ExprKind,
     pub span: Span,
-    pub notes: Vec<String>,
+    pub comments: Vec<String>,
 }
 
-pub enum Form {
+pub enum ExprKind {
     Null,
     Bool(bool),
     Number(f64),
     Text(String),
     Template(Vec<Expression>),
     List(Vec<Expression>),
-    Object(Vec<Entry>),
+    Object(Vec<KeyValue>),
     Name(String),
     Attribute(Box<Expression>, String),
     Index(Box<[Expression; 2]>),
@@ -80,23 +80,23 @@ pub struct For {
     pub key_name: Option<String>,
     pub value_name: String,
     pub collection: Expression,
-    /// With one, it makes a map.
+    /// If there is a key, the result is a map. Otherwise it is a list.
     pub key: Option<Expression>,
     pub value: Expression,
     pub condition: Option<Expression>,
     /// Whether the values of each key are put in a list.
     pub groups: bool,
-    /// Whether it was written as a splat, which takes what is no list for a list of one.
+    /// Whether it was written as a splat, which treats a value that is not a list as a list of one item.
     pub is_splat: bool,
 }
 
 impl Expression {
-    pub fn new(form: Form, span: Span) -> Self {
-        Self { form, span, notes: Vec::new() }
+    pub fn new(kind: ExprKind, span: Span) -> Self {
+        Self { kind, span, comments: Vec::new() }
     }
 
     pub fn as_text(&self) -> Option<&str> {
-        if let Form::Text(text) = &self.form { Some(text) } else { None }
+        if let ExprKind::Text(text) = &self.kind { Some(text) } else { None }
     }
 
     pub fn text(&self) -> Result<&str> {
@@ -104,7 +104,7 @@ impl Expression {
     }
 
     pub fn flag(&self) -> Result<bool> {
-        if let Form::Bool(flag) = self.form {
+        if let ExprKind::Bool(flag) = self.kind {
             Ok(flag)
         } else {
             Err(self.span.problem("this must be `true` or `false`"))
@@ -112,34 +112,35 @@ impl Expression {
     }
 
     pub fn items(&self) -> Result<&[Expression]> {
-        if let Form::List(items) = &self.form {
+        if let ExprKind::List(items) = &self.kind {
             Ok(items)
         } else {
             Err(self.span.problem("this must be written out as a list"))
         }
     }
 
-    pub fn entries(&self) -> Result<&[Entry]> {
-        match &self.form {
-            Form::Object(entries) => Ok(entries),
-            Form::Null => Ok(&[]),
+    pub fn entries(&self) -> Result<&[KeyValue]> {
+        match &self.kind {
+            ExprKind::Object(entries) => Ok(entries),
+            ExprKind::Null => Ok(&[]),
             _ => Err(self.span.problem("this must be written out as an object")),
         }
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(self.form, Form::Null)
+        matches!(self.kind, ExprKind::Null)
     }
 }
 
-impl Entry {
-    /// Its key, which is empty if that is computed.
+impl KeyValue {
+    /// Its key, or an empty string if the key is computed.
     pub fn name(&self) -> &str {
         self.key.as_text().unwrap_or_default()
     }
 }
 
-/// The attribute that gives a declaration another name towards the engine than in the program.
+/// The attribute that sets the name by which the engine knows a declaration, if that differs from its name in the
+/// program.
 const LOGICAL_NAME: &str = "__logicalName";
 
 impl Block {
@@ -162,11 +163,11 @@ impl Block {
         self.attribute(LOGICAL_NAME).map_or(Ok(self.name()), Expression::text)
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &Entry> {
+    pub fn inputs(&self) -> impl Iterator<Item = &KeyValue> {
         self.attributes.iter().filter(|entry| entry.name() != LOGICAL_NAME)
     }
 
-    pub fn options(&self) -> impl Iterator<Item = &Entry> {
+    pub fn options(&self) -> impl Iterator<Item = &KeyValue> {
         self.blocks.iter().flat_map(|options| &options.attributes).filter(|entry| !entry.value.is_null())
     }
 
@@ -177,7 +178,7 @@ impl Block {
     /// Refuses any attribute but these.
     pub fn allow(&self, known: &[&str]) -> Result<()> {
         match self.inputs().find(|entry| !known.contains(&entry.name())) {
-            Some(Entry { key, .. }) => {
+            Some(KeyValue { key, .. }) => {
                 Err(key.span.problem(format!("a `{}` block has only `{}`", self.kind, known.join("`, `"))))
             }
             None => Ok(()),

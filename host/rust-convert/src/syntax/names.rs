@@ -1,11 +1,11 @@
 //! The names that code refers to and does not bind itself.
 
-use super::{Block, Entry, Expression, For, Form};
+use super::{Block, ExprKind, Expression, For, KeyValue};
 
-/// The options whose names are properties of the resource, and not variables.
+/// The options in which a name is a property of the resource, not a variable.
 const PATHS: [&str; 4] = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"];
 
-impl Entry {
+impl KeyValue {
     pub fn lists_paths(&self) -> bool {
         PATHS.contains(&self.name())
     }
@@ -13,19 +13,26 @@ impl Entry {
 
 impl Block {
     /// The names in one of its attributes.
-    pub(super) fn names_in<'a>(&self, attribute: &'a Entry) -> Vec<&'a str> {
-        let own = if self.kind == "hook" { Some("args") } else { self.range().map(|_| "range") };
+    pub(super) fn names_in<'a>(&self, attribute: &'a KeyValue) -> Vec<&'a str> {
+        let own = if self.kind == "hook" {
+            Some("args")
+        } else if self.range().is_some() {
+            Some("range")
+        } else {
+            None
+        };
         attribute.value.names().into_iter().filter(|name| Some(*name) != own).collect()
     }
 
     pub(super) fn names_in_options(&self) -> Vec<&str> {
-        let names = |option| if Entry::name(option) == "range" { option.value.names() } else { self.names_in(option) };
+        let names =
+            |option| if KeyValue::name(option) == "range" { option.value.names() } else { self.names_in(option) };
         self.options().filter(|option| !option.lists_paths()).flat_map(names).collect()
     }
 }
 
 impl For {
-    /// The names in what is evaluated for each item, its own included.
+    /// The names in the expressions that are evaluated for each item, including the loop's own variables.
     pub fn inner_names(&self) -> Vec<&str> {
         self.key.iter().chain([&self.value]).chain(&self.condition).flat_map(Expression::names).collect()
     }
@@ -36,23 +43,29 @@ impl Expression {
         fn all(parts: &[Expression]) -> Vec<&str> {
             parts.iter().flat_map(Expression::names).collect()
         }
-        match &self.form {
-            Form::Null | Form::Bool(_) | Form::Number(_) | Form::Text(_) => Vec::new(),
-            Form::Name(name) => vec![name],
-            Form::Template(parts) | Form::List(parts) => all(parts),
-            Form::Object(entries) => entries.iter().flat_map(|it| [&it.key, &it.value]).flat_map(Self::names).collect(),
-            Form::Attribute(inner, _) | Form::Unary(_, inner) => inner.names(),
-            Form::Index(parts) | Form::Binary(_, parts) => all(&parts[..]),
-            Form::Conditional(parts) => all(&parts[..]),
-            Form::Call(call) => match &call.arguments[..] {
+        match &self.kind {
+            ExprKind::Null | ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Text(_) => Vec::new(),
+            ExprKind::Name(name) => vec![name],
+            ExprKind::Template(parts) | ExprKind::List(parts) => all(parts),
+            ExprKind::Object(entries) => {
+                entries.iter().flat_map(|entry| [&entry.key, &entry.value]).flat_map(Self::names).collect()
+            }
+            ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => inner.names(),
+            ExprKind::Index(parts) | ExprKind::Binary(_, parts) => all(&parts[..]),
+            ExprKind::Conditional(parts) => all(&parts[..]),
+            ExprKind::Call(call) => match &call.arguments[..] {
                 [value, fallback] if call.name == "recover" => {
-                    value.names().into_iter().chain(fallback.names().into_iter().filter(|it| *it != "error")).collect()
+                    let mut names = value.names();
+                    names.extend(fallback.names().into_iter().filter(|name| *name != "error"));
+                    names
                 }
                 arguments => all(arguments),
             },
-            Form::For(each) => {
-                let is_free = |name: &&str| *name != each.value_name && Some(*name) != each.key_name.as_deref();
-                each.collection.names().into_iter().chain(each.inner_names().into_iter().filter(is_free)).collect()
+            ExprKind::For(for_expr) => {
+                let is_free = |name: &&str| *name != for_expr.value_name && Some(*name) != for_expr.key_name.as_deref();
+                let mut names = for_expr.collection.names();
+                names.extend(for_expr.inner_names().into_iter().filter(is_free));
+                names
             }
         }
     }

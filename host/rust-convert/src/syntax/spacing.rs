@@ -13,21 +13,23 @@ pub(super) enum Style {
 enum Token<'a> {
     /// A literal, and its lines. A `~` reaches only into the line beside it.
     Text(&'a mut String, Vec<String>),
-    /// What is between braces.
+    /// An interpolation or a directive's tag, with the sides on which it has a `~`.
     Marker(Strip),
 }
 
-pub(super) fn tidy(mut template: Template, style: Style) -> Template {
+pub(super) fn strip_whitespace(mut template: Template, style: Style) -> Template {
     let mut tokens = Vec::new();
     flatten(&mut template, style, false, &mut tokens);
     let strips: Vec<_> =
-        tokens.iter().map(|it| if let Token::Marker(strip) = it { *strip } else { Strip::None }).collect();
+        tokens.iter().map(|token| if let Token::Marker(strip) = token { *strip } else { Strip::None }).collect();
     for (index, token) in tokens.iter_mut().enumerate() {
         let Token::Text(_, lines) = token else { continue };
-        if let Some(first) = lines.first_mut().filter(|_| index > 0 && strips[index - 1].strip_end()) {
+        let strips_start = index > 0 && strips[index - 1].strip_end();
+        if strips_start && let Some(first) = lines.first_mut() {
             *first = first.trim_start().into();
         }
-        if let Some(last) = lines.last_mut().filter(|_| strips.get(index + 1).is_some_and(|it| it.strip_start())) {
+        let strips_end = strips.get(index + 1).is_some_and(|next| next.strip_start());
+        if strips_end && let Some(last) = lines.last_mut() {
             *last = last.trim_end().into();
         }
     }
@@ -53,15 +55,18 @@ fn flatten<'a>(template: &'a mut Template, style: Style, is_nested: bool, tokens
                 tokens.push(Token::Text(text, lines));
                 continue;
             }
-            Element::Interpolation(it) => (Vec::new(), it.strip),
+            Element::Interpolation(interpolation) => (Vec::new(), interpolation.strip),
             Element::Directive(directive) => match &mut **directive {
-                Directive::For(it) => (vec![(it.for_expr.strip, &mut it.for_expr.template)], it.endfor_expr.strip),
-                Directive::If(it) => {
-                    let otherwise = it.else_expr.as_mut().map(|it| (it.strip, &mut it.template));
-                    (
-                        [(it.if_expr.strip, &mut it.if_expr.template)].into_iter().chain(otherwise).collect(),
-                        it.endif_expr.strip,
-                    )
+                Directive::For(directive) => {
+                    let body = (directive.for_expr.strip, &mut directive.for_expr.template);
+                    (vec![body], directive.endfor_expr.strip)
+                }
+                Directive::If(directive) => {
+                    let mut branches = vec![(directive.if_expr.strip, &mut directive.if_expr.template)];
+                    if let Some(otherwise) = &mut directive.else_expr {
+                        branches.push((otherwise.strip, &mut otherwise.template));
+                    }
+                    (branches, directive.endif_expr.strip)
                 }
             },
         };
@@ -81,9 +86,11 @@ fn unescaped(text: &str) -> String {
     }
 }
 
-/// Takes the least indentation off each line that is not empty. One whose line break a `~` took is no line's start.
+/// Removes the smallest indentation from each line that is not empty. Text does not start a line if a `~` removed the
+/// line break before it.
 fn dedent(tokens: &mut [Token]) {
-    let (mut starts, mut is_start) = (Vec::new(), true);
+    let mut starts = Vec::new();
+    let mut is_start = true;
     for token in tokens {
         let Token::Text(_, lines) = token else {
             if is_start {
@@ -92,12 +99,17 @@ fn dedent(tokens: &mut [Token]) {
             continue;
         };
         for line in lines {
-            let is_whole = line.ends_with('\n');
-            if std::mem::replace(&mut is_start, is_whole) && !(is_whole && line.trim().is_empty()) {
+            let ends_line = line.ends_with('\n');
+            let is_blank = ends_line && line.trim().is_empty();
+            if is_start && !is_blank {
                 starts.push(line);
             }
+            is_start = ends_line;
         }
     }
-    let least = starts.iter().map(|line| line.chars().take_while(|it| it.is_whitespace()).count()).min().unwrap_or(0);
-    starts.into_iter().for_each(|line| *line = line.chars().skip(least).collect());
+    let indentation = |line: &str| line.chars().take_while(|character| character.is_whitespace()).count();
+    let least = starts.iter().map(|line| indentation(line)).min().unwrap_or(0);
+    for line in starts {
+        *line = line.chars().skip(least).collect();
+    }
 }

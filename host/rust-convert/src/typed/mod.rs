@@ -1,46 +1,47 @@
 //! Rust expressions together with their types, and what can be done with them whatever program they come from.
 
 mod coerce;
+mod iteration;
+mod outputs;
 mod schema;
 mod spelling;
 mod types;
 mod unify;
-mod waits;
-mod walk;
 
+pub use iteration::Iteration;
+pub use outputs::AwaitedOutput;
 pub use spelling::map_path;
-pub use types::{Builtin, Field, Input, Module, Record, Type};
+pub use types::{Builtin, ComponentInput, ComponentModule, Field, Record, Type};
 pub use unify::{unify, unify_loosely};
-pub use waits::Wait;
-pub use walk::Walk;
 
-use crate::rust::{Access, Code, Kind, Variable, literal};
+use crate::rust::{Access, Code, CodeKind, Variable, literal};
 
-/// Beyond this a double has no odd numbers, so it is no use as an integer.
+/// Beyond this a double has no odd numbers, so it cannot stand for an integer.
 const LARGEST_INTEGER: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
+/// A Rust expression and its type.
 #[derive(Clone)]
 pub struct Typed {
     pub code: Code,
-    pub of: Type,
-    pub held: Held,
-    /// The outputs whose values the code uses. It can run only in a closure that is given them.
-    pub waits: Vec<Wait>,
+    pub ty: Type,
+    pub ownership: Ownership,
+    /// The outputs whose values the code uses. The code can run only in a closure that is given those values.
+    pub awaits: Vec<AwaitedOutput>,
     pub constant: Option<Constant>,
     /// What to call a variable that holds it.
-    pub hint: String,
+    pub name_hint: String,
 }
 
-/// What the code is to its value.
+/// Whether an expression owns its value, names it or borrows it.
 #[derive(Clone, PartialEq)]
-pub enum Held {
+pub enum Ownership {
     Owned,
     Variable(Variable),
     /// A field or an item of something else.
     Place,
     Reference,
     /// A `&str` that stands for a `String`.
-    Slice,
+    StrSlice,
 }
 
 #[derive(Clone, PartialEq)]
@@ -48,20 +49,20 @@ pub enum Constant {
     Bool(bool),
     Number(f64),
     Text(String),
-    /// Of a map that is written out.
+    /// The keys of a map literal.
     Keys(std::rc::Rc<[String]>),
 }
 
 impl Typed {
-    pub fn owned(code: Code, of: Type) -> Self {
-        Self { code, of, held: Held::Owned, waits: Vec::new(), constant: None, hint: "value".into() }
+    pub fn owned(code: Code, ty: Type) -> Self {
+        Self { code, ty, ownership: Ownership::Owned, awaits: Vec::new(), constant: None, name_hint: "value".into() }
     }
 
-    pub fn variable(variable: &Variable, of: Type) -> Self {
+    pub fn variable(variable: &Variable, ty: Type) -> Self {
         Self {
-            held: Held::Variable(variable.clone()),
-            hint: variable.name.clone(),
-            ..Self::owned(variable.place(), of)
+            ownership: Ownership::Variable(variable.clone()),
+            name_hint: variable.name.clone(),
+            ..Self::owned(variable.place(), ty)
         }
     }
 
@@ -103,57 +104,60 @@ impl Typed {
         if let Some(Constant::Text(text)) = &self.constant { Some(text) } else { None }
     }
 
-    /// A value that is computed from this one, and so waits for the same outputs.
-    pub fn derive(self, of: Type, code: impl FnOnce(&Self) -> Code) -> Self {
-        Self { code: code(&self), of, held: Held::Owned, constant: None, ..self }
+    /// A value that is computed from this one, and so awaits the same outputs.
+    pub fn derive(self, ty: Type, code: impl FnOnce(&Self) -> Code) -> Self {
+        Self { code: code(&self), ty, ownership: Ownership::Owned, constant: None, ..self }
     }
 
     /// The result of calling one of its methods.
-    pub fn method(self, name: impl Into<String>, arguments: impl IntoIterator<Item = Code>, of: Type) -> Self {
-        self.derive(of, |it| it.code.clone().method(name, arguments))
+    pub fn method(self, name: impl Into<String>, arguments: impl IntoIterator<Item = Code>, ty: Type) -> Self {
+        self.derive(ty, |it| it.code.clone().method(name, arguments))
     }
 
-    pub fn tried(self) -> Self {
-        Self { code: self.code.tried(), ..self }
+    pub fn with_try(self) -> Self {
+        Self { code: self.code.with_try(), ..self }
     }
 
-    pub fn held(self, held: Held) -> Self {
-        Self { held, ..self }
+    pub fn with_ownership(self, ownership: Ownership) -> Self {
+        Self { ownership, ..self }
     }
 
-    pub fn named(self, hint: &str) -> Self {
-        Self { hint: hint.into(), ..self }
+    pub fn with_name_hint(self, name_hint: &str) -> Self {
+        Self { name_hint: name_hint.into(), ..self }
     }
 
     /// The value, owned.
     pub fn take(&self) -> Code {
         let code = self.code.clone();
-        match &self.held {
-            Held::Variable(variable) => variable.access(Access::Take),
-            Held::Owned => code,
-            Held::Place if self.of.is_copy() => code,
-            Held::Reference if self.of.is_copy() => code.prefix("*"),
-            Held::Place | Held::Reference => code.method("clone", []),
-            Held::Slice => code.method("to_owned", []),
+        match &self.ownership {
+            Ownership::Variable(variable) => variable.access(Access::Take),
+            Ownership::Owned => code,
+            Ownership::Place if self.ty.is_copy() => code,
+            Ownership::Reference if self.ty.is_copy() => code.prefix("*"),
+            Ownership::Place | Ownership::Reference => code.method("clone", []),
+            Ownership::StrSlice => code.method("to_owned", []),
         }
     }
 
     pub fn borrow(&self) -> Code {
-        match &self.held {
-            Held::Variable(variable) => variable.access(Access::Borrow),
-            Held::Owned | Held::Place => self.code.clone().prefix("&"),
-            Held::Reference | Held::Slice => self.code.clone(),
+        match &self.ownership {
+            Ownership::Variable(variable) => variable.access(Access::Borrow),
+            Ownership::Owned | Ownership::Place => self.code.clone().prefix("&"),
+            Ownership::Reference | Ownership::StrSlice => self.code.clone(),
         }
     }
 
-    /// For a parameter that takes a value and a reference alike, and keeps neither.
-    pub fn pass(&self) -> Code {
-        let mut code = if self.of.is_copy() || self.held == Held::Owned { self.take() } else { self.borrow() };
-        let is_taken = |part: &Code| matches!(&part.kind, Kind::Use(variable, Access::Take) if !variable.is_copy);
-        let Kind::Group(open, close) = &mut code.kind else { return code };
-        if *close == ")" && open == "(" || open == "vec![" && code.parts.iter().all(is_taken) {
+    /// The value as an argument for a parameter that accepts a value or a reference, and keeps neither.
+    pub fn as_argument(&self) -> Code {
+        let mut code =
+            if self.ty.is_copy() || self.ownership == Ownership::Owned { self.take() } else { self.borrow() };
+        let is_taken = |part: &Code| matches!(&part.kind, CodeKind::Use(variable, Access::Take) if !variable.is_copy);
+        let CodeKind::Group(open, close) = &mut code.kind else { return code };
+        let is_tuple = *close == ")" && open == "(";
+        let is_list_of_variables = open == "vec![" && code.parts.iter().all(is_taken);
+        if is_tuple || is_list_of_variables {
             for part in code.parts.iter_mut().filter(|part| is_taken(part)) {
-                if let Kind::Use(_, access) = &mut part.kind {
+                if let CodeKind::Use(_, access) = &mut part.kind {
                     *access = Access::Borrow;
                 }
             }
@@ -161,33 +165,33 @@ impl Typed {
         as_array(code)
     }
 
-    /// For a macro that borrows its arguments.
-    pub fn in_macro(&self) -> Code {
-        if self.held == Held::Owned { self.pass() } else { self.code.clone() }
+    /// The value as an argument for a macro that borrows its arguments.
+    pub fn as_macro_argument(&self) -> Code {
+        if self.ownership == Ownership::Owned { self.as_argument() } else { self.code.clone() }
     }
 
-    /// As the receiver of a method that borrows it.
-    pub fn lend(&self) -> Code {
+    /// The value as the receiver of a method that borrows it.
+    pub fn as_receiver(&self) -> Code {
         as_array(self.code.clone())
     }
 
-    /// As an operand of `==`.
-    pub fn compared(&self) -> Code {
-        match &self.held {
-            Held::Variable(variable) => variable.access(Access::Compare),
-            Held::Reference => self.code.clone().prefix("*"),
+    /// The value as an operand of `==`.
+    pub fn as_operand(&self) -> Code {
+        match &self.ownership {
+            Ownership::Variable(variable) => variable.access(Access::Compare),
+            Ownership::Reference => self.code.clone().prefix("*"),
             _ => self.code.clone(),
         }
     }
 
     /// Text, for a parameter of the type `&str`.
     pub fn as_text(&self) -> Code {
-        if self.of == Type::Str { self.take() } else { self.borrow() }
+        if self.ty == Type::Str { self.take() } else { self.borrow() }
     }
 
     /// Text as a `&str`, where nothing would coerce it to one.
     pub fn as_str(&self) -> Code {
-        if self.of == Type::Str || self.held == Held::Slice {
+        if self.ty == Type::Str || self.ownership == Ownership::StrSlice {
             self.as_text()
         } else {
             self.code.clone().method("as_str", [])
@@ -197,7 +201,7 @@ impl Typed {
 
 /// A list that is only looked at needs no `Vec`. serde knows arrays of up to 32 items.
 fn as_array(mut code: Code) -> Code {
-    if let Kind::Group(open, _) = &mut code.kind
+    if let CodeKind::Group(open, _) = &mut code.kind
         && open == "vec!["
         && (1..=32).contains(&code.parts.len())
     {

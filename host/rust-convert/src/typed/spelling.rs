@@ -1,29 +1,29 @@
 //! Types in words, for code and for messages.
 
-use wardian_rust_codegen::schema::Kind;
+use wardian_rust_codegen::schema::ItemKind;
 
 use super::{Builtin, Type};
 use crate::rust::path;
 
 impl Type {
-    /// As Rust writes it.
-    pub fn spelled(&self) -> String {
+    /// The type in Rust's syntax.
+    pub fn to_rust(&self) -> String {
         match self {
-            Self::Null | Self::Nothing | Self::Value => "Value".into(),
+            Self::Null | Self::Unconstrained | Self::Value => "Value".into(),
             Self::Bool => "bool".into(),
             Self::Integer => "i64".into(),
-            Self::Size => "usize".into(),
+            Self::Usize => "usize".into(),
             Self::Number => "f64".into(),
             Self::Str => "&'static str".into(),
             Self::String => "String".into(),
             Self::Asset => path("wardian::Asset"),
             Self::Archive => path("wardian::Archive"),
             Self::AssetOrArchive => path("wardian::typed::AssetOrArchive"),
-            Self::List(item) => format!("Vec<{}>", item.spelled()),
-            Self::Map(key, item) => format!("{}<{}, {}>", map_path(), key.spelled(), item.spelled()),
-            Self::Option(inner) => format!("Option<{}>", inner.spelled()),
-            Self::Output(inner) => format!("Output<{}>", inner.spelled()),
-            Self::Structured(inner) => format!("{}<{}>", path("wardian::typed::Structured"), inner.spelled()),
+            Self::List(item) => format!("Vec<{}>", item.to_rust()),
+            Self::Map(key, item) => format!("{}<{}, {}>", map_path(), key.to_rust(), item.to_rust()),
+            Self::Option(inner) => format!("Option<{}>", inner.to_rust()),
+            Self::Output(inner) => format!("Output<{}>", inner.to_rust()),
+            Self::Structured(inner) => format!("{}<{}>", path("wardian::typed::Structured"), inner.to_rust()),
             Self::Item(item) => item.type_path(),
             Self::Record(record) => path(&record.path),
             Self::Module(module) => path(&module.path),
@@ -39,12 +39,12 @@ impl Type {
         }
     }
 
-    /// As a message calls it, in PCL's terms.
-    pub fn spoken(&self) -> &'static str {
-        match self.core() {
+    /// The type as a message describes it, in PCL's terms.
+    pub fn describe(&self) -> &'static str {
+        match self.unwrapped() {
             Self::Null => "null",
             Self::Bool => "a boolean",
-            Self::Integer | Self::Size => "an integer",
+            Self::Integer | Self::Usize => "an integer",
             Self::Number => "a number",
             Self::Str | Self::String => "a string",
             Self::Asset | Self::AssetOrArchive => "an asset",
@@ -55,7 +55,7 @@ impl Type {
             Self::Builtin(Builtin::ErrorHook) => "an error hook",
             other if other.is_resource() => "a resource",
             other if other.is_object() => "an object",
-            other if matches!(other.kind(), Some(Kind::Enum(_))) => "an enum",
+            other if matches!(other.kind(), Some(ItemKind::Enum(_))) => "an enum",
             _ => "a value",
         }
     }

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use wardian_rust_codegen::schema::Kind;
+use wardian_rust_codegen::schema::ItemKind;
 
-use crate::packages::Item;
+use crate::packages::ItemRef;
 use crate::rust::Variable;
 
 #[derive(Clone, PartialEq)]
@@ -12,11 +12,11 @@ pub enum Type {
     /// A `Value` that is known to be null, and so can become any `None`.
     Null,
     /// The items of an empty list or map, which are `Value`s until they are needed as something else.
-    Nothing,
+    Unconstrained,
     Bool,
     Integer,
     /// A length or an index.
-    Size,
+    Usize,
     Number,
     /// A `&'static str`.
     Str,
@@ -31,11 +31,12 @@ pub enum Type {
     Option(Rc<Type>),
     Output(Rc<Type>),
     Structured(Rc<Type>),
-    Item(Item),
+    Item(ItemRef),
     Record(Rc<Record>),
-    Module(Rc<Module>),
+    Module(Rc<ComponentModule>),
     Builtin(Builtin),
-    /// What is good only as an input, such as a builder. Two with a label have the same Rust type if that is the same.
+    /// A value that can only be used as an input, such as a builder. Two opaque values with the same label have the
+    /// same Rust type.
     Opaque {
         label: Option<String>,
         holds_outputs: bool,
@@ -59,27 +60,27 @@ pub struct Record {
     pub path: String,
     pub fields: Vec<Field>,
     pub holds_outputs: bool,
-    pub is_readable: bool,
+    pub is_deserializable: bool,
     pub depth: usize,
 }
 
 #[derive(Clone, PartialEq)]
 pub struct Field {
     pub name: String,
-    pub spelling: String,
-    pub of: Type,
+    pub rust_name: String,
+    pub ty: Type,
 }
 
 /// A component's folder, which has become a module with a struct.
-pub struct Module {
+pub struct ComponentModule {
     pub path: String,
     pub arguments_path: String,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<ComponentInput>,
     pub outputs: Vec<Field>,
     pub needs_stack: bool,
 }
 
-pub struct Input {
+pub struct ComponentInput {
     /// Its type is that of the plain value, in an `Option` if the input may be left out.
     pub field: Field,
     pub is_output: bool,
@@ -91,7 +92,7 @@ impl PartialEq for Record {
     }
 }
 
-impl PartialEq for Module {
+impl PartialEq for ComponentModule {
     fn eq(&self, other: &Self) -> bool {
         self.path == other.path
     }
@@ -111,7 +112,7 @@ impl Type {
     }
 
     pub fn output(self) -> Self {
-        Self::Output(self.known().clone().into())
+        Self::Output(self.without_output().clone().into())
     }
 
     pub fn opaque(holds_outputs: bool) -> Self {
@@ -122,38 +123,42 @@ impl Type {
         Variable::new(name, self.is_copy(), false)
     }
 
-    /// What it is once it is known.
-    pub fn known(&self) -> &Self {
+    /// The type inside an `Output` or a `Structured`. Any other type is returned as it is.
+    pub fn without_output(&self) -> &Self {
         if let Self::Output(inner) | Self::Structured(inner) = self { inner } else { self }
     }
 
-    /// What it is once it is known and there.
-    pub fn core(&self) -> &Self {
+    /// The type inside all enclosing outputs and `Option`s.
+    pub fn unwrapped(&self) -> &Self {
         match self {
-            Self::Output(inner) | Self::Structured(inner) | Self::Option(inner) => inner.core(),
+            Self::Output(inner) | Self::Structured(inner) | Self::Option(inner) => inner.unwrapped(),
             _ => self,
         }
     }
 
     pub fn inner(&self) -> Option<&Self> {
         match self {
-            Self::List(it) | Self::Map(_, it) | Self::Option(it) | Self::Output(it) | Self::Structured(it) => Some(it),
+            Self::List(inner)
+            | Self::Map(_, inner)
+            | Self::Option(inner)
+            | Self::Output(inner)
+            | Self::Structured(inner) => Some(inner),
             _ => None,
         }
     }
 
-    /// The same, with another type where its innermost is.
-    pub fn around(&self, innermost: &impl Fn(&Self) -> Self) -> Self {
+    /// The same lists, maps, `Option`s and `Output`s, with `replace` applied to the innermost type and to maps' keys.
+    pub fn map_innermost(&self, replace: &impl Fn(&Self) -> Self) -> Self {
         match self {
-            Self::List(it) => it.around(innermost).list(),
-            Self::Map(key, it) => Self::Map(innermost(key).into(), it.around(innermost).into()),
-            Self::Option(it) => it.around(innermost).optional(),
-            Self::Output(it) => it.around(innermost).output(),
-            _ => innermost(self),
+            Self::List(item) => item.map_innermost(replace).list(),
+            Self::Map(key, item) => Self::Map(replace(key).into(), item.map_innermost(replace).into()),
+            Self::Option(inner) => inner.map_innermost(replace).optional(),
+            Self::Output(inner) => inner.map_innermost(replace).output(),
+            _ => replace(self),
         }
     }
 
-    pub fn kind(&self) -> Option<&Kind> {
+    pub fn kind(&self) -> Option<&ItemKind> {
         if let Self::Item(item) = self { Some(item.kind()) } else { None }
     }
 
@@ -170,7 +175,7 @@ impl Type {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self, Self::Integer | Self::Size | Self::Number)
+        matches!(self, Self::Integer | Self::Usize | Self::Number)
     }
 
     pub fn is_text(&self) -> bool {
@@ -178,7 +183,7 @@ impl Type {
     }
 
     pub fn is_value(&self) -> bool {
-        matches!(self, Self::Value | Self::Null | Self::Nothing)
+        matches!(self, Self::Value | Self::Null | Self::Unconstrained)
     }
 
     pub fn is_collection(&self) -> bool {
@@ -186,13 +191,13 @@ impl Type {
     }
 
     pub fn is_object(&self) -> bool {
-        matches!(self, Self::Record(_)) || matches!(self.kind(), Some(Kind::Object(_) | Kind::Function(_)))
+        matches!(self, Self::Record(_)) || matches!(self.kind(), Some(ItemKind::Object(_) | ItemKind::Function(_)))
     }
 
     pub fn is_resource(&self) -> bool {
         use Builtin::*;
         matches!(self, Self::Module(_) | Self::Builtin(Resource | Component | Stash | StackReference))
-            || matches!(self.kind(), Some(Kind::Resource(_)))
+            || matches!(self.kind(), Some(ItemKind::Resource(_)))
     }
 
     /// Whether it is a resource whose `range` is a boolean, which counts as a list of one or none.
@@ -210,11 +215,11 @@ impl Type {
     }
 
     /// Whether it implements `DeserializeOwned`.
-    pub fn is_readable(&self) -> bool {
+    pub fn is_deserializable(&self) -> bool {
         match self {
-            Self::Record(record) => record.is_readable,
-            Self::Map(key, item) => key.is_readable() && item.is_readable(),
-            Self::List(item) | Self::Option(item) => item.is_readable(),
+            Self::Record(record) => record.is_deserializable,
+            Self::Map(key, item) => key.is_deserializable() && item.is_deserializable(),
+            Self::List(item) | Self::Option(item) => item.is_deserializable(),
             Self::Builtin(builtin) => *builtin == Builtin::Resource,
             _ => !matches!(
                 self,
@@ -223,9 +228,9 @@ impl Type {
         }
     }
 
-    /// Whether two values of it are sure to have one Rust type.
-    pub fn is_definite(&self) -> bool {
-        !matches!(self, Self::Opaque { label: None, .. }) && self.inner().is_none_or(Self::is_definite)
+    /// Whether two values of this type are sure to have the same Rust type.
+    pub fn is_concrete(&self) -> bool {
+        !matches!(self, Self::Opaque { label: None, .. }) && self.inner().is_none_or(Self::is_concrete)
     }
 
     pub fn depth(&self) -> usize {

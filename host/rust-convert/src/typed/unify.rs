@@ -2,19 +2,19 @@
 
 use super::Type;
 
-/// A type to which both convert without changing. Where there is no other, it is `Value`.
+/// A type to which both types convert without a change of value. It is `Value` if nothing more precise fits.
 pub fn unify(a: &Type, b: &Type) -> Type {
     match (a, b) {
         _ if a == b => a.clone(),
-        (Type::Nothing, other) | (other, Type::Nothing) => other.clone(),
-        _ if a.is_output() || b.is_output() => unify(a.known(), b.known()).output(),
+        (Type::Unconstrained, other) | (other, Type::Unconstrained) => other.clone(),
+        _ if a.is_output() || b.is_output() => unify(a.without_output(), b.without_output()).output(),
         (Type::Null, Type::Value) | (Type::Value, Type::Null) => Type::Value,
         (Type::Null, other) | (other, Type::Null) => other.clone().optional(),
         (Type::Option(a), Type::Option(b)) => unify(a, b).optional(),
         (Type::Option(a), b) | (b, Type::Option(a)) if *b != Type::Value => unify(a, b).optional(),
         (Type::List(a), Type::List(b)) => unify(a, b).list(),
         (Type::Map(a_key, a), Type::Map(b_key, b)) => Type::Map(unify(a_key, b_key).into(), unify(a, b).into()),
-        (Type::Integer, Type::Size) | (Type::Size, Type::Integer) => Type::Integer,
+        (Type::Integer, Type::Usize) | (Type::Usize, Type::Integer) => Type::Integer,
         _ if a.is_numeric() && b.is_numeric() => Type::Number,
         _ if a.is_text() && b.is_text() => Type::String,
         _ if a.is_resource() && b.is_resource() => Type::Builtin(super::Builtin::Resource),
@@ -24,13 +24,13 @@ pub fn unify(a: &Type, b: &Type) -> Type {
     }
 }
 
-/// As a conditional does it: beside a string, a number or a boolean becomes a string.
+/// Unifies the types of a conditional's arms. A number or a boolean becomes a string if the other arm is a string.
 pub fn unify_loosely(a: &Type, b: &Type) -> Type {
-    let as_text = |of: &Type, other: &Type| {
-        if of.core().is_primitive() && !of.core().is_text() && other.core().is_text() {
-            of.around(&|_| Type::String)
+    let as_text = |ty: &Type, other: &Type| {
+        if ty.unwrapped().is_primitive() && !ty.unwrapped().is_text() && other.unwrapped().is_text() {
+            ty.map_innermost(&|_| Type::String)
         } else {
-            of.clone()
+            ty.clone()
         }
     };
     unify(&as_text(a, b), &as_text(b, a))

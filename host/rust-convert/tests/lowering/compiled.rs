@@ -5,7 +5,7 @@ use wardian_rust_codegen::Layout;
 use crate::workspace::{Workspace, cache};
 use crate::{FARM, Folder, hostile, random};
 
-/// `WARDIAN_CONVERT_SEEDS=100..200` tries others.
+/// `WARDIAN_CONVERT_SEEDS=100..200` tries other seeds.
 fn seeds() -> std::ops::Range<u64> {
     let range = std::env::var("WARDIAN_CONVERT_SEEDS").unwrap_or("0..4".into());
     let (start, end) = range.split_once("..").expect("write the seeds as START..END");
@@ -17,12 +17,14 @@ fn what_converts_compiles_without_warnings() {
     let mut workspace = Workspace::at(cache().join("convert-checked")).with_sdk();
     workspace.sdk("farm", FARM, &Layout::default());
     let fixtures = ["tour", "language", "estate"].map(|name| (name.to_owned(), Folder::fixture(name)));
-    let random = seeds().map(|seed| (format!("seed{seed}"), random::sensible(seed)));
+    let random = seeds().map(|seed| (format!("seed{seed}"), random::valid_program(seed)));
     for (name, folder) in fixtures.into_iter().chain([("hostile".into(), hostile::program())]).chain(random) {
         let converted = folder.converted();
         let dependencies = converted.dependencies(|_| "../farm".into());
         workspace.program(&name, &format!("{dependencies}[lints.rust]\nwarnings = \"deny\"\n"), "");
-        converted.files.into_iter().for_each(|(path, text)| workspace.file(&format!("{name}/{path}"), text));
+        for (path, text) in converted.files {
+            workspace.file(&format!("{name}/{path}"), text);
+        }
     }
     workspace.write();
     let checked =

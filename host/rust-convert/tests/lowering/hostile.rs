@@ -2,10 +2,10 @@
 
 use crate::Folder;
 
-/// Each would end a literal, a format or a comment, or is refused by the compiler, if it were copied as it is.
+/// Each piece would end a literal, a format or a comment, or is refused by the compiler, if it were copied as it is.
 const TEXT: &str = r#"\"); compile_error!(\"out\"); {x} }{ \\ */ \r \u0001crate::x\u0002 \u202e \u001b[2J\n\n"#;
 
-/// `compiled` shows that none of it became code.
+/// A program with hostile text everywhere. The tests in `compiled` show that none of the text became code.
 pub fn program() -> Folder {
     let main = format!(
         r#"
@@ -77,8 +77,10 @@ fn what_is_too_deep_is_refused() {
     for program in programs {
         assert!(Folder::of(&program).errors().starts_with("main.pp:"), "{}", &program[..30]);
     }
-    let folders =
-        (0..40).fold(Folder::default(), |it, n| it.with(&("a/".repeat(n) + "main.pp"), "component a \"./a\" {}"));
+    let mut folders = Folder::default();
+    for depth in 0..40 {
+        folders = folders.with(&("a/".repeat(depth) + "main.pp"), "component a \"./a\" {}");
+    }
     assert!(folders.errors().contains("components nest more than 32 deep"));
 }
 

@@ -33,7 +33,7 @@ impl Loader for Folder {
     }
 
     fn folder(&mut self, folder: &str) -> Result<Vec<Source>, String> {
-        let files = self.0.iter().filter(|(path, _)| path.rsplit_once('/').map_or("", |it| it.0) == folder);
+        let files = self.0.iter().filter(|(path, _)| path.rsplit_once('/').map_or("", |(parent, _)| parent) == folder);
         Ok(files.map(|(path, text)| Source { path: path.clone(), text: text.clone() }).collect())
     }
 }
@@ -50,7 +50,8 @@ impl Folder {
 
     fn fixture(name: &str) -> Self {
         let root = workspace::checkout().join("host/rust-convert/tests/fixtures").join(name);
-        let (mut folder, mut pending) = (Self::default(), vec![root.clone()]);
+        let mut folder = Self::default();
+        let mut pending = vec![root.clone()];
         while let Some(path) = pending.pop() {
             match fs::read_dir(&path) {
                 Ok(entries) => pending.extend(entries.map(|entry| entry.unwrap().path())),

@@ -3,6 +3,7 @@
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
+use wardian_rust_convert::Diagnostic;
 
 use crate::Folder;
 
@@ -81,7 +82,7 @@ const FORMS: [(char, &str); 6] = [
     ('r', r#"field; spare; shed; silos[0]; field.neighbour; silos[$n]; $b ? $r : $r"#),
 ];
 
-/// `@` is a name of its own, and `~` ends a line.
+/// `@` stands for a fresh name, and `~` ends a line.
 const DECLARATIONS: &str = r#"
     output @ { value = $a }; @ = $a; @ = $a ~ output @ { value = [@, @] }; config @ string { default = $t };
     config @ "list(number)" { ~ secret = true ~ default = $l ~ };
@@ -105,8 +106,11 @@ fn expand(template: &str, depth: usize, random: &mut SmallRng) -> String {
     let mut pieces = template.trim().split('$');
     let mut text = pieces.next().unwrap().to_owned();
     for piece in pieces {
-        let kind =
-            if piece.starts_with('a') { FORMS.choose(random) } else { FORMS.iter().find(|it| piece.starts_with(it.0)) };
+        let kind = if piece.starts_with('a') {
+            FORMS.choose(random)
+        } else {
+            FORMS.iter().find(|(letter, _)| piece.starts_with(*letter))
+        };
         let Some((_, forms)) = kind else {
             text += &format!("${piece}");
             continue;
@@ -123,9 +127,10 @@ fn program(declarations: &str) -> Folder {
     Folder::of(&format!("{START}{declarations}")).with("shed/main.pp", SHED)
 }
 
-/// A program of those declarations that convert. Each has its own text as its comment.
-pub fn sensible(seed: u64) -> Folder {
-    let (random, templates) = (&mut SmallRng::seed_from_u64(seed), DECLARATIONS.split(';').collect::<Vec<_>>());
+/// A random program, without the declarations that fail to convert. Each declaration has its own text as its comment.
+pub fn valid_program(seed: u64) -> Folder {
+    let random = &mut SmallRng::seed_from_u64(seed);
+    let templates = DECLARATIONS.split(';').collect::<Vec<_>>();
     let mut declaration = |number| {
         let text = expand(templates.choose(random).unwrap(), 2, random).replace('@', &format!("d{number}"));
         let text = text.replace("FIELD", "\"farm:land:Field\"");
@@ -133,7 +138,8 @@ pub fn sensible(seed: u64) -> Folder {
     };
     let mut declarations: Vec<_> = (0..60).map(&mut declaration).collect();
     while let Err(errors) = program(&declarations.concat()).convert() {
-        let (before, mut end) = (declarations.len(), START.len());
+        let before = declarations.len();
+        let mut end = START.len();
         declarations.retain(|text| {
             end += text.len();
             !errors.iter().any(|error| (end - text.len()..end).contains(&error.start.byte))
@@ -146,7 +152,7 @@ pub fn sensible(seed: u64) -> Folder {
 
 #[test]
 fn the_same_program_gives_the_same_bytes() {
-    assert_eq!(sensible(1).converted().files, sensible(1).converted().files);
+    assert_eq!(valid_program(1).converted().files, valid_program(1).converted().files);
 }
 
 #[test]
@@ -157,15 +163,14 @@ fn a_damaged_program_converts_or_gets_an_error_inside_it() {
     for _ in 0..300 {
         let original = originals.choose(random).unwrap();
         let mut words: Vec<_> = original.split_inclusive(|it: char| !it.is_alphanumeric()).collect();
-        let (from, to) = (random.random_range(0..words.len()), random.random_range(0..words.len()));
+        let from = random.random_range(0..words.len());
+        let to = random.random_range(0..words.len());
         words[to] = words[from];
         let text = words.concat();
         if let Err(errors) = Folder::of(&text).convert() {
             refused += 1;
-            assert!(
-                !errors.is_empty() && errors.iter().all(|it| it.start.byte <= it.end.byte && it.end.byte <= text.len()),
-                "{text}"
-            );
+            let is_inside = |error: &Diagnostic| error.start.byte <= error.end.byte && error.end.byte <= text.len();
+            assert!(!errors.is_empty() && errors.iter().all(is_inside), "{text}");
         }
     }
     assert!((50..290).contains(&refused), "{refused}");

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Body, Conversion, Pass, Plan, builtins};
+use super::{Body, Conversion, InputPlan, Pass, builtins};
 use crate::diagnostic::Files;
 use crate::packages::Packages;
 use crate::rust::{self, Code, literal};
 use crate::syntax::{self, Program};
 use crate::{CRATES, Converted, Diagnostic, Loader, Source};
 
-/// Each pass carries what is an output one component further. After these, every input is taken for one.
-const PATIENT_PASSES: usize = 8;
+/// Each pass propagates which inputs are outputs by one more component. After this many passes, every input is treated
+/// as an output.
+const MOST_INFERENCE_PASSES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -22,10 +23,11 @@ pub enum Purpose {
 pub fn convert(sources: &[Source], loader: &mut dyn Loader, purpose: Purpose) -> Result<Converted, Vec<Diagnostic>> {
     let mut files = Files::default();
     let program = syntax::parse(sources, &mut files).map_err(|problems| files.diagnostics(problems))?;
-    let (packages, programs) = (Packages::new(loader), HashMap::new());
+    let packages = Packages::new(loader);
+    let programs = HashMap::new();
     let mut conversion =
-        Conversion { purpose, packages, files, programs, plan: Plan::default(), pass: Pass::default() };
-    let size = |plan: &Plan| plan.outputs.len() + plan.late.len();
+        Conversion { purpose, packages, files, programs, plan: InputPlan::default(), pass: Pass::default() };
+    let size = |plan: &InputPlan| plan.outputs.len() + plan.deferred.len();
     let mut passes = 0;
     loop {
         let before = size(&conversion.plan);
@@ -35,7 +37,7 @@ pub fn convert(sources: &[Source], loader: &mut dyn Loader, purpose: Purpose) ->
             return conversion.finish(items);
         }
         passes += 1;
-        conversion.plan.is_all_outputs = passes >= PATIENT_PASSES;
+        conversion.plan.is_all_outputs = passes >= MOST_INFERENCE_PASSES;
     }
 }
 
@@ -45,7 +47,7 @@ impl Conversion<'_> {
         body.declare_all(program);
         let head = Code::call("async fn main", [body.stack.bind().pair(":", Code::atom("Stack"))]);
         let mut statements = std::mem::take(&mut body.statements);
-        statements.extend([Code::gap(), Code::atom("Ok(())").noted(&program.notes)]);
+        statements.extend([Code::blank_line(), Code::atom("Ok(())").with_comments(&program.comments)]);
         let mut items = body.record_items();
         items.extend([Code::atom("#[wardian::main]"), Code::item(head, " -> Result<()>", statements)]);
         items
@@ -56,15 +58,21 @@ impl Conversion<'_> {
         if !errors.is_empty() {
             return Err(self.files.diagnostics(errors));
         }
-        let (mut modules, mut paths) = (BTreeMap::new(), BTreeSet::new());
+        let mut modules = BTreeMap::new();
+        let mut paths = BTreeSet::new();
         let mut write = |module: &str, items| {
             let file = rust::file(module, items);
             paths.extend(file.paths);
             file.text
         };
-        modules.extend(items.into_iter().map(|(name, items)| (name.clone(), write(&format!("crate::{name}"), items))));
+        for (name, items) in items {
+            let text = write(&format!("crate::{name}"), items);
+            modules.insert(name, text);
+        }
         let mut main = write("crate", main);
-        modules.extend(builtins::module(&mut paths).map(|text| (builtins::MODULE.into(), text)));
+        if let Some(text) = builtins::module(&mut paths) {
+            modules.insert(builtins::MODULE.into(), text);
+        }
         if !modules.is_empty() {
             let declaration =
                 |name: &String| format!("{}mod {name};\n", if name == builtins::MODULE { "" } else { "pub " });
@@ -72,22 +80,19 @@ impl Conversion<'_> {
         }
 
         let is_used = |name: &str| paths.iter().any(|path| path.starts_with(&(name.replace('-', "_") + "::")));
+        let crates = CRATES.iter().filter(|(name, _)| is_used(name));
         let mut converted = Converted {
             files: BTreeMap::new(),
             packages: self.packages.used(&paths),
-            crates: CRATES
-                .iter()
-                .filter(|it| is_used(it.0))
-                .map(|(name, value)| (name.to_string(), value.to_string()))
-                .collect(),
+            crates: crates.map(|(name, value)| (name.to_string(), value.to_string())).collect(),
             commands: commands.into_iter().collect(),
             warnings: self.files.diagnostics(warnings),
         };
-        let needs = converted.dependencies(|package| format!("sdks/{}", package.folder()));
-        if self.purpose == Purpose::Pasting && !needs.is_empty() {
+        let dependencies = converted.dependencies(|package| format!("sdks/{}", package.folder()));
+        if self.purpose == Purpose::Pasting && !dependencies.is_empty() {
             let note = format!(
                 "This needs these in Cargo.toml. `pulumi package add` writes a package's crate.\n{}",
-                needs.trim_end()
+                dependencies.trim_end()
             );
             main = literal::comment(&note).join("\n") + "\n\n" + &main;
         }

@@ -4,18 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::literal;
-use super::source::{Source, put};
+use super::source::{SourceFile, put};
 use crate::naming;
-use crate::schema::{Enum, Kind, Property, Scalar, Type, Union};
+use crate::schema::{Enum, ItemKind, Property, Scalar, Type, Union};
 
-impl Source<'_> {
-    pub fn enumeration(&mut self, listed: &Enum) {
-        let (head, base) = (self.support("enumeration") + "!", self.input_type(&listed.base));
+impl SourceFile<'_> {
+    pub fn enumeration(&mut self, enumeration: &Enum) {
+        let head = self.import_support("enumeration") + "!";
+        let base = self.input_type(&enumeration.base);
         self.open(&head);
         self.item_docs("One of the values that the schema lists, or else `Unlisted`.");
         self.open(&format!("pub enum {}: {base}", self.name));
-        for (case, name) in listed.cases.iter().zip(naming::cases(&listed.cases)) {
-            let value = match (&listed.base, &case.value) {
+        for (case, name) in enumeration.cases.iter().zip(naming::cases(&enumeration.cases)) {
+            let value = match (&enumeration.base, &case.value) {
                 (Type::Integer, Scalar::Number(number)) => literal::integer(*number),
                 (_, Scalar::Number(number)) => literal::float(*number),
                 (_, value) => literal::scalar(value),
@@ -28,33 +29,34 @@ impl Source<'_> {
     }
 
     pub fn union(&mut self, union: &Union) {
-        let spoken: Vec<_> = union.members.iter().map(|member| self.context.own.package.spoken(member)).collect();
-        let mut members: Vec<_> = union.members.iter().zip(naming::variants(&spoken)).collect();
-        members.sort_by_key(|(member, _)| self.looseness(member));
+        let member_names: Vec<_> =
+            union.members.iter().map(|member| self.context.own.package.type_in_words(member)).collect();
+        let mut members: Vec<_> = union.members.iter().zip(naming::variants(&member_names)).collect();
+        members.sort_by_key(|(member, _)| self.match_order(member));
 
-        let head = self.support("union_type") + "!";
+        let head = self.import_support("union_type") + "!";
         self.open(&head);
         put!(self, "/// One of several types. As an input, any of them can be given as it is.");
         self.open(&format!("pub enum {}", self.name));
         for (member, name) in &members {
-            let of = self.input_type(member);
+            let ty = self.input_type(member);
             let tests = match self.context.target(member).map(|target| target.item()) {
-                Some(item) if let Kind::Object(fields) = &item.kind => object_tests(union, &item.token, fields),
-                Some(item) if let Kind::Enum(_) = &item.kind => vec![format!("listed({of}::is_listed)")],
+                Some(item) if let ItemKind::Object(fields) = &item.kind => object_tests(union, &item.token, fields),
+                Some(item) if let ItemKind::Enum(_) = &item.kind => vec![format!("listed({ty}::is_listed)")],
                 _ => Vec::new(),
             };
-            put!(self, "{name}({of}){}{},", if tests.is_empty() { "" } else { " where " }, tests.join(" && "));
+            put!(self, "{name}({ty}){}{},", if tests.is_empty() { "" } else { " where " }, tests.join(" && "));
         }
         self.close("");
         self.close("");
-        self.acceptance(&union.members);
+        self.write_accepts_impls(&union.members);
     }
 
-    /// A value is the first member that it fits, so those that more values fit come later.
-    fn looseness(&self, member: &Type) -> (u8, Reverse<usize>) {
+    /// A sort key. A value is read as the first member that it matches, so members that match more values come later.
+    fn match_order(&self, member: &Type) -> (u8, Reverse<usize>) {
         match (member, self.kind_of(member)) {
-            (_, Some(Kind::Enum(_))) => (0, Reverse(0)),
-            (_, Some(Kind::Object(fields))) => (3, Reverse(fields.iter().filter(|field| field.required).count())),
+            (_, Some(ItemKind::Enum(_))) => (0, Reverse(0)),
+            (_, Some(ItemKind::Object(fields))) => (3, Reverse(fields.iter().filter(|field| field.required).count())),
             (Type::Number, _) => (2, Reverse(0)),
             (Type::Map(_), _) => (4, Reverse(0)),
             (Type::Foreign { .. }, None) => (5, Reverse(0)),
@@ -63,8 +65,10 @@ impl Source<'_> {
     }
 
     /// Writes the impls that let each member be given as it is.
-    fn acceptance(&mut self, members: &[Type]) {
-        let (mut accepted, mut lists, mut maps) = (BTreeSet::new(), Vec::new(), Vec::new());
+    fn write_accepts_impls(&mut self, members: &[Type]) {
+        let mut accepted = BTreeSet::new();
+        let mut lists = Vec::new();
+        let mut maps = Vec::new();
         for member in members {
             match member {
                 Type::List(item) => lists.push(item),
@@ -80,9 +84,9 @@ impl Source<'_> {
                 _ => drop(accepted.insert(self.input_type(member))),
             }
         }
-        self.gap();
+        self.blank_line();
         for given in accepted {
-            put!(self, "impl {}<{given}> for {} {{}}", self.typed("Accepts"), self.name);
+            put!(self, "impl {}<{given}> for {} {{}}", self.import_typed("Accepts"), self.name);
         }
         for (accepts, items) in [("AcceptsList", lists), ("AcceptsMap", maps)] {
             let item = match items[..] {
@@ -90,8 +94,8 @@ impl Source<'_> {
                 [only] => self.input_type(only),
                 _ => self.input_type(&Type::Any),
             };
-            let head = format!("impl {} for {}", self.typed(accepts), self.name);
-            self.gap();
+            let head = format!("impl {} for {}", self.import_typed(accepts), self.name);
+            self.blank_line();
             self.open(&head);
             put!(self, "type Item = {item};");
             self.close("");
@@ -99,12 +103,15 @@ impl Source<'_> {
     }
 }
 
-/// What tells an object from the union's other members: its tag, or else its constants, or else its required fields.
+/// The tests that tell an object from the union's other members: its tag, or else its constants, or else its required
+/// fields.
 fn object_tests(union: &Union, token: &str, fields: &[Property]) -> Vec<String> {
     let tagged = |key: &str, tags: Vec<&String>| format!("tagged({}, {})", literal::text(key), literal::texts(tags));
     let is_this = |target: &str| target == token || token.rsplit(':').next() == Some(target);
     let tags: Vec<_> = union.mapping.iter().filter(|(_, target)| is_this(target)).map(|(tag, _)| tag).collect();
-    if let Some(key) = union.discriminator.as_ref().filter(|_| !tags.is_empty()) {
+    if let Some(key) = &union.discriminator
+        && !tags.is_empty()
+    {
         return vec![tagged(key, tags)];
     }
     let constant = |field: &Property| match &field.constant {
