@@ -40,7 +40,7 @@ fn native() -> Workspace {
     let mut manifest =
         format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\nserde_json = \"1\"\n{SDKS}");
     manifest += &format!("wardian = {{ path = {} }}\n", toml_edit::Value::from(path("guest-sdk")));
-    for name in ["mock", "native", "proto", "value"] {
+    for name in ["engine-mock", "run-native", "proto", "value"] {
         manifest +=
             &format!("wardian-{name} = {{ path = {} }}\n", toml_edit::Value::from(path(&format!("host/{name}"))));
     }
