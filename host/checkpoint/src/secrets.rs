@@ -7,31 +7,31 @@ use crate::Cipher;
 
 /// A secret that is damaged, or is under another key.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Unreadable;
+pub struct UnreadableSecret;
 
 /// Gives each secret the form that `pulumi stack export --show-secrets` has.
-pub fn decrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), Unreadable> {
+pub fn decrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| Ok(wrapped("plaintext", content(secret, cipher)?)))
 }
 
 /// Gives each secret the form that a checkpoint has.
-pub fn encrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), Unreadable> {
+pub fn encrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| Ok(wrapped("ciphertext", cipher.encrypt(&content(secret, cipher)?))))
 }
 
 /// Puts its value in the place of each secret, or `"[secret]"` if there is no cipher.
-pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), Unreadable> {
+pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| {
         let Some(cipher) = cipher else { return Ok("[secret]".into()) };
-        let mut value = serde_json::from_str(&content(secret, cipher)?).map_err(|_| Unreadable)?;
+        let mut value = serde_json::from_str(&content(secret, cipher)?).map_err(|_| UnreadableSecret)?;
         // The engine does not encrypt a secret inside another a second time.
-        replace_each(&mut value, |inner| serde_json::from_str(&content(inner, cipher)?).map_err(|_| Unreadable))?;
+        replace_each(&mut value, |inner| serde_json::from_str(&content(inner, cipher)?).map_err(|_| UnreadableSecret))?;
         Ok(value)
     })
 }
 
-/// Takes each secret out, and gives its value as JSON text.
-pub fn contents(json: &mut Json, cipher: &Cipher) -> Result<Vec<String>, Unreadable> {
+/// Takes each secret out, and returns its value as JSON text.
+pub fn take_all(json: &mut Json, cipher: &Cipher) -> Result<Vec<String>, UnreadableSecret> {
     let mut contents = Vec::new();
     replace_each(json, |secret| {
         let mut value = Json::Object(secret.clone());
@@ -44,8 +44,8 @@ pub fn contents(json: &mut Json, cipher: &Cipher) -> Result<Vec<String>, Unreada
 
 fn replace_each(
     json: &mut Json,
-    mut replace: impl FnMut(&Map<String, Json>) -> Result<Json, Unreadable>,
-) -> Result<(), Unreadable> {
+    mut replace: impl FnMut(&Map<String, Json>) -> Result<Json, UnreadableSecret>,
+) -> Result<(), UnreadableSecret> {
     let is_secret = |map: &&Map<String, Json>| map.get(signature::KEY).is_some_and(|it| it == signature::SECRET);
     let mut pending = vec![json];
     while let Some(json) = pending.pop() {
@@ -63,9 +63,9 @@ fn replace_each(
 }
 
 /// A secret's value, as JSON text.
-fn content(secret: &Map<String, Json>, cipher: &Cipher) -> Result<String, Unreadable> {
+fn content(secret: &Map<String, Json>, cipher: &Cipher) -> Result<String, UnreadableSecret> {
     let text = |key| secret.get(key).and_then(Json::as_str);
-    text("plaintext").map(str::to_owned).or_else(|| cipher.decrypt(text("ciphertext")?)).ok_or(Unreadable)
+    text("plaintext").map(str::to_owned).or_else(|| cipher.decrypt(text("ciphertext")?)).ok_or(UnreadableSecret)
 }
 
 fn wrapped(form: &str, content: String) -> Json {

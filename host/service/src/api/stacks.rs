@@ -3,19 +3,20 @@
 use futures::StreamExt;
 use serde_json::{Value as Json, json};
 use tonic::Streaming;
-use wardian_checkpoint::Cipher;
+use wardian_checkpoint::{CheckpointError, Cipher, ParsedCheckpoint};
 use wardian_service_operation::StackName;
 use wardian_service_store::Kind;
 
 use super::admission::{Application, stack_name};
 use super::door::{Bearer, Caller};
+use super::import::prepare_import;
 use super::paging::Page;
 use super::streams::{Outflow, chunks, gather, next_part};
 use crate::hub::show_size;
 use crate::proto::{self, Right};
 use crate::refusal::{Result, apart, fault, invalid, missing};
 use crate::shown;
-use crate::state::{Checkpoint, MAX_STATE_BYTES, prepare_import};
+use crate::state::MAX_STATE_BYTES;
 use crate::vault::Vault;
 
 impl Caller {
@@ -32,14 +33,14 @@ impl Caller {
     pub async fn get_outputs(self, request: proto::GetOutputsRequest) -> Result<proto::GetOutputsResponse> {
         let stack = stack_name(request.stack)?;
         let _turn = self.throttle.heavy.lock().await;
-        let outputs = self.look(stack, request.show_secrets, "outputs", Checkpoint::outputs).await?;
+        let outputs = self.look(stack, request.show_secrets, "outputs", ParsedCheckpoint::into_outputs).await?;
         Ok(proto::GetOutputsResponse { outputs_json: outputs })
     }
 
     pub async fn export_state(self, request: proto::ExportStateRequest) -> Result<Outflow<proto::Chunk>> {
         let (stack, stream) = (stack_name(request.stack)?, self.throttle.open_stream(&self.settings.quotas).await?);
         let turn = self.throttle.heavy.clone().lock_owned().await;
-        let export = self.look(stack, request.show_secrets, "state", Checkpoint::export).await?;
+        let export = self.look(stack, request.show_secrets, "state", ParsedCheckpoint::into_export).await?;
         Ok(chunks(export.into_bytes()).inspect(move |_| _ = (&stream, &turn)).boxed())
     }
 
@@ -50,7 +51,7 @@ impl Caller {
         stack: StackName,
         show_secrets: bool,
         what: &'static str,
-        part: fn(&Checkpoint, Option<&Cipher>) -> Result<Json>,
+        part: fn(ParsedCheckpoint, Option<&Cipher>) -> std::result::Result<Json, CheckpointError>,
     ) -> Result<String> {
         if show_secrets {
             self.require(&[Right::Update])?;
@@ -62,8 +63,10 @@ impl Caller {
         }
         let (hub, tenant) = (self.hub().clone(), self.tenant.clone());
         apart(move || {
-            let cipher = Some(Vault::open(&hub.key, &tenant)?.keys.cipher).filter(|_| show_secrets);
-            Ok(format!("{:#}\n", part(&hub.backend.checkpoint(&tenant.name, &stack)?, cipher.as_ref())?))
+            let vault = Vault::open(&hub.key, &tenant)?;
+            let cipher = if show_secrets { Some(&vault.keys.cipher) } else { None };
+            let checkpoint = hub.backend.checkpoint(&tenant.name, &stack)?.parse()?;
+            Ok(format!("{:#}\n", part(checkpoint, cipher)?))
         })
         .await
     }

@@ -4,11 +4,12 @@ use std::io;
 use std::net::SocketAddr;
 
 use tokio::net::TcpStream;
+use wardian_checkpoint::Checkpoint;
 use wardian_service_operation::{Relay, StackName, StateAccess, random_hex};
 use wardian_service_postgres::{Bucket, Pass, Postgres};
 use wardian_service_store::{Access, Error, Kind, Operation, Records, Transaction};
 
-use crate::state::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
+use crate::state::{Backend, MAX_STATE_BYTES, layout, stack_of};
 
 pub(super) struct Buckets(pub Postgres);
 
@@ -60,7 +61,7 @@ impl Backend for Buckets {
         let access = if operation.kind == Kind::Preview { Access::Read } else { Access::Write };
         let pass = self.change(operation, |transaction, bucket, stack| {
             bucket.create(transaction, layout::META.0, layout::META.1.into())?;
-            bucket.create(transaction, &layout::checkpoint(stack), Checkpoint::blank(stack).into())?;
+            bucket.create(transaction, &layout::checkpoint(stack), Checkpoint::blank(&stack.qualified()).into())?;
             self.0.issue(transaction, bucket, (role(operation), random_hex(24)), access)
         });
         Ok(StateAccess::Server(Box::new(Passage(pass?))))

@@ -1,158 +1,68 @@
-//! A stack's state, as its backend keeps it.
+//! The service's rules for a stack's stored state, and its words for a state that cannot be read.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Value as Json, json};
 use tonic::{Code, Status};
-use wardian_checkpoint::{Cipher, Unreadable};
-use wardian_service_operation::{StackName, Step, StepStatus};
+use wardian_checkpoint::{Checkpoint, CheckpointError, Cipher, JsonError, JsonProblem, Outline, PendingStep};
+use wardian_service_operation::{Step, StepStatus};
 
 use crate::refusal::{Refusal, Result, refuse};
 
-pub(crate) struct Checkpoint(Vec<u8>);
-
-/// Only as much as the pending steps and the check for snippets need, so that no value is built.
-#[derive(Deserialize)]
-struct Outline {
-    checkpoint: Latest,
+pub(crate) fn pending_steps(outline: Outline) -> Vec<Step> {
+    let to_step = |PendingStep { op, urn, type_token }| Step {
+        op,
+        urn,
+        type_token,
+        status: StepStatus::Started,
+        changed: Vec::new(),
+    };
+    outline.pending_steps.into_iter().map(to_step).collect()
 }
 
-#[derive(Deserialize)]
-struct Latest {
-    latest: Option<Deployment>,
-}
-
-#[derive(Deserialize)]
-struct Deployment {
-    pending_operations: Option<Vec<Pending>>,
-    snippets: Option<Vec<IgnoredAny>>,
-}
-
-#[derive(Deserialize)]
-struct Pending {
-    r#type: String,
-    resource: Named,
-}
-
-#[derive(Deserialize)]
-struct Named {
-    urn: String,
-    r#type: String,
-}
-
-impl Checkpoint {
-    pub(super) fn new(bytes: Vec<u8>) -> Self {
-        Self(bytes)
-    }
-
-    /// That of a stack which was never deployed.
-    pub fn blank(stack: &StackName) -> String {
-        json!({"version": 3, "checkpoint": {"stack": stack.qualified()}}).to_string()
-    }
-
-    pub fn size(&self) -> usize {
-        self.0.len()
-    }
-
-    /// The steps that the engine began, and did not see end.
-    pub fn pending_steps(&self) -> Result<Vec<Step>> {
-        let pending = self.parse::<Outline>()?.checkpoint.latest.and_then(|latest| latest.pending_operations);
-        let step = |Pending { r#type, resource }| {
-            let op = match r#type.as_str() {
-                "creating" => "create",
-                "updating" => "update",
-                "deleting" => "delete",
-                "reading" => "read",
-                "importing" => "import",
-                other => other,
-            };
-            let status = StepStatus::Started;
-            Step { op: op.into(), urn: resource.urn, type_token: resource.r#type, status, changed: Vec::new() }
-        };
-        Ok(pending.into_iter().flatten().map(step).collect())
-    }
-
-    /// Refuses a state that has programs of its own, which the engine would run outside any sandbox.
-    pub fn refuse_snippets(&self) -> Result<()> {
-        // A state that does not parse is the engine's to refuse, or a recovery's to mend.
-        let latest = self.parse::<Outline>().ok().and_then(|outline| outline.checkpoint.latest);
-        if latest.and_then(|latest| latest.snippets).is_none_or(|snippets| snippets.is_empty()) {
-            return Ok(());
-        }
+/// Refuses a state that has programs of its own, which the engine would run outside any sandbox.
+///
+/// A state that does not parse is accepted here. The engine refuses it, or a recovery repairs it.
+pub(crate) fn refuse_snippets(outline: &std::result::Result<Outline, CheckpointError>) -> Result<()> {
+    if outline.as_ref().is_ok_and(|outline| outline.has_snippets) {
         let problem =
             "the stack's state has `snippets`, which the engine would run; export it, remove them, and import it";
-        refuse(Code::PermissionDenied, problem)
+        return refuse(Code::PermissionDenied, problem);
     }
+    Ok(())
+}
 
-    /// Each secret's value, as JSON text.
-    pub fn secrets(&self, cipher: &Cipher) -> Result<Vec<String>> {
-        wardian_checkpoint::contents(&mut self.parse()?, cipher).map_err(unreadable)
-    }
+/// Each secret's value as JSON text, for a preview that must not see them. Refuses snippets too, from the same parse.
+pub(crate) fn secrets_to_withhold(checkpoint: &Checkpoint, cipher: &Cipher) -> Result<Vec<String>> {
+    let parsed = checkpoint.parse();
+    // A state whose values nest too deeply to parse still has an outline.
+    let outline = match &parsed {
+        Ok(parsed) => parsed.outline(),
+        Err(_) => checkpoint.outline(),
+    };
+    refuse_snippets(&outline)?;
+    Ok(parsed?.into_secrets(cipher)?)
+}
 
-    /// As `pulumi stack export` gives it. With a cipher, its secrets are in the clear.
-    pub fn export(&self, cipher: Option<&Cipher>) -> Result<Json> {
-        let Json::Object(mut export) = self.parse()? else { return Err(damaged("it is not an object")) };
-        let latest = export.remove("checkpoint").and_then(|mut it| it.get_mut("latest").map(Json::take));
-        let mut deployment = latest.filter(Json::is_object).unwrap_or_else(|| json!({}));
-        cipher
-            .map(|cipher| wardian_checkpoint::decrypt_all(&mut deployment, cipher))
-            .transpose()
-            .map_err(unreadable)?;
-        export.insert("deployment".into(), deployment);
-        Ok(export.into())
-    }
-
-    /// With no cipher, each secret reads `"[secret]"`.
-    pub fn outputs(&self, cipher: Option<&Cipher>) -> Result<Json> {
-        let mut export = self.export(None)?;
-        let mut resources = export["deployment"]["resources"].as_array_mut().into_iter().flatten();
-        let root = resources.find(|it| it["type"] == "pulumi:pulumi:Stack" && it["parent"].is_null());
-        let mut outputs = root.and_then(|root| root.get_mut("outputs")).map_or_else(|| json!({}), Json::take);
-        wardian_checkpoint::unwrap_all(&mut outputs, cipher).map_err(unreadable)?;
-        Ok(outputs)
-    }
-
-    /// An export without pending steps. Each create in `adopt` has become a resource, for a refresh to read.
-    pub fn settled(&self, adopt: &BTreeMap<String, String>) -> Result<Json> {
-        let mut export = self.export(None)?;
-        let deployment = &mut export["deployment"];
-        let pending = deployment.as_object_mut().and_then(|it| it.remove("pending_operations")).unwrap_or_default();
-        let mut resources = deployment["resources"].take().as_array_mut().map(std::mem::take).unwrap_or_default();
-        for (urn, id) in adopt {
-            let mut creates = pending.as_array().into_iter().flatten().filter(|step| step["type"] == "creating");
-            let Some(Json::Object(resource)) =
-                creates.find(|step| step["resource"]["urn"] == *urn).map(|it| &it["resource"])
-            else {
-                return refuse(
-                    Code::FailedPrecondition,
-                    format!("{urn:?} has no pending create, so it cannot be adopted"),
-                );
-            };
-            let mut resource = resource.clone();
-            // A provider reads a resource from its old outputs, of which its inputs are the best guess.
-            let outputs = resource.get("inputs").cloned().unwrap_or_else(|| json!({}));
-            resource.extend([("id".into(), json!(id)), ("outputs".into(), outputs)]);
-            // It was a replacement. The next update deletes the resource that it replaces.
-            let replaced = resources.iter_mut().filter(|it| it["urn"] == *urn && it["delete"] != true);
-            replaced.for_each(|old| old["delete"] = true.into());
-            resources.retain(|it| it["urn"] != *urn || it["pendingReplacement"] != true);
-            resources.push(resource.into());
-        }
-        deployment["resources"] = resources.into();
-        Ok(export)
-    }
-
-    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.0).map_err(|error| damaged(&super::import::describe(&error)))
+impl From<CheckpointError> for Refusal {
+    fn from(error: CheckpointError) -> Self {
+        Status::failed_precondition(describe_checkpoint_error(&error)).into()
     }
 }
 
-fn damaged(problem: &str) -> Refusal {
-    Status::failed_precondition(format!("the stack's state cannot be read: {problem}")).into()
+pub(crate) fn describe_checkpoint_error(error: &CheckpointError) -> String {
+    let unreadable = |problem: &str| format!("the stack's state cannot be read: {problem}");
+    match error {
+        CheckpointError::Json(error) => unreadable(&describe_json_error(error)),
+        CheckpointError::NotAnObject => unreadable("it is not an object"),
+        CheckpointError::UnreadableSecret => unreadable("a secret in it is damaged, or is not under this tenant's key"),
+        CheckpointError::NoPendingCreate(urn) => format!("{urn:?} has no pending create, so it cannot be adopted"),
+    }
 }
 
-fn unreadable(_: Unreadable) -> Refusal {
-    damaged("a secret in it is damaged, or is not under this tenant's key")
+pub(crate) fn describe_json_error(JsonError { problem, line, column }: &JsonError) -> String {
+    let problem = match problem {
+        JsonProblem::WrongType => "something has the wrong type",
+        JsonProblem::Truncated => "it breaks off",
+        JsonProblem::TooDeep => "it nests more than 128 levels deep",
+        JsonProblem::Syntax => "it is not JSON",
+    };
+    format!("{problem}, at line {line}, column {column}")
 }

@@ -8,10 +8,11 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 use wardian_atomic_file::{AtomicFile, Readers};
+use wardian_checkpoint::Checkpoint;
 use wardian_service_operation::{Safeguard, StackName, StateAccess, read_untrusted};
 use wardian_service_store::Operation;
 
-use super::{Backend, Checkpoint, MAX_STATE_BYTES, layout, stack_of};
+use super::{Backend, MAX_STATE_BYTES, layout, stack_of};
 
 pub(crate) struct Folders {
     root: PathBuf,
@@ -34,7 +35,7 @@ impl Backend for Folders {
     fn admit(&self, operation: &Operation) -> io::Result<StateAccess> {
         let (folder, stack) = (self.open(&operation.tenant)?, stack_of(operation)?);
         create(&folder, Path::new(layout::META.0), layout::META.1)?;
-        create(&folder, &checkpoint(&stack), &Checkpoint::blank(&stack))?;
+        create(&folder, &checkpoint(&stack), &Checkpoint::blank(&stack.qualified()))?;
         let safeguard = Arc::new(Safeguard::new(folder, checkpoint(&stack)));
         Ok(StateAccess::Folder(self.root.join(&operation.tenant), safeguard))
     }

@@ -2,18 +2,17 @@
 
 mod checkpoint;
 mod folders;
-mod import;
 pub(crate) mod layout;
 
 use std::io;
 
 use tonic::Code;
+use wardian_checkpoint::Checkpoint;
 use wardian_service_operation::{StackName, StateAccess};
 use wardian_service_store::{Error, Operation};
 
-pub(crate) use self::checkpoint::Checkpoint;
+pub(crate) use self::checkpoint::{describe_json_error, pending_steps, refuse_snippets, secrets_to_withhold};
 pub(crate) use self::folders::Folders;
-pub(crate) use self::import::prepare_import;
 use crate::refusal::{Result, backend_fault, refuse};
 
 /// The most that the service reads of one state. The engine itself has no such limit.
@@ -49,7 +48,8 @@ pub(crate) fn stack_of(operation: &Operation) -> io::Result<StackName> {
 impl dyn Backend {
     pub fn checkpoint(&self, tenant: &str, stack: &StackName) -> Result<Checkpoint> {
         match self.read(tenant, stack) {
-            Ok(bytes) => Ok(Checkpoint::new(bytes.unwrap_or_else(|| Checkpoint::blank(stack).into_bytes()))),
+            Ok(Some(bytes)) => Ok(Checkpoint::new(bytes)),
+            Ok(None) => Ok(Checkpoint::new(Checkpoint::blank(&stack.qualified()).into_bytes())),
             Err(error) if matches!(error.get_ref().and_then(|it| it.downcast_ref()), Some(Error::Unreachable(_))) => {
                 Err(backend_fault(error))
             }

@@ -12,7 +12,7 @@ use crate::hub::Hub;
 use crate::refusal::{Result, apart, fault};
 use crate::request::{self, PROVIDER, Request};
 use crate::shown;
-use crate::state::stack_of;
+use crate::state::{self, stack_of};
 use crate::vault::Vault;
 
 /// The state has any further ones.
@@ -82,7 +82,10 @@ pub(super) async fn conclude(
 /// An engine that ended in good order needs no recovery, even if it was stopped too early to free its lock.
 fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left> {
     let (backend, tenant, stack) = (&hub.backend, &record.tenant, stack_of(record).map_err(fault)?);
-    let read = backend.checkpoint(tenant, &stack).and_then(|it| Ok((it.pending_steps()?, Some(it.size()))));
+    let read = backend.checkpoint(tenant, &stack).and_then(|checkpoint| {
+        let pending = state::pending_steps(checkpoint.outline()?);
+        Ok((pending, Some(checkpoint.size())))
+    });
     // The engine may well read a state that is too large for the service. One that succeeded has left nothing pending.
     let is_doubtful = read.is_err() && verdict != Verdict::Succeeded;
     let (pending, size) = read.unwrap_or_default();

@@ -17,7 +17,7 @@ use crate::hub::Hub;
 use crate::refusal::{Refusal, Result, apart, backend_fault, fault, refuse};
 use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
 use crate::settings::{self, Settings};
-use crate::state::stack_of;
+use crate::state::{self, stack_of};
 use crate::vault::Vault;
 use crate::{proto, shown};
 
@@ -105,9 +105,10 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
         // An import replaces the state, so it is the way out for one that must not be run.
         if record.kind != Kind::Import {
             let checkpoint = hub.backend.checkpoint(&record.tenant, &stack)?;
-            checkpoint.refuse_snippets()?;
             if withholds_secrets {
-                withheld_secrets = Some(checkpoint.secrets(&vault.keys.cipher)?);
+                withheld_secrets = Some(state::secrets_to_withhold(&checkpoint, &vault.keys.cipher)?);
+            } else {
+                state::refuse_snippets(&checkpoint.outline())?;
             }
         }
         if withheld_secrets.as_ref().is_some_and(|stored| !stored.is_empty()) {
@@ -121,8 +122,9 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
             Kind::Import => Task::Import(export.into_bytes()),
             Kind::Recover => {
                 let checkpoint = hub.backend.checkpoint(&record.tenant, &stack)?;
-                notices.extend(checkpoint.pending_steps()?.into_iter().map(|step| settling(&step, &adopt)));
-                Task::Recover(checkpoint.settled(&adopt)?.to_string().into_bytes())
+                let pending = state::pending_steps(checkpoint.outline()?);
+                notices.extend(pending.iter().map(|step| settling(step, &adopt)));
+                Task::Recover(checkpoint.parse()?.into_settled_export(&adopt)?.to_string().into_bytes())
             }
         };
         if matches!(task, Task::Import(_) | Task::Recover(_)) {
