@@ -7,11 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use bytes::Bytes;
 use tokio::sync::{mpsc, oneshot};
 use tonic::Status;
-use wardian_proto::{CallError, CallbackInvokeRequest, CallbackInvokeResponse};
+use wardian_proto::{CallbackInvokeRequest, CallbackInvokeResponse};
 
 use crate::grpc::{self, callbacks_server};
-use crate::peer::{Peer, frame};
-use crate::{AddressError, Network};
 
 // A token is all that authorizes a call, so no message repeats one.
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
@@ -119,22 +117,5 @@ impl Drop for Inbox {
 impl fmt::Debug for Callbacks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Callbacks").field("target", &self.target()).finish_non_exhaustive()
-    }
-}
-
-/// The engine's side of callbacks: one connection to a `Callback`'s target. Clones share it.
-#[derive(Debug, Clone)]
-pub struct CallbackClient(Arc<Peer>);
-
-impl CallbackClient {
-    /// Takes a `host:port`, and connects on the first call.
-    pub fn new(target: &str) -> Result<Self, AddressError> {
-        Ok(Self(Arc::new(Peer::new(&Network::default(), target)?)))
-    }
-
-    pub async fn invoke(&self, token: impl Into<String>, request: Bytes) -> Result<Bytes, CallError> {
-        let message = CallbackInvokeRequest { token: token.into(), request: request.into() };
-        let answer: CallbackInvokeResponse = self.0.call("/pulumirpc.Callbacks/Invoke", frame(&message)).await?;
-        Ok(answer.response.into())
     }
 }

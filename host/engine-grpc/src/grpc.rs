@@ -16,6 +16,7 @@ pub fn channel(address: &str) -> Result<Channel, AddressError> {
     Ok(transport::endpoint(address)?.connect_lazy())
 }
 
+#[cfg(feature = "testing")]
 pub fn connect_language_runtime(channel: Channel) -> language_runtime_client::LanguageRuntimeClient<Channel> {
     language_runtime_client::LanguageRuntimeClient::new(channel)
         .max_decoding_message_size(MAX_MESSAGE_BYTES)
@@ -36,7 +37,11 @@ servers! {
     serve_analyzer(analyzer_server::Analyzer) -> analyzer_server::AnalyzerServer<T>;
     serve_provider(resource_provider_server::ResourceProvider) -> resource_provider_server::ResourceProviderServer<T>;
     serve_callbacks(callbacks_server::Callbacks) -> callbacks_server::CallbacksServer<T>;
-    serve_engine(engine_server::Engine) -> engine_server::EngineServer<T>;
     serve_language_runtime(language_runtime_server::LanguageRuntime) -> language_runtime_server::LanguageRuntimeServer<T>;
+}
+
+#[cfg(feature = "testing")]
+servers! {
+    serve_engine(engine_server::Engine) -> engine_server::EngineServer<T>;
     serve_monitor(resource_monitor_server::ResourceMonitor) -> resource_monitor_server::ResourceMonitorServer<T>;
 }

@@ -6,11 +6,13 @@ pub mod grpc;
 mod link;
 mod network;
 mod peer;
-mod serve;
+#[cfg(feature = "testing")]
+mod testing;
 mod transport;
 
-pub use callbacks::{CallbackCall, CallbackClient, Callbacks, Inbox};
+pub use callbacks::{CallbackCall, Callbacks, Inbox};
 pub use link::{GrpcLink, Link};
 pub use network::{Network, Sockets};
-pub use serve::serve_link;
+#[cfg(feature = "testing")]
+pub use testing::{CallbackClient, serve_link};
 pub use transport::{AddressError, listen, server};

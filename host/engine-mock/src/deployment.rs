@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use wardian_proto::{LogRequest, Request};
+use wardian_proto::LogRequest;
 
 use crate::EngineError;
 use crate::{State, urn};
@@ -53,12 +53,17 @@ pub struct Deployment {
     /// It gave up because it had stored more than its capacity, and logged no error.
     pub overfull: bool,
     /// How many of the setup's faults took effect.
+    #[cfg(feature = "testing")]
     pub faults_fired: usize,
+    /// A fault broke the connection.
+    #[cfg(feature = "testing")]
+    pub connection_lost: bool,
     /// The program's logs and the engine's own diagnostics, in order.
     pub logs: Vec<LogRequest>,
     /// The errors that the engine itself found. Each is in `logs` too.
     pub errors: Vec<EngineError>,
     /// Every request but the logs, in order. [`Trigger::Call`](crate::Trigger::Call) is an index into these.
     /// With a stand-in none is kept, and no delay or fault applies.
-    pub requests: Vec<Request>,
+    #[cfg(feature = "testing")]
+    pub requests: Vec<wardian_proto::Request>,
 }

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use wardian_proto::call_response::ReturnDependencies;
 use wardian_proto::{
-    CallError, CallResponse, CheckFailure, Reply, ResourceCallRequest, ResourceInvokeRequest, ResourceInvokeResponse,
-    Response, TransformInvokeOptions,
+    CallError, Reply, ResourceCallRequest, ResourceInvokeRequest, ResourceInvokeResponse, Response, Struct,
+    TransformInvokeOptions,
 };
-use wardian_value::{Node, Value};
+use wardian_value::Value;
 
+use crate::behavior::InvokeResult;
 use crate::mock::{Lock, refusal};
 use crate::properties::{self, Accepts, of};
 use crate::transforms::Invocation;
-use crate::{Mock, Properties, stand_in, urn};
+use crate::{Mock, Properties, urn};
+
+pub(crate) const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 
 impl Mock {
     pub(crate) fn serve_invoke(&mut self, ticket: u64, request: ResourceInvokeRequest) {
@@ -48,7 +50,7 @@ impl Mock {
 
     fn invoke(
         &mut self,
-        call: Invocation,
+        mut call: Invocation,
         request: &ResourceInvokeRequest,
     ) -> Result<ResourceInvokeResponse, CallError> {
         self.package(&request.package_ref)?;
@@ -61,105 +63,60 @@ impl Mock {
             return Ok(unknown());
         }
 
-        let failed = |problem: &str| refusal(format!("invocation of {} returned an error: {problem}", call.token));
-        let mut arguments = properties::without_unknowns(properties::without_dependencies(call.arguments));
-        let (mut failures, mut resources) = (Vec::new(), request.accept_resources);
-        let results = match call.token.as_str() {
-            _ if !provider.configured => Properties::new(),
-            "pulumi:pulumi:getResource" => {
-                resources = true;
-                let urn = properties::text(&arguments, "urn").unwrap_or_default();
-                let resource = match self.ledger.settled(urn) {
-                    Some(resource) => resource,
-                    // It is the child of a remote component, which was not built.
-                    None if self.setup.stand_in.is_some() => return Ok(unknown()),
-                    None => return Err(failed(&format!("unknown resource {urn}"))),
-                };
-                of([
-                    ("urn", urn.into()),
-                    ("id", resource.id.as_str().into()),
-                    ("provider", resource.provider.as_str().into()),
-                    ("state", Value::map(resource.outputs.clone())),
-                ])
-            }
-            token if let Some(stand_in) = &self.setup.stand_in => {
-                let Some(results) = stand_in::call(&**stand_in, token, arguments)? else { return Ok(unknown()) };
-                results
-            }
-            "test:index:fail" => return Err(failed("failed on purpose")),
-            "test:index:reject" => {
-                failures.push(CheckFailure { property: "value".to_owned(), reason: "rejected on purpose".to_owned() });
-                Properties::new()
-            }
-            _ => {
-                arguments.insert("found".to_owned(), true.into());
-                let results = provider.marked(arguments).into_iter();
-                results.map(|(key, value)| (key, self.depending_on(value, &inline))).collect()
-            }
+        call.arguments = properties::without_unknowns(properties::without_dependencies(call.arguments));
+        let gets_resource = provider.configured && call.token == GET_RESOURCE;
+        let result = if !provider.configured {
+            InvokeResult::default()
+        } else if gets_resource && let Some(resource) = self.get_resource(&call.arguments) {
+            resource.into()
+        } else {
+            let Some(result) = self.behavior().invoke(self, call, &inline)? else { return Ok(unknown()) };
+            result
         };
-        let (bytes, output_values) = (request.accepts_byte_string, request.accept_output_values);
-        let results = self.encode(results, Accepts { secrets: true, resources, bytes, output_values })?;
-        Ok(ResourceInvokeResponse { r#return: Some(results), failures, unknown: false })
+        let accepts = Accepts {
+            secrets: true,
+            resources: request.accept_resources || gets_resource,
+            bytes: request.accepts_byte_string,
+            output_values: request.accept_output_values,
+        };
+        let properties = self.encode(result.properties, accepts)?;
+        Ok(ResourceInvokeResponse { r#return: Some(properties), failures: result.failures, unknown: false })
+    }
+
+    /// The result of `getResource`, if this deployment has the resource.
+    fn get_resource(&self, arguments: &Properties) -> Option<Properties> {
+        let urn = properties::text(arguments, "urn").unwrap_or_default();
+        let resource = self.ledger.settled(urn)?;
+        Some(of([
+            ("urn", urn.into()),
+            ("id", resource.id.as_str().into()),
+            ("provider", resource.provider.as_str().into()),
+            ("state", Value::map(resource.outputs.clone())),
+        ]))
     }
 
     pub(crate) fn call_method(&mut self, request: ResourceCallRequest) -> Reply {
         self.package(&request.package_ref)?;
         let mut arguments = self.decode(request.args.as_ref())?;
-        if let Some(receiver) = arguments.remove("__self__")
-            && let Node::Reference(receiver) = receiver.view().unmarked().root()
-            && request.provider.is_empty()
-            && self.setup.stand_in.is_none()
-            && !self.ledger.entries.contains_key(&receiver.urn)
-        {
-            return Err(refusal(format!("unknown resource {}", receiver.urn)));
-        }
-        let mut response = CallResponse::default();
-        let mut results = Properties::new();
-        if let Some(stand_in) = &self.setup.stand_in {
-            match stand_in::call(
-                &**stand_in,
-                &request.tok,
-                properties::without_dependencies(std::mem::take(&mut arguments)),
-            )? {
-                Some(found) => results = found,
-                // A method's own response cannot say that all of it is unknown. The run takes either kind.
-                None => return Ok(Response::Invoke(unknown())),
-            }
-        } else if !self.instance(&request.provider).map_err(refusal)?.configured {
-            arguments.clear();
-        } else if request.tok == "test:index:Remote/shout" {
-            arguments.retain(|key, _| key == "text");
-            if arguments.is_empty() {
-                response
-                    .failures
-                    .push(CheckFailure { property: "text".to_owned(), reason: "text is required".to_owned() });
-            }
-        }
-        for (mut key, mut value) in arguments {
-            let mut urns = self.inline_dependencies(&value);
-            urns.extend(request.arg_dependencies.get(&key).into_iter().flat_map(|listed| listed.urns.clone()));
-            if request.tok == "test:index:Remote/shout" {
-                (key, value) = ("result".to_owned(), shout(&value));
-            }
-            response.return_dependencies.insert(key.clone(), ReturnDependencies { urns: urns.into_iter().collect() });
-            results.insert(key, value);
-        }
-        let (bytes, output_values) = (request.accepts_byte_string, request.accept_output_values);
-        response.r#return =
-            Some(self.encode(results, Accepts { secrets: true, resources: true, bytes, output_values })?);
-        Ok(Response::Call(response))
+        let receiver = arguments.remove("__self__");
+        self.behavior().call_method(self, &request, receiver, arguments)
+    }
+
+    pub(crate) fn encode_method_result(
+        &self,
+        request: &ResourceCallRequest,
+        results: Properties,
+    ) -> Result<Struct, CallError> {
+        let accepts = Accepts {
+            secrets: true,
+            resources: true,
+            bytes: request.accepts_byte_string,
+            output_values: request.accept_output_values,
+        };
+        self.encode(results, accepts)
     }
 }
 
-fn unknown() -> ResourceInvokeResponse {
+pub(crate) fn unknown() -> ResourceInvokeResponse {
     ResourceInvokeResponse { unknown: true, ..ResourceInvokeResponse::default() }
-}
-
-fn shout(text: &Value) -> Value {
-    let loud = match text.view().unmarked().root() {
-        Node::Unknown => Value::unknown(),
-        Node::Text(text) => text.to_uppercase().into(),
-        _ => "".into(),
-    };
-    if text.view().contains_secret() { loud.secret() } else { loud }
 }

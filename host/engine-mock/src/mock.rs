@@ -11,10 +11,9 @@ use wardian_proto::{
 };
 
 use crate::deletion::Phase;
-use crate::faults::INJECTED;
 use crate::hooks::Hook;
 use crate::ledger::Ledger;
-use crate::{Deployment, Effect, EngineError, ErrorCause, Properties, Setup, State};
+use crate::{Deployment, EngineError, ErrorCause, Properties, Setup, State};
 
 /// Something for the driver to do. It may do them in any order.
 #[derive(Debug)]
@@ -60,8 +59,7 @@ pub struct Mock {
     callbacks: BTreeMap<u64, Then<Result<Bytes, String>>>,
     next_call: u64,
     /// The delay of each ticket that has no reply yet.
-    unanswered: BTreeMap<u64, Duration>,
-    lost: bool,
+    pub(crate) unanswered: BTreeMap<u64, Duration>,
     /// The ticket of the shutdown signal.
     shutdown: Option<u64>,
     /// Whether the program succeeded, once it has ended.
@@ -90,7 +88,6 @@ impl Mock {
             callbacks: BTreeMap::new(),
             next_call: 0,
             unanswered: BTreeMap::new(),
-            lost: false,
             shutdown: None,
             ended: None,
         }
@@ -98,24 +95,8 @@ impl Mock {
 
     /// Takes a call. The caller chooses `ticket`, which must differ from that of every unanswered call.
     pub fn request(&mut self, ticket: u64, request: Request) {
-        let position = self.record.requests.len();
-        let (mut delay, mut effect) = (Duration::ZERO, None);
-        if !matches!(request, Request::Log(_)) && self.setup.stand_in.is_none() {
-            delay = self.setup.delays.of(position);
-            effect = self.setup.faults.iter().find(|fault| fault.applies(position, &request)).map(|fault| fault.effect);
-            self.record.requests.push(request.clone());
-        }
-        self.unanswered.insert(ticket, delay);
-        self.record.faults_fired += usize::from(effect.is_some() && !self.lost);
-        self.lost |= effect == Some(Effect::Lost);
-
-        let has_step = matches!(request, Request::Register(_) | Request::Read(_));
-        match effect {
-            _ if self.lost => self.fail_unanswered(CallError::Lost(INJECTED.to_owned())),
-            Some(Effect::Refused(code)) => self.reply(ticket, Err(refusal_with(code, INJECTED))),
-            Some(Effect::StepFails) if !has_step => self.reply(ticket, Err(refusal(INJECTED))),
-            _ => self.dispatch(ticket, request, effect.is_some()),
-        }
+        self.unanswered.insert(ticket, Duration::ZERO);
+        self.behavior().receive(self, ticket, request);
         self.run();
     }
 
@@ -170,10 +151,11 @@ impl Mock {
         record
     }
 
-    fn dispatch(&mut self, ticket: u64, request: Request, sabotaged: bool) {
+    /// Serves a request. With `injected_error`, the step of a registration or a read fails with that message.
+    pub(crate) fn dispatch(&mut self, ticket: u64, request: Request, injected_error: Option<&'static str>) {
         let reply = match request {
-            Request::Register(request) => return self.serve_registration(ticket, *request, sabotaged),
-            Request::Read(request) => return self.serve_read(ticket, *request, sabotaged),
+            Request::Register(request) => return self.serve_registration(ticket, *request, injected_error),
+            Request::Read(request) => return self.serve_read(ticket, *request, injected_error),
             Request::Outputs(request) => return self.serve_outputs(ticket, request),
             Request::Invoke(request) => return self.serve_invoke(ticket, *request),
             Request::Shutdown if !self.record.signalled => {
@@ -208,16 +190,14 @@ impl Mock {
                 self.record.logs.push(log);
                 Ok(Response::Done)
             }
-            Request::RequireVersion(request) => self.require_version(&request.pulumi_version_range),
+            // A real program is deployed by its user's CLI, whose version is not known here.
+            Request::RequireVersion(_) => Ok(Response::Done),
         };
         self.reply(ticket, reply);
     }
 
     fn deployment_info(&self) -> Reply {
         let setup = &self.setup;
-        if !setup.has_deployment_info {
-            return Err(refusal_with(StatusCode::Unimplemented, "unknown method GetDeploymentInfo"));
-        }
         Ok(Response::DeploymentInfo(DeploymentInfo {
             organization: setup.organization.clone(),
             project: setup.project.clone(),
@@ -234,22 +214,12 @@ impl Mock {
         while let Some(task) = self.ready.pop_front() {
             task(self);
         }
-        let shutting_down = self.gave_up() && self.setup.refuses_after_giving_up && self.steps_under_way == 0;
-        if shutting_down {
-            self.answer_shutdown();
-            self.fail_unanswered(refusal_with(StatusCode::Unavailable, "resource monitor shut down"));
-        }
+        self.behavior().on_idle(self);
     }
 
     pub(crate) fn answer_shutdown(&mut self) {
         if let Some(ticket) = self.shutdown.take() {
             self.reply(ticket, Ok(Response::Done));
-        }
-    }
-
-    fn fail_unanswered(&mut self, error: CallError) {
-        while let Some(&ticket) = self.unanswered.keys().next() {
-            self.reply(ticket, Err(error.clone()));
         }
     }
 

@@ -3,7 +3,6 @@
 use wardian_proto::Alias;
 
 use crate::deletion::Phase;
-use crate::faults::INJECTED;
 use crate::ledger::{Entry, Fate, Legacy, Standing};
 use crate::providers::{self, Instance};
 use crate::registration::{Answer, Goal, Settled};
@@ -26,7 +25,7 @@ impl Mock {
         if !matches!(self.phase, Phase::Registering) {
             return;
         }
-        let Goal { mut resource, aliases, delete_before_replace, sabotaged } = goal;
+        let Goal { mut resource, aliases, delete_before_replace, injected_error } = goal;
         let planned =
             self.admit(&resource, &aliases, legacy).and_then(|old| Ok((old, self.choose(&mut resource, old)?)));
         let (old, plan) = match planned {
@@ -35,16 +34,20 @@ impl Mock {
         };
         match plan {
             Plan::Change(op, provider) => {
-                let change = Change { op, resource, old, provider, sabotaged, errors: Vec::new(), answer };
+                let change = Change { op, resource, old, provider, injected_error, errors: Vec::new(), answer };
                 self.start_change(change, delete_before_replace);
             }
-            _ if sabotaged => self.fail_step(resource, INJECTED.to_owned(), answer),
+            _ if let Some(error) = injected_error => self.fail_step(resource, error.to_owned(), answer),
             Plan::Skip => {
                 self.ledger.entry(&resource.urn).standing = Standing::Failed;
                 // The program is told what a preview would have said.
                 let old = old.map(|old| self.ledger.at(old));
-                let foreseen = |provider: Instance| provider.outputs(&self.setup, &resource, old, true);
-                let outputs = self.instance(&resource.provider).map(foreseen).unwrap_or_default();
+                let outputs = match self.instance(&resource.provider) {
+                    Ok(provider) => provider
+                        .builtin_outputs(&resource, old)
+                        .unwrap_or_else(|| self.behavior().preview_outputs(self, &resource)),
+                    Err(_) => Properties::new(),
+                };
                 self.settle(Settled { urn: resource.urn, outputs, unknown: true, ..Settled::default() }, answer);
             }
             Plan::Elide => {
@@ -138,10 +141,7 @@ impl Mock {
                 Op::Replace
             }
             Some(old) if self.differs("*", new, old) || old.incomplete => Op::Update,
-            // A stand-in is sure of no difference there, and the stored outputs may not last all the same.
-            Some(_) if self.setup.stand_in.is_some() && new.inputs.values().any(|it| it.view().contains_unknown()) => {
-                Op::Update
-            }
+            Some(_) if self.behavior().forces_update(new) => Op::Update,
             Some(_) => return Ok(Plan::Keep),
         };
         Ok(Plan::Change(op, provider))
@@ -165,17 +165,15 @@ impl Mock {
             _ => false,
         };
         triggered
-            || new.kind == providers::GEN && self.setup.stand_in.is_none() && self.differs("*", new, old)
+            || self.behavior().replaces_on_any_change(new) && self.differs("*", new, old)
             || new.replace_on_changes.iter().any(|key| self.differs(key, new, old))
             || new.replace_with.iter().chain([&new.deleted_with]).any(is_replaced)
     }
 
     /// Whether an input has changed, or for `*` any of them.
     fn differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
-        let differs = |key: &str| match &self.setup.stand_in {
-            Some(stand_in) => stand_in.differs(key, new, old),
-            None => new.inputs.get(key) != old.inputs.get(key),
-        };
+        let behavior = self.behavior();
+        let differs = |key: &str| behavior.input_differs(key, new, old);
         if key == "*" { new.inputs.keys().chain(old.inputs.keys()).any(|key| differs(key)) } else { differs(key) }
     }
 

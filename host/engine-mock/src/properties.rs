@@ -50,7 +50,8 @@ impl Mock {
             });
         }
         let dependencies = if accepts.output_values { Dependencies::Keep } else { Dependencies::Drop };
-        Struct::encode_with_marker(map.view(), &self.names, dependencies, self.setup.marker)
+        let marker = self.behavior().unknown_marker(&self.setup);
+        Struct::encode_with_marker(map.view(), &self.names, dependencies, marker)
             .map_err(|error| refusal(format!("marshal properties: {error}")))
     }
 
@@ -114,13 +115,6 @@ pub(crate) fn without_unknowns(mut properties: Properties) -> Properties {
 
 pub(crate) fn text<'a>(properties: &'a Properties, key: &str) -> Option<&'a str> {
     properties.get(key)?.view().unmarked().as_str()
-}
-
-pub(crate) fn number(properties: &Properties, key: &str) -> Option<f64> {
-    match properties.get(key)?.view().unmarked().root() {
-        Node::Number(number) => Some(*number),
-        _ => None,
-    }
 }
 
 pub(crate) fn of<const N: usize>(entries: [(&str, Value); N]) -> Properties {

@@ -7,15 +7,19 @@ use wardian_proto::{
 use wardian_value::Urn;
 
 use crate::deletion::Phase;
-use crate::faults::INJECTED;
 use crate::ledger::{Legacy, Standing};
-use crate::mock::{Lock, refusal};
+use crate::mock::Lock;
 use crate::properties::{self, Accepts};
 use crate::registration::{Answer, Settled, check_type, check_urns};
-use crate::{Mock, Op, Properties, Resource, stand_in};
+use crate::{Mock, Op, Resource};
 
 impl Mock {
-    pub(crate) fn serve_read(&mut self, ticket: u64, request: ReadResourceRequest, sabotaged: bool) {
+    pub(crate) fn serve_read(
+        &mut self,
+        ticket: u64,
+        request: ReadResourceRequest,
+        injected_error: Option<&'static str>,
+    ) {
         let accepts = Accepts {
             secrets: request.accept_secrets,
             resources: request.accept_resources,
@@ -31,7 +35,7 @@ impl Mock {
         };
         match self.external(request) {
             Ok(resource) => {
-                self.with_lock(Lock::MainLoop, move |mock| mock.read(resource, sabotaged, Box::new(answer)))
+                self.with_lock(Lock::MainLoop, move |mock| mock.read(resource, injected_error, Box::new(answer)))
             }
             Err(error) => self.reply(ticket, Err(error)),
         }
@@ -59,7 +63,7 @@ impl Mock {
         })
     }
 
-    fn read(&mut self, mut resource: Resource, sabotaged: bool, answer: Answer) {
+    fn read(&mut self, mut resource: Resource, injected_error: Option<&'static str>, answer: Answer) {
         if !matches!(self.phase, Phase::Registering) {
             return;
         }
@@ -70,8 +74,8 @@ impl Mock {
             Ok(old) => old,
             Err(problem) => return self.give_up(&resource.urn, problem),
         };
-        if sabotaged {
-            return self.fail_step(resource, INJECTED.to_owned(), answer);
+        if let Some(error) = injected_error {
+            return self.fail_step(resource, error.to_owned(), answer);
         }
         if self.ledger.need_that_is(Standing::Failed, &resource).is_some() {
             self.ledger.entry(&resource.urn).standing = Standing::Failed;
@@ -85,19 +89,10 @@ impl Mock {
         let mut unknown = resource.id == UNKNOWN || self.setup.is_preview() && resource.dependencies.iter().any(is_new);
         if unknown {
             resource.id.clear();
-        } else if let Some(stand_in) = &self.setup.stand_in {
-            match stand_in.read(&resource, old.map(|old| self.ledger.at(old))) {
+        } else {
+            match self.behavior().read(self, &resource, old.map(|old| self.ledger.at(old))) {
                 Ok(Some(outputs)) => resource.outputs = outputs,
                 Ok(None) => unknown = true,
-                Err(problem) => return self.fail_step(resource, problem, answer),
-            }
-        } else {
-            match self.look_up(&resource.provider, &resource.kind, &resource.id, &resource.inputs) {
-                Ok(Some(outputs)) => resource.outputs = outputs,
-                Ok(None) => {
-                    let problem = format!("resource '{}' does not exist", resource.id);
-                    return self.fail_step(resource, problem, answer);
-                }
                 Err(problem) => return self.fail_step(resource, problem, answer),
             }
         }
@@ -112,16 +107,6 @@ impl Mock {
             return Ok(Response::Exists(ExistsResourceResponse { exists: false, unknown: true }));
         }
         let given = properties::without_dependencies(self.decode(request.properties.as_ref())?);
-        if let Some(stand_in) = &self.setup.stand_in {
-            return stand_in::exists(&**stand_in, &request.r#type, &request.id, given);
-        }
-        let found = self.look_up(&request.provider, &request.r#type, &request.id, &given);
-        let found = found.map_err(|problem| refusal(format!("reading resource '{}': {problem}", request.id)))?;
-        let unknown = found.as_ref().is_some_and(Properties::is_empty);
-        Ok(Response::Exists(ExistsResourceResponse { exists: found.is_some() && !unknown, unknown }))
-    }
-
-    fn look_up(&self, provider: &str, kind: &str, id: &str, given: &Properties) -> Result<Option<Properties>, String> {
-        self.instance(provider)?.read(&self.setup, kind, id, given)
+        self.behavior().exists(self, &request, given)
     }
 }

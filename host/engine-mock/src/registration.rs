@@ -30,8 +30,8 @@ pub(crate) struct Draft {
     pub dependencies: Vec<String>,
     pub property_dependencies: BTreeMap<String, Vec<String>>,
     pub own_transforms: Vec<Callback>,
-    /// A fault has chosen its step to fail.
-    pub sabotaged: bool,
+    /// The message with which an injected fault fails its step.
+    pub injected_error: Option<&'static str>,
 }
 
 /// A registration as the planner sees it.
@@ -39,7 +39,7 @@ pub(crate) struct Goal {
     pub resource: Resource,
     pub aliases: Vec<Alias>,
     pub delete_before_replace: bool,
-    pub sabotaged: bool,
+    pub injected_error: Option<&'static str>,
 }
 
 /// How a registration or a read came out.
@@ -57,7 +57,12 @@ pub(crate) struct Settled {
 pub(crate) type Answer = Then<Result<Settled, CallError>>;
 
 impl Mock {
-    pub(crate) fn serve_registration(&mut self, ticket: u64, request: RegisterResourceRequest, sabotaged: bool) {
+    pub(crate) fn serve_registration(
+        &mut self,
+        ticket: u64,
+        request: RegisterResourceRequest,
+        injected_error: Option<&'static str>,
+    ) {
         let accepts = Accepts {
             secrets: request.accept_secrets,
             resources: request.accept_resources,
@@ -86,13 +91,17 @@ impl Mock {
             });
             mock.reply_after(ticket, reply, took);
         };
-        match self.draft(request, sabotaged) {
+        match self.draft(request, injected_error) {
             Ok(draft) => self.register(draft, Box::new(answer)),
             Err(error) => self.reply(ticket, Err(error)),
         }
     }
 
-    fn draft(&mut self, request: RegisterResourceRequest, sabotaged: bool) -> Result<Draft, CallError> {
+    fn draft(
+        &mut self,
+        request: RegisterResourceRequest,
+        injected_error: Option<&'static str>,
+    ) -> Result<Draft, CallError> {
         if !request.state_migrations.is_empty() && !self.setup.features.contains(&Feature::StateMigrations) {
             return Err(refusal_with(StatusCode::FailedPrecondition, "the mock engine has no state migrations"));
         }
@@ -160,7 +169,7 @@ impl Mock {
             dependencies: request.dependencies,
             property_dependencies,
             own_transforms: request.transforms,
-            sabotaged,
+            injected_error,
         })
     }
 
@@ -186,15 +195,21 @@ impl Mock {
                 }
             }
             mock.gather_dependencies(&mut draft);
-            if draft.remote && mock.setup.stand_in.is_none() {
-                return mock.construct(draft, answer);
-            }
-            match mock.goal(draft, lineage) {
-                Ok((goal, legacy)) => mock.with_lock(Lock::MainLoop, move |mock| mock.plan(goal, legacy, answer)),
-                Err(error) => answer(mock, Err(error)),
+            if draft.remote {
+                mock.behavior().register_remote(mock, draft, lineage, answer);
+            } else {
+                mock.plan_draft(draft, lineage, answer);
             }
         };
         self.transform_resource(draft, transforms, Box::new(transformed));
+    }
+
+    /// Passes a transformed registration to the planner. `transforms` are those that its children inherit.
+    pub(crate) fn plan_draft(&mut self, draft: Draft, transforms: Arc<[Callback]>, answer: Answer) {
+        match self.goal(draft, transforms) {
+            Ok((goal, legacy)) => self.with_lock(Lock::MainLoop, move |mock| mock.plan(goal, legacy, answer)),
+            Err(error) => answer(self, Err(error)),
+        }
     }
 
     fn gather_dependencies(&self, draft: &mut Draft) {
@@ -261,7 +276,10 @@ impl Mock {
             ..Resource::default()
         };
         let delete_before_replace = options.delete_before_replace.unwrap_or_default();
-        Ok((Goal { resource, aliases: options.aliases, delete_before_replace, sabotaged: draft.sabotaged }, legacy))
+        Ok((
+            Goal { resource, aliases: options.aliases, delete_before_replace, injected_error: draft.injected_error },
+            legacy,
+        ))
     }
 }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wardian_proto::{ResourceMonitorFeature as Feature, UNKNOWN};
+use wardian_proto::ResourceMonitorFeature as Feature;
 
-use crate::{Delays, Fault, Properties, StandIn, urn};
+use crate::stand_in::StandInBehavior;
+use crate::{Mode, StandIn, urn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -15,22 +16,7 @@ pub enum Operation {
     Destroy,
 }
 
-/// Where the unknown is in each of a Gen's outputs, in a preview.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Placement {
-    Bare,
-    /// `[unknown]`
-    InList,
-    /// `{"key": unknown}`
-    InMap,
-    InSecret,
-}
-
-impl Placement {
-    pub const ALL: [Self; 4] = [Self::Bare, Self::InList, Self::InMap, Self::InSecret];
-}
-
-/// The default is an update of `organization/project/dev` by a current engine, with no delays and no faults.
+/// The fields behind the feature `testing` have no effect with a stand-in.
 #[derive(Debug, Clone)]
 pub struct Setup {
     pub organization: String,
@@ -46,53 +32,33 @@ pub struct Setup {
     pub targets: Vec<String>,
     pub excludes: Vec<String>,
 
-    pub stand_in: Option<Arc<dyn StandIn>>,
+    pub mode: Mode,
     /// About how many bytes of resources and packages the mock stores before it gives up.
     pub capacity: u64,
-    /// The outputs of other stacks, by `organization/project/stack`.
-    pub stacks: BTreeMap<String, Properties>,
-    /// The one of [`wardian_proto::UNKNOWN_MARKERS`] that is sent for every unknown.
-    pub marker: &'static str,
-    pub placement: Placement,
-
-    /// The version of the CLI, for `RequirePulumiVersion`. With none it does not have that call.
-    pub version: Option<&'static str>,
     pub features: Vec<Feature>,
+
+    /// The outputs of other stacks, by `organization/project/stack`.
+    #[cfg(feature = "testing")]
+    pub stacks: BTreeMap<String, crate::Properties>,
+    /// The one of [`wardian_proto::UNKNOWN_MARKERS`] that is sent for every unknown.
+    #[cfg(feature = "testing")]
+    pub marker: &'static str,
+    #[cfg(feature = "testing")]
+    pub placement: crate::Placement,
+    /// The version of the CLI, for `RequirePulumiVersion`. With `None` the engine does not have that call.
+    #[cfg(feature = "testing")]
+    pub version: Option<&'static str>,
     /// An old engine has no `GetDeploymentInfo`, and answers it with UNIMPLEMENTED.
+    #[cfg(feature = "testing")]
     pub has_deployment_info: bool,
     /// When the real engine gives up, its refusal of the waiting calls with UNAVAILABLE races with its exit. This makes
     /// the refusals win. Otherwise those calls are never answered.
+    #[cfg(feature = "testing")]
     pub refuses_after_giving_up: bool,
-    pub delays: Delays,
-    pub faults: Vec<Fault>,
-}
-
-impl Default for Setup {
-    fn default() -> Self {
-        let features = (0..).map_while(|number| Feature::try_from(number).ok());
-        Self {
-            organization: "organization".to_owned(),
-            project: "project".to_owned(),
-            stack: "dev".to_owned(),
-            config: BTreeMap::new(),
-            secret_keys: Vec::new(),
-            operation: Operation::Update,
-            continue_on_error: false,
-            targets: Vec::new(),
-            excludes: Vec::new(),
-            stand_in: None,
-            capacity: u64::MAX,
-            stacks: BTreeMap::new(),
-            marker: UNKNOWN,
-            placement: Placement::Bare,
-            version: Some("3.277.0"),
-            features: features.filter(|feature| *feature != Feature::StateMigrations).collect(),
-            has_deployment_info: true,
-            refuses_after_giving_up: false,
-            delays: Delays::None,
-            faults: Vec::new(),
-        }
-    }
+    #[cfg(feature = "testing")]
+    pub delays: crate::Delays,
+    #[cfg(feature = "testing")]
+    pub faults: Vec<crate::Fault>,
 }
 
 /// The names by which `SupportsFeature` knows features. The engine adds no more.
@@ -113,9 +79,45 @@ const FEATURE_NAMES: [(&str, Feature); 13] = [
 ];
 
 impl Setup {
+    /// An update of `organization/project/dev` by a current engine.
+    pub(crate) fn new(mode: Mode) -> Self {
+        let features = (0..).map_while(|number| Feature::try_from(number).ok());
+        Self {
+            organization: "organization".to_owned(),
+            project: "project".to_owned(),
+            stack: "dev".to_owned(),
+            config: BTreeMap::new(),
+            secret_keys: Vec::new(),
+            operation: Operation::Update,
+            continue_on_error: false,
+            targets: Vec::new(),
+            excludes: Vec::new(),
+            mode,
+            capacity: u64::MAX,
+            features: features.filter(|feature| *feature != Feature::StateMigrations).collect(),
+            #[cfg(feature = "testing")]
+            stacks: BTreeMap::new(),
+            #[cfg(feature = "testing")]
+            marker: wardian_proto::UNKNOWN,
+            #[cfg(feature = "testing")]
+            placement: crate::Placement::Bare,
+            #[cfg(feature = "testing")]
+            version: Some("3.277.0"),
+            #[cfg(feature = "testing")]
+            has_deployment_info: true,
+            #[cfg(feature = "testing")]
+            refuses_after_giving_up: false,
+            #[cfg(feature = "testing")]
+            delays: crate::Delays::None,
+            #[cfg(feature = "testing")]
+            faults: Vec::new(),
+        }
+    }
+
     /// A deployment of a real program, by an engine that has every feature and goes on after an error to find the next.
     pub fn with_stand_in(stand_in: Arc<dyn StandIn>) -> Self {
-        let mut setup = Self { stand_in: Some(stand_in), continue_on_error: true, ..Self::default() };
+        let mut setup = Self::new(Mode(Arc::new(StandInBehavior(stand_in))));
+        setup.continue_on_error = true;
         setup.features.push(Feature::StateMigrations);
         setup
     }

@@ -1,12 +1,23 @@
-//! Providers that the mock's caller supplies, for programs that were not written for the package `test`.
+//! Providers that the mock's caller supplies, for a user's program.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
+use std::sync::Arc;
 
-use wardian_proto::{CallError, ExistsResourceResponse, Reply, Response};
+use wardian_proto::{
+    CallError, CallResponse, Callback, ExistsResourceRequest, ExistsResourceResponse, Reply, ResourceCallRequest,
+    Response,
+};
 use wardian_value::{Node, Value};
 
+use crate::behavior::{Behavior, InvokeResult};
+use crate::functions::{self, GET_RESOURCE};
 use crate::mock::refusal;
-use crate::{Properties, Resource, providers};
+use crate::providers::{self, STASH};
+use crate::registration::{Answer, Draft};
+use crate::steps::Change;
+use crate::transforms::Invocation;
+use crate::{Mock, Op, Properties, Resource, properties};
 
 /// Answers in place of every provider. The engine's own Stash, and providers as resources, stay with the mock.
 ///
@@ -30,13 +41,92 @@ pub trait StandIn: Debug + Send + Sync {
     }
 }
 
+/// The mode for a user's program, in which a [`StandIn`] answers for every provider.
+#[derive(Debug)]
+pub(crate) struct StandInBehavior(pub Arc<dyn StandIn>);
+
+impl Behavior for StandInBehavior {
+    fn write(&self, mock: &Mock, change: &mut Change) -> Result<(), String> {
+        let preview = mock.setup.is_preview();
+        let imported = change.op == Op::Import;
+        let old = change.updated().map(|old| mock.ledger.at(old));
+        let resource = &mut change.resource;
+        let needs_provider = resource.remote || resource.custom && !resource.is_provider() && resource.kind != STASH;
+        if needs_provider {
+            return write(&*self.0, resource, imported, preview);
+        }
+        if imported {
+            resource.outputs = change.provider.builtin_state(&resource.kind, &resource.inputs).unwrap_or_default();
+            resource.id = resource.import_id.clone();
+        } else {
+            resource.outputs = change.provider.builtin_outputs(resource, old).unwrap_or_default();
+            if resource.custom && old.is_none() {
+                resource.id = providers::created_id(resource, preview);
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&self, _: &Mock, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String> {
+        self.0.read(resource, old)
+    }
+
+    fn exists(&self, _: &Mock, request: &ExistsResourceRequest, mut properties: Properties) -> Reply {
+        properties.insert("id".to_owned(), request.id.as_str().into());
+        let found = self.0.call(&request.r#type, properties).map_err(refusal)?;
+        let response = match found.as_ref().map(|found| found.view().unmarked().root()) {
+            None => ExistsResourceResponse { exists: false, unknown: true },
+            Some(Node::Bool(exists)) => ExistsResourceResponse { exists: *exists, unknown: false },
+            Some(other) => return Err(refusal(format!("the answer is {}, and not a boolean", other.kind()))),
+        };
+        Ok(Response::Exists(response))
+    }
+
+    fn invoke(
+        &self,
+        _: &mut Mock,
+        invocation: Invocation,
+        _: &BTreeSet<String>,
+    ) -> Result<Option<InvokeResult>, CallError> {
+        // The missing resource is the child of a remote component, which was not built.
+        if invocation.token == GET_RESOURCE {
+            return Ok(None);
+        }
+        Ok(call(&*self.0, &invocation.token, invocation.arguments)?.map(InvokeResult::from))
+    }
+
+    fn call_method(
+        &self,
+        mock: &Mock,
+        request: &ResourceCallRequest,
+        _: Option<Value>,
+        arguments: Properties,
+    ) -> Reply {
+        let Some(results) = call(&*self.0, &request.tok, properties::without_dependencies(arguments))? else {
+            // A method's own response cannot say that all of it is unknown. The run takes either kind of response.
+            return Ok(Response::Invoke(functions::unknown()));
+        };
+        let results = mock.encode_method_result(request, results)?;
+        Ok(Response::Call(CallResponse { r#return: Some(results), ..CallResponse::default() }))
+    }
+
+    /// No provider builds the component, so it is planned like any resource and gets no children.
+    fn register_remote(&self, mock: &mut Mock, draft: Draft, transforms: Arc<[Callback]>, answer: Answer) {
+        mock.plan_draft(draft, transforms, answer);
+    }
+
+    fn input_differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
+        self.0.differs(key, new, old)
+    }
+
+    /// A stand-in does not count an unknown input as a difference, yet that input may change the stored outputs.
+    fn forces_update(&self, new: &Resource) -> bool {
+        new.inputs.values().any(|input| input.view().contains_unknown())
+    }
+}
+
 /// Fills in the ID and the outputs of a resource that is created, updated or imported.
-pub(crate) fn write(
-    stand_in: &dyn StandIn,
-    resource: &mut Resource,
-    imported: bool,
-    preview: bool,
-) -> Result<(), String> {
+fn write(stand_in: &dyn StandIn, resource: &mut Resource, imported: bool, preview: bool) -> Result<(), String> {
     let found = if imported { stand_in.read(resource, None)? } else { None };
     // Without an ID, whatever output is missing counts as unknown.
     let exists = found.is_some() || !preview;
@@ -53,11 +143,7 @@ pub(crate) fn write(
     Ok(())
 }
 
-pub(crate) fn call(
-    stand_in: &dyn StandIn,
-    token: &str,
-    arguments: Properties,
-) -> Result<Option<Properties>, CallError> {
+fn call(stand_in: &dyn StandIn, token: &str, arguments: Properties) -> Result<Option<Properties>, CallError> {
     if arguments.values().any(|value| value.view().contains_unknown()) {
         return Ok(None);
     }
@@ -68,15 +154,4 @@ pub(crate) fn call(
     }
     let marked = |value: Value| if secret { value.secret() } else { value };
     Ok(Some(map.entries().map(|(key, value)| (key.to_owned(), marked(value.to_value()))).collect()))
-}
-
-pub(crate) fn exists(stand_in: &dyn StandIn, kind: &str, id: &str, mut given: Properties) -> Reply {
-    given.insert("id".to_owned(), id.into());
-    let found = stand_in.call(kind, given).map_err(refusal)?;
-    let (exists, unknown) = match found.as_ref().map(|found| found.view().unmarked().root()) {
-        None => (false, true),
-        Some(Node::Bool(exists)) => (*exists, false),
-        Some(other) => return Err(refusal(format!("the answer is {}, and not a boolean", other.kind()))),
-    };
-    Ok(Response::Exists(ExistsResourceResponse { exists, unknown }))
 }

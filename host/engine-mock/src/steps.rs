@@ -1,15 +1,14 @@
 //! Carries out a create, an update or a replacement, with its hooks and retries, and takes a component's outputs.
 
-use wardian_proto::{LogSeverity, RegisterResourceOutputsRequest, Response, Result as Verdict, UNKNOWN};
+use wardian_proto::{LogSeverity, RegisterResourceOutputsRequest, Response, Result as Verdict};
 
 use crate::deletion::Phase;
-use crate::faults::INJECTED;
 use crate::hooks::{Moment, Subject};
 use crate::ledger::Standing;
 use crate::mock::Lock;
-use crate::providers::{self, Instance, STASH};
+use crate::providers::{self, Instance};
 use crate::registration::{Answer, Settled, check_urns};
-use crate::{EngineError, ErrorCause, Mock, Op, Properties, Resource, capacity, properties, stand_in};
+use crate::{EngineError, ErrorCause, Mock, Op, Properties, Resource, capacity, properties};
 
 /// How often the engine tries a step, however long its error hooks ask for more.
 const MOST_ATTEMPTS: usize = 100;
@@ -20,7 +19,7 @@ pub(crate) struct Change {
     pub resource: Resource,
     pub old: Option<usize>,
     pub provider: Instance,
-    pub sabotaged: bool,
+    pub injected_error: Option<&'static str>,
     /// Why each attempt so far has failed, the latest first.
     pub errors: Vec<String>,
     pub answer: Answer,
@@ -28,7 +27,7 @@ pub(crate) struct Change {
 
 impl Change {
     /// The slot of the resource that is changed in place. To its hooks and its provider a replacement is a create.
-    fn updated(&self) -> Option<usize> {
+    pub(crate) fn updated(&self) -> Option<usize> {
         self.old.filter(|_| self.op == Op::Update)
     }
 
@@ -99,43 +98,18 @@ impl Mock {
 
     /// Fills in the resource's ID and outputs. A failure that has come part of the way does that too.
     fn ask_provider(&self, change: &mut Change) -> Result<(), String> {
-        if change.sabotaged {
-            return Err(INJECTED.to_owned());
+        match change.injected_error {
+            Some(error) => Err(error.to_owned()),
+            None => self.behavior().write(self, change),
         }
-        let (preview, old) = (self.setup.is_preview(), change.updated().map(|old| self.ledger.at(old)));
-        let resource = &mut change.resource;
-        let provided = resource.remote || resource.custom && !resource.is_provider() && resource.kind != STASH;
-        if let Some(stand_in) = self.setup.stand_in.as_deref().filter(|_| provided) {
-            return stand_in::write(stand_in, resource, change.op == Op::Import, preview);
-        }
-        if change.op == Op::Import {
-            let found = change.provider.read(&self.setup, &resource.kind, &resource.import_id, &resource.inputs)?;
-            resource.outputs = found.ok_or_else(|| format!("resource '{}' does not exist", resource.import_id))?;
-            resource.id = resource.import_id.clone();
-            return Ok(());
-        }
-
-        let failure = providers::failure(resource, change.errors.len()).filter(|_| !preview);
-        resource.incomplete = failure.as_ref().is_some_and(|failure| failure.partial);
-        if failure.is_none() || resource.incomplete {
-            resource.outputs = change.provider.outputs(&self.setup, resource, old, preview);
-            if resource.custom && old.is_none() {
-                resource.id = match (preview, resource.is_provider()) {
-                    (false, _) => providers::new_id(resource),
-                    (true, true) => UNKNOWN.to_owned(),
-                    (true, false) => String::new(),
-                };
-            }
-        }
-        failure.map_or(Ok(()), |failure| Err(failure.message))
     }
 
     fn end_change(&mut self, change: Change, result: Result<(), String>) {
         let Change { op, resource, answer, .. } = change;
         match result {
             Ok(()) => {
-                let created = op != Op::Update && !self.setup.is_preview() && self.setup.stand_in.is_none();
-                let took = if created { providers::creation_time(&resource) } else { Default::default() };
+                let created = op != Op::Update && !self.setup.is_preview();
+                let took = if created { self.behavior().creation_time(&resource) } else { Default::default() };
                 let settled = Settled { took, ..self.complete(resource, op) };
                 self.settle(settled, answer);
             }

@@ -1,15 +1,19 @@
-//! Runs a program natively against the mock engine: the real SDK and the real run, on one thread, with no sandbox and
-//! no clock. A seed decides the order of everything that could happen in more than one order. Only [`Piped`], whose
-//! program is in another process, does I/O.
+//! Runs a natively compiled program against the mock engine: the real SDK and the real run, on one thread, with no
+//! sandbox and no clock. Only [`Piped`], whose program is in another process, does I/O.
+//!
+//! The feature `testing` adds a program in this process, and a scheduler in which a seed decides the order of everything
+//! that could happen in more than one order.
 
-mod guest;
 mod host;
 mod piped;
 mod schedule;
+#[cfg(feature = "testing")]
+mod testing;
 
-pub use guest::{Guest, Native};
 pub use piped::Piped;
-pub use schedule::{Ended, deploy, deploy_in_order};
+pub use schedule::{Ended, Guest, deploy_in_order};
+#[cfg(feature = "testing")]
+pub use testing::{Native, deploy};
 
 mod convert {
     use wardian::__private::wit;

@@ -6,18 +6,20 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
-use wardian_engine_mock::{Action, Deployment, Mock, Setup, State};
+use wardian_engine_mock::{Action, Deployment, Mock};
 use wardian_proto::{Reply, Request};
 use wardian_run::contract::{CallId, EntityId};
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
-use wardian_run::{Command, Run, Settings, Ticket, Verdict};
-
-use crate::Guest;
+use wardian_run::{Command, Run, Ticket, Turn, Verdict};
 
 /// The ticket of every log. The run never issues it, so the mock's reply is passed over.
 const LOG_TICKET: u64 = u64::MAX;
+
+/// The guest's side of a run. A test may write its own, to misbehave.
+pub trait Guest {
+    /// Takes a turn, and tells the run how it ended.
+    fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>);
+}
 
 pub struct Ended {
     /// There is none if the run hung: it had not finished, and nothing more could happen.
@@ -29,7 +31,7 @@ pub struct Ended {
 type HostCalls<'a> = &'a dyn Fn(HostCall) -> Result<HostCallOutput, HostCallError>;
 
 /// Something that is on its way.
-enum Message {
+pub(crate) enum Message {
     Request(u64, Request),
     Reply(u64, Reply),
     Callback { call: u64, token: String, request: Bytes },
@@ -39,12 +41,39 @@ enum Message {
     Cancel,
 }
 
-struct Schedule<'a> {
+/// Decides what happens next, whenever more than one thing could.
+pub(crate) trait EventOrder {
+    /// Whether a timer may fire at any point, like a message. Otherwise timers fire by their deadlines, and only when no
+    /// message is in flight.
+    const TIMERS_RACE: bool;
+
+    /// Whether the guest takes its turn before the messages in flight are delivered.
+    fn guest_goes_first(&mut self) -> bool;
+
+    /// Removes the message to deliver next from a queue that is not empty.
+    fn take_next(&mut self, messages: &mut VecDeque<Message>) -> Option<Message>;
+}
+
+/// The guest goes first, and then the oldest message.
+struct Fifo;
+
+impl EventOrder for Fifo {
+    const TIMERS_RACE: bool = false;
+
+    fn guest_goes_first(&mut self) -> bool {
+        true
+    }
+
+    fn take_next(&mut self, messages: &mut VecDeque<Message>) -> Option<Message> {
+        messages.pop_front()
+    }
+}
+
+pub(crate) struct Schedule<'a, O> {
     run: Rc<RefCell<Run>>,
     mock: Mock,
     host_calls: HostCalls<'a>,
-    /// Picks what happens next, timers included. Without it the oldest message does, and then the earliest timer.
-    order: Option<SmallRng>,
+    order: O,
     under_way: VecDeque<Message>,
     timers: BTreeSet<(Duration, EntityId)>,
     now: Duration,
@@ -52,45 +81,23 @@ struct Schedule<'a> {
     cancelling: bool,
 }
 
-/// Deploys a program over a stack's stored state, in an order that the seed decides.
-pub fn deploy(guest: impl Guest, setup: Setup, previous: State, seed: u64) -> Ended {
-    let run = Rc::new(RefCell::new(Run::new(settings(&setup))));
-    let host_calls = |_| Err(HostCallError::Failed("a native run has no network and no commands".to_owned()));
-    Schedule::new(run, Mock::new(setup, previous), &host_calls, Some(SmallRng::seed_from_u64(seed))).drive(guest)
-}
-
 /// Deploys a program as if the engine took no time, and time passed only while all else waits.
 pub fn deploy_in_order(guest: impl Guest, run: Rc<RefCell<Run>>, mock: Mock, host_calls: HostCalls) -> Ended {
-    Schedule::new(run, mock, host_calls, None).drive(guest)
+    Schedule::new(run, mock, host_calls, Fifo).drive(guest)
 }
 
-fn settings(setup: &Setup) -> Settings {
-    Settings {
-        organization: setup.organization.clone(),
-        project: setup.project.clone(),
-        stack: setup.stack.clone(),
-        preview: setup.is_preview(),
-        config: setup.config.clone(),
-        secret_keys: setup.secret_keys.iter().cloned().collect(),
-        callback_target: "native".into(),
-        callback_prefix: "native".into(),
-        ..Settings::default()
-    }
-}
-
-impl<'a> Schedule<'a> {
-    fn new(run: Rc<RefCell<Run>>, mock: Mock, host_calls: HostCalls<'a>, order: Option<SmallRng>) -> Self {
+impl<'a, O: EventOrder> Schedule<'a, O> {
+    pub fn new(run: Rc<RefCell<Run>>, mock: Mock, host_calls: HostCalls<'a>, order: O) -> Self {
         let (under_way, timers, now, calls) = Default::default();
         Self { run, mock, host_calls, order, under_way, timers, now, calls, cancelling: false }
     }
 
-    fn drive(mut self, mut guest: impl Guest) -> Ended {
+    pub fn drive(mut self, mut guest: impl Guest) -> Ended {
         let verdict = loop {
             if let Some(verdict) = self.collect() {
                 break Some(verdict);
             }
-            // The guest is passed over at times, so that it gets batches of every size.
-            let its_turn = self.under_way.is_empty() || self.order.as_mut().is_none_or(Rng::random);
+            let its_turn = self.under_way.is_empty() || self.order.guest_goes_first();
             let turn = its_turn.then(|| self.run.borrow_mut().next_turn()).flatten();
             if let Some(turn) = turn {
                 guest.take_turn(turn, &self.run);
@@ -106,15 +113,12 @@ impl<'a> Schedule<'a> {
     }
 
     fn next_message(&mut self) -> Option<Message> {
-        match &mut self.order {
-            _ if self.under_way.is_empty() => {
-                let timer;
-                (self.now, timer) = self.timers.pop_first()?;
-                Some(Message::Timer(timer))
-            }
-            Some(order) => self.under_way.swap_remove_back(order.random_range(..self.under_way.len())),
-            None => self.under_way.pop_front(),
+        if !self.under_way.is_empty() {
+            return self.order.take_next(&mut self.under_way);
         }
+        let (deadline, timer) = self.timers.pop_first()?;
+        self.now = deadline;
+        Some(Message::Timer(timer))
     }
 
     /// Takes in all that the run and the engine have to say, up to the verdict.
@@ -127,9 +131,7 @@ impl<'a> Schedule<'a> {
                 Command::Answer(id, answer) => {
                     self.under_way.extend(self.calls.remove(&id).map(|call| Message::Answer(call, answer)));
                 }
-                Command::StartTimer(timer, _) if self.order.is_some() => {
-                    self.under_way.push_back(Message::Timer(timer))
-                }
+                Command::StartTimer(timer, _) if O::TIMERS_RACE => self.under_way.push_back(Message::Timer(timer)),
                 Command::StartTimer(timer, delay) => _ = self.timers.insert((self.now.saturating_add(delay), timer)),
                 Command::CancelTimer(timer) => {
                     self.timers.retain(|(_, id)| *id != timer);

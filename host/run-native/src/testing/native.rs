@@ -8,14 +8,8 @@ use wardian::__private as sdk;
 use wardian::Stack;
 use wardian_run::{Death, Run, Turn};
 
-use crate::convert;
 use crate::host::Imports;
-
-/// The guest's side of a run. A test may write its own, to misbehave.
-pub trait Guest {
-    /// Takes a turn, and tells the run how it ended.
-    fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>);
-}
+use crate::{Guest, convert};
 
 /// A program on the real SDK. A thread runs one at a time, since the SDK's executor is the thread's.
 pub struct Native {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use wardian_proto::{CallError, TransformResourceOptions};
 use wardian_value::{Identity, Reference};
 
-use crate::faults::INJECTED;
 use crate::mock::refusal;
 use crate::registration::{Answer, Draft, Settled};
 use crate::{Mock, Properties};
@@ -14,13 +13,13 @@ const REMOTE: &str = "test:index:Remote";
 
 impl Mock {
     /// Registers the component as its provider would, so its transforms run a second time.
-    pub(crate) fn construct(&mut self, mut draft: Draft, answer: Answer) {
+    pub(super) fn construct(&mut self, mut draft: Draft, answer: Answer) {
         let configured = match self.instance(&draft.options.provider) {
             Ok(provider) => provider.configured,
             Err(problem) => return answer(self, Err(refusal(problem))),
         };
-        if draft.sabotaged {
-            return self.abort_construct(refusal(INJECTED), answer);
+        if let Some(error) = draft.injected_error {
+            return self.abort_construct(refusal(error), answer);
         }
         let options = TransformResourceOptions {
             depends_on: draft.dependencies.clone(),
@@ -77,7 +76,7 @@ impl Mock {
             dependencies,
             property_dependencies,
             own_transforms: Vec::new(),
-            sabotaged: false,
+            injected_error: None,
         };
         let registered = move |mock: &mut Mock, result: Result<Settled, CallError>| {
             let mut child = match result {

@@ -1,0 +1,7 @@
+//! What only Wardian's own tests use: a program in this process, and a random order of events.
+
+mod native;
+mod seeded;
+
+pub use native::Native;
+pub use seeded::deploy;
