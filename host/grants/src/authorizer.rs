@@ -29,15 +29,15 @@ impl Permission {
 
 /// Decides what may be done for a guest. A run asks before it sends anything.
 pub trait Authorizer: Send + Sync {
-    fn check(&self, ask: &Permission) -> Result<(), Denial>;
+    fn check(&self, permission: &Permission) -> Result<(), Denial>;
 
-    /// Hears of a variable or a file that the guest looked for and was not refused, by the entry that grants it.
+    /// Called for each variable or file that the guest looked for without a denial. `entry` is the grant entry for it.
     fn probed(&self, _grant: Grant, _entry: &str) {}
 }
 
 impl Authorizer for Grants {
-    fn check(&self, ask: &Permission) -> Result<(), Denial> {
-        match ask {
+    fn check(&self, permission: &Permission) -> Result<(), Denial> {
+        match permission {
             Permission::Path(path) => self.check_tree(Path::new(path)),
             Permission::Location(location) => self.check_location(location),
             Permission::Http(destination) => self.require_host(Grant::Http, destination),
@@ -47,28 +47,30 @@ impl Authorizer for Grants {
 }
 
 impl Grants {
-    /// The engine parses a URL by other rules than ours, so only one that is spelled in the plain way is taken at its
-    /// word.
+    /// Checks an asset's or an archive's URL. The engine parses URLs by other rules than the `url` crate, so the parsed
+    /// host or path is trusted only if the URL is spelled plainly.
     fn check_location(&self, location: &str) -> Result<(), Denial> {
-        let plain = !location.contains(|c: char| c == '\\' || c.is_control()) && location.trim() == location;
-        let url = Url::parse(location).ok().filter(|_| plain);
+        let is_plain = !location.contains(|c: char| c == '\\' || c.is_control()) && location.trim() == location;
+        let url = if is_plain { Url::parse(location).ok() } else { None };
         let scheme = location.split(':').next().unwrap_or_default().trim();
         if !scheme.eq_ignore_ascii_case("file") {
-            let host = url.filter(|url| url.username().is_empty() && url.password().is_none());
-            return match host.as_ref().and_then(Destination::of) {
+            let without_credentials = url.filter(|url| url.username().is_empty() && url.password().is_none());
+            return match without_credentials.as_ref().and_then(Destination::of) {
                 Some(destination) => self.require_host(Grant::AssetHosts, &destination),
-                // Any host could be behind one that is not plain.
+                // Any host could be behind a URL that is not plain.
                 None => self.require(Grant::AssetHosts, "*"),
             };
         }
         // The system resolves `..` after symbolic links, and a URL's parser before them.
-        let climbs = location.to_ascii_lowercase().replace("%2e", ".").contains("..");
-        match url.filter(|_| !climbs && location[scheme.len()..].starts_with(":/")).map(|url| url.to_file_path()) {
-            Some(Ok(path)) => self.check_tree(&path),
-            _ => {
-                let what = format!("have the engine open `{location}`, which is not a plain, absolute `file:` URL");
-                Err(Denial { what, ..Denial::new(Grant::Read, location) })
-            }
+        let has_dot_dot = location.to_ascii_lowercase().replace("%2e", ".").contains("..");
+        if let Some(url) = url
+            && !has_dot_dot
+            && location[scheme.len()..].starts_with(":/")
+            && let Ok(path) = url.to_file_path()
+        {
+            return self.check_tree(&path);
         }
+        let what = format!("have the engine open `{location}`, which is not a plain, absolute `file:` URL");
+        Err(Denial { what, ..Denial::new(Grant::Read, location) })
     }
 }

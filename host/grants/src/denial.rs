@@ -41,7 +41,7 @@ impl Denial {
         Self { what, grant: Grant::Read, entry: path.display().to_string() }
     }
 
-    /// To list the variables is to read each of them.
+    /// For listing the environment, which counts as reading every variable.
     pub fn all_variables() -> Self {
         Self { what: "list the environment variables, since some are not granted".into(), ..Self::new(Grant::Env, "*") }
     }
@@ -51,7 +51,8 @@ impl Denial {
         Self { what: format!("read the environment variable `{name}`: {reason}"), ..Self::new(Grant::Env, "") }
     }
 
-    /// The other way out, for a file or a variable that the program only looked for.
+    /// A note that offers the option `absent` in place of a grant, for a file or a variable that the program only
+    /// looked for.
     pub fn alternative(&self) -> Option<String> {
         let key = match self.grant {
             Grant::Read => "files",
@@ -69,14 +70,14 @@ impl Denial {
         if self.grant == Grant::Env && self.entry.is_empty() {
             return Help::Text("pass the value as configuration instead".into());
         }
-        if self.is_of_sockets() {
+        if self.is_socket_use() {
             return Help::change("add the host to", "grants", "http");
         }
         Help::change(format!("to allow it, add `{}` to", self.entry), "grants", self.grant.key())
     }
 
     /// Whether the guest tried the network itself, where it could have asked the host to send a request.
-    pub fn is_of_sockets(&self) -> bool {
+    pub fn is_socket_use(&self) -> bool {
         self.grant == Grant::Http && self.entry.is_empty()
     }
 }

@@ -9,7 +9,7 @@ use crate::{Denial, Grant, Grants};
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Environment {
     pub granted: BTreeMap<String, String>,
-    /// The variables that are set, and that it is a denial to read.
+    /// The variables that are set but may not be read. Reading one is a denial.
     pub withheld: BTreeMap<String, Withheld>,
 }
 

@@ -23,20 +23,25 @@ impl Grants {
     /// Checks a path that has no links or `..` left in it.
     pub(crate) fn check_read(&self, path: &Path) -> Result<(), Denial> {
         let folders = self.root.iter().chain(&self.read).chain(&self.write);
-        let mut below = folders.filter_map(|folder| path.strip_prefix(folder).ok()).peekable();
-        match below.peek().copied() {
-            None => Err(Denial::read(path)),
-            Some(_) => below.any(|rest| !is_hidden(rest)).then_some(()).ok_or_else(|| Denial::hidden(path)),
+        let mut is_below_a_grant = false;
+        for relative in folders.filter_map(|folder| path.strip_prefix(folder).ok()) {
+            if !is_hidden(relative) {
+                return Ok(());
+            }
+            is_below_a_grant = true;
         }
+        Err(if is_below_a_grant { Denial::hidden(path) } else { Denial::read(path) })
     }
 
     /// Checks all that the engine would open for an asset or an archive at `path`.
     pub(crate) fn check_tree(&self, path: &Path) -> Result<(), Denial> {
-        // The engine takes `..` out of a relative path by its spelling, and leaves an absolute one to the system,
-        // except when it names the files of a folder. So both readings must pass.
+        // The engine removes `..` from a relative path lexically. It leaves an absolute path for the system to resolve,
+        // except when it names the files of a folder. So both readings of an absolute path must pass.
         let joined = self.engine_directory.join(path);
-        let mut readings = vec![tidy(&joined)];
-        readings.extend((path.is_absolute() && readings[0] != joined).then_some(joined));
+        let mut readings = vec![normalize(&joined)];
+        if path.is_absolute() && readings[0] != joined {
+            readings.push(joined);
+        }
         for reading in readings {
             let top = resolve(&reading).ok_or_else(|| Denial::read(&reading))?;
             self.check_read(&top)?;
@@ -44,9 +49,10 @@ impl Grants {
             // What cannot be listed here cannot be listed by the engine, whose error then says so.
             for entry in below.filter_entry(|entry| entry.file_name() != STATE_FOLDER).flatten() {
                 self.check_read(entry.path())?;
-                // The engine takes in a linked file, and skips a linked folder.
+                // The engine includes a linked file, and skips a linked folder.
                 if entry.path_is_symlink() && !entry.path().is_dir() {
-                    self.check_read(&resolve(entry.path()).ok_or_else(|| Denial::read(entry.path()))?)?;
+                    let target = resolve(entry.path()).ok_or_else(|| Denial::read(entry.path()))?;
+                    self.check_read(&target)?;
                 }
             }
         }
@@ -54,23 +60,26 @@ impl Grants {
     }
 }
 
-/// Takes `.` and `..` out of a path by its spelling.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut tidy = PathBuf::new();
+/// Removes `.` and `..` from a path lexically, without looking at the disk.
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
     for part in path.components() {
         match part {
-            Component::ParentDir => _ = tidy.pop(),
-            part => tidy.push(part),
+            Component::ParentDir => _ = normalized.pop(),
+            part => normalized.push(part),
         }
     }
-    tidy
+    normalized
 }
 
-/// The real place of a path whose last parts need not exist. A link that leads nowhere has none, as it could come to
-/// lead anywhere.
+/// Canonicalizes a path whose last parts need not exist. Returns `None` for a dangling link, which could later lead
+/// anywhere, and for a `..` among the parts that do not exist.
 pub(crate) fn resolve(path: &Path) -> Option<PathBuf> {
     let existing = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
     let rest = path.strip_prefix(existing).ok()?;
-    let plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
-    Some(existing.canonicalize().ok().filter(|_| plain)?.components().chain(rest.components()).collect())
+    if !rest.components().all(|part| matches!(part, Component::Normal(_))) {
+        return None;
+    }
+    let real = existing.canonicalize().ok()?;
+    Some(real.components().chain(rest.components()).collect())
 }

@@ -54,14 +54,15 @@ impl Grant {
         matches!(self, Grant::Read | Grant::Write)
     }
 
-    /// Whether it limits what the engine is asked for. Unset, such a grant allows anything, and the others nothing.
-    pub fn is_the_engines(self) -> bool {
+    /// Whether it limits what the engine is asked to do. When unset, such a grant allows everything, whereas any other
+    /// grant allows nothing.
+    pub fn limits_the_engine(self) -> bool {
         self >= Grant::Providers
     }
 
-    /// Whether it is a way to start another program than the provider that is named. A list of providers would mean
-    /// nothing unless it closed these.
-    pub(crate) fn follows_providers(self) -> bool {
+    /// Whether it allows a way to start a program other than the named provider. Setting `providers` makes these grants
+    /// allow nothing by default, since a list of providers would otherwise mean nothing.
+    pub(crate) fn is_closed_by_providers(self) -> bool {
         matches!(self, Grant::ProviderUrls | Grant::ProviderParameters | Grant::ProviderEnv | Grant::Migrations)
     }
 }

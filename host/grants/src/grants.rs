@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use wildmatch::WildMatch;
 
-use crate::files::{resolve, tidy};
+use crate::files::{normalize, resolve};
 use crate::{Absent, Denial, Destination, Grant};
 
 /// The default is no files, environment, network or commands, and whatever the engine offers apart from files.
@@ -16,7 +16,7 @@ pub struct Grants {
     pub read: Vec<PathBuf>,
     /// These may be read too.
     pub write: Vec<PathBuf>,
-    /// The real place of each of those, and of the program's folder, by the way in which it was written.
+    /// Maps each of those paths, and the program's folder, from the path as it was written to its real path.
     pub spellings: BTreeMap<PathBuf, PathBuf>,
     /// The entries of every other grant that is set. In an entry, `*` stands for any text.
     pub named: BTreeMap<Grant, Vec<String>>,
@@ -31,17 +31,18 @@ pub struct Grants {
 impl Grants {
     /// The defaults for a project, whose program is in the folder `program`.
     pub fn for_project(root: &Path, program: &Path) -> Self {
-        let spellings = [root, program].into_iter().filter_map(|it| Some((tidy(it), resolve(it)?))).collect();
+        let spellings =
+            [root, program].into_iter().filter_map(|path| Some((normalize(path), resolve(path)?))).collect();
         let root = Some(root.canonicalize().unwrap_or_else(|_| root.to_owned()));
         Self { root, spellings, engine_directory: program.to_owned(), reveals_absence: true, ..Self::default() }
     }
 
-    /// Whether a grant that is not one of paths has this entry.
+    /// Whether a grant allows this entry. This is not for `read` and `write`, whose entries are paths.
     pub fn allows(&self, grant: Grant, entry: &str) -> bool {
         match self.named.get(&grant) {
             Some(patterns) => patterns.iter().any(|pattern| matches(grant, pattern, entry)),
-            None if grant.follows_providers() => !self.named.contains_key(&Grant::Providers),
-            None => grant.is_the_engines(),
+            None if grant.is_closed_by_providers() => !self.named.contains_key(&Grant::Providers),
+            None => grant.limits_the_engine(),
         }
     }
 
@@ -49,21 +50,21 @@ impl Grants {
         if self.allows(grant, entry) { Ok(()) } else { Err(Denial::new(grant, entry)) }
     }
 
-    /// `grant` is one whose entries are hosts.
+    /// Like [`Grants::require`], for a grant whose entries are hosts.
     pub(crate) fn require_host(&self, grant: Grant, destination: &Destination) -> Result<(), Denial> {
         let is_allowed = match self.named.get(&grant) {
             Some(entries) => destination.addresses(entries).is_some(),
-            None => grant.is_the_engines(),
+            None => grant.limits_the_engine(),
         };
         if is_allowed { Ok(()) } else { Err(Denial::new(grant, destination.entry())) }
     }
 }
 
-/// A provider's entry with no version stands for all of them.
+/// Whether a granted pattern covers an entry. A provider's pattern with no version covers all versions.
 fn matches(grant: Grant, pattern: &str, entry: &str) -> bool {
     let any_version = grant == Grant::Providers && !pattern.contains('@');
     let entry = if any_version { entry.split('@').next().unwrap_or_default() } else { entry };
-    // A host's entry with no port stands for those of HTTP and HTTPS.
+    // A host's pattern with no port covers ports 80 and 443.
     let is_host = matches!(grant, Grant::Http | Grant::AssetHosts);
     if is_host
         && let Some((host, "80" | "443")) = entry.rsplit_once(':')
@@ -71,6 +72,7 @@ fn matches(grant: Grant, pattern: &str, entry: &str) -> bool {
     {
         return true;
     }
-    // An entry may be a pattern itself, when a policy is asked about it. `?` must then not stand in for its `*`.
+    // The entry is itself a pattern when a project's request is checked against a policy. A `?` in the policy must not
+    // match a `*` in the request, so a pattern with a `?` matches only itself.
     if pattern.contains('?') { pattern == entry } else { WildMatch::new(pattern).matches(entry) }
 }

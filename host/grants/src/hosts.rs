@@ -11,7 +11,7 @@ pub struct Destination {
     /// In lower case. An IPv6 address has its brackets.
     pub host: String,
     pub port: u16,
-    /// Whether an entry with no port stands for this one.
+    /// Whether the port is the scheme's default, so that an entry with no port covers it.
     pub is_default_port: bool,
 }
 
@@ -25,7 +25,7 @@ pub enum Addresses {
 }
 
 impl Destination {
-    /// There is none unless the URL is one of HTTP.
+    /// Returns `None` unless the URL's scheme is `http` or `https`.
     pub fn of(url: &Url) -> Option<Self> {
         if !matches!(url.scheme(), "http" | "https") {
             return None;
@@ -46,14 +46,14 @@ impl Destination {
         format!("{}:{}", self.host, self.port)
     }
 
-    /// Gives `None` if no entry allows it.
+    /// The addresses at which these entries allow the destination, or `None` if no entry allows it.
     pub fn addresses(&self, entries: &[String]) -> Option<Addresses> {
         let spellings = [self.entry(), self.with_port()];
         if spellings.iter().any(|spelling| entries.contains(spelling)) {
             return Some(Addresses::Any);
         }
         let matches = |entry: &String| spellings.iter().any(|spelling| WildMatch::new(entry).matches(spelling));
-        entries.iter().any(matches).then_some(Addresses::Public)
+        if entries.iter().any(matches) { Some(Addresses::Public) } else { None }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a guest may have, and the check of what it asks for.
 //!
-//! A project asks for [`RequestedPermissions`]. An operator's [`Policy`] caps them, which gives a run's [`Grants`] and [`Limits`].
+//! A project asks for [`RequestedPermissions`]. An operator's [`Policy`] caps them, which gives a run's [`Grants`] and
+//! [`Limits`].
 
 mod absent;
 mod authorizer;

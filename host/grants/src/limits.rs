@@ -96,9 +96,10 @@ macro_rules! limits {
 }
 
 limits! {
-    /// The guest's memories and tables together. The same amount caps what the host holds for it.
+    /// The guest's memories and tables together. What the host holds for the guest is counted separately, against a
+    /// second limit of the same size.
     Memory memory: u64 = 2 << 30, "memory", Bytes, "the program needs more than its {} of memory";
-    /// The time that the guest computes, which waiting is no part of.
+    /// The time that the guest spends computing. Waiting does not count.
     Cpu cpu: Duration = Duration::from_secs(10 * 60), "cpu", Milliseconds,
         "the program has used up its {} of CPU time";
     WallTime wall_time: Duration = Duration::from_secs(24 * 3_600), "wall-time", Milliseconds,
@@ -108,9 +109,9 @@ limits! {
     Resources resources: u64 = 500_000, "resources", Count, "the program declares more than {} resources";
     /// The requests and timers that are unanswered at one time.
     Calls calls: u64 = 500_000, "calls", Count, "the program has more than {} calls and timers in flight";
-    /// The engine takes no larger message than the default.
+    /// The default is also the maximum, since the engine accepts no larger message.
     ValueSize value_size: u64 = 400 << 20, "value-size", Bytes, "a value is larger than {}";
-    /// No value can nest deeper than the default.
+    /// The default is also the maximum, since no value can nest deeper.
     ValueDepth value_depth: u64 = 1024, "value-depth", Count, "a value nests more than {} levels deep";
     /// All that the guest logs and prints.
     LogSize log_size: u64 = 64 << 20, "log-size", Bytes, "the program has written more than {} to its log";
@@ -150,9 +151,12 @@ impl Limit {
         Self::ALL.iter().copied().find(|limit| limit.key() == key)
     }
 
-    /// The most that it can be raised to, where something other than the option decides that.
+    /// The most that the option can raise this limit to, or `None` if there is no such maximum.
     pub fn ceiling(self) -> Option<u64> {
-        matches!(self, Limit::ValueSize | Limit::ValueDepth).then(|| Limits::default().get(self))
+        match self {
+            Limit::ValueSize | Limit::ValueDepth => Some(Limits::default().get(self)),
+            _ => None,
+        }
     }
 
     /// An amount in the largest unit that divides it.

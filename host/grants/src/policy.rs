@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::files::{resolve, tidy};
+use crate::files::{normalize, resolve};
 use crate::{Absent, Grant, Grants, Limit, Limits};
 
-/// The options `grants`, `absent` and `limits` as they were written, but for paths, which are absolute.
+/// The options `grants`, `absent` and `limits` as they were written, except that paths are absolute.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct RequestedPermissions {
     pub grants: BTreeMap<Grant, Vec<String>>,
@@ -15,7 +15,7 @@ pub struct RequestedPermissions {
     pub limits: BTreeMap<Limit, u64>,
 }
 
-/// The most that a project may ask for. What it leaves out is capped at the default.
+/// The most that a project may ask for. What the policy leaves out is capped at the default.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Policy(pub RequestedPermissions);
 
@@ -30,7 +30,7 @@ pub enum PolicyViolation {
         cap: u64,
     },
     /// A path that cannot be resolved.
-    Nowhere(Grant, String),
+    UnresolvablePath(Grant, String),
 }
 
 impl PolicyViolation {
@@ -50,7 +50,7 @@ impl PolicyViolation {
                 limit.key(),
                 limit.show(*cap)
             ),
-            Self::Nowhere(grant, entry) => format!(
+            Self::UnresolvablePath(grant, entry) => format!(
                 "`{}` under `grants.{}` leads nowhere; correct the path or its link",
                 entry.escape_debug(),
                 grant.key()
@@ -60,36 +60,45 @@ impl PolicyViolation {
 }
 
 impl RequestedPermissions {
-    /// Adds these terms to a project's defaults, as far as the policy, if there is one, allows all of them.
+    /// Adds the requested permissions to a project's defaults, and returns the effective grants and limits. Fails if
+    /// there is a policy and it does not allow all of them.
     pub fn settle(&self, defaults: Grants, policy: Option<&Policy>) -> Result<(Grants, Limits), PolicyViolation> {
         let mut grants = self.added_to(defaults.clone())?;
-        let mut limits = self.laid_over(Limits::default());
+        let mut limits = self.override_limits(Limits::default());
         let Some(Policy(policy)) = policy else { return Ok((grants, limits)) };
 
-        let most = policy.added_to(defaults)?;
+        let allowed = policy.added_to(defaults)?;
         let shown = |path: &Path| path.display().to_string();
-        if let Some(path) = grants.read.iter().find(|path| most.check_read(path).is_err()) {
+        if let Some(path) = grants.read.iter().find(|path| allowed.check_read(path).is_err()) {
             return Err(PolicyViolation::Grant(Grant::Read, shown(path)));
         }
-        let writable = Grants { write: most.write.clone(), ..Grants::default() };
+        // A folder may be written if it could be read with only the policy's writable folders granted.
+        let writable = Grants { write: allowed.write.clone(), ..Grants::default() };
         if let Some(path) = grants.write.iter().find(|path| writable.check_read(path).is_err()) {
             return Err(PolicyViolation::Grant(Grant::Write, shown(path)));
         }
         for (grant, entries) in &grants.named {
-            if let Some(entry) = entries.iter().find(|entry| !most.allows(*grant, entry)) {
+            if let Some(entry) = entries.iter().find(|entry| !allowed.allows(*grant, entry)) {
                 return Err(PolicyViolation::Grant(*grant, entry.clone()));
             }
         }
-        // What a project leaves open, the policy narrows. What its own list of providers closes stays closed.
-        let open = |grant: &Grant| !grants.named.contains_key(grant) && grants.allows(*grant, "*");
-        let narrowed = |grant: Grant| match most.named.get(&grant) {
-            Some(entries) => Some((grant, entries.clone())),
-            None => (!most.allows(grant, "*")).then(|| (grant, Vec::new())),
-        };
-        let inherited: Vec<_> = Grant::ALL.iter().copied().filter(open).filter_map(narrowed).collect();
+        // A grant that the project leaves unrestricted gets the policy's entries. A grant that the project's own list
+        // of providers has closed stays closed.
+        let mut inherited = Vec::new();
+        for &grant in Grant::ALL {
+            let is_unrestricted = !grants.named.contains_key(&grant) && grants.allows(grant, "*");
+            if !is_unrestricted {
+                continue;
+            }
+            if let Some(entries) = allowed.named.get(&grant) {
+                inherited.push((grant, entries.clone()));
+            } else if !allowed.allows(grant, "*") {
+                inherited.push((grant, Vec::new()));
+            }
+        }
         grants.named.extend(inherited);
 
-        let caps = policy.laid_over(Limits::default());
+        let caps = policy.override_limits(Limits::default());
         for &limit in Limit::ALL {
             let cap = caps.get(limit);
             match self.limits.get(&limit) {
@@ -103,11 +112,11 @@ impl RequestedPermissions {
     fn added_to(&self, mut grants: Grants) -> Result<Grants, PolicyViolation> {
         for (&grant, entries) in &self.grants {
             let real = |entry: &String| {
-                resolve(Path::new(entry)).ok_or_else(|| PolicyViolation::Nowhere(grant, entry.clone()))
+                resolve(Path::new(entry)).ok_or_else(|| PolicyViolation::UnresolvablePath(grant, entry.clone()))
             };
             let paths = || entries.iter().map(real).collect::<Result<Vec<PathBuf>, _>>();
             if grant.is_of_paths() {
-                grants.spellings.extend(entries.iter().map(|entry| tidy(Path::new(entry))).zip(paths()?));
+                grants.spellings.extend(entries.iter().map(|entry| normalize(Path::new(entry))).zip(paths()?));
             }
             match grant {
                 Grant::Read => grants.read.extend(paths()?),
@@ -117,15 +126,17 @@ impl RequestedPermissions {
         }
         grants.absent.env.clone_from(&self.absent.env);
         for path in &self.absent.files {
-            // A program may come to it by either name.
-            grants.absent.files.push(tidy(path));
+            // A program may use the path as it was written, or its real path.
+            grants.absent.files.push(normalize(path));
             grants.absent.files.extend(resolve(path));
         }
         Ok(grants)
     }
 
-    fn laid_over(&self, mut limits: Limits) -> Limits {
-        self.limits.iter().for_each(|(limit, amount)| limits.set(*limit, *amount));
+    fn override_limits(&self, mut limits: Limits) -> Limits {
+        for (&limit, &amount) in &self.limits {
+            limits.set(limit, amount);
+        }
         limits
     }
 }

@@ -3,9 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// What some runs use of `limits.memory` together. In the default, each run counts alone.
+/// The memory that several runs use together, counted against `limits.memory`. With the default pool, each run counts
+/// alone.
 #[derive(Debug, Clone, Default)]
-pub struct Pool(Option<[Arc<AtomicU64>; 2]>);
+pub struct Pool(Option<Totals>);
+
+#[derive(Debug, Clone, Default)]
+struct Totals {
+    guest: Arc<AtomicU64>,
+    host: Arc<AtomicU64>,
+}
 
 /// One run's part of a pool, which it gives back when it is dropped.
 #[derive(Debug, Default)]
@@ -15,23 +22,19 @@ pub struct Share {
 }
 
 impl Pool {
-    /// One that its clones share.
+    /// A pool that its clones share.
     pub fn shared() -> Self {
         Self(Some(Default::default()))
     }
 
     /// A share of the guests' own memory.
     pub fn for_guest(&self) -> Share {
-        self.share(0)
+        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.guest)), own: 0 }
     }
 
     /// A share of what the host holds for the guests, which is counted apart.
     pub fn for_host(&self) -> Share {
-        self.share(1)
-    }
-
-    fn share(&self, index: usize) -> Share {
-        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals[index])), own: 0 }
+        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.host)), own: 0 }
     }
 }
 
@@ -40,10 +43,13 @@ impl Share {
         self.own
     }
 
-    /// Says how much this run uses now, and returns how much all use.
+    /// Sets how much this run uses now, and returns the total of all the runs in the pool.
     pub fn set(&mut self, amount: u64) -> u64 {
         let change = amount.wrapping_sub(std::mem::replace(&mut self.own, amount));
-        self.total.as_ref().map_or(amount, |total| total.fetch_add(change, Ordering::Relaxed).wrapping_add(change))
+        match &self.total {
+            Some(total) => total.fetch_add(change, Ordering::Relaxed).wrapping_add(change),
+            None => amount,
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 use wardian_grants::{Authorizer, Grant, Grants, Permission};
 
-use crate::terms;
+use crate::requested;
 
 /// A project whose program is in `app`, beside a folder that is not granted.
 fn project() -> (TempDir, PathBuf, Grants) {
@@ -31,9 +31,10 @@ fn project() -> (TempDir, PathBuf, Grants) {
 }
 
 #[test]
-fn an_asset_is_of_the_projects_visible_files() {
+fn an_asset_may_use_only_the_projects_visible_files() {
     let (_outer, top, grants) = project();
-    let refused = |path: &str| grants.check(&Permission::Path(path.into())).err().map(|it| PathBuf::from(it.entry));
+    let refused =
+        |path: &str| grants.check(&Permission::Path(path.into())).err().map(|denial| PathBuf::from(denial.entry));
     for path in ["a.txt", "../site", "../site/copy", "missing.txt", "away/../a.txt"] {
         assert_eq!(refused(path), None, "{path}");
     }
@@ -56,17 +57,17 @@ fn an_asset_is_of_the_projects_visible_files() {
 fn the_entry_that_a_denial_names_allows_it() {
     let (_outer, _, defaults) = project();
     for path in ["../linked", "../dotted", "config"] {
-        let ask = Permission::Path(path.into());
-        let denial = defaults.check(&ask).unwrap_err();
-        let (grants, _) = terms(&[(denial.grant, &[&denial.entry])]).settle(defaults.clone(), None).unwrap();
-        assert_eq!(grants.check(&ask), Ok(()), "{path}");
+        let permission = Permission::Path(path.into());
+        let denial = defaults.check(&permission).unwrap_err();
+        let (grants, _) = requested(&[(denial.grant, &[&denial.entry])]).settle(defaults.clone(), None).unwrap();
+        assert_eq!(grants.check(&permission), Ok(()), "{path}");
     }
 }
 
 #[test]
 fn a_location_is_a_file_or_a_host() {
     let (_outer, top, defaults) = project();
-    let (grants, _) = terms(&[(Grant::AssetHosts, &["*.example.com"])]).settle(defaults.clone(), None).unwrap();
+    let (grants, _) = requested(&[(Grant::AssetHosts, &["*.example.com"])]).settle(defaults.clone(), None).unwrap();
     let allowed = |grants: &Grants, location: &str| grants.check(&Permission::Location(location.into())).is_ok();
     let root = format!("file://{}/my%20project", top.display());
     assert!(allowed(&grants, &format!("{root}/app/a.txt")) && allowed(&grants, "https://cdn.example.com/a.zip"));

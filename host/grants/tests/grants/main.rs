@@ -6,7 +6,8 @@ mod policy;
 
 use wardian_grants::{Grant, RequestedPermissions};
 
-fn terms(grants: &[(Grant, &[&str])]) -> RequestedPermissions {
-    let entries = |(grant, entries): &(Grant, &[&str])| (*grant, entries.iter().map(|it| it.to_string()).collect());
+fn requested(grants: &[(Grant, &[&str])]) -> RequestedPermissions {
+    let entries =
+        |(grant, entries): &(Grant, &[&str])| (*grant, entries.iter().map(|entry| entry.to_string()).collect());
     RequestedPermissions { grants: grants.iter().map(entries).collect(), ..RequestedPermissions::default() }
 }

@@ -4,18 +4,18 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use wardian_grants::{Grant, Grants, Limit, Limits, Policy, PolicyViolation, RequestedPermissions};
 
-use crate::terms;
+use crate::requested;
 
-fn settle(asked: &RequestedPermissions, policy: RequestedPermissions) -> Result<(Grants, Limits), PolicyViolation> {
-    asked.settle(Grants::default(), Some(&Policy(policy)))
+fn settle(request: &RequestedPermissions, policy: RequestedPermissions) -> Result<(Grants, Limits), PolicyViolation> {
+    request.settle(Grants::default(), Some(&Policy(policy)))
 }
 
 #[test]
 fn a_list_of_providers_closes_the_ways_round_it() {
     let defaults = Grants::default();
-    let (listed, _) = terms(&[(Grant::Providers, &["aws", "tls@4.*"])]).settle(defaults.clone(), None).unwrap();
+    let (listed, _) = requested(&[(Grant::Providers, &["aws", "tls@4.*"])]).settle(defaults.clone(), None).unwrap();
     let providers = ["aws", "aws@6.0.0", "tls@4.3.0", "tls@5.0.0", "tls", "aws-native"];
-    assert_eq!(providers.map(|it| listed.allows(Grant::Providers, it)), [true, true, true, false, false, false]);
+    assert_eq!(providers.map(|entry| listed.allows(Grant::Providers, entry)), [true, true, true, false, false, false]);
     for grant in [Grant::ProviderUrls, Grant::ProviderParameters, Grant::ProviderEnv, Grant::Migrations] {
         assert!(defaults.allows(grant, "x") && !listed.allows(grant, "x"), "{grant:?}");
     }
@@ -24,21 +24,21 @@ fn a_list_of_providers_closes_the_ways_round_it() {
 
 #[test]
 fn a_project_gets_what_it_asks_for_and_no_more_than_the_policy() {
-    let policy = terms(&[(Grant::Http, &["*.example.com"]), (Grant::Providers, &["aws"])]);
-    let (grants, _) = settle(&terms(&[(Grant::Http, &["api.example.com"])]), policy.clone()).unwrap();
+    let policy = requested(&[(Grant::Http, &["*.example.com"]), (Grant::Providers, &["aws"])]);
+    let (grants, _) = settle(&requested(&[(Grant::Http, &["api.example.com"])]), policy.clone()).unwrap();
     assert!(grants.allows(Grant::Http, "api.example.com") && !grants.allows(Grant::Http, "cdn.example.com"));
     assert!(grants.allows(Grant::Providers, "aws") && !grants.allows(Grant::Providers, "command"));
 
     for (grant, entry) in [(Grant::Http, "*"), (Grant::Env, "HOME"), (Grant::ProviderUrls, "x"), (Grant::Read, "/usr")]
     {
         assert_eq!(
-            settle(&terms(&[(grant, &[entry])]), policy.clone()),
+            settle(&requested(&[(grant, &[entry])]), policy.clone()),
             Err(PolicyViolation::Grant(grant, entry.into()))
         );
     }
-    let readable = terms(&[(Grant::Read, &["/usr"])]);
-    assert!(settle(&terms(&[(Grant::Read, &["/usr/share"])]), readable.clone()).is_ok());
-    assert!(settle(&terms(&[(Grant::Write, &["/usr/share"])]), readable).is_err());
+    let readable = requested(&[(Grant::Read, &["/usr"])]);
+    assert!(settle(&requested(&[(Grant::Read, &["/usr/share"])]), readable.clone()).is_ok());
+    assert!(settle(&requested(&[(Grant::Write, &["/usr/share"])]), readable).is_err());
 }
 
 #[test]
@@ -48,8 +48,8 @@ fn a_limit_is_capped_by_the_policy_or_else_by_its_default() {
         ..RequestedPermissions::default()
     };
     let policy = limits(&[(Limit::Cpu, 5_000), (Limit::Memory, 3 << 30)]);
-    let (_, settled) = settle(&limits(&[(Limit::Tasks, 10)]), policy.clone()).unwrap();
-    assert_eq!(settled, Limits { cpu: Duration::from_secs(5), tasks: 10, ..Limits::default() });
+    let (_, effective) = settle(&limits(&[(Limit::Tasks, 10)]), policy.clone()).unwrap();
+    assert_eq!(effective, Limits { cpu: Duration::from_secs(5), tasks: 10, ..Limits::default() });
     assert_eq!(settle(&limits(&[(Limit::Memory, 3 << 30)]), policy.clone()).unwrap().1.memory, 3 << 30);
     assert!(settle(&limits(&[(Limit::LogSize, 1 << 30)]), policy.clone()).is_err());
     assert_eq!(
@@ -60,15 +60,15 @@ fn a_limit_is_capped_by_the_policy_or_else_by_its_default() {
 }
 
 #[test]
-fn what_is_settled_is_allowed_by_both_sides() {
+fn effective_grants_are_allowed_by_both_the_request_and_the_policy() {
     let named: Vec<_> = Grant::ALL.iter().copied().filter(|grant| !grant.is_of_paths()).collect();
     let entries = prop::collection::vec("[ab*?@]{1,3}", 0..3);
     let side = prop::collection::btree_map(prop::sample::select(named.clone()), entries, 0..3);
     let config = Config { rng_seed: RngSeed::Fixed(7), cases: 5_000, failure_persistence: None, ..Config::default() };
-    proptest!(config, |(asked in &side, policy in &side, entry in "[ab]{1,2}(@[ab]{1,2})?")| {
-        let [asked, policy] = [asked, policy].map(|grants| RequestedPermissions { grants, ..RequestedPermissions::default() });
-        let Ok((grants, _)) = settle(&asked, policy.clone()) else { return Ok(()) };
-        let sides = [asked, policy].map(|side| side.settle(Grants::default(), None).unwrap().0);
+    proptest!(config, |(request in &side, policy in &side, entry in "[ab]{1,2}(@[ab]{1,2})?")| {
+        let [request, policy] = [request, policy].map(|grants| RequestedPermissions { grants, ..RequestedPermissions::default() });
+        let Ok((grants, _)) = settle(&request, policy.clone()) else { return Ok(()) };
+        let sides = [request, policy].map(|side| side.settle(Grants::default(), None).unwrap().0);
         for &grant in named.iter().filter(|grant| grants.allows(**grant, &entry)) {
             prop_assert!(sides.iter().all(|side| side.allows(grant, &entry)), "{grant:?}");
         }
