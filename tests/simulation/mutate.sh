@@ -25,10 +25,10 @@ mutate() {
 
 # Failures no longer stand in the way of the shutdown signal.
 mutate 'an incomplete run never signals' host/run/src/judge/mod.rs \
-  'self.is_blameless() && (partial_preview' 'true && (partial_preview'
+  'self.has_no_failures() && (partial_preview' 'true && (partial_preview'
 # A run that waits for a timer counts as stalled.
 mutate 'a \(sound program\|broken program\|preview\|fault\)' host/run/src/judge/mod.rs \
-  'Guest::Idle(Progress::Waiting) => self.timers.is_empty()' 'Guest::Idle(Progress::Waiting) => true'
+  'GuestState::Idle(Progress::Waiting) => self.timers.is_empty()' 'GuestState::Idle(Progress::Waiting) => true'
 # A callback that is stuck is waited for.
 mutate 'no run hangs' host/run/src/run.rs 'self.end_stuck_calls();' ''
 # Nothing finds out what a stuck task holds, so its victims look like causes.
@@ -40,13 +40,15 @@ mutate 'a preview is no leak, and shows no unknown' guest-sdk/src/data/nodes.rs 
   'Node::Unknown => Data::Absent(Absence::Unknown(None))' \
   'Node::Unknown => Data::Text("04da6b54-80e4-46f7-96ec-b56ff0331ba9".into())'
 # A method that fails and is recovered counts as harmless, as an invoke does.
-mutate 'an incomplete run never signals' host/run/src/judge/ledger.rs 'query.kind == QueryKind::Method' 'false && query.kind == QueryKind::Method'
+mutate 'an incomplete run never signals' host/run/src/judge/failures.rs \
+  'query.kind == QueryKind::Method' 'false && query.kind == QueryKind::Method'
 # A read passes no provider on to its children.
 mutate "a child has its parent's provider" host/run/src/inheritance.rs \
-  'if let Some(Resource { heritage, .. }) = self[id].resource_mut() {' \
-  'if let Some(Resource { heritage, .. }) = self[id].resource_mut().filter(|it| it.kind != ResourceKind::Read) {'
+  'if let Some(Resource { inheritance, .. }) = self[id].resource_mut() {' \
+  'if let Some(Resource { inheritance, .. }) = self[id].resource_mut().filter(|it| it.kind != crate::contract::ResourceKind::Read) {'
 # A child that was attached from outside a component's body is no part of a dependency on it.
-mutate 'a dependency includes earlier children' host/run/src/inheritance.rs 'it.since <= dependant' 'false && it.since <= dependant'
+mutate 'a dependency includes earlier children' host/run/src/inheritance.rs \
+  'attached.since <= dependant' 'false && attached.since <= dependant'
 # A secret's text is sent without its mark.
 mutate 'no secret is stored in the clear' host/run/src/secrets/guard.rs 'if !self.holds_secret(node) {' 'if true || !self.holds_secret(node) {'
 # A log's line is not masked.

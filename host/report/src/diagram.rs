@@ -20,7 +20,7 @@ impl WaitGraph {
             };
             lines.push(format!("  v{index} [label=\"{}\"{fill}];", caption(vertex, dot_text, "\\n")));
         }
-        for Edge { from, to, label } in self.sound_edges() {
+        for Edge { from, to, label } in self.valid_edges() {
             let label = if label.is_empty() { String::new() } else { format!(" [label=\"{}\"]", dot_text(label)) };
             lines.push(format!("  v{from} -> v{to}{label};"));
         }
@@ -39,7 +39,7 @@ impl WaitGraph {
             let caption = Some(caption(vertex, mermaid_text, "<br>")).filter(|text| !text.is_empty());
             lines.push(format!("  v{index}[\"{}\"]{class}", caption.as_deref().unwrap_or(" ")));
         }
-        for Edge { from, to, label } in self.sound_edges() {
+        for Edge { from, to, label } in self.valid_edges() {
             let label = if label.is_empty() { String::new() } else { format!("|\"{}\"|", mermaid_text(label)) };
             lines.push(format!("  v{from} -->{label} v{to}"));
         }
@@ -49,7 +49,7 @@ impl WaitGraph {
     }
 
     /// The edges whose ends both exist. A graph that was read from JSON may have others.
-    pub(crate) fn sound_edges(&self) -> impl Iterator<Item = &Edge> {
+    pub(crate) fn valid_edges(&self) -> impl Iterator<Item = &Edge> {
         self.edges.iter().filter(|edge| edge.from.max(edge.to) < self.vertices.len())
     }
 }
@@ -61,12 +61,13 @@ fn caption(vertex: &Vertex, quote: fn(&str) -> String, line_end: &str) -> String
     }
 }
 
-/// Text as it may stand between quotes in DOT.
+/// Escapes text for a quoted string in DOT.
 pub fn dot_text(text: &str) -> String {
     one_line(&clip(text, MAX_TEXT_CHARS)).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
-/// Mermaid reads HTML, Markdown and directives even inside quotes, so all but harmless punctuation goes by number.
+/// Escapes text for a quoted string in Mermaid. Mermaid reads HTML, Markdown and directives even inside quotes, so all
+/// but harmless punctuation becomes a numeric entity.
 pub fn mermaid_text(text: &str) -> String {
     let mut quoted = String::new();
     for c in one_line(&clip(text, MAX_TEXT_CHARS)).chars() {

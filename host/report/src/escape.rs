@@ -2,7 +2,7 @@
 
 /// Replaces each control character by a visible one, except for tabs and line ends. CRLF becomes LF.
 ///
-/// One character stands for one, so that the columns of a source line still hold.
+/// Each character is replaced by exactly one, so that the columns of a source line still hold.
 pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").chars().map(|c| if matches!(c, '\n' | '\t') { c } else { visible(c) }).collect()
 }

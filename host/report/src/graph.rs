@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Site;
 
-/// How an unfinished thing stands.
+/// The state of an unfinished entity or task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Standing {
@@ -29,7 +29,7 @@ pub struct Vertex {
 pub struct Edge {
     pub from: usize,
     pub to: usize,
-    /// What it is needed as, such as "input `value`" or "parent". May be empty.
+    /// Why `from` waits, such as "input `value`" or "parent". May be empty.
     pub label: String,
 }
 

@@ -17,7 +17,10 @@ pub struct Site {
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.file)?;
-        [self.line, self.column].iter().take_while(|part| **part > 0).try_for_each(|part| write!(f, ":{part}"))
+        for part in [self.line, self.column].into_iter().take_while(|part| *part > 0) {
+            write!(f, ":{part}")?;
+        }
+        Ok(())
     }
 }
 

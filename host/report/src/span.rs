@@ -14,7 +14,10 @@ pub(crate) fn expression_at(line: &str, start: usize) -> Range<usize> {
         return start..start + end;
     }
     end += group_length(&rest[end..]).unwrap_or(0);
-    start..start + if end > 0 { end } else { rest.chars().next().map_or(0, char::len_utf8) }
+    if end == 0 {
+        end = rest.chars().next().map_or(0, char::len_utf8);
+    }
+    start..start + end
 }
 
 /// The bytes of a line between its indentation and its trailing space.
@@ -28,10 +31,11 @@ fn path_length(text: &str) -> usize {
     let name = |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
     let mut end = name(text);
     while let Some(next) = text[end..].strip_prefix("::") {
-        match if next.starts_with('<') { generics_length(next).unwrap_or(0) } else { name(next) } {
-            0 => break,
-            length => end += "::".len() + length,
+        let length = if next.starts_with('<') { generics_length(next).unwrap_or(0) } else { name(next) };
+        if length == 0 {
+            break;
         }
+        end += "::".len() + length;
     }
     end
 }
@@ -55,7 +59,8 @@ fn group_length(text: &str) -> Option<usize> {
     if !text.starts_with(['(', '[', '{']) {
         return None;
     }
-    let (mut depth, mut quoted) = (0, false);
+    let mut depth = 0;
+    let mut quoted = false;
     let mut chars = text.char_indices();
     while let Some((at, c)) = chars.next() {
         match c {

@@ -52,7 +52,8 @@ const WORD_JOINER: char = '\u{2060}';
 
 fn tag(text: &str) -> String {
     let mut tagged = String::with_capacity(text.len());
-    // This skips our own tags, so that removing them cannot join the halves of a forged one.
+    // The last two visible characters. The tags that this function adds are not counted, so that when the CLI removes
+    // them it cannot join the halves of a forged tag.
     let mut last_shown = [' '; 2];
     let mut chars = text.chars();
     while let Some(c) = chars.next() {

@@ -15,7 +15,7 @@ impl WaitGraph {
     /// Lists what is at work and what is open, with how much waits for each. Its length is bounded.
     pub fn summary(&self) -> String {
         let mut waiters = vec![Vec::new(); self.vertices.len()];
-        for edge in self.sound_edges() {
+        for edge in self.valid_edges() {
             waiters[edge.to].push(edge.from);
         }
         let working = self.list("At work", Standing::Working, &waiters);
@@ -29,22 +29,26 @@ impl WaitGraph {
 
     fn list(&self, heading: &str, standing: Standing, waiters: &[Vec<usize>]) -> String {
         let mut members: Vec<_> =
-            (0..self.vertices.len()).filter(|at| self.vertices[*at].standing == standing).collect();
+            (0..self.vertices.len()).filter(|index| self.vertices[*index].standing == standing).collect();
         if members.is_empty() {
             return String::new();
         }
-        members.sort_by_key(|at| std::cmp::Reverse(waiters[*at].len()));
-        let mut counted: Vec<_> = members.iter().take(MAX_COUNTED).map(|at| (*at, held_up(*at, waiters))).collect();
+        members.sort_by_key(|index| std::cmp::Reverse(waiters[*index].len()));
+        let mut counted: Vec<_> =
+            members.iter().take(MAX_COUNTED).map(|index| (*index, count_waiters(*index, waiters))).collect();
         counted.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
 
         let mut text = format!("{heading}: {}\n", members.len());
-        for (at, count) in counted.into_iter().take(MAX_LISTED) {
-            let vertex = &self.vertices[at];
+        for (index, count) in counted.into_iter().take(MAX_LISTED) {
+            let vertex = &self.vertices[index];
             text += &format!("  {}", one_line(&clip(&vertex.name, MAX_NAME_CHARS)));
             if let Some(site) = vertex.site.as_ref().filter(|site| !site.file.is_empty()) {
                 text += &format!(" at {}", one_line(&clip(&site.to_string(), MAX_NAME_CHARS)));
             }
-            text += &if count == 0 { "\n".to_owned() } else { format!(", holding up {count}\n") };
+            if count > 0 {
+                text += &format!(", holding up {count}");
+            }
+            text.push('\n');
         }
         if members.len() > MAX_LISTED {
             text += &format!("  and {} more\n", members.len() - MAX_LISTED);
@@ -54,13 +58,15 @@ impl WaitGraph {
 }
 
 /// How many other vertices wait for `start`, directly or not.
-fn held_up(start: usize, waiters: &[Vec<usize>]) -> usize {
+fn count_waiters(start: usize, waiters: &[Vec<usize>]) -> usize {
     let mut seen = vec![false; waiters.len()];
     seen[start] = true;
-    let (mut frontier, mut count) = (vec![start], 0);
-    while let Some(at) = frontier.pop() {
-        for &waiter in &waiters[at] {
-            if !std::mem::replace(&mut seen[waiter], true) {
+    let mut frontier = vec![start];
+    let mut count = 0;
+    while let Some(index) = frontier.pop() {
+        for &waiter in &waiters[index] {
+            if !seen[waiter] {
+                seen[waiter] = true;
                 count += 1;
                 frontier.push(waiter);
             }

@@ -13,7 +13,7 @@ use crate::authorization::Permissions;
 use crate::contract::{EntityId, Identity, Node, Reference, Value};
 use crate::driver::Settings;
 use crate::entity::STACK;
-use crate::failure::Flaw;
+use crate::failure::Rejection;
 use crate::options::describe_options;
 use crate::run::Run;
 
@@ -25,7 +25,7 @@ pub enum Assignment {
     Question(Value),
 }
 
-/// The result of the [`Assignment`] in the same place.
+/// The result of an [`Assignment`], with one variant for each of its variants.
 #[derive(Debug, Clone)]
 pub enum AssignmentOutcome {
     Constructed(ConstructResponse),
@@ -34,13 +34,14 @@ pub enum AssignmentOutcome {
 }
 
 #[derive(Default)]
-pub(crate) struct Assigned {
+pub(crate) struct AssignmentState {
+    /// The assignment as the guest gets it.
     pub given: Option<Value>,
-    /// The assets in what was given. They are the calling program's, and may be passed on unchecked.
+    /// The assets in what was given. They come from the calling program, and may be passed on unchecked.
     pub assets: HashSet<Permission>,
     /// Each component's outputs, since any of them may turn out to be the one that was asked for.
     pub outputs: HashMap<EntityId, Value>,
-    pub conclusion: Option<AssignmentOutcome>,
+    pub outcome: Option<AssignmentOutcome>,
 }
 
 /// The [`Settings`] that say which stack a request is about. Several of the engine's requests have these six fields.
@@ -73,7 +74,7 @@ impl Settings {
 }
 
 impl Run {
-    /// What the guest is to do, or nothing if it is to deploy a stack.
+    /// What the guest is to do, or `None` if it is to deploy a stack.
     pub fn assignment(&self) -> Option<Value> {
         self.assignment.given.clone()
     }
@@ -88,19 +89,19 @@ impl Run {
             Some(Assignment::Question(value)) => value,
             Some(Assignment::Construct(request)) => self.read_construct(*request)?,
             Some(Assignment::Call(request)) => {
-                let dependencies = request.arg_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
+                let dependencies = request.arg_dependencies.into_iter().map(|(key, list)| (key, list.urns)).collect();
                 let inputs = self.read_inputs(request.args, dependencies)?;
                 Value::map([("kind", "call".into()), ("token", request.tok.into()), ("inputs", inputs)])
             }
         };
-        let mut asks = Permissions::default();
-        asks.assets(given.view());
+        let mut assets = Permissions::default();
+        assets.add_assets(given.view());
         // The calling program has chosen the name, so its text is in the state already.
         if let Some(name) = given.view().get("name").and_then(|name| name.as_str()) {
             self.secrets.learn_public(name);
         }
-        let given = self.secrets.receive(given);
-        (self.assignment.given, self.assignment.assets) = (Some(given), asks.0.into_iter().collect());
+        self.assignment.given = Some(self.secrets.receive(given));
+        self.assignment.assets = assets.0.into_iter().collect();
         Ok(())
     }
 
@@ -110,69 +111,75 @@ impl Run {
         urns: BTreeMap<String, Vec<String>>,
     ) -> Result<Value, DecodeError> {
         let inputs = inputs.unwrap_or_default().decode(&mut self.entities)?;
-        Ok(self.mark(inputs, urns))
+        Ok(self.mark_dependencies(inputs, urns))
     }
 
-    fn read_construct(&mut self, it: ConstructRequest) -> Result<Value, DecodeError> {
-        let dependencies = it.input_dependencies.into_iter().map(|(key, it)| (key, it.urns)).collect();
-        let inputs = self.read_inputs(it.inputs, dependencies)?;
+    fn read_construct(&mut self, request: ConstructRequest) -> Result<Value, DecodeError> {
+        let dependencies = request.input_dependencies.into_iter().map(|(key, list)| (key, list.urns)).collect();
+        let inputs = self.read_inputs(request.inputs, dependencies)?;
         let options = TransformResourceOptions {
-            depends_on: it.dependencies,
-            protect: it.protect,
-            ignore_changes: it.ignore_changes,
-            replace_on_changes: it.replace_on_changes,
-            aliases: it.aliases,
-            custom_timeouts: it.custom_timeouts.map(|it| CustomTimeouts {
-                create: it.create,
-                update: it.update,
-                delete: it.delete,
-                read: it.read,
+            depends_on: request.dependencies,
+            protect: request.protect,
+            ignore_changes: request.ignore_changes,
+            replace_on_changes: request.replace_on_changes,
+            aliases: request.aliases,
+            custom_timeouts: request.custom_timeouts.map(|timeouts| CustomTimeouts {
+                create: timeouts.create,
+                update: timeouts.update,
+                delete: timeouts.delete,
+                read: timeouts.read,
             }),
-            retain_on_delete: it.retain_on_delete,
-            deleted_with: it.deleted_with,
-            delete_before_replace: it.delete_before_replace,
-            additional_secret_outputs: it.additional_secret_outputs,
-            providers: it.providers,
-            hooks: it.resource_hooks.map(|it| ResourceHooksBinding {
-                before_create: it.before_create,
-                after_create: it.after_create,
-                before_update: it.before_update,
-                after_update: it.after_update,
-                before_delete: it.before_delete,
-                after_delete: it.after_delete,
-                on_error: it.on_error,
+            retain_on_delete: request.retain_on_delete,
+            deleted_with: request.deleted_with,
+            delete_before_replace: request.delete_before_replace,
+            additional_secret_outputs: request.additional_secret_outputs,
+            providers: request.providers,
+            hooks: request.resource_hooks.map(|hooks| ResourceHooksBinding {
+                before_create: hooks.before_create,
+                after_create: hooks.after_create,
+                before_update: hooks.before_update,
+                after_update: hooks.after_update,
+                before_delete: hooks.before_delete,
+                after_delete: hooks.after_delete,
+                on_error: hooks.on_error,
             }),
-            replace_with: it.replace_with,
-            replacement_trigger: it.replacement_trigger,
+            replace_with: request.replace_with,
+            replacement_trigger: request.replacement_trigger,
             ..Default::default()
         };
-        let parent = Reference { urn: it.parent, id: Identity::Absent, package_version: String::new() };
-        let parent = Value::map((!parent.urn.is_empty()).then(|| ("parent", parent.into())));
+        let parent = if request.parent.is_empty() {
+            Value::empty_map()
+        } else {
+            let reference = Reference { urn: request.parent, id: Identity::Absent, package_version: String::new() };
+            Value::map([("parent", reference.into())])
+        };
         Ok(Value::map([
             ("kind", "construct".into()),
-            ("type", it.r#type.into()),
-            ("name", it.name.into()),
+            ("type", request.r#type.into()),
+            ("name", request.name.into()),
             ("inputs", inputs),
             ("options", describe_options(options, &mut self.entities)?.merged(parent)),
         ]))
     }
 
-    /// Makes the result from what the guest has exported on the root.
-    pub(crate) fn conclude(&mut self, body: EntityId) -> Result<AssignmentOutcome, Flaw> {
+    /// Builds the assignment's outcome from what the guest has exported on the root.
+    pub(crate) fn assignment_outcome(&mut self, body: EntityId) -> Result<AssignmentOutcome, Rejection> {
         let exports = self.take_exports(body);
         let naming = self.naming(body, STACK);
         let encode = |outputs: &Value| {
-            let urns = outputs.view().entries().map(|(key, it)| (key.to_owned(), naming.dependencies(it, true)));
-            Ok::<_, Flaw>((Some(self.encode(outputs.view(), naming, Dependencies::Drop)?), Vec::from_iter(urns)))
+            let encoded = self.encode(outputs.view(), naming, Dependencies::Drop)?;
+            let urns = outputs.view().entries().map(|(key, value)| (key.to_owned(), naming.dependencies(value, true)));
+            Ok::<_, Rejection>((Some(encoded), Vec::from_iter(urns)))
         };
         match &self.settings.assignment {
             Some(Assignment::Construct(_)) => {
-                let component = exports.view().get("resource").and_then(|it| match it.unmarked().root() {
+                let component = exports.view().get("resource").and_then(|export| match export.unmarked().root() {
                     Node::Entity(id) => Some((self.entities[*id].urn()?, self.assignment.outputs.get(id))),
                     _ => None,
                 });
                 let help = "export the component as `resource`";
-                let (urn, outputs) = component.ok_or_else(|| Flaw::invalid("no component was constructed", help))?;
+                let (urn, outputs) =
+                    component.ok_or_else(|| Rejection::invalid("no component was constructed", help))?;
                 let (state, urns) = encode(outputs.unwrap_or(&Value::empty_map()))?;
                 let urns = urns.into_iter().map(|(key, urns)| (key, construct_response::PropertyDependencies { urns }));
                 let response = ConstructResponse { urn: urn.into(), state, state_dependencies: urns.collect() };

@@ -6,15 +6,15 @@ use wardian_value::View;
 
 use crate::contract::{EntityId, Event, Node, Site};
 use crate::driver::{Death, Frame};
-use crate::entity::Subject;
-use crate::failure::Flaw;
+use crate::entity::EntityKind;
+use crate::failure::Rejection;
 use crate::imports::Violation;
 use crate::run::Run;
 
-/// What a line of the log counts for besides its text, so that empty lines reach the limit too.
+/// The bytes that a log line is charged on top of its text, so that empty lines reach the limit too.
 const LINE_BYTES: u64 = 32;
 
-/// Each wait looks through all the components around its resource.
+/// How deep components may nest. It is capped because checking a prerequisite walks all the enclosing components.
 const DEEPEST_NESTING: u32 = 4096;
 
 #[derive(Default)]
@@ -22,8 +22,8 @@ pub(crate) struct Budget {
     share: Share,
     resources: u64,
     logged: u64,
-    /// The bytes that unfinished entities hold.
-    passing: u64,
+    /// The sum of all entities' `charged_bytes`.
+    charged: u64,
     /// The bytes of the events that the guest has not been given yet.
     pub undelivered: u64,
 }
@@ -34,20 +34,20 @@ impl Budget {
     }
 }
 
-/// About what a value takes in memory.
-pub(crate) fn weight(value: View) -> u64 {
+/// A value's approximate size in memory.
+pub(crate) fn value_bytes(value: View) -> u64 {
     (value.size() + size_of_val(value.nodes())) as u64
 }
 
-pub(crate) fn event_weight(event: &Event) -> u64 {
+pub(crate) fn event_bytes(event: &Event) -> u64 {
     match event {
-        Event::Reply { outcome: Ok(value), .. } | Event::Call { arguments: value, .. } => weight(value.view()),
+        Event::Reply { outcome: Ok(value), .. } | Event::Call { arguments: value, .. } => value_bytes(value.view()),
         Event::Reply { outcome: Err((_, message)), .. } => (message.len() + size_of::<Node>()) as u64,
     }
 }
 
 /// A request can be far larger than its inputs, since a component stands for all of its members' URNs.
-pub(crate) fn request_weight(request: &Request) -> u64 {
+pub(crate) fn request_bytes(request: &Request) -> u64 {
     use prost::Message;
     (match request {
         Request::Register(request) => request.encoded_len(),
@@ -63,36 +63,38 @@ pub(crate) fn request_weight(request: &Request) -> u64 {
 
 impl Run {
     /// Counts bytes against the limit on memory until the entity ends.
-    pub(crate) fn hold(&mut self, id: EntityId, bytes: u64) {
-        self.entities[id].held += bytes;
-        self.budget.passing += bytes;
+    pub(crate) fn charge(&mut self, id: EntityId, bytes: u64) {
+        self.entities[id].charged_bytes += bytes;
+        self.budget.charged += bytes;
     }
 
-    /// Stops counting what an entity held, unless it keeps that: an export its value, and a callback its list of needs.
+    /// Stops counting an entity's bytes. An export keeps its value and a callback its list of needs, so those stay
+    /// charged.
     pub(crate) fn release(&mut self, id: EntityId) {
-        if !matches!(self.entities[id].subject, Subject::Export { .. } | Subject::Callback(_)) {
-            self.budget.passing -= std::mem::take(&mut self.entities[id].held);
+        if !matches!(self.entities[id].kind, EntityKind::Export { .. } | EntityKind::Callback(_)) {
+            self.budget.charged -= std::mem::take(&mut self.entities[id].charged_bytes);
         }
     }
 
-    /// Stops the guest if the run's books have passed a limit, and puts that down to the entity, if one is given.
-    pub(crate) fn audit(&mut self, cause: Option<EntityId>) -> Result<(), Violation> {
-        let (budget, limits) = (&mut self.budget, &self.settings.limits);
-        let kept = self.entities.bytes + self.judge.ledger().bytes + self.secrets.bytes();
+    /// Stops the guest if the run has exceeded a limit. The report points at the entity `cause`, if one is given.
+    pub(crate) fn enforce_limits(&mut self, cause: Option<EntityId>) -> Result<(), Violation> {
+        let budget = &mut self.budget;
+        let limits = &self.settings.limits;
+        let kept = self.entities.bytes + self.judge.failures().bytes + self.secrets.bytes();
         let counts = [
             (Limit::Resources, budget.resources),
             (Limit::Calls, (self.outstanding.len() + self.timers.len()) as u64),
             (Limit::LogSize, budget.logged),
-            (Limit::Memory, budget.share.set(kept + budget.passing + budget.undelivered)),
+            (Limit::Memory, budget.share.set(kept + budget.charged + budget.undelivered)),
         ];
         if let Some((limit, _)) = counts.into_iter().find(|(limit, count)| *count > limits.get(*limit)) {
-            self.overrun(limit, cause.map(|id| self.entities[id].site.clone()));
+            self.stop_at_limit(limit, cause.map(|id| self.entities[id].site.clone()));
         }
-        self.require_life()
+        self.require_alive()
     }
 
-    /// A guest that the run has stopped may not have noticed yet.
-    pub(crate) fn require_life(&self) -> Result<(), Violation> {
+    /// Fails if the guest is dead. A guest that the run has stopped may still be running, and making calls.
+    pub(crate) fn require_alive(&self) -> Result<(), Violation> {
         if self.is_dead() { Err(Violation::Stopped) } else { Ok(()) }
     }
 
@@ -108,37 +110,38 @@ impl Run {
     /// Counts what the guest is about to log.
     pub(crate) fn count_log(&mut self, bytes: usize) -> Result<(), Violation> {
         self.budget.logged += bytes as u64 + LINE_BYTES;
-        self.audit(None)
+        self.enforce_limits(None)
     }
 
-    pub(crate) fn check_value(&self, value: View) -> Result<(), Flaw> {
+    pub(crate) fn check_value(&self, value: View) -> Result<(), Rejection> {
         let limits = &self.settings.limits;
         if value.size() as u64 > limits.value_size {
-            Err(Flaw::Limit(limits.exceeded(Limit::ValueSize)))
+            Err(Rejection::Limit(limits.exceeded(Limit::ValueSize)))
         } else if value.nodes().len() as u64 > limits.value_depth && value.depth() as u64 > limits.value_depth {
-            Err(Flaw::Limit(limits.exceeded(Limit::ValueDepth)))
+            Err(Rejection::Limit(limits.exceeded(Limit::ValueDepth)))
         } else {
             Ok(())
         }
     }
 
-    /// Only the guest can count its tasks. One that lies is still held by the limits on memory and CPU time.
+    /// Only the guest can count its tasks. A guest that lies is still bound by the limits on memory and CPU time.
     pub fn tasks_peaked(&mut self, count: u32, site: Site) -> Result<(), Violation> {
         if u64::from(count) > self.settings.limits.tasks {
-            self.overrun(Limit::Tasks, Some(site));
+            self.stop_at_limit(Limit::Tasks, Some(site));
         }
-        self.require_life()
+        self.require_alive()
     }
 
-    /// The run has passed its limit on wall time. It does not wait for the engine, unless that is deleting already.
+    /// The run has exceeded its limit on wall time. It does not wait for the engine, unless the engine is deleting
+    /// already.
     pub fn ran_out_of_time(&mut self) {
-        self.overrun(Limit::WallTime, None);
+        self.stop_at_limit(Limit::WallTime, None);
         if self.judge.is_undecided() {
             self.cancel();
         }
     }
 
-    fn overrun(&mut self, limit: Limit, site: Option<Site>) {
+    fn stop_at_limit(&mut self, limit: Limit, site: Option<Site>) {
         self.stop_guest(self.settings.limits.exceeded(limit), site);
     }
 

@@ -24,9 +24,12 @@ impl Run {
             return;
         }
         let pending = &mut self.console.0[stream as usize];
-        let end = bytes.iter().rposition(|byte| *byte == b'\n').map(|index| pending.len() + index + 1);
+        let mut end = bytes.iter().rposition(|byte| *byte == b'\n').map(|index| pending.len() + index + 1);
         pending.extend_from_slice(bytes);
-        if let Some(end) = end.or((pending.len() > LONGEST_LINE).then_some(pending.len())) {
+        if end.is_none() && pending.len() > LONGEST_LINE {
+            end = Some(pending.len());
+        }
+        if let Some(end) = end {
             let rest = pending.split_off(end);
             let lines = std::mem::replace(pending, rest);
             self.print(&lines);

@@ -22,18 +22,19 @@ pub struct Settings {
     /// Decrypted values by full key.
     pub config: BTreeMap<String, String>,
     pub secret_keys: BTreeSet<String>,
-    /// Secrets that are set, and whose values are not to be had.
+    /// The keys of secrets that are set, but whose values are not available.
     pub unknown_keys: BTreeSet<String>,
-    /// For each part of a structured secret setting that the stack's file speaks of, whether it is the encrypted one.
+    /// Each text that the stack's file has inside a structured secret setting, and whether the file encrypts that text.
     pub secret_parts: BTreeMap<String, bool>,
-    /// If this is set, the guest gets as unknown each secret that it has not supplied itself. These are the stored ones,
-    /// as JSON texts, which are then known without their marks too.
+    /// If this is set, the guest gets an unknown for each secret that it has not supplied itself. The list holds the
+    /// stored secrets as JSON texts, so that they are also recognized where they arrive unmarked.
     pub withheld_secrets: Option<Vec<String>>,
     /// The real paths of the project's folder and of the program's.
     pub root_directory: String,
     pub program_directory: String,
     pub environment: Environment,
-    /// The run counts all of these but the guest's own memory and CPU time, the wall time and the component's.
+    /// The run enforces these itself, except for the guest's own memory, CPU time, wall time, component size and
+    /// compile time.
     pub limits: Limits,
     /// The runs with which this one shares its limit on memory.
     pub pool: Pool,
@@ -47,7 +48,7 @@ pub struct Settings {
     pub assumes_new_cli: bool,
     /// The address at which the engine calls back.
     pub callback_target: String,
-    /// A random text that is this run's alone. Its callback tokens are this, a dot, and a number.
+    /// A random text that is unique to this run. A callback's token is this prefix, a dot, and a number.
     pub callback_prefix: String,
     /// The `file://` URI, with its final slash, of the folder that sites are relative to. The engine stores each
     /// resource's position if this is set.
@@ -68,17 +69,20 @@ pub struct Ticket(pub u64);
 
 #[derive(Debug)]
 pub enum Command {
-    /// Make this call, concurrently with all others, and give its end to [`Run::engine_replied`](crate::Run).
+    /// Make this call, concurrently with all others, and give its result to
+    /// [`Run::engine_replied`](crate::Run::engine_replied).
     Engine(Ticket, Request),
     /// Send this after all earlier logs. It is masked already, and the run wants no reply.
     Log(LogRequest),
-    /// End the callback for which [`Run::engine_called`](crate::Run) returned this ID.
+    /// End the callback for which [`Run::engine_called`](crate::Run::engine_called) returned this ID.
     Answer(CallId, Result<Bytes, String>),
-    /// Do this, concurrently with all else, and give its end to [`Run::host_call_ended`](crate::Run).
+    /// Do this, concurrently with all else, and give its result to
+    /// [`Run::host_call_ended`](crate::Run::host_call_ended).
     HostCall(Ticket, HostCall),
     StartTimer(EntityId, Duration),
     CancelTimer(EntityId),
-    /// The last command, unless the verdict lingers. A successful one that lingers is followed by a second, on cancellation.
+    /// The last command, unless the verdict lingers. After a successful verdict that lingers, a cancellation gives a
+    /// second verdict.
     Finish(Verdict),
 }
 
@@ -91,7 +95,8 @@ pub enum Turn {
     Inspect,
 }
 
-/// How a run ended. Its texts are not masked yet, since source lines join them later: see [`Run::mask`](crate::Run).
+/// How a run ended. Its texts are not masked yet, since source lines are added to them later: see
+/// [`Run::mask`](crate::Run::mask).
 #[derive(Debug, Clone)]
 pub struct Verdict {
     pub succeeded: bool,
@@ -99,12 +104,13 @@ pub struct Verdict {
     pub reports: Vec<Report>,
     /// What was unfinished.
     pub graph: WaitGraph,
-    /// All that the guest was refused.
+    /// Everything that the guest was denied.
     pub denials: BTreeSet<Denial>,
     /// The result of an assignment that succeeded.
     pub conclusion: Option<AssignmentOutcome>,
     /// The driver should go on for as long as the engine lives. After a failure the engine may still be finishing steps
-    /// that have hooks, and it never calls a hook twice. After an assignment it may call any callback that was installed.
+    /// that have hooks, and it never calls a hook twice. After an assignment it may call any callback that was
+    /// installed.
     pub lingers: bool,
 }
 
@@ -119,7 +125,7 @@ pub struct Frame {
 /// Why a guest can never be entered again. Backtraces start with the innermost frame.
 #[derive(Debug, Clone)]
 pub enum Death {
-    /// Any trap, a panic's and a [`Violation`](crate::Violation)'s included.
+    /// Any trap, including one caused by a panic or a [`Violation`](crate::Violation).
     Trap {
         message: String,
         backtrace: Vec<Frame>,

@@ -1,4 +1,4 @@
-//! The run's books: everything that was declared, and how far each has come.
+//! The entity table: everything that the guest has declared, and the state of each.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Index, IndexMut};
@@ -8,7 +8,7 @@ use wardian_proto::Struct;
 use crate::contract::{
     CallId, CallbackKind, EntityId, FailureId, Identity, Origin, QueryKind, ResourceKind, Site, Value,
 };
-use crate::inheritance::{Attached, Heritage};
+use crate::inheritance::{AttachedChild, Inheritance};
 use crate::waits::Submission;
 
 /// The root resource.
@@ -18,18 +18,20 @@ pub(crate) const STACK: EntityId = EntityId(0);
 pub(crate) const NAME_SHOWN: usize = 500;
 
 pub(crate) struct Entity {
-    pub subject: Subject,
+    pub kind: EntityKind,
     pub site: Site,
+    /// The component in whose body it was declared.
     pub owner: EntityId,
+    /// The callback call in which it was declared, if any.
     pub call: Option<CallId>,
-    pub state: State,
+    pub state: EntityState,
     /// The entities to look at again when this one's state changes.
     pub waiters: Vec<EntityId>,
-    /// The bytes that it counts for until it ends.
-    pub held: u64,
+    /// The bytes that are charged to the memory limit until the entity ends.
+    pub charged_bytes: u64,
 }
 
-pub(crate) enum State {
+pub(crate) enum EntityState {
     Draft,
     /// Submitted, and held until other entities are ready.
     Waiting(Box<Submission>),
@@ -38,19 +40,19 @@ pub(crate) enum State {
     Done,
     /// Withdrawn, because an unknown kept the code that held it from running.
     Omitted,
-    /// It is itself what failed.
+    /// The entity itself failed.
     Failed(FailureId),
     /// Something that it needed failed.
     Skipped(FailureId),
 }
 
-impl State {
+impl EntityState {
     pub fn is_open(&self) -> bool {
-        matches!(self, State::Draft | State::Waiting(_) | State::Working)
+        matches!(self, EntityState::Draft | EntityState::Waiting(_) | EntityState::Working)
     }
 }
 
-pub(crate) enum Subject {
+pub(crate) enum EntityKind {
     Resource(Box<Resource>),
     /// A resource that only the engine has told us of.
     Foreign {
@@ -85,12 +87,12 @@ pub(crate) struct Resource {
     /// Set when it is sent.
     pub urn: Option<String>,
     pub id: Identity,
-    pub heritage: Heritage,
-    /// Its children that are not members of its body, in the order in which they became so.
-    pub attached: Vec<Attached>,
-    /// Kept while it is at the engine, since an input stands in for an output of the same name that is missing.
+    pub inheritance: Inheritance,
+    /// Its children that are not members of its body, in the order in which they were attached.
+    pub attached: Vec<AttachedChild>,
+    /// Kept until the engine replies, since an input stands in for a missing output of the same name.
     pub inputs: Struct,
-    /// A provider leaves out what it would have computed from an unknown.
+    /// If so, the provider leaves out the outputs that it would have computed from them.
     pub has_unknown_inputs: bool,
     /// Whether the engine has said that this preview updates it.
     pub is_updated: bool,
@@ -99,16 +101,17 @@ pub(crate) struct Resource {
 pub(crate) struct Query {
     pub kind: QueryKind,
     pub token: String,
-    /// The marks that its result takes over from its arguments.
+    /// The marks that its result inherits from its arguments.
     pub marks: Marks,
     /// The marks of its arguments, if the engine is to put them on the values that they belong to.
     pub left_to_engine: Marks,
     /// How many resources the engine was told that its arguments depend on.
-    pub sources: usize,
+    pub dependency_count: usize,
     /// Whether its provider's configuration can be unknown in a preview.
     pub may_be_unconfigured: bool,
 }
 
+/// What a value carries besides its content: whether it is secret, and the resources that it depends on.
 #[derive(Default)]
 pub(crate) struct Marks {
     pub secret: bool,
@@ -125,22 +128,22 @@ pub(crate) struct Callback {
 
 impl Entity {
     pub fn resource(&self) -> Option<&Resource> {
-        match &self.subject {
-            Subject::Resource(resource) => Some(resource),
+        match &self.kind {
+            EntityKind::Resource(resource) => Some(resource),
             _ => None,
         }
     }
 
     pub fn resource_mut(&mut self) -> Option<&mut Resource> {
-        match &mut self.subject {
-            Subject::Resource(resource) => Some(resource),
+        match &mut self.kind {
+            EntityKind::Resource(resource) => Some(resource),
             _ => None,
         }
     }
 
     pub fn callback(&self) -> Option<&Callback> {
-        match &self.subject {
-            Subject::Callback(callback) => Some(callback),
+        match &self.kind {
+            EntityKind::Callback(callback) => Some(callback),
             _ => None,
         }
     }
@@ -151,22 +154,22 @@ impl Entity {
     }
 
     pub fn members(&self) -> &[EntityId] {
-        match &self.subject {
-            Subject::Body { members, .. } => members,
+        match &self.kind {
+            EntityKind::Body { members, .. } => members,
             _ => &[],
         }
     }
 
-    /// Whether to depend on it is to depend on its children.
+    /// Whether this is a local or a remote component. A dependency on a component includes its children.
     pub fn is_component(&self) -> bool {
-        self.resource().is_some_and(|it| matches!(it.kind, ResourceKind::Component | ResourceKind::Remote))
+        self.resource().is_some_and(|resource| matches!(resource.kind, ResourceKind::Component | ResourceKind::Remote))
     }
 
     /// Its URN, once it has been sent.
     pub fn urn(&self) -> Option<&str> {
-        match &self.subject {
-            Subject::Resource(resource) => resource.urn.as_deref(),
-            Subject::Foreign { urn } => Some(urn),
+        match &self.kind {
+            EntityKind::Resource(resource) => resource.urn.as_deref(),
+            EntityKind::Foreign { urn } => Some(urn),
             _ => None,
         }
     }
@@ -175,29 +178,29 @@ impl Entity {
 #[derive(Default)]
 pub(crate) struct Entities {
     all: Vec<Entity>,
-    /// Our resources that have been sent.
+    /// This run's resources that have been sent to the engine.
     pub by_urn: HashMap<String, EntityId>,
     /// Hooks and error hooks, by name.
     pub hooks: HashMap<String, EntityId>,
     foreign: HashMap<String, EntityId>,
-    /// About what all of this takes in memory, apart from what each holds.
+    /// The table's approximate size in memory, apart from each entity's `charged_bytes`.
     pub bytes: u64,
 }
 
 impl Entities {
-    pub fn add(&mut self, subject: Subject, origin: Origin, state: State) -> EntityId {
+    pub fn add(&mut self, kind: EntityKind, origin: Origin, state: EntityState) -> EntityId {
         let Origin { site, owner, call } = origin;
-        let own = match &subject {
-            Subject::Resource(resource) => size_of::<Resource>() + resource.type_token.len() + resource.name.len(),
-            Subject::Foreign { urn: text }
-            | Subject::Export { name: text, .. }
-            | Subject::Query(Query { token: text, .. })
-            | Subject::Package { plugin: text, .. }
-            | Subject::Callback(Callback { name: text, .. }) => text.len(),
-            Subject::Body { .. } | Subject::Timer => 0,
+        let extra_bytes = match &kind {
+            EntityKind::Resource(resource) => size_of::<Resource>() + resource.type_token.len() + resource.name.len(),
+            EntityKind::Foreign { urn: text }
+            | EntityKind::Export { name: text, .. }
+            | EntityKind::Query(Query { token: text, .. })
+            | EntityKind::Package { plugin: text, .. }
+            | EntityKind::Callback(Callback { name: text, .. }) => text.len(),
+            EntityKind::Body { .. } | EntityKind::Timer => 0,
         };
-        self.bytes += (size_of::<Entity>() + site.file.len() + own) as u64;
-        self.all.push(Entity { subject, site, owner, call, state, waiters: Vec::new(), held: 0 });
+        self.bytes += (size_of::<Entity>() + site.file.len() + extra_bytes) as u64;
+        self.all.push(Entity { kind, site, owner, call, state, waiters: Vec::new(), charged_bytes: 0 });
         EntityId(self.all.len() as u32 - 1)
     }
 
@@ -215,18 +218,18 @@ impl Entities {
         (0..).map(EntityId).zip(&self.all)
     }
 
-    /// What a report calls an entity.
+    /// An entity's name in reports.
     pub fn describe(&self, id: EntityId) -> String {
         let entity = &self[id];
-        match &entity.subject {
-            Subject::Resource(_) if id == STACK => "the stack".into(),
-            Subject::Resource(resource) => {
+        match &entity.kind {
+            EntityKind::Resource(_) if id == STACK => "the stack".into(),
+            EntityKind::Resource(resource) => {
                 format!("resource `{:.NAME_SHOWN$}` ({:.NAME_SHOWN$})", resource.name, resource.type_token)
             }
-            Subject::Foreign { urn } => format!("resource `{urn}`"),
-            Subject::Body { .. } => format!("the outputs of {}", self.describe(entity.owner)),
-            Subject::Export { name, .. } => format!("output `{name}` of {}", self.describe(entity.owner)),
-            Subject::Query(Query { kind, token, .. }) => match kind {
+            EntityKind::Foreign { urn } => format!("resource `{urn}`"),
+            EntityKind::Body { .. } => format!("the outputs of {}", self.describe(entity.owner)),
+            EntityKind::Export { name, .. } => format!("output `{name}` of {}", self.describe(entity.owner)),
+            EntityKind::Query(Query { kind, token, .. }) => match kind {
                 QueryKind::Invoke => format!("invoke `{token}`"),
                 QueryKind::Method => format!("method `{token}`"),
                 QueryKind::Exists => format!("the check for a `{token}`"),
@@ -237,8 +240,8 @@ impl Entities {
                     _ => format!("the host's service `{token}`"),
                 },
             },
-            Subject::Package { plugin, .. } => format!("package `{plugin}`"),
-            Subject::Callback(Callback { kind, name, .. }) => match kind {
+            EntityKind::Package { plugin, .. } => format!("package `{plugin}`"),
+            EntityKind::Callback(Callback { kind, name, .. }) => match kind {
                 CallbackKind::Transform => "a transform".into(),
                 CallbackKind::StackTransform => "a stack transform".into(),
                 CallbackKind::InvokeTransform => "an invoke transform".into(),
@@ -246,20 +249,20 @@ impl Entities {
                 CallbackKind::ErrorHook => format!("error hook `{name:.NAME_SHOWN$}`"),
                 CallbackKind::StateMigration => "a state migration".into(),
             },
-            Subject::Timer => "a timer".into(),
+            EntityKind::Timer => "a timer".into(),
         }
     }
 }
 
 impl wardian_proto::Intern for Entities {
-    /// A URN from the engine is never taken for a resource of ours: the engine has registered it, so nothing needs to wait
-    /// for it, even if our reply is still on its way.
+    /// A URN from the engine always becomes a `Foreign` entity, even if it names one of this run's resources. The
+    /// engine has registered that resource, so nothing needs to wait for it, even if its reply is still on the way.
     fn intern(&mut self, urn: &str) -> EntityId {
         if let Some(id) = self.foreign.get(urn) {
             return *id;
         }
         let origin = Origin { site: Site::default(), owner: STACK, call: None };
-        let id = self.add(Subject::Foreign { urn: urn.into() }, origin, State::Done);
+        let id = self.add(EntityKind::Foreign { urn: urn.into() }, origin, EntityState::Done);
         self.foreign.insert(urn.into(), id);
         id
     }

@@ -11,96 +11,102 @@ use crate::features::Feature;
 
 /// Why the run itself will not send something to the engine.
 #[derive(Debug)]
-pub(crate) enum Flaw {
+pub(crate) enum Rejection {
     Invalid {
         problem: String,
         help: Cow<'static, str>,
     },
-    /// This entity has the same name.
+    /// The given entity already has this name.
     Duplicate(EntityId),
     Unsupported(Feature),
     Denied(Denial),
     Limit(LimitExceeded),
 }
 
-impl Flaw {
+impl Rejection {
     pub fn invalid(problem: impl ToString, help: impl Into<Cow<'static, str>>) -> Self {
-        Flaw::Invalid { problem: problem.to_string(), help: help.into() }
+        Rejection::Invalid { problem: problem.to_string(), help: help.into() }
     }
 
     pub fn message(&self) -> String {
         match self {
-            Flaw::Invalid { problem, .. } => problem.clone(),
-            Flaw::Duplicate(_) => "its name is taken".into(),
-            Flaw::Unsupported(feature) => format!("this Pulumi CLI does not support {}", feature.description()),
-            Flaw::Denied(denial) => denial.to_string(),
-            Flaw::Limit(breach) => breach.to_string(),
+            Rejection::Invalid { problem, .. } => problem.clone(),
+            Rejection::Duplicate(_) => "its name is taken".into(),
+            Rejection::Unsupported(feature) => format!("this Pulumi CLI does not support {}", feature.description()),
+            Rejection::Denied(denial) => denial.to_string(),
+            Rejection::Limit(exceeded) => exceeded.to_string(),
         }
     }
 }
 
-impl From<Denial> for Flaw {
+impl From<Denial> for Rejection {
     fn from(denial: Denial) -> Self {
-        Flaw::Denied(denial)
+        Rejection::Denied(denial)
     }
 }
 
-impl From<wardian_proto::EncodeError> for Flaw {
+impl From<wardian_proto::EncodeError> for Rejection {
     fn from(error: wardian_proto::EncodeError) -> Self {
-        Flaw::invalid(error, "change that value: Pulumi has no way to carry it")
+        Rejection::invalid(error, "change that value: Pulumi has no way to carry it")
     }
 }
 
-pub(crate) enum Cause {
+pub(crate) enum FailureCause {
     /// The program's own error.
     Program {
         site: Site,
         during: Activity,
         help: Option<String>,
     },
-    Flaw(Flaw),
+    Rejected(Rejection),
+    /// The guest dropped a draft without submitting or withdrawing it.
     Abandoned,
-    /// The engine ran the resource's step, and that failed.
-    Step,
-    /// The engine answered with a status, or with something that could not be read.
-    Refused(Option<StatusCode>),
+    /// The engine ran the resource's step, and the step failed.
+    StepFailed,
+    /// The engine answered with an error status or, for `None`, with something that could not be read.
+    EngineError(Option<StatusCode>),
     /// A provider found fault with a query's arguments, or a host call failed.
-    Rejected,
+    QueryFailed,
     /// A callback waits for something that cannot come while the engine waits for it.
     StuckCallback,
-    /// Explained at once, since nothing that happens later adds to it.
+    /// The report was made at once, since nothing that happens later adds to it.
     Explained(Box<Report>),
 }
 
-/// The callback invocation that a failure ended.
+/// Which callback the engine called, and on what.
 #[derive(Clone)]
-pub(crate) struct Occasion {
+pub(crate) struct CallContext {
     pub callback: EntityId,
-    /// What it was called for.
-    pub subject: String,
+    /// The resource or invoke that it was called on, as reports name it.
+    pub target: String,
     pub urn: Option<String>,
 }
 
 pub(crate) struct Failure {
-    pub cause: Cause,
-    /// What failed, unless that was one of the program's tasks.
+    pub cause: FailureCause,
+    /// The entity that failed, or `None` if one of the program's tasks did.
     pub entity: Option<EntityId>,
     pub message: String,
-    pub occasion: Option<Occasion>,
+    /// The callback call that this failure ended, if any.
+    pub call_context: Option<CallContext>,
+    /// The program has handled the failure.
     pub recovered: bool,
-    /// It kept something from the engine that would then be deleted, so recovering does not clear it.
-    pub costly: bool,
-    /// What never reached the engine because of it.
+    /// The failure fails the run even if the program handles it. The usual reason is that it kept something from
+    /// reaching the engine, which the delete phase would then delete.
+    pub unrecoverable: bool,
+    /// The entities that were skipped because of this failure.
     pub skipped: Vec<EntityId>,
     pub skipped_tasks: usize,
 }
 
 impl Failure {
-    pub fn stands(&self) -> bool {
-        self.costly || !self.recovered
+    /// Whether this failure keeps the run from succeeding.
+    pub fn is_unresolved(&self) -> bool {
+        self.unrecoverable || !self.recovered
     }
 
-    pub fn is_the_engines(&self) -> bool {
-        matches!(self.cause, Cause::Step | Cause::Refused(_) | Cause::Rejected)
+    /// Whether the error came from the engine, a provider or a host call, rather than from the program or the run.
+    pub fn is_external(&self) -> bool {
+        matches!(self.cause, FailureCause::StepFailed | FailureCause::EngineError(_) | FailureCause::QueryFailed)
     }
 }

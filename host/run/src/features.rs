@@ -1,10 +1,12 @@
-//! What the engine can do. An older one ignores fields that it does not know, so each is checked before it is used.
+//! What the engine can do. An older engine ignores fields that it does not know, so each feature is checked before it
+//! is used.
 
 use wardian_proto::{Dependencies, ResourceMonitorFeature as Wire};
 
-use crate::failure::Flaw;
+use crate::failure::Rejection;
 
-/// The oldest Pulumi CLI that works. An older one cannot be asked for its version, so what it ignores is not known.
+/// The oldest Pulumi CLI that works. An older CLI cannot be asked for its version, so the run cannot know which fields
+/// it ignores.
 pub const OLDEST_CLI: &str = "3.217.0";
 
 /// Whether a version of the Pulumi CLI is older than [`OLDEST_CLI`].
@@ -14,14 +16,14 @@ pub fn is_too_old_cli(version: &semver::Version) -> bool {
 
 /// How a run finds out that the engine has a feature.
 #[derive(Clone, Copy)]
-pub(crate) enum Sign {
+pub(crate) enum Detection {
     /// `GetDeploymentInfo` lists it. Older engines offer only `SupportsFeature`, which has no name for newer features.
     Listed { number: Wire, name: Option<&'static str> },
     /// It came with this version of the CLI, and has no flag.
     Version(&'static str),
 }
 
-/// An engine that lists this is newer than every [`Sign::Version`], and need not be asked for its version.
+/// An engine that lists this is newer than every [`Detection::Version`], and need not be asked for its version.
 const NEWER_THAN_ALL_VERSIONS: Wire = Wire::ByteString;
 
 macro_rules! features {
@@ -38,10 +40,10 @@ macro_rules! features {
         impl Feature {
             pub const ALL: &[Feature] = &[$(Feature::$listed,)* $(Feature::$dated,)*];
 
-            pub fn sign(self) -> Sign {
+            pub fn detection(self) -> Detection {
                 match self {
-                    $(Feature::$listed => Sign::Listed { number: Wire::$listed, name: $name },)*
-                    $(Feature::$dated => Sign::Version($version),)*
+                    $(Feature::$listed => Detection::Listed { number: Wire::$listed, name: $name },)*
+                    $(Feature::$dated => Detection::Version($version),)*
                 }
             }
 
@@ -86,7 +88,7 @@ features! {
 #[derive(Default)]
 pub(crate) struct Features {
     supported: Vec<Feature>,
-    /// Whether the engine has taken the run's [own hook](crate::update_hook).
+    /// Whether the engine has registered the run's [own hook](crate::update_hook).
     pub has_update_hook: bool,
     /// How many calls of the handshake are under way.
     pub unanswered: usize,
@@ -100,11 +102,11 @@ impl Features {
 
     /// Takes the list that `GetDeploymentInfo` gives.
     pub fn set(&mut self, numbers: &[i32]) {
-        let is_shown = |feature: &Feature| match feature.sign() {
-            Sign::Listed { number, .. } => numbers.contains(&number.into()),
-            Sign::Version(_) => numbers.contains(&NEWER_THAN_ALL_VERSIONS.into()),
+        let is_supported = |feature: &Feature| match feature.detection() {
+            Detection::Listed { number, .. } => numbers.contains(&number.into()),
+            Detection::Version(_) => numbers.contains(&NEWER_THAN_ALL_VERSIONS.into()),
         };
-        self.supported = Feature::ALL.iter().copied().filter(is_shown).collect();
+        self.supported = Feature::ALL.iter().copied().filter(is_supported).collect();
     }
 
     pub fn add(&mut self, feature: Feature) {
@@ -120,11 +122,11 @@ impl Features {
         if self.has(Feature::InvokeOutputValues) { Dependencies::Keep } else { Dependencies::Drop }
     }
 
-    pub fn require(&self, feature: Feature) -> Result<(), Flaw> {
+    pub fn require(&self, feature: Feature) -> Result<(), Rejection> {
         self.require_if(true, feature)
     }
 
-    pub fn require_if(&self, used: bool, feature: Feature) -> Result<(), Flaw> {
-        if used && !self.has(feature) { Err(Flaw::Unsupported(feature)) } else { Ok(()) }
+    pub fn require_if(&self, used: bool, feature: Feature) -> Result<(), Rejection> {
+        if used && !self.has(feature) { Err(Rejection::Unsupported(feature)) } else { Ok(()) }
     }
 }

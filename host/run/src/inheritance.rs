@@ -3,22 +3,22 @@
 use std::collections::BTreeMap;
 use std::iter::successors;
 
-use crate::contract::{EntityId, ResourceKind};
+use crate::contract::EntityId;
 use crate::entity::{Entities, Resource, STACK};
 
 /// Provider references, as `URN::ID`, by package.
 pub(crate) type Providers = BTreeMap<String, String>;
 
-/// About what a map takes for an entry, besides its texts.
+/// The approximate size of a map's entry, not counting its texts.
 const ENTRY_BYTES: usize = 96;
 
 /// What a resource's children inherit. It holds no copy of an ancestor's providers.
 #[derive(Default)]
-pub(crate) struct Heritage {
+pub(crate) struct Inheritance {
     /// The providers that differ from its parent's.
     providers: Providers,
     /// The nearest ancestor that has such providers.
-    more_providers: Option<EntityId>,
+    ancestor_with_providers: Option<EntityId>,
     pub protect: Option<bool>,
     /// Whether it or an ancestor has transforms.
     pub has_transforms: bool,
@@ -26,14 +26,14 @@ pub(crate) struct Heritage {
 
 /// A child of a component that is not a member of its body.
 #[derive(Clone, Copy)]
-pub(crate) struct Attached {
+pub(crate) struct AttachedChild {
     child: EntityId,
-    /// The first entity that was declared once this was a child.
+    /// The first entity that was declared after the child was attached.
     since: EntityId,
 }
 
 impl Entities {
-    /// The provider that serves `package` for a child of `parent`, unless that is the default one.
+    /// The provider that serves `package` for a child of `parent`, or `None` for the default provider.
     pub fn inherited_provider(&self, parent: EntityId, package: &str) -> Option<&String> {
         self.provider_maps(parent).find_map(|providers| providers.get(package))
     }
@@ -49,58 +49,71 @@ impl Entities {
         all
     }
 
-    /// Nearest first.
+    /// The provider maps of `parent` and its ancestors, nearest first.
     fn provider_maps(&self, parent: EntityId) -> impl Iterator<Item = &Providers> {
-        let heritage = |id: EntityId| Some(&self[id].resource()?.heritage);
-        successors(heritage(parent), move |it| heritage(it.more_providers?)).map(|it| &it.providers)
+        let inheritance_of = |id: EntityId| Some(&self[id].resource()?.inheritance);
+        let chain = successors(inheritance_of(parent), move |nearer| inheritance_of(nearer.ancestor_with_providers?));
+        chain.map(|inheritance| &inheritance.providers)
     }
 
-    /// Starts a resource's heritage from that of its parent, which has been registered.
+    /// Initializes what a resource's children inherit from what its parent passes on. The parent has been registered.
     pub fn inherit(&mut self, id: EntityId, parent: EntityId) {
-        let Some(Resource { heritage: above, .. }) = self[parent].resource().filter(|_| id != STACK) else { return };
-        let heritage = Heritage {
+        if id == STACK {
+            return;
+        }
+        let Some(Resource { inheritance: above, .. }) = self[parent].resource() else { return };
+        let inheritance = Inheritance {
             providers: Providers::new(),
-            more_providers: if above.providers.is_empty() { above.more_providers } else { Some(parent) },
+            ancestor_with_providers: if above.providers.is_empty() {
+                above.ancestor_with_providers
+            } else {
+                Some(parent)
+            },
             protect: above.protect,
             has_transforms: above.has_transforms,
         };
         if let Some(resource) = self[id].resource_mut() {
-            resource.heritage = heritage;
+            resource.inheritance = inheritance;
         }
     }
 
-    /// Adds to a resource's heritage what its own options, or a transform, give it.
-    pub fn bequeath(&mut self, id: EntityId, mut providers: Providers, protect: Option<bool>) {
+    /// Adds what a resource's own options, or a transform, give it to what its children inherit.
+    pub fn extend_inheritance(&mut self, id: EntityId, mut providers: Providers, protect: Option<bool>) {
         providers.retain(|package, provider| self.inherited_provider(id, package) != Some(provider));
-        let bytes: usize = providers.iter().map(|(package, it)| package.len() + it.len() + ENTRY_BYTES).sum();
+        let bytes: usize =
+            providers.iter().map(|(package, provider)| package.len() + provider.len() + ENTRY_BYTES).sum();
         self.bytes += bytes as u64;
-        if let Some(Resource { heritage, .. }) = self[id].resource_mut() {
-            heritage.providers.extend(providers);
-            heritage.protect = protect.or(heritage.protect);
+        if let Some(Resource { inheritance, .. }) = self[id].resource_mut() {
+            inheritance.providers.extend(providers);
+            inheritance.protect = protect.or(inheritance.protect);
         }
     }
 
-    /// Has whatever is declared from now on, and depends on `component`, depend on `child` too.
+    /// Makes `child` a part of each dependency on `component` that is declared from now on.
     pub fn attach(&mut self, child: EntityId, component: EntityId) {
+        // A dependency on a custom resource never includes its children, and every resource is in the stack anyway.
+        if !self[component].is_component() || component == STACK {
+            return;
+        }
         let since = self.next_id();
-        // To depend on a custom resource is to depend on it alone, and all that is declared is in the stack.
-        if let Some(resource) = self[component].resource_mut()
-            && matches!(resource.kind, ResourceKind::Component | ResourceKind::Remote)
-            && component != STACK
-        {
-            resource.attached.push(Attached { child, since });
-            self.bytes += size_of::<Attached>() as u64;
+        if let Some(resource) = self[component].resource_mut() {
+            resource.attached.push(AttachedChild { child, since });
+            self.bytes += size_of::<AttachedChild>() as u64;
         }
     }
 
-    /// The children that `dependant` depends on through `component`: its body's members, and those that were attached to
-    /// it before `dependant` was declared. Later ones are left out, so that no reply's timing adds an edge.
+    /// The children that `dependant` depends on through `component`: its body's members, and those that were attached
+    /// to it before `dependant` was declared. Later ones are left out, so that no reply's timing adds an edge.
     pub fn children_for(&self, component: EntityId, dependant: EntityId) -> impl Iterator<Item = EntityId> {
         let members = self[component].body().map_or(&[][..], |body| self[body].members());
-        // The engine is waiting for the callback that declared such a dependant, so that waits for nothing new.
-        let resource = self[component].resource().filter(|_| self[dependant].call.is_none());
-        let attached = resource.map_or(&[][..], |resource| &resource.attached);
-        let earlier = attached.iter().take_while(move |it| it.since <= dependant).map(|it| it.child);
+        // A dependant that a callback declared gets no attached children: the engine is waiting for that callback, so
+        // the dependant must not wait for anything new.
+        let attached = match self[component].resource() {
+            Some(resource) if self[dependant].call.is_none() => resource.attached.as_slice(),
+            _ => &[],
+        };
+        let earlier =
+            attached.iter().take_while(move |attached| attached.since <= dependant).map(|attached| attached.child);
         members.iter().copied().chain(earlier)
     }
 }

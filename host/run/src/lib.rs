@@ -1,13 +1,13 @@
 //! One run of a program, as a state machine without I/O.
 //!
-//! Events go in: the guest's calls (one method of [`Run`] for each WIT import), the engine's replies and callbacks, timers
-//! and cancellation. [`Command`]s and [`Turn`]s come out. A driver does this, in any order that it likes:
+//! Events go in: the guest's calls (one method of [`Run`] for each WIT import), the engine's replies and callbacks,
+//! timers and cancellation. [`Command`]s and [`Turn`]s come out. A driver does these three things, in any order:
 //!
 //! - carries out every [`Run::next_command`], until one is [`Command::Finish`];
-//! - whenever the guest is not running, gives it the [`Run::next_turn`], and reports how that ended;
+//! - whenever the guest is not running, gives it the [`Run::next_turn`], and reports how the turn ended;
 //! - feeds in whatever has happened outside.
 //!
-//! The run alone decides whether it succeeded, and only it ever asks the engine to start deleting.
+//! Only the run decides whether it succeeded, and only the run asks the engine to start deleting.
 
 mod assignment;
 mod authorization;

@@ -4,22 +4,23 @@ use std::collections::{BTreeSet, HashSet};
 use std::iter::successors;
 
 use wardian_proto::{Names, UNKNOWN};
-use wardian_value::View;
+use wardian_value::{Urn, View};
 
 use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
-use crate::entity::{Entities, Resource, STACK, State};
-use wardian_value::Urn;
+use crate::entity::{Entities, EntityState, STACK};
 
 /// What the type of a provider has in front of its package.
 pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
 
 pub(crate) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
-/// Each log line and each report has its own copy of a URN, and a guest can make any number of those.
+/// A longer URN is not shown. Each log line and each report has its own copy of a URN, and a guest can make any number
+/// of those.
 const LONGEST_SHOWN_URN: usize = 2048;
 
-/// Names entities as one of them sees them, which matters because a dependency on an ancestor is not expanded.
+/// Names entities from the point of view of the entity `from`. That matters because a dependency on an ancestor is not
+/// expanded.
 #[derive(Clone, Copy)]
 pub(crate) struct Naming<'a> {
     pub entities: &'a Entities,
@@ -28,10 +29,12 @@ pub(crate) struct Naming<'a> {
 }
 
 impl Naming<'_> {
-    /// Replaces each local component by its children, at any depth. A remote one stays, beside its children.
+    /// Replaces each local component by its children, at any depth. A remote component is kept, and its children are
+    /// added.
     pub fn expand(&self, resources: impl IntoIterator<Item = EntityId>) -> Vec<EntityId> {
         let mut pending: Vec<_> = resources.into_iter().collect();
-        let (mut seen, mut leaves) = (HashSet::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut leaves = Vec::new();
         while let Some(id) = pending.pop() {
             if !seen.insert(id) {
                 continue;
@@ -49,7 +52,8 @@ impl Naming<'_> {
 
     /// The URNs of all that a value depends on, and of what it refers to if `references` is set.
     pub fn dependencies(&self, value: View, references: bool) -> Vec<String> {
-        let (mut ids, mut urns) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut urns = Vec::new();
         for node in value.nodes() {
             match node {
                 Node::Depends(resources) => ids.extend(resources),
@@ -82,29 +86,44 @@ impl Names for Naming<'_> {
 impl Entities {
     /// Whether `component` is an ancestor of `entity`, whose parent is `parent`, or has it in its body at any depth.
     pub fn encloses(&self, component: EntityId, entity: EntityId, parent: EntityId) -> bool {
-        // A registered resource's ancestors were registered before it, so only those are followed: they form no loop.
-        let registered = |id: &EntityId| self[*id].resource().filter(|_| matches!(self[*id].state, State::Done));
-        let parents = successors(Some(parent), |id| registered(id).filter(|_| *id != STACK).map(|it| it.parent));
-        let owners = successors(Some(self[entity].owner), |id| (*id != STACK).then(|| self[*id].owner));
+        // A registered resource's ancestors were registered before it, so they form no loop. Only the parents of
+        // registered resources are followed.
+        let parent_of = |&id: &EntityId| {
+            if id == STACK || !matches!(self[id].state, EntityState::Done) {
+                return None;
+            }
+            Some(self[id].resource()?.parent)
+        };
+        let owner_of = |&id: &EntityId| if id == STACK { None } else { Some(self[id].owner) };
+        let parents = successors(Some(parent), parent_of);
+        let owners = successors(Some(self[entity].owner), owner_of);
         parents.chain(owners).any(|id| id == component)
     }
 
     /// The URN that a resource has, or will have if its parents stay as they are now. This is only for display, so a
     /// very long one is left out.
     pub fn likely_urn(&self, id: EntityId, settings: &Settings) -> Option<String> {
-        let (mut unsent, mut length) = (Vec::new(), 0);
+        let mut unsent = Vec::new();
+        let mut length = 0;
         let mut top = id;
-        // Parents that form a loop end here too.
+        // The cap on the length also ends this walk if the parents form a loop.
         while self[top].urn().is_none() && top != STACK && length <= LONGEST_SHOWN_URN {
             let resource = self[top].resource()?;
             length += resource.type_token.len() + resource.name.len() + 1;
             unsent.push(resource);
             top = resource.parent;
         }
-        unsent.extend(self[top].resource().filter(|it| top == STACK && it.urn.is_none()));
-        let base = self[top].urn().unwrap_or_default();
-        let urn = |parent: String, it: &&Resource| child_urn(settings, &parent, &it.type_token, &it.name);
-        (length + base.len() <= LONGEST_SHOWN_URN).then(|| unsent.iter().rev().fold(base.to_owned(), urn))
+        if top == STACK && self[STACK].urn().is_none() {
+            unsent.extend(self[STACK].resource());
+        }
+        let mut urn = self[top].urn().unwrap_or_default().to_owned();
+        if length + urn.len() > LONGEST_SHOWN_URN {
+            return None;
+        }
+        for resource in unsent.iter().rev() {
+            urn = child_urn(settings, &urn, &resource.type_token, &resource.name);
+        }
+        Some(urn)
     }
 }
 
@@ -115,13 +134,13 @@ pub(crate) fn child_urn(settings: &Settings, parent: &str, type_token: &str, nam
 
 /// The package whose provider serves a resource type or a function.
 pub(crate) fn package_of(token: &str) -> &str {
-    token.strip_prefix(PROVIDER_PREFIX).map_or_else(
-        || token.split(':').next().unwrap_or_default(),
-        |provider| provider.split('/').next().unwrap_or_default(),
-    )
+    match token.strip_prefix(PROVIDER_PREFIX) {
+        Some(provider) => provider.split('/').next().unwrap_or_default(),
+        None => token.split(':').next().unwrap_or_default(),
+    }
 }
 
-/// The package that a provider serves, and its reference as `URN::ID`; or nothing if the resource is no provider.
+/// The package that a provider serves, and its reference as `URN::ID`; or `None` if the resource is not a provider.
 pub(crate) fn provider_reference(provider: &Reference) -> Option<(String, String)> {
     let package = Urn::parse(&provider.urn)?.type_token().strip_prefix(PROVIDER_PREFIX)?;
     let id = match &provider.id {

@@ -1,7 +1,7 @@
 //! Finds out which resources a preview would update.
 //!
 //! A provider that has no previews leaves out every output that it would compute, so an output that is missing after an
-//! update is unknown. One that is missing from an unchanged resource is absent, and calling that unknown would show
+//! update is unknown. An output that is missing from an unchanged resource is absent, and calling it unknown would show
 //! changes that never come. The engine's reply does not say which it is. So in a preview the run gives each custom
 //! resource a hook of its own, which the engine calls before an update. The guest never sees that hook.
 
@@ -66,7 +66,7 @@ impl Run {
     }
 }
 
-/// Takes the hook of any run out of the options that a guest is about to see.
+/// Removes the update hook, whichever run bound it, from the options that a guest is about to see.
 pub(crate) fn unbind_update_hook(hooks: &mut Option<ResourceHooksBinding>) {
     if let Some(bound) = hooks {
         bound.before_update.retain(|name| !name.ends_with(SUFFIX));

@@ -2,8 +2,8 @@
 
 /// Defines the conversions for the generated module of the WIT's `types`, which must be in scope under the given name.
 ///
-/// wasmtime and wit-bindgen each generate these types, with the same shape, and this crate can depend on neither. Invoke
-/// this in a module of its own.
+/// wasmtime and wit-bindgen each generate these types, with the same shape, and this crate can depend on neither.
+/// Invoke this in a module of its own.
 #[macro_export]
 macro_rules! wit_conversions {
     ($wit:ident) => {
@@ -24,7 +24,8 @@ macro_rules! wit_conversions {
         }
 
         pub fn origin(origin: $wit::Origin) -> ours::Origin {
-            let (owner, call) = (ours::EntityId(origin.owner), origin.call.map(ours::CallId));
+            let owner = ours::EntityId(origin.owner);
+            let call = origin.call.map(ours::CallId);
             ours::Origin { site: site(origin.site), owner, call }
         }
 
@@ -73,7 +74,7 @@ macro_rules! wit_conversions {
             }
         }
 
-        /// The nodes of a value from the guest. The run checks that they form one.
+        /// The nodes of a value from the guest. The run checks that they form a valid value.
         pub fn nodes(nodes: Vec<$wit::Node>) -> Vec<ours::Node> {
             $crate::same_nodes!(nodes, $wit => ours, ours::EntityId, Box::new)
         }

@@ -5,13 +5,19 @@ mod rust;
 /// One language's words. A language hands its vocabulary to the run with each program.
 #[derive(Debug)]
 pub struct Vocabulary {
-    /// A callback that computes a value and declares nothing. It reads after "a" and "this", as does the next.
+    /// The program's entry point. It reads after "the" and "this".
+    pub main_function: &'static str,
+    /// A task that the program started. It reads after "a" and "this".
+    pub spawned_task: &'static str,
+    /// A callback that computes a value and declares nothing. It reads after "a" and "this".
     pub map_callback: &'static str,
-    /// A callback that may declare resources.
+    /// A callback that may declare resources. It reads after "a" and "this".
     pub then_callback: &'static str,
     /// The functions that take those callbacks.
     pub map: &'static str,
     pub then: &'static str,
+    /// What a task waits for, with its article.
+    pub a_future: &'static str,
     /// Where a transform or a hook lists the outputs that it uses.
     pub needs: &'static str,
     /// The SDK's way to send an HTTP request.
@@ -30,6 +36,11 @@ pub struct Vocabulary {
     pub blocked_help: &'static str,
     pub callback_failed_help: &'static str,
     pub hook_failed_help: &'static str,
+    pub error_hook_failed_help: &'static str,
+    /// The help for a transform or a hook that waits for something that cannot come while the engine waits for it.
+    pub stuck_callback_help: &'static str,
+    /// The help for something that a transform or a hook declares after it has returned.
+    pub ended_callback_help: &'static str,
     /// The help for two references to one stack that have the same name.
     pub duplicate_reference_help: &'static str,
     /// What the program did when it crashed, in the past tense.
@@ -38,6 +49,9 @@ pub struct Vocabulary {
     pub panic: &'static str,
     pub panic_help: &'static str,
     pub trap_help: &'static str,
+    /// The calls that end the process. They read after "the program called".
+    pub exit_with_success: &'static str,
+    pub exit_with_failure: &'static str,
     pub exit_help: &'static str,
     /// The note on a backtrace that has no source lines.
     pub no_source_line_note: &'static str,

@@ -191,7 +191,8 @@ fn no_text_or_place_panics_or_reaches_the_terminal_raw() {
             let place = site(&text(rng, 2), rng.random_range(0..4), rng.random_range(0..columns));
             report = report.label(&place, text(rng, 9));
         }
-        let (sources, mask) = (|_: &str| Some(source.clone()), |text: &str| text.replace("name", "[secret]"));
+        let sources = |_: &str| Some(source.clone());
+        let mask = |text: &str| text.replace("name", "[secret]");
         let shown = Renderer::new(Style::Pulumi).sources(&sources).mask(&mask).render(&report);
         let bare =
             ["reset", "bold", "fg 9", "fg 12"].iter().fold(shown, |s, tag| s.replace(&format!("<{{%{tag}%}}>"), ""));

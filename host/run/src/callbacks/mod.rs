@@ -9,30 +9,34 @@ use prost::Message;
 use wardian_proto::{ErrorHookResponse, ResourceHookResponse};
 use wardian_value::View;
 
+use self::payloads::EncodedAnswer;
 use crate::contract::{CallId, CallbackKind, EntityId, Event, FailureId, Node, QueryKind, Site, Value};
 use crate::driver::Command;
-use crate::entity::{STACK, State, Subject};
-use crate::failure::{Cause, Flaw, Occasion};
+use crate::entity::{EntityKind, EntityState, STACK};
+use crate::failure::{CallContext, FailureCause, Rejection};
 use crate::run::Run;
 
 /// Stands for a transform that changes nothing, and that the run answers itself.
 pub(crate) const UNCHANGED: EntityId = STACK;
 
+/// A call from the engine that has not been answered yet.
 pub(crate) struct OpenCall {
     kind: CallbackKind,
-    occasion: Occasion,
+    context: CallContext,
     /// Whether a transform's resource is custom.
     custom: bool,
     /// The provider that the engine gave a transform's resource. For a local component it is only the parent's.
     provider: String,
     /// What a transform was given, to tell what it adds.
     arguments: Option<Value>,
+    /// Whether the guest has been given the call.
     delivered: bool,
     /// The queries and timers that it has started.
     work: Vec<EntityId>,
 }
 
-/// The calls that have failed, by all that may lead back to one. What follows from a failure is then no second one.
+/// The failures of callback calls, indexed by everything that can lead back to them. An error that only follows from
+/// such a failure is then not reported as a second failure.
 #[derive(Default)]
 pub(crate) struct FailedCalls {
     by_id: HashMap<CallId, FailureId>,
@@ -42,7 +46,7 @@ pub(crate) struct FailedCalls {
 }
 
 impl FailedCalls {
-    /// The failure of ours that the engine is handing back in this error, if it is.
+    /// The callback failure whose text the engine quotes in this error message, if any.
     pub fn quoted_in(&self, message: &str) -> Option<FailureId> {
         let quoted = self.by_text.iter().filter(|(text, _)| message.contains(text.as_str()));
         quoted.max_by_key(|(text, _)| text.len()).map(|(_, failure)| *failure)
@@ -56,7 +60,8 @@ impl OpenCall {
 }
 
 impl Run {
-    /// The engine invoked a callback. A [`Command::Answer`] with the returned ID follows, unless the run finishes first.
+    /// The engine invoked a callback. A [`Command::Answer`] with the returned ID follows, unless the run finishes
+    /// first.
     pub fn engine_called(&mut self, token: &str, request: Bytes) -> CallId {
         let id = CallId(self.next_call);
         self.next_call += 1;
@@ -82,9 +87,10 @@ impl Run {
                 return self.command(Command::Answer(id, Err(format!("the request cannot be read: {error}"))));
             }
         };
-        let resource = call.occasion.urn.as_ref().and_then(|urn| self.entities.by_urn.get(urn));
+        let resource = call.context.urn.as_ref().and_then(|urn| self.entities.by_urn.get(urn));
         if kind == CallbackKind::StackTransform && resource.is_some_and(|resource| *resource < callback) {
-            // Whether a resource that was declared earlier gets here is down to timing, which must not show.
+            // Timing decides whether the engine calls a stack transform on a resource that was declared before it.
+            // Answering "unchanged" keeps that timing out of the result.
             return self.command(Command::Answer(id, Ok(Bytes::new())));
         }
         if self.judge.is_lingering() && !matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
@@ -101,55 +107,71 @@ impl Run {
         }
     }
 
-    pub(crate) fn call_returned(&mut self, id: CallId, result: Result<Value, Flaw>) {
+    pub(crate) fn call_returned(&mut self, id: CallId, result: Result<Value, Rejection>) {
         let Some(call) = self.calls.get(&id) else { return };
-        let (callback, urn) = (call.occasion.callback, call.occasion.urn.clone());
-        let response = result.and_then(|mut result| {
-            self.check_listed(id, [result.view()])?;
-            let known = result.view().get("options").map(|options| self.omit_unknown_options(options, callback));
-            if let Some(known) = known.transpose()?.flatten() {
-                let rest = result.view().entries().filter(|(key, _)| *key != "options");
-                result = Value::map(rest.map(|(key, value)| (key, value.to_value())).chain([("options", known)]));
-            }
-            let call = &self.calls[&id];
-            let result = self.secrets.guard_answer(call.arguments.as_ref().map(Value::view), result)?;
-            call.arguments.iter().try_for_each(|given| self.authorize_transform(given.view(), result.view()))?;
-            self.write_answer(call, result.view())
-        });
-        match response {
+        let callback = call.context.callback;
+        let urn = call.context.urn.clone();
+        match result.and_then(|result| self.prepare_answer(id, callback, result)) {
             Ok(answer) => {
                 let resource = urn.and_then(|urn| self.entities.by_urn.get(&urn).copied());
-                if let (Some(resource), Some((providers, protect))) = (resource, answer.inheritable) {
-                    self.entities.bequeath(resource, providers, protect);
+                if let Some(resource) = resource
+                    && let Some((providers, protect)) = answer.inheritable
+                {
+                    self.entities.extend_inheritance(resource, providers, protect);
                 }
                 self.calls.remove(&id);
                 self.command(Command::Answer(id, Ok(answer.bytes.into())));
             }
-            Err(flaw) => {
-                let message = flaw.message();
-                let failure = self.judge.latch(Cause::Flaw(flaw), Some(callback), message);
+            Err(rejection) => {
+                let message = rejection.message();
+                let failure = self.judge.add_failure(FailureCause::Rejected(rejection), Some(callback), message);
                 self.call_failed(id, failure);
             }
         }
     }
 
+    /// Checks what an open call returned, keeps its secrets secret, authorizes it, and encodes it for the engine.
+    fn prepare_answer(
+        &mut self,
+        id: CallId,
+        callback: EntityId,
+        mut result: Value,
+    ) -> Result<EncodedAnswer, Rejection> {
+        self.check_listed(id, [result.view()])?;
+        if let Some(options) = result.view().get("options")
+            && let Some(known) = self.omit_unknown_options(options, callback)?
+        {
+            let rest = result.view().entries().filter(|(key, _)| *key != "options");
+            result = Value::map(rest.map(|(key, value)| (key, value.to_value())).chain([("options", known)]));
+        }
+        let call = &self.calls[&id];
+        let result = self.secrets.guard_answer(call.arguments.as_ref().map(Value::view), result)?;
+        if let Some(arguments) = &call.arguments {
+            self.authorize_transform(arguments.view(), result.view())?;
+        }
+        self.encode_answer(call, result.view())
+    }
+
     pub(crate) fn call_failed(&mut self, id: CallId, failure: FailureId) {
-        let Some(OpenCall { kind, occasion, .. }) = self.calls.remove(&id) else { return };
-        let callback = &self.entities[occasion.callback];
-        let urn = occasion.urn.clone();
-        self.judge.note_failed_call(failure, occasion, callback.callback().is_some_and(|it| it.ignores_errors));
-        let latched = &self.judge.ledger()[failure];
-        let place = match &latched.cause {
-            Cause::Program { site, .. } => site,
+        let Some(OpenCall { kind, context, .. }) = self.calls.remove(&id) else { return };
+        let callback = &self.entities[context.callback];
+        let urn = context.urn.clone();
+        let ignores_errors = callback.callback().is_some_and(|callback| callback.ignores_errors);
+        self.judge.note_failed_call(failure, context, ignores_errors);
+        let logged = &self.judge.failures()[failure];
+        let site = match &logged.cause {
+            FailureCause::Program { site, .. } => site,
             _ => &callback.site,
         };
         // The engine shows this text, and may give up on the run before any report can follow.
-        let text = match latched.cause {
-            Cause::Explained(_) => self.secrets.mask(&latched.message),
-            _ => self.secrets.mask(&format!("{} ({place})", latched.message)),
+        let text = match logged.cause {
+            FailureCause::Explained(_) => self.secrets.mask(&logged.message),
+            _ => self.secrets.mask(&format!("{} ({site})", logged.message)),
         };
-        if latched.stands() {
-            self.failed_calls.by_urn.extend(urn.map(|urn| (urn, failure)));
+        if logged.is_unresolved() {
+            if let Some(urn) = urn {
+                self.failed_calls.by_urn.insert(urn, failure);
+            }
             self.failed_calls.by_text.insert(text.clone(), failure);
         }
         self.failed_calls.by_id.insert(id, failure);
@@ -161,26 +183,28 @@ impl Run {
         self.command(Command::Answer(id, answer));
     }
 
-    /// Fails every open call with the guest's death, which is put down to the one that was running at `site`.
+    /// Fails every open call with the guest's death. The death is attributed to the call whose callback was running at
+    /// `site`.
     pub(crate) fn end_all_calls(&mut self, failure: FailureId, site: Option<&Site>) {
-        let running = self.calls.values().find(|call| Some(&self.entities[call.occasion.callback].site) == site);
-        self.judge.note_fatal_call(failure, running.map(|call| call.occasion.clone()));
+        let running = self.calls.values().find(|call| Some(&self.entities[call.context.callback].site) == site);
+        self.judge.note_call_at_death(failure, running.map(|call| call.context.clone()));
         for id in self.calls.keys().copied().collect::<Vec<_>>() {
             self.call_failed(id, failure);
         }
     }
 
-    /// Ends the calls that the idle guest has left with nothing under way. The engine's own call to us is outstanding
-    /// meanwhile, so the run as a whole would never count as stalled.
+    /// Fails each call that the idle guest has not answered, and that has no query or timer under way. The run's own
+    /// stall detection would never find these, since an open call keeps the run from counting as stalled.
     pub(crate) fn end_stuck_calls(&mut self) {
         if !self.events.is_empty() {
             return;
         }
-        let working = |id: &EntityId| matches!(self.entities[*id].state, State::Working);
+        let working = |id: &EntityId| matches!(self.entities[*id].state, EntityState::Working);
         let stuck = self.calls.iter().filter(|(_, call)| call.delivered && !call.work.iter().any(working));
-        for (id, callback) in stuck.map(|(id, call)| (*id, call.occasion.callback)).collect::<Vec<_>>() {
-            let message = "it waits for a future that nothing will complete".into();
-            let failure = self.judge.latch(Cause::StuckCallback, Some(callback), message);
+        let stuck: Vec<_> = stuck.map(|(id, call)| (*id, call.context.callback)).collect();
+        for (id, callback) in stuck {
+            let message = format!("it waits for {} that nothing will complete", self.settings.vocabulary.a_future);
+            let failure = self.judge.add_failure(FailureCause::StuckCallback, Some(callback), message);
             self.call_failed(id, failure);
         }
     }
@@ -192,10 +216,13 @@ impl Run {
         }
     }
 
-    /// Refuses what a callback may not declare. Its call fails with that, so that the engine does not go on without it.
-    pub(crate) fn admit_in_call(&mut self, call: CallId, id: EntityId) {
-        let query = if let Subject::Query(query) = &self.entities[id].subject { Some(query.kind) } else { None };
-        match (self.calls.get(&call).map(|call| call.kind), self.failed_calls.by_id.get(&call).copied()) {
+    /// Rejects a draft that a callback may not declare. The call fails too, so that the engine does not go on without
+    /// the draft.
+    pub(crate) fn check_draft_in_call(&mut self, call: CallId, id: EntityId) {
+        let query = if let EntityKind::Query(query) = &self.entities[id].kind { Some(query.kind) } else { None };
+        let open_call_kind = self.calls.get(&call).map(|call| call.kind);
+        let call_failure = self.failed_calls.by_id.get(&call).copied();
+        match (open_call_kind, call_failure) {
             (Some(CallbackKind::Transform | CallbackKind::StackTransform), _) if query == Some(QueryKind::Invoke) => {}
             (Some(_), _) if query == Some(QueryKind::Host) => {}
             (Some(_), _) => {
@@ -204,35 +231,35 @@ impl Run {
                     "the engine waits for this callback: declare that outside, and list it in {}",
                     self.settings.vocabulary.needs
                 );
-                self.refuse(id, Flaw::invalid(problem, help));
-                if let State::Failed(failure) = self.entities[id].state {
+                self.reject(id, Rejection::invalid(problem, help));
+                if let EntityState::Failed(failure) = self.entities[id].state {
                     self.call_failed(call, failure);
                 }
             }
-            (None, Some(failure)) => self.pass_on(id, State::Skipped(failure), failure),
+            (None, Some(failure)) => self.end_with_error(id, EntityState::Skipped(failure), failure),
             (None, None) => {
-                self.refuse(
-                    id,
-                    Flaw::invalid("the callback that declares it has ended", "await it inside the callback"),
-                );
+                let help = self.settings.vocabulary.ended_callback_help;
+                self.reject(id, Rejection::invalid("the callback that declares it has ended", help));
             }
         }
     }
 
-    /// Refuses values that use an entity which the callback did not list. It may be ready this time and not the next.
+    /// Rejects values that use an entity which the callback did not list. Such an entity may be ready in one run and
+    /// not in the next.
     pub(crate) fn check_listed<'a>(
         &self,
         call: CallId,
         values: impl IntoIterator<Item = View<'a>>,
-    ) -> Result<(), Flaw> {
-        let callback = self.calls.get(&call).and_then(|call| self.entities[call.occasion.callback].callback());
+    ) -> Result<(), Rejection> {
+        let callback = self.calls.get(&call).and_then(|call| self.entities[call.context.callback].callback());
         let unlisted = values.into_iter().flat_map(View::nodes).find_map(|node| match node {
-            Node::Entity(id) if *id != STACK && !callback.is_some_and(|it| it.listed.contains(id)) => Some(*id),
+            Node::Entity(id) if *id != STACK && !callback.is_some_and(|callback| callback.listed.contains(id)) => {
+                Some(*id)
+            }
             _ => None,
         });
-        unlisted.map_or(Ok(()), |id| {
-            let problem = format!("it uses {}, which the callback does not list", self.entities.describe(id));
-            Err(Flaw::invalid(problem, format!("list it in the callback's {}", self.settings.vocabulary.needs)))
-        })
+        let Some(id) = unlisted else { return Ok(()) };
+        let problem = format!("it uses {}, which the callback does not list", self.entities.describe(id));
+        Err(Rejection::invalid(problem, format!("list it in the callback's {}", self.settings.vocabulary.needs)))
     }
 }

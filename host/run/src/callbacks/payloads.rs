@@ -12,23 +12,23 @@ use wardian_value::View;
 use super::OpenCall;
 use crate::contract::{CallbackKind, EntityId, Value};
 use crate::entity::STACK;
-use crate::failure::{Flaw, Occasion};
+use crate::failure::{CallContext, Rejection};
 use crate::inheritance::Providers;
 use crate::naming::{child_urn, parse_provider_reference, provider_reference};
 use crate::options::{self, Options, describe_options};
 use crate::run::Run;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Unreadable {
+pub(super) enum ReadCallError {
     #[error(transparent)]
     Message(#[from] prost::DecodeError),
     #[error(transparent)]
     Value(#[from] wardian_proto::DecodeError),
     #[error(transparent)]
-    State(#[from] serde_json::Error),
+    Json(#[from] serde_json::Error),
 }
 
-pub(super) struct Answer {
+pub(super) struct EncodedAnswer {
     pub bytes: Vec<u8>,
     /// The providers and the protection that a transform has left its resource with.
     pub inheritable: Option<(Providers, Option<bool>)>,
@@ -40,30 +40,31 @@ impl Run {
         callback: EntityId,
         kind: CallbackKind,
         request: Bytes,
-    ) -> Result<(Value, OpenCall), Unreadable> {
-        let (mut custom, mut provider) = (false, String::new());
+    ) -> Result<(Value, OpenCall), ReadCallError> {
+        let mut custom = false;
+        let mut provider = String::new();
         let resource = |name: &str, type_token: &str| format!("resource `{name}` ({type_token})");
-        let (subject, urn, arguments) = match kind {
+        let (target, urn, arguments) = match kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
-                let it = TransformRequest::decode(request)?;
-                custom = it.custom;
-                provider = it.options.as_ref().map(|options| options.provider.clone()).unwrap_or_default();
-                let (subject, urn) =
-                    (resource(&it.name, &it.r#type), child_urn(&self.settings, &it.parent, &it.r#type, &it.name));
+                let request = TransformRequest::decode(request)?;
+                custom = request.custom;
+                provider = request.options.as_ref().map(|options| options.provider.clone()).unwrap_or_default();
+                let target = resource(&request.name, &request.r#type);
+                let urn = child_urn(&self.settings, &request.parent, &request.r#type, &request.name);
                 let arguments = Value::map([
-                    ("type", it.r#type.into()),
-                    ("name", it.name.into()),
-                    ("custom", it.custom.into()),
-                    ("parent", it.parent.into()),
-                    ("inputs", self.properties(it.properties)?),
-                    ("options", describe_options(it.options.unwrap_or_default(), &mut self.entities)?),
+                    ("type", request.r#type.into()),
+                    ("name", request.name.into()),
+                    ("custom", request.custom.into()),
+                    ("parent", request.parent.into()),
+                    ("inputs", self.properties(request.properties)?),
+                    ("options", describe_options(request.options.unwrap_or_default(), &mut self.entities)?),
                 ]);
-                (subject, Some(urn), arguments)
+                (target, Some(urn), arguments)
             }
             CallbackKind::InvokeTransform => {
-                let it = TransformInvokeRequest::decode(request)?;
+                let request = TransformInvokeRequest::decode(request)?;
                 let TransformInvokeOptions { provider, plugin_download_url, version, plugin_checksums } =
-                    it.options.unwrap_or_default();
+                    request.options.unwrap_or_default();
                 let options = TransformResourceOptions {
                     provider,
                     plugin_download_url,
@@ -71,69 +72,63 @@ impl Run {
                     plugin_checksums,
                     ..Default::default()
                 };
-                let subject = format!("invoke `{}`", it.token);
-                let (inputs, options) = (self.properties(it.args)?, describe_options(options, &mut self.entities)?);
-                (subject, None, Value::map([("token", it.token.into()), ("inputs", inputs), ("options", options)]))
+                let target = format!("invoke `{}`", request.token);
+                let inputs = self.properties(request.args)?;
+                let options = describe_options(options, &mut self.entities)?;
+                (target, None, Value::map([("token", request.token.into()), ("inputs", inputs), ("options", options)]))
             }
             CallbackKind::Hook => {
-                let it = ResourceHookRequest::decode(request)?;
-                let more = Value::map([("newOutputs", self.properties(it.new_outputs.clone())?)]);
-                (resource(&it.name, &it.r#type), Some(it.urn.clone()), self.hook_arguments(it)?.merged(more))
+                let request = ResourceHookRequest::decode(request)?;
+                let more = Value::map([("newOutputs", self.properties(request.new_outputs.clone())?)]);
+                let target = resource(&request.name, &request.r#type);
+                let urn = request.urn.clone();
+                (target, Some(urn), self.hook_arguments(request)?.merged(more))
             }
             CallbackKind::ErrorHook => {
-                let it = ErrorHookRequest::decode(request)?;
-                let more = Value::map([("operation", it.failed_operation.into()), ("errors", Value::list(it.errors))]);
-                let ErrorHookRequest {
-                    urn,
-                    id,
-                    name,
-                    r#type,
-                    new_inputs,
-                    old_inputs,
-                    old_outputs,
-                    old_options,
-                    new_options,
-                    ..
-                } = it;
-                let new_outputs = None;
-                let it = ResourceHookRequest {
-                    urn,
-                    id,
-                    name,
-                    r#type,
-                    new_inputs,
-                    old_inputs,
-                    new_outputs,
-                    old_outputs,
-                    old_options,
-                    new_options,
+                let request = ErrorHookRequest::decode(request)?;
+                let more = Value::map([
+                    ("operation", request.failed_operation.into()),
+                    ("errors", Value::list(request.errors)),
+                ]);
+                // An error hook gets the same arguments as any other hook, but no new outputs.
+                let request = ResourceHookRequest {
+                    urn: request.urn,
+                    id: request.id,
+                    name: request.name,
+                    r#type: request.r#type,
+                    new_inputs: request.new_inputs,
+                    old_inputs: request.old_inputs,
+                    new_outputs: None,
+                    old_outputs: request.old_outputs,
+                    old_options: request.old_options,
+                    new_options: request.new_options,
                 };
-                (resource(&it.name, &it.r#type), Some(it.urn.clone()), self.hook_arguments(it)?.merged(more))
+                let target = resource(&request.name, &request.r#type);
+                let urn = request.urn.clone();
+                (target, Some(urn), self.hook_arguments(request)?.merged(more))
             }
             CallbackKind::StateMigration => {
-                let it = StateMigrationRequest::decode(request)?;
-                let state = Value::from(serde_json::from_slice::<serde_json::Value>(&it.old_state)?);
+                let request = StateMigrationRequest::decode(request)?;
+                let state = Value::from(serde_json::from_slice::<serde_json::Value>(&request.old_state)?);
                 self.learn_stored_secrets(state.view());
-                let arguments = Value::map([("urn", it.urn.as_str().into()), ("resources", state)]);
-                (format!("resource `{}`", it.urn), Some(it.urn), arguments)
+                let arguments = Value::map([("urn", request.urn.as_str().into()), ("resources", state)]);
+                (format!("resource `{}`", request.urn), Some(request.urn), arguments)
             }
         };
         let arguments = self.secrets.receive(arguments);
-        let occasion = Occasion { callback, subject, urn };
+        let context = CallContext { callback, target, urn };
         let is_transform =
             matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform | CallbackKind::InvokeTransform);
-        let given = is_transform.then(|| arguments.clone());
-        Ok((
-            arguments,
-            OpenCall { kind, occasion, custom, provider, arguments: given, delivered: false, work: Vec::new() },
-        ))
+        let given = if is_transform { Some(arguments.clone()) } else { None };
+        let call = OpenCall { kind, context, custom, provider, arguments: given, delivered: false, work: Vec::new() };
+        Ok((arguments, call))
     }
 
-    fn properties(&mut self, properties: Option<Struct>) -> Result<Value, Unreadable> {
+    fn properties(&mut self, properties: Option<Struct>) -> Result<Value, ReadCallError> {
         Ok(properties.unwrap_or_default().decode(&mut self.entities)?)
     }
 
-    fn hook_arguments(&mut self, request: ResourceHookRequest) -> Result<Value, Unreadable> {
+    fn hook_arguments(&mut self, request: ResourceHookRequest) -> Result<Value, ReadCallError> {
         Ok(Value::map([
             ("urn", request.urn.into()),
             ("id", request.id.into()),
@@ -147,9 +142,9 @@ impl Run {
         ]))
     }
 
-    fn hook_options(&mut self, options: Option<ResourceOptions>) -> Result<Value, Unreadable> {
+    fn hook_options(&mut self, options: Option<ResourceOptions>) -> Result<Value, ReadCallError> {
         let Some(options) = options else { return Ok(Value::empty_map()) };
-        // The two messages have the same fields under the same numbers, and this one has the parent besides.
+        // The two messages have the same fields under the same numbers, and `ResourceOptions` also has the parent.
         let shared = TransformResourceOptions::decode(options.encode_to_vec().as_slice())?;
         Ok(describe_options(shared, &mut self.entities)?.merged(Value::map([("parent", options.parent.into())])))
     }
@@ -165,54 +160,63 @@ impl Run {
         }
     }
 
-    pub(super) fn write_answer(&self, call: &OpenCall, result: View) -> Result<Answer, Flaw> {
-        let naming = self.naming(call.occasion.callback, STACK);
+    pub(super) fn encode_answer(&self, call: &OpenCall, result: View) -> Result<EncodedAnswer, Rejection> {
+        let naming = self.naming(call.context.callback, STACK);
         let inputs = result.get("inputs");
         let mut result = Options::new(result, naming)?;
         let mut inheritable = None;
         let bytes = match call.kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let (properties, reader) = self.transformed(&mut result, Dependencies::Keep)?;
-                let read = |mut reader: Options| {
+                let read = |mut reader: Options| -> Result<_, Rejection> {
                     let mut options = reader.for_resource(call.custom, &call.provider, &self.features)?;
                     // The engine takes the resource's dependencies from this list alone.
-                    options.depends_on.extend(naming.urns(&Vec::from_iter(inputs.iter().flat_map(|it| it.entities()))));
+                    let input_dependencies = Vec::from_iter(inputs.into_iter().flat_map(View::entities));
+                    options.depends_on.extend(naming.urns(&input_dependencies));
                     options.depends_on.sort_unstable();
                     options.depends_on.dedup();
                     if call.custom {
                         self.bind_update_hook(&mut options.hooks);
                     }
-                    reader.finish().map(|()| options)
+                    reader.finish()?;
+                    Ok(options)
                 };
                 let options = reader.map(read).transpose()?;
-                inheritable = options.as_ref().map(|options| {
-                    let own = provider_reference(&parse_provider_reference(&options.provider)).filter(|_| call.custom);
-                    (options.providers.clone().into_iter().chain(own).collect(), options.protect)
-                });
+                if let Some(options) = &options {
+                    let mut providers = options.providers.clone();
+                    if call.custom
+                        && let Some((package, provider)) =
+                            provider_reference(&parse_provider_reference(&options.provider))
+                    {
+                        providers.insert(package, provider);
+                    }
+                    inheritable = Some((providers, options.protect));
+                }
                 TransformResponse { properties, options }.encode_to_vec()
             }
             CallbackKind::InvokeTransform => {
                 let (args, reader) = self.transformed(&mut result, self.features.invoke_marks())?;
-                let read = |mut reader: Options| {
-                    let (provider, plugin) = (reader.provider()?.unwrap_or_default().1, reader.plugin()?);
-                    let options::Plugin { version, download_url: plugin_download_url, checksums: plugin_checksums } =
-                        plugin;
-                    reader.finish().map(|()| TransformInvokeOptions {
+                let read = |mut reader: Options| -> Result<_, Rejection> {
+                    let (_, provider) = reader.provider()?.unwrap_or_default();
+                    let plugin = reader.plugin()?;
+                    reader.finish()?;
+                    Ok(TransformInvokeOptions {
                         provider,
-                        plugin_download_url,
-                        version,
-                        plugin_checksums,
+                        plugin_download_url: plugin.download_url,
+                        version: plugin.version,
+                        plugin_checksums: plugin.checksums,
                     })
                 };
                 TransformInvokeResponse { args, options: reader.map(read).transpose()? }.encode_to_vec()
             }
             CallbackKind::Hook => Vec::new(),
             CallbackKind::ErrorHook => {
-                ErrorHookResponse { error: String::new(), retry: result.flag("retry")?.unwrap_or(false) }
-                    .encode_to_vec()
+                let retry = result.flag("retry")?.unwrap_or(false);
+                ErrorHookResponse { error: String::new(), retry }.encode_to_vec()
             }
             CallbackKind::StateMigration => {
-                let unstorable = |kind| Flaw::invalid(format!("the new state holds {kind}"), "return plain data only");
+                let unstorable =
+                    |kind| Rejection::invalid(format!("the new state holds {kind}"), "return plain data only");
                 let state = result.take("resources").map(View::to_json).transpose().map_err(unstorable)?;
                 let new_state = state.map(|json| json.to_string().into_bytes()).unwrap_or_default();
                 let successors = result.map("successors", "URNs", options::text)?;
@@ -220,15 +224,15 @@ impl Run {
             }
         };
         result.finish()?;
-        Ok(Answer { bytes, inheritable })
+        Ok(EncodedAnswer { bytes, inheritable })
     }
 
-    /// A transform's new inputs, and a reader of its new options. What it leaves out is unchanged.
+    /// A transform's new inputs, and a reader of its new options. Each is `None` if the transform left it unchanged.
     fn transformed<'a>(
         &self,
         result: &mut Options<'a>,
         marks: Dependencies,
-    ) -> Result<(Option<Struct>, Option<Options<'a>>), Flaw> {
+    ) -> Result<(Option<Struct>, Option<Options<'a>>), Rejection> {
         let inputs = result.take("inputs").map(|inputs| self.encode(inputs, result.naming, marks)).transpose()?;
         let options = result.take("options").map(|map| Options::new(map, result.naming));
         Ok((inputs, options.transpose()?))

@@ -1,4 +1,4 @@
-//! Reports for a guest that its sandbox has stopped, or has refused something.
+//! Reports for a guest that its sandbox has stopped, or has denied something.
 
 use wardian_grants::Denial;
 use wardian_report::{Code, Report, Vocabulary};
@@ -17,7 +17,7 @@ pub(crate) struct Panic {
     pub during: Option<Activity>,
 }
 
-/// Returns the report, and a line with which to answer the engine's callbacks.
+/// Returns the report, and a one-line summary with which to answer the engine's callbacks.
 pub(crate) fn explain_death(death: Death, panic: Option<Panic>, settings: &Settings) -> (Report, String) {
     let vocabulary = settings.vocabulary;
     let (report, backtrace) = match (death, panic) {
@@ -32,7 +32,7 @@ pub(crate) fn explain_death(death: Death, panic: Option<Panic>, settings: &Setti
         }
         (Death::Exit { status, backtrace }, _) => {
             // WASI tells only success from failure.
-            let call = if status == 0 { "`exit(0)`" } else { "`exit` with a failure" };
+            let call = if status == 0 { vocabulary.exit_with_success } else { vocabulary.exit_with_failure };
             let title = format!("the program called {call} before it had finished");
             (Report::error(Code::Exit, title, vocabulary.exit_help), backtrace)
         }
@@ -41,8 +41,8 @@ pub(crate) fn explain_death(death: Death, panic: Option<Panic>, settings: &Setti
             (Report::error(Code::ForeignFuture, title, vocabulary.blocked_help), backtrace)
         }
     };
-    let last_words = report.title.clone();
-    (with_backtrace(report, &backtrace, vocabulary), last_words)
+    let summary = report.title.clone();
+    (with_backtrace(report, &backtrace, vocabulary), summary)
 }
 
 pub(crate) fn explain_denial(denial: &Denial, backtrace: &[Frame], settings: &Settings) -> Report {
@@ -52,44 +52,50 @@ pub(crate) fn explain_denial(denial: &Denial, backtrace: &[Frame], settings: &Se
 
 fn panicked(Panic { message, site, during }: Panic, backtrace: &[Frame], vocabulary: &Vocabulary) -> (Report, String) {
     let Vocabulary { panicked, panic, .. } = vocabulary;
-    let last_words = format!("the program {panicked} at {site}: {message}");
+    let summary = format!("the program {panicked} at {site}: {message}");
     let mut report = Report::error(Code::Panic, format!("the program {panicked}: {message}"), vocabulary.panic_help);
-    report = if is_the_programs(&site, vocabulary) {
+    report = if is_user_code(&site, vocabulary) {
         report.label(&site, format!("{panicked} here"))
     } else {
         with_backtrace(report.note(format!("the {panic} is at {site}")), backtrace, vocabulary)
     };
-    if let Some(during) = during.filter(|during| during.kind != TaskKind::Main || report.labels.is_empty()) {
+    if let Some(during) = during
+        && (during.kind != TaskKind::Main || report.labels.is_empty())
+    {
         report = report.label(&during.site, in_this_task(during.kind, vocabulary));
     }
-    (report, last_words)
+    (report, summary)
 }
 
-fn is_the_programs(site: &Site, vocabulary: &Vocabulary) -> bool {
+fn is_user_code(site: &Site, vocabulary: &Vocabulary) -> bool {
     !vocabulary.library_paths.iter().any(|part| site.file.contains(part))
 }
 
-fn with_backtrace(report: Report, backtrace: &[Frame], vocabulary: &Vocabulary) -> Report {
-    let mut sites: Vec<_> =
-        backtrace.iter().filter_map(|frame| frame.site.as_ref()).filter(|it| is_the_programs(it, vocabulary)).collect();
+/// Adds the program's own frames, or the innermost functions' names if none of those frames has a line.
+fn with_backtrace(mut report: Report, backtrace: &[Frame], vocabulary: &Vocabulary) -> Report {
+    let all_sites = backtrace.iter().filter_map(|frame| frame.site.as_ref());
+    let mut sites: Vec<_> = all_sites.filter(|site| is_user_code(site, vocabulary)).collect();
     sites.dedup();
     let mut sites = sites.into_iter().filter(|site| site.line > 0).take(FRAMES_SHOWN);
-    match sites.next() {
-        Some(first) => {
-            // The frames of the code that a macro generates for the entry point stand at the start of its line.
-            let callers = sites.filter(|site| site.column > 1 && (&site.file, site.line) != (&first.file, first.line));
-            let callers = callers.map(|site| format!("called from {site}"));
-            callers.fold(report.label(first, "the program was here"), Report::note)
-        }
-        None => {
-            let mut functions: Vec<_> = backtrace.iter().map(|frame| frame.function.as_str()).collect();
-            functions.dedup();
-            let report =
-                functions.iter().take(FRAMES_SHOWN).fold(report, |it, name| it.note(format!("in `{name:.100}`")));
-            if backtrace.is_empty() || backtrace.iter().any(|frame| frame.site.is_some()) {
-                return report;
-            }
-            report.note(vocabulary.no_source_line_note)
+    let Some(first) = sites.next() else { return with_function_names(report, backtrace, vocabulary) };
+    report = report.label(first, "the program was here");
+    for site in sites {
+        // Code that a macro generates for the entry point has frames at column 1, and those are left out.
+        if site.column > 1 && (&site.file, site.line) != (&first.file, first.line) {
+            report = report.note(format!("called from {site}"));
         }
     }
+    report
+}
+
+fn with_function_names(mut report: Report, backtrace: &[Frame], vocabulary: &Vocabulary) -> Report {
+    let mut functions: Vec<_> = backtrace.iter().map(|frame| frame.function.as_str()).collect();
+    functions.dedup();
+    for name in functions.iter().take(FRAMES_SHOWN) {
+        report = report.note(format!("in `{name:.100}`"));
+    }
+    if backtrace.is_empty() || backtrace.iter().any(|frame| frame.site.is_some()) {
+        return report;
+    }
+    report.note(vocabulary.no_source_line_note)
 }

@@ -2,37 +2,39 @@
 
 use wardian_report::{Code, Report, Severity};
 
-use super::{Allowance, count};
+use super::{GapTolerance, count};
 use crate::contract::{Activity, TaskKind};
-use crate::judge::{Gaps, is_weighty};
+use crate::judge::{Gaps, can_change_deployment};
 use crate::run::Run;
 
 /// How many skipped callbacks one report points at.
 const SHOWN: usize = 10;
 
-pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
-    let stops = run.judge.stall().map_or(&[][..], |stall| &stall.stops);
-    let (mut weighty, mut harmless): (Vec<_>, Vec<_>) =
-        run.judge.ledger().gaps.iter().partition(|(it, _)| is_weighty(it.kind));
+pub(crate) fn explain_gaps(run: &Run, tolerance: GapTolerance) -> Vec<Report> {
+    let stops = run.judge.stall().map_or(&[][..], |stall| &stall.preview_stops);
+    let (mut significant, mut harmless): (Vec<_>, Vec<_>) =
+        run.judge.failures().gaps.iter().partition(|(activity, _)| can_change_deployment(activity.kind));
     if !stops.is_empty() {
-        // Even a `map` may be what the stalled task was waiting to hear from.
-        weighty.append(&mut harmless);
+        // Even a `map` may be what the stalled task was waiting for.
+        significant.append(&mut harmless);
     }
     let mut reports = Vec::new();
-    if !weighty.is_empty() {
-        let mut report = list(run, headline(allowance), &weighty);
-        for (site, held_up) in stops.iter().take(SHOWN) {
-            report = report.label(site, "the preview stopped here");
-            report.notes.extend(held_up.iter().map(|held_up| format!("not previewed: {held_up}")));
+    if !significant.is_empty() {
+        let mut report = label_gaps(run, headline(tolerance), &significant);
+        for stop in stops.iter().take(SHOWN) {
+            report = report.label(&stop.site, "the preview stopped here");
+            if let Some(blocked) = &stop.blocked {
+                report = report.note(format!("not previewed: {blocked}"));
+            }
         }
-        reports.push(match allowance {
+        reports.push(match tolerance {
             // The run fails anyway, and the engine answers unknown for what comes after a step that failed.
-            Allowance::None if run.judge.ledger().standing().next().is_some() => {
+            GapTolerance::None if run.judge.failures().has_unresolved() => {
                 Report { severity: Severity::Note, ..report }
             }
-            Allowance::None => report,
-            Allowance::Incomplete => report.note("resources that the skipped code declares are deleted"),
-            Allowance::Preview => {
+            GapTolerance::None => report,
+            GapTolerance::Incomplete => report.note("resources that the skipped code declares are deleted"),
+            GapTolerance::Preview => {
                 report.note("the skipped code may declare resources, so deletions shown here may come from that")
             }
         });
@@ -42,25 +44,25 @@ pub(crate) fn explain_gaps(run: &Run, allowance: Allowance) -> Vec<Report> {
         let title = format!("some {}s did not run, so their results are unknown", vocabulary.map_callback);
         let help = format!("nothing to do: a {} declares no resources", vocabulary.map);
         let note = Report::error(Code::PartialPreview, title, help);
-        reports.push(list(run, Report { severity: Severity::Note, ..note }, &harmless));
+        reports.push(label_gaps(run, Report { severity: Severity::Note, ..note }, &harmless));
     }
     reports
 }
 
-fn headline(allowance: Allowance) -> Report {
+fn headline(tolerance: GapTolerance) -> Report {
     let skipped = "an unknown value kept part of the program from running";
-    let (severity, code, title, help) = match allowance {
-        Allowance::None => (
+    let (severity, code, title, help) = match tolerance {
+        GapTolerance::None => (
             Severity::Error,
             Code::Incomplete,
             skipped,
             "include that resource in the update; or, to go on and delete what the skipped code declares (as a destroy \
              does anyway), set WARDIAN_ALLOW_INCOMPLETE=true or the runtime option `allow-incomplete`",
         ),
-        Allowance::Incomplete => {
+        GapTolerance::Incomplete => {
             (Severity::Warning, Code::Incomplete, skipped, "unset `allow-incomplete` to make this an error")
         }
-        Allowance::Preview => (
+        GapTolerance::Preview => (
             Severity::Warning,
             Code::PartialPreview,
             "this preview is partial: an unknown value kept part of the program from running",
@@ -70,7 +72,7 @@ fn headline(allowance: Allowance) -> Report {
     Report { severity, ..Report::error(code, title, help) }
 }
 
-fn list(run: &Run, mut report: Report, gaps: &[(&Activity, &Gaps)]) -> Report {
+fn label_gaps(run: &Run, mut report: Report, gaps: &[(&Activity, &Gaps)]) -> Report {
     for (activity, gaps) in gaps.iter().take(SHOWN) {
         let what = match activity.kind {
             TaskKind::Map => format!("this {} was skipped", run.settings.vocabulary.map),

@@ -8,65 +8,69 @@ use wardian_report::{Edge, Standing, Vertex, Vocabulary, WaitGraph};
 
 use super::task_name;
 use crate::contract::{Deferred, EntityId, Setter, Site, Snapshot, Task, TaskKind, WaitTarget};
-use crate::entity::{Entities, STACK, State, Subject};
+use crate::entity::{Entities, EntityKind, EntityState, STACK};
 use crate::run::Run;
-use crate::waits::{self, Need, Submission};
+use crate::waits::{Prerequisite, PrerequisiteStatus, Submission};
 
 #[derive(Clone, Copy)]
-pub(super) enum Thing<'a> {
-    /// A draft stands together with the task that is gathering its inputs.
+pub(super) enum WaitNode<'a> {
+    /// A draft shares one vertex with the task that is gathering its inputs.
     Entity(EntityId),
     Task(&'a Task),
     Deferred(&'a Deferred),
 }
 
-pub(super) struct Link<'a> {
+pub(super) struct WaitEdge<'a> {
     pub label: String,
     pub site: Option<&'a Site>,
 }
 
-impl Link<'_> {
+impl WaitEdge<'_> {
     /// Whether its label can be the subject of a sentence. The WIT gives these two forms their meaning.
     pub fn names_a_property(&self) -> bool {
         self.label.starts_with("input ") || self.label.starts_with("option ")
     }
 }
 
-pub(crate) struct Graph<'a> {
+pub(crate) struct JoinedGraph<'a> {
     pub(super) entities: &'a Entities,
     pub(super) vocabulary: &'static Vocabulary,
-    pub(super) waits: DiGraph<Thing<'a>, Link<'a>>,
+    pub(super) waits: DiGraph<WaitNode<'a>, WaitEdge<'a>>,
     index: HashMap<WaitTarget, NodeIndex>,
 }
 
-impl<'a> Graph<'a> {
-    /// Whatever the snapshot says of things that do not exist, or have ended, is left out.
+impl<'a> JoinedGraph<'a> {
+    /// Whatever the snapshot says of entities and tasks that do not exist, or have ended, is left out.
     pub fn join(run: &'a Run, snapshot: &'a Snapshot) -> Self {
         let entities = &run.entities;
         let mut graph =
             Self { entities, vocabulary: run.settings.vocabulary, waits: DiGraph::new(), index: HashMap::new() };
         for (id, entity) in entities.iter().filter(|(_, entity)| entity.state.is_open()) {
             // Nothing waits for a component's outputs, so they would only repeat its members' waits.
-            let is_bookkeeping = matches!(entity.subject, Subject::Body { .. })
-                && (entity.owner == STACK || matches!(entity.state, State::Waiting(_)));
-            if !is_bookkeeping {
-                graph.add(WaitTarget::Entity(id), Thing::Entity(id));
+            let is_redundant = matches!(entity.kind, EntityKind::Body { .. })
+                && (entity.owner == STACK || matches!(entity.state, EntityState::Waiting(_)));
+            if !is_redundant {
+                graph.add(WaitTarget::Entity(id), WaitNode::Entity(id));
             }
         }
         for deferred in &snapshot.deferreds {
-            graph.add(WaitTarget::Deferred(deferred.id), Thing::Deferred(deferred));
+            graph.add(WaitTarget::Deferred(deferred.id), WaitNode::Deferred(deferred));
         }
         for task in &snapshot.tasks {
-            let draft = task.submits.filter(|id| entities.get(*id).is_some_and(|it| matches!(it.state, State::Draft)));
+            let is_draft =
+                |id: &EntityId| entities.get(*id).is_some_and(|entity| matches!(entity.state, EntityState::Draft));
+            let draft = task.submits.filter(is_draft);
             match draft.and_then(|id| graph.index.get(&WaitTarget::Entity(id)).copied()) {
-                Some(vertex) => drop(graph.index.insert(WaitTarget::Task(task.id), vertex)),
-                None => graph.add(WaitTarget::Task(task.id), Thing::Task(task)),
+                Some(vertex) => {
+                    graph.index.insert(WaitTarget::Task(task.id), vertex);
+                }
+                None => graph.add(WaitTarget::Task(task.id), WaitNode::Task(task)),
             }
         }
 
         for (id, entity) in entities.iter() {
-            if let State::Waiting(submission) = &entity.state {
-                graph.link_needs(id, submission);
+            if let EntityState::Waiting(submission) = &entity.state {
+                graph.link_prerequisites(id, submission);
             }
         }
         for task in &snapshot.tasks {
@@ -82,25 +86,29 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    fn add(&mut self, key: WaitTarget, thing: Thing<'a>) {
-        self.index.entry(key).or_insert_with(|| self.waits.add_node(thing));
+    fn add(&mut self, key: WaitTarget, node: WaitNode<'a>) {
+        self.index.entry(key).or_insert_with(|| self.waits.add_node(node));
     }
 
     fn link(&mut self, from: WaitTarget, to: WaitTarget, label: String, site: Option<&'a Site>) {
         if let (Some(from), Some(to)) = (self.index.get(&from), self.index.get(&to)) {
-            self.waits.add_edge(*from, *to, Link { label, site });
+            self.waits.add_edge(*from, *to, WaitEdge { label, site });
         }
     }
 
-    fn link_needs(&mut self, id: EntityId, submission: &Submission) {
-        let (mut needs, mut seen) = (submission.needs.clone(), HashSet::new());
-        while let Some(need) = needs.pop() {
-            match self.entities.standing(id, submission.parent, &need) {
-                waits::Standing::Unmet(on) if seen.insert(on) => {
-                    self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), need.role.label(self.vocabulary), None);
+    fn link_prerequisites(&mut self, id: EntityId, submission: &Submission) {
+        let mut prerequisites = submission.prerequisites.clone();
+        let mut seen = HashSet::new();
+        while let Some(prerequisite) = prerequisites.pop() {
+            match self.entities.prerequisite_status(id, submission.parent, &prerequisite) {
+                PrerequisiteStatus::Unmet(on) if seen.insert(on) => {
+                    let label = prerequisite.role.label(self.vocabulary);
+                    self.link(WaitTarget::Entity(id), WaitTarget::Entity(on), label, None);
                 }
-                waits::Standing::Members(component) if seen.insert(component) => {
-                    needs.extend(self.entities.children_for(component, id).map(|on| Need { on, ..need.clone() }));
+                PrerequisiteStatus::NeedsChildren(component) if seen.insert(component) => {
+                    for on in self.entities.children_for(component, id) {
+                        prerequisites.push(Prerequisite { on, ..prerequisite.clone() });
+                    }
                 }
                 _ => {}
             }
@@ -109,23 +117,23 @@ impl<'a> Graph<'a> {
 
     pub(super) fn name(&self, vertex: NodeIndex) -> String {
         match self.waits[vertex] {
-            Thing::Entity(id) => self.entities.describe(id),
-            Thing::Task(task) => task_name(task.activity.kind, self.vocabulary),
-            Thing::Deferred(_) => "a deferred value".into(),
+            WaitNode::Entity(id) => self.entities.describe(id),
+            WaitNode::Task(task) => task_name(task.activity.kind, self.vocabulary),
+            WaitNode::Deferred(_) => "a deferred value".into(),
         }
     }
 
     pub(super) fn site(&self, vertex: NodeIndex) -> &'a Site {
         match self.waits[vertex] {
-            Thing::Entity(id) => &self.entities[id].site,
-            Thing::Task(task) => &task.activity.site,
-            Thing::Deferred(deferred) => &deferred.site,
+            WaitNode::Entity(id) => &self.entities[id].site,
+            WaitNode::Task(task) => &task.activity.site,
+            WaitNode::Deferred(deferred) => &deferred.site,
         }
     }
 
     pub(super) fn entity(&self, vertex: NodeIndex) -> Option<EntityId> {
         match self.waits[vertex] {
-            Thing::Entity(id) => Some(id),
+            WaitNode::Entity(id) => Some(id),
             _ => None,
         }
     }
@@ -134,12 +142,12 @@ impl<'a> Graph<'a> {
         self.entity(vertex).is_some_and(|id| self.entities[id].resource().is_some())
     }
 
-    /// Whether it only passes a value on, so that the user would not think of it as a task.
-    pub(super) fn is_plumbing(&self, vertex: NodeIndex) -> bool {
+    /// Whether a vertex only passes a value on, so that the user would not think of it as a task.
+    pub(super) fn is_pass_through(&self, vertex: NodeIndex) -> bool {
         match self.waits[vertex] {
-            Thing::Entity(_) => false,
-            Thing::Task(task) => task.activity.kind == TaskKind::Relay,
-            Thing::Deferred(_) => true,
+            WaitNode::Entity(_) => false,
+            WaitNode::Task(task) => task.activity.kind == TaskKind::Relay,
+            WaitNode::Deferred(_) => true,
         }
     }
 
@@ -152,21 +160,16 @@ impl<'a> Graph<'a> {
             name: self.name(vertex),
             site: Some(self.site(vertex).clone()).filter(|site| !site.file.is_empty()),
             standing: match self.entity(vertex).map(|id| &self.entities[id].state) {
-                Some(State::Working) => Standing::Working,
+                Some(EntityState::Working) => Standing::Working,
                 _ if self.waits_for_nothing(vertex) => Standing::Open,
                 _ => Standing::Blocked,
             },
         };
-        let edges = self.waits.edge_references();
-        WaitGraph {
-            vertices: self.waits.node_indices().map(vertex).collect(),
-            edges: edges
-                .map(|edge| Edge {
-                    from: edge.source().index(),
-                    to: edge.target().index(),
-                    label: edge.weight().label.clone(),
-                })
-                .collect(),
-        }
+        let edges = self.waits.edge_references().map(|edge| Edge {
+            from: edge.source().index(),
+            to: edge.target().index(),
+            label: edge.weight().label.clone(),
+        });
+        WaitGraph { vertices: self.waits.node_indices().map(vertex).collect(), edges: edges.collect() }
     }
 }

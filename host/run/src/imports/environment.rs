@@ -8,27 +8,27 @@ use crate::driver::Frame;
 use crate::run::Run;
 
 impl Run {
-    /// Reads a variable that must be granted, whether or not it is set. A denial gives its failure and its message.
+    /// Reads a variable that must be granted, whether or not it is set. For a denial, this returns the failure's ID and
+    /// message.
     pub fn variable(
         &mut self,
         name: &str,
         site: Site,
     ) -> Result<Result<Option<String>, (FailureId, String)>, Violation> {
-        self.require_life()?;
-        let denial = match self
-            .authorizer
-            .check(&Permission::Named(Grant::Env, name.into()))
-            .and_then(|()| self.look_up(name))
-        {
+        self.require_alive()?;
+        let permission = Permission::Named(Grant::Env, name.into());
+        let denial = match self.authorizer.check(&permission).and_then(|()| self.look_up(name)) {
             Ok(value) => return Ok(Ok(value)),
             Err(denial) => denial,
         };
         let message = denial.to_string();
-        let failure = self.latch_denial(denial, &[Frame { function: site.to_string(), site: Some(site) }]);
-        self.audit(None).map(|()| Err((failure, message)))
+        let backtrace = [Frame { function: site.to_string(), site: Some(site) }];
+        let failure = self.add_denial(denial, &backtrace, None);
+        self.enforce_limits(None)?;
+        Ok(Err((failure, message)))
     }
 
-    /// Looks for a variable. The caller passes a denial on to [`Run::denied`], with the place where the guest is.
+    /// Looks for a variable. The caller passes a denial on to [`Run::denied`], with the guest's backtrace.
     pub fn look_up(&self, name: &str) -> Result<Option<String>, Denial> {
         let environment = &self.settings.environment;
         if let Some(withheld) = environment.withheld.get(name) {
@@ -38,7 +38,7 @@ impl Run {
         Ok(environment.granted.get(name).cloned())
     }
 
-    /// The granted variables, and a denial if there are others. That is passed on as one of [`Run::look_up`] is.
+    /// The granted variables, and a denial if there are others. The caller passes that denial on to [`Run::denied`].
     pub fn read_all_variables(&self) -> (Vec<(String, String)>, Option<Denial>) {
         let environment = &self.settings.environment;
         let denial = if environment.withheld.is_empty() { None } else { Some(Denial::all_variables()) };

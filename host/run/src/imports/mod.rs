@@ -1,16 +1,16 @@
 //! The calls that a guest makes: one method for each import in the WIT. Nothing that they are given is trusted.
 
+mod deployment;
 mod environment;
 mod resources;
 mod run;
-mod surroundings;
 
 use wardian_grants::Limit;
 use wardian_value::ShapeError;
 
 use crate::contract::{EntityId, Gap, Node, Value};
-use crate::entity::{State, Subject};
-use crate::failure::Flaw;
+use crate::entity::{EntityKind, EntityState};
+use crate::failure::Rejection;
 use crate::run::Run;
 
 /// A call that breaks the contract, which no language layer makes. The guest must be trapped.
@@ -22,49 +22,54 @@ pub enum Violation {
     Failure(u32),
     #[error("the program sent a malformed value: {0}")]
     Value(ShapeError),
-    /// No breach of the contract: the run has ended the guest for passing a limit, and has said why.
+    /// This one is not a breach of the contract: the run has stopped the guest for exceeding a limit, and has a report
+    /// for that.
     #[error("the program was stopped")]
     Stopped,
 }
 
 impl Run {
-    /// Checks a value from the guest, and learns its secrets. Only its size and depth can be the user's mistake.
-    fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Flaw>, Violation> {
+    /// Checks a value from the guest, and learns its secrets. A value that is too large or too deep is the user's
+    /// mistake, and is rejected. Any other fault is a [`Violation`].
+    fn accept(&mut self, nodes: Vec<Node>) -> Result<Result<Value, Rejection>, Violation> {
         let value = match Value::from_nodes(nodes) {
             Ok(value) => value,
-            Err(ShapeError::TooDeep) => return Ok(Err(Flaw::Limit(self.settings.limits.exceeded(Limit::ValueDepth)))),
+            Err(ShapeError::TooDeep) => {
+                return Ok(Err(Rejection::Limit(self.settings.limits.exceeded(Limit::ValueDepth))));
+            }
             Err(error) => return Err(Violation::Value(error)),
         };
         for id in value.view().entities() {
             self.check_entity(id)?;
         }
-        Ok(self.check_value(value.view()).map(|()| {
-            self.secrets.learn_sent(value.view());
-            value
-        }))
+        if let Err(rejection) = self.check_value(value.view()) {
+            return Ok(Err(rejection));
+        }
+        self.secrets.learn_sent(value.view());
+        Ok(Ok(value))
     }
 
-    /// Whether a draft is still one. The run may have refused it when it was declared.
+    /// Whether an entity is still a draft. The run may have rejected it when it was declared.
     fn is_draft(&self, id: EntityId) -> Result<bool, Violation> {
-        self.require_life()?;
+        self.require_alive()?;
         let entity = &self.entities[self.check_entity(id)?];
         match entity.state {
-            State::Draft => Ok(true),
-            State::Failed(_) | State::Skipped(_) => Ok(false),
+            EntityState::Draft => Ok(true),
+            EntityState::Failed(_) | EntityState::Skipped(_) => Ok(false),
             _ => Err(Violation::Entity(id.0, "a draft")),
         }
     }
 
     fn check_entity(&self, id: EntityId) -> Result<EntityId, Violation> {
-        match self.entities.get(id).map(|entity| &entity.subject) {
-            None | Some(Subject::Body { .. }) => Err(Violation::Entity(id.0, "one that it was given")),
+        match self.entities.get(id).map(|entity| &entity.kind) {
+            None | Some(EntityKind::Body { .. }) => Err(Violation::Entity(id.0, "one that it was given")),
             Some(_) => Ok(id),
         }
     }
 
     fn check_gap(&self, gap: &Gap) -> Result<(), Violation> {
         match gap {
-            Gap::Failure(failure) => self.judge.ledger().check(*failure).map(drop),
+            Gap::Failure(failure) => self.judge.failures().check(*failure).map(drop),
             Gap::Unknown(Some(source)) => self.check_entity(source.entity).map(drop),
             Gap::Unknown(None) => Ok(()),
         }

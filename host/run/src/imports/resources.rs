@@ -1,4 +1,4 @@
-//! The WIT's interface `resources`: declaring things, and handing them over.
+//! The WIT's interface `resources`: declaring entities, and submitting them.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use crate::contract::{
     Activity, CallId, CallbackKind, EntityId, FailureId, Gap, Identity, Node, Origin, QueryKind, ResourceKind,
     TaskKind, Value,
 };
-use crate::entity::{Callback, Entity, Query, Resource, STACK, State, Subject};
-use crate::failure::{Cause, Flaw};
+use crate::entity::{Callback, Entity, EntityKind, EntityState, Query, Resource, STACK};
+use crate::failure::{FailureCause, Rejection};
 use crate::run::Run;
 
 impl Run {
@@ -22,34 +22,36 @@ impl Run {
         let body = self.body_of(origin.owner)?;
         let owner = origin.owner;
         let id = self.add_resource(kind, type_token, name, origin);
-        match self.state_and_subject(body) {
-            (State::Draft, Subject::Body { members, .. }) => members.push(id),
+        match self.state_and_kind(body) {
+            (EntityState::Draft, EntityKind::Body { members, .. }) => members.push(id),
             _ => self.entities.attach(id, owner),
         }
         if kind == ResourceKind::Remote {
             self.barriers.remotes.push(id);
         }
         self.count_resource(id);
-        self.admit(id)
+        self.check_new_draft(id)
     }
 
     pub fn declare_query(&mut self, kind: QueryKind, token: String, origin: Origin) -> Result<EntityId, Violation> {
-        let ordered = kind == QueryKind::Invoke && origin.call.is_none();
+        let is_barrier = kind == QueryKind::Invoke && origin.call.is_none();
         let query = Query {
             kind,
             token,
             marks: Default::default(),
             left_to_engine: Default::default(),
-            sources: 0,
+            dependency_count: 0,
             may_be_unconfigured: kind == QueryKind::Method,
         };
-        let id = self.declare(Subject::Query(query), origin)?;
-        self.barriers.invokes.extend(ordered.then_some(id));
+        let id = self.declare(EntityKind::Query(query), origin)?;
+        if is_barrier {
+            self.barriers.invokes.push(id);
+        }
         Ok(id)
     }
 
     pub fn declare_package(&mut self, plugin: String, origin: Origin) -> Result<EntityId, Violation> {
-        self.declare(Subject::Package { plugin, reference: String::new() }, origin)
+        self.declare(EntityKind::Package { plugin, reference: String::new() }, origin)
     }
 
     pub fn declare_callback(
@@ -58,13 +60,13 @@ impl Run {
         name: String,
         origin: Origin,
     ) -> Result<EntityId, Violation> {
-        let hook = matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook).then(|| name.clone());
-        let callback = Callback { kind, name, ignores_errors: false, listed: Default::default() };
-        let id = self.declare(Subject::Callback(callback), origin)?;
-        if let Some(first) =
-            hook.map(|name| *self.entities.hooks.entry(name).or_insert(id)).filter(|first| *first != id)
-        {
-            self.refuse(id, Flaw::Duplicate(first));
+        let callback = Callback { kind, name: name.clone(), ignores_errors: false, listed: Default::default() };
+        let id = self.declare(EntityKind::Callback(callback), origin)?;
+        if matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
+            let first = *self.entities.hooks.entry(name).or_insert(id);
+            if first != id {
+                self.reject(id, Rejection::Duplicate(first));
+            }
         }
         self.barriers.has_transforms |= matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform);
         match kind {
@@ -77,16 +79,18 @@ impl Run {
 
     pub fn declare_export(&mut self, name: String, origin: Origin) -> Result<EntityId, Violation> {
         let body = self.body_of(origin.owner)?;
-        let id = self.declare(Subject::Export { name: name.clone(), value: None }, origin)?;
-        let flaw = match self.state_and_subject(body) {
-            (State::Draft, Subject::Body { exports, .. }) => {
+        let id = self.declare(EntityKind::Export { name: name.clone(), value: None }, origin)?;
+        let rejection = match self.state_and_kind(body) {
+            (EntityState::Draft, EntityKind::Body { exports, .. }) => {
                 let first = *exports.entry(name).or_insert(id);
-                (first != id).then_some(Flaw::Duplicate(first))
+                if first == id { None } else { Some(Rejection::Duplicate(first)) }
             }
-            _ => Some(Flaw::invalid("its component's body has returned", "export it inside the body, as an output")),
+            _ => {
+                Some(Rejection::invalid("its component's body has returned", "export it inside the body, as an output"))
+            }
         };
-        if let Some(flaw) = flaw {
-            self.refuse(id, flaw);
+        if let Some(rejection) = rejection {
+            self.reject(id, rejection);
         }
         Ok(id)
     }
@@ -96,36 +100,37 @@ impl Run {
         if self.is_draft(child)? && self.entities[parent].resource().is_some() {
             self.set_parent(child, parent);
         }
-        self.audit(Some(child))
+        self.enforce_limits(Some(child))
     }
 
     pub fn submit(&mut self, draft: EntityId, inputs: Vec<Node>, options: Vec<Node>) -> Result<(), Violation> {
-        let (inputs, options) = (self.accept(inputs)?, self.accept(options)?);
+        let inputs = self.accept(inputs)?;
+        let options = self.accept(options)?;
         if self.is_draft(draft)? {
             match inputs.and_then(|inputs| self.secrets.guard_draft(draft, &self.entities[draft], inputs, options?)) {
                 Ok((inputs, options)) => self.enqueue(draft, inputs, options),
-                Err(flaw) => self.refuse(draft, flaw),
+                Err(rejection) => self.reject(draft, rejection),
             }
-            self.settle();
+            self.make_progress();
         }
-        self.audit(Some(draft))
+        self.enforce_limits(Some(draft))
     }
 
     pub fn withdraw(&mut self, draft: EntityId, because: Gap) -> Result<(), Violation> {
         self.check_gap(&because)?;
         if self.is_draft(draft)? {
             match because {
-                Gap::Failure(failure) if self.judge.adopt(failure, draft, &self.entities[draft].site) => {
-                    self.end(draft, State::Failed(failure));
+                Gap::Failure(failure) if self.judge.attribute_to_draft(failure, draft, &self.entities[draft].site) => {
+                    self.end(draft, EntityState::Failed(failure));
                 }
-                Gap::Failure(failure) => self.end(draft, State::Skipped(failure)),
+                Gap::Failure(failure) => self.end(draft, EntityState::Skipped(failure)),
                 Gap::Unknown(source) => {
                     let site = self.entities[draft].site.clone();
                     self.judge.note_gap(Activity { kind: TaskKind::Then, site }, source);
-                    self.end(draft, State::Omitted);
+                    self.end(draft, EntityState::Omitted);
                 }
             }
-            self.settle();
+            self.make_progress();
         }
         Ok(())
     }
@@ -133,22 +138,23 @@ impl Run {
     /// The guest dropped a draft without submitting or withdrawing it.
     pub fn drop_draft(&mut self, draft: EntityId) -> Result<(), Violation> {
         if self.is_draft(draft)? {
-            self.fail_entity(draft, Cause::Abandoned, format!("{} was never finished", self.entities.describe(draft)));
-            self.settle();
+            let message = format!("{} was never finished", self.entities.describe(draft));
+            self.fail_entity(draft, FailureCause::Abandoned, message);
+            self.make_progress();
         }
         Ok(())
     }
 
     pub fn seal(&mut self, component: EntityId, failed: Option<FailureId>) -> Result<(), Violation> {
         let body = self.body_of(component)?;
-        if component == STACK || !matches!(self.entities[body].state, State::Draft) {
+        if component == STACK || !matches!(self.entities[body].state, EntityState::Draft) {
             return Err(Violation::Entity(component.0, "a component whose body is open"));
         }
         match failed {
-            Some(failure) => self.end(body, State::Failed(self.judge.ledger().check(failure)?)),
+            Some(failure) => self.end(body, EntityState::Failed(self.judge.failures().check(failure)?)),
             None => self.enqueue(body, Value::null(), Value::empty_map()),
         }
-        self.settle();
+        self.make_progress();
         Ok(())
     }
 
@@ -159,9 +165,9 @@ impl Run {
                 let result = self.accept(nodes)?;
                 self.call_returned(call, result);
             }
-            Err(failure) => self.call_failed(call, self.judge.ledger().check(failure)?),
+            Err(failure) => self.call_failed(call, self.judge.failures().check(failure)?),
         }
-        self.audit(None)
+        self.enforce_limits(None)
     }
 
     pub(crate) fn add_resource(
@@ -180,17 +186,17 @@ impl Run {
             body: None,
             urn: None,
             id: Identity::Absent,
-            heritage: Default::default(),
+            inheritance: Default::default(),
             attached: Vec::new(),
             inputs: Default::default(),
             has_unknown_inputs: false,
             is_updated: false,
         };
         let site = origin.site.clone();
-        let id = self.entities.add(Subject::Resource(Box::new(resource)), origin, State::Draft);
+        let id = self.entities.add(EntityKind::Resource(Box::new(resource)), origin, EntityState::Draft);
         if kind == ResourceKind::Component {
-            let body = Subject::Body { members: Vec::new(), exports: BTreeMap::new() };
-            let body = self.entities.add(body, Origin { site, owner: id, call: None }, State::Draft);
+            let body = EntityKind::Body { members: Vec::new(), exports: BTreeMap::new() };
+            let body = self.entities.add(body, Origin { site, owner: id, call: None }, EntityState::Draft);
             if let Some(resource) = self.entities[id].resource_mut() {
                 resource.body = Some(body);
             }
@@ -198,31 +204,35 @@ impl Run {
         id
     }
 
-    fn declare(&mut self, subject: Subject, origin: Origin) -> Result<EntityId, Violation> {
+    fn declare(&mut self, kind: EntityKind, origin: Origin) -> Result<EntityId, Violation> {
         self.body_of(origin.owner)?;
-        let id = self.entities.add(subject, origin, State::Draft);
-        self.admit(id)
+        let id = self.entities.add(kind, origin, EntityState::Draft);
+        self.check_new_draft(id)
     }
 
-    /// Refuses a new draft that could make the engine wait for itself, or that comes too late.
-    fn admit(&mut self, id: EntityId) -> Result<EntityId, Violation> {
-        let needs_monitor = match &self.entities[id].subject {
-            Subject::Query(query) => query.kind != QueryKind::Host,
-            subject => !matches!(subject, Subject::Export { .. }),
+    /// Rejects a new draft that could make the engine wait for itself, or that comes too late.
+    fn check_new_draft(&mut self, id: EntityId) -> Result<EntityId, Violation> {
+        let needs_monitor = match &self.entities[id].kind {
+            EntityKind::Query(query) => query.kind != QueryKind::Host,
+            kind => !matches!(kind, EntityKind::Export { .. }),
         };
         match self.entities[id].call {
-            Some(call) => self.admit_in_call(call, id),
+            Some(call) => self.check_draft_in_call(call, id),
             None if needs_monitor && self.is_question() => {
-                self.refuse(id, Flaw::invalid("no deployment is at hand", "declare it in a program or a component"));
+                let help = "declare it in a program or a component";
+                self.reject(id, Rejection::invalid("no deployment is at hand", help));
             }
             None if self.judge.is_running() => {}
-            None => self.refuse(id, Flaw::invalid("the program had ended", "declare it before its last task ends")),
+            None => {
+                self.reject(id, Rejection::invalid("the program had ended", "declare it before its last task ends"))
+            }
         }
-        self.audit(Some(id)).map(|()| id)
+        self.enforce_limits(Some(id))?;
+        Ok(id)
     }
 
-    fn state_and_subject(&mut self, id: EntityId) -> (&State, &mut Subject) {
+    fn state_and_kind(&mut self, id: EntityId) -> (&EntityState, &mut EntityKind) {
         let entity = &mut self.entities[id];
-        (&entity.state, &mut entity.subject)
+        (&entity.state, &mut entity.kind)
     }
 }

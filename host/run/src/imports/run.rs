@@ -9,11 +9,11 @@ use super::Violation;
 use crate::contract::{Activity, EntityId, FailureId, Gap, Node, Origin, Severity, Site};
 use crate::diagnosis::Panic;
 use crate::driver::Command;
-use crate::entity::{State, Subject};
-use crate::failure::Cause;
+use crate::entity::{EntityKind, EntityState};
+use crate::failure::FailureCause;
 use crate::run::Run;
 
-/// The reports whose cure depends on the program's language.
+/// The reports whose help depends on the program's language, so that the guest may replace it.
 const ADVISABLE: [Code; 10] = {
     use Code::*;
     [
@@ -49,17 +49,18 @@ impl Run {
     pub fn conceal(&mut self, secret: &[Node]) {
         if !self.is_dead() {
             self.secrets.conceal(secret);
-            _ = self.audit(None);
+            _ = self.enforce_limits(None);
         }
     }
 
     pub fn start_timer(&mut self, nanoseconds: u64, origin: Origin) -> Result<EntityId, Violation> {
         self.body_of(origin.owner)?;
-        let id = self.entities.add(Subject::Timer, origin, State::Working);
+        let id = self.entities.add(EntityKind::Timer, origin, EntityState::Working);
         self.note_work(self.entities[id].call, id);
         self.timers.insert(id);
         self.command(Command::StartTimer(id, Duration::from_nanos(nanoseconds)));
-        self.audit(Some(id)).map(|()| id)
+        self.enforce_limits(Some(id))?;
+        Ok(id)
     }
 
     /// A timer that has fired meanwhile is left alone.
@@ -71,20 +72,20 @@ impl Run {
     }
 
     pub fn fail(&mut self, message: String, site: Site, during: Activity) -> FailureId {
-        if let Some(cause) = self.guest.death().or(self.fresh_denial.take()) {
+        if let Some(cause) = self.guest.death().or(self.pending_denial.take()) {
             return cause;
         }
         let (message, help) = match message.rsplit_once("\nhelp: ") {
             Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
             None => (message, None),
         };
-        let failure = self.judge.latch(Cause::Program { site, during, help }, None, message);
-        _ = self.audit(None);
+        let failure = self.judge.add_failure(FailureCause::Program { site, during, help }, None, message);
+        _ = self.enforce_limits(None);
         failure
     }
 
     pub fn recover(&mut self, failure: FailureId) -> Result<(), Violation> {
-        let failure = self.judge.ledger().check(failure)?;
+        let failure = self.judge.failures().check(failure)?;
         self.judge.recover(failure);
         Ok(())
     }
@@ -95,7 +96,7 @@ impl Run {
             Gap::Unknown(source) => self.judge.note_gap(what, source),
             Gap::Failure(failure) => self.judge.note_skipped_task(failure, what.kind),
         }
-        self.audit(None)
+        self.enforce_limits(None)
     }
 
     pub fn crashing(&mut self, message: String, site: Site, during: Option<Activity>) {

@@ -1,24 +1,27 @@
-//! How a run ends. The engine starts deleting at the shutdown signal or at a success, and both are given only here.
+//! How a run ends. The engine starts deleting when the run signals shutdown or succeeds, and only this module does
+//! either.
 //!
-//! The phase and the ledger are private to this module, and [`Judge::admits`] stops any other code from giving either.
+//! [`Run::may_delete`] is the condition for both. The phase and the failure log are private to this module, and
+//! [`Judge::may_send`] drops a shutdown signal or a verdict that any other code tries to send.
 
-mod ledger;
+mod failures;
 
 use wardian_proto::{CallError, Reply, Request, StatusCode};
 use wardian_report::{Code, Report, Severity};
 
-pub(crate) use self::ledger::{Gaps, Ledger, is_weighty};
-use crate::contract::{Progress, Snapshot};
-use crate::diagnosis::{self, Allowance, Stall};
+pub(crate) use self::failures::{FailureLog, Gaps, can_change_deployment};
+use crate::contract::{EntityId, Progress, Snapshot};
+use crate::diagnosis::{self, GapTolerance, Stall};
 use crate::driver::{Command, Verdict};
-use crate::entity::{STACK, State, Subject};
-use crate::run::{Guest, Purpose, Run};
+use crate::entity::{EntityKind, EntityState, STACK};
+use crate::failure::Rejection;
+use crate::run::{GuestState, ReplyPurpose, Run};
 
-/// All that decides whether a run may delete.
+/// The state that decides whether a run may delete.
 #[derive(Default)]
 pub(crate) struct Judge {
     phase: Phase,
-    ledger: Ledger,
+    failures: FailureLog,
     stall: Option<Stall>,
 }
 
@@ -28,7 +31,7 @@ enum Phase {
     Running,
     /// The program has gone as far as it can, and the stack's outputs are on their way.
     Closing,
-    /// The engine is deleting, and may still call hooks.
+    /// The run has signalled shutdown. The engine is deleting, and may still call hooks.
     Signalled,
     /// The run was stopped, and has given its verdict. Steps that were under way may still call their hooks.
     Lingering,
@@ -37,9 +40,18 @@ enum Phase {
     Finished,
 }
 
+/// The verdict to give, and whether the run goes on serving callbacks after it.
+#[derive(Clone, Copy)]
+enum VerdictKind {
+    Succeeded,
+    SucceededAndServing,
+    Failed,
+    FailedAndLingering,
+}
+
 impl Judge {
-    pub fn ledger(&self) -> &Ledger {
-        &self.ledger
+    pub fn failures(&self) -> &FailureLog {
+        &self.failures
     }
 
     pub fn stall(&self) -> Option<&Stall> {
@@ -64,8 +76,8 @@ impl Judge {
         matches!(self.phase, Phase::Finished)
     }
 
-    /// Whether a command may go out now. A verdict never does by this way.
-    pub fn admits(&self, command: &Command) -> bool {
+    /// Whether [`Run::command`] may queue this command now. It never queues a verdict: only [`Run::finish`] does.
+    pub fn may_send(&self, command: &Command) -> bool {
         match command {
             Command::Finish(_) => false,
             Command::Engine(_, Request::Shutdown) => matches!(self.phase, Phase::Signalled),
@@ -76,7 +88,8 @@ impl Judge {
 }
 
 impl Run {
-    /// Ends the run at once as a failure. What is unfinished is no leak, since the engine stops answering too.
+    /// Ends the run at once as a failure. Unfinished work is not reported as a leak, since the engine stops answering
+    /// too.
     ///
     /// The engine may do this after a failed step as well as after an interrupt, and does not say which it was.
     pub fn cancel(&mut self) {
@@ -89,117 +102,137 @@ impl Run {
         self.stop(Report::error(Code::Cancelled, title, "see the engine's error; steps that had started are recorded"));
     }
 
-    pub(crate) fn lose_engine(&mut self, message: &str) {
+    pub(crate) fn engine_lost(&mut self, message: &str) {
         let help = "unless the engine gave an error or was interrupted, run `pulumi cancel` and `pulumi refresh`";
         self.stop(Report::error(Code::EngineLost, format!("the engine stopped answering: {message}"), help));
     }
 
-    /// If something has failed already, the engine most likely stopped because of that, and one report is enough.
+    /// Ends the run at once, because it was cancelled or the engine has stopped. `report` is dropped if something has
+    /// failed already, since that failure is most likely why the engine stopped.
     fn stop(&mut self, report: Report) {
         if matches!(self.judge.phase, Phase::Lingering | Phase::Finished) {
             return;
         }
         if matches!(self.judge.phase, Phase::Serving) {
-            return self.finish(false, false);
+            return self.finish(VerdictKind::Failed);
         }
-        self.judge.ledger.excuse_queries(&self.entities);
-        if self.judge.ledger.standing().next().is_none() {
-            self.judge.latch_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
+        self.judge.failures.recover_failed_queries(&self.entities);
+        if !self.judge.failures.has_unresolved() {
+            self.judge.add_report(diagnosis::with_work_under_way(report, &self.entities), String::new());
         }
-        self.finish(false, !self.entities.hooks.is_empty());
+        let has_hooks = !self.entities.hooks.is_empty();
+        self.finish(if has_hooks { VerdictKind::FailedAndLingering } else { VerdictKind::Failed });
     }
 
-    /// Moves on all that can move, and ends the present phase if nothing more can happen in it.
-    pub(crate) fn settle(&mut self) {
+    /// Advances every woken entity, and then ends the current phase if nothing more can happen in it.
+    pub(crate) fn make_progress(&mut self) {
         while let Some(id) = self.woken.pop_front() {
             if !self.is_dead() {
                 self.advance(id);
-                _ = self.audit(Some(id));
+                _ = self.enforce_limits(Some(id));
             }
         }
-        if !self.is_quiet() {
+        if !self.is_quiescent() {
             return;
         }
         match self.judge.phase {
             Phase::Running if self.is_dead() || self.is_complete() => self.close(),
-            Phase::Running => self.guest = Guest::Stalled,
+            Phase::Running => self.guest = GuestState::Stalled,
             Phase::Closing if self.may_delete() && self.settings.assignment.is_some() => {
                 let has_callbacks = self.entities.iter().any(|(_, entity)| entity.callback().is_some());
-                self.finish(true, has_callbacks);
+                self.finish(if has_callbacks { VerdictKind::SucceededAndServing } else { VerdictKind::Succeeded });
             }
             Phase::Closing if self.may_delete() => {
                 self.flush_console();
                 self.judge.phase = Phase::Signalled;
-                self.call_engine(Purpose::Shutdown, Request::Shutdown);
+                self.call_engine(ReplyPurpose::Shutdown, Request::Shutdown);
             }
-            Phase::Closing => self.finish(false, false),
-            Phase::Signalled => self.finish(self.is_blameless(), false),
+            Phase::Closing => self.finish(VerdictKind::Failed),
+            Phase::Signalled if self.has_no_failures() => self.finish(VerdictKind::Succeeded),
+            Phase::Signalled => self.finish(VerdictKind::Failed),
             Phase::Lingering | Phase::Serving | Phase::Finished => {}
         }
     }
 
     /// No task can run, and no operation is outstanding. No clock takes part in this.
-    fn is_quiet(&self) -> bool {
+    fn is_quiescent(&self) -> bool {
         let idle = match self.guest {
             // No task is left to wait for a timer.
-            Guest::Idle(Progress::Complete) | Guest::Dead(_) => true,
-            Guest::Idle(Progress::Waiting) => self.timers.is_empty(),
-            Guest::New | Guest::Running | Guest::Stalled => false,
+            GuestState::Idle(Progress::Complete) | GuestState::Dead(_) => true,
+            GuestState::Idle(Progress::Waiting) => self.timers.is_empty(),
+            GuestState::New | GuestState::Running | GuestState::Stalled => false,
         };
         idle && self.events.is_empty() && self.outstanding.is_empty() && self.calls.is_empty()
     }
 
-    /// The guest says that it is complete, and the books agree.
+    /// The guest says that it is complete, and the entity table agrees.
     fn is_complete(&self) -> bool {
         let stack_outputs = self.entities[STACK].body();
         let unfinished = self.entities.iter().any(|(id, entity)| {
-            entity.state.is_open() && Some(id) != stack_outputs && !matches!(entity.subject, Subject::Timer)
+            entity.state.is_open() && Some(id) != stack_outputs && !matches!(entity.kind, EntityKind::Timer)
         });
-        matches!(self.guest, Guest::Idle(Progress::Complete)) && !unfinished
+        matches!(self.guest, GuestState::Idle(Progress::Complete)) && !unfinished
     }
 
-    fn allowance(&self) -> Allowance {
+    fn gap_tolerance(&self) -> GapTolerance {
         match (self.settings.preview, self.settings.allow_incomplete) {
-            (true, _) => Allowance::Preview,
-            (false, true) => Allowance::Incomplete,
-            (false, false) => Allowance::None,
+            (true, _) => GapTolerance::Preview,
+            (false, true) => GapTolerance::Incomplete,
+            (false, false) => GapTolerance::None,
         }
     }
 
-    fn is_blameless(&self) -> bool {
-        self.judge.ledger.standing().next().is_none()
-            && (self.allowance() != Allowance::None || !self.judge.ledger.is_incomplete())
+    /// No failure is unresolved. Code that an unknown kept from running counts as a failure, unless the run tolerates
+    /// that.
+    fn has_no_failures(&self) -> bool {
+        let failures = &self.judge.failures;
+        let tolerates_gaps = self.gap_tolerance() != GapTolerance::None;
+        !failures.has_unresolved() && (tolerates_gaps || !failures.is_incomplete())
     }
 
-    /// A preview deletes nothing, so one that stalled behind an unknown may still show what it found.
+    /// Whether the run may signal shutdown or succeed: it has no failures, and it is complete.
+    ///
+    /// The one exception is a preview that stalled behind an unknown. It deletes nothing, so it may still show what it
+    /// found.
     fn may_delete(&self) -> bool {
-        let partial_preview =
-            self.settings.preview && self.judge.stall.as_ref().is_some_and(|stall| stall.is_excused());
-        self.is_blameless() && (partial_preview || (self.judge.stall.is_none() && self.is_complete()))
+        let stall = self.judge.stall.as_ref();
+        let partial_preview = self.settings.preview && stall.is_some_and(Stall::is_caused_by_gaps);
+        self.has_no_failures() && (partial_preview || (stall.is_none() && self.is_complete()))
     }
 
     pub(crate) fn close_stalled(&mut self, snapshot: &Snapshot) {
-        let (stall, reports) = diagnosis::explain_stall(self, snapshot, self.allowance());
+        let (stall, reports) = diagnosis::explain_stall(self, snapshot, self.gap_tolerance());
         self.judge.stall = Some(stall);
         for report in reports {
-            self.judge.latch_report(report, String::new());
+            self.judge.add_report(report, String::new());
         }
         self.close();
     }
 
-    /// Concludes an assignment, or registers the stack's outputs. After a failure the engine lays them over the old ones.
+    /// Registers the stack's outputs, or builds an assignment's outcome. After a failure the engine merges the outputs
+    /// into the stack's old ones.
     fn close(&mut self) {
         self.judge.phase = Phase::Closing;
-        if let (State::Done, Some(body)) = (&self.entities[STACK].state, self.entities[STACK].body()) {
-            self.entities[body].state = State::Working;
-            let closed = match self.settings.assignment {
-                None => self.outputs_request(body).map(|request| self.call_engine(Purpose::Entity(body), request)),
-                Some(_) if self.may_delete() => self.conclude(body).map(|it| self.assignment.conclusion = Some(it)),
-                Some(_) => Ok(()),
-            };
-            closed.unwrap_or_else(|flaw| self.refuse(body, flaw));
+        let stack = &self.entities[STACK];
+        if matches!(stack.state, EntityState::Done)
+            && let Some(body) = stack.body()
+        {
+            self.entities[body].state = EntityState::Working;
+            if let Err(rejection) = self.close_stack_body(body) {
+                self.reject(body, rejection);
+            }
         }
-        self.settle();
+        self.make_progress();
+    }
+
+    fn close_stack_body(&mut self, body: EntityId) -> Result<(), Rejection> {
+        if self.settings.assignment.is_none() {
+            let request = self.outputs_request(body)?;
+            self.call_engine(ReplyPurpose::Entity(body), request);
+        } else if self.may_delete() {
+            self.assignment.outcome = Some(self.assignment_outcome(body)?);
+        }
+        Ok(())
     }
 
     pub(crate) fn shutdown_ended(&mut self, reply: Reply) {
@@ -207,35 +240,50 @@ impl Run {
         if let Err(CallError::Refused { code, message }) = reply
             && code != StatusCode::Unimplemented
         {
-            self.lose_engine(&format!("{code}: {message}"));
+            self.engine_lost(&format!("{code}: {message}"));
         }
     }
 
-    fn finish(&mut self, succeeded: bool, lingers: bool) {
+    /// Gives the verdict.
+    fn finish(&mut self, kind: VerdictKind) {
+        let succeeded = matches!(kind, VerdictKind::Succeeded | VerdictKind::SucceededAndServing);
+        let lingers = matches!(kind, VerdictKind::SucceededAndServing | VerdictKind::FailedAndLingering);
         self.flush_console();
         if self.is_dead() {
-            self.judge.ledger.excuse_queries(&self.entities);
+            self.judge.failures.recover_failed_queries(&self.entities);
         }
-        let signalled = matches!(self.judge.phase, Phase::Signalled);
+        let reports = self.final_reports(succeeded);
+        let graph = match self.judge.stall.take() {
+            Some(stall) => stall.graph,
+            None => self.wait_graph(&Snapshot::default()),
+        };
+        let denials = self.judge.failures.denials.clone();
+        let conclusion = self.assignment.outcome.take();
+        self.commands.push_back(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
+        self.judge.phase = match kind {
+            VerdictKind::Succeeded | VerdictKind::Failed => Phase::Finished,
+            VerdictKind::SucceededAndServing => Phase::Serving,
+            VerdictKind::FailedAndLingering => Phase::Lingering,
+        };
+    }
+
+    fn final_reports(&self, succeeded: bool) -> Vec<Report> {
         let mut reports = diagnosis::explain_failures(self);
         for report in &mut reports {
-            self.advice.get(&report.code).into_iter().for_each(|help| report.help = help.clone());
+            if let Some(help) = self.advice.get(&report.code) {
+                report.help = help.clone();
+            }
         }
-        reports.extend(diagnosis::explain_gaps(self, self.allowance()));
+        reports.extend(diagnosis::explain_gaps(self, self.gap_tolerance()));
         if !succeeded && !reports.iter().any(|report| report.severity == Severity::Error) {
             reports.insert(0, diagnosis::unexplained_stall());
         }
+        let signalled = matches!(self.judge.phase, Phase::Signalled);
         if !signalled && !self.settings.preview && self.settings.assignment.is_none() {
-            let errors = reports.iter_mut().filter(|report| report.severity == Severity::Error);
-            errors.for_each(|report| report.notes.push("the delete phase did not run".into()));
+            for report in reports.iter_mut().filter(|report| report.severity == Severity::Error) {
+                report.notes.push("the delete phase did not run".into());
+            }
         }
-        let graph = self.judge.stall.take().map_or_else(|| self.wait_graph(&Snapshot::default()), |stall| stall.graph);
-        let (denials, conclusion) = (self.judge.ledger.denials.clone(), self.assignment.conclusion.take());
-        self.commands.push_back(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
-        self.judge.phase = match (lingers, succeeded) {
-            (false, _) => Phase::Finished,
-            (true, false) => Phase::Lingering,
-            (true, true) => Phase::Serving,
-        };
+        reports
     }
 }

@@ -1,4 +1,5 @@
-//! Options, which the guest sends as a map. Reading one consumes its key, so that none can be dropped unnoticed.
+//! Options, which the guest sends as a map. Reading an option consumes its key, so that no option can be dropped
+//! unnoticed.
 
 mod resource;
 
@@ -10,8 +11,8 @@ use wardian_value::View;
 pub(crate) use resource::describe_options;
 
 use crate::contract::{CallbackKind, EntityId, Node, Reference};
-use crate::entity::Subject;
-use crate::failure::Flaw;
+use crate::entity::EntityKind;
+use crate::failure::Rejection;
 use crate::naming::{Naming, provider_reference};
 
 const HELP: &str = "correct that option, or remove it";
@@ -25,10 +26,10 @@ pub(crate) struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub fn new(map: View<'a>, naming: Naming<'a>) -> Result<Self, Flaw> {
+    pub fn new(map: View<'a>, naming: Naming<'a>) -> Result<Self, Rejection> {
         match map.unmarked().root() {
             Node::Map(_) => Ok(Self { unread: map.unmarked().entries().collect(), naming }),
-            other => Err(Flaw::invalid(format!("a map of options is {}", other.kind()), HELP)),
+            other => Err(Rejection::invalid(format!("a map of options is {}", other.kind()), HELP)),
         }
     }
 
@@ -38,22 +39,31 @@ impl<'a> Options<'a> {
         Some(self.unread.remove(index).1).filter(|value| *value.unmarked().root() != Node::Null)
     }
 
-    pub fn finish(self) -> Result<(), Flaw> {
-        self.unread.first().map_or(Ok(()), |(key, _)| Err(inapplicable(key)))
+    /// Rejects any option that has not been read.
+    pub fn finish(self) -> Result<(), Rejection> {
+        match self.unread.first() {
+            Some((key, _)) => Err(inapplicable(key)),
+            None => Ok(()),
+        }
     }
 
-    /// Reads an option through `read`, which gives nothing for a value that is not what `expected` says.
+    /// Reads an option through `read`, which returns `None` for a value that is not what `expected` says.
     pub fn one<T>(
         &mut self,
         key: &str,
         expected: &str,
         read: impl FnOnce(View<'a>) -> Option<T>,
-    ) -> Result<Option<T>, Flaw> {
-        let mismatch = || Flaw::invalid(format!("option `{key}` must be {expected}"), HELP);
+    ) -> Result<Option<T>, Rejection> {
+        let mismatch = || Rejection::invalid(format!("option `{key}` must be {expected}"), HELP);
         self.take(key).map(|value| read(value.unmarked()).ok_or_else(mismatch)).transpose()
     }
 
-    pub fn list<T>(&mut self, key: &str, expected: &str, read: impl Fn(View<'a>) -> Option<T>) -> Result<Vec<T>, Flaw> {
+    pub fn list<T>(
+        &mut self,
+        key: &str,
+        expected: &str,
+        read: impl Fn(View<'a>) -> Option<T>,
+    ) -> Result<Vec<T>, Rejection> {
         let items = |list: View<'a>| match list.root() {
             Node::List(_) => list.children().map(|item| read(item.unmarked())).collect(),
             _ => None,
@@ -66,7 +76,7 @@ impl<'a> Options<'a> {
         key: &str,
         expected: &str,
         read: impl Fn(View<'a>) -> Option<T>,
-    ) -> Result<BTreeMap<String, T>, Flaw> {
+    ) -> Result<BTreeMap<String, T>, Rejection> {
         let entries = |map: View<'a>| match map.root() {
             Node::Map(_) => map.entries().map(|(key, value)| Some((key.to_owned(), read(value.unmarked())?))).collect(),
             _ => None,
@@ -74,53 +84,56 @@ impl<'a> Options<'a> {
         Ok(self.one(key, &format!("a map of {expected}"), entries)?.unwrap_or_default())
     }
 
-    pub fn flag(&mut self, key: &str) -> Result<Option<bool>, Flaw> {
+    pub fn flag(&mut self, key: &str) -> Result<Option<bool>, Rejection> {
         self.one(key, "true or false", |value| match value.root() {
             Node::Bool(flag) => Some(*flag),
             _ => None,
         })
     }
 
-    pub fn text(&mut self, key: &str) -> Result<String, Flaw> {
+    pub fn text(&mut self, key: &str) -> Result<String, Rejection> {
         Ok(self.one(key, "a string", text)?.unwrap_or_default())
     }
 
     /// The ID of a resource to read, or the marker for an unknown one.
-    pub fn id(&mut self) -> Result<String, Flaw> {
+    pub fn id(&mut self) -> Result<String, Rejection> {
         let id = self.one("id", "a string", |value| match value.root() {
             Node::Unknown => Some(wardian_proto::UNKNOWN.into()),
             _ => text(value),
         })?;
-        id.filter(|id| !id.is_empty()).ok_or_else(|| Flaw::invalid("it has no ID", "give the ID of the resource"))
+        id.filter(|id| !id.is_empty()).ok_or_else(|| Rejection::invalid("it has no ID", "give the ID of the resource"))
     }
 
-    /// Leaves `parent` to whoever has worked it out already.
+    /// Discards the `parent` option, which was read when the entity was submitted.
     pub fn without_parent(mut self) -> Self {
         self.take("parent");
         self
     }
 
     /// The package that the `provider` option serves, and the provider's reference.
-    pub fn provider(&mut self) -> Result<Option<(String, String)>, Flaw> {
+    pub fn provider(&mut self) -> Result<Option<(String, String)>, Rejection> {
         let naming = self.naming;
         self.one("provider", "a provider", |value| provider_reference(&reference(naming, value)?))
     }
 
     /// Provider references by package.
-    pub fn providers(&mut self) -> Result<BTreeMap<String, String>, Flaw> {
+    pub fn providers(&mut self) -> Result<BTreeMap<String, String>, Rejection> {
         let naming = self.naming;
         let providers = self.list("providers", "providers", |value| provider_reference(&reference(naming, value)?))?;
         let mut by_package = BTreeMap::new();
         for (package, provider) in providers {
             if by_package.insert(package.clone(), provider.clone()).is_some_and(|other| other != provider) {
-                return Err(Flaw::invalid(format!("option `providers` has two for `{package}`"), "keep one of them"));
+                return Err(Rejection::invalid(
+                    format!("option `providers` has two for `{package}`"),
+                    "keep one of them",
+                ));
             }
         }
         Ok(by_package)
     }
 
     /// The URNs of every resource that `dependsOn` names or was computed from.
-    pub fn depends_on(&mut self) -> Result<Vec<String>, Flaw> {
+    pub fn depends_on(&mut self) -> Result<Vec<String>, Rejection> {
         let Some(value) = self.take("dependsOn") else { return Ok(Vec::new()) };
         // An output stands for its resources, whatever its value is. A plain value outside one is a mistake.
         let mut pending = vec![value];
@@ -131,7 +144,7 @@ impl<'a> Options<'a> {
                 other => {
                     let problem =
                         format!("option `dependsOn` holds {}, not a resource or an output of one", other.kind());
-                    return Err(Flaw::invalid(problem, HELP));
+                    return Err(Rejection::invalid(problem, HELP));
                 }
             }
         }
@@ -139,23 +152,23 @@ impl<'a> Options<'a> {
     }
 
     /// The engine's reference for the `package` option.
-    pub fn package(&mut self) -> Result<String, Flaw> {
+    pub fn package(&mut self) -> Result<String, Rejection> {
         let entities = self.naming.entities;
-        let reference = self.one("package", "a package", |value| match &entities[entity(value)?].subject {
-            Subject::Package { reference, .. } => Some(reference.clone()),
+        let reference = self.one("package", "a package", |value| match &entities[entity(value)?].kind {
+            EntityKind::Package { reference, .. } => Some(reference.clone()),
             _ => None,
         })?;
         Ok(reference.unwrap_or_default())
     }
 
-    pub fn callbacks(&mut self, key: &str, kind: CallbackKind) -> Result<Vec<EntityId>, Flaw> {
+    pub fn callbacks(&mut self, key: &str, kind: CallbackKind) -> Result<Vec<EntityId>, Rejection> {
         let entities = self.naming.entities;
         let of_kind = |id: &EntityId| entities[*id].callback().is_some_and(|callback| callback.kind == kind);
         self.list(key, "callbacks of that kind", |value| entity(value).filter(of_kind))
     }
 
     /// The options that choose a provider's plugin.
-    pub fn plugin(&mut self) -> Result<Plugin, Flaw> {
+    pub fn plugin(&mut self) -> Result<Plugin, Rejection> {
         Ok(Plugin {
             version: self.text("version")?,
             download_url: self.text("pluginDownloadURL")?,
@@ -164,22 +177,20 @@ impl<'a> Options<'a> {
     }
 }
 
-pub(crate) fn inapplicable(key: &str) -> Flaw {
-    Flaw::invalid(format!("option `{key}` does not apply to it"), "remove that option")
+pub(crate) fn inapplicable(key: &str) -> Rejection {
+    Rejection::invalid(format!("option `{key}` does not apply to it"), "remove that option")
 }
 
 /// The keys of the options that cannot be sent because they are unknown. Only a preview may go on without them.
-pub(crate) fn unknown_options(options: View, preview: bool) -> Result<Vec<String>, Flaw> {
+pub(crate) fn unknown_options(options: View, preview: bool) -> Result<Vec<String>, Rejection> {
     let unusable =
         options.unmarked().entries().filter(|(key, value)| value.contains_unknown() && !MAY_BE_UNKNOWN.contains(key));
     let keys: Vec<_> = unusable.map(|(key, _)| key.to_owned()).collect();
-    match keys.first().filter(|_| !preview) {
-        Some(key) => Err(Flaw::invalid(
-            format!("option `{key}` is unknown"),
-            "include the resource that it comes from in this update",
-        )),
-        None => Ok(keys),
+    if !preview && let Some(key) = keys.first() {
+        let help = "include the resource that it comes from in this update";
+        return Err(Rejection::invalid(format!("option `{key}` is unknown"), help));
     }
+    Ok(keys)
 }
 
 pub(crate) struct Plugin {

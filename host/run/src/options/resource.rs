@@ -1,4 +1,5 @@
-//! A resource's options, between the guest's map and the engine's message. Transforms take them both ways.
+//! A resource's options, between the guest's map and the engine's message. Transforms need the conversion in both
+//! directions.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +9,7 @@ use wardian_value::View;
 
 use super::{Options, entity, reference, text};
 use crate::contract::{CallbackKind, Identity, Node, Reference, Value};
-use crate::failure::Flaw;
+use crate::failure::Rejection;
 use crate::features::{Feature, Features};
 use crate::naming::{Naming, parse_provider_reference};
 use crate::update_hook::unbind_update_hook;
@@ -16,17 +17,25 @@ use crate::update_hook::unbind_update_hook;
 impl Options<'_> {
     /// Reads the options that a transform can see and change.
     ///
-    /// A component's `provider` joins its `providers`, unless it is the one that the engine has `given` to a transform.
+    /// A component's `provider` joins its `providers`, unless it is `given_provider`, which the engine passed to a
+    /// transform.
     pub fn for_resource(
         &mut self,
         custom: bool,
-        given: &str,
+        given_provider: &str,
         features: &Features,
-    ) -> Result<TransformResourceOptions, Flaw> {
+    ) -> Result<TransformResourceOptions, Rejection> {
         let naming = self.naming;
         let urn = move |value: View| Some(reference(naming, value)?.urn);
-        let (provider, mut providers, plugin) = (self.provider()?, self.providers()?, self.plugin()?);
-        providers.extend(provider.clone().filter(|(_, reference)| !custom && reference != given));
+        let provider = self.provider()?;
+        let mut providers = self.providers()?;
+        let plugin = self.plugin()?;
+        if !custom
+            && let Some((package, reference)) = &provider
+            && reference != given_provider
+        {
+            providers.insert(package.clone(), reference.clone());
+        }
         let trigger =
             self.take("replacementTrigger").map(|value| WireValue::encode(value, &naming, Dependencies::Drop));
         let options = TransformResourceOptions {
@@ -62,11 +71,11 @@ impl Options<'_> {
         Ok(options)
     }
 
-    fn nested(&mut self, key: &str) -> Result<Option<Self>, Flaw> {
+    fn nested(&mut self, key: &str) -> Result<Option<Self>, Rejection> {
         self.take(key).map(|map| Options::new(map, self.naming)).transpose()
     }
 
-    fn timeouts(&mut self) -> Result<Option<CustomTimeouts>, Flaw> {
+    fn timeouts(&mut self) -> Result<Option<CustomTimeouts>, Rejection> {
         let Some(mut map) = self.nested("customTimeouts")? else { return Ok(None) };
         let timeouts = CustomTimeouts {
             create: map.text("create")?,
@@ -74,10 +83,11 @@ impl Options<'_> {
             delete: map.text("delete")?,
             read: map.text("read")?,
         };
-        map.finish().map(|()| Some(timeouts))
+        map.finish()?;
+        Ok(Some(timeouts))
     }
 
-    fn hooks(&mut self) -> Result<Option<ResourceHooksBinding>, Flaw> {
+    fn hooks(&mut self) -> Result<Option<ResourceHooksBinding>, Rejection> {
         let entities = self.naming.entities;
         let Some(mut map) = self.nested("hooks")? else { return Ok(None) };
         // The engine knows hooks by name, and so that is how a transform gets them and hands them back.
@@ -97,7 +107,8 @@ impl Options<'_> {
             after_delete: names("afterDelete", CallbackKind::Hook)?,
             on_error: names("onError", CallbackKind::ErrorHook)?,
         };
-        map.finish().map(|()| Some(hooks))
+        map.finish()?;
+        Ok(Some(hooks))
     }
 }
 
@@ -117,7 +128,8 @@ fn read_alias(naming: Naming, value: View) -> Option<Alias> {
         project: map.text("project").ok()?,
         parent: parent.ok()?,
     };
-    map.finish().ok().map(|()| Alias { alias: Some(alias::Alias::Spec(spec)) })
+    map.finish().ok()?;
+    Some(Alias { alias: Some(alias::Alias::Spec(spec)) })
 }
 
 /// The options that are set, as the map that [`Options::for_resource`] reads.
@@ -129,10 +141,10 @@ pub(crate) fn describe_options(
     let resource = |urn| Value::from(Reference { urn, id: Identity::Absent, package_version: String::new() });
     let provider = |text: String| Value::from(parse_provider_reference(&text));
     let timeouts = options.custom_timeouts.map(|CustomTimeouts { create, update, delete, read }| {
-        present([("create", create), ("update", update), ("delete", delete), ("read", read)].map(as_text))
+        map_of_present([("create", create), ("update", update), ("delete", delete), ("read", read)].map(as_text))
     });
     let hooks = options.hooks.map(|hooks| {
-        present([
+        map_of_present([
             ("beforeCreate", list(hooks.before_create, Value::from)),
             ("afterCreate", list(hooks.after_create, Value::from)),
             ("beforeUpdate", list(hooks.before_update, Value::from)),
@@ -142,18 +154,18 @@ pub(crate) fn describe_options(
             ("onError", list(hooks.on_error, Value::from)),
         ])
     });
-    Ok(present([
+    Ok(map_of_present([
         ("dependsOn", list(options.depends_on, resource)),
         ("protect", options.protect.map(Value::from)),
         ("ignoreChanges", list(options.ignore_changes, Value::from)),
         ("replaceOnChanges", list(options.replace_on_changes, Value::from)),
         as_text(("version", options.version)),
         ("aliases", list(options.aliases, describe_alias)),
-        ("provider", filled(options.provider).map(provider)),
+        ("provider", non_empty(options.provider).map(provider)),
         ("customTimeouts", timeouts),
         as_text(("pluginDownloadURL", options.plugin_download_url)),
         ("retainOnDelete", options.retain_on_delete.map(Value::from)),
-        ("deletedWith", filled(options.deleted_with).map(resource)),
+        ("deletedWith", non_empty(options.deleted_with).map(resource)),
         ("deleteBeforeReplace", options.delete_before_replace.map(Value::from)),
         ("additionalSecretOutputs", list(options.additional_secret_outputs, Value::from)),
         ("providers", list(options.providers.into_values().collect(), provider)),
@@ -173,24 +185,24 @@ fn describe_alias(alias: Alias) -> Value {
         None => alias::Spec::default(),
     };
     let parent = match spec.parent {
-        Some(alias::spec::Parent::ParentUrn(urn)) => filled(urn).map(Value::from),
-        Some(alias::spec::Parent::NoParent(none)) => none.then(|| false.into()),
-        None => None,
+        Some(alias::spec::Parent::ParentUrn(urn)) => non_empty(urn).map(Value::from),
+        Some(alias::spec::Parent::NoParent(true)) => Some(false.into()),
+        Some(alias::spec::Parent::NoParent(false)) | None => None,
     };
     let parts = [("name", spec.name), ("type", spec.r#type), ("stack", spec.stack), ("project", spec.project)];
-    present(parts.map(as_text).into_iter().chain([("parent", parent)]))
+    map_of_present(parts.map(as_text).into_iter().chain([("parent", parent)]))
 }
 
-fn present<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
+fn map_of_present<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
     Value::map(entries.into_iter().filter_map(|(key, value)| Some((key, value?))))
 }
 
-fn filled(text: String) -> Option<String> {
+fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
 fn as_text((key, text): (&str, String)) -> (&str, Option<Value>) {
-    (key, filled(text).map(Value::from))
+    (key, non_empty(text).map(Value::from))
 }
 
 fn list<T>(items: Vec<T>, describe: impl Fn(T) -> Value) -> Option<Value> {

@@ -9,104 +9,116 @@ use wardian_report::{clip, one_line};
 
 use crate::contract::{EntityId, Value};
 use crate::driver::{Command, Ticket};
-use crate::entity::{STACK, Subject};
-use crate::failure::{Cause, Flaw};
+use crate::entity::{EntityKind, STACK};
+use crate::failure::{FailureCause, Rejection};
 use crate::host_call::{HostCall, HostCallError, HostCallOutput};
 use crate::options::{self, Options};
-use crate::run::{Purpose, Run};
+use crate::run::{ReplyPurpose, Run};
 use crate::waits::Submission;
 
 /// How much of the end of a failed command's standard error a report quotes.
 const STDERR_SHOWN: usize = 2_000;
 
-/// How much of the body of a response that is no success a report quotes.
+/// How much of an unsuccessful response's body a report quotes.
 const BODY_SHOWN: usize = 200;
 
-/// How many times its size a text can take once it is read as JSON.
+/// The factor by which a JSON text can grow in memory when it is parsed.
 const JSON_GROWTH: u64 = 64;
 
 /// What an HTTP response is to be read as. The host reads it, so that no program has to compile a JSON parser.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Expected {
-    Anything,
-    /// These two need a status of success.
+pub(crate) enum BodyFormat {
+    /// The body as it is, whatever the status.
+    Bytes,
+    /// UTF-8 text. The status must be 2xx.
     Text,
+    /// Parsed JSON. The status must be 2xx.
     Json,
 }
 
 impl Run {
-    pub(super) fn prepare_host_call(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Flaw> {
+    pub(super) fn prepare_host_call(
+        &mut self,
+        id: EntityId,
+        submission: &Submission,
+    ) -> Result<Option<Request>, Rejection> {
         let naming = self.naming(id, STACK);
         Options::new(submission.options.view(), naming)?.finish()?;
-        if !self.take_marks(id, submission, false) {
+        if !self.inherit_marks(id, submission, false) {
             return Ok(None);
         }
-        let Subject::Query(query) = &self.entities[id].subject else { return Ok(None) };
+        let EntityKind::Query(query) = &self.entities[id].kind else { return Ok(None) };
         let mut inputs = Options::new(submission.inputs.view(), self.naming(id, STACK))?;
         let expected = inputs.one("expect", "`text` or `json`", |value| match value.as_str()? {
-            "text" => Some(Expected::Text),
-            "json" => Some(Expected::Json),
+            "text" => Some(BodyFormat::Text),
+            "json" => Some(BodyFormat::Json),
             _ => None,
         })?;
-        let (host_call, ask) = match query.token.as_str() {
+        let (host_call, permission) = match query.token.as_str() {
             "http" => http(&mut inputs)?,
             "command" => command(&mut inputs)?,
             "require-version" => {
                 let request = RequirePulumiVersionRequest { pulumi_version_range: inputs.text("range")? };
-                return inputs.finish().map(|()| Some(Request::RequireVersion(request)));
+                inputs.finish()?;
+                return Ok(Some(Request::RequireVersion(request)));
             }
-            _ => return Err(Flaw::invalid("this host has no such service", "upgrade Wardian")),
+            _ => return Err(Rejection::invalid("this host has no such service", "upgrade Wardian")),
         };
         inputs.finish()?;
-        self.authorizer.check(&ask)?;
+        self.authorizer.check(&permission)?;
         self.note_work(self.entities[id].call, id);
-        let ticket = self.await_reply(Purpose::HostCall(id, expected.unwrap_or(Expected::Anything)));
+        let ticket = self.await_reply(ReplyPurpose::HostCall(id, expected.unwrap_or(BodyFormat::Bytes)));
         self.command(Command::HostCall(ticket, host_call));
         Ok(None)
     }
 
-    /// Ends a [`Command::Errand`].
+    /// Ends a [`Command::HostCall`].
     pub fn host_call_ended(&mut self, ticket: Ticket, result: Result<HostCallOutput, HostCallError>) {
-        let Some(&Purpose::HostCall(id, expected)) = self.outstanding.get(&ticket) else { return };
+        let Some(&ReplyPurpose::HostCall(id, expected)) = self.outstanding.get(&ticket) else { return };
         self.outstanding.remove(&ticket);
         match result {
             Ok(HostCallOutput::Unknown) => self.answer_query(id, Value::unknown()),
             Ok(HostCallOutput::Response { status, headers, body }) => match self.read_body(expected, status, body) {
                 Ok(body) => self.answer_query(id, response(status, headers, body)),
-                Err(problem) => self.fail_entity(id, Cause::Rejected, problem),
+                Err(problem) => self.fail_entity(id, FailureCause::QueryFailed, problem),
             },
             Ok(HostCallOutput::Exited { status: Some(0), stdout, .. }) => {
                 self.answer_query(id, Value::map([("stdout", String::from_utf8_lossy(&stdout).into_owned().into())]));
             }
             Ok(HostCallOutput::Exited { status, stderr, .. }) => {
-                let ending = status.map_or("a signal ended it".into(), |it| format!("it exited with status {it}"));
+                let exit = match status {
+                    Some(status) => format!("it exited with status {status}"),
+                    None => "a signal ended it".into(),
+                };
                 let stderr = self.mask(String::from_utf8_lossy(&stderr).trim());
-                let said = &stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_SHOWN))..];
-                let message = if said.is_empty() { ending } else { format!("{ending}: {said}") };
-                self.fail_entity(id, Cause::Rejected, message);
+                let tail = &stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(STDERR_SHOWN))..];
+                let message = if tail.is_empty() { exit } else { format!("{exit}: {tail}") };
+                self.fail_entity(id, FailureCause::QueryFailed, message);
             }
-            Err(HostCallError::Failed(message)) => self.fail_entity(id, Cause::Rejected, message),
-            Err(HostCallError::Denied(denial)) => self.refuse(id, denial.into()),
+            Err(HostCallError::Failed(message)) => self.fail_entity(id, FailureCause::QueryFailed, message),
+            Err(HostCallError::Denied(denial)) => self.reject(id, denial.into()),
             Err(HostCallError::TooLarge) => {
-                self.refuse(id, Flaw::Limit(self.settings.limits.exceeded(Limit::ValueSize)))
+                self.reject(id, Rejection::Limit(self.settings.limits.exceeded(Limit::ValueSize)))
             }
         }
-        _ = self.audit(Some(id));
-        self.settle();
+        _ = self.enforce_limits(Some(id));
+        self.make_progress();
     }
 
-    fn read_body(&self, expected: Expected, status: u16, body: Vec<u8>) -> Result<Value, String> {
+    fn read_body(&self, expected: BodyFormat, status: u16, body: Vec<u8>) -> Result<Value, String> {
         match expected {
-            Expected::Anything => Ok(Value::bytes(body)),
+            BodyFormat::Bytes => Ok(Value::bytes(body)),
             _ if !(200..300).contains(&status) => {
                 let text = self.mask(String::from_utf8_lossy(&body).trim());
                 Err(format!("the server answered with status {status}: {}", clip(&one_line(&text), BODY_SHOWN)))
             }
-            Expected::Text => String::from_utf8(body).map(Value::from).map_err(|_| "the response is not UTF-8".into()),
-            Expected::Json if body.len() as u64 > self.settings.limits.memory / JSON_GROWTH => {
+            BodyFormat::Text => {
+                String::from_utf8(body).map(Value::from).map_err(|_| "the response is not UTF-8".into())
+            }
+            BodyFormat::Json if body.len() as u64 > self.settings.limits.memory / JSON_GROWTH => {
                 Err(self.settings.limits.exceeded(Limit::Memory).message + " to read the response as JSON")
             }
-            Expected::Json => {
+            BodyFormat::Json => {
                 let json = Value::from_json_text(body.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&body));
                 json.map_err(|error| format!("the response is not JSON: {error}"))
             }
@@ -114,19 +126,21 @@ impl Run {
     }
 }
 
-fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Flaw> {
-    let (method, text) = (inputs.text("method")?, inputs.text("url")?);
-    let invalid = |problem| Flaw::invalid(format!("`{text}` {problem}"), "give a whole `https://` or `http://` URL");
+fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+    let method = inputs.text("method")?;
+    let text = inputs.text("url")?;
+    let invalid =
+        |problem| Rejection::invalid(format!("`{text}` {problem}"), "give a whole `https://` or `http://` URL");
     let url = Url::parse(&text).map_err(|error| invalid(format!("is no URL: {error}")))?;
     let destination = Destination::of(&url).ok_or_else(|| invalid("is not an HTTP URL".into()))?;
     let mut headers = Vec::from_iter(inputs.map("headers", "strings", options::text)?);
     // A server that hosts many names would answer for the one in this header, and not for the one that was granted.
     if headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
-        return Err(Flaw::invalid("it sets the header `host`", "name the host in the URL"));
+        return Err(Rejection::invalid("it sets the header `host`", "name the host in the URL"));
     }
     let mut body = inputs.one("body", "a string or bytes", options::bytes)?.unwrap_or_default();
     if let Some(value) = inputs.take("json") {
-        let unwritable = |kind| Flaw::invalid(format!("its JSON body holds {kind}"), "give plain data only");
+        let unwritable = |kind| Rejection::invalid(format!("its JSON body holds {kind}"), "give plain data only");
         body = value.to_json().map_err(unwritable)?.to_string().into_bytes();
         if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type")) {
             headers.push(("content-type".into(), "application/json".into()));
@@ -135,16 +149,19 @@ fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Flaw> {
     Ok((HostCall::Http { method, url, headers, body }, Permission::Http(destination)))
 }
 
-fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Flaw> {
-    let (program, arguments) = (inputs.text("program")?, inputs.list("arguments", "strings", options::text)?);
-    let ask = Permission::Named(Grant::Commands, program.clone());
-    Ok((HostCall::Command { program, arguments }, ask))
+fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+    let program = inputs.text("program")?;
+    let arguments = inputs.list("arguments", "strings", options::text)?;
+    let permission = Permission::Named(Grant::Commands, program.clone());
+    Ok((HostCall::Command { program, arguments }, permission))
 }
 
 /// A header that comes several times is joined with commas, as HTTP allows.
 fn response(status: u16, headers: Vec<(String, String)>, body: Value) -> Value {
     let mut joined = BTreeMap::<String, Vec<String>>::new();
-    headers.into_iter().for_each(|(name, value)| joined.entry(name).or_default().push(value));
+    for (name, value) in headers {
+        joined.entry(name).or_default().push(value);
+    }
     let headers = Value::map(joined.into_iter().map(|(name, values)| (name, values.join(", ").into())));
     Value::map([("body", body), ("headers", headers), ("status", f64::from(status).into())])
 }

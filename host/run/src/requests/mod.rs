@@ -11,11 +11,11 @@ use wardian_proto::{
 };
 use wardian_value::View;
 
-pub(crate) use host_call::Expected;
+pub(crate) use host_call::BodyFormat;
 
 use crate::contract::{CallbackKind, EntityId, Node, QueryKind, Value};
-use crate::entity::{STACK, Subject};
-use crate::failure::Flaw;
+use crate::entity::{EntityKind, STACK};
+use crate::failure::Rejection;
 use crate::features::Feature;
 use crate::naming::Naming;
 use crate::options::{self, Options};
@@ -25,25 +25,26 @@ use crate::waits::Submission;
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 impl Run {
-    /// Makes the entity's request. One that needs none is completed here.
-    pub(crate) fn prepare(&mut self, id: EntityId, mut submission: Submission) -> Result<Option<Request>, Flaw> {
+    /// Authorizes an entity and builds its request. Returns `None` if the engine is not needed: the entity has then
+    /// been completed, or sent as a host call.
+    pub(crate) fn prepare(&mut self, id: EntityId, mut submission: Submission) -> Result<Option<Request>, Rejection> {
         if let Some(known) = self.omit_unknown_options(submission.options.view(), id)? {
             submission.options = known;
         }
         self.authorize(id, &submission)?;
-        match &self.entities[id].subject {
-            Subject::Resource(_) => self.prepare_resource(id, &submission).map(Some),
-            Subject::Query(query) => match query.kind {
+        match &self.entities[id].kind {
+            EntityKind::Resource(_) => self.prepare_resource(id, &submission).map(Some),
+            EntityKind::Query(query) => match query.kind {
                 QueryKind::Invoke => self.prepare_invoke(id, &submission),
                 QueryKind::Method => self.prepare_method(id, &submission).map(Some),
                 QueryKind::Exists => self.prepare_exists(id, &submission),
                 QueryKind::Host => self.prepare_host_call(id, &submission),
             },
-            Subject::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
-            Subject::Callback(_) => self.prepare_callback(id, &submission),
-            Subject::Body { .. } => self.outputs_request(id).map(Some),
-            Subject::Export { .. } => self.store_export(id, submission.inputs).map(|()| None),
-            Subject::Foreign { .. } | Subject::Timer => Ok(None),
+            EntityKind::Package { plugin, .. } => self.package_request(id, plugin, &submission).map(Some),
+            EntityKind::Callback(_) => self.prepare_callback(id, &submission),
+            EntityKind::Body { .. } => self.outputs_request(id).map(Some),
+            EntityKind::Export { .. } => self.store_export(id, submission.inputs).map(|()| None),
+            EntityKind::Foreign { .. } | EntityKind::Timer => Ok(None),
         }
     }
 
@@ -51,39 +52,44 @@ impl Run {
         Naming { entities: &self.entities, from, parent }
     }
 
-    /// Encodes a map of properties, if the engine can take all that is in it.
-    pub(crate) fn encode(&self, map: View, naming: Naming, dependencies: Dependencies) -> Result<Struct, Flaw> {
+    /// Encodes a map of properties, if the engine supports every kind of value in it.
+    pub(crate) fn encode(&self, map: View, naming: Naming, dependencies: Dependencies) -> Result<Struct, Rejection> {
         if !matches!(map.root(), Node::Map(_)) {
-            return Err(Flaw::invalid(format!("its inputs are {}", map.root().kind()), "give them as a map"));
+            return Err(Rejection::invalid(format!("its inputs are {}", map.root().kind()), "give them as a map"));
         }
         self.require_features_of(map)?;
         Ok(Struct::encode(map, &naming, dependencies)?)
     }
 
-    fn require_features_of(&self, value: View) -> Result<(), Flaw> {
-        value.nodes().iter().try_for_each(|node| match node {
-            Node::Secret => self.features.require(Feature::Secrets),
-            Node::Entity(_) | Node::Reference(_) => self.features.require(Feature::ResourceReferences),
-            Node::Bytes(bytes) => self.features.require_if(str::from_utf8(bytes).is_err(), Feature::ByteString),
-            _ => Ok(()),
-        })
+    fn require_features_of(&self, value: View) -> Result<(), Rejection> {
+        for node in value.nodes() {
+            match node {
+                Node::Secret => self.features.require(Feature::Secrets)?,
+                Node::Entity(_) | Node::Reference(_) => self.features.require(Feature::ResourceReferences)?,
+                Node::Bytes(bytes) if str::from_utf8(bytes).is_err() => self.features.require(Feature::ByteString)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
-    /// The options without those that are unknown, if there are any. A preview goes on without them, and warns.
-    pub(crate) fn omit_unknown_options(&mut self, options: View, owner: EntityId) -> Result<Option<Value>, Flaw> {
+    /// The options without the unknown ones, or `None` if none is unknown. A preview goes on without them, and warns.
+    pub(crate) fn omit_unknown_options(&mut self, options: View, owner: EntityId) -> Result<Option<Value>, Rejection> {
         let unknown = options::unknown_options(options, self.settings.preview)?;
         if unknown.is_empty() {
             return Ok(None);
         }
-        let (subject, keys) = (self.entities.describe(owner), unknown.join("`, `"));
+        let name = self.entities.describe(owner);
+        let keys = unknown.join("`, `");
         let urn = self.entities.likely_urn(owner, &self.settings).unwrap_or_default();
-        self.write_log(LogSeverity::Warning, &format!("{subject} is previewed without `{keys}`: not known yet"), urn);
-        let known = options.entries().filter(|(key, _)| !unknown.iter().any(|it| it == key));
+        self.write_log(LogSeverity::Warning, &format!("{name} is previewed without `{keys}`: not known yet"), urn);
+        let known = options.entries().filter(|(key, _)| !unknown.iter().any(|unknown_key| unknown_key == key));
         Ok(Some(Value::map(known.map(|(key, value)| (key, value.to_value())))))
     }
 
     fn source_position(&self, id: EntityId) -> Option<SourcePosition> {
-        let (site, root) = (&self.entities[id].site, self.settings.source_uri.as_deref()?);
+        let site = &self.entities[id].site;
+        let root = self.settings.source_uri.as_deref()?;
         // A file outside the workspace belongs to a dependency, and its path would tie the state to one machine.
         if site.line == 0 || site.file.starts_with('/') {
             return None;
@@ -104,18 +110,21 @@ impl Run {
         }
     }
 
-    fn package_request(&self, id: EntityId, plugin: &str, submission: &Submission) -> Result<Request, Flaw> {
+    fn package_request(&self, id: EntityId, plugin: &str, submission: &Submission) -> Result<Request, Rejection> {
         self.features.require(Feature::Parameterization)?;
         let naming = self.naming(id, STACK);
         let mut inputs = Options::new(submission.inputs.view(), naming)?;
-        let mut parameterization = |key| {
+        let mut read_parameters = |key| -> Result<_, Rejection> {
             let Some(map) = inputs.take(key) else { return Ok(None) };
             let mut map = Options::new(map, naming)?;
-            let (name, version) = (map.text("name")?, map.text("version")?);
+            let name = map.text("name")?;
+            let version = map.text("version")?;
             let value = map.one("value", "a byte string", options::bytes)?.unwrap_or_default();
-            map.finish().map(|()| Some(Parameterization { name, version, value }))
+            map.finish()?;
+            Ok(Some(Parameterization { name, version, value }))
         };
-        let (parameterization, extension) = (parameterization("parameterization")?, parameterization("extension")?);
+        let parameterization = read_parameters("parameterization")?;
+        let extension = read_parameters("extension")?;
         self.features.require_if(extension.is_some(), Feature::Extensions)?;
         let options::Plugin { version, download_url, checksums } = inputs.plugin()?;
         inputs.finish()?;
@@ -125,12 +134,13 @@ impl Run {
         Ok(Request::Package(Box::new(request)))
     }
 
-    fn prepare_callback(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Flaw> {
-        let Some((kind, name)) = self.entities[id].callback().map(|it| (it.kind, it.name.clone())) else {
-            return Ok(None);
-        };
+    fn prepare_callback(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Rejection> {
+        let Some(callback) = self.entities[id].callback() else { return Ok(None) };
+        let kind = callback.kind;
+        let name = callback.name.clone();
         let mut options = Options::new(submission.options.view(), self.naming(id, STACK))?;
-        let (address, mut ignore_errors) = (self.callback_address(id), false);
+        let address = self.callback_address(id);
+        let mut ignore_errors = false;
         let (feature, request) = match kind {
             CallbackKind::Transform => (Feature::Transforms, None),
             CallbackKind::StateMigration => (Feature::StateMigrations, None),
@@ -150,7 +160,7 @@ impl Run {
         };
         options.finish()?;
         self.features.require(feature)?;
-        if let Subject::Callback(callback) = &mut self.entities[id].subject {
+        if let EntityKind::Callback(callback) = &mut self.entities[id].kind {
             callback.ignores_errors = ignore_errors;
             callback.listed = submission.inputs.view().entities().collect();
         }
@@ -160,31 +170,33 @@ impl Run {
         Ok(request)
     }
 
-    /// An export is encoded here once for nothing, so that a value that cannot be sent is reported at its own line.
-    fn store_export(&mut self, id: EntityId, exported: Value) -> Result<(), Flaw> {
+    /// Keeps an export's value until its component's outputs are registered. The value is encoded here on trial, so
+    /// that a value that cannot be sent is reported at the export's own line.
+    fn store_export(&mut self, id: EntityId, exported: Value) -> Result<(), Rejection> {
         self.require_features_of(exported.view())?;
         WireValue::encode(exported.view(), &self.naming(id, STACK), Dependencies::Drop)?;
-        if let Subject::Export { value, .. } = &mut self.entities[id].subject {
+        if let EntityKind::Export { value, .. } = &mut self.entities[id].kind {
             *value = Some(exported);
         }
         self.complete(id, None);
         Ok(())
     }
 
-    /// Those outputs of a component that have a value.
+    /// Takes the values out of a body's exports, as a map. An export that has no value is left out.
     pub(crate) fn take_exports(&mut self, body: EntityId) -> Value {
-        let exports = match &self.entities[body].subject {
-            Subject::Body { exports, .. } => exports.clone(),
+        let exports = match &self.entities[body].kind {
+            EntityKind::Body { exports, .. } => exports.clone(),
             _ => Default::default(),
         };
-        Value::map(exports.into_iter().filter_map(|(name, id)| match &mut self.entities[id].subject {
-            Subject::Export { value, .. } => Some((name, value.take()?)),
+        Value::map(exports.into_iter().filter_map(|(name, id)| match &mut self.entities[id].kind {
+            EntityKind::Export { value, .. } => Some((name, value.take()?)),
             _ => None,
         }))
     }
 
-    pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Flaw> {
-        let (outputs, component) = (self.take_exports(body), self.entities[body].owner);
+    pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Rejection> {
+        let outputs = self.take_exports(body);
+        let component = self.entities[body].owner;
         let request = RegisterResourceOutputsRequest {
             urn: self.entities[component].urn().unwrap_or_default().into(),
             outputs: Some(self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?),

@@ -5,16 +5,16 @@ use wardian_proto::{Dependencies, ExistsResourceRequest, Request, ResourceCallRe
 use wardian_value::View;
 
 use crate::contract::{EntityId, Identity, QueryKind, ResourceKind, Value};
-use crate::entity::{Marks, Subject};
-use crate::failure::Flaw;
+use crate::entity::{EntityKind, Marks};
+use crate::failure::Rejection;
 use crate::features::Feature;
 use crate::naming::package_of;
 use crate::options::{Options, Plugin};
 use crate::run::Run;
 use crate::waits::Submission;
 
-/// Who is to serve a query, and after what.
-struct Route {
+/// The provider that is to serve a query, and the resources that the query depends on.
+struct QueryRoute {
     token: String,
     provider: String,
     plugin: Plugin,
@@ -23,18 +23,27 @@ struct Route {
 }
 
 impl Run {
-    pub(super) fn prepare_invoke(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Flaw> {
-        let (naming, arguments) = (self.naming(id, submission.parent), submission.inputs.view());
-        let (Route { token, provider, plugin, package_ref, mut depends_on }, options) = self.route(id, submission)?;
+    pub(super) fn prepare_invoke(
+        &mut self,
+        id: EntityId,
+        submission: &Submission,
+    ) -> Result<Option<Request>, Rejection> {
+        let naming = self.naming(id, submission.parent);
+        let arguments = submission.inputs.view();
+        let (QueryRoute { token, provider, plugin, package_ref, mut depends_on }, options) =
+            self.route(id, submission)?;
         depends_on.extend(naming.dependencies(arguments, true));
-        // For a component the engine waits for the registrations that are under way below it. An ancestor's are none of
-        // this invoke's business, and inside a transform one of them may be waiting for this very invoke.
+        // Given a component, the engine waits for the registrations that are under way below it. Those below an
+        // ancestor are unrelated to this invoke, and inside a transform one of them may be waiting for this very
+        // invoke. So local components are left out, and inside a callback so are remote components and foreign
+        // resources.
         let listed = depends_on.len();
         depends_on.retain(|urn| match self.entities.by_urn.get(urn).and_then(|id| self.entities[*id].resource()) {
             Some(resource) if resource.kind != ResourceKind::Remote => resource.kind != ResourceKind::Component,
             _ => self.entities[id].call.is_none(),
         });
-        // The engine waits in the same way for the marks in the arguments, so those go only if none was left out.
+        // The engine waits in the same way for the marks in the arguments, so the marks are sent only if no dependency
+        // was left out.
         let marks = if depends_on.len() == listed { self.features.invoke_marks() } else { Dependencies::Drop };
         let by_value = marks == Dependencies::Keep;
 
@@ -55,12 +64,16 @@ impl Run {
         };
         options.finish()?;
         self.note_provider(id, &request.provider);
-        Ok(self.take_marks(id, submission, by_value).then(|| Request::Invoke(Box::new(request))))
+        if !self.inherit_marks(id, submission, by_value) {
+            return Ok(None);
+        }
+        Ok(Some(Request::Invoke(Box::new(request))))
     }
 
-    pub(super) fn prepare_method(&mut self, id: EntityId, submission: &Submission) -> Result<Request, Flaw> {
-        let (naming, arguments) = (self.naming(id, submission.parent), submission.inputs.view());
-        let (Route { token, provider, plugin, package_ref, .. }, options) = self.route(id, submission)?;
+    pub(super) fn prepare_method(&mut self, id: EntityId, submission: &Submission) -> Result<Request, Rejection> {
+        let naming = self.naming(id, submission.parent);
+        let arguments = submission.inputs.view();
+        let (QueryRoute { token, provider, plugin, package_ref, .. }, options) = self.route(id, submission)?;
         self.features.require(Feature::OutputValues)?;
         let of_argument = |(key, value): (&str, _)| {
             (key.to_owned(), ArgumentDependencies { urns: naming.dependencies(value, false) })
@@ -81,14 +94,18 @@ impl Run {
         };
         options.finish()?;
         // A method handles unknowns and secrets itself, and says what its results depend on besides its receiver.
-        if let Subject::Query(query) = &mut self.entities[id].subject {
+        if let EntityKind::Query(query) = &mut self.entities[id].kind {
             query.marks.dependencies = arguments.get("__self__").into_iter().flat_map(View::entities).collect();
         }
         Ok(Request::Call(Box::new(request)))
     }
 
-    pub(super) fn prepare_exists(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Flaw> {
-        let (Route { token, provider, plugin, package_ref, .. }, mut options) = self.route(id, submission)?;
+    pub(super) fn prepare_exists(
+        &mut self,
+        id: EntityId,
+        submission: &Submission,
+    ) -> Result<Option<Request>, Rejection> {
+        let (QueryRoute { token, provider, plugin, package_ref, .. }, mut options) = self.route(id, submission)?;
         let naming = self.naming(id, submission.parent);
         let request = ExistsResourceRequest {
             id: options.id()?,
@@ -103,43 +120,65 @@ impl Run {
         };
         options.finish()?;
         self.note_provider(id, &request.provider);
-        Ok(self.take_marks(id, submission, false).then(|| Request::Exists(Box::new(request))))
+        if !self.inherit_marks(id, submission, false) {
+            return Ok(None);
+        }
+        Ok(Some(Request::Exists(Box::new(request))))
     }
 
     /// Reads the options that every query has, and returns those that are left.
-    fn route<'a>(&'a self, id: EntityId, submission: &'a Submission) -> Result<(Route, Options<'a>), Flaw> {
-        let Subject::Query(query) = &self.entities[id].subject else { return Err(Flaw::invalid("it is no query", "")) };
+    fn route<'a>(&'a self, id: EntityId, submission: &'a Submission) -> Result<(QueryRoute, Options<'a>), Rejection> {
+        let EntityKind::Query(query) = &self.entities[id].kind else {
+            return Err(Rejection::invalid("it is no query", ""));
+        };
         let mut options = Options::new(submission.options.view(), self.naming(id, submission.parent))?.without_parent();
-        let explicit = options.provider()?.map(|(_, reference)| reference);
-        // The engine serves a method with its receiver's provider.
-        let inherited = || self.entities.inherited_provider(submission.parent, package_of(&query.token)).cloned();
-        let provider = explicit.or_else(|| inherited().filter(|_| query.kind != QueryKind::Method)).unwrap_or_default();
-        let (plugin, package_ref, depends_on) = (options.plugin()?, options.package()?, options.depends_on()?);
-        Ok((Route { token: query.token.clone(), provider, plugin, package_ref, depends_on }, options))
+        let provider = match options.provider()? {
+            Some((_, explicit)) => explicit,
+            // The engine serves a method with its receiver's provider.
+            None if query.kind == QueryKind::Method => String::new(),
+            None => {
+                let inherited = self.entities.inherited_provider(submission.parent, package_of(&query.token));
+                inherited.cloned().unwrap_or_default()
+            }
+        };
+        let plugin = options.plugin()?;
+        let package_ref = options.package()?;
+        let depends_on = options.depends_on()?;
+        Ok((QueryRoute { token: query.token.clone(), provider, plugin, package_ref, depends_on }, options))
     }
 
     fn note_provider(&mut self, id: EntityId, provider: &str) {
-        if let Subject::Query(query) = &mut self.entities[id].subject {
+        if let EntityKind::Query(query) = &mut self.entities[id].kind {
             query.may_be_unconfigured = !provider.is_empty();
         }
     }
 
-    /// Has a query's result take over the marks of its arguments, unless the engine does that `by_value`.
+    /// Notes the marks that a query's result inherits from its arguments, and returns whether the query can be sent.
+    /// With `by_value`, the engine puts the arguments' marks on the result itself.
     ///
-    /// A function must see the resources that it depends on, and is never shown an unknown argument. If it is too early
-    /// to ask, the query is answered as unknown, and this returns false.
-    pub(super) fn take_marks(&mut self, id: EntityId, submission: &Submission, by_value: bool) -> bool {
-        let (arguments, options) = (submission.inputs.view(), submission.options.view());
-        let mut taken_over = Vec::from_iter([options.get("dependsOn"), options.get("id")].into_iter().flatten());
-        taken_over.extend((!by_value).then_some(arguments));
-        let (marks, left_to_engine) = (marks_of(&taken_over), marks_of(by_value.then_some(arguments).as_slice()));
+    /// A function must run after the resources that it depends on exist, and is never shown an unknown argument. If it
+    /// is too early for either, this answers the query as unknown and returns false.
+    pub(super) fn inherit_marks(&mut self, id: EntityId, submission: &Submission, by_value: bool) -> bool {
+        let arguments = submission.inputs.view();
+        let options = submission.options.view();
+        let mut inherited_from = Vec::from_iter([options.get("dependsOn"), options.get("id")].into_iter().flatten());
+        let mut left_to_engine = Marks::default();
+        if by_value {
+            left_to_engine = marks_of(&[arguments]);
+        } else {
+            inherited_from.push(arguments);
+        }
+        let marks = marks_of(&inherited_from);
         let all = marks.dependencies.iter().chain(&left_to_engine.dependencies).copied();
-        let uncreated = |id: &EntityId| self.entities[*id].resource().is_some_and(|it| it.id == Identity::Unknown);
+        let uncreated =
+            |id: &EntityId| self.entities[*id].resource().is_some_and(|resource| resource.id == Identity::Unknown);
         let naming = self.naming(id, submission.parent);
         let too_early = arguments.contains_unknown() || naming.expand(all).iter().any(uncreated);
-        let sources = if by_value { naming.dependencies(arguments, false).len() } else { 0 };
-        if let Subject::Query(query) = &mut self.entities[id].subject {
-            (query.marks, query.left_to_engine, query.sources) = (marks, left_to_engine, sources);
+        let dependency_count = if by_value { naming.dependencies(arguments, false).len() } else { 0 };
+        if let EntityKind::Query(query) = &mut self.entities[id].kind {
+            query.marks = marks;
+            query.left_to_engine = left_to_engine;
+            query.dependency_count = dependency_count;
         }
         if too_early {
             self.answer_query(id, Value::unknown());

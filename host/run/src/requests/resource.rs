@@ -11,7 +11,7 @@ use wardian_value::View;
 use crate::callbacks::UNCHANGED;
 use crate::contract::{CallbackKind, EntityId, Identity, ResourceKind, Value};
 use crate::entity::STACK;
-use crate::failure::Flaw;
+use crate::failure::Rejection;
 use crate::features::Feature;
 use crate::inheritance::Providers;
 use crate::naming::{Naming, PROVIDER_PREFIX, child_urn, package_of};
@@ -20,7 +20,7 @@ use crate::run::Run;
 use crate::waits::Submission;
 
 /// A request, with what the resource's own options add to what its children inherit.
-struct Prepared {
+struct PreparedResource {
     request: Request,
     providers: Providers,
     protect: Option<bool>,
@@ -28,40 +28,47 @@ struct Prepared {
 }
 
 impl Run {
-    pub(crate) fn stack_request(&mut self) -> Result<Request, Flaw> {
+    pub(crate) fn stack_request(&mut self) -> Result<Request, Rejection> {
         self.prepare_resource(STACK, &Submission::new(Value::empty_map(), Value::empty_map(), STACK, Vec::new()))
     }
 
-    pub(super) fn prepare_resource(&mut self, id: EntityId, submission: &Submission) -> Result<Request, Flaw> {
+    pub(super) fn prepare_resource(&mut self, id: EntityId, submission: &Submission) -> Result<Request, Rejection> {
         let parent = self.entities[submission.parent].urn().unwrap_or_default().to_owned();
-        let Some(resource) = self.entities[id].resource() else { return Err(Flaw::invalid("it is no resource", "")) };
+        let Some(resource) = self.entities[id].resource() else {
+            return Err(Rejection::invalid("it is no resource", ""));
+        };
         check_names(resource.kind, &resource.type_token, &resource.name)?;
         let urn = child_urn(&self.settings, &parent, &resource.type_token, &resource.name);
         if let Some(first) = self.entities.by_urn.get(&urn) {
-            return Err(Flaw::Duplicate(*first));
+            return Err(Rejection::Duplicate(*first));
         }
-        let (kind, r#type, name) = (resource.kind, resource.type_token.clone(), resource.name.clone());
-        let Prepared { request, providers, protect, has_transforms } = match kind {
+        let kind = resource.kind;
+        let r#type = resource.type_token.clone();
+        let name = resource.name.clone();
+        let PreparedResource { request, providers, protect, has_transforms } = match kind {
             ResourceKind::Read => {
                 self.read(id, submission, ReadResourceRequest { r#type, name, parent, ..Default::default() })?
             }
             _ => {
-                let (custom, remote) = (kind == ResourceKind::Custom, kind == ResourceKind::Remote);
-                let named = RegisterResourceRequest { r#type, name, parent, custom, remote, ..Default::default() };
-                self.register(id, submission, named)?
+                let custom = kind == ResourceKind::Custom;
+                let remote = kind == ResourceKind::Remote;
+                let base = RegisterResourceRequest { r#type, name, parent, custom, remote, ..Default::default() };
+                self.register(id, submission, base)?
             }
         };
         self.entities.bytes += 2 * urn.len() as u64;
         self.entities.by_urn.insert(urn.clone(), id);
         self.entities.inherit(id, submission.parent);
-        self.entities.bequeath(id, providers, protect);
+        self.entities.extend_inheritance(id, providers, protect);
         if let Some(resource) = self.entities[id].resource_mut() {
             resource.urn = Some(urn);
-            resource.heritage.has_transforms |= has_transforms;
+            resource.inheritance.has_transforms |= has_transforms;
             resource.has_unknown_inputs = submission.inputs.view().contains_unknown();
             match &request {
-                Request::Register(it) if it.custom => resource.inputs = it.object.clone().unwrap_or_default(),
-                Request::Read(it) if it.id != UNKNOWN => resource.id = Identity::Known(it.id.clone()),
+                Request::Register(register) if register.custom => {
+                    resource.inputs = register.object.clone().unwrap_or_default()
+                }
+                Request::Read(read) if read.id != UNKNOWN => resource.id = Identity::Known(read.id.clone()),
                 _ => {}
             }
         }
@@ -72,15 +79,15 @@ impl Run {
         &self,
         id: EntityId,
         submission: &Submission,
-        named: RegisterResourceRequest,
-    ) -> Result<Prepared, Flaw> {
+        base: RegisterResourceRequest,
+    ) -> Result<PreparedResource, Rejection> {
         let naming = self.naming(id, submission.parent);
         // A constructed component passes on the options that its caller gave, whatever they are.
         if self.settings.assignment.is_none() || self.entities[id].owner != STACK {
-            check_applicable(&named, submission.options.view(), naming)?;
+            check_applicable(&base, submission.options.view(), naming)?;
         }
         let mut reader = Options::new(submission.options.view(), naming)?.without_parent();
-        let mut options = reader.for_resource(named.custom, "", &self.features)?;
+        let mut options = reader.for_resource(base.custom, "", &self.features)?;
         let mut transforms = reader.callbacks("transforms", CallbackKind::Transform)?;
         let migrations = reader.callbacks("stateMigrations", CallbackKind::StateMigration)?;
         let env_var_mappings = reader.map("envVarMappings", "strings", options::text)?;
@@ -88,28 +95,30 @@ impl Run {
         reader.finish()?;
         self.features.require_if(!env_var_mappings.is_empty(), Feature::EnvVarMappings)?;
 
-        let parent = self.entities[submission.parent].resource().filter(|_| id != STACK);
-        let has_transforms = !transforms.is_empty() || parent.is_some_and(|parent| parent.heritage.has_transforms);
+        let parent = if id == STACK { None } else { self.entities[submission.parent].resource() };
+        let has_transforms = !transforms.is_empty() || parent.is_some_and(|parent| parent.inheritance.has_transforms);
         // The engine heeds a transform's change to `dependsOn` only on a resource that has a transform of its own.
         let stack_transformed = self.barriers.stack_transforms.first().is_some_and(|first| *first < id);
         if transforms.is_empty() && (has_transforms || stack_transformed) {
             transforms.push(UNCHANGED);
         }
-        let providers = self.inherit_providers(submission.parent, &named, &mut options);
-        // The engine passes `protect` on from what it has registered. It registers no read, and a remote component's
-        // provider may have left the option out.
-        if let Some(parent) = parent.filter(|it| matches!(it.kind, ResourceKind::Read | ResourceKind::Remote)) {
-            options.protect = options.protect.or(parent.heritage.protect);
+        let providers = self.inherit_providers(submission.parent, &base, &mut options);
+        // The engine passes `protect` on from a parent that it has registered. But it does not register a read, and a
+        // remote component's provider may have left the option out.
+        if let Some(parent) = parent
+            && matches!(parent.kind, ResourceKind::Read | ResourceKind::Remote)
+        {
+            options.protect = options.protect.or(parent.inheritance.protect);
         }
-        if named.custom {
+        if base.custom {
             self.bind_update_hook(&mut options.hooks);
         }
 
-        self.features.require_if(named.remote, Feature::OutputValues)?;
-        let marks = if named.remote { Dependencies::Keep } else { Dependencies::Drop };
+        self.features.require_if(base.remote, Feature::OutputValues)?;
+        let marks = if base.remote { Dependencies::Keep } else { Dependencies::Drop };
         let object = self.encode(submission.inputs.view(), naming, marks)?;
-        // A remote component takes a resource that it is given as a value, not as something to come after.
-        let of_input = |(key, value): (&str, _)| (key.to_owned(), naming.dependencies(value, !named.remote));
+        // For a remote component, a resource among the inputs is only a value, and not a dependency.
+        let of_input = |(key, value): (&str, _)| (key.to_owned(), naming.dependencies(value, !base.remote));
         let by_input: BTreeMap<_, _> = submission.inputs.view().entries().map(of_input).collect();
         let dependencies: BTreeSet<_> = by_input.values().flatten().cloned().chain(options.depends_on).collect();
 
@@ -152,9 +161,9 @@ impl Run {
             alias_specs: true,
             supports_partial_values: true,
             supports_result_reporting: true,
-            ..named
+            ..base
         };
-        Ok(Prepared {
+        Ok(PreparedResource {
             request: Request::Register(Box::new(request)),
             providers,
             protect: options.protect,
@@ -166,36 +175,41 @@ impl Run {
     fn inherit_providers(
         &self,
         parent: EntityId,
-        named: &RegisterResourceRequest,
+        base: &RegisterResourceRequest,
         options: &mut TransformResourceOptions,
     ) -> Providers {
-        let package = package_of(&named.r#type);
+        let package = package_of(&base.r#type);
         let mut own = std::mem::take(&mut options.providers);
-        if named.custom && !options.provider.is_empty() {
+        if base.custom && !options.provider.is_empty() {
             own.insert(package.into(), options.provider.clone());
         }
-        if !named.custom {
+        if !base.custom {
             options.providers = self.entities.inherited_providers(parent);
             options.providers.extend(own.clone());
         }
-        let served_by_a_provider = named.remote || (named.custom && !named.r#type.starts_with(PROVIDER_PREFIX));
+        let served_by_a_provider = base.remote || (base.custom && !base.r#type.starts_with(PROVIDER_PREFIX));
         if served_by_a_provider {
             options.provider = self.provider_for(package, &own, parent);
-        } else if !named.custom {
+        } else if !base.custom {
             options.provider.clear();
         }
         own
     }
 
-    /// Empty for the default provider.
+    /// The reference of the provider that serves `package`, or an empty string for the default provider.
     fn provider_for(&self, package: &str, own: &Providers, parent: EntityId) -> String {
         own.get(package).or_else(|| self.entities.inherited_provider(parent, package)).cloned().unwrap_or_default()
     }
 
-    fn read(&self, id: EntityId, submission: &Submission, named: ReadResourceRequest) -> Result<Prepared, Flaw> {
+    fn read(
+        &self,
+        id: EntityId,
+        submission: &Submission,
+        base: ReadResourceRequest,
+    ) -> Result<PreparedResource, Rejection> {
         let naming = self.naming(id, submission.parent);
         let mut options = Options::new(submission.options.view(), naming)?.without_parent();
-        let package = package_of(&named.r#type);
+        let package = package_of(&base.r#type);
         let plugin = options.plugin()?;
         check_provider(package, submission.options.view(), naming)?;
         let mut providers = options.providers()?;
@@ -221,20 +235,22 @@ impl Run {
             accept_secrets: true,
             accept_resources: true,
             accepts_byte_string: true,
-            ..named
+            ..base
         };
         options.finish()?;
-        Ok(Prepared { request: Request::Read(Box::new(request)), providers, protect, has_transforms: false })
+        Ok(PreparedResource { request: Request::Read(Box::new(request)), providers, protect, has_transforms: false })
     }
 }
 
-/// Refuses the options that the engine would take and ignore. A transform may set them, since it cannot choose its
-/// resources' kinds.
-fn check_applicable(named: &RegisterResourceRequest, options: View, naming: Naming) -> Result<(), Flaw> {
-    let inapplicable: &[&str] = match named.r#type.starts_with(PROVIDER_PREFIX) {
-        true => &["provider"],
-        false if named.custom || named.remote => &["envVarMappings"],
-        false => &[
+/// Rejects the options that the engine would accept and ignore. A transform's result is not checked, since a transform
+/// cannot choose the kinds of resource that it is called on.
+fn check_applicable(base: &RegisterResourceRequest, options: View, naming: Naming) -> Result<(), Rejection> {
+    let inapplicable: &[&str] = if base.r#type.starts_with(PROVIDER_PREFIX) {
+        &["provider"]
+    } else if base.custom || base.remote {
+        &["envVarMappings"]
+    } else {
+        &[
             "additionalSecretOutputs",
             "customTimeouts",
             "envVarMappings",
@@ -242,34 +258,31 @@ fn check_applicable(named: &RegisterResourceRequest, options: View, naming: Nami
             "pluginChecksums",
             "pluginDownloadURL",
             "version",
-        ],
+        ]
     };
     if let Some(key) = inapplicable.iter().find(|key| options.get(key).is_some()) {
         return Err(options::inapplicable(key));
     }
-    if named.custom { check_provider(package_of(&named.r#type), options, naming) } else { Ok(()) }
+    if base.custom { check_provider(package_of(&base.r#type), options, naming) } else { Ok(()) }
 }
 
-/// Refuses a provider of another package than the resource's.
-fn check_provider(own_package: &str, options: View, naming: Naming) -> Result<(), Flaw> {
+/// Rejects a provider of another package than the resource's.
+fn check_provider(own_package: &str, options: View, naming: Naming) -> Result<(), Rejection> {
+    let Some((package, _)) = Options::new(options, naming)?.provider()? else { return Ok(()) };
     // An extension's resources are served by the provider of the package that it extends.
-    let provider = Options::new(options, naming)?.provider()?.filter(|_| options.get("package").is_none());
-    match provider.filter(|(package, _)| package != own_package) {
-        Some((package, _)) => Err(Flaw::invalid(
-            format!("option `provider` is one for `{package}`"),
-            "pass a provider of its own package",
-        )),
-        None => Ok(()),
+    if package == own_package || options.get("package").is_some() {
+        return Ok(());
     }
+    Err(Rejection::invalid(format!("option `provider` is one for `{package}`"), "pass a provider of its own package"))
 }
 
-/// The engine builds URNs from these unchecked, and one that does not parse again spoils the stack's state.
-fn check_names(kind: ResourceKind, type_token: &str, name: &str) -> Result<(), Flaw> {
+/// The engine builds URNs from these unchecked, and a URN that does not parse again corrupts the stack's state.
+fn check_names(kind: ResourceKind, type_token: &str, name: &str) -> Result<(), Rejection> {
     let parts = type_token.split(':').count();
     if name.is_empty() {
-        Err(Flaw::invalid("its name is empty", "give it a name"))
+        Err(Rejection::invalid("its name is empty", "give it a name"))
     } else if type_token.is_empty() || type_token.contains("::") || (kind != ResourceKind::Component && parts != 3) {
-        Err(Flaw::invalid("its type is not a type token", "write the type as `package:module:Name`"))
+        Err(Rejection::invalid("its type is not a type token", "write the type as `package:module:Name`"))
     } else {
         Ok(())
     }

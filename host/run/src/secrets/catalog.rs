@@ -1,29 +1,30 @@
 //! The secret texts that are looked for in what a guest sends, and how sure the run is of each.
 //!
-//! Pulumi makes a whole value secret when one part is, so many a secret text is only a neighbour of a real one: a user's
-//! name, a host, a region. A text keeps the class that it had when it was first seen, so that the engine's echo of an
-//! input never makes it more of a secret than it was.
+//! Pulumi makes a whole value secret when one part is, so many secret texts are only neighbours of a real secret: a
+//! user's name, a host, a region. A text keeps the class that it had when it was first seen, so that the engine's echo
+//! of an input never makes it more of a secret than it was.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::escapes::{encoded_forms, quoted_forms};
-use super::index::{Effort, Index};
+use super::index::{SearchBudget, TextIndex};
 
 /// A shorter text would turn up by chance.
 const SHORTEST: usize = 6;
 
-/// A line of a secret is looked for by itself if it is this long, as those of a PEM block are and its header is not.
+/// A line of a secret is looked for by itself if it is at least this long. The lines of a PEM block are, and its header
+/// is not.
 const SHORTEST_LINE: usize = 40;
 
 /// A longer secret is looked for only as it is and by its lines, so that its forms take little memory.
 const LONGEST_ENCODED: usize = 16 << 10;
 
-/// About what a map takes for a text, besides the text.
+/// The approximate size of a map's entry, not counting its text.
 const ENTRY_BYTES: usize = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Class {
+pub(super) enum SecretClass {
     /// It is a secret by itself. It makes a value secret, and may not be in a name.
     Whole,
     /// It is a part of a secret, or was computed from one. It makes a value secret.
@@ -39,12 +40,14 @@ pub(super) enum Exemption {
     Sent,
 }
 
-/// What becomes of a secret's very text, where the engine has given that in the clear too.
+/// How to treat an exact copy of a secret's text, if the engine has also given that text in the clear.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Copies {
-    /// It goes back as it came. Pulumi lets one value be secret in one place and plain in another.
+pub(super) enum CopyPolicy {
+    /// The copy may go back in the clear, as it came. Pulumi lets one value be secret in one place and plain in
+    /// another.
     AsGiven,
-    /// The program has the secret's bare text, or only the schema calls it secret, so any copy may be the secret itself.
+    /// The program has the secret's bare text, or only the schema calls it secret, so any copy may be the secret
+    /// itself.
     Secret,
 }
 
@@ -52,18 +55,18 @@ pub(super) enum Copies {
 #[derive(Clone, Copy)]
 pub(super) struct Secret {
     pub id: u32,
-    pub class: Class,
+    pub class: SecretClass,
 }
 
 #[derive(Default)]
 pub(super) struct Catalog {
-    index: Index<Secret>,
+    index: TextIndex<Secret>,
     exempt: HashMap<Box<str>, Exemption>,
     exempt_bytes: u64,
     count: u32,
     /// The hashes of the texts that the engine has given in the clear.
     clear: HashSet<u64>,
-    /// The IDs of the secrets that have [`Copies::Secret`].
+    /// The IDs of the secrets that have [`CopyPolicy::Secret`].
     secret_everywhere: HashSet<u32>,
 }
 
@@ -85,21 +88,24 @@ impl Catalog {
     }
 
     /// Adds a text that has arrived under a mark of secrecy, unless it is exempt.
-    pub fn add(&mut self, text: &str, class: Class) {
+    pub fn add(&mut self, text: &str, class: SecretClass) {
         if !self.exempt.contains_key(text.trim()) {
             self.insert(text, class);
         }
     }
 
-    /// Adds a text that the program or its user has called a secret. One that was exempt stays usable as a name.
-    pub fn declare(&mut self, text: &str, class: Class, copies: Copies) {
+    /// Adds a text that the program or its user has called a secret. A text that was exempt is at most a
+    /// [`SecretClass::Part`], so it stays usable as a name.
+    pub fn declare(&mut self, text: &str, class: SecretClass, copies: CopyPolicy) {
         match (self.exempt.get(text.trim()), class) {
             (None, _) => self.insert(text, class),
-            (Some(Exemption::Public), Class::Part) => {}
-            (Some(_), _) => self.insert(text, Class::Part),
+            (Some(Exemption::Public), SecretClass::Part) => {}
+            (Some(_), _) => self.insert(text, SecretClass::Part),
         }
-        if copies == Copies::Secret {
-            self.secret_everywhere.extend(self.index.get(text.trim()).map(|secret| secret.id));
+        if copies == CopyPolicy::Secret
+            && let Some(secret) = self.index.get(text.trim())
+        {
+            self.secret_everywhere.insert(secret.id);
         }
     }
 
@@ -109,13 +115,14 @@ impl Catalog {
         }
     }
 
-    /// The ID of the secret that this text is a plain copy of, if it is one.
+    /// The ID of the secret that has exactly this text, if [`CopyPolicy::AsGiven`] lets the text stay in the clear.
     pub fn plain_copy_of(&self, text: &str) -> Option<u32> {
         let Secret { id, .. } = self.index.get(text.trim())?;
-        (!self.secret_everywhere.contains(&id) && self.clear.contains(&hash_of(text))).then_some(id)
+        let may_stay_plain = !self.secret_everywhere.contains(&id) && self.clear.contains(&hash_of(text));
+        if may_stay_plain { Some(id) } else { None }
     }
 
-    fn insert(&mut self, text: &str, class: Class) {
+    fn insert(&mut self, text: &str, class: SecretClass) {
         let text = text.trim();
         if text.len() < SHORTEST || self.index.contains(text) {
             return;
@@ -128,15 +135,16 @@ impl Catalog {
                 self.index.insert(&form, secret);
             }
         }
-        // A template may indent a block. A secret block also has public lines, such as those of a certificate.
+        // Lines are indexed too, since a template may indent a block. They are only parts, since a secret block can
+        // have public lines, such as those of a certificate.
         for line in text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_LINE) {
-            self.index.insert(line, Secret { class: Class::Part, ..secret });
+            self.index.insert(line, Secret { class: SecretClass::Part, ..secret });
         }
     }
 
     /// Whether `text` holds a secret that is wanted.
-    pub fn is_within(&self, text: &[u8], effort: &mut Effort, is_wanted: impl FnMut(Secret) -> bool) -> bool {
-        self.index.is_within(text, effort, is_wanted)
+    pub fn occurs_in(&self, text: &[u8], budget: &mut SearchBudget, is_wanted: impl FnMut(Secret) -> bool) -> bool {
+        self.index.occurs_in(text, budget, is_wanted)
     }
 }
 

@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const RESERVED_IN_A_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-/// As a part of a URL, in base64, and in JSON as Go writes it.
+/// The text percent-encoded for a URL, in base64, and in JSON as Go writes it.
 pub(crate) fn encoded_forms(text: &str) -> [String; 3] {
     let is_escaped_by_go = |letter: char| letter < ' ' || "<>&\u{2028}\u{2029}".contains(letter);
     [
@@ -15,7 +15,8 @@ pub(crate) fn encoded_forms(text: &str) -> [String; 3] {
     ]
 }
 
-/// Rust's `{:?}`, JSON with and without letters beyond ASCII, and Python's `repr`. A plain text has none.
+/// The text as escaped by Rust's `{:?}`, by JSON with and without non-ASCII characters, and by Python's `repr`. The
+/// list is empty for a text that needs no escapes.
 pub(crate) fn quoted_forms(text: &str) -> Vec<String> {
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"'\\".contains(&byte)) {
         return Vec::new();

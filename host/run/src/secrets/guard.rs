@@ -1,19 +1,19 @@
 //! Keeps secrets from being stored in the clear, when a guest sends their text without its mark.
 //!
-//! A value that holds a secret's text is made secret. A name or an option cannot be, so one that holds a secret is
-//! refused. The guest lists under `plain` the texts that its program has made plain on purpose.
+//! A value that holds a secret's text is made secret. A name or an option cannot be secret, so the run rejects it if it
+//! holds a secret's text. The guest lists under `plain` the texts that its program has made plain on purpose.
 
 use std::collections::BTreeSet;
 
 use wardian_report::Vocabulary;
 use wardian_value::View;
 
-use super::catalog::{Catalog, Class, Exemption, Secret};
-use super::index::Effort;
+use super::catalog::{Catalog, Exemption, Secret, SecretClass};
+use super::index::SearchBudget;
 use super::{Secrets, texts_of};
 use crate::contract::{EntityId, Node, QueryKind, Value};
-use crate::entity::{Entity, Subject};
-use crate::failure::Flaw;
+use crate::entity::{Entity, EntityKind};
+use crate::failure::Rejection;
 
 /// The key, among a draft's options or in a callback's answer, of the texts that are plain on purpose.
 const PLAIN: &str = "plain";
@@ -25,64 +25,65 @@ const OWN_NAMES: &str = "ownNames";
 const PROPERTY_OPTIONS: [&str; 4] = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"];
 
 /// The engine's own resources and functions read their inputs as names and URNs.
-const ENGINES_OWN: &str = "pulumi:pulumi:";
+const BUILT_IN_PREFIX: &str = "pulumi:pulumi:";
 
-/// The search of one draft or answer.
-struct Search<'a> {
+/// The search for secrets in one draft or one callback's answer.
+struct SecretSearch<'a> {
     catalog: &'a Catalog,
     vocabulary: &'static Vocabulary,
-    effort: Effort,
+    budget: SearchBudget,
     /// The IDs of the secrets that may be in the clear here.
     revealed: BTreeSet<u32>,
     /// The texts that were made secret.
     marked: Vec<String>,
-    /// A name that is like a secret is so by chance, and tells nothing of it.
+    /// Whether the draft has [`OWN_NAMES`]. A name that matches a secret then does so by chance, and reveals nothing.
     has_own_names: bool,
 }
 
 impl Secrets {
-    /// Gives a draft's inputs and options as they may be sent.
+    /// Returns a draft's inputs and options as they may be sent.
     pub(crate) fn guard_draft(
         &mut self,
         id: EntityId,
         entity: &Entity,
         inputs: Value,
         options: Value,
-    ) -> Result<(Value, Value), Flaw> {
-        let (plain, options) = take(options, PLAIN);
-        let (own_names, options) = take(options, OWN_NAMES);
+    ) -> Result<(Value, Value), Rejection> {
+        let ([plain, own_names], options) = take_entries(options, [PLAIN, OWN_NAMES]);
         if self.catalog.is_empty() {
             return Ok((inputs, options));
         }
-        let mut search = Search::new(&self.catalog, self.vocabulary, [inputs.view(), options.view(), plain.view()]);
+        let mut search =
+            SecretSearch::new(&self.catalog, self.vocabulary, [inputs.view(), options.view(), plain.view()]);
         search.reveal(plain.view());
         search.has_own_names = *own_names.view().root() == Node::Bool(true);
         // What a resource was given in the clear comes back in its outputs.
         let sources = BTreeSet::from_iter(inputs.view().entities().chain(options.view().entities()));
         search.revealed.extend(sources.iter().filter_map(|source| self.revealed.get(source)).flatten());
 
-        let guarded = match &entity.subject {
-            Subject::Resource(resource) => {
+        let guarded = match &entity.kind {
+            EntityKind::Resource(resource) => {
                 search.check_name("its name", &resource.name)?;
                 let options = search.guard_options(options.view())?;
-                let is_the_engines = resource.type_token.starts_with(ENGINES_OWN);
-                (if is_the_engines { inputs } else { search.guard_inputs(inputs.view())? }, options)
+                let is_built_in = resource.type_token.starts_with(BUILT_IN_PREFIX);
+                let inputs = if is_built_in { inputs } else { search.guard_inputs(inputs.view())? };
+                (inputs, options)
             }
-            // A provider may store a method's arguments, and may encode a function's in its result.
-            Subject::Query(query) if query.kind != QueryKind::Host && !query.token.starts_with(ENGINES_OWN) => {
+            // A provider may store a method's arguments, and may encode a function's arguments in its result.
+            EntityKind::Query(query) if query.kind != QueryKind::Host && !query.token.starts_with(BUILT_IN_PREFIX) => {
                 (search.guard_inputs(inputs.view())?, options)
             }
-            Subject::Export { name, .. } if self.guards_exports => {
+            EntityKind::Export { name, .. } if self.guards_exports => {
                 search.check_name("its name", name)?;
                 (search.mark(inputs.view()), options)
             }
-            Subject::Callback(callback) => {
+            EntityKind::Callback(callback) => {
                 search.check_name("its name", &callback.name)?;
                 (inputs, options)
             }
             _ => (inputs, options),
         };
-        let Search { revealed, marked, .. } = search;
+        let SecretSearch { revealed, marked, .. } = search;
         self.note_marked(marked);
         if !revealed.is_empty() {
             self.revealed_count += revealed.len();
@@ -91,14 +92,20 @@ impl Secrets {
         Ok(guarded)
     }
 
-    /// Gives a callback's answer as it may be sent. `given` is what the engine gave it, if it is a transform.
-    pub(crate) fn guard_answer(&mut self, given: Option<View>, answer: Value) -> Result<Value, Flaw> {
-        let (plain, answer) = take(answer, PLAIN);
-        let Some(given) = given.filter(|_| !self.catalog.is_empty()) else { return Ok(answer) };
-        let mut search = Search::new(&self.catalog, self.vocabulary, [given, answer.view(), plain.view()]);
+    /// Returns a callback's answer as it may be sent. `given` is the callback's arguments if it is a transform. No
+    /// other callback's answer is searched.
+    pub(crate) fn guard_answer(&mut self, given: Option<View>, answer: Value) -> Result<Value, Rejection> {
+        let ([plain], answer) = take_entries(answer, [PLAIN]);
+        let Some(given) = given else { return Ok(answer) };
+        if self.catalog.is_empty() {
+            return Ok(answer);
+        }
+        let mut search = SecretSearch::new(&self.catalog, self.vocabulary, [given, answer.view(), plain.view()]);
         search.reveal(plain.view());
-        // What came in the clear has passed this guard already, or is a remote component's own affair.
-        search.reveal(given.replacing(|node, _| (*node == Node::Secret).then(Value::null)).view());
+        // What came in the clear has passed this guard already, or comes from a remote component and not from this
+        // guest.
+        let given_in_the_clear = given.replacing(|node, _| (*node == Node::Secret).then(Value::null));
+        search.reveal(given_in_the_clear.view());
         let mut guarded = Vec::new();
         for (key, value) in answer.view().entries() {
             let value = match key {
@@ -113,7 +120,8 @@ impl Secrets {
         Ok(Value::map(guarded))
     }
 
-    /// The engine repeats these as secrets, and they are no more so than the secret inside each.
+    /// Exempts the texts that the guard made secret. The engine echoes them as secrets, but only the secret inside each
+    /// text is worth looking for.
     fn note_marked(&mut self, texts: Vec<String>) {
         for text in texts {
             self.catalog.exempt(&text, Exemption::Sent);
@@ -121,55 +129,63 @@ impl Secrets {
     }
 }
 
-/// Splits an entry off a map. It is null if there is none.
-fn take(map: Value, wanted: &str) -> (Value, Value) {
-    let Some(taken) = map.view().get(wanted) else { return (Value::null(), map) };
-    let others = map.view().entries().filter(|(key, _)| *key != wanted);
-    (taken.to_value(), Value::map(others.map(|(key, value)| (key, value.to_value()))))
+/// Removes keys from a map. Returns each key's first value, or null if it has none, and the rest of the map.
+fn take_entries<const N: usize>(map: Value, keys: [&str; N]) -> ([Value; N], Value) {
+    let found = keys.map(|key| map.view().get(key));
+    let has_any = found.iter().any(Option::is_some);
+    let taken = found.map(|value| value.map_or_else(Value::null, View::to_value));
+    if !has_any {
+        return (taken, map);
+    }
+    let others = map.view().entries().filter(|(key, _)| !keys.contains(key));
+    (taken, Value::map(others.map(|(key, value)| (key, value.to_value()))))
 }
 
-impl<'a> Search<'a> {
+impl<'a> SecretSearch<'a> {
     fn new(catalog: &'a Catalog, vocabulary: &'static Vocabulary, searched: [View; 3]) -> Self {
-        let effort = Effort::for_bytes(searched.into_iter().map(View::size).sum());
-        Self { catalog, vocabulary, effort, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
+        let budget = SearchBudget::for_bytes(searched.into_iter().map(View::size).sum());
+        Self { catalog, vocabulary, budget, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
     }
 
     /// Lets every secret whose text is in this value stay in the clear.
     fn reveal(&mut self, value: View) {
         for text in value.nodes().iter().flat_map(texts_of) {
-            self.catalog.is_within(text.as_bytes(), &mut self.effort, |secret| {
+            self.catalog.occurs_in(text.as_bytes(), &mut self.budget, |secret| {
                 self.revealed.insert(secret.id);
+                // No secret counts as a match, so that the search goes on and visits them all.
                 false
             });
         }
     }
 
+    /// Whether a node's texts hold a secret that may not be in the clear here.
     fn holds_secret(&mut self, node: &Node) -> bool {
         texts_of(node).any(|text| {
             let copied = self.catalog.plain_copy_of(&text);
             let is_hidden = |secret: Secret| !self.revealed.contains(&secret.id) && Some(secret.id) != copied;
-            self.catalog.is_within(text.as_bytes(), &mut self.effort, is_hidden)
+            self.catalog.occurs_in(text.as_bytes(), &mut self.budget, is_hidden)
         })
     }
 
-    fn check_name(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
+    fn check_name(&mut self, what: &str, name: &str) -> Result<(), Rejection> {
         if self.has_own_names { Ok(()) } else { self.check_text(what, name) }
     }
 
     /// Checks a text that Pulumi stores in the clear. `what` is the subject of the error's sentence.
-    fn check_text(&mut self, what: &str, name: &str) -> Result<(), Flaw> {
-        let is_refused = |secret: Secret| secret.class == Class::Whole && !self.revealed.contains(&secret.id);
-        if self.catalog.is_within(name.as_bytes(), &mut self.effort, is_refused) {
+    fn check_text(&mut self, what: &str, name: &str) -> Result<(), Rejection> {
+        let is_rejected = |secret: Secret| secret.class == SecretClass::Whole && !self.revealed.contains(&secret.id);
+        if self.catalog.occurs_in(name.as_bytes(), &mut self.budget, is_rejected) {
             let to_plain = self.vocabulary.to_plain;
             let help = format!(
                 "Pulumi stores that in the clear: use another text, or {to_plain} if this one need not be secret"
             );
-            return Err(Flaw::invalid(format!("{what} holds the text of a secret"), help));
+            return Err(Rejection::invalid(format!("{what} holds the text of a secret"), help));
         }
         Ok(())
     }
 
-    /// Makes each smallest part secret that holds a secret's text. For a key, that is its map.
+    /// Marks as secret the smallest part of the value around each secret text. For a text in a key, that part is the
+    /// map.
     fn mark(&mut self, value: View) -> Value {
         value.replacing(|node, part| {
             if *node == Node::Secret {
@@ -183,14 +199,14 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn guard_inputs(&mut self, inputs: View) -> Result<Value, Flaw> {
+    fn guard_inputs(&mut self, inputs: View) -> Result<Value, Rejection> {
         self.guard_entries(inputs, |search, key, value| {
             search.check_name("the name of an input", key)?;
             Ok(search.mark(value))
         })
     }
 
-    fn guard_options(&mut self, options: View) -> Result<Value, Flaw> {
+    fn guard_options(&mut self, options: View) -> Result<Value, Rejection> {
         self.guard_entries(options, |search, key, value| {
             match key {
                 "replacementTrigger" => return Ok(search.mark(value)),
@@ -207,16 +223,16 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Anything but a map is left as it is, to be refused when it is read.
+    /// Anything but a map is left as it is, to be rejected when it is read.
     fn guard_entries(
         &mut self,
         map: View,
-        guard: impl Fn(&mut Self, &str, View) -> Result<Value, Flaw>,
-    ) -> Result<Value, Flaw> {
+        guard: impl Fn(&mut Self, &str, View) -> Result<Value, Rejection>,
+    ) -> Result<Value, Rejection> {
         if !matches!(map.root(), Node::Map(_)) {
             return Ok(map.to_value());
         }
         let entries = map.entries().map(|(key, value)| Ok((key, guard(self, key, value)?)));
-        Ok(Value::map(entries.collect::<Result<Vec<_>, Flaw>>()?))
+        Ok(Value::map(entries.collect::<Result<Vec<_>, Rejection>>()?))
     }
 }

@@ -1,4 +1,4 @@
-//! Finds any of many texts inside another, at a cost that is linear in the length of that other.
+//! Finds any of many indexed texts inside a searched text, at a cost that is linear in the searched text's length.
 //!
 //! Secrets arrive between one search and the next, so this is an index that grows, not an automaton.
 
@@ -7,35 +7,37 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 /// The bytes at each end of a text by which it is indexed. No text may be shorter.
 pub(super) const AFFIX: usize = 3;
 
-/// About what the index takes for a text, besides the text.
+/// The approximate size of an entry, not counting its text.
 const ENTRY_BYTES: usize = 64;
 
-/// How many bytes may be compared for each byte that is searched, and besides.
-const EFFORT_PER_BYTE: usize = 64;
-const SPARE_EFFORT: usize = 1 << 20;
+/// How many bytes a search may compare for each byte that it searches.
+const BUDGET_PER_BYTE: usize = 64;
+
+/// How many bytes a search may compare on top of that.
+const BASE_BUDGET: usize = 1 << 20;
 
 const FILTER_WORDS: usize = 64;
 
-pub(super) struct Index<V> {
+pub(super) struct TextIndex<V> {
     texts: HashMap<Box<[u8]>, V>,
     /// A bit for each prefix, which rules out most places without hashing.
     filter: [u64; FILTER_WORDS],
     lengths_by_prefix: HashMap<[u8; AFFIX], BTreeSet<usize>>,
     /// Each text's length and last bytes, which rule out most other places without reading all of it.
     endings: HashSet<(usize, [u8; AFFIX])>,
-    /// About what this takes in memory.
+    /// The approximate size in memory.
     pub bytes: u64,
 }
 
-/// The work that a search may still do. A guest can choose secrets that would make it cubic.
-pub(super) struct Effort(usize);
+/// The work that a search may still do. A guest can choose secrets that would make an unbounded search take cubic time.
+pub(super) struct SearchBudget(usize);
 
-/// The effort is spent. Whatever has not been searched must count as a secret.
+/// The search's budget is spent. Whatever has not been searched must count as a secret.
 pub(super) struct Exhausted;
 
-impl Effort {
+impl SearchBudget {
     pub fn for_bytes(bytes: usize) -> Self {
-        Self(SPARE_EFFORT.saturating_add(bytes.saturating_mul(EFFORT_PER_BYTE)))
+        Self(BASE_BUDGET.saturating_add(bytes.saturating_mul(BUDGET_PER_BYTE)))
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), Exhausted> {
@@ -44,7 +46,7 @@ impl Effort {
     }
 }
 
-impl<V> Default for Index<V> {
+impl<V> Default for TextIndex<V> {
     fn default() -> Self {
         Self {
             texts: HashMap::new(),
@@ -56,7 +58,7 @@ impl<V> Default for Index<V> {
     }
 }
 
-impl<V: Copy> Index<V> {
+impl<V: Copy> TextIndex<V> {
     pub fn is_empty(&self) -> bool {
         self.texts.is_empty()
     }
@@ -89,7 +91,7 @@ impl<V: Copy> Index<V> {
     pub fn longest_at(
         &self,
         rest: &[u8],
-        effort: &mut Effort,
+        budget: &mut SearchBudget,
         mut is_wanted: impl FnMut(V) -> bool,
     ) -> Result<Option<usize>, Exhausted> {
         let Some(prefix) = rest.first_chunk() else { return Ok(None) };
@@ -101,7 +103,7 @@ impl<V: Copy> Index<V> {
         for &length in lengths.range(..=rest.len()).rev() {
             let candidate = &rest[..length];
             let is_likely = candidate.last_chunk().is_some_and(|ending| self.endings.contains(&(length, *ending)));
-            effort.spend(if is_likely { length } else { AFFIX })?;
+            budget.spend(if is_likely { length } else { AFFIX })?;
             if is_likely && self.texts.get(candidate).is_some_and(|value| is_wanted(*value)) {
                 return Ok(Some(length));
             }
@@ -109,9 +111,9 @@ impl<V: Copy> Index<V> {
         Ok(None)
     }
 
-    /// Whether `text` holds a text whose value is wanted. With no effort left, it does.
-    pub fn is_within(&self, text: &[u8], effort: &mut Effort, mut is_wanted: impl FnMut(V) -> bool) -> bool {
-        (0..text.len()).any(|start| !matches!(self.longest_at(&text[start..], effort, &mut is_wanted), Ok(None)))
+    /// Whether `text` holds a text whose value is wanted. If the budget runs out, the answer is true.
+    pub fn occurs_in(&self, text: &[u8], budget: &mut SearchBudget, mut is_wanted: impl FnMut(V) -> bool) -> bool {
+        (0..text.len()).any(|start| !matches!(self.longest_at(&text[start..], budget, &mut is_wanted), Ok(None)))
     }
 }
 
@@ -136,18 +138,22 @@ mod tests {
             texts in prop::collection::vec("[abé]{3,7}", 0..8),
             searched in "[abé]{0,40}",
         ) {
-            let mut index = Index::default();
-            texts.iter().for_each(|text| index.insert(text, ()));
-            let found = index.is_within(searched.as_bytes(), &mut Effort::for_bytes(searched.len()), |()| true);
+            let mut index = TextIndex::default();
+            for text in &texts {
+                index.insert(text, ());
+            }
+            let found = index.occurs_in(searched.as_bytes(), &mut SearchBudget::for_bytes(searched.len()), |()| true);
             prop_assert_eq!(found, texts.iter().any(|text| searched.contains(text)));
         }
     }
 
     #[test]
-    fn many_like_secrets_do_not_use_up_the_effort_of_a_long_text() {
-        let mut index = Index::default();
-        (0..20_000).for_each(|number| index.insert(&format!("password-{number}-end"), ()));
+    fn many_similar_secrets_do_not_use_up_the_budget_of_a_long_text() {
+        let mut index = TextIndex::default();
+        for number in 0..20_000 {
+            index.insert(&format!("password-{number}-end"), ());
+        }
         let text = "password-12345-and ".repeat(50_000);
-        assert!(!index.is_within(text.as_bytes(), &mut Effort::for_bytes(text.len()), |()| true));
+        assert!(!index.occurs_in(text.as_bytes(), &mut SearchBudget::for_bytes(text.len()), |()| true));
     }
 }

@@ -3,7 +3,7 @@
 use wardian_value::View;
 
 use super::escapes::quoted_forms;
-use super::index::{AFFIX, Effort, Index};
+use super::index::{AFFIX, SearchBudget, TextIndex};
 use super::{content_of, json_nodes};
 use crate::driver::Settings;
 
@@ -14,10 +14,10 @@ const SHORTEST: usize = AFFIX;
 
 /// Replaces the secrets that it has been given with `[secret]`, in any text.
 #[derive(Default)]
-pub struct Masker(Index<()>);
+pub struct Masker(TextIndex<()>);
 
 impl Masker {
-    /// A masker of these secrets. One that is JSON, as a structured setting is, has each of its parts masked too.
+    /// A masker of these secrets. A secret that is JSON, as a structured setting is, has each of its parts masked too.
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Self {
         let mut masker = Self::default();
         for secret in secrets {
@@ -41,17 +41,20 @@ impl Masker {
         }
     }
 
-    /// About what this takes in memory.
+    /// The approximate size in memory.
     pub(super) fn bytes(&self) -> u64 {
         self.0.bytes
     }
 
-    /// Output is masked a line at a time, and a message often quotes a value with escapes.
+    /// Adds each line of a secret, since output is masked a line at a time. Also adds each line's escaped forms, since
+    /// a message often quotes a value.
     pub(super) fn add(&mut self, text: &str) {
         for line in text.lines().map(str::trim) {
             if line.len() >= SHORTEST && !matches!(line, "true" | "false") {
                 self.0.insert(line, ());
-                quoted_forms(line).iter().for_each(|form| self.0.insert(form, ()));
+                for form in quoted_forms(line) {
+                    self.0.insert(&form, ());
+                }
             }
         }
     }
@@ -63,10 +66,11 @@ impl Masker {
         }
         let mut masked = String::with_capacity(text.len());
         let mut hidden_until = 0;
-        let mut effort = Effort::for_bytes(text.len());
+        let mut budget = SearchBudget::for_bytes(text.len());
         for (start, character) in text.char_indices() {
             let rest = &text.as_bytes()[start..];
-            let found = self.0.longest_at(rest, &mut effort, |()| true).unwrap_or(Some(rest.len()));
+            // If the budget runs out, the rest of the text is masked.
+            let found = self.0.longest_at(rest, &mut budget, |()| true).unwrap_or(Some(rest.len()));
             if let Some(length) = found {
                 if start >= hidden_until {
                     masked.push_str(MASK);
@@ -89,9 +93,11 @@ mod tests {
     use super::*;
 
     fn check(secrets: &[&str], text: &str, expected: &str) {
-        let mut known = Masker::default();
-        secrets.iter().for_each(|secret| known.add(secret));
-        assert_eq!(known.mask(text), expected);
+        let mut masker = Masker::default();
+        for secret in secrets {
+            masker.add(secret);
+        }
+        assert_eq!(masker.mask(text), expected);
     }
 
     #[test]
@@ -110,9 +116,11 @@ mod tests {
     fn masks_the_rest_of_a_text_that_is_made_to_be_slow() {
         let secrets: Vec<_> = (1..2000).map(|length| format!("aaa{}baaa", "a".repeat(length))).collect();
         let text = format!("before {} after", "a".repeat(100_000));
-        let mut known = Masker::default();
-        secrets.iter().for_each(|secret| known.add(secret));
-        assert_eq!(known.mask(&text).replace('a', ""), "before [secret]");
+        let mut masker = Masker::default();
+        for secret in &secrets {
+            masker.add(secret);
+        }
+        assert_eq!(masker.mask(&text).replace('a', ""), "before [secret]");
     }
 
     #[test]

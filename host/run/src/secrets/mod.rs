@@ -1,4 +1,5 @@
-//! The secret texts that a run has seen. They are kept out of all that it shows, and secret in all that it stores.
+//! The secret texts that a run has seen. They are masked in all that the run shows, and marked secret in all that it
+//! has the engine store.
 
 mod catalog;
 mod escapes;
@@ -13,13 +14,13 @@ use std::collections::{BTreeSet, HashMap};
 use wardian_report::Vocabulary;
 use wardian_value::{Content, EntityId, Node, Value, View};
 
-use self::catalog::{Catalog, Class, Copies, Exemption};
+use self::catalog::{Catalog, CopyPolicy, Exemption, SecretClass};
 pub use self::mask::Masker;
 use self::withhold::Withholder;
 use crate::assignment::Assignment;
 use crate::driver::Settings;
 
-/// About what it takes to remember that one entity has one secret in the clear.
+/// The approximate bytes that it takes to remember that one entity has one secret in the clear.
 const REVEALED_BYTES: usize = 16;
 
 #[derive(Default)]
@@ -29,7 +30,7 @@ pub(crate) struct Secrets {
     /// The secrets, by their IDs in the catalog, that each entity was allowed to have in the clear.
     revealed: HashMap<EntityId, BTreeSet<u32>>,
     revealed_count: usize,
-    /// The exports of a question are its answer, and are not stored.
+    /// False for an [`Assignment::Question`], whose exports are its answer and are not stored.
     guards_exports: bool,
     withholder: Option<Box<Withholder>>,
     vocabulary: &'static Vocabulary,
@@ -42,17 +43,25 @@ impl Secrets {
         if let Some(stored) = &settings.withheld_secrets {
             secrets.withhold(stored);
         }
-        let plain = settings.config.iter().filter(|(key, _)| !settings.secret_keys.contains(*key)).map(|(_, it)| it);
-        let plain_parts = settings.secret_parts.iter().filter(|(_, is_encrypted)| !**is_encrypted).map(|(it, _)| it);
-        for text in plain.chain(plain_parts).chain([&settings.project, &settings.stack]) {
-            secrets.learn_public(text);
+        for (key, text) in &settings.config {
+            if !settings.secret_keys.contains(key) {
+                secrets.learn_public(text);
+            }
         }
+        for (text, is_encrypted) in &settings.secret_parts {
+            if !is_encrypted {
+                secrets.learn_public(text);
+            }
+        }
+        secrets.learn_public(&settings.project);
+        secrets.learn_public(&settings.stack);
         for text in settings.secret_keys.iter().filter_map(|key| settings.config.get(key)) {
             secrets.conceal(&[Node::Text(text.clone())]);
             for part in json_nodes(text) {
                 let is_encrypted = |text: Cow<str>| settings.secret_parts.get(&*text) == Some(&true);
-                let class = if content_of(&part).is_some_and(is_encrypted) { Class::Whole } else { Class::Part };
-                secrets.declare(&[part], class, Copies::Secret);
+                let class =
+                    if content_of(&part).is_some_and(is_encrypted) { SecretClass::Whole } else { SecretClass::Part };
+                secrets.declare(&[part], class, CopyPolicy::Secret);
             }
         }
         secrets
@@ -73,7 +82,7 @@ impl Secrets {
         self.withholder.is_some()
     }
 
-    /// About what this takes in memory.
+    /// The approximate size in memory.
     pub(crate) fn bytes(&self) -> u64 {
         let withheld = self.withholder.as_ref().map_or(0, |withholder| withholder.bytes());
         self.masker.bytes() + self.catalog.bytes() + (self.revealed_count * REVEALED_BYTES) as u64 + withheld
@@ -84,10 +93,12 @@ impl Secrets {
         self.masker.mask(text)
     }
 
-    /// Learns from a value that comes from outside, and gives it as the guest may have it.
+    /// Learns from a value that comes from outside, and returns the value as the guest may see it.
     pub(crate) fn receive(&mut self, value: Value) -> Value {
         self.learn(value.view());
-        value.view().nodes_in_the_clear().filter_map(content_of).for_each(|text| self.catalog.note_clear(&text));
+        for text in value.view().nodes_in_the_clear().filter_map(content_of) {
+            self.catalog.note_clear(&text);
+        }
         match &self.withholder {
             Some(withholder) => withholder.withhold(value.view()),
             None => value,
@@ -108,7 +119,7 @@ impl Secrets {
     pub(crate) fn learn_derived(&mut self, result: View) {
         self.learn(result);
         for text in result.nodes().iter().filter_map(content_of) {
-            self.catalog.add(&text, Class::Part);
+            self.catalog.add(&text, SecretClass::Part);
         }
     }
 
@@ -124,7 +135,8 @@ impl Secrets {
         self.catalog.exempt(text, Exemption::Public);
     }
 
-    /// Remembers the secret parts of a value from the guest. They may have been computed from anything.
+    /// Remembers the secret parts of a value from the guest. The guest may have computed them from anything, so none is
+    /// classed as a whole secret.
     pub(crate) fn learn_sent(&mut self, value: View) {
         if let Some(withholder) = &mut self.withholder {
             withholder.add_supplied(value.nodes());
@@ -133,23 +145,24 @@ impl Secrets {
             for (text, class) in classified(secret) {
                 self.masker.add(&text);
                 match class {
-                    Class::Whole => self.catalog.add(&text, Class::Part),
-                    Class::Part => self.catalog.exempt(&text, Exemption::Sent),
+                    SecretClass::Whole => self.catalog.add(&text, SecretClass::Part),
+                    SecretClass::Part => self.catalog.exempt(&text, Exemption::Sent),
                 }
             }
         }
     }
 
-    /// Remembers nodes that the program calls secret. One that stands alone is a secret by itself.
+    /// Remembers nodes that the program calls secret. A value of a single node is a whole secret.
     pub(crate) fn conceal(&mut self, nodes: &[Node]) {
         let (nodes, copies) = match nodes {
-            [Node::Depends(_), nodes @ ..] => (nodes, Copies::AsGiven),
-            _ => (nodes, Copies::Secret),
+            [Node::Depends(_), nodes @ ..] => (nodes, CopyPolicy::AsGiven),
+            _ => (nodes, CopyPolicy::Secret),
         };
-        self.declare(nodes, if nodes.len() == 1 { Class::Whole } else { Class::Part }, copies);
+        let class = if nodes.len() == 1 { SecretClass::Whole } else { SecretClass::Part };
+        self.declare(nodes, class, copies);
     }
 
-    fn declare(&mut self, nodes: &[Node], class: Class, copies: Copies) {
+    fn declare(&mut self, nodes: &[Node], class: SecretClass, copies: CopyPolicy) {
         if let Some(withholder) = &mut self.withholder {
             withholder.add_supplied(nodes);
         }
@@ -160,21 +173,21 @@ impl Secrets {
     }
 }
 
-/// The texts inside a secret. One that has a mark of secrecy right above it is a secret by itself.
-fn classified(secret: View<'_>) -> impl Iterator<Item = (Cow<'_, str>, Class)> {
-    let mut next_class = Class::Whole;
+/// The texts inside a secret. A text that is directly under a secret mark is a whole secret, and any other is a part.
+fn classified(secret: View<'_>) -> impl Iterator<Item = (Cow<'_, str>, SecretClass)> {
+    let mut next_class = SecretClass::Whole;
     secret.nodes().iter().filter_map(move |node| {
         let class = next_class;
         next_class = match node {
-            Node::Secret => Class::Whole,
+            Node::Secret => SecretClass::Whole,
             Node::Depends(_) => class,
-            _ => Class::Part,
+            _ => SecretClass::Part,
         };
         Some((content_of(node)?, class))
     })
 }
 
-/// There are none if the text is not JSON.
+/// The nodes of a JSON text, or an empty list if the text is not JSON.
 fn json_nodes(text: &str) -> Vec<Node> {
     Value::from_json_text(text.as_bytes()).map(Value::into_nodes).unwrap_or_default()
 }
@@ -189,7 +202,7 @@ fn content_of(node: &Node) -> Option<Cow<'_, str>> {
     }
 }
 
-/// Every text in a node that is stored with it: its content, its keys, or where its content is.
+/// Every text in a node that is stored with it: its content, its keys, or its path or URI.
 fn texts_of(node: &Node) -> impl Iterator<Item = Cow<'_, str>> {
     let others = match node {
         Node::Map(keys) | Node::ArchiveOf(keys) => keys.as_slice(),

@@ -1,13 +1,13 @@
-//! Keeps secrets from the guest of a run whose caller may not see them. No mask would stop a program that prints one
-//! letter by letter, so the guest gets each as unknown.
+//! Keeps secrets from the guest of a run whose caller may not see them. No mask would stop a program that prints a
+//! secret letter by letter, so the guest gets an unknown in place of each.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
 use wardian_value::View;
 
-use super::catalog::{Catalog, Class};
-use super::index::Effort;
+use super::catalog::{Catalog, SecretClass};
+use super::index::SearchBudget;
 use super::texts_of;
 use crate::contract::{Node, Value};
 
@@ -26,7 +26,7 @@ impl Withholder {
     }
 
     pub fn add_stored(&mut self, text: &str) {
-        self.stored.add(text, Class::Part);
+        self.stored.add(text, SecretClass::Part);
     }
 
     pub fn add_supplied(&mut self, nodes: &[Node]) {
@@ -36,16 +36,17 @@ impl Withholder {
         }
     }
 
-    /// A copy of a value from the engine, with an unknown in the place of each secret that would be news to the guest.
+    /// A copy of a value from the engine, with an unknown in the place of each secret that the guest has not supplied
+    /// itself.
     pub fn withhold(&self, value: View) -> Value {
-        let mut effort = Effort::for_bytes(value.size());
+        let mut budget = SearchBudget::for_bytes(value.size());
         value.replacing(|node, part| {
             if *node == Node::Secret {
                 let is_echo = part().nodes().iter().all(|node| self.is_supplied(node));
                 return Some(if is_echo { part().to_value() } else { Value::unknown().secret() });
             }
-            let is_stored = texts_of(node).any(|text| self.stored.is_within(text.as_bytes(), &mut effort, |_| true));
-            (is_stored && !self.is_supplied(node)).then(|| Value::unknown().secret())
+            let is_stored = texts_of(node).any(|text| self.stored.occurs_in(text.as_bytes(), &mut budget, |_| true));
+            if is_stored && !self.is_supplied(node) { Some(Value::unknown().secret()) } else { None }
         })
     }
 

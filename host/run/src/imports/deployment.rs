@@ -1,4 +1,4 @@
-//! What a guest learns of its surroundings, and what it is refused of them.
+//! The deployment and the configuration that a guest can read, and the denials that its sandbox reports.
 
 use wardian_grants::Denial;
 
@@ -32,10 +32,11 @@ impl Run {
         Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
     }
 
-    /// The program would take a default in silence, or tell its user to set a secret again as plain text.
+    /// Warns if a key is set that differs from `key` only in case, `-` or `_`. The program would otherwise use a
+    /// default in silence, or tell its user to set a secret again as plain text.
     fn warn_of_misspelling(&mut self, key: &str) {
         fn letters(key: &str) -> impl Iterator<Item = u8> {
-            key.bytes().filter(|it| !matches!(it, b'-' | b'_')).map(|it| it.to_ascii_lowercase())
+            key.bytes().filter(|byte| !matches!(byte, b'-' | b'_')).map(|byte| byte.to_ascii_lowercase())
         }
         let mut keys = self.settings.config.keys().chain(&self.settings.unknown_keys);
         if let Some(set) = keys.find(|set| letters(set).eq(letters(key))).cloned()
@@ -45,26 +46,29 @@ impl Run {
         }
     }
 
-    /// The sandbox has refused the guest something, and gives it an ordinary error. The run will fail.
+    /// The sandbox has denied the guest something, and gives it an ordinary error. The run will fail.
     ///
-    /// The guest's next error or panic in this turn is taken to be that one, so that there is one report.
+    /// The guest's next error or panic in this turn is taken to be the result of this denial, so that there is one
+    /// report.
     pub fn denied(&mut self, denial: Denial, mut backtrace: Vec<Frame>) {
         if !self.is_dead() {
-            self.relate(&mut backtrace);
-            let mut report = diagnosis::explain_denial(&denial, &backtrace, &self.settings);
-            report.notes.extend(denial.alternative());
-            self.fresh_denial = Some(self.judge.latch_denial(denial, report));
-            _ = self.audit(None);
+            self.make_paths_relative(&mut backtrace);
+            let note = denial.alternative();
+            self.pending_denial = Some(self.add_denial(denial, &backtrace, note));
+            _ = self.enforce_limits(None);
         }
     }
 
-    pub(super) fn latch_denial(&mut self, denial: Denial, backtrace: &[Frame]) -> FailureId {
-        let report = diagnosis::explain_denial(&denial, backtrace, &self.settings);
-        self.judge.latch_denial(denial, report)
+    /// Adds a denial to the failure log, with its report.
+    pub(super) fn add_denial(&mut self, denial: Denial, backtrace: &[Frame], note: Option<String>) -> FailureId {
+        let mut report = diagnosis::explain_denial(&denial, backtrace, &self.settings);
+        report.notes.extend(note);
+        self.judge.add_denial(denial, report)
     }
 
-    /// Debug information has absolute paths. This makes those of the program relative, as its own sites are.
-    pub(crate) fn relate(&self, backtrace: &mut [Frame]) {
+    /// Debug information has absolute paths. This makes the program's paths relative, like the sites that the guest
+    /// sends.
+    pub(crate) fn make_paths_relative(&self, backtrace: &mut [Frame]) {
         let Some(root) = &self.settings.source_root else { return };
         for site in backtrace.iter_mut().filter_map(|frame| frame.site.as_mut()) {
             if let Ok(relative) = std::path::Path::new(&site.file).strip_prefix(root) {
