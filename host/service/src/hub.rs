@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::ensure;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use tonic::Code;
 use wardian_grants::Limit;
 use wardian_sandbox::Compiler;
 use wardian_service_operation::{Privacy, Stop};
@@ -15,8 +14,8 @@ use wardian_service_store::{Records, Store};
 
 use crate::Config;
 use crate::data::DataDir;
+use crate::error::{Result, ServiceError};
 use crate::metrics::Metrics;
-use crate::refusal::{Result, refuse};
 use crate::seal::ServiceKey;
 use crate::state::{Backend, Folders};
 
@@ -87,12 +86,10 @@ impl Hub {
 
     /// New work is refused well before the disk is full, so that running engines can still write their states.
     pub fn require_room(&self) -> Result<()> {
-        if self.data.free_space() >= self.config.min_free_disk {
-            return Ok(());
+        if self.data.free_space() < self.config.min_free_disk {
+            return Err(ServiceError::DiskNearlyFull { min_free: self.config.min_free_disk });
         }
-        let least = show_size(self.config.min_free_disk);
-        let message = format!("the service's disk is nearly full: its operator has to free {least} (`min-free-disk`)");
-        refuse(Code::ResourceExhausted, message)
+        Ok(())
     }
 }
 

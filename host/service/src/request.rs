@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tonic::Code;
 use wardian_service_store::{Kind, Operation, Records, Stack};
 
-use crate::refusal::{Result, fault, missing, refuse};
+use crate::error::{Result, ServiceError};
 use crate::seal::ServiceKey;
 use crate::{proto, shown};
 
@@ -35,7 +34,9 @@ impl Request {
     }
 
     pub fn read(records: &mut Records, key: &ServiceKey, operation: &str) -> Result<Self> {
-        let sealed = records.attachment(operation)?.ok_or_else(|| fault(format!("`{operation}` has no request")))?;
+        let sealed = records
+            .attachment(operation)?
+            .ok_or_else(|| ServiceError::internal(format!("`{operation}` has no request")))?;
         key.unseal(&format!("request/{operation}"), &sealed)
     }
 
@@ -49,14 +50,14 @@ pub(crate) fn seal_plan(key: &ServiceKey, preview: &str, plan: &[u8]) -> Vec<u8>
 }
 
 pub(crate) fn read_plan(records: &mut Records, key: &ServiceKey, preview: &str) -> Result<Vec<u8>> {
-    let sealed = records.attachment(preview)?.ok_or_else(|| missing("plan of the preview", preview))?;
+    let sealed = records.attachment(preview)?.ok_or_else(|| ServiceError::not_found("plan of the preview", preview))?;
     key.unseal(&format!("plan/{preview}"), &sealed).map(String::into_bytes)
 }
 
 /// Refuses an up unless the preview that it names was of just the same thing, and still describes the stack.
 pub(crate) fn check_approval(records: &mut Records, up: &Operation, stack: &Stack) -> Result<()> {
     let id = &up.approved_preview;
-    let preview = records.tenants_operation(&up.tenant, id)?.ok_or_else(|| missing("operation", id))?;
+    let preview = records.tenants_operation(&up.tenant, id)?.ok_or_else(|| ServiceError::not_found("operation", id))?;
     // A binding is the fingerprint of the components, and then that of the configuration.
     let half = up.binding.len() / 2;
     let problem = if preview.kind != Kind::Preview {
@@ -76,5 +77,5 @@ pub(crate) fn check_approval(records: &mut Records, up: &Operation, stack: &Stac
     } else {
         return Ok(());
     };
-    refuse(Code::FailedPrecondition, format!("the approved preview `{id}` {problem}; preview again, and approve that"))
+    Err(ServiceError::PreviewMismatch { preview: id.clone(), problem })
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::data::write_private;
-use crate::refusal::{Result, fault};
+use crate::error::{Result, ServiceError};
 
 /// Starts the key's file, and names its format: this, and 64 hexadecimal digits.
 const PREFIX: &str = "wardian-key-1:";
@@ -62,7 +62,7 @@ impl ServiceKey {
             let (nonce, mut data) = (Nonce::assume_unique_for_key(*nonce), data.to_vec());
             serde_json::from_slice(self.key(place).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
         };
-        open().ok_or_else(|| fault(format!("the sealed record `{place}` is damaged")))
+        open().ok_or_else(|| ServiceError::internal(format!("the sealed record `{place}` is damaged")))
     }
 
     fn key(&self, place: &str) -> LessSafeKey {

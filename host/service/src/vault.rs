@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use wardian_service_operation::Keys;
 use wardian_service_store::Tenant;
 
-use crate::refusal::Result;
+use crate::error::Result;
 use crate::seal::ServiceKey;
 
 #[derive(Serialize, Deserialize)]

@@ -8,10 +8,10 @@ use wardian_service_operation::{StackName, random_hex};
 use wardian_service_store::{Filter, Kind, Operation, Phase, Records, Stack, now};
 
 use super::door::{Bearer, Caller};
+use super::error::{Result, invalid, not_found, refuse};
 use crate::audit::Actor;
 use crate::hub::show_size;
 use crate::proto;
-use crate::refusal::{Result, invalid, missing, refuse};
 use crate::request::{self, PROGRAM, Request};
 
 const MAX_KEY_BYTES: usize = 200;
@@ -132,7 +132,7 @@ impl Caller {
                 records.put_stack(&stack)?;
                 Ok(stack)
             }
-            None => Err(missing("stack", name)),
+            None => Err(not_found("stack", name)),
         }
     }
 
@@ -173,6 +173,6 @@ impl Caller {
         if self.hub().draining.is_cancelled() {
             return refuse(Code::Unavailable, "the service is stopping, and takes no new work; try again shortly");
         }
-        self.hub().require_room()
+        Ok(self.hub().require_room()?)
     }
 }

@@ -1,8 +1,8 @@
 //! Reading the audit log.
 
 use super::door::{Admin, Bearer, Caller};
+use super::error::Result;
 use super::streams::{Outflow, batches};
-use crate::refusal::Result;
 use crate::{proto, shown};
 
 const BATCH: i64 = 500;

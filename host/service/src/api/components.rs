@@ -7,9 +7,9 @@ use wardian_grants::{Limit, OptionSource};
 use wardian_service_store::{Component, Records, now};
 
 use super::door::{Bearer, Caller};
+use super::error::{Result, invalid, not_found, refuse};
 use super::paging::Page;
 use super::streams::{gather, next_part};
-use crate::refusal::{Result, invalid, missing, refuse};
 use crate::{proto, shown, work};
 
 pub(super) fn check_digest(text: &str) -> Result<()> {
@@ -65,7 +65,7 @@ impl Caller {
 
     pub(super) fn component(&self, records: &mut Records, digest: &str) -> Result<Component> {
         check_digest(digest)?;
-        records.component(&self.tenant.name, digest)?.ok_or_else(|| missing("component", digest))
+        records.component(&self.tenant.name, digest)?.ok_or_else(|| not_found("component", digest))
     }
 
     pub async fn get_component(self, request: proto::GetComponentRequest) -> Result<proto::Component> {

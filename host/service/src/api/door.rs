@@ -8,11 +8,11 @@ use tonic::{Code, Response, Status};
 use wardian_service_store::{Records, Tenant, Token, now};
 
 use super::Api;
+use super::error::{ApiError, Result, internal, refuse};
 use super::throttle::Throttle;
 use crate::audit::Actor;
 use crate::hub::Hub;
 use crate::proto::Right;
-use crate::refusal::{Refusal, Result, fault, refuse};
 use crate::settings::Settings;
 use crate::shown;
 
@@ -70,14 +70,10 @@ pub(super) trait Bearer: Clone + Send + Sync + 'static {
 }
 
 /// A refusal at the door, with the token if it was a valid one.
-type TurnedAway = (Refusal, Option<Arc<Token>>);
+type TurnedAway = (ApiError, Option<Arc<Token>>);
 
 impl Api {
-    pub(super) async fn admit_tenant(
-        &self,
-        metadata: &MetadataMap,
-        rights: &[Right],
-    ) -> std::result::Result<Caller, TurnedAway> {
+    pub(super) async fn admit_tenant(&self, metadata: &MetadataMap, rights: &[Right]) -> Result<Caller, TurnedAway> {
         let (token, tenant) = self.identify(metadata).await.map_err(|refusal| (refusal, None))?;
         let admit = async {
             let Some(tenant) = tenant else {
@@ -86,7 +82,7 @@ impl Api {
                     "an operator's token is no tenant's; make one with `wardian token create`",
                 );
             };
-            let settings = Arc::new(Settings::parse(&tenant.settings).map_err(fault)?);
+            let settings = Arc::new(Settings::parse(&tenant.settings).map_err(internal)?);
             let throttle = self.throttles.of(&tenant.name);
             throttle.count_request(&settings.quotas).await?;
             let caller =
@@ -96,7 +92,7 @@ impl Api {
         admit.await.map_err(|refusal| (refusal, Some(token.clone())))
     }
 
-    pub(super) async fn admit_operator(&self, metadata: &MetadataMap) -> std::result::Result<Admin, TurnedAway> {
+    pub(super) async fn admit_operator(&self, metadata: &MetadataMap) -> Result<Admin, TurnedAway> {
         match self.identify(metadata).await.map_err(|refusal| (refusal, None))? {
             (token, _) if token.tenant.is_empty() => Ok(Admin { api: self.clone(), token }),
             (token, _) => Err((Status::permission_denied("this takes an operator's token").into(), Some(token))),
@@ -121,10 +117,10 @@ impl Api {
     pub(super) async fn answer<B: Bearer, T, F: Future<Output = Result<T>>>(
         &self,
         route: &'static str,
-        bearer: impl Future<Output = std::result::Result<B, TurnedAway>>,
+        bearer: impl Future<Output = Result<B, TurnedAway>>,
         handler: impl FnOnce(B) -> F,
-    ) -> std::result::Result<Response<T>, Status> {
-        let (Refusal(status), actor) = match bearer.await {
+    ) -> Result<Response<T>, Status> {
+        let (ApiError(status), actor) = match bearer.await {
             Ok(bearer) => match (bearer.actor(), handler(bearer).await) {
                 (_, Ok(answer)) => {
                     self.hub.metrics.answered(route, Code::Ok);

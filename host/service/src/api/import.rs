@@ -4,7 +4,7 @@ use wardian_checkpoint::{Cipher, Import, ImportError, KeyProblem};
 use wardian_grants::{Authorizer, Grants, Permission};
 use wardian_service_operation::StackName;
 
-use crate::refusal::{Result, invalid};
+use super::error::{Result, invalid};
 use crate::state::describe_json_error;
 
 const HELP: &str = "write one with `wardian stack export` or `pulumi stack export --show-secrets`";

@@ -5,6 +5,7 @@ mod audit;
 mod backup;
 mod components;
 mod door;
+mod error;
 mod import;
 mod listener;
 mod operations;

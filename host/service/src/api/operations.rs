@@ -7,11 +7,11 @@ use wardian_service_store::{Filter, Operation, Phase, Records, Stack, Stop};
 
 use super::admission::stack_name;
 use super::door::{Bearer, Caller};
+use super::error::{Result, internal, not_found, refuse};
 use super::paging::Page;
 use super::submit::right_for;
 use crate::audit::Actor;
 use crate::proto::{self, Right};
-use crate::refusal::{Result, fault, missing, refuse};
 use crate::shown;
 use crate::work::finish;
 
@@ -23,7 +23,7 @@ pub(super) fn needs_recovery(Stack { name, interrupted_by, .. }: &Stack) -> Stri
 
 impl Caller {
     fn operation(&self, records: &mut Records, id: &str) -> Result<Operation> {
-        records.tenants_operation(&self.tenant.name, id)?.ok_or_else(|| missing("operation", id))
+        records.tenants_operation(&self.tenant.name, id)?.ok_or_else(|| not_found("operation", id))
     }
 
     /// A token that may not read can still follow what it submitted.
@@ -84,7 +84,7 @@ impl Caller {
         let _turn = self.throttle.heavy.lock().await;
         let graph = self.api.dispatch.wait_graph(&operation).await;
         let graph = graph.ok_or_else(|| Status::unavailable("the operation's worker does not answer"))?;
-        Ok(proto::InspectOperationResponse { graph_json: serde_json::to_string(&graph).map_err(fault)? })
+        Ok(proto::InspectOperationResponse { graph_json: serde_json::to_string(&graph).map_err(internal)? })
     }
 
     /// As a task of its own, the worker is told even if the caller hangs up.
@@ -100,7 +100,7 @@ impl Caller {
             }
             self.read(move |records, caller| caller.show(records, &operation)).await
         });
-        task.await.map_err(fault)?
+        task.await.map_err(internal)?
     }
 
     /// Also says whether this has ended the operation.

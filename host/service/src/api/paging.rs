@@ -1,7 +1,7 @@
 //! Lists in pages. A page's token is the key of the item before it, so a list is stable while it grows.
 
+use super::error::{ApiError, Result, invalid};
 use crate::proto;
-use crate::refusal::{Result, invalid};
 
 const DEFAULT_SIZE: u32 = 50;
 const MAX_SIZE: u32 = 1000;
@@ -21,7 +21,7 @@ impl Page {
         }
     }
 
-    pub fn unknown() -> crate::refusal::Refusal {
+    pub fn unknown() -> ApiError {
         invalid("the page's token is not one that this list gave")
     }
 

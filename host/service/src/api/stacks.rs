@@ -9,12 +9,12 @@ use wardian_service_store::Kind;
 
 use super::admission::{Application, stack_name};
 use super::door::{Bearer, Caller};
+use super::error::{Result, internal, invalid, not_found, run_blocking};
 use super::import::prepare_import;
 use super::paging::Page;
 use super::streams::{Outflow, chunks, gather, next_part};
 use crate::hub::show_size;
 use crate::proto::{self, Right};
-use crate::refusal::{Result, apart, fault, invalid, missing};
 use crate::shown;
 use crate::state::MAX_STATE_BYTES;
 use crate::vault::Vault;
@@ -51,7 +51,7 @@ impl Caller {
         stack: StackName,
         show_secrets: bool,
         what: &'static str,
-        part: fn(ParsedCheckpoint, Option<&Cipher>) -> std::result::Result<Json, CheckpointError>,
+        part: fn(ParsedCheckpoint, Option<&Cipher>) -> Result<Json, CheckpointError>,
     ) -> Result<String> {
         if show_secrets {
             self.require(&[Right::Update])?;
@@ -62,7 +62,7 @@ impl Caller {
             self.write(|records, caller| Ok(caller.actor().did(records, "secrets-shown", detail)?)).await?;
         }
         let (hub, tenant) = (self.hub().clone(), self.tenant.clone());
-        apart(move || {
+        run_blocking(move || {
             let vault = Vault::open(&hub.key, &tenant)?;
             let cipher = if show_secrets { Some(&vault.keys.cipher) } else { None };
             let checkpoint = hub.backend.checkpoint(&tenant.name, &stack)?.parse()?;
@@ -74,7 +74,7 @@ impl Caller {
     async fn require_stack(&self, stack: &StackName) -> Result<()> {
         let name = stack.to_string();
         let find = self.read(move |records, caller| {
-            records.stack(&caller.tenant.name, &name)?.ok_or_else(|| missing("stack", &name))
+            records.stack(&caller.tenant.name, &name)?.ok_or_else(|| not_found("stack", &name))
         });
         find.await.map(drop)
     }
@@ -87,8 +87,8 @@ impl Caller {
         let most = (MAX_STATE_BYTES, format!("the service takes no state larger than {}", show_size(MAX_STATE_BYTES)));
         let file = gather(first.data, &mut parts, |part| part.data, most).await?;
         let caller = self.clone();
-        let checked = apart(move || {
-            let (key, grants) = (&caller.hub().key, caller.settings.terms().map_err(fault)?.grants);
+        let checked = run_blocking(move || {
+            let (key, grants) = (&caller.hub().key, caller.settings.terms().map_err(internal)?.grants);
             let cipher = Vault::open(key, &caller.tenant)?.keys.cipher;
             application.request.export = prepare_import(&file, &application.stack, &grants, &cipher)?;
             application.export_fingerprint =

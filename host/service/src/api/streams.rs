@@ -5,10 +5,10 @@ use std::time::Duration;
 use futures::stream::{self, BoxStream, Stream, StreamExt, TryStreamExt};
 use tonic::{Code, Status, Streaming};
 
+use super::error::{ApiError, Result, refuse};
 use crate::proto;
-use crate::refusal::{Refusal, Result, refuse};
 
-pub(super) type Outflow<T> = BoxStream<'static, std::result::Result<T, Status>>;
+pub(super) type Outflow<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(super) const CHUNK_BYTES: usize = 1 << 20;
 
@@ -23,7 +23,7 @@ pub(super) fn batches<S: Send + 'static, T: Send + 'static, F>(
 where
     F: Future<Output = Result<Option<(Vec<T>, S)>>> + Send + 'static,
 {
-    let batches = stream::try_unfold(state, next).map_err(|Refusal(status)| status);
+    let batches = stream::try_unfold(state, next).map_err(|ApiError(status)| status);
     batches.map_ok(|batch| stream::iter(batch).map(Ok)).try_flatten().boxed()
 }
 
@@ -48,7 +48,7 @@ pub(super) async fn gather<T>(
     refuse(Code::ResourceExhausted, too_large)
 }
 
-pub(super) fn chunks(bytes: Vec<u8>) -> impl Stream<Item = std::result::Result<proto::Chunk, Status>> {
+pub(super) fn chunks(bytes: Vec<u8>) -> impl Stream<Item = Result<proto::Chunk, Status>> {
     let starts = (0..bytes.len()).step_by(CHUNK_BYTES);
     stream::iter(starts.map(move |at| Ok(proto::Chunk { data: bytes[at..bytes.len().min(at + CHUNK_BYTES)].to_vec() })))
 }

@@ -7,8 +7,8 @@ use wardian_service_store::Kind;
 
 use super::admission::Application;
 use super::door::Caller;
+use super::error::{Result, internal, invalid};
 use crate::proto::{self, Right};
-use crate::refusal::{Result, fault, invalid};
 use crate::request::{POLICY_PACK, PROGRAM, PROVIDER};
 use crate::settings::check_config;
 
@@ -43,7 +43,7 @@ impl Caller {
         asked.withholds_secrets = kind == Kind::Preview && !self.may_see_secrets();
         asked.config = with_full_keys(project, request.config, &BTreeMap::new())?;
         asked.secrets = with_full_keys(project, request.secrets, &asked.config)?;
-        check_config(&self.settings.terms().map_err(fault)?.grants, project, asked.keys())?;
+        check_config(&self.settings.terms().map_err(internal)?.grants, project, asked.keys())?;
 
         let program = Some((PROGRAM.to_owned(), request.component)).filter(|(_, digest)| !digest.is_empty());
         let providers = request.providers.into_iter().map(|(name, digest)| (format!("{PROVIDER}{name}"), digest));
@@ -53,7 +53,7 @@ impl Caller {
     }
 }
 
-fn check_shape(kind: Kind, request: &proto::SubmitRequest) -> std::result::Result<(), String> {
+fn check_shape(kind: Kind, request: &proto::SubmitRequest) -> Result<(), String> {
     let runs_program = matches!(kind, Kind::Preview | Kind::Up);
     if runs_program && request.component.is_empty() {
         return Err("a preview or an up needs a component".into());

@@ -5,9 +5,9 @@ use wardian_service_operation::Keys;
 use wardian_service_store::{Records, Tenant, now};
 
 use super::door::{Admin, Bearer};
+use super::error::{Result, invalid, not_found, run_blocking};
 use super::paging::Page;
 use crate::audit::Actor;
-use crate::refusal::{Result, apart, invalid, missing};
 use crate::settings::{self, Settings, check_variable};
 use crate::vault::Vault;
 use crate::{proto, shown};
@@ -21,7 +21,7 @@ const MAX_VAULT_BYTES: usize = 1 << 20;
 
 pub(super) fn find(records: &mut Records, name: &str) -> Result<Tenant> {
     check_name(name)?;
-    records.tenant(name)?.ok_or_else(|| missing("tenant", name))
+    records.tenant(name)?.ok_or_else(|| not_found("tenant", name))
 }
 
 /// It becomes a folder's name, and a label of metrics.
@@ -44,7 +44,7 @@ impl Admin {
         }
         let (hub, own) = (self.hub().clone(), name.clone());
         let known = self.read(move |records, _| Ok(records.tenant(&own)?)).await?;
-        let (tenant, detail) = apart(move || {
+        let (tenant, detail) = run_blocking(move || {
             let settings = Settings::parse_new(&settings_yaml).map_err(invalid)?;
             let terms = settings.terms().map_err(invalid)?;
             hub.privacy.check_terms(&terms).map_err(invalid)?;
@@ -91,7 +91,7 @@ impl Admin {
             let key = &admin.hub().key;
             let mut vault = Vault::open(key, &find(records, &name)?)?;
             for variable in &remove {
-                vault.credentials.remove(variable).ok_or_else(|| missing("credential", variable))?;
+                vault.credentials.remove(variable).ok_or_else(|| not_found("credential", variable))?;
             }
             let detail = json!({"set": Vec::from_iter(set.keys()), "removed": remove});
             vault.credentials.extend(set);

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use tonic::Status;
 
-use crate::refusal::Result;
+use super::error::Result;
+use crate::error::ServiceError;
 use crate::settings::Quotas;
 
 /// A tenant that has been quiet may make this many seconds' worth of requests at once.
@@ -19,10 +20,10 @@ const REFUSAL_BURST: Duration = Duration::from_secs(30);
 #[tonic::async_trait]
 pub(crate) trait Tally: Send + Sync + 'static {
     /// Lets through a request that uses up `cost` of the tenant's time, unless that is paid for `burst` ahead already.
-    async fn pace(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool>;
+    async fn pace(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool, ServiceError>;
 
     /// Nothing if the tenant has its `most` already.
-    async fn open_stream(&self, tenant: &str, most: u32) -> Result<Option<OpenStream>>;
+    async fn open_stream(&self, tenant: &str, most: u32) -> Result<Option<OpenStream>, ServiceError>;
 }
 
 /// A stream counts as open for as long as this is kept.
@@ -95,7 +96,7 @@ impl Throttle {
 
 impl Pace {
     /// Lets one through, or says how long to wait.
-    fn pass(&self, now: Instant, per_second: u32, burst: Duration) -> std::result::Result<(), Duration> {
+    fn pass(&self, now: Instant, per_second: u32, burst: Duration) -> Result<(), Duration> {
         let mut paid = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let until = paid.map_or(now, |paid| paid.max(now)) + Duration::from_secs(1) / per_second;
         if until > now + burst {

@@ -9,12 +9,13 @@ use wardian_service_operation::random_hex;
 use wardian_service_store::{Records, Token, now};
 
 use super::door::{Admin, Bearer};
+use super::error::{Result, invalid, not_found};
 use super::paging::Page;
 use super::tenants;
 use crate::audit::Actor;
 use crate::data::write_private;
+use crate::error::ServiceError;
 use crate::hub::Hub;
-use crate::refusal::{Result, invalid, missing};
 use crate::{proto, shown};
 
 const DAY_SECONDS: u64 = 24 * 3_600;
@@ -28,7 +29,7 @@ pub(super) fn hash(secret: &str) -> Vec<u8> {
 }
 
 /// Stores a token like `draft`, and returns it with its secret.
-fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Result<(Token, String)> {
+fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Result<(Token, String), ServiceError> {
     // The prefix lets a scanner for leaked secrets know one.
     let (secret, created) = (format!("wardian_{}", random_hex(32)), now());
     let (id, expires) = (format!("token-{}", random_hex(6)), created + seconds as i64 * 1000);
@@ -43,7 +44,7 @@ fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Re
     Ok((token, secret))
 }
 
-fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<()> {
+fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<(), ServiceError> {
     records.revoke_token(&token.id)?;
     Ok(actor.did(records, "token-revoked", json!({"id": token.id}))?)
 }
@@ -120,7 +121,7 @@ impl Admin {
             let token =
                 if is_secret { records.token_by_hash(&hash(&request.id))? } else { records.token(&request.id)? };
             let token =
-                token.ok_or_else(|| missing("token", if is_secret { "with this secret" } else { &request.id }))?;
+                token.ok_or_else(|| not_found("token", if is_secret { "with this secret" } else { &request.id }))?;
             if !token.revoked {
                 revoke(records, &admin.about(&token.tenant), &token)?;
             }

@@ -7,9 +7,9 @@ use tonic::Code;
 use wardian_service_store::{Phase, Records};
 
 use super::door::{Bearer, Caller};
+use super::error::{Result, internal, refuse};
 use super::streams::{Outflow, batches};
 use super::throttle::OpenStream;
-use crate::refusal::{Result, fault, refuse};
 use crate::{proto, shown};
 
 /// How soon a watcher notices what rings no bell here, such as the end of its token.
@@ -38,7 +38,7 @@ impl Caller {
         self.recheck(records)?;
         let operation = self.visible_operation(records, id)?;
         let decode = |(cursor, body): (i64, Vec<u8>)| {
-            Ok(proto::Event { cursor: cursor as u64, ..proto::Event::decode(&body[..]).map_err(fault)? })
+            Ok(proto::Event { cursor: cursor as u64, ..proto::Event::decode(&body[..]).map_err(internal)? })
         };
         let mut events = records.events(id, after, BATCH)?.into_iter().map(decode).collect::<Result<Vec<_>>>()?;
         let is_over =

@@ -11,7 +11,7 @@ use wardian_service_store::Operation;
 use super::{Member, ticket};
 use crate::api::Api;
 use crate::api::throttle::{OpenStream, Tally};
-use crate::refusal::Result;
+use crate::error::Result;
 use crate::server::Work;
 use crate::work::Dispatch;
 

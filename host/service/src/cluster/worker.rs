@@ -16,8 +16,8 @@ use wardian_service_temporal::{Attendant, Progress};
 use super::Member;
 use super::buckets::Buckets;
 use crate::audit::Actor;
+use crate::error::Result;
 use crate::proto::event::Detail;
-use crate::refusal::Result;
 use crate::server::Work;
 use crate::shown;
 use crate::work::{Worker, finish};
@@ -106,7 +106,7 @@ impl Hand {
     }
 
     /// Nothing either for one whose turn has not come, since it will be offered then.
-    async fn unfinished(&self, id: &str) -> std::result::Result<Option<Operation>, Error> {
+    async fn unfinished(&self, id: &str) -> Result<Option<Operation>, Error> {
         let id = id.to_owned();
         self.member.hub.store.read(move |records| Ok(records.operation(&id)?.filter(|it| it.offered != 0))).await
     }

@@ -1,10 +1,9 @@
 //! The service's rules for a stack's stored state, and its words for a state that cannot be read.
 
-use tonic::{Code, Status};
 use wardian_checkpoint::{Checkpoint, CheckpointError, Cipher, JsonError, JsonProblem, Outline, PendingStep};
 use wardian_service_operation::{Step, StepStatus};
 
-use crate::refusal::{Refusal, Result, refuse};
+use crate::error::{Result, ServiceError};
 
 pub(crate) fn pending_steps(outline: Outline) -> Vec<Step> {
     let to_step = |PendingStep { op, urn, type_token }| Step {
@@ -20,11 +19,9 @@ pub(crate) fn pending_steps(outline: Outline) -> Vec<Step> {
 /// Refuses a state that has programs of its own, which the engine would run outside any sandbox.
 ///
 /// A state that does not parse is accepted here. The engine refuses it, or a recovery repairs it.
-pub(crate) fn refuse_snippets(outline: &std::result::Result<Outline, CheckpointError>) -> Result<()> {
+pub(crate) fn refuse_snippets(outline: &Result<Outline, CheckpointError>) -> Result<()> {
     if outline.as_ref().is_ok_and(|outline| outline.has_snippets) {
-        let problem =
-            "the stack's state has `snippets`, which the engine would run; export it, remove them, and import it";
-        return refuse(Code::PermissionDenied, problem);
+        return Err(ServiceError::StateHasSnippets);
     }
     Ok(())
 }
@@ -39,12 +36,6 @@ pub(crate) fn secrets_to_withhold(checkpoint: &Checkpoint, cipher: &Cipher) -> R
     };
     refuse_snippets(&outline)?;
     Ok(parsed?.into_secrets(cipher)?)
-}
-
-impl From<CheckpointError> for Refusal {
-    fn from(error: CheckpointError) -> Self {
-        Status::failed_precondition(describe_checkpoint_error(&error)).into()
-    }
 }
 
 pub(crate) fn describe_checkpoint_error(error: &CheckpointError) -> String {

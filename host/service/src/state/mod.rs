@@ -6,14 +6,15 @@ pub(crate) mod layout;
 
 use std::io;
 
-use tonic::Code;
 use wardian_checkpoint::Checkpoint;
 use wardian_service_operation::{StackName, StateAccess};
 use wardian_service_store::{Error, Operation};
 
-pub(crate) use self::checkpoint::{describe_json_error, pending_steps, refuse_snippets, secrets_to_withhold};
+pub(crate) use self::checkpoint::{
+    describe_checkpoint_error, describe_json_error, pending_steps, refuse_snippets, secrets_to_withhold,
+};
 pub(crate) use self::folders::Folders;
-use crate::refusal::{Result, backend_fault, refuse};
+use crate::error::{Result, ServiceError};
 
 /// The most that the service reads of one state. The engine itself has no such limit.
 pub(crate) const MAX_STATE_BYTES: u64 = 128 << 20;
@@ -51,9 +52,9 @@ impl dyn Backend {
             Ok(Some(bytes)) => Ok(Checkpoint::new(bytes)),
             Ok(None) => Ok(Checkpoint::new(Checkpoint::blank(&stack.qualified()).into_bytes())),
             Err(error) if matches!(error.get_ref().and_then(|it| it.downcast_ref()), Some(Error::Unreachable(_))) => {
-                Err(backend_fault(error))
+                Err(ServiceError::from_backend(error))
             }
-            Err(error) => refuse(Code::FailedPrecondition, format!("cannot read the state of `{stack}`: {error}")),
+            Err(error) => Err(ServiceError::StateUnavailable { stack: stack.clone(), error }),
         }
     }
 }

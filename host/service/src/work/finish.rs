@@ -8,8 +8,8 @@ use wardian_service_operation::{Mask, OperationOutcome, Step, Verdict};
 use wardian_service_store::{Ending, Kind, Operation, Phase, Records, now};
 
 use crate::audit::Actor;
+use crate::error::{Result, ServiceError, run_blocking};
 use crate::hub::Hub;
-use crate::refusal::{Result, apart, fault};
 use crate::request::{self, PROVIDER, Request};
 use crate::shown;
 use crate::state::{self, stack_of};
@@ -28,7 +28,7 @@ struct Left {
 /// Mends the state that an engine has left. An operation that needed this was cut off, whatever else it says.
 pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: OperationOutcome) -> OperationOutcome {
     let (hub, record) = (Arc::clone(hub), record.clone());
-    if !apart(move || hub.backend.mend(&record).map_err(fault)).await.unwrap_or(false) {
+    if !run_blocking(move || hub.backend.mend(&record).map_err(ServiceError::internal)).await.unwrap_or(false) {
         return conclusion;
     }
     let message = "the engine left the stack's state cut short, as a full disk makes it do; the last whole state is back \
@@ -45,7 +45,7 @@ pub(crate) async fn interrupt(hub: &Arc<Hub>, record: &Operation, message: &str)
 /// Takes away an engine's access to the states. Its stack goes to no other before this has succeeded.
 pub(crate) async fn dismiss(hub: &Arc<Hub>, record: &Operation) -> Result<()> {
     let (hub, record) = (Arc::clone(hub), record.clone());
-    apart(move || hub.backend.dismiss(&record).map_err(fault)).await
+    run_blocking(move || hub.backend.dismiss(&record).map_err(ServiceError::internal)).await
 }
 
 /// Ends a running operation, unless another worker has taken it over. `touched` says whether an engine may have been
@@ -60,7 +60,7 @@ pub(super) async fn conclude(
     let mut left = None;
     if touched && record.kind != Kind::Preview {
         let (hub, record, verdict) = (Arc::clone(hub), record.clone(), conclusion.verdict);
-        left = Some(apart(move || look_at_state(&hub, &record, verdict)).await?);
+        left = Some(run_blocking(move || look_at_state(&hub, &record, verdict)).await?);
     }
     let (shared, record) = (Arc::clone(hub), record.clone());
     let write = move |records: &mut Records| {
@@ -81,7 +81,7 @@ pub(super) async fn conclude(
 
 /// An engine that ended in good order needs no recovery, even if it was stopped too early to free its lock.
 fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left> {
-    let (backend, tenant, stack) = (&hub.backend, &record.tenant, stack_of(record).map_err(fault)?);
+    let (backend, tenant, stack) = (&hub.backend, &record.tenant, stack_of(record).map_err(ServiceError::internal)?);
     let read = backend.checkpoint(tenant, &stack).and_then(|checkpoint| {
         let pending = state::pending_steps(checkpoint.outline()?);
         Ok((pending, Some(checkpoint.size())))
@@ -100,7 +100,9 @@ fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left
 }
 
 fn update_stack(records: &mut Records, record: &Operation, verdict: Verdict, left: &Left) -> Result<()> {
-    let mut stack = records.stack(&record.tenant, &record.stack)?.ok_or_else(|| fault("an operation has no stack"))?;
+    let mut stack = records
+        .stack(&record.tenant, &record.stack)?
+        .ok_or_else(|| ServiceError::internal("an operation has no stack"))?;
     if left.needs_recovery && stack.interrupted_by.is_empty() {
         stack.interrupted_by = record.id.clone();
     } else if verdict == Verdict::Succeeded && !left.needs_recovery {
@@ -126,7 +128,7 @@ fn masked(records: &mut Records, hub: &Hub, record: &Operation, steps: Vec<Step>
     if steps.is_empty() {
         return Ok(steps);
     }
-    let tenant = records.tenant(&record.tenant)?.ok_or_else(|| fault("an operation has no tenant"))?;
+    let tenant = records.tenant(&record.tenant)?.ok_or_else(|| ServiceError::internal("an operation has no tenant"))?;
     let (vault, request) = (Vault::open(&hub.key, &tenant)?, Request::read(records, &hub.key, &record.id)?);
     let mask = Mask::new(request.secrets.values().chain(vault.credentials.values()));
     Ok(steps.into_iter().take(MAX_PENDING_STEPS).map(|step| mask.step(step)).collect())

@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
-use tonic::{Code, Status};
-use wardian_grants::{Limits, OptionSource};
+use wardian_grants::Limits;
 use wardian_sandbox::{CompiledComponent, Defect};
 use wardian_service_operation::{OperationOutcome, OperationSpec, Progress, Severity, Task, Verdict};
 use wardian_service_store::{Component, Kind, Operation, Records, Stop};
 
 use super::pause_before_retry;
 use crate::audit::Actor;
+use crate::error::{Result, ServiceError, run_blocking};
 use crate::hub::Hub;
-use crate::refusal::{Refusal, Result, apart, backend_fault, fault, refuse};
 use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
 use crate::settings::{self, Settings};
 use crate::state::{self, stack_of};
@@ -48,7 +47,7 @@ pub(super) async fn prepare(hub: &Arc<Hub>, record: &Operation, stop: &Cancellat
     let mut has_begun = false;
     loop {
         match try_to_prepare(hub, record, &mut has_begun).await {
-            Err(Refusal(status)) if status.code() == Code::Unavailable => pause_before_retry(stop).await?,
+            Err(ServiceError::DatabaseUnreachable) => pause_before_retry(stop).await?,
             prepared => return Some(prepared),
         }
     }
@@ -58,8 +57,11 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
     let (shared, own) = (Arc::clone(hub), record.clone());
     let Gathered { settings, vault, request, components, plan, stop } =
         hub.store.read(move |records| gather(records, &shared, &own)).await?;
-    let stack = stack_of(record).map_err(fault)?;
-    let terms = settings.terms().and_then(|terms| hub.privacy.check_terms(&terms).map(|()| terms)).map_err(fault)?;
+    let stack = stack_of(record).map_err(ServiceError::internal)?;
+    let terms = settings
+        .terms()
+        .and_then(|terms| hub.privacy.check_terms(&terms).map(|()| terms))
+        .map_err(ServiceError::internal)?;
     settings::check_config(&terms.grants, stack.project(), request.keys())?;
 
     let (mut program, mut providers, mut policy_packs) = (None, BTreeMap::new(), Vec::new());
@@ -73,7 +75,7 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
     }
     for path in settings.policy_packs.iter().filter(|_| matches!(record.kind, Kind::Preview | Kind::Up)) {
         let (compiler, path) = (hub.compiler.clone(), path.clone());
-        policy_packs.push(apart(move || compiler.load(&path).map_err(fault)).await?);
+        policy_packs.push(run_blocking(move || compiler.load(&path).map_err(ServiceError::internal)).await?);
     }
 
     let mut detail = settings::describe(&terms);
@@ -81,7 +83,7 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
     let own = record.clone();
     let begin = move |records: &mut Records| {
         if !records.is_claimed(&own)? {
-            return refuse(Code::Aborted, "another worker has taken it over");
+            return Err(ServiceError::TakenOver);
         }
         records.add_events(&own.id, &[shown::stored_event(proto::event::Detail::Started(proto::Started {}))])?;
         Ok(Actor::of(&own).did(records, "operation-started", detail)?)
@@ -94,11 +96,11 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
     }
 
     let (hub, record) = (Arc::clone(hub), record.clone());
-    apart(move || {
+    run_blocking(move || {
         if is_again {
-            hub.backend.dismiss(&record).map_err(backend_fault)?;
+            hub.backend.dismiss(&record).map_err(ServiceError::from_backend)?;
         }
-        let state = hub.backend.admit(&record).map_err(backend_fault)?;
+        let state = hub.backend.admit(&record).map_err(ServiceError::from_backend)?;
         let Request { config, secrets, withholds_secrets, export, adopt } = request;
         let mut notices = Vec::new();
         let mut withheld_secrets = None;
@@ -128,7 +130,7 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
             }
         };
         if matches!(task, Task::Import(_) | Task::Recover(_)) {
-            hub.backend.unlock(&record).map_err(backend_fault)?;
+            hub.backend.unlock(&record).map_err(ServiceError::from_backend)?;
         }
         let (Vault { keys, credentials }, cancel_time) = (vault, hub.config.cancel_time);
         let order = OperationSpec {
@@ -152,12 +154,12 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
 }
 
 fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gathered> {
-    let gone = || fault(format!("the records of `{}` are incomplete", record.id));
+    let gone = || ServiceError::internal(format!("the records of `{}` are incomplete", record.id));
     let tenant = records.tenant(&record.tenant)?.ok_or_else(gone)?;
     let mut plan = None;
     if !record.approved_preview.is_empty() {
         let stack = records.stack(&record.tenant, &record.stack)?.ok_or_else(gone)?;
-        request::check_approval(records, record, &stack).map_err(|it| Status::permission_denied(it.0.message()))?;
+        request::check_approval(records, record, &stack).map_err(|error| ServiceError::ApprovalLapsed(error.into()))?;
         plan = Some(request::read_plan(records, &hub.key, &record.approved_preview)?);
     }
     let mut components = records.held(&record.tenant, &record.id)?;
@@ -166,7 +168,7 @@ fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gather
         components.extend(records.held(&record.tenant, &record.stack)?);
     }
     Ok(Gathered {
-        settings: Settings::parse(&tenant.settings).map_err(fault)?,
+        settings: Settings::parse(&tenant.settings).map_err(ServiceError::internal)?,
         vault: Vault::open(&hub.key, &tenant)?,
         request: Request::read(records, &hub.key, &record.id)?,
         stop: records.operation(&record.id)?.ok_or_else(gone)?.stop,
@@ -178,10 +180,11 @@ fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gather
 async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<CompiledComponent> {
     let (tenant, own, compiler) = (tenant.to_owned(), digest.to_owned(), hub.compiler.clone());
     let component = hub.store.read(move |records| records.component(&tenant, &own)).await?;
-    let Component { tenant, digest: own, size, .. } = component.ok_or_else(|| fault("a held component is gone"))?;
+    let Component { tenant, digest: own, size, .. } =
+        component.ok_or_else(|| ServiceError::internal("a held component is gone"))?;
     let name = own.clone();
     if size as u64 <= limits.component_size
-        && let Some(program) = apart(move || Ok(compiler.recall(&name))).await?
+        && let Some(program) = run_blocking(move || Ok(compiler.recall(&name))).await?
     {
         return Ok(program);
     }
@@ -192,10 +195,11 @@ async fn load(hub: &Hub, tenant: &str, digest: &str, limits: Limits) -> Result<C
 /// The bytes must be known to have this digest.
 pub(crate) async fn compile(hub: &Hub, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<CompiledComponent> {
     let (compiler, name) = (hub.compiler.clone(), digest.to_owned());
-    apart(move || Ok(compiler.load_bytes(&name, bytes, &limits))).await?.map_err(|defect| {
-        let code = if matches!(defect, Defect::Limit(_)) { Code::ResourceExhausted } else { Code::InvalidArgument };
-        Status::new(code, format!("the component `{digest}` {}", defect.describe(OptionSource::Tenant))).into()
-    })
+    let load = move || {
+        let loaded = compiler.load_bytes(&name, bytes, &limits);
+        loaded.map_err(|defect| ServiceError::BadComponent { digest: name, defect: defect.into() })
+    };
+    run_blocking(load).await
 }
 
 fn settling(step: &wardian_service_operation::Step, adopt: &BTreeMap<String, String>) -> Progress {
@@ -208,12 +212,21 @@ fn settling(step: &wardian_service_operation::Step, adopt: &BTreeMap<String, Str
 }
 
 /// For an operation that could not be prepared.
-pub(super) fn conclusion_for(Refusal(status): &Refusal) -> OperationOutcome {
-    let verdict = match status.code() {
-        Code::PermissionDenied => Verdict::Denied,
-        Code::ResourceExhausted => Verdict::OverLimit,
-        Code::InvalidArgument => Verdict::ProgramError,
-        _ => Verdict::EngineError,
+pub(super) fn conclusion_for(error: &ServiceError) -> OperationOutcome {
+    let verdict = match error {
+        ServiceError::Denied(_) | ServiceError::ApprovalLapsed(_) | ServiceError::StateHasSnippets => Verdict::Denied,
+        ServiceError::DiskFull | ServiceError::DiskNearlyFull { .. } => Verdict::OverLimit,
+        ServiceError::BadComponent { defect, .. } => match **defect {
+            Defect::Limit(_) => Verdict::OverLimit,
+            _ => Verdict::ProgramError,
+        },
+        ServiceError::Internal
+        | ServiceError::DatabaseUnreachable
+        | ServiceError::NotFound { .. }
+        | ServiceError::PreviewMismatch { .. }
+        | ServiceError::StateUnavailable { .. }
+        | ServiceError::BadState(_)
+        | ServiceError::TakenOver => Verdict::EngineError,
     };
-    OperationOutcome::bare(verdict, status.message())
+    OperationOutcome::bare(verdict, error.to_string())
 }

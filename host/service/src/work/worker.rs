@@ -77,7 +77,7 @@ impl Worker {
         let prepared = match prepare::prepare(&self.hub, record, &stop.gently).await {
             Some(Ok(prepared)) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
             Some(Ok(_)) | None => return (cancelled(), false),
-            Some(Err(refusal)) => return (prepare::conclusion_for(&refusal), false),
+            Some(Err(error)) => return (prepare::conclusion_for(&error), false),
         };
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
         let journal = Journal::new(&self.hub, record, &prepared.order);
