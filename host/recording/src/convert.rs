@@ -7,14 +7,14 @@ use wardian_report::{Severity, Site};
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Frame, Settings, Verdict};
 
-use crate::calls;
-use crate::format::{self, Deed, Header, HostCallResult, HttpHeader};
+use crate::engine_calls;
+use crate::format::{self, Header, HostCallResult, HttpHeader, RecordedCall};
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
 pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
-    // Every field is named, so that a new one cannot be left out by oversight. Only a stack's run is recorded, which
-    // has no assignment and is not the service's, and a replay has its sources in a place of its own.
+    // Every field is named, so that a new one cannot be left out by oversight. Only a stack's run is recorded, so
+    // there is no assignment, and the service's settings do not apply. A replay has its own source root.
     let Settings {
         // These choose only the words of reports.
         vocabulary: _,
@@ -43,7 +43,10 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         assignment: _,
         pool: _,
     } = settings;
-    let withheld = |reason| environment.withheld.iter().filter(move |it| *it.1 == reason).map(|it| it.0.clone());
+    let withheld = |wanted| {
+        let variables = environment.withheld.iter().filter(move |(_, reason)| **reason == wanted);
+        variables.map(|(name, _)| name.clone())
+    };
     Header {
         withheld_variables: withheld(Withheld::NotGranted).collect(),
         unreadable_variables: withheld(Withheld::NotUnicode).collect(),
@@ -71,8 +74,10 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
 }
 
 pub fn load_settings(header: &Header) -> Settings {
-    let (header, mut limits) = (header.clone(), Limits::default());
-    for (limit, amount) in header.limits.iter().filter_map(|(key, amount)| Some((Limit::from_key(key)?, *amount))) {
+    let header = header.clone();
+    let mut limits = Limits::default();
+    for (key, &amount) in &header.limits {
+        let Some(limit) = Limit::from_key(key) else { continue };
         limits.set(limit, limit.ceiling().map_or(amount, |ceiling| ceiling.min(amount)));
     }
     let not_granted = header.withheld_variables.into_iter().map(|name| (name, Withheld::NotGranted));
@@ -100,25 +105,27 @@ pub fn load_settings(header: &Header) -> Settings {
     }
 }
 
-/// What a command does to the world, and its number. Logs are left out, so that a replay may print more.
-pub fn store_command(command: &Command) -> Option<(u64, Deed)> {
+/// The number and the stored form of a command that has an outside effect. Logs are left out, so that a replay may
+/// print more.
+pub fn store_command(command: &Command) -> Option<(u64, RecordedCall)> {
     Some(match command {
-        Command::Engine(ticket, request) => (ticket.0, Deed::Request(calls::store_request(request))),
+        Command::Engine(ticket, request) => (ticket.0, RecordedCall::Request(engine_calls::store_request(request))),
         Command::HostCall(ticket, host_call) => (ticket.0, store_host_call(host_call.clone())),
         Command::StartTimer(timer, delay) => {
-            (timer.0.into(), Deed::Timer(delay.as_nanos().try_into().unwrap_or(u64::MAX)))
+            (timer.0.into(), RecordedCall::Timer(delay.as_nanos().try_into().unwrap_or(u64::MAX)))
         }
-        Command::Answer(call, answer) => (call.0.into(), answer.clone().map_or_else(Deed::Error, Deed::Answer)),
+        Command::Answer(call, Ok(response)) => (call.0.into(), RecordedCall::Answer(response.clone())),
+        Command::Answer(call, Err(error)) => (call.0.into(), RecordedCall::Error(error.clone())),
         Command::Log(_) | Command::CancelTimer(_) | Command::Finish(_) => return None,
     })
 }
 
-fn store_host_call(host_call: HostCall) -> Deed {
+fn store_host_call(host_call: HostCall) -> RecordedCall {
     match host_call {
         HostCall::Http { method, url, headers, body } => {
-            Deed::Http(format::Http { method, url: url.into(), headers: store_headers(headers), body })
+            RecordedCall::Http(format::Http { method, url: url.into(), headers: store_headers(headers), body })
         }
-        HostCall::Command { program, arguments } => Deed::Command(format::Command { program, arguments }),
+        HostCall::Command { program, arguments } => RecordedCall::Command(format::Command { program, arguments }),
     }
 }
 
@@ -129,8 +136,8 @@ fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
 pub fn store_result(result: Result<HostCallOutput, HostCallError>) -> HostCallResult {
     match result {
         Ok(HostCallOutput::Response { status, headers, body }) => {
-            let (status, headers) = (status.into(), store_headers(headers));
-            HostCallResult::Response(format::HttpResponse { status, headers, body })
+            let headers = store_headers(headers);
+            HostCallResult::Response(format::HttpResponse { status: status.into(), headers, body })
         }
         Ok(HostCallOutput::Exited { status, stdout, stderr }) => {
             HostCallResult::Exited(format::Exit { status, stdout, stderr })
@@ -158,9 +165,9 @@ pub fn load_result(result: HostCallResult) -> Option<Result<HostCallOutput, Host
     })
 }
 
-/// The kind and the subject of a [`format::Check`].
-pub fn store_ask(ask: &Permission) -> (String, String) {
-    match ask {
+/// The kind and the subject of a [`format::PermissionCheck`].
+pub fn store_permission(permission: &Permission) -> (String, String) {
+    match permission {
         Permission::Path(path) => ("path".into(), path.clone()),
         Permission::Location(location) => ("location".into(), location.clone()),
         Permission::Http(destination) => (Grant::Http.key().into(), destination.entry()),
@@ -176,8 +183,8 @@ pub fn load_denial(format::Denial { what, grant, entry }: format::Denial) -> Opt
     Some(Denial { what, grant: Grant::from_key(&grant)?, entry })
 }
 
-/// The death, if it is the one whose moment depends on the machine's speed.
-pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
+/// Stores a death by the CPU limit, the only death whose moment depends on the machine's speed. `None` for any other.
+pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::TurnStop> {
     let Death::Limit { exceeded, backtrace } = death else { return None };
     if exceeded.limit != Some(Limit::Cpu) {
         return None;
@@ -190,14 +197,14 @@ pub fn store_stop(death: &Death, settings: &Settings) -> Option<format::Stop> {
         let (line, column) = site.as_ref().map_or((0, 0), |site| (site.line, site.column));
         format::Frame { function: function.clone(), file: site.as_ref().map(|site| relative(&site.file)), line, column }
     };
-    Some(format::Stop {
+    Some(format::TurnStop {
         message: exceeded.message.clone(),
         help: exceeded.help.render(settings.option_source),
         backtrace: backtrace.iter().map(frame).collect(),
     })
 }
 
-pub fn load_stop(format::Stop { message, help, backtrace }: format::Stop) -> Death {
+pub fn load_stop(format::TurnStop { message, help, backtrace }: format::TurnStop) -> Death {
     let frame = |format::Frame { function, file, line, column }| Frame {
         function,
         site: file.map(|file| Site { file, line, column }),
@@ -206,9 +213,9 @@ pub fn load_stop(format::Stop { message, help, backtrace }: format::Stop) -> Dea
     Death::Limit { exceeded, backtrace: backtrace.into_iter().map(frame).collect() }
 }
 
-pub fn store_verdict(verdict: &Verdict) -> format::End {
+pub fn store_verdict(verdict: &Verdict) -> format::RunEnd {
     let errors = verdict.reports.iter().filter(|report| report.severity == Severity::Error);
     let mut errors: Vec<_> = errors.map(|report| report.code.name().to_owned()).collect();
     errors.sort();
-    format::End { succeeded: verdict.succeeded, errors }
+    format::RunEnd { succeeded: verdict.succeeded, errors }
 }

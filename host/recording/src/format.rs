@@ -1,12 +1,12 @@
-//! A recording as it is stored: [`MAGIC`], the version and a line feed, then a [`Header`] and any number of [`Entry`]s,
-//! each a protobuf message after its length.
+//! A recording as it is stored: [`MAGIC`], the version and a line feed, then a [`Header`] and any number of
+//! [`EventEntry`]s, each a protobuf message after its length.
 //!
-//! Every release must read what an earlier one wrote. So these types hold none of the host's own, and no field here
-//! changes its number or its meaning. A change that an older reader must not pass over raises [`VERSION`].
+//! Every release must read what an earlier one wrote. So these types contain none of the host's own types, and no field
+//! here changes its number or its meaning. A change that an older reader must not ignore raises [`VERSION`].
 //!
-//! A reader passes over a field or a limit that it does not know, and takes any other novelty for damage. So a new case
+//! A reader ignores a field or a limit that it does not know, and treats anything else unknown as damage. So a new case
 //! of a `oneof`, a new method and a new grant each raise the version. The keys of grants and limits and the names of
-//! errors' codes are stored as text, so one that is renamed must still be read under its old name.
+//! errors' codes are stored as text, so after a rename the old name must still be read.
 
 use std::collections::BTreeMap;
 
@@ -22,7 +22,7 @@ pub struct Header {
     /// The release that wrote it.
     #[prost(string, tag = "1")]
     pub release: String,
-    /// The version of the texts and answers in [`Wasi`], which are the sandbox's.
+    /// The version of the texts and results in [`WasiCall`], which the sandbox defines.
     #[prost(uint32, tag = "2")]
     pub tape_version: u32,
     #[prost(string, tag = "3")]
@@ -51,7 +51,7 @@ pub struct Header {
     pub program_directory: String,
     #[prost(btree_map = "string, string", tag = "15")]
     pub environment: BTreeMap<String, String>,
-    /// By their keys in the runtime option `limits`, in bytes, milliseconds or pieces.
+    /// Keyed as in the runtime option `limits`. Each is in bytes or milliseconds, or is a count.
     #[prost(btree_map = "string, uint64", tag = "16")]
     pub limits: BTreeMap<String, u64>,
     #[prost(string, repeated, tag = "17")]
@@ -59,7 +59,7 @@ pub struct Header {
     /// The variables that were set and not granted.
     #[prost(string, repeated, tag = "18")]
     pub withheld_variables: Vec<String>,
-    /// Those that were granted, and whose values were not UTF-8.
+    /// The variables that were granted, and whose values were not UTF-8.
     #[prost(string, repeated, tag = "19")]
     pub unreadable_variables: Vec<String>,
     #[prost(btree_map = "string, bool", tag = "20")]
@@ -71,10 +71,10 @@ pub struct Header {
 }
 
 #[derive(Clone, Message)]
-pub struct Entry {
-    /// How often the guest had reached its run in the turn that was under way.
+pub struct EventEntry {
+    /// How many times the guest's imports had accessed the run in the turn that was under way.
     #[prost(uint64, tag = "1")]
-    pub step: u64,
+    pub import_count: u64,
     #[prost(oneof = "Event", tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16")]
     pub event: Option<Event>,
 }
@@ -86,19 +86,19 @@ pub enum Event {
     TurnBegan(()),
     /// The guest was asked for its tasks, for `wardian status`.
     #[prost(message, tag = "3")]
-    GlanceBegan(()),
+    LiveInspectBegan(()),
     #[prost(message, tag = "4")]
     TurnEnded(()),
     /// A limit on time ended the turn, at a point that the guest would not come to again by itself.
     #[prost(message, tag = "5")]
-    TurnStopped(Stop),
+    TurnStopped(TurnStop),
     #[prost(message, tag = "6")]
     Sent(Sent),
     #[prost(message, tag = "7")]
     Replied(Reply),
     #[prost(message, tag = "8")]
-    Called(Call),
-    /// The timer with this number.
+    Called(CallbackCall),
+    /// The timer with this number fired.
     #[prost(uint32, tag = "9")]
     Fired(u32),
     #[prost(message, tag = "10")]
@@ -106,11 +106,11 @@ pub enum Event {
     #[prost(message, tag = "11")]
     OutOfTime(()),
     #[prost(message, tag = "12")]
-    Checked(Check),
+    Checked(PermissionCheck),
     #[prost(message, tag = "13")]
-    Wasi(Wasi),
+    Wasi(WasiCall),
     #[prost(message, tag = "14")]
-    Ended(End),
+    Ended(RunEnd),
     /// The run went on, but the recording does not.
     #[prost(message, tag = "15")]
     Cut(()),
@@ -119,7 +119,7 @@ pub enum Event {
 }
 
 #[derive(Clone, Message)]
-pub struct Stop {
+pub struct TurnStop {
     #[prost(string, tag = "1")]
     pub message: String,
     #[prost(string, tag = "2")]
@@ -140,18 +140,19 @@ pub struct Frame {
     pub column: u32,
 }
 
-/// Something that the run did to the world.
+/// A call that the run made.
 #[derive(Clone, Message)]
 pub struct Sent {
-    /// By which later entries refer to it. Timers and answers each count apart from the rest.
+    /// The number by which later entries refer to the call. Timers and answers each have their own numbering.
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "Deed", tags = "2, 3, 4, 5, 6, 7")]
-    pub deed: Option<Deed>,
+    #[prost(oneof = "RecordedCall", tags = "2, 3, 4, 5, 6, 7")]
+    pub call: Option<RecordedCall>,
 }
 
+/// Anything that a run sends out, apart from its log. A timer and a callback's answer count as calls too.
 #[derive(Clone, Oneof)]
-pub enum Deed {
+pub enum RecordedCall {
     #[prost(message, tag = "2")]
     Request(Request),
     #[prost(message, tag = "3")]
@@ -187,14 +188,14 @@ pub struct Reply {
     pub response: Bytes,
     #[prost(string, optional, tag = "3")]
     pub error: Option<String>,
-    /// The error's gRPC status. There is none if the connection was lost.
+    /// The error's gRPC status. `None` if the connection was lost.
     #[prost(int32, optional, tag = "4")]
     pub status: Option<i32>,
 }
 
 /// The engine invoked a callback. These are numbered from 0, in their order.
 #[derive(Clone, Message)]
-pub struct Call {
+pub struct CallbackCall {
     #[prost(string, tag = "1")]
     pub token: String,
     #[prost(bytes = "bytes", tag = "2")]
@@ -273,9 +274,9 @@ pub struct Exit {
     pub stderr: Vec<u8>,
 }
 
-/// A verdict of the check on what the guest asks for.
+/// The authorizer's decision on a permission that the guest needed.
 #[derive(Clone, Message)]
-pub struct Check {
+pub struct PermissionCheck {
     /// `path`, `location`, or the key of a grant.
     #[prost(string, tag = "1")]
     pub kind: String,
@@ -297,15 +298,15 @@ pub struct Denial {
 }
 
 #[derive(Clone, Message)]
-pub struct Wasi {
+pub struct WasiCall {
     #[prost(string, tag = "1")]
     pub call: String,
     #[prost(bytes = "vec", tag = "2")]
-    pub answer: Vec<u8>,
+    pub result: Vec<u8>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct End {
+pub struct RunEnd {
     #[prost(bool, tag = "1")]
     pub succeeded: bool,
     /// The codes of its errors, sorted.

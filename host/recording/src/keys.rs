@@ -3,7 +3,8 @@
 use age::secrecy::SecretString;
 use age::{Identity, IdentityFile, Recipient, pq, scrypt, x25519};
 
-/// Takes 4 GiB to try. age's own bound depends on how busy the machine is, and would refuse a faster one's recording.
+/// The highest scrypt work factor that is tried, which takes 4 GiB. age's own bound depends on how busy the machine is,
+/// and would refuse a recording from a faster machine.
 const MAX_WORK_FACTOR: u8 = 22;
 
 pub const PASSPHRASE_VARIABLE: &str = "WARDIAN_RECORD_PASSPHRASE";
@@ -16,11 +17,11 @@ pub fn passphrase() -> Option<String> {
 /// What a recording is encrypted to.
 pub struct Recipients(pub(crate) Vec<Box<dyn Recipient + Send + Sync>>);
 
-/// What to try on a recording.
+/// The secret keys and passphrases to try on a recording.
 #[derive(Default)]
 pub struct Identities(pub(crate) Vec<Box<dyn Identity + Send + Sync>>);
 
-/// No error quotes a key, since it may be a secret one in the wrong place.
+/// No error quotes a key, since it may be a secret key that was given by mistake.
 #[derive(Debug, thiserror::Error)]
 pub enum KeyError {
     #[error(
@@ -47,17 +48,24 @@ impl Recipients {
             ([], None) => Err(KeyError::Missing),
             ([], Some(passphrase)) => Ok(Self(vec![Box::new(scrypt::Recipient::new(passphrase.into()))])),
             (_, Some(_)) => Err(KeyError::Both),
-            (_, None) => {
-                let parse =
-                    |(number, text): (usize, &String)| recipient(text.trim()).ok_or(KeyError::Recipient(number));
-                let (recipients, kinds): (_, Vec<_>) = (1..).zip(recipients).map(parse).collect::<Result<_, _>>()?;
-                if kinds.contains(&true) && kinds.contains(&false) {
-                    Err(KeyError::Mixed)
-                } else {
-                    Ok(Self(recipients))
-                }
+            (_, None) => Self::parse(recipients),
+        }
+    }
+
+    fn parse(texts: &[String]) -> Result<Self, KeyError> {
+        let mut recipients = Vec::new();
+        let mut post_quantum = 0;
+        for (index, text) in texts.iter().enumerate() {
+            let (recipient, is_post_quantum) = recipient(text.trim()).ok_or(KeyError::Recipient(index + 1))?;
+            recipients.push(recipient);
+            if is_post_quantum {
+                post_quantum += 1;
             }
         }
+        if post_quantum > 0 && post_quantum < recipients.len() {
+            return Err(KeyError::Mixed);
+        }
+        Ok(Self(recipients))
     }
 }
 
@@ -71,7 +79,7 @@ fn recipient(text: &str) -> Option<(Box<dyn Recipient + Send + Sync>, bool)> {
 }
 
 impl Identities {
-    /// Adds the keys in an identity file of age's.
+    /// Adds the keys in an age identity file.
     pub fn add_identities(&mut self, file: &[u8]) -> Result<(), KeyError> {
         let file = IdentityFile::from_buffer(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file));
         let identities = file.ok().and_then(|file| file.into_identities().ok()).filter(|found| !found.is_empty());

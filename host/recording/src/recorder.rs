@@ -1,4 +1,4 @@
-//! Notes what comes to a run and what it does, as its driver tells it.
+//! Records a run's inputs and its calls, as the run's driver reports them.
 
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,8 +11,8 @@ use wardian_run::contract::EntityId;
 use wardian_run::host_call::{HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Settings, Ticket};
 
-use crate::format::{self, Entry, Event, MAGIC, VERSION};
-use crate::{calls, convert};
+use crate::format::{self, Event, EventEntry, MAGIC, VERSION};
+use crate::{convert, engine_calls};
 
 /// Where a recording's plain bytes go.
 pub trait Sink: Write + Send + 'static {
@@ -21,32 +21,40 @@ pub trait Sink: Write + Send + 'static {
 
 /// Records one run. Clones share it, and the default records nothing.
 ///
-/// It must hear of each input just before the run does. It never fails the run: see [`Recorder::outcome`].
+/// It must be told of each input just before the run is. It never fails the run: see [`Recorder::outcome`].
 #[derive(Clone, Default)]
 pub struct Recorder(Option<Arc<Mutex<Writer>>>);
 
 struct Writer {
-    /// Gone once the recording has ended.
+    /// `None` once the recording has ended.
     sink: Option<Box<dyn Sink>>,
     name: String,
-    room: u64,
+    bytes_left: u64,
     settings: Settings,
-    step: u64,
+    /// How many times the guest's imports have accessed the run in this turn.
+    import_count: u64,
     problem: Option<String>,
 }
 
 impl Recorder {
-    /// Messages call the recording by `name`. It is cut where it would pass `max_size`.
+    /// Messages call the recording by `name`. It is cut where it would exceed `max_size`.
     pub fn new(sink: impl Sink, name: String, max_size: u64) -> Self {
-        let (sink, settings) = (Some(Box::new(sink) as _), Settings::default());
-        Self(Some(Arc::new(Mutex::new(Writer { sink, name, room: max_size, settings, step: 0, problem: None }))))
+        let writer = Writer {
+            sink: Some(Box::new(sink)),
+            name,
+            bytes_left: max_size,
+            settings: Settings::default(),
+            import_count: 0,
+            problem: None,
+        };
+        Self(Some(Arc::new(Mutex::new(writer))))
     }
 
     pub fn is_on(&self) -> bool {
         self.0.is_some()
     }
 
-    /// Comes before all else.
+    /// Writes the header. Call it before anything is recorded.
     pub fn begin(&self, settings: &Settings, tape_version: u32) {
         let Some(mut writer) = self.writer() else { return };
         let header = convert::store_settings(settings.clone(), tape_version).encode_length_delimited_to_vec();
@@ -54,24 +62,24 @@ impl Recorder {
         writer.settings = settings.clone();
     }
 
-    /// An authorizer that notes the verdicts of this one, which depend on the disk.
+    /// Wraps `authorizer` so that its decisions are recorded, since they depend on the disk.
     pub fn watch(&self, authorizer: Arc<dyn Authorizer>) -> Arc<dyn Authorizer> {
-        if self.is_on() { Arc::new(Watched { authorizer, recorder: self.clone() }) } else { authorizer }
+        if self.is_on() { Arc::new(RecordingAuthorizer { authorizer, recorder: self.clone() }) } else { authorizer }
     }
 
     pub fn turn_began(&self) {
-        self.note(|| Event::TurnBegan(()));
+        self.record(|| Event::TurnBegan(()));
     }
 
-    /// The guest is asked for its tasks, outside any turn of the run's. This ends as a turn does.
-    pub fn glance_began(&self) {
-        self.note(|| Event::GlanceBegan(()));
+    /// The guest is asked for its tasks, outside any of the run's turns. [`Recorder::turn_ended`] ends this call too.
+    pub fn live_inspect_began(&self) {
+        self.record(|| Event::LiveInspectBegan(()));
     }
 
-    /// The guest is about to reach its run.
+    /// One of the guest's imports is about to access the run.
     pub fn step(&self) {
         if let Some(mut writer) = self.writer() {
-            writer.step += 1;
+            writer.import_count += 1;
         }
     }
 
@@ -79,86 +87,98 @@ impl Recorder {
         let Some(mut writer) = self.writer() else { return };
         let stop = death.and_then(|death| convert::store_stop(death, &writer.settings));
         writer.add(stop.map_or(Event::TurnEnded(()), Event::TurnStopped));
-        writer.step = 0;
+        writer.import_count = 0;
     }
 
-    /// The run's verdict ends the recording.
+    /// Records a command of the run's. The command that holds the verdict ends the recording.
     pub fn commanded(&self, command: &Command) {
         let Some(mut writer) = self.writer() else { return };
         if let Command::Finish(verdict) = command {
             writer.end(Event::Ended(convert::store_verdict(verdict)));
-        } else if let Some((number, deed)) = convert::store_command(command) {
-            writer.add(Event::Sent(format::Sent { number, deed: Some(deed) }));
+        } else if let Some((number, call)) = convert::store_command(command) {
+            writer.add(Event::Sent(format::Sent { number, call: Some(call) }));
         }
     }
 
     pub fn engine_replied(&self, ticket: Ticket, reply: &Reply) {
-        self.note(|| Event::Replied(calls::store_reply(ticket.0, reply)));
+        self.record(|| Event::Replied(engine_calls::store_reply(ticket.0, reply)));
     }
 
     pub fn engine_called(&self, token: &str, request: &Bytes) {
-        self.note(|| Event::Called(format::Call { token: token.into(), request: request.clone() }));
+        self.record(|| Event::Called(format::CallbackCall { token: token.into(), request: request.clone() }));
     }
 
     pub fn host_call_ended(&self, ticket: Ticket, result: &Result<HostCallOutput, HostCallError>) {
-        let result = || Some(convert::store_result(result.clone()));
-        self.note(|| Event::HostCallEnded(format::HostCallEnd { number: ticket.0, result: result() }));
+        self.record(|| {
+            let result = convert::store_result(result.clone());
+            Event::HostCallEnded(format::HostCallEnd { number: ticket.0, result: Some(result) })
+        });
     }
 
     pub fn timer_fired(&self, timer: EntityId) {
-        self.note(|| Event::Fired(timer.0));
+        self.record(|| Event::Fired(timer.0));
     }
 
     pub fn cancelled(&self) {
-        self.note(|| Event::Cancelled(()));
+        self.record(|| Event::Cancelled(()));
     }
 
     pub fn ran_out_of_time(&self) {
-        self.note(|| Event::OutOfTime(()));
+        self.record(|| Event::OutOfTime(()));
     }
 
-    pub fn wasi_answered(&self, call: &str, answer: Vec<u8>) {
-        self.note(|| Event::Wasi(format::Wasi { call: call.into(), answer }));
+    pub fn wasi_answered(&self, call: &str, result: Vec<u8>) {
+        self.record(|| Event::Wasi(format::WasiCall { call: call.into(), result }));
     }
 
     /// What to tell the user once the run has ended: where the recording is, or else what it lacks.
     pub fn outcome(&self) -> Option<Result<String, String>> {
         let writer = self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(writer.problem.clone().map_or_else(|| Ok(format!("the run is recorded in `{}`", writer.name)), Err))
+        Some(match &writer.problem {
+            Some(problem) => Err(problem.clone()),
+            None => Ok(format!("the run is recorded in `{}`", writer.name)),
+        })
     }
 
-    fn note(&self, event: impl FnOnce() -> Event) {
+    fn record(&self, event: impl FnOnce() -> Event) {
         if let Some(mut writer) = self.writer() {
             writer.add(event());
         }
     }
 
+    /// `None` if nothing is recorded, or if the recording has ended.
     fn writer(&self) -> Option<MutexGuard<'_, Writer>> {
-        Some(self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner)).filter(|writer| writer.sink.is_some())
+        let writer = self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        if writer.sink.is_some() { Some(writer) } else { None }
     }
 }
 
 impl Writer {
     fn add(&mut self, event: Event) {
-        let entry = Entry { step: self.step, event: Some(event) };
-        if entry.encoded_len() as u64 <= self.room {
+        let entry = EventEntry { import_count: self.import_count, event: Some(event) };
+        if entry.encoded_len() as u64 <= self.bytes_left {
             return self.write(&entry.encode_length_delimited_to_vec());
         }
-        let cure = "raise the runtime option `record.max-size` to have all of it";
-        self.problem = Some(format!("the recording `{}` is full, and holds only the run's start; {cure}", self.name));
+        let help = "raise the runtime option `record.max-size` to have all of it";
+        self.problem = Some(format!("the recording `{}` is full, and holds only the run's start; {help}", self.name));
         self.end(Event::Cut(()));
     }
 
     fn end(&mut self, event: Event) {
-        self.write(&Entry { step: self.step, event: Some(event) }.encode_length_delimited_to_vec());
-        if let Some(Err(error)) = self.sink.take().map(|sink| sink.close()) {
+        let entry = EventEntry { import_count: self.import_count, event: Some(event) };
+        self.write(&entry.encode_length_delimited_to_vec());
+        if let Some(sink) = self.sink.take()
+            && let Err(error) = sink.close()
+        {
             self.give_up(&error);
         }
     }
 
     fn write(&mut self, bytes: &[u8]) {
-        self.room = self.room.saturating_sub(bytes.len() as u64);
-        if let Some(Err(error)) = self.sink.as_mut().map(|sink| sink.write_all(bytes)) {
+        self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
+        if let Some(sink) = &mut self.sink
+            && let Err(error) = sink.write_all(bytes)
+        {
             self.give_up(&error);
         }
     }
@@ -176,19 +196,20 @@ impl Drop for Writer {
     }
 }
 
-struct Watched {
+struct RecordingAuthorizer {
     authorizer: Arc<dyn Authorizer>,
     recorder: Recorder,
 }
 
-impl Authorizer for Watched {
-    fn check(&self, ask: &Permission) -> Result<(), Denial> {
-        let verdict = self.authorizer.check(ask);
-        self.recorder.note(|| {
-            let (kind, subject) = convert::store_ask(ask);
-            Event::Checked(format::Check { kind, subject, denial: verdict.clone().err().map(convert::store_denial) })
+impl Authorizer for RecordingAuthorizer {
+    fn check(&self, permission: &Permission) -> Result<(), Denial> {
+        let decision = self.authorizer.check(permission);
+        self.recorder.record(|| {
+            let (kind, subject) = convert::store_permission(permission);
+            let denial = decision.clone().err().map(convert::store_denial);
+            Event::Checked(format::PermissionCheck { kind, subject, denial })
         });
-        verdict
+        decision
     }
 
     fn probed(&self, grant: Grant, entry: &str) {

@@ -9,10 +9,10 @@ use wardian_proto::Reply;
 use wardian_run::host_call::{HostCallError, HostCallOutput};
 use wardian_run::{Death, Settings};
 
-use crate::format::{self, Deed, Entry, Event, Header, MAGIC, VERSION};
-use crate::{calls, convert};
+use crate::format::{self, Event, EventEntry, Header, MAGIC, RecordedCall, VERSION};
+use crate::{convert, engine_calls};
 
-/// Why a recording cannot be read. Each reads after the file's name.
+/// Why a recording cannot be read. Each message is worded to follow the file's name.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
     #[error("it is not a recording; give a file that the runtime option `record` has made")]
@@ -26,33 +26,35 @@ pub enum ParseError {
 pub struct Recording {
     pub(crate) header: Header,
     /// What came to the run, in order.
-    pub(crate) script: VecDeque<Line>,
-    /// What the run did, in order, each with its number.
-    pub(crate) deeds: Vec<(u64, Deed)>,
+    pub(crate) inputs: VecDeque<TimedInput>,
+    /// The calls that the run made, in order, each with its number.
+    pub(crate) calls: Vec<(u64, RecordedCall)>,
     pub(crate) checks: HashMap<(String, String), VecDeque<Option<Denial>>>,
-    pub(crate) tape: VecDeque<format::Wasi>,
+    pub(crate) tape: VecDeque<format::WasiCall>,
 }
 
-pub(crate) struct Line {
-    pub step: u64,
-    /// How many deeds came before it.
-    pub after: usize,
+/// An input, and the moment at which it came.
+pub(crate) struct TimedInput {
+    /// How many times the guest's imports had accessed the run in the turn that was under way.
+    pub import_count: u64,
+    /// How many calls the run had made.
+    pub calls_before: usize,
     pub input: Input,
 }
 
-/// A number here is the index of a deed.
+/// Each `usize` here is an index into [`Recording::calls`].
 pub(crate) enum Input {
     TurnBegan,
-    GlanceBegan,
+    LiveInspectBegan,
     TurnEnded,
     TurnStopped(Death),
     Replied(usize, Box<Reply>),
     HostCallEnded(usize, Result<HostCallOutput, HostCallError>),
-    Called(format::Call),
+    Called(format::CallbackCall),
     Fired(usize),
     Cancelled,
     OutOfTime,
-    Ended(format::End),
+    Ended(format::RunEnd),
     Cut,
 }
 
@@ -67,11 +69,12 @@ impl Recording {
             Some(_) => return Err(ParseError::Newer),
         }
         let header = Header::decode_length_delimited(&mut bytes).map_err(|_| ParseError::Damaged)?;
-        let (script, deeds, checks, tape) = Default::default();
-        let mut reader = Reader { recording: Self { header, script, deeds, checks, tape }, open: HashMap::new() };
+        let recording =
+            Self { header, inputs: VecDeque::new(), calls: Vec::new(), checks: HashMap::new(), tape: VecDeque::new() };
+        let mut reader = Reader { recording, outstanding: HashMap::new() };
         while !reader.recording.has_ended() {
-            let entry = Entry::decode_length_delimited(&mut bytes);
-            entry.ok().and_then(|entry| reader.add(entry)).ok_or(ParseError::Damaged)?;
+            let entry = EventEntry::decode_length_delimited(&mut bytes).map_err(|_| ParseError::Damaged)?;
+            reader.add(entry).ok_or(ParseError::Damaged)?;
         }
         if bytes.is_empty() { Ok(reader.recording) } else { Err(ParseError::Damaged) }
     }
@@ -81,20 +84,20 @@ impl Recording {
         convert::load_settings(&self.header)
     }
 
-    /// The version of the sandbox's part.
+    /// The version of the recorded WASI calls, which the sandbox defines.
     pub fn tape_version(&self) -> u32 {
         self.header.tape_version
     }
 
     fn has_ended(&self) -> bool {
-        self.script.back().is_some_and(|line| matches!(line.input, Input::Ended(_) | Input::Cut))
+        self.inputs.back().is_some_and(|timed| matches!(timed.input, Input::Ended(_) | Input::Cut))
     }
 }
 
 struct Reader {
     recording: Recording,
-    /// The deeds that nothing has come of yet.
-    open: HashMap<Awaited, usize>,
+    /// The index of each call that still awaits its reply, its result or its timer.
+    outstanding: HashMap<Awaited, usize>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -105,23 +108,33 @@ enum Awaited {
 }
 
 impl Reader {
-    fn add(&mut self, Entry { step, event }: Entry) -> Option<()> {
-        let Recording { script, deeds, checks, tape, .. } = &mut self.recording;
+    /// `None` if the entry is damaged, or does not fit those before it.
+    fn add(&mut self, EventEntry { import_count, event }: EventEntry) -> Option<()> {
+        let Recording { inputs, calls, checks, tape, .. } = &mut self.recording;
         let input = match event? {
-            Event::Sent(format::Sent { number, deed }) => {
-                let deed = deed?;
-                let awaited = match &deed {
-                    Deed::Request(request) => calls::load_request(request).and(Some(Some(Awaited::Reply(number))))?,
-                    Deed::Http(_) | Deed::Command(_) => Some(Awaited::HostCall(number)),
-                    Deed::Timer(_) => Some(Awaited::Timer(number)),
-                    Deed::Answer(_) | Deed::Error(_) => None,
+            Event::Sent(format::Sent { number, call }) => {
+                let call = call?;
+                let awaited = match &call {
+                    RecordedCall::Request(request) => {
+                        // A request that does not decode is damage.
+                        engine_calls::load_request(request)?;
+                        Some(Awaited::Reply(number))
+                    }
+                    RecordedCall::Http(_) | RecordedCall::Command(_) => Some(Awaited::HostCall(number)),
+                    RecordedCall::Timer(_) => Some(Awaited::Timer(number)),
+                    RecordedCall::Answer(_) | RecordedCall::Error(_) => None,
                 };
-                self.open.extend(awaited.map(|awaited| (awaited, deeds.len())));
-                deeds.push((number, deed));
+                if let Some(awaited) = awaited {
+                    self.outstanding.insert(awaited, calls.len());
+                }
+                calls.push((number, call));
                 return Some(());
             }
-            Event::Checked(format::Check { kind, subject, denial }) => {
-                let denial = denial.map_or(Some(None), |denial| convert::load_denial(denial).map(Some))?;
+            Event::Checked(format::PermissionCheck { kind, subject, denial }) => {
+                let denial = match denial {
+                    Some(denial) => Some(convert::load_denial(denial)?),
+                    None => None,
+                };
                 checks.entry((kind, subject)).or_default().push_back(denial);
                 return Some(());
             }
@@ -130,17 +143,17 @@ impl Reader {
                 return Some(());
             }
             Event::Replied(reply) => {
-                let deed = self.open.remove(&Awaited::Reply(reply.number))?;
-                let Deed::Request(request) = &deeds[deed].1 else { return None };
-                Input::Replied(deed, Box::new(calls::load_reply(&request.method, reply)?))
+                let index = self.outstanding.remove(&Awaited::Reply(reply.number))?;
+                let RecordedCall::Request(request) = &calls[index].1 else { return None };
+                Input::Replied(index, Box::new(engine_calls::load_reply(&request.method, reply)?))
             }
-            Event::HostCallEnded(end) => Input::HostCallEnded(
-                self.open.remove(&Awaited::HostCall(end.number))?,
-                convert::load_result(end.result?)?,
-            ),
-            Event::Fired(timer) => Input::Fired(self.open.remove(&Awaited::Timer(timer.into()))?),
+            Event::HostCallEnded(end) => {
+                let index = self.outstanding.remove(&Awaited::HostCall(end.number))?;
+                Input::HostCallEnded(index, convert::load_result(end.result?)?)
+            }
+            Event::Fired(timer) => Input::Fired(self.outstanding.remove(&Awaited::Timer(timer.into()))?),
             Event::TurnBegan(()) => Input::TurnBegan,
-            Event::GlanceBegan(()) => Input::GlanceBegan,
+            Event::LiveInspectBegan(()) => Input::LiveInspectBegan,
             Event::TurnEnded(()) => Input::TurnEnded,
             Event::TurnStopped(stop) => Input::TurnStopped(convert::load_stop(stop)),
             Event::Called(call) => Input::Called(call),
@@ -149,7 +162,7 @@ impl Reader {
             Event::Ended(end) => Input::Ended(end),
             Event::Cut(()) => Input::Cut,
         };
-        script.push_back(Line { step, after: deeds.len(), input });
+        inputs.push_back(TimedInput { import_count, calls_before: calls.len(), input });
         Some(())
     }
 }

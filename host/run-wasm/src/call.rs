@@ -5,42 +5,48 @@ use wardian_run::contract::{Progress, Snapshot};
 use wardian_run::{Death, Run, Turn};
 use wardian_sandbox::{CompiledComponent, Instance, SandboxConfig, SharedRun};
 
-/// A guest that is not in a call. It is instantiated in its first, since that can run code of its own.
-pub(crate) enum Callee {
+/// A guest that is not in a call. It is instantiated during its first call, since that can run the guest's code.
+pub(crate) enum IdleGuest {
     New(CompiledComponent, SharedRun, Box<SandboxConfig>),
-    Idle(Box<Instance>),
+    Instantiated(Box<Instance>),
 }
 
-pub(crate) enum Return {
+pub(crate) enum CallOutput {
     Progress(Progress),
     Inspected(Snapshot),
-    Glanced(Snapshot),
+    LiveInspected(Snapshot),
 }
 
-impl Callee {
+impl IdleGuest {
     /// Gives the guest back, unless it dies.
-    pub(crate) async fn call(self, cue: Cue) -> Result<(Self, Return), Death> {
+    pub(crate) async fn call(self, next_call: Cue) -> Result<(Self, CallOutput), Death> {
         let mut instance = match self {
-            Callee::New(program, run, allowance) => Box::new(Instance::new(&program, run, *allowance).await?),
-            Callee::Idle(instance) => instance,
+            IdleGuest::New(component, run, config) => Box::new(Instance::new(&component, run, *config).await?),
+            IdleGuest::Instantiated(instance) => instance,
         };
-        let returned = match cue {
-            Cue::Turn(Turn::Start) => Return::Progress(instance.start().await?),
-            Cue::Turn(Turn::Deliver(events)) => Return::Progress(instance.deliver(events).await?),
-            Cue::Turn(Turn::Inspect) => Return::Inspected(instance.inspect(true).await?),
-            Cue::Glance => Return::Glanced(instance.inspect(false).await?),
+        let output = match next_call {
+            Cue::Turn(Turn::Start) => CallOutput::Progress(instance.start().await?),
+            Cue::Turn(Turn::Deliver(events)) => CallOutput::Progress(instance.deliver(events).await?),
+            Cue::Turn(Turn::Inspect) => CallOutput::Inspected(instance.inspect(true).await?),
+            Cue::LiveInspect => CallOutput::LiveInspected(instance.inspect(false).await?),
         };
-        Ok((Callee::Idle(instance), returned))
+        Ok((IdleGuest::Instantiated(instance), output))
     }
 }
 
 /// Tells the run how a call ended, and gives back the guest if it lives.
-pub(crate) fn conclude(ending: Result<(Callee, Return), Death>, run: &mut Run) -> Option<Callee> {
-    let (callee, returned) = ending.map_err(|death| run.guest_died(death)).ok()?;
-    match returned {
-        Return::Progress(progress) => run.guest_returned(progress),
-        Return::Inspected(snapshot) => run.guest_inspected(snapshot),
-        Return::Glanced(_) => {}
+pub(crate) fn finish(result: Result<(IdleGuest, CallOutput), Death>, run: &mut Run) -> Option<IdleGuest> {
+    let (idle_guest, output) = match result {
+        Ok(output) => output,
+        Err(death) => {
+            run.guest_died(death);
+            return None;
+        }
+    };
+    match output {
+        CallOutput::Progress(progress) => run.guest_returned(progress),
+        CallOutput::Inspected(snapshot) => run.guest_inspected(snapshot),
+        CallOutput::LiveInspected(_) => {}
     }
-    Some(callee)
+    Some(idle_guest)
 }

@@ -5,27 +5,28 @@ use tokio_util::sync::CancellationToken;
 use wardian_recording::Recorder;
 use wardian_report::WaitGraph;
 
-/// Further askers wait their turn.
-const MAX_OPEN_QUESTIONS: usize = 4;
+/// Further requests wait until there is room in the queue.
+const MAX_QUEUED_INSPECT_REQUESTS: usize = 4;
 
-pub(crate) type Question = oneshot::Sender<WaitGraph>;
+/// A request for a run's wait graph, which is the channel to send the graph on.
+pub(crate) type InspectRequest = oneshot::Sender<WaitGraph>;
 
 /// A run's end of its cancellation and of its [`Inspector`]s. The default is never cancelled.
 pub struct Control {
     pub(crate) cancellation: CancellationToken,
-    pub(crate) questions: mpsc::Receiver<Question>,
+    pub(crate) inspect_requests: mpsc::Receiver<InspectRequest>,
     pub(crate) recorder: Recorder,
     inspector: Inspector,
 }
 
 /// Asks a run what it is waiting for, without stopping it.
 #[derive(Clone)]
-pub struct Inspector(mpsc::Sender<Question>);
+pub struct Inspector(mpsc::Sender<InspectRequest>);
 
 impl Control {
     pub fn new(cancellation: CancellationToken) -> Self {
-        let (sender, questions) = mpsc::channel(MAX_OPEN_QUESTIONS);
-        Self { cancellation, questions, recorder: Recorder::default(), inspector: Inspector(sender) }
+        let (sender, inspect_requests) = mpsc::channel(MAX_QUEUED_INSPECT_REQUESTS);
+        Self { cancellation, inspect_requests, recorder: Recorder::default(), inspector: Inspector(sender) }
     }
 
     /// Has the run recorded. It must be a stack's, and not an assignment.
@@ -45,10 +46,10 @@ impl Default for Control {
 }
 
 impl Inspector {
-    /// The masked wait graph, or nothing if the run has ended. It lacks the guest's tasks while the guest is busy.
+    /// The masked wait graph, or `None` if the run has ended. It lacks the guest's tasks while the guest is busy.
     pub async fn wait_graph(&self) -> Option<WaitGraph> {
-        let (question, answer) = oneshot::channel();
-        self.0.send(question).await.ok()?;
-        answer.await.ok()
+        let (request, response) = oneshot::channel();
+        self.0.send(request).await.ok()?;
+        response.await.ok()
     }
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use crate::host_calls::HostCalls;
 use bytes::Bytes;
 use futures::future::BoxFuture;
 use futures::stream::{BoxStream, FuturesUnordered};
@@ -22,8 +21,9 @@ use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_run::{Command, Ticket, Verdict};
 use wardian_sandbox::SharedRun;
 
-use crate::control::{Control, Question};
-use crate::guest::{Guest, Step};
+use crate::control::{Control, InspectRequest};
+use crate::guest::{GuestDriver, GuestPoll};
+use crate::host_calls::HostCalls;
 use crate::logs::{Logs, log_request};
 use crate::timers::Timers;
 
@@ -34,11 +34,11 @@ const MAX_PROBES: u32 = 1440;
 
 pub(crate) struct Driver {
     run: SharedRun,
-    /// Hears of each input just before the run does.
+    /// Is told of each input just before the run is.
     recorder: Recorder,
-    guest: Guest,
+    guest: GuestDriver,
     link: Arc<dyn Link>,
-    visits: BoxStream<'static, Visit>,
+    inputs: BoxStream<'static, DriverInput>,
     logs: Logs,
     calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
     /// Without it, every host call ends as unknown.
@@ -48,39 +48,44 @@ pub(crate) struct Driver {
     deadline: Option<Pin<Box<Sleep>>>,
     /// The signal to shut down, while the logs before it are still on their way.
     held_shutdown: Option<Ticket>,
+    /// Where to send the answer to each callback that is under way.
     answers: HashMap<CallId, oneshot::Sender<Result<Bytes, String>>>,
     timers: Timers,
 }
 
-/// Something that comes without the run having asked for it.
-enum Visit {
+/// An input that comes without the run having asked for it.
+enum DriverInput {
     Cancellation,
     Callback(CallbackCall),
-    Question(Question),
+    Inspect(InspectRequest),
+}
+
+/// Merges the sources of inputs. A cancellation comes before the others, and only once.
+fn inputs(inbox: Inbox, control: Control) -> BoxStream<'static, DriverInput> {
+    let inputs = futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
+        let input = tokio::select! {
+            biased;
+            () = control.cancellation.cancelled(), if !cancelled => DriverInput::Cancellation,
+            call = inbox.recv() => DriverInput::Callback(call),
+            Some(request) = control.inspect_requests.recv() => DriverInput::Inspect(request),
+        };
+        let cancelled = cancelled || matches!(input, DriverInput::Cancellation);
+        Some((input, (inbox, control, cancelled)))
+    });
+    inputs.boxed()
 }
 
 impl Driver {
     pub(crate) fn new(
         run: SharedRun,
-        guest: Guest,
+        guest: GuestDriver,
         link: Arc<dyn Link>,
         host_calls: Option<HostCalls>,
         inbox: Inbox,
         control: Control,
     ) -> Self {
         let recorder = control.recorder.clone();
-        let visits =
-            futures::stream::unfold((inbox, control, false), |(mut inbox, mut control, cancelled)| async move {
-                let visit = tokio::select! {
-                    biased;
-                    () = control.cancellation.cancelled(), if !cancelled => Visit::Cancellation,
-                    call = inbox.recv() => Visit::Callback(call),
-                    Some(question) = control.questions.recv() => Visit::Question(question),
-                };
-                let cancelled = cancelled || matches!(visit, Visit::Cancellation);
-                Some((visit, (inbox, control, cancelled)))
-            });
-        let (logs, calls, answers) = (Logs::new(Arc::clone(&link)), FuturesUnordered::new(), HashMap::new());
+        let logs = Logs::new(Arc::clone(&link));
         let wall_time = run.lock().settings().limits.wall_time;
         Self {
             host_calls,
@@ -90,11 +95,11 @@ impl Driver {
             recorder,
             guest,
             link,
-            visits: visits.boxed(),
+            inputs: inputs(inbox, control),
             logs,
-            calls,
+            calls: FuturesUnordered::new(),
             held_shutdown: None,
-            answers,
+            answers: HashMap::new(),
             timers: Timers::new(),
         }
     }
@@ -103,7 +108,7 @@ impl Driver {
     ///
     /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
     pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
-        // The first call gets to leave before the guest starts, so that the engine answers it meanwhile.
+        // The first call to the engine is sent before the guest starts, so that the engine answers it meanwhile.
         let mut is_first = true;
         let verdict = poll_fn(|context| {
             if is_first {
@@ -112,15 +117,19 @@ impl Driver {
             self.poll(context, std::mem::take(&mut is_first))
         });
         let verdict = verdict.await;
-        (self.calls, self.held_shutdown, self.deadline) = (FuturesUnordered::new(), None, None);
+        self.calls = FuturesUnordered::new();
+        self.held_shutdown = None;
+        self.deadline = None;
         let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
         if verdict.lingers {
-            tokio::spawn(self.linger(if verdict.succeeded { u32::MAX } else { MAX_PROBES }));
+            let probes = if verdict.succeeded { u32::MAX } else { MAX_PROBES };
+            tokio::spawn(self.linger(probes));
         }
         (verdict, logs)
     }
 
-    /// Serves callbacks until the engine is gone. It says nothing when it goes, so its log is tried now and then.
+    /// Serves callbacks until the engine is gone. The engine gives no notice of that, so it is probed now and then with
+    /// an empty log message.
     async fn linger(mut self, probes: u32) {
         let link = Arc::clone(&self.link);
         let probe = || Request::Log(LogRequest { ephemeral: true, ..log_request(LogSeverity::Debug, "") });
@@ -143,13 +152,13 @@ impl Driver {
         loop {
             // All that is ready goes in before the guest's next turn, which then delivers it as one batch.
             loop {
-                while let Poll::Ready(Some(visit)) = self.visits.poll_next_unpin(context) {
-                    self.receive(visit);
+                while let Poll::Ready(Some(input)) = self.inputs.poll_next_unpin(context) {
+                    self.receive(input);
                 }
-                if let Some(verdict) = self.obey() {
+                if let Some(verdict) = self.run_commands() {
                     return Poll::Ready(verdict);
                 }
-                if !self.listen(context) {
+                if !self.poll_completions(context) {
                     break;
                 }
             }
@@ -159,31 +168,31 @@ impl Driver {
                 return Poll::Pending;
             }
             match self.guest.poll(context) {
-                Step::Rested => return Poll::Pending,
-                Step::Suspended => suspended = true,
-                Step::Returned => {}
+                GuestPoll::Idle => return Poll::Pending,
+                GuestPoll::Suspended => suspended = true,
+                GuestPoll::Returned => {}
             }
         }
     }
 
-    fn receive(&mut self, visit: Visit) {
-        match visit {
+    fn receive(&mut self, input: DriverInput) {
+        match input {
             // The run finishes at once, before any call that has not left yet is polled.
-            Visit::Cancellation => {
+            DriverInput::Cancellation => {
                 self.recorder.cancelled();
                 self.run.lock().cancel();
             }
-            Visit::Callback(CallbackCall { token, request, reply }) => {
+            DriverInput::Callback(CallbackCall { token, request, reply }) => {
                 self.recorder.engine_called(&token, &request);
                 let call = self.run.lock().engine_called(&token, request);
                 self.answers.insert(call, reply);
             }
-            Visit::Question(question) => self.guest.ask(question),
+            DriverInput::Inspect(request) => self.guest.inspect(request),
         }
     }
 
     /// Carries out the run's commands. A call to the engine only starts when it is polled.
-    fn obey(&mut self) -> Option<Verdict> {
+    fn run_commands(&mut self) -> Option<Verdict> {
         loop {
             let command = self.run.lock().next_command()?;
             self.recorder.commanded(&command);
@@ -195,10 +204,12 @@ impl Driver {
                     self.logs.push(LogRequest { message: quoted.message, ..log });
                 }
                 Command::Answer(call, result) => {
-                    // The engine may have stopped waiting.
-                    let _ = self.answers.remove(&call).map(|reply| reply.send(result));
+                    if let Some(reply) = self.answers.remove(&call) {
+                        // The engine may have stopped waiting.
+                        let _ = reply.send(result);
+                    }
                 }
-                Command::HostCall(ticket, host_call) => self.send_on(ticket, host_call),
+                Command::HostCall(ticket, host_call) => self.start_host_call(ticket, host_call),
                 Command::StartTimer(timer, delay) => self.timers.start(timer, delay),
                 Command::CancelTimer(timer) => self.timers.cancel(timer),
                 Command::Finish(verdict) => return Some(verdict),
@@ -210,7 +221,7 @@ impl Driver {
         self.calls.push(self.link.call(request).map(move |reply| (ticket, reply)).boxed());
     }
 
-    fn send_on(&mut self, ticket: Ticket, host_call: HostCall) {
+    fn start_host_call(&mut self, ticket: Ticket, host_call: HostCall) {
         let result = match &self.host_calls {
             Some(host_calls) => host_calls.perform(host_call).boxed(),
             None => std::future::ready(Ok(HostCallOutput::Unknown)).boxed(),
@@ -219,33 +230,33 @@ impl Driver {
     }
 
     /// Feeds in the replies, host calls and timers that are ready, and says whether there were any.
-    fn listen(&mut self, context: &mut Context<'_>) -> bool {
+    fn poll_completions(&mut self, context: &mut Context<'_>) -> bool {
         if self.logs.poll(context).is_ready()
             && let Some(ticket) = self.held_shutdown.take()
         {
             self.call(ticket, Request::Shutdown);
         }
-        let mut moved = false;
+        let mut any_ready = false;
         while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
             self.recorder.engine_replied(ticket, &reply);
             self.run.lock().engine_replied(ticket, reply);
-            moved = true;
+            any_ready = true;
         }
         while let Poll::Ready(Some((ticket, result))) = self.running_host_calls.poll_next_unpin(context) {
             self.recorder.host_call_ended(ticket, &result);
             self.run.lock().host_call_ended(ticket, result);
-            moved = true;
+            any_ready = true;
         }
         if self.deadline.take_if(|deadline| deadline.as_mut().poll(context).is_ready()).is_some() {
             self.recorder.ran_out_of_time();
             self.run.lock().ran_out_of_time();
-            moved = true;
+            any_ready = true;
         }
         while let Poll::Ready(timer) = self.timers.poll(context) {
             self.recorder.timer_fired(timer);
             self.run.lock().timer_fired(timer);
-            moved = true;
+            any_ready = true;
         }
-        moved
+        any_ready
     }
 }

@@ -8,104 +8,111 @@ use wardian_run::Death;
 use wardian_run::contract::Snapshot;
 use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, Tape};
 
-use crate::call::{self, Callee, Return};
-use crate::control::Question;
+use crate::call::{self, CallOutput, IdleGuest};
+use crate::control::InspectRequest;
 
-pub(crate) struct Guest {
+pub(crate) struct GuestDriver {
     run: SharedRun,
     recorder: Recorder,
-    state: State,
+    state: CallState,
 }
 
-enum State {
-    Free(Callee),
-    /// The question is the one that this call is to answer.
-    Busy(BoxFuture<'static, Result<(Callee, Return), Death>>, Option<Question>),
+enum CallState {
+    Idle(IdleGuest),
+    /// The call in progress, and the request that it is to answer if it is a live inspect.
+    Busy(BoxFuture<'static, Result<(IdleGuest, CallOutput), Death>>, Option<InspectRequest>),
     Gone,
 }
 
 /// What came of polling the guest.
-pub(crate) enum Step {
+pub(crate) enum GuestPoll {
     /// It had nothing to do.
-    Rested,
+    Idle,
     /// It is in a call, and will wake the task. It may have queued commands.
     Suspended,
     /// A call ended.
     Returned,
 }
 
-impl Guest {
+impl GuestDriver {
     pub(crate) fn new(
-        program: CompiledComponent,
+        component: CompiledComponent,
         run: SharedRun,
-        mut allowance: SandboxConfig,
+        mut config: SandboxConfig,
         recorder: Recorder,
     ) -> Self {
-        let mut reached = run.clone();
+        let mut imports_run = run.clone();
         if recorder.is_on() {
             let counter = recorder.clone();
-            reached = run.ushered(move |_| counter.step());
-            allowance.tape = Some(Box::new(Taping(recorder.clone())));
+            imports_run = run.with_before_import_hook(move |_| counter.step());
+            config.tape = Some(Box::new(RecordingTape(recorder.clone())));
         }
-        Self { run, recorder, state: State::Free(Callee::New(program, reached, Box::new(allowance))) }
+        Self { run, recorder, state: CallState::Idle(IdleGuest::New(component, imports_run, Box::new(config))) }
     }
 
     /// Goes on with the call in progress, or else starts the next turn.
-    pub(crate) fn poll(&mut self, context: &mut Context<'_>) -> Step {
+    pub(crate) fn poll(&mut self, context: &mut Context<'_>) -> GuestPoll {
         if self.run.lock().is_dead() {
-            self.state = State::Gone;
+            self.state = CallState::Gone;
         }
-        let turn = matches!(self.state, State::Free(_)).then(|| self.run.lock().next_turn()).flatten();
-        if let Some(turn) = turn {
-            self.recorder.turn_began();
-            self.begin(Cue::Turn(turn), None);
+        if matches!(self.state, CallState::Idle(_)) {
+            self.begin_next_turn();
         }
-        let State::Busy(call, question) = &mut self.state else { return Step::Rested };
-        let Poll::Ready(ending) = call.as_mut().poll(context) else { return Step::Suspended };
-        self.recorder.turn_ended(ending.as_ref().err());
-        if let (Some(question), Ok((_, Return::Glanced(snapshot)))) = (question.take(), &ending) {
-            self.answer(question, snapshot);
+        let CallState::Busy(call, request) = &mut self.state else { return GuestPoll::Idle };
+        let Poll::Ready(result) = call.as_mut().poll(context) else { return GuestPoll::Suspended };
+        self.recorder.turn_ended(result.as_ref().err());
+        if let Some(request) = request.take()
+            && let Ok((_, CallOutput::LiveInspected(snapshot))) = &result
+        {
+            self.answer(request, snapshot);
         }
-        self.state = call::conclude(ending, &mut self.run.lock()).map_or(State::Gone, State::Free);
-        Step::Returned
+        self.state = call::finish(result, &mut self.run.lock()).map_or(CallState::Gone, CallState::Idle);
+        GuestPoll::Returned
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        matches!(self.state, State::Busy(..))
+        matches!(self.state, CallState::Busy(..))
     }
 
-    /// Answers with the guest's tasks if it can be entered, and otherwise with the host's waits alone.
-    pub(crate) fn ask(&mut self, question: Question) {
-        if matches!(self.state, State::Free(Callee::Idle(_))) {
-            self.recorder.glance_began();
-            self.begin(Cue::Glance, Some(question));
+    /// Answers with the guest's tasks if the guest can be called, and otherwise with the host's waits alone.
+    pub(crate) fn inspect(&mut self, request: InspectRequest) {
+        if matches!(self.state, CallState::Idle(IdleGuest::Instantiated(_))) {
+            self.recorder.live_inspect_began();
+            self.begin(Cue::LiveInspect, Some(request));
         } else {
-            self.answer(question, &Snapshot::default());
+            self.answer(request, &Snapshot::default());
         }
     }
 
-    fn begin(&mut self, cue: Cue, question: Option<Question>) {
-        self.state = match std::mem::replace(&mut self.state, State::Gone) {
-            State::Free(callee) => State::Busy(Box::pin(callee.call(cue)), question),
+    fn begin_next_turn(&mut self) {
+        let Some(turn) = self.run.lock().next_turn() else { return };
+        self.recorder.turn_began();
+        self.begin(Cue::Turn(turn), None);
+    }
+
+    fn begin(&mut self, next_call: Cue, request: Option<InspectRequest>) {
+        self.state = match std::mem::replace(&mut self.state, CallState::Gone) {
+            CallState::Idle(idle_guest) => CallState::Busy(Box::pin(idle_guest.call(next_call)), request),
             other => other,
         };
     }
 
-    fn answer(&self, question: Question, snapshot: &Snapshot) {
+    fn answer(&self, request: InspectRequest, snapshot: &Snapshot) {
         let run = self.run.lock();
-        // The asker may have given up.
-        let _ = question.send(run.wait_graph(snapshot).masked(&|text| run.mask(text)));
+        let graph = run.wait_graph(snapshot).masked(&|text| run.mask(text));
+        // The inspector may have stopped waiting.
+        let _ = request.send(graph);
     }
 }
 
-struct Taping(Recorder);
+struct RecordingTape(Recorder);
 
-impl Tape for Taping {
+impl Tape for RecordingTape {
     fn play(&mut self, _: &str) -> Result<Option<Vec<u8>>, String> {
         Ok(None)
     }
 
-    fn record(&mut self, call: &str, answer: Vec<u8>) {
-        self.0.wasi_answered(call, answer);
+    fn record(&mut self, call: &str, result: Vec<u8>) {
+        self.0.wasi_answered(call, result);
     }
 }

@@ -35,14 +35,14 @@ pub use report_files::remove_report_files;
 pub use sources::Sources;
 
 use crate::driver::Driver;
-use crate::guest::Guest;
+use crate::guest::GuestDriver;
 use crate::host_calls::HostCalls;
 
 /// Runs a program to its end, and logs its reports to the engine.
 ///
 /// To stop it, cancel `control` and wait for the outcome. Dropping the future stops it too, but reports nothing.
 pub async fn run(
-    program: &CompiledComponent,
+    component: &CompiledComponent,
     link: Arc<dyn Link>,
     callbacks: &Callbacks,
     job: Job,
@@ -57,19 +57,21 @@ pub async fn run(
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
-    let (cancellation, recorder) = (control.cancellation.clone(), control.recorder.clone());
+    let cancellation = control.cancellation.clone();
+    let recorder = control.recorder.clone();
     recorder.begin(&settings, TAPE_VERSION);
     let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
     let guarded_hosts = if for_tenant { grants.named.get(&Grant::Http).cloned() } else { None };
-    let host_calls = (!unknown_host_calls).then(|| HostCalls::new(authorizer.clone(), &settings, guarded_hosts));
+    let host_calls =
+        if unknown_host_calls { None } else { Some(HostCalls::new(authorizer.clone(), &settings, guarded_hosts)) };
     let pool = settings.pool.clone();
-    let allowance =
+    let config =
         SandboxConfig { grants, authorizer: Some(authorizer.clone()), limits: settings.limits, pool, tape: None };
     let run = SharedRun::new(Run::with_authorizer(settings, recorder.watch(authorizer)));
-    let guest = Guest::new(program.clone(), run.clone(), allowance, recorder.clone());
+    let guest = GuestDriver::new(component.clone(), run.clone(), config, recorder.clone());
     let (verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
     match recorder.outcome() {
-        Some(Ok(news)) => logs.push(log_request(LogSeverity::Info, &news)),
+        Some(Ok(message)) => logs.push(log_request(LogSeverity::Info, &message)),
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
         None => {}
     }

@@ -12,13 +12,13 @@ use wardian_engine_grpc::Link;
 use wardian_proto::{CallError, LogRequest, LogSeverity, Reply, Request};
 use wardian_report::Style;
 
-/// With a backlog of this size the guest is paused, so it is passed by at most what a guest writes in one time slice.
+/// With a backlog of this size the guest is paused, so the backlog exceeds it by at most one time slice's output.
 const MAX_BACKLOG_BYTES: usize = 256 << 10;
 
 /// What a message counts for besides its text, so that empty lines fill the backlog too.
 const MESSAGE_OVERHEAD_BYTES: usize = 256;
 
-/// Behind this many messages, lines of output are joined. The CLI takes only some hundreds of messages a second.
+/// Once this many messages are queued, lines of output are joined. The CLI takes only some hundreds a second.
 const MAX_SEPARATE_MESSAGES: usize = 100;
 
 /// How long a cancelled run waits for the engine to take its messages. The engine gives a plugin five seconds to end.
@@ -86,19 +86,21 @@ impl Logs {
 
     /// Empties the backlog, and says whether the engine took every message since the last flush.
     pub(crate) async fn flush(&mut self, cancellation: &CancellationToken) -> bool {
-        let patience = async {
+        let grace_period = async {
             cancellation.cancelled().await;
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {
             () = poll_fn(|context| self.poll(context)) => {}
-            () = patience => self.discard(),
+            () = grace_period => self.discard(),
         }
         !std::mem::take(&mut self.dropped)
     }
 
     fn discard(&mut self) {
         self.backlog.clear();
-        (self.backlog_bytes, self.sending, self.dropped) = (0, None, true);
+        self.backlog_bytes = 0;
+        self.sending = None;
+        self.dropped = true;
     }
 }

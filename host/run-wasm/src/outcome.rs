@@ -27,14 +27,14 @@ pub struct Outcome {
     pub conclusion: Option<AssignmentOutcome>,
     /// Each report as plain text, with its source lines.
     pub rendered: Vec<String>,
-    /// The errors and warnings among those. Empty if there are none.
+    /// The errors and warnings in `rendered`, as one text. Empty if there are none.
     pub text: String,
     /// Whether the engine took every report. If it did not, the caller has to show `text` in some other way.
     pub reports_were_logged: bool,
 }
 
 impl Outcome {
-    /// The answer to the engine's `Run`. An empty one starts the delete phase, so only a run that succeeded gives it.
+    /// The answer to the engine's `Run`. An empty answer starts the delete phase, so only a successful run gives one.
     pub fn response(&self) -> RunResponse {
         match self {
             Outcome { succeeded: true, .. } => RunResponse::default(),
@@ -111,21 +111,21 @@ fn present(
     let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
 
     let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
+    let mask_denial =
+        |denial: &Denial| Denial { what: mask(&denial.what), entry: mask(&denial.entry), grant: denial.grant };
     let outcome = Outcome {
         succeeded: verdict.succeeded,
         reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
         graph: verdict.graph.masked(&mask),
-        denials: verdict
-            .denials
-            .iter()
-            .map(|it| Denial { what: mask(&it.what), entry: mask(&it.entry), grant: it.grant })
-            .collect(),
+        denials: verdict.denials.iter().map(mask_denial).collect(),
         conclusion: verdict.conclusion,
         text: without_notes(&verdict.reports, &rendered),
         rendered,
         reports_were_logged: false,
     };
-    if let Some(Err(problem)) = files.map(|files| files.write(&outcome)) {
+    if let Some(files) = files
+        && let Err(problem) = files.write(&outcome)
+    {
         messages.push(log_request(LogSeverity::Warning, &problem));
     }
     (outcome, messages)

@@ -13,7 +13,7 @@ use wardian_run::Run;
 use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, TAPE_VERSION, Tape};
 
 use crate::Sources;
-use crate::call::{self, Callee};
+use crate::call::{self, IdleGuest};
 use crate::outcome;
 
 /// How a replay ended.
@@ -33,7 +33,7 @@ pub enum Comparison {
 
 /// Runs a program on a recording, and passes its masked log to `show` as it comes.
 pub async fn replay(
-    program: &CompiledComponent,
+    component: &CompiledComponent,
     recording: Recording,
     sources: Sources,
     mut show: impl FnMut(LogRequest),
@@ -47,71 +47,73 @@ pub async fn replay(
     // This machine may be slower. Where the limit was reached, the recording says so.
     let limits = Limits { cpu: settings.limits.cpu.max(Limits::default().cpu), ..settings.limits };
     let (player, run) = Player::new(recording, settings);
-    let allowance = SandboxConfig {
-        limits,
-        tape: Some(Box::new(Playing(player.playback(), tape_version))),
-        ..SandboxConfig::default()
-    };
-    let stage = Stage { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
+    let tape = PlaybackTape { playback: player.playback(), version: tape_version };
+    let config = SandboxConfig { limits, tape: Some(Box::new(tape)), ..SandboxConfig::default() };
+    let state = ReplayState { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
 
-    let usher = Arc::clone(&stage.player);
-    let reached = stage.run.ushered(move |run| usher.lock().unwrap_or_else(PoisonError::into_inner).step(run));
-    let mut guest = Some(Callee::New(program.clone(), reached, Box::new(allowance)));
-    while let Some((cue, callee)) = stage.with(&mut show, Player::cue).zip(guest.take()) {
-        let mut call = pin!(callee.call(cue));
-        let ending = poll_fn(|context| match call.as_mut().poll(context) {
-            Poll::Ready(ending) => Poll::Ready(Some(ending)),
-            Poll::Pending => stage.with(&mut show, |player, run| {
+    let player = Arc::clone(&state.player);
+    let imports_run =
+        state.run.with_before_import_hook(move |run| player.lock().unwrap_or_else(PoisonError::into_inner).step(run));
+    let mut guest = Some(IdleGuest::New(component.clone(), imports_run, Box::new(config)));
+    while let Some((next_call, idle_guest)) = state.with(&mut show, Player::cue).zip(guest.take()) {
+        let mut call = pin!(idle_guest.call(next_call));
+        let result = poll_fn(|context| match call.as_mut().poll(context) {
+            Poll::Ready(result) => Poll::Ready(Some(result)),
+            Poll::Pending => state.with(&mut show, |player, run| {
                 player.catch_up(run);
                 if player.has_stopped_guest() { Poll::Ready(None) } else { Poll::Pending }
             }),
         });
-        if let Some(ending) = ending.await {
-            guest = stage.with(&mut show, |player, run| {
+        if let Some(result) = result.await {
+            guest = state.with(&mut show, |player, run| {
                 player.turn_ending(run);
-                call::conclude(ending, run)
+                call::finish(result, run)
             });
         }
     }
 
-    let (likeness, reports) = match stage.with(&mut show, Player::conclude) {
+    let (comparison, reports) = match state.with(&mut show, Player::conclude) {
         Replayed::Same(verdict) => (Comparison::Same { succeeded: verdict.succeeded }, verdict.reports),
         Replayed::SameUntilCut => (Comparison::SameUntilCut, Vec::new()),
         Replayed::Different(reports) => (Comparison::Different, reports),
     };
-    let run = stage.run.lock();
+    let run = state.run.lock();
     let render = outcome::renderer(&run, &sources);
     let rendered: Vec<_> = reports.iter().map(|report| render(Style::Plain, report)).collect();
-    Ok(Replay { likeness, text: outcome::without_notes(&reports, &rendered) })
+    Ok(Replay { likeness: comparison, text: outcome::without_notes(&reports, &rendered) })
 }
 
-struct Stage {
+struct ReplayState {
     run: SharedRun,
     player: Arc<Mutex<Player>>,
 }
 
-impl Stage {
+impl ReplayState {
     /// Takes the two locks in the order in which the guest does, and shows what was logged meanwhile.
     fn with<T>(&self, show: &mut impl FnMut(LogRequest), act: impl FnOnce(&mut Player, &mut Run) -> T) -> T {
         let mut run = self.run.lock();
         let mut player = self.player.lock().unwrap_or_else(PoisonError::into_inner);
         let result = act(&mut player, &mut run);
-        player.take_logs().into_iter().for_each(show);
+        for log in player.take_logs() {
+            show(log);
+        }
         result
     }
 }
 
-/// A reel, and the version of its tape.
-struct Playing(Playback, u32);
+struct PlaybackTape {
+    playback: Playback,
+    version: u32,
+}
 
-impl Tape for Playing {
+impl Tape for PlaybackTape {
     fn play(&mut self, call: &str) -> Result<Option<Vec<u8>>, String> {
-        self.0.play(call).map(Some)
+        self.playback.play(call).map(Some)
     }
 
     fn record(&mut self, _: &str, _: Vec<u8>) {}
 
-    fn upcoming(&self) -> Option<(u32, String)> {
-        Some((self.1, self.0.next_call()?))
+    fn peek(&self) -> Option<(u32, String)> {
+        Some((self.version, self.playback.next_call()?))
     }
 }

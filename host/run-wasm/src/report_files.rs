@@ -34,12 +34,13 @@ impl ReportFiles {
     pub(crate) fn write(&self, outcome: &Outcome) -> Result<(), String> {
         let json = wardian_report::to_json(outcome.succeeded, &outcome.reports, &outcome.graph);
         let texts = [json, outcome.graph.to_dot(), outcome.graph.to_mermaid()];
-        EXTENSIONS.into_iter().zip(texts).try_for_each(|(extension, text)| {
+        for (extension, text) in EXTENSIONS.into_iter().zip(texts) {
             let path = self.path(extension);
             self.replace(&path, &text).map_err(|error| {
                 format!("cannot write `{}` ({error}); set `report-dir` to a folder that can be written", path.display())
-            })
-        })
+            })?;
+        }
+        Ok(())
     }
 
     fn path(&self, extension: &str) -> PathBuf {

@@ -10,13 +10,13 @@ use wardian_project::{Project, SourceFiles};
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
 
-/// More folders than this are not tried, whatever a guest names.
+/// The most leading folders that are stripped from a site's path, however long a path the guest gives.
 const MAX_FOLDERS_STRIPPED: usize = 16;
 
 /// Where a program's source is. Nothing outside that folder is read, nor any hidden file or folder in it.
 #[derive(Debug, Clone, Default)]
 pub enum Sources {
-    /// Reports give places without lines.
+    /// Reports give their sites, but quote no lines.
     #[default]
     None,
     /// Sites are relative to this folder, in which the program was built.
@@ -50,13 +50,17 @@ impl Sources {
         };
         let file = PathBuf::from(file.replace('\\', "/"));
         // Debug information has the paths of the machine that built the program.
-        let elsewhere = || file.strip_prefix("/").ok().filter(|_| strips);
-        let names = visible_names(file.strip_prefix(root).ok().or_else(elsewhere).unwrap_or(&file))?;
+        let relative = match file.strip_prefix(root) {
+            Ok(relative) => relative,
+            Err(_) if strips => file.strip_prefix("/").unwrap_or(&file),
+            Err(_) => &file,
+        };
+        let names = visible_names(relative)?;
         let root = Dir::open_ambient_dir(root, ambient_authority()).ok()?;
         // Shortened, an SDK's `src/lib.rs` would be taken for the program's, and a bare file name for anything.
         let strips = strips && !names.iter().any(|name| ["sdks", "rustc"].map(Path::new).contains(name));
-        let most = if strips { names.len().saturating_sub(2).min(MAX_FOLDERS_STRIPPED) } else { 0 };
-        (0..=most).find_map(|stripped| read_within(&root, &names[stripped..].iter().collect::<PathBuf>()))
+        let max_stripped = if strips { names.len().saturating_sub(2).min(MAX_FOLDERS_STRIPPED) } else { 0 };
+        (0..=max_stripped).find_map(|stripped| read_within(&root, &names[stripped..].iter().collect::<PathBuf>()))
     }
 }
 
@@ -79,7 +83,10 @@ fn read_within(root: &Dir, path: &Path) -> Option<String> {
     let path = root.canonicalize(path).ok()?;
     visible_names(&path)?;
     // Opening a pipe would block.
-    root.metadata(&path).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_SOURCE_BYTES)?;
+    let metadata = root.metadata(&path).ok()?;
+    if !metadata.is_file() || metadata.len() > MAX_SOURCE_BYTES {
+        return None;
+    }
     let mut text = String::new();
     root.open(&path).ok()?.take(MAX_SOURCE_BYTES).read_to_string(&mut text).ok()?;
     Some(text)
@@ -107,7 +114,8 @@ mod tests {
         symlink("../../outside.rs", root.join("src/out.rs")).unwrap();
         fs::File::create(root.join("src/huge.rs")).unwrap().set_len(MAX_SOURCE_BYTES + 1).unwrap();
 
-        let (workspace, project) = (Sources::Workspace(root.clone()), Sources::Project(root.clone()));
+        let workspace = Sources::Workspace(root.clone());
+        let project = Sources::Project(root.clone());
         let check = |file: &str, expected| {
             assert_eq!([&workspace, &project].map(|sources| sources.read(file).is_some()), expected, "{file}");
         };

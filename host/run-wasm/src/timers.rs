@@ -1,4 +1,4 @@
-//! A run's timers, behind one of tokio's.
+//! A run's timers, which share one tokio timer.
 
 use std::collections::{BTreeSet, HashMap};
 use std::pin::Pin;
@@ -9,22 +9,22 @@ use tokio::time::{Instant, Sleep};
 use wardian_run::contract::EntityId;
 
 /// A guest chooses the delay, and not every system's clock can count as far as a guest can.
-const LONGEST_DELAY: Duration = Duration::from_secs(30 * 365 * 24 * 3_600);
+const MAX_DELAY: Duration = Duration::from_secs(30 * 365 * 24 * 3_600);
 
 pub(crate) struct Timers {
     /// Timers fire in this order, however late the run is polled.
     queue: BTreeSet<(Instant, EntityId)>,
     deadlines: HashMap<EntityId, Instant>,
-    alarm: Pin<Box<Sleep>>,
+    sleep: Pin<Box<Sleep>>,
 }
 
 impl Timers {
     pub(crate) fn new() -> Self {
-        Self { queue: BTreeSet::new(), deadlines: HashMap::new(), alarm: Box::pin(tokio::time::sleep(LONGEST_DELAY)) }
+        Self { queue: BTreeSet::new(), deadlines: HashMap::new(), sleep: Box::pin(tokio::time::sleep(MAX_DELAY)) }
     }
 
     pub(crate) fn start(&mut self, timer: EntityId, delay: Duration) {
-        let deadline = Instant::now() + delay.min(LONGEST_DELAY);
+        let deadline = Instant::now() + delay.min(MAX_DELAY);
         self.deadlines.insert(timer, deadline);
         self.queue.insert((deadline, timer));
     }
@@ -38,10 +38,10 @@ impl Timers {
     /// The next timer that is due. Poll again after starting one.
     pub(crate) fn poll(&mut self, context: &mut Context<'_>) -> Poll<EntityId> {
         let Some(&(deadline, timer)) = self.queue.first() else { return Poll::Pending };
-        if self.alarm.deadline() != deadline {
-            self.alarm.as_mut().reset(deadline);
+        if self.sleep.deadline() != deadline {
+            self.sleep.as_mut().reset(deadline);
         }
-        ready!(self.alarm.as_mut().poll(context));
+        ready!(self.sleep.as_mut().poll(context));
         self.cancel(timer);
         Poll::Ready(timer)
     }

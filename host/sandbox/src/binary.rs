@@ -1,4 +1,5 @@
-//! Reads a component's file, and names the common ways of not being one better than a validator would.
+//! Reads a component's file, and explains the common ways in which a file is not a component. A validator's messages
+//! for these are less clear.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -36,13 +37,13 @@ pub(crate) fn check(bytes: Vec<u8>, limits: &Limits) -> Result<Vec<u8>, Defect> 
         _ if bytes.is_empty() => Err(Defect::Empty),
         _ if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(&bytes) => Err(Defect::NotWasm),
         Some((header, _)) if header.ends_with(&CORE_LAYER) => Err(Defect::CoreModule),
-        Some((_, sections)) if are_whole(sections) => Ok(bytes),
+        Some((_, sections)) if are_complete(sections) => Ok(bytes),
         _ => Err(Defect::Truncated),
     }
 }
 
-/// Whether each section has as many bytes as it says: it is an ID, a size in LEB128, and that many bytes.
-fn are_whole(mut sections: &[u8]) -> bool {
+/// Whether no section is truncated. A section is an ID, a size in LEB128, and that many bytes.
+fn are_complete(mut sections: &[u8]) -> bool {
     while let [_id, rest @ ..] = sections {
         let Some(last) = rest.iter().take(5).position(|byte| byte & 0x80 == 0) else {
             // A size of more than five bytes is wrong in another way, which the validator will name.

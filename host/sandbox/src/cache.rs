@@ -11,34 +11,34 @@ use wardian_atomic_file::{AtomicFile, Readers};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-/// Is part of every key, and names the format of an entry: wasmtime's serialized component, and then a checksum.
+/// Names the format of an entry: wasmtime's serialized component, and then a checksum. It is part of every key.
 const FORMAT: &[u8] = b"wardian compiled 2";
 
-/// Past this size the entries that were used least recently go. It holds some hundreds of builds.
+/// Above this total size the least recently used entries are removed. It is enough for some hundreds of builds.
 const MAX_BYTES: u64 = 1 << 30;
 
-/// An entry that is in use has its checksum verified, and its time renewed, this often.
-const RENEWAL: Duration = Duration::from_secs(24 * 3_600);
+/// How often an entry that is in use has its checksum verified and its modification time renewed.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(24 * 3_600);
 
 pub(crate) struct Cache {
     directory: PathBuf,
     engine: Engine,
-    /// Has taken in the format and all that decides whether this engine can use compiled code.
+    /// A hasher that has been fed [`FORMAT`] and everything that decides whether this engine can use compiled code.
     key_prefix: blake3::Hasher,
 }
 
-/// Stands for one version of one file. No program can set the time of a change back.
-pub(crate) fn stamp(file: &Metadata) -> String {
+/// Identifies one version of one file. It includes the `ctime`, which no program can set back.
+pub(crate) fn file_id(file: &Metadata) -> String {
     format!("{}-{}-{}-{}.{}", file.dev(), file.ino(), file.len(), file.ctime(), file.ctime_nsec())
 }
 
-/// Whoever can write to the cache can run code as this user.
-pub(crate) fn is_ours(file: &Metadata) -> bool {
+/// Whether only this user can write the file. Whoever can write to the cache can run code as this user.
+pub(crate) fn is_trusted(file: &Metadata) -> bool {
     file.uid() == rustix::process::geteuid().as_raw() && (file.is_symlink() || file.mode() & 0o022 == 0)
 }
 
-pub(crate) fn is_due(file: &Metadata) -> bool {
-    !file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < RENEWAL))
+pub(crate) fn needs_renewal(file: &Metadata) -> bool {
+    !file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < RENEWAL_INTERVAL))
 }
 
 pub(crate) fn create_private(directory: &Path) -> io::Result<()> {
@@ -54,14 +54,16 @@ impl Cache {
         Self { directory, engine: engine.clone(), key_prefix: prefix.0 }
     }
 
-    /// The code for the component with this digest, if a sound entry holds it. One that still has the stamp which
-    /// [`Cache::vouch`] gave is not read through again.
-    pub(crate) fn get(&self, digest: &blake3::Hash, vouched: Option<&str>) -> Option<Component> {
+    /// The code for the component with this digest, if an intact entry holds it.
+    ///
+    /// `validated_id` is a file ID from [`Cache::validate`]. With it the entry must still have that ID, and its
+    /// checksum is not verified again.
+    pub(crate) fn get(&self, digest: &blake3::Hash, validated_id: Option<&str>) -> Option<Component> {
         let (file, metadata) = self.open(digest)?;
-        match vouched {
-            Some(vouched) if vouched != stamp(&metadata) || is_due(&metadata) => return None,
+        match validated_id {
+            Some(id) if id != file_id(&metadata) || needs_renewal(&metadata) => return None,
             Some(_) => {}
-            None => self.verify(digest, &file, &metadata)?,
+            None => self.verify_checksum(digest, &file, &metadata)?,
         }
         #[expect(unsafe_code, reason = "wasmtime cannot validate machine code")]
         // SAFETY: Only this user can have written the file, and its checksum has shown that it is what `put` got from
@@ -75,33 +77,42 @@ impl Cache {
         component.ok()
     }
 
-    /// The stamp of the component's entry, if that is sound and will be so after a power cut.
-    pub(crate) fn vouch(&self, digest: &blake3::Hash) -> Option<String> {
+    /// Verifies the component's entry, syncs it so that it survives a power cut, and returns its file ID.
+    pub(crate) fn validate(&self, digest: &blake3::Hash) -> Option<String> {
         let (file, metadata) = self.open(digest)?;
-        self.verify(digest, &file, &metadata)?;
-        file.sync_data().and_then(|()| file.metadata()).ok().as_ref().map(stamp)
+        self.verify_checksum(digest, &file, &metadata)?;
+        file.sync_data().ok()?;
+        Some(file_id(&file.metadata().ok()?))
     }
 
     fn open(&self, digest: &blake3::Hash) -> Option<(File, Metadata)> {
-        // An entry is opened twice, so nobody else may be able to swap it.
-        self.directory.metadata().ok().filter(is_ours)?;
+        // An entry is opened twice, so nobody else may be able to swap it in between.
+        if !is_trusted(&self.directory.metadata().ok()?) {
+            return None;
+        }
         let file = File::open(self.path(&self.key(digest))).ok()?;
-        file.metadata().ok().filter(is_ours).map(|metadata| (file, metadata))
+        let metadata = file.metadata().ok().filter(is_trusted)?;
+        Some((file, metadata))
     }
 
-    /// A checksum guards against accidents only.
-    fn verify(&self, digest: &blake3::Hash, mut file: &File, metadata: &Metadata) -> Option<()> {
-        let (mut found, mut stated) = (blake3::Hasher::new_keyed(self.key(digest).as_bytes()), [0; blake3::OUT_LEN]);
-        found.update_reader(file.take(metadata.len().checked_sub(stated.len() as u64)?)).ok()?;
-        file.read_exact(&mut stated).ok().filter(|()| found.finalize() == stated)?;
-        // Pruning goes by this time, because many systems do not keep the time of access.
-        if is_due(metadata) {
+    /// The checksum guards against accidents only.
+    fn verify_checksum(&self, digest: &blake3::Hash, mut file: &File, metadata: &Metadata) -> Option<()> {
+        let code_length = metadata.len().checked_sub(blake3::OUT_LEN as u64)?;
+        let mut hasher = blake3::Hasher::new_keyed(self.key(digest).as_bytes());
+        hasher.update_reader(file.take(code_length)).ok()?;
+        let mut checksum = [0; blake3::OUT_LEN];
+        file.read_exact(&mut checksum).ok()?;
+        if hasher.finalize() != checksum {
+            return None;
+        }
+        // Pruning goes by the modification time, because many systems do not keep the time of access.
+        if needs_renewal(metadata) {
             let _ = file.set_modified(SystemTime::now());
         }
         Some(())
     }
 
-    /// Stores a component's code, in place of any entry that was not sound.
+    /// Stores a component's code, in place of any damaged entry.
     pub(crate) fn put(&self, digest: &blake3::Hash, component: &Component) {
         if let Ok(code) = component.serialize() {
             let key = self.key(digest);
@@ -126,8 +137,8 @@ impl Cache {
         file.commit()
     }
 
-    /// Keeps the newest files that fit, and always the newest of all. What a killed process left half written ages
-    /// out in the same way.
+    /// Removes the oldest files until the rest fit in [`MAX_BYTES`], but never the newest. A file that a killed process
+    /// left half written ages out in the same way.
     fn prune(&self) -> io::Result<()> {
         let mut files: Vec<_> = fs::read_dir(&self.directory)?
             .filter_map(|entry| {

@@ -1,4 +1,4 @@
-//! Compiles one component within its time.
+//! Compiles one component within the limit on compile time.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -12,23 +12,27 @@ use wasmtime::component::Component;
 
 use crate::Defect;
 
-/// Each compilation has threads of its own, so that a slow one does not keep another's functions in a queue.
+/// Each compilation has threads of its own, so that a slow compilation does not hold up the others.
 pub(crate) fn compile(engine: &Engine, bytes: Vec<u8>, limits: &Limits) -> Result<Component, Defect> {
-    let brake = Brake::default();
-    let shared = brake.clone();
+    let cancel_flag = CancelFlag::default();
+    let profiler = cancel_flag.clone();
     let pool = rayon::ThreadPoolBuilder::new()
         .thread_name(|_| "wardian-compiler".to_owned())
-        .start_handler(move |_| drop(set_thread_profiler(Box::new(shared.clone()))))
+        .start_handler(move |_| drop(set_thread_profiler(Box::new(profiler.clone()))))
         .build()
         .map_err(|error| Defect::Compiler(error.to_string()))?;
-    let (engine, (sender, compiled)) = (engine.clone(), mpsc::channel());
-    // Nobody listens if the time is up.
-    pool.spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| Component::from_binary(&engine, &bytes))))));
-    match compiled.recv_timeout(limits.compile_time) {
+    let engine = engine.clone();
+    let (sender, receiver) = mpsc::channel();
+    pool.spawn(move || {
+        let compiled = catch_unwind(AssertUnwindSafe(|| Component::from_binary(&engine, &bytes)));
+        // The receiver is gone if the time is up.
+        let _ = sender.send(compiled);
+    });
+    match receiver.recv_timeout(limits.compile_time) {
         Ok(Ok(component)) => component.map_err(|error| Defect::Invalid(error.root_cause().to_string())),
         Ok(Err(_)) => Err(Defect::Invalid("the compiler gave up on it".to_owned())),
         Err(_) => {
-            brake.0.store(true, Ordering::Relaxed);
+            cancel_flag.0.store(true, Ordering::Relaxed);
             Err(Defect::Limit(limits.exceeded(Limit::CompileTime)))
         }
     }
@@ -36,9 +40,9 @@ pub(crate) fn compile(engine: &Engine, bytes: Vec<u8>, limits: &Limits) -> Resul
 
 /// Stops a compilation. Cranelift cannot be cancelled, but it tells a profiler of each pass over each function.
 #[derive(Clone, Default)]
-struct Brake(Arc<AtomicBool>);
+struct CancelFlag(Arc<AtomicBool>);
 
-impl Profiler for Brake {
+impl Profiler for CancelFlag {
     fn start_pass(&self, _: Pass) -> Box<dyn Any> {
         if self.0.load(Ordering::Relaxed) {
             // Unlike a panic, this prints nothing.

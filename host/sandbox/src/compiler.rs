@@ -1,4 +1,4 @@
-//! Turns files into programs, once each.
+//! Turns files into compiled components, and compiles the same bytes only once.
 
 use std::collections::VecDeque;
 use std::num::NonZeroUsize;
@@ -12,12 +12,12 @@ use wasmtime::{Config, Engine, WasmBacktraceDetails};
 use crate::bindings::ProgramPre;
 use crate::cache::Cache;
 use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
-use crate::shortcuts::{self, Shortcut, Shortcuts};
-use crate::state::State;
+use crate::name_index::{self, IndexEntry, NameIndex};
+use crate::state::HostState;
 use crate::ticker::Ticker;
-use crate::{Defect, LoadError, binary, compilation, contract, unfolding};
+use crate::{Defect, LoadError, binary, compilation, contract, expansion};
 
-/// How many programs stay in memory when no run uses them. Another comes back from the disk in milliseconds.
+/// How many components stay in memory when no run uses them. An evicted one loads from the disk in milliseconds.
 const MAX_RESIDENT: usize = 32;
 
 /// wasmtime could not start on this machine.
@@ -30,20 +30,20 @@ pub struct SetupError(String);
 pub struct Compiler(Arc<Shared>);
 
 struct Shared {
-    linker: Linker<State>,
+    linker: Linker<HostState>,
     ticker: Arc<Ticker>,
-    cache: Option<(Cache, Shortcuts)>,
+    cache: Option<(Cache, NameIndex)>,
     /// The most recently used comes first.
-    resident: Mutex<VecDeque<(blake3::Hash, Slot)>>,
+    resident: Mutex<VecDeque<(blake3::Hash, ResidentEntry)>>,
 }
 
-/// Stays locked while its program compiles, so that a second load of the same bytes waits for the first.
-type Slot = Arc<Mutex<Option<CompiledComponent>>>;
+/// Stays locked while its component compiles, so that a second load of the same bytes waits for the first.
+type ResidentEntry = Arc<Mutex<Option<CompiledComponent>>>;
 
 /// A compiled and linked component, which holds no state of any run.
 #[derive(Clone)]
 pub struct CompiledComponent {
-    pub(crate) linked: ProgramPre<State>,
+    pub(crate) linked: ProgramPre<HostState>,
     pub(crate) ticker: Arc<Ticker>,
 }
 
@@ -59,12 +59,14 @@ impl Compiler {
             .wasm_backtrace_details(WasmBacktraceDetails::Enable)
             .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_FRAMES));
         let engine = Engine::new(&config).map_err(failed)?;
-        Ok(Self(Arc::new(Shared {
-            linker: State::linker(&engine).map_err(failed)?,
-            cache: cache_dir.map(|it| (Cache::new(it.join("compiled"), &engine), Shortcuts(it.join("shortcuts")))),
-            ticker: Arc::new(Ticker::start(engine).map_err(|error| SetupError(error.to_string()))?),
-            resident: Mutex::default(),
-        })))
+        let linker = HostState::linker(&engine).map_err(failed)?;
+        let cache = cache_dir.map(|directory| {
+            let cache = Cache::new(directory.join("compiled"), &engine);
+            let index = NameIndex(directory.join("shortcuts"));
+            (cache, index)
+        });
+        let ticker = Ticker::start(engine).map_err(|error| SetupError(error.to_string()))?;
+        Ok(Self(Arc::new(Shared { linker, cache, ticker: Arc::new(ticker), resident: Mutex::default() })))
     }
 
     /// Reads, compiles and links a component. This blocks, for seconds if the component is large and new.
@@ -72,69 +74,77 @@ impl Compiler {
         self.load_within(path, &Limits::default())
     }
 
-    /// The same, with these limits on the component's size and on the time that compiling it may take.
+    /// Like [`Compiler::load`], with these limits on the component's size and on the time that compiling it may take.
     pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<CompiledComponent, LoadError> {
-        let file = path.metadata().ok().filter(|file| file.len() <= limits.component_size);
-        let name = file.as_ref().and_then(shortcuts::name_of);
-        if let Some(program) = name.as_deref().and_then(|name| self.recall(name)) {
-            return Ok(program);
+        let metadata = path.metadata().ok().filter(|metadata| metadata.len() <= limits.component_size);
+        let name = metadata.as_ref().and_then(name_index::name_of);
+        if let Some(component) = name.as_deref().and_then(|name| self.recall(name)) {
+            return Ok(component);
         }
-        let program = binary::read(path, limits).and_then(|bytes| self.program(bytes, name.as_deref(), limits));
-        program.map_err(|defect| LoadError { path: path.to_owned(), defect })
+        let loaded = binary::read(path, limits).and_then(|bytes| self.load_and_index(bytes, name.as_deref(), limits));
+        loaded.map_err(|defect| LoadError { path: path.to_owned(), defect })
     }
 
-    /// The same for a component that is in memory. No other bytes may ever be given this name.
+    /// Like [`Compiler::load_within`], for a component that is in memory. No other bytes may ever be given this name.
     pub fn load_bytes(&self, name: &str, bytes: Vec<u8>, limits: &Limits) -> Result<CompiledComponent, Defect> {
-        self.program(binary::check(bytes, limits)?, Some(name), limits)
+        self.load_and_index(binary::check(bytes, limits)?, Some(name), limits)
     }
 
-    /// The program that some process has loaded under this name, if its code is still at hand.
+    /// The component that some process has loaded under this name, if its code is still cached.
     pub fn recall(&self, name: &str) -> Option<CompiledComponent> {
-        let (cache, shortcuts) = self.0.cache.as_ref()?;
-        let Shortcut { digest, stamp } = shortcuts.get(name)?;
-        let link = || contract::link(&self.0.linker, &cache.get(&digest, Some(&stamp)).ok_or(())?).map_err(drop);
-        self.resident_or(digest, link).ok()
+        let (cache, index) = self.0.cache.as_ref()?;
+        let IndexEntry { digest, file_id } = index.get(name)?;
+        let link = || {
+            let component = cache.get(&digest, Some(&file_id)).ok_or(())?;
+            contract::link(&self.0.linker, &component).map_err(drop)
+        };
+        self.get_or_link(digest, link).ok()
     }
 
-    fn program(&self, bytes: Vec<u8>, name: Option<&str>, limits: &Limits) -> Result<CompiledComponent, Defect> {
+    fn load_and_index(&self, bytes: Vec<u8>, name: Option<&str>, limits: &Limits) -> Result<CompiledComponent, Defect> {
         let digest = blake3::hash(&bytes);
-        let program = self.resident_or(digest, || self.link(bytes, &digest, limits))?;
-        if let Some(((cache, shortcuts), name)) = self.0.cache.as_ref().zip(name)
-            && let Some(stamp) = cache.vouch(&digest)
+        let component = self.get_or_link(digest, || self.link(bytes, &digest, limits))?;
+        if let Some((cache, index)) = &self.0.cache
+            && let Some(name) = name
+            && let Some(file_id) = cache.validate(&digest)
         {
-            let _ = shortcuts.put(name, Shortcut { digest, stamp });
+            let _ = index.put(name, IndexEntry { digest, file_id });
         }
-        Ok(program)
+        Ok(component)
     }
 
-    fn resident_or<E>(
+    /// The resident component with this digest. If there is none, the result of `link` becomes resident.
+    fn get_or_link<E>(
         &self,
         digest: blake3::Hash,
-        link: impl FnOnce() -> Result<ProgramPre<State>, E>,
+        link: impl FnOnce() -> Result<ProgramPre<HostState>, E>,
     ) -> Result<CompiledComponent, E> {
-        let slot = self.slot(digest);
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*slot {
-            Some(program) => Ok(program.clone()),
-            None => Ok(slot.insert(CompiledComponent { linked: link()?, ticker: Arc::clone(&self.0.ticker) }).clone()),
+        let entry = self.resident_entry(digest);
+        let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(component) = &*entry {
+            return Ok(component.clone());
         }
+        let component = CompiledComponent { linked: link()?, ticker: Arc::clone(&self.0.ticker) };
+        Ok(entry.insert(component).clone())
     }
 
-    fn slot(&self, digest: blake3::Hash) -> Slot {
+    /// Finds or adds the entry for this digest, and makes it the most recently used.
+    fn resident_entry(&self, digest: blake3::Hash) -> ResidentEntry {
         let mut resident = self.0.resident.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = resident.iter().position(|(known, _)| *known == digest).and_then(|at| resident.remove(at));
-        let slot = found.map(|(_, slot)| slot).unwrap_or_default();
-        resident.push_front((digest, Arc::clone(&slot)));
+        let position = resident.iter().position(|(known, _)| *known == digest);
+        let found = position.and_then(|position| resident.remove(position));
+        let entry = found.map(|(_, entry)| entry).unwrap_or_default();
+        resident.push_front((digest, Arc::clone(&entry)));
         resident.truncate(MAX_RESIDENT);
-        slot
+        entry
     }
 
-    fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<ProgramPre<State>, Defect> {
+    fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<ProgramPre<HostState>, Defect> {
         let Shared { linker, cache, .. } = &*self.0;
         if let Some(component) = cache.as_ref().and_then(|(cache, _)| cache.get(digest, None)) {
             return contract::link(linker, &component);
         }
-        unfolding::check(&bytes)?;
+        expansion::check(&bytes)?;
         let component = compilation::compile(linker.engine(), bytes, limits)?;
         let linked = contract::link(linker, &component)?;
         if let Some((cache, _)) = cache {

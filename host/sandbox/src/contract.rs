@@ -4,7 +4,7 @@ use wasmtime::component::{Component, Linker};
 
 use crate::Defect;
 use crate::bindings::ProgramPre;
-use crate::state::State;
+use crate::state::HostState;
 
 /// The version of the WIT package `wardian:pulumi` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.1";
@@ -15,12 +15,13 @@ const REACTOR: &str = "wardian:pulumi/reactor";
 /// How many of a foreign component's exports an error names.
 const MAX_EXPORTS_NAMED: usize = 3;
 
-pub(crate) fn link(linker: &Linker<State>, component: &Component) -> Result<ProgramPre<State>, Defect> {
+pub(crate) fn link(linker: &Linker<HostState>, component: &Component) -> Result<ProgramPre<HostState>, Defect> {
     linker.instantiate_pre(component).and_then(ProgramPre::new).map_err(|error| explain(component, &error))
 }
 
 fn explain(component: &Component, error: &wasmtime::Error) -> Defect {
-    let (engine, world) = (component.engine(), component.component_type());
+    let engine = component.engine();
+    let world = component.component_type();
     let exports: Vec<_> = world.exports(engine).map(|(name, _)| name).collect();
     let imports: Vec<_> = world.imports(engine).map(|(name, _)| name).collect();
 
@@ -35,20 +36,21 @@ fn explain(component: &Component, error: &wasmtime::Error) -> Defect {
         return Defect::Import((*name).to_owned());
     }
 
-    let ours = exports.iter().chain(&imports).filter(|name| name.starts_with(PACKAGE));
-    for (_, version) in ours.filter_map(|name| name.split_once('@')) {
-        let (theirs, ours) = (numbers(version), numbers(CONTRACT_VERSION));
-        if theirs > ours {
+    let host_version = version_numbers(CONTRACT_VERSION);
+    let contract_names = exports.iter().chain(&imports).filter(|name| name.starts_with(PACKAGE));
+    for (_, version) in contract_names.filter_map(|name| name.split_once('@')) {
+        let guest_version = version_numbers(version);
+        if guest_version > host_version {
             return Defect::Newer(version.to_owned());
         }
         // An earlier version of the same series lacks only additions.
-        if !theirs.starts_with(&ours[..2]) {
+        if !guest_version.starts_with(&host_version[..2]) {
             return Defect::Older(version.to_owned());
         }
     }
     Defect::Mismatch(format!("{error:#}"))
 }
 
-fn numbers(version: &str) -> Vec<u64> {
+fn version_numbers(version: &str) -> Vec<u64> {
     version.split(['.', '-', '+']).take(3).map(|part| part.parse().unwrap_or(0)).collect()
 }

@@ -9,33 +9,34 @@ use rustix::time::{ClockId, clock_gettime};
 use wardian_grants::{Limit, Limits};
 use wasmtime::Result;
 
-/// Charges a guest the thread's own time while a call into it is being polled, which takes in the work of its imports.
+/// Charges a guest the thread's CPU time while a call into it is being polled. That includes the work of its imports.
 /// Sleeping, waiting for the engine and waiting for a core on a busy machine cost nothing.
 pub(crate) struct CpuBudget {
     limits: Limits,
-    account: Mutex<Account>,
+    usage: Mutex<CpuUsage>,
 }
 
-struct Account {
-    /// By the polls that have ended.
+struct CpuUsage {
+    /// The CPU time of the polls that have ended.
     used: Duration,
-    /// When the latest poll began, by the thread's clock and by the wall's.
-    began: (Duration, Instant),
+    /// The thread's CPU time when the latest poll began.
+    thread_start: Duration,
+    /// The wall-clock time when the latest poll began.
+    wall_start: Instant,
 }
 
 impl CpuBudget {
     pub(crate) fn new(limits: &Limits) -> Self {
-        let account = Account { used: Duration::ZERO, began: (Duration::ZERO, Instant::now()) };
-        Self { limits: *limits, account: Mutex::new(account) }
+        let usage = CpuUsage { used: Duration::ZERO, thread_start: Duration::ZERO, wall_start: Instant::now() };
+        Self { limits: *limits, usage: Mutex::new(usage) }
     }
 
     pub(crate) async fn charge<T>(&self, call: impl Future<Output = T>) -> T {
         let mut call = pin!(call);
         poll_fn(|context| {
-            let began = thread_time();
-            self.account().began = (began, Instant::now());
+            let thread_start = self.begin_poll();
             let polled = call.as_mut().poll(context);
-            self.account().used += thread_time().saturating_sub(began);
+            self.usage().used += thread_time().saturating_sub(thread_start);
             polled
         })
         .await
@@ -45,17 +46,26 @@ impl CpuBudget {
     ///
     /// The epoch interrupts only loops and a guest's own calls, so an import that can take long must check for itself.
     pub(crate) fn check(&self) -> Result<()> {
-        let Account { used, began: (thread, wall) } = *self.account();
-        let over = |more: Duration| used + more > self.limits.cpu;
-        // The wall's clock is the cheaper to read, and is never behind.
-        if over(wall.elapsed()) && over(thread_time().saturating_sub(thread)) {
+        let CpuUsage { used, thread_start, wall_start } = *self.usage();
+        let exceeds = |current_poll: Duration| used + current_poll > self.limits.cpu;
+        // The wall clock is cheaper to read, and is never behind the thread's clock.
+        if exceeds(wall_start.elapsed()) && exceeds(thread_time().saturating_sub(thread_start)) {
             return Err(self.limits.exceeded(Limit::Cpu).into());
         }
         Ok(())
     }
 
-    fn account(&self) -> MutexGuard<'_, Account> {
-        self.account.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Notes the start of a poll, and returns the thread's CPU time.
+    fn begin_poll(&self) -> Duration {
+        let thread_start = thread_time();
+        let mut usage = self.usage();
+        usage.thread_start = thread_start;
+        usage.wall_start = Instant::now();
+        thread_start
+    }
+
+    fn usage(&self) -> MutexGuard<'_, CpuUsage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

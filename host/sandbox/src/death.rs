@@ -12,7 +12,7 @@ use crate::limits::MAX_WASI_RESOURCES;
 /// Rust and C put their stack at the bottom of memory, so a frame too many wraps round to the top of the 32-bit space.
 const WRAPPED_STACK: std::ops::Range<u64> = 0xff00_0000..0x1_0100_0000;
 
-/// The trap for a guest that waits only for clocks that will never ring.
+/// The trap for a guest that waits only for clocks that will never expire.
 #[derive(Debug, thiserror::Error)]
 #[error("the program blocks for ever")]
 pub(crate) struct BlocksForEver;
@@ -23,7 +23,7 @@ pub(crate) fn explain(error: &Error) -> Death {
         Death::Exit { status: *status, backtrace }
     } else if error.is::<BlocksForEver>() {
         Death::Blocked { backtrace }
-    } else if let Some(exceeded) = limit(error) {
+    } else if let Some(exceeded) = exceeded_limit(error) {
         Death::Limit { exceeded, backtrace }
     } else {
         let message = error.root_cause().to_string();
@@ -31,12 +31,13 @@ pub(crate) fn explain(error: &Error) -> Death {
     }
 }
 
-fn limit(error: &Error) -> Option<LimitExceeded> {
-    // wasmtime tells of some of its own limits only as text.
-    let says = |words| error.root_cause().to_string().starts_with(words);
-    let (message, help) = if let Some(exceeded) = error.downcast_ref::<LimitExceeded>() {
+fn exceeded_limit(error: &Error) -> Option<LimitExceeded> {
+    if let Some(exceeded) = error.downcast_ref::<LimitExceeded>() {
         return Some(exceeded.clone());
-    } else if overflowed_stack(error) {
+    }
+    // wasmtime reports some of its own limits only as text.
+    let says = |words| error.root_cause().to_string().starts_with(words);
+    let (message, help) = if overflowed_stack(error) {
         let help = "look for a recursion that does not end, or move large local values to the heap";
         ("the program overflowed its stack".to_owned(), help)
     } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
@@ -63,7 +64,8 @@ fn overflowed_stack(error: &Error) -> bool {
     match error.downcast_ref() {
         Some(Trap::StackOverflow) => true,
         Some(Trap::MemoryOutOfBounds) => {
-            error.chain().filter_map(|cause| address(cause.to_string())).any(|at| WRAPPED_STACK.contains(&at))
+            let mut addresses = error.chain().filter_map(|cause| address(cause.to_string()));
+            addresses.any(|address| WRAPPED_STACK.contains(&address))
         }
         _ => false,
     }
@@ -73,7 +75,7 @@ pub(crate) fn backtrace(trace: &WasmBacktrace) -> Vec<Frame> {
     trace.frames().iter().flat_map(frames).collect()
 }
 
-/// One frame of the machine's is several of the source's, where debug information tells of inlined calls.
+/// One machine frame becomes several source frames if the debug information shows inlined calls.
 fn frames(frame: &FrameInfo) -> Vec<Frame> {
     let own_name = || frame.func_name().map_or_else(|| format!("function {}", frame.func_index()), demangle);
     let described = |symbol: &FrameSymbol| Frame {

@@ -5,28 +5,32 @@ use wasmtime::Result;
 use wasmtime::component::Linker;
 
 use crate::CONTRACT_VERSION;
-use crate::state::State;
-use crate::wasi::{Context, deny};
+use crate::state::HostState;
+use crate::wasi::{HostContext, deny};
 
-pub(crate) fn link(linker: &mut Linker<State>) -> Result<()> {
+pub(crate) fn link(linker: &mut Linker<HostState>) -> Result<()> {
     let mut interface = linker.instance(&format!("wardian:pulumi/environment@{CONTRACT_VERSION}"))?;
-    interface.func_wrap("look-up", |mut store: Context, (name,): (String,)| {
+    interface.func_wrap("look-up", |mut store: HostContext, (name,): (String,)| {
         let found = store.data().run()?.look_up(&name);
-        Ok((found.unwrap_or_else(|denial| {
-            report(&mut store, denial);
-            None
-        }),))
+        let value = match found {
+            Ok(value) => value,
+            Err(denial) => {
+                report(&mut store, denial);
+                None
+            }
+        };
+        Ok((value,))
     })?;
-    interface.func_wrap("read-all", |mut store: Context, (): ()| {
+    interface.func_wrap("read-all", |mut store: HostContext, (): ()| {
         let (granted, denial) = store.data().run()?.read_all_variables();
         if let Some(denial) = denial {
             report(&mut store, denial);
         }
         Ok((granted,))
     })?;
-    interface.func_wrap("names", |store: Context, (): ()| Ok((store.data().run()?.variable_names(),)))
+    interface.func_wrap("names", |store: HostContext, (): ()| Ok((store.data().run()?.variable_names(),)))
 }
 
-fn report(store: &mut Context, denial: Denial) {
+fn report(store: &mut HostContext, denial: Denial) {
     deny(store, denial.to_string(), denial);
 }

@@ -12,24 +12,26 @@ use crate::bindings::types::{
     Activity, CallbackKind, Deployment, Failure, Gap, Origin, QueryKind, ResourceKind, Setting, Severity, Site, Value,
 };
 use crate::bindings::{convert, resources, run, types};
-use crate::state::State;
+use crate::state::HostState;
 
 /// A draft's representation is its entity's ID, so the host keeps no table of them.
 fn draft(declared: Result<EntityId, Violation>) -> Result<Resource<Draft>> {
     Ok(Resource::new_own(declared?.0))
 }
 
-impl State {
-    /// The epoch interrupts only loops and a guest's own calls, and a row of imports can each copy a large value.
+impl HostState {
+    /// Checks the CPU budget, and locks the run.
+    ///
+    /// The epoch interrupts only loops and a guest's own calls, and each import in a long row can copy a large value.
     pub(crate) fn run(&self) -> Result<MutexGuard<'_, Run>> {
         self.cpu.check()?;
         Ok(self.run.lock())
     }
 }
 
-impl types::Host for State {}
+impl types::Host for HostState {}
 
-impl resources::HostDraft for State {
+impl resources::HostDraft for HostState {
     fn id(&mut self, draft: Resource<Draft>) -> Result<u32> {
         Ok(draft.rep())
     }
@@ -39,7 +41,7 @@ impl resources::HostDraft for State {
     }
 }
 
-impl resources::Host for State {
+impl resources::Host for HostState {
     fn declare_resource(
         &mut self,
         kind: ResourceKind,
@@ -87,7 +89,7 @@ impl resources::Host for State {
     }
 }
 
-impl run::Host for State {
+impl run::Host for HostState {
     fn current_deployment(&mut self) -> Result<Deployment> {
         Ok(convert::wit_deployment(self.run()?.current_deployment()))
     }

@@ -1,7 +1,7 @@
 //! Compiles components, and runs each in a sandbox of its own.
 //!
-//! Three lifetimes have three types: a [`Compiler`] lasts as long as the process, a [`CompiledComponent`] is compiled code that
-//! runs may share, and an [`Instance`] belongs to one run. Nothing here knows of the engine.
+//! Three lifetimes have three types: a [`Compiler`] lasts as long as the process, a [`CompiledComponent`] is compiled
+//! code that runs may share, and an [`Instance`] belongs to one run. Nothing here knows of Pulumi's engine.
 
 mod binary;
 mod bindings;
@@ -12,17 +12,17 @@ mod contract;
 mod cpu;
 mod death;
 mod environment;
+mod expansion;
 mod files;
 mod imports;
 mod instance;
 mod limits;
 mod load_error;
 mod memory;
-mod shortcuts;
+mod name_index;
 mod state;
 mod tape;
 mod ticker;
-mod unfolding;
 mod wasi;
 
 pub use compiler::{CompiledComponent, Compiler, SetupError};

@@ -15,7 +15,7 @@ pub struct LoadError {
     pub defect: Defect,
 }
 
-/// What is wrong with the file. Each message reads after the file's name.
+/// What is wrong with the file. Each message is worded to follow the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum Defect {
     #[error("does not exist; build the program with `wardian build`, or correct the option `binary` in Pulumi.yaml")]
@@ -70,13 +70,13 @@ pub enum Defect {
         "instantiates its own parts so many times over that compiling it might never end; build it with a compiler's \
          ordinary settings, or compose it from fewer copies"
     )]
-    Unfolds,
+    ExpandsTooMuch,
     #[error("could not be compiled ({0}); try again when the machine has more to spare")]
     Compiler(String),
 }
 
 impl Defect {
-    /// The message for a reader whose limits are set in `source`. `Display` is for a project's.
+    /// The message for a reader whose limits are set in `source`. `Display` assumes that a project sets them.
     pub fn describe(&self, source: OptionSource) -> String {
         match self {
             Defect::Limit(exceeded) => format!("cannot be loaded: {}", exceeded.with_help(source)),

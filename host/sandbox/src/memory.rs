@@ -36,7 +36,8 @@ impl MemoryBudget {
         if maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
         }
-        self.take(desired.saturating_sub(current).saturating_mul(unit)).map(|()| true)
+        self.take(desired.saturating_sub(current).saturating_mul(unit))?;
+        Ok(true)
     }
 }
 

@@ -1,4 +1,4 @@
-//! All that one guest can reach.
+//! The host's state for one guest, which is all that the guest can reach.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,59 +12,61 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use crate::bindings::{resources, run, types};
 use crate::cpu::CpuBudget;
 use crate::files::Disk;
-use crate::limits::{MAX_WASI_RESOURCES, Slot};
+use crate::limits::{MAX_WASI_RESOURCES, OpenFileCounter};
 use crate::memory::MemoryBudget;
-use crate::tape::Deck;
+use crate::tape::TapeHandle;
 use crate::{SandboxConfig, environment, wasi};
 
-/// A run that its driver and its guest's imports both reach, since the driver goes on while a guest call is suspended.
+/// A run that its driver and its guest's imports share, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
 pub struct SharedRun {
     run: Arc<Mutex<Run>>,
-    usher: Option<Arc<Usher>>,
+    before_import: Option<Arc<BeforeImportHook>>,
 }
 
-type Usher = dyn Fn(&mut Run) + Send + Sync;
+type BeforeImportHook = dyn Fn(&mut Run) + Send + Sync;
 
 impl SharedRun {
     pub fn new(run: Run) -> Self {
-        Self { run: Arc::new(Mutex::new(run)), usher: None }
+        Self { run: Arc::new(Mutex::new(run)), before_import: None }
     }
 
-    /// A handle to the same run whose every `lock` first calls `usher`, so that a replay can act between a guest's
-    /// imports. The sandbox never takes the lock at a moment that timing decides, or more often for a tape.
-    pub fn ushered(&self, usher: impl Fn(&mut Run) + Send + Sync + 'static) -> Self {
-        Self { run: Arc::clone(&self.run), usher: Some(Arc::new(usher)) }
+    /// A handle to the same run whose every `lock` first calls `hook`, so that a replay can act between a guest's
+    /// imports.
+    ///
+    /// The sandbox takes the lock at the same points whatever the timing, and whether or not it has a tape.
+    pub fn with_before_import_hook(&self, hook: impl Fn(&mut Run) + Send + Sync + 'static) -> Self {
+        Self { run: Arc::clone(&self.run), before_import: Some(Arc::new(hook)) }
     }
 
     /// Release the guard before polling a call into the guest, whose imports take the same lock.
     pub fn lock(&self) -> MutexGuard<'_, Run> {
         let mut run = self.run.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(usher) = &self.usher {
-            usher(&mut run);
+        if let Some(hook) = &self.before_import {
+            hook(&mut run);
         }
         run
     }
 }
 
-pub(crate) struct State {
+pub(crate) struct HostState {
     pub run: SharedRun,
     pub memory: MemoryBudget,
     pub cpu: Arc<CpuBudget>,
     pub table: ResourceTable,
-    pub deck: Deck,
+    pub tape: TapeHandle,
     pub disk: Disk,
-    pub open_files: Slot,
-    /// What the run has been told was refused.
+    pub open_files: OpenFileCounter,
+    /// A key for each denial that the run has been told of.
     pub denied: HashSet<String>,
     /// The zero of the monotonic clock.
     pub started: Instant,
     /// The pollables in `table` that are clocks, with the nanoseconds that each was set for.
-    pub alarms: HashMap<u32, u64>,
+    pub clock_durations: HashMap<u32, u64>,
     wasi: WasiCtx,
 }
 
-impl State {
+impl HostState {
     pub(crate) fn new(run: SharedRun, SandboxConfig { grants, authorizer, limits, pool, tape }: SandboxConfig) -> Self {
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
@@ -74,12 +76,12 @@ impl State {
             memory: MemoryBudget::new(&limits, pool.for_guest()),
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
-            deck: Deck::new(tape),
+            tape: TapeHandle::new(tape),
             disk: Disk::new(grants, authorizer),
-            open_files: Slot::default(),
+            open_files: OpenFileCounter::default(),
             denied: HashSet::new(),
             started: Instant::now(),
-            alarms: HashMap::new(),
+            clock_durations: HashMap::new(),
         }
     }
 
@@ -94,7 +96,7 @@ impl State {
     }
 }
 
-impl WasiView for State {
+impl WasiView for HostState {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
     }

@@ -14,52 +14,53 @@ const TIME_SLICE: Duration = Duration::from_millis(10);
 ///
 /// It has a thread of its own, because busy guests may occupy every thread of the async runtime.
 pub(crate) struct Ticker {
-    demand: Arc<Demand>,
+    state: Arc<TickerState>,
     thread: Thread,
 }
 
 #[derive(Default)]
-struct Demand {
+struct TickerState {
+    /// How many calls into guests are under way.
     calls: AtomicUsize,
     ended: AtomicBool,
 }
 
 /// Keeps the ticker going for as long as it lives.
-pub(crate) struct Ticking<'a>(&'a Demand);
+pub(crate) struct TickGuard<'a>(&'a TickerState);
 
 impl Ticker {
     pub(crate) fn start(engine: Engine) -> std::io::Result<Self> {
-        let demand = Arc::new(Demand::default());
-        let seen = Arc::clone(&demand);
+        let state = Arc::new(TickerState::default());
+        let shared = Arc::clone(&state);
         let handle = thread::Builder::new().name("wardian-ticker".into()).spawn(move || {
-            while !seen.ended.load(Ordering::SeqCst) {
-                if seen.calls.load(Ordering::SeqCst) == 0 {
+            while !shared.ended.load(Ordering::SeqCst) {
+                if shared.calls.load(Ordering::SeqCst) == 0 {
                     thread::park();
                 }
-                // Even if the call is over by now, so that a row of short calls wakes this thread once a slice.
+                // Sleep even if the call is over by now, so that a row of short calls wakes this thread once a slice.
                 thread::sleep(TIME_SLICE);
                 engine.increment_epoch();
             }
         })?;
-        Ok(Self { demand, thread: handle.thread().clone() })
+        Ok(Self { state, thread: handle.thread().clone() })
     }
 
-    pub(crate) fn demand(&self) -> Ticking<'_> {
-        if self.demand.calls.fetch_add(1, Ordering::SeqCst) == 0 {
+    pub(crate) fn keep_ticking(&self) -> TickGuard<'_> {
+        if self.state.calls.fetch_add(1, Ordering::SeqCst) == 0 {
             self.thread.unpark();
         }
-        Ticking(&self.demand)
+        TickGuard(&self.state)
     }
 }
 
 impl Drop for Ticker {
     fn drop(&mut self) {
-        self.demand.ended.store(true, Ordering::SeqCst);
+        self.state.ended.store(true, Ordering::SeqCst);
         self.thread.unpark();
     }
 }
 
-impl Drop for Ticking<'_> {
+impl Drop for TickGuard<'_> {
     fn drop(&mut self) {
         self.0.calls.fetch_sub(1, Ordering::SeqCst);
     }

@@ -11,13 +11,13 @@ use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 use wardian_proto::{FILE_DESCRIPTOR_SET, Struct, UrnTable, WireValue};
 use wardian_value::Value;
 
-use super::values::{self, Unequal};
+use super::values::{self, ValueDifference};
 
-/// How a deed differs from the recorded one.
+/// How a call differs from the recorded call.
 pub struct Change {
     pub field: String,
     /// Only a value says which of its parts are secret, so nothing else is ever shown.
-    pub value: Option<Box<Unequal>>,
+    pub value: Option<Box<ValueDifference>>,
 }
 
 impl Change {
@@ -28,9 +28,9 @@ impl Change {
 
 /// The fields of every message, by its full name. A program that has not changed never needs them.
 #[derive(Default)]
-pub struct Protocol(OnceCell<HashMap<String, Vec<FieldDescriptorProto>>>);
+pub struct Descriptors(OnceCell<HashMap<String, Vec<FieldDescriptorProto>>>);
 
-impl Protocol {
+impl Descriptors {
     pub fn compare(&self, message: &str, recorded: &[u8], found: &[u8]) -> Option<Change> {
         self.compare_as(&format!(".pulumirpc.{message}"), recorded, found)
     }
@@ -46,41 +46,45 @@ impl Protocol {
             ".google.protobuf.Value" => compare_values(recorded, found, |bytes, names| {
                 <WireValue as Message>::decode(bytes).ok()?.decode(names).ok()
             }),
-            _ => {
-                let (Some(mut recorded), Some(mut found)) = (fields(recorded), fields(found)) else {
-                    return Some(Change::of(""));
-                };
-                // These say what the host understands, which grows with its releases.
-                let is_the_hosts = |name: &str| name.starts_with("accept") || name.starts_with("supports");
-                self.0
-                    .get_or_init(read_descriptors)
-                    .get(message)?
-                    .iter()
-                    .filter(|field| !is_the_hosts(field.name()))
-                    .find_map(|field| {
-                        let [old, new] =
-                            [&mut recorded, &mut found].map(|it| it.remove(&field.number()).unwrap_or_default());
-                        let change = self.compare_field(field, &old, &new)?;
-                        Some(if change.field.is_empty() {
-                            Change { field: field.json_name().into(), ..change }
-                        } else {
-                            change
-                        })
-                    })
-            }
+            _ => self.compare_fields(message, recorded, found),
         }
     }
 
+    fn compare_fields(&self, message: &str, recorded: &[u8], found: &[u8]) -> Option<Change> {
+        let (Some(mut recorded), Some(mut found)) = (fields(recorded), fields(found)) else {
+            return Some(Change::of(""));
+        };
+        for field in self.0.get_or_init(read_descriptors).get(message)? {
+            // These fields say what the host understands, which grows with its releases.
+            if field.name().starts_with("accept") || field.name().starts_with("supports") {
+                continue;
+            }
+            let old = recorded.remove(&field.number()).unwrap_or_default();
+            let new = found.remove(&field.number()).unwrap_or_default();
+            if let Some(mut change) = self.compare_field(field, &old, &new) {
+                if change.field.is_empty() {
+                    change.field = field.json_name().into();
+                }
+                return Some(change);
+            }
+        }
+        None
+    }
+
     fn compare_field(&self, field: &FieldDescriptorProto, recorded: &[&[u8]], found: &[&[u8]]) -> Option<Change> {
-        let inner = |(old, new): (&&[u8], &&[u8])| self.compare_as(field.type_name(), old, new);
         match (field.r#type(), field.label()) {
             (Type::Message, Label::Repeated) if recorded.len() == found.len() => {
-                recorded.iter().zip(found).find_map(inner).map(|_| Change::of(""))
+                let mut pairs = recorded.iter().zip(found);
+                let differs = pairs.any(|(old, new)| self.compare_as(field.type_name(), old, new).is_some());
+                if differs { Some(Change::of("")) } else { None }
             }
             (Type::Message, Label::Optional) => {
-                inner((recorded.last().unwrap_or(&&[][..]), found.last().unwrap_or(&&[][..])))
+                let old = recorded.last().copied().unwrap_or_default();
+                let new = found.last().copied().unwrap_or_default();
+                self.compare_as(field.type_name(), old, new)
             }
-            _ => (recorded != found).then(|| Change::of("")),
+            _ if recorded != found => Some(Change::of("")),
+            _ => None,
         }
     }
 }
@@ -106,7 +110,8 @@ fn compare_values(recorded: &[u8], found: &[u8], decode: fn(&[u8], &mut UrnTable
     let (Some(recorded), Some(found)) = (decode(recorded, &mut names), decode(found, &mut names)) else {
         return Some(Change::of(""));
     };
-    Some(Change { field: String::new(), value: Some(values::compare(recorded.view(), found.view())?.into()) })
+    let difference = values::compare(recorded.view(), found.view())?;
+    Some(Change { field: String::new(), value: Some(Box::new(difference)) })
 }
 
 /// The bytes of each occurrence of each field.

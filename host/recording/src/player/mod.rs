@@ -1,12 +1,12 @@
 //! Gives a run the inputs of a recording, each at its recorded moment.
 //!
-//! An input may have come while the guest was in a call. Its moment is then the number of times that the guest had
-//! reached its run in that turn. A program that prints more reaches it more often, so an input also waits for every
-//! deed that came before it, and never outlasts its turn.
+//! An input may have come while the guest was in a call. Its moment is then the number of times that the guest's
+//! imports had accessed the run in that turn. A program that prints more accesses the run more often, so the count is
+//! not enough: an input also waits for every call that was recorded before it, and is never held past its turn's end.
 
 mod callbacks;
-mod deeds;
 mod differences;
+mod matcher;
 mod messages;
 mod playback;
 mod values;
@@ -19,43 +19,43 @@ use wardian_report::{Code, Report, Severity};
 use wardian_run::contract::EntityId;
 use wardian_run::{Command, Run, Settings, Ticket, Turn, Verdict};
 
-use self::deeds::{Deeds, Mismatch};
+use self::matcher::{CallMatcher, Mismatch};
 pub use self::playback::Playback;
-use self::playback::Verdicts;
-use crate::format::End;
-use crate::recording::{Input, Line};
+use self::playback::PlaybackAuthorizer;
+use crate::format::RunEnd;
+use crate::recording::{Input, TimedInput};
 use crate::{Recording, convert};
 
 /// Drives one run, apart from its guest.
 pub struct Player {
-    script: VecDeque<Line>,
-    deeds: Deeds,
+    inputs: VecDeque<TimedInput>,
+    matcher: CallMatcher,
     playback: Playback,
     release: String,
     /// How the recorded run ended, unless the recording was cut.
-    end: Option<End>,
-    guest: Guest,
+    end: Option<RunEnd>,
+    guest: GuestPhase,
     logs: Vec<LogRequest>,
     verdict: Option<Verdict>,
     difference: Option<Report>,
-    /// Whether the guest was stopped from outside, and so may not have used all of its answers.
+    /// Whether the guest was stopped from outside, and so may not have made all of its recorded WASI calls.
     interrupted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Guest {
+enum GuestPhase {
     Idle,
-    /// It has reached its run this many times in this turn.
+    /// Its imports have accessed the run this many times in this turn.
     Running(u64),
     /// Its call has ended, and the run has not been told yet.
     Returning,
 }
 
-/// What the guest is to do.
+/// The next call to make into the guest.
 pub enum Cue {
     Turn(Turn),
     /// Call `inspect` without `stalled`, and tell the run nothing but a death.
-    Glance,
+    LiveInspect,
 }
 
 /// How a replay ended. Its texts are not masked yet.
@@ -69,86 +69,88 @@ pub enum Replayed {
 }
 
 impl Player {
-    /// Makes the run too, from `settings`, which are the recording's but for what belongs to this machine.
+    /// Makes the run too, from `settings`. Those are the recording's, apart from what belongs to this machine.
     pub fn new(recording: Recording, settings: Settings) -> (Self, Run) {
-        let Recording { header, script, deeds, checks, tape } = recording;
-        let end =
-            script.back().and_then(|line| if let Input::Ended(end) = &line.input { Some(end.clone()) } else { None });
+        let Recording { header, inputs, calls, checks, tape } = recording;
+        let end = match inputs.back() {
+            Some(TimedInput { input: Input::Ended(end), .. }) => Some(end.clone()),
+            _ => None,
+        };
         let player = Self {
-            script,
-            deeds: Deeds::new(deeds),
+            inputs,
+            matcher: CallMatcher::new(calls),
             playback: Playback::new(tape),
             release: header.release,
             end,
-            guest: Guest::Idle,
+            guest: GuestPhase::Idle,
             logs: Vec::new(),
             verdict: None,
             difference: None,
             interrupted: false,
         };
-        (player, Run::with_authorizer(settings, Arc::new(Verdicts(Mutex::new(checks)))))
+        (player, Run::with_authorizer(settings, Arc::new(PlaybackAuthorizer(Mutex::new(checks)))))
     }
 
     pub fn playback(&self) -> Playback {
         self.playback.clone()
     }
 
-    /// The guest's next call. When there is none, [`Player::conclude`] follows.
+    /// The guest's next call. After `None`, [`Player::conclude`] follows.
     pub fn cue(&mut self, run: &mut Run) -> Option<Cue> {
-        self.guest = Guest::Idle;
+        self.guest = GuestPhase::Idle;
         let cue = loop {
             self.catch_up(run);
             if self.is_over() {
                 // If the program has stalled, that is why it differs.
                 let stalled = self.difference.is_some() && self.verdict.is_none();
-                break stalled
-                    .then(|| run.next_turn())
-                    .flatten()
-                    .filter(|it| matches!(it, Turn::Inspect))
-                    .map(Cue::Turn);
+                if stalled && matches!(run.next_turn(), Some(Turn::Inspect)) {
+                    break Some(Cue::Turn(Turn::Inspect));
+                }
+                break None;
             }
-            match self.script.pop_front()?.input {
-                Input::GlanceBegan if !run.is_dead() => break Some(Cue::Glance),
+            match self.inputs.pop_front()?.input {
+                Input::LiveInspectBegan if !run.is_dead() => break Some(Cue::LiveInspect),
                 _ => match run.next_turn() {
                     Some(turn) => break Some(Cue::Turn(turn)),
                     None => continue,
                 },
             }
         };
-        self.guest = if cue.is_some() { Guest::Running(0) } else { Guest::Idle };
+        self.guest = if cue.is_some() { GuestPhase::Running(0) } else { GuestPhase::Idle };
         cue
     }
 
-    /// The guest is about to reach its run.
+    /// One of the guest's imports is about to access the run.
     pub fn step(&mut self, run: &mut Run) {
         self.catch_up(run);
-        if let Guest::Running(steps) = &mut self.guest {
-            *steps += 1;
+        if let GuestPhase::Running(import_count) = &mut self.guest {
+            *import_count += 1;
         }
     }
 
     /// The guest's call has ended. The run is to be told of that next.
     pub fn turn_ending(&mut self, run: &mut Run) {
-        if self.guest != Guest::Idle {
-            self.guest = Guest::Returning;
+        if self.guest != GuestPhase::Idle {
+            self.guest = GuestPhase::Returning;
         }
         self.catch_up(run);
-        let mut tape = self.playback.tape();
-        let (found, recorded) = (tape.refused.take(), tape.rest.front().map(|next| next.call.as_str()));
-        // A call that was under way when the recorded run was stopped never got its answer.
+        let mut playback = self.playback.state();
+        let found = playback.refused.take();
+        let recorded = playback.remaining.front().map(|next| next.call.as_str());
+        // A WASI call that was under way when the recorded run was stopped has no recorded result.
         let stopped = recorded.is_none() && (self.has_stopped_guest() || run.is_dead());
         if found.is_some() && !stopped && self.difference.is_none() {
-            self.difference = Some(differences::other_call(recorded, found.as_deref()));
+            self.difference = Some(differences::wasi_call_differs(recorded, found.as_deref()));
         }
     }
 
     /// Whether the guest's call is to be dropped.
     pub fn has_stopped_guest(&self) -> bool {
-        self.guest == Guest::Idle || self.is_over()
+        self.guest == GuestPhase::Idle || self.is_over()
     }
 
     fn is_over(&self) -> bool {
-        self.verdict.is_some() || self.difference.is_some() || self.script.is_empty()
+        self.verdict.is_some() || self.difference.is_some() || self.inputs.is_empty()
     }
 
     /// What the run has logged since the last call. It is masked.
@@ -159,55 +161,61 @@ impl Player {
     /// Gives the run every input whose moment has come.
     pub fn catch_up(&mut self, run: &mut Run) {
         loop {
-            self.collect(run);
-            let Some(line) = self.script.front().filter(|_| !self.is_over()) else { return };
-            let host_call_error = self.deeds.first_undone(line.after);
-            match (self.guest, host_call_error, &line.input) {
-                (Guest::Idle, Some(host_call_error), _) => {
-                    return self.difference = Some(self.missing(host_call_error, run));
+            self.take_commands(run);
+            if self.is_over() {
+                return;
+            }
+            let Some(next) = self.inputs.front() else { return };
+            let unmatched = self.matcher.first_unmatched(next.calls_before);
+            match (self.guest, unmatched, &next.input) {
+                (GuestPhase::Idle, Some(index), _) => {
+                    self.difference = Some(self.missing(index, run));
+                    return;
                 }
-                (Guest::Idle, None, Input::Ended(end)) => {
-                    return self.difference = Some(differences::other_ending(end, None));
+                (GuestPhase::Idle, None, Input::Ended(end)) => {
+                    self.difference = Some(differences::end_differs(end, None));
+                    return;
                 }
-                (_, Some(_), _) | (_, _, Input::TurnBegan | Input::GlanceBegan | Input::Ended(_)) => return,
-                (Guest::Running(_) | Guest::Returning, _, Input::TurnEnded) => return,
-                (Guest::Running(steps), ..) if steps < line.step => return,
+                (_, Some(_), _) | (_, _, Input::TurnBegan | Input::LiveInspectBegan | Input::Ended(_)) => return,
+                (GuestPhase::Running(_) | GuestPhase::Returning, _, Input::TurnEnded) => return,
+                (GuestPhase::Running(import_count), ..) if import_count < next.import_count => return,
                 _ => {}
             }
-            if let Some(line) = self.script.pop_front() {
-                self.feed(line.input, run);
+            if let Some(next) = self.inputs.pop_front() {
+                self.feed(next.input, run);
             }
         }
     }
 
     fn feed(&mut self, input: Input, run: &mut Run) {
-        let number = |deed| self.deeds.number(deed).unwrap_or(u64::MAX);
+        let number = |index| self.matcher.number(index).unwrap_or(u64::MAX);
         let was_dead = run.is_dead();
         match input {
-            Input::Replied(deed, reply) => {
-                run.engine_replied(Ticket(number(deed)), self.deeds.callbacks.reword(*reply))
+            Input::Replied(index, reply) => {
+                run.engine_replied(Ticket(number(index)), self.matcher.callbacks.reword(*reply))
             }
-            Input::HostCallEnded(deed, result) => run.host_call_ended(Ticket(number(deed)), result),
-            Input::Fired(deed) => run.timer_fired(EntityId(number(deed) as u32)),
-            Input::Called(call) => self.deeds.callbacks.call(call, run),
+            Input::HostCallEnded(index, result) => run.host_call_ended(Ticket(number(index)), result),
+            Input::Fired(index) => run.timer_fired(EntityId(number(index) as u32)),
+            Input::Called(call) => self.matcher.callbacks.invoke(call, run),
             Input::TurnStopped(death) => run.guest_died(death),
             Input::Cancelled => run.cancel(),
             Input::OutOfTime => run.ran_out_of_time(),
-            Input::TurnBegan | Input::GlanceBegan | Input::TurnEnded | Input::Ended(_) | Input::Cut => {}
+            Input::TurnBegan | Input::LiveInspectBegan | Input::TurnEnded | Input::Ended(_) | Input::Cut => {}
         }
-        // A guest that an input stops is dropped at once. One that passes a limit by itself runs on until it notices.
-        if run.is_dead() && !was_dead && self.guest != Guest::Idle {
-            (self.guest, self.interrupted) = (Guest::Idle, true);
+        // A guest that an input stops is dropped at once. A guest that exceeds a limit runs on until it notices.
+        if run.is_dead() && !was_dead && self.guest != GuestPhase::Idle {
+            self.guest = GuestPhase::Idle;
+            self.interrupted = true;
         }
     }
 
     /// Takes the run's commands, up to its verdict.
-    fn collect(&mut self, run: &mut Run) {
+    fn take_commands(&mut self, run: &mut Run) {
         while let Some(command) = run.next_command() {
             match command {
                 _ if self.verdict.is_some() => {}
                 Command::Finish(verdict) => {
-                    self.interrupted |= self.guest != Guest::Idle;
+                    self.interrupted |= self.guest != GuestPhase::Idle;
                     self.verdict = Some(verdict);
                 }
                 _ if self.is_over() => {}
@@ -218,54 +226,67 @@ impl Player {
     }
 
     fn compare(&mut self, command: &Command, run: &Run) -> Option<Report> {
-        let (number, deed) = convert::store_command(command)?;
-        let mismatch = self.deeds.tick(number, &deed).err()?;
+        let (number, call) = convert::store_command(command)?;
+        let mismatch = self.matcher.match_call(number, &call).err()?;
         match mismatch {
-            // It may have come after the cut.
+            // The recorded run may have made this call after the cut.
             Mismatch::New if self.end.is_none() => return None,
             // Outputs come last, so whatever is left out of the program shows in them first.
             Mismatch::Changed(index, _) if matches!(command, Command::Engine(_, Request::Outputs(_))) => {
-                if let Some(host_call_error) = self.deeds.first_undone(index).filter(|_| self.guest == Guest::Idle) {
-                    return Some(self.missing(host_call_error, run));
+                if self.guest == GuestPhase::Idle
+                    && let Some(unmatched) = self.matcher.first_unmatched(index)
+                {
+                    return Some(self.missing(unmatched, run));
                 }
             }
             _ => {}
         }
-        Some(self.mismatch(number, &deed, mismatch, run))
+        Some(self.mismatch(number, &call, mismatch, run))
     }
 
     pub fn conclude(&mut self, run: &mut Run) -> Replayed {
         let Some(mut difference) = self.difference.take().or_else(|| self.last_difference(run)) else {
-            let verdict = self.verdict.take().filter(|_| self.end.is_some());
-            return verdict.map_or(Replayed::SameUntilCut, Replayed::Same);
+            return match self.verdict.take() {
+                Some(verdict) if self.end.is_some() => Replayed::Same(verdict),
+                _ => Replayed::SameUntilCut,
+            };
         };
-        self.script.clear();
+        self.inputs.clear();
         run.cancel();
-        self.collect(run);
+        self.take_commands(run);
         let mut errors = self.verdict.take().map(|verdict| verdict.reports).unwrap_or_default();
         errors.retain(|report| report.severity == Severity::Error && report.code != Code::Cancelled);
-        // The trap with which the reel stopped the guest has the line of its call.
+        // The trap with which the playback stopped the guest has the line of its call.
         for trap in errors.extract_if(.., |report| report.title.ends_with(Playback::REFUSAL)) {
             if difference.labels.is_empty() {
                 difference.labels = trap.labels;
             }
         }
         if self.release != convert::RELEASE {
-            let (then, now) = (&self.release, convert::RELEASE);
+            let then = &self.release;
+            let now = convert::RELEASE;
             difference = difference.note(format!("Wardian {then} made the recording, and {now} may itself differ"));
         }
         Replayed::Different([difference].into_iter().chain(errors).collect())
     }
 
     fn last_difference(&self, run: &Run) -> Option<Report> {
-        // Only a cut empties the script, and nothing is known of what came after it.
-        let found = convert::store_verdict(self.verdict.as_ref().filter(|_| !self.script.is_empty())?);
-        if let Some(host_call_error) = self.deeds.first_undone(usize::MAX) {
-            return Some(self.missing(host_call_error, run));
+        // Only a cut empties the inputs, and nothing is known of what came after it.
+        if self.inputs.is_empty() {
+            return None;
         }
-        if let Some(unused) = self.playback.tape().rest.front().filter(|_| !self.interrupted) {
-            return Some(differences::other_call(Some(&unused.call), None));
+        let found = convert::store_verdict(self.verdict.as_ref()?);
+        if let Some(unmatched) = self.matcher.first_unmatched(usize::MAX) {
+            return Some(self.missing(unmatched, run));
         }
-        self.end.as_ref().filter(|end| **end != found).map(|end| differences::other_ending(end, Some(&found)))
+        if !self.interrupted
+            && let Some(unused) = self.playback.state().remaining.front()
+        {
+            return Some(differences::wasi_call_differs(Some(&unused.call), None));
+        }
+        match &self.end {
+            Some(end) if *end != found => Some(differences::end_differs(end, Some(&found))),
+            _ => None,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The parts of a recording that are played on demand: WASI's answers, and the authorizer's verdicts.
+//! The parts of a recording that are played on demand: the results of WASI's calls, and the authorizer's decisions.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,51 +7,57 @@ use wardian_grants::{Authorizer, Denial, Permission};
 
 use crate::{convert, format};
 
-/// WASI's answers, in their order. Clones share it.
+/// The recorded WASI calls with their results, in order. Clones share it.
 #[derive(Clone)]
-pub struct Playback(Arc<Mutex<Tape>>);
+pub struct Playback(Arc<Mutex<PlaybackState>>);
 
-pub(super) struct Tape {
-    pub rest: VecDeque<format::Wasi>,
-    /// The call that it had no answer for.
+pub(super) struct PlaybackState {
+    pub remaining: VecDeque<format::WasiCall>,
+    /// The guest's first call that the recording had no result for.
     pub refused: Option<String>,
 }
 
 impl Playback {
-    /// What the guest is stopped with, if it asks for something else than it did.
+    /// The message that stops a guest whose call is not the recorded one.
     pub(super) const REFUSAL: &str = "the recording has no answer to this call";
 
-    pub(super) fn new(rest: VecDeque<format::Wasi>) -> Self {
-        Self(Arc::new(Mutex::new(Tape { rest, refused: None })))
+    pub(super) fn new(remaining: VecDeque<format::WasiCall>) -> Self {
+        Self(Arc::new(Mutex::new(PlaybackState { remaining, refused: None })))
     }
 
-    /// The answer to the guest's next call, or a message to stop the guest with.
+    /// The result of the guest's next call, or a message to stop the guest with.
     pub fn play(&self, call: &str) -> Result<Vec<u8>, String> {
-        let mut tape = self.tape();
-        tape.rest.pop_front_if(|next| next.call == call).map(|next| next.answer).ok_or_else(|| {
-            tape.refused.get_or_insert_with(|| call.to_owned());
-            Self::REFUSAL.into()
-        })
+        let mut state = self.state();
+        if let Some(next) = state.remaining.pop_front_if(|next| next.call == call) {
+            return Ok(next.result);
+        }
+        state.refused.get_or_insert_with(|| call.to_owned());
+        Err(Self::REFUSAL.into())
     }
 
-    /// The call that it has the next answer to.
+    /// The next recorded call.
     pub fn next_call(&self) -> Option<String> {
-        Some(self.tape().rest.front()?.call.clone())
+        Some(self.state().remaining.front()?.call.clone())
     }
 
-    pub(super) fn tape(&self) -> MutexGuard<'_, Tape> {
+    pub(super) fn state(&self) -> MutexGuard<'_, PlaybackState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Stands in for the authorizer. What was never asked is allowed: nothing comes of it here but a difference.
-pub(super) struct Verdicts(pub Mutex<HashMap<StoredPermission, VecDeque<Option<Denial>>>>);
+/// Repeats the authorizer's recorded decisions. A permission that was never checked is allowed, since a replay carries
+/// nothing out: the call only shows up as a difference.
+pub(super) struct PlaybackAuthorizer(pub Mutex<HashMap<StoredPermission, VecDeque<Option<Denial>>>>);
 
 type StoredPermission = (String, String);
 
-impl Authorizer for Verdicts {
-    fn check(&self, ask: &Permission) -> Result<(), Denial> {
-        let mut verdicts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        verdicts.get_mut(&convert::store_ask(ask)).and_then(VecDeque::pop_front).flatten().map_or(Ok(()), Err)
+impl Authorizer for PlaybackAuthorizer {
+    fn check(&self, permission: &Permission) -> Result<(), Denial> {
+        let mut decisions = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let decision = decisions.get_mut(&convert::store_permission(permission)).and_then(VecDeque::pop_front);
+        match decision {
+            Some(Some(denial)) => Err(denial),
+            Some(None) | None => Ok(()),
+        }
     }
 }

@@ -4,27 +4,29 @@ use std::collections::BTreeMap;
 
 use wardian_value::{Content, Node, View};
 
-pub struct Unequal {
+pub struct ValueDifference {
     /// The property at the top of the path.
     pub property: Option<String>,
     /// Such as `tags.env[2]`. It ends at a secret, whose keys are secret too.
     pub path: String,
-    /// What was recorded there and what is there now, unless either has a secret in it. They are not masked yet.
-    pub sides: Option<[Side; 2]>,
+    /// What was recorded there and what is there now, or `None` if either holds a secret. They are not masked yet.
+    pub sides: Option<[ShownValue; 2]>,
 }
 
-pub enum Side {
+pub enum ShownValue {
     /// The program's own text.
     Text(String),
     Description(String),
 }
 
 /// The keys of both must be sorted.
-pub fn compare(recorded: View, found: View) -> Option<Unequal> {
+pub fn compare(recorded: View, found: View) -> Option<ValueDifference> {
     if recorded == found {
         return None;
     }
-    let (mut pair, mut path, mut property) = ([Some(recorded), Some(found)], String::new(), None);
+    let mut pair = [Some(recorded), Some(found)];
+    let mut path = String::new();
+    let mut property = None;
     while let [Some(recorded), Some(found)] = pair {
         pair = match (recorded.root(), found.root()) {
             (Node::Map(old), Node::Map(new)) | (Node::ArchiveOf(old), Node::ArchiveOf(new)) => {
@@ -35,28 +37,34 @@ pub fn compare(recorded: View, found: View) -> Option<Unequal> {
                     }
                 }
                 let (key, pair) = entries.into_iter().find(|(_, [old, new])| old != new)?;
-                path.extend([if path.is_empty() { "" } else { "." }, key]);
+                if !path.is_empty() {
+                    path.push('.');
+                }
+                path.push_str(key);
                 property.get_or_insert_with(|| key.clone());
                 pair
             }
             (Node::List(old), Node::List(new)) if old == new => {
-                let (index, (old, new)) =
-                    recorded.children().zip(found.children()).enumerate().find(|(_, (a, b))| a != b)?;
+                let mut items = recorded.children().zip(found.children()).enumerate();
+                let (index, (old, new)) = items.find(|(_, (old, new))| old != new)?;
                 path.push_str(&format!("[{index}]"));
                 [Some(old), Some(new)]
             }
-            (Node::Depends(old), Node::Depends(new)) if old == new => [recorded, found].map(|it| it.children().next()),
+            (Node::Depends(old), Node::Depends(new)) if old == new => {
+                [recorded.children().next(), found.children().next()]
+            }
             _ => break,
         };
     }
     let secret = pair.iter().flatten().any(|value| value.contains_secret());
-    Some(Unequal { property, path, sides: (!secret).then(|| pair.map(side)) })
+    let sides = if secret { None } else { Some(pair.map(show)) };
+    Some(ValueDifference { property, path, sides })
 }
 
-fn side(value: Option<View>) -> Side {
-    let Some(value) = value else { return Side::Description("not there".into()) };
-    Side::Description(match value.root() {
-        Node::Text(text) => return Side::Text(text.clone()),
+fn show(value: Option<View>) -> ShownValue {
+    let Some(value) = value else { return ShownValue::Description("not there".into()) };
+    ShownValue::Description(match value.root() {
+        Node::Text(text) => return ShownValue::Text(text.clone()),
         Node::Bool(flag) => flag.to_string(),
         Node::Number(number) => number.to_string(),
         Node::List(count) => format!("a list of {count}"),

@@ -1,6 +1,6 @@
 //! The stored form of recordings. `tests/replay` has real programs and engines.
 
-mod story;
+mod sample_run;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -15,9 +15,9 @@ fn fixtures() -> PathBuf {
     Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("tests/fixtures")
 }
 
-struct Plain(File);
+struct PlainFile(File);
 
-impl Write for Plain {
+impl Write for PlainFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)
     }
@@ -27,7 +27,7 @@ impl Write for Plain {
     }
 }
 
-impl Sink for Plain {
+impl Sink for PlainFile {
     fn close(self: Box<Self>) -> io::Result<()> {
         Ok(())
     }
@@ -35,16 +35,17 @@ impl Sink for Plain {
 
 fn recorded(max_size: u64) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    story::record(&Recorder::new(Plain(file.reopen().unwrap()), "plain".into(), max_size));
+    sample_run::record(&Recorder::new(PlainFile(file.reopen().unwrap()), "plain".into(), max_size));
     fs::read(file).unwrap()
 }
 
 #[track_caller]
-fn assert_tells_the_story(recording: Recording) {
-    let (settings, expected) = (recording.settings(), story::settings());
+fn assert_replays_the_sample_run(recording: Recording) {
+    let settings = recording.settings();
+    let expected = sample_run::settings();
     assert_eq!((settings.stack, settings.environment), (expected.stack, expected.environment));
     assert_eq!(settings.limits.cpu, expected.limits.cpu);
-    let (verdict, log) = match story::replay(recording) {
+    let (verdict, log) = match sample_run::replay(recording) {
         (Replayed::Same(verdict), log) => (verdict, log),
         (Replayed::Different(reports), _) => panic!("{reports:#?}"),
         (Replayed::SameUntilCut, _) => panic!("the recording is cut"),
@@ -65,7 +66,7 @@ fn a_recording_of_every_version_replays() {
         panic!("this version had no fixture; commit the new one");
     }
     for file in fs::read_dir(fixtures()).unwrap() {
-        assert_tells_the_story(Recording::parse(fs::read(file.unwrap().path()).unwrap().into()).unwrap());
+        assert_replays_the_sample_run(Recording::parse(fs::read(file.unwrap().path()).unwrap().into()).unwrap());
     }
 }
 
@@ -79,10 +80,10 @@ fn a_recording_that_lacks_any_of_its_end_is_refused() {
 
 #[test]
 fn a_recording_that_is_full_at_any_point_replays_that_far() {
-    let (_, whole_log) = story::replay(Recording::parse(recorded(u64::MAX).into()).unwrap());
+    let (_, whole_log) = sample_run::replay(Recording::parse(recorded(u64::MAX).into()).unwrap());
     let mut logs = Vec::new();
     for max_size in (0..recorded(u64::MAX).len() as u64 - 100).step_by(25) {
-        let (replayed, log) = story::replay(Recording::parse(recorded(max_size).into()).unwrap());
+        let (replayed, log) = sample_run::replay(Recording::parse(recorded(max_size).into()).unwrap());
         assert!(matches!(replayed, Replayed::SameUntilCut), "{max_size}");
         logs.push(log);
     }
@@ -93,54 +94,54 @@ fn a_recording_that_is_full_at_any_point_replays_that_far() {
 fn any_recipient_can_open_a_file_and_files_are_numbered_by_stack() {
     let folder = tempfile::tempdir().unwrap();
     let keys = [age::pq::Identity::generate(), age::pq::Identity::generate()];
-    let recipients = keys.each_ref().map(|key| key.to_public().to_string());
+    let public_keys = keys.each_ref().map(|key| key.to_public().to_string());
     for name in ["dev-0041-preview.age", "dev-eu-0090-update.age"] {
         fs::write(folder.path().join(name), "").unwrap();
     }
-    let lock = Recipients::new(&recipients, None).unwrap();
-    story::record(&Recorder::create(folder.path(), &lock, None, &story::settings()).unwrap());
+    let recipients = Recipients::new(&public_keys, None).unwrap();
+    sample_run::record(&Recorder::create(folder.path(), &recipients, None, &sample_run::settings()).unwrap());
     for key in keys {
         let mut keys = Identities::default();
         keys.add_identities(key.to_string().expose_secret().as_bytes()).unwrap();
         let file = File::open(folder.path().join("dev-0042-update.age")).unwrap();
-        assert_tells_the_story(Recording::open(file, &keys).unwrap());
+        assert_replays_the_sample_run(Recording::open(file, &keys).unwrap());
     }
 
     #[expect(deprecated, reason = "it stands for the key of a user")]
     let classic = age::x25519::Identity::generate().to_public().to_string();
-    assert!(matches!(Recipients::new(&[classic, recipients[0].clone()], None), Err(KeyError::Mixed)));
-    assert!(matches!(Recipients::new(&recipients, Some("words".into())), Err(KeyError::Both)));
+    assert!(matches!(Recipients::new(&[classic, public_keys[0].clone()], None), Err(KeyError::Mixed)));
+    assert!(matches!(Recipients::new(&public_keys, Some("words".into())), Err(KeyError::Both)));
 }
 
 #[test]
 fn a_failed_write_costs_only_the_recording() {
     let unwritable = File::open(fixtures()).unwrap();
-    let recorder = Recorder::new(Plain(unwritable), "plain".into(), u64::MAX);
-    story::record(&recorder);
+    let recorder = Recorder::new(PlainFile(unwritable), "plain".into(), u64::MAX);
+    sample_run::record(&recorder);
     assert!(recorder.outcome().unwrap().unwrap_err().contains("could not be written"));
 }
 
-/// Printing cannot trap, so a guest that passes the limit on its log goes on to its next call.
+/// Printing cannot trap, so a guest that exceeds the limit on its log goes on to its next call.
 #[test]
 fn what_a_guest_does_before_it_notices_a_limit_is_replayed() {
-    let guest = |run: &mut Run, step: &mut dyn FnMut(&mut Run)| {
-        step(run);
+    let guest = |run: &mut Run, before_import: &mut dyn FnMut(&mut Run)| {
+        before_import(run);
         run.guest_wrote(Stream::Stdout, b"more than the limit");
-        step(run);
+        before_import(run);
         let origin = Origin { site: Default::default(), owner: EntityId(0), call: None };
         let violation = run.declare_callback(CallbackKind::Hook, "late".into(), origin).unwrap_err();
         Death::Trap { message: violation.to_string(), backtrace: Vec::new() }
     };
-    let mut settings = story::settings();
+    let mut settings = sample_run::settings();
     settings.limits.log_size = 1;
     let file = tempfile::NamedTempFile::new().unwrap();
-    let recorder = Recorder::new(Plain(file.reopen().unwrap()), "plain".into(), u64::MAX);
+    let recorder = Recorder::new(PlainFile(file.reopen().unwrap()), "plain".into(), u64::MAX);
     recorder.begin(&settings, 1);
     let mut run = Run::new(settings.clone());
     run.next_turn();
     recorder.turn_began();
     recorder.turn_ended(Some(&guest(&mut run, &mut |_| recorder.step())));
-    let recorded = story::obey(&mut run, &recorder).unwrap();
+    let recorded = sample_run::run_commands(&mut run, &recorder).unwrap();
 
     let (mut player, mut run) = Player::new(Recording::parse(fs::read(file).unwrap().into()).unwrap(), settings);
     player.cue(&mut run);

@@ -8,7 +8,8 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use wardian_run::host_call::{HostCallError, HostCallOutput};
 
-/// A command gets the host's environment, apart from what opens the stack's secrets, a recording of them or a service.
+/// A command gets the host's environment, apart from these variables. They unlock the stack's secrets, a recording of
+/// those secrets, or a service.
 const WITHHELD: [&str; 5] = [
     "PULUMI_CONFIG_PASSPHRASE",
     "PULUMI_CONFIG_PASSPHRASE_FILE",
@@ -21,25 +22,29 @@ pub(crate) async fn run(
     program: &str,
     arguments: &[String],
     directory: &Path,
-    largest: usize,
+    max_bytes: usize,
 ) -> Result<HostCallOutput, HostCallError> {
     let mut command = Command::new(if program.contains('/') { directory.join(program) } else { program.into() });
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    WITHHELD.iter().for_each(|name| _ = command.env_remove(name));
+    for name in WITHHELD {
+        command.env_remove(name);
+    }
     if directory != Path::new("") {
         command.current_dir(directory);
     }
     let failed = |error: io::Error| HostCallError::Failed(format!("cannot run `{program}`: {error}"));
     let mut child = command.spawn().map_err(failed)?;
-    let (stdout, stderr) = tokio::try_join!(read(child.stdout.take(), largest), read(child.stderr.take(), largest))?;
-    Ok(HostCallOutput::Exited { status: child.wait().await.map_err(failed)?.code(), stdout, stderr })
+    let (stdout, stderr) =
+        tokio::try_join!(read(child.stdout.take(), max_bytes), read(child.stderr.take(), max_bytes))?;
+    let status = child.wait().await.map_err(failed)?;
+    Ok(HostCallOutput::Exited { status: status.code(), stdout, stderr })
 }
 
-async fn read(pipe: Option<impl AsyncRead + Unpin>, largest: usize) -> Result<Vec<u8>, HostCallError> {
+async fn read(pipe: Option<impl AsyncRead + Unpin>, max_bytes: usize) -> Result<Vec<u8>, HostCallError> {
     let mut bytes = Vec::new();
     if let Some(pipe) = pipe {
-        let read = pipe.take((largest as u64).saturating_add(1)).read_to_end(&mut bytes).await;
+        let read = pipe.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).await;
         read.map_err(|error| HostCallError::Failed(format!("cannot read its output: {error}")))?;
     }
-    if bytes.len() > largest { Err(HostCallError::TooLarge) } else { Ok(bytes) }
+    if bytes.len() > max_bytes { Err(HostCallError::TooLarge) } else { Ok(bytes) }
 }

@@ -14,28 +14,28 @@ use wardian_run::host_call::{HostCallError, HostCallOutput};
 
 use super::guard::{self, Unreachable};
 
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A server that says nothing for this long has failed. Without it a run would wait out its whole wall time.
+/// A server that says nothing for this long has failed. Without the timeout a run would wait out its whole wall time.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 
 tokio::task_local! {
-    /// Where a guarded request is going now. A resolver is told only a name, and an entry is for a name and a port.
+    /// Where a guarded request is going now. A resolver is told only a name, but a grant is for a name and a port.
     static HOP: RefCell<Option<(Destination, Addresses)>>;
 }
 
-/// What each request, and each redirect, has to pass.
+/// Checks the destination of each request, and of each redirect.
 #[derive(Clone)]
-pub(crate) struct Gate {
+pub(crate) struct RequestGuard {
     pub authorizer: Arc<dyn Authorizer>,
-    /// The entries that decide at which addresses a host may be reached. Without them it may be at any.
+    /// The entries of `grants.http` that decide at which addresses a host may be reached. `None` allows any address.
     pub guarded_hosts: Option<Vec<String>>,
 }
 
-impl Gate {
+impl RequestGuard {
     /// Sends a request whose first host the run has checked against the grants.
-    pub async fn watch(
+    pub async fn send_guarded(
         &self,
         url: &Url,
         send: impl Future<Output = Result<HostCallOutput, HostCallError>>,
@@ -58,15 +58,17 @@ impl Gate {
         let Some(hosts) = &self.guarded_hosts else { return Ok(()) };
         let allowed = destination.addresses(hosts).unwrap_or(Addresses::Public);
         // An address that is written out goes to no resolver.
-        if destination.host.trim_matches(['[', ']']).parse().is_ok_and(|address| !allowed.include(address)) {
-            return Err(private(&destination));
+        if let Ok(address) = destination.host.trim_matches(['[', ']']).parse()
+            && !allowed.include(address)
+        {
+            return Err(private_address_denial(&destination));
         }
         _ = HOP.try_with(|hop| hop.replace(Some((destination, allowed))));
         Ok(())
     }
 }
 
-fn private(destination: &Destination) -> Denial {
+fn private_address_denial(destination: &Destination) -> Denial {
     let denial = Denial::new(Grant::Http, destination.entry());
     Denial { what: format!("{}: {}", denial.what, Unreachable::Private), ..denial }
 }
@@ -82,27 +84,27 @@ impl Resolve for GuardedResolver {
                 .ok_or("no request is for this host")?;
             match guard::resolve(&destination, allowed).await {
                 Ok(addresses) => Ok(Box::new(addresses.into_iter()) as Addrs),
-                Err(Unreachable::Private) => Err(private(&destination).into()),
+                Err(Unreachable::Private) => Err(private_address_denial(&destination).into()),
                 Err(error) => Err(error.into()),
             }
         })
     }
 }
 
-pub(crate) fn client(gate: Gate) -> Result<Client, String> {
+pub(crate) fn client(request_guard: RequestGuard) -> Result<Client, String> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
     // It is in place already unless this is the process's first client.
     _ = provider.install_default();
-    let is_guarded = gate.guarded_hosts.is_some();
+    let is_guarded = request_guard.guarded_hosts.is_some();
     let redirects = redirect::Policy::custom(move |attempt| {
         let Some(destination) = Destination::of(attempt.url()) else {
             return attempt.error("it leads to a URL that is not HTTP");
         };
-        match gate.redirect(destination) {
+        match request_guard.redirect(destination) {
             Err(denial) => attempt.error(Denial { what: format!("{}, where a redirect led", denial.what), ..denial }),
-            Ok(()) if attempt.previous().len() > MOST_REDIRECTS => {
-                attempt.error(format!("there are over {MOST_REDIRECTS}"))
+            Ok(()) if attempt.previous().len() > MAX_REDIRECTS => {
+                attempt.error(format!("there are over {MAX_REDIRECTS}"))
             }
             Ok(()) => attempt.follow(),
         }
@@ -116,28 +118,30 @@ pub(crate) fn client(gate: Gate) -> Result<Client, String> {
 
 pub(crate) fn request(client: &Client, method: &str, url: Url) -> Result<RequestBuilder, HostCallError> {
     // `CONNECT` would ask a granted host for a way through to any other.
-    let parsed = Method::from_bytes(method.to_ascii_uppercase().as_bytes()).ok().filter(|it| it != Method::CONNECT);
-    Ok(client.request(
-        parsed.ok_or_else(|| HostCallError::Failed(format!("`{method}` is not a method that can be sent")))?,
-        url,
-    ))
+    match Method::from_bytes(method.to_ascii_uppercase().as_bytes()) {
+        Ok(parsed) if parsed != Method::CONNECT => Ok(client.request(parsed, url)),
+        _ => Err(HostCallError::Failed(format!("`{method}` is not a method that can be sent"))),
+    }
 }
 
 pub(crate) async fn send(
-    request: RequestBuilder,
+    mut request: RequestBuilder,
     headers: Vec<(String, String)>,
     body: Vec<u8>,
-    largest: usize,
+    max_bytes: usize,
 ) -> Result<HostCallOutput, HostCallError> {
-    let request = headers.into_iter().fold(request, |request, (name, value)| request.header(name, value));
+    for (name, value) in headers {
+        request = request.header(name, value);
+    }
     let mut response = request.body(body).send().await.map_err(host_call_error)?;
     let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
         (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
     };
-    let (status, headers, mut body) =
-        (response.status().as_u16(), response.headers().iter().map(header).collect(), vec![]);
+    let status = response.status().as_u16();
+    let headers = response.headers().iter().map(header).collect();
+    let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(host_call_error)? {
-        if body.len() + chunk.len() > largest {
+        if body.len() + chunk.len() > max_bytes {
             return Err(HostCallError::TooLarge);
         }
         body.extend_from_slice(&chunk);
@@ -149,7 +153,7 @@ fn host_call_error(error: reqwest::Error) -> HostCallError {
     let denial = causes(&error).find_map(|cause| cause.downcast_ref::<Denial>()).cloned();
     match denial {
         Some(denial) => HostCallError::Denied(denial),
-        // A URL's parser encodes a secret in it anew, and it would then not be masked.
+        // Parsing a URL re-encodes any secret in it, which would then not be masked.
         None => HostCallError::Failed(describe(&error.without_url())),
     }
 }

@@ -13,17 +13,17 @@ use wardian_run::Settings;
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 
 /// Further host calls wait their turn, which bounds a run's sockets and processes.
-const MOST_AT_ONCE: usize = 16;
+const MAX_CONCURRENT_CALLS: usize = 16;
 
 /// One run's host calls. They share no connection with another run's.
 pub struct HostCalls(Arc<Shared>);
 
 struct Shared {
-    gate: http::Gate,
+    request_guard: http::RequestGuard,
     directory: PathBuf,
     /// The most that one host call may bring back, in bytes.
-    largest: usize,
-    turns: Semaphore,
+    max_bytes: usize,
+    permits: Semaphore,
     /// Made on first use, since that reads the system's certificates.
     client: OnceLock<Result<reqwest::Client, String>>,
 }
@@ -31,17 +31,17 @@ struct Shared {
 impl HostCalls {
     /// The authorizer is asked about each host that a redirect leads to.
     ///
-    /// `tenants_hosts` are a tenant's entries of `grants.http`, whose requests then pass the [`guard`].
-    pub fn new(authorizer: Arc<dyn Authorizer>, settings: &Settings, tenants_hosts: Option<Vec<String>>) -> Self {
+    /// `tenant_hosts` are a tenant's entries of `grants.http`, whose requests then pass the [`guard`].
+    pub fn new(authorizer: Arc<dyn Authorizer>, settings: &Settings, tenant_hosts: Option<Vec<String>>) -> Self {
         // An entry that names its host reaches it at any address.
-        let guarded_hosts = tenants_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
-        // All that are under way must fit in the limit on memory together.
-        let largest = settings.limits.value_size.min(settings.limits.memory / MOST_AT_ONCE as u64);
+        let guarded_hosts = tenant_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
+        // The results of all host calls that are under way must fit in the limit on memory together.
+        let max_bytes = settings.limits.value_size.min(settings.limits.memory / MAX_CONCURRENT_CALLS as u64);
         Self(Arc::new(Shared {
-            gate: http::Gate { authorizer, guarded_hosts },
+            request_guard: http::RequestGuard { authorizer, guarded_hosts },
             directory: settings.program_directory.clone().into(),
-            largest: largest.try_into().unwrap_or(usize::MAX),
-            turns: Semaphore::new(MOST_AT_ONCE),
+            max_bytes: max_bytes.try_into().unwrap_or(usize::MAX),
+            permits: Semaphore::new(MAX_CONCURRENT_CALLS),
             client: OnceLock::new(),
         }))
     }
@@ -53,16 +53,16 @@ impl HostCalls {
     ) -> impl Future<Output = Result<HostCallOutput, HostCallError>> + Send + use<> {
         let shared = Arc::clone(&self.0);
         async move {
-            let _turn = shared.turns.acquire().await;
+            let _permit = shared.permits.acquire().await;
             match host_call {
                 HostCall::Command { program, arguments } => {
-                    command::run(&program, &arguments, &shared.directory, shared.largest).await
+                    command::run(&program, &arguments, &shared.directory, shared.max_bytes).await
                 }
                 HostCall::Http { method, url, headers, body } => {
-                    let client = shared.client.get_or_init(|| http::client(shared.gate.clone()));
-                    let client = client.as_ref().map_err(|it| HostCallError::Failed(it.clone()))?;
+                    let client = shared.client.get_or_init(|| http::client(shared.request_guard.clone()));
+                    let client = client.as_ref().map_err(|error| HostCallError::Failed(error.clone()))?;
                     let request = http::request(client, &method, url.clone())?;
-                    shared.gate.watch(&url, http::send(request, headers, body, shared.largest)).await
+                    shared.request_guard.send_guarded(&url, http::send(request, headers, body, shared.max_bytes)).await
                 }
             }
         }

@@ -8,18 +8,18 @@ use rustix::fs::OFlags;
 use wardian_grants::{Authorizer, Grants};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
-use super::areas::{Areas, Standing};
-use super::resolve::{Intent, Place, text};
-use super::{Fault, Kind, Named, Stat};
+use super::access::{GrantedPaths, PathAccess};
+use super::resolve::{Intent, ResolvedPath, lossy_string};
+use super::{FileError, FileKind, GuestPath, Stat};
 
-/// The disk as one guest may have it.
+/// One guest's view of the disk.
 pub(crate) struct Disk {
-    pub(super) areas: Areas,
+    pub(super) grants: GrantedPaths,
 }
 
 /// How a file is to be opened.
 #[derive(Clone, Copy)]
-pub(crate) struct Opening {
+pub(crate) struct OpenMode {
     pub follow: bool,
     pub read: bool,
     pub write: bool,
@@ -31,54 +31,56 @@ pub(crate) struct Opening {
 
 impl Disk {
     pub(crate) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
-        Self { areas: Areas::new(grants, authorizer) }
+        Self { grants: GrantedPaths::new(grants, authorizer) }
     }
 
-    /// Gives the real path, and the file unless it is a directory.
-    pub(crate) fn open(&self, path: Named, how: Opening) -> Result<(String, Option<File>), Fault> {
-        let changes = how.write || how.create || how.truncate;
-        let intent = if changes { Intent::Write } else { Intent::Read };
-        let exclusive = how.create && how.exclusive;
-        let place = self.areas.resolve(path, how.follow && !exclusive, intent)?;
-        let real = place.path.to_str().ok_or(ErrorCode::IllegalByteSequence)?.to_owned();
-        let code = match place.kind() {
+    /// Returns the real path, and the open file. The file is `None` for a directory.
+    pub(crate) fn open(&self, path: GuestPath, mode: OpenMode) -> Result<(String, Option<File>), FileError> {
+        let writes = mode.write || mode.create || mode.truncate;
+        let intent = if writes { Intent::Write } else { Intent::Read };
+        let exclusive = mode.create && mode.exclusive;
+        let resolved = self.grants.resolve(path, mode.follow && !exclusive, intent)?;
+        let real = resolved.path.to_str().ok_or(ErrorCode::IllegalByteSequence)?.to_owned();
+        let code = match resolved.kind() {
             Some(_) if exclusive => ErrorCode::Exist,
-            Some(Kind::Directory) if changes => ErrorCode::IsDirectory,
-            Some(Kind::Directory) => return Ok((real, None)),
-            Some(Kind::Symlink) => ErrorCode::Loop,
-            Some(_) if how.directory => ErrorCode::NotDirectory,
-            None if how.directory || !changes || path.path.ends_with('/') => ErrorCode::NoEntry,
+            Some(FileKind::Directory) if writes => ErrorCode::IsDirectory,
+            Some(FileKind::Directory) => return Ok((real, None)),
+            Some(FileKind::Symlink) => ErrorCode::Loop,
+            Some(_) if mode.directory => ErrorCode::NotDirectory,
+            None if mode.directory || !writes || path.path.ends_with('/') => ErrorCode::NoEntry,
             // Opening a pipe or a device may block, and reading one may never end.
-            Some(Kind::Fifo | Kind::Special) => ErrorCode::Unsupported,
-            Some(Kind::File) | None => return Ok((real, Some(open_file(&place, how, changes)?))),
+            Some(FileKind::Fifo | FileKind::Special) => ErrorCode::Unsupported,
+            Some(FileKind::File) | None => return Ok((real, Some(open_file(&resolved, mode, writes)?))),
         };
         Err(code.into())
     }
 
-    pub(crate) fn stat(&self, path: Named, follow: bool) -> Result<Stat, Fault> {
-        Ok(self.areas.resolve(path, follow, Intent::Probe)?.stat.ok_or(ErrorCode::NoEntry)?)
+    pub(crate) fn stat(&self, path: GuestPath, follow: bool) -> Result<Stat, FileError> {
+        Ok(self.grants.resolve(path, follow, Intent::Probe)?.stat.ok_or(ErrorCode::NoEntry)?)
     }
 
-    pub(crate) fn read_link(&self, path: Named) -> Result<String, Fault> {
-        let place = self.areas.resolve(path, false, Intent::Probe)?;
-        match place.kind() {
-            Some(Kind::Symlink) => place.target(),
+    pub(crate) fn read_link(&self, path: GuestPath) -> Result<String, FileError> {
+        let resolved = self.grants.resolve(path, false, Intent::Probe)?;
+        match resolved.kind() {
+            Some(FileKind::Symlink) => resolved.target(),
             Some(_) => Err(ErrorCode::Invalid.into()),
             None => Err(ErrorCode::NoEntry.into()),
         }
     }
 
     /// Sorted by name, so that a program declares the same things in the same order on every machine.
-    pub(crate) fn list(&self, path: &str) -> Result<Vec<(String, Kind)>, Fault> {
-        let place = self.areas.resolve(Named::absolute(path), true, Intent::Read)?;
-        let (directory, below) = place.to_read()?;
+    pub(crate) fn list(&self, path: &str) -> Result<Vec<(String, FileKind)>, FileError> {
+        let resolved = self.grants.resolve(GuestPath::absolute(path), true, Intent::Read)?;
+        let (directory, relative) = resolved.base_for_read()?;
         let mut entries = Vec::new();
-        for entry in directory.read_dir(below)? {
+        for entry in directory.read_dir(relative)? {
             let entry = entry?;
             let name = entry.file_name();
-            let path = place.path.join(&name);
-            if !(self.areas.absent.has_file(&path) && matches!(self.areas.standing(&path), Standing::Hidden(_))) {
-                entries.push((text(name.as_ref()), entry.file_type()?.into()));
+            let path = resolved.path.join(&name);
+            let is_absent =
+                self.grants.absent.has_file(&path) && matches!(self.grants.access(&path), PathAccess::Hidden(_));
+            if !is_absent {
+                entries.push((lossy_string(name.as_ref()), entry.file_type()?.into()));
             }
         }
         entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
@@ -86,18 +88,20 @@ impl Disk {
     }
 }
 
-fn open_file(place: &Place, how: Opening, changes: bool) -> Result<File, Fault> {
-    let (directory, below) = match (how.create, changes) {
-        (true, _) => place.to_create()?,
-        (false, true) => place.to_write()?,
-        (false, false) => place.to_read()?,
+fn open_file(resolved: &ResolvedPath, mode: OpenMode, writes: bool) -> Result<File, FileError> {
+    let (directory, relative) = if mode.create {
+        resolved.base_for_create()?
+    } else if writes {
+        resolved.base_for_write()?
+    } else {
+        resolved.base_for_read()?
     };
     let mut options = OpenOptions::new();
-    options.read(how.read || !changes).write(changes).truncate(how.truncate);
-    options.create(how.create).create_new(how.create && how.exclusive);
+    options.read(mode.read || !writes).write(writes).truncate(mode.truncate);
+    options.create(mode.create).create_new(mode.create && mode.exclusive);
     // Another process may have put a pipe or a symlink there since the path was resolved.
     options.custom_flags((OFlags::NONBLOCK | OFlags::NOFOLLOW | OFlags::NOCTTY).bits() as i32);
-    let file = directory.open_with(below, &options)?.into_std();
+    let file = directory.open_with(relative, &options)?.into_std();
     if !file.metadata()?.is_file() {
         return Err(ErrorCode::Unsupported.into());
     }

@@ -2,14 +2,14 @@
 //!
 //! The guest is given `/`, so that every path comes to the host. Each is resolved here one name at a time, and nothing
 //! is opened unless a grant covers it. What exists and is not granted is a denial, however the guest looks for it. A
-//! directory's descriptor is only its path, so it never holds more than the path would.
+//! directory's descriptor is only its path, so it never gives more access than the path would.
 
-mod answers;
-mod areas;
+mod access;
 mod changes;
 mod disk;
 mod resolve;
+mod results;
 
-pub(crate) use answers::{Fault, Kind, Refusal, Stat};
-pub(crate) use disk::{Disk, Opening};
-pub(crate) use resolve::Named;
+pub(crate) use disk::{Disk, OpenMode};
+pub(crate) use resolve::GuestPath;
+pub(crate) use results::{DeniedPath, FileError, FileKind, Stat};

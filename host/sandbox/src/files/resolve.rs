@@ -1,4 +1,4 @@
-//! Follows a guest's path to the place that it names.
+//! Resolves a guest's path against the grants, one name at a time.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
@@ -8,25 +8,25 @@ use cap_std::fs::Dir;
 use wardian_grants::Grant;
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
-use super::areas::{Area, Areas, Standing};
-use super::{Fault, Kind, Refusal, Stat};
+use super::access::{GrantedPath, GrantedPaths, PathAccess};
+use super::{DeniedPath, FileError, FileKind, Stat};
 use crate::limits::{MAX_PATH_BYTES, MAX_SYMLINKS};
 
 /// A path as a guest gives it.
 #[derive(Clone, Copy)]
-pub(crate) struct Named<'a> {
+pub(crate) struct GuestPath<'a> {
     /// The real path of the open directory that it starts from.
     pub base: &'a str,
     pub path: &'a str,
 }
 
-impl<'a> Named<'a> {
+impl<'a> GuestPath<'a> {
     pub(crate) fn absolute(path: &'a str) -> Self {
         Self { base: "/", path }
     }
 }
 
-impl fmt::Display for Named<'_> {
+impl fmt::Display for GuestPath<'_> {
     fn fmt(&self, text: &mut fmt::Formatter) -> fmt::Result {
         write!(text, "`{}`", Path::new(self.base).join(self.path).display())
     }
@@ -35,47 +35,48 @@ impl fmt::Display for Named<'_> {
 /// What the guest means to do, which decides how it is refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Intent {
-    /// To ask whether something is there, and what it is. That much a listing shows of a hidden name too.
+    /// To ask whether something is there, and what it is. This is allowed for a hidden name, since a listing shows it.
     Probe,
     Read,
     Write,
 }
 
-pub(super) struct Place<'a> {
+pub(super) struct ResolvedPath<'a> {
     /// Absolute, with no symlink above its last name.
     pub path: PathBuf,
-    /// None for a directory on the way to a grant, and for a hidden name.
-    area: Option<&'a Area>,
-    /// None if nothing has that name yet.
+    /// `None` for a directory above a grant, and for a hidden name.
+    granted: Option<&'a GrantedPath>,
+    /// `None` if the path does not exist yet.
     pub stat: Option<Stat>,
 }
 
-impl Areas {
-    /// With `follow` unset, a last name that is a symlink stays one.
+impl GrantedPaths {
+    /// Without `follow`, a symlink in the last name is not followed.
     pub(super) fn resolve(
         &self,
-        Named { base, path }: Named,
+        GuestPath { base, path }: GuestPath,
         follow: bool,
         intent: Intent,
-    ) -> Result<Place<'_>, Fault> {
+    ) -> Result<ResolvedPath<'_>, FileError> {
         if path.is_empty() {
             return Err(ErrorCode::NoEntry.into());
         }
-        // The base is walked again, since it may have been replaced since it was opened.
-        let mut ahead: Vec<String> = names(path).chain(names(if path.starts_with('/') { "" } else { base })).collect();
+        // The base is walked again, because it may have been replaced after it was opened.
+        let base = if path.starts_with('/') { "" } else { base };
+        let mut remaining: Vec<String> = reversed_names(path).chain(reversed_names(base)).collect();
         let must_be_directory = path.ends_with('/');
-        let mut place = self.look(PathBuf::from("/"), &[], follow, intent)?;
+        let mut resolved = self.look_up(PathBuf::from("/"), &[], follow, intent)?;
         let mut symlinks = 0;
-        while let Some(name) = ahead.pop() {
-            place.directory()?;
+        while let Some(name) = remaining.pop() {
+            resolved.require_directory()?;
             let next = match name.as_str() {
                 "." => continue,
-                ".." => place.path.parent().unwrap_or(&place.path).to_owned(),
-                name => place.path.join(name),
+                ".." => resolved.path.parent().unwrap_or(&resolved.path).to_owned(),
+                name => resolved.path.join(name),
             };
-            let found = self.look(self.respelled(next), &ahead, follow, intent)?;
-            if found.kind() != Some(Kind::Symlink) || (ahead.is_empty() && !follow && !must_be_directory) {
-                place = found;
+            let found = self.look_up(self.real_spelling(next), &remaining, follow, intent)?;
+            if found.kind() != Some(FileKind::Symlink) || (remaining.is_empty() && !follow && !must_be_directory) {
+                resolved = found;
                 continue;
             }
             symlinks += 1;
@@ -83,117 +84,130 @@ impl Areas {
                 return Err(ErrorCode::Loop.into());
             }
             let target = found.target()?;
-            ahead.extend(names(&target));
+            remaining.extend(reversed_names(&target));
             if target.starts_with('/') {
-                place = self.look(PathBuf::from("/"), &[], follow, intent)?;
+                resolved = self.look_up(PathBuf::from("/"), &[], follow, intent)?;
             }
         }
-        if must_be_directory && place.stat.is_some() {
-            place.directory()?;
+        if must_be_directory && resolved.stat.is_some() {
+            resolved.require_directory()?;
         }
-        if let Some(area) = place.area.filter(|area| !area.is_project) {
-            self.note_probe(if area.writable { Grant::Write } else { Grant::Read }, &area.path);
+        if let Some(granted) = resolved.granted.filter(|granted| !granted.is_project) {
+            self.note_probe(if granted.writable { Grant::Write } else { Grant::Read }, &granted.path);
         }
-        Ok(place)
+        Ok(resolved)
     }
 
-    /// Takes one step. `ahead` is the rest of the way, backwards, and serves to name what is refused.
-    fn look(&self, path: PathBuf, ahead: &[String], follow: bool, intent: Intent) -> Result<Place<'_>, Fault> {
+    /// Looks up the path so far. `remaining` holds the names that follow it, last first, so that a denial can name the
+    /// path that the guest wanted.
+    fn look_up(
+        &self,
+        path: PathBuf,
+        remaining: &[String],
+        follow: bool,
+        intent: Intent,
+    ) -> Result<ResolvedPath<'_>, FileError> {
         if path.as_os_str().len() > MAX_PATH_BYTES {
             return Err(ErrorCode::NameTooLong.into());
         }
-        let hidden_in = match self.standing(&path) {
-            Standing::Granted(area) => return Ok(Place { stat: stat(area, &path)?, area: Some(area), path }),
-            Standing::Passage => return Ok(Place { stat: Some(Stat::passage(&path)), area: None, path }),
-            Standing::Hidden(area) => Some(area),
-            Standing::Outside => None,
+        let hidden_in = match self.access(&path) {
+            PathAccess::Granted(granted) => {
+                return Ok(ResolvedPath { stat: stat(granted, &path)?, granted: Some(granted), path });
+            }
+            PathAccess::Ancestor => return Ok(ResolvedPath { stat: Some(Stat::ancestor(&path)), granted: None, path }),
+            PathAccess::Hidden(granted) => Some(granted),
+            PathAccess::Outside => None,
         };
-        let rest = || ahead.iter().rev().filter(|name| *name != ".");
+        let rest = || remaining.iter().rev().filter(|name| *name != ".");
         let whole = rest().fold(path.clone(), |path, name| path.join(name));
         let wanted = rest().take_while(|name| *name != "..").fold(path.clone(), |path, name| path.join(name));
         if intent == Intent::Write {
-            let refusal = if hidden_in.is_some() { Refusal::WriteHidden } else { Refusal::Write };
-            return Err(Fault::Refused(refusal(text(&wanted))));
+            let denied = if hidden_in.is_some() { DeniedPath::WriteHidden } else { DeniedPath::Write };
+            return Err(FileError::Denied(denied(lossy_string(&wanted))));
         }
         if whole == wanted && self.absent.has_file(&wanted) {
             return Err(ErrorCode::NoEntry.into());
         }
-        if let Some(area) = hidden_in {
-            let stat = stat(area, &path)?.ok_or(ErrorCode::NoEntry)?;
-            if intent == Intent::Probe && ahead.is_empty() {
-                return Ok(Place { stat: Some(stat), area: None, path });
+        if let Some(granted) = hidden_in {
+            let stat = stat(granted, &path)?.ok_or(ErrorCode::NoEntry)?;
+            if intent == Intent::Probe && remaining.is_empty() {
+                return Ok(ResolvedPath { stat: Some(stat), granted: None, path });
             }
         }
         if self.reveals_absence && is_missing(&whole, follow) {
-            // Where it does exist, the program will need the grant.
+            // On a machine where the path does exist, the program will need the grant.
             self.note_probe(Grant::Read, &wanted);
             return Err(ErrorCode::NoEntry.into());
         }
-        let refusal = if hidden_in.is_some() { Refusal::Hidden } else { Refusal::Read };
-        Err(Fault::Refused(refusal(text(&wanted))))
+        let denied = if hidden_in.is_some() { DeniedPath::Hidden } else { DeniedPath::Read };
+        Err(FileError::Denied(denied(lossy_string(&wanted))))
     }
 }
 
 /// A path's names, the last one first.
-fn names(path: &str) -> impl Iterator<Item = String> {
+fn reversed_names(path: &str) -> impl Iterator<Item = String> {
     path.rsplit('/').filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
-/// The one look at the disk outside the grants. Any other error means that something may be there.
+/// The only access to the disk outside the grants. An error of any other kind means that something may be there.
 fn is_missing(path: &Path, follow: bool) -> bool {
     let found = if follow { path.metadata() } else { path.symlink_metadata() };
     found.is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
 }
 
-fn stat(area: &Area, path: &Path) -> Result<Option<Stat>, Fault> {
-    match area.reach(path).and_then(|(directory, below)| directory.symlink_metadata(below)) {
+fn stat(granted: &GrantedPath, path: &Path) -> Result<Option<Stat>, FileError> {
+    match granted.open_base(path).and_then(|(directory, relative)| directory.symlink_metadata(relative)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         found => Ok(Some(found?.into())),
     }
 }
 
-pub(super) fn text(path: &Path) -> String {
+pub(super) fn lossy_string(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-impl Place<'_> {
-    pub(super) fn kind(&self) -> Option<Kind> {
+impl ResolvedPath<'_> {
+    pub(super) fn kind(&self) -> Option<FileKind> {
         self.stat.as_ref().map(|stat| stat.kind)
     }
 
-    pub(super) fn directory(&self) -> Result<(), Fault> {
+    pub(super) fn require_directory(&self) -> Result<(), FileError> {
         match self.kind() {
-            Some(Kind::Directory) => Ok(()),
+            Some(FileKind::Directory) => Ok(()),
             Some(_) => Err(ErrorCode::NotDirectory.into()),
             None => Err(ErrorCode::NoEntry.into()),
         }
     }
 
-    /// What a symlink holds.
-    pub(super) fn target(&self) -> Result<String, Fault> {
-        let (directory, below) = self.to_read()?;
-        let target = directory.read_link_contents(below)?.into_os_string().into_string();
+    /// The target of this symlink.
+    pub(super) fn target(&self) -> Result<String, FileError> {
+        let (directory, relative) = self.base_for_read()?;
+        let target = directory.read_link_contents(relative)?.into_os_string().into_string();
         target.map_err(|_| ErrorCode::IllegalByteSequence.into())
     }
 
-    pub(super) fn to_read(&self) -> Result<(Dir, &Path), Fault> {
-        let area = self.area.ok_or_else(|| Fault::Refused(Refusal::Read(text(&self.path))))?;
-        Ok(area.reach(&self.path)?)
+    pub(super) fn base_for_read(&self) -> Result<(Dir, &Path), FileError> {
+        let granted = self.granted.ok_or_else(|| FileError::Denied(DeniedPath::Read(lossy_string(&self.path))))?;
+        Ok(granted.open_base(&self.path)?)
     }
 
-    pub(super) fn to_write(&self) -> Result<(Dir, &Path), Fault> {
-        Ok(self.writable()?.reach(&self.path)?)
+    pub(super) fn base_for_write(&self) -> Result<(Dir, &Path), FileError> {
+        Ok(self.writable()?.open_base(&self.path)?)
     }
 
-    /// To the guest, the directories above a grant are always there. This makes them so.
-    pub(super) fn to_create(&self) -> Result<(Dir, &Path), Fault> {
-        if let (true, Some(above)) = (self.writable()?.path == self.path, self.path.parent()) {
-            Dir::create_ambient_dir_all(above, ambient_authority())?;
+    /// To the guest, the directories above a grant always exist. So this creates them before the granted path itself.
+    pub(super) fn base_for_create(&self) -> Result<(Dir, &Path), FileError> {
+        if self.writable()?.path == self.path
+            && let Some(parent) = self.path.parent()
+        {
+            Dir::create_ambient_dir_all(parent, ambient_authority())?;
         }
-        self.to_write()
+        self.base_for_write()
     }
 
-    fn writable(&self) -> Result<&Area, Fault> {
-        self.area.filter(|area| area.writable).ok_or_else(|| Fault::Refused(Refusal::Write(text(&self.path))))
+    fn writable(&self) -> Result<&GrantedPath, FileError> {
+        self.granted
+            .filter(|granted| granted.writable)
+            .ok_or_else(|| FileError::Denied(DeniedPath::Write(lossy_string(&self.path))))
     }
 }

@@ -1,11 +1,11 @@
 //! The calls that a tape records.
 //!
-//! A call's text is the tape's format: a replay finds its answer by comparing texts. So a change to any text here needs
+//! A call's text is the tape's format: a replay finds a result by comparing texts. So a change to any text here needs
 //! a new [`TAPE_VERSION`](super::TAPE_VERSION), and the old text must stay for the recordings that have it.
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::files::{Named, Opening};
+use crate::files::{GuestPath, OpenMode};
 
 #[derive(Clone, Copy)]
 pub(crate) enum TapeCall<'a> {
@@ -22,22 +22,22 @@ pub(crate) enum TapeCall<'a> {
         bytes: u64,
     },
     /// A call on a path that the guest names.
-    Path(PathCall<'a>, Named<'a>),
+    Path(PathCall<'a>, GuestPath<'a>),
     /// A call on a file or a directory that is open, with its real path.
     Descriptor(DescriptorCall<'a>, &'a str),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum PathCall<'a> {
-    Open(Opening),
+    Open(OpenMode),
     Stat { follow: bool },
     ReadLink,
     CreateDirectory,
     RemoveDirectory,
     RemoveFile,
     SetTimes,
-    Rename { from: Named<'a> },
-    Link { from: Named<'a> },
+    Rename { from: GuestPath<'a> },
+    Link { from: GuestPath<'a> },
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl Display for TapeCall<'_> {
 impl Display for PathCall<'_> {
     fn fmt(&self, text: &mut Formatter) -> fmt::Result {
         match self {
-            Self::Open(opening) => write!(text, "open ({})", flag_names(opening).join(", ")),
+            Self::Open(mode) => write!(text, "open ({})", flag_names(mode).join(", ")),
             Self::Stat { follow: true } => write!(text, "describe"),
             Self::Stat { follow: false } => write!(text, "describe the name"),
             Self::ReadLink => write!(text, "read the link"),
@@ -113,15 +113,15 @@ impl Display for DescriptorCall<'_> {
     }
 }
 
-fn flag_names(opening: &Opening) -> Vec<&'static str> {
+fn flag_names(mode: &OpenMode) -> Vec<&'static str> {
     let flags = [
-        (opening.read, "read"),
-        (opening.write, "write"),
-        (opening.create, "create"),
-        (opening.exclusive, "exclusive"),
-        (opening.truncate, "truncate"),
-        (opening.directory, "directory"),
-        (!opening.follow, "no symlink"),
+        (mode.read, "read"),
+        (mode.write, "write"),
+        (mode.create, "create"),
+        (mode.exclusive, "exclusive"),
+        (mode.truncate, "truncate"),
+        (mode.directory, "directory"),
+        (!mode.follow, "no symlink"),
     ];
     flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name).collect()
 }
@@ -132,10 +132,10 @@ mod tests {
 
     #[test]
     fn each_call_has_the_text_that_released_recordings_hold() {
-        let from = Named { base: "/app", path: "a" };
-        let at_path = |call| TapeCall::Path(call, Named { base: "/app", path: "b" });
+        let from = GuestPath { base: "/app", path: "a" };
+        let at_path = |call| TapeCall::Path(call, GuestPath { base: "/app", path: "b" });
         let on_open = |call| TapeCall::Descriptor(call, "/app/b");
-        let every_flag = Opening {
+        let every_flag = OpenMode {
             follow: false,
             read: true,
             write: true,

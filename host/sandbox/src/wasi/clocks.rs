@@ -15,12 +15,13 @@ use wasmtime_wasi::p2::bindings::io::poll;
 
 use crate::death::BlocksForEver;
 use crate::limits::NEVER_NANOSECONDS;
-use crate::state::State;
+use crate::state::HostState;
 use crate::tape::TapeCall;
 
-impl wall_clock::Host for State {
+impl wall_clock::Host for HostState {
     fn now(&mut self) -> Result<Datetime> {
-        let now = self.deck.ask(TapeCall::WallClock, || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())?;
+        let now =
+            self.tape.play_or_run(TapeCall::WallClock, || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())?;
         Ok(Datetime { seconds: now.as_secs(), nanoseconds: now.subsec_nanos() })
     }
 
@@ -29,9 +30,9 @@ impl wall_clock::Host for State {
     }
 }
 
-impl monotonic_clock::Host for State {
+impl monotonic_clock::Host for HostState {
     fn now(&mut self) -> Result<u64> {
-        self.deck.ask(TapeCall::MonotonicClock, || self.started.elapsed().as_nanos() as u64)
+        self.tape.play_or_run(TapeCall::MonotonicClock, || self.started.elapsed().as_nanos() as u64)
     }
 
     fn resolution(&mut self) -> Result<u64> {
@@ -45,48 +46,49 @@ impl monotonic_clock::Host for State {
 
     fn subscribe_duration(&mut self, nanoseconds: u64) -> Result<Resource<DynPollable>> {
         let pollable = self.clocks().subscribe_duration(nanoseconds)?;
-        self.alarms.insert(pollable.rep(), nanoseconds);
+        self.clock_durations.insert(pollable.rep(), nanoseconds);
         Ok(pollable)
     }
 }
 
-impl State {
-    fn never_rings(&self, pollable: &Resource<DynPollable>) -> bool {
-        self.alarms.get(&pollable.rep()).is_some_and(|nanoseconds| *nanoseconds > NEVER_NANOSECONDS)
+impl HostState {
+    fn never_expires(&self, pollable: &Resource<DynPollable>) -> bool {
+        self.clock_durations.get(&pollable.rep()).is_some_and(|nanoseconds| *nanoseconds > NEVER_NANOSECONDS)
     }
 
-    /// How long the shortest of the clocks among these was set for.
-    fn shortest(&self, pollables: &[Resource<DynPollable>]) -> Option<u64> {
-        pollables.iter().filter_map(|pollable| self.alarms.get(&pollable.rep())).copied().min()
+    /// The shortest duration that a clock among these was set for, or `None` if there is no clock.
+    fn shortest_clock(&self, pollables: &[Resource<DynPollable>]) -> Option<u64> {
+        pollables.iter().filter_map(|pollable| self.clock_durations.get(&pollable.rep())).copied().min()
     }
 }
 
-impl poll::Host for State {
+impl poll::Host for HostState {
     async fn poll(&mut self, pollables: Vec<Resource<DynPollable>>) -> Result<Vec<u32>> {
         self.cpu.check()?;
-        if !pollables.is_empty() && pollables.iter().all(|pollable| self.never_rings(pollable)) {
+        if !pollables.is_empty() && pollables.iter().all(|pollable| self.never_expires(pollable)) {
             return Err(BlocksForEver.into());
         }
-        let (count, shortest) = (pollables.len(), self.shortest(&pollables));
+        let count = pollables.len();
+        let shortest = self.shortest_clock(&pollables);
         let live = poll::Host::poll(&mut self.table, pollables);
         let Some(shortest) = shortest else { return live.await };
-        self.deck.wait(TapeCall::Poll { count, nanoseconds: shortest }, live).await
+        self.tape.play_or_await(TapeCall::Poll { count, nanoseconds: shortest }, live).await
     }
 }
 
-impl poll::HostPollable for State {
+impl poll::HostPollable for HostState {
     async fn block(&mut self, pollable: Resource<DynPollable>) -> Result<()> {
         poll::Host::poll(self, vec![pollable]).await.map(drop)
     }
 
     async fn ready(&mut self, pollable: Resource<DynPollable>) -> Result<bool> {
-        let is_clock = self.alarms.contains_key(&pollable.rep());
+        let is_clock = self.clock_durations.contains_key(&pollable.rep());
         let live = poll::HostPollable::ready(&mut self.table, pollable);
-        if is_clock { self.deck.wait(TapeCall::Ready, live).await } else { live.await }
+        if is_clock { self.tape.play_or_await(TapeCall::Ready, live).await } else { live.await }
     }
 
     fn drop(&mut self, pollable: Resource<DynPollable>) -> Result<()> {
-        self.alarms.remove(&pollable.rep());
+        self.clock_durations.remove(&pollable.rep());
         poll::HostPollable::drop(&mut self.table, pollable)
     }
 }

@@ -11,34 +11,38 @@ use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 use wasmtime_wasi::p2::{InputStream, OutputStream, Pollable, StreamError, StreamResult};
 
 use crate::cpu::CpuBudget;
-use crate::files::Fault;
-use crate::limits::{MAX_FILE_CHUNK_BYTES, Slot};
-use crate::tape::{Answer, Deck, DescriptorCall, TapeCall};
+use crate::files::FileError;
+use crate::limits::{MAX_FILE_CHUNK_BYTES, OpenFileCounter};
+use crate::tape::{DescriptorCall, TapeCall, TapeHandle, TapeValue};
 
 pub(super) struct OpenFile {
     pub path: String,
-    /// None if a tape answered the call that opened it.
+    /// `None` if the call that opened it was played from a tape.
     pub file: Option<File>,
-    pub deck: Deck,
+    pub tape: TapeHandle,
     pub cpu: Arc<CpuBudget>,
-    pub _slot: Slot,
+    pub _counter: OpenFileCounter,
 }
 
 impl OpenFile {
-    pub(super) fn ask<A: Answer>(
+    /// Makes a call on the file, through the tape. The outer error is a trap, and the inner error is for the guest.
+    pub(super) fn play_or_run<T: TapeValue>(
         &self,
         call: DescriptorCall,
-        live: impl FnOnce(&File) -> io::Result<A>,
-    ) -> Result<Result<A, Fault>> {
+        live: impl FnOnce(&File) -> io::Result<T>,
+    ) -> Result<Result<T, FileError>> {
         self.cpu.check()?;
-        let live = || Ok(live(self.file.as_ref().ok_or(ErrorCode::BadDescriptor)?)?);
-        self.deck.ask(TapeCall::Descriptor(call, &self.path), live)
+        let live = || {
+            let file = self.file.as_ref().ok_or(ErrorCode::BadDescriptor)?;
+            Ok(live(file)?)
+        };
+        self.tape.play_or_run(TapeCall::Descriptor(call, &self.path), live)
     }
 
-    /// Gives no bytes only at the end of the file, or if none were wanted.
-    pub(super) fn read(&self, wanted: u64, offset: u64) -> Result<Result<Vec<u8>, Fault>> {
+    /// The result is empty only at the end of the file, or if `wanted` is zero.
+    pub(super) fn read(&self, wanted: u64, offset: u64) -> Result<Result<Vec<u8>, FileError>> {
         let wanted = wanted.min(MAX_FILE_CHUNK_BYTES as u64) as usize;
-        let read = self.ask(DescriptorCall::Read { bytes: wanted, offset }, |file| {
+        let read = self.play_or_run(DescriptorCall::Read { bytes: wanted, offset }, |file| {
             let mut bytes = vec![0; wanted];
             let count = file.read_at(&mut bytes, offset)?;
             bytes.truncate(count);
@@ -52,9 +56,13 @@ impl OpenFile {
     }
 
     /// Without an offset, it appends.
-    pub(super) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<Result<(), Fault>> {
-        self.ask(DescriptorCall::Write { bytes, offset }, |file| {
-            file.write_all_at(bytes, offset.map_or_else(|| file.metadata().map(|it| it.len()), Ok)?)
+    pub(super) fn write(&self, bytes: &[u8], offset: Option<u64>) -> Result<Result<(), FileError>> {
+        self.play_or_run(DescriptorCall::Write { bytes, offset }, |file| {
+            let offset = match offset {
+                Some(offset) => offset,
+                None => file.metadata()?.len(),
+            };
+            file.write_all_at(bytes, offset)
         })
     }
 }
@@ -62,12 +70,11 @@ impl OpenFile {
 /// What a stream's error holds, for `filesystem-error-code` to find.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub(super) struct StreamFault(pub ErrorCode);
+pub(super) struct StreamErrorCode(pub ErrorCode);
 
-fn streamed<T>(answer: Result<Result<T, Fault>>) -> StreamResult<T> {
-    answer
-        .map_err(StreamError::Trap)?
-        .map_err(|fault| StreamError::LastOperationFailed(StreamFault(fault.code()).into()))
+fn stream_result<T>(result: Result<Result<T, FileError>>) -> StreamResult<T> {
+    let result = result.map_err(StreamError::Trap)?;
+    result.map_err(|error| StreamError::LastOperationFailed(StreamErrorCode(error.code()).into()))
 }
 
 pub(super) struct Reader {
@@ -77,7 +84,7 @@ pub(super) struct Reader {
 
 impl InputStream for Reader {
     fn read(&mut self, wanted: usize) -> StreamResult<Bytes> {
-        let bytes = streamed(self.file.read(wanted as u64, self.offset))?;
+        let bytes = stream_result(self.file.read(wanted as u64, self.offset))?;
         if bytes.is_empty() && wanted > 0 {
             return Err(StreamError::Closed);
         }
@@ -93,7 +100,7 @@ impl Pollable for Reader {
 
 pub(super) struct Writer {
     pub file: Arc<OpenFile>,
-    /// None for a stream that appends.
+    /// `None` for a stream that appends.
     pub offset: Option<u64>,
 }
 
@@ -106,7 +113,7 @@ impl OutputStream for Writer {
         if bytes.len() > MAX_FILE_CHUNK_BYTES {
             return Err(StreamError::trap("the program wrote more than `check-write` allowed"));
         }
-        streamed(self.file.write(&bytes, self.offset))?;
+        stream_result(self.file.write(&bytes, self.offset))?;
         self.offset = self.offset.map(|offset| offset.saturating_add(bytes.len() as u64));
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! `wasi:filesystem`: its resources, and the way in which each of its functions answers.
+//! `wasi:filesystem`: its resources, and how its methods return errors and report denials.
 
 use std::fs::FileTimes;
 use std::sync::Arc;
@@ -10,13 +10,13 @@ use wasmtime::component::{
 use wasmtime::{Error, Result};
 use wasmtime_wasi::p2::bindings::filesystem::types::{DescriptorFlags, DirectoryEntry, ErrorCode, NewTimestamp};
 
-use super::file::{OpenFile, StreamFault};
-use super::{Context, deny, descriptors, interface, paths};
-use crate::files::{Fault, Kind};
-use crate::state::State;
+use super::file::{OpenFile, StreamErrorCode};
+use super::{HostContext, deny, descriptors, interface, paths};
+use crate::files::{FileError, FileKind};
+use crate::state::HostState;
 
 pub(super) enum Descriptor {
-    /// By its real path.
+    /// Holds the directory's real path.
     Directory(String),
     File(Arc<OpenFile>, DescriptorFlags),
 }
@@ -24,73 +24,79 @@ pub(super) enum Descriptor {
 pub(super) type Handle = Resource<Descriptor>;
 
 pub(super) struct Listing {
-    pub entries: std::vec::IntoIter<(String, Kind)>,
-    /// What it counts for in the guest's memory.
+    pub entries: std::vec::IntoIter<(String, FileKind)>,
+    /// How much the listing is charged to the guest's memory budget.
     pub bytes: usize,
 }
 
-/// How a function ends other than with its result.
-pub(super) enum Stop {
+/// How a descriptor's method can fail.
+pub(super) enum MethodError {
     /// The guest gets an error.
-    Fault(Fault),
+    File(FileError),
     Trap(Error),
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+impl From<FileError> for MethodError {
+    fn from(error: FileError) -> Self {
+        Self::File(error)
     }
 }
 
-impl From<ErrorCode> for Stop {
+impl From<ErrorCode> for MethodError {
     fn from(code: ErrorCode) -> Self {
-        Self::Fault(code.into())
+        Self::File(code.into())
     }
 }
 
-impl From<Error> for Stop {
+impl From<Error> for MethodError {
     fn from(error: Error) -> Self {
         Self::Trap(error)
     }
 }
 
-impl From<ResourceTableError> for Stop {
+impl From<ResourceTableError> for MethodError {
     fn from(error: ResourceTableError) -> Self {
         Self::Trap(error.into())
     }
 }
 
-pub(super) struct Methods<'a>(pub LinkerInstance<'a, State>);
+pub(super) struct DescriptorMethods<'a>(pub LinkerInstance<'a, HostState>);
 
-impl Methods<'_> {
-    /// Defines a method of a descriptor. A refusal goes to the run, and the guest gets an ordinary error.
-    pub(super) fn add<P, R>(&mut self, name: &str, method: fn(&mut State, P) -> Result<R, Stop>) -> Result<()>
+impl DescriptorMethods<'_> {
+    /// Defines a method of a descriptor. A denial goes to the run, and the guest gets an ordinary error.
+    pub(super) fn add<P, R>(
+        &mut self,
+        name: &str,
+        method: fn(&mut HostState, P) -> Result<R, MethodError>,
+    ) -> Result<()>
     where
         P: ComponentNamedList + Lift + 'static,
         R: Lower + 'static,
     {
-        self.0.func_wrap(&format!("[method]descriptor.{name}"), move |mut store: Context, arguments: P| {
+        self.0.func_wrap(&format!("[method]descriptor.{name}"), move |mut store: HostContext, arguments: P| {
             store.data().cpu.check()?;
-            Ok((match method(store.data_mut(), arguments) {
-                Ok(result) => Ok(result),
-                Err(stop) => Err(stopped(&mut store, stop)?),
-            },))
+            let result = match method(store.data_mut(), arguments) {
+                Ok(value) => Ok(value),
+                Err(error) => Err(error_code(&mut store, error)?),
+            };
+            Ok((result,))
         })
     }
 }
 
-fn stopped(store: &mut Context, stop: Stop) -> Result<ErrorCode> {
-    let fault = match stop {
-        Stop::Fault(fault) => fault,
-        Stop::Trap(error) => return Err(error),
+/// The code that the guest gets for an error, or else the trap. A denial is also reported to the run.
+fn error_code(store: &mut HostContext, error: MethodError) -> Result<ErrorCode> {
+    let error = match error {
+        MethodError::File(error) => error,
+        MethodError::Trap(trap) => return Err(trap),
     };
-    if let Fault::Refused(refusal) = &fault {
-        deny(store, format!("{refusal:?}"), refusal.denial());
+    if let FileError::Denied(denied) = &error {
+        deny(store, format!("{denied:?}"), denied.denial());
     }
-    Ok(fault.code())
+    Ok(error.code())
 }
 
-pub(super) fn link(linker: &mut Linker<State>) -> Result<()> {
+pub(super) fn link(linker: &mut Linker<HostState>) -> Result<()> {
     let mut types = interface(linker, "filesystem/types")?;
     types.resource("descriptor", ResourceType::host::<Descriptor>(), drop_descriptor)?;
     types.resource("directory-entry-stream", ResourceType::host::<Listing>(), |mut store, listing| {
@@ -99,27 +105,29 @@ pub(super) fn link(linker: &mut Linker<State>) -> Result<()> {
         state.memory.release(listing.bytes);
         Ok(())
     })?;
-    let next = |mut store: Context, (listing,): (Resource<Listing>,)| {
+    let next = |mut store: HostContext, (listing,): (Resource<Listing>,)| {
         let entry = store.data_mut().table.get_mut(&listing)?.entries.next();
-        Ok((Ok::<_, ErrorCode>(entry.map(|(name, kind)| DirectoryEntry { type_: kind.into(), name })),))
+        let entry = entry.map(|(name, kind)| DirectoryEntry { type_: kind.into(), name });
+        Ok((Ok::<_, ErrorCode>(entry),))
     };
     types.func_wrap("[method]directory-entry-stream.read-directory-entry", next)?;
-    types.func_wrap("filesystem-error-code", |store: Context, (error,): (Resource<Error>,)| {
-        Ok((store.data().table.get(&error)?.downcast_ref().map(|StreamFault(code)| *code),))
+    types.func_wrap("filesystem-error-code", |store: HostContext, (error,): (Resource<Error>,)| {
+        Ok((store.data().table.get(&error)?.downcast_ref().map(|StreamErrorCode(code)| *code),))
     })?;
-    let mut methods = Methods(types);
+    let mut methods = DescriptorMethods(types);
     descriptors::link(&mut methods)?;
     paths::link(&mut methods)?;
 
     let mut preopens = interface(linker, "filesystem/preopens")?;
     preopens.resource("descriptor", ResourceType::host::<Descriptor>(), drop_descriptor)?;
     // The guest's libc answers by itself for a path below no preopen, and a denial would then go unseen.
-    preopens.func_wrap("get-directories", |mut store: Context, (): ()| {
-        Ok((vec![(store.data_mut().table.push(Descriptor::Directory("/".to_owned()))?, "/")],))
+    preopens.func_wrap("get-directories", |mut store: HostContext, (): ()| {
+        let root = store.data_mut().table.push(Descriptor::Directory("/".to_owned()))?;
+        Ok((vec![(root, "/")],))
     })
 }
 
-fn drop_descriptor(mut store: Context, descriptor: u32) -> Result<()> {
+fn drop_descriptor(mut store: HostContext, descriptor: u32) -> Result<()> {
     store.data_mut().table.delete(Handle::new_own(descriptor))?;
     Ok(())
 }
@@ -133,6 +141,12 @@ pub(super) fn file_times(accessed: NewTimestamp, modified: NewTimestamp) -> Resu
             since.and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since)).map(Some).ok_or(ErrorCode::Overflow)
         }
     };
-    let times = time(accessed)?.into_iter().fold(FileTimes::new(), FileTimes::set_accessed);
-    Ok(time(modified)?.into_iter().fold(times, FileTimes::set_modified))
+    let mut times = FileTimes::new();
+    if let Some(accessed) = time(accessed)? {
+        times = times.set_accessed(accessed);
+    }
+    if let Some(modified) = time(modified)? {
+        times = times.set_modified(modified);
+    }
+    Ok(times)
 }

@@ -1,4 +1,4 @@
-//! WASI 0.2 as a guest has it: wasmtime's, with each capability that reaches outside replaced by one of these.
+//! WASI 0.2 for a guest. It is wasmtime's, except that a module here replaces each capability that reaches outside.
 
 mod clocks;
 mod descriptors;
@@ -18,15 +18,15 @@ use wasmtime_wasi::p2::bindings as wit;
 
 use self::output::Output;
 use crate::limits::{MAX_DENIALS, MAX_TRACED_DENIALS};
-use crate::state::State;
+use crate::state::HostState;
 use crate::{SharedRun, death};
 
 /// The version by which wasmtime names its interfaces. A guest may import them by any 0.2.
 const VERSION: &str = "0.2.12";
 
-pub(crate) type Context<'a> = StoreContextMut<'a, State>;
+pub(crate) type HostContext<'a> = StoreContextMut<'a, HostState>;
 
-/// What is left to wasmtime has no files, sockets or arguments, and a closed stdin.
+/// The context for the interfaces that wasmtime serves. It has no files, sockets or arguments, and a closed stdin.
 pub(crate) fn context(run: &SharedRun) -> WasiCtx {
     let mut wasi = WasiCtx::builder();
     wasi.stdout(Output::new(run.clone(), Stream::Stdout)).stderr(Output::new(run.clone(), Stream::Stderr));
@@ -42,7 +42,7 @@ pub(crate) fn context(run: &SharedRun) -> WasiCtx {
     wasi.build()
 }
 
-pub(crate) fn link(linker: &mut Linker<State>) -> Result<()> {
+pub(crate) fn link(linker: &mut Linker<HostState>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_async(linker)?;
     linker.allow_shadowing(true);
     wit::clocks::monotonic_clock::add_to_linker::<_, HasSelf<_>>(linker, |state| state)?;
@@ -56,14 +56,14 @@ pub(crate) fn link(linker: &mut Linker<State>) -> Result<()> {
     sockets::link(linker)
 }
 
-fn interface<'a>(linker: &'a mut Linker<State>, name: &str) -> Result<LinkerInstance<'a, State>> {
+fn interface<'a>(linker: &'a mut Linker<HostState>, name: &str) -> Result<LinkerInstance<'a, HostState>> {
     linker.instance(&format!("wasi:{name}@{VERSION}"))
 }
 
-/// Tells the run of a denial and of where the guest is, once for each thing that is refused.
-pub(crate) fn deny(store: &mut Context, refused: String, denial: Denial) {
+/// Tells the run of a denial and of where the guest is, once for each `key`.
+pub(crate) fn deny(store: &mut HostContext, key: String, denial: Denial) {
     let denied = &mut store.data_mut().denied;
-    if denied.len() < MAX_DENIALS && denied.insert(refused) {
+    if denied.len() < MAX_DENIALS && denied.insert(key) {
         let traced = denied.len() <= MAX_TRACED_DENIALS;
         let backtrace = if traced { death::backtrace(&WasmBacktrace::capture(&*store)) } else { Vec::new() };
         store.data().run.lock().denied(denial, backtrace);

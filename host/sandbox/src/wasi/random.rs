@@ -5,14 +5,14 @@ use wasmtime::{Result, format_err};
 use wasmtime_wasi::p2::bindings::random::{insecure, insecure_seed, random};
 
 use crate::limits::MAX_RANDOM_BYTES;
-use crate::state::State;
+use crate::state::HostState;
 use crate::tape::TapeCall;
 
 /// A table's order would otherwise differ in each run, and so would an input that is made from it. A guest that makes
 /// its keys collide only uses up its own CPU time.
 const HASH_SEED: (u64, u64) = (0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f);
 
-impl random::Host for State {
+impl random::Host for HostState {
     fn get_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
         self.cpu.check()?;
         if count > MAX_RANDOM_BYTES {
@@ -20,7 +20,7 @@ impl random::Host for State {
                 format!("the program asked for more than {} MiB of randomness at once", MAX_RANDOM_BYTES >> 20);
             return Err(LimitExceeded::fixed(message, "ask for a seed, and expand it in the program").into());
         }
-        let bytes = self.deck.ask(TapeCall::Random { bytes: count }, || {
+        let bytes = self.tape.play_or_run(TapeCall::Random { bytes: count }, || {
             let mut bytes = vec![0; count as usize];
             getrandom::fill(&mut bytes).ok().map(|()| bytes)
         })?;
@@ -32,7 +32,7 @@ impl random::Host for State {
     }
 }
 
-impl insecure::Host for State {
+impl insecure::Host for HostState {
     fn get_insecure_random_bytes(&mut self, count: u64) -> Result<Vec<u8>> {
         random::Host::get_random_bytes(self, count)
     }
@@ -42,9 +42,9 @@ impl insecure::Host for State {
     }
 }
 
-impl insecure_seed::Host for State {
+impl insecure_seed::Host for HostState {
     fn insecure_seed(&mut self) -> Result<(u64, u64)> {
-        if self.deck.has_seed_next() {
+        if self.tape.next_is_version_1_seed() {
             return Ok((random::Host::get_random_u64(self)?, random::Host::get_random_u64(self)?));
         }
         Ok(HASH_SEED)

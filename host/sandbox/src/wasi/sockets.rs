@@ -8,10 +8,10 @@ use wasmtime_wasi::p2::bindings::sockets::network::{ErrorCode, IpAddressFamily, 
 use wasmtime_wasi::p2::bindings::sockets::tcp::TcpSocket;
 use wasmtime_wasi::p2::bindings::sockets::udp::UdpSocket;
 
-use super::{Context, deny, interface};
-use crate::state::State;
+use super::{HostContext, deny, interface};
+use crate::state::HostState;
 
-pub(super) fn link(linker: &mut Linker<State>) -> Result<()> {
+pub(super) fn link(linker: &mut Linker<HostState>) -> Result<()> {
     interface(linker, "sockets/tcp-create-socket")?
         .func_wrap("create-tcp-socket", refuse::<(IpAddressFamily,), TcpSocket>)?;
     interface(linker, "sockets/udp-create-socket")?
@@ -20,7 +20,10 @@ pub(super) fn link(linker: &mut Linker<State>) -> Result<()> {
     interface(linker, "sockets/ip-name-lookup")?.func_wrap("resolve-addresses", lookup)
 }
 
-fn refuse<Arguments, Made: 'static>(mut store: Context, _: Arguments) -> Result<(Result<Resource<Made>, ErrorCode>,)> {
+fn refuse<Arguments, Made: 'static>(
+    mut store: HostContext,
+    _: Arguments,
+) -> Result<(Result<Resource<Made>, ErrorCode>,)> {
     deny(&mut store, "sockets".to_owned(), Denial::sockets());
     Ok((Err(ErrorCode::AccessDenied),))
 }

@@ -16,11 +16,11 @@ fn load(bytes: &[u8]) -> Result<(), LoadError> {
 fn check(bytes: &[u8], expected: &str) {
     let message = load(bytes).unwrap_err().to_string();
     assert!(message.contains(&format!("my program.wasm` {expected}")), "{message}");
-    assert!(message.contains("; ") && !message.contains('\n'), "one line, with a cure: {message}");
+    assert!(message.contains("; ") && !message.contains('\n'), "one line, with help: {message}");
 }
 
 /// A guest for a contract of this version, which calls `recover` by the given name.
-fn edition(version: &str, recover: &str) -> Vec<u8> {
+fn guest_for_version(version: &str, recover: &str) -> Vec<u8> {
     let text = guest::text("").replace(&format!("@{CONTRACT_VERSION}"), &format!("@{version}"));
     wat::parse_str(text.replace("\"recover\"", &format!("\"{recover}\""))).unwrap()
 }
@@ -34,7 +34,8 @@ fn the_version_that_errors_quote_is_the_contracts() {
 
 #[test]
 fn a_path_that_is_no_file() {
-    let (directory, compiler) = (tempfile::tempdir().unwrap(), Compiler::new(None).unwrap());
+    let directory = tempfile::tempdir().unwrap();
+    let compiler = Compiler::new(None).unwrap();
     let defect = |path: &std::path::Path| compiler.load(path).err().unwrap().defect;
     assert!(matches!(defect(&directory.path().join("gone.wasm")), Defect::Missing));
     assert!(matches!(defect(directory.path()), Defect::Directory));
@@ -54,7 +55,7 @@ fn a_file_that_is_no_component() {
 
 #[test]
 fn a_truncated_file() {
-    let whole = edition(CONTRACT_VERSION, "recover");
+    let whole = guest_for_version(CONTRACT_VERSION, "recover");
     for length in [1, 4, 7, 9, 11, whole.len() / 2, whole.len() - 1] {
         check(&whole[..length], "is truncated");
     }
@@ -70,15 +71,15 @@ fn a_component_of_another_world() {
 #[test]
 fn another_version_of_the_contract() {
     let newer = |version| format!("was built for wardian:pulumi@{version}, which is newer than the {CONTRACT_VERSION}");
-    check(&edition("9.0.0", "recover"), &newer("9.0.0"));
-    check(&edition("0.1.99", "forgive"), &newer("0.1.99"));
-    check(&edition("0.0.9", "recover"), "was built for wardian:pulumi@0.0.9, which is too old");
-    check(&edition(CONTRACT_VERSION, "forgive"), "does not fit the wardian:pulumi@");
+    check(&guest_for_version("9.0.0", "recover"), &newer("9.0.0"));
+    check(&guest_for_version("0.1.99", "forgive"), &newer("0.1.99"));
+    check(&guest_for_version("0.0.9", "recover"), "was built for wardian:pulumi@0.0.9, which is too old");
+    check(&guest_for_version(CONTRACT_VERSION, "forgive"), "does not fit the wardian:pulumi@");
 }
 
 #[test]
 fn a_newer_patch_that_needs_nothing_new_loads() {
-    load(&edition("0.1.99", "recover")).unwrap();
+    load(&guest_for_version("0.1.99", "recover")).unwrap();
 }
 
 #[test]
@@ -94,27 +95,28 @@ fn an_import_that_is_not_provided() {
 
 #[test]
 fn size_and_compile_time_have_limits_that_name_their_options() {
-    let (directory, compiler) = (tempfile::tempdir().unwrap(), Compiler::new(None).unwrap());
+    let directory = tempfile::tempdir().unwrap();
+    let compiler = Compiler::new(None).unwrap();
     let path = guest::write(directory.path(), &"(drop (call $declare))".repeat(2_000));
-    let refusal = |limits| compiler.load_within(&path, &limits).err().unwrap().to_string();
-    let small = refusal(Limits { component_size: 1 << 10, ..Limits::default() });
-    assert!(small.contains("larger than 1 KiB") && small.contains("`limits.component-size`"), "{small}");
-    let hasty = refusal(Limits { compile_time: Duration::from_millis(1), ..Limits::default() });
-    assert!(hasty.contains("longer than 1 ms") && hasty.contains("`limits.compile-time`"), "{hasty}");
+    let load_error = |limits| compiler.load_within(&path, &limits).err().unwrap().to_string();
+    let too_large = load_error(Limits { component_size: 1 << 10, ..Limits::default() });
+    assert!(too_large.contains("larger than 1 KiB") && too_large.contains("`limits.component-size`"), "{too_large}");
+    let too_slow = load_error(Limits { compile_time: Duration::from_millis(1), ..Limits::default() });
+    assert!(too_slow.contains("longer than 1 ms") && too_slow.contains("`limits.compile-time`"), "{too_slow}");
     compiler.load(&path).unwrap();
 }
 
 #[test]
-fn a_component_that_unfolds_without_end() {
+fn a_component_that_expands_without_end() {
     let twice = |name: &str| format!("(instance (instantiate {name})) (instance (instantiate {name}))");
     let nested = |depth| (0..depth).fold(String::new(), |inner, _| format!("(component {inner}) {}", twice("0")));
     let chained = (1..60).map(|n| format!("(component $c{n} {})", twice(&format!("$c{}", n - 1))));
     let chained = format!("(component $c0) {} {}", chained.collect::<String>(), twice("$c59"));
-    let passed = format!(
+    let imported = format!(
         "(component (import \"any\" (component)) {}) (component) (instance (instantiate 0 (with \"any\" (component 1))))",
         twice("0")
     );
-    for parts in [nested(60), chained, passed] {
+    for parts in [nested(60), chained, imported] {
         check(&wat::parse_str(format!("(component {parts})")).unwrap(), "instantiates its own parts so many times");
     }
     check(&wat::parse_str(format!("(component {})", nested(3))).unwrap(), "is not a Pulumi program");

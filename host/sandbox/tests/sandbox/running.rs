@@ -11,9 +11,9 @@ use crate::guest;
 
 async fn instance(body: &str, limits: Limits) -> Result<(Instance, SharedRun), Death> {
     let directory = tempfile::tempdir().unwrap();
-    let program = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
+    let component = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
     let run = SharedRun::new(Run::new(Settings::default()));
-    Ok((Instance::new(&program, run.clone(), SandboxConfig { limits, ..SandboxConfig::default() }).await?, run))
+    Ok((Instance::new(&component, run.clone(), SandboxConfig { limits, ..SandboxConfig::default() }).await?, run))
 }
 
 async fn start(body: &str) -> Result<Progress, Death> {
@@ -103,10 +103,10 @@ async fn tables_count_as_memory_and_there_are_only_so_many_memories() {
         let path = directory.path().join("parts.wasm");
         let text = guest::text("").replace("(core module $heap", &format!("{parts} (core module $heap"));
         std::fs::write(&path, wat::parse_str(text).unwrap()).unwrap();
-        let program = Compiler::new(None).unwrap().load(&path).unwrap();
-        let allowance =
+        let component = Compiler::new(None).unwrap().load(&path).unwrap();
+        let config =
             SandboxConfig { limits: Limits { memory: 1 << 20, ..Limits::default() }, ..SandboxConfig::default() };
-        match Instance::new(&program, SharedRun::new(Run::new(Settings::default())), allowance).await {
+        match Instance::new(&component, SharedRun::new(Run::new(Settings::default())), config).await {
             Err(Death::Limit { exceeded: LimitExceeded { message, .. }, .. }) => message,
             other => format!("{:?}", other.map(drop)),
         }

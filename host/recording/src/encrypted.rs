@@ -12,7 +12,7 @@ use crate::{Identities, PASSPHRASE_VARIABLE, ParseError, Recipients, Recorder, R
 
 const EXTENSION: &str = ".age";
 
-/// How every file of age's begins.
+/// How every age file begins.
 const AGE_MAGIC: &[u8] = b"age-encryption.org/";
 
 /// A replay holds a whole recording in memory.
@@ -25,7 +25,7 @@ pub struct CreateError {
     error: io::Error,
 }
 
-/// Why a file cannot be replayed. Each reads after the file's name.
+/// Why a file cannot be replayed. Each message is worded to follow the file's name.
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     #[error(transparent)]
@@ -42,18 +42,18 @@ impl Recorder {
     /// Records into `STACK-NUMBER-preview.age` or `STACK-NUMBER-update.age`, under a number that is new for the stack.
     pub fn create(
         directory: &Path,
-        lock: &Recipients,
+        recipients: &Recipients,
         max_size: Option<u64>,
         settings: &Settings,
     ) -> Result<Self, CreateError> {
-        let created = create(directory, lock, settings);
+        let created = create(directory, recipients, settings);
         let (path, writer) = created.map_err(|error| CreateError { directory: directory.to_owned(), error })?;
         Ok(Self::new(writer, path.display().to_string(), max_size.unwrap_or(DEFAULT_MAX_SIZE)))
     }
 }
 
-fn create(directory: &Path, lock: &Recipients, settings: &Settings) -> io::Result<(PathBuf, StreamWriter<File>)> {
-    let encryptor = Encryptor::with_recipients(lock.0.iter().map(|key| &**key as _)).map_err(io::Error::other)?;
+fn create(directory: &Path, recipients: &Recipients, settings: &Settings) -> io::Result<(PathBuf, StreamWriter<File>)> {
+    let encryptor = Encryptor::with_recipients(recipients.0.iter().map(|key| &**key as _)).map_err(io::Error::other)?;
     let stem = settings.stack.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
     let operation = if settings.preview { "preview" } else { "update" };
     fs::create_dir_all(directory)?;

@@ -1,4 +1,6 @@
-//! What the disk answers, in a form that a tape can hold.
+//! The results of file operations, in a form that a tape can hold.
+//!
+//! They are stored with postcard, so the order of their fields and variants is part of the tape's format.
 
 use std::io;
 use std::path::Path;
@@ -11,22 +13,22 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{DescriptorStat, DescriptorT
 
 /// Why an operation on a file failed.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) enum Fault {
-    /// An ordinary error, by its place in [`CODES`].
+pub(crate) enum FileError {
+    /// An ordinary error, by its index in [`CODES`].
     Code(u8),
-    Refused(Refusal),
+    Denied(DeniedPath),
 }
 
 /// A path that no grant covers.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Refusal {
+pub(crate) enum DeniedPath {
     Read(String),
     Write(String),
     Hidden(String),
     WriteHidden(String),
 }
 
-/// The errors that a file can give, numbered alike on every system. The first stands for any other.
+/// The errors that a file can give, numbered alike on every system. The first stands for any unlisted error.
 const CODES: [ErrorCode; 22] = {
     use ErrorCode::*;
     [
@@ -55,46 +57,46 @@ const CODES: [ErrorCode; 22] = {
     ]
 };
 
-impl Fault {
+impl FileError {
     pub(crate) fn code(&self) -> ErrorCode {
         match self {
-            Self::Code(place) => CODES.get(usize::from(*place)).copied().unwrap_or(ErrorCode::Io),
-            Self::Refused(_) => ErrorCode::Access,
+            Self::Code(index) => CODES.get(usize::from(*index)).copied().unwrap_or(ErrorCode::Io),
+            Self::Denied(_) => ErrorCode::Access,
         }
     }
 }
 
-impl From<ErrorCode> for Fault {
+impl From<ErrorCode> for FileError {
     fn from(code: ErrorCode) -> Self {
         Self::Code(CODES.iter().position(|known| *known == code).unwrap_or(0) as u8)
     }
 }
 
-impl From<io::Error> for Fault {
+impl From<io::Error> for FileError {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
+        let code = match error.kind() {
             io::ErrorKind::CrossesDevices => ErrorCode::CrossDevice,
             io::ErrorKind::ReadOnlyFilesystem => ErrorCode::ReadOnly,
             _ => ErrorCode::from(error),
-        }
-        .into()
+        };
+        code.into()
     }
 }
 
-impl Refusal {
+impl DeniedPath {
     pub(crate) fn denial(&self) -> Denial {
         match self {
             Self::Read(path) => Denial::read(path.as_ref()),
             Self::Write(path) => Denial::write(path.as_ref()),
             Self::Hidden(path) => Denial::hidden(path.as_ref()),
-            // A grant of its folder would leave it hidden.
+            // The entry to grant is the path itself, since a grant of its folder would leave it hidden.
             Self::WriteHidden(path) => Denial { entry: path.clone(), ..Denial::write(path.as_ref()) },
         }
     }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Kind {
+pub(crate) enum FileKind {
     #[default]
     Directory,
     File,
@@ -104,7 +106,7 @@ pub(crate) enum Kind {
     Special,
 }
 
-impl From<FileType> for Kind {
+impl From<FileType> for FileKind {
     fn from(kind: FileType) -> Self {
         match kind {
             _ if kind.is_dir() => Self::Directory,
@@ -116,32 +118,32 @@ impl From<FileType> for Kind {
     }
 }
 
-impl From<Kind> for DescriptorType {
-    fn from(kind: Kind) -> Self {
+impl From<FileKind> for DescriptorType {
+    fn from(kind: FileKind) -> Self {
         match kind {
-            Kind::Directory => Self::Directory,
-            Kind::File => Self::RegularFile,
-            Kind::Symlink => Self::SymbolicLink,
-            Kind::Fifo => Self::Fifo,
-            Kind::Special => Self::Unknown,
+            FileKind::Directory => Self::Directory,
+            FileKind::File => Self::RegularFile,
+            FileKind::Symlink => Self::SymbolicLink,
+            FileKind::Fifo => Self::Fifo,
+            FileKind::Special => Self::Unknown,
         }
     }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Stat {
-    pub kind: Kind,
+    pub kind: FileKind,
     links: u64,
     size: u64,
-    /// Of access, modification and change, as seconds and nanoseconds.
+    /// The times of access, modification and status change, as seconds and nanoseconds.
     times: [(i64, i64); 3],
     /// Equal for two names of one file.
     pub identity: (u64, u64),
 }
 
 impl Stat {
-    /// A directory on the way to a grant, of which the guest learns nothing more.
-    pub(crate) fn passage(path: &Path) -> Self {
+    /// A stand-in for a directory above a grant. The guest learns only that it is a directory.
+    pub(crate) fn ancestor(path: &Path) -> Self {
         Self { links: 1, identity: identity(path.as_os_str().as_encoded_bytes()), ..Self::default() }
     }
 
@@ -158,13 +160,17 @@ fn identity(bytes: &[u8]) -> (u64, u64) {
 }
 
 impl From<Metadata> for Stat {
-    fn from(it: Metadata) -> Self {
+    fn from(metadata: Metadata) -> Self {
         Self {
-            kind: it.file_type().into(),
-            links: it.nlink(),
-            size: it.len(),
-            times: [(it.atime(), it.atime_nsec()), (it.mtime(), it.mtime_nsec()), (it.ctime(), it.ctime_nsec())],
-            identity: identity([it.dev().to_le_bytes(), it.ino().to_le_bytes()].as_flattened()),
+            kind: metadata.file_type().into(),
+            links: metadata.nlink(),
+            size: metadata.len(),
+            times: [
+                (metadata.atime(), metadata.atime_nsec()),
+                (metadata.mtime(), metadata.mtime_nsec()),
+                (metadata.ctime(), metadata.ctime_nsec()),
+            ],
+            identity: identity([metadata.dev().to_le_bytes(), metadata.ino().to_le_bytes()].as_flattened()),
         }
     }
 }

@@ -27,8 +27,8 @@ pub fn settings() -> Settings {
     settings
 }
 
-/// The guest's first turn. It passes `run` to `step` before each call.
-fn start(run: &mut Run, mut step: impl FnMut(&mut Run), clock: &[u8]) {
+/// The guest's first turn. It passes `run` to `before_import` before each call.
+fn start(run: &mut Run, mut before_import: impl FnMut(&mut Run), clock: &[u8]) {
     let origin =
         || Origin { site: Site { file: "src/lib.rs".into(), line: 3, column: 5 }, owner: EntityId(0), call: None };
     let drafts = [
@@ -43,7 +43,7 @@ fn start(run: &mut Run, mut step: impl FnMut(&mut Run), clock: &[u8]) {
         (run.declare_query(QueryKind::Host, "command".into(), origin()), Some(("program", "burn"))),
     ];
     for (draft, input) in drafts {
-        step(run);
+        before_import(run);
         let inputs = Value::map(input.map(|(key, value)| (key, value.into())));
         run.submit(draft.unwrap(), inputs.into_nodes(), Value::empty_map().into_nodes()).unwrap();
     }
@@ -53,7 +53,9 @@ fn start(run: &mut Run, mut step: impl FnMut(&mut Run), clock: &[u8]) {
 
 /// Logs each event, and says whether one was a call. The guest then spins until it is stopped.
 fn deliver(run: &mut Run, events: Vec<Event>) -> bool {
-    events.iter().for_each(|event| run.log(Severity::Info, &format!("{event:?}"), None).unwrap());
+    for event in &events {
+        run.log(Severity::Info, &format!("{event:?}"), None).unwrap();
+    }
     events.iter().any(|event| matches!(event, Event::Call { .. }))
 }
 
@@ -67,24 +69,25 @@ pub fn record(recorder: &Recorder) {
     start(run, |_| recorder.step(), b"noon");
     recorder.turn_ended(None);
     run.guest_returned(Progress::Waiting);
-    obey(run, recorder);
+    run_commands(run, recorder);
 
     let request = proto::ResourceHookRequest { name: "old-fern".into(), ..Default::default() }.encode_to_vec().into();
-    let token = format!("token.{}", (0..).find(|id| run.describe(EntityId(*id)).unwrap().0 == "hook `watch`").unwrap());
+    let hook = (0..).find(|id| run.describe(EntityId(*id)).unwrap().0 == "hook `watch`").unwrap();
+    let token = format!("token.{hook}");
     recorder.engine_called(&token, &request);
     run.engine_called(&token, request);
     let Some(Turn::Deliver(events)) = run.next_turn() else { panic!("the guest has news") };
     recorder.turn_began();
     deliver(run, events);
-    let breach = settings().limits.exceeded(Limit::Cpu);
-    let death = Death::Limit { exceeded: breach, backtrace: Vec::new() };
+    let exceeded = settings().limits.exceeded(Limit::Cpu);
+    let death = Death::Limit { exceeded, backtrace: Vec::new() };
     recorder.turn_ended(Some(&death));
     run.guest_died(death);
-    obey(run, recorder);
+    run_commands(run, recorder);
 }
 
 /// Carries out each command at once, up to the verdict.
-pub fn obey(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
+pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
     while let Some(command) = run.next_command() {
         recorder.commanded(&command);
         match command {
@@ -94,8 +97,8 @@ pub fn obey(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
                         supported_features: (0..12).collect(),
                         ..Default::default()
                     })),
-                    Request::Register(it) => Ok(Response::Register(proto::RegisterResourceResponse {
-                        urn: format!("urn:pulumi:dev::garden::{}::{}", it.r#type, it.name),
+                    Request::Register(request) => Ok(Response::Register(proto::RegisterResourceResponse {
+                        urn: format!("urn:pulumi:dev::garden::{}::{}", request.r#type, request.name),
                         id: "planted".into(),
                         ..Default::default()
                     })),
@@ -130,7 +133,7 @@ pub fn obey(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
     None
 }
 
-/// Gives the replay's end, and its log.
+/// Returns how the replay ended, and its log.
 pub fn replay(recording: Recording) -> (Replayed, String) {
     let settings = recording.settings();
     let (mut player, mut run) = Player::new(recording, settings);
@@ -147,5 +150,7 @@ pub fn replay(recording: Recording) -> (Replayed, String) {
         player.turn_ending(&mut run);
         run.guest_returned(Progress::Waiting);
     }
-    (player.conclude(&mut run), player.take_logs().into_iter().map(|log| log.message + "\n").collect())
+    let replayed = player.conclude(&mut run);
+    let log = player.take_logs().into_iter().map(|log| log.message + "\n").collect();
+    (replayed, log)
 }

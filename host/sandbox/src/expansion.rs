@@ -1,4 +1,4 @@
-//! Refuses a small component that unfolds into a huge one.
+//! Refuses a small component that expands into a huge one when it is compiled.
 //!
 //! wasmtime makes a copy of a part for each time that it is instantiated, before any limit applies. Thirty components
 //! that each instantiate the next twice fit in a kilobyte, and would take all of the host's memory.
@@ -10,17 +10,20 @@ use wasmparser::{
 
 use crate::Defect;
 
-/// How many times its own size a component may unfold to. Compilers instantiate each part once.
+/// How many times its own size a component may expand to. Compilers instantiate each part once.
 const MAX_FACTOR: u64 = 4;
 
-/// What a component may unfold to however small it is.
-const ALLOWANCE: u64 = 1 << 20;
+/// How many bytes a component may expand to, however small it is.
+const BASE_LIMIT_BYTES: u64 = 1 << 20;
 
-/// The unfolded sizes of what one component, or module, has at hand.
+/// One component or module that is being parsed.
 #[derive(Default)]
 struct Scope {
+    /// The expanded size of each module in its index space.
     modules: Vec<u64>,
+    /// The expanded size of each component in its index space.
     components: Vec<u64>,
+    /// Its own expanded size so far.
     size: u64,
     is_module: bool,
 }
@@ -30,7 +33,7 @@ impl Scope {
         self.size = self.size.saturating_add(size);
     }
 
-    fn space(&mut self, kind: ComponentExternalKind) -> Option<&mut Vec<u64>> {
+    fn index_space(&mut self, kind: ComponentExternalKind) -> Option<&mut Vec<u64>> {
         match kind {
             ComponentExternalKind::Module => Some(&mut self.modules),
             ComponentExternalKind::Component => Some(&mut self.components),
@@ -39,29 +42,32 @@ impl Scope {
     }
 
     /// Notes a part that comes from elsewhere. A module is at most the whole file, but a component could be anything.
-    fn receive(&mut self, kind: ComponentExternalKind, whole: u64) {
-        let size = if kind == ComponentExternalKind::Module { whole } else { u64::MAX };
-        self.space(kind).into_iter().for_each(|space| space.push(size));
+    fn add_external(&mut self, kind: ComponentExternalKind, file_size: u64) {
+        let size = if kind == ComponentExternalKind::Module { file_size } else { u64::MAX };
+        if let Some(space) = self.index_space(kind) {
+            space.push(size);
+        }
     }
 }
 
 pub(crate) fn check(bytes: &[u8]) -> Result<(), Defect> {
-    match unfolded_size(bytes) {
-        Ok(size) if size > ALLOWANCE + MAX_FACTOR * bytes.len() as u64 => Err(Defect::Unfolds),
+    match expanded_size(bytes) {
+        Ok(size) if size > BASE_LIMIT_BYTES + MAX_FACTOR * bytes.len() as u64 => Err(Defect::ExpandsTooMuch),
         Ok(_) => Ok(()),
         Err(error) => Err(Defect::Invalid(error.to_string())),
     }
 }
 
-/// An index that names nothing counts for nothing, and is left to the validator.
-fn unfolded_size(bytes: &[u8]) -> wasmparser::Result<u64> {
-    let whole = bytes.len() as u64;
+/// An index that is out of range counts as zero bytes, and is left to the validator.
+fn expanded_size(bytes: &[u8]) -> wasmparser::Result<u64> {
+    let file_size = bytes.len() as u64;
     let size_of = |space: &[u64], index: u32| space.get(index as usize).copied().unwrap_or(0);
-    let (mut scope, mut outer) = (Scope::default(), Vec::<Scope>::new());
+    let mut scope = Scope::default();
+    let mut outer = Vec::<Scope>::new();
     for payload in Parser::new(0).parse_all(bytes) {
         let payload = payload?;
         let nests = matches!(payload, Payload::ModuleSection { .. } | Payload::ComponentSection { .. });
-        if let Some((_, range)) = payload.as_section().filter(|_| !nests) {
+        if !nests && let Some((_, range)) = payload.as_section() {
             scope.add(range.len() as u64);
         }
         match payload {
@@ -70,11 +76,12 @@ fn unfolded_size(bytes: &[u8]) -> wasmparser::Result<u64> {
                 outer.push(std::mem::replace(&mut scope, inner));
             }
             Payload::End(_) => {
-                let Some(around) = outer.pop() else { break };
-                let inner = std::mem::replace(&mut scope, around);
+                let Some(parent) = outer.pop() else { break };
+                let inner = std::mem::replace(&mut scope, parent);
                 // Even an empty part costs something to instantiate.
                 let size = inner.size.saturating_add(8);
-                if inner.is_module { &mut scope.modules } else { &mut scope.components }.push(size);
+                let space = if inner.is_module { &mut scope.modules } else { &mut scope.components };
+                space.push(size);
             }
             Payload::InstanceSection(instances) => {
                 for instance in instances {
@@ -93,8 +100,10 @@ fn unfolded_size(bytes: &[u8]) -> wasmparser::Result<u64> {
             Payload::ComponentImportSection(imports) => {
                 for import in imports {
                     match import?.ty {
-                        ComponentTypeRef::Module(_) => scope.receive(ComponentExternalKind::Module, whole),
-                        ComponentTypeRef::Component(_) => scope.receive(ComponentExternalKind::Component, whole),
+                        ComponentTypeRef::Module(_) => scope.add_external(ComponentExternalKind::Module, file_size),
+                        ComponentTypeRef::Component(_) => {
+                            scope.add_external(ComponentExternalKind::Component, file_size)
+                        }
                         _ => {}
                     }
                 }
@@ -103,16 +112,19 @@ fn unfolded_size(bytes: &[u8]) -> wasmparser::Result<u64> {
             Payload::ComponentExportSection(exports) => {
                 for export in exports {
                     let export = export?;
-                    scope.space(export.kind).into_iter().for_each(|space| space.push(size_of(space, export.index)));
+                    if let Some(space) = scope.index_space(export.kind) {
+                        space.push(size_of(space, export.index));
+                    }
                 }
             }
             Payload::ComponentAliasSection(aliases) => {
                 for alias in aliases {
                     match alias? {
-                        ComponentAlias::InstanceExport { kind, .. } => scope.receive(kind, whole),
+                        ComponentAlias::InstanceExport { kind, .. } => scope.add_external(kind, file_size),
                         ComponentAlias::Outer { kind, count, index } => {
                             let from = outer.iter().chain([&scope]).nth_back(count as usize).unwrap_or(&scope);
-                            let (module, component) = (size_of(&from.modules, index), size_of(&from.components, index));
+                            let module = size_of(&from.modules, index);
+                            let component = size_of(&from.components, index);
                             match kind {
                                 ComponentOuterAliasKind::CoreModule => scope.modules.push(module),
                                 ComponentOuterAliasKind::Component => scope.components.push(component),

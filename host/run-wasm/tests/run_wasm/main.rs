@@ -1,4 +1,4 @@
-//! The runner, between assembled guests and an engine that each test scripts.
+//! The driver, between assembled guests and an engine that each test scripts.
 
 mod engine;
 #[path = "../../../sandbox/tests/sandbox/guest.rs"]
@@ -27,12 +27,15 @@ struct Running {
 
 fn start(body: &str, engine: &Engine, mut job: Job) -> Running {
     let directory = tempfile::tempdir().unwrap();
-    let program = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
-    (job.settings.project, job.settings.stack) = ("project".into(), "dev".into());
-    let (cancellation, callbacks) = (CancellationToken::new(), Callbacks::new("127.0.0.1:1".into()));
+    let component = Compiler::new(None).unwrap().load(&guest::write(directory.path(), body)).unwrap();
+    job.settings.project = "project".into();
+    job.settings.stack = "dev".into();
+    let cancellation = CancellationToken::new();
+    let callbacks = Callbacks::new("127.0.0.1:1".into());
     let control = Control::new(cancellation.clone());
-    let (inspector, link) = (control.inspector(), Arc::new(engine.clone()));
-    let task = tokio::spawn(async move { wardian_run_wasm::run(&program, link, &callbacks, job, control).await });
+    let inspector = control.inspector();
+    let link = Arc::new(engine.clone());
+    let task = tokio::spawn(async move { wardian_run_wasm::run(&component, link, &callbacks, job, control).await });
     Running { task, cancellation, inspector }
 }
 
@@ -68,7 +71,7 @@ fn with_secret() -> Job {
 
 #[tokio::test]
 async fn output_is_masked_quoted_and_sent_before_the_signal() {
-    let engine = Engine::new(|request| if is_log(request) { Reaction::Dawdle } else { Reaction::Answer });
+    let engine = Engine::new(|request| if is_log(request) { Reaction::YieldFirst } else { Reaction::Answer });
     let outcome = run("(call $print) (call $register) (call $print)", &engine, with_secret()).await;
     assert!(outcome.succeeded && outcome.reports.is_empty());
     let messages: Vec<_> = engine.logs().into_iter().map(|log| log.message).collect();
@@ -80,7 +83,7 @@ async fn output_is_masked_quoted_and_sent_before_the_signal() {
 async fn a_flood_of_output_arrives_whole() {
     let body = "(loop (call $print)
         (br_if 0 (i32.lt_u (local.tee $n (i32.add (local.get $n) (i32.const 1))) (i32.const 20_000))))";
-    let engine = Engine::new(|request| if is_log(request) { Reaction::Dawdle } else { Reaction::Answer });
+    let engine = Engine::new(|request| if is_log(request) { Reaction::YieldFirst } else { Reaction::Answer });
     assert!(run(body, &engine, Job::default()).await.succeeded);
     assert_eq!(engine.logs().iter().map(|log| log.message.lines().count()).sum::<usize>(), 20_000);
 }
@@ -90,7 +93,8 @@ async fn a_report_goes_to_its_resource_with_its_source_and_to_files() {
     let project = tempfile::tempdir().unwrap();
     std::fs::create_dir(project.path().join("src")).unwrap();
     std::fs::write(project.path().join("src/lib.rs"), "fn main() {\n    Echo::new(\"hunter2\");\n}\n").unwrap();
-    let (sources, reports) = (Sources::Workspace(project.path().into()), project.path().join("out/reports"));
+    let sources = Sources::Workspace(project.path().into());
+    let reports = project.path().join("out/reports");
     let job = Job { sources, report_dir: Some(reports.clone()), ..with_secret() };
     let engine = Engine::default();
 
@@ -145,13 +149,15 @@ async fn a_timer_keeps_a_run_from_stalling() {
 }
 
 #[tokio::test]
-async fn a_busy_guest_holds_up_no_command_or_question_and_can_be_cancelled() {
+async fn a_busy_guest_holds_up_no_command_or_inspect_and_can_be_cancelled() {
     for wait in [SPIN, SLEEP_FOR_A_DAY] {
         let engine = Engine::new(|request| if is_echo(request) { Reaction::Ignore } else { Reaction::Answer });
         let running = start(&format!("(call $register) {wait}"), &engine, Job::default());
         engine.received(is_echo).await;
         let graph = running.inspector.wait_graph().await.unwrap();
-        assert!(graph.vertices.iter().any(|it| it.standing == Standing::Working && it.name.contains("`Echo`")));
+        assert!(
+            graph.vertices.iter().any(|vertex| vertex.standing == Standing::Working && vertex.name.contains("`Echo`"))
+        );
 
         let inspector = running.inspector.clone();
         let outcome = running.cancel().await;
@@ -161,7 +167,7 @@ async fn a_busy_guest_holds_up_no_command_or_question_and_can_be_cancelled() {
 }
 
 #[tokio::test]
-async fn asking_an_idle_run_does_not_disturb_it() {
+async fn inspecting_an_idle_run_does_not_disturb_it() {
     let engine = Engine::new(|request| if is_echo(request) { Reaction::AwaitRelease } else { Reaction::Answer });
     let running = start("(call $register) (return (i32.const 0))", &engine, Job::default());
     engine.received(is_echo).await;

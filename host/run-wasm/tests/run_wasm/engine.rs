@@ -1,4 +1,4 @@
-//! An engine that records every request, and reacts as a test tells it to. Unlike the mock, it can mistreat logs.
+//! An engine that records every request, and reacts as a test tells it to. Unlike the mock, it can delay or fail logs.
 
 use futures::future::BoxFuture;
 use tokio::sync::watch;
@@ -9,7 +9,7 @@ use wardian_proto::{CallError, LogRequest, RegisterResourceResponse, Reply, Requ
 pub enum Reaction {
     Answer,
     /// Lets other work go first, and only then takes the request.
-    Dawdle,
+    YieldFirst,
     AwaitRelease,
     Ignore,
     Fail(CallError),
@@ -55,13 +55,14 @@ impl Link for Engine {
     fn call(&self, request: Request) -> BoxFuture<'static, Reply> {
         let engine = self.clone();
         Box::pin(async move {
-            let (reaction, response) = ((engine.script)(&request), respond(&request));
-            if matches!(reaction, Reaction::Dawdle) {
+            let reaction = (engine.script)(&request);
+            let response = respond(&request);
+            if matches!(reaction, Reaction::YieldFirst) {
                 tokio::task::yield_now().await;
             }
             engine.requests.send_modify(|requests| requests.push(request));
             match reaction {
-                Reaction::Answer | Reaction::Dawdle => {}
+                Reaction::Answer | Reaction::YieldFirst => {}
                 Reaction::AwaitRelease => engine.released.cancelled().await,
                 Reaction::Ignore => std::future::pending().await,
                 Reaction::Fail(error) => return Err(error),

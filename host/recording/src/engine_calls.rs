@@ -1,4 +1,4 @@
-//! Calls to the engine and their replies, to and from the bytes that they are in Pulumi's protocol.
+//! Calls to the engine and their replies, to and from their encoding in Pulumi's protocol.
 
 use bytes::Bytes;
 use prost::Message;
@@ -7,10 +7,12 @@ use wardian_proto::{self as proto, CallError, Request, Response};
 use crate::format;
 
 macro_rules! methods {
-    ($($name:literal: $request:ident $(($message:ident))? -> $response:ident $(($answer:ident))?;)*) => {
+    ($($name:literal: $request:ident $(($message:ident))? -> $response:ident $(($response_message:ident))?;)*) => {
         pub fn store_request(request: &Request) -> format::Request {
             let (method, message) = match request {
-                $(methods!(@case Request::$request, it $(, $message)?) => ($name, methods!(@bytes it $(, $message)?)),)*
+                $(methods!(@case Request::$request, body $(, $message)?) => {
+                    ($name, methods!(@bytes body $(, $message)?))
+                })*
             };
             format::Request { method: method.into(), message }
         }
@@ -22,7 +24,7 @@ macro_rules! methods {
             })
         }
 
-        /// The name of a request's message, unless that is empty.
+        /// The name of a method's request message, or `None` if its request is empty.
         pub fn message_of(method: &str) -> Option<&'static str> {
             match method {
                 $($name => None $(.or(Some(stringify!($message))))?,)*
@@ -32,15 +34,15 @@ macro_rules! methods {
 
         fn load_response(method: &str, bytes: Bytes) -> Option<Response> {
             Some(match method {
-                $($name => Response::$response $((proto::$answer::decode(bytes).ok()?))?,)*
+                $($name => Response::$response $((proto::$response_message::decode(bytes).ok()?))?,)*
                 _ => return None,
             })
         }
     };
-    (@case $case:path, $it:ident) => { $case };
-    (@case $case:path, $it:ident, $message:ident) => { $case($it) };
-    (@bytes $it:ident) => { Bytes::new() };
-    (@bytes $it:ident, $message:ident) => { Bytes::from($it.encode_to_vec()) };
+    (@case $case:path, $body:ident) => { $case };
+    (@case $case:path, $body:ident, $message:ident) => { $case($body) };
+    (@bytes $body:ident) => { Bytes::new() };
+    (@bytes $body:ident, $message:ident) => { Bytes::from($body.encode_to_vec()) };
 }
 
 methods! {
@@ -73,14 +75,14 @@ pub fn store_reply(number: u64, reply: &proto::Reply) -> format::Reply {
 
 fn response_bytes(response: &Response) -> Vec<u8> {
     match response {
-        Response::DeploymentInfo(it) => it.encode_to_vec(),
-        Response::SupportsFeature(it) => it.encode_to_vec(),
-        Response::Register(it) => it.encode_to_vec(),
-        Response::Read(it) => it.encode_to_vec(),
-        Response::Exists(it) => it.encode_to_vec(),
-        Response::Invoke(it) => it.encode_to_vec(),
-        Response::Call(it) => it.encode_to_vec(),
-        Response::Package(it) => it.encode_to_vec(),
+        Response::DeploymentInfo(response) => response.encode_to_vec(),
+        Response::SupportsFeature(response) => response.encode_to_vec(),
+        Response::Register(response) => response.encode_to_vec(),
+        Response::Read(response) => response.encode_to_vec(),
+        Response::Exists(response) => response.encode_to_vec(),
+        Response::Invoke(response) => response.encode_to_vec(),
+        Response::Call(response) => response.encode_to_vec(),
+        Response::Package(response) => response.encode_to_vec(),
         Response::Done => Vec::new(),
     }
 }

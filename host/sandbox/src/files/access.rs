@@ -1,0 +1,103 @@
+//! Decides what access the grants give to a path.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::ambient_authority;
+use cap_std::fs::Dir;
+use wardian_grants::{Absent, Authorizer, Grant, Grants, is_hidden};
+
+/// One granted directory or file.
+pub(super) struct GrantedPath {
+    /// The real path, with no symlink in it.
+    pub path: PathBuf,
+    pub writable: bool,
+    /// Whether this is the project's folder, which a guest may read without a grant.
+    pub is_project: bool,
+}
+
+pub(super) enum PathAccess<'a> {
+    Granted(&'a GrantedPath),
+    /// Below this granted path, but withheld because it has a hidden name.
+    Hidden(&'a GrantedPath),
+    /// A directory above a grant, which a path may pass through.
+    Ancestor,
+    Outside,
+}
+
+pub(super) struct GrantedPaths {
+    /// The writable paths come first, so that the first match gives the most access.
+    paths: Vec<GrantedPath>,
+    /// The real path of each grant, by the path as it was written.
+    spellings: BTreeMap<PathBuf, PathBuf>,
+    pub absent: Absent,
+    pub reveals_absence: bool,
+    authorizer: Option<Arc<dyn Authorizer>>,
+}
+
+impl GrantedPaths {
+    pub(super) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
+        let Grants { root, read, write, spellings, absent, reveals_absence, .. } = grants;
+        let writable = write.into_iter().map(|path| GrantedPath { path, writable: true, is_project: false });
+        let project = root.map(|path| GrantedPath { path, writable: false, is_project: true });
+        let readable = read.into_iter().map(|path| GrantedPath { path, writable: false, is_project: false });
+        Self {
+            paths: writable.chain(project).chain(readable).collect(),
+            spellings,
+            absent,
+            reveals_absence,
+            authorizer,
+        }
+    }
+
+    /// Tells the authorizer of a path that the guest has looked for, and was not refused.
+    pub(super) fn note_probe(&self, grant: Grant, entry: &Path) {
+        if let Some(authorizer) = &self.authorizer {
+            authorizer.probed(grant, &entry.to_string_lossy());
+        }
+    }
+
+    /// `path` is absolute, and has no symlink above its last name.
+    pub(super) fn access(&self, path: &Path) -> PathAccess<'_> {
+        let mut hidden_in = None;
+        for granted in &self.paths {
+            match path.strip_prefix(&granted.path) {
+                Ok(relative) if is_hidden(relative) => hidden_in = Some(granted),
+                Ok(_) => return PathAccess::Granted(granted),
+                Err(_) => {}
+            }
+        }
+        let spellings = self.spellings.iter().flat_map(|(spelled, real)| [spelled, real]);
+        let mut reachable = self.paths.iter().map(|granted| &granted.path).chain(spellings);
+        if path.parent().is_none() || reachable.any(|descendant| descendant.starts_with(path)) {
+            return PathAccess::Ancestor;
+        }
+        hidden_in.map_or(PathAccess::Outside, PathAccess::Hidden)
+    }
+
+    /// Replaces a grant's path as it was written with its real path, and leaves any other path as it is.
+    ///
+    /// A grant may have been written by way of a symlink that is not itself granted, and so is never read.
+    pub(super) fn real_spelling(&self, path: PathBuf) -> PathBuf {
+        match self.spellings.get(&path) {
+            Some(real) if matches!(self.access(&path), PathAccess::Ancestor) => real.clone(),
+            _ => path,
+        }
+    }
+}
+
+impl GrantedPath {
+    /// Opens the directory that cap-std confines an operation to, and returns it with `path` relative to it. This grant
+    /// must cover `path`.
+    ///
+    /// The directory is opened each time, so that a guest costs no descriptor while it waits.
+    pub(super) fn open_base<'a>(&self, path: &'a Path) -> io::Result<(Dir, &'a Path)> {
+        // The granted path itself may be a file, or may have yet to be made.
+        let base = if path == self.path { path.parent().unwrap_or(path) } else { &self.path };
+        let relative = path.strip_prefix(base).map_err(|_| io::ErrorKind::PermissionDenied)?;
+        let relative = if relative.as_os_str().is_empty() { Path::new(".") } else { relative };
+        Ok((Dir::open_ambient_dir(base, ambient_authority())?, relative))
+    }
+}
