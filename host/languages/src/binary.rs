@@ -40,7 +40,7 @@ impl Language for Binary {
         Ok(Program::prebuilt(project, component, source_root))
     }
 
-    /// A file that is absent, or is no component, is for the run to report.
+    /// A file that is absent or is not a component gives an empty list. The run reports that problem.
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError> {
         let component = component_of(project);
         let bytes = fs::read(&component).unwrap_or_default();

@@ -11,10 +11,10 @@ use wardian_rust_cargo::Rust;
 
 use self::binary::Binary;
 
-/// The first that recognises a project is its language.
+/// A project's language is the first of these that recognises the project.
 const LANGUAGES: [&dyn Language; 2] = [&Binary, &Rust];
 
-/// The language of a project that none recognises. Its errors then say which file is missing.
+/// The fallback for a project that no language recognises. Its errors then say which file is missing.
 pub const DEFAULT: &dyn Language = &Rust;
 
 pub fn language_of(project: &Project) -> &'static dyn Language {

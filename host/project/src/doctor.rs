@@ -1,4 +1,4 @@
-//! What `wardian doctor` finds, and what its checks share.
+//! The results of `wardian doctor`'s checks, and a helper that the checks share.
 
 use std::env;
 use std::path::PathBuf;

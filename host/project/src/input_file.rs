@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-/// Far above the state of a stack with 100,000 resources.
-const MAX_BYTES: u64 = 1 << 30;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The most that is read of a file. It is far above the size of the state of a stack with 100,000 resources.
+pub const MAX_BYTES: u64 = 1 << 30;
 
 /// A file that cannot be used. Its message is complete, and may quote the file.
 #[derive(Debug, thiserror::Error)]
@@ -29,8 +31,9 @@ pub fn text(path: &Path) -> Result<String, InputError> {
     if file.metadata().map_err(unreadable)?.len() > MAX_BYTES {
         return Err(too_large());
     }
-    let (mut file, mut text) = (file.take(MAX_BYTES + 1), String::new());
-    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    decoder.utf8_passthru(true).strip_bom(true).build(&mut file).read_to_string(&mut text).map_err(unreadable)?;
+    let mut file = file.take(MAX_BYTES + 1);
+    let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&mut file);
+    let mut text = String::new();
+    decoder.read_to_string(&mut text).map_err(unreadable)?;
     if file.limit() == 0 { Err(too_large()) } else { Ok(text) }
 }

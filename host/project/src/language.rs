@@ -19,7 +19,7 @@ pub trait Language: Sync {
     async fn build(&self, project: &Project, listener: BuildListener<'_>) -> Result<Program, LanguageError>;
 
     /// The provider plugins that the program needs. The engine asks before any build, and even for a destroy, so a
-    /// project that cannot be built has none.
+    /// project that cannot be built gives an empty list and not an error.
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError>;
 
     /// `None` if the language needs no tools on the user's machine.
@@ -35,7 +35,7 @@ pub trait Toolchain: Sync {
     /// Fetches all that the project depends on.
     async fn install(&self, project: &Project, listener: BuildListener<'_>) -> Result<(), LanguageError>;
 
-    /// The packages that the program depends on directly, or also those that they depend on in turn.
+    /// The packages that the program depends on directly, or with `transitive` the indirect ones too.
     fn dependencies(&self, project: &Project, transitive: bool) -> Result<Vec<Dependency>, LanguageError>;
 
     /// The tools that a build in `directory` would use, leaving out any that does not run.
@@ -56,12 +56,12 @@ pub struct Program {
     pub files: SourceFiles,
     /// The folder in which the program starts: the one that `main` names, or else the project's root.
     pub entry: PathBuf,
-    /// The words in which reports speak of the program's constructs.
+    /// The language's names for the program's constructs, which reports use.
     pub vocabulary: &'static Vocabulary,
 }
 
 impl Program {
-    /// A component that was built elsewhere, to be run as the project's program. It is taken to use Rust's SDK.
+    /// A component that was built elsewhere, to be run as the project's program. It is assumed to use Rust's SDK.
     pub fn prebuilt(project: &Project, component: PathBuf, source_root: PathBuf) -> Self {
         Self {
             component,
@@ -77,11 +77,11 @@ impl Program {
 pub struct SourceFiles {
     /// The folder that the paths in the program's sites are relative to.
     pub root: PathBuf,
-    /// The component may have been built in another folder, so `root` is only a guess.
+    /// Whether the component was built elsewhere, perhaps in another folder. If so, `root` is only a guess.
     pub is_prebuilt: bool,
 }
 
-/// News from a build, as plain text with no final newline. An unchanged project without warnings has none.
+/// A message from a build, as plain text with no final newline. An unchanged project without warnings sends none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildEvent {
     /// One line, such as `Compiling wardian v0.1.0`.
@@ -107,7 +107,7 @@ impl LanguageError {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Dependency {
     pub name: String,
-    /// The version in use, or before the first build the one asked for. Empty if neither is known.
+    /// The version in use or, before the first build, the requested version. Empty if neither is known.
     pub version: String,
 }
 

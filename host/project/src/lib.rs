@@ -1,6 +1,6 @@
 //! A Pulumi project on disk: `Pulumi.yaml`, its options and its stacks' files, and the operator's policy.
 //!
-//! This crate knows no language. It defines [`Language`], the interface by which one turns a project into a [`Program`].
+//! This crate knows no language. It defines [`Language`], the interface that turns a project into a [`Program`].
 
 mod cache;
 pub mod config;

@@ -9,12 +9,12 @@ use serde::{Deserialize, Deserializer};
 
 const FORMAT: u32 = 1;
 
-/// A provider plugin, and how it is made to serve one package.
+/// A provider plugin, with the parameters that make it serve one package.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Plugin {
     pub name: String,
     pub version: Option<String>,
-    /// Where to download it from.
+    /// Where to download the plugin from.
     pub server: Option<String>,
     pub parameterization: Option<Parameterization>,
     pub extension: Option<Parameterization>,

@@ -17,7 +17,7 @@ pub struct Project {
     options: Options,
 }
 
-/// Why a project could not be opened. Each message is complete, so none has a source.
+/// Why a project could not be opened. Each message is complete, so no variant has a `source()`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ProjectError {
@@ -60,9 +60,15 @@ impl Project {
     pub fn find(directory: &Path, manifests: &[&'static str]) -> Result<Self, ProjectError> {
         let directory = canonical(directory)?;
         let package = directory.ancestors().find(|folder| manifests.iter().any(|name| folder.join(name).is_file()));
-        // A component may be kept in a folder beneath a project of another runtime.
-        let holds_package = |file: &ProjectFile| package.is_some_and(|package| !file.root().starts_with(package));
-        let file = ProjectFile::find(&directory)?.filter(|file| file.is_wasm() || !holds_package(file));
+        let mut file = ProjectFile::find(&directory)?;
+        // A component's package may be kept in a folder beneath a project of another runtime.
+        if let Some(found) = &file
+            && let Some(package) = package
+            && !found.is_wasm()
+            && !found.root().starts_with(package)
+        {
+            file = None;
+        }
         match (file, package) {
             (Some(file), _) => {
                 let options = file.options()?;

@@ -13,7 +13,7 @@ use crate::options::resolve;
 const PROGRAM_FILES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
 const PLUGIN_FILES: [&str; 2] = ["PulumiPlugin.yaml", "PulumiPolicy.yaml"];
 
-/// The keys that Wardian uses. The others are the engine's to check.
+/// The keys that Wardian uses. The engine checks the others.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Document {
@@ -49,7 +49,7 @@ impl ProjectFile {
         })
     }
 
-    /// Reads the file of the program in this very folder, if there is one. It must give the project a valid name.
+    /// Reads the file of the program in `folder` itself, if there is one. Its `name` must be valid.
     pub fn of_program(folder: &Path) -> Result<Option<Self>, InputError> {
         let Some(path) = first_file(folder, &PROGRAM_FILES) else { return Ok(None) };
         let file = Self::read(&path)?;
@@ -63,7 +63,8 @@ impl ProjectFile {
     /// Reads the nearest file of a program or a plugin, at or above `directory`.
     pub(crate) fn find(directory: &Path) -> Result<Option<Self>, InputError> {
         let in_folder = |folder| first_file(folder, &PROGRAM_FILES).or_else(|| first_file(folder, &PLUGIN_FILES));
-        directory.ancestors().find_map(in_folder).map(|path| Self::read(&path)).transpose()
+        let Some(path) = directory.ancestors().find_map(in_folder) else { return Ok(None) };
+        Self::read(&path).map(Some)
     }
 
     pub fn path(&self) -> &Path {
@@ -108,10 +109,11 @@ impl ProjectFile {
 
     /// The component that the option `binary` names, for a caller that honours no other option.
     pub fn binary(&self) -> Option<PathBuf> {
-        Some(self.root().join(self.runtime.pointer("/options/binary")?.as_str()?))
+        let path = self.runtime.pointer("/options/binary")?.as_str()?;
+        Some(self.root().join(path))
     }
 
-    /// The folder that `main` names, or that holds the file which it names.
+    /// The folder that `main` names. If `main` names a file, this is the file's folder.
     pub(crate) fn program_directory(&self) -> Result<PathBuf, InputError> {
         let main = self.main.as_deref().unwrap_or_default();
         let mut path = resolve(self.root(), main);
@@ -124,7 +126,7 @@ impl ProjectFile {
         Ok(path)
     }
 
-    /// Where a stack's configuration is, if it has any.
+    /// The path of a stack's configuration file, which need not exist.
     pub fn stack_file(&self, stack: &str) -> PathBuf {
         let folder = self.stack_config_dir.as_deref().or(self.config.as_str()).unwrap_or_default();
         let extension = self.path.extension().unwrap_or_default().display();
@@ -143,7 +145,7 @@ impl ProjectFile {
                 Json::Object(fields) => fields.get("default").or(fields.get("value"))?,
                 shorthand => shorthand,
             };
-            (!value.is_null()).then_some((key.as_str(), value))
+            if value.is_null() { None } else { Some((key.as_str(), value)) }
         })
     }
 

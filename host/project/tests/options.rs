@@ -31,7 +31,7 @@ fn times_and_counts_are_read_as_people_write_them() {
 }
 
 #[test]
-fn what_is_to_look_absent_is_named_like_a_grant() {
+fn absent_takes_names_and_paths_as_a_grant_does() {
     let absent = read(json!({"absent": {"env": "CI", "files": [".git"]}}), &[]).unwrap().permissions.absent;
     assert_eq!((absent.env, absent.files), (vec!["CI".to_owned()], vec!["/project/.git".into()]));
     check_error(json!({"absent": {"file": ".git"}}), "did you mean `files`?");
@@ -116,7 +116,7 @@ fn the_environment_wins_unless_it_is_empty() {
 }
 
 #[test]
-fn an_unknown_key_gets_the_nearest_and_the_list() {
+fn an_unknown_key_gets_a_suggestion_and_the_valid_keys() {
     check_error(
         json!({"binry": "a.wasm"}),
         "unknown key `runtime.options.binry` in Pulumi.yaml (did you mean `binary`?); the valid keys there are \

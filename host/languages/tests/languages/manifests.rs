@@ -21,7 +21,7 @@ async fn check_error(files: &[(&str, &str)], expected: &str) {
 }
 
 #[tokio::test]
-async fn a_manifest_that_cannot_give_a_component_is_refused_with_the_cure() {
+async fn a_manifest_that_cannot_give_a_component_is_refused_with_help() {
     check_error(&[], "./Cargo.toml does not exist; set `main` in Pulumi.yaml").await;
     check_error(&[("Cargo.toml", "")], "./Cargo.toml names no package").await;
     check_error(&[("Cargo.toml", "[package\n")], "./Cargo.toml: TOML parse error at line 1").await;
@@ -30,7 +30,7 @@ async fn a_manifest_that_cannot_give_a_component_is_refused_with_the_cure() {
 }
 
 #[tokio::test]
-async fn a_binary_is_only_looked_for() {
+async fn a_binary_only_has_to_exist() {
     let folder = Folder::with(&[]);
     let project = open(&folder, ".", json!({"binary": "app.wasm"}));
     let message = folder.message(build(&project).await.unwrap_err());
@@ -133,7 +133,7 @@ mod sdk {
     }
 
     #[tokio::test]
-    async fn install_mends_what_differs_and_build_leaves_it() {
+    async fn install_repairs_what_differs_and_build_leaves_it() {
         let folder = Folder::with(&[("Cargo.toml", USES_SDK)]);
         let project = open(&folder, ".", json!({}));
         build(&project).await.unwrap_err();

@@ -11,8 +11,14 @@ const BRIDGED: &str =
 fn expected() -> [Plugin; 2] {
     let plain = Plugin { name: "bridge".into(), version: None, server: None, parameterization: None, extension: None };
     let tls = Parameterization { name: "tls".into(), version: "4.0.0".into(), value: vec![0, 255] };
-    let (version, server) = (Some("1.0.0".into()), Some("https://example.com".into()));
-    [Plugin { parameterization: Some(tls), ..plain.clone() }, Plugin { name: "dns".into(), version, server, ..plain }]
+    let bridged = Plugin { parameterization: Some(tls), ..plain.clone() };
+    let dns = Plugin {
+        name: "dns".into(),
+        version: Some("1.0.0".into()),
+        server: Some("https://example.com".into()),
+        ..plain
+    };
+    [bridged, dns]
 }
 
 fn plugins(folder: &Folder, options: serde_json::Value) -> Result<Vec<Plugin>, String> {
@@ -21,7 +27,7 @@ fn plugins(folder: &Folder, options: serde_json::Value) -> Result<Vec<Plugin>, S
 }
 
 #[test]
-fn a_package_needs_those_of_the_crates_that_it_reaches() {
+fn a_package_needs_the_plugins_of_the_crates_that_it_reaches() {
     let manifest = |name, dependencies| format!("[package]\nname = \"{name}\"\n[dependencies]\n{dependencies}");
     let own =
         "lib.path = 'lib'\ndns.path = 'sdks/dns'\ngone.path = 'sdks/gone'\noff = { path = 'off', optional = true }";
@@ -53,7 +59,7 @@ fn a_package_needs_those_of_the_crates_that_it_reaches() {
 }
 
 #[test]
-fn a_component_carries_its_own() {
+fn a_component_lists_its_own_plugins() {
     let folder = Folder::with(&[]);
     let read = || plugins(&folder, json!({"binary": "app.wasm"}));
     let write = |lines: String| {

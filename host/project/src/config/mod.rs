@@ -1,4 +1,4 @@
-//! Pulumi's files of configuration, read as the Pulumi CLI reads them.
+//! Pulumi's configuration files, read as the Pulumi CLI reads them.
 
 mod scalar;
 mod stack_file;
@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 pub use self::stack_file::{StackFile, ciphertext_of};
 
-/// A key with no namespace is the project's.
+/// The key as `NAMESPACE:NAME`. A key with no namespace gets the project's name as its namespace.
 pub fn full_key(project: &str, key: &str) -> String {
     match key.split_once(':') {
         None => format!("{project}:{key}"),
@@ -25,11 +25,14 @@ pub fn text_of(mut value: Json) -> String {
         match part {
             Json::Object(map) => pending.extend(map.values_mut()),
             Json::Array(items) => pending.extend(items),
-            number => {
-                if let Some(whole) = number.as_f64().filter(|it| number.is_f64() && *it == (*it as i64) as f64) {
-                    *number = (whole as i64).into();
+            Json::Number(number) if number.is_f64() => {
+                if let Some(float) = number.as_f64()
+                    && float == (float as i64) as f64
+                {
+                    *number = (float as i64).into();
                 }
             }
+            _ => {}
         }
     }
     match value {
@@ -37,7 +40,9 @@ pub fn text_of(mut value: Json) -> String {
         Json::Null => String::new(),
         // Go writes a number with no exponent in this range.
         Json::Number(number)
-            if let Some(float) = number.as_f64().filter(|it| number.is_f64() && (1e-6..1e21).contains(&it.abs())) =>
+            if number.is_f64()
+                && let Some(float) = number.as_f64()
+                && (1e-6..1e21).contains(&float.abs()) =>
         {
             float.to_string()
         }

@@ -13,18 +13,18 @@ use crate::input_file::{self, InputError};
 
 #[derive(Clone, Default)]
 pub struct StackFile {
-    /// By the keys as they are written. Secrets are still encrypted.
+    /// The values, by their keys as the file spells them. Secrets are still encrypted.
     pub config: BTreeMap<String, Json>,
     pub salt: Option<String>,
-    /// The stack takes more from an ESC environment.
+    /// Whether the stack takes more configuration from an ESC environment.
     pub has_environment: bool,
     /// The lines whose values Pulumi does not pass on as they are written.
-    surprises: Vec<u64>,
+    rewritten_lines: Vec<u64>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Keys {
+struct Document {
     config: Option<BTreeMap<String, Node>>,
     encryptionsalt: Option<String>,
     environment: Option<IgnoredAny>,
@@ -36,19 +36,20 @@ impl StackFile {
     }
 
     pub fn parse(text: &str) -> Result<Self, String> {
-        let keys: Keys = yaml::parse(text)?;
-        let mut file =
-            Self { salt: keys.encryptionsalt, has_environment: keys.environment.is_some(), ..Self::default() };
-        for (key, node) in keys.config.unwrap_or_default() {
-            file.config.insert(key, node.resolve_noting(text, &mut file.surprises));
+        let document: Document = yaml::parse(text)?;
+        let mut config = BTreeMap::new();
+        let mut rewritten_lines = Vec::new();
+        for (key, node) in document.config.unwrap_or_default() {
+            config.insert(key, node.resolve_tracking_rewrites(text, &mut rewritten_lines));
         }
-        file.surprises.sort_unstable();
-        file.surprises.dedup();
-        Ok(file)
+        rewritten_lines.sort_unstable();
+        rewritten_lines.dedup();
+        let has_environment = document.environment.is_some();
+        Ok(Self { config, salt: document.encryptionsalt, has_environment, rewritten_lines })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        self.surprises.iter().map(|line| {
+        self.rewritten_lines.iter().map(|line| {
             format!("line {line} of the stack's file has a date, or a number with a leading 0, which Pulumi rewrites; quote it")
         })
     }
@@ -58,12 +59,14 @@ impl StackFile {
     /// `decrypted` has the settings' texts by their full keys.
     pub fn secret_parts(&self, project: &str, decrypted: &BTreeMap<String, String>) -> BTreeMap<String, bool> {
         let mut parts = BTreeMap::new();
-        for (key, stored) in self.config.iter().filter(|(_, it)| ciphertext_of(it).is_none()) {
-            let Some(Ok(clear)) = decrypted.get(&full_key(project, key)).map(|it| serde_json::from_str(it)) else {
+        for (key, stored) in &self.config {
+            if ciphertext_of(stored).is_some() {
                 continue;
-            };
+            }
+            let Some(text) = decrypted.get(&full_key(project, key)) else { continue };
+            let Ok(plaintext) = serde_json::from_str(text) else { continue };
             let mut leaves = Vec::new();
-            pair_leaves(stored, &clear, &mut leaves);
+            collect_leaves(stored, &plaintext, &mut leaves);
             if leaves.iter().any(|(_, is_encrypted)| *is_encrypted) {
                 for (leaf, is_encrypted) in leaves {
                     *parts.entry(text_of(leaf.clone())).or_default() |= is_encrypted;
@@ -79,12 +82,22 @@ pub fn ciphertext_of(value: &Json) -> Option<&str> {
     value.as_object().filter(|map| map.len() == 1)?.get("secure")?.as_str()
 }
 
-/// A leaf counts as plain only as the file has it, since the engine may have read another file.
-fn pair_leaves<'a>(stored: &'a Json, clear: &'a Json, leaves: &mut Vec<(&'a Json, bool)>) {
+/// Adds each leaf of a setting to `leaves`, with whether the file has that leaf encrypted.
+///
+/// An unencrypted leaf is taken from `stored` and not from `plaintext`, since the engine may have read another file.
+fn collect_leaves<'a>(stored: &'a Json, plaintext: &'a Json, leaves: &mut Vec<(&'a Json, bool)>) {
     match stored {
-        _ if ciphertext_of(stored).is_some() => leaves.push((clear, true)),
-        Json::Object(map) => map.iter().for_each(|(key, part)| pair_leaves(part, &clear[key], leaves)),
-        Json::Array(items) => items.iter().enumerate().for_each(|(at, part)| pair_leaves(part, &clear[at], leaves)),
+        _ if ciphertext_of(stored).is_some() => leaves.push((plaintext, true)),
+        Json::Object(map) => {
+            for (key, part) in map {
+                collect_leaves(part, &plaintext[key], leaves);
+            }
+        }
+        Json::Array(items) => {
+            for (index, part) in items.iter().enumerate() {
+                collect_leaves(part, &plaintext[index], leaves);
+            }
+        }
         _ => leaves.push((stored, false)),
     }
 }

@@ -9,16 +9,16 @@ use serde_json::Value as Json;
 use serde_saphyr::{NonFiniteFloatPolicy, Spanned};
 
 use super::scalar;
-use crate::options::explain;
+use crate::options::describe_yaml_error;
 
 /// An empty text gives the default. An error quotes no line of the text.
 pub(crate) fn parse<T: DeserializeOwned + Default>(text: &str) -> Result<T, String> {
     let options = serde_saphyr::options! { non_finite_float_policy: NonFiniteFloatPolicy::AsString };
     let parsed = serde_saphyr::from_str_with_options::<Option<T>>(text, options);
-    parsed.map(Option::unwrap_or_default).map_err(explain)
+    parsed.map(Option::unwrap_or_default).map_err(describe_yaml_error)
 }
 
-/// A value whose scalars have yet to be given their meaning.
+/// A YAML value whose unquoted scalars have not yet been resolved to numbers, booleans and so on.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Node(Spanned<Content>);
@@ -32,20 +32,24 @@ enum Content {
 impl Node {
     /// `text` is what the node was parsed from.
     pub(crate) fn resolve(self, text: &str) -> Json {
-        self.resolve_noting(text, &mut Vec::new())
+        self.resolve_tracking_rewrites(text, &mut Vec::new())
     }
 
-    /// Adds to `surprises` the line of each scalar that does not mean what it seems to. The reader has bounded the depth.
-    pub(super) fn resolve_noting(self, text: &str, surprises: &mut Vec<u64>) -> Json {
-        let (unquoted, line) = (self.unquoted(text), self.0.defined.line());
+    /// Like [`Node::resolve`], and adds to `rewritten_lines` the line of each scalar that [`scalar::is_rewritten`].
+    ///
+    /// The recursion is safe because the YAML parser has bounded the depth.
+    pub(super) fn resolve_tracking_rewrites(self, text: &str, rewritten_lines: &mut Vec<u64>) -> Json {
+        let unquoted = self.unquoted(text);
+        let line = self.0.defined.line();
+        let mut resolve = |node: Node| node.resolve_tracking_rewrites(text, rewritten_lines);
         match (self.0.value, unquoted) {
-            (Content::List(items), _) => items.into_iter().map(|item| item.resolve_noting(text, surprises)).collect(),
-            (Content::Map(map), _) => {
-                map.into_iter().map(|(key, it)| (key, it.resolve_noting(text, surprises))).collect()
-            }
+            (Content::List(items), _) => items.into_iter().map(resolve).collect(),
+            (Content::Map(map), _) => map.into_iter().map(|(key, node)| (key, resolve(node))).collect(),
             (Content::Scalar(value), None) => value,
             (Content::Scalar(_), Some(written)) => {
-                surprises.extend(scalar::is_surprising(written).then_some(line));
+                if scalar::is_rewritten(written) {
+                    rewritten_lines.push(line);
+                }
                 scalar::resolve(written)
             }
         }
@@ -55,11 +59,16 @@ impl Node {
     fn unquoted<'a>(&self, text: &'a str) -> Option<&'a str> {
         let Content::Scalar(value) = &self.0.value else { return None };
         let span = self.0.defined.span();
-        let (before, rest) = text.split_at_checked(span.byte_offset()?.try_into().ok()?)?;
-        let written = rest.get(..span.byte_len()?.try_into().ok()?)?;
+        let start = usize::try_from(span.byte_offset()?).ok()?;
+        let length = usize::try_from(span.byte_len()?).ok()?;
+        let (before, rest) = text.split_at_checked(start)?;
+        let written = rest.get(..length)?;
         let last_word = before.trim_end().rsplit([' ', '\n', '[', ',']).next()?;
         let is_marked = last_word.starts_with(['!', '|', '>']) || written.starts_with(['"', '\'', '|', '>']);
-        (!is_marked && !value.is_null() && !written.contains('\n')).then_some(written)
+        if is_marked || value.is_null() || written.contains('\n') {
+            return None;
+        }
+        Some(written)
     }
 }
 

@@ -1,4 +1,4 @@
-//! One key of a file of options, read in the ways that people write it.
+//! Reading one key of an options file, in any of the forms in which people write its value.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,33 +9,40 @@ use wardian_grants::{Grant, Limit};
 
 use super::{ABSENT, OPTIONS, OptionError, RECORD, resolve};
 
+/// The Jaro-Winkler similarity above which a valid key is suggested for an unknown key.
+const MIN_SIMILARITY: f64 = 0.8;
+
 /// One key of a map, with what an error needs to name it.
 pub struct Entry<'a> {
-    /// The file, and the key that holds the options in it, with its dot.
-    source: (&'a str, &'a str),
+    /// The file's name, for errors.
+    file: &'a str,
+    /// The key that holds all the options in that file, with its final dot, such as `runtime.options.`.
+    prefix: &'a str,
+    /// The full key, such as `runtime.options.limits.memory`.
     pub key: String,
+    /// The last part of the key, such as `memory`.
     pub name: &'a str,
     pub value: &'a Value,
 }
 
-pub fn entries<'a>(file: &'a str, top: &'a str, map: &'a Map<String, Value>) -> impl Iterator<Item = Entry<'a>> {
-    map.iter().map(move |(name, value)| Entry { source: (file, top), key: format!("{top}{name}"), name, value })
+pub fn entries<'a>(file: &'a str, prefix: &'a str, map: &'a Map<String, Value>) -> impl Iterator<Item = Entry<'a>> {
+    map.iter().map(move |(name, value)| Entry { file, prefix, key: format!("{prefix}{name}"), name, value })
 }
 
 /// The keys of one of Wardian's own YAML files, which may be empty. An error quotes none of its text.
 pub fn parse(file: &[u8]) -> Result<Map<String, Value>, String> {
     // Unlike `from_slice`, `from_reader` decodes the UTF-16 that Windows PowerShell writes.
     let keys = serde_saphyr::from_reader::<_, Option<_>>(file);
-    keys.map(Option::unwrap_or_default).map_err(explain)
+    keys.map(Option::unwrap_or_default).map_err(describe_yaml_error)
 }
 
-/// In a user's words, and not those of the YAML reader's options.
-pub(crate) fn explain(error: serde_saphyr::Error) -> String {
+/// The error's message for a user. It quotes no line of the file, and does not mention the YAML parser's options.
+pub(crate) fn describe_yaml_error(error: serde_saphyr::Error) -> String {
     error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter)
 }
 
 impl<'a> Entry<'a> {
-    /// The keys of a map, of which `expected` gives an example.
+    /// The entries of this value, which must be a map. If it is not, the error says that it must be `expected`.
     pub fn entries(&self, expected: &'static str) -> Result<Vec<Entry<'a>>, OptionError> {
         let map = self.value.as_object().ok_or_else(|| self.mistyped(expected))?;
         let entry =
@@ -43,36 +50,41 @@ impl<'a> Entry<'a> {
         Ok(map.iter().map(entry).collect())
     }
 
-    /// The items of a list. One that stands alone needs no brackets.
+    /// The items of a list. A value that is not a list counts as a list of one item.
     pub fn items(&self) -> Vec<Entry<'a>> {
         let item = |key, value| Entry { key, value, ..*self };
         match self.value {
             Value::Null => Vec::new(),
             Value::Array(items) => {
-                items.iter().enumerate().map(|(i, it)| item(format!("{}[{i}]", self.key), it)).collect()
+                items.iter().enumerate().map(|(index, value)| item(format!("{}[{index}]", self.key), value)).collect()
             }
-            alone => vec![item(self.key.clone(), alone)],
+            single => vec![item(self.key.clone(), single)],
         }
     }
 
     pub fn text(&self, expected: &'static str) -> Result<String, OptionError> {
-        let text =
-            self.value.as_str().map(str::trim).filter(|text| !text.is_empty() && !text.contains(char::is_control));
-        text.map(str::to_owned).ok_or_else(|| self.mistyped(expected))
+        match self.value.as_str().map(str::trim) {
+            Some(text) if !text.is_empty() && !text.contains(char::is_control) => Ok(text.to_owned()),
+            _ => Err(self.mistyped(expected)),
+        }
     }
 
+    /// Reads the value with `read`, or returns `None` if the key has no value.
     pub fn get<T>(&self, read: impl FnOnce(&Self) -> Result<T, OptionError>) -> Result<Option<T>, OptionError> {
-        (!self.value.is_null()).then(|| read(self)).transpose()
+        if self.value.is_null() {
+            return Ok(None);
+        }
+        read(self).map(Some)
     }
 
     pub fn flag(&self) -> Result<bool, OptionError> {
-        match self.value {
+        let parsed = match self.value {
             Value::Bool(value) => Some(*value),
-            Value::String(text) => flag(text),
-            Value::Number(_) => flag(&describe(self.value)),
+            Value::String(text) => parse_flag(text),
+            Value::Number(_) => parse_flag(&describe(self.value)),
             _ => None,
-        }
-        .ok_or_else(|| self.mistyped("`true` or `false`"))
+        };
+        parsed.ok_or_else(|| self.mistyped("`true` or `false`"))
     }
 
     pub fn path(&self, root: &Path) -> Result<PathBuf, OptionError> {
@@ -91,11 +103,16 @@ impl<'a> Entry<'a> {
 
     /// A whole number that is not negative. The engine sends every number as a double.
     pub fn number(&self) -> Option<u64> {
-        self.value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0).map(|number| number as u64)
+        let number = self.value.as_f64()?;
+        if number.fract() == 0.0 && number >= 0.0 { Some(number as u64) } else { None }
     }
 
     pub fn size(&self) -> Option<u64> {
-        self.number().or_else(|| self.value.as_str()?.trim().parse::<ByteSize>().ok().map(|size| size.as_u64()))
+        if let Some(bytes) = self.number() {
+            return Some(bytes);
+        }
+        let size: ByteSize = self.value.as_str()?.trim().parse().ok()?;
+        Some(size.as_u64())
     }
 
     pub fn duration(&self) -> Option<Duration> {
@@ -103,12 +120,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn mistyped(&self, expected: &'static str) -> OptionError {
-        OptionError::Mistyped {
-            file: self.source.0.into(),
-            key: self.key.clone(),
-            found: describe(self.value),
-            expected,
-        }
+        OptionError::Mistyped { file: self.file.into(), key: self.key.clone(), found: describe(self.value), expected }
     }
 
     /// The error for a key of the runtime options that is none of `valid`.
@@ -123,23 +135,29 @@ impl<'a> Entry<'a> {
         self.unknown_among(valid, &levels)
     }
 
-    /// Looks for the nearest key at every level, because a wrong indentation is as common as a wrong letter.
+    /// The error for a key that is none of `valid`. It suggests the most similar key from any of the `levels`, because
+    /// a wrong indentation is as common as a wrong letter.
     pub fn unknown_among(&self, valid: &'static [&'static str], levels: &[(&str, &[&str])]) -> OptionError {
-        let letters = |name: &str| name.to_lowercase().replace(['-', '_', '.', ' '], "");
-        let typed = letters(self.name);
-        let (file, top) = self.source;
-        let nearest = levels
-            .iter()
-            .flat_map(|(level, names)| names.iter().map(move |name| (*name, format!("{top}{level}{name}"))))
-            .map(|(name, key)| (strsim::jaro_winkler(&typed, &letters(name)), name, key))
-            .filter(|(likeness, ..)| *likeness > 0.8)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, name, key)| if valid.contains(&name) { name.to_owned() } else { key });
-        OptionError::Unknown { file: file.into(), key: self.key.clone(), nearest, valid }
+        let normalize = |name: &str| name.to_lowercase().replace(['-', '_', '.', ' '], "");
+        let typed = normalize(self.name);
+        let mut nearest = None;
+        let mut best_similarity = 0.0;
+        for (level, names) in levels {
+            for name in *names {
+                let similarity = strsim::jaro_winkler(&typed, &normalize(name));
+                if similarity > MIN_SIMILARITY && similarity >= best_similarity {
+                    best_similarity = similarity;
+                    let is_same_level = valid.contains(name);
+                    nearest =
+                        Some(if is_same_level { name.to_string() } else { format!("{}{level}{name}", self.prefix) });
+                }
+            }
+        }
+        OptionError::Unknown { file: self.file.into(), key: self.key.clone(), nearest, valid }
     }
 }
 
-pub(super) fn flag(text: &str) -> Option<bool> {
+pub(super) fn parse_flag(text: &str) -> Option<bool> {
     match text.trim().to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Some(true),
         "false" | "no" | "off" | "0" => Some(false),

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 use wardian_grants::RequestedPermissions;
 
-pub(crate) use self::entry::explain;
-use self::entry::{Entry, entries, flag};
+pub(crate) use self::entry::describe_yaml_error;
+use self::entry::{Entry, entries, parse_flag};
 pub use self::permissions::{PermissionsError, PolicyError, operators_policy};
 
-/// Reads other files of settings in the way that the runtime options are read.
+/// Reads other settings files in the way that the runtime options are read.
 pub mod keys {
     pub use super::entry::{Entry, entries, parse};
     pub use super::permissions::{absent, caps, grants, host, limits};
@@ -33,7 +33,7 @@ pub struct Options {
     pub allow_incomplete: bool,
     /// The folder that reports are also written to.
     pub report_dir: Option<PathBuf>,
-    /// The grants and limits that the project asks for. [`permissions`](crate::Project::permissions) has what it gets.
+    /// The requested grants and limits. [`Project::permissions`](crate::Project::permissions) gives the effective ones.
     pub permissions: RequestedPermissions,
     pub record: Option<RecordOptions>,
 }
@@ -72,59 +72,79 @@ impl Options {
         options: &Map<String, Value>,
         environment: impl Fn(&str) -> Option<OsString>,
     ) -> Result<Self, OptionError> {
-        let mut read = Self::default();
+        let mut parsed = Self::from_file(root, options)?;
+        parsed.apply_environment(root, environment)?;
+        Ok(parsed)
+    }
+
+    fn from_file(root: &Path, options: &Map<String, Value>) -> Result<Self, OptionError> {
+        let mut parsed = Self::default();
         for entry in entries("Pulumi.yaml", "runtime.options.", options) {
             match entry.name {
                 "absent" => {
-                    read.permissions.absent = entry.get(|entry| permissions::absent(entry, root))?.unwrap_or_default()
+                    parsed.permissions.absent = entry.get(|entry| permissions::absent(entry, root))?.unwrap_or_default()
                 }
-                "allow-incomplete" => read.allow_incomplete = entry.get(Entry::flag)?.unwrap_or_default(),
-                "binary" => read.binary = entry.get(|entry| entry.path(root))?,
+                "allow-incomplete" => parsed.allow_incomplete = entry.get(Entry::flag)?.unwrap_or_default(),
+                "binary" => parsed.binary = entry.get(|entry| entry.path(root))?,
                 "grants" => {
-                    read.permissions.grants = entry.get(|entry| permissions::grants(entry, root))?.unwrap_or_default()
+                    parsed.permissions.grants = entry.get(|entry| permissions::grants(entry, root))?.unwrap_or_default()
                 }
-                "limits" => read.permissions.limits = entry.get(permissions::limits)?.unwrap_or_default(),
-                "record" => read.record = entry.get(|entry| record(entry, root))?,
-                "report-dir" => read.report_dir = entry.get(|entry| entry.path(root))?,
+                "limits" => parsed.permissions.limits = entry.get(permissions::limits)?.unwrap_or_default(),
+                "record" => parsed.record = entry.get(|entry| record_options(entry, root))?,
+                "report-dir" => parsed.report_dir = entry.get(|entry| entry.path(root))?,
                 _ => return Err(entry.unknown(OPTIONS)),
             }
         }
+        Ok(parsed)
+    }
 
+    fn apply_environment(
+        &mut self,
+        root: &Path,
+        environment: impl Fn(&str) -> Option<OsString>,
+    ) -> Result<(), OptionError> {
         let variable = |name| environment(name).filter(|value| !value.is_empty());
         let name = "WARDIAN_ALLOW_INCOMPLETE";
         if let Some(found) = variable(name) {
-            read.allow_incomplete = found.to_str().and_then(flag).ok_or(OptionError::Variable { name, found })?;
+            self.allow_incomplete = found.to_str().and_then(parse_flag).ok_or(OptionError::Variable { name, found })?;
         }
         if let Some(directory) = variable("WARDIAN_REPORT_DIR") {
-            read.report_dir = Some(root.join(directory));
+            self.report_dir = Some(root.join(directory));
         }
         if let Some(directory) = variable("WARDIAN_RECORD_DIR") {
-            read.record.get_or_insert_default().dir = root.join(directory);
+            self.record.get_or_insert_default().dir = root.join(directory);
         }
-        if let (Some(record), Some(list)) = (&mut read.record, variable("WARDIAN_RECORD_RECIPIENTS")) {
-            record.recipients = list.to_string_lossy().replace(',', " ").split_whitespace().map(Into::into).collect();
+        if let Some(list) = variable("WARDIAN_RECORD_RECIPIENTS")
+            && let Some(record) = &mut self.record
+        {
+            let list = list.to_string_lossy().replace(',', " ");
+            record.recipients = list.split_whitespace().map(Into::into).collect();
         }
-        Ok(read)
+        Ok(())
     }
 }
 
-fn record(option: &Entry, root: &Path) -> Result<RecordOptions, OptionError> {
+fn record_options(option: &Entry, root: &Path) -> Result<RecordOptions, OptionError> {
     const EXPECTED: &str = "a map with a folder, such as `{ dir: recordings }`";
-    let (mut record, mut dir) = (RecordOptions::default(), None);
+    let mut dir = None;
+    let mut max_size = None;
+    let mut recipients = Vec::new();
     for entry in option.entries(EXPECTED)? {
         match entry.name {
             "dir" => dir = entry.get(|entry| entry.path(root))?,
             "max-size" => {
-                record.max_size = entry.get(|it| it.size().ok_or_else(|| it.mistyped("a size, such as `256MiB`")))?;
+                let size = |entry: &Entry| entry.size().ok_or_else(|| entry.mistyped("a size, such as `256MiB`"));
+                max_size = entry.get(size)?;
             }
             "recipients" => {
                 let recipient = |item: &Entry| item.text("a public key, such as `age1...`");
-                record.recipients = entry.items().iter().map(recipient).collect::<Result<_, _>>()?;
+                recipients = entry.items().iter().map(recipient).collect::<Result<_, _>>()?;
             }
             _ => return Err(entry.unknown(RECORD)),
         }
     }
-    Ok(RecordOptions { dir: dir.ok_or_else(|| option.mistyped(EXPECTED))?, ..record })
+    let dir = dir.ok_or_else(|| option.mistyped(EXPECTED))?;
+    Ok(RecordOptions { dir, recipients, max_size })
 }
 
 /// Joins a path from `Pulumi.yaml` to `root`. The file may have been written on Windows, so `\` separates too.

@@ -1,4 +1,4 @@
-//! The options `grants`, `absent` and `limits`, and the operator's policy, which caps the first and the last.
+//! The options `grants`, `absent` and `limits`, and the operator's policy, which caps grants and limits.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,9 +13,9 @@ use crate::Project;
 const POLICY_VARIABLE: &str = "WARDIAN_POLICY";
 
 /// One WebAssembly page. Nothing runs in less, so a smaller limit is a number whose unit was forgotten.
-const LEAST_MEMORY: u64 = 64 * 1024;
+const MIN_MEMORY: u64 = 64 * 1024;
 
-/// Why a project cannot have what it asks for.
+/// Why a project cannot have the permissions that it requests.
 #[derive(Debug, thiserror::Error)]
 pub enum PermissionsError {
     #[error(transparent)]
@@ -35,10 +35,11 @@ pub enum PolicyError {
 }
 
 impl Project {
-    /// What the program may have: its options, within the [`operators_policy`].
+    /// The program's effective permissions: those that its options request, within the [`operators_policy`].
     pub fn permissions(&self) -> Result<(Grants, Limits), PermissionsError> {
         let defaults = Grants::for_project(self.root_directory(), self.program_directory());
-        Ok(self.options().permissions.settle(defaults, operators_policy()?.as_ref())?)
+        let policy = operators_policy()?;
+        Ok(self.options().permissions.settle(defaults, policy.as_ref())?)
     }
 }
 
@@ -53,30 +54,33 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
     let unreadable = |problem| PolicyError::Unreadable { path: path.clone(), problem };
     let bytes = fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
     let keys = parse(&bytes).map_err(unreadable)?;
-    let (file, folder, mut terms) =
-        (path.display().to_string(), path.parent().unwrap_or(&path), RequestedPermissions::default());
+    let file = path.display().to_string();
+    let folder = path.parent().unwrap_or(&path);
+    let mut permissions = RequestedPermissions::default();
     for entry in entries(&file, "", &keys) {
         match entry.name {
-            "grants" => terms.grants = entry.get(|entry| grants(entry, folder))?.unwrap_or_default(),
-            "limits" => terms.limits = entry.get(caps)?.unwrap_or_default(),
+            "grants" => permissions.grants = entry.get(|entry| grants(entry, folder))?.unwrap_or_default(),
+            "limits" => permissions.limits = entry.get(caps)?.unwrap_or_default(),
             _ => return Err(entry.unknown(&["grants", "limits"]).into()),
         }
     }
-    Ok(Some(Policy(terms)))
+    Ok(Some(Policy(permissions)))
 }
 
-/// A key with no value is an empty list, and so allows nothing.
+/// Reads a map of grants. A key with no value is an empty list, and so allows nothing.
 pub fn grants(option: &Entry, root: &Path) -> Result<BTreeMap<Grant, Vec<String>>, OptionError> {
-    let read = |entry: &Entry| {
+    let mut grants = BTreeMap::new();
+    for entry in option.entries("a map, such as `{ env: [HOME] }`")? {
         let grant = Grant::from_key(entry.name).ok_or_else(|| entry.unknown(Grant::KEYS))?;
-        let item = |item: &Entry| match grant {
+        let read_item = |item: &Entry| match grant {
             Grant::Read | Grant::Write => Ok(item.path(root)?.display().to_string()),
             Grant::Http | Grant::AssetHosts => host(item),
             _ => name(item),
         };
-        Ok((grant, entry.items().iter().map(item).collect::<Result<_, _>>()?))
-    };
-    option.entries("a map, such as `{ env: [HOME] }`")?.iter().map(read).collect()
+        let items = entry.items().iter().map(read_item).collect::<Result<_, _>>()?;
+        grants.insert(grant, items);
+    }
+    Ok(grants)
 }
 
 pub fn absent(option: &Entry, root: &Path) -> Result<Absent, OptionError> {
@@ -94,23 +98,29 @@ pub fn absent(option: &Entry, root: &Path) -> Result<Absent, OptionError> {
 
 fn name(item: &Entry) -> Result<String, OptionError> {
     const EXPECTED: &str = "one name; write several as a list, such as `[a, b]`";
-    Some(item.text(EXPECTED)?).filter(|name| !name.contains(',')).ok_or_else(|| item.mistyped(EXPECTED))
+    let name = item.text(EXPECTED)?;
+    if name.contains(',') {
+        return Err(item.mistyped(EXPECTED));
+    }
+    Ok(name)
 }
 
 pub fn host(item: &Entry) -> Result<String, OptionError> {
     const EXPECTED: &str =
         "a host with no scheme or path, such as `api.example.com`, `*.example.com` or `localhost:8080`";
-    let is_host = |text: &String| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:*[]".contains(c));
-    let host = Some(item.text(EXPECTED)?).filter(is_host).ok_or_else(|| item.mistyped(EXPECTED))?;
+    let host = item.text(EXPECTED)?;
+    if !host.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.:*[]".contains(letter)) {
+        return Err(item.mistyped(EXPECTED));
+    }
     Ok(host.to_ascii_lowercase())
 }
 
-/// The limits that an operator sets for others. One that was left empty is a mistake, and must not lift a cap.
+/// Reads the limits that an operator sets for others. A key with no value is an error, so that it cannot lift a cap.
 pub fn caps(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
     read_limits(option, |entry, limit| amount(entry, limit).map(Some))
 }
 
-/// A key with no value leaves its limit at the default.
+/// Reads a project's own limits. A key with no value leaves its limit at the default.
 pub fn limits(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
     read_limits(option, |entry, limit| entry.get(|entry| amount(entry, limit)))
 }
@@ -122,7 +132,9 @@ fn read_limits(
     let mut limits = BTreeMap::new();
     for entry in option.entries("a map, such as `{ memory: 512MiB }`")? {
         let limit = Limit::from_key(entry.name).ok_or_else(|| entry.unknown(Limit::KEYS))?;
-        limits.extend(read(&entry, limit)?.map(|amount| (limit, amount)));
+        if let Some(amount) = read(&entry, limit)? {
+            limits.insert(limit, amount);
+        }
     }
     Ok(limits)
 }
@@ -134,14 +146,14 @@ fn amount(entry: &Entry, limit: Limit) -> Result<u64, OptionError> {
         Unit::Milliseconds => entry.duration().and_then(|time| time.as_millis().try_into().ok()),
         Unit::Count => entry.number().or_else(|| text?.replace('_', "").parse().ok()),
     };
-    let (least, expected) = match (limit, limit.unit()) {
-        (Limit::Memory, _) => (LEAST_MEMORY, "a size of at least 64KiB, such as `512MiB` (a bare number counts bytes)"),
+    let (minimum, expected) = match (limit, limit.unit()) {
+        (Limit::Memory, _) => (MIN_MEMORY, "a size of at least 64KiB, such as `512MiB` (a bare number counts bytes)"),
         (Limit::ValueSize, _) => (1, "a size of at most 400MiB, which is all that the engine takes"),
         (Limit::ValueDepth, _) => (1, "a whole number from 1 to 1024"),
         (_, Unit::Bytes) => (1, "a size, such as `64MiB` (a bare number counts bytes)"),
         (_, Unit::Milliseconds) => (1, "a time with its unit, such as `500ms`, `30s`, `10m` or `2h`"),
         (_, Unit::Count) => (1, "a whole number above 0"),
     };
-    let range = least..=limit.ceiling().unwrap_or(u64::MAX);
+    let range = minimum..=limit.ceiling().unwrap_or(u64::MAX);
     found.filter(|amount| range.contains(amount)).ok_or_else(|| entry.mistyped(expected))
 }
