@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
 
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{DocumentMut, Item, Table, Value};
 use wardian_project::Dependency;
 
 use crate::manifest::{Manifest, Package};
@@ -12,72 +12,86 @@ use crate::sdk;
 
 pub(crate) fn direct(package: &Package) -> Vec<Dependency> {
     let lock = read_lock(package);
-    let sorted: BTreeSet<_> = declarations(package, "dependencies")
-        .map(|declaration| {
-            let name = declaration.name();
-            let version = declaration
-                .path()
-                .and_then(|path| Some(Package::read(&path).ok()?.version()?.to_owned()))
-                .or_else(|| Some(locked_version(lock.as_ref()?, &package.name, name)?.to_owned()))
-                .or_else(|| Some(declaration.item.as_str().or(declaration.text("version"))?.to_owned()));
-            Dependency { name: name.to_owned(), version: version.unwrap_or_default() }
-        })
-        .collect();
+    let mut sorted = BTreeSet::new();
+    for declaration in declarations(package, "dependencies") {
+        let version = version_of(&declaration, package, lock.as_ref()).unwrap_or_default();
+        sorted.insert(Dependency { name: declaration.name().to_owned(), version });
+    }
     sorted.into_iter().collect()
 }
 
-/// Those of [`direct`], and all that they depend on in turn, as far as manifests and the lock file tell.
+/// The version in a path dependency's own manifest, or else the locked version, or else the requested version.
+fn version_of(declaration: &Declaration<'_>, dependent: &Package, lock: Option<&DocumentMut>) -> Option<String> {
+    if let Some(path) = declaration.path()
+        && let Ok(local) = Package::read(&path)
+        && let Some(version) = local.version()
+    {
+        return Some(version.to_owned());
+    }
+    let locked = lock.and_then(|lock| locked_version(lock, &dependent.name, declaration.name()));
+    let requested = declaration.item.as_str().or(declaration.text("version"));
+    locked.or(requested).map(str::to_owned)
+}
+
+/// The [`direct`] dependencies and all that they depend on in turn, as far as manifests and the lock file tell.
 pub(crate) fn transitive(package: &Package) -> Vec<Dependency> {
     let mut all = BTreeSet::from_iter(direct(package));
-    let local = by_path(package).into_iter().filter_map(|found| Package::read(&found.directory).ok());
-    all.extend(local.map(|it| Dependency { version: it.version().unwrap_or_default().to_owned(), name: it.name }));
+    for dependency in by_path(package) {
+        if let Ok(local) = Package::read(&dependency.directory) {
+            let version = local.version().unwrap_or_default().to_owned();
+            all.insert(Dependency { name: local.name, version });
+        }
+    }
 
-    let lock = read_lock(package);
-    let locked: Vec<_> = lock.iter().filter_map(|lock| lock.get("package")?.as_array_of_tables()).flatten().collect();
-    let mut pending = Vec::from_iter(all.iter().cloned());
-    while let Some(user) = pending.pop() {
-        let entry = locked.iter().find(|it| is_locked_as(it, &user.name, Some(&user.version)));
-        for listed in entry.and_then(|it| it.get("dependencies")?.as_array()).into_iter().flatten() {
-            let mut words = listed.as_str().unwrap_or_default().split(' ');
-            let (name, version) = (words.next().unwrap_or_default(), words.next());
-            let entry = locked.iter().find(|it| is_locked_as(it, name, version));
-            let Some(version) = entry.and_then(|it| it.get("version")?.as_str()) else { continue };
-            let dependency = Dependency { name: name.to_owned(), version: version.to_owned() };
-            if all.insert(dependency.clone()) {
-                pending.push(dependency);
+    if let Some(lock) = read_lock(package) {
+        let mut pending = Vec::from_iter(all.iter().cloned());
+        while let Some(dependent) = pending.pop() {
+            for dependency in locked_dependencies(&lock, &dependent) {
+                if all.insert(dependency.clone()) {
+                    pending.push(dependency);
+                }
             }
         }
     }
     all.into_iter().collect()
 }
 
-/// A crate that a package reaches by `path`, directly or through others. Its folder may be absent.
-pub(crate) struct Local {
+/// A crate that a package reaches by `path`, directly or through other crates. Its folder may be absent.
+pub(crate) struct PathDependency {
     pub(crate) directory: PathBuf,
-    /// Whether every way to it passes an optional dependency.
+    /// Whether every chain of dependencies that leads to the crate has an optional dependency in it.
     pub(crate) optional: bool,
 }
 
-pub(crate) fn by_path(package: &Package) -> Vec<Local> {
-    let steps = |package: &Package, optional: bool| -> Vec<Local> {
-        let step = |it: Declaration<'_>| Some(Local { directory: it.path()?, optional: optional || it.optional });
-        declarations(package, "dependencies").filter_map(step).collect()
-    };
+pub(crate) fn by_path(package: &Package) -> Vec<PathDependency> {
     let mut found = BTreeMap::new();
-    let mut pending = steps(package, false);
-    while let Some(Local { directory, optional }) = pending.pop() {
+    let mut pending = direct_by_path(package, false);
+    while let Some(PathDependency { directory, optional }) = pending.pop() {
         if found.get(&directory).is_none_or(|was_optional| *was_optional && !optional) {
-            pending.extend(Package::read(&directory).iter().flat_map(|next| steps(next, optional)));
+            if let Ok(next) = Package::read(&directory) {
+                pending.extend(direct_by_path(&next, optional));
+            }
             found.insert(directory, optional);
         }
     }
-    found.into_iter().map(|(directory, optional)| Local { directory, optional }).collect()
+    found.into_iter().map(|(directory, optional)| PathDependency { directory, optional }).collect()
+}
+
+/// If the package itself `is_optional`, so are all of its dependencies.
+fn direct_by_path(package: &Package, is_optional: bool) -> Vec<PathDependency> {
+    let mut found = Vec::new();
+    for declaration in declarations(package, "dependencies") {
+        if let Some(directory) = declaration.path() {
+            found.push(PathDependency { directory, optional: is_optional || declaration.optional });
+        }
+    }
+    found
 }
 
 /// The folders named `sdks/wardian` that cargo will look for when it loads the package's workspace.
 pub(crate) fn sdk_directories(package: &Package) -> BTreeSet<PathBuf> {
     let own = ["dependencies", "dev-dependencies"].into_iter().flat_map(|section| declarations(package, section));
-    let paths = own.chain(shared(package)).filter_map(|declaration| declaration.path());
+    let paths = own.chain(workspace_declarations(package)).filter_map(|declaration| declaration.path());
     paths.filter(|path| path.ends_with(sdk::DIRECTORY)).collect()
 }
 
@@ -110,18 +124,23 @@ impl<'a> Declaration<'a> {
 pub(crate) fn declarations<'a>(package: &'a Package, section: &'a str) -> impl Iterator<Item = Declaration<'a>> {
     let for_targets = entries(package.manifest.get(&["target"])).map(move |(name, _)| vec!["target", name, section]);
     let sections = [vec![section]].into_iter().chain(for_targets);
-    sections.flat_map(|section| listed(&package.manifest, section)).map(|own| {
-        let inherited = own.item.get("workspace").and_then(|_| shared(package).find(|it| it.key == own.key));
-        Declaration { optional: own.optional, ..inherited.unwrap_or(own) }
+    let declared = sections.flat_map(|section| declarations_in(&package.manifest, section));
+    declared.map(|own| {
+        if own.item.get("workspace").is_some()
+            && let Some(inherited) = workspace_declarations(package).find(|shared| shared.key == own.key)
+        {
+            return Declaration { optional: own.optional, ..inherited };
+        }
+        own
     })
 }
 
 /// The entries of `[workspace.dependencies]`.
-pub(crate) fn shared(package: &Package) -> impl Iterator<Item = Declaration<'_>> {
-    listed(package.workspace(), vec!["workspace", "dependencies"])
+pub(crate) fn workspace_declarations(package: &Package) -> impl Iterator<Item = Declaration<'_>> {
+    declarations_in(package.workspace(), vec!["workspace", "dependencies"])
 }
 
-fn listed<'a>(manifest: &'a Manifest, section: Vec<&'a str>) -> impl Iterator<Item = Declaration<'a>> {
+fn declarations_in<'a>(manifest: &'a Manifest, section: Vec<&'a str>) -> impl Iterator<Item = Declaration<'a>> {
     entries(manifest.get(&section)).map(move |(key, item)| {
         let optional = item.get("optional").and_then(Item::as_bool).unwrap_or(false);
         Declaration { manifest, section: section.clone(), key, item, optional }
@@ -141,12 +160,42 @@ fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
     table.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
 }
 
-/// A lock file lists a dependency as `name`, or as `name version` when it holds several of that name.
-fn locked_version<'a>(lock: &'a DocumentMut, user: &str, dependency: &str) -> Option<&'a str> {
+/// The first package in the lock file that has this name and, if one is given, this version.
+fn find_locked<'a>(lock: &'a DocumentMut, name: &str, version: Option<&str>) -> Option<&'a Table> {
     let packages = lock.get("package")?.as_array_of_tables()?;
-    let is_named = |package, name| is_locked_as(package, name, None);
-    let user = packages.iter().find(|package| is_named(package, user) && !package.contains_key("source"))?;
-    let mut entries = user.get("dependencies")?.as_array()?.iter().filter_map(|entry| entry.as_str());
-    let entry = entries.find(|entry| entry.split(' ').next() == Some(dependency))?;
-    entry.split(' ').nth(1).or_else(|| packages.iter().find(|it| is_named(it, dependency))?.get("version")?.as_str())
+    packages.iter().find(|package| is_locked_as(package, name, version))
+}
+
+/// A lock file lists a dependency as `name`, or as `name version` when it holds several packages of that name.
+fn split_listed(listed: &str) -> (&str, Option<&str>) {
+    let mut words = listed.split(' ');
+    let name = words.next().unwrap_or_default();
+    (name, words.next())
+}
+
+/// The direct dependencies that the lock file lists for `dependent`.
+fn locked_dependencies(lock: &DocumentMut, dependent: &Dependency) -> Vec<Dependency> {
+    let entry = find_locked(lock, &dependent.name, Some(&dependent.version));
+    let Some(list) = entry.and_then(|entry| entry.get("dependencies")?.as_array()) else { return Vec::new() };
+    let mut dependencies = Vec::new();
+    for listed in list {
+        let (name, version) = split_listed(listed.as_str().unwrap_or_default());
+        if let Some(entry) = find_locked(lock, name, version)
+            && let Some(version) = entry.get("version").and_then(Item::as_str)
+        {
+            dependencies.push(Dependency { name: name.to_owned(), version: version.to_owned() });
+        }
+    }
+    dependencies
+}
+
+/// The version of `dependency` that the lock file gives to the local package `dependent`.
+fn locked_version<'a>(lock: &'a DocumentMut, dependent: &str, dependency: &str) -> Option<&'a str> {
+    let packages = lock.get("package")?.as_array_of_tables()?;
+    let entry =
+        packages.iter().find(|package| is_locked_as(package, dependent, None) && !package.contains_key("source"))?;
+    let list = entry.get("dependencies")?.as_array()?;
+    let mut listed = list.iter().filter_map(Value::as_str).map(split_listed);
+    let (_, version) = listed.find(|(name, _)| *name == dependency)?;
+    version.or_else(|| find_locked(lock, dependency, None)?.get("version")?.as_str())
 }

@@ -11,11 +11,13 @@ const OLDEST_RUST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 pub(crate) async fn examine_tools(directory: &Path) -> Vec<Finding> {
     let (cargo, rustc) = tokio::join!(toolchain::version("cargo", directory), toolchain::version("rustc", directory));
-    let (Some(_), Some(rustc)) = (cargo, rustc) else {
-        let help = "install Rust from https://rustup.rs, and put it on PATH";
-        return vec![Finding::broken("cargo or rustc does not run", help)];
-    };
-    vec![compiler(&rustc.version), target(directory).await, linker()]
+    match (cargo, rustc) {
+        (Some(_), Some(rustc)) => vec![compiler(&rustc.version), target(directory).await, linker()],
+        _ => {
+            let help = "install Rust from https://rustup.rs, and put it on PATH";
+            vec![Finding::broken("cargo or rustc does not run", help)]
+        }
+    }
 }
 
 fn compiler(version: &str) -> Finding {

@@ -1,4 +1,4 @@
-//! Changing a `Cargo.toml` that a person keeps.
+//! Editing a user's `Cargo.toml` without disturbing its formatting.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,26 +14,26 @@ const BOM: char = '\u{feff}';
 const SOURCE_KEYS: [&str; 8] = ["path", "version", "git", "branch", "tag", "rev", "registry", "workspace"];
 
 /// A manifest with changes that are not saved yet.
-pub(crate) struct Draft {
+pub(crate) struct ManifestEditor {
     path: PathBuf,
     original: String,
     /// How the document printed before any change, which is not always how it was written.
-    unchanged: String,
+    printed_at_open: String,
     document: DocumentMut,
 }
 
-impl Draft {
+impl ManifestEditor {
     pub(crate) fn open(directory: &Path) -> Result<Self, ManifestError> {
         let path = directory.join(MANIFEST);
         let original =
             fs::read_to_string(&path).map_err(|cause| ManifestError::Unreadable { path: path.clone(), cause })?;
         match original.trim_start_matches(BOM).replace("\r\n", "\n").parse::<DocumentMut>() {
-            Ok(document) => Ok(Self { path, original, unchanged: document.to_string(), document }),
+            Ok(document) => Ok(Self { path, original, printed_at_open: document.to_string(), document }),
             Err(cause) => Err(ManifestError::Malformed { path, cause: Box::new(cause) }),
         }
     }
 
-    /// Gives the dependency `key` of the table at `section` another source. Either is added if it is absent.
+    /// Sets the source of the dependency `key` in the table at `section`. Adds the table or the dependency if absent.
     pub(crate) fn set_source(
         &mut self,
         section: &[&str],
@@ -59,7 +59,7 @@ impl Draft {
     /// The file's new text, with its byte order mark and line ends as they were.
     pub(crate) fn text(&self) -> String {
         let printed = self.document.to_string();
-        if printed == self.unchanged {
+        if printed == self.printed_at_open {
             return self.original.clone();
         }
         let body = self.original.trim_start_matches(BOM);
@@ -67,7 +67,7 @@ impl Draft {
         let old: Vec<_> = body.split_inclusive('\n').collect();
         let new: Vec<_> = printed.lines().collect();
 
-        // The lines before and after the change keep their very bytes, so a file with mixed line ends stays so.
+        // The lines before and after the change keep their exact bytes, so that mixed line ends are preserved.
         let is_kept = |(old, new): &(&&str, &&str)| old.trim_end_matches(['\r', '\n']) == **new;
         let before = old.iter().zip(&new).take_while(is_kept).take_while(|(old, _)| old.ends_with('\n')).count();
         let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(is_kept).count();
@@ -92,8 +92,15 @@ impl Draft {
 
 /// The part of a dependency's entry that says where it comes from.
 pub(crate) fn source_of(entry: &Item) -> InlineTable {
-    let keys = SOURCE_KEYS.into_iter().filter_map(|key| Some((key, entry.get(key)?.as_value()?.clone())));
-    let mut source: InlineTable = keys.chain(entry.as_str().map(|version| ("version", version.into()))).collect();
+    let mut source = InlineTable::new();
+    for key in SOURCE_KEYS {
+        if let Some(value) = entry.get(key).and_then(Item::as_value) {
+            source.insert(key, value.clone());
+        }
+    }
+    if let Some(version) = entry.as_str() {
+        source.insert("version", version.into());
+    }
     source.fmt();
     source
 }
@@ -109,8 +116,9 @@ fn merge(entry: &mut Item, source: &InlineTable) {
         }
     }
     // The space before the closing brace belongs to whichever value was last.
-    if let Some(table) =
-        entry.as_inline_table_mut().filter(|table| reshaped && !table.to_string().trim().contains('\n'))
+    if reshaped
+        && let Some(table) = entry.as_inline_table_mut()
+        && !table.to_string().trim().contains('\n')
     {
         table.fmt();
     }

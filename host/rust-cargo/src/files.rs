@@ -15,10 +15,10 @@ pub struct WriteError {
     pub cause: io::Error,
 }
 
-/// Makes `directory` hold these files, and says whether that changed anything. No name may lead out of it.
+/// Makes `directory` hold these files, and returns whether that changed anything. No name may lead outside it.
 ///
-/// `Cargo.toml` is written last, so that a crate which has one is whole. A file that is already right is left alone,
-/// since a newer time would make cargo rebuild everything.
+/// `Cargo.toml` is written last, so that a crate with a manifest is whole. A file that is already right is left
+/// alone, since a newer time would make cargo rebuild everything.
 pub fn write_crate<'a>(
     directory: &Path,
     files: impl IntoIterator<Item = (&'a Path, &'a [u8])>,

@@ -22,7 +22,7 @@ mod toolchain;
 pub use build::BuildError;
 pub use files::{WriteError, write_crate};
 pub use language::Rust;
-pub use link::{LinkError, Linked};
+pub use link::{LinkError, LinkedCrate};
 pub use manifest::ManifestError;
 pub use new::{NewError, NewProject, fill_project, new_project};
 pub use pack::{PackError, pack};

@@ -113,7 +113,7 @@ impl Package {
         self.workspace.as_ref().unwrap_or(&self.manifest)
     }
 
-    /// Whether the workspace has a manifest of its own.
+    /// Whether the package is a member of a workspace whose root is another manifest.
     pub(crate) fn is_member(&self) -> bool {
         self.workspace.is_some()
     }
@@ -128,7 +128,8 @@ impl Package {
     }
 
     pub(crate) fn is_cdylib(&self) -> bool {
-        ["crate-type", "crate_type"].iter().any(|key| self.manifest.strings(&["lib", key]).any(|it| it == "cdylib"))
+        let lists_cdylib = |key| self.manifest.strings(&["lib", key]).any(|crate_type| crate_type == "cdylib");
+        lists_cdylib("crate-type") || lists_cdylib("crate_type")
     }
 }
 

@@ -1,7 +1,7 @@
-//! A project's name, made from its folder's.
+//! A project's name, made from its folder's name.
 
 /// The most that cargo's registries allow; Pulumi allows 100.
-const LONGEST: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 /// Names that have the right letters and still cause trouble.
 const RESERVED: [&str; 5] = [
@@ -22,8 +22,9 @@ const RESERVED: [&str; 5] = [
 /// A name that is valid for a Pulumi project and a cargo package, and needs no quotes in YAML.
 pub(crate) fn from_folder(folder: &str) -> String {
     let words = folder.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-    let words: Vec<_> = words.flat_map(|word| word.split("__")).map(|word| word.trim_matches('_')).collect();
-    let mut name = words.into_iter().filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+    let words = words.flat_map(|word| word.split("__")).map(|word| word.trim_matches('_'));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let mut name = words.join("-").to_lowercase();
     if name.is_empty() {
         return "infrastructure".to_owned();
     }
@@ -33,6 +34,6 @@ pub(crate) fn from_folder(folder: &str) -> String {
     if RESERVED.iter().flat_map(|words| words.split(' ')).any(|word| word == name.replace('_', "-")) {
         name.push_str("-project");
     }
-    name.truncate(LONGEST);
+    name.truncate(MAX_LENGTH);
     name.trim_end_matches(['-', '_']).to_owned()
 }

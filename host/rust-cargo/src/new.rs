@@ -8,7 +8,7 @@ use wardian_project::Project;
 
 use crate::{CargoProject, WriteError, name, sdk};
 
-/// All but the first are the program.
+/// The project file comes first, and the program's files follow.
 const TEMPLATE: [(&str, &str); 3] = [
     ("Pulumi.yaml", include_str!("../template/Pulumi.yaml.in")),
     ("Cargo.toml", include_str!("../template/Cargo.toml.in")),
@@ -17,7 +17,7 @@ const TEMPLATE: [(&str, &str); 3] = [
 
 const IGNORED: &str = include_str!("../template/gitignore.in");
 
-/// Beyond the template's own files: what would be overwritten, or would compete with the new `Pulumi.yaml`.
+/// The paths, besides the template's files, that would be overwritten or would compete with the new `Pulumi.yaml`.
 const ALSO_CLASHES: [&str; 3] = [sdk::DIRECTORY, "Pulumi.yml", "Pulumi.json"];
 
 /// A project that was just made.
@@ -50,13 +50,14 @@ pub fn new_project(directory: impl AsRef<Path>) -> Result<NewProject, NewError> 
     fs::create_dir_all(absolute.join("src")).map_err(|cause| failed(directory, cause))?;
     // A path that ends in `..` has no name until it is resolved.
     let resolved = absolute.canonicalize().map_err(|cause| failed(directory, cause))?;
-    let name = name::from_folder(&absolute.file_name().or(resolved.file_name()).unwrap_or_default().to_string_lossy());
+    let folder_name = absolute.file_name().or(resolved.file_name()).unwrap_or_default();
+    let name = name::from_folder(&folder_name.to_string_lossy());
 
     write(directory, &TEMPLATE, &name)?;
     Ok(NewProject { name })
 }
 
-/// Gives the template's program to a project that `pulumi new` has made, unless its own template had one.
+/// Writes the template's program into a project that `pulumi new` has made, unless the project already has a program.
 pub fn fill_project(project: &Project, name: &str) -> Result<(), WriteError> {
     let directory = project.program_directory();
     if project.options().binary.is_some() || CargoProject(project).manifest_directory().is_some() {
@@ -76,7 +77,7 @@ fn write(directory: &Path, files: &[(&str, &str)], name: &str) -> Result<(), Wri
     }
     sdk::write(&directory.join(sdk::DIRECTORY))?;
     let gitignore = directory.join(".gitignore");
-    ignore(&gitignore).map_err(|cause| failed(&gitignore, cause))
+    update_gitignore(&gitignore).map_err(|cause| failed(&gitignore, cause))
 }
 
 fn failed(path: &Path, cause: io::Error) -> WriteError {
@@ -95,15 +96,18 @@ fn refuse_clashes(directory: &Path) -> Result<(), NewError> {
     if files.is_empty() { Ok(()) } else { Err(NewError::Clash { directory: directory.to_owned(), files }) }
 }
 
-/// Appends the patterns that the file lacks. A repository made on a hosting site usually has one already.
-fn ignore(gitignore: &Path) -> io::Result<()> {
+/// Appends the patterns that the file lacks. A repository made on a site such as GitHub usually has the file already.
+fn update_gitignore(gitignore: &Path) -> io::Result<()> {
     let mut file = File::options().read(true).append(true).create(true).open(gitignore)?;
     let bytes = fs::read(gitignore)?;
     let found = String::from_utf8_lossy(&bytes);
     let newline = if found.contains("\r\n") { "\r\n" } else { "\n" };
 
     let is_listed = |pattern: &str| found.lines().any(|line| line.trim_matches('/') == pattern.trim_matches('/'));
-    let mut missing: String = IGNORED.lines().filter(|it| !is_listed(it)).flat_map(|it| [it, newline]).collect();
+    let mut missing = String::new();
+    for pattern in IGNORED.lines().filter(|pattern| !is_listed(pattern)) {
+        missing.extend([pattern, newline]);
+    }
     if !missing.is_empty() && !found.is_empty() && !found.ends_with('\n') {
         missing.insert_str(0, newline);
     }

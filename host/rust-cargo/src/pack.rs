@@ -6,11 +6,11 @@ use std::{fs, io};
 use toml_edit::InlineTable;
 use walkdir::WalkDir;
 
-use crate::edit::Draft;
+use crate::edit::ManifestEditor;
 use crate::manifest::{MANIFEST, Package};
 use crate::{ManifestError, WriteError, dependencies, write_crate};
 
-/// What lies in a crate's folder without being part of it.
+/// The entries of a crate's folder that are not part of the crate.
 const LEFT_OUT: [&str; 3] = ["target", "Cargo.lock", ".git"];
 
 #[derive(Debug, thiserror::Error)]
@@ -46,22 +46,26 @@ pub fn pack(source: &Path, destination: &Path) -> Result<PathBuf, PackError> {
         return Ok(artifact);
     }
 
-    let mut manifest = Draft::open(&source)?;
+    let mut manifest = ManifestEditor::open(&source)?;
     for declaration in dependencies::declarations(&package, "dependencies") {
-        let outside = declaration.path().filter(|path| !path.starts_with(&source) && path.exists());
-        if let Some(path) = outside.filter(|_| declaration.manifest.directory == source) {
+        let Some(path) = declaration.path() else { continue };
+        let is_outside = !path.starts_with(&source) && path.exists();
+        if is_outside && declaration.manifest.directory == source {
             let absolute = InlineTable::from_iter([("path", &*path.to_string_lossy())]);
             manifest.set_source(&declaration.section, declaration.key, &absolute)?;
         }
     }
     let mut files = vec![(PathBuf::from(MANIFEST), manifest.text().into_bytes())];
-    let is_packed =
-        |path: &Path| *path != artifact && !LEFT_OUT.iter().chain([&MANIFEST]).any(|it| *path == source.join(it));
+    let is_left_out = |path: &Path| LEFT_OUT.iter().chain([&MANIFEST]).any(|name| *path == source.join(name));
+    let is_packed = |path: &Path| *path != artifact && !is_left_out(path);
     for entry in WalkDir::new(&source).into_iter().filter_entry(|entry| is_packed(entry.path())) {
         let unreadable = |path: &Path, cause| PackError::Unreadable { path: path.to_owned(), cause };
         let entry = entry.map_err(|error| unreadable(&source, error.into()))?;
-        if let (false, Ok(name)) = (entry.file_type().is_dir(), entry.path().strip_prefix(&source)) {
-            files.push((name.to_owned(), fs::read(entry.path()).map_err(|cause| unreadable(entry.path(), cause))?));
+        if !entry.file_type().is_dir()
+            && let Ok(name) = entry.path().strip_prefix(&source)
+        {
+            let contents = fs::read(entry.path()).map_err(|cause| unreadable(entry.path(), cause))?;
+            files.push((name.to_owned(), contents));
         }
     }
     write_crate(&artifact, files.iter().map(|(name, contents)| (name.as_path(), contents.as_slice())))?;

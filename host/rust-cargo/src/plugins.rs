@@ -9,10 +9,10 @@ use wardian_project::{Plugin, PluginError};
 use crate::dependencies;
 use crate::manifest::Package;
 
-/// The file at the root of a generated crate.
-pub(crate) const RECORD: &str = "wardian-package.json";
+/// The file at the root of a generated crate that names the crate's plugin.
+const PLUGIN_FILE: &str = "wardian-package.json";
 
-/// The plugins of the crates that the package reaches by path. A crate that is absent is for the build to report.
+/// The plugins of the crates that the package reaches by path. An absent crate is skipped: the build reports it.
 pub(crate) fn of_package(package: &Package) -> Result<BTreeSet<Plugin>, PluginError> {
     let crates = dependencies::by_path(package).into_iter().filter(|found| !found.optional);
     crates.filter_map(|found| read(&found.directory)).collect()
@@ -25,7 +25,7 @@ pub(crate) fn are_same(one: &Path, other: &Path) -> bool {
 
 /// `None` if the folder holds no generated crate.
 fn read(directory: &Path) -> Option<Result<Plugin, PluginError>> {
-    let path = directory.join(RECORD);
+    let path = directory.join(PLUGIN_FILE);
     let record = fs::read(&path).ok()?;
     Some(Plugin::from_record(&record, &path))
 }

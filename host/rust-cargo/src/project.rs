@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use wardian_project::{BuildEvent, BuildListener, Project};
 
-use crate::build::{self, Built};
+use crate::build::{self, BuiltComponent};
 use crate::manifest::{self, MANIFEST, Package};
-use crate::{BuildError, LinkError, Linked, ManifestError, WriteError, dependencies, link, sdk};
+use crate::{BuildError, LinkError, LinkedCrate, ManifestError, WriteError, dependencies, link, sdk};
 
 /// A project, seen as a cargo package. A project that runs a built component may have such a package too.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl<'a> CargoProject<'a> {
     }
 
     /// Makes the program depend on the crate in `directory`, which is relative to the root, and on the SDK.
-    pub fn link(&self, directory: &Path) -> Result<Linked, LinkError> {
+    pub fn link(&self, directory: &Path) -> Result<LinkedCrate, LinkError> {
         let linked = link::link(&self.package()?, &manifest::normal(&self.root().join(directory)))?;
         let package = self.package()?;
         if link::sdk_of(&package).is_none() {
@@ -39,12 +39,12 @@ impl<'a> CargoProject<'a> {
             }
             link::link(&package, &sdk)?;
         }
-        self.adopt(directory)?;
+        self.share_sdk(directory)?;
         Ok(linked)
     }
 
     /// Makes a generated crate use the program's SDK, wherever that is. A crate outside the project is left alone.
-    pub fn adopt(&self, directory: &Path) -> Result<(), LinkError> {
+    pub fn share_sdk(&self, directory: &Path) -> Result<(), LinkError> {
         let directory = manifest::normal(&self.root().join(directory));
         if !directory.starts_with(self.root()) {
             return Ok(());
@@ -52,7 +52,7 @@ impl<'a> CargoProject<'a> {
         link::share_sdk(&self.package()?, &directory)
     }
 
-    /// The folders in an `sdks` that the program depends on, and that hold no crate. The SDK's is not among them.
+    /// The folders in any `sdks` folder that the program depends on but that hold no crate, leaving out `sdks/wardian`.
     pub fn absent_crates(&self) -> Vec<PathBuf> {
         self.package().map(|package| absent_crates(&package)).unwrap_or_default()
     }
@@ -65,10 +65,10 @@ impl<'a> CargoProject<'a> {
         Ok(())
     }
 
-    /// Builds the component. Cargo is not run if nothing has changed, and dropping the future kills it.
+    /// Builds the component. Cargo is not run if nothing has changed, and dropping the future kills cargo.
     ///
     /// An `sdks/wardian` that is absent, or is an earlier release's, is written first.
-    pub(crate) async fn build(&self, listener: BuildListener<'_>) -> Result<Built, BuildError> {
+    pub(crate) async fn build(&self, listener: BuildListener<'_>) -> Result<BuiltComponent, BuildError> {
         if let Some(built) = build::unchanged(&self.package()?, listener) {
             return Ok(built);
         }
@@ -85,7 +85,7 @@ impl<'a> CargoProject<'a> {
         &self,
         should_write_sdk: fn(&Path) -> bool,
         listener: BuildListener<'_>,
-    ) -> Result<Built, BuildError> {
+    ) -> Result<BuiltComponent, BuildError> {
         let package = self.package()?;
         write_sdk(&package, should_write_sdk, listener)?;
         if let Some(directory) = absent_crates(&package).into_iter().next() {
@@ -105,9 +105,13 @@ impl<'a> CargoProject<'a> {
     }
 }
 
-fn write_sdk(package: &Package, wanted: fn(&Path) -> bool, listener: BuildListener<'_>) -> Result<(), WriteError> {
+fn write_sdk(
+    package: &Package,
+    should_write: fn(&Path) -> bool,
+    listener: BuildListener<'_>,
+) -> Result<(), WriteError> {
     for directory in dependencies::sdk_directories(package) {
-        if wanted(&directory) && sdk::write(&directory)? {
+        if should_write(&directory) && sdk::write(&directory)? {
             listener(BuildEvent::Status(format!("Wrote {}", directory.display())));
         }
     }
@@ -116,7 +120,7 @@ fn write_sdk(package: &Package, wanted: fn(&Path) -> bool, listener: BuildListen
 
 fn absent_crates(package: &Package) -> Vec<PathBuf> {
     let is_generated =
-        |path: &Path| path.parent().is_some_and(|it| it.ends_with("sdks")) && !path.ends_with(sdk::DIRECTORY);
+        |path: &Path| path.parent().is_some_and(|parent| parent.ends_with("sdks")) && !path.ends_with(sdk::DIRECTORY);
     let directories = dependencies::by_path(package).into_iter().map(|found| found.directory);
     directories.filter(|path| is_generated(path) && !path.join(MANIFEST).exists()).collect()
 }

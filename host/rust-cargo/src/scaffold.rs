@@ -43,7 +43,7 @@ pub enum ScaffoldError {
 }
 
 impl Scaffold {
-    /// `settings` is the original's `Pulumi.yaml`, as JSON. Without `own_sdk`, the project gets a copy of the SDK.
+    /// `settings` is the original project's `Pulumi.yaml`, as JSON. Without `own_sdk`, the SDK is copied in.
     pub fn new(root: &Path, settings: &str, own_sdk: Option<&Path>) -> Result<Self, ScaffoldError> {
         let mut settings: Map<String, Value> =
             serde_json::from_str(settings).map_err(|error| ScaffoldError::Settings(error.to_string()))?;
@@ -83,14 +83,14 @@ impl Scaffold {
         }
     }
 
-    /// Lists a package for `pulumi install`, unless the original does.
+    /// Lists a package for `pulumi install`, unless the original project lists it.
     pub fn list_package(&mut self, name: &str, specification: Value) {
         if let Value::Object(packages) = self.settings.entry("packages").or_insert_with(|| json!({})) {
             packages.entry(name).or_insert(specification);
         }
     }
 
-    /// Writes the project. `code` is by its path from the program's folder, and `dependencies` are lines of TOML.
+    /// Writes the project. `code` is keyed by paths from the program's folder, and `dependencies` are lines of TOML.
     ///
     /// Nothing is written if a file would be changed: it may be the original program, or an edited conversion.
     pub fn write(&self, code: &BTreeMap<String, String>, dependencies: &str) -> Result<(), ScaffoldError> {
@@ -100,7 +100,10 @@ impl Scaffold {
 
         let differs = |name: &Path, text: &str| {
             let path = self.root.join(name);
-            fs::read(&path).map_or_else(|_| path.exists(), |it| it != text.as_bytes())
+            match fs::read(&path) {
+                Ok(found) => found != text.as_bytes(),
+                Err(_) => path.exists(),
+            }
         };
         let clashes = files.iter().filter(|(name, text)| differs(name, text));
         let clashes = Vec::from_iter(clashes.map(|(name, _)| name.display().to_string()));
@@ -121,9 +124,11 @@ impl Scaffold {
     fn manifest(&self, dependencies: &str) -> Result<String, ScaffoldError> {
         let name = name::from_folder(self.settings.get("name").and_then(Value::as_str).unwrap_or_default());
         let sdk = self.dependency_path(self.own_sdk.as_deref().unwrap_or(Path::new(sdk::DIRECTORY)));
-        let (usual, actual) = (toml_edit::Value::from(sdk::DIRECTORY), toml_edit::Value::from(sdk));
-        let text = TEMPLATE.replace("{{name}}", &name).replace(&usual.to_string(), &actual.to_string());
-        let (mut document, added) = (text.parse::<DocumentMut>()?, dependencies.parse::<DocumentMut>()?);
+        let template_path = toml_edit::Value::from(sdk::DIRECTORY).to_string();
+        let actual_path = toml_edit::Value::from(sdk).to_string();
+        let text = TEMPLATE.replace("{{name}}", &name).replace(&template_path, &actual_path);
+        let mut document: DocumentMut = text.parse()?;
+        let added: DocumentMut = dependencies.parse()?;
         for (key, entry) in added.iter() {
             document["dependencies"][key] = entry.clone();
         }
@@ -135,6 +140,7 @@ impl Scaffold {
     }
 }
 
+/// Serializes the settings with the [`FIRST_KEYS`] first.
 struct InOrder<'a>(&'a Map<String, Value>);
 
 impl Serialize for InOrder<'_> {

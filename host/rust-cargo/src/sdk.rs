@@ -21,24 +21,26 @@ const SOURCES: [&str; 2] = ["src", "macros/src"];
 /// The [`digest`] of each earlier release's SDK.
 const RELEASED: [&str; 1] = ["b66f5995c0ee4e0d30dccb06c6eb03fabe0bc2496d3676e6d93f001108678e78"];
 
-/// Makes `directory` hold this version of the SDK, and says whether that changed anything.
+/// Makes `directory` hold this version of the SDK, and returns whether that changed anything.
 pub(crate) fn write(directory: &Path) -> Result<bool, WriteError> {
-    // A link leads to somebody's own copy of the SDK, which is not ours to overwrite.
+    // A link leads to somebody's own copy of the SDK, which must not be overwritten.
     if directory.is_symlink() {
         return Ok(false);
     }
-    let strays = strays(directory);
-    for path in &strays {
+    let obsolete = obsolete_modules(directory);
+    for path in &obsolete {
         fs::remove_file(path).map_err(|cause| WriteError { path: path.clone(), cause })?;
     }
     let files = FILES.iter().map(|(name, contents)| (Path::new(name), *contents));
-    Ok(write_crate(directory, files)? || !strays.is_empty())
+    let wrote_any = write_crate(directory, files)?;
+    Ok(wrote_any || !obsolete.is_empty())
 }
 
 /// Whether [`write`] would find nothing to do.
 pub(crate) fn is_current(directory: &Path) -> bool {
-    let is_right = |(name, contents): &(&str, &[u8])| fs::read(directory.join(name)).is_ok_and(|it| it == *contents);
-    FILES.iter().all(is_right) && strays(directory).is_empty()
+    let is_right =
+        |(name, contents): &(&str, &[u8])| fs::read(directory.join(name)).is_ok_and(|found| found == *contents);
+    FILES.iter().all(is_right) && obsolete_modules(directory).is_empty()
 }
 
 /// Whether `directory` holds an earlier release's SDK with no edits, so that nothing is lost by replacing it.
@@ -46,7 +48,7 @@ pub(crate) fn is_superseded(directory: &Path) -> bool {
     digest(directory).is_some_and(|digest| RELEASED.contains(&digest.to_hex().as_str()))
 }
 
-/// Of the manifests and the modules, whichever line ends a checkout gave them.
+/// A hash of the SDK's manifests and modules. It is the same whichever line ends a checkout gave them.
 fn digest(directory: &Path) -> Option<blake3::Hash> {
     let manifests = ["Cargo.toml", "macros/Cargo.toml"].map(|name| directory.join(name));
     let mut hasher = blake3::Hasher::new();
@@ -59,11 +61,11 @@ fn digest(directory: &Path) -> Option<blake3::Hash> {
 fn modules(directory: &Path) -> impl Iterator<Item = PathBuf> {
     let walk = |folder| WalkDir::new(directory.join(folder)).follow_root_links(false).sort_by_file_name();
     let paths = SOURCES.into_iter().flat_map(walk).flatten().map(DirEntry::into_path);
-    paths.filter(|path| path.extension().is_some_and(|it| it == "rs"))
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
 }
 
-/// The modules of another version. One that has since become a folder would stop the build.
-fn strays(directory: &Path) -> Vec<PathBuf> {
+/// The modules that only another version has. If such a module has since become a folder, its old file stops the build.
+fn obsolete_modules(directory: &Path) -> Vec<PathBuf> {
     modules(directory).filter(|path| !FILES.iter().any(|(name, _)| *path == directory.join(name))).collect()
 }
 
@@ -80,7 +82,8 @@ mod tests {
     #[test]
     fn an_edit_changes_the_digest_and_other_line_ends_do_not() {
         let folder = written();
-        let (file, unedited) = (folder.path().join("src/lib.rs"), digest(folder.path()).unwrap());
+        let file = folder.path().join("src/lib.rs");
+        let unedited = digest(folder.path()).unwrap();
         let text = fs::read_to_string(&file).unwrap();
         fs::write(&file, text.replace('\n', "\r\n")).unwrap();
         assert_eq!(digest(folder.path()), Some(unedited));

@@ -11,11 +11,14 @@ use wardian_project::Tool;
 
 /// The tool that the variable `CARGO` or `RUSTC` names, or else the one on `PATH`.
 pub(crate) fn executable(name: &str) -> PathBuf {
-    env::var_os(name.to_uppercase()).filter(|value| !value.is_empty()).unwrap_or_else(|| name.into()).into()
+    match env::var_os(name.to_uppercase()) {
+        Some(chosen) if !chosen.is_empty() => chosen.into(),
+        _ => name.into(),
+    }
 }
 
-/// The variables that the tools get. Pulumi's and Wardian's own are about a deployment and not its build: some hold
-/// passphrases, and some differ in each command.
+/// The variables that the tools get. Pulumi's and Wardian's variables are withheld, since they are about a deployment
+/// and not its build: some hold passphrases, and some differ in each command.
 pub(crate) fn environment() -> BTreeMap<OsString, OsString> {
     let is_withheld = |name: &[u8]| name.starts_with(b"PULUMI_") || name.starts_with(b"WARDIAN_");
     env::vars_os().filter(|(name, _)| !is_withheld(name.as_encoded_bytes())).collect()
@@ -34,8 +37,12 @@ pub(crate) async fn versions(directory: &Path) -> Vec<Tool> {
 }
 
 pub(crate) async fn version(name: &'static str, directory: &Path) -> Option<Tool> {
-    // A question about versions should not make rustup download a toolchain.
+    // Asking for a version should not make rustup download a toolchain.
     let output = command(name, directory).env("RUSTUP_AUTO_INSTALL", "0").arg("--version").output().await.ok()?;
-    let version = str::from_utf8(&output.stdout).ok()?.split_whitespace().nth(1)?.to_owned();
-    output.status.success().then_some(Tool { name, version })
+    if !output.status.success() {
+        return None;
+    }
+    let printed = str::from_utf8(&output.stdout).ok()?;
+    let version = printed.split_whitespace().nth(1)?.to_owned();
+    Some(Tool { name, version })
 }

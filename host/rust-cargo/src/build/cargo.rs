@@ -1,4 +1,4 @@
-//! The commands that cargo is given.
+//! Running `cargo metadata`, `cargo build` and `cargo clean`.
 
 use std::io;
 use std::process::{ExitStatus, Stdio};
@@ -8,8 +8,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use wardian_project::BuildListener;
 
+use super::output::{CargoOutcome, OutputParser};
 use super::target::Directories;
-use super::transcript::{Products, Transcript};
 use super::{BuildError, TARGET};
 use crate::manifest::Package;
 use crate::toolchain;
@@ -22,9 +22,11 @@ pub(super) async fn directories(package: &Package, listener: BuildListener<'_>) 
     let mut command = cargo("metadata", package);
     command.args(["--quiet", "--no-deps", "--format-version", "1"]);
     let output = spawn(&mut command)?.wait_with_output().await.map_err(BuildError::LostCargo)?;
-    let mut transcript = Transcript::new(package.manifest.path(), listener);
-    String::from_utf8_lossy(&output.stderr).lines().for_each(|line| transcript.stderr(line));
-    transcript.finish(output.status).1?;
+    let mut parser = OutputParser::new(package.manifest.path(), listener);
+    for line in String::from_utf8_lossy(&output.stderr).lines() {
+        parser.stderr(line);
+    }
+    parser.finish(output.status).result?;
     let metadata: Metadata =
         serde_json::from_slice(&output.stdout).map_err(|error| BuildError::OldToolchain(error.to_string()))?;
     let build_directory =
@@ -32,14 +34,12 @@ pub(super) async fn directories(package: &Package, listener: BuildListener<'_>) 
     Ok(Directories { target_directory: metadata.target_directory.into(), build_directory: build_directory.into() })
 }
 
-/// The outer error is a failure to run cargo, and the inner one is the build's.
-pub(super) async fn build(
-    package: &Package,
-    listener: BuildListener<'_>,
-) -> Result<(Products, Result<(), BuildError>), BuildError> {
+/// Fails only if cargo could not be run or its output could not be read. The build's own error is in the outcome.
+pub(super) async fn build(package: &Package, listener: BuildListener<'_>) -> Result<CargoOutcome, BuildError> {
     let mut command = cargo("build", package);
     command.args(PROFILE).args(["--lib", "--message-format", "json"]);
-    // Cargo would build those in its place. The name is not given otherwise, because a dependency may share it.
+    // Cargo would build the default members instead of the package. The package is named only in that case, because a
+    // dependency may have the same name.
     if package.manifest.get(&["workspace", "default-members"]).is_some() {
         command.args(["--package", &package.name]);
     }
@@ -52,8 +52,11 @@ pub(super) async fn clean(
     listener: BuildListener<'_>,
 ) -> Result<(), BuildError> {
     let mut command = cargo("clean", package);
-    command.args(PROFILE).arg("--quiet").args(ids.into_iter().flat_map(|id| ["--package", id]));
-    run(&mut command, package, listener).await?.1
+    command.args(PROFILE).arg("--quiet");
+    for id in ids {
+        command.args(["--package", id]);
+    }
+    run(&mut command, package, listener).await?.result
 }
 
 fn cargo(subcommand: &str, package: &Package) -> Command {
@@ -67,30 +70,27 @@ fn spawn(cargo: &mut Command) -> Result<Child, BuildError> {
     cargo.spawn().map_err(|cause| BuildError::NoCargo { cargo: toolchain::executable("cargo"), cause })
 }
 
-async fn run(
-    cargo: &mut Command,
-    package: &Package,
-    listener: BuildListener<'_>,
-) -> Result<(Products, Result<(), BuildError>), BuildError> {
-    let mut transcript = Transcript::new(package.manifest.path(), listener);
-    let status = follow(spawn(cargo)?, &mut transcript).await.map_err(BuildError::LostCargo)?;
-    Ok(transcript.finish(status))
+async fn run(cargo: &mut Command, package: &Package, listener: BuildListener<'_>) -> Result<CargoOutcome, BuildError> {
+    let mut parser = OutputParser::new(package.manifest.path(), listener);
+    let status = read_until_exit(spawn(cargo)?, &mut parser).await.map_err(BuildError::LostCargo)?;
+    Ok(parser.finish(status))
 }
 
-async fn follow(mut cargo: Child, transcript: &mut Transcript<'_>) -> io::Result<ExitStatus> {
-    // Bytes, not lines of text: a build script may print anything.
+async fn read_until_exit(mut cargo: Child, parser: &mut OutputParser<'_>) -> io::Result<ExitStatus> {
+    // The lines are read as bytes, because a build script may print anything.
     let mut stdout = BufReader::new(cargo.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?).split(b'\n');
     let mut stderr = BufReader::new(cargo.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?).split(b'\n');
-    let (mut stdout_is_open, mut stderr_is_open) = (true, true);
+    let mut stdout_is_open = true;
+    let mut stderr_is_open = true;
     loop {
         tokio::select! {
             biased;
             line = stdout.next_segment(), if stdout_is_open => match line? {
-                Some(line) => transcript.stdout(&line),
+                Some(line) => parser.stdout(&line),
                 None => stdout_is_open = false,
             },
             line = stderr.next_segment(), if stderr_is_open => match line? {
-                Some(line) => transcript.stderr(String::from_utf8_lossy(&line).trim_end()),
+                Some(line) => parser.stderr(String::from_utf8_lossy(&line).trim_end()),
                 None => stderr_is_open = false,
             },
             else => return cargo.wait().await,

@@ -1,32 +1,34 @@
-//! The lists that rustc, cargo and build scripts leave of what they read.
+//! The dep-info files in which rustc and cargo list the files that they read, and the paths that build scripts watch.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::transcript::{Script, Unit};
+use super::output::{ScriptRun, Unit};
 
 pub(super) struct DepInfo {
-    /// A relative one starts at the root of the workspace.
+    /// A relative path starts at the root of the workspace.
     pub(super) files: Vec<PathBuf>,
-    /// Whether the crate has its own folder's path in it, which cargo does not count as an input.
-    pub(super) knows_its_folder: bool,
+    /// Whether the crate embeds its package's path, through a `CARGO_MANIFEST_*` variable. Cargo does not count that
+    /// path as an input.
+    pub(super) embeds_package_path: bool,
 }
 
 impl DepInfo {
-    /// What rustc read for a crate that another depends on.
+    /// The files that rustc read for a crate that is a dependency.
     pub(super) fn of(unit: &Unit) -> Option<Self> {
-        let product = unit.filenames.first()?;
+        let artifact = unit.filenames.first()?;
         if unit.is_build_script {
-            let mut beside = fs::read_dir(product.parent()?).ok()?.flatten().map(|entry| entry.path());
-            return Self::read(&beside.find(|file| file.extension().is_some_and(|it| it == "d"))?);
+            let mut siblings = fs::read_dir(artifact.parent()?).ok()?.flatten().map(|entry| entry.path());
+            let dep_info = siblings.find(|file| file.extension().is_some_and(|extension| extension == "d"))?;
+            return Self::read(&dep_info);
         }
-        let name = product.file_stem()?.to_str()?;
-        let is_component = product.extension()? == "wasm";
+        let name = artifact.file_stem()?.to_str()?;
+        let is_component = artifact.extension()? == "wasm";
         let name = if is_component { name } else { name.strip_prefix("lib")? };
-        Self::read(&product.with_file_name(format!("{name}.d")))
+        Self::read(&artifact.with_file_name(format!("{name}.d")))
     }
 
-    /// Cargo's own list, which covers every local package of the build.
+    /// Cargo's own dep-info file, which covers every local package of the build.
     pub(super) fn of_component(component: &Path) -> Option<Self> {
         Self::read(&component.with_extension("d"))
     }
@@ -34,24 +36,27 @@ impl DepInfo {
     /// The files are the prerequisites of a Makefile's first rule.
     fn read(path: &Path) -> Option<Self> {
         let text = fs::read_to_string(path).ok()?;
-        // No path holds a NUL, so one can stand for an escaped space.
-        let listed = text.lines().next()?.split_once(": ")?.1.replace("\\ ", "\0");
+        let (_, prerequisites) = text.lines().next()?.split_once(": ")?;
+        // No path holds a NUL, so a NUL can stand for an escaped space.
+        let listed = prerequisites.replace("\\ ", "\0");
         let files = listed.split(' ').map(|file| file.replace('\0', " ").into()).collect();
-        Some(Self { files, knows_its_folder: text.contains("\n# env-dep:CARGO_MANIFEST_") })
+        Some(Self { files, embeds_package_path: text.contains("\n# env-dep:CARGO_MANIFEST_") })
     }
 }
 
-/// The files and folders for which a build script has asked to be run again, from its package's folder.
-pub(super) fn watched_by(script: &Script) -> Option<Vec<PathBuf>> {
-    let printed = fs::read(script.transcript()).ok()?;
+/// The paths in a build script's `rerun-if-changed` lines. A relative path starts at the script's package.
+pub(super) fn watched_by(script: &ScriptRun) -> Option<Vec<PathBuf>> {
+    let printed = fs::read(script.output_file()).ok()?;
     let printed = String::from_utf8_lossy(&printed);
-    Some(printed.lines().filter_map(|line| Some(line.split_once(":rerun-if-changed=")?.1.trim().into())).collect())
+    let directives = printed.lines().filter_map(|line| line.split_once(":rerun-if-changed="));
+    Some(directives.map(|(_, path)| path.trim().into()).collect())
 }
 
 pub(super) fn is_within(file: &Path, folder: &Path) -> bool {
-    file.strip_prefix(folder).is_ok_and(goes_down)
+    file.strip_prefix(folder).is_ok_and(stays_inside)
 }
 
-pub(super) fn goes_down(path: &Path) -> bool {
+/// Whether the path is relative and has no `..`.
+pub(super) fn stays_inside(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }

@@ -7,7 +7,7 @@ use std::process::ExitStatus;
 use super::TARGET;
 use crate::{ManifestError, WriteError};
 
-/// Each message is complete, so none has a source. None starts with `error:`, which is for the caller to add.
+/// Each message is complete, so no variant has a `source()`. The caller adds the `error:` in front.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BuildError {
@@ -31,7 +31,7 @@ pub enum BuildError {
     #[error("cargo succeeded, but reported no .wasm file for {}; try `cargo build --target {TARGET}`", .0.display())]
     NoComponent(PathBuf),
     #[error("cannot use cargo's target directory: {0}")]
-    Target(io::Error),
+    TargetDirectory(io::Error),
     #[error("cargo keeps reusing builds of other sources; give this project a target directory of its own")]
     Stale,
     #[error("cannot read cargo's output: {0}")]

@@ -1,11 +1,12 @@
-//! Whether what cargo calls fresh was made from the sources as they are now.
+//! Checks that the artifacts which cargo calls fresh were built from the sources as they are now.
 //!
-//! Cargo goes by the times of files, and in a shared target directory it takes two packages of one name and relative
-//! path for one. So it may hand back an old program or another project's, and deploying that would delete resources.
-//! A note for each product says what text it was made from, and a product that has no such note is made again.
+//! Cargo goes by files' modification times, and in a shared target directory it confuses two packages that have the
+//! same name and relative path. So it may return an old program or another project's program, and deploying that would
+//! delete resources. Wardian keeps a digest file for each artifact, with a hash of the sources that the artifact was
+//! built from. An artifact whose digest file is missing or does not match is rebuilt.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -13,105 +14,114 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use walkdir::{DirEntry, WalkDir};
 
 use super::dep_info::{DepInfo, is_within, watched_by};
-use super::target::Target;
-use super::transcript::{Products, Script, Unit};
+use super::output::{BuildArtifacts, ScriptRun, Unit};
+use super::target::TargetDirectory;
 use crate::files;
 use crate::manifest::MANIFEST;
 
-/// One run of cargo.
-pub(super) struct Audit<'a> {
-    pub(super) target: &'a Target,
+/// The check of one run of cargo.
+pub(super) struct FreshnessCheck<'a> {
+    pub(super) target: &'a TargetDirectory,
     pub(super) workspace_root: &'a Path,
     pub(super) started: SystemTime,
 }
 
-/// What has to go, for cargo to make it again.
+/// What must be removed, so that cargo builds it again.
 #[derive(Default)]
-pub(super) struct Stale<'a> {
-    /// The files of libraries. To clean their packages would cost other projects their builds of the same names too.
+pub(super) struct StaleArtifacts<'a> {
+    /// The files of libraries. `cargo clean` would also remove other projects' builds of packages with the same names.
     pub(super) libraries: Vec<&'a Path>,
-    /// The ids of packages whose products cargo keeps in more than one place.
+    /// The ids of packages whose artifacts cargo keeps in more than one place.
     pub(super) packages: BTreeSet<&'a str>,
 }
 
-/// What one product was made from.
+/// What one artifact was made from.
 #[derive(Default)]
-struct Sources {
-    /// As their list names them, and where they are.
+struct ArtifactInputs {
+    /// Each file's name as the dep-info file or the build script gives it, and its resolved path.
     files: BTreeSet<(PathBuf, PathBuf)>,
-    /// The package's folder, if the same text in another folder could give another product.
+    /// The package's folder, if the same text in another folder could give another artifact.
     folder: Option<PathBuf>,
 }
 
-impl Audit<'_> {
-    /// Notes what this run has made, and gives what it has wrongly left as it was.
-    pub(super) fn stale<'p>(&self, products: &'p Products) -> Stale<'p> {
-        let mut stale = Stale::default();
-        for unit in &products.units {
-            let Some(product) = unit.filenames.first() else { continue };
-            if self.is_sound(product, !unit.fresh, self.sources_of_crate(unit, products)) {
+impl FreshnessCheck<'_> {
+    /// Writes the digest files of the artifacts that this run built, and returns the artifacts that it wrongly reused.
+    pub(super) fn stale<'p>(&self, artifacts: &'p BuildArtifacts) -> StaleArtifacts<'p> {
+        let mut stale = StaleArtifacts::default();
+        for unit in &artifacts.units {
+            let Some(artifact) = unit.filenames.first() else { continue };
+            if self.record_or_validate(artifact, !unit.fresh, self.inputs_of_crate(unit, artifacts)) {
                 continue;
             }
-            if product.parent().is_some_and(|folder| folder.ends_with("deps")) {
+            if artifact.parent().is_some_and(|folder| folder.ends_with("deps")) {
                 stale.libraries.extend(unit.filenames.iter().map(PathBuf::as_path));
             } else {
                 stale.packages.insert(&unit.package_id);
             }
         }
-        for script in &products.scripts {
-            let Some(unit) = products.units.iter().find(|unit| unit.package_id == script.package_id) else { continue };
-            let product = script.transcript();
-            let has_run = product.metadata().and_then(|it| it.modified()).is_ok_and(|time| time >= self.started);
-            if !self.is_sound(&product, has_run, self.sources_of_run(script, unit)) {
+        for script in &artifacts.scripts {
+            let Some(unit) = artifacts.units.iter().find(|unit| unit.package_id == script.package_id) else { continue };
+            let output_file = script.output_file();
+            let modified = output_file.metadata().and_then(|metadata| metadata.modified());
+            let has_run = modified.is_ok_and(|time| time >= self.started);
+            if !self.record_or_validate(&output_file, has_run, self.inputs_of_script(script, unit)) {
                 stale.packages.insert(&script.package_id);
             }
         }
         stale
     }
 
-    fn is_sound(&self, product: &Path, is_new: bool, sources: Option<Sources>) -> bool {
-        if sources.as_ref().is_some_and(|sources| sources.files.is_empty() && sources.folder.is_none()) {
+    /// Records the inputs of an artifact that `is_new`, and validates those of a reused artifact. Returns `false` if
+    /// the artifact is stale. `inputs` is `None` if they are unknown.
+    fn record_or_validate(&self, artifact: &Path, is_new: bool, inputs: Option<ArtifactInputs>) -> bool {
+        if inputs.as_ref().is_some_and(|inputs| inputs.files.is_empty() && inputs.folder.is_none()) {
             return true;
         }
-        let path = self.target.note_for(product);
+        let digest_file = self.target.digest_file(artifact);
         if !is_new {
-            let noted = fs::read_to_string(path).ok();
-            return noted.is_some() && noted == sources.and_then(|sources| sources.note(product));
+            let Ok(recorded) = fs::read_to_string(digest_file) else { return false };
+            return inputs.and_then(|inputs| inputs.digest_line(artifact)) == Some(recorded);
         }
-        // The product may have either text of a file that was edited during the build. With no note it is made again.
-        let note = sources.and_then(|sources| sources.note(product).filter(|_| !sources.changed_since(self.started)));
-        _ = match note {
-            Some(note) => files::replace(&path, note.as_bytes()),
-            None => fs::remove_file(path),
-        };
+        // If a file was edited during the build, the artifact may hold either version of it. The artifact then gets no
+        // digest file, so that it is rebuilt next time.
+        if let Some(inputs) = inputs
+            && let Some(line) = inputs.digest_line(artifact)
+            && !inputs.changed_since(self.started)
+        {
+            _ = files::replace(&digest_file, line.as_bytes());
+        } else {
+            _ = fs::remove_file(digest_file);
+        }
         true
     }
 
-    fn sources_of_crate(&self, unit: &Unit, products: &Products) -> Option<Sources> {
-        let list = match products.component.as_ref().filter(|component| unit.filenames.contains(component)) {
-            Some(component) => DepInfo::of_component(component)?,
-            None => DepInfo::of(unit)?,
+    fn inputs_of_crate(&self, unit: &Unit, artifacts: &BuildArtifacts) -> Option<ArtifactInputs> {
+        let dep_info = match &artifacts.component {
+            Some(component) if unit.filenames.contains(component) => DepInfo::of_component(component)?,
+            _ => DepInfo::of(unit)?,
         };
-        let folder = (list.knows_its_folder && unit.is_local()).then(|| unit.folder().to_owned());
-        Some(Sources { files: self.expand(unit, self.workspace_root, list.files), folder })
+        let folder =
+            if dep_info.embeds_package_path && unit.is_local() { Some(unit.folder().to_owned()) } else { None };
+        Some(ArtifactInputs { files: self.expand(unit, self.workspace_root, dep_info.files), folder })
     }
 
-    fn sources_of_run(&self, script: &Script, unit: &Unit) -> Option<Sources> {
+    fn inputs_of_script(&self, script: &ScriptRun, unit: &Unit) -> Option<ArtifactInputs> {
         let mut watched = watched_by(script)?;
-        // Cargo then watches the whole package.
+        // If a script names no path, cargo watches its whole package.
         if watched.is_empty() {
             watched.push(PathBuf::from("."));
         }
-        let folder = unit.is_local().then(|| unit.folder().to_owned());
-        Some(Sources { files: self.expand(unit, unit.folder(), watched), folder })
+        let folder = if unit.is_local() { Some(unit.folder().to_owned()) } else { None };
+        Some(ArtifactInputs { files: self.expand(unit, unit.folder(), watched), folder })
     }
 
-    /// The files at and below these paths, but for those of a downloaded package, which never change.
+    /// The files at and below these paths, except build outputs and the files of a downloaded package. A downloaded
+    /// package never changes.
     fn expand(&self, unit: &Unit, base: &Path, listed: Vec<PathBuf>) -> BTreeSet<(PathBuf, PathBuf)> {
         let mut files = BTreeSet::new();
         for name in listed {
             let path = base.join(&name);
-            if self.target.holds(&path) || !unit.is_local() && is_within(&path, unit.folder()) {
+            if self.target.contains(&path) || (!unit.is_local() && is_within(&path, unit.folder())) {
                 continue;
             }
             if !path.is_dir() {
@@ -127,33 +137,43 @@ impl Audit<'_> {
         files
     }
 
-    /// As cargo has it, a package's folder also holds what is not its own.
+    /// Whether cargo counts an entry in a package's folder as part of that package.
     fn is_of_package(&self, entry: &DirEntry) -> bool {
-        let (path, name) = (entry.path(), entry.file_name().as_encoded_bytes());
-        let is_apart = path.join(MANIFEST).exists() || path.join("CACHEDIR.TAG").exists();
-        !(is_apart || name.starts_with(b".") || name == b"Cargo.lock" || self.target.holds(path))
+        let path = entry.path();
+        let name = entry.file_name().as_encoded_bytes();
+        let is_other_package_or_cache = path.join(MANIFEST).exists() || path.join("CACHEDIR.TAG").exists();
+        !(is_other_package_or_cache || name.starts_with(b".") || name == b"Cargo.lock" || self.target.contains(path))
     }
 }
 
-impl Sources {
-    /// Says which product it is about, since cargo may since have been run by hand.
-    fn note(&self, product: &Path) -> Option<String> {
+impl ArtifactInputs {
+    /// The contents of an artifact's digest file. They include the artifact's own size and modification time, since
+    /// the user may have rebuilt it by running cargo directly.
+    fn digest_line(&self, artifact: &Path) -> Option<String> {
         let mut digest = blake3::Hasher::new();
         digest.update(self.folder.clone().unwrap_or_default().as_os_str().as_encoded_bytes());
         for (name, path) in &self.files {
             digest.update(b"\0").update(name.as_os_str().as_encoded_bytes()).update(b"\0");
             // A build script may watch a file that does not exist.
             if let Ok(file) = File::open(path) {
-                digest.update(blake3::Hasher::new().update_reader(file).ok()?.finalize().as_bytes());
+                let contents = blake3::Hasher::new().update_reader(file).ok()?.finalize();
+                digest.update(contents.as_bytes());
             }
         }
-        let product = product.metadata().ok()?;
-        Some(format!("1 {} {}.{} {}\n", product.len(), product.mtime(), product.mtime_nsec(), digest.finalize()))
+        let metadata = artifact.metadata().ok()?;
+        Some(format!("1 {} {}.{} {}\n", metadata.len(), metadata.mtime(), metadata.mtime_nsec(), digest.finalize()))
     }
 
     fn changed_since(&self, time: SystemTime) -> bool {
-        let changed = |it: Metadata| UNIX_EPOCH + Duration::new(it.ctime() as u64, it.ctime_nsec() as u32);
-        let file_and_link = |path: &PathBuf| [path.metadata(), path.symlink_metadata()];
-        self.files.iter().flat_map(|(_, path)| file_and_link(path)).flatten().any(|it| changed(it) >= time)
+        for (_, path) in &self.files {
+            // Either a symbolic link or the file that it leads to may have changed.
+            for metadata in [path.metadata(), path.symlink_metadata()].into_iter().flatten() {
+                let changed = UNIX_EPOCH + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
+                if changed >= time {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

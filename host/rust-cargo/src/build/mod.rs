@@ -3,74 +3,81 @@
 mod cargo;
 mod dep_info;
 mod error;
+mod fingerprint;
 mod freshness;
 mod inputs;
-mod receipt;
+mod output;
 mod target;
-mod transcript;
 
 use std::path::PathBuf;
 
 use wardian_project::{BuildEvent, BuildListener};
 
 pub use self::error::BuildError;
-use self::freshness::Audit;
-use self::receipt::Receipt;
-use self::target::Target;
-use self::transcript::Products;
+use self::fingerprint::Fingerprint;
+use self::freshness::FreshnessCheck;
+use self::output::{BuildArtifacts, CargoOutcome};
+use self::target::TargetDirectory;
 use crate::manifest::Package;
 
 pub(crate) const TARGET: &str = "wasm32-wasip2";
 
-/// A build that fails does not reach every crate, so each of these may find more that are stale.
-const MOST_BUILDS: usize = 16;
+/// How many times cargo is run before giving up. A build that fails does not reach every crate, so each retry may find
+/// more stale crates.
+const MAX_BUILDS: usize = 16;
 
-/// What a build made.
-pub(crate) struct Built {
+/// The result of a successful build.
+pub(crate) struct BuiltComponent {
     pub component: PathBuf,
     /// The source paths in the component are relative to this.
     pub workspace_root: PathBuf,
 }
 
-/// The last build, if nothing that went into it has changed. Cargo takes a tenth of a second to say as much.
-pub(crate) fn unchanged(package: &Package, listener: BuildListener<'_>) -> Option<Built> {
-    let receipt = Receipt::read(package).filter(Receipt::holds)?;
-    receipt.warnings.into_iter().map(BuildEvent::Diagnostic).for_each(listener);
-    Some(Built { component: receipt.component, workspace_root: package.workspace_root().to_owned() })
+/// The last build, if none of its inputs has changed. Cargo takes a tenth of a second to find out the same.
+pub(crate) fn unchanged(package: &Package, listener: BuildListener<'_>) -> Option<BuiltComponent> {
+    let fingerprint = Fingerprint::read(package).filter(Fingerprint::is_fresh)?;
+    for warning in fingerprint.warnings {
+        listener(BuildEvent::Diagnostic(warning));
+    }
+    Some(BuiltComponent { component: fingerprint.component, workspace_root: package.workspace_root().to_owned() })
 }
 
-pub(crate) async fn component(package: &Package, listener: BuildListener<'_>) -> Result<Built, BuildError> {
+pub(crate) async fn component(package: &Package, listener: BuildListener<'_>) -> Result<BuiltComponent, BuildError> {
     let manifest = package.manifest.path();
     if !package.is_cdylib() {
         return Err(BuildError::NoCdylib(manifest));
     }
-    let before = Receipt::read(package).map(|receipt| receipt.survey()).unwrap_or_default();
+    let stats_before = Fingerprint::read(package).map(|fingerprint| fingerprint.stat_inputs()).unwrap_or_default();
     let directories = cargo::directories(package, listener).await?;
-    let target = Target::lock(directories, listener).await.map_err(BuildError::Target)?;
-    let products = build_from_sources(package, &target, listener).await?;
+    let target = TargetDirectory::lock(directories, listener).await.map_err(BuildError::TargetDirectory)?;
+    let artifacts = build_from_sources(package, &target, listener).await?;
 
-    let component = products.component.as_ref().ok_or(BuildError::NoComponent(manifest))?;
-    let component = target.keep(component, package).map_err(BuildError::Target)?;
-    Receipt::issue(package, &products, &component, &before);
-    Ok(Built { component, workspace_root: package.workspace_root().to_owned() })
+    let component = artifacts.component.as_ref().ok_or(BuildError::NoComponent(manifest))?;
+    let component = target.private_path(component, package).map_err(BuildError::TargetDirectory)?;
+    Fingerprint::record(package, &artifacts, &component, &stats_before);
+    Ok(BuiltComponent { component, workspace_root: package.workspace_root().to_owned() })
 }
 
-/// Builds until nothing stale has taken part. An error or a warning may come of a stale crate too, so they wait.
+/// Builds until no stale artifact has taken part. Errors and warnings are held back until then, since a stale crate may
+/// have caused them.
 async fn build_from_sources(
     package: &Package,
-    target: &Target,
+    target: &TargetDirectory,
     listener: BuildListener<'_>,
-) -> Result<Products, BuildError> {
-    for _ in 0..MOST_BUILDS {
-        let started = target.now().map_err(BuildError::Target)?;
-        let (products, result) = cargo::build(package, listener).await?;
-        let stale = Audit { target, workspace_root: package.workspace_root(), started }.stale(&products);
+) -> Result<BuildArtifacts, BuildError> {
+    for _ in 0..MAX_BUILDS {
+        let started = target.now().map_err(BuildError::TargetDirectory)?;
+        let CargoOutcome { artifacts, result } = cargo::build(package, listener).await?;
+        let check = FreshnessCheck { target, workspace_root: package.workspace_root(), started };
+        let stale = check.stale(&artifacts);
         if stale.libraries.is_empty() && stale.packages.is_empty() {
-            products.warnings.iter().cloned().map(BuildEvent::Diagnostic).for_each(listener);
-            return result.map(|()| products);
+            for warning in &artifacts.warnings {
+                listener(BuildEvent::Diagnostic(warning.clone()));
+            }
+            return result.map(|()| artifacts);
         }
         for library in stale.libraries {
-            target.remove(library, listener).await.map_err(BuildError::Target)?;
+            target.remove(library, listener).await.map_err(BuildError::TargetDirectory)?;
         }
         if !stale.packages.is_empty() {
             cargo::clean(package, stale.packages, listener).await?;

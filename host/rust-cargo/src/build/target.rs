@@ -10,7 +10,7 @@ use wardian_project::{BuildEvent, BuildListener};
 use crate::files;
 use crate::manifest::Package;
 
-/// Cargo gives this file only to a target directory that it has made itself.
+/// The contents of `CACHEDIR.TAG`. Cargo writes that file only into a target directory that it has made itself.
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
 
 const LOCK_POLL: Duration = Duration::from_millis(50);
@@ -21,13 +21,13 @@ pub(super) struct Directories {
     pub build_directory: PathBuf,
 }
 
-/// A target directory in which no other Wardian builds for as long as this lives.
-pub(super) struct Target {
+/// A locked target directory. No other Wardian builds in it until this value is dropped.
+pub(super) struct TargetDirectory {
     directories: Directories,
     lock: File,
 }
 
-impl Target {
+impl TargetDirectory {
     pub(super) async fn lock(directories: Directories, listener: BuildListener<'_>) -> io::Result<Self> {
         let root = &directories.build_directory;
         if !root.exists() {
@@ -39,34 +39,35 @@ impl Target {
         Ok(Self { directories, lock })
     }
 
-    /// Removes a file in a `deps` folder, once no cargo that is run by hand is using it.
+    /// Removes a file in a `deps` folder, after waiting for any cargo that the user is running there.
     pub(super) async fn remove(&self, library: &Path, listener: BuildListener<'_>) -> io::Result<()> {
         let profile = library.ancestors().nth(2).ok_or(io::ErrorKind::InvalidInput)?;
-        let cargos_lock = File::options().create(true).append(true).open(profile.join(".cargo-lock"))?;
-        acquire(&cargos_lock, profile, listener).await;
+        let cargo_lock = File::options().create(true).append(true).open(profile.join(".cargo-lock"))?;
+        acquire(&cargo_lock, profile, listener).await;
         fs::remove_file(library)
     }
 
-    /// The time by the clock that stamps files, which lags behind the system's.
+    /// The current time by the file system's clock, which lags behind the system clock.
     pub(super) fn now(&self) -> io::Result<SystemTime> {
         self.lock.set_len(1)?;
         self.lock.set_len(0)?;
         self.lock.metadata()?.modified()
     }
 
-    /// Whether a build, and not its user, made this file.
-    pub(super) fn holds(&self, path: &Path) -> bool {
+    /// Whether the file is in cargo's directories, and so was made by a build and not by the user.
+    pub(super) fn contains(&self, path: &Path) -> bool {
         path.starts_with(&self.directories.build_directory) || path.starts_with(&self.directories.target_directory)
     }
 
-    /// Where to keep what is known of one of cargo's products.
-    pub(super) fn note_for(&self, product: &Path) -> PathBuf {
+    /// The path of the file that records which sources an artifact was built from.
+    pub(super) fn digest_file(&self, artifact: &Path) -> PathBuf {
         let root = &self.directories.build_directory;
-        root.join("wardian/sources").join(short_digest(product.strip_prefix(root).unwrap_or(product)))
+        root.join("wardian/sources").join(short_digest(artifact.strip_prefix(root).unwrap_or(artifact)))
     }
 
-    /// The path of a component that no other project's build will write to once the lock is gone.
-    pub(super) fn keep(&self, component: &Path, package: &Package) -> io::Result<PathBuf> {
+    /// Returns a path to the component that no other project's build will overwrite once the lock is released. The
+    /// component is copied if the target directory is outside the workspace.
+    pub(super) fn private_path(&self, component: &Path, package: &Package) -> io::Result<PathBuf> {
         let root = &self.directories.target_directory;
         if root.starts_with(package.workspace_root()) {
             return Ok(component.to_owned());
@@ -78,11 +79,14 @@ impl Target {
     }
 }
 
-/// As to cargo, a file system that has no locks is no reason to fail.
+/// Waits for the lock. As in cargo, a file system that has no locks is no reason to fail.
 async fn acquire(lock: &File, folder: &Path, listener: BuildListener<'_>) {
-    let mut news = Some(BuildEvent::Status(format!("Blocking waiting for another build in {}", folder.display())));
+    let mut has_reported = false;
     while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-        news.take().into_iter().for_each(&mut *listener);
+        if !has_reported {
+            listener(BuildEvent::Status(format!("Blocking waiting for another build in {}", folder.display())));
+            has_reported = true;
+        }
         tokio::time::sleep(LOCK_POLL).await;
     }
 }

@@ -3,7 +3,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
 use wardian_project::{Language, Project};
-use wardian_rust_cargo::{CargoProject, Linked, Rust};
+use wardian_rust_cargo::{CargoProject, LinkedCrate, Rust};
 
 use crate::Folder;
 
@@ -13,7 +13,7 @@ const CRATE: &str = "[package]\nname = \"pulumi-dns\"\n\n[dependencies]\nwardian
 const RECORD: &str = r#"{"format":1,"name":"dns","version":"1.0.0"}"#;
 
 /// Links `sdks/dns` as the CLI asks for it: with the root as the program's folder.
-fn link(folder: &Folder, root: &str) -> Result<Linked, String> {
+fn link(folder: &Folder, root: &str) -> Result<LinkedCrate, String> {
     let project = Project::open(folder.path(root), ".", &Default::default()).unwrap();
     CargoProject(&project).link(Path::new("sdks/dns")).map_err(|error| folder.message(error))
 }
@@ -27,7 +27,7 @@ fn check(before: &str, after: &str) {
         let folder = Folder::with(&[("Cargo.toml", &form(&[HEAD, before].concat())), ("sdks/dns/Cargo.toml", CRATE)]);
         link(&folder, ".").unwrap();
         assert_eq!(folder.read("Cargo.toml"), form(&[HEAD, after].concat()));
-        assert!(link(&folder, ".").unwrap().was_there);
+        assert!(link(&folder, ".").unwrap().was_present);
         assert_eq!(folder.read("Cargo.toml"), form(&[HEAD, after].concat()));
         assert_eq!(folder.read("sdks/dns/Cargo.toml"), CRATE);
     }
@@ -36,8 +36,8 @@ fn check(before: &str, after: &str) {
 #[test]
 fn a_new_dependency_is_one_more_line() {
     let added = "pulumi-dns = { path = \"sdks/dns\" }\n";
-    let (top, rest) =
-        (format!("[dependencies] # ours\n# Why.\n{SDK}a   = '1' # old\n"), "\n# Fast.\n[profile.release]\n");
+    let top = format!("[dependencies] # ours\n# Why.\n{SDK}a   = '1' # old\n");
+    let rest = "\n# Fast.\n[profile.release]\n";
     check(&format!("{top}{rest}"), &format!("{top}{added}{rest}"));
     check(&format!("[dependencies]\n{}", SDK.trim_end()), &format!("[dependencies]\n{SDK}{added}"));
     check(&format!("[dependencies]\n{SDK}\n[workspace]"), &format!("[dependencies]\n{SDK}{added}\n[workspace]"));
@@ -93,7 +93,7 @@ fn members_of_a_workspace_share_one_crate_and_one_sdk() {
         folder.write(&format!("{name}/Cargo.toml"), &member);
         folder.write(&format!("{name}/sdks/dns/Cargo.toml"), CRATE);
         folder.write(&format!("{name}/sdks/dns/wardian-package.json"), RECORD);
-        assert!(!link(&folder, name).unwrap().was_there);
+        assert!(!link(&folder, name).unwrap().was_present);
         assert_eq!(folder.read("Cargo.toml"), format!("{workspace}pulumi-dns = {{ path = \"a/sdks/dns\" }}\n"));
         assert_eq!(
             folder.read(&format!("{name}/Cargo.toml")),
@@ -104,7 +104,7 @@ fn members_of_a_workspace_share_one_crate_and_one_sdk() {
 
     // The version that was added last is the workspace's.
     folder.write("b/sdks/dns/wardian-package.json", RECORD.replace("1.0.0", "2.0.0"));
-    assert!(link(&folder, "b").unwrap().was_there);
+    assert!(link(&folder, "b").unwrap().was_present);
     assert_eq!(folder.read("Cargo.toml"), format!("{workspace}pulumi-dns = {{ path = \"b/sdks/dns\" }}\n"));
 }
 

@@ -1,4 +1,4 @@
-//! Tests that need no cargo. Those that do are with the `wardian` command's.
+//! Tests that need no cargo. The tests that run cargo are in `host/cli/tests`.
 
 mod folder;
 mod link;

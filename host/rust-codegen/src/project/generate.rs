@@ -7,10 +7,10 @@ use std::path::Path;
 use wardian_proto::GeneratePackageRequest;
 
 use super::CORE_SDK;
-use super::schemas::{self, Header, SchemaLoader, Source};
+use super::schemas::{self, SchemaDependencies, SchemaLoader, SchemaSource};
 use crate::{Layout, Package};
 
-/// The file in which a crate lists those that it expects beside it: how to get each one's schema, by its folder.
+/// The file in which a crate lists the crates that it expects beside it. It maps each folder to a [`SchemaSource`].
 const REFERENCES: &str = "wardian-references.json";
 
 /// The SDK's own folder in `sdks`.
@@ -22,29 +22,34 @@ pub fn generate(request: GeneratePackageRequest, loader: &dyn SchemaLoader) -> R
     if directory.is_empty() {
         return Err("the Pulumi CLI did not say where to write the crate".into());
     }
-    let (package, header) = parse(&schema)?;
+    let (package, dependencies) = parse(&schema)?;
     if local && package.folder() == SDK_FOLDER {
         return Err(format!("a package named `{SDK_FOLDER}` would replace the SDK in `sdks`; give it a `namespace`"));
     }
 
-    let (mut layout, mut warnings, mut siblings) = (Layout::default(), Vec::new(), BTreeMap::new());
+    let mut layout = Layout::default();
+    let mut warnings = Vec::new();
+    let mut siblings = BTreeMap::new();
     if let Some(path) = local_dependencies.get(CORE_SDK) {
         layout.sdk_path.clone_from(path);
     }
     for reference in package.references() {
-        let source = header.source_of(&reference.name, reference.version.as_deref());
-        let loaded = schemas::load(loader, &source).and_then(|schema| parse(&schema));
-        match (loaded, local_dependencies.get(&reference.name)) {
-            (Ok((other, _)), Some(path)) => _ = layout.references.insert(reference.name, (other, path.clone())),
-            (Ok((other, _)), None) if is_folder_name(&other.folder()) => {
-                let folder = other.folder();
-                layout.references.insert(reference.name, (other, format!("../{folder}")));
-                siblings.insert(folder, source);
+        let source = dependencies.source_of(&reference.name, reference.version.as_deref());
+        let referenced = match schemas::load(loader, &source).and_then(|schema| parse(&schema)) {
+            Ok((referenced, _)) => referenced,
+            Err(reason) => {
+                warnings.push(format!("cannot load the package `{}`: {reason}", reference.name));
+                continue;
             }
-            (Ok(_), None) => {
-                warnings.push(format!("the package `{}` cannot have a folder of its name", reference.name))
-            }
-            (Err(why), _) => warnings.push(format!("cannot load the package `{}`: {why}", reference.name)),
+        };
+        let folder = referenced.folder();
+        if let Some(path) = local_dependencies.get(&reference.name) {
+            layout.references.insert(reference.name, (referenced, path.clone()));
+        } else if is_folder_name(&folder) {
+            layout.references.insert(reference.name, (referenced, format!("../{folder}")));
+            siblings.insert(folder, source);
+        } else {
+            warnings.push(format!("the package `{}` cannot have a folder of its name", reference.name));
         }
     }
 
@@ -61,13 +66,14 @@ pub fn generate(request: GeneratePackageRequest, loader: &dyn SchemaLoader) -> R
     Ok(warnings)
 }
 
-/// The crates that the one in `directory` expects beside it, by their folders' names.
-pub(crate) fn siblings(directory: &Path) -> Result<BTreeMap<String, Source>, String> {
+/// The crates that the crate in `directory` expects beside it, by their folders' names.
+pub(crate) fn siblings(directory: &Path) -> Result<BTreeMap<String, SchemaSource>, String> {
     let path = directory.join(REFERENCES);
     let Ok(listed) = fs::read(&path) else { return Ok(BTreeMap::new()) };
-    let siblings = serde_json::from_slice::<BTreeMap<String, Source>>(&listed).ok();
-    let siblings = siblings.filter(|siblings| siblings.keys().all(|folder| is_folder_name(folder)));
-    siblings.ok_or_else(|| format!("{} is damaged; delete its folder, and run `pulumi install`", path.display()))
+    match serde_json::from_slice::<BTreeMap<String, SchemaSource>>(&listed) {
+        Ok(siblings) if siblings.keys().all(|folder| is_folder_name(folder)) => Ok(siblings),
+        _ => Err(format!("{} is damaged; delete its folder, and run `pulumi install`", path.display())),
+    }
 }
 
 fn is_folder_name(name: &str) -> bool {
@@ -75,9 +81,9 @@ fn is_folder_name(name: &str) -> bool {
     is_plain && name.starts_with(char::is_alphanumeric) && name != SDK_FOLDER
 }
 
-fn parse(schema: &str) -> Result<(Package, Header), String> {
+fn parse(schema: &str) -> Result<(Package, SchemaDependencies), String> {
     let schema = schema.trim_start_matches('\u{feff}');
     let package = Package::parse(schema).map_err(|error| error.to_string())?;
-    let header = serde_json::from_str(schema).map_err(|error| format!("the schema is malformed: {error}"))?;
-    Ok((package, header))
+    let dependencies = serde_json::from_str(schema).map_err(|error| format!("the schema is malformed: {error}"))?;
+    Ok((package, dependencies))
 }

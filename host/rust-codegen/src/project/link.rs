@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wardian_proto::{GeneratePackageRequest, LinkRequest};
-use wardian_rust_cargo::{CargoProject, Linked};
+use wardian_proto::{GeneratePackageRequest, LinkRequest, PackageDependency};
+use wardian_rust_cargo::{CargoProject, LinkedCrate};
 
 use super::generate::{generate, siblings};
 use super::{CORE_SDK, SchemaLoader, schemas};
@@ -27,7 +27,7 @@ pub fn link(project: CargoProject, request: &LinkRequest, loader: &dyn SchemaLoa
         return Ok(outcome);
     }
     let is_core =
-        |package: &Option<wardian_proto::PackageDependency>| package.as_ref().is_some_and(|it| it.name == CORE_SDK);
+        |package: &Option<PackageDependency>| package.as_ref().is_some_and(|package| package.name == CORE_SDK);
     let mut packages = Vec::from_iter(&request.packages);
     // The other crates are pointed at the SDK, so it comes first. The CLI's own order changes from run to run.
     packages.sort_by_key(|entry| (!is_core(&entry.package), &entry.path));
@@ -54,38 +54,41 @@ pub struct Restored {
 
 /// Generates each absent crate whose schema the project keeps.
 ///
-/// The CLI does not record a package that was added from a file, so it cannot bring that one back itself.
+/// The CLI does not record a package that was added from a file, so it cannot restore such a package itself.
 pub fn restore(project: CargoProject, loader: &dyn SchemaLoader) -> Result<Restored, String> {
     let mut restored = Restored::default();
     for directory in project.absent_crates() {
         let mut name = directory.file_name().unwrap_or_default().to_owned();
         name.push(".json");
         let file = project.root().join(SCHEMAS).join(name);
-        if file.exists() {
-            let schema =
-                fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-            let written = write(project, &directory, schema, loader);
-            restored.warnings.extend(written.map_err(|problem| format!("{}: {problem}", file.display()))?);
-            restored.directories.push(directory);
+        if !file.exists() {
+            continue;
         }
+        let schema = fs::read_to_string(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+        let warnings =
+            write(project, &directory, schema, loader).map_err(|problem| format!("{}: {problem}", file.display()))?;
+        restored.warnings.extend(warnings);
+        restored.directories.push(directory);
     }
     Ok(restored)
 }
 
-/// Generates the absent crates that the one in `directory` refers to, and so on. Returns the warnings.
+/// Generates the absent crates that the crate in `directory` refers to, directly or not. Returns the warnings.
 pub fn add_siblings(project: CargoProject, directory: &Path, loader: &dyn SchemaLoader) -> Result<Vec<String>, String> {
-    let (mut pending, mut seen, mut warnings) = (vec![directory.to_owned()], BTreeSet::new(), Vec::new());
-    while let Some(user) = pending.pop() {
-        for (folder, source) in siblings(&user)? {
-            let sibling = user.with_file_name(&folder);
+    let mut pending = vec![directory.to_owned()];
+    let mut seen = BTreeSet::new();
+    let mut warnings = Vec::new();
+    while let Some(dependent) = pending.pop() {
+        for (folder, source) in siblings(&dependent)? {
+            let sibling = dependent.with_file_name(&folder);
             if !seen.insert(sibling.clone()) {
                 continue;
             }
             if !sibling.join("Cargo.toml").exists() {
                 let written =
                     schemas::load(loader, &source).and_then(|schema| write(project, &sibling, schema, loader));
-                let unmet = |why| format!("{} needs the package `{folder}`: {why}", user.display());
-                warnings.extend(written.map_err(unmet)?);
+                let in_context = |reason| format!("{} needs the package `{folder}`: {reason}", dependent.display());
+                warnings.extend(written.map_err(in_context)?);
             }
             pending.push(sibling);
         }
@@ -103,19 +106,21 @@ fn write(
     let request =
         GeneratePackageRequest { directory: path.to_owned(), schema, local: true, ..GeneratePackageRequest::default() };
     let warnings = generate(request, loader)?;
-    project.adopt(directory).map_err(|error| error.to_string())?;
+    project.share_sdk(directory).map_err(|error| error.to_string())?;
     Ok(warnings)
 }
 
-fn describe(Linked { key, was_there, features }: &Linked) -> String {
+fn describe(LinkedCrate { key, was_present, features }: &LinkedCrate) -> String {
     let opening =
-        if *was_there { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
-    // A `use` of all of them could hide one of Rust's own, as `String` of `random` does.
+        if *was_present { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
+    // No glob import is suggested, since it could shadow a name in Rust's prelude, as `random`'s `String` does.
     let name = key.replace('-', "_");
     let mut text = format!("{opening}. Its items are in `{name}::`, and `cargo doc -p {key} --open` lists them.\n");
-    // A crate lists its modules first, and then its items. `all` and `index` may each be the whole of it.
+    // A crate's features list its modules first, and then its items. `all` and `index` may each enable the whole crate.
     let first = features.iter().find(|feature| !matches!(feature.as_str(), "all" | "index"));
-    if let (Some(first), Some(last)) = (first, features.last()) {
+    if let Some(first) = first
+        && let Some(last) = features.last()
+    {
         text += &format!(
             "\nIt is large, so only the parts that you enable are compiled. Add modules or single items to its entry in \
              Cargo.toml, such as:\n\n    features = [{first:?}, {last:?}]\n\n\

@@ -1,4 +1,4 @@
-//! Generated crates in a user's project: `pulumi package add`, and the part of `pulumi install` that brings them back.
+//! Generated crates in a user's project: `pulumi package add`, and the part of `pulumi install` that restores them.
 //!
 //! Every function here blocks, and every error is a message for the user.
 
@@ -10,5 +10,5 @@ pub use generate::generate;
 pub use link::{LinkOutcome, Restored, SCHEMAS, add_siblings, link, restore};
 pub use schemas::SchemaLoader;
 
-/// The name under which the CLI and the conformance runner speak of a language's own SDK.
+/// The name that the CLI and the conformance runner use for a language's own SDK.
 pub const CORE_SDK: &str = "pulumi";

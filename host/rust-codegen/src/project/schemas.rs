@@ -1,4 +1,4 @@
-//! The schemas of the packages that a package refers to, which the CLI loads for us.
+//! The schemas of the packages that a package refers to, which the Pulumi CLI loads.
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
@@ -13,8 +13,8 @@ pub trait SchemaLoader: Sync {
 
 /// How to get a package's schema. An entry of a schema's `dependencies` has this form.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Source {
+#[serde(default, expecting = "struct Source")]
+pub(crate) struct SchemaSource {
     name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<String>,
@@ -36,37 +36,40 @@ struct Parameters {
 /// The key of a schema that says where the packages that it refers to come from.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Header {
-    dependencies: Option<Vec<Source>>,
+pub(crate) struct SchemaDependencies {
+    dependencies: Option<Vec<SchemaSource>>,
 }
 
-impl Header {
+impl SchemaDependencies {
     /// A package that `dependencies` does not list is served by the plugin of its own name.
-    pub(crate) fn source_of(&self, name: &str, version: Option<&str>) -> Source {
-        let is_wanted = |source: &&Source| {
+    pub(crate) fn source_of(&self, name: &str, version: Option<&str>) -> SchemaSource {
+        for source in self.dependencies.iter().flatten() {
             let (listed_name, listed_version) = match &source.parameterization {
                 Some(package) => (&package.name, Some(package.version.as_str())),
                 None => (&source.name, source.version.as_deref()),
             };
-            listed_name == name && (version.is_none() || listed_version == version)
-        };
-        let plain = || Source { name: name.to_owned(), version: version.map(Into::into), ..Source::default() };
-        self.dependencies.iter().flatten().find(is_wanted).cloned().unwrap_or_else(plain)
+            if listed_name == name && (version.is_none() || listed_version == version) {
+                return source.clone();
+            }
+        }
+        SchemaSource { name: name.to_owned(), version: version.map(Into::into), ..SchemaSource::default() }
     }
 }
 
-/// The error says why there is no schema.
-pub(crate) fn load(loader: &dyn SchemaLoader, source: &Source) -> Result<String, String> {
-    let parameterization = source.parameterization.clone().map(|Parameters { name, version, value }| {
-        BASE64_STANDARD.decode(value.unwrap_or_default()).map(|value| Parameterization { name, version, value })
-    });
+/// Returns the schema's JSON, or the reason why there is none.
+pub(crate) fn load(loader: &dyn SchemaLoader, source: &SchemaSource) -> Result<String, String> {
+    let mut parameterization = None;
+    if let Some(Parameters { name, version, value }) = source.parameterization.clone() {
+        let value = BASE64_STANDARD
+            .decode(value.unwrap_or_default())
+            .map_err(|error| format!("its parameters are damaged: {error}"))?;
+        parameterization = Some(Parameterization { name, version, value });
+    }
     let request = GetSchemaRequest {
         package: source.name.clone(),
         version: source.version.clone().unwrap_or_default(),
         download_url: source.download_url.clone().unwrap_or_default(),
-        parameterization: parameterization
-            .transpose()
-            .map_err(|error| format!("its parameters are damaged: {error}"))?,
+        parameterization,
     };
     loader.load(request)
 }

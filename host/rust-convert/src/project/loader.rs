@@ -1,4 +1,4 @@
-//! What the converter asks for as it goes: schemas from the CLI, and the files of components.
+//! Loads what the converter needs as it runs: schemas from the CLI, and the files of components.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,18 +11,18 @@ use wardian_rust_codegen::project::SchemaLoader;
 use crate::{Diagnostic, Loader, PackageRequest, Source};
 
 /// How many errors are shown. The later ones often follow from the first.
-const MOST_ERRORS: usize = 20;
+const MAX_ERRORS: usize = 20;
 
-/// How much of a line an error quotes, on each side of its place.
+/// How many characters of a line an error quotes, on each side of its column.
 const MARGIN: usize = 80;
 
 pub(super) struct ProgramLoader<'a> {
     schema_loader: &'a dyn SchemaLoader,
     /// The folder of the PCL, unless the CLI sent its text.
     root: Option<PathBuf>,
-    /// All PCL so far, by its path from the root.
+    /// The text of each PCL file loaded so far, by its path from the root.
     texts: BTreeMap<String, String>,
-    /// The schemas so far, by their packages' names.
+    /// The schemas loaded so far, by their packages' names.
     pub schemas: BTreeMap<String, String>,
 }
 
@@ -35,21 +35,24 @@ impl<'a> ProgramLoader<'a> {
         Self { schema_loader, root: None, texts, schemas: BTreeMap::new() }
     }
 
-    /// Each diagnostic with its line, since PCL that came from another language is gone when the command ends.
+    /// Quotes each diagnostic's line, since PCL that came from another language is gone when the command ends.
     pub fn describe(&self, diagnostics: &[Diagnostic]) -> String {
-        let describe = |diagnostic: &Diagnostic| {
-            let text = self.texts.get(&diagnostic.file).map_or("", |text| text.trim_start_matches('\u{feff}'));
-            let line = diagnostic.start.line.checked_sub(1).and_then(|index| text.lines().nth(index));
-            let Some(line) = line else { return diagnostic.to_string() };
-            let before = diagnostic.start.column.saturating_sub(1);
-            let shown = line.chars().skip(before.saturating_sub(MARGIN)).take(2 * MARGIN);
-            let shown: String = shown.map(|letter| if letter == '\t' { ' ' } else { letter }).collect();
-            format!("{diagnostic}\n    {shown}\n    {}^", " ".repeat(before.min(MARGIN)))
-        };
-        let mut parts = Vec::from_iter(diagnostics.iter().take(MOST_ERRORS).map(describe));
-        parts
-            .extend((diagnostics.len() > MOST_ERRORS).then(|| format!("and {} more", diagnostics.len() - MOST_ERRORS)));
+        let shown = diagnostics.iter().take(MAX_ERRORS);
+        let mut parts: Vec<_> = shown.map(|diagnostic| self.with_source_line(diagnostic)).collect();
+        if diagnostics.len() > MAX_ERRORS {
+            parts.push(format!("and {} more", diagnostics.len() - MAX_ERRORS));
+        }
         parts.join("\n")
+    }
+
+    fn with_source_line(&self, diagnostic: &Diagnostic) -> String {
+        let text = self.texts.get(&diagnostic.file).map_or("", |text| text.trim_start_matches('\u{feff}'));
+        let line = diagnostic.start.line.checked_sub(1).and_then(|index| text.lines().nth(index));
+        let Some(line) = line else { return diagnostic.to_string() };
+        let before = diagnostic.start.column.saturating_sub(1);
+        let shown = line.chars().skip(before.saturating_sub(MARGIN)).take(2 * MARGIN);
+        let shown: String = shown.map(|letter| if letter == '\t' { ' ' } else { letter }).collect();
+        format!("{diagnostic}\n    {shown}\n    {}^", " ".repeat(before.min(MARGIN)))
     }
 }
 
@@ -60,10 +63,10 @@ impl Loader for ProgramLoader<'_> {
             package: name,
             version: version.unwrap_or_default(),
             download_url: download_url.unwrap_or_default(),
-            parameterization: parameterization.map(|it| Parameterization {
-                name: it.name,
-                version: it.version,
-                value: it.value,
+            parameterization: parameterization.map(|given| Parameterization {
+                name: given.name,
+                version: given.version,
+                value: given.value,
             }),
         };
         let schema = self.schema_loader.load(request)?;
@@ -78,12 +81,13 @@ impl Loader for ProgramLoader<'_> {
             let files = pcl_files(&root.join(path)).map_err(|error| format!("cannot read `{path}`: {error}"))?;
             for name in files {
                 let path = format!("{prefix}{name}");
-                let text = fs::read_to_string(root.join(&path));
-                self.texts.insert(path.clone(), text.map_err(|error| format!("cannot read `{path}`: {error}"))?);
+                let text =
+                    fs::read_to_string(root.join(&path)).map_err(|error| format!("cannot read `{path}`: {error}"))?;
+                self.texts.insert(path, text);
             }
         }
-        let is_in_it = |path: &str| path.strip_prefix(&prefix).is_some_and(|name| !name.contains('/'));
-        let inside = self.texts.iter().filter(|(path, _)| is_in_it(path));
+        let is_in_folder = |path: &str| path.strip_prefix(&prefix).is_some_and(|name| !name.contains('/'));
+        let inside = self.texts.iter().filter(|(path, _)| is_in_folder(path));
         Ok(inside.map(|(path, text)| Source { path: path.clone(), text: text.clone() }).collect())
     }
 }
@@ -94,7 +98,9 @@ pub(super) fn pcl_files(folder: &Path) -> io::Result<Vec<String>> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        names.extend((name.ends_with(".pp") && entry.path().is_file()).then_some(name));
+        if name.ends_with(".pp") && entry.path().is_file() {
+            names.push(name);
+        }
     }
     Ok(names)
 }

@@ -1,17 +1,19 @@
 //! `GenerateProject` and `GenerateProgram`: from PCL to Rust, for `pulumi convert` and `pulumi import`.
 //!
-//! What cannot be converted fails the call. As a diagnostic it would be lost, since `pulumi import` prints none, and
-//! `pulumi convert` asks the user to report one as a bug in Pulumi. Every function here blocks.
+//! Code that cannot be converted fails the call, and is not returned as a diagnostic: `pulumi import` prints no
+//! diagnostics, and `pulumi convert` asks the user to report them as a bug in Pulumi. Every function here blocks.
 
 mod loader;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use wardian_project::Project;
 use wardian_proto::{GeneratePackageRequest, GenerateProgramRequest, GenerateProjectRequest};
 use wardian_rust_cargo::{CargoProject, Scaffold, write_crate};
+use wardian_rust_codegen::Package;
 use wardian_rust_codegen::project::{CORE_SDK, SCHEMAS, SchemaLoader, add_siblings, generate};
 
 use self::loader::{ProgramLoader, pcl_files};
@@ -26,54 +28,108 @@ pub fn generate_project(
 ) -> Result<Vec<String>, String> {
     let GenerateProjectRequest { source_directory, target_directory, project, local_dependencies, .. } = request;
     let own_sdk = local_dependencies.get(CORE_SDK).map(Path::new);
-    let mut scaffold = Scaffold::new(Path::new(&target_directory), &project, own_sdk).map_err(text)?;
+    let mut scaffold =
+        Scaffold::new(Path::new(&target_directory), &project, own_sdk).map_err(|error| error.to_string())?;
     let mut loader = ProgramLoader::for_folder(schema_loader, pcl_folder(&source_directory, scaffold.main())?);
     let (converted, mut warnings) = convert(crate::project, &mut loader)?;
 
+    let is_local = |used: &UsedPackage| local_dependencies.contains_key(used.package.name());
+    let to_generate: Vec<_> = converted.packages.iter().filter(|used| !is_local(used)).collect();
     scaffold.grant_commands(&converted.commands);
-    let absent =
-        Vec::from_iter(converted.packages.iter().filter(|it| !local_dependencies.contains_key(it.package.name())));
-    absent.iter().for_each(|used| list(&mut scaffold, used));
+    for used in &to_generate {
+        list_package(&mut scaffold, used);
+    }
     let dependencies = converted.dependencies(|package| match local_dependencies.get(package.name()) {
         Some(path) => path.clone(),
-        None => scaffold.dependency_path(Path::new("sdks").join(package.folder())),
+        None => scaffold.dependency_path(crate_folder(package)),
     });
-    for used in absent.iter().filter(|it| it.request.parameterization.is_some()) {
-        let file = scaffold.root_directory().join(SCHEMAS).join(format!("{}.json", used.package.folder()));
-        if file.exists() && std::fs::read_to_string(&file).ok().as_ref() != loader.schemas.get(used.package.name()) {
-            return Err(format!("{} has another schema; choose another folder, or move it away", file.display()));
-        }
-    }
-    scaffold.write(&converted.files, &dependencies).map_err(text)?;
 
     let root = scaffold.root_directory();
-    let mut directories = Vec::new();
-    for UsedPackage { request, package, .. } in absent {
-        let schema = loader.schemas.remove(package.name()).unwrap_or_default();
-        // `packages` takes a plugin's arguments, and those cannot be had from the parameters that it made of them.
-        if request.parameterization.is_some() {
-            let file = format!("{}.json", package.folder());
-            write_crate(&root.join(SCHEMAS), [(Path::new(&file), schema.as_bytes())]).map_err(text)?;
+    refuse_schema_clashes(root, &to_generate, &loader.schemas)?;
+    scaffold.write(&converted.files, &dependencies).map_err(|error| error.to_string())?;
+
+    for used in &to_generate {
+        let schema = loader.schemas.remove(used.package.name()).unwrap_or_default();
+        if needs_saved_schema(used) {
+            save_schema(root, &used.package, &schema)?;
         }
-        let directory = root.join("sdks").join(package.folder());
-        let generation = GeneratePackageRequest {
-            directory: directory.to_string_lossy().into_owned(),
+        let request = GeneratePackageRequest {
+            directory: root.join(crate_folder(&used.package)).to_string_lossy().into_owned(),
             schema,
             local_dependencies: local_dependencies.clone(),
             local: true,
             ..GeneratePackageRequest::default()
         };
-        warnings.extend(generate(generation, schema_loader)?);
-        directories.push(directory);
+        warnings.extend(generate(request, schema_loader)?);
     }
-    for directory in directories {
-        let project = Project::open(root, scaffold.main(), &serde_json::Map::new()).map_err(text)?;
-        warnings.extend(add_siblings(CargoProject(&project), &directory, schema_loader)?);
+    for used in &to_generate {
+        warnings.extend(add_referenced_crates(&scaffold, &used.package, schema_loader)?);
     }
     Ok(warnings)
 }
 
-/// The answer to `GenerateProgram`.
+/// The folder of a package's generated crate, from the project's root.
+fn crate_folder(package: &Package) -> PathBuf {
+    Path::new("sdks").join(package.folder())
+}
+
+/// Lists a package in `Pulumi.yaml`, so that `pulumi install` can generate its crate again.
+fn list_package(scaffold: &mut Scaffold, used: &UsedPackage) {
+    if needs_saved_schema(used) {
+        return;
+    }
+    let name = used.package.name();
+    let Some(version) = used.package.version() else { return };
+    let specification = match &used.request.download_url {
+        Some(url) => json!({"source": name, "version": version, "pluginDownloadURL": url}),
+        None => json!(format!("{name}@{version}")),
+    };
+    scaffold.list_package(name, specification);
+}
+
+/// A parameterized package cannot be listed in `Pulumi.yaml`: `packages` takes the plugin's arguments, and those cannot
+/// be recovered from the parameters that the plugin made of them. The project keeps the package's schema instead.
+fn needs_saved_schema(used: &UsedPackage) -> bool {
+    used.request.parameterization.is_some()
+}
+
+fn schema_file_name(package: &Package) -> String {
+    format!("{}.json", package.folder())
+}
+
+/// Fails if saving a schema would overwrite a different one. `schemas` has the new texts by their packages' names.
+fn refuse_schema_clashes(
+    root: &Path,
+    packages: &[&UsedPackage],
+    schemas: &BTreeMap<String, String>,
+) -> Result<(), String> {
+    for used in packages.iter().filter(|used| needs_saved_schema(used)) {
+        let file = root.join(SCHEMAS).join(schema_file_name(&used.package));
+        if file.exists() && fs::read_to_string(&file).ok().as_ref() != schemas.get(used.package.name()) {
+            return Err(format!("{} has another schema; choose another folder, or move it away", file.display()));
+        }
+    }
+    Ok(())
+}
+
+fn save_schema(root: &Path, package: &Package, schema: &str) -> Result<(), String> {
+    let name = schema_file_name(package);
+    write_crate(&root.join(SCHEMAS), [(Path::new(&name), schema.as_bytes())]).map_err(|error| error.to_string())?;
+    Ok(())
+}
+
+/// Generates the absent crates that a package's crate refers to, and returns the warnings.
+fn add_referenced_crates(
+    scaffold: &Scaffold,
+    package: &Package,
+    schema_loader: &dyn SchemaLoader,
+) -> Result<Vec<String>, String> {
+    let root = scaffold.root_directory();
+    let project = Project::open(root, scaffold.main(), &serde_json::Map::new()).map_err(|error| error.to_string())?;
+    add_siblings(CargoProject(&project), &root.join(crate_folder(package)), schema_loader)
+}
+
+/// The result of `GenerateProgram`.
 pub struct GeneratedProgram {
     /// The code, by its files' names.
     pub files: BTreeMap<String, Vec<u8>>,
@@ -99,23 +155,10 @@ fn convert(converter: Converter, loader: &mut ProgramLoader) -> Result<(Converte
     Ok((converted, warnings))
 }
 
-/// The conformance runner names the program's folder, and the CLI the project's root.
+/// The folder that holds the PCL. As `source`, the conformance runner passes the program's folder, and the CLI passes
+/// the project's root.
 fn pcl_folder(source: &str, main: &Path) -> Result<PathBuf, String> {
     let folders = [PathBuf::from(source), Path::new(source).join(main)];
     let found = folders.into_iter().find(|folder| pcl_files(folder).is_ok_and(|files| !files.is_empty()));
     found.ok_or_else(|| format!("{source} holds no `.pp` file; name the program's language with `--from`"))
-}
-
-/// Lets `pulumi install` write a package's crate again.
-fn list(scaffold: &mut Scaffold, UsedPackage { request, package, .. }: &UsedPackage) {
-    let (name, None, Some(version)) = (package.name(), &request.parameterization, package.version()) else { return };
-    let specification = match &request.download_url {
-        Some(url) => json!({"source": name, "version": version, "pluginDownloadURL": url}),
-        None => json!(format!("{name}@{version}")),
-    };
-    scaffold.list_package(name, specification);
-}
-
-fn text(error: impl ToString) -> String {
-    error.to_string()
 }

@@ -1,4 +1,4 @@
-//! What cargo says during a build: rustc's messages as JSON on stdout, and its own as text on stderr.
+//! Parsing cargo's output: rustc's messages as JSON on stdout, and cargo's own as text on stderr.
 
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use wardian_project::{BuildEvent, BuildListener};
 
 use super::BuildError;
 
-/// The ways in which cargo and rustc say that they are older than the project needs.
+/// The phrases with which cargo and rustc say that they are older than the project needs.
 const TOO_OLD: [&str; 6] = [
     "is not supported by the following package",
     "cannot be built because it requires rustc",
@@ -24,20 +24,20 @@ const TOO_OLD: [&str; 6] = [
 const VERB_WIDTH: usize = 12;
 
 /// A run of a build script, in this build or an earlier one.
-pub(super) struct Script {
+pub(super) struct ScriptRun {
     pub(super) package_id: String,
     out_dir: PathBuf,
 }
 
-impl From<BuildScript> for Script {
+impl From<BuildScript> for ScriptRun {
     fn from(script: BuildScript) -> Self {
         Self { package_id: script.package_id.repr, out_dir: script.out_dir.into() }
     }
 }
 
-impl Script {
-    /// The file that holds what it printed.
-    pub(super) fn transcript(&self) -> PathBuf {
+impl ScriptRun {
+    /// The file that holds what the script printed.
+    pub(super) fn output_file(&self) -> PathBuf {
         self.out_dir.with_file_name("output")
     }
 }
@@ -75,39 +75,45 @@ impl Unit {
     }
 }
 
-/// What a run of cargo made or found made, as far as it got.
+/// What a run of cargo built or found up to date, as far as it got.
 #[derive(Default)]
-pub(super) struct Products {
+pub(super) struct BuildArtifacts {
     pub(super) component: Option<PathBuf>,
     pub(super) units: Vec<Unit>,
-    pub(super) scripts: Vec<Script>,
+    pub(super) scripts: Vec<ScriptRun>,
     pub(super) warnings: Vec<String>,
 }
 
-pub(super) struct Transcript<'a> {
+/// The result of a run of cargo. A run that failed has artifacts too.
+pub(super) struct CargoOutcome {
+    pub(super) artifacts: BuildArtifacts,
+    pub(super) result: Result<(), BuildError>,
+}
+
+pub(super) struct OutputParser<'a> {
     manifest: PathBuf,
     listener: BuildListener<'a>,
-    products: Products,
+    artifacts: BuildArtifacts,
     did_work: bool,
     lacks_target: bool,
     rustc_errors: Vec<String>,
     /// A warning of cargo's own, which may go on over more lines.
     warning: String,
     /// The rest of stderr, which matters if the build fails.
-    complaints: String,
+    other_stderr: String,
 }
 
-impl<'a> Transcript<'a> {
+impl<'a> OutputParser<'a> {
     pub(super) fn new(manifest: PathBuf, listener: BuildListener<'a>) -> Self {
         Self {
             manifest,
             listener,
-            products: Products::default(),
+            artifacts: BuildArtifacts::default(),
             did_work: false,
             lacks_target: false,
             rustc_errors: Vec::new(),
             warning: String::new(),
-            complaints: String::new(),
+            other_stderr: String::new(),
         }
     }
 
@@ -115,7 +121,7 @@ impl<'a> Transcript<'a> {
         match serde_json::from_slice(line) {
             Ok(Message::CompilerMessage(compiler)) => self.diagnostic(compiler.message),
             Ok(Message::CompilerArtifact(artifact)) => self.unit(artifact.into()),
-            Ok(Message::BuildScriptExecuted(script)) => self.products.scripts.push(script.into()),
+            Ok(Message::BuildScriptExecuted(script)) => self.artifacts.scripts.push(script.into()),
             // Other kinds of message, and whatever a procedural macro prints.
             Ok(_) | Err(_) => {}
         }
@@ -126,15 +132,15 @@ impl<'a> Transcript<'a> {
         if let Some(path) = wasm
             && unit.manifest_path.canonicalize().ok() == self.manifest.canonicalize().ok()
         {
-            self.products.component = Some(path.clone());
+            self.artifacts.component = Some(path.clone());
         }
-        self.products.units.push(unit);
+        self.artifacts.units.push(unit);
     }
 
     fn diagnostic(&mut self, Diagnostic { level, message, rendered, .. }: Diagnostic) {
         let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
         match level {
-            DiagnosticLevel::Warning => self.products.warnings.push(rendered),
+            DiagnosticLevel::Warning => self.artifacts.warnings.push(rendered),
             DiagnosticLevel::Error | DiagnosticLevel::Ice => {
                 self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
                 self.rustc_errors.push(rendered);
@@ -156,20 +162,20 @@ impl<'a> Transcript<'a> {
             }
             None if line.starts_with("warning: build failed, waiting") => {}
             None if line.starts_with("warning:") || !self.warning.is_empty() => self.warning.extend([line, "\n"]),
-            None => self.complaints.extend([line, "\n"]),
+            None => self.other_stderr.extend([line, "\n"]),
         }
     }
 
     fn end_warning(&mut self) {
         if !self.warning.is_empty() {
             let warning = mem::take(&mut self.warning);
-            self.products.warnings.push(warning.trim_end().to_owned());
+            self.artifacts.warnings.push(warning.trim_end().to_owned());
         }
     }
 
-    pub(super) fn finish(mut self, status: ExitStatus) -> (Products, Result<(), BuildError>) {
+    pub(super) fn finish(mut self, status: ExitStatus) -> CargoOutcome {
         self.end_warning();
-        let output = self.complaints.trim();
+        let output = self.other_stderr.trim();
         let output = output.strip_prefix("error: ").unwrap_or(output).to_owned();
         let result = if status.success() {
             Ok(())
@@ -177,12 +183,12 @@ impl<'a> Transcript<'a> {
             Err(BuildError::NoTarget)
         } else if !self.rustc_errors.is_empty() {
             Err(BuildError::Compile(self.rustc_errors.join("\n\n")))
-        } else if TOO_OLD.iter().any(|sign| output.contains(sign)) {
+        } else if TOO_OLD.iter().any(|phrase| output.contains(phrase)) {
             Err(BuildError::OldToolchain(output))
         } else {
             Err(BuildError::Cargo { status, output })
         };
-        (self.products, result)
+        CargoOutcome { artifacts: self.artifacts, result }
     }
 }
 
@@ -190,5 +196,5 @@ fn status_verb(line: &str) -> Option<&str> {
     let (verb, rest) = line.split_at_checked(VERB_WIDTH)?;
     let verb = verb.trim_start();
     let is_verb = verb.starts_with(char::is_uppercase) && verb.chars().all(char::is_alphabetic);
-    (is_verb && rest.starts_with(' ')).then_some(verb)
+    if is_verb && rest.starts_with(' ') { Some(verb) } else { None }
 }
