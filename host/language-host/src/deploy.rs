@@ -36,7 +36,7 @@ pub(crate) struct Deployer {
 #[derive(Default)]
 struct Generation {
     cancellation: CancellationToken,
-    /// Each run holds a receiver, so the channel closes when the last has ended.
+    /// Each run holds a receiver, so the channel closes when the last run has ended.
     running: watch::Sender<()>,
 }
 
@@ -56,11 +56,14 @@ impl Deployer {
         let _ = tokio::time::timeout(CANCEL_WAIT, ended.running.closed()).await;
     }
 
+    /// Returns a new run's cancellation token, and the receiver that the run must hold until it ends.
+    fn join_generation(&self) -> (CancellationToken, watch::Receiver<()>) {
+        let current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+        (current.cancellation.child_token(), current.running.subscribe())
+    }
+
     pub(crate) async fn run(self: &Arc<Self>, request: RunRequest, engine: String) -> RunResponse {
-        let (cancellation, running) = {
-            let current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
-            (current.cancellation.child_token(), current.running.subscribe())
-        };
+        let (cancellation, running) = self.join_generation();
         // The engine drops this call on Ctrl-C. The run is a task of its own, so that it still gets to report.
         let _cancel_on_drop = cancellation.clone().drop_guard();
         let deployer = Arc::clone(self);
@@ -81,13 +84,13 @@ impl Deployer {
             Ok(outcome) => outcome.response(),
             Err(problem) => {
                 let logged = link.call(Request::Log(log_request(LogSeverity::Error, &problem)));
-                let patience = async {
+                let give_up = async {
                     cancellation.cancelled().await;
                     tokio::time::sleep(CANCEL_WAIT / 2).await;
                 };
                 tokio::select! {
                     reply = logged => if reply.is_ok() { bail_response() } else { error_response(&problem) },
-                    () = patience => error_response(&problem),
+                    () = give_up => error_response(&problem),
                 }
             }
         }
@@ -105,8 +108,9 @@ impl Deployer {
             wardian_run_wasm::remove_report_files(directory, &request.stack);
         }
         let root = project.root_directory().to_owned();
-        let list = async { self.live.list(&request.project, &request.stack, &root) };
-        let (loaded, listing) = tokio::join!(cancellation.run_until_cancelled(self.load(project, &**link)), list);
+        let register = async { self.live.register(&request.project, &request.stack, &root) };
+        let load = cancellation.run_until_cancelled(self.load(project, &**link));
+        let (loaded, registration) = tokio::join!(load, register);
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
         let mut job = loaded.job(stack_settings!(request));
@@ -119,47 +123,51 @@ impl Deployer {
         if let Some(record) = &loaded.project.options().record {
             control = control.recording(recorder(record.clone(), job.settings.clone()).await?);
         }
-        listing.started(control.inspector());
+        registration.set_inspector(control.inspector());
         Ok(wardian_run_wasm::run(&loaded.component, Arc::clone(link), &self.callbacks, job, control).await)
     }
 
-    /// Runs one of a plugin's assignments. One that installed callbacks goes on serving them until it is cancelled.
+    /// Runs one of a plugin's assignments. If it installs callbacks, it goes on serving them until it is cancelled.
     pub(crate) async fn execute(
         &self,
-        loaded: &Loaded,
+        loaded: &LoadedProgram,
         settings: Settings,
         link: Arc<dyn Link>,
         cancellation: CancellationToken,
     ) -> Outcome {
         let control = Control::new(cancellation);
-        let is_question = matches!(settings.assignment, Some(Assignment::Question(_)));
-        // `wardian status` finds it beside the program that called for it.
-        let listing =
-            (!is_question).then(|| self.live.list(&settings.project, &settings.stack, &loaded.grants.engine_directory));
-        listing.iter().for_each(|listing| listing.started(control.inspector()));
-        // Its reports would take the place of those of the calling program's stack.
+        let mut registration = None;
+        if !matches!(settings.assignment, Some(Assignment::Question(_))) {
+            // The run is registered under the calling program's folder, so that `wardian status` shows both together.
+            let directory = &loaded.grants.engine_directory;
+            let registration = registration.insert(self.live.register(&settings.project, &settings.stack, directory));
+            registration.set_inspector(control.inspector());
+        }
+        // The plugin's report files would overwrite those of the calling program's stack.
         let job = Job { report_dir: None, ..loaded.job(settings) };
         wardian_run_wasm::run(&loaded.component, link, &self.callbacks, job, control).await
     }
 
-    /// Builds and compiles a project's program, and tells the engine how that goes.
-    pub(crate) async fn load(&self, project: Project, link: &dyn Link) -> Result<Loaded, String> {
+    /// Builds and compiles a project's program, and sends the build's progress to the engine's log.
+    pub(crate) async fn load(&self, project: Project, link: &dyn Link) -> Result<LoadedProgram, String> {
         let (grants, limits) = project.permissions().map_err(|error| error.to_string())?;
-        let (sender, mut news) = mpsc::unbounded_channel();
+        let (sender, mut events) = mpsc::unbounded_channel();
         let build = async {
             // The listener owns the sender, so that the end of the build closes the channel.
             let mut listener = move |event| drop(sender.send(event));
             language_of(&project).build(&project, &mut listener).await
         };
         let show = async {
-            while let Some(event) = news.recv().await {
+            while let Some(event) = events.recv().await {
                 // If the engine is gone, the run's first call will say so.
                 let _ = link.call(Request::Log(build_log(event))).await;
             }
         };
-        let program = tokio::join!(build, show).0.map_err(|error| error.to_string())?;
+        let (built, ()) = tokio::join!(build, show);
+        let program = built.map_err(|error| error.to_string())?;
 
-        let (compiler, path) = (self.compiler.clone(), program.component.clone());
+        let compiler = Arc::clone(&self.compiler);
+        let path = program.component.clone();
         let load = move || {
             let compiler = LazyLock::force(&compiler).as_ref().map_err(ToString::to_string)?;
             compiler.load_within(&path, &limits).map_err(|error| error.to_string())
@@ -167,21 +175,21 @@ impl Deployer {
         let loaded = tokio::task::spawn_blocking(load).await;
         let component =
             loaded.map_err(|error| format!("cannot compile `{}`: {error}", program.component.display()))??;
-        Ok(Loaded { project, program, component, grants, limits })
+        Ok(LoadedProgram { project, program, component, grants, limits })
     }
 }
 
 /// A project's program, ready to be run any number of times.
-pub(crate) struct Loaded {
+pub(crate) struct LoadedProgram {
     project: Project,
     program: Program,
     component: CompiledComponent,
-    /// For a plugin, `engine_directory` is to be the calling program's folder.
+    /// For a plugin, `engine_directory` must be set to the calling program's folder.
     pub grants: Grants,
     limits: Limits,
 }
 
-impl Loaded {
+impl LoadedProgram {
     fn job(&self, settings: Settings) -> Job {
         Job::for_project(&self.project, &self.program, (self.grants.clone(), self.limits), settings)
     }
@@ -190,9 +198,9 @@ impl Loaded {
 async fn recorder(record: RecordOptions, settings: Settings) -> Result<Recorder, String> {
     // Making a key from a passphrase takes a second.
     let created = tokio::task::spawn_blocking(move || {
-        let lock =
+        let recipients =
             Recipients::new(&record.recipients, wardian_recording::passphrase()).map_err(|error| error.to_string())?;
-        Recorder::create(&record.dir, &lock, record.max_size, &settings).map_err(|error| error.to_string())
+        Recorder::create(&record.dir, &recipients, record.max_size, &settings).map_err(|error| error.to_string())
     });
     created.await.map_err(|error| format!("cannot record the run: {error}"))?
 }

@@ -13,19 +13,20 @@ use wardian_rust_codegen::project::restore;
 
 use crate::generators;
 
-pub(crate) type Output = BoxStream<'static, Result<InstallDependenciesResponse, Status>>;
+pub(crate) type ProgressStream = BoxStream<'static, Result<InstallDependenciesResponse, Status>>;
 
 /// Starts the installation. Dropping the stream stops it.
-pub(crate) fn start(project: Project, should_build: bool) -> Output {
+pub(crate) fn start(project: Project, should_build: bool) -> ProgressStream {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     tokio::spawn(async move {
         let line = |text: &str| (printable(text) + "\n").into_bytes();
         // A send fails only when the stream is gone, and then the other branch ends this task.
         let mut listener = |event| {
-            let _ = sender.send(Ok(match event {
+            let response = match event {
                 BuildEvent::Status(text) => InstallDependenciesResponse { stdout: line(&text), stderr: Vec::new() },
                 BuildEvent::Diagnostic(text) => InstallDependenciesResponse { stdout: Vec::new(), stderr: line(&text) },
-            }));
+            };
+            let _ = sender.send(Ok(response));
         };
         tokio::select! {
             installed = install(&project, should_build, &mut listener) => {

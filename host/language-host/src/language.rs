@@ -9,27 +9,27 @@ use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
 use wardian_engine_grpc::{GrpcLink, Link};
 use wardian_languages::language_of;
 use wardian_plugin_host::refusal;
-use wardian_project::{Parameterization, Plugin};
+use wardian_project::{Dependency, Parameterization, Plugin};
 use wardian_proto as proto;
 use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
 use wardian_rust_cargo::CargoProject;
 
 use crate::deploy::Deployer;
-use crate::hosting::Hosting;
+use crate::plugins::ProjectPluginLoader;
 use crate::{generators, install, program};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(crate) struct LanguageService {
-    /// From the command line, or from the latest engine that attached.
+    /// The engine's address: from the command line, or from the latest engine that attached.
     engine: Mutex<Option<String>>,
     deployer: Arc<Deployer>,
     /// The roots of the projects that were linked, and not installed since.
     linked: Mutex<HashSet<PathBuf>>,
 }
 
-type Answer<T> = Result<Response<T>, Status>;
+type RpcResult<T> = Result<Response<T>, Status>;
 
 impl LanguageService {
     pub(crate) fn new(engine: Option<String>, deployer: Arc<Deployer>) -> Self {
@@ -53,7 +53,7 @@ impl LanguageService {
         unshown
     }
 
-    /// Like [`LanguageService::warn`], for a response that can carry the warnings that are left.
+    /// Like [`LanguageService::warn`], but returns the warnings that it could not show as diagnostics for a response.
     async fn diagnose(&self, warnings: Vec<String>) -> Vec<Diagnostic> {
         let diagnostic = |warning: String| Diagnostic {
             severity: DiagnosticSeverity::DiagWarning.into(),
@@ -69,17 +69,17 @@ impl LanguageRuntime for LanguageService {
     async fn handshake(
         &self,
         request: Request<proto::LanguageHandshakeRequest>,
-    ) -> Answer<proto::LanguageHandshakeResponse> {
+    ) -> RpcResult<proto::LanguageHandshakeResponse> {
         *self.engine.lock().unwrap_or_else(PoisonError::into_inner) = Some(request.into_inner().engine_address);
         Ok(Response::new(proto::LanguageHandshakeResponse {}))
     }
 
-    async fn get_plugin_info(&self, _: Request<()>) -> Answer<proto::PluginInfo> {
+    async fn get_plugin_info(&self, _: Request<()>) -> RpcResult<proto::PluginInfo> {
         Ok(Response::new(proto::PluginInfo { version: VERSION.into() }))
     }
 
     /// A broken project is described as far as it can be. `Run` says what is wrong with it.
-    async fn about(&self, request: Request<proto::AboutRequest>) -> Answer<proto::AboutResponse> {
+    async fn about(&self, request: Request<proto::AboutRequest>) -> RpcResult<proto::AboutResponse> {
         let mut about = proto::AboutResponse {
             executable: std::env::current_exe().map(|path| path.display().to_string()).unwrap_or_default(),
             version: VERSION.into(),
@@ -97,23 +97,23 @@ impl LanguageRuntime for LanguageService {
     async fn get_program_dependencies(
         &self,
         request: Request<proto::GetProgramDependenciesRequest>,
-    ) -> Answer<proto::GetProgramDependenciesResponse> {
+    ) -> RpcResult<proto::GetProgramDependenciesResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
         let dependencies = match language_of(&project).toolchain() {
             Some(toolchain) => toolchain.dependencies(&project, request.get_ref().transitive_dependencies),
             None => Ok(Vec::new()),
         };
-        let dependencies = dependencies.map_err(refusal)?.into_iter();
-        let dependencies =
-            dependencies.map(|it| proto::DependencyInfo { name: it.name, version: it.version }).collect();
+        let to_proto = |Dependency { name, version }| proto::DependencyInfo { name, version };
+        let dependencies = dependencies.map_err(refusal)?.into_iter().map(to_proto).collect();
         Ok(Response::new(proto::GetProgramDependenciesResponse { dependencies }))
     }
 
-    /// `destroy` and `refresh` ask too, so a project that cannot be opened has none. `Run` says what is wrong with it.
+    /// `destroy` and `refresh` call this too, so a project that cannot be opened gives an empty list and not an error.
+    /// `Run` says what is wrong with the project.
     async fn get_required_packages(
         &self,
         request: Request<proto::GetRequiredPackagesRequest>,
-    ) -> Answer<proto::GetRequiredPackagesResponse> {
+    ) -> RpcResult<proto::GetRequiredPackagesResponse> {
         let plugins = match program::open(request.get_ref().info.as_ref()) {
             Ok(project) => language_of(&project).plugins(&project).map_err(refusal)?,
             Err(_) => Vec::new(),
@@ -125,7 +125,7 @@ impl LanguageRuntime for LanguageService {
     async fn generate_package(
         &self,
         request: Request<proto::GeneratePackageRequest>,
-    ) -> Answer<proto::GeneratePackageResponse> {
+    ) -> RpcResult<proto::GeneratePackageResponse> {
         let request = request.into_inner();
         let generating = generators::run(request.loader_target.clone(), |loader| {
             wardian_rust_codegen::project::generate(request, loader)
@@ -137,7 +137,7 @@ impl LanguageRuntime for LanguageService {
     async fn generate_project(
         &self,
         request: Request<proto::GenerateProjectRequest>,
-    ) -> Answer<proto::GenerateProjectResponse> {
+    ) -> RpcResult<proto::GenerateProjectResponse> {
         let request = request.into_inner();
         let converting = generators::run(request.loader_target.clone(), |loader| {
             wardian_rust_convert::project::generate_project(request, loader)
@@ -149,7 +149,7 @@ impl LanguageRuntime for LanguageService {
     async fn generate_program(
         &self,
         request: Request<proto::GenerateProgramRequest>,
-    ) -> Answer<proto::GenerateProgramResponse> {
+    ) -> RpcResult<proto::GenerateProgramResponse> {
         let request = request.into_inner();
         let converting = generators::run(request.loader_target.clone(), |loader| {
             wardian_rust_convert::project::generate_program(request, loader)
@@ -159,7 +159,7 @@ impl LanguageRuntime for LanguageService {
         Ok(Response::new(proto::GenerateProgramResponse { source: program.files, diagnostics }))
     }
 
-    async fn link(&self, request: Request<proto::LinkRequest>) -> Answer<proto::LinkResponse> {
+    async fn link(&self, request: Request<proto::LinkRequest>) -> RpcResult<proto::LinkResponse> {
         let request = request.into_inner();
         let project = program::open(request.info.as_ref()).map_err(refusal)?;
         let root = project.root_directory().to_owned();
@@ -168,12 +168,16 @@ impl LanguageRuntime for LanguageService {
         });
         let outcome = linking.await.map_err(refusal)?;
         self.linked.lock().unwrap_or_else(PoisonError::into_inner).insert(root);
-        let unshown = self.warn(outcome.warnings).await.into_iter().map(|warning| format!("warning: {warning}\n"));
-        let import_instructions = printable(&unshown.chain([outcome.instructions]).collect::<String>());
+        let mut text = String::new();
+        for unshown in self.warn(outcome.warnings).await {
+            text += &format!("warning: {unshown}\n");
+        }
+        text += &outcome.instructions;
+        let import_instructions = printable(&text);
         Ok(Response::new(proto::LinkResponse { import_instructions }))
     }
 
-    async fn pack(&self, request: Request<proto::PackRequest>) -> Answer<proto::PackResponse> {
+    async fn pack(&self, request: Request<proto::PackRequest>) -> RpcResult<proto::PackResponse> {
         let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
         let artifact = wardian_rust_cargo::pack(Path::new(package_directory), Path::new(destination_directory));
         Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
@@ -182,42 +186,41 @@ impl LanguageRuntime for LanguageService {
     async fn install_dependencies(
         &self,
         request: Request<proto::InstallDependenciesRequest>,
-    ) -> Answer<install::Output> {
+    ) -> RpcResult<install::ProgressStream> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
         // `pulumi package add` links, installs, and records the package only if both succeed. The program may not
         // compile until the next package is added too, so it is not built then.
         let is_adding = self.linked.lock().unwrap_or_else(PoisonError::into_inner).remove(project.root_directory());
-        Ok(Response::new(install::start(project, !is_adding || request.get_ref().is_plugin)))
+        let should_build = !is_adding || request.get_ref().is_plugin;
+        Ok(Response::new(install::start(project, should_build)))
     }
 
     async fn runtime_options_prompts(
         &self,
         _: Request<proto::RuntimeOptionsRequest>,
-    ) -> Answer<proto::RuntimeOptionsResponse> {
+    ) -> RpcResult<proto::RuntimeOptionsResponse> {
         Ok(Response::new(proto::RuntimeOptionsResponse::default()))
     }
 
-    async fn template(&self, request: Request<proto::TemplateRequest>) -> Answer<proto::TemplateResponse> {
+    async fn template(&self, request: Request<proto::TemplateRequest>) -> RpcResult<proto::TemplateResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
         wardian_rust_cargo::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
         Ok(Response::new(proto::TemplateResponse {}))
     }
 
-    async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
+    async fn run(&self, request: Request<proto::RunRequest>) -> RpcResult<proto::RunResponse> {
         let engine = self.engine().ok_or_else(|| {
             Status::failed_precondition("the plugin was started without an engine's address, and got no `Handshake`")
         })?;
         Ok(Response::new(self.deployer.run(request.into_inner(), engine).await))
     }
 
-    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<wardian_plugin_host::Output> {
-        Ok(Response::new(wardian_plugin_host::start(
-            request.into_inner(),
-            Arc::new(Hosting(Arc::clone(&self.deployer))),
-        )))
+    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> RpcResult<wardian_plugin_host::Output> {
+        let loader = Arc::new(ProjectPluginLoader(Arc::clone(&self.deployer)));
+        Ok(Response::new(wardian_plugin_host::start(request.into_inner(), loader)))
     }
 
-    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+    async fn cancel(&self, _: Request<()>) -> RpcResult<()> {
         self.deployer.cancel_all().await;
         Ok(Response::new(()))
     }

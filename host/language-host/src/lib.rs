@@ -3,10 +3,10 @@
 mod arguments;
 mod deploy;
 mod generators;
-mod hosting;
 mod install;
 mod language;
 mod live;
+mod plugins;
 mod process;
 mod program;
 mod server;
@@ -24,20 +24,12 @@ use std::time::Duration;
 
 pub use status::{LiveRun, status};
 
-/// A compilation cannot be interrupted, and the process does not wait for one.
-const LAST_WAIT: Duration = Duration::from_millis(200);
+/// How long the process waits for blocking tasks as it exits. It is short because a compilation cannot be interrupted.
+const SHUTDOWN_WAIT: Duration = Duration::from_millis(200);
 
-/// All of `pulumi-language-wasm`. It reads the process's arguments, and makes its own runtime.
+/// The `main` of `pulumi-language-wasm`. It reads the process's arguments, and makes its own runtime.
 pub fn main() -> ExitCode {
-    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
-    // A run is one task, and handing each of its messages to another thread costs more than the message does.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let served = runtime.map_err(anyhow::Error::from).and_then(|runtime| {
-        let served = runtime.block_on(process::serve(arguments));
-        runtime.shutdown_timeout(LAST_WAIT);
-        served
-    });
-    match served {
+    match serve() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             // Whoever read this stream may be gone.
@@ -45,4 +37,13 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn serve() -> anyhow::Result<()> {
+    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
+    // A run is one task, and handing each of its messages to another thread costs more than the message does.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(process::serve(arguments));
+    runtime.shutdown_timeout(SHUTDOWN_WAIT);
+    served
 }

@@ -18,16 +18,16 @@ use crate::runs::runs_server::Runs;
 use crate::runs::{InspectRequest, InspectResponse};
 
 /// The folder in the cache that holds one file for each run.
-pub(crate) const FOLDER: &str = "runs";
+pub(crate) const RUNS_FOLDER: &str = "runs";
 
-pub(crate) const RECORD_VERSION: u32 = 1;
+pub(crate) const RUN_FILE_VERSION: u32 = 1;
 
 /// The content of a run's file.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct RunFile {
     pub version: u32,
     pub address: SocketAddr,
-    /// The port is open to every user of the machine, and this keeps the others from asking.
+    /// The port is open to every user of the machine, and the token keeps other users from inspecting the run.
     pub token: String,
     pub project: String,
     pub stack: String,
@@ -39,32 +39,33 @@ pub(crate) struct Record {
 pub(crate) struct LiveRuns {
     address: SocketAddr,
     folder: Option<PathBuf>,
-    /// By token. A run has no inspector until its program is built.
+    /// Each run's inspector, by the run's token. A run has no inspector until its program is built.
     runs: Arc<Mutex<HashMap<String, Option<Inspector>>>>,
 }
 
-/// Keeps a run listed until it is dropped.
-pub(crate) struct Listing {
+/// Keeps a run visible to `wardian status` until this value is dropped.
+pub(crate) struct Registration {
     live: LiveRuns,
-    /// The token and the file, unless the run could not be listed.
+    /// The token and the file, or `None` if the file could not be written.
     entry: Option<(String, PathBuf)>,
 }
 
 impl LiveRuns {
     pub(crate) fn new(address: SocketAddr, cache: Option<&Path>) -> Self {
-        Self { address, folder: cache.map(|cache| cache.join(FOLDER)), runs: Arc::default() }
+        Self { address, folder: cache.map(|cache| cache.join(RUNS_FOLDER)), runs: Arc::default() }
     }
 
-    /// A run that cannot be listed goes on all the same, and just cannot be asked.
-    pub(crate) fn list(&self, project: &str, stack: &str, directory: &Path) -> Listing {
-        Listing { live: self.clone(), entry: self.write(project, stack, directory).ok() }
+    /// A run whose file cannot be written still goes on, but `wardian status` does not find it.
+    pub(crate) fn register(&self, project: &str, stack: &str, directory: &Path) -> Registration {
+        Registration { live: self.clone(), entry: self.write(project, stack, directory).ok() }
     }
 
     fn write(&self, project: &str, stack: &str, directory: &Path) -> io::Result<(String, PathBuf)> {
         let folder = self.folder.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        let (token, path) = (random()?, folder.join(random()? + ".json"));
-        let record = Record {
-            version: RECORD_VERSION,
+        let token = random()?;
+        let path = folder.join(random()? + ".json");
+        let contents = RunFile {
+            version: RUN_FILE_VERSION,
             address: self.address,
             token: token.clone(),
             project: project.to_owned(),
@@ -73,8 +74,8 @@ impl LiveRuns {
         };
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut file = AtomicFile::create(&path, Readers::Owner)?;
-        file.write_all(&serde_json::to_vec(&record)?)?;
-        // Whoever finds the file must find the token too, or would remove the file as stale.
+        file.write_all(&serde_json::to_vec(&contents)?)?;
+        // The lock is held across the commit: a reader that found the file but not its token would remove it as stale.
         let mut runs = self.runs();
         file.commit()?;
         runs.insert(token.clone(), None);
@@ -92,15 +93,15 @@ fn random() -> io::Result<String> {
     Ok(format!("{:032x}", u128::from_ne_bytes(bytes)))
 }
 
-impl Listing {
-    pub(crate) fn started(&self, inspector: Inspector) {
+impl Registration {
+    pub(crate) fn set_inspector(&self, inspector: Inspector) {
         if let Some((token, _)) = &self.entry {
             self.live.runs().insert(token.clone(), Some(inspector));
         }
     }
 }
 
-impl Drop for Listing {
+impl Drop for Registration {
     fn drop(&mut self) {
         if let Some((token, path)) = &self.entry {
             // A file that stays is pruned by the next reader.

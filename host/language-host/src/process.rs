@@ -12,7 +12,7 @@ use wardian_engine_grpc::grpc;
 use crate::arguments::{self, Invocation, USAGE};
 use crate::server::Server;
 
-/// How often the plugin looks whether its engine was killed.
+/// How often the plugin checks whether its engine was killed.
 const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Serves until SIGINT, SIGTERM or SIGHUP, or until the engine has died. `arguments` do not include the program's name.
@@ -26,7 +26,7 @@ pub(crate) async fn serve(arguments: impl IntoIterator<Item = String>) -> anyhow
         grpc::channel(address).context("the last argument must be the engine's address")?;
     }
     let parent = parent_id();
-    // These come before the port, since a signal may follow that at once.
+    // The handlers are installed before the port is printed, since a signal may follow at once.
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
@@ -49,20 +49,22 @@ fn print(line: &str) -> anyhow::Result<()> {
     writeln!(stdout, "{line}").and_then(|()| stdout.flush()).context("cannot write to stdout")
 }
 
-/// Ends once the process that started this one is gone and the engine's port refuses.
+/// Returns once the process that started this one is gone and the engine's port refuses connections.
 ///
-/// A killed engine sends no signal, and stdin says nothing of it. Neither sign will do alone: a launcher may end while
-/// the engine lives, and a harness may name an engine that does not listen yet.
+/// A killed engine sends no signal, and stdin does not show its death either. Both conditions are needed: a launcher
+/// may exit while the engine lives, and a test harness may name an engine that does not listen yet.
 async fn engine_death(parent: u32, engine: Option<&str>) {
     let Some(engine) = engine else { return std::future::pending().await };
     loop {
         tokio::time::sleep(WATCH_INTERVAL).await;
-        // A parent of 1 may mean that the real one had died before it was noted.
+        // A parent of 1 may mean that the real parent had died before its ID was read.
         let orphaned = parent_id() != parent || parent == 1;
-        if orphaned
-            && TcpStream::connect(engine).await.is_err_and(|e| e.kind() == std::io::ErrorKind::ConnectionRefused)
-        {
+        if orphaned && refuses_connections(engine).await {
             return;
         }
     }
+}
+
+async fn refuses_connections(address: &str) -> bool {
+    TcpStream::connect(address).await.is_err_and(|error| error.kind() == std::io::ErrorKind::ConnectionRefused)
 }

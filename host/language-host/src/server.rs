@@ -15,7 +15,7 @@ use crate::language::LanguageService;
 use crate::live::LiveRuns;
 use crate::runs::runs_server::RunsServer;
 
-/// How long the answers of cancelled runs get to leave, if the engine keeps its connection open.
+/// How long the server gets to send the responses of cancelled runs, if the engine keeps its connection open.
 const CLOSE_WAIT: Duration = Duration::from_millis(200);
 
 pub(crate) struct Server {
@@ -24,7 +24,7 @@ pub(crate) struct Server {
     pub task: JoinHandle<Result<(), tonic::transport::Error>>,
     deployer: Arc<Deployer>,
     /// Dropping this stops new connections.
-    open: oneshot::Sender<()>,
+    shutdown: oneshot::Sender<()>,
 }
 
 impl Server {
@@ -33,18 +33,18 @@ impl Server {
         let callbacks = Callbacks::new(address.to_string());
         let live = LiveRuns::new(address, cache.as_deref());
         let deployer = Arc::new(Deployer::new(cache, callbacks.clone(), live.clone()));
-        let (open, closed) = oneshot::channel();
+        let (shutdown, on_shutdown) = oneshot::channel();
         let serving = wardian_engine_grpc::server()
             .add_service(grpc::serve_language_runtime(LanguageService::new(engine, Arc::clone(&deployer))))
             .add_service(callbacks.service())
             .add_service(RunsServer::new(live))
-            .serve_with_incoming_shutdown(incoming, async { drop(closed.await) });
-        Ok(Self { address, task: tokio::spawn(serving), deployer, open })
+            .serve_with_incoming_shutdown(incoming, async { drop(on_shutdown.await) });
+        Ok(Self { address, task: tokio::spawn(serving), deployer, shutdown })
     }
 
     /// Cancels every run, and gives each a moment to report.
     pub(crate) async fn stop(self) {
-        drop(self.open);
+        drop(self.shutdown);
         self.deployer.cancel_all().await;
         let _ = tokio::time::timeout(CLOSE_WAIT, self.task).await;
     }

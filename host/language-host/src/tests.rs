@@ -17,18 +17,18 @@ use wardian_proto::{self as proto, Dependencies, RunResponse, Struct, UrnTable};
 use wardian_value::Value;
 
 use crate::server::Server;
-use crate::status::listed_in;
+use crate::status::runs_in;
 
 const REGISTER: &str = "(call $register) (return (i32.const 0))";
 
 /// A plugin in attach mode, and a project whose component is prebuilt.
-struct Bench {
+struct Fixture {
     home: TempDir,
     server: Server,
     client: LanguageRuntimeClient<Channel>,
 }
 
-impl Bench {
+impl Fixture {
     async fn new(body: &str) -> Self {
         let home = tempfile::tempdir().unwrap();
         fs::create_dir(home.path().join("project")).unwrap();
@@ -59,10 +59,9 @@ impl Bench {
             entry_point: ".".into(),
             options: Some(options),
         };
-        let (project, stack) = ("project".into(), "dev".into());
         let request = proto::RunRequest {
-            project,
-            stack,
+            project: "project".into(),
+            stack: "dev".into(),
             monitor_address: engine_address,
             info: Some(info),
             ..Default::default()
@@ -87,57 +86,57 @@ fn logged(mock: &MockLink) -> String {
 }
 
 #[tokio::test]
-async fn live_runs_can_be_asked_and_then_succeed() {
-    let bench = Bench::new(REGISTER).await;
-    let runs = [bench.hold_run().await, bench.hold_run().await];
-    assert!(bench.files().iter().all(|file| file.metadata().unwrap().permissions().mode() & 0o777 == 0o600));
+async fn live_runs_can_be_inspected_and_then_succeed() {
+    let fixture = Fixture::new(REGISTER).await;
+    let runs = [fixture.hold_run().await, fixture.hold_run().await];
+    assert!(fixture.files().iter().all(|file| file.metadata().unwrap().permissions().mode() & 0o777 == 0o600));
 
-    let live = listed_in(&bench.path("cache"), Some(&bench.path("project"))).await;
+    let live = runs_in(&fixture.path("cache"), Some(&fixture.path("project"))).await;
     assert_eq!(live.len(), 2);
     assert!(live.iter().all(|run| run.stack == "dev" && run.graph.summary().contains("`Echo`")), "{live:?}");
-    assert!(listed_in(&bench.path("cache"), Some(&bench.path("cache"))).await.is_empty());
+    assert!(runs_in(&fixture.path("cache"), Some(&fixture.path("cache"))).await.is_empty());
 
     for (mock, hold, run) in runs {
         drop(hold);
         assert_eq!(run.await.unwrap(), RunResponse::default());
         assert!(mock.finish(true).unwrap().signalled);
     }
-    assert!(bench.files().is_empty());
+    assert!(fixture.files().is_empty());
 }
 
 #[tokio::test]
 async fn a_stale_file_is_pruned_and_one_of_another_version_is_kept() {
-    let bench = Bench::new(REGISTER).await;
-    let (_mock, hold, run) = bench.hold_run().await;
-    let record = fs::read_to_string(&bench.files()[0]).unwrap();
+    let fixture = Fixture::new(REGISTER).await;
+    let (_mock, hold, run) = fixture.hold_run().await;
+    let contents = fs::read_to_string(&fixture.files()[0]).unwrap();
     drop(hold);
     run.await.unwrap();
-    fs::write(bench.path("cache/runs/stale.json"), &record).unwrap();
-    fs::write(bench.path("cache/runs/newer.json"), record.replace("\"version\":1", "\"version\":2")).unwrap();
+    fs::write(fixture.path("cache/runs/stale.json"), &contents).unwrap();
+    fs::write(fixture.path("cache/runs/newer.json"), contents.replace("\"version\":1", "\"version\":2")).unwrap();
 
-    assert!(listed_in(&bench.path("cache"), None).await.is_empty());
-    assert_eq!(bench.files(), [bench.path("cache/runs/newer.json")]);
+    assert!(runs_in(&fixture.path("cache"), None).await.is_empty());
+    assert_eq!(fixture.files(), [fixture.path("cache/runs/newer.json")]);
 }
 
 #[tokio::test]
 async fn cancel_waits_for_the_report_and_spares_later_runs() {
-    let bench = Bench::new(REGISTER).await;
-    let (mock, _hold, run) = bench.hold_run().await;
-    bench.client.clone().cancel(()).await.unwrap();
+    let fixture = Fixture::new(REGISTER).await;
+    let (mock, _hold, run) = fixture.hold_run().await;
+    fixture.client.clone().cancel(()).await.unwrap();
     assert!(logged(&mock).contains("[cancelled]"));
     assert!(run.await.unwrap().bail);
 
-    let (_mock, hold, run) = bench.hold_run().await;
+    let (_mock, hold, run) = fixture.hold_run().await;
     drop(hold);
     assert_eq!(run.await.unwrap(), RunResponse::default());
 }
 
 #[tokio::test]
 async fn a_dropped_call_cancels_its_run() {
-    let bench = Bench::new(REGISTER).await;
-    let (mock, _hold, run) = bench.hold_run().await;
+    let fixture = Fixture::new(REGISTER).await;
+    let (mock, _hold, run) = fixture.hold_run().await;
     run.abort();
-    while !bench.files().is_empty() {
+    while !fixture.files().is_empty() {
         tokio::time::sleep(std::time::Duration::from_millis(5)).await;
     }
     assert!(logged(&mock).contains("[cancelled]"));
@@ -145,23 +144,23 @@ async fn a_dropped_call_cancels_its_run() {
 
 #[tokio::test]
 async fn stopping_the_server_cancels_a_spinning_guest() {
-    let bench = Bench::new("(call $register) (loop (br 0))").await;
-    let (mock, _hold, _run) = bench.hold_run().await;
-    bench.server.stop().await;
+    let fixture = Fixture::new("(call $register) (loop (br 0))").await;
+    let (mock, _hold, _run) = fixture.hold_run().await;
+    fixture.server.stop().await;
     assert!(logged(&mock).contains("[cancelled]"));
 }
 
 #[tokio::test]
 async fn a_failure_is_logged_or_else_returned() {
-    let bench = Bench::new("unreachable").await;
-    fs::write(bench.path("project/empty.wasm"), "").unwrap();
+    let fixture = Fixture::new("unreachable").await;
+    fs::write(fixture.path("project/empty.wasm"), "").unwrap();
     for (options, expected) in [
         (json!({"binry": "my program.wasm"}), "unknown key `runtime.options.binry`"),
         (json!({"binary": "empty.wasm"}), "empty.wasm` is empty"),
         (json!({"binary": "my program.wasm", "limits": {"memory": "64KiB"}}), "its 64 KiB of memory"),
     ] {
         let mock = MockLink::new(Setup::default(), State::default());
-        let response = bench.run_at(mock.serve().await.unwrap(), options).await.await.unwrap();
+        let response = fixture.run_at(mock.serve().await.unwrap(), options).await.await.unwrap();
         assert_eq!(response, RunResponse { bail: true, error: String::new() });
         let text = logged(&mock);
         assert!(text.contains(expected), "{text}");
@@ -169,7 +168,8 @@ async fn a_failure_is_logged_or_else_returned() {
 
     // The plugin's own port has no `Engine` service, so it refuses every log.
     for (binary, expected) in [("empty.wasm", "is empty"), ("my program.wasm", "error[trap]")] {
-        let response = bench.run_at(bench.server.address.to_string(), json!({"binary": binary})).await.await.unwrap();
+        let response =
+            fixture.run_at(fixture.server.address.to_string(), json!({"binary": binary})).await.await.unwrap();
         assert!(!response.bail && response.error.contains(expected), "{response:?}");
     }
 }

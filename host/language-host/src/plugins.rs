@@ -1,4 +1,4 @@
-//! The providers and policy packs that this plugin hosts. Each is a project, with grants and limits of its own.
+//! The providers and policy packs that this plugin runs. Each is a project, with grants and limits of its own.
 
 use std::sync::Arc;
 
@@ -10,39 +10,40 @@ use wardian_proto::RunPluginRequest;
 use wardian_run::Settings;
 use wardian_run_wasm::Outcome;
 
-use crate::deploy::{Deployer, Loaded};
+use crate::deploy::{Deployer, LoadedProgram};
 use crate::program;
 
-pub(crate) struct Hosting(pub Arc<Deployer>);
+pub(crate) struct ProjectPluginLoader(pub Arc<Deployer>);
 
-struct Hosted {
+struct ProjectPlugin {
     deployer: Arc<Deployer>,
-    loaded: Loaded,
+    loaded: LoadedProgram,
 }
 
 #[tonic::async_trait]
-impl PluginLoader for Hosting {
+impl PluginLoader for ProjectPluginLoader {
     fn network(&self) -> Network {
         Network::default()
     }
 
     async fn load(&self, request: &RunPluginRequest, engine: &dyn Link) -> Result<Arc<dyn LoadedPlugin>, String> {
-        let mut loaded = self.0.load(program::open(request.info.as_ref())?, engine).await?;
+        let project = program::open(request.info.as_ref())?;
+        let mut loaded = self.0.load(project, engine).await?;
         // The engine opens an asset's path from the calling program's folder.
         loaded.grants.engine_directory = request.pwd.clone().into();
-        Ok(Arc::new(Hosted { deployer: Arc::clone(&self.0), loaded }))
+        Ok(Arc::new(ProjectPlugin { deployer: Arc::clone(&self.0), loaded }))
     }
 }
 
 #[tonic::async_trait]
-impl LoadedPlugin for Hosted {
+impl LoadedPlugin for ProjectPlugin {
     async fn perform(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
         self.deployer.execute(&self.loaded, settings, link, cancellation).await
     }
 }
 
-impl Authorizer for Hosted {
-    fn check(&self, ask: &Permission) -> Result<(), Denial> {
-        self.loaded.grants.check(ask)
+impl Authorizer for ProjectPlugin {
+    fn check(&self, permission: &Permission) -> Result<(), Denial> {
+        self.loaded.grants.check(permission)
     }
 }
