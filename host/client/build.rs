@@ -22,7 +22,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .skip_debug([".wardian.v1.CreateTokenResponse"])
         .compile_fds_with_config(files.clone(), config)?;
 
-    files.file.iter_mut().for_each(|file| file.source_code_info = None);
+    for file in &mut files.file {
+        file.source_code_info = None;
+    }
     let folder = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
     Ok(fs::write(folder.join("descriptors.bin"), files.encode_to_vec())?)
 }

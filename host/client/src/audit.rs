@@ -4,7 +4,7 @@ use futures::stream;
 use tonic::Streaming;
 
 use crate::client::download;
-use crate::patience::{Patience, Repeat};
+use crate::patience::{Patience, RetryPolicy};
 use crate::wire::{BackupRequest, ExportAuditRequest, ReadAuditRequest};
 use crate::{AuditRecord, Client, Error, Items, Result};
 
@@ -12,53 +12,57 @@ use crate::{AuditRecord, Client, Error, Items, Result};
 impl Client {
     /// Gives the tenant's audit records after the sequence `after`, or all of them for 0, oldest first.
     pub fn read_audit(&self, after: u64) -> Items<AuditRecord> {
-        self.audit(Route::Own, after)
+        self.audit(AuditRoute::Own, after)
     }
 
-    /// Gives an operator the same for one tenant, or for the whole service.
+    /// Like [`read_audit`](Self::read_audit), but for an operator: gives one tenant's records, or the whole service's.
     pub fn export_audit(&self, tenant: Option<&str>, after: u64) -> Items<AuditRecord> {
-        self.audit(Route::Operator { tenant: tenant.unwrap_or_default().to_owned() }, after)
+        self.audit(AuditRoute::Operator { tenant: tenant.unwrap_or_default().to_owned() }, after)
     }
 
     /// Gives a consistent copy of the service's records in parts, as a SQLite database. It is whole only if no error
     /// ends it.
     pub fn backup(&self) -> Items<Vec<u8>> {
-        let send = |client: Self, it| async move { client.operator().backup(it).await };
+        let send = |client: Self, request| async move { client.operator().backup(request).await };
         let client = self.clone();
-        download(async move { client.call(Repeat::Safe, BackupRequest {}, send).await })
+        download(async move { client.call(RetryPolicy::Safe, BackupRequest {}, send).await })
     }
 
-    fn audit(&self, route: Route, after: u64) -> Items<AuditRecord> {
-        let reader = Reader { client: self.clone(), route, after, patience: self.patience(), open: None };
+    fn audit(&self, route: AuditRoute, after: u64) -> Items<AuditRecord> {
+        let reader = AuditReader { client: self.clone(), route, after, patience: self.patience(), open: None };
         Items::new(stream::try_unfold(reader, |mut reader| async move {
             Ok(reader.next().await?.map(|record| (record, reader)))
         }))
     }
 }
 
-enum Route {
+enum AuditRoute {
     Own,
     Operator { tenant: String },
 }
 
-/// Goes on from the last record when the connection drops.
-struct Reader {
+/// Resumes after the last record when the connection drops.
+struct AuditReader {
     client: Client,
-    route: Route,
+    route: AuditRoute,
     after: u64,
     patience: Patience,
     open: Option<Streaming<AuditRecord>>,
 }
 
-impl Reader {
+impl AuditReader {
     async fn next(&mut self) -> Result<Option<AuditRecord>> {
-        self.patience.renew();
+        self.patience.reset();
         loop {
             match self.receive().await.map_err(Error::from_status) {
-                Ok(record) => return Ok(record.inspect(|record| self.after = record.sequence)),
+                Ok(Some(record)) => {
+                    self.after = record.sequence;
+                    return Ok(Some(record));
+                }
+                Ok(None) => return Ok(None),
                 Err(error) => {
                     self.open = None;
-                    self.patience.bear(error, Repeat::Safe).await?;
+                    self.patience.back_off(error, RetryPolicy::Safe).await?;
                 }
             }
         }
@@ -68,10 +72,10 @@ impl Reader {
         let after = self.after;
         let records = match (&mut self.open, &self.route) {
             (Some(open), _) => open,
-            (closed, Route::Own) => {
+            (closed, AuditRoute::Own) => {
                 closed.insert(self.client.stacks().read_audit(ReadAuditRequest { after }).await?.into_inner())
             }
-            (closed, Route::Operator { tenant }) => {
+            (closed, AuditRoute::Operator { tenant }) => {
                 let request = ExportAuditRequest { after, tenant: tenant.clone() };
                 closed.insert(self.client.operator().export_audit(request).await?.into_inner())
             }

@@ -9,7 +9,7 @@ use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::patience::{Patience, Repeat};
+use crate::patience::{Patience, RetryPolicy};
 use crate::wire::operator_client::OperatorClient;
 use crate::wire::stacks_client::StacksClient;
 use crate::wire::{Chunk, Page};
@@ -24,19 +24,19 @@ const PART_BYTES: usize = 1 << 20;
 /// Each page counts against the request rate, so they are larger than the service's default.
 const PAGE_SIZE: u32 = 250;
 
-type Transport = InterceptedService<Channel, Bearer>;
+type Transport = InterceptedService<Channel, AuthInterceptor>;
 
 /// A connection to a service, under one token. Clones share the connection.
 ///
-/// A tenant's token opens the methods for components, operations and stacks. An operator's opens those for tenants and
-/// tokens, [`export_audit`](Self::export_audit) and [`backup`](Self::backup).
+/// A tenant's token allows the methods for components, operations and stacks. An operator's token allows the methods
+/// for tenants and tokens, [`export_audit`](Self::export_audit) and [`backup`](Self::backup).
 ///
-/// While the service is away, drains, or limits the rate, a call is repeated for as long as the client has
+/// While the service is down, drains, or limits the rate, a call is repeated for as long as the client has
 /// [patience](ClientBuilder::patience). The calls that would not be safe to repeat say so.
 #[derive(Clone)]
 pub struct Client {
     channel: Channel,
-    bearer: Bearer,
+    auth: AuthInterceptor,
     patience: Patience,
 }
 
@@ -60,17 +60,17 @@ impl Client {
         ClientBuilder::new(url, token)
     }
 
-    pub(crate) fn new(channel: Channel, bearer: Bearer, patience: Patience) -> Self {
-        Self { channel, bearer, patience }
+    pub(crate) fn new(channel: Channel, auth: AuthInterceptor, patience: Patience) -> Self {
+        Self { channel, auth, patience }
     }
 
     pub(crate) fn stacks(&self) -> StacksClient<Transport> {
-        StacksClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+        StacksClient::with_interceptor(self.channel.clone(), self.auth.clone())
             .max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
 
     pub(crate) fn operator(&self) -> OperatorClient<Transport> {
-        OperatorClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+        OperatorClient::with_interceptor(self.channel.clone(), self.auth.clone())
             .max_decoding_message_size(MAX_MESSAGE_BYTES)
     }
 
@@ -81,7 +81,7 @@ impl Client {
     /// Sends a request until it is answered, or patience runs out.
     pub(crate) async fn call<Q: Clone, A, F>(
         &self,
-        repeat: Repeat,
+        policy: RetryPolicy,
         request: Q,
         send: impl Fn(Self, Q) -> F,
     ) -> Result<A>
@@ -94,11 +94,11 @@ impl Client {
                 Ok(response) => return Ok(response.into_inner()),
                 Err(status) => Error::from_status(status),
             };
-            patience.bear(error, repeat).await?;
+            patience.back_off(error, policy).await?;
         }
     }
 
-    /// Asks for each page when the one before is used up. `fetch` gives a page's items and the next one's token.
+    /// Fetches each page when the previous page is used up. `fetch` gives a page's items and the next page's token.
     pub(crate) fn pages<T: Send + 'static, F>(&self, fetch: impl Fn(Self, Page) -> F + Send + 'static) -> Items<T>
     where
         F: Future<Output = Result<(Vec<T>, String)>> + Send + 'static,
@@ -109,20 +109,21 @@ impl Client {
             async move {
                 let Some(page) = page else { return Ok(None) };
                 let (items, next) = page.await?;
-                Ok(Some((stream::iter(items).map(Ok), Some(next).filter(|next| !next.is_empty()))))
+                let next_token = if next.is_empty() { None } else { Some(next) };
+                Ok(Some((stream::iter(items).map(Ok), next_token)))
             }
         });
         Items::new(pages.try_flatten())
     }
 }
 
-/// The parts of a file that the service sends. A second try might get another file, so a break is final.
+/// The parts of a file that the service sends. A second try might get another file, so a broken stream is not retried.
 pub(crate) fn download(open: impl Future<Output = Result<Streaming<Chunk>>> + Send + 'static) -> Items<Vec<u8>> {
     let parts = |chunks: Streaming<Chunk>| chunks.map_ok(|chunk| chunk.data).map_err(Error::from_status);
     Items::new(stream::once(open).map_ok(parts).try_flatten())
 }
 
-/// The parts in which a file is sent. An empty file has one, since the first message also says what the file is.
+/// The parts in which a file is sent. An empty file has one part, since the first message also identifies the file.
 pub(crate) fn parts(file: std::sync::Arc<Vec<u8>>) -> impl Stream<Item = Vec<u8>> + Send + 'static {
     let starts = (0..file.len().max(1)).step_by(PART_BYTES);
     stream::iter(starts).map(move |start| file[start..file.len().min(start + PART_BYTES)].to_vec())
@@ -136,19 +137,21 @@ impl fmt::Debug for Client {
 
 /// Puts the token on each request.
 #[derive(Clone)]
-pub(crate) struct Bearer(AsciiMetadataValue);
+pub(crate) struct AuthInterceptor(AsciiMetadataValue);
 
-impl Bearer {
+impl AuthInterceptor {
     pub fn new(token: &str) -> Result<Self> {
         let is_one_word = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-        let value = format!("Bearer {token}").parse::<AsciiMetadataValue>().ok().filter(|_| is_one_word);
-        let mut value = value.ok_or_else(|| Error::invalid("that is no token: a token is one word of ASCII"))?;
+        let mut value = match format!("Bearer {token}").parse::<AsciiMetadataValue>() {
+            Ok(value) if is_one_word => value,
+            _ => return Err(Error::invalid("that is no token: a token is one word of ASCII")),
+        };
         value.set_sensitive(true);
         Ok(Self(value))
     }
 }
 
-impl Interceptor for Bearer {
+impl Interceptor for AuthInterceptor {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         request.metadata_mut().insert("authorization", self.0.clone());
         Ok(request)

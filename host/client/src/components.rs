@@ -7,7 +7,7 @@ use futures::StreamExt;
 use ring::digest::{SHA256, digest};
 
 use crate::client::parts;
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::wire::{DeleteComponentRequest, GetComponentRequest, ListComponentsRequest, UploadComponentRequest};
 use crate::{Client, Component, ErrorKind, Items, Result};
 
@@ -21,7 +21,7 @@ impl Client {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             found => return found,
         }
-        self.call(Repeat::Safe, (digest, bytes), |client, (mut digest, bytes)| async move {
+        self.call(RetryPolicy::Safe, (digest, bytes), |client, (mut digest, bytes)| async move {
             let requests =
                 parts(bytes).map(move |data| UploadComponentRequest { digest: mem::take(&mut digest), data });
             client.stacks().upload_component(requests.boxed()).await
@@ -32,25 +32,27 @@ impl Client {
     /// Finds a component by its digest, which is `sha256:` and 64 digits.
     pub async fn get_component(&self, digest: &str) -> Result<Component> {
         let request = GetComponentRequest { digest: digest.to_owned() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().get_component(it).await }).await
+        let send = |client: Self, request| async move { client.stacks().get_component(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 
     /// Lists the tenant's components.
     pub fn list_components(&self) -> Items<Component> {
         self.pages(|client, page| async move {
             let request = ListComponentsRequest { page: Some(page) };
-            let send = |client: Self, it| async move { client.stacks().list_components(it).await };
-            client.call(Repeat::Safe, request, send).await.map(|page| (page.components, page.next_page))
+            let send = |client: Self, request| async move { client.stacks().list_components(request).await };
+            let page = client.call(RetryPolicy::Safe, request, send).await?;
+            Ok((page.components, page.next_page))
         })
     }
 
     /// Deletes a component that no stack and no unfinished operation needs.
     ///
-    /// It is repeated only after the rate limit, since a second try could not tell its own success from `NotFound`.
+    /// It is repeated only when rate limited, since a second try would get `NotFound` if the first had succeeded.
     pub async fn delete_component(&self, digest: &str) -> Result<()> {
         let request = DeleteComponentRequest { digest: digest.to_owned() };
-        let send = |client: Self, it| async move { client.stacks().delete_component(it).await };
-        self.call(Repeat::OnlyIfRefused, request, send).await.map(drop)
+        let send = |client: Self, request| async move { client.stacks().delete_component(request).await };
+        self.call(RetryPolicy::OnlyIfRefused, request, send).await.map(drop)
     }
 }
 

@@ -11,7 +11,7 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Uri};
 use tonic::{Request, Status};
 use tonic_prost::ProstCodec;
 
-use crate::client::Bearer;
+use crate::client::AuthInterceptor;
 use crate::error::root_cause;
 use crate::patience::Patience;
 use crate::{Client, ConnectProblem, Error, ErrorKind, Result};
@@ -48,8 +48,13 @@ pub struct ClientBuilder {
 
 impl ClientBuilder {
     pub(crate) fn new(url: &str, token: &str) -> Self {
-        let (url, token) = (url.trim().to_owned(), token.trim().to_owned());
-        Self { url, token, ca_certificate: None, allow_plaintext: false, patience: Patience::new(DEFAULT_PATIENCE) }
+        Self {
+            url: url.trim().to_owned(),
+            token: token.trim().to_owned(),
+            ca_certificate: None,
+            allow_plaintext: false,
+            patience: Patience::new(DEFAULT_PATIENCE),
+        }
     }
 
     /// Trusts the certificates in this PEM text, in place of the system's roots.
@@ -62,7 +67,7 @@ impl ClientBuilder {
         Self { allow_plaintext: allow, ..self }
     }
 
-    /// Sets how long a call keeps trying while the service is away, drains, or limits the rate. With zero, no call is
+    /// Sets how long a call keeps trying while the service is down, drains, or limits the rate. With zero, no call is
     /// repeated.
     pub fn patience(mut self, limit: Duration) -> Self {
         self.patience.limit = limit;
@@ -75,18 +80,18 @@ impl ClientBuilder {
         self
     }
 
-    /// Reaches the service, or fails with no second try. The token is not checked before the first call.
+    /// Connects to the service, and does not retry. The token is not checked before the first call.
     pub async fn connect(self) -> Result<Client> {
-        let bearer = Bearer::new(&self.token)?;
+        let auth = AuthInterceptor::new(&self.token)?;
         let channel = self.endpoint()?.connect_lazy();
-        let cause = match tokio::time::timeout(CONNECT_TIMEOUT, greet(channel.clone())).await {
-            Ok(Ok(())) => return Ok(Client::new(channel, bearer, self.patience)),
+        let cause = match tokio::time::timeout(CONNECT_TIMEOUT, probe(channel.clone())).await {
+            Ok(Ok(())) => return Ok(Client::new(channel, auth, self.patience)),
             Ok(Err(cause)) => cause,
             Err(_) => "it does not answer".to_owned(),
         };
         let error = Error::new(ErrorKind::Connection, format!("cannot reach the service at {}: {cause}", self.url));
         // Tonic passes on the TLS library's error only as text.
-        Err(if cause.contains("certificate") { error.because(ConnectProblem::Certificate) } else { error })
+        Err(if cause.contains("certificate") { error.with_connect_problem(ConnectProblem::Certificate) } else { error })
     }
 
     fn endpoint(&self) -> Result<Endpoint> {
@@ -94,7 +99,8 @@ impl ClientBuilder {
         let malformed = || Error::invalid("the service's URL must be https://HOST[:PORT] or http://HOST[:PORT]");
         let uri: Uri = self.url.parse().map_err(|_| malformed())?;
         let (authority, host) = uri.authority().zip(uri.host()).ok_or_else(malformed)?;
-        let is_host_and_port = authority.as_str() == host || uri.port().is_some() && !authority.as_str().contains('@');
+        let is_host_and_port =
+            authority.as_str() == host || (uri.port().is_some() && !authority.as_str().contains('@'));
         if !is_host_and_port || uri.path() != "/" || uri.query().is_some() {
             return Err(malformed());
         }
@@ -102,7 +108,7 @@ impl ClientBuilder {
             Endpoint::from(uri.clone()).connect_timeout(CONNECT_TIMEOUT).http2_keep_alive_interval(PING_INTERVAL);
         match uri.scheme_str() {
             Some("https") => endpoint
-                .tls_config(self.trust()?)
+                .tls_config(self.tls_config()?)
                 .map_err(|error| Error::invalid(format!("cannot set up TLS: {}", root_cause(&error)))),
             Some("http") if self.ca_certificate.is_some() => {
                 Err(Error::invalid(format!("a CA certificate is given, but {} is not https://", self.url)))
@@ -111,13 +117,13 @@ impl ClientBuilder {
             Some("http") => {
                 let message =
                     format!("the token would travel to {host} in the clear; use https://, or allow plaintext");
-                Err(Error::invalid(message).because(ConnectProblem::Plaintext { host: host.to_owned() }))
+                Err(Error::invalid(message).with_connect_problem(ConnectProblem::Plaintext { host: host.to_owned() }))
             }
             _ => Err(malformed()),
         }
     }
 
-    fn trust(&self) -> Result<ClientTlsConfig> {
+    fn tls_config(&self) -> Result<ClientTlsConfig> {
         let config = ClientTlsConfig::new().timeout(CONNECT_TIMEOUT);
         match &self.ca_certificate {
             None => Ok(config.with_native_roots()),
@@ -130,13 +136,14 @@ impl ClientBuilder {
     }
 }
 
-/// Makes one call without the token, so that a wrong port or scheme fails now, and is not borne as an outage later.
-async fn greet(channel: Channel) -> Result<(), String> {
+/// Makes one call without the token, so that a wrong port or scheme fails now, and is not retried as an outage later.
+async fn probe(channel: Channel) -> Result<(), String> {
     let mut grpc = Grpc::new(channel);
     grpc.ready().await.map_err(|error| root_cause(&error))?;
     let path = PathAndQuery::from_static("/grpc.health.v1.Health/Check");
-    let answer: Result<_, Status> = grpc.unary(Request::new(()), path, ProstCodec::<(), ()>::default()).await;
-    match answer.as_ref().err().and_then(std::error::Error::source) {
+    let response: Result<_, Status> = grpc.unary(Request::new(()), path, ProstCodec::<(), ()>::default()).await;
+    // Any status that the service itself sent will do. Only a failure of the transport has a source.
+    match response.as_ref().err().and_then(std::error::Error::source) {
         Some(cause) => Err(root_cause(cause)),
         None => Ok(()),
     }

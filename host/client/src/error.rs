@@ -85,7 +85,7 @@ impl Error {
         self.connect_problem.as_ref()
     }
 
-    pub(crate) fn because(self, problem: ConnectProblem) -> Self {
+    pub(crate) fn with_connect_problem(self, problem: ConnectProblem) -> Self {
         Self { connect_problem: Some(problem), ..self }
     }
 
@@ -97,14 +97,15 @@ impl Error {
         Self::new(ErrorKind::InvalidArgument, message)
     }
 
-    /// This is no `From`, which would make tonic a part of the crate's promise.
+    /// This is not a `From` implementation, which would make tonic a part of the crate's public interface.
     pub(crate) fn from_status(status: Status) -> Self {
-        // A status that the service sent has no source. The code of any other is only tonic's guess.
+        // A status that the service sent has no source. The code of any other status is only tonic's guess.
         if let Some(source) = status.source() {
             let message = format!("the connection to the service failed: {}", root_cause(source));
             return Self::new(ErrorKind::Connection, message);
         }
-        let retry_after = status.metadata().get("retry-after-ms").and_then(|it| it.to_str().ok()?.parse().ok());
+        let header = status.metadata().get("retry-after-ms");
+        let retry_after_ms = header.and_then(|value| value.to_str().ok()?.parse().ok());
         let kind = match status.code() {
             Code::InvalidArgument | Code::OutOfRange => ErrorKind::InvalidArgument,
             Code::Unauthenticated => ErrorKind::Unauthenticated,
@@ -112,18 +113,18 @@ impl Error {
             Code::NotFound => ErrorKind::NotFound,
             Code::AlreadyExists => ErrorKind::AlreadyExists,
             Code::FailedPrecondition => ErrorKind::FailedPrecondition,
-            Code::ResourceExhausted if retry_after.is_some() => ErrorKind::RateLimited,
+            Code::ResourceExhausted if retry_after_ms.is_some() => ErrorKind::RateLimited,
             Code::ResourceExhausted => ErrorKind::QuotaExceeded,
             Code::Unavailable => ErrorKind::Unavailable,
             _ => ErrorKind::Other,
         };
         let message = if status.message().is_empty() { status.code().description() } else { status.message() };
-        let retry_after = retry_after.filter(|_| kind == ErrorKind::RateLimited).map(Duration::from_millis);
+        let retry_after = if kind == ErrorKind::RateLimited { retry_after_ms.map(Duration::from_millis) } else { None };
         Self { kind, message: message.to_owned(), retry_after, connect_problem: None }
     }
 }
 
-/// The layers above it say only "transport error".
+/// The message of the innermost source. The errors that wrap it say only "transport error".
 pub(crate) fn root_cause(mut error: &dyn std::error::Error) -> String {
     while let Some(source) = error.source() {
         error = source;

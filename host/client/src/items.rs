@@ -1,4 +1,4 @@
-//! What a list or a stream gives.
+//! The stream of items that a listing or streaming call returns.
 
 use std::fmt;
 use std::pin::Pin;
@@ -8,7 +8,7 @@ use futures::stream::{BoxStream, Stream, StreamExt, TryStreamExt};
 
 use crate::Result;
 
-/// Items that the service sends over time, or in pages. Nothing is asked of it before the first item is.
+/// Items that the service sends over time, or in pages. No request is sent until the first item is awaited.
 ///
 /// It is also a [`Stream`]. It ends after an error, and dropping it ends the call.
 ///

@@ -1,7 +1,7 @@
 //! A client for `wardian serve`, which runs many tenants' Pulumi programs.
 //!
 //! A [`Client`] has a method for each route of the API. It uploads only what the service lacks, follows pages, repeats
-//! a call whenever that is safe, and carries a watch on across a restart of the service. It runs on tokio.
+//! a call whenever that is safe, and resumes a watch across a restart of the service. It runs on tokio.
 //!
 //! ```no_run
 //! use wardian_client::{Client, Detail, StackName, Submission, Verdict};
@@ -25,14 +25,14 @@
 //! # }
 //! ```
 //!
-//! An operation that fails is no [`Error`]: its [`Verdict`] says how it ended. Text in a message may come from a
+//! An operation that fails is not an [`Error`]: its [`Verdict`] says how it ended. Text in a message may come from a
 //! program, so escape it before it reaches a terminal or a page.
 //!
 //! Any release may add a field to a message, or a case to an enum. A message holds an enum as a number, and the method
 //! of the field's name reads it, giving `Unspecified` for a case that this release does not know.
 //!
-//! Two other crates show in this one's interface. [`Items`] is a `Stream` of `futures` 0.3. The messages implement the
-//! traits of `prost` 0.14, and [`Timestamp`] is that of its `prost-types`.
+//! Two other crates appear in this crate's interface. [`Items`] is a `Stream` of `futures` 0.3. The messages implement
+//! the traits of `prost` 0.14, and [`Timestamp`] comes from the matching `prost-types`.
 
 #![warn(missing_docs)]
 

@@ -1,6 +1,6 @@
 //! Finding and stopping operations.
 
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::wire::{CancelOperationRequest, GetOperationRequest, InspectOperationRequest, ListOperationsRequest};
 use crate::{Client, Items, Operation, Phase, Result, StackName};
 
@@ -16,13 +16,13 @@ use crate::{Client, Items, Operation, Phase, Result, StackName};
 pub struct OperationFilter(ListOperationsRequest);
 
 impl OperationFilter {
-    /// Keeps only this stack's.
+    /// Keeps only this stack's operations.
     pub fn stack(mut self, stack: StackName) -> Self {
         self.0.stack = Some(stack);
         self
     }
 
-    /// Keeps only those in this phase.
+    /// Keeps only the operations in this phase.
     pub fn phase(mut self, phase: Phase) -> Self {
         self.0.set_phase(phase);
         self
@@ -31,26 +31,30 @@ impl OperationFilter {
 
 /// Operations.
 impl Client {
-    /// Gives an operation as it stands.
+    /// Gives an operation's current state.
     pub async fn get_operation(&self, id: &str) -> Result<Operation> {
         let request = GetOperationRequest { id: id.to_owned() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().get_operation(it).await }).await
+        let send = |client: Self, request| async move { client.stacks().get_operation(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 
     /// Lists operations, newest first, without their reports and denials.
     pub fn list_operations(&self, filter: OperationFilter) -> Items<Operation> {
         self.pages(move |client, page| {
             let request = ListOperationsRequest { page: Some(page), ..filter.0.clone() };
-            let send = |client: Self, it| async move { client.stacks().list_operations(it).await };
-            async move { client.call(Repeat::Safe, request, send).await.map(|page| (page.operations, page.next_page)) }
+            let send = |client: Self, request| async move { client.stacks().list_operations(request).await };
+            async move {
+                let page = client.call(RetryPolicy::Safe, request, send).await?;
+                Ok((page.operations, page.next_page))
+            }
         })
     }
 
     /// Says what a running operation's program is waiting for: its wait graph, as JSON text.
     pub async fn inspect_operation(&self, id: &str) -> Result<String> {
         let request = InspectOperationRequest { id: id.to_owned() };
-        let send = |client: Self, it| async move { client.stacks().inspect_operation(it).await };
-        Ok(self.call(Repeat::Safe, request, send).await?.graph_json)
+        let send = |client: Self, request| async move { client.stacks().inspect_operation(request).await };
+        Ok(self.call(RetryPolicy::Safe, request, send).await?.graph_json)
     }
 
     /// Asks an operation to stop once its steps in flight have finished. It does not wait for that.
@@ -64,6 +68,7 @@ impl Client {
     }
 
     async fn stop(&self, request: CancelOperationRequest) -> Result<Operation> {
-        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().cancel_operation(it).await }).await
+        let send = |client: Self, request| async move { client.stacks().cancel_operation(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 }

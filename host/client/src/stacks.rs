@@ -6,7 +6,7 @@ use std::{fmt, mem};
 use futures::StreamExt;
 
 use crate::client::{download, parts};
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::submission::given_or_random;
 use crate::wire::{ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, RecoverRequest};
 use crate::{Client, Items, Operation, Result, Stack, StackName};
@@ -15,13 +15,13 @@ use crate::{Client, Items, Operation, Result, Stack, StackName};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Secrets {
-    /// An output reads `"[secret]"`. In a state they stay encrypted, and only the same tenant can import it.
+    /// A secret output reads `"[secret]"`. A state's secrets stay encrypted, and only the same tenant can import it.
     Hidden,
-    /// They are in plain text. This takes the right to update, beside the right to read.
+    /// Secrets are in plain text. This takes the right to update, as well as the right to read.
     Shown,
 }
 
-/// A state to put in the place of a stack's, for [`Client::import_state`]. `Debug` leaves the state out.
+/// A state to replace a stack's state with, for [`Client::import_state`]. `Debug` leaves the state out.
 ///
 /// ```no_run
 /// use wardian_client::{Import, Secrets, StackName};
@@ -97,31 +97,32 @@ impl Client {
     pub fn list_stacks(&self) -> Items<Stack> {
         self.pages(|client, page| async move {
             let request = ListStacksRequest { page: Some(page) };
-            let send = |client: Self, it| async move { client.stacks().list_stacks(it).await };
-            client.call(Repeat::Safe, request, send).await.map(|page| (page.stacks, page.next_page))
+            let send = |client: Self, request| async move { client.stacks().list_stacks(request).await };
+            let page = client.call(RetryPolicy::Safe, request, send).await?;
+            Ok((page.stacks, page.next_page))
         })
     }
 
     /// Gives a stack's outputs, as the JSON text of an object.
     pub async fn get_outputs(&self, stack: &StackName, secrets: Secrets) -> Result<String> {
         let request = GetOutputsRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
-        let send = |client: Self, it| async move { client.stacks().get_outputs(it).await };
-        Ok(self.call(Repeat::Safe, request, send).await?.outputs_json)
+        let send = |client: Self, request| async move { client.stacks().get_outputs(request).await };
+        Ok(self.call(RetryPolicy::Safe, request, send).await?.outputs_json)
     }
 
     /// Gives a stack's state in parts, as `pulumi stack export` prints it. It is whole only if no error ends it.
     pub fn export_state(&self, stack: &StackName, secrets: Secrets) -> Items<Vec<u8>> {
         let request = ExportStateRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
-        let send = |client: Self, it| async move { client.stacks().export_state(it).await };
+        let send = |client: Self, request| async move { client.stacks().export_state(request).await };
         let client = self.clone();
-        download(async move { client.call(Repeat::Safe, request, send).await })
+        download(async move { client.call(RetryPolicy::Safe, request, send).await })
     }
 
     /// Queues an operation that replaces a stack's state.
     pub async fn import_state(&self, import: &Import) -> Result<Operation> {
         let idempotency_key = given_or_random(&import.idempotency_key)?;
         let first = ImportStateRequest { stack: Some(import.stack.clone()), idempotency_key, data: Vec::new() };
-        self.call(Repeat::Safe, (first, import.state.clone()), |client, (mut first, state)| async move {
+        self.call(RetryPolicy::Safe, (first, import.state.clone()), |client, (mut first, state)| async move {
             let requests = parts(state).map(move |data| ImportStateRequest { data, ..mem::take(&mut first) });
             client.stacks().import_state(requests.boxed()).await
         })
@@ -132,6 +133,7 @@ impl Client {
     pub async fn recover(&self, recovery: &Recovery) -> Result<Operation> {
         let idempotency_key = given_or_random(&recovery.0.idempotency_key)?;
         let request = RecoverRequest { idempotency_key, ..recovery.0.clone() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().recover(it).await }).await
+        let send = |client: Self, request| async move { client.stacks().recover(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::components::hexadecimal;
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::wire::SubmitRequest;
 use crate::{Client, Error, ErrorKind, Kind, Operation, Result, StackName};
 
@@ -62,7 +62,7 @@ impl Submission {
         self
     }
 
-    /// Sets a secret value, in the same way.
+    /// Sets a secret value. The key and the value are as for [`config`](Self::config).
     pub fn secret(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.0.secrets.insert(key.into(), value.into());
         self
@@ -114,7 +114,8 @@ impl Client {
     pub async fn submit(&self, submission: &Submission) -> Result<Operation> {
         let idempotency_key = given_or_random(&submission.0.idempotency_key)?;
         let request = SubmitRequest { idempotency_key, ..submission.0.clone() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.stacks().submit(it).await }).await
+        let send = |client: Self, request| async move { client.stacks().submit(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 }
 
@@ -132,7 +133,9 @@ pub(crate) fn given_or_random(key: &str) -> Result<String> {
 impl fmt::Debug for Submission {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut request = self.0.clone();
-        request.secrets.values_mut().for_each(|value| "[secret]".clone_into(value));
+        for value in request.secrets.values_mut() {
+            "[secret]".clone_into(value);
+        }
         formatter.debug_tuple("Submission").field(&request).finish()
     }
 }

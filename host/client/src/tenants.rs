@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::wire::{GetTenantRequest, ListTenantsRequest, PutTenantRequest, SetCredentialsRequest};
 use crate::{Client, Items, Result, Tenant};
 
@@ -43,31 +43,35 @@ impl Client {
     /// Creates a tenant, or replaces its grants, limits and quotas. Empty settings allow nothing.
     pub async fn put_tenant(&self, name: &str, settings_yaml: &str) -> Result<Tenant> {
         let request = PutTenantRequest { name: name.to_owned(), settings_yaml: settings_yaml.to_owned() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.operator().put_tenant(it).await }).await
+        let send = |client: Self, request| async move { client.operator().put_tenant(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 
     /// Finds a tenant by its name.
     pub async fn get_tenant(&self, name: &str) -> Result<Tenant> {
         let request = GetTenantRequest { name: name.to_owned() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.operator().get_tenant(it).await }).await
+        let send = |client: Self, request| async move { client.operator().get_tenant(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 
     /// Lists the tenants by name.
     pub fn list_tenants(&self) -> Items<Tenant> {
         self.pages(|client, page| async move {
             let request = ListTenantsRequest { page: Some(page) };
-            let send = |client: Self, it| async move { client.operator().list_tenants(it).await };
-            client.call(Repeat::Safe, request, send).await.map(|page| (page.tenants, page.next_page))
+            let send = |client: Self, request| async move { client.operator().list_tenants(request).await };
+            let page = client.call(RetryPolicy::Safe, request, send).await?;
+            Ok((page.tenants, page.next_page))
         })
     }
 
     /// Changes a tenant's credentials, and keeps those that are not named. No call reads their values back.
     ///
-    /// If it removes any, it is repeated only after the rate limit, since a second try could not tell its own success
-    /// from `NotFound`.
+    /// A call that removes a credential is repeated only when rate limited, since a second try would get `NotFound` if
+    /// the first had succeeded.
     pub async fn set_credentials(&self, tenant: &str, changes: &CredentialChanges) -> Result<Tenant> {
         let request = SetCredentialsRequest { tenant: tenant.to_owned(), ..changes.0.clone() };
-        let repeat = if request.remove.is_empty() { Repeat::Safe } else { Repeat::OnlyIfRefused };
-        self.call(repeat, request, |client, it| async move { client.operator().set_credentials(it).await }).await
+        let policy = if request.remove.is_empty() { RetryPolicy::Safe } else { RetryPolicy::OnlyIfRefused };
+        let send = |client: Self, request| async move { client.operator().set_credentials(request).await };
+        self.call(policy, request, send).await
     }
 }

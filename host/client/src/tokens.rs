@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::patience::Repeat;
+use crate::patience::RetryPolicy;
 use crate::wire::{CreateTokenRequest, ListTokensRequest, RevokeTokenRequest};
 use crate::{Client, CreateTokenResponse, Items, Result, Right, Token};
 
@@ -34,7 +34,7 @@ impl NewToken {
         Self(CreateTokenRequest { operator: true, ..CreateTokenRequest::default() })
     }
 
-    /// Says whose it is, in at most 200 bytes.
+    /// Says whose token it is, in at most 200 bytes.
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.0.label = label.into();
         self
@@ -52,10 +52,10 @@ impl NewToken {
 impl Client {
     /// Makes a token. Its secret cannot be read again.
     ///
-    /// It is repeated only after the rate limit, since a second try could leave a token that nobody holds.
+    /// It is repeated only when rate limited, since a second try could leave a token that nobody holds.
     pub async fn create_token(&self, token: &NewToken) -> Result<CreateTokenResponse> {
-        let send = |client: Self, it| async move { client.operator().create_token(it).await };
-        self.call(Repeat::OnlyIfRefused, token.0.clone(), send).await
+        let send = |client: Self, request| async move { client.operator().create_token(request).await };
+        self.call(RetryPolicy::OnlyIfRefused, token.0.clone(), send).await
     }
 
     /// Lists one tenant's tokens, or all tokens, by ID.
@@ -63,14 +63,18 @@ impl Client {
         let tenant = tenant.unwrap_or_default().to_owned();
         self.pages(move |client, page| {
             let request = ListTokensRequest { page: Some(page), tenant: tenant.clone() };
-            let send = |client: Self, it| async move { client.operator().list_tokens(it).await };
-            async move { client.call(Repeat::Safe, request, send).await.map(|page| (page.tokens, page.next_page)) }
+            let send = |client: Self, request| async move { client.operator().list_tokens(request).await };
+            async move {
+                let page = client.call(RetryPolicy::Safe, request, send).await?;
+                Ok((page.tokens, page.next_page))
+            }
         })
     }
 
     /// Revokes the token with this ID, and ends its streams. The operations that it submitted go on.
     pub async fn revoke_token(&self, id: &str) -> Result<Token> {
         let request = RevokeTokenRequest { id: id.to_owned() };
-        self.call(Repeat::Safe, request, |client, it| async move { client.operator().revoke_token(it).await }).await
+        let send = |client: Self, request| async move { client.operator().revoke_token(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 }

@@ -6,12 +6,12 @@ use futures::stream;
 use tokio::time::Instant;
 use tonic::Streaming;
 
-use crate::patience::{Patience, Repeat};
+use crate::patience::{Patience, RetryPolicy};
 use crate::wire::WatchOperationRequest;
 use crate::{Client, Detail, Error, ErrorKind, Event, Items, Operation, Phase, Result};
 
-/// A stream that has stood this long shows that the service was back, even if it had nothing to say.
-const STEADY: Duration = Duration::from_secs(5);
+/// A stream that has stayed open this long shows that the service was back, even if it sent no event.
+const STABLE_AFTER: Duration = Duration::from_secs(5);
 
 /// Watching.
 impl Client {
@@ -37,10 +37,10 @@ impl Client {
         let watch = Watch { client: self.clone(), request, patience: self.patience(), open: None, is_over: false };
         Items::new(stream::try_unfold(Some(watch), |watch| async move {
             let Some(mut watch) = watch else { return Ok(None) };
-            Ok(watch.next().await?.map(|event| {
-                let is_last = matches!(event.detail, Some(Detail::Finished(_)));
-                (event, (!is_last).then_some(watch))
-            }))
+            let Some(event) = watch.next().await? else { return Ok(None) };
+            let is_last = matches!(event.detail, Some(Detail::Finished(_)));
+            let rest = if is_last { None } else { Some(watch) };
+            Ok(Some((event, rest)))
         }))
     }
 
@@ -60,8 +60,9 @@ struct Watch {
     client: Client,
     request: WatchOperationRequest,
     patience: Patience,
+    /// The open stream, and when it was opened.
     open: Option<(Streaming<Event>, Instant)>,
-    /// The operation had finished before the stream was opened, so the stream's end is that of the events.
+    /// Whether the operation had finished before the stream was opened. If so, no event follows the stream's end.
     is_over: bool,
 }
 
@@ -71,11 +72,11 @@ impl Watch {
             let outcome = self.receive().await;
             if let Ok(Some(event)) = outcome {
                 self.request.after = event.cursor;
-                self.patience.renew();
+                self.patience.reset();
                 return Ok(Some(event));
             }
-            if self.open.take().is_some_and(|(_, opened)| opened.elapsed() >= STEADY) {
-                self.patience.renew();
+            if self.open.take().is_some_and(|(_, opened)| opened.elapsed() >= STABLE_AFTER) {
+                self.patience.reset();
             }
             let error = match outcome {
                 Err(error) => error,
@@ -87,7 +88,7 @@ impl Watch {
                 }
                 Ok(_) => Error::new(ErrorKind::Connection, "the service ended the watch before the operation ended"),
             };
-            self.patience.bear(error, Repeat::Safe).await?;
+            self.patience.back_off(error, RetryPolicy::Safe).await?;
         }
     }
 
