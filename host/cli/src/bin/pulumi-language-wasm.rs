@@ -1,6 +1,6 @@
 //! The language plugin that Pulumi starts for `runtime: wasm`.
 
-/// The system's takes a quarter of a large run's time.
+/// The system's allocator takes a quarter of a large run's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

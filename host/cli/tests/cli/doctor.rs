@@ -1,4 +1,4 @@
-//! Machines that lack something. `tests/release` has one that lacks nothing.
+//! Machines that lack something. `tests/release` covers a machine that lacks nothing.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -14,7 +14,8 @@ fn examine(folder: &Folder, programs: &[(&str, &str)]) -> (bool, String) {
         fs::write(bin.join(name), format!("#!/bin/sh\n{script}\n")).unwrap();
         fs::set_permissions(bin.join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
-    let (bin, root) = (bin.to_str().unwrap(), folder.root.to_str().unwrap());
+    let bin = bin.to_str().unwrap();
+    let root = folder.root.to_str().unwrap();
     let environment = [("PATH", bin), ("PULUMI_HOME", root), ("WARDIAN_CACHE_DIR", root), ("CARGO", ""), ("RUSTC", "")];
     let printed = folder.wardian_with(&["doctor"], &environment);
     (printed.succeeded, printed.stdout)
@@ -26,7 +27,7 @@ fn assert_says((succeeded, printed): (bool, String), should_succeed: bool, expec
 }
 
 #[test]
-fn names_what_is_missing_or_old_with_its_cure() {
+fn names_what_is_missing_or_old_with_help() {
     let folder = Folder::with(&[]);
     let missing = ["error    `pulumi` is not on PATH", "pulumi plugin install language wasm", "rustup.rs"];
     assert_says(examine(&folder, &[]), false, &missing);

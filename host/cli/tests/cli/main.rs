@@ -87,9 +87,9 @@ fn completes_its_commands_and_their_options() {
     let script = folder.wardian(&["completions", "bash"]).ok().stdout;
     fs::write(folder.root.join("script"), script).unwrap();
     let complete = |line: &str| {
-        let ask = r#"source ./script; COMP_WORDS=($0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        let driver = r#"source ./script; COMP_WORDS=($0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
             _wardian wardian "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo -n "${COMPREPLY[*]}""#;
-        let output = Command::new("bash").args(["-c", ask, line]).current_dir(&folder.root).output().unwrap();
+        let output = Command::new("bash").args(["-c", driver, line]).current_dir(&folder.root).output().unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
     assert_eq!(["wardian doc", "wardian check --shu", "wardian kee"].map(complete), ["doctor", "--shuffle", ""]);

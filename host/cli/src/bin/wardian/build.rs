@@ -19,7 +19,7 @@ impl Build {
     pub fn run(self) -> Result<()> {
         let program = build(&find_project(&self.directory)?)?;
 
-        // The path's own bytes, since a script will open it.
+        // The path is printed as raw bytes, since a script will open it.
         let line = [program.component.as_os_str().as_encoded_bytes(), b"\n"].concat();
         io::stdout().write_all(&line).context("cannot print the component's path")
     }

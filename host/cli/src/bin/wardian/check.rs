@@ -71,39 +71,41 @@ enum Format {
 }
 
 impl Check {
-    /// The status with which it gives up, apart from that of a finding.
+    /// The exit status when the check cannot be made, which a script must be able to tell from a finding.
     pub const CANNOT_CHECK: u8 = 2;
 
     pub fn run(self) -> Result<ExitCode> {
-        let kind = fs::metadata(&self.target).with_context(|| format!("cannot read {}", self.target.display()))?;
-        ensure!(!kind.is_dir() || self.project.is_none(), "`--project` goes with a component; give only the folder");
-        let folder = if kind.is_dir() { Some(&self.target) } else { self.project.as_ref() };
+        let metadata = fs::metadata(&self.target).with_context(|| format!("cannot read {}", self.target.display()))?;
+        let is_component = !metadata.is_dir();
+        ensure!(is_component || self.project.is_none(), "`--project` goes with a component; give only the folder");
+        let folder = if is_component { self.project.as_ref() } else { Some(&self.target) };
         let project = folder.map(find_project).transpose()?;
 
         let permissions = self.permissions(project.as_ref())?;
-        let mut check = self.prepare(project.as_ref(), !kind.is_dir())?;
+        let mut check = self.prepare(project.as_ref(), is_component)?;
         let mut component = self.target.clone();
         check.job = match &project {
             Some(project) => {
-                let program = if kind.is_dir() {
-                    crate::build::build(project)?
-                } else {
+                let program = if is_component {
                     Program::prebuilt(project, component, project.root_directory().to_owned())
+                } else {
+                    crate::build::build(project)?
                 };
                 component = program.component.clone();
                 Job::for_project(project, &program, permissions, Default::default())
             }
-            None => alone(permissions),
+            None => job_without_project(permissions),
         };
         let program =
             Compiler::new(wardian_project::cache_dir())?.load_within(&component, &check.job.settings.limits)?;
 
         let mut checked = check.run(&program).context("cannot start")?;
         if checked.was_denied() && !self.allow_grants {
-            let cure = "a check ignores the grants in Pulumi.yaml; pass `--grant GRANT=ENTRY`, or `--allow-grants`";
-            checked.notes.push(cure.to_owned());
+            let help = "a check ignores the grants in Pulumi.yaml; pass `--grant GRANT=ENTRY`, or `--allow-grants`";
+            checked.notes.push(help.to_owned());
         }
-        let text = match if self.json { Format::Json } else { self.format } {
+        let format = if self.json { Format::Json } else { self.format };
+        let text = match format {
             Format::Text => checked.to_text(),
             Format::Json => checked.to_json(),
             Format::Markdown => checked.to_markdown(),
@@ -120,14 +122,17 @@ impl Check {
     /// What the caller allows, within the operator's policy. A project may always lower its own limits.
     fn permissions(&self, project: Option<&Project>) -> Result<(Grants, Limits)> {
         let policy = wardian_project::operators_policy()?;
-        let defaults = project.map(|it| Grants::for_project(it.root_directory(), it.program_directory()));
-        let defaults = defaults.unwrap_or_default();
+        let defaults = match project {
+            Some(project) => Grants::for_project(project.root_directory(), project.program_directory()),
+            None => Grants::default(),
+        };
         let mut permissions = project.map(|project| project.options().permissions.clone()).unwrap_or_default();
         if !self.allow_grants {
-            let (_, most) = RequestedPermissions::default().settle(defaults.clone(), policy.as_ref())?;
+            let (_, default_limits) = RequestedPermissions::default().settle(defaults.clone(), policy.as_ref())?;
             permissions.grants.clear();
-            permissions.limits.retain(|limit, amount| *amount < most.get(*limit));
+            permissions.limits.retain(|limit, amount| *amount < default_limits.get(*limit));
         }
+        // The project's own permissions are checked first, so that a violation below can be blamed on `--grant`.
         permissions.settle(defaults.clone(), policy.as_ref())?;
         for (grant, entry) in &self.grant {
             permissions.grants.entry(*grant).or_default().push(entry.clone());
@@ -141,21 +146,25 @@ impl Check {
         let against = self.against.as_ref().map(|path| StoredStack::read(path, &mut passphrase)).transpose()?;
         let (stored_project, stored_stack) = against.as_ref().and_then(StoredStack::names).unzip();
 
-        let beside_config = self.config_file.as_deref().and_then(Path::parent);
-        let file =
-            project.map(Project::root_directory).or(beside_config).map(ProjectFile::of_program).transpose()?.flatten();
-        let named_by_path = project.map_or(self.target.as_path(), Project::root_directory).file_stem();
-        let named_by_path = named_by_path.unwrap_or_default().to_string_lossy().replace(':', "-");
-        let name = file.as_ref().map(ProjectFile::name).or(stored_project).unwrap_or(&named_by_path);
+        let config_folder = self.config_file.as_deref().and_then(Path::parent);
+        let file = match project.map(Project::root_directory).or(config_folder) {
+            Some(folder) => ProjectFile::of_program(folder)?,
+            None => None,
+        };
+        let path_stem = project.map_or(self.target.as_path(), Project::root_directory).file_stem();
+        let name_from_path = path_stem.unwrap_or_default().to_string_lossy().replace(':', "-");
+        let name = file.as_ref().map(ProjectFile::name).or(stored_project).unwrap_or(&name_from_path);
 
-        let configured =
-            self.config_file.as_deref().and_then(|path| path.file_stem()?.to_str()?.strip_prefix("Pulumi."));
-        let stack = self.stack.as_deref().or(stored_stack).or(configured).unwrap_or("dev");
-        if let Some(stored) = stored_stack.filter(|stored| *stored != stack) {
+        let config_stack = self.config_file.as_deref().and_then(stack_of_config_file);
+        let stack = self.stack.as_deref().or(stored_stack).or(config_stack).unwrap_or("dev");
+        if let Some(stored) = stored_stack
+            && stored != stack
+        {
             bail!("`--against` has the stack `{stored}`, and `--stack` is `{stack}`; leave `--stack` out");
         }
 
-        let (mut configuration, mut notes) = (Configuration::new(name, file.as_ref()), Vec::new());
+        let mut configuration = Configuration::new(name, file.as_ref());
+        let mut notes = Vec::new();
         match (&self.config_file, project.zip(file.as_ref())) {
             (Some(path), _) => configuration.read(path, &mut passphrase)?,
             (None, Some((project, file))) => match file.stack_file(stack).canonicalize() {
@@ -169,24 +178,34 @@ impl Check {
             },
             (None, None) => {}
         }
-        self.config.iter().for_each(|(key, value)| configuration.set(key, value.clone()));
-        file.iter().try_for_each(|file| configuration.require_declared(file))?;
+        for (key, value) in &self.config {
+            configuration.set(key, value.clone());
+        }
+        if let Some(file) = &file {
+            configuration.require_declared(file)?;
+        }
         let stack = stack.to_owned();
         Ok(wardian_check::Check { stack, configuration, job: Job::default(), against, shuffle: self.shuffle, notes })
     }
 }
 
-/// The job of a component that has no project.
-fn alone((grants, limits): (Grants, Limits)) -> Job {
+/// The `NAME` in a path that ends in `Pulumi.NAME.yaml`.
+fn stack_of_config_file(path: &Path) -> Option<&str> {
+    path.file_stem()?.to_str()?.strip_prefix("Pulumi.")
+}
+
+fn job_without_project((grants, limits): (Grants, Limits)) -> Job {
     let mut job = Job::default();
-    (job.settings.environment, job.settings.limits) = (grants.environment(env::vars_os()), limits);
+    job.settings.environment = grants.environment(env::vars_os());
+    job.settings.limits = limits;
     Job { grants, ..job }
 }
 
 /// Takes the last part of a name such as `organization/project/dev`.
 fn stack_name(name: &str) -> Result<String> {
     let name = name.rsplit('/').next().unwrap_or_default();
-    let is_valid = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
+    let is_valid =
+        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
     ensure!(is_valid, "a stack's name has letters, digits, `-`, `_` and `.`");
     Ok(name.to_owned())
 }
@@ -195,5 +214,6 @@ fn grant(text: &str) -> Result<(Grant, String)> {
     let (key, entry) = pair(text)?;
     let grant = Grant::from_key(&key).with_context(|| format!("the grants are {}", Grant::KEYS.join(", ")))?;
     ensure!(!entry.is_empty(), "it needs an entry after the `=`");
-    Ok((grant, if grant.is_of_paths() { path::absolute(entry)?.display().to_string() } else { entry }))
+    let entry = if grant.is_of_paths() { path::absolute(entry)?.display().to_string() } else { entry };
+    Ok((grant, entry))
 }

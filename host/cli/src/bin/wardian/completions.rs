@@ -18,9 +18,10 @@ pub struct Completions {
 impl Completions {
     pub fn run(self) -> Result<()> {
         // The generator would offer the hidden commands too, and panics on a closed pipe.
-        let (all, mut script) = (crate::Command::command(), Vec::new());
-        let shown = all.get_subcommands().filter(|it| !it.is_hide_set()).cloned();
+        let all = crate::Command::command();
+        let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
         let mut command = clap::Command::new("wardian").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
+        let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "wardian", &mut script);
         io::stdout().write_all(&script).context("cannot print the script")
     }

@@ -14,7 +14,8 @@ const GROUPS: [(&str, &[&str]); 4] = [
 
 pub fn in_groups(command: Command) -> Command {
     let styles = command.get_styles();
-    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let header = styles.get_header();
+    let literal = styles.get_literal();
     let mut template = String::from("{about-with-newline}\n{usage-heading} {usage}\n\n");
     for (heading, names) in GROUPS {
         template += &format!("{header}{heading}:{header:#}\n");

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-/// The system's keeps much of what a service's many threads have freed.
+/// The system's allocator keeps much of what a service's many threads have freed.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -47,10 +47,10 @@ enum Command {
 fn main() -> ExitCode {
     let command = Command::from_arg_matches(&help::in_groups(Command::command()).get_matches());
     let command = command.unwrap_or_else(|error| error.exit());
-    let failure = match command {
+    let error_status = match command {
         Command::Check(_) => check::Check::CANNOT_CHECK,
         Command::Replay(_) => replay::Replay::CANNOT_REPLAY,
-        Command::Remote(_) => remote::Remote::CANNOT_ASK,
+        Command::Remote(_) => remote::Remote::REQUEST_FAILED,
         _ => 1,
     };
     let succeed = |()| ExitCode::SUCCESS;
@@ -70,8 +70,9 @@ fn main() -> ExitCode {
         Command::TestHost(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {
-        // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe. It may quote any file.
+        // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe.
+        // The message is escaped because it may quote any file.
         _ = writeln!(io::stderr(), "error: {}", wardian_report::printable(&format!("{error:#}")));
-        ExitCode::from(failure)
+        ExitCode::from(error_status)
     })
 }

@@ -17,9 +17,10 @@ pub struct New {
 impl New {
     pub fn run(self) -> Result<()> {
         let name = new_project(&self.directory)?.name;
-        let enter = match self.directory == Path::new(".") {
-            true => String::new(),
-            false => format!("  cd {}\n", for_shell(&self.directory)),
+        let enter = if self.directory == Path::new(".") {
+            String::new()
+        } else {
+            format!("  cd {}\n", for_shell(&self.directory))
         };
         write!(
             io::stdout(),

@@ -40,10 +40,10 @@ impl Replay {
     pub fn run(self) -> Result<ExitCode> {
         let unplayable = || format!("cannot replay `{}`", self.recording.display());
         let file = File::open(&self.recording).with_context(unplayable)?;
-        let recording = Recording::open(file, &self.keys()?).with_context(unplayable)?;
+        let recording = Recording::open(file, &self.identities()?).with_context(unplayable)?;
         let settings = recording.settings();
 
-        let (component, sources) = find(&self.program)?;
+        let (component, sources) = find_or_build(&self.program)?;
         let program = Compiler::new(wardian_project::cache_dir())?.load_within(&component, &settings.limits)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
         let replay = wardian_run_wasm::replay(&program, recording, sources, |log| self.show(log));
@@ -64,14 +64,17 @@ impl Replay {
         Ok(if replay.likeness == Comparison::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
-    fn keys(&self) -> Result<Identities> {
-        let mut keys = Identities::default();
+    fn identities(&self) -> Result<Identities> {
+        let mut identities = Identities::default();
         for path in &self.identity {
             let unusable = || format!("cannot use the identity `{}`", path.display());
-            keys.add_identities(&fs::read(path).with_context(unusable)?).with_context(unusable)?;
+            let contents = fs::read(path).with_context(unusable)?;
+            identities.add_identities(&contents).with_context(unusable)?;
         }
-        wardian_recording::passphrase().into_iter().for_each(|passphrase| keys.add_passphrase(passphrase));
-        Ok(keys)
+        if let Some(passphrase) = wardian_recording::passphrase() {
+            identities.add_passphrase(passphrase);
+        }
+        Ok(identities)
     }
 
     fn show(&self, log: LogRequest) {
@@ -89,7 +92,7 @@ impl Replay {
 }
 
 /// The component, and where its sources are.
-fn find(program: &Path) -> Result<(PathBuf, Sources)> {
+fn find_or_build(program: &Path) -> Result<(PathBuf, Sources)> {
     if program.is_file() {
         return Ok((program.to_owned(), std::env::current_dir().map(Sources::Project).unwrap_or_default()));
     }

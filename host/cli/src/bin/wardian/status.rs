@@ -36,7 +36,7 @@ impl Status {
         let scope = match find_project(&self.directory) {
             Ok(project) => Some(project.root_directory().to_owned()),
             Err(ProjectError::NotFound { .. }) => None,
-            // A run outlives the edit that broke its Pulumi.yaml.
+            // A run goes on even if its Pulumi.yaml was broken by an edit after it started.
             Err(_) if self.directory.is_dir() => Some(self.directory),
             Err(error) => return Err(error.into()),
         };
@@ -46,11 +46,12 @@ impl Status {
         let mut text = render(&runs, self.format);
         if runs.is_empty() {
             let place = scope.map(|scope| format!(" in {}", scope.display())).unwrap_or_default();
-            let nothing = format!("No run is in progress{place}.\n");
-            // The other formats are read by programs.
-            match self.format {
-                Format::Text => text = nothing,
-                _ => _ = io::stderr().write_all(nothing.as_bytes()),
+            let notice = format!("No run is in progress{place}.\n");
+            if self.format == Format::Text {
+                text = notice;
+            } else {
+                // The other formats are read by programs.
+                _ = io::stderr().write_all(notice.as_bytes());
             }
         }
         io::stdout().write_all(text.as_bytes()).context("cannot print the status")

@@ -25,25 +25,28 @@ impl Doctor {
     pub fn run(self) -> Result<ExitCode> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
         let findings = runtime.block_on(examine(&self.directory));
-        let line = |Finding { health, text, help }: &Finding| {
-            let word = match health {
-                Health::Fine => "ok",
-                Health::Warning => "warning",
-                Health::Broken => "error",
-            };
-            let help = help.as_ref().map(|help| format!("         help: {help}\n")).unwrap_or_default();
-            wardian_report::printable(&format!("{word:<8} {text}\n{help}"))
-        };
-        io::stdout().write_all(String::from_iter(findings.iter().map(line)).as_bytes()).context("cannot print")?;
-        Ok(if findings.iter().any(|it| it.health == Health::Broken) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        let text: String = findings.iter().map(render).collect();
+        io::stdout().write_all(text.as_bytes()).context("cannot print")?;
+        let is_broken = findings.iter().any(|finding| finding.health == Health::Broken);
+        Ok(if is_broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
+}
+
+fn render(Finding { health, text, help }: &Finding) -> String {
+    let word = match health {
+        Health::Fine => "ok",
+        Health::Warning => "warning",
+        Health::Broken => "error",
+    };
+    let help = help.as_ref().map(|help| format!("         help: {help}\n")).unwrap_or_default();
+    wardian_report::printable(&format!("{word:<8} {text}\n{help}"))
 }
 
 /// `directory` need not be in a project.
 async fn examine(directory: &Path) -> Vec<Finding> {
     let found = find_project(directory);
     let mut findings = vec![pulumi::cli().await, pulumi::plugin().await];
-    // A project may choose its own versions of the tools, so they are asked in its folder.
+    // A project may choose its own versions of the tools, so the tools are run in the project's folder.
     let (language, folder) = match &found {
         Ok(project) => (language_of(project), project.program_directory()),
         Err(_) => (wardian_languages::DEFAULT, Path::new(".")),

@@ -15,16 +15,16 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const TESTED_PULUMI: Version = Version::new(3, 277, 0);
 const PLUGIN: &str = "pulumi-language-wasm";
 
-/// How long a tool gets to say its version.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How long a tool gets to print its version.
+const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub async fn cli() -> Finding {
     let help = "install it from https://www.pulumi.com/docs/install, and put it on PATH";
     let Some(path) = on_path("pulumi") else { return Finding::broken("`pulumi` is not on PATH", help) };
-    let Some(said) = first_line(&path, "version").await else {
+    let Some(printed) = first_line(&path, "version").await else {
         return Finding::broken(format!("{} does not run", path.display()), help);
     };
-    match Version::parse(said.trim_start_matches('v')) {
+    match Version::parse(printed.trim_start_matches('v')) {
         Ok(version) if wardian_run::is_too_old_cli(&version) => {
             Finding::broken(format!("pulumi {version} is older than {OLDEST_CLI}, the oldest that works"), help)
         }
@@ -32,36 +32,49 @@ pub async fn cli() -> Finding {
             format!("pulumi {version} is older than the {TESTED_PULUMI} that Wardian is tested with"),
             help,
         ),
-        _ => Finding::fine(format!("pulumi {}, at {}", said.trim_start_matches('v'), path.display())),
+        _ => Finding::fine(format!("pulumi {}, at {}", printed.trim_start_matches('v'), path.display())),
     }
 }
 
-/// Pulumi takes the one on `PATH`, or else the newest that it has installed.
+/// Pulumi uses the plugin on `PATH`, or else the newest plugin that it has installed.
 pub async fn plugin() -> Finding {
-    let ours = env::current_exe().ok().map(|it| it.with_file_name(PLUGIN)).filter(|it| it.is_file());
-    let file = ours.map_or_else(|| "FILE".into(), |it| format!("{it:?}"));
-    let install = format!("run `pulumi plugin install language wasm {VERSION} --reinstall --file {file}`");
-    let ambient =
-        on_path(PLUGIN).filter(|_| !matches!(variable("PULUMI_IGNORE_AMBIENT_PLUGINS").as_deref(), Some("true" | "1")));
-    let help =
-        if ambient.is_some() { "remove it, or put this Wardian's folder before it on PATH".into() } else { install };
+    let ignores_path = matches!(variable("PULUMI_IGNORE_AMBIENT_PLUGINS").as_deref(), Some("true" | "1"));
+    let ambient = if ignores_path { None } else { on_path(PLUGIN) };
+    let help = if ambient.is_some() {
+        "remove it, or put this Wardian's folder before it on PATH".into()
+    } else {
+        install_help()
+    };
     let Some(path) = ambient.or_else(installed_plugin) else {
         return Finding::broken(format!("Pulumi cannot find {PLUGIN}"), help);
     };
     match first_line(&path, "--version").await {
-        Some(said) if said == format!("{PLUGIN} {VERSION}") => Finding::fine(format!("{said}, at {}", path.display())),
-        Some(said) => Finding::warning(format!("{} is {said}, and this is Wardian {VERSION}", path.display()), help),
+        Some(printed) if printed == format!("{PLUGIN} {VERSION}") => {
+            Finding::fine(format!("{printed}, at {}", path.display()))
+        }
+        Some(printed) => {
+            Finding::warning(format!("{} is {printed}, and this is Wardian {VERSION}", path.display()), help)
+        }
         None => Finding::broken(format!("{} does not run", path.display()), help),
     }
+}
+
+/// Says how to install the plugin that is beside this executable.
+fn install_help() -> String {
+    let file = match env::current_exe().map(|executable| executable.with_file_name(PLUGIN)) {
+        Ok(path) if path.is_file() => format!("{path:?}"),
+        _ => "FILE".into(),
+    };
+    format!("run `pulumi plugin install language wasm {VERSION} --reinstall --file {file}`")
 }
 
 fn installed_plugin() -> Option<PathBuf> {
     let home = variable("PULUMI_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))?;
     let versions = fs::read_dir(home.join("plugins")).ok()?.flatten().filter_map(|entry| {
         let version = Version::parse(entry.file_name().to_str()?.strip_prefix("language-wasm-v")?).ok()?;
-        Some((version, entry.path().join(PLUGIN))).filter(|(_, path)| path.is_file())
+        Some((version, entry.path().join(PLUGIN)))
     });
-    versions.max().map(|(_, path)| path)
+    versions.filter(|(_, path)| path.is_file()).max().map(|(_, path)| path)
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -72,6 +85,9 @@ fn variable(name: &str) -> Option<String> {
 async fn first_line(program: impl AsRef<OsStr>, argument: &str) -> Option<String> {
     let mut command = Command::new(program);
     command.arg(argument).env("PULUMI_SKIP_UPDATE_CHECK", "true").stdin(Stdio::null()).kill_on_drop(true);
-    let output = tokio::time::timeout(PATIENCE, command.output()).await.ok()?.ok().filter(|it| it.status.success())?;
+    let output = tokio::time::timeout(VERSION_TIMEOUT, command.output()).await.ok()?.ok()?;
+    if !output.status.success() {
+        return None;
+    }
     Some(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().trim().to_owned())
 }

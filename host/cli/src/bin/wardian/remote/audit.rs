@@ -19,20 +19,22 @@ pub struct Audit {
 
 impl Audit {
     pub async fn run(self, connection: &Connection) -> Result<()> {
-        let (mut next, mut records) = self.open(&connection.open().await?).await?;
+        let client = connection.open().await?;
+        let (mut next, mut records) = self.open(&client).await?;
         if next.is_none() && !connection.json {
             output::note("There are no such records.");
         }
         while let Some(record) = next {
             let is_wanted = self.tenant.as_ref().is_none_or(|tenant| *tenant == record.tenant);
             ensure!(is_wanted, "the token is of the tenant `{}`, and cannot read another's records", record.tenant);
-            output::either(connection.json, &record, &text(&record))?;
+            output::json_or_text(connection.json, &record, &text(&record))?;
             next = records.try_next().await?;
         }
         Ok(())
     }
 
-    /// Only the service knows which kind a token is, so each kind's route is tried.
+    /// Returns the first record and the rest. Only the service knows whether the token is a tenant's or an operator's,
+    /// so both routes are tried.
     async fn open(&self, client: &Client) -> Result<(Option<AuditRecord>, Items<AuditRecord>)> {
         let mut own = client.read_audit(self.after);
         let refusal = match own.try_next().await {
@@ -51,7 +53,13 @@ impl Audit {
 fn text(record: &AuditRecord) -> String {
     let mut parts = vec![record.sequence.to_string(), time(record.time), record.action.clone()];
     let named = [("tenant", &record.tenant), ("token", &record.token), ("operation", &record.operation)];
-    parts.extend(named.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name}={value}")));
-    parts.extend(Some(record.detail_json.clone()).filter(|detail| !["", "{}"].contains(&detail.as_str())));
+    for (name, value) in named {
+        if !value.is_empty() {
+            parts.push(format!("{name}={value}"));
+        }
+    }
+    if !matches!(record.detail_json.as_str(), "" | "{}") {
+        parts.push(record.detail_json.clone());
+    }
     one_line(&parts.join("  "))
 }

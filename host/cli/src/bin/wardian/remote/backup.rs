@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{Connection, whole_file};
+use super::{Connection, download};
 
 #[derive(clap::Args)]
 pub struct Backup {
@@ -15,6 +15,6 @@ pub struct Backup {
 
 impl Backup {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
-        whole_file::save(connection.open().await?.backup(), &self.file, connection.json).await
+        download::save(connection.open().await?.backup(), &self.file, connection.json).await
     }
 }

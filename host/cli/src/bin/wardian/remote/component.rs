@@ -30,7 +30,7 @@ pub enum Action {
     },
 }
 
-const HEAD: [&str; 3] = ["DIGEST", "SIZE", "UPLOADED"];
+const HEADINGS: [&str; 3] = ["DIGEST", "SIZE", "UPLOADED"];
 
 impl Action {
     pub async fn run(self, connection: &Connection) -> Result<()> {
@@ -38,14 +38,15 @@ impl Action {
         match self {
             Self::Upload { file } => {
                 let component = upload(&client, &file).await?;
-                output::either(connection.json, &component, &component.digest)
+                output::json_or_text(connection.json, &component, &component.digest)
             }
             Self::Get { digest } => {
                 let component = client.get_component(&digest).await?;
-                output::either(connection.json, &component, &output::table([HEAD.map(str::to_owned), row(&component)]))
+                let table = output::table([HEADINGS.map(str::to_owned), row(&component)]);
+                output::json_or_text(connection.json, &component, &table)
             }
             Self::List => {
-                output::list(connection.json, client.list_components(), "There are no components.", HEAD, row).await
+                output::list(connection.json, client.list_components(), "There are no components.", HEADINGS, row).await
             }
             Self::Delete { digest } => {
                 client.delete_component(&digest).await?;
@@ -59,7 +60,7 @@ fn row(component: &Component) -> [String; 3] {
     [component.digest.clone(), size(component.size), time(component.uploaded)]
 }
 
-/// Takes a digest as it is, and uploads a file.
+/// Returns a digest as it is. A file is uploaded, and its digest is returned.
 pub async fn digest_of(client: &Client, file_or_digest: &Path) -> Result<String> {
     match file_or_digest.to_str().filter(|text| text.starts_with("sha256:")) {
         Some(digest) => Ok(digest.to_owned()),
@@ -68,10 +69,10 @@ pub async fn digest_of(client: &Client, file_or_digest: &Path) -> Result<String>
 }
 
 async fn upload(client: &Client, file: &Path) -> Result<Component> {
-    let cure = "the service takes only built components, so give the file that `wardian build` prints";
-    ensure!(!file.is_dir(), "{} is a folder; {cure}", file.display());
+    let help = "the service takes only built components, so give the file that `wardian build` prints";
+    ensure!(!file.is_dir(), "{} is a folder; {help}", file.display());
     let bytes = input::bytes(file)?;
     // A wrong path must not send some other file, with whatever it holds, to the service.
-    ensure!(bytes.starts_with(b"\0asm"), "{} is not WebAssembly; {cure}", file.display());
+    ensure!(bytes.starts_with(b"\0asm"), "{} is not WebAssembly; {help}", file.display());
     client.upload_component(bytes).await.with_context(|| format!("cannot upload {}", file.display()))
 }

@@ -30,14 +30,14 @@ pub struct Configuration {
     config_file: Option<PathBuf>,
 }
 
-struct Entry {
+struct ConfigEntry {
     key: String,
     text: String,
     is_secret: bool,
 }
 
 impl Configuration {
-    pub fn add_to(&self, submission: Submission, project: &str) -> Result<Submission> {
+    pub fn add_to(&self, mut submission: Submission, project: &str) -> Result<Submission> {
         let mut entries = BTreeMap::new();
         if let Some(path) = &self.config_file {
             let text = input::text(path)?;
@@ -45,25 +45,34 @@ impl Configuration {
             let read = parse(&text, warn).and_then(|entries| by_full_key(entries, project));
             entries = read.with_context(|| path.display().to_string())?;
         }
-        entries.extend(by_full_key(self.options()?, project)?);
-        Ok(entries.into_values().fold(submission, |submission, Entry { key, text, is_secret }| {
-            if is_secret { submission.secret(key, text) } else { submission.config(key, text) }
-        }))
+        entries.extend(by_full_key(self.command_line_entries()?, project)?);
+        for ConfigEntry { key, text, is_secret } in entries.into_values() {
+            submission = if is_secret { submission.secret(key, text) } else { submission.config(key, text) };
+        }
+        Ok(submission)
     }
 
-    fn options(&self) -> Result<Vec<Entry>> {
-        let secret = |key: &String, text: Result<String>| {
-            Ok(Entry { key: key.clone(), text: text.with_context(|| format!("the secret `{key}`"))?, is_secret: true })
+    fn command_line_entries(&self) -> Result<Vec<ConfigEntry>> {
+        let secret = |key: &String, text: Result<String>| -> Result<ConfigEntry> {
+            let text = text.with_context(|| format!("the secret `{key}`"))?;
+            Ok(ConfigEntry { key: key.clone(), text, is_secret: true })
         };
-        let plain = self.config.iter().cloned().map(|(key, text)| Ok(Entry { key, text, is_secret: false }));
-        let variables = self.secret_env.iter().map(|(key, name)| secret(key, input::secret_variable(name)));
-        let files = self.secret_file.iter().map(|(key, path)| secret(key, input::secret_file(Path::new(path))));
-        plain.chain(variables).chain(files).collect()
+        let mut entries = Vec::new();
+        for (key, text) in &self.config {
+            entries.push(ConfigEntry { key: key.clone(), text: text.clone(), is_secret: false });
+        }
+        for (key, name) in &self.secret_env {
+            entries.push(secret(key, input::secret_variable(name))?);
+        }
+        for (key, path) in &self.secret_file {
+            entries.push(secret(key, input::secret_file(Path::new(path)))?);
+        }
+        Ok(entries)
     }
 }
 
 /// `size` and `shop:size` are one key in the project `shop`.
-fn by_full_key(entries: Vec<Entry>, project: &str) -> Result<BTreeMap<String, Entry>> {
+fn by_full_key(entries: Vec<ConfigEntry>, project: &str) -> Result<BTreeMap<String, ConfigEntry>> {
     let mut found = BTreeMap::new();
     for entry in entries {
         if let Some(earlier) = found.insert(config::full_key(project, &entry.key), entry) {
@@ -73,10 +82,10 @@ fn by_full_key(entries: Vec<Entry>, project: &str) -> Result<BTreeMap<String, En
     Ok(found)
 }
 
-/// A stack's file, with one key more.
+/// The file of `--config-file`: a stack's file, with the extra key `secrets`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+struct ConfigFile {
     config: IgnoredAny,
     secrets: Option<BTreeMap<String, Spanned<Json>>>,
     // Pulumi puts these in every stack's file, and they say nothing of the plain values.
@@ -86,35 +95,37 @@ struct File {
 }
 
 /// `config` means what it does to Pulumi. `secrets` is Wardian's own key, and a value there stays as it is written.
-fn parse(yaml: &str, warn: impl FnMut(String)) -> Result<Vec<Entry>> {
+fn parse(yaml: &str, mut warn: impl FnMut(String)) -> Result<Vec<ConfigEntry>> {
     let mut entries = Vec::new();
     for (key, value) in secrets(yaml)? {
         let text = as_written(value, yaml).with_context(|| format!("`{key}`"))?;
-        entries.push(Entry { key, text, is_secret: true });
+        entries.push(ConfigEntry { key, text, is_secret: true });
     }
     let file = StackFile::parse(yaml).map_err(|problem| anyhow!(problem))?;
-    file.warnings().for_each(warn);
+    for warning in file.warnings() {
+        warn(warning);
+    }
     for (key, value) in file.config {
-        require_clear(&value).with_context(|| format!("`{key}`"))?;
-        entries.push(Entry { key, text: config::text_of(value), is_secret: false });
+        require_unencrypted(&value).with_context(|| format!("`{key}`"))?;
+        entries.push(ConfigEntry { key, text: config::text_of(value), is_secret: false });
     }
     Ok(entries)
 }
 
 fn secrets(yaml: &str) -> Result<BTreeMap<String, Spanned<Json>>> {
-    // `no` is a word and `0012` a PIN. A password that starts with `!` must not vanish as a tag.
+    // `no` and `0012` must stay text. A password that starts with `!` must not vanish as a tag.
     let options = serde_saphyr::options! {
         strict_booleans: true,
         leading_zero_numbers_as_strings: true,
         reject_unsupported_tags: true,
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
     };
-    let file = serde_saphyr::from_str_with_options::<Option<File>>(yaml, options).map_err(explain)?;
+    let file = serde_saphyr::from_str_with_options::<Option<ConfigFile>>(yaml, options).map_err(describe_yaml_error)?;
     Ok(file.and_then(|file| file.secrets).unwrap_or_default())
 }
 
 /// Quotes no value and no line of the file, since any may be a secret.
-fn explain(error: YamlError) -> anyhow::Error {
+fn describe_yaml_error(error: YamlError) -> anyhow::Error {
     match error.without_snippet() {
         YamlError::UnsupportedTag { location, .. } => {
             anyhow!("the value at line {} needs quotes, or YAML takes it for a tag", location.line())
@@ -124,15 +135,16 @@ fn explain(error: YamlError) -> anyhow::Error {
 }
 
 fn as_written(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Result<String> {
-    require_clear(&value)?;
+    require_unencrypted(&value)?;
     let written = || {
         let start = usize::try_from(defined.span().byte_offset()?).ok()?;
-        yaml.get(start..)?.get(..usize::try_from(defined.span().byte_len()?).ok()?)
+        let length = usize::try_from(defined.span().byte_len()?).ok()?;
+        yaml.get(start..)?.get(..length)
     };
     match value {
         Json::Null => bail!("it has no value; write \"\" for an empty one, and quote one that starts with `#` or `&`"),
         // `12e4567` is too large for a number, and arrives as infinity.
-        Json::String(text) if text.ends_with(".inf") && written().is_some_and(|it| it.parse::<f64>().is_ok()) => {
+        Json::String(text) if text.ends_with(".inf") && written().is_some_and(|raw| raw.parse::<f64>().is_ok()) => {
             Ok(written().map_or(text, str::to_owned))
         }
         Json::String(text) => Ok(text),
@@ -142,13 +154,13 @@ fn as_written(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Resu
     }
 }
 
-fn require_clear(value: &Json) -> Result<()> {
-    let cure = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
-    ensure!(!is_encrypted(value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {cure}");
+fn require_unencrypted(value: &Json) -> Result<()> {
+    let help = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
+    ensure!(!is_encrypted(value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {help}");
     Ok(())
 }
 
-/// The YAML reader has bounded the depth.
+/// The recursion is safe because the YAML parser has bounded the depth.
 fn is_encrypted(value: &Json) -> bool {
     match value {
         _ if ciphertext_of(value).is_some() => true,
@@ -163,7 +175,8 @@ mod tests {
     use super::*;
 
     fn read(yaml: &str) -> String {
-        let entry = |it: Entry| format!("{}{}={}", if it.is_secret { "secret " } else { "" }, it.key, it.text);
+        let entry =
+            |ConfigEntry { key, text, is_secret }| format!("{}{key}={text}", if is_secret { "secret " } else { "" });
         match parse(yaml, drop).and_then(|entries| by_full_key(entries, "shop")) {
             Ok(entries) => entries.into_values().map(entry).collect::<Vec<_>>().join("; "),
             Err(error) => format!("{error:#}"),

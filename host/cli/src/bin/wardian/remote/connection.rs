@@ -10,7 +10,7 @@ use wardian_client::{Client, ConnectProblem, Error, ErrorKind};
 
 use super::{input, output};
 
-/// Tries come far more often than a reader wants to hear of them.
+/// The least time between two notices of a retry. Retries come far more often than a user wants to hear of them.
 const NOTICE_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(clap::Args)]
@@ -38,9 +38,10 @@ pub struct Connection {
     pub json: bool,
 }
 
-/// clap would take an empty variable for a value.
+/// The variable's name, or `None` if the variable is set but empty, which clap would take for a value.
 fn unless_empty(name: &'static str) -> Option<&'static str> {
-    env::var_os(name).is_none_or(|value| !value.is_empty()).then_some(name)
+    let is_empty = env::var_os(name).is_some_and(|value| value.is_empty());
+    if is_empty { None } else { Some(name) }
 }
 
 impl Connection {
@@ -48,11 +49,11 @@ impl Connection {
         let mut builder = Client::builder(&self.server, &self.token()?)
             .allow_plaintext(self.allow_plaintext)
             .patience(self.patience)
-            .on_retry(notice());
+            .on_retry(retry_notifier());
         if let Some(path) = &self.ca {
             builder = builder.ca_certificate(input::text(path)?);
         }
-        builder.connect().await.map_err(with_advice)
+        builder.connect().await.map_err(with_help)
     }
 
     fn token(&self) -> Result<String> {
@@ -70,8 +71,8 @@ impl Connection {
     }
 }
 
-/// Says why nothing is happening.
-fn notice() -> impl Fn(&Error) + Send + Sync {
+/// A callback that tells the user why the command is waiting.
+fn retry_notifier() -> impl Fn(&Error) + Send + Sync {
     let last = Mutex::new(None::<Instant>);
     move |error| {
         if let Ok(mut last) = last.lock()
@@ -84,7 +85,7 @@ fn notice() -> impl Fn(&Error) + Send + Sync {
 }
 
 /// Says which of this command's options would let it connect.
-fn with_advice(error: wardian_client::Error) -> anyhow::Error {
+fn with_help(error: wardian_client::Error) -> anyhow::Error {
     match error.connect_problem() {
         Some(ConnectProblem::Plaintext { host }) => {
             anyhow!("the token would travel to {host} in the clear; use https://, or pass `--allow-plaintext`")

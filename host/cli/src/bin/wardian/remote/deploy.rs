@@ -9,7 +9,7 @@ use wardian_client::{Client, StackName, Submission};
 use super::Connection;
 use super::component::digest_of;
 use super::configuration::Configuration;
-use super::follow::Queueing;
+use super::follow::QueueOptions;
 use super::input::{self, pair};
 
 #[derive(clap::Args)]
@@ -35,7 +35,7 @@ pub struct Up {
 
 /// An operation that works from the stack's state.
 #[derive(clap::Args)]
-pub struct Existing {
+pub struct RefreshOrDestroy {
     /// Also run this built program, as its hooks need: a file or a digest
     #[arg(long, value_name = "FILE_OR_DIGEST")]
     component: Option<PathBuf>,
@@ -57,7 +57,7 @@ struct Request {
     #[arg(long, value_name = "FILE_OR_DIGEST")]
     policy_pack: Vec<PathBuf>,
     #[command(flatten)]
-    queueing: Queueing,
+    queue_options: QueueOptions,
 }
 
 impl Preview {
@@ -82,7 +82,7 @@ impl Up {
     }
 }
 
-impl Existing {
+impl RefreshOrDestroy {
     pub async fn run(self, start: fn(StackName) -> Submission, connection: &Connection) -> Result<ExitCode> {
         let mut submission = self.request.configure(start)?;
         let client = connection.open().await?;
@@ -97,7 +97,7 @@ impl Request {
     /// Finds the mistakes that need no service, before anything is uploaded.
     fn configure(&self, start: fn(StackName) -> Submission) -> Result<Submission> {
         input::require_distinct(self.provider.iter().map(|(name, _)| name))?;
-        let submission = start(self.stack.clone()).idempotency_key(self.queueing.key());
+        let submission = start(self.stack.clone()).idempotency_key(self.queue_options.key());
         self.configuration.add_to(submission, &self.stack.project)
     }
 
@@ -108,6 +108,6 @@ impl Request {
         for component in &self.policy_pack {
             submission = submission.policy_pack(digest_of(client, component).await?);
         }
-        self.queueing.follow(client, client.submit(&submission), connection.json).await
+        self.queue_options.follow(client, client.submit(&submission), connection.json).await
     }
 }

@@ -14,17 +14,17 @@ pub const HELP: &str = "\
 It prints the operation's ID, and then watches it to its end. Ctrl-C cancels it, and a second Ctrl-C stops watching.
 The status is 0 if it succeeded, 1 for any other verdict, and 2 if the request could not be made or watched.";
 
-/// What a shell gives a command that Ctrl-C has ended.
+/// The exit status that a shell gives a command that Ctrl-C has ended.
 pub const INTERRUPTED: u8 = 130;
 
 /// How long Ctrl-C waits for the ID of an operation that is just being queued, so as to cancel it.
-const LAST_ANSWER: Duration = Duration::from_secs(3);
+const QUEUE_WAIT: Duration = Duration::from_secs(3);
 
 const MAY_BE_QUEUED: &str = "The operation may have been queued: see `wardian operation list`.";
 
 /// The options of a command that queues an operation.
 #[derive(clap::Args)]
-pub struct Queueing {
+pub struct QueueOptions {
     /// Make a repeat of this command give the same operation, and not a new one
     #[arg(long, value_name = "KEY", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     idempotency_key: Option<String>,
@@ -33,8 +33,8 @@ pub struct Queueing {
     detach: bool,
 }
 
-impl Queueing {
-    /// The client makes a key of its own in the place of an empty one.
+impl QueueOptions {
+    /// The idempotency key. It is empty if none was given, and the client then makes a random key.
     pub fn key(&self) -> &str {
         self.idempotency_key.as_deref().unwrap_or_default()
     }
@@ -48,11 +48,11 @@ impl Queueing {
     ) -> Result<ExitCode> {
         let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
         let mut queue = pin!(queue);
-        let (queued, is_unwanted) = tokio::select! {
+        let (queued, was_interrupted) = tokio::select! {
             queued = &mut queue => (queued, false),
-            _ = interrupts.recv() => match tokio::time::timeout(LAST_ANSWER, queue).await {
+            _ = interrupts.recv() => match tokio::time::timeout(QUEUE_WAIT, queue).await {
                 Ok(queued) => (queued, true),
-                Err(_) => return Ok(leave(MAY_BE_QUEUED)),
+                Err(_) => return Ok(exit_interrupted(MAY_BE_QUEUED)),
             },
         };
         let operation = queued.map_err(|error| match error.kind() {
@@ -60,16 +60,17 @@ impl Queueing {
             _ => error.into(),
         })?;
         let id = &operation.id;
-        if is_unwanted {
+        if was_interrupted {
             cancel(client, id).await;
         }
-        unless_closed(output::either(as_json, &operation, id)).with_context(|| format!("{id} is queued"))?;
+        let printed = output::json_or_text(as_json, &operation, id);
+        ignore_closed_output(printed).with_context(|| format!("{id} is queued"))?;
         if self.detach {
             return Ok(ExitCode::SUCCESS);
         }
 
         let interrupted = async {
-            if !is_unwanted {
+            if !was_interrupted {
                 interrupts.recv().await;
                 tokio::select! {
                     () = cancel(client, id) => {}
@@ -80,7 +81,10 @@ impl Queueing {
         };
         tokio::select! {
             status = watch(client, &operation, 0, as_json) => status,
-            () = interrupted => Ok(leave(&format!("No longer watching. See its end with `wardian operation watch {id}`."))),
+            () = interrupted => {
+                let note = format!("No longer watching. See its end with `wardian operation watch {id}`.");
+                Ok(exit_interrupted(&note))
+            }
         }
     }
 }
@@ -92,7 +96,7 @@ async fn cancel(client: &Client, id: &str) {
     }
 }
 
-fn leave(note: &str) -> ExitCode {
+fn exit_interrupted(note: &str) -> ExitCode {
     output::note(note);
     ExitCode::from(INTERRUPTED)
 }
@@ -112,10 +116,12 @@ pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_js
         };
         let printed = if as_json {
             json::print(&event)
+        } else if let Some(text) = progress::event(&event, operation) {
+            output::line(&text)
         } else {
-            progress::event(&event, operation).map_or(Ok(()), |it| output::line(&it))
+            Ok(())
         };
-        unless_closed(printed).map_err(|error| anyhow!("{error:#}\n{}", resume()))?;
+        ignore_closed_output(printed).map_err(|error| anyhow!("{error:#}\n{}", resume()))?;
         if let Some(Detail::Finished(operation)) = &event.detail {
             return Ok(status(operation));
         }
@@ -123,9 +129,12 @@ pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_js
     }
 }
 
-/// The status must still be the verdict's when `head` has read its fill.
-fn unless_closed(printed: Result<()>) -> Result<()> {
-    printed.or_else(|error| if error.is::<output::NobodyReads>() { Ok(()) } else { Err(error) })
+/// The exit status must still follow the verdict when a reader such as `head` has closed the output.
+fn ignore_closed_output(printed: Result<()>) -> Result<()> {
+    match printed {
+        Err(error) if error.is::<output::OutputClosed>() => Ok(()),
+        other => other,
+    }
 }
 
 fn status(operation: &Operation) -> ExitCode {

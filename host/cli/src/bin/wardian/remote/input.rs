@@ -6,9 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-
-/// Far above the state of a stack with 100,000 resources.
-const MAX_BYTES: u64 = 1 << 30;
+use wardian_project::input_file::MAX_BYTES;
 
 /// The bytes of a file, or of the standard input for `-`.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
@@ -32,7 +30,8 @@ pub fn text(path: &Path) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// A secret in a file. An editor ends a single line without being asked, but a key of many lines needs its last end.
+/// A secret in a file. A single line loses its line end, which editors add unasked. A text of several lines, such as a
+/// private key, needs its final line end and keeps it.
 pub fn secret_file(path: &Path) -> Result<String> {
     let text = text(path)?;
     let secret = if text.lines().count() == 1 { text.lines().collect() } else { text };
@@ -59,5 +58,8 @@ pub fn pair(text: &str) -> Result<(String, String)> {
 /// Refuses a name that is given twice, since only one of its values could be used.
 pub fn require_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result<()> {
     let mut seen = std::collections::BTreeSet::new();
-    names.into_iter().find(|name| !seen.insert(*name)).map_or(Ok(()), |name| bail!("`{name}` is given twice"))
+    for name in names {
+        ensure!(seen.insert(name), "`{name}` is given twice");
+    }
+    Ok(())
 }

@@ -21,7 +21,8 @@ pub fn print_text(json: &str) -> Result<()> {
     output::raw(format!("{}\n", escape(json.trim_end())).as_bytes())
 }
 
-/// JSON may hold controls and marks of direction as they are, though only in strings, where an escape means the same.
+/// Escapes control characters and direction marks. JSON can hold them raw only inside strings, where an escape has the
+/// same meaning.
 fn escape(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
@@ -44,9 +45,11 @@ fn value<T: prost::Name>(message: &T) -> Result<Value> {
     let mut value = dynamic.serialize_with_options(serde_json::value::Serializer, &options)?;
 
     nest(&mut value, "detailJson", "detail");
-    for reports in ["/reports", "/finished/reports"] {
-        let reports = value.pointer_mut(reports).and_then(Value::as_array_mut);
-        reports.into_iter().flatten().for_each(|report| nest(report, "json", "json"));
+    for pointer in ["/reports", "/finished/reports"] {
+        let Some(reports) = value.pointer_mut(pointer).and_then(Value::as_array_mut) else { continue };
+        for report in reports {
+            nest(report, "json", "json");
+        }
     }
     Ok(value)
 }

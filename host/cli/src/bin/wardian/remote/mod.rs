@@ -6,6 +6,7 @@ mod component;
 mod configuration;
 mod connection;
 mod deploy;
+mod download;
 mod follow;
 mod input;
 mod json;
@@ -15,7 +16,6 @@ mod progress;
 mod stack;
 mod tenant;
 mod token;
-mod whole_file;
 
 use std::process::ExitCode;
 
@@ -34,10 +34,10 @@ pub enum Remote {
     Up(Connected<deploy::Up>),
     /// Read a stack's resources back from their providers
     #[command(after_long_help = follow::HELP)]
-    Refresh(Connected<deploy::Existing>),
+    Refresh(Connected<deploy::RefreshOrDestroy>),
     /// Delete a stack's resources
     #[command(after_long_help = follow::HELP)]
-    Destroy(Connected<deploy::Existing>),
+    Destroy(Connected<deploy::RefreshOrDestroy>),
     /// Settle a stack whose operation was interrupted
     ///
     /// It clears the stale lock, settles the pending steps, and refreshes the stack. A pending create is forgotten unless
@@ -78,35 +78,35 @@ pub struct Group<T: clap::Subcommand> {
 
 impl Remote {
     /// The status of a request that could not be made, which a script must be able to tell from a verdict.
-    pub const CANNOT_ASK: u8 = 2;
+    pub const REQUEST_FAILED: u8 = 2;
 
     pub fn run(self) -> Result<ExitCode> {
-        // The worker keeps the connection alive while this thread waits for a slow reader of its output.
+        // A worker thread keeps the connection alive while this thread waits for a slow reader of its output.
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.context("cannot start")?;
-        let result = runtime.block_on(self.ask());
+        let result = runtime.block_on(self.dispatch());
         runtime.shutdown_background();
         match result {
-            Err(error) if error.is::<output::NobodyReads>() => Ok(ExitCode::SUCCESS),
+            Err(error) if error.is::<output::OutputClosed>() => Ok(ExitCode::SUCCESS),
             result => result,
         }
     }
 
-    async fn ask(self) -> Result<ExitCode> {
+    async fn dispatch(self) -> Result<ExitCode> {
         let succeed = |()| ExitCode::SUCCESS;
         match self {
-            Self::Preview(it) => it.command.run(&it.connection).await,
-            Self::Up(it) => it.command.run(&it.connection).await,
-            Self::Refresh(it) => it.command.run(wardian_client::Submission::refresh, &it.connection).await,
-            Self::Destroy(it) => it.command.run(wardian_client::Submission::destroy, &it.connection).await,
-            Self::Recover(it) => it.command.run(&it.connection).await,
-            Self::Stack(it) => it.command.run(&it.connection).await,
-            Self::Operation(it) => it.command.run(&it.connection).await,
-            Self::Component(it) => it.command.run(&it.connection).await.map(succeed),
-            Self::Audit(it) => it.command.run(&it.connection).await.map(succeed),
-            Self::Tenant(it) => it.command.run(&it.connection).await.map(succeed),
-            Self::Token(it) => it.command.run(&it.connection).await.map(succeed),
-            Self::Backup(it) => it.command.run(&it.connection).await,
+            Self::Preview(args) => args.command.run(&args.connection).await,
+            Self::Up(args) => args.command.run(&args.connection).await,
+            Self::Refresh(args) => args.command.run(wardian_client::Submission::refresh, &args.connection).await,
+            Self::Destroy(args) => args.command.run(wardian_client::Submission::destroy, &args.connection).await,
+            Self::Recover(args) => args.command.run(&args.connection).await,
+            Self::Stack(args) => args.command.run(&args.connection).await,
+            Self::Operation(args) => args.command.run(&args.connection).await,
+            Self::Component(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Audit(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Tenant(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Token(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Backup(args) => args.command.run(&args.connection).await,
         }
     }
 }

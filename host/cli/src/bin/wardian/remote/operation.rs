@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use wardian_client::{Client, Operation, OperationFilter, Phase, StackName};
 use wardian_report::WaitGraph;
 
-use super::output::{self, Listing, stack, time, word};
+use super::output::{self, LimitedItems, stack, time, word};
 use super::{Connection, follow, json, progress};
 
 #[derive(clap::Subcommand)]
@@ -76,18 +76,25 @@ pub enum Format {
 
 impl Action {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
-        let (client, as_json) = (connection.open().await?, connection.json);
+        let client = connection.open().await?;
+        let as_json = connection.json;
         match self {
             Self::Get { id } => {
                 let operation = client.get_operation(&id).await?;
-                output::either(as_json, &operation, &describe(&operation))?;
+                output::json_or_text(as_json, &operation, &describe(&operation))?;
             }
             Self::List { stack, phase, limit } => {
-                let filter = stack.into_iter().fold(OperationFilter::default(), OperationFilter::stack);
-                let filter = phase.map(Phase::from).into_iter().fold(filter, OperationFilter::phase);
-                let listing = Listing { items: client.list_operations(filter), limit: limit.unwrap_or(u64::MAX) };
-                let head = ["ID", "KIND", "STACK", "STATE", "SUBMITTED", "CHANGES"];
-                output::list(as_json, listing, "There are no such operations.", head, row).await?;
+                let mut filter = OperationFilter::default();
+                if let Some(stack) = stack {
+                    filter = filter.stack(stack);
+                }
+                if let Some(phase) = phase {
+                    filter = filter.phase(phase.into());
+                }
+                let operations =
+                    LimitedItems { items: client.list_operations(filter), limit: limit.unwrap_or(u64::MAX) };
+                let headings = ["ID", "KIND", "STACK", "STATE", "SUBMITTED", "CHANGES"];
+                output::list(as_json, operations, "There are no such operations.", headings, row).await?;
             }
             Self::Watch { id, after } => {
                 return follow::watch(&client, &client.get_operation(&id).await?, after, as_json).await;
@@ -99,7 +106,7 @@ impl Action {
                     Phase::Finished => progress::result(&operation),
                     _ => format!("It was asked to stop. See its end with `wardian operation watch {id}`."),
                 };
-                output::either(as_json, &operation, &text)?;
+                output::json_or_text(as_json, &operation, &text)?;
             }
             Self::Graph { id, format } => graph(&client, &id, if as_json { Format::Json } else { format }).await?,
         }
@@ -138,14 +145,14 @@ fn state(operation: &Operation) -> String {
     }
 }
 
-fn row(it: &Operation) -> [String; 6] {
+fn row(operation: &Operation) -> [String; 6] {
     [
-        it.id.clone(),
-        word(it.kind().as_str_name()),
-        stack(&it.stack),
-        state(it),
-        time(it.submitted),
-        progress::changes(it),
+        operation.id.clone(),
+        word(operation.kind().as_str_name()),
+        stack(&operation.stack),
+        state(operation),
+        time(operation.submitted),
+        progress::changes(operation),
     ]
 }
 

@@ -11,21 +11,21 @@ use super::json;
 
 /// The reader of the output has closed it, as `head` does. That is no failure.
 #[derive(Debug)]
-pub struct NobodyReads;
+pub struct OutputClosed;
 
-impl fmt::Display for NobodyReads {
+impl fmt::Display for OutputClosed {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("the output is closed")
     }
 }
 
-impl std::error::Error for NobodyReads {}
+impl std::error::Error for OutputClosed {}
 
-/// Writes to stdout as it stands.
+/// Writes the bytes to stdout without escaping them.
 pub fn raw(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(NobodyReads.into()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(OutputClosed.into()),
         result => result.context("cannot print"),
     }
 }
@@ -40,19 +40,20 @@ pub fn note(text: &str) {
 }
 
 /// Prints a message as JSON, or else the text that stands for it.
-pub fn either(as_json: bool, message: &impl prost::Name, text: &str) -> Result<()> {
+pub fn json_or_text(as_json: bool, message: &impl prost::Name, text: &str) -> Result<()> {
     if as_json { json::print(message) } else { line(text) }
 }
 
-/// Prints a list as lines of JSON, or else as a table. `nothing` is the note for an empty table.
+/// Prints a list as lines of JSON, or else as a table. `empty_note` is shown in place of an empty table.
 pub async fn list<T: prost::Name, const N: usize>(
     as_json: bool,
-    items: impl Into<Listing<T>>,
-    nothing: &str,
-    head: [&str; N],
+    items: impl Into<LimitedItems<T>>,
+    empty_note: &str,
+    headings: [&str; N],
     row: impl Fn(&T) -> [String; N],
 ) -> Result<()> {
-    let (Listing { mut items, limit }, mut rows) = (items.into(), Vec::new());
+    let LimitedItems { mut items, limit } = items.into();
+    let mut rows = Vec::new();
     for _ in 0..limit {
         match items.try_next().await? {
             Some(item) if as_json => json::print(&item)?,
@@ -61,27 +62,27 @@ pub async fn list<T: prost::Name, const N: usize>(
         }
     }
     if !rows.is_empty() {
-        return line(&table(iter::once(head.map(str::to_owned)).chain(rows)));
+        return line(&table(iter::once(headings.map(str::to_owned)).chain(rows)));
     }
     if !as_json {
-        note(nothing);
+        note(empty_note);
     }
     Ok(())
 }
 
-/// The first items of a list.
-pub struct Listing<T> {
+/// A list of which at most `limit` items are printed.
+pub struct LimitedItems<T> {
     pub items: Items<T>,
     pub limit: u64,
 }
 
-impl<T> From<Items<T>> for Listing<T> {
+impl<T> From<Items<T>> for LimitedItems<T> {
     fn from(items: Items<T>) -> Self {
         Self { items, limit: u64::MAX }
     }
 }
 
-/// Lines cells up. An empty one shows as a dash, so that `awk` still counts the columns right.
+/// Aligns the cells in columns. An empty cell shows as a dash, so that `awk` still counts the columns right.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cell = |text: String| if text.is_empty() { "-".to_owned() } else { one_line(&text) };
     let rows: Vec<_> = rows.into_iter().map(|row| row.map(cell)).collect();

@@ -1,17 +1,17 @@
 //! An operation's events and its result, as text.
 
-use wardian_client::{Detail, Event, Kind, Log, Operation, Severity, Step, StepStatus, Verdict};
+use wardian_client::{Denial, Detail, Event, Kind, Log, Operation, Severity, Step, StepStatus, Verdict};
 use wardian_report::one_line;
 use wardian_value::Urn;
 
 use super::output::{stack, word};
 
-/// Nothing for an event of a sort that is newer than this command.
+/// Returns `None` for a kind of event that is newer than this command.
 pub fn event(event: &Event, operation: &Operation) -> Option<String> {
     match event.detail.as_ref()? {
         Detail::Started(_) => Some(format!("The {} has started.", title(operation))),
-        Detail::Step(it) => Some(step(it)),
-        Detail::Log(it) => Some(log(it)),
+        Detail::Step(detail) => Some(step(detail)),
+        Detail::Log(detail) => Some(log(detail)),
         Detail::Finished(operation) => Some(format!("\n{}", result(operation))),
         _ => None,
     }
@@ -59,11 +59,11 @@ fn log(log: &Log) -> String {
     let resource = if is_about_stack { String::new() } else { format!("{}: ", one_line(name(&log.urn))) };
     // A report starts with its own severity, as in `error[never-resolved]`.
     let has_severity =
-        severity.is_empty() || message.strip_prefix(severity).is_some_and(|it| it.starts_with([':', '[']));
+        severity.is_empty() || message.strip_prefix(severity).is_some_and(|rest| rest.starts_with([':', '[']));
     if has_severity { format!("{resource}{message}") } else { format!("{severity}: {resource}{message}") }
 }
 
-/// The verdict, the changes, the pending steps and the cure. The reports are left out, since they also come as logs.
+/// The verdict, the changes, the pending steps and the help. The reports are left out, since they also come as logs.
 pub fn result(operation: &Operation) -> String {
     let verdict = match operation.verdict() {
         Verdict::Succeeded => "succeeded",
@@ -86,9 +86,11 @@ pub fn result(operation: &Operation) -> String {
     }
     if !operation.pending_steps.is_empty() {
         lines.push("Pending steps, each of which may or may not have taken effect:".to_owned());
-        lines.extend(operation.pending_steps.iter().map(|it| one_line(&format!("    {} {}", it.op, it.urn))));
+        for step in &operation.pending_steps {
+            lines.push(one_line(&format!("    {} {}", step.op, step.urn)));
+        }
     }
-    lines.extend(cures(operation));
+    lines.extend(help_lines(operation));
     lines.join("\n")
 }
 
@@ -104,20 +106,22 @@ pub fn changes(operation: &Operation) -> String {
     counts.collect::<Vec<_>>().join(", ")
 }
 
-fn cures(operation: &Operation) -> Vec<String> {
-    let (id, stack, is_preview) = (&operation.id, stack(&operation.stack), operation.kind() == Kind::Preview);
-    let denials = operation.denials.iter().map(|it| {
-        one_line(&format!("It may not {}. The operator can add `{}` to the grant `{}`.", it.what, it.entry, it.grant))
-    });
-    let mut cures: Vec<_> = denials.collect();
+fn help_lines(operation: &Operation) -> Vec<String> {
+    let id = &operation.id;
+    let stack = stack(&operation.stack);
+    let is_preview = operation.kind() == Kind::Preview;
+    let mut lines = Vec::new();
+    for Denial { what, entry, grant, .. } in &operation.denials {
+        lines.push(one_line(&format!("It may not {what}. The operator can add `{entry}` to the grant `{grant}`.")));
+    }
     let was_cut_off = operation.verdict() == Verdict::Interrupted || !operation.pending_steps.is_empty();
     if was_cut_off && !is_preview {
-        cures.push(format!("Run `wardian recover {stack}` before the stack's next update."));
+        lines.push(format!("Run `wardian recover {stack}` before the stack's next update."));
         if operation.pending_steps.iter().any(|step| step.op.starts_with("create")) {
-            cures.push("For each pending create that did take effect, add `--adopt URN ID`.".to_owned());
+            lines.push("For each pending create that did take effect, add `--adopt URN ID`.".to_owned());
         }
     } else if is_preview && operation.verdict() == Verdict::Succeeded {
-        cures.push(format!("To deploy this plan: `wardian up {stack} --approve {id}`, with the same options."));
+        lines.push(format!("To deploy this plan: `wardian up {stack} --approve {id}`, with the same options."));
     }
-    cures
+    lines
 }

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use wardian_client::{Import, Items, Recovery, Secrets, Stack, StackName};
 
-use super::follow::Queueing;
+use super::follow::QueueOptions;
 use super::output::{self, time};
-use super::{Connection, input, json, whole_file};
+use super::{Connection, download, input, json};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -46,7 +46,7 @@ pub enum Action {
         /// What `wardian stack export` or `pulumi stack export --show-secrets` wrote. `-` is the standard input
         file: PathBuf,
         #[command(flatten)]
-        queueing: Queueing,
+        queue_options: QueueOptions,
     },
 }
 
@@ -56,40 +56,41 @@ pub struct Recover {
     #[arg(value_name = "PROJECT/STACK")]
     stack: StackName,
     /// Say that a pending create did take effect, and which ID its provider gave the resource
-    // Both may hold `=`, so nothing could part them within one value.
+    // Both may hold `=`, so no separator could split them if they were one value.
     #[arg(long, num_args = 2, value_names = ["URN", "ID"])]
     adopt: Vec<String>,
     #[command(flatten)]
-    queueing: Queueing,
+    queue_options: QueueOptions,
 }
 
 impl Action {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
-        let (client, as_json) = (connection.open().await?, connection.json);
+        let client = connection.open().await?;
+        let as_json = connection.json;
         let secrets = |show| if show { Secrets::Shown } else { Secrets::Hidden };
         match self {
             Self::List => {
-                let head = ["STACK", "UPDATED", "STATE"];
-                output::list(as_json, client.list_stacks(), "There are no stacks.", head, row).await?;
+                let headings = ["STACK", "UPDATED", "STATE"];
+                output::list(as_json, client.list_stacks(), "There are no stacks.", headings, row).await?;
             }
             Self::Outputs { stack, show_secrets } => {
                 let outputs = client.get_outputs(&stack, secrets(show_secrets)).await?;
                 if as_json {
-                    json::print_text(&serde_json::from_str::<Value>(&outputs)?.to_string())
+                    json::print_text(&serde_json::from_str::<Value>(&outputs)?.to_string())?;
                 } else {
-                    print_outputs(&outputs)
-                }?;
+                    print_outputs(&outputs)?;
+                }
             }
             Self::Export { stack, show_secrets, file } => {
                 let parts = client.export_state(&stack, secrets(show_secrets));
                 match file {
-                    Some(path) => return whole_file::save(parts, &path, as_json).await,
+                    Some(path) => return download::save(parts, &path, as_json).await,
                     None => print_state(parts).await?,
                 }
             }
-            Self::Import { stack, file, queueing } => {
-                let import = Import::new(stack, input::text(&file)?).idempotency_key(queueing.key());
-                return queueing.follow(&client, client.import_state(&import), as_json).await;
+            Self::Import { stack, file, queue_options } => {
+                let import = Import::new(stack, input::text(&file)?).idempotency_key(queue_options.key());
+                return queue_options.follow(&client, client.import_state(&import), as_json).await;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -100,10 +101,12 @@ impl Recover {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
         let (adopted, _) = self.adopt.as_chunks();
         input::require_distinct(adopted.iter().map(|[urn, _]| urn))?;
-        let recovery = Recovery::new(self.stack).idempotency_key(self.queueing.key());
-        let recovery = adopted.iter().fold(recovery, |recovery, [urn, id]| recovery.adopt(urn, id));
+        let mut recovery = Recovery::new(self.stack).idempotency_key(self.queue_options.key());
+        for [urn, id] in adopted {
+            recovery = recovery.adopt(urn, id);
+        }
         let client = connection.open().await?;
-        self.queueing.follow(&client, client.recover(&recovery), connection.json).await
+        self.queue_options.follow(&client, client.recover(&recovery), connection.json).await
     }
 }
 
@@ -121,13 +124,16 @@ fn print_outputs(json: &str) -> Result<()> {
         output::note("The stack has no outputs.");
         return Ok(());
     }
-    output::line(&output::table(outputs.into_iter().map(|(name, value)| match value {
+    let rows = outputs.into_iter().map(|(name, value)| [name, output_cell(value)]);
+    output::line(&output::table(rows))
+}
+
+fn output_cell(value: Value) -> String {
+    match value {
         // Any other string would not survive a table's cell, so it is quoted.
-        Value::String(text) if !text.is_empty() && text.trim() == text && !text.contains(char::is_control) => {
-            [name, text]
-        }
-        value => [name, value.to_string()],
-    })))
+        Value::String(text) if !text.is_empty() && text.trim() == text && !text.contains(char::is_control) => text,
+        value => value.to_string(),
+    }
 }
 
 async fn print_state(mut parts: Items<Vec<u8>>) -> Result<()> {

@@ -47,7 +47,8 @@ pub struct Credentials {
 
 impl Action {
     pub async fn run(self, connection: &Connection) -> Result<()> {
-        let (client, as_json) = (connection.open().await?, connection.json);
+        let client = connection.open().await?;
+        let as_json = connection.json;
         let (tenant, text) = match self {
             Self::Put { name, settings } => put(&client, &name, settings.as_deref()).await?,
             Self::Get { name } => {
@@ -56,9 +57,8 @@ impl Action {
                 (tenant, text)
             }
             Self::List => {
-                let head = ["NAME", "CREATED", "STORAGE", "CREDENTIALS"];
-                let row = |it: &Tenant| [it.name.clone(), time(it.created), size(it.storage), it.credentials.join(",")];
-                return output::list(as_json, client.list_tenants(), "There are no tenants.", head, row).await;
+                let headings = ["NAME", "CREATED", "STORAGE", "CREDENTIALS"];
+                return output::list(as_json, client.list_tenants(), "There are no tenants.", headings, row).await;
             }
             Self::Credentials(credentials) => {
                 let tenant = credentials.apply(&client).await?;
@@ -66,14 +66,14 @@ impl Action {
                 (tenant, text)
             }
         };
-        output::either(as_json, &tenant, &text)
+        output::json_or_text(as_json, &tenant, &text)
     }
 }
 
 async fn put(client: &Client, name: &str, settings: Option<&Path>) -> Result<(Tenant, String)> {
     if let Some(path) = settings {
         let text = input::text(path)?;
-        // A failed export must not wipe a tenant's grants.
+        // An empty file, such as a failed export leaves, must not wipe a tenant's grants.
         ensure!(!text.trim().is_empty(), "{} is empty; write `{{}}` in it to allow nothing", path.display());
         let tenant = client.put_tenant(name, &text).await;
         let tenant = tenant.with_context(|| format!("cannot give `{name}` the settings in {}", path.display()))?;
@@ -104,12 +104,19 @@ impl Credentials {
 
         let variables = self.from_env.iter().map(|name| (name, input::secret_variable(name)));
         let files = self.from_file.iter().map(|(name, path)| (name, input::secret_file(path.as_ref())));
-        let mut changes = self.remove.iter().fold(CredentialChanges::default(), CredentialChanges::remove);
+        let mut changes = CredentialChanges::default();
+        for name in &self.remove {
+            changes = changes.remove(name);
+        }
         for (name, value) in variables.chain(files) {
             changes = changes.set(name, value.with_context(|| format!("the credential `{name}`"))?);
         }
         Ok(client.set_credentials(&self.name, &changes).await?)
     }
+}
+
+fn row(tenant: &Tenant) -> [String; 4] {
+    [tenant.name.clone(), time(tenant.created), size(tenant.storage), tenant.credentials.join(",")]
 }
 
 fn names(tenant: &Tenant) -> String {

@@ -55,16 +55,18 @@ enum RightName {
 
 impl Action {
     pub async fn run(self, connection: &Connection) -> Result<()> {
-        let (client, as_json) = (connection.open().await?, connection.json);
+        let client = connection.open().await?;
+        let as_json = connection.json;
         match self {
             Self::Create(create) => create.run(&client, as_json).await,
             Self::List { tenant } => {
-                let head = ["ID", "TENANT", "RIGHTS", "STATE", "EXPIRES", "LABEL"];
-                output::list(as_json, client.list_tokens(tenant.as_deref()), "There are no tokens.", head, row).await
+                let headings = ["ID", "TENANT", "RIGHTS", "STATE", "EXPIRES", "LABEL"];
+                let tokens = client.list_tokens(tenant.as_deref());
+                output::list(as_json, tokens, "There are no tokens.", headings, row).await
             }
             Self::Revoke { id } => {
                 let token = client.revoke_token(&id).await?;
-                output::either(as_json, &token, &format!("Revoked {}.", title(&token)))
+                output::json_or_text(as_json, &token, &format!("Revoked {}.", title(&token)))
             }
         }
     }
@@ -78,16 +80,19 @@ impl Create {
             RightName::Update => Right::Update,
             RightName::Destroy => Right::Destroy,
         });
-        let wanted = match self.tenant {
+        let mut new_token = match self.tenant {
             Some(tenant) => NewToken::for_tenant(tenant, rights),
             None => NewToken::for_operator(),
         };
-        let wanted = self.expires.into_iter().fold(wanted.label(self.label.unwrap_or_default()), NewToken::lifetime);
-        let created = client.create_token(&wanted).await?;
+        new_token = new_token.label(self.label.unwrap_or_default());
+        if let Some(lifetime) = self.expires {
+            new_token = new_token.lifetime(lifetime);
+        }
+        let created = client.create_token(&new_token).await?;
         let token = created.token.clone().unwrap_or_default();
 
-        // Here a closed pipe does lose something.
-        output::either(as_json, &created, &created.secret)
+        // A closed pipe is an error here, since the secret cannot be read again.
+        output::json_or_text(as_json, &created, &created.secret)
             .map_err(|error| anyhow!("{error:#}, so the secret is lost; run `wardian token revoke {}`", token.id))?;
         if !as_json {
             let expires = time(token.expires);

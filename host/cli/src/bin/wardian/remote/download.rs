@@ -15,11 +15,12 @@ use super::{follow, json, output};
 /// Only the owner can read the file, since it may hold secrets.
 pub async fn save(parts: Items<Vec<u8>>, path: &Path, as_json: bool) -> Result<ExitCode> {
     // A signal that killed the process would leave the unfinished file behind.
-    let (mut interrupts, mut ends) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut interrupts = signal(SignalKind::interrupt())?;
+    let mut terminations = signal(SignalKind::terminate())?;
     let size = tokio::select! {
         size = write(parts, path) => size.with_context(|| format!("cannot save {}", path.display()))?,
         _ = interrupts.recv() => return Ok(ExitCode::from(follow::INTERRUPTED)),
-        _ = ends.recv() => return Ok(ExitCode::from(super::Remote::CANNOT_ASK)),
+        _ = terminations.recv() => return Ok(ExitCode::from(super::Remote::REQUEST_FAILED)),
     };
     if as_json {
         json::print_text(&serde_json::json!({ "file": path.to_string_lossy(), "size": size }).to_string())?;
@@ -30,8 +31,9 @@ pub async fn save(parts: Items<Vec<u8>>, path: &Path, as_json: bool) -> Result<E
 }
 
 async fn write(mut parts: Items<Vec<u8>>, path: &Path) -> Result<u64> {
-    // A rename would put a file in the place of a device, or of a link.
-    ensure!(path != "-" && fs::metadata(path).map_or(true, |it| it.is_file()), "it is not a plain file");
+    // The final rename would replace a device or a link with a plain file.
+    let is_file_or_absent = fs::metadata(path).map_or(true, |metadata| metadata.is_file());
+    ensure!(path != "-" && is_file_or_absent, "it is not a plain file");
     let path = path.canonicalize().or_else(|_| path::absolute(path))?;
     ensure!(path.parent().is_some_and(Path::is_dir), "its folder does not exist");
 
