@@ -11,7 +11,7 @@ use wardian_run::{Masker, Settings};
 use wardian_run_wasm::Job;
 use wardian_sandbox::CompiledComponent;
 
-use crate::needs::{Need, Noting};
+use crate::needed_grants::{NeededGrant, RecordingAuthorizer};
 use crate::plan::{Change, Plan};
 use crate::preview::{self, Preview};
 use crate::{Configuration, StoredStack, engine, shuffle};
@@ -19,7 +19,7 @@ use crate::{Configuration, StoredStack, engine, shuffle};
 pub struct Check {
     pub stack: String,
     pub configuration: Configuration,
-    /// Its grants, limits, sources and folders. The rest of it is filled in.
+    /// The caller sets the grants, limits, sources and folders. The check fills in the rest.
     pub job: Job,
     pub against: Option<StoredStack>,
     /// How many more orders of replies to try.
@@ -35,7 +35,7 @@ pub struct Checked {
     /// Whether there was a stored stack to compare with.
     pub(crate) compared: bool,
     pub(crate) findings: Vec<Finding>,
-    pub(crate) needs: Vec<Need>,
+    pub(crate) needs: Vec<NeededGrant>,
     pub(crate) log: Vec<String>,
     /// What the check could not know or did not do.
     pub notes: Vec<String>,
@@ -45,16 +45,16 @@ pub struct Checked {
 
 pub(crate) struct Finding {
     pub report: Report,
-    /// Plain and printable, with its source lines.
+    /// The report as plain, printable text, with its source lines.
     pub text: String,
 }
 
 impl Check {
     /// Fails only if the system cannot start a runtime.
-    pub fn run(self, program: &CompiledComponent) -> io::Result<Checked> {
+    pub fn run(self, component: &CompiledComponent) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
-        job.settings = configuration.added_to(Settings { stack, preview: true, ..job.settings });
-        let authorizer = Arc::new(Noting::new(job.grants.clone()));
+        job.settings = configuration.apply_to(Settings { stack, preview: true, ..job.settings });
+        let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone()));
         let job = Job {
             authorizer: Some(authorizer.clone()),
             unknown_host_calls: true,
@@ -64,25 +64,30 @@ impl Check {
         };
 
         notes.extend(configuration.notes());
-        let sealed = against.as_ref().and_then(|stored| stored.sealed);
-        notes.extend(sealed.map(|reason| format!("the secrets in the exported stack are unknown, as {reason}")));
+        if let Some(stored) = &against
+            && let Some(reason) = stored.sealed
+        {
+            notes.push(format!("the secrets in the exported stack are unknown, as {reason}"));
+        }
         let compared = against.is_some();
         let previous = against.map_or_else(State::default, |stored| stored.state);
 
-        let run = |seed| preview::run(program, job.clone(), previous.clone(), seed);
+        let run = |seed| preview::run(component, job.clone(), previous.clone(), seed);
         let first = run(None)?;
-        first.outcome.denials.iter().for_each(|denial| authorizer.note(denial, false));
-        let partial = |report: &Report| report.code == Code::PartialPreview && report.severity == Severity::Warning;
-        let whole = first.outcome.succeeded && !first.outcome.reports.iter().any(partial);
-        let plan = Plan::new(&first.deployment, &previous, whole);
+        for denial in &first.outcome.denials {
+            authorizer.record(denial, false);
+        }
+        let is_partial = |report: &Report| report.code == Code::PartialPreview && report.severity == Severity::Warning;
+        let is_complete = first.outcome.succeeded && !first.outcome.reports.iter().any(is_partial);
+        let plan = Plan::new(&first.deployment, &previous, is_complete);
 
-        let mut own = refusals(&first, &plan, job.settings.vocabulary);
-        if first.deployment.overfull {
+        let mut own_reports = engine_errors(&first, &plan, job.settings.vocabulary);
+        if first.deployment.capacity_exceeded {
             let exceeded = job.settings.limits.exceeded(Limit::Memory);
             let title = format!("{exceeded} for its resources to be checked");
-            own.push(Report::error(Code::Limit, title, exceeded.help.render(job.settings.option_source)));
+            own_reports.push(Report::error(Code::Limit, title, exceeded.help.render(job.settings.option_source)));
         } else if first.outcome.succeeded {
-            own.extend(shuffle::shuffle(&first, shuffle, run)?);
+            own_reports.extend(shuffle::shuffle(&first, shuffle, run)?);
         } else if shuffle > 0 {
             notes.push("no other order of replies was tried, as the first run failed".to_owned());
         }
@@ -90,25 +95,27 @@ impl Check {
         let secrets = Masker::of_config(&job.settings);
         let Preview { outcome, deployment, log } = first;
         let reports = outcome.reports.into_iter().zip(outcome.rendered).map(|(report, text)| Finding { report, text });
-        let mut findings: Vec<_> = reports.filter(|it| !engine::is_echo(&it.report, &deployment)).collect();
-        findings.extend(own.into_iter().map(|report| {
+        let mut findings: Vec<_> =
+            reports.filter(|finding| !engine::is_caused_by_engine_error(&finding.report, &deployment)).collect();
+        findings.extend(own_reports.into_iter().map(|report| {
             let report = report.masked(&|text| secrets.mask(text));
             Finding { text: Renderer::new(Style::Plain).render(&report), report }
         }));
         findings.sort_by_key(|finding| finding.report.severity as u8);
 
-        let shown = log.into_iter().filter_map(|log| match log.severity() {
+        let log_lines = log.into_iter().filter_map(|log| match log.severity() {
             LogSeverity::Debug => None,
             LogSeverity::Info => Some(log.message),
             _ => Some(format!("warning: {}", log.message)),
         });
-        let (Settings { project, stack, .. }, needs) = (job.settings, authorizer.needs());
-        Ok(Checked { project, stack, plan, compared, findings, needs, log: shown.collect(), notes, secrets })
+        let Settings { project, stack, .. } = job.settings;
+        let needs = authorizer.needs();
+        Ok(Checked { project, stack, plan, compared, findings, needs, log: log_lines.collect(), notes, secrets })
     }
 }
 
 impl Checked {
-    /// Whether it found no error. A warning is no reason to fail.
+    /// Whether the check found no error. A warning is no reason to fail.
     pub fn passed(&self) -> bool {
         self.count(Severity::Error) == 0
     }
@@ -124,11 +131,13 @@ impl Checked {
 }
 
 /// What the engine would refuse.
-fn refusals(preview: &Preview, plan: &Plan, vocabulary: &Vocabulary) -> Vec<Report> {
-    // The mock's delete phase knows neither of skipped code nor of remote components' children, and the plan does.
+fn engine_errors(preview: &Preview, plan: &Plan, vocabulary: &Vocabulary) -> Vec<Report> {
+    // Protected resources are taken from the plan. Unlike the mock's delete phase, the plan accounts for skipped code
+    // and for remote components' children.
     let errors = preview.deployment.errors.iter().filter(|error| error.cause != ErrorCause::Protected);
     let mut reports: Vec<_> = errors.map(engine::report).collect();
-    for planned in plan.resources.iter().filter(|it| it.change == Change::Delete && it.resource.protect) {
+    for planned in plan.resources.iter().filter(|planned| planned.change == Change::Delete && planned.resource.protect)
+    {
         let title = format!("resource `{}` is protected, and the program no longer declares it", planned.resource.name);
         let help =
             format!("declare it again, give its successor an alias, or deploy it with {} first", vocabulary.unprotect);

@@ -19,18 +19,19 @@ pub(crate) enum Comparison {
 use Comparison::{Different, Same, Unsure};
 
 pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Comparison {
-    // Few providers give the engine the inputs of a component that they build.
+    // Few providers give the engine the inputs of a remote component that they build.
     if !new.custom && old.inputs.is_empty() && new.remote {
         return Unsure;
     }
-    // The engine stores these as they were given.
+    // The engine stores a local component's and a Stash's inputs as they were given.
     let verbatim = !new.custom && !new.remote || new.kind == "pulumi:index:Stash";
     let defaults = old.inputs.get(DEFAULTS).map(Value::view);
-    let likeness =
-        entry(key, new.inputs.get(key).map(Value::view), old.inputs.get(key).map(Value::view), defaults, verbatim);
+    let new_input = new.inputs.get(key).map(Value::view);
+    let old_input = old.inputs.get(key).map(Value::view);
+    let comparison = entry(key, new_input, old_input, defaults, verbatim);
     // The mock applies `ignoreChanges` to whole inputs only.
     let is_below = |path: &String| path.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[']));
-    if new.ignore_changes.iter().any(is_below) { likeness.min(Unsure) } else { likeness }
+    if new.ignore_changes.iter().any(is_below) { comparison.min(Unsure) } else { comparison }
 }
 
 fn entry(key: &str, new: Option<View>, old: Option<View>, defaults: Option<View>, verbatim: bool) -> Comparison {
@@ -48,12 +49,16 @@ fn entry(key: &str, new: Option<View>, old: Option<View>, defaults: Option<View>
         (Some(new), None) if is_empty(new) => Unsure,
         (Some(_), None) => Different,
         (None, Some(_)) if key.starts_with("__") => Same,
-        (None, Some(old)) => match defaults.map(|names| names.unmarked().children().any(|it| it.as_str() == Some(key)))
-        {
-            Some(true) => Same,
-            Some(false) if !is_empty(old) => Different,
-            _ => Unsure,
-        },
+        (None, Some(old)) => {
+            let Some(defaults) = defaults else { return Unsure };
+            if defaults.unmarked().children().any(|name| name.as_str() == Some(key)) {
+                Same
+            } else if is_empty(old) {
+                Unsure
+            } else {
+                Different
+            }
+        }
     }
 }
 
@@ -62,9 +67,10 @@ fn is_empty(value: View) -> bool {
     matches!(root, Node::List(_) | Node::Map(_)) && root.arity() == 0
 }
 
-/// This goes no deeper than the stored value does, which its reader has bounded.
+/// This recurses no deeper than the stored value, whose depth its reader has bounded.
 fn values(new: View, old: View, verbatim: bool) -> Comparison {
-    let (new, old) = (new.unmarked(), old.unmarked());
+    let new = new.unmarked();
+    let old = old.unmarked();
     match (new.root(), old.root()) {
         (Node::Unknown, _) | (_, Node::Unknown) => Unsure,
         (Node::Map(ours), Node::Map(theirs)) | (Node::ArchiveOf(ours), Node::ArchiveOf(theirs)) => {
@@ -79,8 +85,8 @@ fn values(new: View, old: View, verbatim: bool) -> Comparison {
         (Node::List(ours), Node::List(theirs)) if ours == theirs => {
             new.children().zip(old.children()).map(|(new, old)| values(new, old, verbatim)).max().unwrap_or(Same)
         }
-        // The place is the same, and its content may not be.
-        (Node::Asset(place) | Node::Archive(place), theirs) if !matches!(place, Content::Text(_)) => {
+        // Even at the same path or URI, the content may have changed.
+        (Node::Asset(location) | Node::Archive(location), theirs) if !matches!(location, Content::Text(_)) => {
             if new.root() == theirs { Unsure } else { Different }
         }
         (Node::Reference(ours), Node::Reference(theirs)) if ours.urn == theirs.urn => Same,

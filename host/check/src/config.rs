@@ -11,7 +11,7 @@ use wardian_run::Settings;
 
 use crate::Passphrase;
 
-/// What is set later takes the place of what was set before.
+/// A stack's configuration. A later value for a key replaces an earlier one.
 #[derive(Clone)]
 pub struct Configuration {
     project: String,
@@ -33,8 +33,10 @@ impl Configuration {
     pub fn new(project: &str, file: Option<&ProjectFile>) -> Self {
         let mut configuration =
             Self { project: project.to_owned(), settings: BTreeMap::new(), file: StackFile::default() };
-        for (key, value) in file.into_iter().flat_map(ProjectFile::defaults) {
-            configuration.set(key, text_of(value.clone()));
+        if let Some(file) = file {
+            for (key, value) in file.defaults() {
+                configuration.set(key, text_of(value.clone()));
+            }
         }
         configuration
     }
@@ -48,7 +50,7 @@ impl Configuration {
         self.settings.insert(self.full_key(key), Setting::Secret(text));
     }
 
-    /// Takes in a stack's configuration file.
+    /// Reads a stack's configuration file.
     pub fn read(&mut self, path: &Path, passphrase: &mut Passphrase) -> Result<(), InputError> {
         self.file = StackFile::read(path)?;
         for (key, mut value) in self.file.config.clone() {
@@ -56,7 +58,8 @@ impl Configuration {
             if full_key.matches(':').count() != 1 {
                 return Err(InputError::new(path, format!("the key {key:?} is neither NAME nor NAMESPACE:NAME")));
             }
-            let setting = match decrypt(&mut value, &mut |it| passphrase.open(self.file.salt.as_deref(), it)) {
+            let mut open = |ciphertext: &str| passphrase.open(self.file.salt.as_deref(), ciphertext);
+            let setting = match decrypt(&mut value, &mut open) {
                 Ok(false) => Setting::Plain(text_of(value)),
                 Ok(true) => Setting::Secret(text_of(value)),
                 Err(reason) => Setting::Unknown(reason),
@@ -69,13 +72,13 @@ impl Configuration {
     /// Refuses, as the CLI does, a stack that lacks a value which the project declares.
     pub fn require_declared(&self, file: &ProjectFile) -> Result<(), InputError> {
         let own = format!("{}:", self.project);
-        let lacks = |key: &String| key.starts_with(&own) && !self.settings.contains_key(key);
-        let missing: Vec<_> = file.declared().map(|key| self.full_key(key)).filter(lacks).collect();
+        let is_missing = |key: &String| key.starts_with(&own) && !self.settings.contains_key(key);
+        let missing: Vec<_> = file.declared().map(|key| self.full_key(key)).filter(is_missing).collect();
         if missing.is_empty() || self.file.has_environment {
             return Ok(());
         }
-        let cure = "name the stack with `--stack`, or give values with `--config KEY=VALUE`";
-        Err(InputError::new(file.path(), format!("it requires the configuration `{}`; {cure}", missing.join("`, `"))))
+        let help = "name the stack with `--stack`, or give values with `--config KEY=VALUE`";
+        Err(InputError::new(file.path(), format!("it requires the configuration `{}`; {help}", missing.join("`, `"))))
     }
 
     /// What a reader should know of the values that are missing or unknown.
@@ -86,16 +89,21 @@ impl Configuration {
                 by_reason.entry(reason).or_default().push(key);
             }
         }
-        let unknown =
-            |(reason, keys): (_, Vec<_>)| format!("secret configuration is unknown, as {reason}: {}", keys.join(", "));
-        let environment = "the stack's ESC environment is not opened; give its values with `--config KEY=VALUE`";
-        let environment = self.file.has_environment.then(|| environment.to_owned());
-        by_reason.into_iter().map(unknown).chain(environment).chain(self.file.warnings()).collect()
+        let mut notes = Vec::new();
+        for (reason, keys) in by_reason {
+            notes.push(format!("secret configuration is unknown, as {reason}: {}", keys.join(", ")));
+        }
+        if self.file.has_environment {
+            let note = "the stack's ESC environment is not opened; give its values with `--config KEY=VALUE`";
+            notes.push(note.to_owned());
+        }
+        notes.extend(self.file.warnings());
+        notes
     }
 
     /// Gives a run's settings the project's name and these values.
-    pub(crate) fn added_to(&self, mut settings: Settings) -> Settings {
-        // This is what a stack with no account has.
+    pub(crate) fn apply_to(&self, mut settings: Settings) -> Settings {
+        // Pulumi gives this organization to a stack that has no account.
         settings.organization = "organization".to_owned();
         settings.project.clone_from(&self.project);
         for (key, setting) in &self.settings {
@@ -116,7 +124,7 @@ impl Configuration {
     }
 }
 
-/// Puts each secret's text in its place, and says whether there were any. The YAML reader has bounded the depth.
+/// Replaces each secret with its plain text, and says whether there were any. The YAML reader has bounded the depth.
 fn decrypt(value: &mut Json, open: &mut dyn FnMut(&str) -> Result<String, &'static str>) -> Result<bool, &'static str> {
     if let Some(ciphertext) = ciphertext_of(value) {
         *value = open(ciphertext)?.into();
@@ -127,5 +135,9 @@ fn decrypt(value: &mut Json, open: &mut dyn FnMut(&str) -> Result<String, &'stat
         Json::Array(items) => items.iter_mut().collect(),
         _ => Vec::new(),
     };
-    parts.into_iter().try_fold(false, |any, part| Ok(decrypt(part, open)? || any))
+    let mut has_secret = false;
+    for part in parts {
+        has_secret |= decrypt(part, open)?;
+    }
+    Ok(has_secret)
 }

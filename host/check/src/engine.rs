@@ -6,7 +6,7 @@ use wardian_engine_mock::{Deployment, EngineError, Operation, Setup, StandIn};
 use wardian_report::{Code, Report};
 use wardian_run::Settings;
 
-/// How often a check holds what the mock has stored, by the time that it is printed.
+/// How many copies of what the mock has stored a check holds by the time that it prints its result.
 const COPIES: u64 = 4;
 
 pub(crate) fn setup(settings: &Settings, stand_in: Arc<dyn StandIn>) -> Setup {
@@ -22,10 +22,11 @@ pub(crate) fn setup(settings: &Settings, stand_in: Arc<dyn StandIn>) -> Setup {
 
 pub(crate) fn report(error: &EngineError) -> Report {
     let report = Report::error(Code::RegistrationFailed, error.to_string(), "");
-    Report { urn: Some(error.urn.clone()).filter(|urn| !urn.is_empty()), ..report }
+    let urn = if error.urn.is_empty() { None } else { Some(error.urn.clone()) };
+    Report { urn, ..report }
 }
 
 /// Whether a report only says that the engine stopped the run, for which the engine's own error gives the reason.
-pub(crate) fn is_echo(report: &Report, deployment: &Deployment) -> bool {
+pub(crate) fn is_caused_by_engine_error(report: &Report, deployment: &Deployment) -> bool {
     report.code == Code::Cancelled && deployment.gave_up
 }

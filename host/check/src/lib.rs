@@ -3,11 +3,12 @@
 //!
 //! No provider is started, no request is sent and no command is run.
 
+mod absent_providers;
 mod check;
 mod compare;
 mod config;
 mod engine;
-mod needs;
+mod needed_grants;
 mod passphrase;
 mod plan;
 mod preview;
@@ -15,7 +16,6 @@ mod render;
 mod shuffle;
 mod stored;
 mod unit;
-mod unseen;
 
 pub use check::{Check, Checked};
 pub use config::Configuration;

@@ -5,14 +5,13 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use wardian_checkpoint::Cipher;
-
 use wardian_project::input_file::{self, InputError};
 
-/// Opens secrets, if it has a passphrase. The default has none.
+/// Decrypts secrets, if it has a passphrase. The default has no passphrase.
 #[derive(Default)]
 pub struct Passphrase {
     phrase: Option<String>,
-    /// By a stack's `encryptionsalt`. There is no key if the passphrase is not that stack's.
+    /// The key for each stack's `encryptionsalt`, or `None` if the passphrase is not that stack's.
     keys: HashMap<String, Option<Cipher>>,
 }
 
@@ -28,11 +27,12 @@ impl Passphrase {
         Ok(Self { phrase, keys: HashMap::new() })
     }
 
-    /// The text of a secret, or why there is none.
+    /// The plain text of a secret, or why it cannot be decrypted.
     pub(crate) fn open(&mut self, salt: Option<&str>, ciphertext: &str) -> Result<String, &'static str> {
         let salt = salt.ok_or("only Pulumi can ask the stack's secrets provider")?;
         let phrase = self.phrase.as_deref().ok_or("PULUMI_CONFIG_PASSPHRASE is not set")?;
         let key = self.keys.entry(salt.to_owned()).or_insert_with(|| Cipher::unlock(phrase, salt));
-        key.as_ref().ok_or("the passphrase is not this stack's")?.decrypt(ciphertext).ok_or("the ciphertext is damaged")
+        let key = key.as_ref().ok_or("the passphrase is not this stack's")?;
+        key.decrypt(ciphertext).ok_or("the ciphertext is damaged")
     }
 }

@@ -16,7 +16,7 @@ use wardian_proto::{LogRequest, Reply, Request, Response};
 use wardian_run_wasm::{Control, Job, Outcome};
 use wardian_sandbox::CompiledComponent;
 
-use crate::unseen::Unseen;
+use crate::absent_providers::AbsentProviders;
 
 pub(crate) struct Preview {
     pub outcome: Outcome,
@@ -25,37 +25,38 @@ pub(crate) struct Preview {
     pub log: Vec<LogRequest>,
 }
 
-/// The mock, with its replies held back and the program's log kept apart from its own.
-struct Gate {
+/// The mock, with its replies queued until they are released, and with the program's log kept apart from the mock's.
+struct PacedEngine {
     engine: MockLink,
-    held: Mutex<Held>,
+    queue: Mutex<ReplyQueue>,
     log: Mutex<Vec<LogRequest>>,
 }
 
-struct Held {
+struct ReplyQueue {
     replies: VecDeque<oneshot::Sender<()>>,
-    /// Without it the oldest reply is next.
+    /// Picks the next reply. With `None` the oldest reply is next.
     order: Option<SmallRng>,
 }
 
-struct Gated(Arc<Gate>);
+struct PacedLink(Arc<PacedEngine>);
 
 /// With no seed, replies come in the order of their requests.
-pub(crate) fn run(program: &CompiledComponent, job: Job, previous: State, seed: Option<u64>) -> io::Result<Preview> {
-    let setup = crate::engine::setup(&job.settings, Arc::new(Unseen));
+pub(crate) fn run(component: &CompiledComponent, job: Job, previous: State, seed: Option<u64>) -> io::Result<Preview> {
+    let setup = crate::engine::setup(&job.settings, Arc::new(AbsentProviders));
     let callbacks = Callbacks::new("check".to_owned());
     let engine = MockLink::in_process(setup, previous, callbacks.clone());
-    let held = Mutex::new(Held { replies: VecDeque::new(), order: seed.map(SmallRng::seed_from_u64) });
-    let gate = Arc::new(Gate { engine: engine.clone(), held, log: Mutex::default() });
+    let queue = Mutex::new(ReplyQueue { replies: VecDeque::new(), order: seed.map(SmallRng::seed_from_u64) });
+    let paced = Arc::new(PacedEngine { engine: engine.clone(), queue, log: Mutex::default() });
 
-    // A runtime of one thread parks when the program and the engine have both done all that they can. Letting one reply
-    // go just then makes the seed, and not the speed of either, decide the order.
-    let idle = Arc::clone(&gate);
+    // A runtime of one thread parks when the program and the engine have both done all that they can. Releasing one
+    // reply just then makes the seed, and not the speed of either, decide the order.
+    let on_park = Arc::clone(&paced);
     let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_time().on_thread_park(move || idle.release_one()).build()?;
+    let runtime = runtime.enable_time().on_thread_park(move || on_park.release_one()).build()?;
     let cancellation = CancellationToken::new();
     let outcome = runtime.block_on(async {
-        let (link, control) = (Arc::new(Gated(Arc::clone(&gate))), Control::new(cancellation.clone()));
+        let link = Arc::new(PacedLink(Arc::clone(&paced)));
+        let control = Control::new(cancellation.clone());
         let cancel_as_the_cli_does = async {
             engine.gave_up().await;
             cancellation.cancel();
@@ -63,19 +64,19 @@ pub(crate) fn run(program: &CompiledComponent, job: Job, previous: State, seed: 
         };
         tokio::select! {
             biased;
-            outcome = wardian_run_wasm::run(program, link, &callbacks, job, control) => outcome,
+            outcome = wardian_run_wasm::run(component, link, &callbacks, job, control) => outcome,
             never = cancel_as_the_cli_does => never,
         }
     });
     runtime.shutdown_background();
 
-    let log = std::mem::take(&mut *lock(&gate.log));
+    let log = std::mem::take(&mut *lock(&paced.log));
     Ok(Preview { deployment: engine.finish(outcome.succeeded).unwrap_or_default(), outcome, log })
 }
 
-impl Gate {
+impl PacedEngine {
     fn release_one(&self) {
-        let Held { replies, order } = &mut *lock(&self.held);
+        let ReplyQueue { replies, order } = &mut *lock(&self.queue);
         while !replies.is_empty() {
             let index = order.as_mut().map_or(0, |order| order.random_range(..replies.len()));
             if replies.swap_remove_front(index).is_some_and(|reply| reply.send(()).is_ok()) {
@@ -85,17 +86,17 @@ impl Gate {
     }
 }
 
-impl Link for Gated {
+impl Link for PacedLink {
     fn call(&self, request: Request) -> BoxFuture<'static, Reply> {
-        let gate = Arc::clone(&self.0);
+        let paced = Arc::clone(&self.0);
         Box::pin(async move {
             if let Request::Log(log) = request {
-                lock(&gate.log).push(log);
+                lock(&paced.log).push(log);
                 return Ok(Response::Done);
             }
-            let reply = gate.engine.call(request).await;
+            let reply = paced.engine.call(request).await;
             let (release, released) = oneshot::channel();
-            lock(&gate.held).replies.push_back(release);
+            lock(&paced.queue).replies.push_back(release);
             _ = released.await;
             reply
         })

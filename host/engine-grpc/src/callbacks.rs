@@ -11,7 +11,7 @@ use wardian_proto::{CallbackInvokeRequest, CallbackInvokeResponse};
 
 use crate::grpc::{self, callbacks_server};
 
-// A token is all that authorizes a call, so no message repeats one.
+// A token is all that authorizes a call, so no message repeats a token.
 const UNKNOWN_TOKEN: &str = "no running program has this callback; the run that registered it may have ended";
 const UNANSWERED: &str = "the program ended before it answered this callback";
 
@@ -31,7 +31,8 @@ pub struct CallbackCall {
     pub reply: oneshot::Sender<Result<Bytes, String>>,
 }
 
-/// The calls for one run, which are those whose token is `{prefix}.{anything}`. Dropping it refuses the rest.
+/// The calls for one run, which are those whose token is `{prefix}.{anything}`. Once the inbox is dropped, the
+/// run's calls fail.
 pub struct Inbox {
     prefix: String,
     calls: mpsc::UnboundedReceiver<CallbackCall>,
@@ -65,8 +66,9 @@ impl Callbacks {
     pub async fn invoke(&self, token: impl Into<String>, request: Bytes) -> Result<Bytes, String> {
         let token = token.into();
         let inbox = token.split_once('.').and_then(|(prefix, _)| self.inboxes().get(prefix).cloned());
+        let inbox = inbox.ok_or(UNKNOWN_TOKEN)?;
         let (reply, answer) = oneshot::channel();
-        inbox.ok_or(UNKNOWN_TOKEN)?.send(CallbackCall { token, request, reply }).map_err(|_| UNKNOWN_TOKEN)?;
+        inbox.send(CallbackCall { token, request, reply }).map_err(|_| UNKNOWN_TOKEN)?;
         answer.await.map_err(|_| UNANSWERED)?
     }
 
@@ -98,7 +100,7 @@ impl Inbox {
         &self.prefix
     }
 
-    /// Waits for the next call. Dropping the future loses none.
+    /// Waits for the next call. Dropping the future loses no call.
     pub async fn recv(&mut self) -> CallbackCall {
         match self.calls.recv().await {
             Some(call) => call,

@@ -7,7 +7,7 @@ use tonic_prost::{ProstCodec, ProstDecoder, ProstEncoder};
 
 /// Every call being served holds a buffer. At tonic's 8 KiB, 100,000 registrations would hold 800 MiB.
 const INITIAL_BUFFER_BYTES: usize = 256;
-/// How much of a stream is gathered before it is sent, which is tonic's default.
+/// How much of a stream is buffered before it is sent. This is tonic's default.
 const YIELD_BYTES: usize = 32 * 1024;
 
 pub(crate) struct LeanCodec<Out, In>(PhantomData<(Out, In)>);

@@ -24,12 +24,13 @@ pub struct GrpcLink {
 }
 
 impl GrpcLink {
-    /// Takes two `host:port` addresses, and connects to each on its first call. Logs and version checks go to the second.
+    /// Takes two `host:port` addresses, and connects to each on its first call. Logs and version checks go to
+    /// `engine_address`.
     pub fn new(monitor_address: &str, engine_address: &str) -> Result<Self, AddressError> {
         Self::within(&Network::default(), monitor_address, engine_address)
     }
 
-    /// The same, for an engine in any network.
+    /// Like [`GrpcLink::new`], for an engine in any network.
     pub fn within(network: &Network, monitor_address: &str, engine_address: &str) -> Result<Self, AddressError> {
         let peer = |address| Peer::new(network, address).map(Arc::new);
         Ok(Self { monitor: peer(monitor_address)?, engine: peer(engine_address)? })
@@ -80,6 +81,7 @@ fn send<In: prost::Message + Default + 'static>(
     message: impl prost::Message,
     response: fn(In) -> Response,
 ) -> BoxFuture<'static, Reply> {
-    let (peer, body) = (Arc::clone(peer), frame(&message));
+    let peer = Arc::clone(peer);
+    let body = frame(&message);
     Box::pin(async move { peer.call(path, body).await.map(response) })
 }

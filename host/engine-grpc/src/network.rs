@@ -1,4 +1,4 @@
-//! Where an engine's ports are.
+//! The network namespace in which an engine's ports are.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tonic::codegen::http::uri::Authority;
 use tonic::transport::server::TcpIncoming;
 
-/// How many connections may wait to be accepted, which is tokio's own number.
+/// How many connections may wait to be accepted. This is tokio's default.
 const BACKLOG: u32 = 1024;
 
 /// Makes sockets that belong to some network namespace, wherever they are used afterwards.
@@ -37,7 +37,7 @@ impl Network {
         socket.listen(BACKLOG)
     }
 
-    /// The same, with connections for `serve_with_incoming`.
+    /// Like [`Network::bind`], with connections for `serve_with_incoming`.
     pub async fn listen(&self) -> io::Result<(SocketAddr, TcpIncoming)> {
         let listener = self.bind().await?;
         Ok((listener.local_addr()?, TcpIncoming::from(listener).with_nodelay(Some(true))))
@@ -49,7 +49,8 @@ impl Network {
             Some(sockets) => sockets.socket().await?.connect(local.into()).await?,
             None => TcpStream::connect(address.as_str()).await?,
         };
-        stream.set_nodelay(true).map(|()| stream)
+        stream.set_nodelay(true)?;
+        Ok(stream)
     }
 }
 

@@ -1,7 +1,7 @@
-//! Calls a server, and tells what it said from what happened to the connection.
+//! Calls a server, and distinguishes a status that the server sent from a failure of the connection.
 //!
-//! A stack makes a call for each resource, and may have them all in flight. So these go straight onto HTTP/2: through
-//! tonic's channel each would pass two queues and have tasks of its own.
+//! A stack makes a call for each resource, and may have them all in flight. So calls go straight onto HTTP/2: through
+//! tonic's channel each call would pass two queues and have tasks of its own.
 
 use std::error::Error;
 
@@ -33,7 +33,7 @@ impl Peer {
         Ok(Self { network: network.clone(), address: transport::authority(address)?, connection: OnceCell::new() })
     }
 
-    /// Makes one call, with what [`frame`] gave.
+    /// Makes one call. `body` is the result of [`frame`].
     pub(crate) async fn call<In>(&self, path: &'static str, body: Result<Bytes, CallError>) -> Result<In, CallError>
     where
         In: prost::Message + Default,
@@ -61,7 +61,7 @@ impl Peer {
     async fn connect(&self) -> Result<SendRequest<Bytes>, CallError> {
         let stream = self.network.connect(&self.address).await.map_err(lost)?;
         let (calls, connection) = transport::client().handshake(stream).await.map_err(lost)?;
-        // It ends when this peer and its calls are gone, and each call hears of its failure.
+        // The task ends when this peer and its calls are gone. If the connection fails, each call gets the error.
         tokio::spawn(connection);
         Ok(calls)
     }
@@ -80,7 +80,8 @@ impl Peer {
         request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         request.headers_mut().insert(TE, HeaderValue::from_static("trailers"));
         let (response, mut stream) = connection.send_request(request, false).map_err(lost)?;
-        stream.send_data(body, true).map(|()| response).map_err(lost)
+        stream.send_data(body, true).map_err(lost)?;
+        Ok(response)
     }
 }
 
@@ -88,7 +89,8 @@ impl Peer {
 pub(crate) fn frame(message: &impl prost::Message) -> Result<Bytes, CallError> {
     let length = message.encoded_len();
     if length > MAX_MESSAGE_BYTES {
-        let (size, limit) = (length.div_ceil(1 << 20), MAX_MESSAGE_BYTES >> 20);
+        let size = length.div_ceil(1 << 20);
+        let limit = MAX_MESSAGE_BYTES >> 20;
         let message =
             format!("the request is {size} MiB, and Pulumi takes at most {limit} MiB; pass large data as a file asset");
         return Err(CallError::Refused { code: StatusCode::ResourceExhausted, message });
@@ -100,10 +102,13 @@ pub(crate) fn frame(message: &impl prost::Message) -> Result<Bytes, CallError> {
     Ok(body.into())
 }
 
-/// The body of a response whose status is OK. That comes last, or in the head if there is nothing else.
+/// The body of a response whose status is OK. The status is in the trailers, or in the headers if there is no body.
 async fn receive(response: ResponseFuture) -> Result<Vec<u8>, CallError> {
-    let (early, mut stream) = response.await.map(|it| (status(it.headers()), it.into_body())).map_err(lost)?;
-    let early = early.transpose()?;
+    // The block drops the headers, so that a call in flight does not keep room for them.
+    let (header_status, mut stream) = {
+        let response = response.await.map_err(lost)?;
+        (status(response.headers()).transpose()?, response.into_body())
+    };
     let mut body = Vec::new();
     while let Some(part) = stream.data().await.transpose().map_err(lost)? {
         stream.flow_control().release_capacity(part.len()).map_err(lost)?;
@@ -113,8 +118,12 @@ async fn receive(response: ResponseFuture) -> Result<Vec<u8>, CallError> {
         }
         body.extend_from_slice(&part);
     }
-    let last = stream.trailers().await.map_err(lost)?.as_ref().and_then(status).transpose()?;
-    last.or(early).map(|()| body).ok_or_else(|| CallError::Lost("the answer ended without a status".into()))
+    let trailers = stream.trailers().await.map_err(lost)?;
+    let trailer_status = trailers.as_ref().and_then(status).transpose()?;
+    if trailer_status.is_none() && header_status.is_none() {
+        return Err(CallError::Lost("the answer ended without a status".into()));
+    }
+    Ok(body)
 }
 
 fn status(headers: &HeaderMap) -> Option<Result<(), CallError>> {

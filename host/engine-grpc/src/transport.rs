@@ -1,6 +1,6 @@
 //! The TCP and HTTP/2 settings of every connection.
 //!
-//! Nothing here caps calls in flight or times one out: a registration lasts as long as its step, and may wait for a
+//! Nothing here caps calls in flight or times a call out: a registration lasts as long as its step, and may wait for a
 //! call that is made after it.
 
 use std::io;
@@ -27,8 +27,9 @@ pub struct AddressError {
 }
 
 pub(crate) fn authority(address: &str) -> Result<Authority, AddressError> {
-    let is_host_and_port = |it: &Authority| {
-        it.port().is_some_and(|port| !it.host().is_empty() && address == format!("{}:{port}", it.host()))
+    let is_host_and_port = |authority: &Authority| {
+        let host = authority.host();
+        authority.port().is_some_and(|port| !host.is_empty() && address == format!("{host}:{port}"))
     };
     address.parse().ok().filter(is_host_and_port).ok_or_else(|| AddressError { address: address.to_owned() })
 }

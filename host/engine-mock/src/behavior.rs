@@ -10,8 +10,8 @@ use wardian_proto::{
 };
 use wardian_value::Value;
 
-use crate::registration::{Answer, Draft};
-use crate::steps::Change;
+use crate::registration::{PendingResource, Respond};
+use crate::steps::ActiveStep;
 use crate::transforms::Invocation;
 use crate::{Mock, Properties, Resource, Setup};
 
@@ -25,7 +25,7 @@ pub struct Mode(pub(crate) Arc<dyn Behavior>);
 /// Only the mode for Wardian's own tests overrides the provided methods.
 pub(crate) trait Behavior: Debug + Send + Sync {
     /// Creates, updates or imports a resource, and fills in its ID and outputs. A partial failure fills them in too.
-    fn write(&self, mock: &Mock, change: &mut Change) -> Result<(), String>;
+    fn write(&self, mock: &Mock, step: &mut ActiveStep) -> Result<(), String>;
 
     /// The state of a resource that is read, or `None` if it is unknown. `old` is its stored record.
     fn read(&self, mock: &Mock, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String>;
@@ -52,7 +52,7 @@ pub(crate) trait Behavior: Debug + Send + Sync {
     ) -> Reply;
 
     /// Takes a remote component once its transforms have run. `transforms` are those that its children inherit.
-    fn register_remote(&self, mock: &mut Mock, draft: Draft, transforms: Arc<[Callback]>, answer: Answer);
+    fn register_remote(&self, mock: &mut Mock, pending: PendingResource, transforms: Arc<[Callback]>, respond: Respond);
 
     /// Whether an input has changed since it was stored.
     fn input_differs(&self, key: &str, new: &Resource, old: &Resource) -> bool;

@@ -1,13 +1,13 @@
-//! A cap on what the mock stores. Unlike a real engine's, its memory is that of the program's host.
+//! A cap on what the mock stores. Unlike a real engine, the mock uses the memory of the process that hosts the program.
 
 use crate::{Mock, Properties, Resource};
 
 impl Mock {
-    /// Counts what is about to be stored, and stops the deployment if that is too much.
+    /// Counts what is about to be stored, and stops the deployment if the capacity is exceeded.
     pub(crate) fn charge(&mut self, bytes: usize) {
         self.stored += bytes as u64;
-        if self.stored > self.setup.capacity && !self.record.overfull {
-            self.record.overfull = true;
+        if self.stored > self.setup.capacity && !self.deployment.capacity_exceeded {
+            self.deployment.capacity_exceeded = true;
             self.stop();
         }
     }
@@ -25,10 +25,10 @@ pub(crate) fn of_resource(resource: &Resource) -> usize {
     let Resource { ignore_changes, replace_on_changes, additional_secret_outputs, hooks, .. } = resource;
     let lists = [ignore_changes, replace_on_changes, additional_secret_outputs].into_iter().flatten();
     let texts = lists.chain([&resource.urn, &resource.id, &resource.import_id]).map(String::as_str);
-    let texts: usize = texts.chain(resource.needs()).map(|text| text.len() + size_of::<String>()).sum();
-    let trigger = resource.replacement_trigger.as_ref().map_or(0, |trigger| trigger.view().size());
-    texts
-        + trigger
+    let text_bytes: usize = texts.chain(resource.all_dependencies()).map(|text| text.len() + size_of::<String>()).sum();
+    let trigger_bytes = resource.replacement_trigger.as_ref().map_or(0, |trigger| trigger.view().size());
+    text_bytes
+        + trigger_bytes
         + prost::Message::encoded_len(hooks)
         + of_properties(&resource.inputs)
         + of_properties(&resource.outputs)

@@ -2,24 +2,24 @@
 
 use std::collections::HashSet;
 
-use crate::hooks::{Moment, Subject};
-use crate::ledger::{Fate, Standing};
-use crate::mock::{Lock, Then};
-use crate::{ErrorCause, Mock, Op, Operation, Step};
+use crate::hooks::{HookPoint, HookSubject};
+use crate::mock::{Continuation, Lock};
+use crate::resource_table::{SlotStatus, StepStatus};
+use crate::{ErrorCause, Mock, Op, Operation, Resource, Step};
 
 pub(crate) enum Phase {
     Registering,
     /// No more resources are taken. Deletion waits for the steps under way.
     Committed,
     Deleting,
-    Over,
+    Finished,
 }
 
-struct Sweep {
-    /// The slots to delete, the first one last.
+struct PendingDeletions {
+    /// The slots to delete, in reverse order.
     queue: Vec<usize>,
-    /// The URNs that something which has to stay still needs.
-    spared: HashSet<String>,
+    /// The URNs that must not be deleted, because a resource that stays depends on them.
+    still_needed: HashSet<String>,
 }
 
 impl Mock {
@@ -37,63 +37,72 @@ impl Mock {
             return;
         }
         self.phase = Phase::Deleting;
-        self.record.delete_phase_ran = true;
+        self.deployment.delete_phase_ran = true;
 
-        let ledger = &self.ledger;
-        let absent = |target: &&String| !ledger.entries.contains_key(*target) && ledger.old(target).is_none();
-        if let Some(target) = self.setup.targets.iter().filter(|target| !target.contains('*')).find(absent) {
+        let resources = &self.resources;
+        let is_absent =
+            |target: &&String| !resources.registrations.contains_key(*target) && resources.old_slot(target).is_none();
+        if let Some(target) = self.setup.targets.iter().filter(|target| !target.contains('*')).find(is_absent) {
             self.error("", format!("Target '{target}' could not be found in the stack."));
         }
 
-        let ledger = &self.ledger;
-        let failed = ledger.entries.values().filter(|entry| entry.standing == Standing::Failed);
-        let spared = failed.filter_map(|entry| entry.old).flat_map(|old| ledger.at(old).needs()).map(str::to_owned);
-        let doomed = |&slot: &usize| match ledger.slots[slot].fate {
-            Fate::Unclaimed => true,
-            Fate::Kept => self.setup.operation == Operation::Destroy,
-            Fate::Gone => false,
+        let resources = &self.resources;
+        let failed = resources.registrations.values().filter(|registration| registration.status == StepStatus::Failed);
+        let failed_records = failed.filter_map(|registration| registration.old).map(|old| resources.at(old));
+        let still_needed = failed_records.flat_map(Resource::all_dependencies).map(str::to_owned);
+        let is_to_delete = |&slot: &usize| match resources.slots[slot].status {
+            SlotStatus::ToDelete => true,
+            SlotStatus::Live => self.setup.operation == Operation::Destroy,
+            SlotStatus::Removed => false,
         };
-        self.sweep(Sweep { queue: ledger.order().filter(doomed).collect(), spared: spared.collect() });
+        self.delete_next(PendingDeletions {
+            queue: resources.order().filter(is_to_delete).collect(),
+            still_needed: still_needed.collect(),
+        });
     }
 
-    fn sweep(&mut self, mut sweep: Sweep) {
-        while let Some(slot) = sweep.queue.pop().filter(|_| matches!(self.phase, Phase::Deleting)) {
-            let resource = self.ledger.at(slot);
+    fn delete_next(&mut self, mut deletions: PendingDeletions) {
+        while let Some(slot) = deletions.queue.pop()
+            && matches!(self.phase, Phase::Deleting)
+        {
+            let resource = self.resources.at(slot);
             let untargeted = !self.setup.includes(&resource.urn);
-            if untargeted && !self.ledger.entries.contains_key(&resource.urn) {
-                self.record.steps.push(Step { urn: resource.urn.clone(), op: Op::Same });
+            if untargeted && !self.resources.registrations.contains_key(&resource.urn) {
+                self.deployment.steps.push(Step { urn: resource.urn.clone(), op: Op::Same });
             }
-            if untargeted || sweep.spared.contains(&resource.urn) {
-                sweep.spared.extend(resource.needs().map(str::to_owned));
+            if untargeted || deletions.still_needed.contains(&resource.urn) {
+                deletions.still_needed.extend(resource.all_dependencies().map(str::to_owned));
                 continue;
             }
             let replaced = resource.replaced;
             let then = move |mock: &mut Mock, result: Result<(), ErrorCause>| {
-                let resource = mock.ledger.at(slot);
-                let (urn, protected) = (resource.urn.clone(), resource.protect);
+                let resource = mock.resources.at(slot);
+                let urn = resource.urn.clone();
+                let protected = resource.protect;
                 match result {
-                    Ok(()) => mock.record.steps.extend((!replaced).then_some(Step { urn, op: Op::Delete })),
+                    Ok(()) if replaced => {}
+                    Ok(()) => mock.deployment.steps.push(Step { urn, op: Op::Delete }),
                     Err(problem) => {
-                        sweep.spared.extend(resource.needs().map(str::to_owned));
+                        deletions.still_needed.extend(resource.all_dependencies().map(str::to_owned));
                         // Protection never stops the other deletions.
                         if protected { mock.error(&urn, problem) } else { mock.step_error(&urn, problem) }
                     }
                 }
-                mock.later(|mock| mock.sweep(sweep));
+                mock.later(|mock| mock.delete_next(deletions));
             };
             return self.delete(slot, replaced, Box::new(then));
         }
-        self.phase = Phase::Over;
+        self.phase = Phase::Finished;
         if !self.gave_up() {
             self.answer_shutdown();
         }
     }
 
     /// Deletes one resource, with its hooks.
-    pub(crate) fn delete(&mut self, slot: usize, replacing: bool, then: Then<Result<(), ErrorCause>>) {
-        let subject = Subject { new: None, old: Some(slot) };
-        let cleared = move |mock: &mut Mock, result: Result<(), String>| {
-            let resource = mock.ledger.at(slot);
+    pub(crate) fn delete(&mut self, slot: usize, replacing: bool, then: Continuation<Result<(), ErrorCause>>) {
+        let subject = HookSubject { new: None, old: Some(slot) };
+        let remove = move |mock: &mut Mock, result: Result<(), String>| {
+            let resource = mock.resources.at(slot);
             let urn = resource.urn.clone();
             if let Err(problem) = result {
                 return then(mock, Err(problem.into()));
@@ -101,15 +110,15 @@ impl Mock {
             if resource.protect && !replacing {
                 return then(mock, Err(ErrorCause::Protected));
             }
-            mock.ledger.slots[slot].fate = Fate::Gone;
-            let deleted = move |mock: &mut Mock, result: Result<(), String>| {
+            mock.resources.slots[slot].status = SlotStatus::Removed;
+            let finish = move |mock: &mut Mock, result: Result<(), String>| {
                 if let Err(problem) = result {
                     mock.step_error(&urn, problem);
                 }
                 then(mock, Ok(()));
             };
-            mock.run_hooks(mock.hooks_for(Some(Moment::AfterDelete), subject), Box::new(deleted));
+            mock.run_hooks(mock.hooks_for(Some(HookPoint::AfterDelete), subject), Box::new(finish));
         };
-        self.run_hooks(self.hooks_for(Some(Moment::BeforeDelete), subject), Box::new(cleared));
+        self.run_hooks(self.hooks_for(Some(HookPoint::BeforeDelete), subject), Box::new(remove));
     }
 }

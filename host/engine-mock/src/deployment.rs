@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use wardian_proto::LogRequest;
 
-use crate::EngineError;
-use crate::{State, urn};
+use crate::{EngineError, State, urn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Op {
@@ -13,7 +12,7 @@ pub enum Op {
     Same,
     Create,
     Update,
-    /// The deletion of the resource that was replaced is no step of its own.
+    /// The deletion of the resource that was replaced is not a separate step.
     Replace,
     Delete,
     Read,
@@ -37,21 +36,21 @@ impl Step {
 pub struct Deployment {
     /// What is stored afterwards. A preview leaves it as it was.
     pub state: State,
-    /// For a preview, the state that it foresees.
+    /// For a preview, the state that an update would leave.
     pub foreseen: Option<State>,
     pub steps: Vec<Step>,
-    /// The former URN of each resource that an alias found, by its new one.
+    /// The former URN of each resource that an alias found, by its new URN.
     pub renamed: BTreeMap<String, String>,
     /// The engine received `SignalAndWaitForShutdown`.
     pub signalled: bool,
-    /// The engine started to delete what the program had not registered, whether or not there was any.
+    /// The engine started to delete what the program had not registered, even if there was nothing to delete.
     pub delete_phase_ran: bool,
     /// The CLI would exit with an error.
     pub failed: bool,
     /// The engine stopped by itself, and left calls unanswered.
     pub gave_up: bool,
-    /// It gave up because it had stored more than its capacity, and logged no error.
-    pub overfull: bool,
+    /// The engine gave up because it had stored more than its capacity, and logged no error.
+    pub capacity_exceeded: bool,
     /// How many of the setup's faults took effect.
     #[cfg(feature = "testing")]
     pub faults_fired: usize,
@@ -63,7 +62,7 @@ pub struct Deployment {
     /// The errors that the engine itself found. Each is in `logs` too.
     pub errors: Vec<EngineError>,
     /// Every request but the logs, in order. [`Trigger::Call`](crate::Trigger::Call) is an index into these.
-    /// With a stand-in none is kept, and no delay or fault applies.
+    /// With a stand-in no request is kept, and no delay or fault applies.
     #[cfg(feature = "testing")]
     pub requests: Vec<wardian_proto::Request>,
 }

@@ -13,7 +13,7 @@ pub struct EngineError {
 pub enum ErrorCause {
     /// The delete phase came to a resource that is protected.
     Protected,
-    /// Any other, in the words of the engine, a provider or a hook.
+    /// Any other error, in the words of the engine, a provider or a hook.
     Message(String),
 }
 
@@ -29,7 +29,7 @@ impl From<&str> for ErrorCause {
     }
 }
 
-/// As the real engine logs it.
+/// The text that the real engine logs.
 impl fmt::Display for EngineError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.cause {

@@ -10,7 +10,7 @@ use wardian_value::Value;
 
 use crate::behavior::InvokeResult;
 use crate::mock::{Lock, refusal};
-use crate::properties::{self, Accepts, of};
+use crate::properties::{self, Accepts, from_pairs};
 use crate::transforms::Invocation;
 use crate::{Mock, Properties, urn};
 
@@ -23,11 +23,11 @@ impl Mock {
             Err(error) => return self.reply(ticket, Err(error)),
         };
         let package = urn::package(&request.tok);
-        let inherited = self.ledger.entries.get(&request.parent).and_then(|parent| {
-            let own = Some(&parent.legacy.provider).filter(|provider| urn::provider_serves(provider, package));
-            own.or(parent.legacy.providers.get(package))
+        let inherited = self.resources.registrations.get(&request.parent).and_then(|parent| {
+            let own = Some(&parent.inherited.provider).filter(|provider| urn::provider_serves(provider, package));
+            own.or(parent.inherited.providers.get(package))
         });
-        let provider = Some(&request.provider).filter(|provider| !provider.is_empty()).or(inherited);
+        let provider = if request.provider.is_empty() { inherited } else { Some(&request.provider) };
         let options = TransformInvokeOptions {
             provider: provider.cloned().unwrap_or_default(),
             plugin_download_url: request.plugin_download_url.clone(),
@@ -36,9 +36,9 @@ impl Mock {
         };
         let invocation = Invocation { token: request.tok.clone(), arguments, options };
 
-        // The engine keeps the lock while its transforms run, so an invoke from inside one waits for ever.
+        // The engine keeps the lock while its transforms run, so an invoke from inside a transform waits for ever.
         self.with_lock(Lock::InvokeTransforms, move |mock| {
-            mock.hold(Lock::InvokeTransforms);
+            mock.acquire(Lock::InvokeTransforms);
             let then = move |mock: &mut Mock, result: Result<Invocation, CallError>| {
                 let reply = result.and_then(|invocation| mock.invoke(invocation, &request));
                 mock.reply(ticket, reply.map(Response::Invoke));
@@ -50,27 +50,31 @@ impl Mock {
 
     fn invoke(
         &mut self,
-        mut call: Invocation,
+        mut invocation: Invocation,
         request: &ResourceInvokeRequest,
     ) -> Result<ResourceInvokeResponse, CallError> {
         self.package(&request.package_ref)?;
-        let provider =
-            self.instance(&call.options.provider).map_err(|problem| refusal(format!("Invoke: {problem}")))?;
-        let inline: BTreeSet<String> =
-            call.arguments.values().flat_map(|value| self.inline_dependencies(value)).collect();
-        let unresolved = |urn| self.ledger.entries.get(urn).is_some_and(|entry| entry.unresolved);
-        if request.depends_on.iter().chain(&inline).any(unresolved) {
+        let provider = self
+            .provider_instance(&invocation.options.provider)
+            .map_err(|problem| refusal(format!("Invoke: {problem}")))?;
+        let argument_dependencies: BTreeSet<String> =
+            invocation.arguments.values().flat_map(|value| self.inline_dependencies(value)).collect();
+        let is_unresolved =
+            |urn| self.resources.registrations.get(urn).is_some_and(|registration| registration.unresolved);
+        if request.depends_on.iter().chain(&argument_dependencies).any(is_unresolved) {
             return Ok(unknown());
         }
 
-        call.arguments = properties::without_unknowns(properties::without_dependencies(call.arguments));
-        let gets_resource = provider.configured && call.token == GET_RESOURCE;
+        invocation.arguments = properties::without_unknowns(properties::without_dependencies(invocation.arguments));
+        let gets_resource = provider.configured && invocation.token == GET_RESOURCE;
         let result = if !provider.configured {
             InvokeResult::default()
-        } else if gets_resource && let Some(resource) = self.get_resource(&call.arguments) {
+        } else if gets_resource && let Some(resource) = self.get_resource(&invocation.arguments) {
             resource.into()
         } else {
-            let Some(result) = self.behavior().invoke(self, call, &inline)? else { return Ok(unknown()) };
+            let Some(result) = self.behavior().invoke(self, invocation, &argument_dependencies)? else {
+                return Ok(unknown());
+            };
             result
         };
         let accepts = Accepts {
@@ -86,8 +90,8 @@ impl Mock {
     /// The result of `getResource`, if this deployment has the resource.
     fn get_resource(&self, arguments: &Properties) -> Option<Properties> {
         let urn = properties::text(arguments, "urn").unwrap_or_default();
-        let resource = self.ledger.settled(urn)?;
-        Some(of([
+        let resource = self.resources.new_record(urn)?;
+        Some(from_pairs([
             ("urn", urn.into()),
             ("id", resource.id.as_str().into()),
             ("provider", resource.provider.as_str().into()),

@@ -7,7 +7,7 @@ use wardian_proto::{
     RegisterResourceHookRequest, Reply, ResourceHookRequest, ResourceHookResponse, ResourceOptions, Response,
 };
 
-use crate::mock::{Then, refusal};
+use crate::mock::{Continuation, refusal};
 use crate::properties::Accepts;
 use crate::{Mock, Op, Resource};
 
@@ -20,7 +20,7 @@ pub(crate) struct Hook {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Moment {
+pub(crate) enum HookPoint {
     BeforeCreate,
     AfterCreate,
     BeforeUpdate,
@@ -29,7 +29,7 @@ pub(crate) enum Moment {
     AfterDelete,
 }
 
-impl Moment {
+impl HookPoint {
     pub(crate) fn before(op: Op) -> Option<Self> {
         match op {
             Op::Create | Op::Replace => Some(Self::BeforeCreate),
@@ -39,20 +39,24 @@ impl Moment {
     }
 
     pub(crate) fn after(op: Op) -> Option<Self> {
-        Self::before(op).map(|before| if before == Self::BeforeCreate { Self::AfterCreate } else { Self::AfterUpdate })
+        match op {
+            Op::Create | Op::Replace => Some(Self::AfterCreate),
+            Op::Update => Some(Self::AfterUpdate),
+            _ => None,
+        }
     }
 }
 
-/// The resource that a hook is about: its new record, the slot of its old one, or both.
+/// The resource that a hook is about: its new record, the slot of its old record, or both.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
+pub(crate) struct HookSubject<'a> {
     pub new: Option<&'a Resource>,
     pub old: Option<usize>,
 }
 
-/// A hook that is about to be called, or the reason why it cannot be.
-pub(crate) struct Due<R> {
-    /// How errors name it.
+/// A hook that is about to be called, or the reason why it cannot be called.
+pub(crate) struct HookCall<R> {
+    /// How errors name the hook.
     label: String,
     call: Result<(Hook, R), String>,
 }
@@ -79,57 +83,72 @@ impl Mock {
         Ok(Response::Done)
     }
 
-    pub(crate) fn hooks_for(&self, moment: Option<Moment>, subject: Subject) -> VecDeque<Due<ResourceHookRequest>> {
-        let bound = subject.new.or(subject.old.map(|old| self.ledger.at(old))).map(|resource| &resource.hooks);
-        let (Some(moment), Some(bound)) = (moment, bound) else { return VecDeque::new() };
-        let (names, side) = match moment {
-            Moment::BeforeCreate => (&bound.before_create, "before"),
-            Moment::AfterCreate => (&bound.after_create, "after"),
-            Moment::BeforeUpdate => (&bound.before_update, "before"),
-            Moment::AfterUpdate => (&bound.after_update, "after"),
-            Moment::BeforeDelete => (&bound.before_delete, "before"),
-            Moment::AfterDelete => (&bound.after_delete, "after"),
+    pub(crate) fn hooks_for(
+        &self,
+        point: Option<HookPoint>,
+        subject: HookSubject,
+    ) -> VecDeque<HookCall<ResourceHookRequest>> {
+        let Some(point) = point else { return VecDeque::new() };
+        let Some(resource) = subject.new.or(subject.old.map(|old| self.resources.at(old))) else {
+            return VecDeque::new();
         };
-        let due = names.iter().map(|name| Due {
+        let bound = &resource.hooks;
+        let (names, side) = match point {
+            HookPoint::BeforeCreate => (&bound.before_create, "before"),
+            HookPoint::AfterCreate => (&bound.after_create, "after"),
+            HookPoint::BeforeUpdate => (&bound.before_update, "before"),
+            HookPoint::AfterUpdate => (&bound.after_update, "after"),
+            HookPoint::BeforeDelete => (&bound.before_delete, "before"),
+            HookPoint::AfterDelete => (&bound.after_delete, "after"),
+        };
+        let calls = names.iter().map(|name| HookCall {
             label: format!("{side} hook {name:?}"),
             call: self.prepare_hook(name, false, subject, side == "after"),
         });
-        due.filter(|due| !self.setup.is_preview() || due.call.as_ref().map_or(true, |(hook, _)| hook.on_dry_run))
-            .collect()
+        let runs = |hook_call: &HookCall<_>| match &hook_call.call {
+            Ok((hook, _)) => hook.on_dry_run || !self.setup.is_preview(),
+            Err(_) => true,
+        };
+        calls.filter(runs).collect()
     }
 
-    pub(crate) fn error_hooks_for(&self, subject: Subject, errors: &[String]) -> VecDeque<Due<ErrorHookRequest>> {
+    pub(crate) fn error_hooks_for(
+        &self,
+        subject: HookSubject,
+        errors: &[String],
+    ) -> VecDeque<HookCall<ErrorHookRequest>> {
         let names = subject.new.iter().flat_map(|resource| &resource.hooks.on_error);
-        let request = |about: ResourceHookRequest| ErrorHookRequest {
-            urn: about.urn,
-            id: if subject.old.is_some() { about.id } else { String::new() },
-            name: about.name,
-            r#type: about.r#type,
-            new_inputs: about.new_inputs,
-            old_inputs: about.old_inputs,
-            old_outputs: about.old_outputs,
+        let request = |common: ResourceHookRequest| ErrorHookRequest {
+            urn: common.urn,
+            id: if subject.old.is_some() { common.id } else { String::new() },
+            name: common.name,
+            r#type: common.r#type,
+            new_inputs: common.new_inputs,
+            old_inputs: common.old_inputs,
+            old_outputs: common.old_outputs,
             failed_operation: if subject.old.is_some() { "update" } else { "create" }.to_owned(),
             errors: errors.to_vec(),
-            old_options: about.old_options,
-            new_options: about.new_options,
+            old_options: common.old_options,
+            new_options: common.new_options,
         };
-        let due = names.map(|name| Due {
+        let calls = names.map(|name| HookCall {
             label: format!("error hook {name:?}"),
-            call: self.prepare_hook(name, true, subject, false).map(|(hook, about)| (hook, request(about))),
+            call: self.prepare_hook(name, true, subject, false).map(|(hook, common)| (hook, request(common))),
         });
-        due.collect()
+        calls.collect()
     }
 
     fn prepare_hook(
         &self,
         name: &str,
         on_error: bool,
-        subject: Subject,
+        subject: HookSubject,
         after: bool,
     ) -> Result<(Hook, ResourceHookRequest), String> {
         let hook = self.hooks.get(name).filter(|hook| hook.on_error == on_error);
         let hook = hook.ok_or_else(|| format!("hook {name:?} was not registered"))?;
-        let (new, old) = (subject.new, subject.old.map(|old| self.ledger.at(old)));
+        let new = subject.new;
+        let old = subject.old.map(|old| self.resources.at(old));
         let encode = |properties: Option<&crate::Properties>| {
             let accepts = Accepts::callback(hook.callback.accepts_byte_string);
             let encoded = properties.map(|properties| self.encode(properties.clone(), accepts)).transpose();
@@ -143,7 +162,7 @@ impl Mock {
             r#type: text(|resource| &resource.kind),
             new_inputs: encode(new.map(|new| &new.inputs))?,
             old_inputs: encode(old.map(|old| &old.inputs))?,
-            new_outputs: encode(new.filter(|_| after).map(|new| &new.outputs))?,
+            new_outputs: if after { encode(new.map(|new| &new.outputs))? } else { None },
             old_outputs: encode(old.map(|old| &old.outputs))?,
             new_options: new.map(options),
             old_options: old.map(options),
@@ -152,8 +171,12 @@ impl Mock {
     }
 
     /// Calls hooks in turn, until one fails whose errors are not ignored.
-    pub(crate) fn run_hooks(&mut self, mut hooks: VecDeque<Due<ResourceHookRequest>>, then: Then<Result<(), String>>) {
-        let Some(Due { label, call }) = hooks.pop_front() else { return then(self, Ok(())) };
+    pub(crate) fn run_hooks(
+        &mut self,
+        mut hooks: VecDeque<HookCall<ResourceHookRequest>>,
+        then: Continuation<Result<(), String>>,
+    ) {
+        let Some(HookCall { label, call }) = hooks.pop_front() else { return then(self, Ok(())) };
         let (hook, request) = match call {
             Ok(call) => call,
             Err(problem) => return then(self, Err(problem)),
@@ -175,11 +198,11 @@ impl Mock {
     /// Calls every error hook, and says whether any asked for a retry.
     pub(crate) fn run_error_hooks(
         &mut self,
-        mut hooks: VecDeque<Due<ErrorHookRequest>>,
+        mut hooks: VecDeque<HookCall<ErrorHookRequest>>,
         retry: bool,
-        then: Then<Result<bool, String>>,
+        then: Continuation<Result<bool, String>>,
     ) {
-        let Some(Due { label, call }) = hooks.pop_front() else { return then(self, Ok(retry)) };
+        let Some(HookCall { label, call }) = hooks.pop_front() else { return then(self, Ok(retry)) };
         let (hook, request) = match call {
             Ok(call) => call,
             Err(problem) => return then(self, Err(problem)),

@@ -23,7 +23,6 @@ mod deployment;
 mod error;
 mod functions;
 mod hooks;
-mod ledger;
 #[cfg(feature = "link")]
 mod link;
 mod mock;
@@ -32,6 +31,7 @@ mod properties;
 mod providers;
 mod reads;
 mod registration;
+mod resource_table;
 mod setup;
 mod stand_in;
 mod state;

@@ -12,10 +12,10 @@ use wardian_proto::{
 
 use crate::deletion::Phase;
 use crate::hooks::Hook;
-use crate::ledger::Ledger;
+use crate::resource_table::ResourceTable;
 use crate::{Deployment, EngineError, ErrorCause, Properties, Setup, State};
 
-/// Something for the driver to do. It may do them in any order.
+/// Something for the driver to do. It may do actions in any order.
 #[derive(Debug)]
 pub enum Action {
     /// Answer the request that had this ticket, after `delay`.
@@ -24,8 +24,8 @@ pub enum Action {
     Callback { call: u64, target: String, token: String, request: Bytes },
 }
 
-/// The rest of some work, to be run when its result is there. Dropping one leaves its call unanswered.
-pub(crate) type Then<T> = Box<dyn FnOnce(&mut Mock, T) + Send>;
+/// The rest of some work, to be run when its result is there. Dropping a continuation leaves its call unanswered.
+pub(crate) type Continuation<T> = Box<dyn FnOnce(&mut Mock, T) + Send>;
 type Task = Box<dyn FnOnce(&mut Mock) + Send>;
 
 /// A part of the real engine that does one thing at a time, even while that thing waits for a callback.
@@ -38,9 +38,9 @@ pub(crate) enum Lock {
 /// One deployment of one stack.
 pub struct Mock {
     pub(crate) setup: Setup,
-    pub(crate) ledger: Ledger,
+    pub(crate) resources: ResourceTable,
     pub(crate) names: UrnTable,
-    pub(crate) record: Deployment,
+    pub(crate) deployment: Deployment,
     pub(crate) phase: Phase,
     pub(crate) steps_under_way: usize,
     /// The bytes that count against the setup's capacity.
@@ -56,7 +56,7 @@ pub struct Mock {
     ready: VecDeque<Task>,
     /// For each [`Lock`] that is held, the work that waits for it.
     locks: [Option<VecDeque<Task>>; 2],
-    callbacks: BTreeMap<u64, Then<Result<Bytes, String>>>,
+    callbacks: BTreeMap<u64, Continuation<Result<Bytes, String>>>,
     next_call: u64,
     /// The delay of each ticket that has no reply yet.
     pub(crate) unanswered: BTreeMap<u64, Duration>,
@@ -71,9 +71,9 @@ impl Mock {
         let state = if setup.is_preview() { previous.clone() } else { State::default() };
         Self {
             setup,
-            ledger: Ledger::new(previous),
+            resources: ResourceTable::new(previous),
             names: UrnTable::default(),
-            record: Deployment { state, ..Deployment::default() },
+            deployment: Deployment { state, ..Deployment::default() },
             phase: Phase::Registering,
             steps_under_way: 0,
             stored: 0,
@@ -93,7 +93,7 @@ impl Mock {
         }
     }
 
-    /// Takes a call. The caller chooses `ticket`, which must differ from that of every unanswered call.
+    /// Takes a call. The caller chooses `ticket`, which must differ from the ticket of every unanswered call.
     pub fn request(&mut self, ticket: u64, request: Request) {
         self.unanswered.insert(ticket, Duration::ZERO);
         self.behavior().receive(self, ticket, request);
@@ -113,9 +113,9 @@ impl Mock {
     }
 
     /// Whether the engine has stopped by itself, as it does after a failed step without continue-on-error. It will
-    /// take no more registrations, reads, outputs or shutdown, and the real one now cancels the program.
+    /// take no more registrations, reads, outputs or shutdown, and the real engine now cancels the program.
     pub fn gave_up(&self) -> bool {
-        self.record.gave_up
+        self.deployment.gave_up
     }
 
     /// Takes the result of `Run`. Success starts the delete phase, if a signal has not.
@@ -127,28 +127,29 @@ impl Mock {
         if success {
             self.commit();
         } else if matches!(self.phase, Phase::Registering) {
-            self.record.failed = true;
-            self.phase = Phase::Over;
+            self.deployment.failed = true;
+            self.phase = Phase::Finished;
         }
         self.run();
     }
 
-    /// Ends the deployment. A program that has not ended has failed, and so has any callback that is still due.
+    /// Ends the deployment. A program that has not ended has failed, and so has any callback that has not returned.
     pub fn finish(mut self) -> Deployment {
         self.program_ended(false);
         while let Some(&call) = self.callbacks.keys().next() {
             self.callback_returned(call, Err("the program has ended".to_owned()));
         }
         self.apply_stack_outputs();
-        // A failure after the signal comes too late to affect anything but the verdict.
-        self.record.failed |= self.ended != Some(true);
-        let (mut record, state) = (self.record, self.ledger.into_state());
+        // A failure after the signal comes too late to affect anything but `failed`.
+        self.deployment.failed |= self.ended != Some(true);
+        let mut deployment = self.deployment;
+        let state = self.resources.into_state();
         if self.setup.is_preview() {
-            record.foreseen = Some(state);
+            deployment.foreseen = Some(state);
         } else {
-            record.state = state;
+            deployment.state = state;
         }
-        record
+        deployment
     }
 
     /// Serves a request. With `injected_error`, the step of a registration or a read fails with that message.
@@ -158,8 +159,8 @@ impl Mock {
             Request::Read(request) => return self.serve_read(ticket, *request, injected_error),
             Request::Outputs(request) => return self.serve_outputs(ticket, request),
             Request::Invoke(request) => return self.serve_invoke(ticket, *request),
-            Request::Shutdown if !self.record.signalled => {
-                self.record.signalled = true;
+            Request::Shutdown if !self.deployment.signalled => {
+                self.deployment.signalled = true;
                 self.shutdown = Some(ticket);
                 return self.commit();
             }
@@ -187,7 +188,7 @@ impl Mock {
                 Ok(Response::SupportsFeature(SupportsFeatureResponse { has_support: self.setup.supports(&request.id) }))
             }
             Request::Log(log) => {
-                self.record.logs.push(log);
+                self.deployment.logs.push(log);
                 Ok(Response::Done)
             }
             // A real program is deployed by its user's CLI, whose version is not known here.
@@ -227,7 +228,7 @@ impl Mock {
         self.ready.push_back(Box::new(task));
     }
 
-    /// Runs `task` once nothing holds the lock. The task may go on to [hold](Self::hold) it.
+    /// Runs `task` once nothing holds the lock. The task may go on to [acquire](Self::acquire) it.
     pub(crate) fn with_lock(&mut self, lock: Lock, task: impl FnOnce(&mut Mock) + Send + 'static) {
         match &mut self.locks[lock as usize] {
             Some(waiting) => waiting.push_back(Box::new(task)),
@@ -235,7 +236,7 @@ impl Mock {
         }
     }
 
-    pub(crate) fn hold(&mut self, lock: Lock) {
+    pub(crate) fn acquire(&mut self, lock: Lock) {
         self.locks[lock as usize].get_or_insert_default();
     }
 
@@ -255,9 +256,9 @@ impl Mock {
         self.reply_after(ticket, reply, Duration::ZERO);
     }
 
-    pub(crate) fn reply_after(&mut self, ticket: u64, reply: Reply, took: Duration) {
+    pub(crate) fn reply_after(&mut self, ticket: u64, reply: Reply, duration: Duration) {
         if let Some(delay) = self.unanswered.remove(&ticket) {
-            self.actions.push_back(Action::Reply { ticket, reply, delay: delay.saturating_add(took) });
+            self.actions.push_back(Action::Reply { ticket, reply, delay: delay.saturating_add(duration) });
         }
     }
 
@@ -271,21 +272,26 @@ impl Mock {
         self.next_call += 1;
         let decode = |bytes| R::decode(bytes).map_err(|error| format!("unmarshaling response: {error}"));
         self.callbacks.insert(call, Box::new(move |mock, result| then(mock, result.and_then(decode))));
-        let (target, token) = (callback.target.clone(), callback.token.clone());
+        let target = callback.target.clone();
+        let token = callback.token.clone();
         self.actions.push_back(Action::Callback { call, target, token, request: request.encode_to_vec().into() });
     }
 
     pub(crate) fn log(&mut self, severity: LogSeverity, urn: &str, message: impl Into<String>) {
-        let (severity, urn, message) = (severity.into(), urn.to_owned(), message.into());
-        self.record.logs.push(LogRequest { severity, urn, message, ..LogRequest::default() });
+        self.deployment.logs.push(LogRequest {
+            severity: severity.into(),
+            urn: urn.to_owned(),
+            message: message.into(),
+            ..LogRequest::default()
+        });
     }
 
     /// Fails the deployment, and lets it go on.
     pub(crate) fn error(&mut self, urn: &str, cause: impl Into<ErrorCause>) {
         let error = EngineError { urn: urn.to_owned(), cause: cause.into() };
         self.log(LogSeverity::Error, urn, error.to_string());
-        self.record.errors.push(error);
-        self.record.failed = true;
+        self.deployment.errors.push(error);
+        self.deployment.failed = true;
     }
 
     /// Fails the deployment, and stops it unless it was asked to continue on errors.
@@ -300,8 +306,9 @@ impl Mock {
     }
 
     pub(crate) fn stop(&mut self) {
-        (self.record.failed, self.record.gave_up) = (true, true);
-        self.phase = Phase::Over;
+        self.deployment.failed = true;
+        self.deployment.gave_up = true;
+        self.phase = Phase::Finished;
     }
 }
 

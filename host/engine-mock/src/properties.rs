@@ -20,7 +20,7 @@ pub(crate) struct Accepts {
 }
 
 impl Accepts {
-    /// What a callback is sent.
+    /// What a callback understands.
     pub(crate) fn callback(bytes: bool) -> Self {
         Self { secrets: true, resources: true, bytes, output_values: true }
     }
@@ -69,7 +69,7 @@ impl Mock {
     }
 }
 
-/// Changes leaves and removes marks, neither of which can spoil a value's shape.
+/// Changes leaves and removes marks, neither of which can break a value's shape.
 fn rewrite(value: Value, change: impl FnMut(Node) -> Option<Node>) -> Value {
     let mut nodes: Vec<Node> = value.into_nodes().into_iter().filter_map(change).collect();
     nodes.dedup_by(|inner, outer| *inner == Node::Secret && *outer == Node::Secret);
@@ -78,7 +78,10 @@ fn rewrite(value: Value, change: impl FnMut(Node) -> Option<Node>) -> Value {
 
 /// Properties as they are stored, with no output values.
 pub(crate) fn without_dependencies(properties: Properties) -> Properties {
-    let keep = |node| (!matches!(node, Node::Depends(_))).then_some(node);
+    let keep = |node| match node {
+        Node::Depends(_) => None,
+        other => Some(other),
+    };
     properties.into_iter().map(|(key, value)| (key, rewrite(value, keep))).collect()
 }
 
@@ -86,25 +89,32 @@ pub(crate) fn without_dependencies(properties: Properties) -> Properties {
 pub(crate) fn without_unknowns(mut properties: Properties) -> Properties {
     properties.retain(|_, value| *value.view().unmarked().root() != Node::Unknown);
     for value in properties.values_mut().filter(|value| value.view().contains_unknown()) {
-        let (mut kept, mut marks) = (Vec::new(), Vec::new());
-        // Each open list or map: its place in `kept`, and how many of its children are still to come.
+        let mut kept = Vec::new();
+        let mut marks = Vec::new();
+        // Each open list or map: its index in `kept`, and how many of its children are still to come.
         let mut open: Vec<(usize, usize)> = Vec::new();
         for node in value.clone().into_nodes() {
             if matches!(node, Node::Secret | Node::Depends(_)) {
                 marks.push(node);
                 continue;
             }
-            let parent = open.pop().map(|(place, left)| (place, left - 1));
-            open.extend(parent.filter(|&(_, left)| left > 0));
-            if let (Node::Unknown, Some((place, left))) = (&node, parent) {
+            let parent = open.pop().map(|(index, left)| (index, left - 1));
+            if let Some((index, left)) = parent
+                && left > 0
+            {
+                open.push((index, left));
+            }
+            if let (Node::Unknown, Some((index, left))) = (&node, parent) {
                 marks.clear();
-                match &mut kept[place] {
+                match &mut kept[index] {
                     Node::Map(keys) | Node::ArchiveOf(keys) => drop(keys.remove(keys.len() - 1 - left)),
                     _ => kept.push(Node::Null),
                 }
             } else {
                 kept.append(&mut marks);
-                open.extend((node.arity() > 0).then_some((kept.len(), node.arity())));
+                if node.arity() > 0 {
+                    open.push((kept.len(), node.arity()));
+                }
                 kept.push(node);
             }
         }
@@ -117,6 +127,6 @@ pub(crate) fn text<'a>(properties: &'a Properties, key: &str) -> Option<&'a str>
     properties.get(key)?.view().unmarked().as_str()
 }
 
-pub(crate) fn of<const N: usize>(entries: [(&str, Value); N]) -> Properties {
+pub(crate) fn from_pairs<const N: usize>(entries: [(&str, Value); N]) -> Properties {
     entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }

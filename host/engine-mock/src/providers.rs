@@ -6,27 +6,27 @@ use wardian_proto::{CallError, RegisterPackageRequest, RegisterPackageResponse, 
 use wardian_value::{Node, Value};
 
 use crate::mock::refusal;
-use crate::properties::{self, of};
+use crate::properties::{self, from_pairs};
 use crate::{Mock, Properties, Resource, urn};
 
 pub(crate) const STASH: &str = "pulumi:index:Stash";
 
 /// One configured provider.
-pub(crate) struct Instance {
+pub(crate) struct ProviderInstance {
     /// A provider whose configuration is unknown is never asked anything, and all its answers are empty.
     pub configured: bool,
 }
 
 impl Mock {
-    /// The provider behind a reference, or the default one for an empty reference.
-    pub(crate) fn instance(&self, reference: &str) -> Result<Instance, String> {
+    /// The provider behind a reference, or the default provider for an empty reference.
+    pub(crate) fn provider_instance(&self, reference: &str) -> Result<ProviderInstance, String> {
         if reference.is_empty() {
-            return Ok(Instance { configured: true });
+            return Ok(ProviderInstance { configured: true });
         }
         let (urn, id) = urn::split_provider(reference);
-        let provider = self.ledger.settled(urn).filter(|provider| provider.is_provider() && provider.id == id);
+        let provider = self.resources.new_record(urn).filter(|provider| provider.is_provider() && provider.id == id);
         let inputs = &provider.ok_or_else(|| format!("unknown provider '{reference}'"))?.inputs;
-        Ok(Instance { configured: !inputs.values().any(|value| value.view().contains_unknown()) })
+        Ok(ProviderInstance { configured: !inputs.values().any(|value| value.view().contains_unknown()) })
     }
 
     pub(crate) fn register_package(&mut self, request: RegisterPackageRequest) -> Reply {
@@ -51,7 +51,7 @@ impl Mock {
     }
 }
 
-impl Instance {
+impl ProviderInstance {
     /// The outputs of a create or, with `old`, of an update. `None` means that only the provider can give them.
     pub(crate) fn builtin_outputs(&self, new: &Resource, old: Option<&Resource>) -> Option<Properties> {
         if !new.custom || !self.configured {
@@ -61,7 +61,7 @@ impl Instance {
         } else if new.kind == STASH {
             let input = new.inputs.get("input").cloned().unwrap_or_else(Value::null);
             let first = old.and_then(|old| old.outputs.get("output")).unwrap_or(&input).clone();
-            Some(of([("input", input), ("output", first)]))
+            Some(from_pairs([("input", input), ("output", first)]))
         } else {
             None
         }
@@ -74,7 +74,7 @@ impl Instance {
         } else if kind != STASH {
             None
         } else if given.is_empty() {
-            Some(of([("input", Value::null()), ("output", Value::null())]))
+            Some(from_pairs([("input", Value::null()), ("output", Value::null())]))
         } else {
             Some(given.clone())
         }
@@ -108,7 +108,8 @@ pub(crate) fn created_id(resource: &Resource, preview: bool) -> String {
     }
 }
 
-/// The engine's own resources get UUIDs. These come from the URN, so that no result depends on the order of calls.
+/// The engine's own resources get UUIDs. The mock derives them from the URN, so that no result depends on the
+/// order of calls.
 pub(crate) fn new_id(resource: &Resource) -> String {
     if urn::package(&resource.kind) != "pulumi" {
         return format!("{}-id", resource.name);
@@ -118,8 +119,8 @@ pub(crate) fn new_id(resource: &Resource) -> String {
     format!("00000000-0000-4000-8000-{:012x}", hasher.finish() >> 16)
 }
 
-/// Makes secret the outputs that the program asked for, and those whose inputs of the same name are.
-pub(crate) fn conceal_outputs(resource: &mut Resource) {
+/// Makes secret the outputs that the program asked for, and each output whose input of the same name is secret.
+pub(crate) fn mark_secret_outputs(resource: &mut Resource) {
     for (key, output) in &mut resource.outputs {
         let secret_input = resource.inputs.get(key).is_some_and(|input| *input.view().root() == Node::Secret);
         if secret_input || key != "id" && resource.additional_secret_outputs.contains(key) {

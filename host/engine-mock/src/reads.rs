@@ -1,4 +1,4 @@
-//! Resources that the stack only looks at.
+//! Resources that the stack reads and does not manage.
 
 use wardian_proto::{
     CallError, ExistsResourceRequest, ExistsResourceResponse, ReadResourceRequest, ReadResourceResponse, Reply,
@@ -7,10 +7,10 @@ use wardian_proto::{
 use wardian_value::Urn;
 
 use crate::deletion::Phase;
-use crate::ledger::{Legacy, Standing};
 use crate::mock::Lock;
 use crate::properties::{self, Accepts};
-use crate::registration::{Answer, Settled, check_type, check_urns};
+use crate::registration::{RegisterResult, Respond, check_type, check_urns};
+use crate::resource_table::{Inherited, StepStatus};
 use crate::{Mock, Op, Resource};
 
 impl Mock {
@@ -26,24 +26,26 @@ impl Mock {
             bytes: request.accepts_byte_string,
             output_values: false,
         };
-        let answer = move |mock: &mut Mock, result: Result<Settled, CallError>| {
-            let reply = result.and_then(|Settled { urn, id, outputs, verdict, unknown, .. }| {
+        let respond = move |mock: &mut Mock, result: Result<RegisterResult, CallError>| {
+            let reply = result.and_then(|RegisterResult { urn, id, outputs, code, unknown, .. }| {
                 let properties = Some(mock.encode(outputs, accepts)?);
-                Ok(Response::Read(ReadResourceResponse { urn, id, properties, result: verdict.into(), unknown }))
+                Ok(Response::Read(ReadResourceResponse { urn, id, properties, result: code.into(), unknown }))
             });
             mock.reply(ticket, reply);
         };
-        match self.external(request) {
+        match self.external_resource(request) {
             Ok(resource) => {
-                self.with_lock(Lock::MainLoop, move |mock| mock.read(resource, injected_error, Box::new(answer)))
+                self.with_lock(Lock::MainLoop, move |mock| mock.read(resource, injected_error, Box::new(respond)))
             }
             Err(error) => self.reply(ticket, Err(error)),
         }
     }
 
-    fn external(&mut self, mut request: ReadResourceRequest) -> Result<Resource, CallError> {
+    fn external_resource(&mut self, mut request: ReadResourceRequest) -> Result<Resource, CallError> {
         check_type(&request.r#type)?;
-        check_urns(Some(&request.parent).filter(|parent| !parent.is_empty()), "parent")?;
+        if !request.parent.is_empty() {
+            check_urns([&request.parent], "parent")?;
+        }
         check_urns(&request.dependencies, "dependency")?;
         self.package(&request.package_ref)?;
         request.dependencies.sort();
@@ -63,41 +65,49 @@ impl Mock {
         })
     }
 
-    fn read(&mut self, mut resource: Resource, injected_error: Option<&'static str>, answer: Answer) {
+    fn read(&mut self, mut resource: Resource, injected_error: Option<&'static str>, respond: Respond) {
         if !matches!(self.phase, Phase::Registering) {
             return;
         }
-        let transforms = self.ledger.entries.get(&resource.parent).map(|parent| parent.legacy.transforms.clone());
-        let legacy = Legacy { transforms: transforms.unwrap_or_default(), ..Legacy::default() };
-        let old = match self.admit(&resource, &[], legacy) {
+        let transforms =
+            self.resources.registrations.get(&resource.parent).map(|parent| parent.inherited.transforms.clone());
+        let inherited = Inherited { transforms: transforms.unwrap_or_default(), ..Inherited::default() };
+        let old = match self.add_registration(&resource, &[], inherited) {
             Ok(_) if resource.id.is_empty() => return self.give_up(&resource.urn, "Expected an ID"),
             Ok(old) => old,
             Err(problem) => return self.give_up(&resource.urn, problem),
         };
         if let Some(error) = injected_error {
-            return self.fail_step(resource, error.to_owned(), answer);
+            return self.fail_step(resource, error.to_owned(), respond);
         }
-        if self.ledger.need_that_is(Standing::Failed, &resource).is_some() {
-            self.ledger.entry(&resource.urn).standing = Standing::Failed;
-            let outputs = old.map(|old| self.ledger.at(old).outputs.clone()).unwrap_or_default();
+        if self.resources.dependency_with_status(StepStatus::Failed, &resource).is_some() {
+            self.resources.registration_mut(&resource.urn).status = StepStatus::Failed;
+            let outputs = old.map(|old| self.resources.at(old).outputs.clone()).unwrap_or_default();
             let Resource { urn, id, .. } = resource;
-            return self.settle(Settled { urn, id, outputs, unknown: old.is_none(), ..Settled::default() }, answer);
+            return self.deliver_result(
+                RegisterResult { urn, id, outputs, unknown: old.is_none(), ..RegisterResult::default() },
+                respond,
+            );
         }
 
-        let is_new =
-            |urn| self.ledger.entries.get(urn).is_some_and(|entry| matches!(entry.op, Some(Op::Create | Op::Replace)));
+        let is_new = |urn| {
+            self.resources
+                .registrations
+                .get(urn)
+                .is_some_and(|registration| matches!(registration.op, Some(Op::Create | Op::Replace)))
+        };
         let mut unknown = resource.id == UNKNOWN || self.setup.is_preview() && resource.dependencies.iter().any(is_new);
         if unknown {
             resource.id.clear();
         } else {
-            match self.behavior().read(self, &resource, old.map(|old| self.ledger.at(old))) {
+            match self.behavior().read(self, &resource, old.map(|old| self.resources.at(old))) {
                 Ok(Some(outputs)) => resource.outputs = outputs,
                 Ok(None) => unknown = true,
-                Err(problem) => return self.fail_step(resource, problem, answer),
+                Err(problem) => return self.fail_step(resource, problem, respond),
             }
         }
-        let settled = Settled { unknown, ..self.complete(resource, Op::Read) };
-        self.settle(settled, answer);
+        let outcome = RegisterResult { unknown, ..self.complete(resource, Op::Read) };
+        self.deliver_result(outcome, respond);
     }
 
     pub(crate) fn exists(&mut self, request: ExistsResourceRequest) -> Reply {

@@ -7,24 +7,24 @@ use std::time::Duration;
 use wardian_proto::register_resource_response::PropertyDependencies;
 use wardian_proto::{
     Alias, CallError, Callback, RegisterResourceRequest, RegisterResourceResponse, ResourceMonitorFeature as Feature,
-    Response, Result as Verdict, StatusCode, TransformResourceOptions, alias,
+    Response, Result as ResultCode, StatusCode, TransformResourceOptions, alias,
 };
 use wardian_value::{Node, Urn};
 
-use crate::ledger::Legacy;
-use crate::mock::{Lock, Then, refusal, refusal_with};
+use crate::mock::{Continuation, Lock, refusal, refusal_with};
 use crate::properties::{self, Accepts};
+use crate::resource_table::Inherited;
 use crate::{Mock, Properties, Resource, urn};
 
 /// A registration as its transforms see it.
-pub(crate) struct Draft {
+pub(crate) struct PendingResource {
     pub kind: String,
     pub name: String,
     pub parent: String,
     pub custom: bool,
     pub remote: bool,
     pub package: String,
-    /// With their output values.
+    /// The inputs still hold their output values.
     pub inputs: Properties,
     pub options: TransformResourceOptions,
     pub dependencies: Vec<String>,
@@ -42,19 +42,21 @@ pub(crate) struct Goal {
     pub injected_error: Option<&'static str>,
 }
 
-/// How a registration or a read came out.
+/// The result of a registration or a read.
 #[derive(Default)]
-pub(crate) struct Settled {
+pub(crate) struct RegisterResult {
     pub urn: String,
     pub id: String,
     pub outputs: Properties,
     pub output_dependencies: BTreeMap<String, Vec<String>>,
-    pub verdict: Verdict,
+    pub code: ResultCode,
     pub unknown: bool,
-    pub took: Duration,
+    /// How long the provider took, which delays the reply.
+    pub duration: Duration,
 }
 
-pub(crate) type Answer = Then<Result<Settled, CallError>>;
+/// Sends the result of a registration or a read to whoever asked for it.
+pub(crate) type Respond = Continuation<Result<RegisterResult, CallError>>;
 
 impl Mock {
     pub(crate) fn serve_registration(
@@ -69,43 +71,46 @@ impl Mock {
             bytes: request.accepts_byte_string,
             output_values: false,
         };
-        let (partial_values, verdicts) = (request.supports_partial_values, request.supports_result_reporting);
-        let answer = move |mock: &mut Mock, result: Result<Settled, CallError>| {
-            let took = result.as_ref().map_or(Duration::ZERO, |settled| settled.took);
-            let reply = result.and_then(|mut settled| {
-                if settled.verdict != Verdict::Success && !verdicts {
+        let supports_partial_values = request.supports_partial_values;
+        let supports_result_reporting = request.supports_result_reporting;
+        let respond = move |mock: &mut Mock, result: Result<RegisterResult, CallError>| {
+            let duration = result.as_ref().map_or(Duration::ZERO, |outcome| outcome.duration);
+            let reply = result.and_then(|mut outcome| {
+                if outcome.code != ResultCode::Success && !supports_result_reporting {
                     return Err(refusal_with(StatusCode::Internal, "resource registration failed"));
                 }
-                settled.outputs.retain(|_, value| partial_values || !value.view().contains_unknown());
-                let dependencies = settled.output_dependencies.into_iter();
+                outcome.outputs.retain(|_, value| supports_partial_values || !value.view().contains_unknown());
+                let dependencies = outcome.output_dependencies.into_iter();
                 Ok(Response::Register(RegisterResourceResponse {
-                    urn: settled.urn,
-                    id: settled.id,
-                    object: Some(mock.encode(settled.outputs, accepts)?),
+                    urn: outcome.urn,
+                    id: outcome.id,
+                    object: Some(mock.encode(outcome.outputs, accepts)?),
                     property_dependencies: dependencies
                         .map(|(key, urns)| (key, PropertyDependencies { urns }))
                         .collect(),
-                    result: settled.verdict.into(),
-                    unknown: settled.unknown,
+                    result: outcome.code.into(),
+                    unknown: outcome.unknown,
                 }))
             });
-            mock.reply_after(ticket, reply, took);
+            mock.reply_after(ticket, reply, duration);
         };
-        match self.draft(request, injected_error) {
-            Ok(draft) => self.register(draft, Box::new(answer)),
+        match self.parse_registration(request, injected_error) {
+            Ok(pending) => self.register(pending, Box::new(respond)),
             Err(error) => self.reply(ticket, Err(error)),
         }
     }
 
-    fn draft(
+    fn parse_registration(
         &mut self,
         request: RegisterResourceRequest,
         injected_error: Option<&'static str>,
-    ) -> Result<Draft, CallError> {
+    ) -> Result<PendingResource, CallError> {
         if !request.state_migrations.is_empty() && !self.setup.features.contains(&Feature::StateMigrations) {
             return Err(refusal_with(StatusCode::FailedPrecondition, "the mock engine has no state migrations"));
         }
-        check_urns(Some(&request.parent).filter(|parent| !parent.is_empty()), "parent")?;
+        if !request.parent.is_empty() {
+            check_urns([&request.parent], "parent")?;
+        }
         check_urns(&request.dependencies, "dependency")?;
         check_urns(request.property_dependencies.values().flat_map(|listed| &listed.urns), "dependency")?;
         if request.custom || request.remote {
@@ -134,7 +139,7 @@ impl Mock {
         }
 
         let aliases = request.alias_ur_ns.into_iter().map(|urn| Alias { alias: Some(alias::Alias::Urn(urn)) });
-        let ordered = request.delete_before_replace || request.delete_before_replace_defined;
+        let order_is_set = request.delete_before_replace || request.delete_before_replace_defined;
         let options = TransformResourceOptions {
             depends_on: request.dependencies.clone(),
             protect: request.protect,
@@ -147,7 +152,7 @@ impl Mock {
             plugin_download_url: request.plugin_download_url,
             retain_on_delete: request.retain_on_delete,
             deleted_with: request.deleted_with,
-            delete_before_replace: ordered.then_some(request.delete_before_replace),
+            delete_before_replace: order_is_set.then_some(request.delete_before_replace),
             additional_secret_outputs: request.additional_secret_outputs,
             providers: request.providers,
             plugin_checksums: request.plugin_checksums,
@@ -157,7 +162,7 @@ impl Mock {
             replace_with: request.replace_with,
             replacement_trigger: request.replacement_trigger,
         };
-        Ok(Draft {
+        Ok(PendingResource {
             kind: request.r#type,
             name: request.name,
             parent: request.parent,
@@ -174,93 +179,103 @@ impl Mock {
     }
 
     /// Takes a registration from the program, or from a remote component.
-    pub(crate) fn register(&mut self, mut draft: Draft, answer: Answer) {
-        let parent = self.ledger.entries.get(&draft.parent).map(|entry| entry.legacy.clone()).unwrap_or_default();
-        inherit(&mut draft, &parent);
-        let lineage = if draft.own_transforms.is_empty() {
+    pub(crate) fn register(&mut self, mut pending: PendingResource, respond: Respond) {
+        let parent = self
+            .resources
+            .registrations
+            .get(&pending.parent)
+            .map(|registration| registration.inherited.clone())
+            .unwrap_or_default();
+        inherit(&mut pending, &parent);
+        let inherited_transforms = if pending.own_transforms.is_empty() {
             parent.transforms
         } else {
-            draft.own_transforms.iter().chain(parent.transforms.iter()).cloned().collect()
+            pending.own_transforms.iter().chain(parent.transforms.iter()).cloned().collect()
         };
-        let transforms = lineage.iter().chain(&self.stack_transforms).cloned().collect();
+        let transforms = inherited_transforms.iter().chain(&self.stack_transforms).cloned().collect();
 
-        let transformed = move |mock: &mut Mock, result: Result<Draft, CallError>| {
-            let mut draft = match result.and_then(|draft| mock.package(&draft.package).map(|_| draft)) {
-                Ok(draft) => draft,
-                Err(error) => return answer(mock, Err(error)),
+        let transformed = move |mock: &mut Mock, result: Result<PendingResource, CallError>| {
+            let mut pending = match result {
+                Ok(pending) => pending,
+                Err(error) => return respond(mock, Err(error)),
             };
-            if !draft.custom {
+            if let Err(error) = mock.package(&pending.package) {
+                return respond(mock, Err(error));
+            }
+            if !pending.custom {
                 for (package, provider) in parent.providers {
-                    draft.options.providers.entry(package).or_insert(provider);
+                    pending.options.providers.entry(package).or_insert(provider);
                 }
             }
-            mock.gather_dependencies(&mut draft);
-            if draft.remote {
-                mock.behavior().register_remote(mock, draft, lineage, answer);
+            mock.gather_dependencies(&mut pending);
+            if pending.remote {
+                mock.behavior().register_remote(mock, pending, inherited_transforms, respond);
             } else {
-                mock.plan_draft(draft, lineage, answer);
+                mock.plan_pending(pending, inherited_transforms, respond);
             }
         };
-        self.transform_resource(draft, transforms, Box::new(transformed));
+        self.transform_resource(pending, transforms, Box::new(transformed));
     }
 
     /// Passes a transformed registration to the planner. `transforms` are those that its children inherit.
-    pub(crate) fn plan_draft(&mut self, draft: Draft, transforms: Arc<[Callback]>, answer: Answer) {
-        match self.goal(draft, transforms) {
-            Ok((goal, legacy)) => self.with_lock(Lock::MainLoop, move |mock| mock.plan(goal, legacy, answer)),
-            Err(error) => answer(self, Err(error)),
+    pub(crate) fn plan_pending(&mut self, pending: PendingResource, transforms: Arc<[Callback]>, respond: Respond) {
+        match self.goal(pending, transforms) {
+            Ok((goal, inherited)) => self.with_lock(Lock::MainLoop, move |mock| mock.plan(goal, inherited, respond)),
+            Err(error) => respond(self, Err(error)),
         }
     }
 
-    fn gather_dependencies(&self, draft: &mut Draft) {
+    fn gather_dependencies(&self, pending: &mut PendingResource) {
         // A change to `depends_on` counts only if the resource has transforms of its own.
-        if !draft.own_transforms.is_empty() {
-            draft.dependencies = draft.options.depends_on.clone();
-            draft.property_dependencies.clear();
+        if !pending.own_transforms.is_empty() {
+            pending.dependencies = pending.options.depends_on.clone();
+            pending.property_dependencies.clear();
         }
-        for (key, value) in &draft.inputs {
-            draft.property_dependencies.entry(key.clone()).or_default().extend(self.inline_dependencies(value));
+        for (key, value) in &pending.inputs {
+            pending.property_dependencies.entry(key.clone()).or_default().extend(self.inline_dependencies(value));
         }
-        for urns in draft.property_dependencies.values_mut().chain([&mut draft.dependencies]) {
+        for urns in pending.property_dependencies.values_mut().chain([&mut pending.dependencies]) {
             *urns = BTreeSet::from_iter(urns.drain(..)).into_iter().collect();
         }
     }
 
-    fn goal(&mut self, draft: Draft, transforms: Arc<[Callback]>) -> Result<(Goal, Legacy), CallError> {
-        let options = draft.options;
+    fn goal(&mut self, pending: PendingResource, transforms: Arc<[Callback]>) -> Result<(Goal, Inherited), CallError> {
+        let options = pending.options;
         let trigger = options.replacement_trigger.map(|trigger| trigger.decode(&mut self.names)).transpose();
         let trigger = trigger.map_err(|error| refusal(format!("unmarshaling replacement trigger: {error}")))?;
-        let is_provider = urn::provided_package(&draft.kind).is_some();
-        let mut inputs = properties::without_dependencies(draft.inputs);
+        let is_provider = urn::provided_package(&pending.kind).is_some();
+        let mut inputs = properties::without_dependencies(pending.inputs);
         if is_provider {
-            let package = self.package(&draft.package)?;
+            let package = self.package(&pending.package)?;
             let version = package.map_or(&options.version, |package| match &package.parameterization {
                 Some(parameterization) => &parameterization.version,
                 None => &package.version,
             });
-            inputs.extend((!version.is_empty()).then(|| ("version".to_owned(), version.as_str().into())));
+            if !version.is_empty() {
+                inputs.insert("version".to_owned(), version.as_str().into());
+            }
         }
 
-        let provider = if draft.custom && !is_provider { options.provider } else { String::new() };
-        let legacy = Legacy {
+        let provider = if pending.custom && !is_provider { options.provider } else { String::new() };
+        let inherited = Inherited {
             provider: provider.clone(),
-            providers: if draft.custom { BTreeMap::new() } else { options.providers },
+            providers: if pending.custom { BTreeMap::new() } else { options.providers },
             protect: options.protect,
             retain_on_delete: options.retain_on_delete,
             deleted_with: options.deleted_with.clone(),
             transforms,
         };
         let resource = Resource {
-            urn: Urn::of_child(&self.setup.stack, &self.setup.project, &draft.parent, &draft.kind, &draft.name),
-            kind: draft.kind,
-            name: draft.name,
-            custom: draft.custom,
-            remote: draft.remote,
-            parent: draft.parent,
+            urn: Urn::of_child(&self.setup.stack, &self.setup.project, &pending.parent, &pending.kind, &pending.name),
+            kind: pending.kind,
+            name: pending.name,
+            custom: pending.custom,
+            remote: pending.remote,
+            parent: pending.parent,
             provider,
             inputs,
-            dependencies: draft.dependencies,
-            property_dependencies: draft.property_dependencies,
+            dependencies: pending.dependencies,
+            property_dependencies: pending.property_dependencies,
             protect: options.protect.unwrap_or_default(),
             retain_on_delete: options.retain_on_delete.unwrap_or_default(),
             deleted_with: options.deleted_with,
@@ -277,23 +292,23 @@ impl Mock {
         };
         let delete_before_replace = options.delete_before_replace.unwrap_or_default();
         Ok((
-            Goal { resource, aliases: options.aliases, delete_before_replace, injected_error: draft.injected_error },
-            legacy,
+            Goal { resource, aliases: options.aliases, delete_before_replace, injected_error: pending.injected_error },
+            inherited,
         ))
     }
 }
 
-fn inherit(draft: &mut Draft, parent: &Legacy) {
-    let options = &mut draft.options;
+fn inherit(pending: &mut PendingResource, parent: &Inherited) {
+    let options = &mut pending.options;
     options.protect = options.protect.or(parent.protect);
     options.retain_on_delete = options.retain_on_delete.or(parent.retain_on_delete);
     if options.deleted_with.is_empty() {
         options.deleted_with.clone_from(&parent.deleted_with);
     }
-    if options.provider.is_empty() && (draft.custom || draft.remote) {
-        let package = urn::package(&draft.kind);
-        let parents = Some(&parent.provider).filter(|provider| urn::provider_serves(provider, package));
-        let chosen = parents.or(options.providers.get(package)).or(parent.providers.get(package));
+    if options.provider.is_empty() && (pending.custom || pending.remote) {
+        let package = urn::package(&pending.kind);
+        let of_parent = Some(&parent.provider).filter(|provider| urn::provider_serves(provider, package));
+        let chosen = of_parent.or(options.providers.get(package)).or(parent.providers.get(package));
         options.provider = chosen.cloned().unwrap_or_default();
     } else if options.provider.is_empty() {
         // Only a local component's transforms get to see this.

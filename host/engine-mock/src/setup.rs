@@ -61,7 +61,7 @@ pub struct Setup {
     pub faults: Vec<crate::Fault>,
 }
 
-/// The names by which `SupportsFeature` knows features. The engine adds no more.
+/// The names by which `SupportsFeature` knows features. The engine adds no names for newer features.
 const FEATURE_NAMES: [(&str, Feature); 13] = [
     ("secrets", Feature::Secrets),
     ("resourceReferences", Feature::ResourceReferences),

@@ -14,8 +14,8 @@ use crate::behavior::{Behavior, InvokeResult};
 use crate::functions::{self, GET_RESOURCE};
 use crate::mock::refusal;
 use crate::providers::{self, STASH};
-use crate::registration::{Answer, Draft};
-use crate::steps::Change;
+use crate::registration::{PendingResource, Respond};
+use crate::steps::ActiveStep;
 use crate::transforms::Invocation;
 use crate::{Mock, Op, Properties, Resource, properties};
 
@@ -31,8 +31,8 @@ pub trait StandIn: Debug + Send + Sync {
     /// The state of a resource that is read or imported. `old` is its stored record.
     fn read(&self, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String>;
 
-    /// The result of a function or a method, which is a map. With a type for `token`, and an `id` among the arguments,
-    /// it is whether that resource exists.
+    /// The result of a function or a method, which is a map. If `token` is a resource type, the arguments include an
+    /// `id`, and the result is whether that resource exists.
     fn call(&self, token: &str, arguments: Properties) -> Result<Option<Value>, String>;
 
     /// Whether an input has changed since it was stored.
@@ -46,20 +46,20 @@ pub trait StandIn: Debug + Send + Sync {
 pub(crate) struct StandInBehavior(pub Arc<dyn StandIn>);
 
 impl Behavior for StandInBehavior {
-    fn write(&self, mock: &Mock, change: &mut Change) -> Result<(), String> {
+    fn write(&self, mock: &Mock, step: &mut ActiveStep) -> Result<(), String> {
         let preview = mock.setup.is_preview();
-        let imported = change.op == Op::Import;
-        let old = change.updated().map(|old| mock.ledger.at(old));
-        let resource = &mut change.resource;
+        let imported = step.op == Op::Import;
+        let old = step.updated().map(|old| mock.resources.at(old));
+        let resource = &mut step.resource;
         let needs_provider = resource.remote || resource.custom && !resource.is_provider() && resource.kind != STASH;
         if needs_provider {
             return write(&*self.0, resource, imported, preview);
         }
         if imported {
-            resource.outputs = change.provider.builtin_state(&resource.kind, &resource.inputs).unwrap_or_default();
+            resource.outputs = step.provider.builtin_state(&resource.kind, &resource.inputs).unwrap_or_default();
             resource.id = resource.import_id.clone();
         } else {
-            resource.outputs = change.provider.builtin_outputs(resource, old).unwrap_or_default();
+            resource.outputs = step.provider.builtin_outputs(resource, old).unwrap_or_default();
             if resource.custom && old.is_none() {
                 resource.id = providers::created_id(resource, preview);
             }
@@ -111,8 +111,14 @@ impl Behavior for StandInBehavior {
     }
 
     /// No provider builds the component, so it is planned like any resource and gets no children.
-    fn register_remote(&self, mock: &mut Mock, draft: Draft, transforms: Arc<[Callback]>, answer: Answer) {
-        mock.plan_draft(draft, transforms, answer);
+    fn register_remote(
+        &self,
+        mock: &mut Mock,
+        pending: PendingResource,
+        transforms: Arc<[Callback]>,
+        respond: Respond,
+    ) {
+        mock.plan_pending(pending, transforms, respond);
     }
 
     fn input_differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {
@@ -130,7 +136,10 @@ fn write(stand_in: &dyn StandIn, resource: &mut Resource, imported: bool, previe
     let found = if imported { stand_in.read(resource, None)? } else { None };
     // Without an ID, whatever output is missing counts as unknown.
     let exists = found.is_some() || !preview;
-    resource.outputs = found.map_or_else(|| stand_in.write(resource, preview), Ok)?;
+    resource.outputs = match found {
+        Some(state) => state,
+        None => stand_in.write(resource, preview)?,
+    };
     resource.id.clear();
     if resource.custom && exists {
         let given = resource.outputs.get("id").filter(|id| resource.inputs.get("id") != Some(id));
@@ -148,7 +157,8 @@ fn call(stand_in: &dyn StandIn, token: &str, arguments: Properties) -> Result<Op
         return Ok(None);
     }
     let Some(result) = stand_in.call(token, arguments).map_err(refusal)? else { return Ok(None) };
-    let (map, secret) = (result.view().unmarked(), *result.view().root() == Node::Secret);
+    let map = result.view().unmarked();
+    let secret = *result.view().root() == Node::Secret;
     if !matches!(map.root(), Node::Map(_) | Node::Null) {
         return Err(refusal(format!("the result is {}, and a function returns a map", map.root().kind())));
     }

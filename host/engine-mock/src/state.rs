@@ -20,7 +20,7 @@ pub struct Resource {
     pub kind: String,
     pub name: String,
     pub custom: bool,
-    /// It is a component that a provider builds. Only a [`StandIn`](crate::StandIn)'s is marked so.
+    /// It is a component that a provider builds. This is set only with a [`StandIn`](crate::StandIn).
     pub remote: bool,
     /// Empty for a component.
     pub id: String,
@@ -75,7 +75,7 @@ impl Resource {
     }
 
     /// The URNs of everything that must exist for as long as this resource does.
-    pub(crate) fn needs(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn all_dependencies(&self) -> impl Iterator<Item = &str> {
         let listed = self.dependencies.iter().chain(self.property_dependencies.values().flatten());
         let others = listed.chain(&self.replace_with).chain([&self.parent, &self.deleted_with]);
         others.map(String::as_str).chain([urn::provider_urn(&self.provider)]).filter(|urn| !urn.is_empty())

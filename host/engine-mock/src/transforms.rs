@@ -7,9 +7,9 @@ use wardian_proto::{
     TransformResponse,
 };
 
-use crate::mock::{Then, refusal};
+use crate::mock::{Continuation, refusal};
 use crate::properties::Accepts;
-use crate::registration::Draft;
+use crate::registration::PendingResource;
 use crate::{Mock, Properties};
 
 /// An invoke as its transforms see it.
@@ -22,33 +22,33 @@ pub(crate) struct Invocation {
 impl Mock {
     pub(crate) fn transform_resource(
         &mut self,
-        mut draft: Draft,
+        mut pending: PendingResource,
         mut transforms: VecDeque<Callback>,
-        then: Then<Result<Draft, CallError>>,
+        then: Continuation<Result<PendingResource, CallError>>,
     ) {
-        let Some(transform) = transforms.pop_front() else { return then(self, Ok(draft)) };
-        let properties = match self.encode(draft.inputs.clone(), Accepts::callback(transform.accepts_byte_string)) {
+        let Some(transform) = transforms.pop_front() else { return then(self, Ok(pending)) };
+        let properties = match self.encode(pending.inputs.clone(), Accepts::callback(transform.accepts_byte_string)) {
             Ok(properties) => properties,
             Err(error) => return then(self, Err(error)),
         };
         let request = TransformRequest {
-            r#type: draft.kind.clone(),
-            name: draft.name.clone(),
-            custom: draft.custom,
-            parent: draft.parent.clone(),
+            r#type: pending.kind.clone(),
+            name: pending.name.clone(),
+            custom: pending.custom,
+            parent: pending.parent.clone(),
             properties: Some(properties),
-            options: Some(draft.options.clone()),
+            options: Some(pending.options.clone()),
         };
         self.call_back(&transform, &request, move |mock, result: Result<TransformResponse, String>| {
             let applied = result.map_err(|error| refusal(format!("invoke transform: {error}"))).and_then(|response| {
                 if response.properties.is_some() {
-                    draft.inputs = mock.decode(response.properties.as_ref())?;
+                    pending.inputs = mock.decode(response.properties.as_ref())?;
                 }
-                draft.options = response.options.unwrap_or(draft.options);
-                Ok(draft)
+                pending.options = response.options.unwrap_or(pending.options);
+                Ok(pending)
             });
             match applied {
-                Ok(draft) => mock.transform_resource(draft, transforms, then),
+                Ok(pending) => mock.transform_resource(pending, transforms, then),
                 Err(error) => then(mock, Err(error)),
             }
         });
@@ -58,14 +58,15 @@ impl Mock {
         &mut self,
         mut invocation: Invocation,
         mut transforms: VecDeque<Callback>,
-        then: Then<Result<Invocation, CallError>>,
+        then: Continuation<Result<Invocation, CallError>>,
     ) {
         let Some(transform) = transforms.pop_front() else { return then(self, Ok(invocation)) };
         let args = match self.encode(invocation.arguments.clone(), Accepts::callback(transform.accepts_byte_string)) {
             Ok(args) => args,
             Err(error) => return then(self, Err(error)),
         };
-        let (token, options) = (invocation.token.clone(), Some(invocation.options.clone()));
+        let token = invocation.token.clone();
+        let options = Some(invocation.options.clone());
         let request = TransformInvokeRequest { token, args: Some(args), options };
         self.call_back(&transform, &request, move |mock, result: Result<TransformInvokeResponse, String>| {
             let applied = result.map_err(refusal).and_then(|response| {

@@ -30,7 +30,7 @@ pub(crate) fn split_provider(reference: &str) -> (&str, &str) {
     reference.rsplit_once("::").unwrap_or_default()
 }
 
-/// The URN in a reference to a provider, which is empty for the default one.
+/// The URN in a reference to a provider, which is empty for the default provider.
 pub fn provider_urn(reference: &str) -> &str {
     split_provider(reference).0
 }
@@ -49,7 +49,7 @@ pub(crate) fn aliases<'a>(
     fn or<'a>(given: &'a str, unchanged: &'a str) -> &'a str {
         if given.is_empty() { unchanged } else { given }
     }
-    let spelled = aliases.iter().filter_map(|alias| alias.alias.as_ref()).map(|alias| match alias {
+    let explicit = aliases.iter().filter_map(|alias| alias.alias.as_ref()).map(|alias| match alias {
         alias::Alias::Urn(urn) => urn.clone(),
         alias::Alias::Spec(spec) => {
             let parent = match &spec.parent {
@@ -57,20 +57,21 @@ pub(crate) fn aliases<'a>(
                 Some(alias::spec::Parent::ParentUrn(urn)) if !urn.is_empty() => former(urn).unwrap_or(urn),
                 _ => &resource.parent,
             };
-            let (stack, project) = (or(&spec.stack, &setup.stack), or(&spec.project, &setup.project));
+            let stack = or(&spec.stack, &setup.stack);
+            let project = or(&spec.project, &setup.project);
             Urn::of_child(stack, project, parent, or(&spec.r#type, &resource.kind), or(&spec.name, &resource.name))
         }
     });
-    let mut urns: Vec<String> = spelled.collect();
+    let mut urns: Vec<String> = explicit.collect();
 
-    // A child follows its parent, and so does the part of its name that repeats the parent's.
+    // A child inherits its parent's alias. If its name starts with the parent's name, that prefix changes too.
     if let Some(old_parent) = former(&resource.parent) {
-        let follow = |urn: &String| {
+        let under_old_parent = |urn: &String| {
             let suffix = name(urn).strip_prefix(name(&resource.parent));
             let old_name = suffix.map_or(name(urn).to_owned(), |suffix| format!("{}{suffix}", name(old_parent)));
             Urn::of_child(&setup.stack, &setup.project, old_parent, kind(urn), &old_name)
         };
-        let inherited: Vec<String> = [&resource.urn].into_iter().chain(&urns).map(follow).collect();
+        let inherited: Vec<String> = [&resource.urn].into_iter().chain(&urns).map(under_old_parent).collect();
         urns.extend(inherited);
     }
     urns

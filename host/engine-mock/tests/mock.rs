@@ -1,4 +1,4 @@
-//! What the real engine cannot vouch for: faults, delays, chosen unknowns, locks and scale.
+//! What cannot be compared with the real engine: faults, delays, chosen unknowns, locks and scale.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -38,13 +38,13 @@ impl Driver {
         self.tickets
     }
 
-    fn ask(&mut self, request: Request) -> Option<Reply> {
+    fn call(&mut self, request: Request) -> Option<Reply> {
         let ticket = self.send(request);
         self.replies.remove(&ticket).map(|(reply, _)| reply)
     }
 
     fn register(&mut self, request: RegisterResourceRequest) -> RegisterResourceResponse {
-        match self.ask(registration(request)) {
+        match self.call(registration(request)) {
             Some(Ok(Response::Register(response))) => response,
             other => panic!("the registration got {other:?}"),
         }
@@ -95,7 +95,9 @@ fn code(reply: Option<Reply>) -> Option<StatusCode> {
 
 fn deployed(names: &[&str]) -> State {
     let mut driver = Driver::new(Setup::default(), State::default());
-    names.iter().for_each(|name| drop(driver.register(custom("Echo", name))));
+    for name in names {
+        driver.register(custom("Echo", name));
+    }
     driver.mock.program_ended(true);
     driver.mock.finish().state
 }
@@ -105,8 +107,8 @@ fn a_program_that_swallows_a_refusal_loses_its_resource() {
     let mut driver =
         Driver::with_fault(Fault::at_call(1, Effect::Refused(StatusCode::Cancelled)), deployed(&["a", "b"]));
     driver.register(custom("Echo", "a"));
-    assert_eq!(code(driver.ask(echo("b"))), Some(StatusCode::Cancelled));
-    assert_eq!(driver.ask(Request::Shutdown), Some(Ok(Response::Done)));
+    assert_eq!(code(driver.call(echo("b"))), Some(StatusCode::Cancelled));
+    assert_eq!(driver.call(Request::Shutdown), Some(Ok(Response::Done)));
     driver.mock.program_ended(true);
     let deployment = driver.mock.finish();
     assert!(deployment.signalled && deployment.delete_phase_ran && !deployment.failed);
@@ -115,7 +117,7 @@ fn a_program_that_swallows_a_refusal_loses_its_resource() {
 }
 
 #[test]
-fn a_lost_connection_takes_waiting_and_later_calls_with_it() {
+fn a_lost_connection_fails_waiting_and_later_calls() {
     let mut driver = Driver::with_fault(Fault::named("b", Effect::Lost), deployed(&["old"]));
     let waiting =
         driver.send(registration(RegisterResourceRequest { transforms: vec![callback()], ..custom("Echo", "a") }));
@@ -127,12 +129,12 @@ fn a_lost_connection_takes_waiting_and_later_calls_with_it() {
 }
 
 #[test]
-fn a_failed_step_is_met_with_silence_or_with_refusals() {
+fn calls_after_a_failed_step_are_unanswered_or_refused() {
     for refuses_after_giving_up in [false, true] {
         let faults = vec![Fault::named("a", Effect::StepFails)];
         let mut driver = Driver::new(Setup { faults, refuses_after_giving_up, ..Setup::default() }, deployed(&["old"]));
         for name in ["a", "b"] {
-            let reply = driver.ask(echo(name));
+            let reply = driver.call(echo(name));
             assert_eq!(reply.is_some(), refuses_after_giving_up);
             assert_eq!(code(reply), refuses_after_giving_up.then_some(StatusCode::Unavailable));
         }
@@ -178,7 +180,7 @@ fn a_gen_carries_every_marker_in_every_place() {
 #[test]
 fn an_old_engine_has_no_deployment_info() {
     let mut driver = Driver::new(Setup { has_deployment_info: false, ..Setup::default() }, State::default());
-    assert_eq!(code(driver.ask(Request::DeploymentInfo)), Some(StatusCode::Unimplemented));
+    assert_eq!(code(driver.call(Request::DeploymentInfo)), Some(StatusCode::Unimplemented));
 }
 
 #[test]

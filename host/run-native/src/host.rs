@@ -12,7 +12,7 @@ use crate::convert;
 pub(crate) struct Imports(pub Rc<RefCell<Run>>);
 
 impl Imports {
-    /// A panic is what a trap is here. It is raised only once the run is no longer borrowed.
+    /// A violation is a panic here, in place of a trap. The panic is raised only once the run is no longer borrowed.
     fn call<T>(&self, import: impl FnOnce(&mut Run) -> Result<T, Violation>) -> T {
         let result = import(&mut self.0.borrow_mut());
         result.unwrap_or_else(|violation| panic!("{violation}"))
@@ -21,7 +21,8 @@ impl Imports {
 
 impl Host for Imports {
     fn declare_resource(&self, kind: wit::ResourceKind, type_token: &str, name: &str, origin: wit::Origin) -> u32 {
-        let (kind, origin) = (convert::resource_kind(kind), convert::origin(origin));
+        let kind = convert::resource_kind(kind);
+        let origin = convert::origin(origin);
         self.call(|run| run.declare_resource(kind, type_token.into(), name.into(), origin)).0
     }
 

@@ -16,14 +16,14 @@ use crate::{Guest, convert};
 
 /// The host's end of the pipe to a test. Clones share it.
 #[derive(Clone)]
-pub struct Piped(Arc<Mutex<Ends>>);
+pub struct PipedGuest(Arc<Mutex<Pipe>>);
 
-struct Ends {
+struct Pipe {
     input: BufReader<Box<dyn Read + Send>>,
     output: Box<dyn Write + Send>,
 }
 
-impl Piped {
+impl PipedGuest {
     /// Greets the test, and takes its plan.
     pub fn open(
         input: impl Read + Send + 'static,
@@ -31,16 +31,17 @@ impl Piped {
     ) -> io::Result<(Self, Value)> {
         writeln!(output, "{}", greeting())?;
         output.flush()?;
-        let piped =
-            Self(Arc::new(Mutex::new(Ends { input: BufReader::new(Box::new(input)), output: Box::new(output) })));
+        let pipe = Pipe { input: BufReader::new(Box::new(input)), output: Box::new(output) };
+        let piped = Self(Arc::new(Mutex::new(pipe)));
         let Some(FromTest::Plan(plan)) = decode(&piped.receive()?) else { return Err(malformed()) };
         Ok((piped, Value::from_nodes(convert::nodes(plan)).map_err(io::Error::other)?))
     }
 
-    /// The answer of the test's mock, if it has one of this kind for this subject.
-    pub fn ask(&self, kind: &str, subject: &str, about: Value) -> Result<Option<Value>, String> {
-        let asked = self.send(&FromHost::Mock((kind, subject, convert::wit_value(about))));
-        let bytes = asked.and_then(|()| self.receive()).map_err(|error| error.to_string())?;
+    /// The answer of the test's mock of this kind for this subject, or `None` if the test has no such mock.
+    pub fn call_mock(&self, kind: &str, subject: &str, arguments: Value) -> Result<Option<Value>, String> {
+        self.send(&FromHost::Mock((kind, subject, convert::wit_value(arguments))))
+            .map_err(|error| error.to_string())?;
+        let bytes = self.receive().map_err(|error| error.to_string())?;
         let Some(FromTest::Mocked(answer)) = decode(&bytes) else { return Err(malformed().to_string()) };
         let value = |nodes| Value::from_nodes(convert::nodes(nodes)).map_err(|error| error.to_string());
         answer.map(|answer| answer.and_then(value)).transpose()
@@ -48,12 +49,16 @@ impl Piped {
 
     /// Gives the test its outcome, or the reason why there is none.
     pub fn end(&self, outcome: Result<Value, String>) -> io::Result<()> {
-        self.send(&outcome.map_or_else(FromHost::Broke, |outcome| FromHost::Ended(convert::wit_value(outcome))))
+        self.send(&match outcome {
+            Ok(outcome) => FromHost::Ended(convert::wit_value(outcome)),
+            Err(reason) => FromHost::Broke(reason),
+        })
     }
 
     fn send(&self, message: &FromHost) -> io::Result<()> {
         let output = &mut self.0.lock().unwrap_or_else(PoisonError::into_inner).output;
-        send(output, message).and_then(|()| output.flush())
+        send(output, message)?;
+        output.flush()
     }
 
     fn receive(&self) -> io::Result<Vec<u8>> {
@@ -61,7 +66,7 @@ impl Piped {
     }
 
     /// Serves the program's calls until its turn ends.
-    fn play(&self, turn: Turn, run: &Rc<RefCell<Run>>) -> io::Result<()> {
+    fn serve_turn(&self, turn: Turn, run: &Rc<RefCell<Run>>) -> io::Result<()> {
         self.send(&match turn {
             Turn::Start => FromHost::Start,
             Turn::Deliver(events) => FromHost::Deliver(events.into_iter().map(convert::wit_event).collect()),
@@ -90,17 +95,17 @@ impl Piped {
     }
 }
 
-impl Guest for Piped {
+impl Guest for PipedGuest {
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
-        if let Err(error) = self.play(turn, run) {
+        if let Err(error) = self.serve_turn(turn, run) {
             run.borrow_mut().guest_died(Death::Trap { message: error.to_string(), backtrace: Vec::new() });
         }
     }
 }
 
-impl fmt::Debug for Piped {
+impl fmt::Debug for PipedGuest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Piped")
+        f.write_str("PipedGuest")
     }
 }
 

@@ -1,4 +1,4 @@
-//! For tools.
+//! A check's result as JSON, for tools.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value as Json, json};
@@ -7,12 +7,12 @@ use wardian_report::printable;
 use wardian_value::{Content, Node, Value, View};
 
 use crate::Checked;
-use crate::plan::Planned;
+use crate::plan::PlannedResource;
 
 /// Grows when a field is removed or changes its meaning. New fields may appear without that.
 const VERSION: u32 = 1;
 
-/// The key of an object that stands for what JSON has no form for.
+/// The key of an object that stands for a value that JSON cannot express.
 const SPECIAL: &str = "$wardian";
 
 /// Common readers of JSON refuse a document that nests 128 deep.
@@ -23,7 +23,7 @@ impl Checked {
         let needs = self
             .needs
             .iter()
-            .map(|it| json!({"grant": it.grant, "entry": self.text(&it.entry), "allowed": it.allowed}));
+            .map(|need| json!({"grant": need.grant, "entry": self.text(&need.entry), "allowed": need.allowed}));
         let document = json!({
             "version": VERSION,
             "passed": self.passed(),
@@ -37,14 +37,15 @@ impl Checked {
             "log": self.log,
             "notes": self.notes,
         });
-        // JSON leaves some characters as they are that a terminal acts on.
+        // JSON does not escape all of the characters that a terminal acts on.
         let mut text = String::new();
         for character in format!("{document:#}\n").chars() {
-            match character.is_ascii() && character != '\x7f'
-                || printable(&character.to_string()).starts_with(character)
-            {
-                true => text.push(character),
-                false => text += &format!("\\u{:04x}", u32::from(character)),
+            let is_safe =
+                character.is_ascii() && character != '\x7f' || printable(&character.to_string()).starts_with(character);
+            if is_safe {
+                text.push(character);
+            } else {
+                text += &format!("\\u{:04x}", u32::from(character));
             }
         }
         text
@@ -54,7 +55,7 @@ impl Checked {
         self.secrets.mask(text).into()
     }
 
-    fn resource(&self, Planned { resource, change, changed, former_urn, .. }: &Planned) -> Json {
+    fn resource(&self, PlannedResource { resource, change, changed, former_urn, .. }: &PlannedResource) -> Json {
         let kind = match resource {
             _ if resource.external => "read",
             _ if resource.is_provider() => "provider",
@@ -70,7 +71,7 @@ impl Checked {
             "kind": kind,
             "parent": urn(&resource.parent),
             "provider": urn(provider_urn(&resource.provider)),
-            "dependencies": Json::from_iter(resource.dependencies.iter().map(|it| urn(it))),
+            "dependencies": Json::from_iter(resource.dependencies.iter().map(|dependency| urn(dependency))),
             "protect": resource.protect,
             "inputs": self.properties(&resource.inputs),
             "change": self.compared.then_some(change),

@@ -1,17 +1,17 @@
-//! For a comment on a pull request. All of the program's text is inside code blocks, where no link, image or mention
-//! has any effect.
+//! A check's result as Markdown, for a comment on a pull request. All of the program's text is inside code blocks,
+//! where no link, image or mention has any effect.
 
 use crate::Checked;
 
 /// GitHub takes a comment of 65,536 characters, and there are six blocks at the most.
 const MAX_BLOCK_CHARS: usize = 10_000;
 
-/// A picture of more resources shows nothing.
-const MAX_PICTURED: usize = 60;
+/// A diagram of more resources than this is unreadable.
+const MAX_DIAGRAM_RESOURCES: usize = 60;
 
 impl Checked {
     pub fn to_markdown(&self) -> String {
-        let mut parts = vec![format!("**wardian check.** {}", self.verdict())];
+        let mut parts = vec![format!("**wardian check.** {}", self.summary())];
         for (title, language, text) in [
             ("Reports", "text", self.reports_text()),
             ("Resources", "diff", self.tree()),
@@ -19,17 +19,21 @@ impl Checked {
             ("Notes", "text", self.note_lines().join("\n")),
             ("Log", "text", self.log_lines().join("\n")),
         ] {
-            parts.extend((!text.is_empty()).then(|| format!("#### {title}\n\n{}", fenced(language, &text))));
+            if !text.is_empty() {
+                parts.push(format!("#### {title}\n\n{}", fenced(language, &text)));
+            }
         }
-        if (1..=MAX_PICTURED).contains(&self.plan.resources.len()) {
-            let picture = Some(self.to_mermaid()).filter(|picture| picture.len() <= MAX_BLOCK_CHARS);
-            parts.extend(picture.map(|picture| format!("```mermaid\n{picture}```")));
+        if (1..=MAX_DIAGRAM_RESOURCES).contains(&self.plan.resources.len()) {
+            let diagram = self.to_mermaid();
+            if diagram.len() <= MAX_BLOCK_CHARS {
+                parts.push(format!("```mermaid\n{diagram}```"));
+            }
         }
         parts.join("\n\n") + "\n"
     }
 }
 
-/// Only a line that starts with backticks can end a block. A zero-width character before them keeps it from that.
+/// Only a line that starts with backticks can end a block. A zero-width character before them prevents that.
 fn fenced(language: &str, text: &str) -> String {
     let mut block = format!("```{language}\n");
     let mut lines = text.lines();

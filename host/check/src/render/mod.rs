@@ -3,9 +3,9 @@
 //! A stranger may have written the program. So each name, value and line of its log is masked, and then escaped for
 //! the place where it is shown.
 
+mod diagram;
 mod json;
 mod markdown;
-mod picture;
 mod text;
 
 use wardian_report::{Severity, clip, one_line};
@@ -13,12 +13,12 @@ use wardian_report::{Severity, clip, one_line};
 use crate::Checked;
 use crate::plan::Change;
 
-/// The most of a name or a type that text shows. The JSON has all of it.
+/// Text output clips a longer name or type. The JSON has it in full.
 const MAX_NAME_CHARS: usize = 200;
 
 impl Change {
-    /// Its sign in a tree, and the words for it after a number.
-    fn shown(self) -> (char, &'static str) {
+    /// The change's sign in a tree, and its description after a count.
+    fn sign_and_description(self) -> (char, &'static str) {
         match self {
             Change::Create => ('+', "to create"),
             Change::Import => ('=', "to import"),
@@ -41,16 +41,20 @@ impl Checked {
     }
 
     /// One sentence that has none of the program's text in it.
-    fn verdict(&self) -> String {
+    fn summary(&self) -> String {
         let counted = |count: usize, noun: &str| match count {
             0 => None,
             1 => Some(format!("1 {noun}")),
             _ => Some(format!("{count} {noun}s")),
         };
-        let mut parts = Vec::from_iter(counted(self.count(Severity::Error), "error"));
+        let mut parts = Vec::new();
+        parts.extend(counted(self.count(Severity::Error), "error"));
         parts.extend(counted(self.count(Severity::Warning), "warning"));
         if self.compared && !self.plan.resources.is_empty() {
-            parts.extend(self.plan.counts().into_iter().map(|(change, count)| format!("{count} {}", change.shown().1)));
+            for (change, count) in self.plan.counts() {
+                let (_, description) = change.sign_and_description();
+                parts.push(format!("{count} {description}"));
+            }
         } else {
             parts.push(counted(self.plan.resources.len(), "resource").unwrap_or("no resources".into()));
         }

@@ -1,9 +1,9 @@
-//! For a terminal.
+//! A check's result as text, for a terminal.
 
 use wardian_report::{Severity, one_line, printable};
 
 use crate::Checked;
-use crate::plan::{Change, Planned};
+use crate::plan::{Change, PlannedResource};
 
 /// A deeper resource is indented no further.
 const MAX_INDENT: usize = 32;
@@ -14,12 +14,17 @@ const MAX_KEYS: usize = 8;
 impl Checked {
     pub fn to_text(&self) -> String {
         let mut blocks = vec![self.tree()];
-        blocks.extend([("Log", self.log_lines()), ("Needs", self.need_lines())].into_iter().filter_map(
-            |(title, lines)| (!lines.is_empty()).then(|| format!("{title}:\n    {}", lines.join("\n    "))),
-        ));
+        for (title, lines) in [("Log", self.log_lines()), ("Needs", self.need_lines())] {
+            if !lines.is_empty() {
+                blocks.push(format!("{title}:\n    {}", lines.join("\n    ")));
+            }
+        }
         blocks.extend(self.report_texts().map(str::to_owned));
-        blocks.extend(Some(self.note_lines().join("\n")).filter(|notes| !notes.is_empty()));
-        blocks.push(self.verdict());
+        let notes = self.note_lines().join("\n");
+        if !notes.is_empty() {
+            blocks.push(notes);
+        }
+        blocks.push(self.summary());
         blocks.join("\n\n") + "\n"
     }
 
@@ -38,25 +43,29 @@ impl Checked {
         lines.join("\n")
     }
 
-    fn tree_line(&self, Planned { resource, depth, change, changed, former_urn }: &Planned) -> String {
-        let (sign, words) = if self.compared { change.shown() } else { (' ', "") };
+    fn tree_line(&self, PlannedResource { resource, depth, change, changed, former_urn }: &PlannedResource) -> String {
+        let (sign, words) = if self.compared { change.sign_and_description() } else { (' ', "") };
         let mut remarks = Vec::new();
         if self.compared && !matches!(change, Change::Same | Change::Create) {
             let mut keys = Vec::from_iter(changed.iter().take(MAX_KEYS).map(|key| self.quoted(key)));
-            keys.extend((changed.len() > MAX_KEYS).then(|| "…".to_owned()));
+            if changed.len() > MAX_KEYS {
+                keys.push("…".to_owned());
+            }
             remarks.push(if keys.is_empty() { words.to_owned() } else { format!("{words}: {}", keys.join(", ")) });
         }
         if let Some(urn) = former_urn {
             let name = wardian_engine_mock::name_of(urn);
             remarks.push(if name == resource.name { "moved".into() } else { format!("was {}", self.quoted(name)) });
         }
-        remarks.extend((resource.retain_on_delete && *change == Change::Delete).then(|| "retained".to_owned()));
+        if resource.retain_on_delete && *change == Change::Delete {
+            remarks.push("retained".to_owned());
+        }
         let remarks = if remarks.is_empty() { String::new() } else { format!("  [{}]", remarks.join("; ")) };
         let indent = "  ".repeat((*depth).min(MAX_INDENT));
         format!("{sign}   {indent}{} ({}){remarks}", self.quoted(&resource.name), self.quoted(&resource.kind))
     }
 
-    /// Each line is set off, so that none can pass for the check's own.
+    /// Each line gets a prefix, so that no line can pass for the check's own output.
     pub(super) fn log_lines(&self) -> Vec<String> {
         let lines = self.log.iter().flat_map(|message| message.lines());
         lines.map(|line| format!("| {}", printable(line))).collect()
@@ -66,14 +75,16 @@ impl Checked {
         let by_grant = self.needs.chunk_by(|a, b| a.grant == b.grant);
         by_grant
             .map(|needs| {
-                let entries = needs.iter().map(|it| self.quoted(&it.entry) + if it.allowed { "" } else { " (denied)" });
+                let entries =
+                    needs.iter().map(|need| self.quoted(&need.entry) + if need.allowed { "" } else { " (denied)" });
                 format!("{}: {}", needs[0].grant, entries.collect::<Vec<_>>().join(", "))
             })
             .collect()
     }
 
     pub(super) fn report_texts(&self) -> impl Iterator<Item = &str> {
-        self.findings.iter().filter(|it| it.report.severity != Severity::Note).map(|it| it.text.as_str())
+        let findings = self.findings.iter().filter(|finding| finding.report.severity != Severity::Note);
+        findings.map(|finding| finding.text.as_str())
     }
 
     pub(super) fn note_lines(&self) -> Vec<String> {

@@ -2,19 +2,19 @@
 
 use wardian_engine_mock::{Properties, Resource, StandIn};
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
-use wardian_run_native::Piped;
+use wardian_run_native::PipedGuest;
 use wardian_value::{Node, Value, View};
 
-use super::shown;
-use crate::unseen;
+use super::declared;
+use crate::absent_providers;
 
 #[derive(Debug)]
-pub(super) struct Mocks(pub Piped);
+pub(super) struct Mocks(pub PipedGuest);
 
 impl StandIn for Mocks {
     fn write(&self, new: &Resource, preview: bool) -> Result<Properties, String> {
         if preview {
-            return Ok(unseen::foreseen(new));
+            return Ok(absent_providers::preview_outputs(new));
         }
         Ok(self.state(new)?.unwrap_or_else(|| new.inputs.clone()))
     }
@@ -27,14 +27,17 @@ impl StandIn for Mocks {
     }
 
     fn call(&self, token: &str, arguments: Properties) -> Result<Option<Value>, String> {
-        self.0.ask("invoke", token, Value::map(arguments))?.ok_or_else(|| unmocked("invoke", token)).map(Some)
+        match self.0.call_mock("invoke", token, Value::map(arguments))? {
+            Some(result) => Ok(Some(result)),
+            None => Err(unmocked("invoke", token)),
+        }
     }
 }
 
 impl Mocks {
-    /// A resource's inputs with its mock's answer laid over them, if it has a mock.
+    /// A resource's inputs merged with its mock's answer, if it has a mock.
     fn state(&self, resource: &Resource) -> Result<Option<Properties>, String> {
-        let Some(answer) = self.0.ask("resource", &resource.kind, shown::resource(resource, false))? else {
+        let Some(answer) = self.0.call_mock("resource", &resource.kind, declared::resource(resource, false))? else {
             return Ok(None);
         };
         let mut state = resource.inputs.clone();
@@ -52,20 +55,24 @@ impl Mocks {
                 let body = String::from_utf8(body).map_or_else(|error| Value::bytes(error.into_bytes()), Value::from);
                 let request =
                     [("method", method.into()), ("url", url.as_str().into()), ("headers", headers), ("body", body)];
-                let answer = self.0.ask("http", url.as_str(), Value::map(request));
-                let answer = answer.and_then(|answer| answer.ok_or_else(|| unmocked("http", url.as_str())));
-                answer.and_then(|answer| response(answer.view())).map_err(HostCallError::Failed)
+                match self.0.call_mock("http", url.as_str(), Value::map(request)) {
+                    Ok(Some(answer)) => response(answer.view()).map_err(HostCallError::Failed),
+                    Ok(None) => Err(HostCallError::Failed(unmocked("http", url.as_str()))),
+                    Err(message) => Err(HostCallError::Failed(message)),
+                }
             }
-            HostCall::Command { program, arguments } => match self.0.ask("command", &program, Value::list(arguments)) {
-                Ok(None) => Err(HostCallError::Failed(unmocked("command", &program))),
-                Ok(Some(stdout)) => {
-                    let stdout = bytes(stdout.view()).map_err(HostCallError::Failed)?;
-                    Ok(HostCallOutput::Exited { status: Some(0), stdout, stderr: Vec::new() })
+            HostCall::Command { program, arguments } => {
+                match self.0.call_mock("command", &program, Value::list(arguments)) {
+                    Ok(None) => Err(HostCallError::Failed(unmocked("command", &program))),
+                    Ok(Some(stdout)) => {
+                        let stdout = bytes(stdout.view()).map_err(HostCallError::Failed)?;
+                        Ok(HostCallOutput::Exited { status: Some(0), stdout, stderr: Vec::new() })
+                    }
+                    Err(stderr) => {
+                        Ok(HostCallOutput::Exited { status: Some(1), stdout: Vec::new(), stderr: stderr.into_bytes() })
+                    }
                 }
-                Err(stderr) => {
-                    Ok(HostCallOutput::Exited { status: Some(1), stdout: Vec::new(), stderr: stderr.into_bytes() })
-                }
-            },
+            }
         }
     }
 }
@@ -83,7 +90,9 @@ fn map<'a>(answer: View<'a>, of: &str) -> Result<View<'a>, String> {
 }
 
 fn response(answer: View) -> Result<HostCallOutput, String> {
-    let (mut status, mut headers, mut body) = (200, Vec::new(), Vec::new());
+    let mut status = 200;
+    let mut headers = Vec::new();
+    let mut body = Vec::new();
     for (key, value) in map(answer, "`status`, `headers` and `body`")?.entries() {
         match (key, value.unmarked().root()) {
             ("status", Node::Number(number)) if (100.0..1000.0).contains(number) => status = *number as u16,

@@ -1,7 +1,7 @@
 //! The host of a user's unit test, which runs its program natively at the other end of a pipe.
 
+mod declared;
 mod mocks;
-mod shown;
 
 use std::cell::RefCell;
 use std::fs;
@@ -16,16 +16,16 @@ use wardian_project::{ProjectFile, config};
 use wardian_proto::LogSeverity;
 use wardian_report::{Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
-use wardian_run_native::{Ended, Piped};
+use wardian_run_native::{Ended, PipedGuest};
 use wardian_value::{Node, Value, View};
 
 use self::mocks::Mocks;
 use crate::{Configuration, engine, plan};
 
-/// A test has no sandbox to keep, and nothing is done on its behalf.
-struct Lenient;
+/// Allows everything. A test runs outside any sandbox, and the host sends no request and runs no command for it.
+struct AllowAll;
 
-impl Authorizer for Lenient {
+impl Authorizer for AllowAll {
     fn check(&self, _: &Permission) -> Result<(), Denial> {
         Ok(())
     }
@@ -37,7 +37,7 @@ pub fn host_test(
     output: impl Write + Send + 'static,
     folder: &Path,
 ) -> io::Result<()> {
-    let (test, plan) = Piped::open(input, output)?;
+    let (test, plan) = PipedGuest::open(input, output)?;
     test.end(settings(plan.view(), folder).and_then(|settings| deploy(&test, settings, folder)))
 }
 
@@ -59,9 +59,11 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
     }
     let variable = |(name, value): (&str, View)| Some((name.to_owned(), value.as_str()?.to_owned()));
     let mut limits = Limits::default();
-    Limit::ALL.iter().for_each(|limit| limits.set(*limit, limit.ceiling().unwrap_or(u64::MAX)));
+    for limit in Limit::ALL.iter() {
+        limits.set(*limit, limit.ceiling().unwrap_or(u64::MAX));
+    }
     let granted = entries("variables").filter_map(variable).collect();
-    Ok(configuration.added_to(Settings {
+    Ok(configuration.apply_to(Settings {
         stack: plan.get("stack").and_then(View::as_str).unwrap_or_default().to_owned(),
         preview: plan.get("preview").is_some_and(|preview| *preview.root() == Node::Bool(true)),
         root_directory: root.display().to_string(),
@@ -74,45 +76,48 @@ fn settings(plan: View, folder: &Path) -> Result<Settings, String> {
     }))
 }
 
-fn deploy(test: &Piped, settings: Settings, folder: &Path) -> Result<Value, String> {
-    let (mocks, preview) = (Arc::new(Mocks(test.clone())), settings.preview);
+fn deploy(test: &PipedGuest, settings: Settings, folder: &Path) -> Result<Value, String> {
+    let mocks = Arc::new(Mocks(test.clone()));
+    let preview = settings.preview;
     let mock = Mock::new(engine::setup(&settings, mocks.clone()), State::default());
-    let run = Rc::new(RefCell::new(Run::with_authorizer(
-        Settings { has_mocked_providers: true, ..settings },
-        Arc::new(Lenient),
-    )));
+    let settings = Settings { has_mocked_providers: true, ..settings };
+    let run = Rc::new(RefCell::new(Run::with_authorizer(settings, Arc::new(AllowAll))));
     let Ended { verdict, deployment } =
-        wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|it| mocks.host_call(it));
-    let reports = for_a_test(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
+        wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|call| mocks.host_call(call));
+    let reports = with_engine_errors(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
 
     // A site is relative to the workspace, which is at or above the package.
     let sources = |file: &str| folder.ancestors().find_map(|folder| fs::read_to_string(folder.join(file)).ok());
     let mask = |text: &str| run.borrow().mask(text);
     let renderer = Renderer::new(Style::Plain).sources(&sources).mask(&mask);
-    let of = |severity| reports.iter().filter(move |report| report.severity == severity);
-    let texts: Vec<_> =
-        of(Severity::Error).chain(of(Severity::Warning)).map(|report| renderer.render(report)).collect();
+    let with_severity = |severity| reports.iter().filter(move |report| report.severity == severity);
+    let texts: Vec<_> = with_severity(Severity::Error)
+        .chain(with_severity(Severity::Warning))
+        .map(|report| renderer.render(report))
+        .collect();
     let log = deployment.logs.iter().filter(|log| log.severity() != LogSeverity::Error);
 
     let (root, resources): (Vec<_>, Vec<_>) =
-        plan::declared(&deployment).map(|(it, _)| it).partition(|it| it.is_root());
+        plan::declared(&deployment).map(|(resource, _)| resource).partition(|resource| resource.is_root());
+    let resources =
+        resources.into_iter().map(|resource| (resource.urn.as_str(), declared::resource(resource, preview)));
     Ok(Value::map([
-        ("errors", Value::list(of(Severity::Error).map(|report| report.code.name()))),
-        ("warnings", Value::list(of(Severity::Warning).map(|report| report.code.name()))),
+        ("errors", Value::list(with_severity(Severity::Error).map(|report| report.code.name()))),
+        ("warnings", Value::list(with_severity(Severity::Warning).map(|report| report.code.name()))),
         ("text", texts.join("\n\n").into()),
         ("log", Value::list(log.map(|log| log.message.as_str()))),
         ("exports", Value::map(root.into_iter().flat_map(|root| root.outputs.clone()))),
-        ("resources", Value::map(resources.into_iter().map(|it| (it.urn.as_str(), shown::resource(it, preview))))),
+        ("resources", Value::map(resources)),
     ]))
 }
 
 /// The reports as a test shows them. The engine's error, which the CLI puts beside a failed step's report, is a note.
-fn for_a_test(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
-    reports.retain(|report| !engine::is_echo(report, deployment));
+fn with_engine_errors(mut reports: Vec<Report>, deployment: &Deployment) -> Vec<Report> {
+    reports.retain(|report| !engine::is_caused_by_engine_error(report, deployment));
     for error in &deployment.errors {
-        let is_its =
+        let is_for_same_resource =
             |report: &&mut Report| report.severity == Severity::Error && report.urn.as_ref() == Some(&error.urn);
-        match reports.iter_mut().find(is_its) {
+        match reports.iter_mut().find(is_for_same_resource) {
             Some(report) => report.notes.insert(0, format!("the engine's error: {error}")),
             None => reports.push(engine::report(error)),
         }

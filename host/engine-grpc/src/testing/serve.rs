@@ -92,7 +92,7 @@ forward!(Engine {
 #[derive(Clone)]
 struct ResetLost<S>(S);
 
-type Answer = Result<http::Response<Body>, Infallible>;
+type HttpResult = Result<http::Response<Body>, Infallible>;
 
 impl<S: NamedService> NamedService for ResetLost<S> {
     const NAME: &'static str = S::NAME;
@@ -104,7 +104,7 @@ where
 {
     type Response = http::Response<Body>;
     type Error = Infallible;
-    type Future = Map<S::Future, fn(Answer) -> Answer>;
+    type Future = Map<S::Future, fn(HttpResult) -> HttpResult>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         self.0.poll_ready(context)
@@ -112,14 +112,18 @@ where
 
     fn call(&mut self, request: http::Request<Body>) -> Self::Future {
         self.0.call(request).map(|Ok(response)| {
-            Ok(if response.headers().contains_key(LOST) { http::Response::new(Body::new(Broken)) } else { response })
+            Ok(if response.headers().contains_key(LOST) {
+                http::Response::new(Body::new(BrokenBody))
+            } else {
+                response
+            })
         })
     }
 }
 
-struct Broken;
+struct BrokenBody;
 
-impl http_body::Body for Broken {
+impl http_body::Body for BrokenBody {
     type Data = Bytes;
     type Error = Status;
 

@@ -27,13 +27,15 @@ fn token(inbox: &Inbox, name: &str) -> String {
 async fn each_run_gets_its_own_calls() {
     let callbacks = served().await;
     let client = CallbackClient::new(callbacks.target()).unwrap();
-    let (mut first, mut second) = (callbacks.open(), callbacks.open());
+    let mut first = callbacks.open();
+    let mut second = callbacks.open();
     assert_eq!([first.prefix().len(), second.prefix().len()], [32, 32]);
     let tokens = [token(&first, "1"), token(&second, "a.b")];
 
     let runs = async {
         // The second is answered while the first still waits.
-        let (one, two) = (first.recv().await, second.recv().await);
+        let one = first.recv().await;
+        let two = second.recv().await;
         assert_eq!([&one.token, &two.token], [&tokens[0], &tokens[1]]);
         assert_eq!([one.request, two.request], ["one", "two"]);
         two.reply.send(Err("no:\n100% é".into())).unwrap();
@@ -45,7 +47,7 @@ async fn each_run_gets_its_own_calls() {
 }
 
 #[tokio::test]
-async fn payloads_may_pass_the_default_limit() {
+async fn payloads_may_exceed_the_default_limit() {
     let callbacks = served().await;
     let client = CallbackClient::new(callbacks.target()).unwrap();
     let mut inbox = callbacks.open();
@@ -61,7 +63,8 @@ async fn payloads_may_pass_the_default_limit() {
 async fn an_unknown_token_is_refused_and_not_repeated() {
     let callbacks = served().await;
     let client = CallbackClient::new(callbacks.target()).unwrap();
-    let (mut open, ended) = (callbacks.open(), token(&callbacks.open(), "1"));
+    let mut open = callbacks.open();
+    let ended = token(&callbacks.open(), "1");
     for token in ["", ".", "guess.1", open.prefix(), &format!("{}0.1", open.prefix()), &ended] {
         assert_eq!(callbacks.invoke(token, Bytes::new()).await, Err(UNKNOWN_TOKEN.into()));
         assert_eq!(client.invoke(token, Bytes::new()).await, refused(UNKNOWN_TOKEN));

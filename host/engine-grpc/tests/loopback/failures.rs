@@ -5,7 +5,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use wardian_engine_grpc::{GrpcLink, Link, grpc::MAX_MESSAGE_BYTES};
 use wardian_proto::{CallError, RegisterResourceResponse, Reply, Request, Response, StatusCode};
 
-use crate::peers::{exchange, linked_puppet, puppet, register};
+use crate::peers::{exchange, fake_engine, linked_fake_engine, register};
 
 #[track_caller]
 fn assert_lost(reply: Reply) {
@@ -31,7 +31,7 @@ async fn relay(listener: TcpListener, server: String, limit: u64) {
 
 #[tokio::test]
 async fn every_status_from_the_server_is_a_refusal() {
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     for number in 1..=16 {
         let code = StatusCode::from(number);
         assert_eq!(format!("{code:?}"), format!("{:?}", tonic::Code::from(number)));
@@ -42,14 +42,14 @@ async fn every_status_from_the_server_is_a_refusal() {
 
 #[tokio::test]
 async fn a_long_refusal_arrives_whole() {
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     let refusal = Err(CallError::Refused { code: StatusCode::Unknown, message: "a line of log\n".repeat(20_000) });
     assert!(exchange(&link, &mut calls, register("a"), refusal.clone()).await.1 == refusal);
 }
 
 #[tokio::test]
-async fn an_oversized_request_is_refused_with_the_cure() {
-    let (link, _calls) = linked_puppet().await;
+async fn an_oversized_request_is_refused_with_help() {
+    let (link, _calls) = linked_fake_engine().await;
     // Zeroed memory that is never touched costs nothing.
     let checksums = [(String::new(), vec![0; MAX_MESSAGE_BYTES])].into();
     let request = Request::Package(Box::new(wardian_proto::RegisterPackageRequest { checksums, ..Default::default() }));
@@ -83,7 +83,8 @@ async fn a_server_that_is_not_grpc_is_lost() {
 
 #[tokio::test]
 async fn a_server_that_dies_in_mid_call_is_lost() {
-    let ((link, listener), (server, mut calls)) = (linked_listener().await, puppet().await);
+    let (link, listener) = linked_listener().await;
+    let (server, mut calls) = fake_engine().await;
     let relay = tokio::spawn(relay(listener, server, u64::MAX));
     // So many that calls die at every stage: queued, sent and waiting.
     let replies = Vec::from_iter((0..3000).map(|index| tokio::spawn(link.call(register(index)))));
@@ -97,7 +98,8 @@ async fn a_server_that_dies_in_mid_call_is_lost() {
 
 #[tokio::test]
 async fn a_server_that_dies_in_mid_answer_is_lost() {
-    let ((link, listener), (server, mut calls)) = (linked_listener().await, puppet().await);
+    let (link, listener) = linked_listener().await;
+    let (server, mut calls) = fake_engine().await;
     tokio::spawn(relay(listener, server, 100_000));
     let response = Response::Register(RegisterResourceResponse { id: "x".repeat(200_000), ..Default::default() });
     assert_lost(exchange(&link, &mut calls, register("a"), Ok(response)).await.1);
@@ -105,15 +107,15 @@ async fn a_server_that_dies_in_mid_answer_is_lost() {
 
 #[tokio::test]
 async fn a_served_link_that_is_lost_is_lost_to_its_caller() {
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     for request in [register("a"), Request::Log(Default::default())] {
         assert_lost(exchange(&link, &mut calls, request, Err(CallError::Lost("gone".into()))).await.1);
     }
 }
 
 #[tokio::test]
-async fn a_served_link_that_answers_another_question_is_refused() {
-    let (link, mut calls) = linked_puppet().await;
+async fn a_response_of_the_wrong_type_is_refused() {
+    let (link, mut calls) = linked_fake_engine().await;
     let (_, reply) = exchange(&link, &mut calls, register("a"), Ok(Response::Done)).await;
     assert_eq!(reply.unwrap_err().to_string(), "the answer to `register_resource` has the wrong type (INTERNAL)");
 }

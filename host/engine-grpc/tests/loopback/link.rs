@@ -3,7 +3,7 @@
 use wardian_engine_grpc::{GrpcLink, Link};
 use wardian_proto::*;
 
-use crate::peers::{exchange, linked_puppet, puppet, register};
+use crate::peers::{exchange, fake_engine, linked_fake_engine, register};
 
 /// A message with one field set, so that it cannot be mistaken for a default.
 macro_rules! with {
@@ -56,7 +56,7 @@ async fn every_call_crosses_both_ways() {
             Response::Done,
         ),
     ];
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     for (request, response) in cases {
         assert_eq!(exchange(&link, &mut calls, request.clone(), Ok(response.clone())).await, (request, Ok(response)));
     }
@@ -64,7 +64,8 @@ async fn every_call_crosses_both_ways() {
 
 #[tokio::test]
 async fn logs_go_to_the_engine_address() {
-    let ((monitor, mut monitor_calls), (engine, mut engine_calls)) = (puppet().await, puppet().await);
+    let (monitor, mut monitor_calls) = fake_engine().await;
+    let (engine, mut engine_calls) = fake_engine().await;
     let link = GrpcLink::new(&monitor, &engine).unwrap();
     for (request, calls) in
         [(Request::Shutdown, &mut monitor_calls), (Request::Log(LogRequest::default()), &mut engine_calls)]
@@ -75,7 +76,7 @@ async fn logs_go_to_the_engine_address() {
 
 #[tokio::test]
 async fn a_100_mib_message_crosses_both_ways() {
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     let large = "x".repeat(100 << 20);
     let received = exchange(&link, &mut calls, register(&large), registered(&large)).await;
     // `assert_eq!` would print them.
@@ -95,14 +96,14 @@ async fn a_hundred_thousand_calls_can_all_wait_for_the_last() {
 }
 
 async fn answer_only_when_all_have_arrived(count: usize) {
-    let (link, mut calls) = linked_puppet().await;
+    let (link, mut calls) = linked_fake_engine().await;
     let replies = Vec::from_iter((0..count).map(|index| tokio::spawn(link.call(register(index)))));
     tokio::spawn(async move {
-        let mut held = Vec::new();
-        while held.len() < count {
-            held.push(calls.recv().await.unwrap());
+        let mut waiting = Vec::new();
+        while waiting.len() < count {
+            waiting.push(calls.recv().await.unwrap());
         }
-        for (request, answer) in held.into_iter().rev() {
+        for (request, answer) in waiting.into_iter().rev() {
             let Request::Register(request) = request else { panic!("{request:?}") };
             answer.send(registered(request.name)).unwrap();
         }
@@ -113,8 +114,8 @@ async fn answer_only_when_all_have_arrived(count: usize) {
 }
 
 #[tokio::test]
-async fn dropping_calls_cancels_them_and_spares_the_rest() {
-    let (link, mut calls) = linked_puppet().await;
+async fn dropping_calls_cancels_only_those_calls() {
+    let (link, mut calls) = linked_fake_engine().await;
     let kept = tokio::spawn(link.call(register("kept")));
     let (_, kept_answer) = calls.recv().await.unwrap();
 
@@ -123,7 +124,9 @@ async fn dropping_calls_cancels_them_and_spares_the_rest() {
     while answers.len() < dropped.len() {
         answers.push(calls.recv().await.unwrap().1);
     }
-    dropped.iter().for_each(|call| call.abort());
+    for call in &dropped {
+        call.abort();
+    }
     for mut answer in answers {
         answer.closed().await;
     }

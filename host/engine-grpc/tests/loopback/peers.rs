@@ -11,9 +11,9 @@ use wardian_proto::{RegisterResourceRequest, Reply, Request};
 pub type Calls = mpsc::UnboundedReceiver<(Request, oneshot::Sender<Reply>)>;
 
 /// Hands every call to the test.
-struct Puppet(mpsc::UnboundedSender<(Request, oneshot::Sender<Reply>)>);
+struct FakeEngine(mpsc::UnboundedSender<(Request, oneshot::Sender<Reply>)>);
 
-impl Link for Puppet {
+impl Link for FakeEngine {
     fn call(&self, request: Request) -> BoxFuture<'static, Reply> {
         let (reply, answer) = oneshot::channel();
         self.0.send((request, reply)).unwrap();
@@ -28,13 +28,13 @@ pub async fn serve(routes: Routes) -> String {
     address.to_string()
 }
 
-pub async fn puppet() -> (String, Calls) {
+pub async fn fake_engine() -> (String, Calls) {
     let (sender, calls) = mpsc::unbounded_channel();
-    (serve(serve_link(Arc::new(Puppet(sender)))).await, calls)
+    (serve(serve_link(Arc::new(FakeEngine(sender)))).await, calls)
 }
 
-pub async fn linked_puppet() -> (GrpcLink, Calls) {
-    let (address, calls) = puppet().await;
+pub async fn linked_fake_engine() -> (GrpcLink, Calls) {
+    let (address, calls) = fake_engine().await;
     (GrpcLink::new(&address, &address).unwrap(), calls)
 }
 

@@ -1,4 +1,4 @@
-//! Chosen delays and faults.
+//! The delays and faults that a test injects.
 
 use std::time::Duration;
 
@@ -59,7 +59,7 @@ impl Fault {
     }
 }
 
-/// What a fault says when it takes effect.
+/// The message of every error that a fault causes.
 const INJECTED: &str = "the mock engine was told to fail here";
 
 impl Delays {
@@ -78,17 +78,17 @@ impl Delays {
 pub(super) fn receive(mock: &mut Mock, ticket: u64, request: Request) {
     let mut effect = None;
     if !matches!(request, Request::Log(_)) {
-        let position = mock.record.requests.len();
+        let position = mock.deployment.requests.len();
         mock.unanswered.insert(ticket, mock.setup.delays.of(position));
         let fault = mock.setup.faults.iter().find(|fault| fault.applies(position, &request));
         effect = fault.map(|fault| fault.effect);
-        mock.record.requests.push(request.clone());
+        mock.deployment.requests.push(request.clone());
     }
-    if effect.is_some() && !mock.record.connection_lost {
-        mock.record.faults_fired += 1;
+    if effect.is_some() && !mock.deployment.connection_lost {
+        mock.deployment.faults_fired += 1;
     }
-    mock.record.connection_lost |= effect == Some(Effect::Lost);
-    if mock.record.connection_lost {
+    mock.deployment.connection_lost |= effect == Some(Effect::Lost);
+    if mock.deployment.connection_lost {
         return fail_unanswered(mock, CallError::Lost(INJECTED.to_owned()));
     }
 

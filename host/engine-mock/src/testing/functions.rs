@@ -52,12 +52,12 @@ pub(super) fn call_method(
     if let Some(receiver) = receiver
         && let Node::Reference(receiver) = receiver.view().unmarked().root()
         && request.provider.is_empty()
-        && !mock.ledger.entries.contains_key(&receiver.urn)
+        && !mock.resources.registrations.contains_key(&receiver.urn)
     {
         return Err(refusal(format!("unknown resource {}", receiver.urn)));
     }
     let mut response = CallResponse::default();
-    if !mock.instance(&request.provider).map_err(refusal)?.configured {
+    if !mock.provider_instance(&request.provider).map_err(refusal)?.configured {
         arguments.clear();
     } else if request.tok == SHOUT {
         arguments.retain(|key, _| key == "text");

@@ -26,8 +26,8 @@ pub use self::link::Hold;
 pub(crate) use self::link::Holds;
 pub use self::resources::Placement;
 use crate::behavior::{Behavior, InvokeResult};
-use crate::registration::{Answer, Draft};
-use crate::steps::Change;
+use crate::registration::{PendingResource, Respond};
+use crate::steps::ActiveStep;
 use crate::transforms::Invocation;
 use crate::{Mock, Mode, Properties, Resource, Setup};
 
@@ -42,8 +42,8 @@ impl Default for Setup {
 struct TestBehavior;
 
 impl Behavior for TestBehavior {
-    fn write(&self, mock: &Mock, change: &mut Change) -> Result<(), String> {
-        resources::write(mock, change)
+    fn write(&self, mock: &Mock, step: &mut ActiveStep) -> Result<(), String> {
+        resources::write(mock, step)
     }
 
     fn read(&self, mock: &Mock, resource: &Resource, _: Option<&Resource>) -> Result<Option<Properties>, String> {
@@ -73,8 +73,8 @@ impl Behavior for TestBehavior {
         functions::call_method(mock, request, receiver, arguments)
     }
 
-    fn register_remote(&self, mock: &mut Mock, draft: Draft, _: Arc<[Callback]>, answer: Answer) {
-        mock.construct(draft, answer);
+    fn register_remote(&self, mock: &mut Mock, pending: PendingResource, _: Arc<[Callback]>, respond: Respond) {
+        mock.construct(pending, respond);
     }
 
     fn input_differs(&self, key: &str, new: &Resource, old: &Resource) -> bool {

@@ -6,8 +6,8 @@ use wardian_proto::{ExistsResourceRequest, ExistsResourceResponse, Reply, Respon
 use wardian_value::{Node, Value};
 
 use crate::mock::refusal;
-use crate::properties::{self, of};
-use crate::steps::Change;
+use crate::properties::{self, from_pairs};
+use crate::steps::ActiveStep;
 use crate::{Mock, Op, Properties, Resource, Setup, providers, urn};
 
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
@@ -36,20 +36,20 @@ struct StepFailure {
     partial: bool,
 }
 
-pub(super) fn write(mock: &Mock, change: &mut Change) -> Result<(), String> {
+pub(super) fn write(mock: &Mock, step: &mut ActiveStep) -> Result<(), String> {
     let preview = mock.setup.is_preview();
-    let old = change.updated().map(|old| mock.ledger.at(old));
-    let resource = &mut change.resource;
-    if change.op == Op::Import {
+    let old = step.updated().map(|old| mock.resources.at(old));
+    let resource = &mut step.resource;
+    if step.op == Op::Import {
         resource.outputs = read(mock, resource, &resource.import_id)?;
         resource.id = resource.import_id.clone();
         return Ok(());
     }
 
-    let failure = if preview { None } else { failure(resource, change.errors.len()) };
+    let failure = if preview { None } else { failure(resource, step.errors.len()) };
     resource.incomplete = failure.as_ref().is_some_and(|failure| failure.partial);
     if failure.is_none() || resource.incomplete {
-        let builtin = change.provider.builtin_outputs(resource, old);
+        let builtin = step.provider.builtin_outputs(resource, old);
         resource.outputs = builtin.unwrap_or_else(|| outputs(mock, resource, preview));
         if resource.custom && old.is_none() {
             resource.id = providers::created_id(resource, preview);
@@ -73,14 +73,14 @@ pub(super) fn outputs(mock: &Mock, new: &Resource, preview: bool) -> Properties 
             Placement::InMap => Value::map([("key", Value::unknown())]),
             Placement::InSecret => Value::unknown().secret(),
         };
-        return of([
+        return from_pairs([
             ("value", unknown()),
             ("number", unknown()),
             ("items", unknown()),
             ("password", unknown().secret()),
         ]);
     }
-    of([
+    from_pairs([
         ("value", format!("{}-value", new.name).into()),
         ("number", 7.0.into()),
         ("items", Value::list(["a", "b", "c"])),
@@ -109,7 +109,7 @@ fn look_up(
     id: &str,
     given: &Properties,
 ) -> Result<Option<Properties>, String> {
-    if let Some(state) = mock.instance(provider)?.builtin_state(kind, given) {
+    if let Some(state) = mock.provider_instance(provider)?.builtin_state(kind, given) {
         return Ok(Some(state));
     }
     match (kind, id) {
@@ -129,7 +129,7 @@ pub(super) fn with_prefix(mock: &Mock, provider: &str, mut properties: Propertie
     let prefix = if provider.is_empty() {
         mock.setup.config.get("test:prefix").map(String::as_str)
     } else {
-        let provider = mock.ledger.settled(urn::provider_urn(provider));
+        let provider = mock.resources.new_record(urn::provider_urn(provider));
         provider.and_then(|provider| properties::text(&provider.inputs, "prefix"))
     };
     if let Some(prefix) = prefix
@@ -149,7 +149,7 @@ fn read_stack(setup: &Setup, given: &Properties) -> Result<Properties, String> {
     };
     let outputs = setup.stacks.get(&full_name).ok_or_else(|| format!("unknown stack {name:?}"))?;
     let secrets = outputs.iter().filter(|(_, value)| value.view().contains_secret()).map(|(key, _)| key.as_str());
-    Ok(of([
+    Ok(from_pairs([
         ("name", name.into()),
         ("outputs", Value::map(outputs.clone())),
         ("secretOutputNames", Value::list(secrets)),

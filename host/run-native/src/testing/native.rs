@@ -11,13 +11,13 @@ use wardian_run::{Death, Run, Turn};
 use crate::host::Imports;
 use crate::{Guest, convert};
 
-/// A program on the real SDK. A thread runs one at a time, since the SDK's executor is the thread's.
+/// A program on the real SDK. A thread runs one program at a time, since the SDK's executor is thread-local.
 pub struct Native {
     start: Option<Box<dyn FnOnce() -> sdk::wit::Progress>>,
 }
 
 impl Native {
-    /// Reports give the caller's line as that of the main function.
+    /// Reports give the caller's line as the main function's line.
     #[track_caller]
     pub fn new<F: Future<Output = wardian::Result<()>> + 'static>(main: impl FnOnce(Stack) -> F + 'static) -> Self {
         let here = Location::caller();
@@ -32,7 +32,9 @@ impl Guest for Native {
         let taken = catch_unwind(AssertUnwindSafe(|| match turn {
             Turn::Start => {
                 sdk::install(Rc::new(Imports(run.clone())));
-                self.start.take().map(|start| start()).into_iter().for_each(returned);
+                if let Some(start) = self.start.take() {
+                    returned(start());
+                }
             }
             Turn::Deliver(events) => returned(sdk::deliver(events.into_iter().map(convert::wit_event).collect())),
             Turn::Inspect => {
@@ -41,7 +43,7 @@ impl Guest for Native {
             }
         }));
         if let Err(panic) = taken {
-            // The process has one panic hook, which is not ours to take, so the panic's line is not known here.
+            // The process has one panic hook, which this crate must not replace, so the panic's line is not known here.
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let mut run = run.borrow_mut();
             run.crashing(text.unwrap_or("no message").into(), Default::default(), None);

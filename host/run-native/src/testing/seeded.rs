@@ -10,7 +10,7 @@ use wardian_engine_mock::{Mock, Setup, State};
 use wardian_run::host_call::HostCallError;
 use wardian_run::{Run, Settings};
 
-use crate::schedule::{EventOrder, Message, Schedule};
+use crate::schedule::{EventOrder, Message, Scheduler};
 use crate::{Ended, Guest};
 
 struct RandomOrder(SmallRng);
@@ -34,7 +34,7 @@ pub fn deploy(guest: impl Guest, setup: Setup, previous: State, seed: u64) -> En
     let run = Rc::new(RefCell::new(Run::new(settings(&setup))));
     let host_calls = |_| Err(HostCallError::Failed("a native run has no network and no commands".to_owned()));
     let order = RandomOrder(SmallRng::seed_from_u64(seed));
-    Schedule::new(run, Mock::new(setup, previous), &host_calls, order).drive(guest)
+    Scheduler::new(run, Mock::new(setup, previous), &host_calls, order).drive(guest)
 }
 
 fn settings(setup: &Setup) -> Settings {

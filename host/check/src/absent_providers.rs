@@ -1,26 +1,26 @@
-//! What can be said for providers that are not there.
+//! The stand-in for `wardian check`, which starts no provider.
 
 use wardian_engine_mock::{Properties, Resource, StandIn};
 use wardian_value::{Node, Value};
 
 use crate::compare::{self, Comparison};
 
-/// Answers with what is stored, and otherwise that it does not know.
+/// Answers with what is stored, and otherwise with unknowns.
 #[derive(Debug)]
-pub(crate) struct Unseen;
+pub(crate) struct AbsentProviders;
 
 /// The inputs that a preview can give back as outputs. A provider may add to a map or a list, or change its type.
-pub(crate) fn foreseen(resource: &Resource) -> Properties {
+pub(crate) fn preview_outputs(resource: &Resource) -> Properties {
     let is_plain =
         |value: &Value| matches!(value.view().unmarked().root(), Node::Bool(_) | Node::Number(_) | Node::Text(_));
     let inputs = resource.inputs.iter().filter(|(_, value)| resource.custom && is_plain(value));
     inputs.map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
-impl StandIn for Unseen {
-    /// Only its provider knows which outputs an update keeps, or whether it is a replacement.
+impl StandIn for AbsentProviders {
+    /// Only the real provider knows which outputs an update keeps, or whether it is a replacement.
     fn write(&self, new: &Resource, _: bool) -> Result<Properties, String> {
-        Ok(foreseen(new))
+        Ok(preview_outputs(new))
     }
 
     fn read(&self, resource: &Resource, old: Option<&Resource>) -> Result<Option<Properties>, String> {
