@@ -1,4 +1,4 @@
-//! A policy pack's results, as the engine is told them.
+//! A policy pack's results, in the form that the engine takes.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,11 +11,11 @@ use wardian_value::{Node, Value, View};
 
 use crate::pack::{Pack, Policy};
 
-/// What some policies made of some resources. Its errors are messages for the pack's author.
+/// The results of running policies on resources. Its errors are messages for the pack's author.
 pub(crate) struct Findings {
     pub pack: Arc<Pack>,
-    /// The policies that were to run, by their places in the pack, with their levels.
-    pub asked: Vec<(usize, EnforcementLevel)>,
+    /// The policies that were to run, by their indices in the pack, with their levels.
+    pub selected: Vec<(usize, EnforcementLevel)>,
     pub resources: Value,
     pub answer: Value,
     pub secrets: Masker,
@@ -31,9 +31,9 @@ impl Findings {
                     policy_name: policy.name.clone(),
                     policy_pack_name: self.pack.name.clone(),
                     policy_pack_version: self.pack.version.clone(),
-                    description: policy.shown(),
+                    description: policy.quoted_description(),
                     // The CLI shows the message alone.
-                    message: format!("{}\n{}", policy.shown(), self.shown(message)).trim().into(),
+                    message: format!("{}\n{}", policy.quoted_description(), self.for_display(message)).trim().into(),
                     enforcement_level: level.into(),
                     // The CLI panics at a URN that it cannot parse.
                     urn: if urns.contains(urn) { urn.into() } else { String::new() },
@@ -42,31 +42,31 @@ impl Findings {
             for violation in result.get("violations").into_iter().flat_map(View::children) {
                 report(level, text(violation, "urn"), text(violation, "message"));
             }
-            if let Some((urn, warning)) = cut_short(policy, result) {
+            if let Some((urn, warning)) = unknown_warning(policy, result) {
                 report(EnforcementLevel::Advisory, urn, &warning);
             }
         }
         Ok(diagnostics)
     }
 
-    /// One for each policy that changed the resource, or was cut short.
+    /// A remediation for each policy that changed the resource, and one for each of a policy's warnings.
     pub fn remediations(&self, authorizer: &dyn Authorizer) -> Result<Vec<Remediation>, String> {
         let resource = self.resources.view().children().next();
-        let Some(original) = resource.and_then(|it| it.get("properties")) else { return Ok(Vec::new()) };
+        let Some(original) = resource.and_then(|resource| resource.get("properties")) else { return Ok(Vec::new()) };
         let (mut remediations, mut latest) = (Vec::new(), original);
         for (policy, _, result) in self.results()? {
             let blank = || Remediation {
                 policy_name: policy.name.clone(),
                 policy_pack_name: self.pack.name.clone(),
                 policy_pack_version: self.pack.version.clone(),
-                description: policy.shown(),
+                description: policy.quoted_description(),
                 ..Default::default()
             };
             // A remediation can only warn. An empty warning would be read as a remediation that removes every input.
             let violations = result.get("violations").into_iter().flat_map(View::children);
             let warnings = violations.map(|violation| text(violation, "message").to_owned());
-            let warnings = warnings.chain(cut_short(policy, result).map(|(_, warning)| warning));
-            let warnings = warnings.map(|warning| self.shown(&warning)).filter(|warning| !warning.is_empty());
+            let warnings = warnings.chain(unknown_warning(policy, result).map(|(_, warning)| warning));
+            let warnings = warnings.map(|warning| self.for_display(&warning)).filter(|warning| !warning.is_empty());
             remediations.extend(warnings.map(|diagnostic| Remediation { diagnostic, ..blank() }));
 
             if let Some(properties) = result.get("properties").filter(|properties| *properties != latest) {
@@ -93,16 +93,17 @@ impl Findings {
                 || format!("the pack lists `{}`, and did not run it; list the same policies each time", policy.name);
             Ok((policy, level, *result.ok_or_else(missing)?))
         };
-        self.asked.iter().map(with_result).collect()
+        self.selected.iter().map(with_result).collect()
     }
 
-    fn shown(&self, message: &str) -> String {
+    /// A message with its secrets masked, quoted for the CLI.
+    fn for_display(&self, message: &str) -> String {
         Style::Pulumi.quote(&self.secrets.mask(message))
     }
 }
 
-/// The resource and the warning, if the policy met an unknown. Tools know this warning by its two phrases.
-fn cut_short<'a>(policy: &Policy, result: View<'a>) -> Option<(&'a str, String)> {
+/// The resource and the warning, if the policy met an unknown. Tools recognize this warning by its two phrases.
+fn unknown_warning<'a>(policy: &Policy, result: View<'a>) -> Option<(&'a str, String)> {
     let unknown = result.get("unknown").filter(|unknown| *unknown.root() != Node::Null)?;
     let (name, property) = (&policy.name, text(unknown, "property"));
     Some((text(unknown, "urn"), format!("can't run policy `{name}` yet: `{property}` can't be known during preview")))

@@ -1,13 +1,14 @@
 //! `RunPlugin`: providers and policy packs that are components.
 //!
-//! The engine takes the stream for a process. This one is a server in ours, and each request to it is a run.
+//! The engine treats the response stream as a plugin's process. Here the plugin is a server in this process, and each
+//! request to that server is a run.
 
+mod analyzed_resource;
 mod analyzer;
 mod findings;
-mod guest;
 mod pack;
 mod provider;
-mod subject;
+mod runner;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -19,24 +20,24 @@ use tonic::Status;
 use tonic::service::Routes;
 use wardian_engine_grpc::{Link, Network, grpc};
 use wardian_grants::Authorizer;
-use wardian_proto::run_plugin_response::Output as Written;
+use wardian_proto::run_plugin_response::Output as PluginOutput;
 use wardian_proto::{RunPluginRequest, RunPluginResponse};
 use wardian_report::Style;
 use wardian_run::Settings;
 use wardian_run_wasm::Outcome;
 
 use self::analyzer::Analyzer;
-use self::guest::Guest;
 use self::provider::Provider;
+use self::runner::PluginRunner;
 
 pub type Output = BoxStream<'static, Result<RunPluginResponse, Status>>;
 
-type Answer<T> = Result<tonic::Response<T>, Status>;
+type RpcResult<T> = Result<tonic::Response<T>, Status>;
 
-/// Whoever runs plugins' components for an engine.
+/// Loads plugins' components for an engine.
 #[tonic::async_trait]
 pub trait PluginLoader: Send + Sync + 'static {
-    /// Where the engine's ports are.
+    /// The network in which the engine's ports are.
     fn network(&self) -> Network;
 
     /// Finds the component that is asked for. The error is a message for the user.
@@ -63,7 +64,8 @@ pub fn start(request: RunPluginRequest, loader: Arc<dyn PluginLoader>) -> Output
         let _end_on_drop = ended.clone().drop_guard();
         // A send fails only when the stream is gone, and then the other branch ends this task.
         let announce = |port: u16| {
-            let _ = sender.send(Ok(RunPluginResponse { output: Some(Written::Stdout(format!("{port}\n").into())) }));
+            let _ =
+                sender.send(Ok(RunPluginResponse { output: Some(PluginOutput::Stdout(format!("{port}\n").into())) }));
         };
         tokio::select! {
             Err(status) = serve(request, &*loader, ended, announce) => drop(sender.send(Err(status))),
@@ -73,17 +75,17 @@ pub fn start(request: RunPluginRequest, loader: Arc<dyn PluginLoader>) -> Output
     Box::pin(stream::poll_fn(move |context| receiver.poll_recv(context)))
 }
 
-/// The engine waits for the port for as long as it takes, so the build comes before that.
+/// The engine waits for the port for as long as it takes, so the build comes before the port is announced.
 async fn serve(
     request: RunPluginRequest,
     loader: &dyn PluginLoader,
     ended: CancellationToken,
     announce: impl FnOnce(u16),
 ) -> Result<(), Status> {
-    let guest = Guest::load(&request, loader, ended);
+    let runner = PluginRunner::load(&request, loader, ended);
     let routes = match request.kind.as_str() {
-        "resource" => Routes::new(grpc::serve_provider(Provider::new(guest.await).await)),
-        "analyzer" => Routes::new(grpc::serve_analyzer(Analyzer::new(guest.await?))),
+        "resource" => Routes::new(grpc::serve_provider(Provider::new(runner.await).await)),
+        "analyzer" => Routes::new(grpc::serve_analyzer(Analyzer::new(runner.await?))),
         other => {
             return Err(refusal(format!(
                 "`runtime: wasm` runs providers and policy packs, and this is a {other} plugin"

@@ -1,4 +1,4 @@
-//! What a policy pack says of itself.
+//! A policy pack's description of itself.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -26,8 +26,8 @@ pub(crate) struct Pack {
 pub(crate) struct Policy {
     pub name: String,
     description: String,
-    level: Level,
-    severity: Option<Severity>,
+    level: DeclaredLevel,
+    severity: Option<DeclaredSeverity>,
     settings: SettingsSchema,
     validate: bool,
     remediate: bool,
@@ -36,7 +36,7 @@ pub(crate) struct Policy {
 
 #[derive(Deserialize, Clone, Copy)]
 #[serde(rename_all = "lowercase")]
-enum Level {
+enum DeclaredLevel {
     Advisory,
     Mandatory,
     Remediate,
@@ -45,7 +45,7 @@ enum Level {
 
 #[derive(Deserialize, Clone, Copy)]
 #[serde(rename_all = "lowercase")]
-enum Severity {
+enum DeclaredSeverity {
     Low,
     Medium,
     High,
@@ -54,13 +54,13 @@ enum Severity {
 
 #[derive(Deserialize)]
 struct SettingsSchema {
-    /// The engine panics at a schema that is no map.
+    /// The engine panics at a schema that is not a map.
     properties: BTreeMap<String, Map<String, Json>>,
     #[serde(default)]
     required: Vec<String>,
 }
 
-/// What the engine wants of a pack.
+/// Which of its checks the engine asks a pack to run.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage {
     Remediate,
@@ -82,8 +82,8 @@ impl Pack {
     /// The error is a message for the pack's author.
     pub fn read(answer: &Value) -> Result<Self, String> {
         if answer.view().get("policies").is_none() {
-            let cure = "end its entry point with `Pack::new(..).policy(..).serve().await`";
-            return Err(format!("this component is no policy pack: {cure}"));
+            let help = "end its entry point with `Pack::new(..).policy(..).serve().await`";
+            return Err(format!("this component is no policy pack: {help}"));
         }
         let json = answer.view().to_json().map_err(|kind| format!("a value in the pack's description is {kind}"))?;
         let pack = Self::deserialize(json).map_err(|error| format!("cannot read the pack's description: {error}"))?;
@@ -119,13 +119,13 @@ impl Pack {
 }
 
 impl Policy {
-    /// The level that holds unless it is configured.
+    /// The level that applies unless the policy is configured with another.
     pub fn level(&self) -> EnforcementLevel {
         match self.level {
-            Level::Advisory => EnforcementLevel::Advisory,
-            Level::Mandatory => EnforcementLevel::Mandatory,
-            Level::Remediate => EnforcementLevel::Remediate,
-            Level::Disabled => EnforcementLevel::Disabled,
+            DeclaredLevel::Advisory => EnforcementLevel::Advisory,
+            DeclaredLevel::Mandatory => EnforcementLevel::Mandatory,
+            DeclaredLevel::Remediate => EnforcementLevel::Remediate,
+            DeclaredLevel::Disabled => EnforcementLevel::Disabled,
         }
     }
 
@@ -138,8 +138,8 @@ impl Policy {
         }
     }
 
-    /// Its description, as it may be shown.
-    pub fn shown(&self) -> String {
+    /// The description, quoted for the CLI.
+    pub fn quoted_description(&self) -> String {
         Style::Pulumi.quote(&self.description)
     }
 
@@ -148,14 +148,14 @@ impl Policy {
         let properties = Struct::encode(Value::map(schemas).view(), &UrnTable::default(), Dependencies::Drop);
         let properties = properties.map_err(|error| format!("cannot send the settings of `{}`: {error}", self.name))?;
         let severity = self.severity.map_or(PolicySeverity::Unspecified, |severity| match severity {
-            Severity::Low => PolicySeverity::Low,
-            Severity::Medium => PolicySeverity::Medium,
-            Severity::High => PolicySeverity::High,
-            Severity::Critical => PolicySeverity::Critical,
+            DeclaredSeverity::Low => PolicySeverity::Low,
+            DeclaredSeverity::Medium => PolicySeverity::Medium,
+            DeclaredSeverity::High => PolicySeverity::High,
+            DeclaredSeverity::Critical => PolicySeverity::Critical,
         });
         Ok(PolicyInfo {
             name: self.name.clone(),
-            description: self.shown(),
+            description: self.quoted_description(),
             enforcement_level: self.level().into(),
             config_schema: Some(PolicyConfigSchema {
                 properties: Some(properties),

@@ -52,8 +52,8 @@ pub type Reply = Result<Response, CallError>;
 /// Why a call has no response.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CallError {
-    /// The peer answered with this status. No code implies that it is shutting down: CANCELLED may be a transform's
-    /// own error.
+    /// The peer answered with this status. No code implies that the peer is shutting down: CANCELLED may be a
+    /// transform's own error.
     #[error("{message} ({code})")]
     Refused { code: StatusCode, message: String },
     /// The connection failed, so the peer said nothing.

@@ -1,7 +1,7 @@
 //! `google.protobuf.Struct` and `Value`, kept as the bytes that they are on the wire.
 //!
-//! prost's own types recurse, and refuse a map nested more than 33 deep. These take their fields as opaque bytes, so a
-//! message's values cost nothing to clone or drop, and are parsed only when asked.
+//! prost's own types recurse, and refuse a map nested more than 33 deep. These types keep their fields as opaque bytes,
+//! so a message's values cost nothing to clone or drop, and are parsed only when asked.
 
 use std::{fmt, sync::Arc};
 
@@ -24,7 +24,7 @@ impl Struct {
         Self::encode_with_marker(map, names, dependencies, UNKNOWN)
     }
 
-    /// Like [`Struct::encode`], but writes unknowns as `marker`, as an engine does that knows their types.
+    /// Like [`Struct::encode`], but writes unknowns as `marker`, as an engine does when it knows their types.
     pub fn encode_with_marker(
         map: View,
         names: &dyn Names,
@@ -149,7 +149,7 @@ fn copy_delimited(
     Ok(())
 }
 
-// Either may hold secrets, so neither shows more than its size.
+// Both types may hold secrets, so neither shows more than its size.
 
 impl fmt::Debug for Struct {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

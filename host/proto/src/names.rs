@@ -18,9 +18,9 @@ pub trait Intern {
     fn intern(&mut self, urn: &str) -> EntityId;
 }
 
-/// Numbers URNs in the order of their first mention, for whoever has no resource graph.
+/// Numbers URNs in the order of their first mention, for a caller that has no resource graph.
 ///
-/// It knows no IDs, so its references are those of components.
+/// It knows no IDs, so it refers to every resource as a component.
 #[derive(Debug, Clone, Default)]
 pub struct UrnTable {
     urns: Vec<String>,

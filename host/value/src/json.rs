@@ -4,11 +4,12 @@ use serde_json::{Map, Number, Value as Json};
 
 use crate::{Node, Value, View};
 
-/// Every whole number up to this is a double.
+/// A double holds every whole number up to this exactly.
 const LARGEST_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 
-/// The only key of the object that stands for a larger one while its text is parsed, and that key as JSON.
+/// While JSON text is parsed, an object with only this key stands for a whole number beyond [`LARGEST_EXACT`].
 const DIGITS_KEY: &str = "\0digits";
+/// [`DIGITS_KEY`] as a JSON string.
 const DIGITS_KEY_JSON: &str = r#""\u0000digits""#;
 
 impl Value {
@@ -61,7 +62,7 @@ fn quote_large_numbers(json: &[u8]) -> Option<Vec<u8>> {
 
 fn is_large_whole(number: &str) -> bool {
     let digits = number.trim_start_matches('-');
-    digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.parse().is_ok_and(|it: u64| it <= LARGEST_EXACT)
+    digits.bytes().all(|byte| byte.is_ascii_digit()) && !digits.parse().is_ok_and(|whole: u64| whole <= LARGEST_EXACT)
 }
 
 /// Each number is a double, as it is to the engine.
@@ -96,7 +97,7 @@ impl View<'_> {
     ///
     /// Fails with the [kind](Node::kind) of the first node that JSON cannot hold.
     pub fn to_json(self) -> Result<Json, &'static str> {
-        // Going backwards, a node's children are on top of the stack when it is reached, the first uppermost.
+        // Going backwards, a node's children are on top of the stack when it is reached, with the first child on top.
         let mut done: Vec<Json> = Vec::new();
         for node in self.nodes().iter().rev() {
             let first_child = done.len() - node.arity();

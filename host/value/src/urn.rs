@@ -4,7 +4,8 @@ use std::fmt;
 
 const PREFIX: &str = "urn:pulumi:";
 
-/// The parts of `urn:pulumi:STACK::PROJECT::QUALIFIED_TYPE::NAME`. The default has none, and stands for no resource.
+/// The parts of `urn:pulumi:STACK::PROJECT::QUALIFIED_TYPE::NAME`. The default has empty parts, and stands for
+/// no resource.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Urn<'a> {
     pub stack: &'a str,

@@ -86,7 +86,8 @@ impl Value {
         Self(vec![Node::Map(Vec::new())])
     }
 
-    /// This map with the entries of another after its own. Anything but two maps leaves it as it is.
+    /// This map with the entries of another after its own. If either value is not a map, `self` is returned
+    /// unchanged.
     pub fn merged(mut self, other: Value) -> Self {
         let mut rest = other.0.into_iter();
         if let (Node::Map(keys), Some(Node::Map(more))) = (&mut self.0[0], rest.next()) {

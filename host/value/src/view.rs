@@ -31,8 +31,8 @@ impl<'a> View<'a> {
     pub fn children(self) -> impl Iterator<Item = View<'a>> {
         let mut rest = &self.0[1..];
         (0..self.root().arity()).map(move |_| {
-            let child;
-            (child, rest) = rest.split_at(tree_len(rest));
+            let (child, after) = rest.split_at(tree_len(rest));
+            rest = after;
             Self(child)
         })
     }
@@ -43,7 +43,7 @@ impl<'a> View<'a> {
         Self(&self.0[marks.count()..])
     }
 
-    /// The keys of a map, or none for anything else.
+    /// The keys of a map. Any other value has no keys.
     pub fn keys(self) -> &'a [String] {
         match self.root() {
             Node::Map(keys) => keys,
@@ -51,13 +51,13 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The entries of a map, or none for anything else.
+    /// The entries of a map. Any other value has no entries.
     pub fn entries(self) -> impl Iterator<Item = (&'a str, View<'a>)> {
         self.keys().iter().map(String::as_str).zip(self.children())
     }
 
     pub fn get(self, key: &str) -> Option<View<'a>> {
-        self.entries().find_map(|(name, value)| (name == key).then_some(value))
+        self.entries().find(|(name, _)| *name == key).map(|(_, value)| value)
     }
 
     pub fn as_str(self) -> Option<&'a str> {
@@ -67,7 +67,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// About how many bytes it takes on the wire.
+    /// About how many bytes this value takes on the wire.
     pub fn size(self) -> usize {
         let content = |node: &Node| match node {
             Node::Text(text) => text.len(),
@@ -89,10 +89,13 @@ impl<'a> View<'a> {
     /// How many levels lie below the root.
     pub fn depth(self) -> usize {
         // The children still to come at each open level.
-        let (mut open, mut deepest) = (Vec::new(), 0);
+        let mut open = Vec::new();
+        let mut deepest = 0;
         for node in self.0 {
             deepest = deepest.max(open.len());
-            open.last_mut().into_iter().for_each(|left| *left -= 1);
+            if let Some(left) = open.last_mut() {
+                *left -= 1;
+            }
             open.push(node.arity());
             while open.pop_if(|left| *left == 0).is_some() {}
         }
@@ -117,7 +120,9 @@ impl<'a> View<'a> {
         self.0.iter().flat_map(ids).copied()
     }
 
-    /// A copy in which each outermost part that `replace` has a value for is replaced by that. It is asked in pre-order.
+    /// A copy in which each part for which `replace` returns a value is replaced by that value.
+    ///
+    /// `replace` is called in pre-order, and is not called for the nodes inside a part that it has replaced.
     pub fn replacing(self, mut replace: impl FnMut(&Node, &dyn Fn() -> View<'a>) -> Option<Value>) -> Value {
         let mut nodes = Vec::with_capacity(self.0.len());
         let mut rest = self.0;
@@ -142,8 +147,8 @@ impl<'a> View<'a> {
         let mut rest = self.0;
         std::iter::from_fn(move || {
             rest = &rest[rest.iter().position(|node| *node == Node::Secret)? + 1..];
-            let secret;
-            (secret, rest) = rest.split_at(tree_len(rest));
+            let (secret, after) = rest.split_at(tree_len(rest));
+            rest = after;
             Some(Self(secret))
         })
     }
@@ -162,9 +167,10 @@ impl<'a> View<'a> {
 
 /// How many nodes the first tree in `nodes` has.
 fn tree_len(nodes: &[Node]) -> usize {
-    let (mut len, mut owed) = (0, 1);
-    while owed > 0 {
-        owed = owed - 1 + nodes[len].arity();
+    let mut len = 0;
+    let mut remaining = 1;
+    while remaining > 0 {
+        remaining = remaining - 1 + nodes[len].arity();
         len += 1;
     }
     len

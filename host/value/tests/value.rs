@@ -47,8 +47,11 @@ proptest! {
 #[test]
 fn depth_is_bounded_wherever_the_deep_child_stands() {
     let nested = |depth, wrap: fn(Value) -> Value| (0..depth).fold(Value::null(), |inner, _| wrap(inner)).into_nodes();
-    let wraps: [fn(Value) -> Value; 3] =
-        [|it| Value::list([it]), |it| Value::list([it, Value::null()]), |it| Value::list([Value::null(), it])];
+    let wraps: [fn(Value) -> Value; 3] = [
+        |inner| Value::list([inner]),
+        |inner| Value::list([inner, Value::null()]),
+        |inner| Value::list([Value::null(), inner]),
+    ];
     for wrap in wraps {
         assert!(Value::from_nodes(nested(MAX_DEPTH, wrap)).is_ok());
         assert_eq!(Value::from_nodes(nested(MAX_DEPTH + 1, wrap)), Err(ShapeError::TooDeep));

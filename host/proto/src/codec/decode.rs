@@ -2,28 +2,28 @@
 
 use wardian_value::{MAX_DEPTH, Node, Value};
 
-use super::error::{DecodeError, Malformed, Place, Step};
+use super::error::{DecodeError, Malformed, PathSegment, PropertyPath};
 use super::is_marker;
-use super::reader::{self, Entries, Kind};
-use super::special::{self, Meaning};
+use super::reader::{self, Entries, WireKind};
+use super::special::{self, StructContent};
 use crate::Intern;
 
 pub(crate) struct Decoder<'a, 'n> {
     names: &'n mut dyn Intern,
     nodes: Vec<Node>,
     /// The values still to be read, the next one last.
-    pending: Vec<Pending<'a>>,
-    /// The way to the value being read.
-    path: Vec<Step<'a>>,
+    pending: Vec<PendingValue<'a>>,
+    /// The path to the value being read.
+    path: Vec<PathSegment<'a>>,
 }
 
-struct Pending<'a> {
+struct PendingValue<'a> {
     bytes: &'a [u8],
     /// How many nodes lie above it.
     depth: usize,
-    /// The length of its parent's path, and the step from there.
+    /// The length of its parent's path, and the segment that follows.
     parent_path: usize,
-    step: Option<Step<'a>>,
+    segment: Option<PathSegment<'a>>,
 }
 
 impl<'a, 'n> Decoder<'a, 'n> {
@@ -48,7 +48,9 @@ impl<'a, 'n> Decoder<'a, 'n> {
     fn finish(mut self) -> Result<Value, DecodeError> {
         while let Some(next) = self.pending.pop() {
             self.path.truncate(next.parent_path);
-            self.path.extend(next.step);
+            if let Some(segment) = next.segment {
+                self.path.push(segment);
+            }
             self.read(next.bytes, next.depth).map_err(|problem| self.error(problem))?;
         }
         // Every node was given its children, so only the depth can be wrong.
@@ -58,31 +60,33 @@ impl<'a, 'n> Decoder<'a, 'n> {
     /// Reads one value's root, and defers its children.
     fn read(&mut self, bytes: &'a [u8], depth: usize) -> Result<(), Malformed> {
         within_limit(depth)?;
-        match Kind::read(bytes)? {
-            Kind::Null => self.nodes.push(Node::Null),
-            Kind::Bool(value) => self.nodes.push(Node::Bool(value)),
-            Kind::Number(value) => self.nodes.push(Node::Number(value)),
-            Kind::String(text) if is_marker(text) => self.nodes.push(Node::Unknown),
-            Kind::String(text) => self.nodes.push(Node::Text(text.to_owned())),
-            Kind::List(items) => {
+        match WireKind::read(bytes)? {
+            WireKind::Null => self.nodes.push(Node::Null),
+            WireKind::Bool(value) => self.nodes.push(Node::Bool(value)),
+            WireKind::Number(value) => self.nodes.push(Node::Number(value)),
+            WireKind::String(text) if is_marker(text) => self.nodes.push(Node::Unknown),
+            WireKind::String(text) => self.nodes.push(Node::Text(text.to_owned())),
+            WireKind::List(items) => {
                 let items = reader::items(items)?;
                 self.nodes.push(Node::List(items.len().try_into().map_err(|_| Malformed::Protobuf)?));
                 for (index, item) in items.into_iter().enumerate().rev() {
-                    self.defer(item, depth + 1, Some(Step::Index(index)));
+                    self.defer(item, depth + 1, Some(PathSegment::Index(index)));
                 }
             }
-            Kind::Struct(entries) => match Meaning::read(entries)? {
-                Meaning::Leaf(node) => self.nodes.push(node),
-                Meaning::Map(entries) => self.keyed(Node::Map, entries, depth),
-                Meaning::ArchiveOf(members) => self.keyed(Node::ArchiveOf, members, depth),
-                Meaning::Marked { urns, secret, value } => {
+            WireKind::Struct(entries) => match StructContent::read(entries)? {
+                StructContent::Leaf(node) => self.nodes.push(node),
+                StructContent::Map(entries) => self.keyed(Node::Map, entries, depth),
+                StructContent::ArchiveOf(members) => self.keyed(Node::ArchiveOf, members, depth),
+                StructContent::Marked { urns, secret, value } => {
                     let depth = within_limit(depth + usize::from(!urns.is_empty()) + usize::from(secret))?;
                     if !urns.is_empty() {
                         self.nodes.push(Node::Depends(urns.into_iter().map(|urn| self.names.intern(urn)).collect()));
                     }
-                    self.nodes.extend(secret.then_some(Node::Secret));
+                    if secret {
+                        self.nodes.push(Node::Secret);
+                    }
                     match value {
-                        Some(value) => self.defer(value, depth, secret.then_some(Step::Secret)),
+                        Some(value) => self.defer(value, depth, secret.then_some(PathSegment::Secret)),
                         None => self.nodes.push(Node::Unknown),
                     }
                 }
@@ -94,16 +98,16 @@ impl<'a, 'n> Decoder<'a, 'n> {
     fn keyed(&mut self, node: fn(Vec<String>) -> Node, entries: Entries<'a>, depth: usize) {
         self.nodes.push(node(entries.0.iter().map(|&(key, _)| key.to_owned()).collect()));
         for (key, value) in entries.0.into_iter().rev() {
-            self.defer(value, depth + 1, Some(Step::Key(key)));
+            self.defer(value, depth + 1, Some(PathSegment::Key(key)));
         }
     }
 
-    fn defer(&mut self, bytes: &'a [u8], depth: usize, step: Option<Step<'a>>) {
-        self.pending.push(Pending { bytes, depth, parent_path: self.path.len(), step });
+    fn defer(&mut self, bytes: &'a [u8], depth: usize, segment: Option<PathSegment<'a>>) {
+        self.pending.push(PendingValue { bytes, depth, parent_path: self.path.len(), segment });
     }
 
     fn error(&self, problem: Malformed) -> DecodeError {
-        DecodeError { place: Place::new(self.path.iter().copied()), problem }
+        DecodeError { path: PropertyPath::new(self.path.iter().copied()), problem }
     }
 }
 

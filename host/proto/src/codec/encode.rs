@@ -5,17 +5,17 @@ use std::collections::HashSet;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use wardian_value::{Content, EntityId, Identity, MAX_DEPTH, Node, Reference, View};
 
-use super::error::{EncodeError, Place, Step, Unsendable};
-use super::writer::{Checkpoint, Writer};
+use super::error::{EncodeError, PathSegment, PropertyPath, Unsendable};
+use super::writer::{Writer, WriterPosition};
 use super::{is_marker, signature, tag};
 use crate::Names;
 
 /// What becomes of [`Node::Depends`] on the wire.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dependencies {
-    /// It becomes an output value, which takes in the marks next to it and an unknown below it.
+    /// The mark becomes an output value, which absorbs the marks next to it and an unknown below it.
     Keep,
-    /// It is left out.
+    /// The mark is left out.
     Drop,
 }
 
@@ -32,6 +32,7 @@ pub(crate) struct Encoder<'a> {
 /// A list, map or archive whose children are being written.
 struct Parent<'a> {
     node: &'a Node,
+    /// How many children have been started.
     started: usize,
     seen: HashSet<&'a str>,
     /// The writer's level between children.
@@ -40,10 +41,10 @@ struct Parent<'a> {
     depth: usize,
     secret: bool,
     /// Set for an archive that was sent as unknown, whose members are written only to be checked.
-    discard: Option<Checkpoint>,
+    discard: Option<WriterPosition>,
 }
 
-/// What is said of a value, rather than in it.
+/// The marks on a value: its secrecy, its dependencies, and whether it is unknown.
 #[derive(Default)]
 struct Marks {
     secret: bool,
@@ -64,8 +65,7 @@ impl Marks {
 
 impl<'a> Encoder<'a> {
     pub(crate) fn new(value: View<'a>, names: &'a dyn Names, dependencies: Dependencies, marker: &'a str) -> Self {
-        let (rest, writer) = (value.nodes(), Writer::default());
-        Self { rest, names, dependencies, marker, writer, parents: Vec::new() }
+        Self { rest: value.nodes(), names, dependencies, marker, writer: Writer::default(), parents: Vec::new() }
     }
 
     /// The body of a `Struct`.
@@ -90,7 +90,7 @@ impl<'a> Encoder<'a> {
     fn finish(mut self, started: Result<(), Unsendable>) -> Result<Vec<u8>, EncodeError> {
         match started.and_then(|()| self.children()) {
             Ok(()) => Ok(self.writer.finish()),
-            Err(problem) => Err(EncodeError { place: self.place(), problem }),
+            Err(problem) => Err(EncodeError { path: self.path(), problem }),
         }
     }
 
@@ -98,42 +98,48 @@ impl<'a> Encoder<'a> {
         while let Some(parent) = self.parents.last_mut() {
             self.writer.close_to(parent.level);
             if parent.started == parent.node.arity() {
-                if let Some(checkpoint) = parent.discard {
-                    self.writer.rewind(checkpoint);
+                if let Some(position) = parent.discard {
+                    self.writer.rewind(position);
                 }
                 self.parents.pop();
                 continue;
             }
             parent.started += 1;
-            match parent.step() {
-                Step::Key(key) if !parent.seen.insert(key) => return Err(Unsendable::DuplicateKey),
-                Step::Key(key) => self.writer.open_entry(key),
+            match parent.segment() {
+                PathSegment::Key(key) if !parent.seen.insert(key) => return Err(Unsendable::DuplicateKey),
+                PathSegment::Key(key) => self.writer.open_entry(key),
                 _ => self.writer.open(tag::ITEM),
             }
-            let (depth, member) = (parent.depth, matches!(parent.node, Node::ArchiveOf(_)));
-            self.start(depth, member)?;
+            let depth = parent.depth;
+            let is_member = matches!(parent.node, Node::ArchiveOf(_));
+            self.start(depth, is_member)?;
         }
         Ok(())
     }
 
     /// Writes the next value's marks and its root. Children are left to [`Self::children`].
-    fn start(&mut self, depth: usize, member: bool) -> Result<(), Unsendable> {
+    fn start(&mut self, depth: usize, is_member: bool) -> Result<(), Unsendable> {
         let mark_count = self.rest.iter().take_while(|node| matches!(node, Node::Secret | Node::Depends(_))).count();
         let (head, rest) = self.rest.split_at(mark_count + 1);
-        let (root, depth) = (&head[mark_count], depth + mark_count);
+        let root = &head[mark_count];
+        let depth = depth + mark_count;
         let mut marks = Marks::default();
-        head.iter().for_each(|node| marks.add(node));
+        for node in head {
+            marks.add(node);
+        }
         let secret = marks.secret;
         self.rest = rest;
         if depth > MAX_DEPTH {
             return Err(Unsendable::TooDeep);
         }
 
-        if !member {
-            // The engine takes nothing but bare assets and archives as members, so whatever is said of a member is
-            // said of the outermost archive instead.
+        if !is_member {
+            // The engine takes nothing but bare assets and archives as members, so a member's marks go on the
+            // outermost archive instead.
             if let Node::ArchiveOf(members) = root {
-                trees(rest, members.len()).for_each(|node| marks.add(node));
+                for node in trees(rest, members.len()) {
+                    marks.add(node);
+                }
             }
             self.marks(&marks);
         } else if !matches!(root, Node::Asset(_) | Node::Archive(_) | Node::ArchiveOf(_) | Node::Unknown) {
@@ -158,7 +164,7 @@ impl<'a> Encoder<'a> {
                 self.enter(root, depth, secret, None)?;
             }
             Node::ArchiveOf(_) => {
-                let discard = marks.unknown.then(|| self.writer.checkpoint());
+                let discard = if marks.unknown { Some(self.writer.position()) } else { None };
                 self.writer.open_special(signature::ARCHIVE);
                 self.writer.open_entry("assets");
                 self.writer.open(tag::STRUCT);
@@ -173,7 +179,7 @@ impl<'a> Encoder<'a> {
         node: &'a Node,
         depth: usize,
         secret: bool,
-        discard: Option<Checkpoint>,
+        discard: Option<WriterPosition>,
     ) -> Result<(), Unsendable> {
         if matches!(node, Node::Map(keys) | Node::ArchiveOf(keys) if keys.iter().any(|key| key == signature::KEY)) {
             return Err(Unsendable::SignatureKey);
@@ -218,7 +224,9 @@ impl<'a> Encoder<'a> {
     fn content(&mut self, kind: &str, content: &Content) -> Result<(), Unsendable> {
         let (key, text) = match content {
             // The engine would take this for empty content.
-            Content::Path(place) | Content::Uri(place) if place.is_empty() => return Err(Unsendable::EmptyLocation),
+            Content::Path(location) | Content::Uri(location) if location.is_empty() => {
+                return Err(Unsendable::EmptyLocation);
+            }
             Content::Path(path) => ("path", path),
             Content::Uri(uri) => ("uri", uri),
             Content::Text(text) => ("text", text),
@@ -236,7 +244,7 @@ impl<'a> Encoder<'a> {
         self.writer.string_entry("urn", literal(&reference.urn)?);
         match &reference.id {
             Identity::Absent => {}
-            // The engine finds the provider whose method is called by this very text.
+            // For a call of a provider's method, the engine looks the provider up by exactly this ID.
             Identity::Unknown if reference.urn.contains("pulumi:providers:") => {
                 self.writer.string_entry("id", crate::UNKNOWN)
             }
@@ -249,18 +257,24 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    fn place(&self) -> Place {
-        let steps = |parent: &Parent<'a>| parent.secret.then_some(Step::Secret).into_iter().chain([parent.step()]);
-        Place::new(self.parents.iter().flat_map(steps))
+    fn path(&self) -> PropertyPath {
+        let mut segments = Vec::new();
+        for parent in &self.parents {
+            if parent.secret {
+                segments.push(PathSegment::Secret);
+            }
+            segments.push(parent.segment());
+        }
+        PropertyPath::new(segments)
     }
 }
 
 impl<'a> Parent<'a> {
-    /// The way to the child that was started last.
-    fn step(&self) -> Step<'a> {
+    /// The path segment of the child that was started last.
+    fn segment(&self) -> PathSegment<'a> {
         match self.node {
-            Node::Map(keys) | Node::ArchiveOf(keys) => Step::Key(&keys[self.started - 1]),
-            _ => Step::Index(self.started - 1),
+            Node::Map(keys) | Node::ArchiveOf(keys) => PathSegment::Key(&keys[self.started - 1]),
+            _ => PathSegment::Index(self.started - 1),
         }
     }
 }
@@ -272,8 +286,8 @@ fn literal(text: &str) -> Result<&str, Unsendable> {
 
 /// The nodes of the first `count` trees in `nodes`.
 fn trees(nodes: &[Node], count: usize) -> impl Iterator<Item = &Node> {
-    nodes.iter().scan(count, |owed, node| {
-        *owed = owed.checked_sub(1)? + node.arity();
+    nodes.iter().scan(count, |remaining, node| {
+        *remaining = remaining.checked_sub(1)? + node.arity();
         Some(node)
     })
 }

@@ -6,17 +6,17 @@ use wardian_value::MAX_DEPTH;
 
 /// A value that the engine would refuse, or would take for something else.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{place} {problem}")]
+#[error("{path} {problem}")]
 pub struct EncodeError {
-    pub(super) place: Place,
+    pub(super) path: PropertyPath,
     pub(super) problem: Unsendable,
 }
 
-/// Bytes that are no Pulumi value.
+/// Bytes that are not a Pulumi value.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{place} {problem}")]
+#[error("{path} {problem}")]
 pub struct DecodeError {
-    pub(super) place: Place,
+    pub(super) path: PropertyPath,
     pub(super) problem: Malformed,
 }
 
@@ -60,9 +60,9 @@ pub(super) enum Malformed {
     TooDeep,
 }
 
-/// One step from a value down to a part of it.
+/// One segment of the path from a value down to a part of it.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum PathSegment<'a> {
     Key(&'a str),
     Index(usize),
     /// Into a secret. A path ends here, because the keys below are part of the secret.
@@ -71,32 +71,35 @@ pub(super) enum Step<'a> {
 
 /// A property path such as `tags.env[2]`, short enough for a message and safe for a terminal.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Place {
-    path: String,
+pub(super) struct PropertyPath {
+    text: String,
     within_secret: bool,
 }
 
-const MAX_SHOWN_STEPS: usize = 16;
+const MAX_SHOWN_SEGMENTS: usize = 16;
 const MAX_SHOWN_KEY_CHARS: usize = 80;
 
-impl Place {
-    pub(super) fn new<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> Self {
+impl PropertyPath {
+    pub(super) fn new<'a>(segments: impl IntoIterator<Item = PathSegment<'a>>) -> Self {
         let mut path = String::new();
-        let mut steps = steps.into_iter().enumerate();
-        while let Some((shown, step)) = steps.next() {
-            match step {
-                Step::Secret => {
-                    return Self { path, within_secret: steps.any(|(_, step)| !matches!(step, Step::Secret)) };
+        let mut segments = segments.into_iter().enumerate();
+        while let Some((shown, segment)) = segments.next() {
+            match segment {
+                PathSegment::Secret => {
+                    return Self {
+                        text: path,
+                        within_secret: segments.any(|(_, segment)| !matches!(segment, PathSegment::Secret)),
+                    };
                 }
-                _ if shown == MAX_SHOWN_STEPS => {
+                _ if shown == MAX_SHOWN_SEGMENTS => {
                     path.push_str("...");
                     break;
                 }
-                Step::Index(index) => path.push_str(&format!("[{index}]")),
-                Step::Key(key) => push_key(&mut path, key),
+                PathSegment::Index(index) => path.push_str(&format!("[{index}]")),
+                PathSegment::Key(key) => push_key(&mut path, key),
             }
         }
-        Self { path, within_secret: false }
+        Self { text: path, within_secret: false }
     }
 }
 
@@ -115,9 +118,9 @@ fn push_key(path: &mut String, key: &str) {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.path.as_str(), self.within_secret) {
+        match (self.text.as_str(), self.within_secret) {
             ("", false) => f.write_str("the value"),
             ("", true) => f.write_str("a part of the secret"),
             (path, false) => write!(f, "`{path}`"),

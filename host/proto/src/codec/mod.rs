@@ -30,7 +30,7 @@ fn is_marker(text: &str) -> bool {
     UNKNOWN_MARKERS.contains(&text)
 }
 
-/// A map that has [`signature::KEY`] is no map, but the kind of value that the key's value names. Stored states
+/// A map that has [`signature::KEY`] stands for a special value, whose kind is that key's value. Stored states
 /// use the same signatures as the wire.
 pub mod signature {
     pub const KEY: &str = "4dabf18193072939515e22adb298388d";

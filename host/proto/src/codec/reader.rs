@@ -7,7 +7,7 @@ use super::tag;
 
 /// The outermost level of a `Value`.
 #[derive(Clone, Copy)]
-pub(super) enum Kind<'a> {
+pub(super) enum WireKind<'a> {
     Null,
     Bool(bool),
     Number(f64),
@@ -16,7 +16,7 @@ pub(super) enum Kind<'a> {
     List(&'a [u8]),
 }
 
-impl<'a> Kind<'a> {
+impl<'a> WireKind<'a> {
     /// A value that has no kind is null.
     pub(super) fn read(mut bytes: &'a [u8]) -> Result<Self, Malformed> {
         let mut kind = Self::Null;
@@ -53,8 +53,8 @@ impl<'a> Entries<'a> {
         self.0.binary_search_by_key(&key, |&(key, _)| key).ok().map(|index| self.0[index].1)
     }
 
-    pub(super) fn kind(&self, key: &str) -> Result<Option<Kind<'a>>, Malformed> {
-        self.get(key).map(Kind::read).transpose()
+    pub(super) fn kind(&self, key: &str) -> Result<Option<WireKind<'a>>, Malformed> {
+        self.get(key).map(WireKind::read).transpose()
     }
 }
 
@@ -76,7 +76,8 @@ fn repeated(mut bytes: &[u8], number: u32) -> Result<Vec<&[u8]>, Malformed> {
 }
 
 fn entry(mut bytes: &[u8]) -> Result<(&str, &[u8]), Malformed> {
-    let (mut key, mut value) = ("", &[][..]);
+    let mut key = "";
+    let mut value: &[u8] = &[];
     while let Some(field) = next_field(&mut bytes)? {
         match field {
             (tag::KEY, Field::Delimited(text)) => key = utf8(text)?,

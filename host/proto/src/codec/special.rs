@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use wardian_value::{Content, Identity, Node, Reference};
 
 use super::error::Malformed;
-use super::reader::{self, Entries, Kind};
+use super::reader::{self, Entries, WireKind};
 use super::{is_marker, signature};
 
 // The engine omits empty content, and also content that it has withheld. Only the hash tells the two apart.
@@ -12,7 +12,7 @@ const EMPTY_ASSET_HASH: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934c
 const EMPTY_ARCHIVE_HASH: &str = "5f70bf18a086007016e948b04aed3b82103a36bea41755b6cddfaf10ace3c6ef";
 
 /// What a `Struct` stands for.
-pub(super) enum Meaning<'a> {
+pub(super) enum StructContent<'a> {
     Map(Entries<'a>),
     ArchiveOf(Entries<'a>),
     Leaf(Node),
@@ -24,18 +24,22 @@ pub(super) enum Meaning<'a> {
     },
 }
 
-impl<'a> Meaning<'a> {
+impl<'a> StructContent<'a> {
     pub(super) fn read(bytes: &'a [u8]) -> Result<Self, Malformed> {
         let entries = Entries::read(bytes)?;
         match entries.kind(signature::KEY)? {
             None => Ok(Self::Map(entries)),
-            Some(Kind::String(signature::SECRET)) => Special { kind: "a secret", entries }.secret(),
-            Some(Kind::String(signature::OUTPUT)) => Special { kind: "an output", entries }.output(),
-            Some(Kind::String(signature::ARCHIVE)) => Special { kind: "an archive", entries }.archive(),
-            Some(Kind::String(signature::ASSET)) => Special { kind: "an asset", entries }.asset().map(Self::Leaf),
-            Some(Kind::String(signature::BYTES)) => Special { kind: "a byte string", entries }.bytes().map(Self::Leaf),
-            Some(Kind::String(signature::REFERENCE)) => {
-                Special { kind: "a resource reference", entries }.reference().map(Self::Leaf)
+            Some(WireKind::String(signature::SECRET)) => SpecialStruct { kind: "a secret", entries }.secret(),
+            Some(WireKind::String(signature::OUTPUT)) => SpecialStruct { kind: "an output", entries }.output(),
+            Some(WireKind::String(signature::ARCHIVE)) => SpecialStruct { kind: "an archive", entries }.archive(),
+            Some(WireKind::String(signature::ASSET)) => {
+                SpecialStruct { kind: "an asset", entries }.asset().map(Self::Leaf)
+            }
+            Some(WireKind::String(signature::BYTES)) => {
+                SpecialStruct { kind: "a byte string", entries }.bytes().map(Self::Leaf)
+            }
+            Some(WireKind::String(signature::REFERENCE)) => {
+                SpecialStruct { kind: "a resource reference", entries }.reference().map(Self::Leaf)
             }
             Some(_) => Err(Malformed::Signature),
         }
@@ -48,34 +52,34 @@ pub(super) fn plain_entries(bytes: &[u8]) -> Result<Entries<'_>, Malformed> {
     if entries.get(signature::KEY).is_some() { Err(Malformed::NotMap) } else { Ok(entries) }
 }
 
-struct Special<'a> {
+struct SpecialStruct<'a> {
     kind: &'static str,
     entries: Entries<'a>,
 }
 
-impl<'a> Special<'a> {
-    fn secret(&self) -> Result<Meaning<'a>, Malformed> {
-        let value = self.entries.get("value").ok_or(self.bad("value"))?;
-        Ok(Meaning::Marked { urns: Vec::new(), secret: true, value: Some(value) })
+impl<'a> SpecialStruct<'a> {
+    fn secret(&self) -> Result<StructContent<'a>, Malformed> {
+        let value = self.entries.get("value").ok_or(self.bad_field("value"))?;
+        Ok(StructContent::Marked { urns: Vec::new(), secret: true, value: Some(value) })
     }
 
-    fn output(&self) -> Result<Meaning<'a>, Malformed> {
+    fn output(&self) -> Result<StructContent<'a>, Malformed> {
         let secret = match self.entries.kind("secret")? {
             None => false,
-            Some(Kind::Bool(secret)) => secret,
-            Some(_) => return Err(self.bad("secret")),
+            Some(WireKind::Bool(secret)) => secret,
+            Some(_) => return Err(self.bad_field("secret")),
         };
         let items = match self.entries.kind("dependencies")? {
             None => Vec::new(),
-            Some(Kind::List(items)) => reader::items(items)?,
-            Some(_) => return Err(self.bad("dependencies")),
+            Some(WireKind::List(items)) => reader::items(items)?,
+            Some(_) => return Err(self.bad_field("dependencies")),
         };
-        let urn = |item| match Kind::read(item)? {
-            Kind::String(urn) => Ok(urn),
-            _ => Err(self.bad("dependencies")),
+        let urn = |item| match WireKind::read(item)? {
+            WireKind::String(urn) => Ok(urn),
+            _ => Err(self.bad_field("dependencies")),
         };
         let urns = items.into_iter().map(urn).collect::<Result<_, _>>()?;
-        Ok(Meaning::Marked { urns, secret, value: self.entries.get("value") })
+        Ok(StructContent::Marked { urns, secret, value: self.entries.get("value") })
     }
 
     fn asset(&self) -> Result<Node, Malformed> {
@@ -87,18 +91,18 @@ impl<'a> Special<'a> {
         Ok(if unknown { Node::Unknown } else { Node::Asset(Content::Text(text.to_owned())) })
     }
 
-    fn archive(&self) -> Result<Meaning<'a>, Malformed> {
+    fn archive(&self) -> Result<StructContent<'a>, Malformed> {
         if let Some(node) = self.located(Node::Archive)? {
-            return Ok(Meaning::Leaf(node));
+            return Ok(StructContent::Leaf(node));
         }
         let members = match self.entries.kind("assets")? {
             None => Entries(Vec::new()),
-            Some(Kind::Struct(members)) => plain_entries(members).map_err(|_| self.bad("assets"))?,
-            Some(Kind::String(text)) if is_marker(text) => return Ok(Meaning::Leaf(Node::Unknown)),
-            Some(_) => return Err(self.bad("assets")),
+            Some(WireKind::Struct(members)) => plain_entries(members).map_err(|_| self.bad_field("assets"))?,
+            Some(WireKind::String(text)) if is_marker(text) => return Ok(StructContent::Leaf(Node::Unknown)),
+            Some(_) => return Err(self.bad_field("assets")),
         };
         let unknown = members.0.is_empty() && self.withheld(EMPTY_ARCHIVE_HASH)?;
-        Ok(if unknown { Meaning::Leaf(Node::Unknown) } else { Meaning::ArchiveOf(members) })
+        Ok(if unknown { StructContent::Leaf(Node::Unknown) } else { StructContent::ArchiveOf(members) })
     }
 
     /// The asset or archive, if it has a path or a URI.
@@ -119,16 +123,19 @@ impl<'a> Special<'a> {
 
     fn bytes(&self) -> Result<Node, Malformed> {
         match self.entries.kind("value")? {
-            Some(Kind::String(text)) if is_marker(text) => Ok(Node::Unknown),
-            Some(Kind::String(text)) => BASE64_STANDARD.decode(text).map(Node::Bytes).map_err(|_| self.bad("value")),
-            _ => Err(self.bad("value")),
+            Some(WireKind::String(text)) if is_marker(text) => Ok(Node::Unknown),
+            Some(WireKind::String(text)) => {
+                BASE64_STANDARD.decode(text).map(Node::Bytes).map_err(|_| self.bad_field("value"))
+            }
+            _ => Err(self.bad_field("value")),
         }
     }
 
     fn reference(&self) -> Result<Node, Malformed> {
-        let (urn, version) = (self.text("urn")?, self.text("packageVersion")?);
+        let urn = self.text("urn")?;
+        let version = self.text("packageVersion")?;
         if urn.is_empty() {
-            return Err(self.bad("urn"));
+            return Err(self.bad_field("urn"));
         }
         if is_marker(urn) || is_marker(version) {
             return Ok(Node::Unknown);
@@ -140,16 +147,16 @@ impl<'a> Special<'a> {
     fn identity(&self) -> Result<Identity, Malformed> {
         let Some(mut id) = self.entries.kind("id")? else { return Ok(Identity::Absent) };
         // The engine also accepts an ID that is wrapped in an output value.
-        if let Kind::Struct(bytes) = id {
+        if let WireKind::Struct(bytes) = id {
             let output = Entries::read(bytes)?;
-            if let Some(Kind::String(signature::OUTPUT)) = output.kind(signature::KEY)? {
-                id = output.kind("value")?.unwrap_or(Kind::String(""));
+            if let Some(WireKind::String(signature::OUTPUT)) = output.kind(signature::KEY)? {
+                id = output.kind("value")?.unwrap_or(WireKind::String(""));
             }
         }
         match id {
-            Kind::String(id) if id.is_empty() || is_marker(id) => Ok(Identity::Unknown),
-            Kind::String(id) => Ok(Identity::Known(id.to_owned())),
-            _ => Err(self.bad("id")),
+            WireKind::String(id) if id.is_empty() || is_marker(id) => Ok(Identity::Unknown),
+            WireKind::String(id) => Ok(Identity::Known(id.to_owned())),
+            _ => Err(self.bad_field("id")),
         }
     }
 
@@ -157,12 +164,12 @@ impl<'a> Special<'a> {
     fn text(&self, field: &'static str) -> Result<&'a str, Malformed> {
         match self.entries.kind(field)? {
             None => Ok(""),
-            Some(Kind::String(text)) => Ok(text),
-            Some(_) => Err(self.bad(field)),
+            Some(WireKind::String(text)) => Ok(text),
+            Some(_) => Err(self.bad_field(field)),
         }
     }
 
-    fn bad(&self, field: &'static str) -> Malformed {
+    fn bad_field(&self, field: &'static str) -> Malformed {
         Malformed::Field { kind: self.kind, field }
     }
 }

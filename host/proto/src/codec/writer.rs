@@ -10,30 +10,30 @@ use super::{signature, tag};
 #[derive(Default)]
 pub(super) struct Writer {
     bytes: Vec<u8>,
-    /// In the order of their places in `bytes`.
-    lengths: Vec<Length>,
+    /// In the order of their offsets in `bytes`.
+    lengths: Vec<LengthPrefix>,
     /// How many bytes the lengths of all closed messages will take.
-    owed: usize,
-    open: Vec<Open>,
+    length_bytes: usize,
+    open: Vec<OpenMessage>,
 }
 
-struct Length {
+struct LengthPrefix {
     at: usize,
     value: usize,
 }
 
-struct Open {
+struct OpenMessage {
     /// An index into `lengths`.
     length: usize,
-    owed_before: usize,
+    length_bytes_before: usize,
 }
 
-/// A point to go back to.
+/// A position that the writer can rewind to.
 #[derive(Clone, Copy)]
-pub(super) struct Checkpoint {
+pub(super) struct WriterPosition {
     bytes: usize,
     lengths: usize,
-    owed: usize,
+    length_bytes: usize,
     open: usize,
 }
 
@@ -41,8 +41,8 @@ impl Writer {
     /// Starts a message in the field `number`.
     pub(super) fn open(&mut self, number: u32) {
         encoding::encode_key(number, WireType::LengthDelimited, &mut self.bytes);
-        self.open.push(Open { length: self.lengths.len(), owed_before: self.owed });
-        self.lengths.push(Length { at: self.bytes.len(), value: 0 });
+        self.open.push(OpenMessage { length: self.lengths.len(), length_bytes_before: self.length_bytes });
+        self.lengths.push(LengthPrefix { at: self.bytes.len(), value: 0 });
     }
 
     /// How many messages are open.
@@ -53,8 +53,8 @@ impl Writer {
     pub(super) fn close_to(&mut self, level: usize) {
         for open in self.open.drain(level..).rev() {
             let length = &mut self.lengths[open.length];
-            length.value = self.bytes.len() - length.at + self.owed - open.owed_before;
-            self.owed += encoding::encoded_len_varint(length.value as u64);
+            length.value = self.bytes.len() - length.at + self.length_bytes - open.length_bytes_before;
+            self.length_bytes += encoding::encoded_len_varint(length.value as u64);
         }
     }
 
@@ -115,27 +115,32 @@ impl Writer {
         self.bytes.extend_from_slice(text.as_bytes());
     }
 
-    pub(super) fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { bytes: self.bytes.len(), lengths: self.lengths.len(), owed: self.owed, open: self.open.len() }
+    pub(super) fn position(&self) -> WriterPosition {
+        WriterPosition {
+            bytes: self.bytes.len(),
+            lengths: self.lengths.len(),
+            length_bytes: self.length_bytes,
+            open: self.open.len(),
+        }
     }
 
-    /// Forgets all that was written since `checkpoint`. The messages that were open then must still be open.
-    pub(super) fn rewind(&mut self, checkpoint: Checkpoint) {
-        self.bytes.truncate(checkpoint.bytes);
-        self.lengths.truncate(checkpoint.lengths);
-        self.open.truncate(checkpoint.open);
-        self.owed = checkpoint.owed;
+    /// Forgets all that was written since `position`. The messages that were open then must still be open.
+    pub(super) fn rewind(&mut self, position: WriterPosition) {
+        self.bytes.truncate(position.bytes);
+        self.lengths.truncate(position.lengths);
+        self.open.truncate(position.open);
+        self.length_bytes = position.length_bytes;
     }
 
     pub(super) fn finish(mut self) -> Vec<u8> {
         self.close_to(0);
         let mut end = self.bytes.len();
-        self.bytes.reserve_exact(self.owed);
-        self.bytes.resize(end + self.owed, 0);
+        self.bytes.reserve_exact(self.length_bytes);
+        self.bytes.resize(end + self.length_bytes, 0);
         for length in self.lengths.iter().rev() {
-            self.bytes.copy_within(length.at..end, length.at + self.owed);
-            self.owed -= encoding::encoded_len_varint(length.value as u64);
-            encoding::encode_varint(length.value as u64, &mut &mut self.bytes[length.at + self.owed..]);
+            self.bytes.copy_within(length.at..end, length.at + self.length_bytes);
+            self.length_bytes -= encoding::encoded_len_varint(length.value as u64);
+            encoding::encode_varint(length.value as u64, &mut &mut self.bytes[length.at + self.length_bytes..]);
             end = length.at;
         }
         self.bytes

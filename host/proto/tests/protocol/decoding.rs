@@ -24,7 +24,8 @@ fn reference(id: Identity) -> Value {
 fn every_marker_is_unknown_wherever_it_is() {
     assert_eq!(UNKNOWN_MARKERS.iter().collect::<std::collections::HashSet<_>>().len(), 7);
     for marker in UNKNOWN_MARKERS {
-        let (marker, unknown) = (|| Wire::from(marker), Value::unknown);
+        let marker = || Wire::from(marker);
+        let unknown = Value::unknown;
         check(marker(), unknown());
         check(list([marker()]), Value::list([unknown()]));
         check(map([("k", marker())]), Value::map([("k", unknown())]));
@@ -45,20 +46,22 @@ fn every_marker_is_unknown_wherever_it_is() {
 
 #[test]
 fn a_marker_counts_only_as_a_whole_value() {
-    let (marker, longer) = (UNKNOWN_MARKERS[0], format!("{}.", UNKNOWN_MARKERS[0]));
+    let marker = UNKNOWN_MARKERS[0];
+    let longer = format!("{marker}.");
     check(map([(marker, longer.clone().into())]), Value::map([(marker, longer.into())]));
 }
 
 #[test]
 fn output_values_become_marks() {
-    let (both, yes) = (|| ("dependencies", list(["urn:b", "urn:a"])), || ("secret", Wire::from(true)));
+    let both = || ("dependencies", list(["urn:b", "urn:a"]));
+    let is_secret = || ("secret", Wire::from(true));
     let one = || ("value", Wire::from(1.0));
     check(special(OUTPUT, []), Value::unknown());
     check(special(OUTPUT, [("value", null())]), Value::null());
     check(special(OUTPUT, [one(), ("secret", false.into()), ("dependencies", list([""; 0]))]), 1.0.into());
-    check(special(OUTPUT, [one(), yes()]), Value::from(1.0).secret());
-    check(special(OUTPUT, [one(), yes(), both()]), Value::from(1.0).secret().depending_on(vec![B, A]));
-    check(special(OUTPUT, [yes(), both()]), Value::unknown().secret().depending_on(vec![B, A]));
+    check(special(OUTPUT, [one(), is_secret()]), Value::from(1.0).secret());
+    check(special(OUTPUT, [one(), is_secret(), both()]), Value::from(1.0).secret().depending_on(vec![B, A]));
+    check(special(OUTPUT, [is_secret(), both()]), Value::unknown().secret().depending_on(vec![B, A]));
 }
 
 #[test]
@@ -84,10 +87,10 @@ fn hashes_are_dropped() {
 
 #[test]
 fn absent_content_is_empty_only_if_its_hash_agrees() {
-    let (empty_asset, empty_archive) =
-        (|| nodes([Node::Asset(Content::Text(String::new()))]), || nodes([Node::ArchiveOf(Vec::new())]));
+    let empty_asset = || nodes([Node::Asset(Content::Text(String::new()))]);
+    let empty_archive = || nodes([Node::ArchiveOf(Vec::new())]);
     let hash = |hash: &str| [("hash", Wire::from(hash))];
-    // SHA-256 of nothing, and of the 1,024 zero bytes that are an empty tar file.
+    // SHA-256 of no bytes, and of the 1,024 zero bytes that are an empty tar file.
     check(special(ASSET, hash("e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855")), empty_asset());
     check(special(ARCHIVE, hash("5f70bf18a086007016e948b04aed3b82103a36bea41755b6cddfaf10ace3c6ef")), empty_archive());
     check(special(ASSET, []), empty_asset());
@@ -100,7 +103,8 @@ fn absent_content_is_empty_only_if_its_hash_agrees() {
 #[test]
 fn the_order_of_entries_does_not_matter() {
     let text = |text: &str| Wire::from(text).encode_to_vec();
-    let (signature, value) = (entry(SIGNATURE, &text(SECRET)), entry("value", &text("s")));
+    let signature = entry(SIGNATURE, &text(SECRET));
+    let value = entry("value", &text("s"));
     for secret in [[&signature[..], &value].concat(), [&value[..], &signature].concat()] {
         let bytes = [entry("z", &text("old")), entry("a", &field(5, &secret)), entry("z", &text("new"))].concat();
         let decoded = <Struct as Message>::decode(&bytes[..]).unwrap().decode(&mut names());
@@ -109,7 +113,7 @@ fn the_order_of_entries_does_not_matter() {
 }
 
 #[test]
-fn omitted_and_unheard_of_fields_are_tolerated() {
+fn omitted_and_unknown_fields_are_tolerated() {
     let bytes = [field(9, b"x"), field(1, &[]), entry("k", &field(9, b"x"))].concat();
     let decoded = <Struct as Message>::decode(&bytes[..]).unwrap().decode(&mut names());
     assert_eq!(decoded, Ok(Value::map([("", Value::null()), ("k", Value::null())])));

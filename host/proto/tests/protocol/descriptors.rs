@@ -1,4 +1,4 @@
-//! Holds `proto/pulumi` to the descriptors of the pinned Pulumi.
+//! Compares `proto/pulumi` with the descriptors of the pinned Pulumi.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -46,26 +46,26 @@ fn upstream() -> FileDescriptorSet {
 
 /// All that matters on the wire, by dotted name.
 #[derive(Default)]
-struct Facts(BTreeMap<String, String>);
+struct Definitions(BTreeMap<String, String>);
 
-impl Facts {
+impl Definitions {
     fn of(set: &FileDescriptorSet) -> Self {
-        let mut facts = Self::default();
+        let mut definitions = Self::default();
         for file in set.file.iter().filter(|file| file.package() != "google.protobuf") {
             let scope = if file.package() == "pulumirpc" { String::new() } else { format!("{}.", file.package()) };
-            facts.add_types(&scope, &file.message_type, &file.enum_type);
+            definitions.add_types(&scope, &file.message_type, &file.enum_type);
             for service in &file.service {
                 let service_name = format!("{scope}{}", service.name());
-                facts.0.insert(service_name.clone(), "service".into());
+                definitions.0.insert(service_name.clone(), "service".into());
                 for method in &service.method {
                     let side = |stream, name| format!("{}{name}", if stream { "stream " } else { "" });
                     let input = side(method.client_streaming(), method.input_type());
                     let output = side(method.server_streaming(), method.output_type());
-                    facts.0.insert(format!("{service_name}.{}", method.name()), format!("{input} -> {output}"));
+                    definitions.0.insert(format!("{service_name}.{}", method.name()), format!("{input} -> {output}"));
                 }
             }
         }
-        facts
+        definitions
     }
 
     fn add_types(&mut self, scope: &str, messages: &[DescriptorProto], enums: &[EnumDescriptorProto]) {
@@ -81,8 +81,8 @@ impl Facts {
                     (Label::Required, _) => "required ".into(),
                     (Label::Optional, _) => String::new(),
                 };
-                let fact = format!("{label}{:?}{} = {}", field.r#type(), field.type_name(), field.number());
-                self.0.insert(format!("{name}.{}", field.name()), fact);
+                let definition = format!("{label}{:?}{} = {}", field.r#type(), field.type_name(), field.number());
+                self.0.insert(format!("{name}.{}", field.name()), definition);
             }
             self.add_types(&format!("{name}."), &message.nested_type, &message.enum_type);
         }
@@ -97,8 +97,8 @@ impl Facts {
 }
 
 fn differences(upstream: &FileDescriptorSet) -> Vec<String> {
-    let ours = Facts::of(&FileDescriptorSet::decode(wardian_proto::FILE_DESCRIPTOR_SET).unwrap()).0;
-    let theirs = Facts::of(upstream).0;
+    let ours = Definitions::of(&FileDescriptorSet::decode(wardian_proto::FILE_DESCRIPTOR_SET).unwrap()).0;
+    let theirs = Definitions::of(upstream).0;
     let mut differences = Vec::new();
     for (name, our) in &ours {
         match theirs.get(name) {

@@ -56,26 +56,33 @@ fn special_values_carry_their_signatures() {
 
 #[test]
 fn dependencies_become_one_output_value_or_nothing() {
-    let (on_a, yes, x) = (|| ("dependencies", list(["urn:a"])), || ("secret", Wire::from(true)), || Wire::from("x"));
+    let on_a = || ("dependencies", list(["urn:a"]));
+    let is_secret = || ("secret", Wire::from(true));
+    let x = || Wire::from("x");
     check(Value::from("x").depending_on(vec![A]), special(OUTPUT, [on_a(), ("value", x())]), x());
     check(Value::unknown().depending_on(vec![A]), special(OUTPUT, [on_a()]), UNKNOWN.into());
-    check(Value::unknown().secret().depending_on(vec![A]), special(OUTPUT, [on_a(), yes()]), secret(UNKNOWN.into()));
+    check(
+        Value::unknown().secret().depending_on(vec![A]),
+        special(OUTPUT, [on_a(), is_secret()]),
+        secret(UNKNOWN.into()),
+    );
     check(
         Value::from("x").depending_on(vec![B]).secret().depending_on(vec![A]),
-        special(OUTPUT, [("dependencies", list(["urn:a", "urn:b"])), yes(), ("value", x())]),
+        special(OUTPUT, [("dependencies", list(["urn:a", "urn:b"])), is_secret(), ("value", x())]),
         secret(x()),
     );
 }
 
 #[test]
-fn what_is_said_of_a_member_is_said_of_its_archive() {
+fn a_members_marks_move_to_its_archive() {
     let with_member = |member: &[Node]| {
         let head = [Node::List(2), archive_of(&["outer"]), archive_of(&["inner"])];
         nodes([&head, member, &[Node::Null]].concat())
     };
     let inner = special(ARCHIVE, [("assets", map([("inner", special(ASSET, [("text", "t".into())]))]))]);
     let bare = || special(ARCHIVE, [("assets", map([("outer", inner.clone())]))]);
-    let (on_a, listed) = (|| ("dependencies", list(["urn:a"])), |archive| list([archive, null()]));
+    let on_a = || ("dependencies", list(["urn:a"]));
+    let listed = |archive| list([archive, null()]);
 
     check_both(with_member(&[Node::Unknown]), listed(UNKNOWN.into()));
     check_both(with_member(&[Node::Secret, text_asset("t")]), listed(secret(bare())));
@@ -166,11 +173,11 @@ fn properties_must_be_a_bare_map() {
 
 #[test]
 fn paths_are_safe_to_print() {
-    let place = |value| error(value).strip_suffix(" is not a finite number; send it as a string").unwrap().to_owned();
+    let path = |value| error(value).strip_suffix(" is not a finite number; send it as a string").unwrap().to_owned();
     let under = |key: &str| Value::map([(key, f64::NAN.into())]);
-    assert_eq!(place(Value::map([("env", Value::list([0.0, 1.0, f64::NAN]))])), "`p.env[2]`");
-    assert_eq!(place(under("a.b")), r#"`p["a.b"]`"#);
-    assert_eq!(place(under("\u{1b}[2J\n")), r#"`p["\u{1b}[2J\n"]`"#);
-    assert_eq!(place(under(&"é".repeat(10_000))), format!("`p[\"{}...\"]`", "é".repeat(80)));
-    assert_eq!(place(under("hunter2").secret().depending_on(vec![A])), "a part of the secret `p`");
+    assert_eq!(path(Value::map([("env", Value::list([0.0, 1.0, f64::NAN]))])), "`p.env[2]`");
+    assert_eq!(path(under("a.b")), r#"`p["a.b"]`"#);
+    assert_eq!(path(under("\u{1b}[2J\n")), r#"`p["\u{1b}[2J\n"]`"#);
+    assert_eq!(path(under(&"é".repeat(10_000))), format!("`p[\"{}...\"]`", "é".repeat(80)));
+    assert_eq!(path(under("hunter2").secret().depending_on(vec![A])), "a part of the secret `p`");
 }

@@ -84,7 +84,7 @@ fn one_level_more_is_not_decoded() {
 }
 
 #[test]
-fn output_values_that_say_nothing_add_no_depth() {
+fn output_values_without_marks_add_no_depth() {
     on_small_stack(|| {
         let signature = entry(SIGNATURE, &Wire::from(OUTPUT).encode_to_vec());
         let outputs = wrapped(2 * MAX_DEPTH, |inner| field(5, &[&signature[..], &entry("value", inner)].concat()));

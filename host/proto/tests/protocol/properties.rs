@@ -30,7 +30,7 @@ fn text() -> BoxedStrategy<String> {
     prop_oneof![3 => words, 3 => chars, 1 => (100..140usize).prop_map(|length| "x".repeat(length))].boxed()
 }
 
-fn filled() -> impl Strategy<Value = String> {
+fn non_empty_text() -> impl Strategy<Value = String> {
     text().prop_map(|text| text + "x")
 }
 
@@ -56,9 +56,9 @@ fn plain() -> impl Strategy<Value = (Value, Wire)> {
 }
 
 fn asset_or_archive() -> impl Strategy<Value = Value> {
-    let place = || prop_oneof![filled().prop_map(Content::Path), filled().prop_map(Content::Uri)];
-    let asset = prop_oneof![place(), text().prop_map(Content::Text)].prop_map(Node::Asset);
-    let leaf = prop_oneof![asset, place().prop_map(Node::Archive)].prop_map(|node| nodes([node]));
+    let location = || prop_oneof![non_empty_text().prop_map(Content::Path), non_empty_text().prop_map(Content::Uri)];
+    let asset = prop_oneof![location(), text().prop_map(Content::Text)].prop_map(Node::Asset);
+    let leaf = prop_oneof![asset, location().prop_map(Node::Archive)].prop_map(|node| nodes([node]));
     leaf.prop_recursive(2, 6, 3, |member| {
         btree_map(text(), member, 0..3).prop_map(|members| {
             let root = Node::ArchiveOf(members.keys().cloned().collect());
@@ -74,12 +74,13 @@ fn marked(value: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
 
 /// A map of every kind of value, in the form that decoding gives: keys sorted, and dependencies outside secrecy.
 fn any_properties() -> impl Strategy<Value = Value> {
-    let id = prop_oneof![Just(Identity::Absent), Just(Identity::Unknown), filled().prop_map(Identity::Known)];
+    let id = prop_oneof![Just(Identity::Absent), Just(Identity::Unknown), non_empty_text().prop_map(Identity::Known)];
     let leaf = prop_oneof![
         plain().prop_map(|(value, _)| value),
         Just(Value::unknown()),
         vec(any::<u8>(), 0..6).prop_map(|bytes| Value::bytes([bytes, vec![0xff]].concat())),
-        (filled(), id, text()).prop_map(|(urn, id, package_version)| Reference { urn, id, package_version }.into()),
+        (non_empty_text(), id, text())
+            .prop_map(|(urn, id, package_version)| Reference { urn, id, package_version }.into()),
         asset_or_archive(),
     ];
     let value = marked(leaf).prop_recursive(4, 24, 4, |inner| {
@@ -153,12 +154,12 @@ fn arbitrary_bytes_never_panic() {
 fn mutated_bytes_never_panic() {
     let outcomes = Outcomes::default();
     for_all(300, (any_properties(), vec((any::<Index>(), any::<u8>()), 12)), |(value, changes)| {
-        let sound = Struct::encode(Value::map([("k", value)]).view(), &names(), Keep).unwrap().encode_to_vec();
-        for (place, byte) in changes {
-            let mut bytes = sound.clone();
-            *place.get_mut(&mut bytes) = byte;
+        let valid = Struct::encode(Value::map([("k", value)]).view(), &names(), Keep).unwrap().encode_to_vec();
+        for (index, byte) in changes {
+            let mut bytes = valid.clone();
+            *index.get_mut(&mut bytes) = byte;
             outcomes.decode(&bytes);
-            outcomes.decode(&sound[..place.index(sound.len())]);
+            outcomes.decode(&valid[..index.index(valid.len())]);
         }
     });
     outcomes.assert_varied();
@@ -181,11 +182,12 @@ fn arbitrary_trees_are_refused_or_sent_readably() {
     ];
     let sent = Cell::new(0);
     for_all(3000, (vec(node, 1..12), select(&[Keep, Drop][..])), |(pool, dependencies)| {
-        let (mut tree, mut owed) = (Vec::new(), 1);
+        let mut tree = Vec::new();
+        let mut remaining = 1;
         let mut pool = pool.into_iter();
-        while owed > 0 {
+        while remaining > 0 {
             let node = pool.next().unwrap_or(Node::Unknown);
-            owed = owed - 1 + node.arity();
+            remaining = remaining - 1 + node.arity();
             tree.push(node);
         }
         let value = nodes(tree);

@@ -1,4 +1,4 @@
-//! A plugin's component. It is built once, and gets a fresh instance for each request.
+//! Runs a plugin's component, which is built once and gets a fresh instance for each request.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -12,18 +12,18 @@ use wardian_value::Value;
 
 use crate::{LoadedPlugin, PluginLoader, refusal};
 
-pub(crate) struct Guest {
+pub(crate) struct PluginRunner {
     pub plugin: Arc<dyn LoadedPlugin>,
     network: Network,
     engine_address: String,
-    /// For the runs that have no monitor.
+    /// The link of the runs that have no monitor.
     engine: Arc<GrpcLink>,
     ended: CancellationToken,
-    /// For the requests that are unanswered. A run that has answered goes on, since steps under way need its hooks.
+    /// Cancels the requests that are unanswered. A run that has answered goes on, since steps under way need its hooks.
     interrupted: Mutex<CancellationToken>,
 }
 
-impl Guest {
+impl PluginRunner {
     pub async fn load(
         request: &RunPluginRequest,
         loader: &dyn PluginLoader,
@@ -41,19 +41,16 @@ impl Guest {
         std::mem::take(&mut *self.interrupted.lock().unwrap_or_else(PoisonError::into_inner)).cancel();
     }
 
-    /// Runs an assignment that registers resources with a program's monitor. A failure names `what` it was for.
-    pub async fn perform(
+    /// Runs an assignment that registers resources with a program's monitor. `what` names the assignment in errors.
+    pub async fn run_with_monitor(
         &self,
         what: &str,
         assignment: Assignment,
         monitor: &str,
     ) -> Result<AssignmentOutcome, Status> {
-        self.run(
-            what,
-            Settings::for_assignment(assignment),
-            Arc::new(link(&self.network, monitor, &self.engine_address)?),
-        )
-        .await
+        let settings = Settings::for_assignment(assignment);
+        let link = Arc::new(link(&self.network, monitor, &self.engine_address)?);
+        self.run(what, settings, link).await
     }
 
     /// Asks a question about the stack of `settings`.
@@ -61,7 +58,7 @@ impl Guest {
         let settings = Settings { assignment: Some(Assignment::Question(question)), ..settings };
         match self.run(what, settings, Arc::clone(&self.engine)).await? {
             AssignmentOutcome::Answered(answer) => Ok(answer),
-            _ => Err(mismatched()),
+            _ => Err(wrong_outcome()),
         }
     }
 
@@ -70,8 +67,9 @@ impl Guest {
         let interrupted = self.interrupted.lock().unwrap_or_else(PoisonError::into_inner).clone();
         // The engine drops its call on Ctrl-C. The run is a task of its own, so that it still gets to report.
         let cancel_on_drop = cancellation.clone().drop_guard();
-        let (plugin, own) = (Arc::clone(&self.plugin), cancellation.clone());
-        let mut task = tokio::spawn(async move { plugin.perform(settings, link, own).await });
+        let plugin = Arc::clone(&self.plugin);
+        let task_cancellation = cancellation.clone();
+        let mut task = tokio::spawn(async move { plugin.perform(settings, link, task_cancellation).await });
         let outcome = tokio::select! {
             outcome = &mut task => outcome,
             () = interrupted.cancelled() => {
@@ -81,7 +79,7 @@ impl Guest {
         };
         cancel_on_drop.disarm();
         match outcome {
-            Ok(Outcome { succeeded: true, conclusion, .. }) => conclusion.ok_or_else(mismatched),
+            Ok(Outcome { succeeded: true, conclusion, .. }) => conclusion.ok_or_else(wrong_outcome),
             Ok(Outcome { reports_were_logged: true, .. }) => {
                 Err(refusal(format!("{what} failed, as is reported separately")))
             }
@@ -91,7 +89,7 @@ impl Guest {
     }
 }
 
-pub(crate) fn mismatched() -> Status {
+pub(crate) fn wrong_outcome() -> Status {
     Status::internal("a run did not end with what it was asked for, which is a bug in Wardian")
 }
 
