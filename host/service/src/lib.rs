@@ -30,5 +30,5 @@ mod proto {
 }
 
 pub use cluster::migrate;
-pub use config::Config;
+pub use config::{Config, Flag, OPTIONS, OptionGroup, ServiceOption};
 pub use server::Service;

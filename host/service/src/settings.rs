@@ -10,13 +10,38 @@ use wardian_project::OptionError;
 use wardian_project::keys::{self, Entry};
 use wardian_service_operation::{EffectivePermissions, Reach, check_config_key, is_reserved_variable};
 
-use crate::config::{count, size};
+use crate::config::values::{count, size};
 
-const KEYS: &[&str] = &["absent", "egress", "environment", "grants", "limits", "network", "policy-packs", "quotas"];
+/// A key, and the function that reads its value into a `T`.
+type Key<T> = (&'static str, fn(&mut T, &Entry) -> Result<(), OptionError>);
+
+const SETTINGS: [Key<Settings>; 8] = [
+    ("absent", Settings::set_absent),
+    ("egress", Settings::set_egress),
+    ("environment", Settings::set_environment),
+    ("grants", Settings::set_grants),
+    ("limits", Settings::set_limits),
+    ("network", Settings::set_network),
+    ("policy-packs", Settings::set_policy_packs),
+    ("quotas", Settings::set_quotas),
+];
+
+const QUOTAS: [Key<Quotas>; 5] = [
+    ("concurrency", |quotas, entry| count(entry).map(|count| quotas.concurrency = count)),
+    ("queue", |quotas, entry| count(entry).map(|count| quotas.queue = count)),
+    ("requests-per-second", |quotas, entry| count(entry).map(|count| quotas.requests_per_second = count)),
+    ("storage", |quotas, entry| size(entry).map(|size| quotas.storage = size)),
+    ("streams", |quotas, entry| count(entry).map(|count| quotas.streams = count)),
+];
+
+const SETTING_NAMES: &[&str] = &names(&SETTINGS);
+const QUOTA_NAMES: &[&str] = &names(&QUOTAS);
+
 const FILE: &str = "the tenant's settings";
-const QUOTAS: &[&str] = &["concurrency", "queue", "requests-per-second", "storage", "streams"];
+
+/// Every key by the prefix of its level, for suggesting the nearest to a misspelt one.
 const LEVELS: &[(&str, &[&str])] =
-    &[("", KEYS), ("quotas.", QUOTAS), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
+    &[("", SETTING_NAMES), ("quotas.", QUOTA_NAMES), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
 
 /// Every tenant has these. The SDK calls the function for a reference to a resource of the same stack, and which stacks can
 /// be read is up to `grants.stacks`.
@@ -75,34 +100,63 @@ impl Settings {
     }
 
     fn set(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        match entry.name {
-            name if !KEYS.contains(&name) => return Err(entry.unknown_among(KEYS, LEVELS)),
-            _ if entry.value.is_null() => {}
-            "absent" => self.asked.absent = keys::absent(entry, Path::new("/"))?,
-            "egress" => self.reach = Reach::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?),
-            "environment" => {
-                for variable in entry.entries("a map, such as `{ AWS_REGION: eu-west-1 }`")? {
-                    self.environment.insert(variable.name.to_owned(), scalar(&variable)?);
-                }
+        let (_, set) = find_key(&SETTINGS, entry).ok_or_else(|| entry.unknown_among(SETTING_NAMES, LEVELS))?;
+        if entry.value.is_null() { Ok(()) } else { set(self, entry) }
+    }
+
+    fn set_absent(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        self.asked.absent = keys::absent(entry, Path::new("/"))?;
+        Ok(())
+    }
+
+    fn set_egress(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        self.reach = Reach::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?);
+        Ok(())
+    }
+
+    fn set_environment(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        for variable in entry.entries("a map, such as `{ AWS_REGION: eu-west-1 }`")? {
+            self.environment.insert(variable.name.to_owned(), scalar(&variable)?);
+        }
+        Ok(())
+    }
+
+    fn set_grants(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        for grant in entry.entries("a map, such as `{ providers: [aws] }`")? {
+            match Grant::from_key(grant.name) {
+                Some(Grant::Read | Grant::Write) => _ = absolute_paths(&grant)?,
+                Some(_) => {}
+                None => return Err(grant.unknown_among(Grant::KEYS, LEVELS)),
             }
-            "grants" => {
-                for grant in entry.entries("a map, such as `{ providers: [aws] }`")? {
-                    match Grant::from_key(grant.name) {
-                        Some(Grant::Read | Grant::Write) => _ = absolute_paths(&grant)?,
-                        Some(_) => {}
-                        None => return Err(grant.unknown_among(Grant::KEYS, LEVELS)),
-                    }
-                }
-                self.asked.grants = keys::grants(entry, Path::new("/"))?;
-            }
-            "limits" => self.asked.limits = keys::limits(entry)?,
-            "network" => match entry.text(NETWORKS)?.as_str() {
-                "private" => {}
-                "host" => self.reach = Reach::Machine,
-                _ => return Err(entry.mistyped(NETWORKS)),
-            },
-            "policy-packs" => self.policy_packs = absolute_paths(entry)?,
-            _ => entry.entries("a map, such as `{ concurrency: 4 }`")?.iter().try_for_each(|it| self.quotas.set(it))?,
+        }
+        self.asked.grants = keys::grants(entry, Path::new("/"))?;
+        Ok(())
+    }
+
+    fn set_limits(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        self.asked.limits = keys::limits(entry)?;
+        Ok(())
+    }
+
+    fn set_network(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        const EXPECTED: &str = "`private` or `host`";
+        match entry.text(EXPECTED)?.as_str() {
+            "private" => {}
+            "host" => self.reach = Reach::Machine,
+            _ => return Err(entry.mistyped(EXPECTED)),
+        }
+        Ok(())
+    }
+
+    fn set_policy_packs(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        self.policy_packs = absolute_paths(entry)?;
+        Ok(())
+    }
+
+    fn set_quotas(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        for quota in entry.entries("a map, such as `{ concurrency: 4 }`")? {
+            let (_, set) = find_key(&QUOTAS, &quota).ok_or_else(|| quota.unknown_among(QUOTA_NAMES, LEVELS))?;
+            set(&mut self.quotas, &quota)?;
         }
         Ok(())
     }
@@ -143,20 +197,18 @@ impl Settings {
     }
 }
 
-const NETWORKS: &str = "`private` or `host`";
-
-impl Quotas {
-    fn set(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        match entry.name {
-            "concurrency" => self.concurrency = count(entry)?,
-            "queue" => self.queue = count(entry)?,
-            "requests-per-second" => self.requests_per_second = count(entry)?,
-            "storage" => self.storage = size(entry)?,
-            "streams" => self.streams = count(entry)?,
-            _ => return Err(entry.unknown_among(QUOTAS, LEVELS)),
-        }
-        Ok(())
+const fn names<T, const N: usize>(keys: &[Key<T>; N]) -> [&'static str; N] {
+    let mut names = [""; N];
+    let mut index = 0;
+    while index < N {
+        names[index] = keys[index].0;
+        index += 1;
     }
+    names
+}
+
+fn find_key<T>(keys: &[Key<T>], entry: &Entry) -> Option<Key<T>> {
+    keys.iter().copied().find(|(name, _)| *name == entry.name)
 }
 
 /// Refuses configuration for a provider that the grants do not allow. The project's own is checked as the program runs.

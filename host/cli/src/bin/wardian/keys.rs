@@ -1,98 +1,88 @@
-//! The options of the service's commands. It reads them as it reads its file, so that both get the same checks.
+//! The flags of the service's commands, made from the service's own list of options.
+//!
+//! The service reads their values as it reads its configuration file, so that both get the same checks.
 
+use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Serialize;
-use wardian_service::Config;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use serde_json::{Map, Value as Json};
+use wardian_service::{Config, Flag, OPTIONS, OptionGroup, ServiceOption};
 
-/// Where the data is.
-#[derive(clap::Args, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct DataKeys {
-    /// A YAML file whose keys are the options of `wardian serve`. An option that is given here overrides it
-    #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
-    config: Option<PathBuf>,
-    /// Where this process keeps its files [default: ~/.local/share/wardian]
-    #[arg(long, value_name = "DIR")]
-    data_dir: Option<String>,
-    /// The key that secrets rest under. It is made if the database is new [default: DATA_DIR/key]
-    #[arg(long, value_name = "FILE")]
-    key_file: Option<String>,
-    /// The plugin cache, which engines only read [default: DATA_DIR/plugins]
-    #[arg(long, value_name = "DIR")]
-    plugins: Option<String>,
-    /// PostgreSQL, as postgres://USER@HOST/DATABASE. The password is in it, or in PGPASSWORD
-    #[arg(long, value_name = "URL", help_heading = CLUSTER)]
-    database: Option<String>,
+const CONFIG_FLAG: &str = "config";
+const CONFIG_HELP: &str =
+    "A YAML file whose keys are the options of `wardian serve`. An option that is given here overrides it";
+
+/// A command that has flags for some groups of the service's options.
+pub trait ServiceCommand {
+    const GROUPS: &[OptionGroup];
 }
 
-#[derive(clap::Args, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct ApiKeys {
-    /// The API's address [default: 127.0.0.1:7780]
-    #[arg(long, value_name = "IP:PORT")]
-    listen: Option<String>,
-    /// The API's certificate chain, in PEM
-    #[arg(long, value_name = "FILE")]
-    tls_certificate: Option<String>,
-    /// Its private key, in PEM
-    #[arg(long, value_name = "FILE")]
-    tls_key: Option<String>,
-    /// Listen beyond loopback without TLS
-    #[arg(long, num_args = 0, default_missing_value = "true")]
-    plaintext: Option<String>,
-    /// How long finished operations and unused components are kept [default: 30d]
-    #[arg(long, value_name = "TIME")]
-    retention: Option<String>,
+/// `--config`, and the flags of the command `C`.
+pub struct ServiceFlags<C> {
+    config_file: Option<PathBuf>,
+    /// The flags that were given, as a file would have them.
+    values: Map<String, Json>,
+    command: PhantomData<fn() -> C>,
 }
 
-#[derive(clap::Args, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub struct WorkKeys {
-    /// Serve Prometheus metrics at this address, to anyone who can reach it
-    #[arg(long, value_name = "IP:PORT")]
-    metrics: Option<String>,
-    /// The Pulumi CLI [default: the one on PATH]
-    #[arg(long, value_name = "FILE")]
-    pulumi: Option<String>,
-    /// Let every engine read this too. May be repeated
-    #[arg(long, value_name = "PATH")]
-    share: Option<Vec<String>>,
-    /// `auto` needs bubblewrap. `landlock` leaves the network open, and `none` the data too [default: auto]
-    #[arg(long, value_name = "auto|bubblewrap|landlock|none")]
-    confinement: Option<String>,
-    /// How many operations run at once [default: 8]
-    #[arg(long, value_name = "N")]
-    concurrency: Option<String>,
-    /// How long a cancelled operation's steps get to finish before its engine is killed [default: 30m]
-    #[arg(long, value_name = "TIME")]
-    cancel_time: Option<String>,
-    /// How long running operations get after SIGTERM before they are cancelled [default: 10m]
-    #[arg(long, value_name = "TIME")]
-    drain_time: Option<String>,
-    /// With less room than this, no work is taken or started [default: 256MiB]
-    #[arg(long, value_name = "SIZE")]
-    min_free_disk: Option<String>,
-    /// Temporal's address. Its own TEMPORAL_TLS_* and TEMPORAL_API_KEY apply
-    #[arg(long, value_name = "HOST:PORT", help_heading = CLUSTER)]
-    temporal: Option<String>,
-    /// The namespace in Temporal [default: default]
-    #[arg(long, value_name = "NAME", help_heading = CLUSTER)]
-    temporal_namespace: Option<String>,
-    /// How long a worker may be silent before its operations are taken from it [default: 30s]
-    #[arg(long, value_name = "TIME", help_heading = CLUSTER)]
-    heartbeat_time: Option<String>,
+impl<C: ServiceCommand> ServiceFlags<C> {
+    pub fn read_config(&self) -> Result<Config> {
+        Config::read(self.config_file.as_deref(), &self.values)
+    }
+
+    fn options() -> impl Iterator<Item = &'static ServiceOption> {
+        OPTIONS.iter().filter(|option| C::GROUPS.contains(&option.group))
+    }
 }
 
-const CLUSTER: &str = "In a cluster";
+impl<C: ServiceCommand> clap::Args for ServiceFlags<C> {
+    fn augment_args(command: Command) -> Command {
+        let config = Arg::new(CONFIG_FLAG).long(CONFIG_FLAG).value_name("FILE").help(CONFIG_HELP);
+        command.arg(config.value_parser(value_parser!(PathBuf))).args(Self::options().map(to_arg))
+    }
 
-impl DataKeys {
-    /// `others` are the command's other groups of keys.
-    pub fn read(&self, others: &[serde_json::Value]) -> Result<Config> {
-        let own = serde_json::to_value(self)?;
-        let flags = others.iter().chain([&own]).filter_map(|keys| keys.as_object().cloned()).flatten();
-        Config::read(self.config.as_deref(), &flags.collect())
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl<C: ServiceCommand> clap::FromArgMatches for ServiceFlags<C> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self { config_file: None, values: Map::new(), command: PhantomData };
+        flags.update_from_arg_matches(matches)?;
+        Ok(flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        if let Some(file) = matches.get_one::<PathBuf>(CONFIG_FLAG) {
+            self.config_file = Some(file.clone());
+        }
+        for option in Self::options() {
+            if let Some(value) = given_value(option, matches) {
+                self.values.insert(option.key.into(), value);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn to_arg(option: &ServiceOption) -> Arg {
+    let mut arg = Arg::new(option.key).long(option.key).help(option.help).value_parser(value_parser!(String));
+    if option.is_for_cluster {
+        arg = arg.help_heading("In a cluster");
+    }
+    match option.flag {
+        Flag::Switch => arg.action(ArgAction::Set).num_args(0).default_missing_value("true"),
+        Flag::Value(name) => arg.action(ArgAction::Set).value_name(name),
+        Flag::Repeated(name) => arg.action(ArgAction::Append).value_name(name),
+    }
+}
+
+fn given_value(option: &ServiceOption, matches: &ArgMatches) -> Option<Json> {
+    match option.flag {
+        Flag::Switch | Flag::Value(_) => Some(matches.get_one::<String>(option.key)?.as_str().into()),
+        Flag::Repeated(_) => Some(matches.get_many::<String>(option.key)?.cloned().collect()),
     }
 }

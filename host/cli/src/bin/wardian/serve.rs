@@ -6,13 +6,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
-use wardian_service::Service;
+use wardian_service::{OptionGroup, Service};
 
-use crate::keys::{ApiKeys, DataKeys, WorkKeys};
+use crate::keys::{ServiceCommand, ServiceFlags};
 
 /// A compilation cannot be interrupted, and the process does not wait for one.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -26,11 +25,7 @@ const LAST_WAIT: Duration = Duration::from_secs(2);
 #[derive(clap::Args)]
 pub struct Serve {
     #[command(flatten)]
-    data: DataKeys,
-    #[command(flatten)]
-    api: ApiKeys,
-    #[command(flatten)]
-    work: WorkKeys,
+    flags: ServiceFlags<Serve>,
     /// Revoke every operator's token, and write a new one to the data directory
     #[arg(long)]
     reset_operator_token: bool,
@@ -43,9 +38,7 @@ pub struct Serve {
 #[derive(clap::Args)]
 pub struct Worker {
     #[command(flatten)]
-    data: DataKeys,
-    #[command(flatten)]
-    work: WorkKeys,
+    flags: ServiceFlags<Worker>,
 }
 
 /// Move a single machine's records and states into a cluster's database
@@ -55,29 +48,41 @@ pub struct Worker {
 #[derive(clap::Args)]
 pub struct Migrate {
     #[command(flatten)]
-    data: DataKeys,
+    flags: ServiceFlags<Migrate>,
 }
 
 #[derive(clap::Args)]
 pub struct Keeper {}
 
+impl ServiceCommand for Serve {
+    const GROUPS: &[OptionGroup] = &[OptionGroup::Data, OptionGroup::Api, OptionGroup::Work];
+}
+
+impl ServiceCommand for Worker {
+    const GROUPS: &[OptionGroup] = &[OptionGroup::Data, OptionGroup::Work];
+}
+
+impl ServiceCommand for Migrate {
+    const GROUPS: &[OptionGroup] = &[OptionGroup::Data];
+}
+
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let config = self.data.read(&[json!(self.api), json!(self.work)])?;
+        let config = self.flags.read_config()?;
         run(async |keeper| Service::open(config, keeper, self.reset_operator_token).await)
     }
 }
 
 impl Worker {
     pub fn run(self) -> Result<()> {
-        let config = self.data.read(&[json!(self.work)])?;
+        let config = self.flags.read_config()?;
         run(async |keeper| Service::worker(config, keeper).await)
     }
 }
 
 impl Migrate {
     pub fn run(self) -> Result<()> {
-        let summary = wardian_service::migrate(&self.data.read(&[])?)?;
+        let summary = wardian_service::migrate(&self.flags.read_config()?)?;
         // The move is made although nobody reads this.
         let _ = writeln!(io::stdout(), "{summary}");
         Ok(())

@@ -1,7 +1,11 @@
 //! The service's configuration. A file and the command line have the same keys.
 
+mod options;
+pub(crate) mod values;
+
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{env, fs};
 
@@ -11,31 +15,17 @@ use wardian_project::OptionError;
 use wardian_project::keys::{Entry, entries, parse};
 use wardian_service_operation::Confinement;
 
+pub use self::options::{Flag, OPTIONS, OptionGroup, ServiceOption};
+
 /// What `auto` stands for: the one confinement that keeps tenants apart. A weaker one must be asked for by name.
 const AUTO: Confinement = Confinement::Bubblewrap;
 
-const KEYS: &[&str] = &[
-    "cancel-time",
-    "concurrency",
-    "confinement",
-    "data-dir",
-    "database",
-    "drain-time",
-    "heartbeat-time",
-    "key-file",
-    "listen",
-    "metrics",
-    "min-free-disk",
-    "plaintext",
-    "plugins",
-    "pulumi",
-    "retention",
-    "share",
-    "temporal",
-    "temporal-namespace",
-    "tls-certificate",
-    "tls-key",
-];
+/// The keys as an error lists them.
+static SORTED_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let mut keys = Vec::from_iter(OPTIONS.iter().map(|option| option.key));
+    keys.sort_unstable();
+    keys
+});
 
 const DEFAULT_PORT: u16 = 7780;
 
@@ -119,65 +109,13 @@ impl Config {
     }
 
     fn set(&mut self, entry: &Entry, root: &Path) -> Result<(), OptionError> {
-        match entry.name {
-            name if !KEYS.contains(&name) => return Err(entry.unknown_among(KEYS, &[("", KEYS)])),
-            _ if entry.value.is_null() => {}
-            "cancel-time" => self.cancel_time = time(entry)?,
-            "concurrency" => self.concurrency = count(entry)? as usize,
-            "confinement" => self.confinement = confinement(entry)?,
-            "data-dir" => self.data_dir = entry.path(root)?,
-            // An error would quote the value, so it is judged later.
-            "database" => self.database = Some((entry.value.as_str().unwrap_or_default().trim().into(), root.into())),
-            "drain-time" => self.drain_time = time(entry)?,
-            "heartbeat-time" => self.heartbeat_time = heartbeat_time(entry)?,
-            "key-file" => self.key_file = Some(entry.path(root)?),
-            "listen" => self.listen = address(entry)?,
-            "metrics" => self.metrics = Some(address(entry)?),
-            "min-free-disk" => self.min_free_disk = size(entry)?,
-            "plaintext" => self.plaintext = entry.flag()?,
-            "plugins" => self.plugins = Some(entry.path(root)?),
-            "pulumi" => self.pulumi = Some(entry.path(root)?),
-            "retention" => self.retention = time(entry)?,
-            "share" => self.share = entry.items().iter().map(|item| item.path(root)).collect::<Result<_, _>>()?,
-            "temporal" => self.temporal = Some(entry.text("Temporal's address, such as `127.0.0.1:7233`")?),
-            "temporal-namespace" => self.temporal_namespace = entry.text("a namespace's name")?,
-            "tls-certificate" => self.tls_certificate = Some(entry.path(root)?),
-            _ => self.tls_key = Some(entry.path(root)?),
+        let Some(option) = OPTIONS.iter().find(|option| option.key == entry.name) else {
+            let keys = SORTED_KEYS.as_slice();
+            return Err(entry.unknown_among(keys, &[("", keys)]));
+        };
+        if entry.value.is_null() {
+            return Ok(());
         }
-        Ok(())
-    }
-}
-
-fn time(entry: &Entry) -> Result<Duration, OptionError> {
-    const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
-    let time = entry.duration().map(|time| time.min(CENTURY));
-    time.ok_or_else(|| entry.mistyped("a time with its unit, such as `30s`, `10m` or `90d`"))
-}
-
-fn heartbeat_time(entry: &Entry) -> Result<Duration, OptionError> {
-    let time = entry.duration().filter(|time| (Duration::from_secs(2)..=Duration::from_secs(3_600)).contains(time));
-    time.ok_or_else(|| entry.mistyped("a time from `2s` to `1h`"))
-}
-
-pub(crate) fn size(entry: &Entry) -> Result<u64, OptionError> {
-    entry.size().ok_or_else(|| entry.mistyped("a size, such as `512MiB` (a bare number counts bytes)"))
-}
-
-pub(crate) fn count(entry: &Entry) -> Result<u32, OptionError> {
-    let number = entry.number().or_else(|| entry.value.as_str()?.trim().replace('_', "").parse().ok());
-    let count = number.filter(|number| (1..=1_000_000).contains(number)).map(|number| number as u32);
-    count.ok_or_else(|| entry.mistyped("a whole number from 1 to 1000000"))
-}
-
-fn address(entry: &Entry) -> Result<SocketAddr, OptionError> {
-    const EXPECTED: &str = "an IP address with a port, such as `127.0.0.1:7780` or `0.0.0.0:7780`";
-    entry.text(EXPECTED)?.replace("localhost:", "127.0.0.1:").parse().map_err(|_| entry.mistyped(EXPECTED))
-}
-
-fn confinement(entry: &Entry) -> Result<Confinement, OptionError> {
-    const EXPECTED: &str = "`auto`, `bubblewrap`, `landlock` or `none`";
-    match entry.text(EXPECTED)?.to_ascii_lowercase().as_str() {
-        "auto" => Ok(AUTO),
-        name => Confinement::ALL.into_iter().find(|it| it.to_string() == name).ok_or_else(|| entry.mistyped(EXPECTED)),
+        (option.set)(self, entry, root)
     }
 }
