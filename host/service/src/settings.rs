@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
 use wardian_project::keys::{self, Entry};
@@ -75,26 +75,32 @@ impl Default for Quotas {
 
 impl Settings {
     pub fn parse(yaml: &str) -> Result<Self, String> {
-        let map = keys::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))?;
+        Self::from_map(&parse_yaml(yaml)?)
+    }
+
+    /// For settings that an operator is putting. A limit with no value is refused, though stored settings may have one.
+    pub fn parse_new(yaml: &str) -> Result<Self, String> {
+        let map = parse_yaml(yaml)?;
+        let settings = Self::from_map(&map)?;
+        if let Some(limits) = keys::entries(FILE, "", &map).find(|entry| entry.name == "limits") {
+            limits.get(keys::caps).map_err(|error| error.to_string())?;
+        }
+        Ok(settings)
+    }
+
+    fn from_map(map: &Map<String, Json>) -> Result<Self, String> {
         let mut settings = Self::default();
-        // `network` comes after `egress` in the map, and so has the last word.
-        let read = keys::entries(FILE, "", &map).try_for_each(|entry| settings.set(&entry));
-        read.map_err(|error| error.to_string())?;
+        // The map is sorted, so `network: host` comes after `egress` and overrides it.
+        for entry in keys::entries(FILE, "", map) {
+            settings.set(&entry).map_err(|error| error.to_string())?;
+        }
         if settings.asked.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
             return Err(
                 "a tenant cannot have `grants.commands`, since a command would run unconfined, as the service".into()
             );
         }
-        settings.environment.keys().try_for_each(|name| check_variable(name))?;
-        Ok(settings)
-    }
-
-    /// For settings that are being put. A limit with no value is refused, though stored settings may have one.
-    pub fn parse_new(yaml: &str) -> Result<Self, String> {
-        let settings = Self::parse(yaml)?;
-        let map = keys::parse(yaml.as_bytes())?;
-        for entry in keys::entries(FILE, "", &map).filter(|entry| entry.name == "limits") {
-            entry.get(keys::caps).map_err(|error| error.to_string())?;
+        for name in settings.environment.keys() {
+            check_variable(name)?;
         }
         Ok(settings)
     }
@@ -195,6 +201,10 @@ impl Settings {
         self.asked.limits.iter().for_each(|(limit, amount)| limits.set(*limit, *amount));
         limits
     }
+}
+
+fn parse_yaml(yaml: &str) -> Result<Map<String, Json>, String> {
+    keys::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))
 }
 
 const fn names<T, const N: usize>(keys: &[Key<T>; N]) -> [&'static str; N] {

@@ -165,9 +165,14 @@ impl Caller {
         if rights.iter().any(|right| self.token.rights & shown::bit(*right) != 0) {
             return Ok(());
         }
-        let names = Vec::from_iter(rights.iter().copied().map(shown::right_word));
-        refuse(Code::PermissionDenied, format!("this takes a token with the right `{}`", names.join("` or `")))
+        Err(missing_right(rights))
     }
+}
+
+/// The error for a token that has none of these rights.
+pub(super) fn missing_right(rights: &[Right]) -> ApiError {
+    let names = Vec::from_iter(rights.iter().copied().map(shown::right_word));
+    Status::permission_denied(format!("this takes a token with the right `{}`", names.join("` or `"))).into()
 }
 
 impl Bearer for Caller {

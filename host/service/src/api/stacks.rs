@@ -8,7 +8,7 @@ use wardian_service_operation::StackName;
 use wardian_service_store::Kind;
 
 use super::admission::{Application, stack_name};
-use super::door::{Bearer, Caller};
+use super::door::{Bearer, Caller, missing_right};
 use super::error::{Result, internal, invalid, not_found, run_blocking};
 use super::import::prepare_import;
 use super::paging::Page;
@@ -53,8 +53,9 @@ impl Caller {
         what: &'static str,
         part: fn(ParsedCheckpoint, Option<&Cipher>) -> Result<Json, CheckpointError>,
     ) -> Result<String> {
-        if show_secrets {
-            self.require(&[Right::Update])?;
+        // Both routes have required the right to read already.
+        if show_secrets && !self.may_see_secrets() {
+            return Err(missing_right(&[Right::Update]));
         }
         self.require_stack(&stack).await?;
         if show_secrets {
