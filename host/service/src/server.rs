@@ -64,6 +64,7 @@ impl Service {
     }
 
     /// A single machine's service whose operations go to some other engine, such as the mock.
+    #[cfg(feature = "testing")]
     pub async fn with_engine(config: Config, engine: Arc<dyn Engine>) -> anyhow::Result<Self> {
         let listener = Listener::bind(&config).await?;
         Self::alone(Hub::alone(config).await?, listener, engine, None, false).await
