@@ -12,7 +12,7 @@ mod store;
 pub use copy::copy_records;
 pub use database::{Access, Cell, Database, Error, MIGRATIONS, Transaction};
 pub use records::{
-    AuditEntry, Component, Ending, Filter, Kind, Load, Operation, Phase, Records, Stack, Stop, Tenant, Token,
+    AuditEntry, Component, Ending, Filter, Holder, Kind, Load, Operation, Phase, Records, Stack, Stop, Tenant, Token,
 };
 pub use sqlite::Sqlite;
 pub use store::{Store, now};

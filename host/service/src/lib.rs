@@ -14,6 +14,7 @@ mod hub;
 mod metrics;
 mod request;
 mod retention;
+mod role;
 mod seal;
 mod server;
 mod settings;

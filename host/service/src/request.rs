@@ -9,11 +9,6 @@ use crate::error::{Result, ServiceError};
 use crate::seal::ServiceKey;
 use crate::{proto, shown};
 
-/// How a hold names the part that a component plays.
-pub(crate) const PROGRAM: &str = "program";
-pub(crate) const PROVIDER: &str = "provider:";
-pub(crate) const POLICY_PACK: &str = "policy-pack:";
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Request {

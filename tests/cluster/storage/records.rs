@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use wardian_service_store::{
-    Access, AuditEntry, Component, Database, Ending, Error, Filter, Operation, Phase, Records, Sqlite, Stack, Tenant,
-    Token, copy_records,
+    Access, AuditEntry, Component, Database, Ending, Error, Filter, Holder, Operation, Phase, Records, Sqlite, Stack,
+    Tenant, Token, copy_records,
 };
 
 use crate::Place;
@@ -68,13 +68,16 @@ fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(pl
         records.hold(TENANT, "a", &BTreeMap::from([("program".into(), "d".into())]), 2)?;
         records.add_events("a", &[b"one".into(), b"two".into()])?;
         assert_eq!(records.events("a", 1, 9)?, [(2, b"two".into())]);
-        assert_eq!(records.remove_component(TENANT, "d")?.as_deref(), Some("a"));
+        assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Operation("a".into())));
         assert_eq!([records.expire_operations(9, 9)?, records.expire_components(9)?], [0, 0]);
 
         records.finish(&queued, &Ending { result: b"result".into(), sealed_plan: Some(b"plan".into()) }, 3)?;
         assert_eq!(records.attachment("a")?.unwrap(), b"plan");
         assert!(records.storage(TENANT)? > component.size);
         assert_eq!([records.expire_operations(3, 9)?, records.expire_operations(4, 9)?], [0, 1]);
+        records.hold(TENANT, "shop/dev", &BTreeMap::from([("provider:d".into(), "d".into())]), 4)?;
+        assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Stack("shop/dev".into())));
+        records.hold(TENANT, "shop/dev", &BTreeMap::new(), 4)?;
         assert_eq!(records.expire_components(9)?, 1);
         assert_eq!((records.storage(TENANT)?, records.events("a", 0, 9)?), (0, vec![]));
         Ok(())

@@ -20,6 +20,15 @@ record! {
     }
 }
 
+/// What keeps a component from being removed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Holder {
+    /// An unfinished operation, by its ID.
+    Operation(String),
+    /// A stack whose state may need the component as a provider, by its `PROJECT/NAME`.
+    Stack(String),
+}
+
 impl Records<'_> {
     pub fn add_component(&mut self, component: &Component, bytes: &[u8]) -> Result<()> {
         component.insert(self, "")?;
@@ -58,11 +67,14 @@ impl Records<'_> {
         Ok(self.all(sql, cells![tenant, holder])?.into_iter().collect())
     }
 
-    /// Removes a component, or else names one of its holders.
-    pub fn remove_component(&mut self, tenant: &str, digest: &str) -> Result<Option<String>> {
+    /// Removes a component that nothing holds. Otherwise returns one of its holders.
+    pub fn remove_component(&mut self, tenant: &str, digest: &str) -> Result<Option<Holder>> {
         let cells = cells![tenant, digest];
         self.run(&format!("DELETE FROM components WHERE tenant = ?1 AND digest = ?2 AND {IS_FREE}"), cells)?;
-        self.one("SELECT holder FROM holds WHERE tenant = ?1 AND digest = ?2 ORDER BY holder LIMIT 1", cells)
+        let sql = "SELECT holder FROM holds WHERE tenant = ?1 AND digest = ?2 ORDER BY holder LIMIT 1";
+        let Some(holder) = self.one::<String>(sql, cells)? else { return Ok(None) };
+        let is_stack = self.stack(tenant, &holder)?.is_some();
+        Ok(Some(if is_stack { Holder::Stack(holder) } else { Holder::Operation(holder) }))
     }
 
     /// Removes those that nothing holds, and that were last used before a time. Returns how many.

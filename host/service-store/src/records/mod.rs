@@ -14,7 +14,7 @@ mod tenants;
 mod tokens;
 
 pub use self::audit::AuditEntry;
-pub use self::components::Component;
+pub use self::components::{Component, Holder};
 pub use self::operations::{Ending, Filter, Kind, Operation, Phase, Stop};
 pub use self::queue::Load;
 use self::rows::Row;

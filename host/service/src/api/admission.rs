@@ -12,7 +12,8 @@ use super::error::{Result, invalid, not_found, refuse};
 use crate::audit::Actor;
 use crate::hub::show_size;
 use crate::proto;
-use crate::request::{self, PROGRAM, Request};
+use crate::request::{self, Request};
+use crate::role::ComponentRole;
 
 const MAX_KEY_BYTES: usize = 200;
 
@@ -83,7 +84,7 @@ impl Caller {
         let operation = Operation {
             id: format!("op-{}", random_hex(10)),
             stack: stack.to_string(),
-            component: components.get(PROGRAM).cloned().unwrap_or_default(),
+            component: components.get(&ComponentRole::Program.to_string()).cloned().unwrap_or_default(),
             token: self.token.id.clone(),
             submitted: now(),
             tenant,

@@ -4,7 +4,7 @@ use ring::digest::{SHA256, digest};
 use serde_json::json;
 use tonic::{Code, Streaming};
 use wardian_grants::{Limit, OptionSource};
-use wardian_service_store::{Component, Records, now};
+use wardian_service_store::{Component, Holder, Records, now};
 
 use super::door::{Bearer, Caller};
 use super::error::{Result, invalid, not_found, refuse};
@@ -89,8 +89,11 @@ impl Caller {
         self.write(move |records, caller| {
             let Component { tenant, digest, .. } = caller.component(records, &request.digest)?;
             if let Some(holder) = records.remove_component(&tenant, &digest)? {
-                let what = if holder.contains('/') { "stack" } else { "operation" };
-                return refuse(Code::FailedPrecondition, format!("the {what} `{holder}` still needs this component"));
+                let holder = match holder {
+                    Holder::Operation(id) => format!("the operation `{id}`"),
+                    Holder::Stack(name) => format!("the stack `{name}`"),
+                };
+                return refuse(Code::FailedPrecondition, format!("{holder} still needs this component"));
             }
             caller.actor().did(records, "component-deleted", json!({"digest": digest}))?;
             Ok(proto::DeleteComponentResponse {})

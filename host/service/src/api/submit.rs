@@ -9,7 +9,7 @@ use super::admission::Application;
 use super::door::Caller;
 use super::error::{Result, internal, invalid};
 use crate::proto::{self, Right};
-use crate::request::{POLICY_PACK, PROGRAM, PROVIDER};
+use crate::role::ComponentRole;
 use crate::settings::check_config;
 
 /// The request as a whole has at most gRPC's usual 4 MiB.
@@ -45,10 +45,16 @@ impl Caller {
         asked.secrets = with_full_keys(project, request.secrets, &asked.config)?;
         check_config(&self.settings.terms().map_err(internal)?.grants, project, asked.keys())?;
 
-        let program = Some((PROGRAM.to_owned(), request.component)).filter(|(_, digest)| !digest.is_empty());
-        let providers = request.providers.into_iter().map(|(name, digest)| (format!("{PROVIDER}{name}"), digest));
-        let packs = request.policy_packs.into_iter().enumerate().map(|(at, it)| (format!("{POLICY_PACK}{at:02}"), it));
-        application.components = program.into_iter().chain(providers).chain(packs).collect();
+        let mut add = |role: ComponentRole, digest| application.components.insert(role.to_string(), digest);
+        if !request.component.is_empty() {
+            add(ComponentRole::Program, request.component);
+        }
+        for (name, digest) in request.providers {
+            add(ComponentRole::Provider(&name), digest);
+        }
+        for (index, digest) in request.policy_packs.into_iter().enumerate() {
+            add(ComponentRole::PolicyPack(index), digest);
+        }
         self.enqueue(application).await
     }
 }

@@ -10,7 +10,8 @@ use wardian_service_store::{Ending, Kind, Operation, Phase, Records, now};
 use crate::audit::Actor;
 use crate::error::{Result, ServiceError, run_blocking};
 use crate::hub::Hub;
-use crate::request::{self, PROVIDER, Request};
+use crate::request::{self, Request};
+use crate::role::ComponentRole;
 use crate::shown;
 use crate::state::{self, stack_of};
 use crate::vault::Vault;
@@ -118,7 +119,8 @@ fn update_stack(records: &mut Records, record: &Operation, verdict: Verdict, lef
         _ => records.held(&record.tenant, &record.stack)?,
     };
     if record.kind == Kind::Up {
-        providers.extend(records.held(&record.tenant, &record.id)?.into_iter().filter(|it| it.0.starts_with(PROVIDER)));
+        let used = records.held(&record.tenant, &record.id)?;
+        providers.extend(used.into_iter().filter(|(role, _)| ComponentRole::is_provider(role)));
     }
     Ok(records.hold(&record.tenant, &record.stack, &providers, now())?)
 }

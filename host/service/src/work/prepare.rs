@@ -14,7 +14,8 @@ use super::pause_before_retry;
 use crate::audit::Actor;
 use crate::error::{Result, ServiceError, run_blocking};
 use crate::hub::Hub;
-use crate::request::{self, POLICY_PACK, PROGRAM, PROVIDER, Request};
+use crate::request::{self, Request};
+use crate::role::ComponentRole;
 use crate::settings::{self, Settings};
 use crate::state::{self, stack_of};
 use crate::vault::Vault;
@@ -67,10 +68,11 @@ async fn try_to_prepare(hub: &Arc<Hub>, record: &Operation, has_begun: &mut bool
     let (mut program, mut providers, mut policy_packs) = (None, BTreeMap::new(), Vec::new());
     for (role, digest) in &components {
         let loaded = load(hub, &record.tenant, digest, terms.limits).await?;
-        match role.strip_prefix(PROVIDER) {
-            Some(name) => _ = providers.insert(name.to_owned(), loaded),
-            None if role == PROGRAM => program = Some(loaded),
-            None => policy_packs.extend(role.starts_with(POLICY_PACK).then_some(loaded)),
+        match ComponentRole::parse(role) {
+            Some(ComponentRole::Program) => program = Some(loaded),
+            Some(ComponentRole::Provider(name)) => _ = providers.insert(name.to_owned(), loaded),
+            Some(ComponentRole::PolicyPack(_)) => policy_packs.push(loaded),
+            None => {}
         }
     }
     for path in settings.policy_packs.iter().filter(|_| matches!(record.kind, Kind::Preview | Kind::Up)) {
@@ -163,7 +165,7 @@ fn gather(records: &mut Records, hub: &Hub, record: &Operation) -> Result<Gather
         plan = Some(request::read_plan(records, &hub.key, &record.approved_preview)?);
     }
     let mut components = records.held(&record.tenant, &record.id)?;
-    let names_providers = components.keys().any(|role| role.starts_with(PROVIDER));
+    let names_providers = components.keys().any(|role| ComponentRole::is_provider(role));
     if matches!(record.kind, Kind::Refresh | Kind::Destroy | Kind::Recover) && !names_providers {
         components.extend(records.held(&record.tenant, &record.stack)?);
     }
