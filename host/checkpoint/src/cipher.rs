@@ -8,7 +8,7 @@ use ring::pbkdf2;
 use ring::rand::{SystemRandom, generate};
 use serde::{Deserialize, Serialize};
 
-/// Pulumi's own number, which takes a good part of a second.
+/// Pulumi's own number of PBKDF2 rounds, which take a good part of a second.
 const ITERATIONS: NonZeroU32 = NonZeroU32::new(1_000_000).unwrap();
 
 /// The word whose ciphertext tells the engine that it has the right passphrase.
@@ -29,11 +29,12 @@ impl Cipher {
         Self { salt: format!("v1:{}:{}", BASE64_STANDARD.encode(salt), cipher.encrypt(SAMPLE)), ..cipher }
     }
 
-    /// The key for a stack's `encryptionsalt`, if the passphrase is that stack's.
+    /// The key for a stack's `encryptionsalt`. `None` if the passphrase is not that stack's.
     pub fn unlock(passphrase: &str, salt: &str) -> Option<Self> {
         let (bytes, sample) = salt.strip_prefix("v1:")?.split_once(':')?;
         let cipher = Self { salt: salt.to_owned(), key: derive(passphrase, &BASE64_STANDARD.decode(bytes).ok()?) };
-        cipher.decrypt(sample).map(|_| cipher)
+        cipher.decrypt(sample)?;
+        Some(cipher)
     }
 
     /// The `encryptionsalt`: `v1:SALT:` and then a known word, encrypted.
@@ -41,9 +42,10 @@ impl Cipher {
         &self.salt
     }
 
-    /// Gives `v1:NONCE:DATA`.
+    /// Returns `v1:NONCE:DATA`.
     pub fn encrypt(&self, text: &str) -> String {
-        let (nonce, mut data) = (random(), text.as_bytes().to_vec());
+        let nonce = random();
+        let mut data = text.as_bytes().to_vec();
         let sealed = self.key().seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut data);
         sealed.expect("a text in memory is shorter than AES-GCM's 64 GiB");
         format!("v1:{}:{}", BASE64_STANDARD.encode(nonce), BASE64_STANDARD.encode(data))
@@ -53,7 +55,8 @@ impl Cipher {
         let (nonce, data) = ciphertext.strip_prefix("v1:")?.split_once(':')?;
         let nonce = Nonce::try_assume_unique_for_key(&BASE64_STANDARD.decode(nonce).ok()?).ok()?;
         let mut data = BASE64_STANDARD.decode(data).ok()?;
-        String::from_utf8(self.key().open_in_place(nonce, Aad::empty(), &mut data).ok()?.to_vec()).ok()
+        let plaintext = self.key().open_in_place(nonce, Aad::empty(), &mut data).ok()?;
+        String::from_utf8(plaintext.to_vec()).ok()
     }
 
     fn key(&self) -> LessSafeKey {

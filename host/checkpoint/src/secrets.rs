@@ -9,17 +9,17 @@ use crate::Cipher;
 #[derive(Debug, PartialEq, Eq)]
 pub struct UnreadableSecret;
 
-/// Gives each secret the form that `pulumi stack export --show-secrets` has.
+/// Decrypts each secret, into the form that `pulumi stack export --show-secrets` writes.
 pub fn decrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| Ok(wrapped("plaintext", content(secret, cipher)?)))
 }
 
-/// Gives each secret the form that a checkpoint has.
+/// Encrypts each secret, into the form that a checkpoint has.
 pub fn encrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| Ok(wrapped("ciphertext", cipher.encrypt(&content(secret, cipher)?))))
 }
 
-/// Puts its value in the place of each secret, or `"[secret]"` if there is no cipher.
+/// Replaces each secret with its value, or with `"[secret]"` if there is no cipher.
 pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| {
         let Some(cipher) = cipher else { return Ok("[secret]".into()) };
@@ -65,7 +65,10 @@ fn replace_each(
 /// A secret's value, as JSON text.
 fn content(secret: &Map<String, Json>, cipher: &Cipher) -> Result<String, UnreadableSecret> {
     let text = |key| secret.get(key).and_then(Json::as_str);
-    text("plaintext").map(str::to_owned).or_else(|| cipher.decrypt(text("ciphertext")?)).ok_or(UnreadableSecret)
+    match text("plaintext") {
+        Some(plaintext) => Ok(plaintext.to_owned()),
+        None => text("ciphertext").and_then(|ciphertext| cipher.decrypt(ciphertext)).ok_or(UnreadableSecret),
+    }
 }
 
 fn wrapped(form: &str, content: String) -> Json {

@@ -6,12 +6,13 @@ use wardian_proto::signature::{self, ARCHIVE, ASSET, BYTES, REFERENCE, SECRET};
 use wardian_proto::{UNKNOWN, UNKNOWN_MARKERS};
 use wardian_value::{Content, Identity, Node, Reference, Value};
 
-/// Opens a secret's ciphertext, if it can.
-type Open<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
+/// Decrypts a secret's ciphertext, or returns `None` if it cannot.
+type Decrypt<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
 
-/// Whatever it cannot make out is unknown, so that no comparison rests on it.
-pub fn read_value(json: Json, open: Open) -> Value {
-    let (mut nodes, mut pending) = (Vec::new(), vec![json]);
+/// Reads a stored value. Any part that cannot be read becomes unknown, so that no comparison rests on that part.
+pub fn read_value(json: Json, decrypt: Decrypt) -> Value {
+    let mut nodes = Vec::new();
+    let mut pending = vec![json];
     while let Some(json) = pending.pop() {
         let (node, children) = match json {
             Json::Null => (Node::Null, Vec::new()),
@@ -21,7 +22,7 @@ pub fn read_value(json: Json, open: Open) -> Value {
             Json::String(text) => (Node::Text(text), Vec::new()),
             Json::Array(items) => (Node::List(items.len() as u32), items),
             Json::Object(map) if map.contains_key(signature::KEY) => {
-                special(map, open).unwrap_or((Node::Unknown, vec![]))
+                read_signed(map, decrypt).unwrap_or((Node::Unknown, vec![]))
             }
             Json::Object(map) => with_entries(Node::Map, map),
         };
@@ -31,27 +32,30 @@ pub fn read_value(json: Json, open: Open) -> Value {
     Value::from_nodes(nodes).unwrap_or_else(|_| Value::unknown())
 }
 
-/// A node, and the JSON of its children.
-fn special(mut map: Map<String, Json>, open: Open) -> Option<(Node, Vec<Json>)> {
+/// Reads an object that has Pulumi's signature key. Returns its node, and the JSON of the node's children.
+fn read_signed(mut map: Map<String, Json>, decrypt: Decrypt) -> Option<(Node, Vec<Json>)> {
     let members = map.remove("assets");
     let text = |key: &str| map.get(key)?.as_str().map(str::to_owned);
-    let place = || text("path").map(Content::Path).or(text("uri").map(Content::Uri));
+    let location = || text("path").map(Content::Path).or(text("uri").map(Content::Uri));
     let node = match map[signature::KEY].as_str()? {
         SECRET => {
-            let content = text("plaintext").or_else(|| open(&text("ciphertext")?));
+            let content = text("plaintext").or_else(|| decrypt(&text("ciphertext")?));
             let content = content.and_then(|json| serde_json::from_str(&json).ok());
             return Some((Node::Secret, vec![content.unwrap_or(UNKNOWN.into())]));
         }
         ARCHIVE if let Some(Json::Object(members)) = members => {
             return Some(with_entries(Node::ArchiveOf, members));
         }
-        ARCHIVE => Node::Archive(place()?),
-        ASSET => Node::Asset(place().unwrap_or_else(|| Content::Text(text("text").unwrap_or_default()))),
+        ARCHIVE => Node::Archive(location()?),
+        ASSET => Node::Asset(location().unwrap_or_else(|| Content::Text(text("text").unwrap_or_default()))),
         BYTES => Node::Bytes(BASE64_STANDARD.decode(text("value")?).ok()?),
         REFERENCE => Node::Reference(Box::new(Reference {
             urn: text("urn")?,
-            id: text("id")
-                .map_or(Identity::Absent, |id| if id.is_empty() { Identity::Unknown } else { Identity::Known(id) }),
+            id: match text("id") {
+                None => Identity::Absent,
+                Some(id) if id.is_empty() => Identity::Unknown,
+                Some(id) => Identity::Known(id),
+            },
             package_version: text("packageVersion").unwrap_or_default(),
         })),
         _ => return None,

@@ -1,4 +1,4 @@
-//! The way out of an engine's network: a proxy that tunnels to the hosts that its tenant may reach.
+//! The only way out of an engine's network: an HTTP proxy that tunnels to the hosts that its tenant may reach.
 
 use std::io;
 
@@ -18,14 +18,15 @@ const MAX_HEADERS: usize = 64;
 const HOP_BY_HOP: [&str; 4] = ["connection", "keep-alive", "proxy-authorization", "proxy-connection"];
 
 /// What a client wants of the proxy.
-struct Request {
+struct ProxyRequest {
     destination: Destination,
     is_tunnel: bool,
-    /// What the server gets first.
-    early: Vec<u8>,
+    /// The bytes that are sent to the server before the two connections are joined.
+    first_bytes: Vec<u8>,
 }
 
-/// Serves until it is dropped, which closes every tunnel. `refused` hears of each entry that would have been needed.
+/// Serves until the future is dropped, which closes every tunnel. For each refused request, `refused` is called with
+/// the `egress` entry that would have allowed it.
 pub(crate) async fn serve<Never, F: Future<Output = ()>>(
     listener: TcpListener,
     hosts: &[String],
@@ -37,34 +38,44 @@ pub(crate) async fn serve<Never, F: Future<Output = ()>>(
             refused(entry).await;
         }
     };
-    accept::each(&listener, MAX_TUNNELS, handle).await
+    accept::serve_connections(&listener, MAX_TUNNELS, handle).await
 }
 
-/// Returns the entry that was missing, if the request was refused for that.
+/// Serves one client. If no entry of `hosts` allows its request, returns the entry that would.
 async fn tunnel(mut client: TcpStream, hosts: &[String]) -> io::Result<Option<String>> {
-    let Some(Request { destination, is_tunnel, early }) = read_request(&mut client).await? else {
-        return answer(&mut client, "400 Not A Request For A Proxy").await.map(|()| None);
+    let Some(ProxyRequest { destination, is_tunnel, first_bytes }) = read_request(&mut client).await? else {
+        respond(&mut client, "400 Not A Request For A Proxy").await?;
+        return Ok(None);
     };
     let forbidden = "403 Not Among This Tenant's `egress` Hosts";
     let Some(allowed) = destination.addresses(hosts) else {
-        return answer(&mut client, forbidden).await.map(|()| Some(destination.entry()));
+        respond(&mut client, forbidden).await?;
+        return Ok(Some(destination.entry()));
     };
     let addresses = match guard::resolve(&destination, allowed).await {
         Ok(addresses) => addresses,
-        Err(Unreachable::Private) => return answer(&mut client, forbidden).await.map(|()| Some(destination.entry())),
-        Err(Unreachable::Lookup(_)) => return answer(&mut client, "502 No Such Host").await.map(|()| None),
+        Err(Unreachable::Private) => {
+            respond(&mut client, forbidden).await?;
+            return Ok(Some(destination.entry()));
+        }
+        Err(Unreachable::Lookup(_)) => {
+            respond(&mut client, "502 No Such Host").await?;
+            return Ok(None);
+        }
     };
     let Ok(mut server) = TcpStream::connect(&addresses[..]).await else {
-        return answer(&mut client, "502 Cannot Connect").await.map(|()| None);
+        respond(&mut client, "502 Cannot Connect").await?;
+        return Ok(None);
     };
     if is_tunnel {
-        answer(&mut client, "200 Connected").await?;
+        respond(&mut client, "200 Connected").await?;
     }
-    server.write_all(&early).await?;
-    tokio::io::copy_bidirectional(&mut client, &mut server).await.map(|_| None)
+    server.write_all(&first_bytes).await?;
+    tokio::io::copy_bidirectional(&mut client, &mut server).await?;
+    Ok(None)
 }
 
-async fn read_request(client: &mut TcpStream) -> io::Result<Option<Request>> {
+async fn read_request(client: &mut TcpStream) -> io::Result<Option<ProxyRequest>> {
     let mut head = Vec::new();
     while head.len() < MAX_HEAD_BYTES && client.read_buf(&mut head).await? > 0 {
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
@@ -78,30 +89,34 @@ async fn read_request(client: &mut TcpStream) -> io::Result<Option<Request>> {
     Ok(None)
 }
 
-/// Takes a CONNECT, or a request of plain HTTP with a whole URL. `rest` is what followed the head.
-fn interpret(request: &httparse::Request, rest: &[u8]) -> Option<Request> {
-    let (method, target) = (request.method?, request.path?);
+/// Accepts a CONNECT, or a request of plain HTTP with an absolute URL. `rest` is the bytes that followed the head.
+fn interpret(request: &httparse::Request, rest: &[u8]) -> Option<ProxyRequest> {
+    let method = request.method?;
+    let target = request.path?;
     let is_tunnel = method == "CONNECT";
     let url = Url::parse(&if is_tunnel { format!("https://{target}") } else { target.to_owned() }).ok()?;
-    let destination = Destination::of(&url).filter(|_| is_tunnel || url.scheme() == "http")?;
+    if !is_tunnel && url.scheme() != "http" {
+        return None;
+    }
+    let destination = Destination::of(&url)?;
     // Here an entry with no port stands for 443 alone.
     let destination = Destination { is_default_port: destination.port == 443, ..destination };
-    let mut early = Vec::new();
+    let mut first_bytes = Vec::new();
     if !is_tunnel {
         let path = &url[Position::BeforePath..Position::AfterQuery];
         // The client's next request may be for another host, and must then come on another connection.
-        early.extend(format!("{method} {path} HTTP/1.1\r\nconnection: close\r\n").bytes());
+        first_bytes.extend(format!("{method} {path} HTTP/1.1\r\nconnection: close\r\n").bytes());
         let is_passed_on = |name: &str| !HOP_BY_HOP.iter().any(|it| it.eq_ignore_ascii_case(name));
         for header in request.headers.iter().filter(|header| is_passed_on(header.name)) {
-            early.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
+            first_bytes.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
         }
-        early.extend(b"\r\n");
+        first_bytes.extend(b"\r\n");
     }
-    early.extend(rest);
-    Some(Request { destination, is_tunnel, early })
+    first_bytes.extend(rest);
+    Some(ProxyRequest { destination, is_tunnel, first_bytes })
 }
 
-async fn answer(client: &mut TcpStream, status: &str) -> io::Result<()> {
+async fn respond(client: &mut TcpStream, status: &str) -> io::Result<()> {
     client.write_all(format!("HTTP/1.1 {status}\r\n\r\n").as_bytes()).await
 }
 
@@ -112,19 +127,24 @@ mod tests {
 
     use super::*;
 
-    /// What a client reads when it asks for a server of the test's own, and the entries that were missing.
+    /// Asks the proxy for a server of the test's own. Returns what the client reads, and how many requests were
+    /// refused.
     async fn ask(method: &str, entry: impl Fn(SocketAddr) -> String) -> (String, usize) {
         let bind = async || TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (proxy, server) = (bind().await, bind().await);
-        let (through, target) = (proxy.local_addr().unwrap(), server.local_addr().unwrap());
+        let proxy = bind().await;
+        let server = bind().await;
+        let through = proxy.local_addr().unwrap();
+        let target = server.local_addr().unwrap();
         tokio::spawn(async move {
             let mut stream = server.accept().await.unwrap().0;
             let byte = stream.read_u8().await.unwrap();
             stream.write_all(&[byte, b'!']).await.unwrap();
         });
-        let (hosts, missing) = ([entry(target)], RefCell::new(0));
+        let hosts = [entry(target)];
+        let missing = RefCell::new(0);
         let client = async {
-            let (mut stream, mut read) = (TcpStream::connect(through).await.unwrap(), String::new());
+            let mut stream = TcpStream::connect(through).await.unwrap();
+            let mut read = String::new();
             stream.write_all(format!("{method} {target} HTTP/1.1\r\n\r\n?").as_bytes()).await.unwrap();
             stream.read_to_string(&mut read).await.unwrap();
             read
@@ -146,7 +166,7 @@ mod tests {
         assert!(ask("GET", |it| it.to_string()).await.0.starts_with("HTTP/1.1 400"));
     }
 
-    fn interpreted(head: &str) -> Request {
+    fn interpreted(head: &str) -> ProxyRequest {
         let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut request = httparse::Request::new(&mut headers);
         let end = request.parse(head.as_bytes()).unwrap().unwrap();
@@ -175,6 +195,6 @@ mod tests {
     fn a_request_of_plain_http_is_passed_on_without_what_was_for_the_proxy() {
         let head = "PUT http://b.test/a?b HTTP/1.1\r\nHost: b.test\r\nProxy-Connection: keep-alive\r\n\r\nbody";
         let passed_on = "PUT /a?b HTTP/1.1\r\nconnection: close\r\nHost: b.test\r\n\r\nbody";
-        assert_eq!(String::from_utf8(interpreted(head).early).unwrap(), passed_on);
+        assert_eq!(String::from_utf8(interpreted(head).first_bytes).unwrap(), passed_on);
     }
 }

@@ -1,28 +1,29 @@
-//! The seam between an operation and its engine.
+//! The interface between an operation and its engine.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::Operation;
+use crate::RunningOperation;
 
 /// The Pulumi CLI, or a mock in its place.
 #[tonic::async_trait]
 pub trait Engine: Send + Sync + 'static {
-    /// Carries out the operation's order, and heeds its stop. By the end, nothing that it started can touch the state.
-    async fn operate(&self, operation: &Arc<Operation>) -> Ending;
+    /// Carries out the operation's spec, and obeys its stop signal. When this returns, nothing that it started can
+    /// touch the state.
+    async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult;
 }
 
 /// How the engine ended.
 #[derive(Debug, Default)]
-pub struct Ending {
+pub struct EngineResult {
     pub succeeded: bool,
-    /// Whether it was killed, and so may have left steps half done.
-    pub cut_off: bool,
-    /// The first error that it gave.
+    /// Whether the engine was killed, and so may have left steps half done.
+    pub was_killed: bool,
+    /// The first error that the engine gave.
     pub error: Option<String>,
-    /// Why a mandatory policy or the approved plan stopped it, if one did.
+    /// Why a mandatory policy or the approved plan stopped the engine, if either did.
     pub forbidden: Option<String>,
-    /// How many steps it made of each sort.
+    /// How many steps the engine made, by their `op`.
     pub changes: BTreeMap<String, u32>,
     /// What a preview planned.
     pub plan: Option<Vec<u8>>,
@@ -30,14 +31,14 @@ pub struct Ending {
 
 /// Something that has happened in an operation.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Progress {
-    Step(Step),
+pub enum OperationEvent {
+    Step(EngineStep),
     Log {
-        severity: Severity,
+        severity: LogSeverity,
         message: String,
         urn: String,
     },
-    Denial(Denial),
+    Denial(DenialRecord),
     /// A recovery has decided what becomes of a pending step.
     Settled {
         message: String,
@@ -47,21 +48,21 @@ pub enum Progress {
 
 /// Something that was refused, with the setting and the entry that would allow it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Denial {
+pub struct DenialRecord {
     pub grant: &'static str,
     pub entry: String,
-    /// What it was, as it reads after "may not".
+    /// What was refused, as it reads after "may not".
     pub what: String,
 }
 
-impl From<&wardian_grants::Denial> for Denial {
+impl From<&wardian_grants::Denial> for DenialRecord {
     fn from(denial: &wardian_grants::Denial) -> Self {
         Self { grant: denial.grant.key(), entry: denial.entry.clone(), what: denial.what.clone() }
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Step {
+pub struct EngineStep {
     pub op: String,
     pub urn: String,
     pub type_token: String,
@@ -79,14 +80,14 @@ pub enum StepStatus {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Severity {
+pub enum LogSeverity {
     Info,
     Warning,
     Error,
 }
 
-impl Progress {
-    pub fn log(severity: Severity, message: impl Into<String>) -> Self {
+impl OperationEvent {
+    pub fn log(severity: LogSeverity, message: impl Into<String>) -> Self {
         Self::Log { severity, message: message.into(), urn: String::new() }
     }
 }

@@ -3,36 +3,39 @@
 //! This crate is given all that an operation needs, as an [`OperationSpec`]. It knows nothing of the database or the API.
 
 mod accept;
+mod authorizer;
+mod backend_proxy;
+mod checkpoint_guard;
 mod cli;
 mod confine;
 mod egress;
 mod engine;
-mod gate;
-mod mask;
 mod operation;
-mod order;
-mod privacy;
-mod relay;
-mod safeguard;
+mod outcome;
+mod path_policy;
+mod sanitizer;
+mod spec;
 mod stop;
 mod untrusted;
-mod verdict;
 
+pub use authorizer::check_config_key;
+pub use backend_proxy::BackendProxy;
+pub use checkpoint_guard::CheckpointGuard;
 pub use cli::{Cli, CliSettings, is_reserved_variable};
-pub use confine::{Confinement, keep};
-pub use engine::{Denial, Ending, Engine, Progress, Severity, Step, StepStatus};
-pub use gate::check_config_key;
-pub use mask::Mask;
-pub use operation::Operation;
-pub use order::{EffectivePermissions, Keys, ORGANIZATION, OperationSpec, Reach, StackName, StateAccess, Task};
-pub use privacy::Privacy;
-pub use relay::Relay;
-pub use safeguard::Safeguard;
-pub use stop::Stop;
+pub use confine::{Confinement, supervise};
+pub use engine::{DenialRecord, Engine, EngineResult, EngineStep, LogSeverity, OperationEvent, StepStatus};
+pub use operation::RunningOperation;
+pub use outcome::{OperationOutcome, OperationVerdict};
+pub use path_policy::PathPolicy;
+pub use sanitizer::Sanitizer;
+pub use spec::{
+    EffectivePermissions, NetworkAccess, ORGANIZATION, OperationAction, OperationSpec, StackName, StateAccess,
+    TenantKeys,
+};
+pub use stop::StopSignal;
 pub use untrusted::read_untrusted;
-pub use verdict::{OperationOutcome, Verdict};
 
-/// A random text of twice as many hexadecimal digits as it has bytes.
+/// Returns `bytes` random bytes in hexadecimal, which takes two digits for each.
 ///
 /// # Panics
 /// If the system has no source of randomness, as `HashMap::new` does.

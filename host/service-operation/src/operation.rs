@@ -12,86 +12,98 @@ use wardian_run::Settings;
 use wardian_run_wasm::{Control, Inspector, Job, Outcome};
 use wardian_sandbox::CompiledComponent;
 
-use crate::gate::Gate;
-use crate::{Denial, Engine, Mask, ORGANIZATION, OperationOutcome, OperationSpec, Progress, Stop, Task};
+use crate::authorizer::TenantAuthorizer;
+use crate::{
+    DenialRecord, Engine, ORGANIZATION, OperationAction, OperationEvent, OperationOutcome, OperationSpec, Sanitizer,
+    StopSignal,
+};
 
 /// How many reports and denials an operation keeps.
 const MAX_FINDINGS: usize = 100;
 
-/// The reports that an operation keeps are about this long together. The rest are among its events.
+/// The reports that an operation keeps have about this many bytes together. The rest are only among its events.
 const MAX_REPORT_BYTES: usize = 128 << 10;
 
-pub struct Operation {
-    pub order: OperationSpec,
-    pub stop: Stop,
-    pub(crate) gate: Arc<Gate>,
-    mask: Mask,
-    /// The program and the plugins have one `limits.memory` between them.
+pub struct RunningOperation {
+    pub spec: OperationSpec,
+    pub stop: StopSignal,
+    pub(crate) authorizer: Arc<TenantAuthorizer>,
+    sanitizer: Sanitizer,
+    /// The program and the plugins share one `limits.memory`.
     pool: Pool,
-    progress: mpsc::Sender<Progress>,
+    events: mpsc::Sender<OperationEvent>,
     runs: TaskTracker,
-    /// The engine is gone.
+    /// Cancelled once the engine is gone.
     ended: CancellationToken,
-    found: Mutex<Found>,
+    findings: Mutex<Findings>,
 }
 
 #[derive(Default)]
-pub(crate) struct Found {
-    /// Each with its text.
+pub(crate) struct Findings {
+    /// Each report with its rendered text.
     pub reports: Vec<(Report, String)>,
-    pub denials: Vec<Denial>,
+    pub denials: Vec<DenialRecord>,
     program: Option<Inspector>,
 }
 
-impl Operation {
-    /// All that goes to `progress` is masked.
-    pub fn new(order: OperationSpec, stop: Stop, progress: mpsc::Sender<Progress>) -> Arc<Self> {
-        let hidden = order.secrets.values().chain(order.credentials.values()).chain([&order.keys.passphrase]);
-        let mask = Mask::new(hidden.chain(&order.state.secret()));
-        let keys = order.config.keys().chain(order.secrets.keys()).cloned().collect();
-        let gate = Arc::new(Gate { grants: order.terms.grants.clone(), keys });
-        let (pool, runs, ended, found) =
-            (Pool::shared(), TaskTracker::new(), CancellationToken::new(), Mutex::default());
-        Arc::new(Self { order, stop, gate, mask, pool, progress, runs, ended, found })
+impl RunningOperation {
+    /// Every event is sanitized before it is sent to `events`.
+    pub fn new(spec: OperationSpec, stop: StopSignal, events: mpsc::Sender<OperationEvent>) -> Arc<Self> {
+        let hidden = spec.secrets.values().chain(spec.credentials.values()).chain([&spec.keys.passphrase]);
+        let sanitizer = Sanitizer::new(hidden.chain(&spec.state.secret()));
+        let config_keys = spec.config.keys().chain(spec.secrets.keys()).cloned().collect();
+        let authorizer = Arc::new(TenantAuthorizer { grants: spec.permissions.grants.clone(), config_keys });
+        Arc::new(Self {
+            spec,
+            stop,
+            authorizer,
+            sanitizer,
+            pool: Pool::shared(),
+            events,
+            runs: TaskTracker::new(),
+            ended: CancellationToken::new(),
+            findings: Mutex::default(),
+        })
     }
 
-    /// Runs to the end. The receiver of the progress must be read meanwhile.
+    /// Runs the operation to its end. The caller must keep receiving its events meanwhile.
     pub async fn perform(self: &Arc<Self>, engine: &dyn Engine) -> OperationOutcome {
-        let ending = tokio::select! {
-            ending = engine.operate(self) => ending,
-            never = self.keep_time() => never,
+        let result = tokio::select! {
+            result = engine.operate(self) => result,
+            never = self.enforce_time_limits() => never,
         };
         self.ended.cancel();
         self.runs.close();
         self.runs.wait().await;
-        let found = std::mem::take(&mut *self.found());
-        let conclusion = OperationOutcome::of(ending, found, &self.stop);
-        OperationOutcome { message: self.mask.text(&conclusion.message), ..conclusion }
+        let findings = std::mem::take(&mut *self.findings());
+        let outcome = OperationOutcome::of(result, findings, &self.stop);
+        OperationOutcome { message: self.sanitizer.text(&outcome.message), ..outcome }
     }
 
-    async fn keep_time<Never>(&self) -> Never {
-        let limits = &self.order.terms.limits;
+    async fn enforce_time_limits<Never>(&self) -> Never {
+        let limits = &self.spec.permissions.limits;
         if tokio::time::timeout(limits.wall_time, self.stop.gently.cancelled()).await.is_err() {
             self.stop.over_limit(limits.exceeded(Limit::WallTime).with_help(OptionSource::Tenant));
         }
-        tokio::time::sleep(self.order.cancel_time).await;
+        tokio::time::sleep(self.spec.cancel_time).await;
         self.stop.at_once.cancel();
         std::future::pending().await
     }
 
-    /// Runs the stack's program, if the order has one. Of the engine it believes only whether this is a preview.
+    /// Runs the stack's program. `None` if the spec has no program. The only setting that is taken from the engine is
+    /// whether this is a preview.
     pub async fn run_program(
         self: &Arc<Self>,
         preview: bool,
         link: Arc<dyn Link>,
         callbacks: &Callbacks,
     ) -> Option<Outcome> {
-        let OperationSpec { stack, task, program, config, secrets, .. } = &self.order;
+        let OperationSpec { stack, action, program, config, secrets, .. } = &self.spec;
         let settings = Settings {
             organization: ORGANIZATION.into(),
             project: stack.project().into(),
             stack: stack.name().into(),
-            preview: preview || matches!(task, Task::Preview),
+            preview: preview || matches!(action, OperationAction::Preview),
             config: config.iter().chain(secrets).map(|(key, value)| (key.clone(), value.clone())).collect(),
             secret_keys: secrets.keys().cloned().collect(),
             watches_updates: true,
@@ -101,7 +113,7 @@ impl Operation {
         let cancellation = self.ended.child_token();
         let cancel_on_drop = cancellation.clone().drop_guard();
         let control = Control::new(cancellation);
-        self.found().program = Some(control.inspector());
+        self.findings().program = Some(control.inspector());
         let outcome = self.run(program.as_ref()?, settings, link, callbacks, control).await;
         cancel_on_drop.disarm();
         Some(outcome)
@@ -116,8 +128,8 @@ impl Operation {
         callbacks: &Callbacks,
         control: Control,
     ) -> Outcome {
-        let OperationSpec { terms, credentials, withheld_secrets, .. } = &self.order;
-        let mut environment = terms.grants.environment(terms.environment.iter().chain(credentials));
+        let OperationSpec { permissions, credentials, withheld_secrets, .. } = &self.spec;
+        let mut environment = permissions.grants.environment(permissions.environment.iter().chain(credentials));
         let mut withheld_secrets = withheld_secrets.clone();
         if let Some(withheld) = &mut withheld_secrets {
             for (name, value) in credentials {
@@ -130,16 +142,18 @@ impl Operation {
         }
         let pool = self.pool.clone();
         let job = Job {
-            settings: Settings { environment, withheld_secrets, limits: terms.limits, pool, ..settings },
-            grants: terms.grants.clone(),
-            authorizer: Some(self.gate.clone()),
+            settings: Settings { environment, withheld_secrets, limits: permissions.limits, pool, ..settings },
+            grants: permissions.grants.clone(),
+            authorizer: Some(self.authorizer.clone()),
             for_tenant: true,
             ..Job::default()
         };
-        let (operation, program, callbacks) = (Arc::clone(self), program.clone(), callbacks.clone());
+        let operation = Arc::clone(self);
+        let program = program.clone();
+        let callbacks = callbacks.clone();
         let task = self.runs.spawn(async move {
             let outcome = wardian_run_wasm::run(&program, link, &callbacks, job, control).await;
-            operation.note(&outcome).await;
+            operation.record_findings(&outcome).await;
             outcome
         });
         match task.await.map_err(tokio::task::JoinError::try_into_panic) {
@@ -150,50 +164,56 @@ impl Operation {
         }
     }
 
-    async fn note(&self, outcome: &Outcome) {
+    async fn record_findings(&self, outcome: &Outcome) {
         for denial in &outcome.denials {
-            self.deny(denial.into()).await;
+            self.record_denial(denial.into()).await;
         }
         let reports = outcome.reports.iter().zip(&outcome.rendered);
         let reports = reports.filter(|(report, _)| report.severity != wardian_report::Severity::Note);
-        let kept = &mut self.found().reports;
+        let kept = &mut self.findings().reports;
         for (report, text) in reports {
-            if kept.len() < MAX_FINDINGS && kept.iter().map(|(_, text)| text.len()).sum::<usize>() < MAX_REPORT_BYTES {
-                kept.push((report.masked(&|text| self.mask.text(text)), self.mask.text(text)));
+            let kept_bytes: usize = kept.iter().map(|(_, text)| text.len()).sum();
+            if kept.len() < MAX_FINDINGS && kept_bytes < MAX_REPORT_BYTES {
+                kept.push((report.masked(&|text| self.sanitizer.text(text)), self.sanitizer.text(text)));
             }
         }
     }
 
-    /// Notes that something was refused, unless that is known already.
-    pub(crate) async fn deny(&self, denial: Denial) {
+    /// Records a denial and emits it, unless it is recorded already.
+    pub(crate) async fn record_denial(&self, denial: DenialRecord) {
         let is_new = {
-            let (denials, masked) = (&mut self.found().denials, self.mask.denial(denial.clone()));
+            let denials = &mut self.findings().denials;
+            let masked = self.sanitizer.denial(denial.clone());
             let is_new = denials.len() < MAX_FINDINGS && !denials.contains(&masked);
-            denials.extend(is_new.then_some(masked));
+            if is_new {
+                denials.push(masked);
+            }
             is_new
         };
         if is_new {
-            self.tell(Progress::Denial(denial)).await;
+            self.emit(OperationEvent::Denial(denial)).await;
         }
     }
 
-    /// Masks something that has happened, and passes it on.
-    pub async fn tell(&self, progress: Progress) {
+    /// Sanitizes an event, and sends it.
+    pub async fn emit(&self, event: OperationEvent) {
         // Once the operation has ended, nobody listens.
-        let _ = self.progress.send(self.mask.progress(progress)).await;
+        let _ = self.events.send(self.sanitizer.event(event)).await;
     }
 
     /// What the program is waiting for.
     pub async fn wait_graph(&self) -> WaitGraph {
-        let program = self.found().program.clone();
-        if let Some(graph) = async { program?.wait_graph().await }.await {
-            return graph.masked(&|text| self.mask.text(text));
+        let program = self.findings().program.clone();
+        if let Some(program) = program
+            && let Some(graph) = program.wait_graph().await
+        {
+            return graph.masked(&|text| self.sanitizer.text(text));
         }
         let engine = Vertex { name: "the engine".into(), site: None, standing: Standing::Working };
         WaitGraph { vertices: vec![engine], edges: Vec::new() }
     }
 
-    fn found(&self) -> MutexGuard<'_, Found> {
-        self.found.lock().unwrap_or_else(PoisonError::into_inner)
+    fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use tokio_util::sync::CancellationToken;
 
-/// Clones are the same stop.
+/// Clones share one signal.
 #[derive(Clone, Default)]
-pub struct Stop {
+pub struct StopSignal {
     /// No new step starts, and those in flight finish.
     pub gently: CancellationToken,
     /// The engine is killed.
@@ -14,13 +14,13 @@ pub struct Stop {
     limit: Arc<OnceLock<String>>,
 }
 
-impl Stop {
-    /// One that stops with this one, and can also stop alone.
+impl StopSignal {
+    /// A signal that stops when this one does, and can also stop alone.
     pub fn child(&self) -> Self {
         Self { gently: self.gently.child_token(), at_once: self.at_once.child_token(), limit: Arc::default() }
     }
 
-    /// Stops gently, because a limit was passed.
+    /// Stops gently, because a limit was exceeded.
     pub(crate) fn over_limit(&self, message: String) {
         if !self.gently.is_cancelled() {
             let _ = self.limit.set(message);

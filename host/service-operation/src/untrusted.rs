@@ -13,12 +13,13 @@ pub(crate) fn open_untrusted(folder: &Dir, path: impl AsRef<Path>) -> io::Result
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
-/// Reads such a file.
-pub fn read_untrusted(folder: &Dir, path: impl AsRef<Path>, most_bytes: u64) -> io::Result<Vec<u8>> {
+/// Reads a file below `folder`, with the checks of `open_untrusted`. A file of more than `max_bytes` is an error.
+pub fn read_untrusted(folder: &Dir, path: impl AsRef<Path>, max_bytes: u64) -> io::Result<Vec<u8>> {
     let file = open_untrusted(folder, path)?;
     let mut bytes = Vec::new();
-    if file.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
-        return Err(io::Error::other(format!("it is larger than {} MiB", most_bytes >> 20)));
+    file.take(max_bytes + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(io::Error::other(format!("it is larger than {} MiB", max_bytes >> 20)));
     }
     Ok(bytes)
 }

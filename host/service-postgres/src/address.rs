@@ -9,14 +9,14 @@ use percent_encoding::percent_decode_str;
 use rustls::ClientConfig;
 use url::Url;
 
-use crate::transport::trusting;
+use crate::transport::tls_config;
 
 const DEFAULT_PORT: u16 = 5432;
 
-const FORM: &str = "it is not PostgreSQL's URL, such as `postgres://wardian@db.example:5432/wardian` (in a password, \
+const NOT_A_URL: &str = "it is not PostgreSQL's URL, such as `postgres://wardian@db.example:5432/wardian` (in a password, \
                     write `/`, `?`, `#` and `%` as `%2F`, `%3F`, `%23` and `%25`)";
 
-/// It is shown without its password.
+/// Its `Display` leaves out the password.
 #[derive(Clone)]
 pub struct Address {
     pub(crate) host: String,
@@ -28,17 +28,20 @@ pub struct Address {
 }
 
 impl Address {
-    /// `password` counts if the URL has none, and a file in the URL is relative to `root`. No error quotes the URL.
+    /// `password` is used if the URL has none, and a file in the URL is relative to `root`. No error quotes the URL.
     pub fn parse(url: &str, password: Option<String>, root: &Path) -> Result<Self, String> {
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql")).ok_or(FORM)?;
+        let url =
+            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "postgres" | "postgresql")).ok_or(NOT_A_URL)?;
         let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
-        let host = url.host_str().ok_or(FORM)?.trim_matches(['[', ']']).to_owned();
-        let (user, database) = (decode(url.username()), decode(url.path().trim_start_matches('/')));
+        let host = url.host_str().ok_or(NOT_A_URL)?.trim_matches(['[', ']']).to_owned();
+        let user = decode(url.username());
+        let database = decode(url.path().trim_start_matches('/'));
         if user.is_empty() || url.fragment().is_some() {
-            return Err(FORM.into());
+            return Err(NOT_A_URL.into());
         }
 
-        let (mut wants_tls, mut roots) = (None, None);
+        let mut wants_tls = None;
+        let mut roots = None;
         for (name, value) in url.query_pairs() {
             match (&*name, &*value) {
                 ("sslmode", "disable") => wants_tls = Some(false),
@@ -50,7 +53,8 @@ impl Address {
             }
         }
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        let tls = wants_tls.unwrap_or(!is_local || roots.is_some()).then(|| trusting(roots.as_deref())).transpose()?;
+        let uses_tls = wants_tls.unwrap_or(!is_local || roots.is_some());
+        let tls = if uses_tls { Some(tls_config(roots.as_deref())?) } else { None };
         Ok(Self {
             port: url.port().unwrap_or(DEFAULT_PORT),
             database: if database.is_empty() { user.clone() } else { database },

@@ -7,9 +7,9 @@ use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::tls::NoTlsStream;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Config, NoTls, Row};
-use wardian_service_store::{Cell, Error};
+use wardian_service_store::{Error, SqlValue};
 
-use crate::errors::sort;
+use crate::errors::classify;
 use crate::transport::Stream;
 use crate::{Address, Result};
 
@@ -21,26 +21,27 @@ const SETTINGS: &str = "SET search_path = wardian; SET lock_timeout = '30s'; SET
 
 const OLDEST_SERVER: u32 = 17;
 
-/// It has to be polled for its client to work.
-pub(crate) type Wire = tokio_postgres::Connection<Box<dyn Stream>, NoTlsStream>;
+/// The half of a connection that does its I/O. Its client works only while the driver is polled.
+pub(crate) type Driver = tokio_postgres::Connection<Box<dyn Stream>, NoTlsStream>;
 
-/// It has a runtime of its own, which runs only during a call, so a transaction never waits for the process's other work.
+/// A connection has its own runtime, which runs only during a call. So a transaction never waits for the process's
+/// other work.
 pub(crate) struct Connection {
     client: Client,
     runtime: Option<Runtime>,
 }
 
 impl Address {
-    pub(crate) async fn log_in(&self) -> Result<(Client, Wire)> {
+    pub(crate) async fn log_in(&self) -> Result<(Client, Driver)> {
         let mut config = Config::new();
         config.user(&self.user).dbname(&self.database).application_name("wardian");
         config.password(self.password.as_deref().unwrap_or_default());
         let log_in = async {
-            let stream = self.dial().await.map_err(|error| Error::Unreachable(error.to_string()))?;
-            config.connect_raw(stream, NoTls).await.map_err(sort)
+            let stream = self.connect().await.map_err(|error| Error::Unreachable(error.to_string()))?;
+            config.connect_raw(stream, NoTls).await.map_err(classify)
         };
-        let late = || Error::Unreachable(format!("it did not answer in {} s", LOGIN_WAIT.as_secs()));
-        tokio::time::timeout(LOGIN_WAIT, log_in).await.map_err(|_| late())?
+        let timed_out = || Error::Unreachable(format!("it did not answer in {} s", LOGIN_WAIT.as_secs()));
+        tokio::time::timeout(LOGIN_WAIT, log_in).await.map_err(|_| timed_out())?
     }
 }
 
@@ -48,70 +49,71 @@ impl Connection {
     pub fn open(address: &Address) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Failed(error.to_string()))?;
-        let (client, wire) = runtime.block_on(address.log_in())?;
-        let version = wire.parameter("server_version").unwrap_or_default();
-        let major = version.split(|it: char| !it.is_ascii_digit()).next().and_then(|it| it.parse::<u32>().ok());
+        let (client, driver) = runtime.block_on(address.log_in())?;
+        let version = driver.parameter("server_version").unwrap_or_default();
+        let major = version.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse::<u32>().ok());
         if major.is_some_and(|major| major < OLDEST_SERVER) {
             return Err(Error::Unsuitable(format!("it is PostgreSQL {version}, and must be {OLDEST_SERVER} or later")));
         }
-        runtime.spawn(wire);
+        runtime.spawn(driver);
         let connection = Self { client, runtime: Some(runtime) };
         connection.script(SETTINGS)?;
         Ok(connection)
     }
 
-    /// Any number of statements, with no parameters.
+    /// Runs any number of statements, with no parameters.
     pub fn script(&self, sql: &str) -> Result<()> {
         self.wait(self.client.batch_execute(sql))
     }
 
-    pub fn execute(&self, sql: &str, parameters: &[Cell]) -> Result<u64> {
+    pub fn execute(&self, sql: &str, parameters: &[SqlValue]) -> Result<u64> {
         let parameters = without_nul(parameters);
-        self.wait(
-            self.client.execute_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(|it| typed(it)))),
-        )
+        let parameters = Vec::from_iter(parameters.iter().map(|parameter| typed(parameter)));
+        self.wait(self.client.execute_typed(&sql.replace('?', "$"), &parameters))
     }
 
-    pub fn query(&self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>> {
+    pub fn query(&self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<Vec<SqlValue>>> {
         let parameters = without_nul(parameters);
-        let rows = self.wait(
-            self.client.query_typed(&sql.replace('?', "$"), &Vec::from_iter(parameters.iter().map(|it| typed(it)))),
-        );
-        rows?.iter().map(|row| (0..row.len()).map(|column| cell(row, column).map_err(sort)).collect()).collect()
+        let parameters = Vec::from_iter(parameters.iter().map(|parameter| typed(parameter)));
+        let rows = self.wait(self.client.query_typed(&sql.replace('?', "$"), &parameters))?;
+        let read_row = |row: &Row| (0..row.len()).map(|column| read_column(row, column).map_err(classify)).collect();
+        rows.iter().map(read_row).collect()
     }
 
     fn wait<T>(&self, call: impl Future<Output = std::result::Result<T, tokio_postgres::Error>>) -> Result<T> {
-        self.runtime.as_ref().expect("only dropping a connection takes its runtime").block_on(call).map_err(sort)
+        self.runtime.as_ref().expect("only dropping a connection takes its runtime").block_on(call).map_err(classify)
     }
 }
 
 impl Drop for Connection {
-    /// Simply dropping a runtime is not allowed within another.
+    /// Tokio does not allow a runtime to be simply dropped within another runtime.
     fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }
 
-/// PostgreSQL's text cannot hold a NUL. No name may have one either, so a search for such a text just finds nothing.
-fn without_nul(parameters: &[Cell]) -> Vec<Cow<'_, Cell>> {
-    Vec::from_iter(parameters.iter().map(|cell| match cell {
-        Cell::Text(text) if text.contains('\0') => Cow::Owned(Cell::Text(text.replace('\0', "\u{fffd}"))),
-        cell => Cow::Borrowed(cell),
+/// PostgreSQL's text cannot hold a NUL. No name may have a NUL either, so a search for the changed text finds nothing.
+fn without_nul(parameters: &[SqlValue]) -> Vec<Cow<'_, SqlValue>> {
+    Vec::from_iter(parameters.iter().map(|value| match value {
+        SqlValue::Text(text) if text.contains('\0') => Cow::Owned(SqlValue::Text(text.replace('\0', "\u{fffd}"))),
+        value => Cow::Borrowed(value),
     }))
 }
 
-fn typed(cell: &Cell) -> (&(dyn ToSql + Sync), Type) {
-    match cell {
-        Cell::Integer(number) => (number, Type::INT8),
-        Cell::Text(text) => (text, Type::TEXT),
-        Cell::Bytes(bytes) => (bytes, Type::BYTEA),
+fn typed(value: &SqlValue) -> (&(dyn ToSql + Sync), Type) {
+    match value {
+        SqlValue::Integer(number) => (number, Type::INT8),
+        SqlValue::Text(text) => (text, Type::TEXT),
+        SqlValue::Bytes(bytes) => (bytes, Type::BYTEA),
     }
 }
 
-fn cell(row: &Row, column: usize) -> std::result::Result<Cell, tokio_postgres::Error> {
+fn read_column(row: &Row, column: usize) -> std::result::Result<SqlValue, tokio_postgres::Error> {
     match *row.columns()[column].type_() {
-        Type::INT8 => row.try_get(column).map(Cell::Integer),
-        Type::BYTEA => row.try_get(column).map(Cell::Bytes),
-        _ => row.try_get(column).map(Cell::Text),
+        Type::INT8 => row.try_get(column).map(SqlValue::Integer),
+        Type::BYTEA => row.try_get(column).map(SqlValue::Bytes),
+        _ => row.try_get(column).map(SqlValue::Text),
     }
 }

@@ -1,21 +1,21 @@
-//! Transactions, on connections that are kept for the next.
+//! Transactions, on a pool of connections.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::Semaphore;
-use wardian_service_store::{Access, Cell, Database, Error, Sqlite, Transaction, copy_records};
+use wardian_service_store::{Access, Database, Error, SqlValue, Sqlite, Transaction, copy_records};
 
 use crate::connection::Connection;
 use crate::{Address, Result, schema};
 
-/// Any more are closed after their use.
+/// Further connections are closed after their use.
 const MAX_IDLE: usize = 8;
 
 /// How many single statements run at once. Each takes a thread and a connection.
 const MAX_STATEMENTS: usize = 4;
 
-/// For a transaction that takes locks. If its process freezes, the server soon ends it.
+/// Begins a transaction that takes locks. If the process freezes, the server soon ends the transaction.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s'";
 
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
@@ -28,8 +28,8 @@ pub struct Postgres {
     statements: Arc<Semaphore>,
 }
 
-/// A transaction. Its connection goes back to the idle ones.
-struct Session<'a> {
+/// When a transaction ends, its connection goes back to the idle pool.
+struct PostgresTransaction<'a> {
     database: &'a Postgres,
     connection: Option<Connection>,
     /// After a failed statement, PostgreSQL answers a commit by rolling back, with no error.
@@ -37,56 +37,61 @@ struct Session<'a> {
 }
 
 impl Postgres {
-    /// Checks that the server will do, and brings the schema up to date. It blocks.
+    /// Checks that the server is suitable, and brings the schema up to date. This blocks.
     pub fn open(address: Address) -> Result<Self> {
         let connection = Connection::open(&address)?;
         schema::prepare(&connection)?;
-        let (idle, statements) = (Arc::new(Mutex::new(vec![connection])), Arc::new(Semaphore::new(MAX_STATEMENTS)));
+        let idle = Arc::new(Mutex::new(vec![connection]));
+        let statements = Arc::new(Semaphore::new(MAX_STATEMENTS));
         Ok(Self { address: Arc::new(address), idle, statements })
     }
 
-    /// A transaction that does not change the records, and so does without their lock. It blocks.
-    pub fn aside<T>(&self, work: impl FnOnce(&mut dyn Transaction) -> Result<T>) -> Result<T> {
-        let mut session = self.session(BEGIN)?;
-        let result = work(&mut *session)?;
-        session.commit().map(|()| result)
+    /// Runs a transaction that does not change the records, and so does not take their lock. This blocks.
+    pub fn transact_without_lock<T>(&self, work: impl FnOnce(&mut dyn Transaction) -> Result<T>) -> Result<T> {
+        let mut transaction = self.begin_with(BEGIN)?;
+        let result = work(&mut *transaction)?;
+        transaction.commit()?;
+        Ok(result)
     }
 
-    /// Runs one statement by itself. It may run twice, if a connection breaks.
+    /// Runs one statement outside any transaction. If a connection breaks, the statement may run twice.
     pub(crate) async fn statement<const N: usize>(
         &self,
         sql: &'static str,
-        parameters: [Cell; N],
-    ) -> Result<Vec<Vec<Cell>>> {
-        let (database, turn) = (self.clone(), Arc::clone(&self.statements).acquire_owned().await);
+        parameters: [SqlValue; N],
+    ) -> Result<Vec<Vec<SqlValue>>> {
+        let database = self.clone();
+        let permit = Arc::clone(&self.statements).acquire_owned().await;
         let task = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _permit = permit;
             let (connection, rows) = database.connection(|it| it.query(sql, &parameters))?;
-            database.keep(connection);
+            database.return_to_pool(connection);
             Ok(rows)
         });
         task.await.map_err(|error| Error::Failed(error.to_string()))?
     }
 
-    fn session(&self, begin: &str) -> Result<Box<Session<'_>>> {
+    fn begin_with(&self, begin: &str) -> Result<Box<PostgresTransaction<'_>>> {
         let (connection, ()) = self.connection(|it| it.script(begin))?;
-        Ok(Box::new(Session { database: self, connection: Some(connection), has_failed: false }))
+        Ok(Box::new(PostgresTransaction { database: self, connection: Some(connection), has_failed: false }))
     }
 
-    /// Only its first use shows that an idle connection has broken, and then the others have too.
+    /// Takes a connection and runs `first_use` on it. Only that shows whether an idle connection has broken, and if it
+    /// has, the other idle connections have too.
     fn connection<T>(&self, first_use: impl Fn(&Connection) -> Result<T>) -> Result<(Connection, T)> {
         let idle = self.idle().pop();
         if let Some(connection) = idle {
             match first_use(&connection) {
                 Err(Error::Unreachable(_)) => self.idle().clear(),
-                result => return result.map(|it| (connection, it)),
+                result => return Ok((connection, result?)),
             }
         }
         let connection = Connection::open(&self.address)?;
-        first_use(&connection).map(|it| (connection, it))
+        let result = first_use(&connection)?;
+        Ok((connection, result))
     }
 
-    fn keep(&self, connection: Connection) {
+    fn return_to_pool(&self, connection: Connection) {
         let mut idle = self.idle();
         if idle.len() < MAX_IDLE {
             idle.push(connection);
@@ -100,48 +105,53 @@ impl Postgres {
 
 /// Lets a transaction take as long as it needs.
 pub fn lift_time_limits(transaction: &mut dyn Transaction) -> Result<()> {
-    let mut limits = ["idle_in_transaction_session_timeout", "transaction_timeout"].into_iter();
-    limits.try_for_each(|limit| transaction.execute(&format!("SET LOCAL {limit} = 0"), &[]).map(drop))
+    for limit in ["idle_in_transaction_session_timeout", "transaction_timeout"] {
+        transaction.execute(&format!("SET LOCAL {limit} = 0"), &[])?;
+    }
+    Ok(())
 }
 
 impl Database for Postgres {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>> {
-        let session = match access {
-            Access::Read => return Ok(self.session(BEGIN_READING)?),
-            Access::Beside => self.session(BEGIN)?,
-            Access::Write => self.session(&format!("{BEGIN}; {}", schema::LOCK))?,
+        let transaction = match access {
+            Access::Read => return Ok(self.begin_with(BEGIN_READING)?),
+            Access::RowWrite => self.begin_with(BEGIN)?,
+            Access::Write => self.begin_with(&format!("{BEGIN}; {}", schema::LOCK))?,
         };
         // A newer Wardian may have joined since this one started.
-        schema::pending(session.connection())?;
-        Ok(session)
+        schema::pending(transaction.connection())?;
+        Ok(transaction)
     }
 
     fn copy_to(&self, path: &Path) -> Result<()> {
         let copy = Sqlite::open(path)?;
-        let (mut from, mut to) = (self.begin(Access::Read)?, copy.begin(Access::Write)?);
+        let mut from = self.begin(Access::Read)?;
+        let mut to = copy.begin(Access::Write)?;
         lift_time_limits(&mut *from)?;
         copy_records(&mut *from, &mut *to)?;
         to.commit()
     }
 }
 
-impl Session<'_> {
+impl PostgresTransaction<'_> {
     fn connection(&self) -> &Connection {
         self.connection.as_ref().expect("only the end of a session takes its connection")
     }
 
     fn end(&mut self, sql: &str) -> Result<()> {
         let Some(connection) = self.connection.take() else { return Ok(()) };
-        connection.script(sql).map(|()| self.database.keep(connection))
+        connection.script(sql)?;
+        self.database.return_to_pool(connection);
+        Ok(())
     }
 }
 
-impl Transaction for Session<'_> {
-    fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Result<u64> {
+impl Transaction for PostgresTransaction<'_> {
+    fn execute(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<u64> {
         self.connection().execute(sql, parameters).inspect_err(|_| self.has_failed = true)
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>> {
+    fn query(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<Vec<SqlValue>>> {
         self.connection().query(sql, parameters).inspect_err(|_| self.has_failed = true)
     }
 
@@ -154,9 +164,9 @@ impl Transaction for Session<'_> {
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for PostgresTransaction<'_> {
     fn drop(&mut self) {
-        // Closing a connection that cannot roll back does it just as well.
+        // A connection that cannot roll back is closed, which rolls it back too.
         let _ = self.end("ROLLBACK");
     }
 }

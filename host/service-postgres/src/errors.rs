@@ -1,19 +1,21 @@
-//! Sorts the server's errors by who can do something about them.
+//! Classifies the server's errors by who can do something about them.
 
 use wardian_service_store::Error;
 
-pub(crate) fn sort(error: tokio_postgres::Error) -> Error {
-    let Some(refusal) = error.as_db_error() else {
+pub(crate) fn classify(error: tokio_postgres::Error) -> Error {
+    let Some(server_error) = error.as_db_error() else {
         let source = std::error::Error::source(&error);
         let message = source.map_or_else(|| error.to_string(), |source| format!("{error}: {source}"));
         let is_lost = error.is_closed() || source.is_some_and(|source| source.is::<std::io::Error>());
         return if is_lost { Error::Unreachable(message) } else { Error::Failed(message) };
     };
-    let message =
-        refusal.hint().map_or_else(|| refusal.message().into(), |hint| format!("{} ({hint})", refusal.message()));
-    match refusal.code().code() {
+    let message = match server_error.hint() {
+        Some(hint) => format!("{} ({hint})", server_error.message()),
+        None => server_error.message().into(),
+    };
+    match server_error.code().code() {
         "53100" => Error::Full,
-        // It has become a replica, a transaction or a lock took too long, or it has too many connections.
+        // The server has become a replica, a transaction or a lock took too long, or there are too many connections.
         "25006" | "25P03" | "25P04" | "55P03" | "53300" => Error::Unreachable(message),
         // The connection broke, or the server is stopping or starting.
         code if code.starts_with("08") || code.starts_with("57P") => Error::Unreachable(message),

@@ -1,4 +1,4 @@
-//! Names that are held for as long as a process lives and says so.
+//! Leases: names that a process holds for as long as it keeps renewing them.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use serde_json::json;
 use tokio::sync::Notify;
-use wardian_service_store::Cell;
+use wardian_service_store::SqlValue;
 
-use crate::pace::microseconds;
+use crate::rate_limit::microseconds;
 use crate::{Postgres, Result};
 
-/// It puts back those that a crash of the server has lost.
+/// Renewing also puts back the leases that a crash of the server has lost.
 const RENEW: &str = "INSERT INTO leases SELECT key, value, clock() + ?2 FROM json_each_text(?1::JSON)
     ON CONFLICT (name) DO UPDATE SET expires = excluded.expires";
 
@@ -24,18 +24,18 @@ const RELEASE: &str = "DELETE FROM leases WHERE name IN (
 pub struct Leases {
     database: Postgres,
     term: Duration,
-    book: Mutex<Book>,
+    lease_set: Mutex<LeaseSet>,
     has_released: Notify,
 }
 
 #[derive(Default)]
-struct Book {
-    /// With the pool of each.
+struct LeaseSet {
+    /// Each lease's pool, by the lease's name.
     held: BTreeMap<String, String>,
     released: Vec<String>,
 }
 
-/// Dropping it releases it.
+/// Dropping a lease releases it.
 pub struct Lease {
     leases: Arc<Leases>,
     name: String,
@@ -44,31 +44,33 @@ pub struct Lease {
 impl Leases {
     /// A lease lapses once it has not been renewed for a `term`.
     pub fn new(database: Postgres, term: Duration) -> Arc<Self> {
-        Arc::new(Self { database, term, book: Mutex::default(), has_released: Notify::new() })
+        Arc::new(Self { database, term, lease_set: Mutex::default(), has_released: Notify::new() })
     }
 
-    /// The name must be one that nobody else has.
+    /// The name must be unique in the cluster.
     pub async fn take(self: &Arc<Self>, name: String, pool: &str) -> Result<Lease> {
-        let (lease, own) = (Lease { leases: Arc::clone(self), name: name.clone() }, json!({&name: pool}));
-        self.database.statement(RENEW, [Cell::Text(own.to_string()), microseconds(self.term)]).await?;
-        self.book().held.insert(name, pool.into());
+        let lease = Lease { leases: Arc::clone(self), name: name.clone() };
+        let pool_by_name = json!({&name: pool});
+        self.database.statement(RENEW, [SqlValue::Text(pool_by_name.to_string()), microseconds(self.term)]).await?;
+        self.lease_set().held.insert(name, pool.into());
         Ok(lease)
     }
 
-    /// By any process.
+    /// Whether any process holds the lease.
     pub async fn is_held(&self, name: &str) -> Result<bool> {
         let sql = "SELECT FROM leases WHERE name = ?1 AND expires > clock()";
-        Ok(!self.database.statement(sql, [Cell::Text(name.into())]).await?.is_empty())
+        Ok(!self.database.statement(sql, [SqlValue::Text(name.into())]).await?.is_empty())
     }
 
-    /// Of all processes together.
-    pub async fn has_more_than(&self, most: u32, pool: &str) -> Result<bool> {
+    /// Whether all processes together hold more than `limit` leases in the pool.
+    pub async fn has_more_than(&self, limit: u32, pool: &str) -> Result<bool> {
         let sql = "SELECT FROM leases WHERE pool = ?1 AND expires > (SELECT clock()) OFFSET ?2 LIMIT 1";
-        Ok(!self.database.statement(sql, [Cell::Text(pool.into()), Cell::Integer(most.into())]).await?.is_empty())
+        let parameters = [SqlValue::Text(pool.into()), SqlValue::Integer(limit.into())];
+        Ok(!self.database.statement(sql, parameters).await?.is_empty())
     }
 
-    /// Renews and releases. One task does both, so that a renewal never brings a released lease back.
-    pub async fn keep<Never>(&self) -> Never {
+    /// Renews and releases leases for ever. One task does both, so that a renewal never brings a released lease back.
+    pub async fn maintain<Never>(&self) -> Never {
         let mut renewals = tokio::time::interval(self.term / 4);
         renewals.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
@@ -84,29 +86,29 @@ impl Leases {
     }
 
     async fn renew(&self) -> Result<()> {
-        let held = self.book().held.clone();
+        let held = self.lease_set().held.clone();
         if !held.is_empty() {
-            self.database.statement(RENEW, [Cell::Text(json!(held).to_string()), microseconds(self.term)]).await?;
+            self.database.statement(RENEW, [SqlValue::Text(json!(held).to_string()), microseconds(self.term)]).await?;
         }
         Ok(())
     }
 
-    /// If it fails, they lapse.
+    /// If this fails, the released leases lapse by themselves.
     async fn release(&self) -> Result<()> {
-        let released = std::mem::take(&mut self.book().released);
-        self.database.statement(RELEASE, [Cell::Text(json!(released).to_string())]).await.map(drop)
+        let released = std::mem::take(&mut self.lease_set().released);
+        self.database.statement(RELEASE, [SqlValue::Text(json!(released).to_string())]).await.map(drop)
     }
 
-    fn book(&self) -> MutexGuard<'_, Book> {
-        self.book.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lease_set(&self) -> MutexGuard<'_, LeaseSet> {
+        self.lease_set.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let mut book = self.leases.book();
-        book.held.remove(&self.name);
-        book.released.push(std::mem::take(&mut self.name));
+        let mut lease_set = self.leases.lease_set();
+        lease_set.held.remove(&self.name);
+        lease_set.released.push(std::mem::take(&mut self.name));
         self.leases.has_released.notify_one();
     }
 }

@@ -1,4 +1,4 @@
-//! A stream of bytes to the server, for this process's own connections and for those that it relays.
+//! A stream of bytes to the server, for this process's own connections and for those that it forwards for engines.
 
 use std::io;
 use std::path::Path;
@@ -17,14 +17,14 @@ use tokio_rustls::TlsConnector;
 use crate::Address;
 
 /// After this much silence a server is probed, and after three times as much it counts as gone.
-const SILENCE: Duration = Duration::from_secs(10);
+const KEEPALIVE_TIME: Duration = Duration::from_secs(10);
 
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 
-/// Trusts the certificates in a file, or else the system's.
-pub(crate) fn trusting(file: Option<&Path>) -> Result<Arc<ClientConfig>, String> {
+/// A TLS configuration that trusts the certificates in a file, or else the system's.
+pub(crate) fn tls_config(file: Option<&Path>) -> Result<Arc<ClientConfig>, String> {
     let mut roots = RootCertStore::empty();
     if let Some(file) = file {
         let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -42,14 +42,16 @@ pub(crate) fn trusting(file: Option<&Path>) -> Result<Arc<ClientConfig>, String>
 }
 
 impl Address {
-    /// The server then waits for a start-up message.
-    pub(crate) async fn dial(&self) -> io::Result<Box<dyn Stream>> {
+    /// Connects, and sets up TLS if the address has it. The server then waits for a start-up message.
+    pub(crate) async fn connect(&self) -> io::Result<Box<dyn Stream>> {
         let mut stream = TcpStream::connect((&*self.host, self.port)).await?;
         stream.set_nodelay(true)?;
         let socket = SockRef::from(&stream);
-        socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(SILENCE).with_interval(SILENCE).with_retries(2))?;
+        socket.set_tcp_keepalive(
+            &TcpKeepalive::new().with_time(KEEPALIVE_TIME).with_interval(KEEPALIVE_TIME).with_retries(2),
+        )?;
         #[cfg(target_os = "linux")]
-        socket.set_tcp_user_timeout(Some(SILENCE * 3))?;
+        socket.set_tcp_user_timeout(Some(KEEPALIVE_TIME * 3))?;
         let Some(tls) = &self.tls else { return Ok(Box::new(stream)) };
 
         let mut request = BytesMut::new();

@@ -2,7 +2,8 @@
 
 use crate::{Error, Transaction};
 
-/// Each table after those that it refers to, with its key, which is its first columns, and how many rows to hold at once.
+/// Each table's name, its primary key (which is its first columns), and how many rows to copy at once. A table comes
+/// after the tables that it refers to.
 const TABLES: [(&str, &[&str], usize); 11] = [
     ("facts", &["name"], 100),
     ("tenants", &["name"], 20),
@@ -17,30 +18,37 @@ const TABLES: [(&str, &[&str], usize); 11] = [
     ("audit", &["sequence"], 500),
 ];
 
-/// Both must have this Wardian's schema, and `to` no records.
+/// Both databases must have this Wardian's schema, and `to` must have no records.
 pub fn copy_records(from: &mut dyn Transaction, to: &mut dyn Transaction) -> Result<(), Error> {
-    for (table, key, most) in TABLES {
-        let (columns, mut rest, mut last) = (key.join(", "), String::new(), Vec::new());
+    for (table, key, batch_size) in TABLES {
+        let key_columns = key.join(", ");
+        let mut condition = String::new();
+        let mut last_key = Vec::new();
         loop {
-            let rows = from.query(&format!("SELECT * FROM {table} {rest} ORDER BY {columns} LIMIT {most}"), &last)?;
-            let Some(row) = rows.last() else { break };
-            (rest, last) = (format!("WHERE ({columns}) > {}", places(0, key.len())), row[..key.len()].to_vec());
-            let values = Vec::from_iter((0..rows.len()).map(|at| places(at * row.len(), row.len()))).join(", ");
-            to.execute(&format!("INSERT INTO {table} VALUES {values}"), &Vec::from_iter(rows.into_iter().flatten()))?;
+            let select = format!("SELECT * FROM {table} {condition} ORDER BY {key_columns} LIMIT {batch_size}");
+            let rows = from.query(&select, &last_key)?;
+            let Some(last_row) = rows.last() else { break };
+            condition = format!("WHERE ({key_columns}) > {}", placeholders(0, key.len()));
+            last_key = last_row[..key.len()].to_vec();
+            let width = last_row.len();
+            let values = Vec::from_iter((0..rows.len()).map(|index| placeholders(index * width, width))).join(", ");
+            let parameters = Vec::from_iter(rows.into_iter().flatten());
+            to.execute(&format!("INSERT INTO {table} VALUES {values}"), &parameters)?;
         }
     }
     Ok(())
 }
 
-/// Such as `(?3, ?4)`.
-pub(crate) fn places(after: usize, count: usize) -> String {
-    format!("({})", Vec::from_iter((1..=count).map(|place| format!("?{}", after + place))).join(", "))
+/// A list of `count` SQL parameters that follow the first `after`, such as `(?3, ?4)`.
+pub(crate) fn placeholders(after: usize, count: usize) -> String {
+    let parameters = Vec::from_iter((1..=count).map(|number| format!("?{}", after + number)));
+    format!("({})", parameters.join(", "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Access, Cell, Database, Sqlite};
+    use crate::{Access, Database, SqlValue, Sqlite};
 
     #[test]
     fn every_table_is_listed_with_its_key() {
@@ -49,8 +57,12 @@ mod tests {
         let sql =
             "SELECT tables.name, columns.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
             WHERE tables.type = 'table' AND columns.pk = columns.cid + 1 ORDER BY tables.rowid, columns.cid";
-        let listed =
-            TABLES.iter().flat_map(|(table, key, _)| key.iter().map(|it| [*table, it].map(|it| Cell::Text(it.into()))));
-        assert_eq!(database.begin(Access::Read).unwrap().query(sql, &[]).unwrap(), Vec::from_iter(listed));
+        let mut listed = Vec::new();
+        for (table, key, _) in TABLES {
+            for column in key {
+                listed.push([SqlValue::Text(table.into()), SqlValue::Text((*column).into())]);
+            }
+        }
+        assert_eq!(database.begin(Access::Read).unwrap().query(sql, &[]).unwrap(), listed);
     }
 }

@@ -1,10 +1,10 @@
-//! The seam between the records and whatever holds them.
+//! The interface between the records and the database that holds them.
 
 use std::path::Path;
 
-/// The schema's versions, in order. One that was released is never edited: a change is a new file.
+/// The schema's versions, in order. A released migration is never edited: a change is a new file.
 ///
-/// Their types are `TEXT`, `BIGINT` and `BLOB`, and no column is null.
+/// Their columns' types are `TEXT`, `BIGINT` and `BLOB`, and no column is null.
 pub const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")];
 
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +18,7 @@ pub enum Error {
     Newer { found: i64, known: usize },
     #[error("the database cannot be reached: {0}")]
     Unreachable(String),
-    /// Something that its operator has to change.
+    /// The database is set up in a way that its operator has to change.
     #[error("{0}")]
     Unsuitable(String),
     #[error("the database failed: {0}")]
@@ -27,7 +27,7 @@ pub enum Error {
 
 /// A parameter, or one column of a row.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Cell {
+pub enum SqlValue {
     Integer(i64),
     Text(String),
     Bytes(Vec<u8>),
@@ -35,15 +35,15 @@ pub enum Cell {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
-    /// Sees one moment's data.
+    /// Reads a consistent snapshot.
     Read,
     /// Excludes every other writer until it ends, and is durable once it has committed.
     Write,
-    /// Like a write, but it may run beside others, and excludes them only from the rows that it has changed.
-    Beside,
+    /// A write that may run beside other writers. It locks only the rows that it has changed.
+    RowWrite,
 }
 
-/// Its methods block.
+/// A SQL database. All of its methods block.
 pub trait Database: Send + Sync + 'static {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, Error>;
 
@@ -51,12 +51,12 @@ pub trait Database: Send + Sync + 'static {
     fn copy_to(&self, path: &Path) -> Result<(), Error>;
 }
 
-/// Dropping it rolls it back. In its SQL, parameters are `?1`, `?2` and so on.
+/// Dropping a transaction rolls it back. In its SQL, parameters are `?1`, `?2` and so on.
 pub trait Transaction {
     /// Returns the number of rows that changed.
-    fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Result<u64, Error>;
+    fn execute(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<u64, Error>;
 
-    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>, Error>;
+    fn query(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<Vec<SqlValue>>, Error>;
 
     fn commit(self: Box<Self>) -> Result<(), Error>;
 }

@@ -1,7 +1,7 @@
 //! The service's records: tenants, tokens, components, stacks, operations and the audit log.
 //!
-//! All of them are written once, in SQL that any [`Database`] can run. Nothing here reads a secret: what is sealed or
-//! hashed arrives that way.
+//! Every query is written once, in SQL that any [`Database`] can run. This crate never reads a secret: secrets arrive
+//! sealed or hashed.
 
 mod copy;
 mod database;
@@ -10,9 +10,10 @@ mod sqlite;
 mod store;
 
 pub use copy::copy_records;
-pub use database::{Access, Cell, Database, Error, MIGRATIONS, Transaction};
+pub use database::{Access, Database, Error, MIGRATIONS, SqlValue, Transaction};
 pub use records::{
-    AuditEntry, Component, Ending, Filter, Holder, Kind, Load, Operation, Phase, Records, Stack, Stop, Tenant, Token,
+    AuditEntry, Component, Holder, Operation, OperationFilter, OperationKind, Phase, PhaseCount, Records, Stack,
+    StopRequest, StoredOutcome, Tenant, Token,
 };
 pub use sqlite::Sqlite;
 pub use store::{Store, now};

@@ -8,7 +8,7 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, ToSql, params_from_iter};
 
 use crate::database::MIGRATIONS;
-use crate::{Access, Cell, Database, Error, Transaction};
+use crate::{Access, Database, Error, SqlValue, Transaction};
 
 /// "WRDN", which tells this database from any other.
 const APPLICATION_ID: i64 = 0x5752_444e;
@@ -16,10 +16,11 @@ const APPLICATION_ID: i64 = 0x5752_444e;
 /// How long to wait for another process, such as someone's `sqlite3`.
 const BUSY_WAIT: Duration = Duration::from_secs(10);
 
-/// More than there are statements.
+/// The cache is large enough for every statement that the service has.
 const CACHED_STATEMENTS: usize = 128;
 
-/// `secure_delete` overwrites a request once it is no longer needed. The log shrinks again after a large upload.
+/// `secure_delete` overwrites a request once it is no longer needed. `journal_size_limit` makes the write-ahead log
+/// shrink again after a large upload.
 const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608;";
 
 const APPEND_ONLY: &str = "
@@ -33,8 +34,8 @@ pub struct Sqlite {
     idle: Mutex<Vec<Connection>>,
 }
 
-/// A transaction. Its connection goes back to the idle ones.
-struct Lease<'a> {
+/// When a transaction is dropped, its connection goes back to the idle pool.
+struct SqliteTransaction<'a> {
     database: &'a Sqlite,
     connection: Option<Connection>,
 }
@@ -59,7 +60,9 @@ impl Sqlite {
         connection.execute_batch("PRAGMA journal_mode = WAL")?;
         if !pending.is_empty() {
             let transaction = connection.transaction()?;
-            pending.iter().chain([&APPEND_ONLY]).try_for_each(|sql| transaction.execute_batch(sql))?;
+            for sql in pending.iter().chain([&APPEND_ONLY]) {
+                transaction.execute_batch(sql)?;
+            }
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
             transaction.pragma_update(None, "user_version", migrations.len() as i64)?;
             transaction.commit()?;
@@ -86,7 +89,7 @@ impl Database for Sqlite {
         let idle = self.idle().pop();
         let connection = idle.map_or_else(|| self.connect(), Ok)?;
         connection.execute_batch(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
-        Ok(Box::new(Lease { database: self, connection: Some(connection) }))
+        Ok(Box::new(SqliteTransaction { database: self, connection: Some(connection) }))
     }
 
     fn copy_to(&self, path: &Path) -> Result<(), Error> {
@@ -95,22 +98,22 @@ impl Database for Sqlite {
     }
 }
 
-impl Lease<'_> {
+impl SqliteTransaction<'_> {
     fn connection(&self) -> &Connection {
-        self.connection.as_ref().expect("only dropping a lease takes its connection")
+        self.connection.as_ref().expect("only dropping a transaction takes its connection")
     }
 }
 
-impl Transaction for Lease<'_> {
-    fn execute(&mut self, sql: &str, parameters: &[Cell]) -> Result<u64, Error> {
+impl Transaction for SqliteTransaction<'_> {
+    fn execute(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<u64, Error> {
         Ok(self.connection().prepare_cached(sql)?.execute(params_from_iter(parameters))? as u64)
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>, Error> {
+    fn query(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<Vec<SqlValue>>, Error> {
         let mut statement = self.connection().prepare_cached(sql)?;
         let columns = statement.column_count();
         let rows = statement.query_and_then(params_from_iter(parameters), |row| {
-            (0..columns).map(|column| cell(row.get_ref(column)?)).collect()
+            (0..columns).map(|column| read_column(row.get_ref(column)?)).collect()
         })?;
         rows.collect()
     }
@@ -120,29 +123,31 @@ impl Transaction for Lease<'_> {
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for SqliteTransaction<'_> {
     fn drop(&mut self) {
-        // Closing a connection that cannot roll back does it just as well.
-        let is_clean = |it: &Connection| it.is_autocommit() || it.execute_batch("ROLLBACK").is_ok();
-        self.database.idle().extend(self.connection.take().filter(is_clean));
+        let Some(connection) = self.connection.take() else { return };
+        // A connection that cannot roll back is closed, which rolls it back too.
+        if connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok() {
+            self.database.idle().push(connection);
+        }
     }
 }
 
-fn cell(value: ValueRef) -> Result<Cell, Error> {
+fn read_column(value: ValueRef) -> Result<SqlValue, Error> {
     match value {
-        ValueRef::Integer(number) => Ok(Cell::Integer(number)),
-        ValueRef::Text(text) => Ok(Cell::Text(String::from_utf8_lossy(text).into_owned())),
-        ValueRef::Blob(bytes) => Ok(Cell::Bytes(bytes.to_vec())),
+        ValueRef::Integer(number) => Ok(SqlValue::Integer(number)),
+        ValueRef::Text(text) => Ok(SqlValue::Text(String::from_utf8_lossy(text).into_owned())),
+        ValueRef::Blob(bytes) => Ok(SqlValue::Bytes(bytes.to_vec())),
         ValueRef::Null | ValueRef::Real(_) => Err(Error::Failed(format!("a column holds {}", value.data_type()))),
     }
 }
 
-impl ToSql for Cell {
+impl ToSql for SqlValue {
     fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
         match self {
-            Cell::Integer(number) => number.to_sql(parameter),
-            Cell::Text(text) => text.to_sql(parameter),
-            Cell::Bytes(bytes) => bytes.to_sql(parameter),
+            SqlValue::Integer(number) => number.to_sql(parameter),
+            SqlValue::Text(text) => text.to_sql(parameter),
+            SqlValue::Bytes(bytes) => bytes.to_sql(parameter),
         }
     }
 }
@@ -160,7 +165,7 @@ impl From<rusqlite::Error> for Error {
 mod tests {
     use super::*;
 
-    fn notes(database: &Sqlite) -> Result<Vec<Vec<Cell>>, Error> {
+    fn notes(database: &Sqlite) -> Result<Vec<Vec<SqlValue>>, Error> {
         database.begin(Access::Read)?.query("SELECT note FROM facts", &[])
     }
 
@@ -177,7 +182,7 @@ mod tests {
         assert!(Sqlite::open_with(&path, &[&next[..], &["NOT SQL"]].concat()).is_err());
         assert!(notes(&Sqlite::open(&path).unwrap()).is_err());
         for _ in 0..2 {
-            assert_eq!(notes(&Sqlite::open_with(&path, &next).unwrap()).unwrap(), [[Cell::Text("kept".into())]]);
+            assert_eq!(notes(&Sqlite::open_with(&path, &next).unwrap()).unwrap(), [[SqlValue::Text("kept".into())]]);
         }
         assert!(matches!(Sqlite::open(&path), Err(Error::Newer { found, .. }) if found == next.len() as i64));
     }
@@ -196,7 +201,7 @@ mod tests {
 
         let database = Sqlite::open(&path).unwrap();
         let mut transaction = database.begin(Access::Write).unwrap();
-        let mut records = crate::Records::on(&mut *transaction);
+        let mut records = crate::Records::new(&mut *transaction);
         assert_eq!(records.offer_next(3).unwrap(), None);
         let running = records.operation("a").unwrap().unwrap();
         records.finish(&running, &Default::default(), 3).unwrap();

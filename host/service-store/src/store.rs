@@ -8,7 +8,7 @@ use tokio::sync::Semaphore;
 
 use crate::{Access, Database, Error, Operation, Records};
 
-/// Each takes a thread and a connection.
+/// Each reader takes a thread and a connection.
 const MAX_READERS: usize = 4;
 
 /// Clones share one database.
@@ -21,7 +21,8 @@ pub struct Store {
 
 impl Store {
     pub fn new(database: impl Database) -> Self {
-        let (readers, writer) = (Arc::new(Semaphore::new(MAX_READERS)), Arc::new(Semaphore::new(1)));
+        let readers = Arc::new(Semaphore::new(MAX_READERS));
+        let writer = Arc::new(Semaphore::new(1));
         Self { database: Arc::new(database), readers, writer }
     }
 
@@ -29,39 +30,42 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
     ) -> Result<T, E> {
-        self.apart(&self.readers, |database| transact(database, Access::Read, work)).await
+        self.run_blocking(&self.readers, |database| transact(database, Access::Read, work)).await
     }
 
-    /// Commits if `work` succeeds. Once it has begun, dropping the future does not stop it.
+    /// Commits if `work` succeeds. Once the transaction has begun, dropping the future does not stop it.
     pub async fn write<T: Send + 'static, E: From<Error> + Send + 'static>(
         &self,
         work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
     ) -> Result<T, E> {
-        self.apart(&self.writer, |database| transact(database, Access::Write, work)).await
+        self.run_blocking(&self.writer, |database| transact(database, Access::Write, work)).await
     }
 
     /// Adds events, unless the operation has lost its claim. A cluster's other processes do not wait for this.
     pub async fn add_claimed_events(&self, operation: Arc<Operation>, bodies: Arc<Vec<Vec<u8>>>) -> Result<(), Error> {
-        let add = move |records: &mut Records| match records.hold_claim(&operation)? {
-            true => records.add_events(&operation.id, &bodies),
-            false => Ok(()),
+        let add = move |records: &mut Records| {
+            if records.lock_claim(&operation)? {
+                records.add_events(&operation.id, &bodies)?;
+            }
+            Ok(())
         };
-        self.apart(&self.writer, |database| transact(database, Access::Beside, add)).await
+        self.run_blocking(&self.writer, |database| transact(database, Access::RowWrite, add)).await
     }
 
     /// Writes a consistent copy to a new file, as a SQLite database.
     pub async fn copy_to(&self, path: PathBuf) -> Result<(), Error> {
-        self.apart(&self.readers, move |database| database.copy_to(&path)).await
+        self.run_blocking(&self.readers, move |database| database.copy_to(&path)).await
     }
 
-    async fn apart<T: Send + 'static, E: From<Error> + Send + 'static>(
+    async fn run_blocking<T: Send + 'static, E: From<Error> + Send + 'static>(
         &self,
-        turns: &Arc<Semaphore>,
+        permits: &Arc<Semaphore>,
         work: impl FnOnce(&dyn Database) -> Result<T, E> + Send + 'static,
     ) -> Result<T, E> {
-        let (database, turn) = (Arc::clone(&self.database), Arc::clone(turns).acquire_owned().await);
+        let database = Arc::clone(&self.database);
+        let permit = Arc::clone(permits).acquire_owned().await;
         let task = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _permit = permit;
             work(&*database)
         });
         task.await.map_err(|error| Error::Failed(error.to_string()))?
@@ -74,12 +78,12 @@ fn transact<T, E: From<Error>>(
     work: impl FnOnce(&mut Records) -> Result<T, E>,
 ) -> Result<T, E> {
     let mut transaction = database.begin(access)?;
-    let result = work(&mut Records::on(&mut *transaction))?;
+    let result = work(&mut Records::new(&mut *transaction))?;
     transaction.commit()?;
     Ok(result)
 }
 
-/// The time as records have it, in milliseconds since 1970.
+/// The current time as the records store it, in milliseconds since 1970.
 pub fn now() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as i64)
 }

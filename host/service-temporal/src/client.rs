@@ -11,17 +11,18 @@ use temporalio_common::HasWorkflowDefinition;
 use temporalio_common::envconfig::{LoadClientConfigProfileOptions, load_client_config_profile};
 use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 
-use crate::workflow::{Stack, Start};
+use crate::workflow::{StackWorkflow, WorkflowInput};
 
-/// How long a call may take. Whatever is not said in that time is said again later.
+/// How long a call may take. A call that times out is made again later.
 const CALL_WAIT: Duration = Duration::from_secs(10);
 
-/// A workflow's task takes milliseconds, so one that is still out by then has gone to a worker that is lost.
+/// A workflow's task takes milliseconds, so a task that is unfinished after this long has gone to a worker that is
+/// lost.
 const TASK_WAIT: Duration = Duration::from_secs(5);
 
 /// All that Temporal learns about an operation.
 #[derive(Debug, Clone, Copy)]
-pub struct Ticket<'a> {
+pub struct OperationRef<'a> {
     pub tenant: &'a str,
     pub stack: &'a str,
     pub operation: &'a str,
@@ -44,51 +45,58 @@ impl Temporal {
             ConnectionOptions::try_from(profile)
         });
         let options = options.map_err(|error| anyhow!("{error}"))?;
-        let mut connection = in_time(Connection::connect(options)).await??;
+        let mut connection = with_timeout(Connection::connect(options)).await??;
         let request = Request::new(DescribeNamespaceRequest { namespace: namespace.into(), ..Default::default() });
-        in_time(connection.describe_namespace(request)).await?.map_err(|status| anyhow!("{}", status.message()))?;
+        with_timeout(connection.describe_namespace(request))
+            .await?
+            .map_err(|status| anyhow!("{}", status.message()))?;
         let client = Client::new(connection, ClientOptions::new(namespace).build())?;
         Ok(Self { client, queue: format!("wardian-{cluster}"), heartbeat })
     }
 
-    /// Puts the operation in its stack's line, unless it is there.
-    pub async fn offer(&self, ticket: Ticket<'_>) -> anyhow::Result<()> {
-        let ((start, options), operation) = (self.start(ticket), ticket.operation.to_owned());
-        in_time(self.client.signal_with_start_workflow(Stack::run, start, Stack::offer, operation, options)).await??;
+    /// Adds the operation to its stack's queue, unless it is there already.
+    pub async fn offer(&self, operation_ref: OperationRef<'_>) -> anyhow::Result<()> {
+        let (input, options) = self.start_arguments(operation_ref);
+        let operation = operation_ref.operation.to_owned();
+        let call =
+            self.client.signal_with_start_workflow(StackWorkflow::run, input, StackWorkflow::offer, operation, options);
+        with_timeout(call).await??;
         Ok(())
     }
 
-    /// Offers it again if its stack has no workflow. Unlike an offer, this adds nothing to a history.
-    pub async fn remind(&self, ticket: Ticket<'_>) -> anyhow::Result<()> {
-        let (start, options) = self.start(ticket);
-        match in_time(self.client.start_workflow(Stack::run, start, options)).await? {
+    /// Offers the operation again if its stack has no workflow. Unlike an offer, this adds nothing to a running
+    /// workflow's history.
+    pub async fn remind(&self, operation_ref: OperationRef<'_>) -> anyhow::Result<()> {
+        let (input, options) = self.start_arguments(operation_ref);
+        match with_timeout(self.client.start_workflow(StackWorkflow::run, input, options)).await? {
             Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
 
     /// Cancels the operation's activity, if it has one.
-    pub async fn stop(&self, ticket: Ticket<'_>) -> anyhow::Result<()> {
-        let workflow =
-            self.client.get_workflow_handle::<<Stack as HasWorkflowDefinition>::Run>(self.workflow_id(ticket));
-        match in_time(workflow.signal(Stack::stop, ticket.operation.to_owned(), Default::default())).await? {
+    pub async fn stop(&self, operation_ref: OperationRef<'_>) -> anyhow::Result<()> {
+        let id = self.workflow_id(operation_ref);
+        let workflow = self.client.get_workflow_handle::<<StackWorkflow as HasWorkflowDefinition>::Run>(id);
+        let call = workflow.signal(StackWorkflow::stop, operation_ref.operation.to_owned(), Default::default());
+        match with_timeout(call).await? {
             Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
             Err(error) => Err(error.into()),
         }
     }
 
-    fn workflow_id(&self, Ticket { tenant, stack, .. }: Ticket) -> String {
+    fn workflow_id(&self, OperationRef { tenant, stack, .. }: OperationRef) -> String {
         format!("{}/{tenant}/{stack}", self.queue)
     }
 
-    fn start(&self, ticket: Ticket) -> (Start, WorkflowStartOptions) {
+    fn start_arguments(&self, operation_ref: OperationRef) -> (WorkflowInput, WorkflowStartOptions) {
         let heartbeat_milliseconds = self.heartbeat.as_millis() as u64;
-        let options = WorkflowStartOptions::new(&self.queue, self.workflow_id(ticket)).task_timeout(TASK_WAIT);
-        (Start { operations: [ticket.operation.into()].into(), heartbeat_milliseconds }, options.build())
+        let options = WorkflowStartOptions::new(&self.queue, self.workflow_id(operation_ref)).task_timeout(TASK_WAIT);
+        (WorkflowInput { operations: [operation_ref.operation.into()].into(), heartbeat_milliseconds }, options.build())
     }
 }
 
-async fn in_time<T>(call: impl Future<Output = T>) -> anyhow::Result<T> {
+async fn with_timeout<T>(call: impl Future<Output = T>) -> anyhow::Result<T> {
     let answer = tokio::time::timeout(CALL_WAIT, call).await.ok();
     answer.with_context(|| format!("it did not answer in {} s", CALL_WAIT.as_secs()))
 }

@@ -8,5 +8,5 @@ mod client;
 mod worker;
 mod workflow;
 
-pub use activity::{Attendant, Progress};
-pub use client::{Temporal, Ticket};
+pub use activity::{AttemptResult, OperationHandler};
+pub use client::{OperationRef, Temporal};

@@ -1,6 +1,7 @@
 //! A stack's workflow. It lasts for as long as the stack has operations.
 //!
-//! Workers of different versions replay one another's histories, so a change to what it does needs a new name for it.
+//! Workers of different versions replay one another's histories, so a change to what the workflow does needs a new
+//! workflow name. The signals' names are the names of their methods, and must stay too.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -15,52 +16,53 @@ use temporalio_sdk::{
 
 use crate::activity::Activities;
 
-/// Temporal wants a limit. The real one is the tenant's, which the worker enforces.
-const LONGEST_ATTEMPT: Duration = Duration::from_secs(365 * 24 * 3_600);
+/// Temporal requires a limit. The real limit is the tenant's, which the worker enforces.
+const MAX_ATTEMPT_TIME: Duration = Duration::from_secs(365 * 24 * 3_600);
 
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Serialize, Deserialize)]
-pub struct Start {
+pub struct WorkflowInput {
     pub operations: VecDeque<String>,
     pub heartbeat_milliseconds: u64,
 }
 
 #[workflow]
 #[derive(Default)]
-pub struct Stack {
-    /// The first is with a worker, or waits for one.
-    line: VecDeque<String>,
+pub struct StackWorkflow {
+    /// The IDs of the stack's operations. The first is running on a worker, or waits for a worker.
+    queue: VecDeque<String>,
     cancellation: Option<WorkflowCancellationToken>,
 }
 
 #[workflow_methods]
-impl Stack {
+impl StackWorkflow {
     #[run(name = "wardian-stack-1")]
-    pub async fn run(context: &mut WorkflowContext<Self>, start: Start) -> WorkflowResult<()> {
-        let Start { mut operations, heartbeat_milliseconds } = start;
+    pub async fn run(context: &mut WorkflowContext<Self>, input: WorkflowInput) -> WorkflowResult<()> {
+        let WorkflowInput { mut operations, heartbeat_milliseconds } = input;
         // Signals may have come first.
         context.state_mut(|stack| {
-            operations.extend(Vec::from_iter(stack.line.drain(..).filter(|it| !operations.contains(it))));
-            stack.line = operations;
+            let signalled = Vec::from_iter(stack.queue.drain(..).filter(|id| !operations.contains(id)));
+            operations.extend(signalled);
+            stack.queue = operations;
         });
-        while let Some(operation) = context.state(|stack| stack.line.front().cloned()) {
+        while let Some(operation) = context.state(|stack| stack.queue.front().cloned()) {
             if context.continue_as_new_suggested() {
-                let operations = context.state(|stack| stack.line.clone());
-                context.continue_as_new(Start { operations, heartbeat_milliseconds }, Default::default())?;
+                let operations = context.state(|stack| stack.queue.clone());
+                context.continue_as_new(WorkflowInput { operations, heartbeat_milliseconds }, Default::default())?;
             }
             let cancellation = WorkflowCancellationToken::new();
             context.state_mut(|stack| stack.cancellation = Some(cancellation.clone()));
-            let options = ActivityOptions::with_start_to_close_timeout(LONGEST_ATTEMPT)
+            let options = ActivityOptions::with_start_to_close_timeout(MAX_ATTEMPT_TIME)
                 .heartbeat_timeout(Duration::from_millis(heartbeat_milliseconds))
-                .retry_policy(RetryPolicy::builder().maximum_interval(LONGEST_PAUSE).build())
+                .retry_policy(RetryPolicy::builder().maximum_interval(MAX_RETRY_PAUSE).build())
                 .cancellation_type(ActivityCancellationType::WaitCancellationCompleted)
                 .cancellation_token(cancellation)
                 // The worker that happens to have the workflow's task may be full, or leaving.
                 .do_not_eagerly_execute(true);
             // A cancelled activity is not retried, and only a worker can tell that its operation has ended.
-            if context.execute_activity(Activities::attend, operation, options.build()).await.is_ok() {
-                context.state_mut(|stack| stack.line.pop_front());
+            if context.execute_activity(Activities::handle_operation, operation, options.build()).await.is_ok() {
+                context.state_mut(|stack| stack.queue.pop_front());
             }
         }
         Ok(())
@@ -68,14 +70,16 @@ impl Stack {
 
     #[signal]
     pub fn offer(&mut self, _: &mut SyncWorkflowContext<Self>, operation: String) {
-        if !self.line.contains(&operation) {
-            self.line.push_back(operation);
+        if !self.queue.contains(&operation) {
+            self.queue.push_back(operation);
         }
     }
 
     #[signal]
     pub fn stop(&mut self, _: &mut SyncWorkflowContext<Self>, operation: String) {
-        if let Some(cancellation) = self.cancellation.as_ref().filter(|_| self.line.front() == Some(&operation)) {
+        if self.queue.front() == Some(&operation)
+            && let Some(cancellation) = &self.cancellation
+        {
             cancellation.cancel();
         }
     }

@@ -12,19 +12,20 @@ pub(crate) struct Actor {
 }
 
 impl Actor {
-    /// Whatever an operation does is put down to the token that submitted it.
-    pub fn of(operation: &Operation) -> Self {
+    /// Whatever an operation does is attributed to the token that submitted it.
+    pub fn of_operation(operation: &Operation) -> Self {
         Self { tenant: operation.tenant.clone(), token: operation.token.clone(), operation: operation.id.clone() }
     }
 
-    pub fn bearing(token: &Token) -> Self {
+    pub fn of_token(token: &Token) -> Self {
         Self { tenant: token.tenant.clone(), token: token.id.clone(), operation: String::new() }
     }
 
-    /// The entry is part of the transaction, so nothing is done without its entry.
-    pub fn did(&self, records: &mut Records, action: &str, detail: Json) -> Result<(), Error> {
+    /// Appends an entry within the caller's transaction, so that nothing is done without its entry.
+    pub fn record(&self, records: &mut Records, action: &str, detail: Json) -> Result<(), Error> {
         let Self { tenant, token, operation } = self.clone();
-        let (action, detail) = (action.to_owned(), detail.to_string());
-        records.append(AuditEntry { sequence: 0, time: now(), tenant, token, action, operation, detail })
+        let action = action.to_owned();
+        let detail = detail.to_string();
+        records.append_audit(AuditEntry { sequence: 0, time: now(), tenant, token, action, operation, detail })
     }
 }

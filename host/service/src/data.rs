@@ -9,15 +9,15 @@ use anyhow::{Context, bail, ensure};
 use wardian_atomic_file::{AtomicFile, Readers};
 use wardian_service_store::Sqlite;
 
-/// The folders that only the service sees. `state` alone is shown to engines, each its own tenant's part.
+/// The service's private folders. An engine sees only its own tenant's part of `state`.
 const PRIVATE: [&str; 4] = ["records", "state", "work", "cache"];
 
 pub(crate) const RECORDS: &str = "records/wardian.db";
 
-/// A file that says that the records and states here are a cluster's now.
+/// A file whose presence says that the records and states here have moved to a cluster.
 pub(crate) const MOVED: &str = "moved-to-cluster";
 
-/// Holding it keeps any other service out.
+/// The data directory, locked against any other service for as long as this value lives.
 pub(crate) struct DataDir {
     root: PathBuf,
     _lock: File,
@@ -26,9 +26,7 @@ pub(crate) struct DataDir {
 impl DataDir {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let shown = path.display();
-        let create = |folder: &Path| DirBuilder::new().recursive(true).mode(0o700).create(folder);
-        let made = PRIVATE.iter().chain(&["plugins"]).try_for_each(|name| create(&path.join(name)));
-        let root = made.and_then(|()| path.canonicalize()).with_context(|| format!("cannot use `{shown}` for data"))?;
+        let root = create_folders(path).with_context(|| format!("cannot use `{shown}` for data"))?;
         ensure!(
             root.to_str().is_some_and(|root| !root.contains(['?', '#', '%']) && !root.contains(char::is_control)),
             "the engine takes `{shown}` as a URL, so it must be Unicode without `?`, `#` or `%`; choose another `--data-dir`"
@@ -47,13 +45,13 @@ impl DataDir {
         self.root.join(name)
     }
 
-    /// Makes them if there are none.
+    /// Opens the records, and creates them if there are none.
     pub fn open_records(&self) -> anyhow::Result<Sqlite> {
         let path = self.root.join(RECORDS);
         Sqlite::open(&path).with_context(|| format!("cannot open `{}`", path.display()))
     }
 
-    /// Two services that had the same stacks would undo each other's work.
+    /// Fails if the stacks have moved to a cluster. Two services that had the same stacks would undo each other's work.
     pub fn require_unmoved(&self) -> anyhow::Result<()> {
         let marker = self.root.join(MOVED);
         ensure!(
@@ -74,10 +72,18 @@ impl DataDir {
         PRIVATE.iter().map(|name| self.root.join(name)).chain([self.operator_token()])
     }
 
-    /// The bytes that can still be written. If the system does not say, nothing is held up for it.
+    /// The bytes that can still be written. If the system does not say, this is `u64::MAX`, so that no work is held up.
     pub fn free_space(&self) -> u64 {
         rustix::fs::statvfs(&self.root).map_or(u64::MAX, |disk| disk.f_bavail.saturating_mul(disk.f_frsize))
     }
+}
+
+/// Returns the data directory's canonical path.
+fn create_folders(root: &Path) -> io::Result<PathBuf> {
+    for name in PRIVATE.iter().chain(&["plugins"]) {
+        DirBuilder::new().recursive(true).mode(0o700).create(root.join(name))?;
+    }
+    root.canonicalize()
 }
 
 /// Writes a file whole and durably, for this user alone.

@@ -11,7 +11,7 @@ use wardian_sandbox::Defect;
 use wardian_service_operation::StackName;
 use wardian_service_store as store;
 
-use crate::hub::show_size;
+use crate::app_state::show_size;
 use crate::state::describe_checkpoint_error;
 
 pub(crate) type Result<T, E = ServiceError> = std::result::Result<T, E>;

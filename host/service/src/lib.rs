@@ -4,13 +4,13 @@
 //! passes between the two only through the records and a `work::Dispatch`.
 
 mod api;
+mod app_state;
 mod audit;
 #[cfg_attr(not(feature = "cluster"), path = "cluster/absent.rs")]
 mod cluster;
 mod config;
 mod data;
 mod error;
-mod hub;
 mod metrics;
 mod request;
 mod retention;
@@ -18,8 +18,8 @@ mod role;
 mod seal;
 mod server;
 mod settings;
-mod shown;
 mod state;
+mod to_proto;
 mod vault;
 mod work;
 

@@ -1,4 +1,4 @@
-//! Prometheus metrics. Their labels are names that the operator or the service chose, and none of a tenant's choosing.
+//! Prometheus metrics. Their labels are names that the operator or the service chose, never names that a tenant chose.
 
 use std::sync::Arc;
 
@@ -12,9 +12,9 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
-use wardian_service_store::Operation;
+use wardian_service_store::{Operation, PhaseCount};
 
-use crate::hub::Hub;
+use crate::app_state::AppState;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -33,8 +33,12 @@ impl Metrics {
     pub fn new() -> Self {
         // From a quarter of a second to over two hours.
         let seconds = || Histogram::new(exponential_buckets(0.25, 2.0, 16));
-        let (requests, finished, denials) = (Family::default(), Family::default(), Family::default());
-        let (waited, ran, mut registry) = (seconds(), seconds(), Registry::with_prefix("wardian"));
+        let requests = Family::default();
+        let finished = Family::default();
+        let denials = Family::default();
+        let waited = seconds();
+        let ran = seconds();
+        let mut registry = Registry::with_prefix("wardian");
         registry.register("requests", "Calls of the API, by route and status", requests.clone());
         registry.register(
             "operations_finished",
@@ -57,7 +61,7 @@ impl Metrics {
 
     pub fn finished(&self, operation: &Operation, verdict: &str) {
         let Operation { tenant, kind, submitted, started, finished, .. } = operation;
-        let labels = vec![("tenant", tenant.clone()), ("kind", kind.word().into()), ("verdict", verdict.into())];
+        let labels = vec![("tenant", tenant.clone()), ("kind", kind.as_str().into()), ("verdict", verdict.into())];
         self.finished.get_or_create(&labels).inc();
         if *started != 0 {
             self.waited.observe((started - submitted) as f64 / 1000.0);
@@ -66,8 +70,8 @@ impl Metrics {
     }
 }
 
-pub(crate) async fn serve(listener: TcpListener, hub: Arc<Hub>) -> std::io::Result<()> {
-    let page = async move || match scrape(&hub).await {
+pub(crate) async fn serve(listener: TcpListener, app: Arc<AppState>) -> std::io::Result<()> {
+    let page = async move || match scrape(&app).await {
         Ok(text) => Ok(([(CONTENT_TYPE, OPEN_METRICS)], text)),
         Err(_) => Err(StatusCode::SERVICE_UNAVAILABLE),
     };
@@ -75,16 +79,18 @@ pub(crate) async fn serve(listener: TcpListener, hub: Arc<Hub>) -> std::io::Resu
 }
 
 /// Gauges are read afresh, so they are right after a restart too.
-async fn scrape(hub: &Hub) -> anyhow::Result<String> {
-    let (unfinished, free) = (Family::<Labels, Gauge>::default(), Gauge::<i64>::default());
-    for load in hub.store.read(|records| records.loads()).await? {
-        unfinished.get_or_create(&vec![("tenant", load.tenant), ("phase", load.phase.word().into())]).set(load.count);
+async fn scrape(app: &AppState) -> anyhow::Result<String> {
+    let unfinished = Family::<Labels, Gauge>::default();
+    let free = Gauge::<i64>::default();
+    for PhaseCount { tenant, phase, count } in app.store.read(|records| records.count_unfinished()).await? {
+        unfinished.get_or_create(&vec![("tenant", tenant), ("phase", phase.as_str().into())]).set(count);
     }
-    free.set(hub.data.free_space().try_into().unwrap_or(i64::MAX));
-    let (mut gauges, mut text) = (Registry::with_prefix("wardian"), String::new());
+    free.set(app.data.free_space().try_into().unwrap_or(i64::MAX));
+    let mut gauges = Registry::with_prefix("wardian");
+    let mut text = String::new();
     gauges.register("operations", "Unfinished operations, by tenant and phase", unfinished);
     gauges.register("disk_free_bytes", "The room left for the data directory", free);
     prometheus_client::encoding::text::encode_registry(&mut text, &gauges)?;
-    encode(&mut text, &hub.metrics.registry)?;
+    encode(&mut text, &app.metrics.registry)?;
     Ok(text)
 }

@@ -3,27 +3,27 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wardian_service_store::{Kind, Operation, Records, Stack};
+use wardian_service_store::{Operation, OperationKind, Records, Stack};
 
 use crate::error::{Result, ServiceError};
 use crate::seal::ServiceKey;
-use crate::{proto, shown};
+use crate::{proto, to_proto};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Request {
-    /// By full key, as the next field is.
+pub(crate) struct OperationRequest {
+    /// `config` and `secrets` are both by full key, which is `NAMESPACE:NAME`.
     pub config: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,
-    /// For a preview whose token may not see secrets.
+    /// Set for a preview whose token may not see secrets.
     pub withholds_secrets: bool,
-    /// For an import, with its secrets under the tenant's key.
+    /// An import's export, with its secrets encrypted under the tenant's key.
     pub export: String,
-    /// For a recovery: IDs by URN.
+    /// The IDs of the pending creates that a recovery adopts, by URN.
     pub adopt: BTreeMap<String, String>,
 }
 
-impl Request {
+impl OperationRequest {
     pub fn seal(&self, key: &ServiceKey, operation: &str) -> Vec<u8> {
         key.seal(&format!("request/{operation}"), self)
     }
@@ -49,17 +49,19 @@ pub(crate) fn read_plan(records: &mut Records, key: &ServiceKey, preview: &str) 
     key.unseal(&format!("plan/{preview}"), &sealed).map(String::into_bytes)
 }
 
-/// Refuses an up unless the preview that it names was of just the same thing, and still describes the stack.
+/// Refuses an up unless the preview that it names had the same components and configuration, and still describes the
+/// stack.
 pub(crate) fn check_approval(records: &mut Records, up: &Operation, stack: &Stack) -> Result<()> {
     let id = &up.approved_preview;
-    let preview = records.tenants_operation(&up.tenant, id)?.ok_or_else(|| ServiceError::not_found("operation", id))?;
-    // A binding is the fingerprint of the components, and then that of the configuration.
+    let preview =
+        records.operation_of_tenant(&up.tenant, id)?.ok_or_else(|| ServiceError::not_found("operation", id))?;
+    // A binding is two fingerprints of equal length: first the components', and then the configuration's.
     let half = up.binding.len() / 2;
-    let problem = if preview.kind != Kind::Preview {
+    let problem = if preview.kind != OperationKind::Preview {
         "is not a preview"
     } else if preview.stack != up.stack {
         "is of another stack"
-    } else if shown::operation(&preview).verdict() != proto::Verdict::Succeeded {
+    } else if to_proto::operation(&preview).verdict() != proto::Verdict::Succeeded {
         "has not succeeded"
     } else if preview.component != up.component {
         "ran another component"

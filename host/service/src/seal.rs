@@ -1,4 +1,4 @@
-//! The service's key, under which secrets rest in the database.
+//! The service's key, which encrypts the secrets in the database.
 
 use std::path::Path;
 use std::{fs, io};
@@ -13,16 +13,16 @@ use serde::de::DeserializeOwned;
 use crate::data::write_private;
 use crate::error::{Result, ServiceError};
 
-/// Starts the key's file, and names its format: this, and 64 hexadecimal digits.
+/// The key's file holds this prefix, which names its format, and then 64 hexadecimal digits.
 const PREFIX: &str = "wardian-key-1:";
 
-/// Starts sealed data, and names its format: this, a nonce, and the data under AES-256-GCM.
+/// Sealed data is this byte, which names its format, then a nonce, and then the data under AES-256-GCM.
 const VERSION: u8 = 1;
 
 pub(crate) struct ServiceKey(hmac::Key);
 
 impl ServiceKey {
-    /// Reads the key. If `may_create` is set and there is none, it makes one.
+    /// Reads the key. If there is no key and `may_create` is set, creates one.
     pub fn open(path: &Path, may_create: bool) -> anyhow::Result<Self> {
         let shown = path.display();
         let text = match fs::read_to_string(path) {
@@ -46,34 +46,37 @@ impl ServiceKey {
         self.derive("fingerprint", &to_json(value)).as_ref().to_vec()
     }
 
-    /// `place` names the record, so that sealed data that is moved to another one does not open.
-    pub fn seal(&self, place: &str, value: &impl Serialize) -> Vec<u8> {
+    /// `context` names the record, so that sealed data that is moved to another record does not open.
+    pub fn seal(&self, context: &str, value: &impl Serialize) -> Vec<u8> {
         let nonce = generate(&SystemRandom::new()).expect("the system provides random numbers").expose();
         let mut data = to_json(value);
         let sealed =
-            self.key(place).seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut data);
+            self.key(context).seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut data);
         sealed.expect("data in memory is shorter than AES-GCM's 64 GiB");
         [&[VERSION], &nonce[..], &data].concat()
     }
 
-    pub fn unseal<T: DeserializeOwned>(&self, place: &str, sealed: &[u8]) -> Result<T> {
+    pub fn unseal<T: DeserializeOwned>(&self, context: &str, sealed: &[u8]) -> Result<T> {
         let open = || {
             let (nonce, data) = sealed.strip_prefix(&[VERSION])?.split_first_chunk::<NONCE_LEN>()?;
-            let (nonce, mut data) = (Nonce::assume_unique_for_key(*nonce), data.to_vec());
-            serde_json::from_slice(self.key(place).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
+            let nonce = Nonce::assume_unique_for_key(*nonce);
+            let mut data = data.to_vec();
+            serde_json::from_slice(self.key(context).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
         };
-        open().ok_or_else(|| ServiceError::internal(format!("the sealed record `{place}` is damaged")))
+        open().ok_or_else(|| ServiceError::internal(format!("the sealed record `{context}` is damaged")))
     }
 
-    fn key(&self, place: &str) -> LessSafeKey {
-        let key = UnboundKey::new(&AES_256_GCM, self.derive("seal", place.as_bytes()).as_ref());
+    fn key(&self, context: &str) -> LessSafeKey {
+        let key = UnboundKey::new(&AES_256_GCM, self.derive("seal", context.as_bytes()).as_ref());
         LessSafeKey::new(key.expect("SHA-256 gives the 32 bytes that AES-256 takes"))
     }
 
     fn derive(&self, purpose: &str, input: &[u8]) -> hmac::Tag {
-        let mut context = hmac::Context::with_key(&self.0);
-        [purpose.as_bytes(), &[0], input].iter().for_each(|part| context.update(part));
-        context.sign()
+        let mut mac = hmac::Context::with_key(&self.0);
+        mac.update(purpose.as_bytes());
+        mac.update(&[0]);
+        mac.update(input);
+        mac.sign()
     }
 }
 

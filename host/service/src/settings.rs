@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
 use wardian_project::keys::{self, Entry};
-use wardian_service_operation::{EffectivePermissions, Reach, check_config_key, is_reserved_variable};
+use wardian_service_operation::{EffectivePermissions, NetworkAccess, check_config_key, is_reserved_variable};
 
 use crate::config::values::{count, size};
 
@@ -43,17 +43,17 @@ const FILE: &str = "the tenant's settings";
 const LEVELS: &[(&str, &[&str])] =
     &[("", SETTING_NAMES), ("quotas.", QUOTA_NAMES), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
 
-/// Every tenant has these. The SDK calls the function for a reference to a resource of the same stack, and which stacks can
-/// be read is up to `grants.stacks`.
+/// Every tenant is granted this function and this resource type. The SDK calls the function for a reference to a
+/// resource of the same stack. `grants.stacks` decides which stacks can be read.
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
-    asked: wardian_grants::RequestedPermissions,
-    reach: Reach,
+    requested: wardian_grants::RequestedPermissions,
+    network: NetworkAccess,
     environment: BTreeMap<String, String>,
-    /// The operator's own, which every preview and up gets.
+    /// The operator's policy packs, which apply to every preview and up.
     pub policy_packs: Vec<PathBuf>,
     pub quotas: Quotas,
 }
@@ -94,7 +94,7 @@ impl Settings {
         for entry in keys::entries(FILE, "", map) {
             settings.set(&entry).map_err(|error| error.to_string())?;
         }
-        if settings.asked.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
+        if settings.requested.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
             return Err(
                 "a tenant cannot have `grants.commands`, since a command would run unconfined, as the service".into()
             );
@@ -111,12 +111,12 @@ impl Settings {
     }
 
     fn set_absent(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.asked.absent = keys::absent(entry, Path::new("/"))?;
+        self.requested.absent = keys::absent(entry, Path::new("/"))?;
         Ok(())
     }
 
     fn set_egress(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.reach = Reach::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?);
+        self.network = NetworkAccess::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?);
         Ok(())
     }
 
@@ -135,12 +135,12 @@ impl Settings {
                 None => return Err(grant.unknown_among(Grant::KEYS, LEVELS)),
             }
         }
-        self.asked.grants = keys::grants(entry, Path::new("/"))?;
+        self.requested.grants = keys::grants(entry, Path::new("/"))?;
         Ok(())
     }
 
     fn set_limits(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.asked.limits = keys::limits(entry)?;
+        self.requested.limits = keys::limits(entry)?;
         Ok(())
     }
 
@@ -148,7 +148,7 @@ impl Settings {
         const EXPECTED: &str = "`private` or `host`";
         match entry.text(EXPECTED)?.as_str() {
             "private" => {}
-            "host" => self.reach = Reach::Machine,
+            "host" => self.network = NetworkAccess::Unrestricted,
             _ => return Err(entry.mistyped(EXPECTED)),
         }
         Ok(())
@@ -168,18 +168,26 @@ impl Settings {
     }
 
     /// Every grant that is unset allows nothing, except that a provider brings its own types and functions.
-    pub fn terms(&self) -> Result<EffectivePermissions, String> {
-        let mut asked = self.asked.clone();
-        let providers = asked.grants.get(&Grant::Providers).into_iter().flatten();
-        let own = Vec::from_iter(providers.map(|entry| format!("{}:*", entry.split('@').next().unwrap_or_default())));
-        asked.grants.entry(Grant::Resources).or_insert_with(|| own.clone()).push(STACK_REFERENCE.into());
-        asked.grants.entry(Grant::Functions).or_insert(own).push(GET_RESOURCE.into());
-        Grant::ALL.iter().for_each(|grant| _ = asked.grants.entry(*grant).or_default());
+    pub fn permissions(&self) -> Result<EffectivePermissions, String> {
+        let mut requested = self.requested.clone();
+        let providers = requested.grants.get(&Grant::Providers).into_iter().flatten();
+        let packages = providers.map(|entry| entry.split('@').next().unwrap_or_default());
+        let of_providers = Vec::from_iter(packages.map(|package| format!("{package}:*")));
+        requested.grants.entry(Grant::Resources).or_insert_with(|| of_providers.clone()).push(STACK_REFERENCE.into());
+        requested.grants.entry(Grant::Functions).or_insert(of_providers).push(GET_RESOURCE.into());
+        for grant in Grant::ALL.iter() {
+            requested.grants.entry(*grant).or_default();
+        }
         // A relative path would mean the engine's workspace, which is no guest's to name.
-        let bare = Grants { engine_directory: "/nonexistent".into(), ..Grants::default() };
-        let (grants, _) = asked.settle(bare, None).map_err(|error| error.to_string())?;
-        let (reach, environment) = (self.reach.clone(), self.environment.clone());
-        Ok(EffectivePermissions { grants, limits: self.limits(), reach, environment, disk: self.quotas.storage })
+        let base = Grants { engine_directory: "/nonexistent".into(), ..Grants::default() };
+        let (grants, _) = requested.settle(base, None).map_err(|error| error.to_string())?;
+        Ok(EffectivePermissions {
+            grants,
+            limits: self.limits(),
+            network: self.network.clone(),
+            environment: self.environment.clone(),
+            disk: self.quotas.storage,
+        })
     }
 
     /// The defaults are far below a project's own, since tenants share a process.
@@ -198,7 +206,9 @@ impl Settings {
             component_size: 32 << 20,
             compile_time: Duration::from_secs(2 * 60),
         };
-        self.asked.limits.iter().for_each(|(limit, amount)| limits.set(*limit, *amount));
+        for (limit, amount) in &self.requested.limits {
+            limits.set(*limit, *amount);
+        }
         limits
     }
 }
@@ -221,36 +231,44 @@ fn find_key<T>(keys: &[Key<T>], entry: &Entry) -> Option<Key<T>> {
     keys.iter().copied().find(|(name, _)| *name == entry.name)
 }
 
-/// Refuses configuration for a provider that the grants do not allow. The project's own is checked as the program runs.
+/// Refuses configuration for a provider that the grants do not allow. The project's own keys are checked as the program
+/// runs.
 pub(crate) fn check_config<'a>(
     grants: &Grants,
     project: &str,
-    mut keys: impl Iterator<Item = &'a String>,
+    keys: impl Iterator<Item = &'a String>,
 ) -> Result<(), wardian_grants::Denial> {
-    keys.try_for_each(|key| if key.split(':').next() == Some(project) { Ok(()) } else { check_config_key(grants, key) })
+    for key in keys {
+        if key.split(':').next() != Some(project) {
+            check_config_key(grants, key)?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn check_variable(name: &str) -> Result<(), String> {
     let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && (1..=200).contains(&name.len());
-    match name {
-        _ if !is_name => Err("the name of an environment variable must be 1 to 200 letters, digits and `_`".into()),
-        _ if is_reserved_variable(name) => Err(format!("the service itself sets `{name}` for each engine")),
-        _ => Ok(()),
+    if !is_name {
+        return Err("the name of an environment variable must be 1 to 200 letters, digits and `_`".into());
     }
+    if is_reserved_variable(name) {
+        return Err(format!("the service itself sets `{name}` for each engine"));
+    }
+    Ok(())
 }
 
-/// EffectivePermissions as the audit log has them.
-pub(crate) fn describe(terms: &EffectivePermissions) -> Json {
-    let EffectivePermissions { grants, limits, reach, .. } = terms;
+/// The permissions as the audit log records them.
+pub(crate) fn describe(permissions: &EffectivePermissions) -> Json {
+    let EffectivePermissions { grants, limits, network, .. } = permissions;
     let paths = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
     let all = [(Grant::Read, paths(&grants.read)), (Grant::Write, paths(&grants.write))];
     let all = all.into_iter().chain(grants.named.clone()).filter(|(_, entries)| !entries.is_empty());
     json!({
         "grants": Json::from_iter(all.map(|(grant, entries)| (grant.key(), entries))),
         "limits": Json::from_iter(Limit::ALL.iter().map(|limit| (limit.key(), limit.show(limits.get(*limit))))),
-        "egress": match reach {
-            Reach::Hosts(hosts) => json!(hosts),
-            Reach::Machine => json!("host"),
+        "egress": match network {
+            NetworkAccess::Hosts(hosts) => json!(hosts),
+            NetworkAccess::Unrestricted => json!("host"),
         },
     })
 }
@@ -258,8 +276,8 @@ pub(crate) fn describe(terms: &EffectivePermissions) -> Json {
 fn absolute_paths(entry: &Entry) -> Result<Vec<PathBuf>, OptionError> {
     const EXPECTED: &str = "an absolute path on the service's machine";
     let path = |item: &Entry| {
-        let path = Some(PathBuf::from(item.text(EXPECTED)?)).filter(|path| path.is_absolute());
-        path.ok_or_else(|| item.mistyped(EXPECTED))
+        let path = PathBuf::from(item.text(EXPECTED)?);
+        if path.is_absolute() { Ok(path) } else { Err(item.mistyped(EXPECTED)) }
     };
     entry.items().iter().map(path).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use wardian_service_operation::Keys;
+use wardian_service_operation::TenantKeys;
 use wardian_service_store::Tenant;
 
 use crate::error::Result;
@@ -11,8 +11,8 @@ use crate::seal::ServiceKey;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Vault {
-    pub keys: Keys,
-    /// Environment variables for its providers.
+    pub keys: TenantKeys,
+    /// Environment variables for the tenant's providers.
     pub credentials: BTreeMap<String, String>,
 }
 

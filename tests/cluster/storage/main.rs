@@ -17,7 +17,7 @@ macro_rules! on_both {
     )*};
 }
 
-mod passes;
+mod engine_roles;
 mod queue;
 mod records;
 mod server;

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
-use wardian_service_store::{Access, Database, Ending, Error, Kind, Operation, Phase, Records, Stack, Tenant};
+use wardian_service_store::{
+    Access, Database, Error, Operation, OperationKind, Phase, Records, Stack, StoredOutcome, Tenant,
+};
 
 use crate::Place;
 
@@ -14,14 +16,22 @@ const TENANTS: usize = 3;
 
 #[derive(Debug, Clone)]
 enum Move {
-    Submit { tenant: usize, stack: usize, kind: Kind },
+    Submit { tenant: usize, stack: usize, kind: OperationKind },
     Start,
     Finish { which: usize, is_cut_off: bool },
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
-    let kind =
-        prop::sample::select(&[Kind::Preview, Kind::Up, Kind::Up, Kind::Destroy, Kind::Import, Kind::Recover][..]);
+    let kind = prop::sample::select(
+        &[
+            OperationKind::Preview,
+            OperationKind::Up,
+            OperationKind::Up,
+            OperationKind::Destroy,
+            OperationKind::Import,
+            OperationKind::Recover,
+        ][..],
+    );
     let one = prop_oneof![
         3 => (0..TENANTS, 0..3_usize, kind).prop_map(|(tenant, stack, kind)| Move::Submit { tenant, stack, kind }),
         3 => Just(Move::Start),
@@ -47,10 +57,14 @@ impl Model {
             let needs_recovery = self.interrupted.contains(&(it.tenant.clone(), it.stack.clone()));
             busy(&it.tenant) <= it.tenant.parse().unwrap()
                 && !self.running.iter().any(|other| (&other.tenant, &other.stack) == (&it.tenant, &it.stack))
-                && !(needs_recovery && matches!(it.kind, Kind::Up | Kind::Destroy))
+                && !(needs_recovery && matches!(it.kind, OperationKind::Up | OperationKind::Destroy))
         };
         let rank = |it: &Operation| {
-            (busy(&it.tenant), self.turns.iter().rposition(|turn| *turn == it.tenant), it.kind != Kind::Recover)
+            (
+                busy(&it.tenant),
+                self.turns.iter().rposition(|turn| *turn == it.tenant),
+                it.kind != OperationKind::Recover,
+            )
         };
         let (next, _) =
             self.queued.iter().enumerate().filter(|(_, it)| may_start(it)).min_by_key(|(_, it)| rank(it))?;
@@ -82,7 +96,7 @@ impl Model {
             Move::Finish { .. } if self.running.is_empty() => {}
             Move::Finish { which, is_cut_off } => {
                 let ended = self.running.remove(which % self.running.len());
-                records.finish(&ended, &Ending::default(), 2)?;
+                records.finish(&ended, &StoredOutcome::default(), 2)?;
                 assert_eq!(records.attachment(&ended.id)?, None);
                 let Operation { id, tenant, stack: name, .. } = ended;
                 let key = (tenant.clone(), name.clone());
@@ -104,7 +118,7 @@ fn operations_start_as_the_model_says(place: &impl Place) {
     let play = |moves: Vec<Move>| {
         // It is never committed.
         let mut transaction = database.begin(Access::Write)?;
-        let (mut records, mut model) = (Records::on(&mut *transaction), Model::default());
+        let (mut records, mut model) = (Records::new(&mut *transaction), Model::default());
         for tenant in 0..TENANTS {
             records.put_tenant(&Tenant {
                 name: tenant.to_string(),

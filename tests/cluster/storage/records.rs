@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use wardian_service_store::{
-    Access, AuditEntry, Component, Database, Ending, Error, Filter, Holder, Operation, Phase, Records, Sqlite, Stack,
-    Tenant, Token, copy_records,
+    Access, AuditEntry, Component, Database, Error, Holder, Operation, OperationFilter, Phase, Records, Sqlite, Stack,
+    StoredOutcome, Tenant, Token, copy_records,
 };
 
 use crate::Place;
@@ -25,7 +25,7 @@ const TENANT: &str = "red'); DROP TABLE audit; -- ?1 $1 \\";
 
 fn write<T>(database: &impl Database, work: impl FnOnce(&mut Records) -> Result<T, Error>) -> Result<T, Error> {
     let mut transaction = database.begin(Access::Write)?;
-    let result = work(&mut Records::on(&mut *transaction))?;
+    let result = work(&mut Records::new(&mut *transaction))?;
     transaction.commit().map(|()| result)
 }
 
@@ -46,7 +46,7 @@ fn operation(id: &str) -> Operation {
 fn a_write_that_fails_leaves_nothing(place: &impl Place) {
     let database = with_a_stack(place);
     let twice = |records: &mut Records| {
-        records.append(AuditEntry::default())?;
+        records.append_audit(AuditEntry::default())?;
         ["a", "b"].iter().try_for_each(|id| {
             records.add_operation(Operation { idempotency_key: "same".into(), ..operation(id) }, b"").map(drop)
         })
@@ -65,19 +65,19 @@ fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(pl
         assert!(records.component_bytes(TENANT, "d")? == bytes && records.component("blue", "d")?.is_none());
 
         let queued = records.add_operation(operation("a"), b"request")?;
-        records.hold(TENANT, "a", &BTreeMap::from([("program".into(), "d".into())]), 2)?;
+        records.set_holds(TENANT, "a", &BTreeMap::from([("program".into(), "d".into())]), 2)?;
         records.add_events("a", &[b"one".into(), b"two".into()])?;
         assert_eq!(records.events("a", 1, 9)?, [(2, b"two".into())]);
         assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Operation("a".into())));
         assert_eq!([records.expire_operations(9, 9)?, records.expire_components(9)?], [0, 0]);
 
-        records.finish(&queued, &Ending { result: b"result".into(), sealed_plan: Some(b"plan".into()) }, 3)?;
+        records.finish(&queued, &StoredOutcome { result: b"result".into(), sealed_plan: Some(b"plan".into()) }, 3)?;
         assert_eq!(records.attachment("a")?.unwrap(), b"plan");
         assert!(records.storage(TENANT)? > component.size);
         assert_eq!([records.expire_operations(3, 9)?, records.expire_operations(4, 9)?], [0, 1]);
-        records.hold(TENANT, "shop/dev", &BTreeMap::from([("provider:d".into(), "d".into())]), 4)?;
+        records.set_holds(TENANT, "shop/dev", &BTreeMap::from([("provider:d".into(), "d".into())]), 4)?;
         assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Stack("shop/dev".into())));
-        records.hold(TENANT, "shop/dev", &BTreeMap::new(), 4)?;
+        records.set_holds(TENANT, "shop/dev", &BTreeMap::new(), 4)?;
         assert_eq!(records.expire_components(9)?, 1);
         assert_eq!((records.storage(TENANT)?, records.events("a", 0, 9)?), (0, vec![]));
         Ok(())
@@ -87,7 +87,7 @@ fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(pl
 
 fn the_audit_log_can_only_grow(place: &impl Place) {
     let database = place.open();
-    write(&database, |records| records.append(AuditEntry::default())).unwrap();
+    write(&database, |records| records.append_audit(AuditEntry::default())).unwrap();
     for sql in ["DELETE FROM audit", "UPDATE audit SET token = 'another'"] {
         let error = database.begin(Access::Write).unwrap().execute(sql, &[]).unwrap_err();
         assert!(error.to_string().contains("append-only"), "{error}");
@@ -97,15 +97,15 @@ fn the_audit_log_can_only_grow(place: &impl Place) {
 fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
     let database = place.open();
     let mut reader = database.begin(Access::Read).unwrap();
-    assert_eq!(Records::on(&mut *reader).audit(None, 0, 999).unwrap(), []);
+    assert_eq!(Records::new(&mut *reader).audit(None, 0, 999).unwrap(), []);
     let append_many = || {
         let own = place.open();
-        (0..25).for_each(|_| write(&own, |records| records.append(AuditEntry::default())).unwrap());
+        (0..25).for_each(|_| write(&own, |records| records.append_audit(AuditEntry::default())).unwrap());
     };
     std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(append_many)));
     let entries = write(&database, |records| records.audit(None, 0, 999)).unwrap();
     assert!(entries.iter().map(|entry| entry.sequence).eq(1..=100));
-    assert_eq!(Records::on(&mut *reader).audit(None, 0, 999).unwrap(), []);
+    assert_eq!(Records::new(&mut *reader).audit(None, 0, 999).unwrap(), []);
 }
 
 fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
@@ -122,12 +122,12 @@ fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
         let second = records.take_over(&first, "second")?.unwrap();
         assert_eq!(records.take_over(&first, "third")?, None);
         assert!(!records.is_claimed(&first)? && !records.requeue(&first)? && records.is_claimed(&second)?);
-        assert!(!records.hold_claim(&first)? && records.hold_claim(&second)?);
+        assert!(!records.lock_claim(&first)? && records.lock_claim(&second)?);
 
         assert!(records.requeue(&second)?);
         let again = records.claim("a", "again", 9)?.unwrap();
         assert_eq!((first.attempts, second.attempts, again.attempts), (1, 1, 2));
-        records.finish(&again, &Ending::default(), 10)?;
+        records.finish(&again, &StoredOutcome::default(), 10)?;
         assert!(!records.is_claimed(&again)? && records.old_offers(99)?.is_empty());
         Ok(())
     };
@@ -141,12 +141,12 @@ fn events_that_are_added_beside_other_writers_have_no_gaps(place: &impl Place) {
         let own = place.open();
         for _ in 0..20 {
             let mut transaction = own.begin(access).unwrap();
-            Records::on(&mut *transaction).add_events("a", &[vec![1], vec![2]]).unwrap();
+            Records::new(&mut *transaction).add_events("a", &[vec![1], vec![2]]).unwrap();
             transaction.commit().unwrap();
         }
     };
     std::thread::scope(|scope| {
-        [Access::Write, Access::Beside, Access::Beside].map(|it| _ = scope.spawn(move || add_many(it)))
+        [Access::Write, Access::RowWrite, Access::RowWrite].map(|it| _ = scope.spawn(move || add_many(it)))
     });
     let events = write(&database, |records| records.events("a", 0, 999)).unwrap();
     assert!(events.into_iter().eq((1..=120).zip([vec![1], vec![2]].into_iter().cycle())));
@@ -161,9 +161,9 @@ fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {
         assert_eq!(names, ["shop/B", "shop/a-b", "shop/aa"]);
 
         let queued = ["a", "b"].map(|id| records.add_operation(operation(id), b"").unwrap());
-        let filter = Filter { stack: Some("shop/dev".into()), phase: Some(Phase::Queued) };
+        let filter = OperationFilter { stack: Some("shop/dev".into()), phase: Some(Phase::Queued) };
         assert_eq!(records.operations(TENANT, &filter, queued[1].sequence, 9)?, queued[..1]);
-        assert_eq!((records.queue_length(TENANT)?, records.loads()?[0].count), (2, 2));
+        assert_eq!((records.queue_length(TENANT)?, records.count_unfinished()?[0].count), (2, 2));
         assert_eq!((records.operation("a\0")?, records.token("\u{1f980}")?), (None, None));
         Ok(())
     };
@@ -181,9 +181,9 @@ fn a_copy_has_every_record(place: &impl Place) {
         records.add_component(&component, &vec![7; 3 << 20])?;
         for id in (0..150).map(|it| format!("op-{it}")) {
             records.add_operation(operation(&id), id.as_bytes())?;
-            records.hold(TENANT, &id, &BTreeMap::from([("program".into(), "d".into())]), 2)?;
+            records.set_holds(TENANT, &id, &BTreeMap::from([("program".into(), "d".into())]), 2)?;
             records.add_events(&id, &vec![id.clone().into_bytes(); 7])?;
-            records.append(AuditEntry { operation: id, detail: "\u{1f980}".into(), ..AuditEntry::default() })?;
+            records.append_audit(AuditEntry { operation: id, detail: "\u{1f980}".into(), ..AuditEntry::default() })?;
         }
         Ok(())
     };
@@ -196,7 +196,7 @@ fn a_copy_has_every_record(place: &impl Place) {
     let copy = Sqlite::open(&folder.path().join("copy.db")).unwrap();
     let rows = |database: &Sqlite, sql: &str| database.begin(Access::Read).unwrap().query(sql, &[]).unwrap();
     for table in rows(&original, "SELECT name FROM sqlite_schema WHERE type = 'table'").concat() {
-        let wardian_service_store::Cell::Text(table) = table else { panic!("{table:?}") };
+        let wardian_service_store::SqlValue::Text(table) = table else { panic!("{table:?}") };
         let [before, after] = [&original, &copy].map(|it| rows(it, &format!("SELECT * FROM {table} ORDER BY 1, 2")));
         assert!(!before.is_empty() && before == after, "{table}");
     }

@@ -22,11 +22,11 @@ fn a_writer_that_freezes_is_cut_off_and_commits_nothing() {
     let server = PostgresServer::start();
     let (frozen, other) = (server.open(), server.open());
     let mut stuck = frozen.begin(Access::Write).unwrap();
-    Records::on(&mut *stuck).append(AuditEntry::default()).unwrap();
+    Records::new(&mut *stuck).append_audit(AuditEntry::default()).unwrap();
 
     let mut next = other.begin(Access::Write).unwrap();
     assert!(matches!(stuck.commit(), Err(Error::Unreachable(_))));
-    assert_eq!(Records::on(&mut *next).audit(None, 0, 9).unwrap(), []);
+    assert_eq!(Records::new(&mut *next).audit(None, 0, 9).unwrap(), []);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::watch;
 use wardian_engine_grpc::Callbacks;
 use wardian_engine_mock::{MockLink, Setup, State};
-use wardian_service_operation::{Ending, Engine, Operation, Progress, Severity, Task};
+use wardian_service_operation::{Engine, EngineResult, LogSeverity, OperationAction, OperationEvent, RunningOperation};
 
 /// A program's resource `held` is created only while the gate is open, as it is not at first. The stack's output `word`
 /// comes back as a log.
@@ -34,11 +34,11 @@ impl MockEngine {
 
 #[tonic::async_trait]
 impl Engine for MockEngine {
-    async fn operate(&self, operation: &Arc<Operation>) -> Ending {
-        let (order, stop) = (&operation.order, &operation.stop);
+    async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult {
+        let (spec, stop) = (&operation.spec, &operation.stop);
         let mut setup =
-            Setup { project: order.stack.project().into(), stack: order.stack.name().into(), ..Setup::default() };
-        if matches!(order.task, Task::Preview) {
+            Setup { project: spec.stack.project().into(), stack: spec.stack.name().into(), ..Setup::default() };
+        if matches!(spec.action, OperationAction::Preview) {
             setup.operation = wardian_engine_mock::Operation::Preview;
         }
         let (preview, callbacks) = (setup.is_preview(), Callbacks::new(String::new()));
@@ -46,7 +46,7 @@ impl Engine for MockEngine {
         let hold = link.hold("held");
         let gate = async {
             hold.reached().await;
-            self.started.lock().unwrap().push(order.stack.name().into());
+            self.started.lock().unwrap().push(spec.stack.name().into());
             self.held.send_modify(|held| *held += 1);
             self.is_open.subscribe().wait_for(|is_open| *is_open).await.unwrap();
             drop(hold);
@@ -62,8 +62,8 @@ impl Engine for MockEngine {
         let root = deployment.state.resources.iter().find(|resource| resource.is_root());
         let word = root.and_then(|root| Some(format!("output: {}", root.outputs.get("word")?.view().as_str()?)));
         for message in deployment.logs.into_iter().map(|log| log.message).chain(word) {
-            operation.tell(Progress::log(Severity::Info, message)).await;
+            operation.emit(OperationEvent::log(LogSeverity::Info, message)).await;
         }
-        Ending { succeeded, plan: preview.then(Vec::new), ..Ending::default() }
+        EngineResult { succeeded, plan: preview.then(Vec::new), ..EngineResult::default() }
     }
 }

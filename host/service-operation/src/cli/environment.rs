@@ -1,4 +1,4 @@
-//! An engine's environment. Nothing of the service's own is in it.
+//! An engine's environment variables. None is inherited from the service.
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -28,27 +28,27 @@ pub fn is_reserved_variable(name: &str) -> bool {
     name.starts_with("PULUMI_") || ["HOME", "PATH", "TMPDIR", "USER"].contains(&name)
 }
 
-/// What any command of the CLI needs.
+/// The variables that every command of the CLI needs.
 pub(super) fn basic(workspace: &Workspace, temporary: &Path) -> Variables {
     let paths = [("HOME", workspace.home()), ("PULUMI_HOME", workspace.home()), ("TMPDIR", temporary.to_owned())];
     let paths = paths.map(|(name, path)| (name.to_owned(), path.display().to_string()));
     FIXED.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).chain(paths).collect()
 }
 
-/// `host` is where the service hosts plugins that are components.
-pub(super) fn for_order(
-    order: &OperationSpec,
+/// The variables of an operation's command. `host` is where the service hosts plugins that are components.
+pub(super) fn for_operation(
+    spec: &OperationSpec,
     basic: Variables,
     backend: String,
     host: SocketAddr,
     proxy: Option<SocketAddr>,
 ) -> Variables {
-    let mut variables = order.terms.environment.clone();
-    variables.extend(order.credentials.clone());
+    let mut variables = spec.permissions.environment.clone();
+    variables.extend(spec.credentials.clone());
     variables.extend(basic);
     let mut set = |name: &str, value: String| variables.insert(name.to_owned(), value);
     set("PULUMI_BACKEND_URL", backend);
-    set("PULUMI_CONFIG_PASSPHRASE", order.keys.passphrase.clone());
+    set("PULUMI_CONFIG_PASSPHRASE", spec.keys.passphrase.clone());
     set("PULUMI_DEBUG_LANGUAGES", format!("wasm:{}", host.port()));
     if let Some(proxy) = proxy {
         for name in ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"] {

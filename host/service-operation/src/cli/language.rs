@@ -9,26 +9,27 @@ use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
 use wardian_plugin_host::refusal;
 use wardian_proto as proto;
 
-use super::plugins::Hosting;
+use super::plugins::PluginHost;
 
-pub(super) struct Language {
-    hosting: Arc<Hosting>,
+pub(super) struct LanguageService {
+    plugin_host: Arc<PluginHost>,
     /// How many more times the engine may run the program.
     runs_left: AtomicU8,
 }
 
-type Answer<T> = Result<Response<T>, Status>;
+type RpcResult<T> = Result<Response<T>, Status>;
 
-impl Language {
-    pub fn new(hosting: Arc<Hosting>, runs: u8) -> Self {
-        Self { hosting, runs_left: runs.into() }
+impl LanguageService {
+    pub fn new(plugin_host: Arc<PluginHost>, runs: u8) -> Self {
+        Self { plugin_host, runs_left: runs.into() }
     }
 }
 
 #[tonic::async_trait]
-impl LanguageRuntime for Language {
-    async fn run(&self, request: Request<proto::RunRequest>) -> Answer<proto::RunResponse> {
-        let (request, Hosting { operation, network, callbacks, .. }) = (request.into_inner(), &*self.hosting);
+impl LanguageRuntime for LanguageService {
+    async fn run(&self, request: Request<proto::RunRequest>) -> RpcResult<proto::RunResponse> {
+        let request = request.into_inner();
+        let PluginHost { operation, network, callbacks, .. } = &*self.plugin_host;
         let unexpected = || refusal("this operation has no program to run now");
         let taken = self.runs_left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1));
         taken.map_err(|_| unexpected())?;
@@ -38,32 +39,35 @@ impl LanguageRuntime for Language {
         Ok(Response::new(outcome.ok_or_else(unexpected)?.response()))
     }
 
-    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> Answer<wardian_plugin_host::Output> {
-        Ok(Response::new(wardian_plugin_host::start(request.into_inner(), self.hosting.clone())))
+    async fn run_plugin(&self, request: Request<proto::RunPluginRequest>) -> RpcResult<wardian_plugin_host::Output> {
+        Ok(Response::new(wardian_plugin_host::start(request.into_inner(), self.plugin_host.clone())))
     }
 
-    async fn handshake(&self, _: Request<proto::LanguageHandshakeRequest>) -> Answer<proto::LanguageHandshakeResponse> {
+    async fn handshake(
+        &self,
+        _: Request<proto::LanguageHandshakeRequest>,
+    ) -> RpcResult<proto::LanguageHandshakeResponse> {
         Ok(Response::new(proto::LanguageHandshakeResponse {}))
     }
 
-    async fn get_plugin_info(&self, _: Request<()>) -> Answer<proto::PluginInfo> {
+    async fn get_plugin_info(&self, _: Request<()>) -> RpcResult<proto::PluginInfo> {
         Ok(Response::new(proto::PluginInfo { version: env!("CARGO_PKG_VERSION").into() }))
     }
 
-    async fn about(&self, _: Request<proto::AboutRequest>) -> Answer<proto::AboutResponse> {
+    async fn about(&self, _: Request<proto::AboutRequest>) -> RpcResult<proto::AboutResponse> {
         Ok(Response::new(proto::AboutResponse { version: env!("CARGO_PKG_VERSION").into(), ..Default::default() }))
     }
 
-    /// Nothing is ever installed.
+    /// The service never installs a package, so none is required.
     async fn get_required_packages(
         &self,
         _: Request<proto::GetRequiredPackagesRequest>,
-    ) -> Answer<proto::GetRequiredPackagesResponse> {
+    ) -> RpcResult<proto::GetRequiredPackagesResponse> {
         Ok(Response::new(proto::GetRequiredPackagesResponse::default()))
     }
 
     /// The engine ends a run by dropping its call.
-    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+    async fn cancel(&self, _: Request<()>) -> RpcResult<()> {
         Ok(Response::new(()))
     }
 }

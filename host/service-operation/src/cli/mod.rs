@@ -15,18 +15,18 @@ use wardian_sandbox::Compiler;
 
 pub use self::environment::is_reserved_variable;
 use crate::confine::Jailer;
-use crate::{Confinement, Ending, Engine, Operation, Privacy, Task};
+use crate::{Confinement, Engine, EngineResult, OperationAction, PathPolicy, RunningOperation};
 
 /// All of the paths are absolute.
 #[derive(Debug, Clone)]
 pub struct CliSettings {
     /// The `pulumi` executable.
     pub pulumi: PathBuf,
-    /// An executable whose subcommand `keeper` calls [`keep`](crate::keep).
-    pub keeper: PathBuf,
+    /// An executable whose subcommand `keeper` calls [`supervise`](crate::supervise).
+    pub supervisor: PathBuf,
     /// The folder that workspaces are made in. Whatever is in it is removed.
     pub work: PathBuf,
-    pub privacy: Privacy,
+    pub path_policy: PathPolicy,
     pub confinement: Confinement,
 }
 
@@ -39,7 +39,7 @@ pub struct Cli {
 
 /// One command of the CLI.
 #[derive(Clone, Copy)]
-enum Verb<'a> {
+enum CliCommand<'a> {
     Preview,
     Up(Option<&'a [u8]>),
     Refresh,
@@ -49,31 +49,31 @@ enum Verb<'a> {
 
 #[tonic::async_trait]
 impl Engine for Cli {
-    async fn operate(&self, operation: &Arc<Operation>) -> Ending {
-        let verbs = match &operation.order.task {
-            Task::Preview => vec![Verb::Preview],
-            Task::Up { plan } => vec![Verb::Up(plan.as_deref())],
-            Task::Refresh => vec![Verb::Refresh],
-            Task::Destroy => vec![Verb::Destroy],
-            Task::Import(export) => vec![Verb::Import(export)],
-            Task::Recover(export) => vec![Verb::Import(export), Verb::Refresh],
+    async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult {
+        let commands = match &operation.spec.action {
+            OperationAction::Preview => vec![CliCommand::Preview],
+            OperationAction::Up { plan } => vec![CliCommand::Up(plan.as_deref())],
+            OperationAction::Refresh => vec![CliCommand::Refresh],
+            OperationAction::Destroy => vec![CliCommand::Destroy],
+            OperationAction::Import(export) => vec![CliCommand::Import(export)],
+            OperationAction::Recover(export) => vec![CliCommand::Import(export), CliCommand::Refresh],
         };
-        let mut ending = Ending::default();
-        for verb in verbs {
+        let mut result = EngineResult::default();
+        for command in commands {
             if operation.stop.gently.is_cancelled() {
-                return Ending::default();
+                return EngineResult::default();
             }
-            ending = self.run(verb, operation).await.unwrap_or_else(|error| {
+            result = self.run(command, operation).await.unwrap_or_else(|error| {
                 tracing::error!(error = format!("{error:#}"), "an engine could not start");
-                Ending {
+                EngineResult {
                     error: Some(format!("the service could not start the engine: {error:#}")),
-                    ..Ending::default()
+                    ..EngineResult::default()
                 }
             });
-            if !ending.succeeded {
+            if !result.succeeded {
                 break;
             }
         }
-        ending
+        result
     }
 }

@@ -1,4 +1,4 @@
-//! The plugins of one command: those in the cache that its tenant may use, and the components that it brought.
+//! The plugins of one command: those in the cache that its tenant may use, and the components that the tenant uploaded.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -17,18 +17,19 @@ use wardian_run_wasm::{Control, Outcome};
 use wardian_sandbox::{CompiledComponent, Compiler};
 
 use super::workspace::Workspace;
-use crate::Operation;
+use crate::RunningOperation;
 
-/// The folders in the plugin cache of the providers that are granted.
+/// The plugin cache's folders for the providers that are granted.
 pub(super) fn granted(cache: &Path, grants: &Grants) -> Vec<PathBuf> {
     let is_granted = |folder: &PathBuf| {
         let name = folder.file_name().and_then(|name| name.to_str()?.strip_prefix("resource-"));
         name.and_then(entry_for).is_some_and(|entry| grants.allows(Grant::Providers, &entry)) && folder.is_dir()
     };
-    fs::read_dir(cache).into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_granted).collect()
+    let Ok(entries) = fs::read_dir(cache) else { return Vec::new() };
+    entries.flatten().map(|entry| entry.path()).filter(is_granted).collect()
 }
 
-/// `NAME@VERSION` for `NAME-vVERSION`. Either part may hold `-v` too.
+/// The grant's entry `NAME@VERSION` for a folder's `NAME-vVERSION`. Either part may hold `-v` too.
 fn entry_for(folder: &str) -> Option<String> {
     let is_version = |text: &str| text.split_once('.').is_some_and(|(major, _)| major.parse::<u64>().is_ok());
     let (at, _) = folder.match_indices("-v").find(|(at, _)| is_version(&folder[at + 2..]))?;
@@ -36,46 +37,56 @@ fn entry_for(folder: &str) -> Option<String> {
 }
 
 /// Runs plugins that are components in this process, under the operation's grants and limits.
-pub(super) struct Hosting {
-    pub operation: Arc<Operation>,
+pub(super) struct PluginHost {
+    pub operation: Arc<RunningOperation>,
     pub network: Network,
     pub callbacks: Callbacks,
     compiler: Compiler,
-    /// By the names of their folders. The engine is confined, so no path that it gives is opened.
-    sources: HashMap<OsString, Source>,
+    /// The plugins, by the names of their folders. The engine is confined, so no path that it gives is opened.
+    sources: HashMap<OsString, PluginSource>,
 }
 
-enum Source {
-    Brought(CompiledComponent),
+enum PluginSource {
+    Uploaded(CompiledComponent),
     Cached(PathBuf),
 }
 
-struct Hosted {
-    operation: Arc<Operation>,
+struct HostedPlugin {
+    operation: Arc<RunningOperation>,
     callbacks: Callbacks,
     program: CompiledComponent,
 }
 
-impl Hosting {
+impl PluginHost {
     pub fn new(
-        operation: &Arc<Operation>,
+        operation: &Arc<RunningOperation>,
         workspace: &Workspace,
         cached: &[PathBuf],
-        (network, callbacks): (Network, Callbacks),
+        network: Network,
+        callbacks: Callbacks,
         compiler: Compiler,
     ) -> Self {
-        let order = &operation.order;
-        let providers = order.providers.iter().map(|(name, program)| (workspace.provider(name), program));
-        let packs = order.policy_packs.iter().enumerate().map(|(at, program)| (workspace.policy_pack(at), program));
-        let brought = providers.chain(packs).map(|(folder, program)| (folder, Source::Brought(program.clone())));
-        let all = brought.chain(cached.iter().map(|folder| (folder.clone(), Source::Cached(folder.clone()))));
-        let sources = all.filter_map(|(folder, source)| Some((folder.file_name()?.to_owned(), source))).collect();
+        let mut sources = HashMap::new();
+        let mut add = |folder: &Path, source| {
+            if let Some(name) = folder.file_name() {
+                sources.insert(name.to_owned(), source);
+            }
+        };
+        for (name, program) in &operation.spec.providers {
+            add(&workspace.provider(name), PluginSource::Uploaded(program.clone()));
+        }
+        for (index, program) in operation.spec.policy_packs.iter().enumerate() {
+            add(&workspace.policy_pack(index), PluginSource::Uploaded(program.clone()));
+        }
+        for folder in cached {
+            add(folder, PluginSource::Cached(folder.clone()));
+        }
         Self { operation: Arc::clone(operation), network, callbacks, compiler, sources }
     }
 }
 
 #[tonic::async_trait]
-impl PluginLoader for Hosting {
+impl PluginLoader for PluginHost {
     fn network(&self) -> Network {
         self.network.clone()
     }
@@ -83,20 +94,26 @@ impl PluginLoader for Hosting {
     async fn load(&self, request: &RunPluginRequest, _: &dyn Link) -> Result<Arc<dyn LoadedPlugin>, String> {
         let folder = request.info.as_ref().and_then(|info| Path::new(&info.program_directory).file_name());
         let program = match folder.and_then(|name| self.sources.get(name)) {
-            Some(Source::Brought(program)) => program.clone(),
-            Some(Source::Cached(folder)) => {
-                let (folder, compiler, limits) =
-                    (folder.clone(), self.compiler.clone(), self.operation.order.terms.limits);
-                let load = move || compiler.load_within(&binary_in(&folder)?, &limits).map_err(|it| it.to_string());
+            Some(PluginSource::Uploaded(program)) => program.clone(),
+            Some(PluginSource::Cached(folder)) => {
+                let folder = folder.clone();
+                let compiler = self.compiler.clone();
+                let limits = self.operation.spec.permissions.limits;
+                let load =
+                    move || compiler.load_within(&binary_in(&folder)?, &limits).map_err(|error| error.to_string());
                 tokio::task::spawn_blocking(load).await.map_err(|error| error.to_string())??
             }
             None => return Err("this plugin is neither in the service's cache nor among the operation's".into()),
         };
-        Ok(Arc::new(Hosted { operation: Arc::clone(&self.operation), callbacks: self.callbacks.clone(), program }))
+        Ok(Arc::new(HostedPlugin {
+            operation: Arc::clone(&self.operation),
+            callbacks: self.callbacks.clone(),
+            program,
+        }))
     }
 }
 
-/// Of a cached plugin's options only `binary` counts.
+/// The component of a cached plugin. Of the plugin's options only `binary` is used.
 fn binary_in(folder: &Path) -> Result<PathBuf, String> {
     let path = folder.join("PulumiPlugin.yaml");
     let file = ProjectFile::read(&path).map_err(|error| error.to_string())?;
@@ -109,15 +126,15 @@ fn binary_in(folder: &Path) -> Result<PathBuf, String> {
 }
 
 #[tonic::async_trait]
-impl LoadedPlugin for Hosted {
+impl LoadedPlugin for HostedPlugin {
     async fn perform(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
         self.operation.run(&self.program, settings, link, &self.callbacks, Control::new(cancellation)).await
     }
 }
 
-impl Authorizer for Hosted {
-    fn check(&self, ask: &Permission) -> Result<(), Denial> {
-        self.operation.gate.check(ask)
+impl Authorizer for HostedPlugin {
+    fn check(&self, permission: &Permission) -> Result<(), Denial> {
+        self.operation.authorizer.check(permission)
     }
 }
 

@@ -14,172 +14,193 @@ use tokio_util::task::AbortOnDropHandle;
 use wardian_engine_grpc::{Callbacks, grpc};
 use wardian_grants::{Grant, Limit};
 
-use super::language::Language;
-use super::plugins::{self, Hosting};
+use super::language::LanguageService;
+use super::plugins::{self, PluginHost};
 use super::workspace::Workspace;
-use super::{Cli, Verb, environment, events};
-use crate::confine::{Cell, Exit, View};
+use super::{Cli, CliCommand, environment, events};
+use crate::confine::{Exit, Jail, JailView};
 use crate::untrusted::size_of_tree;
-use crate::{Denial, Ending, Operation, OperationSpec, Progress, Reach, Severity, StateAccess, Stop, egress, relay};
+use crate::{
+    DenialRecord, EngineResult, LogSeverity, NetworkAccess, OperationEvent, OperationSpec, RunningOperation,
+    StateAccess, StopSignal, backend_proxy, egress,
+};
 
 /// How often the size of an engine's files is measured.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// The services that a command's engine calls. Dropping them stops them from accepting.
-struct Served {
+struct EngineServers {
     _servers: [AbortOnDropHandle<Result<(), tonic::transport::Error>>; 2],
     proxy: Option<TcpListener>,
 }
 
 impl Cli {
-    pub(super) async fn run(&self, verb: Verb<'_>, operation: &Arc<Operation>) -> anyhow::Result<Ending> {
-        let order = &operation.order;
-        self.settings.privacy.check_terms(&order.terms).map_err(anyhow::Error::msg)?;
+    pub(super) async fn run(
+        &self,
+        command: CliCommand<'_>,
+        operation: &Arc<RunningOperation>,
+    ) -> anyhow::Result<EngineResult> {
+        let spec = &operation.spec;
+        self.settings.path_policy.check_permissions(&spec.permissions).map_err(anyhow::Error::msg)?;
         let workspace = Workspace::create(&self.settings).context("cannot make a workspace")?;
-        let arguments = workspace.furnish(order, verb).context("cannot write to the workspace")?;
-        let writes = !matches!(verb, Verb::Preview);
-        if let (StateAccess::Folder(_, safeguard), true) = (&order.state, writes) {
-            let safeguard = Arc::clone(safeguard);
-            tokio::task::spawn_blocking(move || safeguard.renew())
-                .await?
-                .context("cannot link to the stack's state")?;
+        let arguments = workspace.populate(spec, command).context("cannot write to the workspace")?;
+        let writes = !matches!(command, CliCommand::Preview);
+        if writes && let StateAccess::Folder(_, guard) = &spec.state {
+            let guard = Arc::clone(guard);
+            tokio::task::spawn_blocking(move || guard.renew()).await?.context("cannot link to the stack's state")?;
         }
         let socket = workspace.listen().context("cannot bind the operation's socket")?;
-        let cached = plugins::granted(&self.settings.privacy.plugins, &order.terms.grants);
-        let view = self.view(&workspace, order, verb, &cached);
+        let cached = plugins::granted(&self.settings.path_policy.plugins, &spec.permissions.grants);
+        let view = self.view(&workspace, spec, command, &cached);
         let basic = environment::basic(&workspace, self.jailer.temporary(&view));
-        let (cell, root) = self.jailer.open(view)?;
+        let (jail, root) = self.jailer.open(view)?;
 
-        let runs = 1 + u8::from(order.previews_first());
-        let attend = async {
+        let serve_engine = async {
             let start = async {
-                let (served, host) = self.serve(operation, &workspace, &cached, &cell, (socket, runs)).await?;
-                let proxy = served.proxy.as_ref().map(TcpListener::local_addr).transpose()?;
-                let (backend, tending) = open_backend(&order.state, writes, &cell).await?;
-                let variables = environment::for_order(order, basic, backend, host, proxy);
-                cell.run(workspace.command(&self.settings, arguments, variables)).await.map(|()| (served, tending))
+                let (servers, host) = self.serve(operation, &workspace, &cached, &jail, socket).await?;
+                let proxy = servers.proxy.as_ref().map(TcpListener::local_addr).transpose()?;
+                let (backend, backend_task) = open_backend(&spec.state, writes, &jail).await?;
+                let variables = environment::for_operation(spec, basic, backend, host, proxy);
+                jail.run(workspace.command(&self.settings, arguments, variables)).await?;
+                io::Result::Ok((servers, backend_task))
             };
             match start.await {
-                Ok((mut served, tending)) => tokio::select! {
-                    never = obey(&operation.stop, &cell) => never,
-                    never = tunnel(served.proxy.take(), operation) => never,
+                Ok((mut servers, backend_task)) => tokio::select! {
+                    never = forward_stop(&operation.stop, &jail) => never,
+                    never = tunnel(servers.proxy.take(), operation) => never,
                     never = watch_disk(&workspace, operation) => never,
-                    never = tending => never,
+                    never = backend_task => never,
                 },
                 Err(error) => {
-                    operation.tell(Progress::log(Severity::Error, format!("cannot reach the engine: {error}"))).await;
-                    cell.kill();
+                    operation
+                        .emit(OperationEvent::log(LogSeverity::Error, format!("cannot reach the engine: {error}")))
+                        .await;
+                    jail.kill();
                     pending().await
                 }
             }
         };
         let finish = root.finish(|stdout| events::follow(stdout, operation), events::read_tail);
-        let (exit, mut ending, complaint) = tokio::select! {
+        let (exit, mut result, stderr) = tokio::select! {
             finished = finish => finished,
-            never = attend => never,
+            never = serve_engine => never,
         };
 
-        (ending.succeeded, ending.cut_off) = (exit == Exit::Succeeded, exit == Exit::CutOff);
+        result.succeeded = exit == Exit::Succeeded;
+        result.was_killed = exit == Exit::Killed;
         // After a failure that it has reported as an event, the CLI only repeats that it failed.
-        if ending.error.is_none() && ending.forbidden.is_none() && !complaint.is_empty() {
-            let severity = if ending.succeeded { Severity::Warning } else { Severity::Error };
-            let complaint = complaint.trim_start_matches("error: ").trim_start_matches("warning: ");
-            operation.tell(Progress::log(severity, complaint)).await;
-            ending.error = Some(complaint.to_owned());
+        if result.error.is_none() && result.forbidden.is_none() && !stderr.is_empty() {
+            let severity = if result.succeeded { LogSeverity::Warning } else { LogSeverity::Error };
+            let stderr = stderr.trim_start_matches("error: ").trim_start_matches("warning: ");
+            operation.emit(OperationEvent::log(severity, stderr)).await;
+            result.error = Some(stderr.to_owned());
         }
-        if ending.succeeded && matches!(verb, Verb::Preview) {
-            ending.plan = Some(workspace.read_plan().context("cannot read the preview's plan")?);
+        if result.succeeded && matches!(command, CliCommand::Preview) {
+            result.plan = Some(workspace.read_plan().context("cannot read the preview's plan")?);
         }
-        Ok(ending)
+        Ok(result)
     }
 
     /// A preview cannot change the state, whatever its providers do.
-    fn view(&self, workspace: &Workspace, order: &OperationSpec, verb: Verb, plugins: &[PathBuf]) -> View {
-        let (mut view, grants) = (workspace.view(&self.settings), &order.terms.grants);
+    fn view(&self, workspace: &Workspace, spec: &OperationSpec, command: CliCommand, plugins: &[PathBuf]) -> JailView {
+        let mut view = workspace.view(&self.settings);
+        let grants = &spec.permissions.grants;
         view.read.extend(plugins.iter().chain(&grants.read).cloned());
         view.write.extend(grants.write.iter().cloned());
-        if matches!(verb, Verb::Preview) { &mut view.read } else { &mut view.write }.extend(order.state.folder());
-        View { networked: order.terms.reach == Reach::Machine, ..view }
+        if let Some(state) = spec.state.folder() {
+            match command {
+                CliCommand::Preview => view.read.push(state),
+                _ => view.write.push(state),
+            }
+        }
+        JailView { networked: spec.permissions.network == NetworkAccess::Unrestricted, ..view }
     }
 
-    /// Serves the program's runtime on the socket, for a number of runs. Callbacks and plugins need a port, since the engine
-    /// takes nothing else for them; it is returned.
+    /// Serves the program's runtime on the socket. Callbacks and plugins are served on a TCP port, since the engine
+    /// takes nothing else for them. Returns that port's address too.
     async fn serve(
         &self,
-        operation: &Arc<Operation>,
+        operation: &Arc<RunningOperation>,
         workspace: &Workspace,
         cached: &[PathBuf],
-        cell: &Cell,
-        (socket, runs): (UnixListener, u8),
-    ) -> io::Result<(Served, std::net::SocketAddr)> {
-        let network = cell.network();
+        jail: &Jail,
+        socket: UnixListener,
+    ) -> io::Result<(EngineServers, std::net::SocketAddr)> {
+        let network = jail.network();
         let (address, incoming) = network.listen().await?;
-        let is_proxied = matches!(operation.order.terms.reach, Reach::Hosts(_));
+        let is_proxied = matches!(operation.spec.permissions.network, NetworkAccess::Hosts(_));
         let proxy = if is_proxied { Some(network.bind().await?) } else { None };
         let callbacks = Callbacks::new(address.to_string());
-        let hosting = Hosting::new(operation, workspace, cached, (network, callbacks.clone()), self.compiler.clone());
-        let hosting = Arc::new(hosting);
-        let language = |runs| grpc::serve_language_runtime(Language::new(Arc::clone(&hosting), runs));
+        let plugin_host =
+            PluginHost::new(operation, workspace, cached, network, callbacks.clone(), self.compiler.clone());
+        let plugin_host = Arc::new(plugin_host);
+        let language = |runs| grpc::serve_language_runtime(LanguageService::new(Arc::clone(&plugin_host), runs));
+        let runs = if operation.spec.previews_first() { 2 } else { 1 };
         let on_socket = wardian_engine_grpc::server().add_service(language(runs));
         let on_port = wardian_engine_grpc::server().add_service(language(0)).add_service(callbacks.service());
         let servers = [
             tokio::spawn(on_socket.serve_with_incoming(UnixListenerStream::new(socket))),
             tokio::spawn(on_port.serve_with_incoming(incoming)),
         ];
-        Ok((Served { _servers: servers.map(AbortOnDropHandle::new), proxy }, address))
+        Ok((EngineServers { _servers: servers.map(AbortOnDropHandle::new), proxy }, address))
     }
 }
 
-/// The backend's URL, and what has to go on for as long as the engine uses it.
+/// Returns the backend's URL, and a future that must run for as long as the engine uses the backend.
 async fn open_backend<'a, Never: Send + 'a>(
     state: &'a StateAccess,
     writes: bool,
-    cell: &Cell,
+    jail: &Jail,
 ) -> io::Result<(String, BoxFuture<'a, Never>)> {
     match state {
-        StateAccess::Folder(folder, safeguard) => {
-            let tending = async move { if writes { Arc::clone(safeguard).keep().await } else { pending().await } };
-            Ok((format!("file://{}", folder.display()), Box::pin(tending)))
+        StateAccess::Folder(folder, guard) => {
+            let backend_task =
+                async move { if writes { Arc::clone(guard).follow_writes().await } else { pending().await } };
+            Ok((format!("file://{}", folder.display()), Box::pin(backend_task)))
         }
         StateAccess::Server(server) => {
-            let listener = cell.network().bind().await?;
-            Ok((server.url(listener.local_addr()?), Box::pin(async move { relay::serve(&listener, &**server).await })))
+            let listener = jail.network().bind().await?;
+            let url = server.url(listener.local_addr()?);
+            Ok((url, Box::pin(async move { backend_proxy::serve(&listener, &**server).await })))
         }
     }
 }
 
-async fn obey<Never>(stop: &Stop, cell: &Cell) -> Never {
+async fn forward_stop<Never>(stop: &StopSignal, jail: &Jail) -> Never {
     let interrupt = async {
         stop.gently.cancelled().await;
-        cell.interrupt().await;
+        jail.interrupt().await;
         pending::<()>().await
     };
     stop.at_once.run_until_cancelled(interrupt).await;
-    cell.kill();
+    jail.kill();
     pending().await
 }
 
-async fn tunnel<Never>(proxy: Option<TcpListener>, operation: &Operation) -> Never {
-    let terms = &operation.order.terms;
-    let (Some(proxy), Reach::Hosts(hosts)) = (proxy, &terms.reach) else { return pending().await };
-    let hosts = [hosts, terms.grants.named.get(&Grant::AssetHosts).unwrap_or(&Vec::new())].map(Vec::as_slice).concat();
+async fn tunnel<Never>(proxy: Option<TcpListener>, operation: &RunningOperation) -> Never {
+    let permissions = &operation.spec.permissions;
+    let (Some(proxy), NetworkAccess::Hosts(hosts)) = (proxy, &permissions.network) else { return pending().await };
+    let mut hosts = hosts.clone();
+    if let Some(asset_hosts) = permissions.grants.named.get(&Grant::AssetHosts) {
+        hosts.extend_from_slice(asset_hosts);
+    }
     egress::serve(proxy, &hosts, |entry| {
-        operation.deny(Denial { grant: "egress", what: format!("connect to `{entry}`"), entry })
+        operation.record_denial(DenialRecord { grant: "egress", what: format!("connect to `{entry}`"), entry })
     })
     .await
 }
 
-async fn watch_disk<Never>(workspace: &Workspace, operation: &Operation) -> Never {
-    let OperationSpec { state, terms, .. } = &operation.order;
+async fn watch_disk<Never>(workspace: &Workspace, operation: &RunningOperation) -> Never {
+    let OperationSpec { state, permissions, .. } = &operation.spec;
     let measure = async || {
         let folders = Vec::from_iter(state.folder().into_iter().chain([workspace.root().to_owned()]));
-        tokio::task::spawn_blocking(move || folders.iter().map(|it| size_of_tree(it)).sum()).await.unwrap_or(0)
+        tokio::task::spawn_blocking(move || folders.iter().map(|folder| size_of_tree(folder)).sum()).await.unwrap_or(0)
     };
-    let most = terms.disk.saturating_add(measure().await);
+    let limit = permissions.disk.saturating_add(measure().await);
     loop {
         tokio::time::sleep(DISK_INTERVAL).await;
-        if measure().await > most {
-            let quota = Limit::LogSize.show(terms.disk);
+        if measure().await > limit {
+            let quota = Limit::LogSize.show(permissions.disk);
             operation.stop.over_limit(format!("it has written more than the tenant's `quotas.storage` of {quota}"));
             return pending().await;
         }

@@ -1,4 +1,4 @@
-//! Finds out how engines can be confined here, and clears away what the last service left.
+//! Checks that engines can be confined here, and clears away the workspaces that the last service left.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -15,16 +15,16 @@ use super::{Cli, CliSettings, environment};
 use crate::Confinement;
 use crate::confine::{Exit, Jailer};
 
-/// How long the keepers of a service that was killed get to end their trees.
-const KEEPER_WAIT: Duration = Duration::from_secs(30);
-const KEEPER_POLL: Duration = Duration::from_millis(20);
+/// How long the supervisors of a service that was killed get to end their trees.
+const SUPERVISOR_WAIT: Duration = Duration::from_secs(30);
+const SUPERVISOR_POLL: Duration = Duration::from_millis(20);
 
 impl Cli {
     /// Waits until no engine of an earlier service is alive, and checks that the CLI runs confined and is new enough.
     pub async fn new(settings: CliSettings, compiler: Compiler) -> anyhow::Result<Self> {
-        settings.privacy.check().map_err(anyhow::Error::msg)?;
+        settings.path_policy.check().map_err(anyhow::Error::msg)?;
         clear(&settings.work).await?;
-        let jailer = Jailer { confinement: settings.confinement, keeper: settings.keeper.clone() };
+        let jailer = Jailer { confinement: settings.confinement, supervisor: settings.supervisor.clone() };
         let pulumi = settings.pulumi.display();
         let version = probe(&settings, &jailer).await.map_err(|error| {
             let confinement = settings.confinement;
@@ -67,11 +67,11 @@ async fn clear(work: &Path) -> anyhow::Result<()> {
         let folder = File::open(&path)?;
         let freed = async {
             while folder.try_lock().is_err() {
-                tokio::time::sleep(KEEPER_POLL).await;
+                tokio::time::sleep(SUPERVISOR_POLL).await;
             }
         };
         ensure!(
-            tokio::time::timeout(KEEPER_WAIT, freed).await.is_ok(),
+            tokio::time::timeout(SUPERVISOR_WAIT, freed).await.is_ok(),
             "an engine of an earlier service still runs in `{}`; end it, and start again",
             path.display()
         );
@@ -84,12 +84,12 @@ async fn probe(settings: &CliSettings, jailer: &Jailer) -> anyhow::Result<String
     let workspace = Workspace::create(settings)?;
     let view = workspace.view(settings);
     let variables = environment::basic(&workspace, jailer.temporary(&view));
-    let (cell, root) = jailer.open(view).map_err(|error| match error.kind() {
+    let (jail, root) = jailer.open(view).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => anyhow::anyhow!("it is not installed"),
         _ => error.into(),
     })?;
-    // If the keeper did not start, its own words say more than this error would.
-    let _ = cell.run(workspace.command(settings, vec!["version".into()], variables)).await;
+    // If the supervisor did not start, its standard error says more than this error would.
+    let _ = jail.run(workspace.command(settings, vec!["version".into()], variables)).await;
     let (exit, version, problem) = root.finish(read_tail, read_tail).await;
     ensure!(exit == Exit::Succeeded, "{problem}");
     Ok(version)

@@ -12,32 +12,34 @@ use serde_json::{Map, Value as Json, json};
 use tokio::net::UnixListener;
 
 use super::environment::Variables;
-use super::{CliSettings, Verb};
-use crate::confine::{Command, View};
+use super::{CliCommand, CliSettings};
+use crate::confine::{JailCommand, JailView};
 use crate::{OperationSpec, random_hex, read_untrusted};
 
-/// These three are in the project's folder, where the CLI runs. Relative paths keep a socket's address short.
+/// These three files are in the project's folder, where the CLI runs. Relative paths keep a socket's address short.
 const SOCKET: &str = "language.sock";
 const PLAN: &str = "plan.json";
 const EXPORT: &str = "export.json";
 
-/// A socket's address holds no longer path on every system.
+/// The longest path that fits in a socket's address on every system.
 const MAX_SOCKET_PATH_BYTES: usize = 100;
 const MAX_PLAN_BYTES: u64 = 128 << 20;
 
-/// Dropping it removes it.
+/// Dropping a workspace removes its folder.
 pub(super) struct Workspace {
     root: PathBuf,
 }
 
 impl Workspace {
-    /// Its name cannot be guessed, since older Landlock lets anyone connect to a socket whose path they know.
+    /// The folder's name cannot be guessed, since older Landlock lets anyone connect to a socket whose path they know.
     pub fn create(settings: &CliSettings) -> io::Result<Self> {
         let root = settings.work.join(random_hex(8));
         DirBuilder::new().mode(0o700).create(&root)?;
         let workspace = Self { root };
-        [workspace.home(), workspace.project(), workspace.root.join("tmp")].iter().try_for_each(fs::create_dir)?;
-        symlink(&settings.privacy.plugins, workspace.home().join("plugins"))?;
+        for folder in [workspace.home(), workspace.project(), workspace.root.join("tmp")] {
+            fs::create_dir(folder)?;
+        }
+        symlink(&settings.path_policy.plugins, workspace.home().join("plugins"))?;
         Ok(workspace)
     }
 
@@ -53,7 +55,7 @@ impl Workspace {
         self.root.join("project")
     }
 
-    /// The folder that stands for one of the order's providers. It has only a file that names the runtime.
+    /// The folder that stands for one of the spec's providers. It has only a file that names the runtime.
     pub fn provider(&self, name: &str) -> PathBuf {
         self.root.join(format!("provider-{name}"))
     }
@@ -63,61 +65,80 @@ impl Workspace {
     }
 
     /// What a command sees before its tenant's files are added.
-    pub fn view(&self, settings: &CliSettings) -> View {
-        let read =
-            View::system().chain(settings.privacy.shared.iter().cloned()).chain([settings.pulumi.clone()]).collect();
-        let (write, list) = (vec![self.root.clone()], vec![settings.privacy.plugins.clone()]);
-        View { read, write, list, temporary: self.root.join("tmp"), networked: false }
+    pub fn view(&self, settings: &CliSettings) -> JailView {
+        let mut read = Vec::from_iter(JailView::system());
+        read.extend(settings.path_policy.shared.iter().cloned());
+        read.push(settings.pulumi.clone());
+        JailView {
+            read,
+            write: vec![self.root.clone()],
+            list: vec![settings.path_policy.plugins.clone()],
+            temporary: self.root.join("tmp"),
+            networked: false,
+        }
     }
 
-    pub fn command(&self, settings: &CliSettings, arguments: Vec<String>, environment: Variables) -> Command {
-        let (program, directory, lock) = (settings.pulumi.clone(), self.project(), self.root.clone());
-        Command { program, arguments, environment, directory, lock }
+    pub fn command(&self, settings: &CliSettings, arguments: Vec<String>, environment: Variables) -> JailCommand {
+        JailCommand {
+            program: settings.pulumi.clone(),
+            arguments,
+            environment,
+            directory: self.project(),
+            lock: self.root.clone(),
+        }
     }
 
-    /// Writes the files of a command, and returns its arguments. JSON is YAML, and leaves no text to be read as more.
-    pub fn furnish(&self, order: &OperationSpec, verb: Verb) -> io::Result<Vec<String>> {
+    /// Writes a command's files, and returns its arguments. The YAML files are written as JSON, which is valid YAML and
+    /// quotes every text, so no text can be read as structure.
+    pub fn populate(&self, spec: &OperationSpec, command: CliCommand) -> io::Result<Vec<String>> {
         let write = |name: &str, bytes: &[u8]| fs::write(self.project().join(name), bytes);
-        let stand_in = |folder: PathBuf, file: &str| {
-            fs::create_dir(&folder).and_then(|()| fs::write(folder.join(file), "runtime: wasm\n"))?;
-            io::Result::Ok(folder.display().to_string())
-        };
-        let provider =
-            |name: &String| Ok(json!({"name": name, "path": stand_in(self.provider(name), "PulumiPlugin.yaml")?}));
+        let mut providers = Vec::new();
+        for name in spec.providers.keys() {
+            let path = create_plugin_stub(&self.provider(name), "PulumiPlugin.yaml")?;
+            providers.push(json!({"name": name, "path": path}));
+        }
         let project = json!({
-            "name": order.stack.project(),
+            "name": spec.stack.project(),
             "runtime": {"name": "client", "options": {"address": format!("unix:{SOCKET}")}},
-            "plugins": {"providers": order.providers.keys().map(provider).collect::<io::Result<Vec<_>>>()?},
+            "plugins": {"providers": providers},
         });
         write("Pulumi.yaml", as_yaml(&project).as_bytes())?;
 
-        let cipher = &order.keys.cipher;
-        let plain = order.config.iter().map(|(key, value)| (key.clone(), json!(value)));
-        let secure = order.secrets.iter().map(|(key, value)| (key.clone(), json!({"secure": cipher.encrypt(value)})));
+        let cipher = &spec.keys.cipher;
+        let plain = spec.config.iter().map(|(key, value)| (key.clone(), json!(value)));
+        let secure = spec.secrets.iter().map(|(key, value)| (key.clone(), json!({"secure": cipher.encrypt(value)})));
         let stack = json!({"encryptionsalt": cipher.salt(), "config": Map::from_iter(plain.chain(secure))});
-        write(&format!("Pulumi.{}.yaml", order.stack.name()), as_yaml(&stack).as_bytes())?;
+        write(&format!("Pulumi.{}.yaml", spec.stack.name()), as_yaml(&stack).as_bytes())?;
 
-        let words: &[&str] = match verb {
-            Verb::Preview => &["preview", "--json", "--save-plan", PLAN],
-            Verb::Up(None) if order.previews_first() => &["up", "--json", "--yes"],
-            Verb::Up(None) => &["up", "--json", "--yes", "--skip-preview"],
+        let words: &[&str] = match command {
+            CliCommand::Preview => &["preview", "--json", "--save-plan", PLAN],
+            CliCommand::Up(None) if spec.previews_first() => &["up", "--json", "--yes"],
+            CliCommand::Up(None) => &["up", "--json", "--yes", "--skip-preview"],
             // The engine previews first, and so refuses a departure from the plan before it changes anything.
-            Verb::Up(Some(plan)) => write(PLAN, plan).map(|()| &["up", "--json", "--yes", "--plan", PLAN])?,
-            Verb::Refresh => &["refresh", "--json", "--yes", "--skip-preview"],
-            Verb::Destroy => &["destroy", "--json", "--yes", "--skip-preview"],
-            Verb::Import(export) => write(EXPORT, export).map(|()| &["stack", "import", "--file", EXPORT])?,
+            CliCommand::Up(Some(plan)) => {
+                write(PLAN, plan)?;
+                &["up", "--json", "--yes", "--plan", PLAN]
+            }
+            CliCommand::Refresh => &["refresh", "--json", "--yes", "--skip-preview"],
+            CliCommand::Destroy => &["destroy", "--json", "--yes", "--skip-preview"],
+            CliCommand::Import(export) => {
+                write(EXPORT, export)?;
+                &["stack", "import", "--file", EXPORT]
+            }
         };
         let mut arguments = Vec::from_iter(words.iter().map(|word| (*word).to_owned()));
         arguments.extend(["--non-interactive".into(), "--color=never".into()]);
-        arguments.push(format!("--stack={}", order.stack.qualified()));
-        match verb {
-            Verb::Preview | Verb::Up(_) => {
-                for index in 0..order.policy_packs.len() {
-                    arguments
-                        .push(format!("--policy-pack={}", stand_in(self.policy_pack(index), "PulumiPolicy.yaml")?));
+        arguments.push(format!("--stack={}", spec.stack.qualified()));
+        match command {
+            CliCommand::Preview | CliCommand::Up(_) => {
+                for index in 0..spec.policy_packs.len() {
+                    let path = create_plugin_stub(&self.policy_pack(index), "PulumiPolicy.yaml")?;
+                    arguments.push(format!("--policy-pack={path}"));
                 }
             }
-            Verb::Refresh | Verb::Destroy if order.program.is_some() => arguments.push("--run-program".into()),
+            CliCommand::Refresh | CliCommand::Destroy if spec.program.is_some() => {
+                arguments.push("--run-program".into())
+            }
             _ => {}
         }
         Ok(arguments)
@@ -145,14 +166,24 @@ impl Drop for Workspace {
     }
 }
 
+/// Creates a plugin's folder with one file, which names the runtime. Returns the folder's path.
+fn create_plugin_stub(folder: &Path, file: &str) -> io::Result<String> {
+    fs::create_dir(folder)?;
+    fs::write(folder.join(file), "runtime: wasm\n")?;
+    Ok(folder.display().to_string())
+}
+
 /// Removes a workspace whose engine is gone, even if a provider has left read-only folders in it.
 pub(super) fn remove(root: &Path) {
-    let again = |_| {
-        let folders = walkdir::WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
-        folders.for_each(|folder| _ = fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o700)));
-        fs::remove_dir_all(root)
-    };
-    if let Err(error) = fs::remove_dir_all(root).or_else(again) {
+    if fs::remove_dir_all(root).is_ok() {
+        return;
+    }
+    for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
+        if entry.file_type().is_dir() {
+            let _ = fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o700));
+        }
+    }
+    if let Err(error) = fs::remove_dir_all(root) {
         tracing::warn!(%error, workspace = %root.display(), "a workspace could not be removed");
     }
 }

@@ -1,28 +1,28 @@
 //! Runs a process tree that sees only what it is shown, and that cannot outlive the service.
 //!
-//! The tree's root is a **keeper**, which is this executable again. It starts the command, hands the service sockets in the
-//! tree's network, and kills the whole tree as soon as its line to the service closes.
+//! The tree's root is a **supervisor**, which is this executable again. It starts the command, hands the service
+//! sockets in the tree's network, and kills the whole tree as soon as its control socket to the service closes.
 
 mod bubblewrap;
-mod cell;
-mod keeper;
+mod control;
+mod jail;
 #[cfg(target_os = "linux")]
 mod landlock;
-mod line;
+mod supervisor;
 mod view;
 
 use std::fmt;
 
-pub(crate) use cell::{Cell, Exit, Jailer};
-pub use keeper::keep;
-pub(crate) use line::Command;
-pub(crate) use view::View;
+pub(crate) use control::JailCommand;
+pub(crate) use jail::{Exit, Jail, Jailer};
+pub use supervisor::supervise;
+pub(crate) use view::JailView;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Confinement {
     /// Namespaces of its own for files, processes and the network.
     Bubblewrap,
-    /// Files alone, and signals where the kernel can. The network is the machine's.
+    /// Confines only files, and signals where the kernel can. The network is the machine's.
     Landlock,
     None,
 }
@@ -30,7 +30,7 @@ pub enum Confinement {
 impl Confinement {
     pub const ALL: [Self; 3] = [Self::Bubblewrap, Self::Landlock, Self::None];
 
-    /// What an operator has to know of it.
+    /// What an operator has to know about this confinement.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Bubblewrap => "each engine has its own files, processes and network",

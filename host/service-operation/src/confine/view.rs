@@ -28,12 +28,12 @@ const SYSTEM: [&str; 20] = [
     "/etc/ssl/certs",
 ];
 
-/// Each file or folder is at its own path. One that does not exist is left out.
+/// Each file or folder has the same path inside as outside. A path that does not exist is left out.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct View {
+pub(crate) struct JailView {
     pub read: Vec<PathBuf>,
     pub write: Vec<PathBuf>,
-    /// Folders in which only the names of what is shown need to be found.
+    /// Folders that can be listed. Only the entries that are in `read` or `write` can be opened.
     pub list: Vec<PathBuf>,
     /// The tree's own folder for temporary files, which is in one of `write`.
     pub temporary: PathBuf,
@@ -41,7 +41,7 @@ pub(crate) struct View {
     pub networked: bool,
 }
 
-impl View {
+impl JailView {
     /// What every tree sees.
     pub fn system() -> impl Iterator<Item = PathBuf> {
         SYSTEM.iter().map(PathBuf::from)
@@ -50,7 +50,8 @@ impl View {
     /// Whether showing one of these paths would show some of the other.
     pub fn overlap(one: &Path, other: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let (one, other) = (real(one), real(other));
+        let one = real(one);
+        let other = real(other);
         one.starts_with(&other) || other.starts_with(&one)
     }
 }

@@ -16,17 +16,18 @@ record! {
 }
 
 impl Records<'_> {
-    /// Appends an entry, whose sequence is filled in. Sequences have no gaps.
-    pub fn append(&mut self, entry: AuditEntry) -> Result<()> {
+    /// Appends an entry, and fills in its sequence number. Sequence numbers have no gaps.
+    pub fn append_audit(&mut self, entry: AuditEntry) -> Result<()> {
         let sequence = self.number("SELECT coalesce(max(sequence), 0) + 1 FROM audit", &[])?;
         AuditEntry { sequence, ..entry }.insert(self, "")
     }
 
-    pub fn audit(&mut self, tenant: Option<&str>, after: i64, most: i64) -> Result<Vec<AuditEntry>> {
-        let select = |also| AuditEntry::select(&format!("WHERE sequence > ?1 {also} ORDER BY sequence LIMIT ?2"));
+    pub fn audit(&mut self, tenant: Option<&str>, after: i64, limit: i64) -> Result<Vec<AuditEntry>> {
+        let select =
+            |condition| AuditEntry::select(&format!("WHERE sequence > ?1 {condition} ORDER BY sequence LIMIT ?2"));
         match tenant {
-            Some(tenant) => self.all(&select("AND tenant = ?3"), cells![after, most, tenant]),
-            None => self.all(&select(""), cells![after, most]),
+            Some(tenant) => self.all(&select("AND tenant = ?3"), params![after, limit, tenant]),
+            None => self.all(&select(""), params![after, limit]),
         }
     }
 }

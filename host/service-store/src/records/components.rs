@@ -32,53 +32,64 @@ pub enum Holder {
 impl Records<'_> {
     pub fn add_component(&mut self, component: &Component, bytes: &[u8]) -> Result<()> {
         component.insert(self, "")?;
-        (0_i64..).zip(bytes.chunks(PART_BYTES)).try_for_each(|(part, data)| {
-            let cells = cells![component.tenant, component.digest, part, data];
-            self.run("INSERT INTO component_parts VALUES (?1, ?2, ?3, ?4)", cells)
-        })
+        for (part, data) in (0_i64..).zip(bytes.chunks(PART_BYTES)) {
+            let values = params![component.tenant, component.digest, part, data];
+            self.run("INSERT INTO component_parts VALUES (?1, ?2, ?3, ?4)", values)?;
+        }
+        Ok(())
     }
 
     pub fn component(&mut self, tenant: &str, digest: &str) -> Result<Option<Component>> {
-        self.one(&Component::select("WHERE tenant = ?1 AND digest = ?2"), cells![tenant, digest])
+        self.one(&Component::select("WHERE tenant = ?1 AND digest = ?2"), params![tenant, digest])
     }
 
     /// Empty if there is no such component.
     pub fn component_bytes(&mut self, tenant: &str, digest: &str) -> Result<Vec<u8>> {
         let sql = "SELECT data FROM component_parts WHERE tenant = ?1 AND digest = ?2 ORDER BY part";
-        Ok(self.all::<Vec<u8>>(sql, cells![tenant, digest])?.concat())
+        Ok(self.all::<Vec<u8>>(sql, params![tenant, digest])?.concat())
     }
 
-    pub fn components(&mut self, tenant: &str, after: &str, most: i64) -> Result<Vec<Component>> {
+    pub fn components(&mut self, tenant: &str, after: &str, limit: i64) -> Result<Vec<Component>> {
         let sql = Component::select("WHERE tenant = ?1 AND digest > ?2 ORDER BY digest LIMIT ?3");
-        self.all(&sql, cells![tenant, after, most])
+        self.all(&sql, params![tenant, after, limit])
     }
 
-    /// Replaces the components that a holder needs. They are digests by role, and must exist.
-    pub fn hold(&mut self, tenant: &str, holder: &str, digests: &BTreeMap<String, String>, now: i64) -> Result<()> {
-        self.run("DELETE FROM holds WHERE tenant = ?1 AND holder = ?2", cells![tenant, holder])?;
-        digests.iter().try_for_each(|(role, digest)| {
-            self.run("INSERT INTO holds VALUES (?1, ?2, ?3, ?4)", cells![tenant, holder, role, digest])?;
-            self.run("UPDATE components SET used = ?3 WHERE tenant = ?1 AND digest = ?2", cells![tenant, digest, now])
-        })
+    /// Replaces the components that a holder needs. `digests` is by role, and each of those components must exist.
+    pub fn set_holds(
+        &mut self,
+        tenant: &str,
+        holder: &str,
+        digests: &BTreeMap<String, String>,
+        now: i64,
+    ) -> Result<()> {
+        self.run("DELETE FROM holds WHERE tenant = ?1 AND holder = ?2", params![tenant, holder])?;
+        for (role, digest) in digests {
+            self.run("INSERT INTO holds VALUES (?1, ?2, ?3, ?4)", params![tenant, holder, role, digest])?;
+            self.run(
+                "UPDATE components SET used = ?3 WHERE tenant = ?1 AND digest = ?2",
+                params![tenant, digest, now],
+            )?;
+        }
+        Ok(())
     }
 
-    pub fn held(&mut self, tenant: &str, holder: &str) -> Result<BTreeMap<String, String>> {
+    pub fn held_components(&mut self, tenant: &str, holder: &str) -> Result<BTreeMap<String, String>> {
         let sql = "SELECT role, digest FROM holds WHERE tenant = ?1 AND holder = ?2";
-        Ok(self.all(sql, cells![tenant, holder])?.into_iter().collect())
+        Ok(self.all(sql, params![tenant, holder])?.into_iter().collect())
     }
 
     /// Removes a component that nothing holds. Otherwise returns one of its holders.
     pub fn remove_component(&mut self, tenant: &str, digest: &str) -> Result<Option<Holder>> {
-        let cells = cells![tenant, digest];
-        self.run(&format!("DELETE FROM components WHERE tenant = ?1 AND digest = ?2 AND {IS_FREE}"), cells)?;
+        let values = params![tenant, digest];
+        self.run(&format!("DELETE FROM components WHERE tenant = ?1 AND digest = ?2 AND {IS_FREE}"), values)?;
         let sql = "SELECT holder FROM holds WHERE tenant = ?1 AND digest = ?2 ORDER BY holder LIMIT 1";
-        let Some(holder) = self.one::<String>(sql, cells)? else { return Ok(None) };
+        let Some(holder) = self.one::<String>(sql, values)? else { return Ok(None) };
         let is_stack = self.stack(tenant, &holder)?.is_some();
         Ok(Some(if is_stack { Holder::Stack(holder) } else { Holder::Operation(holder) }))
     }
 
-    /// Removes those that nothing holds, and that were last used before a time. Returns how many.
+    /// Removes the components that have no holder and were last used before a time. Returns how many.
     pub fn expire_components(&mut self, before: i64) -> Result<u64> {
-        self.0.execute(&format!("DELETE FROM components WHERE used < ?1 AND {IS_FREE}"), cells![before])
+        self.0.execute(&format!("DELETE FROM components WHERE used < ?1 AND {IS_FREE}"), params![before])
     }
 }

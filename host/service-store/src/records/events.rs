@@ -4,19 +4,19 @@ use super::{Records, Result};
 
 impl Records<'_> {
     pub fn add_events(&mut self, operation: &str, bodies: &[Vec<u8>]) -> Result<()> {
-        // This comes first, since it waits for any other writer of this operation.
+        // The update comes first, since it waits for any other writer of this operation.
         let sql = "UPDATE operations SET events = events + ?2, size = size + ?3 WHERE id = ?1 RETURNING events - ?2";
         let size = bodies.iter().map(Vec::len).sum::<usize>() as i64;
-        let before = self.number(sql, cells![operation, (bodies.len() as i64), size])?;
-        let add = |(place, body): (i64, &Vec<u8>)| {
-            self.run("INSERT INTO events VALUES (?1, ?2, ?3)", cells![operation, place, body])
-        };
-        (before + 1..).zip(bodies).try_for_each(add)
+        let before: i64 = self.number(sql, params![operation, (bodies.len() as i64), size])?;
+        for (number, body) in (before + 1..).zip(bodies) {
+            self.run("INSERT INTO events VALUES (?1, ?2, ?3)", params![operation, number, body])?;
+        }
+        Ok(())
     }
 
-    /// Each comes with its number.
-    pub fn events(&mut self, operation: &str, after: i64, most: i64) -> Result<Vec<(i64, Vec<u8>)>> {
+    /// Each event comes with its number.
+    pub fn events(&mut self, operation: &str, after: i64, limit: i64) -> Result<Vec<(i64, Vec<u8>)>> {
         let sql = "SELECT place, body FROM events WHERE operation = ?1 AND place > ?2 ORDER BY place LIMIT ?3";
-        self.all(sql, cells![operation, after, most])
+        self.all(sql, params![operation, after, limit])
     }
 }

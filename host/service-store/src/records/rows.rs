@@ -1,23 +1,23 @@
-//! Turns records into cells, and back.
+//! Turns records into SQL values, and back.
 
 use super::Result;
-use crate::{Cell, Error};
+use crate::{Error, SqlValue};
 
-pub(super) type Cells = std::vec::IntoIter<Cell>;
+pub(super) type Columns = std::vec::IntoIter<SqlValue>;
 
 pub(super) trait Row: Sized {
-    fn read(cells: &mut Cells) -> Result<Self>;
+    fn read(values: &mut Columns) -> Result<Self>;
 }
 
 pub(super) trait Parameter {
-    fn cell(&self) -> Cell;
+    fn to_sql_value(&self) -> SqlValue;
 }
 
-macro_rules! cells {
+macro_rules! params {
     ($($value:expr),*) => {
         &{
             use $crate::records::rows::Parameter;
-            [$($value.cell()),*]
+            [$($value.to_sql_value()),*]
         }
     };
 }
@@ -37,29 +37,30 @@ macro_rules! record {
         impl $name {
             const COLUMNS: &str = concat!(stringify!($first) $(, ", ", stringify!($field))*);
 
-            /// A query for whole records, which goes on with `rest`.
+            /// A query for whole records. `rest` is the SQL that follows the table's name.
             pub(super) fn select(rest: &str) -> String {
                 format!("SELECT {} FROM {} {rest}", Self::COLUMNS, $table)
             }
 
-            /// Adds the record, with `rest` for what to do on a conflict.
+            /// Inserts the record. `rest` is the SQL that says what to do on a conflict.
             pub(super) fn insert(&self, records: &mut Records, rest: &str) -> Result<()> {
-                let cells = cells![self.$first $(, self.$field)*];
-                let places = crate::copy::places(0, cells.len());
-                records.run(&format!("INSERT INTO {} ({}) VALUES {places} {rest}", $table, Self::COLUMNS), cells)
+                let values = params![self.$first $(, self.$field)*];
+                let placeholders = crate::copy::placeholders(0, values.len());
+                let sql = format!("INSERT INTO {} ({}) VALUES {placeholders} {rest}", $table, Self::COLUMNS);
+                records.run(&sql, values)
             }
         }
 
         impl super::Row for $name {
-            fn read(cells: &mut super::rows::Cells) -> Result<Self> {
-                Ok(Self { $first: super::Row::read(cells)?, $($field: super::Row::read(cells)?,)* })
+            fn read(values: &mut super::rows::Columns) -> Result<Self> {
+                Ok(Self { $first: super::Row::read(values)?, $($field: super::Row::read(values)?,)* })
             }
         }
     };
 }
 
-/// Defines an enum that is stored as a word. The first is the default.
-macro_rules! words {
+/// Defines an enum that is stored as text. The first variant is the default.
+macro_rules! text_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,7 +70,7 @@ macro_rules! words {
         }
 
         impl $name {
-            pub fn word(self) -> &'static str {
+            pub fn as_str(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)*
                 }
@@ -77,14 +78,14 @@ macro_rules! words {
         }
 
         impl super::rows::Parameter for $name {
-            fn cell(&self) -> crate::Cell {
-                crate::Cell::Text(self.word().into())
+            fn to_sql_value(&self) -> crate::SqlValue {
+                crate::SqlValue::Text(self.as_str().into())
             }
         }
 
         impl super::Row for $name {
-            fn read(cells: &mut super::rows::Cells) -> Result<Self> {
-                match String::read(cells)?.as_str() {
+            fn read(values: &mut super::rows::Columns) -> Result<Self> {
+                match String::read(values)?.as_str() {
                     $($word => Ok(Self::$variant),)*
                     _ => Err(super::rows::mistyped()),
                 }
@@ -96,15 +97,15 @@ macro_rules! words {
 macro_rules! columns {
     ($($variant:ident: $owned:ty, $borrowed:ty;)*) => {$(
         impl Parameter for $borrowed {
-            fn cell(&self) -> Cell {
-                Cell::$variant(self.to_owned())
+            fn to_sql_value(&self) -> SqlValue {
+                SqlValue::$variant(self.to_owned())
             }
         }
 
         impl Row for $owned {
-            fn read(cells: &mut Cells) -> Result<Self> {
-                match cells.next() {
-                    Some(Cell::$variant(value)) => Ok(value),
+            fn read(values: &mut Columns) -> Result<Self> {
+                match values.next() {
+                    Some(SqlValue::$variant(value)) => Ok(value),
                     _ => Err(mistyped()),
                 }
             }
@@ -119,20 +120,20 @@ columns! {
 }
 
 impl Parameter for bool {
-    fn cell(&self) -> Cell {
-        Cell::Integer((*self).into())
+    fn to_sql_value(&self) -> SqlValue {
+        SqlValue::Integer((*self).into())
     }
 }
 
 impl Row for bool {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        Ok(i64::read(cells)? != 0)
+    fn read(values: &mut Columns) -> Result<Self> {
+        Ok(i64::read(values)? != 0)
     }
 }
 
 impl<A: Row, B: Row> Row for (A, B) {
-    fn read(cells: &mut Cells) -> Result<Self> {
-        Ok((A::read(cells)?, B::read(cells)?))
+    fn read(values: &mut Columns) -> Result<Self> {
+        Ok((A::read(values)?, B::read(values)?))
     }
 }
 

@@ -7,7 +7,7 @@ record! {
         tenant: String,
         /// `PROJECT/NAME`.
         name: String,
-        /// The operation that was cut off, while the stack needs a recovery.
+        /// The ID of the interrupted operation while the stack needs a recovery, and otherwise empty.
         interrupted_by: String,
         /// Grows with each operation that may have changed its state.
         revision: i64,
@@ -26,11 +26,11 @@ impl Records<'_> {
     }
 
     pub fn stack(&mut self, tenant: &str, name: &str) -> Result<Option<Stack>> {
-        self.one(&Stack::select("WHERE tenant = ?1 AND name = ?2"), cells![tenant, name])
+        self.one(&Stack::select("WHERE tenant = ?1 AND name = ?2"), params![tenant, name])
     }
 
-    pub fn stacks(&mut self, tenant: &str, after: &str, most: i64) -> Result<Vec<Stack>> {
+    pub fn stacks(&mut self, tenant: &str, after: &str, limit: i64) -> Result<Vec<Stack>> {
         let sql = Stack::select("WHERE tenant = ?1 AND name > ?2 ORDER BY name LIMIT ?3");
-        self.all(&sql, cells![tenant, after, most])
+        self.all(&sql, params![tenant, after, limit])
     }
 }

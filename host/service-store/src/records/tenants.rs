@@ -23,20 +23,20 @@ impl Records<'_> {
     }
 
     pub fn set_vault(&mut self, tenant: &str, sealed: &[u8]) -> Result<()> {
-        self.run("UPDATE tenants SET sealed_vault = ?2 WHERE name = ?1", cells![tenant, sealed])
+        self.run("UPDATE tenants SET sealed_vault = ?2 WHERE name = ?1", params![tenant, sealed])
     }
 
     pub fn tenant(&mut self, name: &str) -> Result<Option<Tenant>> {
-        self.one(&Tenant::select("WHERE name = ?1"), cells![name])
+        self.one(&Tenant::select("WHERE name = ?1"), params![name])
     }
 
-    pub fn tenants(&mut self, after: &str, most: i64) -> Result<Vec<Tenant>> {
-        self.all(&Tenant::select("WHERE name > ?1 ORDER BY name LIMIT ?2"), cells![after, most])
+    pub fn tenants(&mut self, after: &str, limit: i64) -> Result<Vec<Tenant>> {
+        self.all(&Tenant::select("WHERE name > ?1 ORDER BY name LIMIT ?2"), params![after, limit])
     }
 
     /// The bytes of a tenant's components, operations and states.
     pub fn storage(&mut self, tenant: &str) -> Result<i64> {
         let sum = |table| format!("SELECT CAST(coalesce(sum(size), 0) AS BIGINT) FROM {table} WHERE tenant = ?1");
-        ["components", "operations", "stacks"].into_iter().map(|table| self.number(&sum(table), cells![tenant])).sum()
+        ["components", "operations", "stacks"].into_iter().map(|table| self.number(&sum(table), params![tenant])).sum()
     }
 }

@@ -1,4 +1,4 @@
-//! Tokens, of which only the hashes are here.
+//! Tokens. Only their hashes are stored.
 
 use super::{Records, Result};
 
@@ -23,25 +23,25 @@ impl Records<'_> {
     }
 
     pub fn token(&mut self, id: &str) -> Result<Option<Token>> {
-        self.one(&Token::select("WHERE id = ?1"), cells![id])
+        self.one(&Token::select("WHERE id = ?1"), params![id])
     }
 
     pub fn token_by_hash(&mut self, hash: &[u8]) -> Result<Option<Token>> {
-        self.one(&Token::select("WHERE hash = ?1"), cells![hash])
+        self.one(&Token::select("WHERE hash = ?1"), params![hash])
     }
 
-    /// An empty `tenant` stands for all.
-    pub fn tokens(&mut self, tenant: &str, after: &str, most: i64) -> Result<Vec<Token>> {
+    /// An empty `tenant` lists every tenant's tokens, and the operators'.
+    pub fn tokens(&mut self, tenant: &str, after: &str, limit: i64) -> Result<Vec<Token>> {
         let sql = Token::select("WHERE (?1 = '' OR tenant = ?1) AND id > ?2 ORDER BY id LIMIT ?3");
-        self.all(&sql, cells![tenant, after, most])
+        self.all(&sql, params![tenant, after, limit])
     }
 
-    /// Those that are neither revoked nor expired.
-    pub fn operators_tokens(&mut self, now: i64) -> Result<Vec<Token>> {
-        self.all(&Token::select("WHERE tenant = '' AND revoked = 0 AND expires > ?1"), cells![now])
+    /// The operators' tokens that are neither revoked nor expired.
+    pub fn valid_operator_tokens(&mut self, now: i64) -> Result<Vec<Token>> {
+        self.all(&Token::select("WHERE tenant = '' AND revoked = 0 AND expires > ?1"), params![now])
     }
 
     pub fn revoke_token(&mut self, id: &str) -> Result<()> {
-        self.run("UPDATE tokens SET revoked = 1 WHERE id = ?1", cells![id])
+        self.run("UPDATE tokens SET revoked = 1 WHERE id = ?1", params![id])
     }
 }

@@ -2,31 +2,33 @@
 
 use serde_json::json;
 use tokio::io::AsyncReadExt;
-use wardian_service_operation::{OperationOutcome, Verdict};
+use wardian_service_operation::{OperationOutcome, OperationVerdict};
 use wardian_service_store::{Phase, Records, Sqlite, Store};
 
-use super::door::{Admin, Bearer};
-use super::error::{Result, internal};
-use super::streams::{CHUNK_BYTES, Outflow, batches};
+use super::auth::{Admin, Principal};
+use super::error::{ApiError, Result, internal};
+use super::streams::{CHUNK_BYTES, ResponseStream, batches};
 use crate::proto;
 use crate::work::finish;
 
 impl Admin {
-    /// In the copy no operation is queued, since it may have run by the time that the copy is restored.
-    pub async fn backup(self, _: proto::BackupRequest) -> Result<Outflow<proto::Chunk>> {
-        self.write(|records, admin| Ok(admin.actor().did(records, "database-copied", json!({}))?)).await?;
-        let hub = self.hub().clone();
-        let folder = tempfile::tempdir_in(hub.data.join("work")).map_err(internal)?;
+    /// Queued operations are cancelled in the copy, since they may have run by the time that the copy is restored.
+    pub async fn backup(self, _: proto::BackupRequest) -> Result<ResponseStream<proto::Chunk>> {
+        self.write(|records, admin| Ok(admin.actor().record(records, "database-copied", json!({}))?)).await?;
+        let app = self.app().clone();
+        let folder = tempfile::tempdir_in(app.data.join("work")).map_err(internal)?;
         let path = folder.path().join("copy.db");
-        hub.store.copy_to(path.clone()).await?;
+        app.store.copy_to(path.clone()).await?;
         let copy = Store::new(Sqlite::open(&path)?);
         let cancel = move |records: &mut Records| {
-            let conclusion = OperationOutcome::bare(
-                Verdict::Cancelled,
+            let outcome = OperationOutcome::bare(
+                OperationVerdict::Cancelled,
                 "it was queued when this backup was made, and may have run since",
             );
-            let queued = records.operations_in(Phase::Queued)?;
-            queued.iter().try_for_each(|it| finish::record_end(records, &hub, it, &conclusion, Vec::new()).map(drop))
+            for operation in records.operations_in(Phase::Queued)? {
+                finish::record_end(records, &app, &operation, &outcome, Vec::new())?;
+            }
+            Ok::<_, ApiError>(())
         };
         copy.write(cancel).await?;
         // Closing the last connection moves the write-ahead log into the file.
@@ -35,7 +37,10 @@ impl Admin {
         Ok(batches(file, |mut file| async move {
             let mut data = Vec::new();
             let read = (&mut file).take(CHUNK_BYTES as u64).read_to_end(&mut data).await.map_err(internal)?;
-            Ok((read > 0).then(|| (vec![proto::Chunk { data }], file)))
+            if read == 0 {
+                return Ok(None);
+            }
+            Ok(Some((vec![proto::Chunk { data }], file)))
         }))
     }
 }

@@ -17,17 +17,17 @@ use crate::proto::operator_server::{self, OperatorServer};
 use crate::proto::stacks_server::{self, StacksServer};
 use crate::{Config, proto};
 
-/// How long the last answers get to leave.
+/// How long the last answers get to be sent when the server closes.
 const CLOSE_WAIT: Duration = Duration::from_secs(2);
 
-/// Finds a client that has vanished, so that its streams stop counting against its tenant.
+/// Pings find a client that has vanished, so that its streams stop counting against its tenant.
 const KEEP_ALIVE: Duration = Duration::from_secs(30);
 
 const HANDSHAKE_WAIT: Duration = Duration::from_secs(10);
 const MAX_CALLS_ON_A_CONNECTION: u32 = 2048;
 
 pub(crate) struct Listener {
-    /// With the port that was chosen for a 0.
+    /// The API's URL. If the configured port is 0, this has the port that the system chose.
     pub url: String,
     server: Server,
     socket: TcpListener,
@@ -60,11 +60,12 @@ impl Listener {
             _ => bail!("TLS needs both `tls-certificate` and `tls-key`"),
         }
         let socket = bind(config.listen).await?;
-        let url = format!("{}://{}", if config.tls_key.is_some() { "https" } else { "http" }, socket.local_addr()?);
+        let scheme = if config.tls_key.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{}", socket.local_addr()?);
         Ok(Self { url, server, socket })
     }
 
-    /// Serves until `closed` is ready. It reports that it is not healthy from when the service drains.
+    /// Serves until `closed` is ready. The health service reports NOT_SERVING once the service starts to drain.
     pub async fn serve(mut self, api: Api, closed: impl Future<Output = ()>) -> anyhow::Result<()> {
         let (health, health_service) = tonic_health::server::health_reporter();
         let report = async |status| {
@@ -88,7 +89,7 @@ impl Listener {
         let incoming = TcpIncoming::from(self.socket).with_nodelay(Some(true));
         let mut serving = pin!(router.serve_with_incoming_shutdown(incoming, api.closing.cancelled()));
         let life = async {
-            api.hub.draining.cancelled().await;
+            api.app.draining.cancelled().await;
             report(ServingStatus::NotServing).await;
             closed.await;
         };

@@ -1,10 +1,10 @@
-//! The gRPC API. `routes` lists every route with who may call it, and `door` lets nobody else through.
+//! The gRPC API. `routes` lists every route with who may call it, and `auth` refuses everyone else.
 
 mod admission;
 mod audit;
+mod auth;
 mod backup;
 mod components;
-mod door;
 mod error;
 mod import;
 mod listener;
@@ -24,23 +24,27 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) use self::listener::{Listener, bind};
-use self::throttle::{Tally, Throttles};
+use self::throttle::{SharedLimiter, Throttles};
 pub(crate) use self::tokens::ensure_operator_token;
-use crate::hub::Hub;
+use crate::app_state::AppState;
 use crate::work::Dispatch;
 
-/// Clones are the same API.
+/// Clones share all of their state.
 #[derive(Clone)]
 pub(crate) struct Api {
-    hub: Arc<Hub>,
+    app: Arc<AppState>,
     dispatch: Arc<dyn Dispatch>,
     throttles: Arc<Throttles>,
-    /// Streams are to end.
+    /// Cancelled when open streams are to end.
     closing: CancellationToken,
 }
 
 impl Api {
-    pub fn new(hub: Arc<Hub>, dispatch: Arc<dyn Dispatch>, tally: Option<Arc<dyn Tally>>) -> Self {
-        Self { hub, dispatch, throttles: Arc::new(Throttles::new(tally)), closing: CancellationToken::new() }
+    pub fn new(
+        app: Arc<AppState>,
+        dispatch: Arc<dyn Dispatch>,
+        shared_limiter: Option<Arc<dyn SharedLimiter>>,
+    ) -> Self {
+        Self { app, dispatch, throttles: Arc::new(Throttles::new(shared_limiter)), closing: CancellationToken::new() }
     }
 }

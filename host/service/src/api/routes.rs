@@ -1,24 +1,24 @@
-//! Every route, the rights of which it takes one, and its handler.
+//! Every route with its handler, and the rights of which a caller needs at least one.
 
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Api;
-use super::door::{Admin, Caller};
-use super::streams::Outflow;
+use super::auth::{Admin, Caller};
+use super::streams::ResponseStream;
 use crate::proto::Right::{Destroy, Preview, Read, Update};
 use crate::proto::{self, *};
-use crate::shown::RIGHTS;
+use crate::to_proto::RIGHTS;
 
 macro_rules! routes {
-    ($service:path, $door:ident -> $caller:ident { $(type $stream:ident = $item:ty;)* }
+    ($service:path, $auth:ident -> $caller:ident { $(type $stream:ident = $item:ty;)* }
      $($route:ident($input:ty) -> $output:ty $(: $rights:expr)?;)*) => {
         #[tonic::async_trait]
         impl $service for Api {
-            $(type $stream = Outflow<$item>;)*
+            $(type $stream = ResponseStream<$item>;)*
 
             $(async fn $route(&self, request: Request<$input>) -> Result<Response<$output>, Status> {
                 let (metadata, _, message) = request.into_parts();
-                let caller = self.$door(&metadata $(, &$rights)?);
+                let caller = self.$auth(&metadata $(, &$rights)?);
                 self.answer(stringify!($route), caller, |caller| $caller::$route(caller, message)).await
             })*
         }
@@ -27,7 +27,7 @@ macro_rules! routes {
 
 // Where any right will do, the handler decides by the operation's kind or by who submitted it.
 routes! {
-    proto::stacks_server::Stacks, admit_tenant -> Caller {
+    proto::stacks_server::Stacks, authorize_tenant -> Caller {
         type WatchOperationStream = Event;
         type ExportStateStream = Chunk;
         type ReadAuditStream = AuditRecord;
@@ -38,20 +38,20 @@ routes! {
     delete_component(DeleteComponentRequest) -> DeleteComponentResponse: [Update];
     submit(SubmitRequest) -> Operation: RIGHTS;
     get_operation(GetOperationRequest) -> Operation: RIGHTS;
-    watch_operation(WatchOperationRequest) -> Outflow<Event>: RIGHTS;
+    watch_operation(WatchOperationRequest) -> ResponseStream<Event>: RIGHTS;
     inspect_operation(InspectOperationRequest) -> InspectOperationResponse: RIGHTS;
     list_operations(ListOperationsRequest) -> ListOperationsResponse: [Read];
     cancel_operation(CancelOperationRequest) -> Operation: RIGHTS;
     list_stacks(ListStacksRequest) -> ListStacksResponse: [Read];
     get_outputs(GetOutputsRequest) -> GetOutputsResponse: [Read];
-    export_state(ExportStateRequest) -> Outflow<Chunk>: [Read];
+    export_state(ExportStateRequest) -> ResponseStream<Chunk>: [Read];
     import_state(Streaming<ImportStateRequest>) -> Operation: [Update];
     recover(RecoverRequest) -> Operation: [Update];
-    read_audit(ReadAuditRequest) -> Outflow<AuditRecord>: [Read];
+    read_audit(ReadAuditRequest) -> ResponseStream<AuditRecord>: [Read];
 }
 
 routes! {
-    proto::operator_server::Operator, admit_operator -> Admin {
+    proto::operator_server::Operator, authorize_operator -> Admin {
         type ExportAuditStream = AuditRecord;
         type BackupStream = Chunk;
     }
@@ -62,6 +62,6 @@ routes! {
     create_token(CreateTokenRequest) -> CreateTokenResponse;
     list_tokens(ListTokensRequest) -> ListTokensResponse;
     revoke_token(RevokeTokenRequest) -> Token;
-    export_audit(ExportAuditRequest) -> Outflow<AuditRecord>;
-    backup(BackupRequest) -> Outflow<Chunk>;
+    export_audit(ExportAuditRequest) -> ResponseStream<AuditRecord>;
+    backup(BackupRequest) -> ResponseStream<Chunk>;
 }

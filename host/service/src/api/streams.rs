@@ -1,4 +1,4 @@
-//! What comes or goes in parts.
+//! Requests and responses that are streams.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use tonic::{Code, Status, Streaming};
 use super::error::{ApiError, Result, refuse};
 use crate::proto;
 
-pub(super) type Outflow<T> = BoxStream<'static, Result<T, Status>>;
+pub(super) type ResponseStream<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(super) const CHUNK_BYTES: usize = 1 << 20;
 
@@ -19,7 +19,7 @@ const PART_WAIT: Duration = Duration::from_secs(60);
 pub(super) fn batches<S: Send + 'static, T: Send + 'static, F>(
     state: S,
     next: impl FnMut(S) -> F + Send + 'static,
-) -> Outflow<T>
+) -> ResponseStream<T>
 where
     F: Future<Output = Result<Option<(Vec<T>, S)>>> + Send + 'static,
 {
@@ -32,14 +32,15 @@ pub(super) async fn next_part<T>(parts: &mut Streaming<T>) -> Result<Option<T>> 
     Ok(tokio::time::timeout(PART_WAIT, parts.message()).await.map_err(silent)??)
 }
 
-/// The rest of a file. `too_large` is the refusal past `most` bytes.
-pub(super) async fn gather<T>(
+/// Reads the rest of a file that starts with `bytes`. `too_large` is the error's message for more than `max_bytes`.
+pub(super) async fn read_file<T>(
     mut bytes: Vec<u8>,
     parts: &mut Streaming<T>,
     data: impl Fn(T) -> Vec<u8>,
-    (most, too_large): (u64, String),
+    max_bytes: u64,
+    too_large: String,
 ) -> Result<Vec<u8>> {
-    while bytes.len() as u64 <= most {
+    while bytes.len() as u64 <= max_bytes {
         match next_part(parts).await? {
             Some(part) => bytes.extend(data(part)),
             None => return Ok(bytes),
@@ -50,5 +51,8 @@ pub(super) async fn gather<T>(
 
 pub(super) fn chunks(bytes: Vec<u8>) -> impl Stream<Item = Result<proto::Chunk, Status>> {
     let starts = (0..bytes.len()).step_by(CHUNK_BYTES);
-    stream::iter(starts.map(move |at| Ok(proto::Chunk { data: bytes[at..bytes.len().min(at + CHUNK_BYTES)].to_vec() })))
+    stream::iter(starts.map(move |start| {
+        let end = bytes.len().min(start + CHUNK_BYTES);
+        Ok(proto::Chunk { data: bytes[start..end].to_vec() })
+    }))
 }

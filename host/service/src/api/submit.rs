@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use wardian_service_operation::StackName;
-use wardian_service_store::Kind;
+use wardian_service_store::OperationKind;
 
-use super::admission::Application;
-use super::door::Caller;
+use super::admission::Submission;
+use super::auth::Caller;
 use super::error::{Result, internal, invalid};
 use crate::proto::{self, Right};
 use crate::role::ComponentRole;
@@ -17,35 +17,36 @@ const MAX_CONFIG_KEYS: usize = 2000;
 const MAX_KEY_BYTES: usize = 256;
 const MAX_PLUGINS: usize = 32;
 
-pub(super) fn right_for(kind: Kind) -> Right {
+pub(super) fn right_for(kind: OperationKind) -> Right {
     match kind {
-        Kind::Preview => Right::Preview,
-        Kind::Destroy => Right::Destroy,
-        Kind::Up | Kind::Refresh | Kind::Import | Kind::Recover => Right::Update,
+        OperationKind::Preview => Right::Preview,
+        OperationKind::Destroy => Right::Destroy,
+        OperationKind::Up | OperationKind::Refresh | OperationKind::Import | OperationKind::Recover => Right::Update,
     }
 }
 
 impl Caller {
     pub async fn submit(self, request: proto::SubmitRequest) -> Result<proto::Operation> {
         let kind = match request.kind() {
-            proto::Kind::Preview => Kind::Preview,
-            proto::Kind::Up => Kind::Up,
-            proto::Kind::Refresh => Kind::Refresh,
-            proto::Kind::Destroy => Kind::Destroy,
+            proto::Kind::Preview => OperationKind::Preview,
+            proto::Kind::Up => OperationKind::Up,
+            proto::Kind::Refresh => OperationKind::Refresh,
+            proto::Kind::Destroy => OperationKind::Destroy,
             _ => return Err(invalid("the kind must be PREVIEW, UP, REFRESH or DESTROY")),
         };
         self.require(&[right_for(kind)])?;
         check_shape(kind, &request).map_err(invalid)?;
-        let mut application = Application::new(kind, request.stack, request.idempotency_key)?;
-        application.approved_preview = request.approved_preview;
+        let mut submission = Submission::new(kind, request.stack, request.idempotency_key)?;
+        submission.approved_preview = request.approved_preview;
 
-        let (project, asked) = (application.stack.project(), &mut application.request);
-        asked.withholds_secrets = kind == Kind::Preview && !self.may_see_secrets();
-        asked.config = with_full_keys(project, request.config, &BTreeMap::new())?;
-        asked.secrets = with_full_keys(project, request.secrets, &asked.config)?;
-        check_config(&self.settings.terms().map_err(internal)?.grants, project, asked.keys())?;
+        let project = submission.stack.project();
+        let stored_request = &mut submission.request;
+        stored_request.withholds_secrets = kind == OperationKind::Preview && !self.may_see_secrets();
+        stored_request.config = with_full_keys(project, request.config, &BTreeMap::new())?;
+        stored_request.secrets = with_full_keys(project, request.secrets, &stored_request.config)?;
+        check_config(&self.settings.permissions().map_err(internal)?.grants, project, stored_request.keys())?;
 
-        let mut add = |role: ComponentRole, digest| application.components.insert(role.to_string(), digest);
+        let mut add = |role: ComponentRole, digest| submission.components.insert(role.to_string(), digest);
         if !request.component.is_empty() {
             add(ComponentRole::Program, request.component);
         }
@@ -55,19 +56,19 @@ impl Caller {
         for (index, digest) in request.policy_packs.into_iter().enumerate() {
             add(ComponentRole::PolicyPack(index), digest);
         }
-        self.enqueue(application).await
+        self.enqueue(submission).await
     }
 }
 
-fn check_shape(kind: Kind, request: &proto::SubmitRequest) -> Result<(), String> {
-    let runs_program = matches!(kind, Kind::Preview | Kind::Up);
+fn check_shape(kind: OperationKind, request: &proto::SubmitRequest) -> Result<(), String> {
+    let runs_program = matches!(kind, OperationKind::Preview | OperationKind::Up);
     if runs_program && request.component.is_empty() {
         return Err("a preview or an up needs a component".into());
     }
     if !runs_program && !request.policy_packs.is_empty() {
         return Err("only a preview or an up takes policy packs".into());
     }
-    if kind != Kind::Up && !request.approved_preview.is_empty() {
+    if kind != OperationKind::Up && !request.approved_preview.is_empty() {
         return Err("only an up can be bound to a preview".into());
     }
     if request.providers.len().max(request.policy_packs.len()) > MAX_PLUGINS {
@@ -76,7 +77,10 @@ fn check_shape(kind: Kind, request: &proto::SubmitRequest) -> Result<(), String>
     if request.config.len() + request.secrets.len() > MAX_CONFIG_KEYS {
         return Err(format!("an operation takes at most {MAX_CONFIG_KEYS} keys of configuration"));
     }
-    request.providers.keys().try_for_each(|name| StackName::check_part("provider", name))
+    for name in request.providers.keys() {
+        StackName::check_part("provider", name)?;
+    }
+    Ok(())
 }
 
 fn with_full_keys(

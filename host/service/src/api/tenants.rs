@@ -1,21 +1,21 @@
-//! Tenants, as the operator keeps them.
+//! Creating, changing and listing tenants, which only the operator may do.
 
 use serde_json::json;
-use wardian_service_operation::Keys;
+use wardian_service_operation::TenantKeys;
 use wardian_service_store::{Records, Tenant, now};
 
-use super::door::{Admin, Bearer};
+use super::auth::{Admin, Principal};
 use super::error::{Result, invalid, not_found, run_blocking};
 use super::paging::Page;
 use crate::audit::Actor;
 use crate::settings::{self, Settings, check_variable};
 use crate::vault::Vault;
-use crate::{proto, shown};
+use crate::{proto, to_proto};
 
 const MAX_NAME_BYTES: usize = 63;
 const MAX_SETTINGS_BYTES: usize = 256 << 10;
 
-/// Linux takes no longer variable than 128 KiB, and 2 MiB of them.
+/// Linux takes at most 128 KiB in one environment variable, and 2 MiB in all of them.
 const MAX_CREDENTIAL_BYTES: usize = 100 << 10;
 const MAX_VAULT_BYTES: usize = 1 << 20;
 
@@ -24,7 +24,7 @@ pub(super) fn find(records: &mut Records, name: &str) -> Result<Tenant> {
     records.tenant(name)?.ok_or_else(|| not_found("tenant", name))
 }
 
-/// It becomes a folder's name, and a label of metrics.
+/// A tenant's name becomes a folder's name, and a label of metrics.
 fn check_name(name: &str) -> Result<()> {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(is_allowed) && !name.starts_with('-') {
@@ -42,26 +42,28 @@ impl Admin {
         if settings_yaml.len() > MAX_SETTINGS_BYTES || settings_yaml.contains('\0') {
             return Err(invalid(format!("a tenant's settings are at most {} KiB of text", MAX_SETTINGS_BYTES >> 10)));
         }
-        let (hub, own) = (self.hub().clone(), name.clone());
-        let known = self.read(move |records, _| Ok(records.tenant(&own)?)).await?;
+        let app = self.app().clone();
+        let owned_name = name.clone();
+        let known = self.read(move |records, _| Ok(records.tenant(&owned_name)?)).await?;
         let (tenant, detail) = run_blocking(move || {
             let settings = Settings::parse_new(&settings_yaml).map_err(invalid)?;
-            let terms = settings.terms().map_err(invalid)?;
-            hub.privacy.check_terms(&terms).map_err(invalid)?;
-            settings
-                .policy_packs
-                .iter()
-                .try_for_each(|it| hub.compiler.load(it).map(drop).map_err(|it| invalid(it.to_string())))?;
-            let create = || Vault { keys: Keys::create(), credentials: Default::default() }.seal(&hub.key, &name);
-            let sealed_vault = known.map_or_else(create, |known| known.sealed_vault);
+            let permissions = settings.permissions().map_err(invalid)?;
+            app.path_policy.check_permissions(&permissions).map_err(invalid)?;
+            for path in &settings.policy_packs {
+                app.compiler.load(path).map_err(|error| invalid(error.to_string()))?;
+            }
+            let sealed_vault = match known {
+                Some(known) => known.sealed_vault,
+                None => Vault { keys: TenantKeys::create(), credentials: Default::default() }.seal(&app.key, &name),
+            };
             let concurrency = settings.quotas.concurrency.into();
             let tenant = Tenant { name, settings: settings_yaml, concurrency, turn: 0, sealed_vault, created: now() };
-            Ok((tenant, settings::describe(&terms)))
+            Ok((tenant, settings::describe(&permissions)))
         })
         .await?;
         self.write(move |records, admin| {
             records.put_tenant(&tenant)?;
-            admin.about(&tenant.name).did(records, "tenant-put", detail)?;
+            admin.actor_for(&tenant.name).record(records, "tenant-put", detail)?;
             admin.show(records, &tenant.name)
         })
         .await
@@ -74,7 +76,8 @@ impl Admin {
     pub async fn list_tenants(self, request: proto::ListTenantsRequest) -> Result<proto::ListTenantsResponse> {
         let page = Page::new(request.page)?;
         self.read(move |records, admin| {
-            let (tenants, next_page) = page.cut(records.tenants(&page.after, page.most())?, |it| it.name.clone());
+            let found = records.tenants(&page.after, page.limit())?;
+            let (tenants, next_page) = page.split(found, |tenant| tenant.name.clone());
             let tenants = tenants.map(|tenant| admin.show(records, &tenant.name)).collect::<Result<_>>()?;
             Ok(proto::ListTenantsResponse { tenants, next_page })
         })
@@ -83,12 +86,19 @@ impl Admin {
 
     pub async fn set_credentials(self, request: proto::SetCredentialsRequest) -> Result<proto::Tenant> {
         let proto::SetCredentialsRequest { tenant: name, set, remove } = request;
-        set.keys().chain(&remove).try_for_each(|variable| check_variable(variable)).map_err(invalid)?;
-        if let Some((variable, _)) = set.iter().find(|(_, it)| it.len() > MAX_CREDENTIAL_BYTES || it.contains('\0')) {
-            return Err(invalid(format!("`{variable}` must be at most {} KiB of text", MAX_CREDENTIAL_BYTES >> 10)));
+        for variable in set.keys().chain(&remove) {
+            check_variable(variable).map_err(invalid)?;
+        }
+        for (variable, value) in &set {
+            if value.len() > MAX_CREDENTIAL_BYTES || value.contains('\0') {
+                return Err(invalid(format!(
+                    "`{variable}` must be at most {} KiB of text",
+                    MAX_CREDENTIAL_BYTES >> 10
+                )));
+            }
         }
         self.write(move |records, admin| {
-            let key = &admin.hub().key;
+            let key = &admin.app().key;
             let mut vault = Vault::open(key, &find(records, &name)?)?;
             for variable in &remove {
                 vault.credentials.remove(variable).ok_or_else(|| not_found("credential", variable))?;
@@ -103,23 +113,23 @@ impl Admin {
                 )));
             }
             records.set_vault(&name, &sealed)?;
-            admin.about(&name).did(records, "credentials-set", detail)?;
+            admin.actor_for(&name).record(records, "credentials-set", detail)?;
             admin.show(records, &name)
         })
         .await
     }
 
     /// The operator, acting on a tenant.
-    pub(super) fn about(&self, tenant: &str) -> Actor {
+    pub(super) fn actor_for(&self, tenant: &str) -> Actor {
         Actor { tenant: tenant.to_owned(), ..self.actor() }
     }
 
     fn show(&self, records: &mut Records, name: &str) -> Result<proto::Tenant> {
         let tenant = find(records, name)?;
         Ok(proto::Tenant {
-            credentials: Vault::open(&self.hub().key, &tenant)?.credentials.into_keys().collect(),
+            credentials: Vault::open(&self.app().key, &tenant)?.credentials.into_keys().collect(),
             storage: records.storage(name)? as u64,
-            created: shown::time(tenant.created),
+            created: to_proto::time(tenant.created),
             settings_yaml: tenant.settings,
             name: tenant.name,
         })

@@ -6,24 +6,25 @@ use std::time::{Duration, Instant};
 
 use tonic::Status;
 
-use super::error::Result;
+use super::error::{ApiError, Result};
 use crate::error::ServiceError;
 use crate::settings::Quotas;
 
 /// A tenant that has been quiet may make this many seconds' worth of requests at once.
 const REQUEST_BURST: Duration = Duration::from_secs(2);
 
-/// One refusal a second is noted, and thirty at once.
+/// One refusal a second is logged, with bursts of up to thirty.
 const REFUSAL_BURST: Duration = Duration::from_secs(30);
 
-/// Counts for all of a cluster's API servers together. Each also counts for itself, which spares the others a flood.
+/// Enforces the limits over all of a cluster's API servers together. Each server checks its own limits first, which
+/// keeps a flood away from the database.
 #[tonic::async_trait]
-pub(crate) trait Tally: Send + Sync + 'static {
-    /// Lets through a request that uses up `cost` of the tenant's time, unless that is paid for `burst` ahead already.
-    async fn pace(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool, ServiceError>;
+pub(crate) trait SharedLimiter: Send + Sync + 'static {
+    /// Returns whether a request is allowed, by GCRA with the emission interval `cost` and the tolerance `burst`.
+    async fn allow_request(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool, ServiceError>;
 
-    /// Nothing if the tenant has its `most` already.
-    async fn open_stream(&self, tenant: &str, most: u32) -> Result<Option<OpenStream>, ServiceError>;
+    /// `None` if the tenant has `limit` streams open already.
+    async fn open_stream(&self, tenant: &str, limit: u32) -> Result<Option<OpenStream>, ServiceError>;
 }
 
 /// A stream counts as open for as long as this is kept.
@@ -31,32 +32,38 @@ pub(crate) type OpenStream = Box<dyn Send + Sync>;
 
 pub(super) struct Throttles {
     by_tenant: Mutex<HashMap<String, Arc<Throttle>>>,
-    tally: Option<Arc<dyn Tally>>,
+    shared_limiter: Option<Arc<dyn SharedLimiter>>,
 }
 
 #[derive(Default)]
 pub(super) struct Throttle {
     tenant: String,
-    tally: Option<Arc<dyn Tally>>,
-    requests: Pace,
-    refusals: Pace,
+    shared_limiter: Option<Arc<dyn SharedLimiter>>,
+    requests: RateLimiter,
+    refusals: RateLimiter,
     /// Each open stream holds a clone.
     streams: Arc<()>,
     /// Held while a component or a state is in memory, so that a tenant has one at a time.
-    pub heavy: Arc<tokio::sync::Mutex<()>>,
+    pub large_payload: Arc<tokio::sync::Mutex<()>>,
 }
 
-/// The time until which what has been let through is paid for.
+/// A rate limiter that uses the generic cell rate algorithm (GCRA). It holds the theoretical arrival time.
 #[derive(Default)]
-struct Pace(Mutex<Option<Instant>>);
+struct RateLimiter(Mutex<Option<Instant>>);
 
 impl Throttles {
-    pub fn new(tally: Option<Arc<dyn Tally>>) -> Self {
-        Self { by_tenant: Mutex::default(), tally }
+    pub fn new(shared_limiter: Option<Arc<dyn SharedLimiter>>) -> Self {
+        Self { by_tenant: Mutex::default(), shared_limiter }
     }
 
     pub fn of(&self, tenant: &str) -> Arc<Throttle> {
-        let new = || Arc::new(Throttle { tenant: tenant.to_owned(), tally: self.tally.clone(), ..Throttle::default() });
+        let new = || {
+            Arc::new(Throttle {
+                tenant: tenant.to_owned(),
+                shared_limiter: self.shared_limiter.clone(),
+                ..Throttle::default()
+            })
+        };
         let mut throttles = self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(throttles.entry(tenant.to_owned()).or_insert_with(new))
     }
@@ -66,10 +73,12 @@ impl Throttle {
     pub async fn count_request(&self, quotas: &Quotas) -> Result<()> {
         let rate = quotas.requests_per_second;
         let cost = Duration::from_secs(1) / rate;
-        let wait = match (self.requests.pass(Instant::now(), rate, REQUEST_BURST), &self.tally) {
-            (Err(wait), _) => wait,
-            (Ok(()), Some(tally)) if !tally.pace(&self.tenant, cost, REQUEST_BURST).await? => cost,
-            (Ok(()), _) => return Ok(()),
+        let wait = match self.requests.allow(Instant::now(), rate, REQUEST_BURST) {
+            Err(wait) => wait,
+            Ok(()) => match &self.shared_limiter {
+                Some(shared_limiter) if !shared_limiter.allow_request(&self.tenant, cost, REQUEST_BURST).await? => cost,
+                _ => return Ok(()),
+            },
         };
         let message =
             format!("this tenant makes more than its {rate} requests a second (`quotas.requests-per-second`)");
@@ -78,31 +87,36 @@ impl Throttle {
         Err(status.into())
     }
 
-    pub fn may_note_refusal(&self) -> bool {
-        self.refusals.pass(Instant::now(), 1, REFUSAL_BURST).is_ok()
+    pub fn may_log_refusal(&self) -> bool {
+        self.refusals.allow(Instant::now(), 1, REFUSAL_BURST).is_ok()
     }
 
     pub async fn open_stream(&self, quotas: &Quotas) -> Result<OpenStream> {
-        let (here, most) = (Arc::clone(&self.streams), quotas.streams);
-        let stream: Option<OpenStream> = match &self.tally {
-            _ if Arc::strong_count(&here) - 1 > most as usize => None,
-            Some(tally) => tally.open_stream(&self.tenant, most).await?.map(|shared| Box::new((here, shared)) as _),
-            None => Some(Box::new(here)),
+        let limit = quotas.streams;
+        let too_many = || {
+            let message = format!("this tenant has its {limit} streams open already (`quotas.streams`)");
+            ApiError(Status::resource_exhausted(message))
         };
-        let message = || format!("this tenant has its {most} streams open already (`quotas.streams`)");
-        stream.ok_or_else(|| Status::resource_exhausted(message()).into())
+        let local_slot = Arc::clone(&self.streams);
+        let open_here = Arc::strong_count(&local_slot) - 1;
+        if open_here > limit as usize {
+            return Err(too_many());
+        }
+        let Some(shared_limiter) = &self.shared_limiter else { return Ok(Box::new(local_slot)) };
+        let shared_slot = shared_limiter.open_stream(&self.tenant, limit).await?.ok_or_else(too_many)?;
+        Ok(Box::new((local_slot, shared_slot)))
     }
 }
 
-impl Pace {
-    /// Lets one through, or says how long to wait.
-    fn pass(&self, now: Instant, per_second: u32, burst: Duration) -> Result<(), Duration> {
-        let mut paid = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let until = paid.map_or(now, |paid| paid.max(now)) + Duration::from_secs(1) / per_second;
-        if until > now + burst {
-            return Err(until - (now + burst));
+impl RateLimiter {
+    /// Allows one event, or returns how long to wait.
+    fn allow(&self, now: Instant, per_second: u32, burst: Duration) -> Result<(), Duration> {
+        let mut arrival = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let next_arrival = arrival.map_or(now, |arrival| arrival.max(now)) + Duration::from_secs(1) / per_second;
+        if next_arrival > now + burst {
+            return Err(next_arrival - (now + burst));
         }
-        *paid = Some(until);
+        *arrival = Some(next_arrival);
         Ok(())
     }
 }
@@ -113,9 +127,10 @@ mod tests {
 
     #[test]
     fn a_burst_passes_and_then_the_rate_holds() {
-        let (pace, start) = (Pace::default(), Instant::now());
+        let limiter = RateLimiter::default();
+        let start = Instant::now();
         let passed = |after| {
-            (0..100).filter(|_| pace.pass(start + Duration::from_millis(after), 10, REQUEST_BURST).is_ok()).count()
+            (0..100).filter(|_| limiter.allow(start + Duration::from_millis(after), 10, REQUEST_BURST).is_ok()).count()
         };
         assert_eq!([passed(0), passed(50), passed(500), passed(60_000)], [20, 0, 5, 20]);
     }

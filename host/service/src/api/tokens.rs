@@ -8,35 +8,39 @@ use serde_json::json;
 use wardian_service_operation::random_hex;
 use wardian_service_store::{Records, Token, now};
 
-use super::door::{Admin, Bearer};
+use super::auth::{Admin, Principal};
 use super::error::{Result, invalid, not_found};
 use super::paging::Page;
 use super::tenants;
+use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::data::write_private;
 use crate::error::ServiceError;
-use crate::hub::Hub;
-use crate::{proto, shown};
+use crate::{proto, to_proto};
 
 const DAY_SECONDS: u64 = 24 * 3_600;
 const DEFAULT_LIFETIME_SECONDS: u64 = 90 * DAY_SECONDS;
 const MAX_LIFETIME_SECONDS: u64 = 3_653 * DAY_SECONDS;
 const MAX_LABEL_BYTES: usize = 200;
 
+/// Starts every token's secret, so that a scanner for leaked secrets can recognize one.
+const SECRET_PREFIX: &str = "wardian_";
+
 /// A token is 256 random bits, so a quick hash is as hard to reverse as a slow one.
 pub(super) fn hash(secret: &str) -> Vec<u8> {
     digest(&SHA256, secret.as_bytes()).as_ref().to_vec()
 }
 
-/// Stores a token like `draft`, and returns it with its secret.
-fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Result<(Token, String), ServiceError> {
-    // The prefix lets a scanner for leaked secrets know one.
-    let (secret, created) = (format!("wardian_{}", random_hex(32)), now());
-    let (id, expires) = (format!("token-{}", random_hex(6)), created + seconds as i64 * 1000);
-    let token = Token { id, hash: hash(&secret), created, expires, ..draft };
+/// Stores a new token with the tenant, label and rights of `template`, and returns it with its secret.
+fn issue(records: &mut Records, actor: &Actor, template: Token, seconds: u64) -> Result<(Token, String), ServiceError> {
+    let secret = format!("{SECRET_PREFIX}{}", random_hex(32));
+    let created = now();
+    let id = format!("token-{}", random_hex(6));
+    let expires = created + seconds as i64 * 1000;
+    let token = Token { id, hash: hash(&secret), created, expires, ..template };
     records.add_token(&token)?;
-    let rights = Vec::from_iter(shown::token(token.clone()).rights().map(shown::right_word));
-    actor.did(
+    let rights = Vec::from_iter(to_proto::token(token.clone()).rights().map(to_proto::right_name));
+    actor.record(
         records,
         "token-created",
         json!({"id": token.id, "label": token.label, "rights": rights, "seconds": seconds}),
@@ -46,23 +50,25 @@ fn issue(records: &mut Records, actor: &Actor, draft: Token, seconds: u64) -> Re
 
 fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<(), ServiceError> {
     records.revoke_token(&token.id)?;
-    Ok(actor.did(records, "token-revoked", json!({"id": token.id}))?)
+    Ok(actor.record(records, "token-revoked", json!({"id": token.id}))?)
 }
 
-/// Writes an operator's token to the data directory unless a valid one exists, and says whether it did. `reset` first
-/// revokes them all.
-pub(crate) async fn ensure_operator_token(hub: &Arc<Hub>, reset: bool) -> anyhow::Result<bool> {
-    let path = hub.data.operator_token();
-    hub.store
+/// Writes an operator's token to the data directory unless a valid one exists, and returns whether it did. `reset`
+/// first revokes every operator's token.
+pub(crate) async fn ensure_operator_token(app: &Arc<AppState>, reset: bool) -> anyhow::Result<bool> {
+    let path = app.data.operator_token();
+    app.store
         .write(move |records| {
-            let valid = records.operators_tokens(now())?;
+            let valid = records.valid_operator_tokens(now())?;
             if !valid.is_empty() && !reset {
                 return Ok(false);
             }
-            valid.iter().try_for_each(|token| revoke(records, &Actor::default(), token))?;
-            let draft = Token { label: "made at start-up".into(), ..Token::default() };
-            let (_, secret) = issue(records, &Actor::default(), draft, DEFAULT_LIFETIME_SECONDS)?;
-            // Before the commit, so that there is never a token which nobody can have.
+            for token in &valid {
+                revoke(records, &Actor::default(), token)?;
+            }
+            let template = Token { label: "made at start-up".into(), ..Token::default() };
+            let (_, secret) = issue(records, &Actor::default(), template, DEFAULT_LIFETIME_SECONDS)?;
+            // The file is written before the commit, so that there is never a valid token whose secret is lost.
             write_private(&path, &(secret + "\n")).with_context(|| format!("cannot write `{}`", path.display()))?;
             Ok(true)
         })
@@ -71,32 +77,33 @@ pub(crate) async fn ensure_operator_token(hub: &Arc<Hub>, reset: bool) -> anyhow
 
 impl Admin {
     pub async fn create_token(self, request: proto::CreateTokenRequest) -> Result<proto::CreateTokenResponse> {
-        let known = Vec::from_iter(request.rights().filter(|right| shown::RIGHTS.contains(right)));
+        let known = Vec::from_iter(request.rights().filter(|right| to_proto::RIGHTS.contains(right)));
         let proto::CreateTokenRequest { tenant, rights, operator, label, lifetime_seconds } = request;
-        let problem = match () {
-            () if known.len() != rights.len() => Some("a right must be READ, PREVIEW, UPDATE or DESTROY".into()),
-            () if operator && !(tenant.is_empty() && rights.is_empty()) => {
-                Some("an operator's token has no tenant and no rights".into())
-            }
-            () if !operator && (tenant.is_empty() || rights.is_empty()) => {
-                Some("a token needs a tenant and at least one right".into())
-            }
-            () if lifetime_seconds > MAX_LIFETIME_SECONDS => Some("a token lasts at most ten years".into()),
-            () if label.len() > MAX_LABEL_BYTES || label.contains(char::is_control) => {
-                Some(format!("a label is one line of at most {MAX_LABEL_BYTES} bytes"))
-            }
-            () => None,
-        };
-        problem.map_or(Ok(()), |problem| Err(invalid(problem)))?;
-        let rights = known.into_iter().map(shown::bit).fold(0, |all, bit| all | bit);
+        if known.len() != rights.len() {
+            return Err(invalid("a right must be READ, PREVIEW, UPDATE or DESTROY"));
+        }
+        if operator && !(tenant.is_empty() && rights.is_empty()) {
+            return Err(invalid("an operator's token has no tenant and no rights"));
+        }
+        if !operator && (tenant.is_empty() || rights.is_empty()) {
+            return Err(invalid("a token needs a tenant and at least one right"));
+        }
+        if lifetime_seconds > MAX_LIFETIME_SECONDS {
+            return Err(invalid("a token lasts at most ten years"));
+        }
+        if label.len() > MAX_LABEL_BYTES || label.contains(char::is_control) {
+            return Err(invalid(format!("a label is one line of at most {MAX_LABEL_BYTES} bytes")));
+        }
+        let rights = known.into_iter().map(to_proto::right_bit).fold(0, |all, bit| all | bit);
         let seconds = if lifetime_seconds == 0 { DEFAULT_LIFETIME_SECONDS } else { lifetime_seconds };
         self.write(move |records, admin| {
             if !operator {
                 tenants::find(records, &tenant)?;
             }
-            let (token, secret) =
-                issue(records, &admin.about(&tenant), Token { tenant, label, rights, ..Token::default() }, seconds)?;
-            Ok(proto::CreateTokenResponse { token: Some(shown::token(token)), secret })
+            let actor = admin.actor_for(&tenant);
+            let template = Token { tenant, label, rights, ..Token::default() };
+            let (token, secret) = issue(records, &actor, template, seconds)?;
+            Ok(proto::CreateTokenResponse { token: Some(to_proto::token(token)), secret })
         })
         .await
     }
@@ -107,25 +114,27 @@ impl Admin {
             if !request.tenant.is_empty() {
                 tenants::find(records, &request.tenant)?;
             }
-            let (tokens, next_page) =
-                page.cut(records.tokens(&request.tenant, &page.after, page.most())?, |it| it.id.clone());
-            Ok(proto::ListTokensResponse { tokens: tokens.map(shown::token).collect(), next_page })
+            let found = records.tokens(&request.tenant, &page.after, page.limit())?;
+            let (tokens, next_page) = page.split(found, |token| token.id.clone());
+            Ok(proto::ListTokensResponse { tokens: tokens.map(to_proto::token).collect(), next_page })
         })
         .await
     }
 
     pub async fn revoke_token(self, request: proto::RevokeTokenRequest) -> Result<proto::Token> {
-        // Someone who has only the secret of a leaked token will try that, and it must not be repeated.
-        let is_secret = request.id.starts_with("wardian_");
+        // Someone who has only the secret of a leaked token will give that as the ID. An error must not repeat a
+        // secret.
+        let is_secret = request.id.starts_with(SECRET_PREFIX);
         self.write(move |records, admin| {
-            let token =
-                if is_secret { records.token_by_hash(&hash(&request.id))? } else { records.token(&request.id)? };
-            let token =
-                token.ok_or_else(|| not_found("token", if is_secret { "with this secret" } else { &request.id }))?;
+            let token = if is_secret {
+                records.token_by_hash(&hash(&request.id))?.ok_or_else(|| not_found("token", "with this secret"))?
+            } else {
+                records.token(&request.id)?.ok_or_else(|| not_found("token", &request.id))?
+            };
             if !token.revoked {
-                revoke(records, &admin.about(&token.tenant), &token)?;
+                revoke(records, &admin.actor_for(&token.tenant), &token)?;
             }
-            Ok(shown::token(Token { revoked: true, ..token }))
+            Ok(to_proto::token(Token { revoked: true, ..token }))
         })
         .await
     }

@@ -6,14 +6,14 @@ use prost::Message;
 use tonic::Code;
 use wardian_service_store::{Phase, Records};
 
-use super::door::{Bearer, Caller};
+use super::auth::{Caller, Principal};
 use super::error::{Result, internal, refuse};
-use super::streams::{Outflow, batches};
+use super::streams::{ResponseStream, batches};
 use super::throttle::OpenStream;
-use crate::{proto, shown};
+use crate::{proto, to_proto};
 
-/// How soon a watcher notices what rings no bell here, such as the end of its token.
-const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+/// How soon a watcher notices a change that has no notification in this process, such as the end of its token.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 const BATCH: i64 = 100;
 
@@ -26,14 +26,15 @@ struct Watch {
 }
 
 impl Caller {
-    pub async fn watch_operation(self, request: proto::WatchOperationRequest) -> Result<Outflow<proto::Event>> {
+    pub async fn watch_operation(self, request: proto::WatchOperationRequest) -> Result<ResponseStream<proto::Event>> {
         let id = self.read(move |records, caller| caller.visible_operation(records, &request.id)).await?.id;
         let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let after = request.after.try_into().unwrap_or(i64::MAX);
         Ok(batches(Watch { caller: self, id, after, has_finished: false, _stream }, Watch::next))
     }
 
-    /// The next events, and whether there will be no more. The last is made from the operation itself.
+    /// The next events, and whether there will be no more. The last event is not stored: it is made from the
+    /// operation's record.
     fn events(&self, records: &mut Records, id: &str, after: i64) -> Result<(Vec<proto::Event>, bool)> {
         self.recheck(records)?;
         let operation = self.visible_operation(records, id)?;
@@ -44,10 +45,10 @@ impl Caller {
         let is_over =
             operation.phase == Phase::Finished && after.saturating_add(events.len() as i64) >= operation.events;
         if is_over && after <= operation.events {
-            let detail = Some(proto::event::Detail::Finished(shown::operation(&operation)));
+            let detail = Some(proto::event::Detail::Finished(to_proto::operation(&operation)));
             events.push(proto::Event {
                 cursor: operation.events as u64 + 1,
-                time: shown::time(operation.finished),
+                time: to_proto::time(operation.finished),
                 detail,
             });
         }
@@ -57,9 +58,12 @@ impl Caller {
 
 impl Watch {
     async fn next(mut self) -> Result<Option<(Vec<proto::Event>, Self)>> {
-        let (mut bell, closing) = (self.caller.hub().bell(&self.id).subscribe(), self.caller.api.closing.clone());
+        let mut notifier = self.caller.app().notifier(&self.id).subscribe();
+        let closing = self.caller.api.closing.clone();
         while !self.has_finished {
-            let (id, after, was_closing) = (self.id.clone(), self.after, closing.is_cancelled());
+            let id = self.id.clone();
+            let after = self.after;
+            let was_closing = closing.is_cancelled();
             let (events, is_over) = self.caller.read(move |records, caller| caller.events(records, &id, after)).await?;
             self.has_finished = is_over;
             if let Some(last) = events.last() {
@@ -70,7 +74,7 @@ impl Watch {
                 return refuse(Code::Unavailable, "the service is stopping; watch again from the last cursor");
             }
             if !is_over {
-                closing.run_until_cancelled(tokio::time::timeout(LOOK_INTERVAL, bell.changed())).await;
+                closing.run_until_cancelled(tokio::time::timeout(POLL_INTERVAL, notifier.changed())).await;
             }
         }
         Ok(None)

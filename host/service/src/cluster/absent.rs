@@ -6,33 +6,33 @@ use anyhow::bail;
 
 use crate::Config;
 use crate::api::Api;
-use crate::hub::Hub;
-use crate::server::Work;
+use crate::app_state::AppState;
+use crate::server::BackgroundWork;
 use crate::work::Worker;
 
-const CURE: &str = "this `wardian` was built without PostgreSQL and Temporal; install it with `make install \
+const HELP: &str = "this `wardian` was built without PostgreSQL and Temporal; install it with `make install \
                     FEATURES=cluster`, or give cargo `--features cluster`";
 
-pub(crate) enum Member {}
+pub(crate) enum ClusterNode {}
 
-pub(crate) async fn join(_: Config) -> anyhow::Result<Member> {
-    bail!(CURE)
+pub(crate) async fn join(_: Config) -> anyhow::Result<ClusterNode> {
+    bail!(HELP)
 }
 
 pub fn migrate(_: &Config) -> anyhow::Result<String> {
-    bail!(CURE)
+    bail!(HELP)
 }
 
-impl Member {
-    pub fn hub(&self) -> Arc<Hub> {
+impl ClusterNode {
+    pub fn app(&self) -> Arc<AppState> {
         match *self {}
     }
 
-    pub fn as_api_server(&self) -> (Api, Work) {
+    pub fn as_api_server(&self) -> (Api, BackgroundWork) {
         match *self {}
     }
 
-    pub async fn as_worker(&self, _: Arc<Worker>) -> anyhow::Result<Work> {
+    pub async fn as_worker(&self, _: Arc<Worker>) -> anyhow::Result<BackgroundWork> {
         match *self {}
     }
 }

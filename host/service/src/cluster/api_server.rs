@@ -1,44 +1,45 @@
-//! How an API server reaches the workers, and counts with the other API servers.
+//! How an API server reaches the workers, and shares rate limits with the other API servers.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use wardian_report::WaitGraph;
 use wardian_service_operation::random_hex;
-use wardian_service_postgres::Question;
+use wardian_service_postgres::WaitGraphQuery;
 use wardian_service_store::Operation;
 
-use super::{Member, ticket};
+use super::{ClusterNode, operation_ref};
 use crate::api::Api;
-use crate::api::throttle::{OpenStream, Tally};
+use crate::api::throttle::{OpenStream, SharedLimiter};
 use crate::error::Result;
-use crate::server::Work;
+use crate::server::BackgroundWork;
 use crate::work::Dispatch;
 
 /// How long a worker gets to give a wait graph.
 const ANSWER_WAIT: Duration = Duration::from_secs(5);
 
-impl Member {
-    pub fn as_api_server(self: &Arc<Self>) -> (Api, Work) {
-        let member = Arc::clone(self);
+impl ClusterNode {
+    pub fn as_api_server(self: &Arc<Self>) -> (Api, BackgroundWork) {
+        let node = Arc::clone(self);
         let work = async move {
             tokio::select! {
-                never = member.keep_offering() => never,
-                never = member.leases.keep() => never,
-                never = member.database.hear_changes(|id| member.hub.bell(id).send_replace(())) => never,
-                () = member.hub.draining.cancelled() => {}
+                never = node.offer_operations() => never,
+                never = node.leases.maintain() => never,
+                never = node.database.listen_for_changes(|id| node.app.notifier(id).send_replace(())) => never,
+                () = node.app.draining.cancelled() => {}
             }
         };
-        (Api::new(self.hub(), self.clone(), Some(self.clone())), Box::pin(work))
+        (Api::new(self.app(), self.clone(), Some(self.clone())), Box::pin(work))
     }
 
-    /// A graph has resources' names in it, so it comes through the database and not through Temporal.
-    async fn ask(&self, question: &Question) -> Result<Vec<u8>> {
-        let mut bell = self.hub.bell(&question.id).subscribe();
-        self.database.ask(question).await?;
+    /// Asks a worker for a wait graph. A graph has resources' names in it, so it comes through the database and not
+    /// through Temporal.
+    async fn send_query(&self, query: &WaitGraphQuery) -> Result<Vec<u8>> {
+        let mut notifier = self.app.notifier(&query.id).subscribe();
+        self.database.send_query(query).await?;
         loop {
-            let _ = bell.changed().await;
-            if let Some(answer) = self.database.take_answer(question).await? {
+            let _ = notifier.changed().await;
+            if let Some(answer) = self.database.take_answer(query).await? {
                 return Ok(answer);
             }
         }
@@ -46,37 +47,42 @@ impl Member {
 }
 
 #[tonic::async_trait]
-impl Dispatch for Member {
+impl Dispatch for ClusterNode {
     fn queued(&self) {
-        self.stirred.notify_one();
+        self.queue_changed.notify_one();
     }
 
-    /// The caller does not wait for Temporal. If that is down, the worker finds the request in the records.
+    /// The caller does not wait for Temporal. If Temporal is down, the worker finds the request in the records.
     fn stop(&self, operation: &Operation) {
-        let (temporal, operation) = (self.temporal.clone(), operation.clone());
+        let temporal = self.temporal.clone();
+        let operation = operation.clone();
         tokio::spawn(async move {
-            if let Err(error) = temporal.stop(ticket(&operation)).await {
+            if let Err(error) = temporal.stop(operation_ref(&operation)).await {
                 tracing::warn!(%error, operation = operation.id, "Temporal could not be told of a cancellation");
             }
         });
     }
 
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph> {
-        let question = Question { id: random_hex(12), claim: operation.worker.clone() };
-        serde_json::from_slice(&tokio::time::timeout(ANSWER_WAIT, self.ask(&question)).await.ok()?.ok()?).ok()
+        let query = WaitGraphQuery { id: random_hex(12), claim: operation.worker.clone() };
+        let answer = tokio::time::timeout(ANSWER_WAIT, self.send_query(&query)).await.ok()?.ok()?;
+        serde_json::from_slice(&answer).ok()
     }
 }
 
 #[tonic::async_trait]
-impl Tally for Member {
-    async fn pace(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool> {
-        Ok(self.database.pace(tenant, cost, burst).await?)
+impl SharedLimiter for ClusterNode {
+    async fn allow_request(&self, tenant: &str, cost: Duration, burst: Duration) -> Result<bool> {
+        Ok(self.database.allow_request(tenant, cost, burst).await?)
     }
 
-    /// It takes first and counts afterwards, so that two at once cannot both get the last place.
-    async fn open_stream(&self, tenant: &str, most: u32) -> Result<Option<OpenStream>> {
+    /// Takes the lease first and counts afterwards, so that two concurrent calls cannot both get the last free slot.
+    async fn open_stream(&self, tenant: &str, limit: u32) -> Result<Option<OpenStream>> {
         let pool = format!("streams/{tenant}");
         let lease = self.leases.take(random_hex(12), &pool).await?;
-        Ok((!self.leases.has_more_than(most, &pool).await?).then(|| Box::new(lease) as _))
+        if self.leases.has_more_than(limit, &pool).await? {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(lease)))
     }
 }

@@ -6,14 +6,14 @@ use anyhow::{Context, ensure};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use wardian_service_operation::read_untrusted;
-use wardian_service_postgres::{Bucket, lift_time_limits};
+use wardian_service_postgres::{StateTable, lift_time_limits};
 use wardian_service_store::{Access, Database, Phase, Records, Transaction, copy_records};
 
 use super::open_database;
 use crate::Config;
+use crate::app_state::KEY_CHECK;
 use crate::data::{DataDir, MOVED, RECORDS, write_private};
-use crate::hub::KEY_CHECK;
-use crate::state::{Backend, Folders, layout};
+use crate::state::{Backend, FileBackend, layout};
 
 /// PostgreSQL holds a gigabyte in one value, and a state grows by a third on its way there.
 const MAX_MOVED_BYTES: u64 = 512 << 20;
@@ -23,35 +23,40 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
     let shown = config.data_dir.display();
     ensure!(config.data_dir.join(RECORDS).exists(), "`{shown}` has no records; give the service's `--data-dir`");
     let data = DataDir::open(&config.data_dir).context("stop the service first")?;
-    let (source, target) = (data.open_records()?, open_database(config)?);
-    let (marker, note) = (data.join(MOVED), format!("These stacks were moved to the database {}.\n", target.address));
+    let source = data.open_records()?;
+    let target = open_database(config)?;
+    let marker = data.join(MOVED);
+    let note = format!("These stacks were moved to the database {}.\n", target.address);
     ensure!(
-        fs::read_to_string(&marker).ok().is_none_or(|earlier| earlier == note),
+        fs::read_to_string(&marker).ok().is_none_or(|earlier_note| earlier_note == note),
         "`{shown}` has moved to another database, and two clusters would undo each other's work; if that one is gone \
          for good, delete `{}`",
         marker.display()
     );
-    let (mut from, mut to) = (source.begin(Access::Read)?, target.begin(Access::Write)?);
+    let mut from = source.begin(Access::Read)?;
+    let mut to = target.begin(Access::Write)?;
     ensure!(
-        Records::on(&mut *to).fact(KEY_CHECK)?.is_none(),
+        Records::new(&mut *to).fact(KEY_CHECK)?.is_none(),
         "the database has records already, of a cluster or of an earlier move; give one that nothing has used"
     );
-    // Nobody waits for this database yet, and a large file takes a while to read.
+    // Nothing else uses this database yet, and a large file takes a while to read.
     lift_time_limits(&mut *to)?;
 
-    // The cluster finds that these have no worker, and marks them as interrupted.
-    for running in Records::on(&mut *from).operations_in(Phase::Running)? {
-        Folders::new(data.join("state")).mend(&running)?;
+    // The cluster will find that these operations have no worker, and will mark them as interrupted.
+    for running in Records::new(&mut *from).operations_in(Phase::Running)? {
+        FileBackend::new(data.join("state")).repair(&running)?;
     }
     copy_records(&mut *from, &mut *to)?;
-    let (tenants, mut states) = (Records::on(&mut *from).tenants("", i64::MAX)?, 0);
+    let tenants = Records::new(&mut *from).tenants("", i64::MAX)?;
+    let mut states = 0;
     for tenant in &tenants {
         let copied = copy_states(&data, &tenant.name, &mut *to);
         states +=
             copied.with_context(|| format!("cannot move the states of `{}`, so nothing has moved", tenant.name))?;
     }
 
-    // First, so that the stacks are never in both places. If the commit fails, the command can be run again.
+    // The marker comes first, so that the stacks are never in both places. If the commit fails, the command can be run
+    // again.
     write_private(&marker, &note)?;
     to.commit().context("the move may not have happened; run this command again")?;
     Ok(format!(
@@ -63,15 +68,17 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
     ))
 }
 
-/// It goes by the files, which may be more than the records know of after a restore.
+/// Copies every state file of a tenant. After a restore there may be more files than the records have stacks.
 fn copy_states(data: &DataDir, tenant: &str, to: &mut dyn Transaction) -> anyhow::Result<usize> {
     let root = data.join("state").join(tenant);
     if !fs::exists(root.join(layout::STACKS))? {
         return Ok(0);
     }
-    let (folder, bucket, mut count) = (Dir::open_ambient_dir(root, ambient_authority())?, Bucket::of(tenant), 0);
-    bucket.lock(to)?;
-    bucket.create(to, layout::META.0, layout::META.1.into())?;
+    let folder = Dir::open_ambient_dir(root, ambient_authority())?;
+    let table = StateTable::of(tenant);
+    let mut count = 0;
+    table.lock(to)?;
+    table.create(to, layout::META_FILE, layout::META_TEXT.into())?;
     for project in folder.read_dir(layout::STACKS)? {
         let project = project?;
         if !project.file_type()?.is_dir() {
@@ -82,7 +89,7 @@ fn copy_states(data: &DataDir, tenant: &str, to: &mut dyn Transaction) -> anyhow
             if key.ends_with(".json") {
                 let bytes =
                     read_untrusted(&folder, &key, MAX_MOVED_BYTES).with_context(|| format!("cannot read `{key}`"))?;
-                bucket.create(to, &key, bytes)?;
+                table.create(to, &key, bytes)?;
                 count += 1;
             }
         }

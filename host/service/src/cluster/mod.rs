@@ -1,59 +1,61 @@
 //! The service on many machines: its records and states in PostgreSQL, and its dispatch through Temporal.
 
 mod api_server;
-mod buckets;
+mod backend;
 mod migrate;
 mod offers;
 mod worker;
 
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use tokio::sync::Notify;
 use wardian_service_postgres::{Address, Leases, Postgres};
 use wardian_service_store::{Operation, Store};
-use wardian_service_temporal::{Temporal, Ticket};
+use wardian_service_temporal::{OperationRef, Temporal};
 
-use self::buckets::Buckets;
+use self::backend::PostgresBackend;
 pub use self::migrate::migrate;
 use crate::Config;
+use crate::app_state::AppState;
 use crate::data::{DataDir, MOVED, RECORDS};
-use crate::hub::Hub;
 
-/// What each process of a cluster has.
-pub(crate) struct Member {
-    hub: Arc<Hub>,
+/// One process of a cluster, which is an API server or a worker.
+pub(crate) struct ClusterNode {
+    app: Arc<AppState>,
     database: Postgres,
     temporal: Temporal,
     leases: Arc<Leases>,
-    /// Some operation's turn may have come.
-    stirred: Notify,
+    /// Notified when some operation's turn may have come.
+    queue_changed: Notify,
 }
 
-pub(crate) async fn join(config: Config) -> anyhow::Result<Arc<Member>> {
-    let address = config.temporal.clone().filter(|_| config.database.is_some());
-    let address = address.context("a cluster needs both `--database` and `--temporal`")?;
+pub(crate) async fn join(config: Config) -> anyhow::Result<Arc<ClusterNode>> {
+    let (Some(address), Some(_)) = (config.temporal.clone(), &config.database) else {
+        bail!("a cluster needs both `--database` and `--temporal`");
+    };
     let data = DataDir::open(&config.data_dir)?;
     ensure!(
         !data.join(RECORDS).exists() || data.join(MOVED).exists(),
         "`{}` has a single machine's stacks; move them with `wardian migrate`, or choose another `--data-dir`",
         config.data_dir.display()
     );
-    let own = config.clone();
-    let database = tokio::task::spawn_blocking(move || open_database(&own)).await??;
-    let hub = Hub::open(config, data, Store::new(database.clone()), Box::new(Buckets(database.clone()))).await?;
+    let database_config = config.clone();
+    let database = tokio::task::spawn_blocking(move || open_database(&database_config)).await??;
+    let app =
+        AppState::open(config, data, Store::new(database.clone()), Box::new(PostgresBackend(database.clone()))).await?;
 
-    let Config { temporal_namespace, heartbeat_time, .. } = &hub.config;
-    let name = wardian_service_operation::hex(&hub.key.fingerprint(&"cluster")[..4]);
+    let Config { temporal_namespace, heartbeat_time, .. } = &app.config;
+    let name = wardian_service_operation::hex(&app.key.fingerprint(&"cluster")[..4]);
     let temporal = Temporal::connect(&address, temporal_namespace, &name, *heartbeat_time).await;
     let temporal = temporal.with_context(|| format!("cannot use Temporal at {address}"))?;
     let leases = Leases::new(database.clone(), *heartbeat_time);
-    Ok(Arc::new(Member { hub, database, temporal, leases, stirred: Notify::new() }))
+    Ok(Arc::new(ClusterNode { app, database, temporal, leases, queue_changed: Notify::new() }))
 }
 
-impl Member {
-    pub fn hub(&self) -> Arc<Hub> {
-        Arc::clone(&self.hub)
+impl ClusterNode {
+    pub fn app(&self) -> Arc<AppState> {
+        Arc::clone(&self.app)
     }
 }
 
@@ -64,6 +66,6 @@ fn open_database(config: &Config) -> anyhow::Result<Postgres> {
     Postgres::open(address.clone()).with_context(|| format!("cannot use the database {address}"))
 }
 
-fn ticket(operation: &Operation) -> Ticket<'_> {
-    Ticket { tenant: &operation.tenant, stack: &operation.stack, operation: &operation.id }
+fn operation_ref(operation: &Operation) -> OperationRef<'_> {
+    OperationRef { tenant: &operation.tenant, stack: &operation.stack, operation: &operation.id }
 }

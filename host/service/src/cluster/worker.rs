@@ -8,164 +8,186 @@ use futures::future::BoxFuture;
 use serde_json::json;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
-use wardian_service_operation::Severity;
-use wardian_service_postgres::Question;
-use wardian_service_store::{Error, Kind, Operation, Phase, Records, Stop, now};
-use wardian_service_temporal::{Attendant, Progress};
+use wardian_service_operation::LogSeverity;
+use wardian_service_postgres::WaitGraphQuery;
+use wardian_service_store::{Error, Operation, OperationKind, Phase, Records, StopRequest, now};
+use wardian_service_temporal::{AttemptResult, OperationHandler};
 
-use super::Member;
-use super::buckets::Buckets;
+use super::ClusterNode;
+use super::backend::PostgresBackend;
 use crate::audit::Actor;
 use crate::error::Result;
 use crate::proto::event::Detail;
-use crate::server::Work;
-use crate::shown;
+use crate::server::BackgroundWork;
+use crate::to_proto;
 use crate::work::{Worker, finish};
 
 /// A preview may itself be what kills its workers.
 const MAX_PREVIEW_ATTEMPTS: i64 = 3;
 
-/// How often an operation's record is read once its activity has been cancelled, which happens only once.
-const CLOSE_WATCH: Duration = Duration::from_millis(250);
+/// How often an operation's record is polled once its activity has been cancelled. An activity is cancelled only once,
+/// so Temporal cannot pass on a later request to stop at once.
+const CANCELLED_POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 const RECONNECT_PAUSE: Duration = Duration::from_secs(2);
 
 /// How long a drained worker waits for Temporal to hear of its last operations.
-const FAREWELL_WAIT: Duration = Duration::from_secs(5);
+const LAST_REPORT_WAIT: Duration = Duration::from_secs(5);
 
-struct Hand {
-    member: Arc<Member>,
+struct ClusterWorker {
+    node: Arc<ClusterNode>,
     worker: Arc<Worker>,
-    /// Temporal counts too, but forgets what is running when its connection is made anew.
-    room: Semaphore,
+    /// A permit for each operation that may run here. Temporal counts too, but forgets what is running when it
+    /// reconnects.
+    permits: Semaphore,
 }
 
-impl Member {
-    pub async fn as_worker(self: &Arc<Self>, worker: Arc<Worker>) -> anyhow::Result<Work> {
-        Buckets(self.database.clone()).try_out().await.context(
+impl ClusterNode {
+    pub async fn as_worker(self: &Arc<Self>, worker: Arc<Worker>) -> anyhow::Result<BackgroundWork> {
+        PostgresBackend(self.database.clone()).check_login().await.context(
             "the role of an operation cannot log in to the database; let `all` users do so with a password in \
              pg_hba.conf, and leave CONNECT granted to PUBLIC",
         )?;
-        let room = Semaphore::new(self.hub.config.concurrency);
-        Ok(Box::pin(Arc::new(Hand { member: Arc::clone(self), worker, room }).work()))
+        let permits = Semaphore::new(self.app.config.concurrency);
+        Ok(Box::pin(Arc::new(ClusterWorker { node: Arc::clone(self), worker, permits }).work()))
     }
 }
 
-impl Hand {
+impl ClusterWorker {
     async fn work(self: Arc<Self>) {
-        let Member { hub, database, temporal, leases, .. } = &*self.member;
+        let ClusterNode { app, database, temporal, leases, .. } = &*self.node;
+        let polled = CancellationToken::new();
         let poll = async {
-            while let Err(error) = temporal.work(self.clone(), hub.config.concurrency, hub.draining.clone()).await {
+            while let Err(error) = temporal.work(self.clone(), app.config.concurrency, app.draining.clone()).await {
                 tracing::error!(%error, "Temporal could not be asked for work");
                 tokio::time::sleep(RECONNECT_PAUSE).await;
             }
+            polled.cancel();
+            std::future::pending().await
         };
-        let (polled, drained) = (CancellationToken::new(), async {
-            hub.draining.cancelled().await;
-            let _all = self.room.acquire_many(hub.config.concurrency as u32).await;
-        });
+        let drained = async {
+            app.draining.cancelled().await;
+            // Every permit is free once the last operation has ended.
+            drop(self.permits.acquire_many(app.config.concurrency as u32).await);
+            let _ = tokio::time::timeout(LAST_REPORT_WAIT, polled.cancelled()).await;
+        };
         tokio::select! {
-            never = self.member.keep_offering() => never,
-            never = leases.keep() => never,
-            never = database.hear_questions(|question| _ = tokio::spawn(self.clone().answer(question))) => never,
-            never = async { poll.await; polled.cancel(); std::future::pending().await } => never,
-            _ = async { drained.await; tokio::time::timeout(FAREWELL_WAIT, polled.cancelled()).await } => {}
+            never = self.node.offer_operations() => never,
+            never = leases.maintain() => never,
+            never = database.listen_for_queries(|query| _ = tokio::spawn(self.clone().answer(query))) => never,
+            never = poll => never,
+            () = drained => {}
         }
     }
 
-    async fn answer(self: Arc<Self>, question: Question) {
-        let Some(graph) = self.worker.wait_graph(&question.claim).await else { return };
-        if let Err(error) = self.member.database.answer(&question, json!(graph).to_string().into_bytes()).await {
+    async fn answer(self: Arc<Self>, query: WaitGraphQuery) {
+        let Some(graph) = self.worker.wait_graph(&query.claim).await else { return };
+        if let Err(error) = self.node.database.answer(&query, json!(graph).to_string().into_bytes()).await {
             tracing::warn!(%error, "a wait graph could not be given");
         }
     }
 
-    async fn see_to(&self, id: &str, cancellation: &CancellationToken) -> Result<Progress> {
-        let Member { hub, leases, stirred, .. } = &*self.member;
-        let Some(record) = self.unfinished(id).await? else { return Ok(Progress::Finished) };
-        // Temporal also loses sight of a healthy worker, as when it is down itself. That one keeps what it has.
+    async fn run_or_take_over(&self, id: &str, cancellation: &CancellationToken) -> Result<AttemptResult> {
+        let ClusterNode { app, leases, queue_changed, .. } = &*self.node;
+        let Some(record) = self.unfinished(id).await? else { return Ok(AttemptResult::Finished) };
+        // Temporal also misses a healthy worker's heartbeats, as when Temporal itself is down. A worker that still
+        // holds its lease keeps its operation.
         if record.phase == Phase::Running && leases.is_held(&record.worker).await? {
-            return Ok(Progress::Unfinished);
+            return Ok(AttemptResult::Unfinished);
         }
         let claim = Worker::new_claim();
         let _lease = leases.take(claim.clone(), "claims").await?;
         if record.phase == Phase::Running {
             self.take_over(record, claim.clone()).await?;
         }
-        let own = id.to_owned();
-        if let Some(record) = hub.store.write(move |records| records.claim(&own, &claim, now())).await? {
-            stirred.notify_one();
+        let owned_id = id.to_owned();
+        if let Some(record) = app.store.write(move |records| records.claim(&owned_id, &claim, now())).await? {
+            queue_changed.notify_one();
             tokio::select! {
                 biased;
                 () = Arc::clone(&self.worker).perform(record.clone()) => {}
-                never = self.heed(&record, cancellation) => never,
+                never = self.watch_for_stop(&record, cancellation) => never,
             }
         }
-        stirred.notify_one();
-        Ok(if self.unfinished(id).await?.is_some() { Progress::Unfinished } else { Progress::Finished })
+        queue_changed.notify_one();
+        Ok(if self.unfinished(id).await?.is_some() { AttemptResult::Unfinished } else { AttemptResult::Finished })
     }
 
-    /// Nothing either for one whose turn has not come, since it will be offered then.
+    /// The operation's record. `None` if it has finished, and also if its turn has not come, since it will be offered
+    /// then.
     async fn unfinished(&self, id: &str) -> Result<Option<Operation>, Error> {
         let id = id.to_owned();
-        self.member.hub.store.read(move |records| Ok(records.operation(&id)?.filter(|it| it.offered != 0))).await
+        let record = self.node.app.store.read(move |records| records.operation(&id)).await?;
+        Ok(record.filter(|record| record.offered != 0))
     }
 
     /// The old worker loses its claim, and then its engine loses the states. Only after that does the operation end, or
     /// start again.
     async fn take_over(&self, lost: Operation, claim: String) -> Result<()> {
-        let hub = &self.member.hub;
-        let Some(record) = hub.store.write(move |records| records.take_over(&lost, &claim)).await? else {
+        let app = &self.node.app;
+        let Some(record) = app.store.write(move |records| records.take_over(&lost, &claim)).await? else {
             return Ok(());
         };
         tracing::warn!(tenant = record.tenant, operation = record.id, "an operation's worker is gone");
-        if record.kind != Kind::Preview {
-            return finish::interrupt(hub, &record, "its worker died, or stopped answering").await;
+        if record.kind != OperationKind::Preview {
+            return finish::interrupt(app, &record, "its worker died, or stopped answering").await;
         }
         if record.attempts >= MAX_PREVIEW_ATTEMPTS {
-            return finish::interrupt(hub, &record, &format!("{} workers were lost while it ran", record.attempts))
-                .await;
+            let message = format!("{} workers were lost while it ran", record.attempts);
+            return finish::interrupt(app, &record, &message).await;
         }
-        finish::dismiss(hub, &record).await?;
+        finish::revoke_access(app, &record).await?;
         let retry = move |records: &mut Records| {
             if records.requeue(&record)? {
-                let notice =
-                    shown::log(Severity::Warning, "its worker was lost, so it starts again".into(), String::new());
-                records.add_events(&record.id, &[shown::stored_event(Detail::Log(notice))])?;
-                Actor::of(&record).did(records, "operation-retried", json!({"attempt": record.attempts + 1}))?;
+                let notice = to_proto::log(
+                    LogSeverity::Warning,
+                    "its worker was lost, so it starts again".into(),
+                    String::new(),
+                );
+                records.add_events(&record.id, &[to_proto::stored_event(Detail::Log(notice))])?;
+                let detail = json!({"attempt": record.attempts + 1});
+                Actor::of_operation(&record).record(records, "operation-retried", detail)?;
             }
             Ok(())
         };
-        hub.store.write(retry).await
+        app.store.write(retry).await
     }
 
-    /// Stops the operation when the records say to, or no longer have it under this claim.
-    async fn heed<Never>(&self, record: &Operation, cancellation: &CancellationToken) -> Never {
-        let interval = self.member.hub.config.heartbeat_time / 4;
+    /// Stops the operation when the records ask for that, or when they no longer have it under this claim.
+    async fn watch_for_stop<Never>(&self, record: &Operation, cancellation: &CancellationToken) -> Never {
+        let interval = self.node.app.config.heartbeat_time / 4;
         loop {
             if cancellation.is_cancelled() {
-                tokio::time::sleep(CLOSE_WATCH).await;
+                tokio::time::sleep(CANCELLED_POLL_INTERVAL).await;
             } else {
                 cancellation.run_until_cancelled(tokio::time::sleep(interval)).await;
             }
             let Ok(current) = self.unfinished(&record.id).await else { continue };
-            match current.filter(|it| it.worker == record.worker).map_or(Stop::AtOnce, |it| it.stop) {
-                Stop::No => {}
-                stop => self.worker.stop(&record.worker, stop),
+            let stop = match current {
+                Some(current) if current.worker == record.worker => current.stop,
+                _ => StopRequest::AtOnce,
+            };
+            if stop != StopRequest::No {
+                self.worker.stop(&record.worker, stop);
             }
         }
     }
 }
 
-impl Attendant for Hand {
-    fn attend(self: Arc<Self>, operation: String, cancellation: CancellationToken) -> BoxFuture<'static, Progress> {
+impl OperationHandler for ClusterWorker {
+    fn handle_operation(
+        self: Arc<Self>,
+        operation: String,
+        cancellation: CancellationToken,
+    ) -> BoxFuture<'static, AttemptResult> {
         Box::pin(async move {
-            let (hub, place) = (&self.member.hub, self.room.try_acquire());
-            if place.is_err() || hub.draining.is_cancelled() || hub.require_room().is_err() {
-                return Progress::Unfinished;
+            let app = &self.node.app;
+            let permit = self.permits.try_acquire();
+            if permit.is_err() || app.draining.is_cancelled() || app.require_disk_space().is_err() {
+                return AttemptResult::Unfinished;
             }
             // A failure is in the log already.
-            self.see_to(&operation, &cancellation).await.unwrap_or(Progress::Unfinished)
+            self.run_or_take_over(&operation, &cancellation).await.unwrap_or(AttemptResult::Unfinished)
         })
     }
 }

@@ -29,7 +29,7 @@ static SORTED_KEYS: LazyLock<Vec<&str>> = LazyLock::new(|| {
 
 const DEFAULT_PORT: u16 = 7780;
 
-/// Every path is absolute. One that is unset has its place in the data directory.
+/// Every path is absolute. If `key_file` or `plugins` is unset, it is in the data directory.
 #[derive(Clone)]
 pub struct Config {
     pub data_dir: PathBuf,
@@ -40,10 +40,10 @@ pub struct Config {
     pub tls_key: Option<PathBuf>,
     /// Allows an address other than loopback without TLS.
     pub plaintext: bool,
-    /// By default it is looked for on `PATH`.
+    /// The Pulumi CLI. By default it is looked for on `PATH`.
     pub pulumi: Option<PathBuf>,
     pub plugins: Option<PathBuf>,
-    /// What every engine may read.
+    /// Paths that every engine may read.
     pub share: Vec<PathBuf>,
     pub confinement: Confinement,
     /// How many operations run at once in this process, of all tenants together.
@@ -52,7 +52,8 @@ pub struct Config {
     pub drain_time: Duration,
     pub retention: Duration,
     pub min_free_disk: u64,
-    /// A cluster's PostgreSQL: its URL, which may hold a password, and the folder that a path in that is relative to.
+    /// A cluster's PostgreSQL: its URL, which may hold a password, and the folder that a path in the URL is relative
+    /// to.
     pub database: Option<(String, PathBuf)>,
     pub temporal: Option<String>,
     pub temporal_namespace: String,
@@ -97,12 +98,18 @@ impl Config {
         let data_home = variable("XDG_DATA_HOME").or_else(|| Some(variable("HOME")?.join(".local/share")));
         let mut config = Self::new(data_home.map(|home| home.join("wardian")).unwrap_or_default());
         if let Some(file) = file {
-            let (name, path) = (file.display().to_string(), here.join(file));
+            let name = file.display().to_string();
+            let path = here.join(file);
             let keys = fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| parse(&bytes));
             let keys = keys.map_err(|problem| anyhow::anyhow!("cannot read `{name}`: {problem}"))?;
-            entries(&name, "", &keys).try_for_each(|entry| config.set(&entry, path.parent().unwrap_or(&here)))?;
+            let root = path.parent().unwrap_or(&here);
+            for entry in entries(&name, "", &keys) {
+                config.set(&entry, root)?;
+            }
         }
-        entries("the command line", "--", flags).try_for_each(|entry| config.set(&entry, &here))?;
+        for entry in entries("the command line", "--", flags) {
+            config.set(&entry, &here)?;
+        }
 
         ensure!(config.data_dir.is_absolute(), "there is no home directory to keep data in; give `--data-dir`");
         Ok(config)

@@ -40,7 +40,10 @@ pub(super) fn confinement(entry: &Entry) -> Result<Confinement, OptionError> {
     const EXPECTED: &str = "`auto`, `bubblewrap`, `landlock` or `none`";
     match entry.text(EXPECTED)?.to_ascii_lowercase().as_str() {
         "auto" => Ok(AUTO),
-        name => Confinement::ALL.into_iter().find(|it| it.to_string() == name).ok_or_else(|| entry.mistyped(EXPECTED)),
+        name => {
+            let named = Confinement::ALL.into_iter().find(|confinement| confinement.to_string() == name);
+            named.ok_or_else(|| entry.mistyped(EXPECTED))
+        }
     }
 }
 

@@ -1,12 +1,12 @@
 //! The service's rules for a stack's stored state, and its words for a state that cannot be read.
 
 use wardian_checkpoint::{Checkpoint, CheckpointError, Cipher, JsonError, JsonProblem, Outline, PendingStep};
-use wardian_service_operation::{Step, StepStatus};
+use wardian_service_operation::{EngineStep, StepStatus};
 
 use crate::error::{Result, ServiceError};
 
-pub(crate) fn pending_steps(outline: Outline) -> Vec<Step> {
-    let to_step = |PendingStep { op, urn, type_token }| Step {
+pub(crate) fn pending_steps(outline: Outline) -> Vec<EngineStep> {
+    let to_step = |PendingStep { op, urn, type_token }| EngineStep {
         op,
         urn,
         type_token,

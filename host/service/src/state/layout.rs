@@ -2,8 +2,9 @@
 
 use wardian_service_operation::StackName;
 
-/// A file, and the text by which it says that stacks are kept by their projects.
-pub(crate) const META: (&str, &str) = (".pulumi/meta.yaml", "version: 1\n");
+/// The file that says that stacks are kept in folders by their projects, and its text.
+pub(crate) const META_FILE: &str = ".pulumi/meta.yaml";
+pub(crate) const META_TEXT: &str = "version: 1\n";
 
 pub(crate) const STACKS: &str = ".pulumi/stacks";
 

@@ -4,167 +4,196 @@ use std::sync::Arc;
 
 use prost::Message;
 use serde_json::json;
-use wardian_service_operation::{Mask, OperationOutcome, Step, Verdict};
-use wardian_service_store::{Ending, Kind, Operation, Phase, Records, now};
+use wardian_service_operation::{EngineStep, OperationOutcome, OperationVerdict, Sanitizer};
+use wardian_service_store::{Operation, OperationKind, Phase, Records, StoredOutcome, now};
 
+use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::error::{Result, ServiceError, run_blocking};
-use crate::hub::Hub;
-use crate::request::{self, Request};
+use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
-use crate::shown;
 use crate::state::{self, stack_of};
+use crate::to_proto;
 use crate::vault::Vault;
 
-/// The state has any further ones.
+/// The most pending steps that an operation's result lists. Any further ones are only in the state.
 const MAX_PENDING_STEPS: usize = 1000;
 
 /// What an engine left in the backend.
-struct Left {
-    pending: Vec<Step>,
+struct StateAfterEngine {
+    pending: Vec<EngineStep>,
     needs_recovery: bool,
     size: Option<usize>,
 }
 
-/// Mends the state that an engine has left. An operation that needed this was cut off, whatever else it says.
-pub(super) async fn mend(hub: &Arc<Hub>, record: &Operation, conclusion: OperationOutcome) -> OperationOutcome {
-    let (hub, record) = (Arc::clone(hub), record.clone());
-    if !run_blocking(move || hub.backend.mend(&record).map_err(ServiceError::internal)).await.unwrap_or(false) {
-        return conclusion;
+/// Repairs the state that an engine has left. If it needed repair, the operation was interrupted, whatever its outcome
+/// says.
+pub(super) async fn repair(app: &Arc<AppState>, record: &Operation, outcome: OperationOutcome) -> OperationOutcome {
+    let app = Arc::clone(app);
+    let record = record.clone();
+    if !run_blocking(move || app.backend.repair(&record).map_err(ServiceError::internal)).await.unwrap_or(false) {
+        return outcome;
     }
     let message = "the engine left the stack's state cut short, as a full disk makes it do; the last whole state is back \
                    in place, and may lack this operation's last steps";
-    OperationOutcome { verdict: Verdict::Interrupted, message: message.into(), ..conclusion }
+    OperationOutcome { verdict: OperationVerdict::Interrupted, message: message.into(), ..outcome }
 }
 
-/// Ends an operation whose worker is gone. `record` has the claim of whoever does this.
-pub(crate) async fn interrupt(hub: &Arc<Hub>, record: &Operation, message: &str) -> Result<()> {
-    let conclusion = mend(hub, record, OperationOutcome::bare(Verdict::Interrupted, message)).await;
-    conclude(hub, record, Arc::new(conclusion), true).await
+/// Ends an operation whose worker is gone. `record` must have the caller's claim.
+pub(crate) async fn interrupt(app: &Arc<AppState>, record: &Operation, message: &str) -> Result<()> {
+    let outcome = repair(app, record, OperationOutcome::bare(OperationVerdict::Interrupted, message)).await;
+    end_running(app, record, Arc::new(outcome), true).await
 }
 
-/// Takes away an engine's access to the states. Its stack goes to no other before this has succeeded.
-pub(crate) async fn dismiss(hub: &Arc<Hub>, record: &Operation) -> Result<()> {
-    let (hub, record) = (Arc::clone(hub), record.clone());
-    run_blocking(move || hub.backend.dismiss(&record).map_err(ServiceError::internal)).await
+/// Takes away an engine's access to the states. No other operation gets the stack before this has succeeded.
+pub(crate) async fn revoke_access(app: &Arc<AppState>, record: &Operation) -> Result<()> {
+    let app = Arc::clone(app);
+    let record = record.clone();
+    run_blocking(move || app.backend.revoke_access(&record).map_err(ServiceError::internal)).await
 }
 
-/// Ends a running operation, unless another worker has taken it over. `touched` says whether an engine may have been
-/// started.
-pub(super) async fn conclude(
-    hub: &Arc<Hub>,
+/// Ends a running operation, unless another worker has taken it over. `engine_started` says whether an engine may have
+/// been started.
+pub(super) async fn end_running(
+    app: &Arc<AppState>,
     record: &Operation,
-    conclusion: Arc<OperationOutcome>,
-    touched: bool,
+    outcome: Arc<OperationOutcome>,
+    engine_started: bool,
 ) -> Result<()> {
-    dismiss(hub, record).await?;
-    let mut left = None;
-    if touched && record.kind != Kind::Preview {
-        let (hub, record, verdict) = (Arc::clone(hub), record.clone(), conclusion.verdict);
-        left = Some(run_blocking(move || look_at_state(&hub, &record, verdict)).await?);
+    revoke_access(app, record).await?;
+    let mut state = None;
+    if engine_started && record.kind != OperationKind::Preview {
+        let app = Arc::clone(app);
+        let record = record.clone();
+        let verdict = outcome.verdict;
+        state = Some(run_blocking(move || inspect_state(&app, &record, verdict)).await?);
     }
-    let (shared, record) = (Arc::clone(hub), record.clone());
+    let owned_app = Arc::clone(app);
+    let record = record.clone();
     let write = move |records: &mut Records| {
         if !records.is_claimed(&record)? {
             tracing::warn!(operation = record.id, "an operation was taken over, and its end here does not count");
             return Ok(None);
         }
         let mut pending = Vec::new();
-        if let Some(left) = left {
-            update_stack(records, &record, conclusion.verdict, &left)?;
-            pending = masked(records, &shared, &record, left.pending)?;
+        if let Some(state) = state {
+            update_stack(records, &record, outcome.verdict, &state)?;
+            pending = masked(records, &owned_app, &record, state.pending)?;
         }
-        record_end(records, &shared, &record, &conclusion, pending).map(Some)
+        record_end(records, &owned_app, &record, &outcome, pending).map(Some)
     };
-    hub.store.write(write).await?.iter().for_each(|ended| announce(hub, ended));
+    if let Some(ended) = app.store.write(write).await? {
+        announce(app, &ended);
+    }
     Ok(())
 }
 
 /// An engine that ended in good order needs no recovery, even if it was stopped too early to free its lock.
-fn look_at_state(hub: &Hub, record: &Operation, verdict: Verdict) -> Result<Left> {
-    let (backend, tenant, stack) = (&hub.backend, &record.tenant, stack_of(record).map_err(ServiceError::internal)?);
+fn inspect_state(app: &AppState, record: &Operation, verdict: OperationVerdict) -> Result<StateAfterEngine> {
+    let backend = &app.backend;
+    let tenant = &record.tenant;
+    let stack = stack_of(record).map_err(ServiceError::internal)?;
     let read = backend.checkpoint(tenant, &stack).and_then(|checkpoint| {
         let pending = state::pending_steps(checkpoint.outline()?);
         Ok((pending, Some(checkpoint.size())))
     });
-    // The engine may well read a state that is too large for the service. One that succeeded has left nothing pending.
-    let is_doubtful = read.is_err() && verdict != Verdict::Succeeded;
+    // The engine may well read a state that is too large for the service. An engine that succeeded has left nothing
+    // pending.
+    let is_doubtful = read.is_err() && verdict != OperationVerdict::Succeeded;
     let (pending, size) = read.unwrap_or_default();
-    let warn = |error: &std::io::Error| tracing::warn!(%error, tenant, operation = record.id, "a stack's state could not be tidied");
+    let warn = |error: &std::io::Error| {
+        tracing::warn!(%error, tenant, operation = record.id, "a stack's state could not be tidied");
+    };
     // A recovery also clears a lock that cannot be cleared now.
-    let needs_recovery = verdict == Verdict::Interrupted
+    let needs_recovery = verdict == OperationVerdict::Interrupted
         || is_doubtful
         || !pending.is_empty()
         || backend.unlock(record).inspect_err(warn).is_err();
-    let _ = backend.tidy(record).inspect_err(warn);
-    Ok(Left { pending, needs_recovery, size })
+    let _ = backend.clean_up(record).inspect_err(warn);
+    Ok(StateAfterEngine { pending, needs_recovery, size })
 }
 
-fn update_stack(records: &mut Records, record: &Operation, verdict: Verdict, left: &Left) -> Result<()> {
+fn update_stack(
+    records: &mut Records,
+    record: &Operation,
+    verdict: OperationVerdict,
+    state: &StateAfterEngine,
+) -> Result<()> {
     let mut stack = records
         .stack(&record.tenant, &record.stack)?
         .ok_or_else(|| ServiceError::internal("an operation has no stack"))?;
-    if left.needs_recovery && stack.interrupted_by.is_empty() {
+    if state.needs_recovery && stack.interrupted_by.is_empty() {
         stack.interrupted_by = record.id.clone();
-    } else if verdict == Verdict::Succeeded && !left.needs_recovery {
+    } else if verdict == OperationVerdict::Succeeded && !state.needs_recovery {
         stack.interrupted_by.clear();
     }
-    (stack.revision, stack.updated) = (stack.revision + 1, now());
-    stack.size = left.size.map_or(stack.size, |size| size as i64);
+    stack.revision += 1;
+    stack.updated = now();
+    if let Some(size) = state.size {
+        stack.size = size as i64;
+    }
     records.put_stack(&stack)?;
 
     // A later destroy needs the providers of whatever may be in the state.
     let mut providers = match (record.kind, verdict) {
-        (Kind::Up | Kind::Destroy, Verdict::Succeeded) => Default::default(),
-        _ => records.held(&record.tenant, &record.stack)?,
+        (OperationKind::Up | OperationKind::Destroy, OperationVerdict::Succeeded) => Default::default(),
+        _ => records.held_components(&record.tenant, &record.stack)?,
     };
-    if record.kind == Kind::Up {
-        let used = records.held(&record.tenant, &record.id)?;
+    if record.kind == OperationKind::Up {
+        let used = records.held_components(&record.tenant, &record.id)?;
         providers.extend(used.into_iter().filter(|(role, _)| ComponentRole::is_provider(role)));
     }
-    Ok(records.hold(&record.tenant, &record.stack, &providers, now())?)
+    Ok(records.set_holds(&record.tenant, &record.stack, &providers, now())?)
 }
 
-/// A resource may be named after a secret.
-fn masked(records: &mut Records, hub: &Hub, record: &Operation, steps: Vec<Step>) -> Result<Vec<Step>> {
+/// Masks the secrets in pending steps, since a resource may be named after a secret.
+fn masked(
+    records: &mut Records,
+    app: &AppState,
+    record: &Operation,
+    steps: Vec<EngineStep>,
+) -> Result<Vec<EngineStep>> {
     if steps.is_empty() {
         return Ok(steps);
     }
     let tenant = records.tenant(&record.tenant)?.ok_or_else(|| ServiceError::internal("an operation has no tenant"))?;
-    let (vault, request) = (Vault::open(&hub.key, &tenant)?, Request::read(records, &hub.key, &record.id)?);
-    let mask = Mask::new(request.secrets.values().chain(vault.credentials.values()));
-    Ok(steps.into_iter().take(MAX_PENDING_STEPS).map(|step| mask.step(step)).collect())
+    let vault = Vault::open(&app.key, &tenant)?;
+    let request = OperationRequest::read(records, &app.key, &record.id)?;
+    let sanitizer = Sanitizer::new(request.secrets.values().chain(vault.credentials.values()));
+    Ok(steps.into_iter().take(MAX_PENDING_STEPS).map(|step| sanitizer.step(step)).collect())
 }
 
-/// Ends an operation in the records, and returns it as it is then. [`announce`] follows the commit.
+/// Ends an operation in the records, and returns its new record. The caller calls [`announce`] after the commit.
 pub(crate) fn record_end(
     records: &mut Records,
-    hub: &Hub,
+    app: &AppState,
     record: &Operation,
-    conclusion: &OperationOutcome,
-    pending: Vec<Step>,
+    outcome: &OperationOutcome,
+    pending: Vec<EngineStep>,
 ) -> Result<Operation> {
-    let result = shown::result(conclusion, pending);
+    let result = to_proto::result(outcome, pending);
     let pending = result.pending_steps.iter().map(|step| json!({"op": step.op, "urn": step.urn}));
     let detail = json!({
         "stack": record.stack,
-        "kind": record.kind.word(),
-        "verdict": shown::verdict_word(result.verdict()),
+        "kind": record.kind.as_str(),
+        "verdict": to_proto::verdict_name(result.verdict()),
         "reports": Vec::from_iter(result.reports.iter().map(|report| &report.code)),
         "changes": result.changes,
         "pending": Vec::from_iter(pending),
     });
-    Actor::of(record).did(records, "operation-finished", detail)?;
-    let sealed_plan = conclusion.plan.as_ref().map(|plan| request::seal_plan(&hub.key, &record.id, plan));
-    let (ending, finished) = (Ending { result: result.encode_to_vec(), sealed_plan }, now());
-    records.finish(record, &ending, finished)?;
-    Ok(Operation { phase: Phase::Finished, finished, result: ending.result, ..record.clone() })
+    Actor::of_operation(record).record(records, "operation-finished", detail)?;
+    let sealed_plan = outcome.plan.as_ref().map(|plan| request::seal_plan(&app.key, &record.id, plan));
+    let stored = StoredOutcome { result: result.encode_to_vec(), sealed_plan };
+    let finished = now();
+    records.finish(record, &stored, finished)?;
+    Ok(Operation { phase: Phase::Finished, finished, result: stored.result, ..record.clone() })
 }
 
-pub(crate) fn announce(hub: &Hub, record: &Operation) {
-    let verdict = shown::verdict_word(shown::operation(record).verdict());
-    hub.metrics.finished(record, &verdict);
-    hub.bell(&record.id).send_replace(());
-    let (tenant, kind) = (&record.tenant, record.kind.word());
+pub(crate) fn announce(app: &AppState, record: &Operation) {
+    let verdict = to_proto::verdict_name(to_proto::operation(record).verdict());
+    app.metrics.finished(record, &verdict);
+    app.notifier(&record.id).send_replace(());
+    let tenant = &record.tenant;
+    let kind = record.kind.as_str();
     tracing::info!(tenant, operation = record.id, kind, stack = record.stack, verdict, "an operation finished");
 }

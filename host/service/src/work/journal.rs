@@ -5,111 +5,130 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use wardian_service_operation::{Denial, OperationSpec, Progress, Severity, StepStatus, Stop};
+use wardian_service_operation::{DenialRecord, LogSeverity, OperationEvent, OperationSpec, StepStatus, StopSignal};
 use wardian_service_store::{Operation, Records};
 
 use super::pause_before_retry;
+use crate::app_state::AppState;
 use crate::audit::Actor;
-use crate::hub::Hub;
 use crate::proto::event::Detail;
-use crate::{proto, shown};
+use crate::{proto, to_proto};
 
-/// The most that goes into one transaction.
+/// The most events that go into one transaction.
 const BATCH: usize = 256;
 
-/// The room for what the engine and the reports add to a program's own log.
+/// The bytes that the engine and the reports may log beyond a program's own `limits.log-size`.
 const SPARE_LOG_BYTES: u64 = 1 << 20;
 
 pub(super) struct Journal<'a> {
-    hub: &'a Hub,
+    app: &'a AppState,
     record: Arc<Operation>,
-    /// Nothing else bounds what providers and plugins log. Nothing is left once it has been passed.
-    log_room: Option<u64>,
+    /// The bytes that may still be logged, or `None` once the limit is exceeded. This is the only bound on what
+    /// providers and plugins log.
+    log_bytes_left: Option<u64>,
 }
 
 #[derive(Default)]
-struct Page {
+struct Batch {
     events: Vec<Vec<u8>>,
     entries: Vec<(&'static str, Json)>,
 }
 
 impl<'a> Journal<'a> {
-    pub fn new(hub: &'a Hub, record: &Operation, order: &OperationSpec) -> Self {
+    pub fn new(app: &'a AppState, record: &Operation, spec: &OperationSpec) -> Self {
         Self {
-            hub,
+            app,
             record: Arc::new(record.clone()),
-            log_room: Some(order.terms.limits.log_size.saturating_add(SPARE_LOG_BYTES)),
+            log_bytes_left: Some(spec.permissions.limits.log_size.saturating_add(SPARE_LOG_BYTES)),
         }
     }
 
-    /// Goes on until the operation has `ended` and all is written.
-    pub async fn keep(mut self, mut progress: mpsc::Receiver<Progress>, ended: &CancellationToken, stop: &Stop) {
+    /// Writes events until the operation has `ended` and all of them are written.
+    pub async fn run(
+        mut self,
+        mut events: mpsc::Receiver<OperationEvent>,
+        ended: &CancellationToken,
+        stop: &StopSignal,
+    ) {
         loop {
-            let mut batch = Vec::new();
-            if ended.run_until_cancelled(progress.recv_many(&mut batch, BATCH)).await.is_none() {
-                progress.close();
-                progress.recv_many(&mut batch, BATCH).await;
+            let mut received = Vec::new();
+            if ended.run_until_cancelled(events.recv_many(&mut received, BATCH)).await.is_none() {
+                events.close();
+                events.recv_many(&mut received, BATCH).await;
             }
-            if batch.is_empty() {
+            if received.is_empty() {
                 return;
             }
-            let mut page = Page::default();
-            batch.into_iter().for_each(|progress| self.note(progress, &mut page));
-            self.write(page, stop).await;
+            let mut batch = Batch::default();
+            for event in received {
+                self.add_to_batch(event, &mut batch);
+            }
+            self.write(batch, stop).await;
         }
     }
 
-    fn note(&mut self, progress: Progress, page: &mut Page) {
-        let warning = |message, urn| Detail::Log(shown::log(Severity::Warning, message, urn));
-        let detail = match progress {
-            Progress::Step(step) => {
-                let is_made = matches!(step.status, StepStatus::Done | StepStatus::Failed);
-                let entry = || json!({"op": step.op, "urn": step.urn, "failed": step.status == StepStatus::Failed});
-                page.entries.extend(is_made.then(|| ("step", entry())));
-                Detail::Step(shown::step(step))
+    fn add_to_batch(&mut self, event: OperationEvent, batch: &mut Batch) {
+        let warning = |message, urn| Detail::Log(to_proto::log(LogSeverity::Warning, message, urn));
+        let detail = match event {
+            OperationEvent::Step(step) => {
+                if matches!(step.status, StepStatus::Done | StepStatus::Failed) {
+                    let failed = step.status == StepStatus::Failed;
+                    batch.entries.push(("step", json!({"op": step.op, "urn": step.urn, "failed": failed})));
+                }
+                Detail::Step(to_proto::step(step))
             }
-            Progress::Denial(Denial { grant, entry, what }) => {
-                self.hub.metrics.denied(&self.record.tenant, grant);
-                return page.entries.push(("denial", json!({"grant": grant, "entry": entry, "what": what})));
+            OperationEvent::Denial(DenialRecord { grant, entry, what }) => {
+                self.app.metrics.denied(&self.record.tenant, grant);
+                batch.entries.push(("denial", json!({"grant": grant, "entry": entry, "what": what})));
+                return;
             }
-            Progress::Settled { message, urn } => {
-                page.entries.push(("step-settled", json!({"urn": urn, "how": message})));
+            OperationEvent::Settled { message, urn } => {
+                batch.entries.push(("step-settled", json!({"urn": urn, "how": message})));
                 warning(message, urn)
             }
-            Progress::Log { severity, message, urn } => {
-                let Some(room) = self.log_room else { return };
-                self.log_room = room.checked_sub((message.len() + urn.len() + size_of::<proto::Log>()) as u64);
-                match self.log_room {
-                    Some(_) => Detail::Log(shown::log(severity, message, urn)),
+            OperationEvent::Log { severity, message, urn } => {
+                let Some(bytes_left) = self.log_bytes_left else { return };
+                self.log_bytes_left =
+                    bytes_left.checked_sub((message.len() + urn.len() + size_of::<proto::Log>()) as u64);
+                match self.log_bytes_left {
+                    Some(_) => Detail::Log(to_proto::log(severity, message, urn)),
                     None => {
                         warning("the log has passed `limits.log-size`, and the rest is dropped".into(), String::new())
                     }
                 }
             }
         };
-        page.events.push(shown::stored_event(detail));
+        batch.events.push(to_proto::stored_event(detail));
     }
 
-    /// While this fails, as on a full disk, the engine is held up. It is let go when the operation is to stop.
-    async fn write(&self, page: Page, stop: &Stop) {
-        let (events, entries) = (Arc::new(page.events), Arc::new(page.entries));
+    /// Retries a failed write, as on a full disk, which holds up the engine. It gives up once the operation is asked to
+    /// stop.
+    async fn write(&self, batch: Batch, stop: &StopSignal) {
+        let events = Arc::new(batch.events);
+        let entries = Arc::new(batch.entries);
         loop {
-            let (events, entries, record) = (Arc::clone(&events), Arc::clone(&entries), Arc::clone(&self.record));
+            let events = Arc::clone(&events);
+            let entries = Arc::clone(&entries);
+            let record = Arc::clone(&self.record);
             let written = if entries.is_empty() {
-                self.hub.store.add_claimed_events(record, events).await
+                self.app.store.add_claimed_events(record, events).await
             } else {
                 let write = move |records: &mut Records| {
                     if !records.is_claimed(&record)? {
                         return Ok(());
                     }
                     records.add_events(&record.id, &events)?;
-                    let actor = Actor::of(&record);
-                    entries.iter().try_for_each(|(action, detail)| actor.did(records, action, detail.clone()))
+                    let actor = Actor::of_operation(&record);
+                    for (action, detail) in entries.iter() {
+                        actor.record(records, action, detail.clone())?;
+                    }
+                    Ok(())
                 };
-                self.hub.store.write(write).await
+                self.app.store.write(write).await
             };
             let Err(error) = written else {
-                return self.hub.bell(&self.record.id).send_replace(());
+                self.app.notifier(&self.record.id).send_replace(());
+                return;
             };
             tracing::error!(%error, operation = self.record.id, "an operation's events could not be recorded");
             if pause_before_retry(&stop.gently).await.is_none() {

@@ -12,12 +12,12 @@ use tokio_util::sync::CancellationToken;
 use wardian_report::WaitGraph;
 use wardian_service_store::Operation;
 
-pub(crate) use self::local::Local;
+pub(crate) use self::local::LocalDispatch;
 pub(crate) use self::prepare::compile;
 pub(crate) use self::worker::Worker;
 
-/// Brings operations to workers. It is told of each change after the records have it, and they hold the truth: a call that
-/// is lost may delay work, and never loses any.
+/// Brings operations to workers. A dispatch is told of each change after the records have it, and the records are the
+/// source of truth: a lost call may delay work, and never loses any.
 #[tonic::async_trait]
 pub(crate) trait Dispatch: Send + Sync + 'static {
     /// Some operation has been queued.
@@ -26,11 +26,11 @@ pub(crate) trait Dispatch: Send + Sync + 'static {
     /// The operation is running, and has been asked to stop.
     fn stop(&self, operation: &Operation);
 
-    /// Nothing if no worker has the operation any longer.
+    /// `None` if no worker has the operation any longer.
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph>;
 }
 
-/// Waits before another try at what must not be lost. Gives nothing if it is stopped first.
+/// Waits before a retry. `None` if `stop` is cancelled first.
 async fn pause_before_retry(stop: &CancellationToken) -> Option<()> {
     stop.run_until_cancelled(tokio::time::sleep(Duration::from_secs(1))).await
 }

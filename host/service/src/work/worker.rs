@@ -1,4 +1,4 @@
-//! Takes one operation from its start to its record.
+//! Runs an operation from its claim to the record of its end.
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
@@ -8,32 +8,32 @@ use futures::FutureExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use wardian_report::{Standing, Vertex, WaitGraph};
-use wardian_service_operation::{Engine, OperationOutcome, Stop, Verdict};
-use wardian_service_store::{self as store, Operation};
+use wardian_service_operation::{Engine, OperationOutcome, OperationVerdict, RunningOperation, StopSignal};
+use wardian_service_store::{Operation, StopRequest};
 
 use super::journal::Journal;
 use super::{finish, pause_before_retry, prepare};
-use crate::hub::Hub;
+use crate::app_state::AppState;
 
 /// With this many events unwritten, the engine has to wait.
 const MAX_BACKLOG: usize = 256;
 
 pub(crate) struct Worker {
-    pub hub: Arc<Hub>,
+    pub app: Arc<AppState>,
     engine: Arc<dyn Engine>,
-    /// By claim.
+    /// The operations at work in this process, by claim.
     running: Mutex<HashMap<String, Running>>,
 }
 
 struct Running {
-    stop: Stop,
-    /// Not yet there while its components load.
-    operation: Option<Arc<wardian_service_operation::Operation>>,
+    stop: StopSignal,
+    /// `None` while the operation's components load.
+    operation: Option<Arc<RunningOperation>>,
 }
 
 impl Worker {
-    pub fn new(hub: Arc<Hub>, engine: Arc<dyn Engine>) -> Arc<Self> {
-        Arc::new(Self { hub, engine, running: Mutex::default() })
+    pub fn new(app: Arc<AppState>, engine: Arc<dyn Engine>) -> Arc<Self> {
+        Arc::new(Self { app, engine, running: Mutex::default() })
     }
 
     pub fn new_claim() -> String {
@@ -42,70 +42,76 @@ impl Worker {
 
     /// The record must have a claim that this process made.
     pub async fn perform(self: Arc<Self>, record: Operation) {
-        let stop = self.hub.stop_all.child();
+        let stop = self.app.stop_all.child();
         self.running().insert(record.worker.clone(), Running { stop: stop.clone(), operation: None });
         tracing::info!(
             tenant = record.tenant,
             operation = record.id,
-            kind = record.kind.word(),
+            kind = record.kind.as_str(),
             "an operation started"
         );
-        let (mut conclusion, touched) = match AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await {
+        let (mut outcome, engine_started) = match AssertUnwindSafe(self.run(&record, &stop)).catch_unwind().await {
             Ok(ended) => ended,
             Err(_) => {
-                let conclusion =
-                    OperationOutcome::bare(Verdict::Interrupted, "Wardian itself failed, which is a bug in it");
-                (finish::mend(&self.hub, &record, conclusion).await, true)
+                let outcome = OperationOutcome::bare(
+                    OperationVerdict::Interrupted,
+                    "Wardian itself failed, which is a bug in it",
+                );
+                (finish::repair(&self.app, &record, outcome).await, true)
             }
         };
-        if conclusion.verdict == Verdict::Cancelled && self.hub.stop_all.gently.is_cancelled() {
-            conclusion.message = "it was cancelled because the service was stopped".into();
+        if outcome.verdict == OperationVerdict::Cancelled && self.app.stop_all.gently.is_cancelled() {
+            outcome.message = "it was cancelled because the service was stopped".into();
         }
-        let conclusion = Arc::new(conclusion);
-        while finish::conclude(&self.hub, &record, Arc::clone(&conclusion), touched).await.is_err() {
+        let outcome = Arc::new(outcome);
+        while finish::end_running(&self.app, &record, Arc::clone(&outcome), engine_started).await.is_err() {
             tracing::error!(operation = record.id, "an operation's end could not be recorded");
-            if pause_before_retry(&self.hub.stop_all.gently).await.is_none() {
+            if pause_before_retry(&self.app.stop_all.gently).await.is_none() {
                 break;
             }
         }
         self.running().remove(&record.worker);
     }
 
-    /// Also says whether an engine was started.
-    async fn run(&self, record: &Operation, stop: &Stop) -> (OperationOutcome, bool) {
-        let cancelled = || OperationOutcome::bare(Verdict::Cancelled, "it was cancelled before its engine started");
-        let prepared = match prepare::prepare(&self.hub, record, &stop.gently).await {
-            Some(Ok(prepared)) if prepared.stop == store::Stop::No && !stop.gently.is_cancelled() => prepared,
+    /// Returns the outcome, and whether an engine was started.
+    async fn run(&self, record: &Operation, stop: &StopSignal) -> (OperationOutcome, bool) {
+        let cancelled =
+            || OperationOutcome::bare(OperationVerdict::Cancelled, "it was cancelled before its engine started");
+        let prepared = match prepare::prepare(&self.app, record, &stop.gently).await {
+            Some(Ok(prepared)) if prepared.stop == StopRequest::No && !stop.gently.is_cancelled() => prepared,
             Some(Ok(_)) | None => return (cancelled(), false),
-            Some(Err(error)) => return (prepare::conclusion_for(&error), false),
+            Some(Err(error)) => return (prepare::outcome_for(&error), false),
         };
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
-        let journal = Journal::new(&self.hub, record, &prepared.order);
-        let operation = wardian_service_operation::Operation::new(prepared.order, stop.clone(), sender);
-        self.running().entry(record.worker.clone()).and_modify(|it| it.operation = Some(Arc::clone(&operation)));
+        let journal = Journal::new(&self.app, record, &prepared.spec);
+        let operation = RunningOperation::new(prepared.spec, stop.clone(), sender);
+        if let Some(running) = self.running().get_mut(&record.worker) {
+            running.operation = Some(Arc::clone(&operation));
+        }
 
         let ended = CancellationToken::new();
         let perform = async {
             let _end = ended.drop_guard_ref();
             for notice in prepared.notices {
-                operation.tell(notice).await;
+                operation.emit(notice).await;
             }
-            // On a full disk the journal is still waiting.
-            finish::mend(&self.hub, record, operation.perform(&*self.engine).await).await
+            // The repair does not wait for the journal, which on a full disk is still retrying.
+            finish::repair(&self.app, record, operation.perform(&*self.engine).await).await
         };
-        (tokio::join!(perform, journal.keep(receiver, &ended, stop)).0, true)
+        let (outcome, ()) = tokio::join!(perform, journal.run(receiver, &ended, stop));
+        (outcome, true)
     }
 
-    pub fn stop(&self, claim: &str, how: store::Stop) {
+    pub fn stop(&self, claim: &str, how: StopRequest) {
         if let Some(Running { stop, .. }) = self.running().get(claim) {
             stop.gently.cancel();
-            if how == store::Stop::AtOnce {
+            if how == StopRequest::AtOnce {
                 stop.at_once.cancel();
             }
         }
     }
 
-    /// Nothing if the claim is not at work here.
+    /// `None` if no operation runs under the claim in this process.
     pub async fn wait_graph(&self, claim: &str) -> Option<WaitGraph> {
         let operation = self.running().get(claim)?.operation.clone();
         match operation {

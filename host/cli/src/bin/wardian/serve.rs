@@ -1,4 +1,4 @@
-//! `wardian serve`, `wardian worker` and `wardian migrate`, and the keeper that is started for each engine.
+//! `wardian serve`, `wardian worker` and `wardian migrate`, and the supervisor that is started for each engine.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use wardian_service::{OptionGroup, Service};
 
 use crate::keys::{ServiceCommand, ServiceFlags};
 
-/// A compilation cannot be interrupted, and the process does not wait for one.
+/// How long the process waits for blocking work when it exits. A compilation cannot be interrupted, so it is abandoned.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 
 /// Serve many tenants' stacks from this process, or the API of a cluster
@@ -69,21 +69,21 @@ impl ServiceCommand for Migrate {
 impl Serve {
     pub fn run(self) -> Result<()> {
         let config = self.flags.read_config()?;
-        run(async |keeper| Service::open(config, keeper, self.reset_operator_token).await)
+        run(async |supervisor| Service::open(config, supervisor, self.reset_operator_token).await)
     }
 }
 
 impl Worker {
     pub fn run(self) -> Result<()> {
         let config = self.flags.read_config()?;
-        run(async |keeper| Service::worker(config, keeper).await)
+        run(async |supervisor| Service::worker(config, supervisor).await)
     }
 }
 
 impl Migrate {
     pub fn run(self) -> Result<()> {
         let summary = wardian_service::migrate(&self.flags.read_config()?)?;
-        // The move is made although nobody reads this.
+        // The migration has succeeded even if the summary cannot be printed.
         let _ = writeln!(io::stdout(), "{summary}");
         Ok(())
     }
@@ -91,7 +91,7 @@ impl Migrate {
 
 impl Keeper {
     pub fn run(self) -> Result<ExitCode> {
-        wardian_service_operation::keep().map(ExitCode::from)
+        wardian_service_operation::supervise().map(ExitCode::from)
     }
 }
 
@@ -108,15 +108,25 @@ fn run(open: impl AsyncFnOnce(PathBuf) -> Result<Service>) -> Result<()> {
 }
 
 async fn serve(open: impl AsyncFnOnce(PathBuf) -> Result<Service>) -> Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     let service = open(std::env::current_exe().context("cannot find this executable")?).await?;
 
-    let mut lines = Vec::from_iter(service.confinement.map(|it| format!("Confinement: {it} ({})", it.describe())));
-    lines
-        .extend(service.new_operator_token.iter().map(|file| format!("The operator's token is in {}", file.display())));
-    lines.extend(service.metrics_url.iter().map(|url| format!("Metrics at {url}")));
-    lines.push(service.url.as_ref().map_or("Taking operations".into(), |url| format!("Listening on {url}")));
-    // A service goes on although nobody reads this.
+    let mut lines = Vec::new();
+    if let Some(confinement) = service.confinement {
+        lines.push(format!("Confinement: {confinement} ({})", confinement.describe()));
+    }
+    if let Some(file) = &service.new_operator_token {
+        lines.push(format!("The operator's token is in {}", file.display()));
+    }
+    if let Some(url) = &service.metrics_url {
+        lines.push(format!("Metrics at {url}"));
+    }
+    lines.push(match &service.url {
+        Some(url) => format!("Listening on {url}"),
+        None => "Taking operations".into(),
+    });
+    // The service runs even if these lines cannot be printed.
     let _ = writeln!(io::stdout(), "{}", lines.join("\n"));
 
     let signalled = async || {

@@ -13,15 +13,15 @@ use serde::de::IgnoredAny;
 
 use crate::untrusted::open_untrusted;
 
-/// The link can be this much behind the engine.
+/// How often the checkpoint is looked at. The link can be this much behind the engine.
 const INTERVAL: Duration = Duration::from_millis(50);
 
-pub struct Safeguard {
+pub struct CheckpointGuard {
     folder: Dir,
     file: PathBuf,
 }
 
-impl Safeguard {
+impl CheckpointGuard {
     /// `file` is below `folder`.
     pub fn new(folder: Dir, file: PathBuf) -> Self {
         Self { folder, file }
@@ -30,11 +30,11 @@ impl Safeguard {
     /// Links to the file as it is now, if it is whole.
     pub(crate) fn renew(&self) -> io::Result<()> {
         let draft = self.beside("draft");
-        self.folder.hard_link(&self.file, &self.folder, &draft).or_else(|_| {
+        if self.folder.hard_link(&self.file, &self.folder, &draft).is_err() {
             self.folder.remove_file(&draft)?;
-            self.folder.hard_link(&self.file, &self.folder, &draft)
-        })?;
-        if !self.is_cut_short("draft") {
+            self.folder.hard_link(&self.file, &self.folder, &draft)?;
+        }
+        if !self.is_truncated("draft") {
             self.folder.rename(&draft, &self.folder, self.beside("whole"))?;
         }
         // A rename between two links to one file leaves both.
@@ -42,13 +42,15 @@ impl Safeguard {
         Ok(())
     }
 
-    /// Follows an engine's writes.
-    pub(crate) async fn keep<Never>(self: Arc<Self>) -> Never {
+    /// Renews the link whenever the engine has written the file.
+    pub(crate) async fn follow_writes<Never>(self: Arc<Self>) -> Never {
         let mut known = None;
         loop {
             tokio::time::sleep(INTERVAL).await;
-            let version = self.folder.symlink_metadata(&self.file).ok().map(|it| (it.ino(), it.len(), it.mtime_nsec()));
-            if std::mem::replace(&mut known, version) != version {
+            let metadata = self.folder.symlink_metadata(&self.file).ok();
+            let version = metadata.map(|file| (file.ino(), file.len(), file.mtime_nsec()));
+            if version != known {
+                known = version;
                 let this = Arc::clone(&self);
                 // If this fails, the link stays as it was.
                 let _ = tokio::task::spawn_blocking(move || this.renew()).await;
@@ -56,19 +58,21 @@ impl Safeguard {
         }
     }
 
-    /// Once the engine is gone: puts the last whole file back if need be, and says whether it did.
-    pub fn end(&self) -> io::Result<bool> {
+    /// Puts the last whole file back if the current one is truncated, and returns whether it did. The engine must be
+    /// gone.
+    pub fn restore_if_truncated(&self) -> io::Result<bool> {
         let whole = self.beside("whole");
-        if self.is_cut_short("") {
-            return self.folder.rename(whole, &self.folder, &self.file).map(|()| true);
+        if self.is_truncated("") {
+            self.folder.rename(whole, &self.folder, &self.file)?;
+            return Ok(true);
         }
         let _ = self.folder.remove_file(whole);
         Ok(false)
     }
 
-    fn is_cut_short(&self, extension: &str) -> bool {
-        let file = open_untrusted(&self.folder, self.beside(extension)).map(io::BufReader::new);
-        file.is_ok_and(|file| serde_json::from_reader::<_, IgnoredAny>(file).is_err_and(|error| !error.is_io()))
+    fn is_truncated(&self, extension: &str) -> bool {
+        let Ok(file) = open_untrusted(&self.folder, self.beside(extension)) else { return false };
+        serde_json::from_reader::<_, IgnoredAny>(io::BufReader::new(file)).is_err_and(|error| !error.is_io())
     }
 
     fn beside(&self, extension: &str) -> PathBuf {

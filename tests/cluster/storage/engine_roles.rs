@@ -1,4 +1,4 @@
-//! What an engine can do with its pass, and that it can do nothing once that is revoked.
+//! What an engine can do with its role, and that it can do nothing once the role is revoked.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::block_in_place;
 use tokio_postgres::{Client, Config, NoTls};
 use wardian_cluster_tests::PostgresServer;
-use wardian_service_postgres::{Bucket, Postgres};
+use wardian_service_postgres::{Postgres, StateTable};
 use wardian_service_store::Access;
 
 use crate::Place;
@@ -20,20 +20,20 @@ struct Holder {
 impl Holder {
     /// Its role has its tenant's name.
     async fn new(database: &Postgres, tenant: &str, access: Access) -> Self {
-        let issue = || {
-            database.aside(|transaction| {
-                Bucket::of(tenant).lock(transaction)?;
-                database.issue(transaction, &Bucket::of(tenant), (tenant.into(), "password".into()), access)
+        let create_role = || {
+            database.transact_without_lock(|transaction| {
+                StateTable::of(tenant).lock(transaction)?;
+                database.create_role(transaction, &StateTable::of(tenant), tenant.into(), "password".into(), access)
             })
         };
-        let (pass, listener) =
-            (Arc::new(block_in_place(issue).unwrap()), TcpListener::bind("127.0.0.1:0").await.unwrap());
+        let (engine_role, listener) =
+            (Arc::new(block_in_place(create_role).unwrap()), TcpListener::bind("127.0.0.1:0").await.unwrap());
         let relay = listener.local_addr().unwrap();
-        let table = pass.url(relay).split_once("table=").unwrap().1.to_owned();
+        let table = engine_role.url(relay).split_once("table=").unwrap().1.to_owned();
         tokio::spawn(async move {
             loop {
-                let (pass, connection) = (Arc::clone(&pass), listener.accept().await.unwrap().0);
-                tokio::spawn(async move { pass.carry(connection).await });
+                let (engine_role, connection) = (Arc::clone(&engine_role), listener.accept().await.unwrap().0);
+                tokio::spawn(async move { engine_role.forward(connection).await });
             }
         });
         Self { relay, table }
@@ -53,7 +53,7 @@ impl Holder {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_pass_opens_one_tenants_states_and_nothing_else() {
+async fn a_role_opens_one_tenants_states_and_nothing_else() {
     let server = PostgresServer::start();
     let database = block_in_place(|| server.open());
     let red = Holder::new(&database, "red", Access::Write).await;
@@ -71,7 +71,8 @@ async fn a_pass_opens_one_tenants_states_and_nothing_else() {
         let error = client.batch_execute(&sql).await.unwrap_err();
         assert!(error.as_db_error().unwrap().message().contains("permission denied"), "{sql}: {error:?}");
     }
-    let read = |most| block_in_place(|| database.aside(|it| Bucket::of("red").read(it, "key", most)));
+    let read =
+        |most| block_in_place(|| database.transact_without_lock(|it| StateTable::of("red").read(it, "key", most)));
     assert_eq!(read(2).unwrap().unwrap(), b"hi");
     assert!(read(1).unwrap_err().to_string().contains("larger than"));
 }
@@ -86,7 +87,7 @@ async fn a_revocation_undoes_a_write_in_flight_and_lets_no_other_begin() {
     busy.batch_execute(&format!("BEGIN; LOCK TABLE {}; {}", holder.table, holder.insert("during"))).await.unwrap();
 
     for _ in 0..2 {
-        block_in_place(|| database.revoke(&Bucket::of("red"), "red")).unwrap();
+        block_in_place(|| database.revoke_role(&StateTable::of("red"), "red")).unwrap();
     }
     busy.batch_execute("COMMIT").await.unwrap_err();
     idle.batch_execute(&holder.insert("after")).await.unwrap_err();

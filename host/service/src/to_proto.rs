@@ -1,9 +1,9 @@
-//! Records as the API's messages.
+//! Converts records and outcomes to the API's protobuf messages.
 
 use prost::Message;
 use prost_types::Timestamp;
-use wardian_service_operation::{OperationOutcome, Severity, Step, StepStatus, Verdict};
-use wardian_service_store::{self as store, Kind, Phase, Stop};
+use wardian_service_operation::{EngineStep, LogSeverity, OperationOutcome, OperationVerdict, StepStatus};
+use wardian_service_store::{self as store, OperationKind, Phase, StopRequest};
 
 use crate::proto;
 
@@ -16,56 +16,62 @@ pub(crate) const PHASES: [(Phase, proto::Phase); 3] = [
     (Phase::Finished, proto::Phase::Finished),
 ];
 
-pub(crate) fn bit(right: proto::Right) -> i64 {
+pub(crate) fn right_bit(right: proto::Right) -> i64 {
     1 << right as i64
 }
 
-pub(crate) fn right_word(right: proto::Right) -> String {
-    word(right.as_str_name(), "RIGHT_")
+pub(crate) fn right_name(right: proto::Right) -> String {
+    kebab_case(right.as_str_name(), "RIGHT_")
 }
 
-pub(crate) fn verdict_word(verdict: proto::Verdict) -> String {
-    word(verdict.as_str_name(), "VERDICT_")
+pub(crate) fn verdict_name(verdict: proto::Verdict) -> String {
+    kebab_case(verdict.as_str_name(), "VERDICT_")
 }
 
 /// An enum's value as the audit log and metrics spell it, such as `over-limit` for `VERDICT_OVER_LIMIT`.
-fn word(name: &str, prefix: &str) -> String {
+fn kebab_case(name: &str, prefix: &str) -> String {
     name.trim_start_matches(prefix).to_ascii_lowercase().replace('_', "-")
 }
 
 pub(crate) fn time(milliseconds: i64) -> Option<Timestamp> {
-    (milliseconds != 0)
-        .then(|| Timestamp { seconds: milliseconds / 1000, nanos: (milliseconds % 1000) as i32 * 1_000_000 })
+    if milliseconds == 0 {
+        return None;
+    }
+    Some(Timestamp { seconds: milliseconds / 1000, nanos: (milliseconds % 1000) as i32 * 1_000_000 })
 }
 
 fn stack_name(stack: &str) -> Option<proto::StackName> {
     stack.split_once('/').map(|(project, name)| proto::StackName { project: project.into(), name: name.into() })
 }
 
-/// A record's `result` is this message, with only the fields that its end decides.
-pub(crate) fn result(conclusion: &OperationOutcome, pending: Vec<Step>) -> proto::Operation {
-    let verdict = match conclusion.verdict {
-        Verdict::Succeeded => proto::Verdict::Succeeded,
-        Verdict::Interrupted => proto::Verdict::Interrupted,
-        Verdict::Denied => proto::Verdict::Denied,
-        Verdict::OverLimit => proto::Verdict::OverLimit,
-        Verdict::Cancelled => proto::Verdict::Cancelled,
-        Verdict::ProgramError => proto::Verdict::ProgramError,
-        Verdict::Stalled => proto::Verdict::Stalled,
-        Verdict::EngineError => proto::Verdict::EngineError,
+/// The message that is stored as a record's `result`. It has only the fields that the operation's end decides.
+pub(crate) fn result(outcome: &OperationOutcome, pending: Vec<EngineStep>) -> proto::Operation {
+    let verdict = match outcome.verdict {
+        OperationVerdict::Succeeded => proto::Verdict::Succeeded,
+        OperationVerdict::Interrupted => proto::Verdict::Interrupted,
+        OperationVerdict::Denied => proto::Verdict::Denied,
+        OperationVerdict::OverLimit => proto::Verdict::OverLimit,
+        OperationVerdict::Cancelled => proto::Verdict::Cancelled,
+        OperationVerdict::ProgramError => proto::Verdict::ProgramError,
+        OperationVerdict::Stalled => proto::Verdict::Stalled,
+        OperationVerdict::EngineError => proto::Verdict::EngineError,
     };
-    let reports = conclusion.reports.iter().map(|(report, text)| proto::Report {
+    let reports = outcome.reports.iter().map(|(report, text)| proto::Report {
         code: report.code.name().into(),
         text: text.clone(),
         json: serde_json::to_string(report).unwrap_or_default(),
     });
-    let denials = conclusion.denials.iter().cloned();
+    let denials = outcome.denials.iter().map(|denial| proto::Denial {
+        grant: denial.grant.into(),
+        entry: denial.entry.clone(),
+        what: denial.what.clone(),
+    });
     proto::Operation {
         verdict: verdict.into(),
-        message: conclusion.message.clone(),
-        changes: conclusion.changes.clone(),
+        message: outcome.message.clone(),
+        changes: outcome.changes.clone(),
         reports: reports.collect(),
-        denials: denials.map(|it| proto::Denial { grant: it.grant.into(), entry: it.entry, what: it.what }).collect(),
+        denials: denials.collect(),
         pending_steps: pending.into_iter().map(step).collect(),
         ..Default::default()
     }
@@ -73,12 +79,12 @@ pub(crate) fn result(conclusion: &OperationOutcome, pending: Vec<Step>) -> proto
 
 pub(crate) fn operation(record: &store::Operation) -> proto::Operation {
     let kind = match record.kind {
-        Kind::Preview => proto::Kind::Preview,
-        Kind::Up => proto::Kind::Up,
-        Kind::Refresh => proto::Kind::Refresh,
-        Kind::Destroy => proto::Kind::Destroy,
-        Kind::Import => proto::Kind::Import,
-        Kind::Recover => proto::Kind::Recover,
+        OperationKind::Preview => proto::Kind::Preview,
+        OperationKind::Up => proto::Kind::Up,
+        OperationKind::Refresh => proto::Kind::Refresh,
+        OperationKind::Destroy => proto::Kind::Destroy,
+        OperationKind::Import => proto::Kind::Import,
+        OperationKind::Recover => proto::Kind::Recover,
     };
     proto::Operation {
         id: record.id.clone(),
@@ -91,17 +97,17 @@ pub(crate) fn operation(record: &store::Operation) -> proto::Operation {
         started: time(record.started),
         finished: time(record.finished),
         approved_preview: record.approved_preview.clone(),
-        cancel_requested: record.stop != Stop::No,
+        cancel_requested: record.stop != StopRequest::No,
         ..proto::Operation::decode(&record.result[..]).unwrap_or_default()
     }
 }
 
-/// An event of this moment, as the records keep it. Its cursor is its place among them.
+/// An event with the current time, encoded for the records. Its cursor is not stored: that is the event's number there.
 pub(crate) fn stored_event(detail: proto::event::Detail) -> Vec<u8> {
     proto::Event { cursor: 0, time: time(store::now()), detail: Some(detail) }.encode_to_vec()
 }
 
-pub(crate) fn step(Step { op, urn, type_token, status, changed }: Step) -> proto::Step {
+pub(crate) fn step(EngineStep { op, urn, type_token, status, changed }: EngineStep) -> proto::Step {
     let status = match status {
         StepStatus::Planned => proto::StepStatus::Planned,
         StepStatus::Started => proto::StepStatus::Started,
@@ -111,11 +117,11 @@ pub(crate) fn step(Step { op, urn, type_token, status, changed }: Step) -> proto
     proto::Step { op, urn, r#type: type_token, status: status.into(), changed }
 }
 
-pub(crate) fn log(severity: Severity, message: String, urn: String) -> proto::Log {
+pub(crate) fn log(severity: LogSeverity, message: String, urn: String) -> proto::Log {
     let severity = match severity {
-        Severity::Info => proto::Severity::Info,
-        Severity::Warning => proto::Severity::Warning,
-        Severity::Error => proto::Severity::Error,
+        LogSeverity::Info => proto::Severity::Info,
+        LogSeverity::Warning => proto::Severity::Warning,
+        LogSeverity::Error => proto::Severity::Error,
     };
     proto::Log { severity: severity.into(), message, urn }
 }
@@ -134,7 +140,7 @@ pub(crate) fn stack(record: store::Stack) -> proto::Stack {
 
 pub(crate) fn token(record: store::Token) -> proto::Token {
     let store::Token { id, tenant, label, rights, created, expires, revoked, .. } = record;
-    let rights = RIGHTS.into_iter().filter(|right| rights & bit(*right) != 0).map(Into::into).collect();
+    let rights = RIGHTS.into_iter().filter(|right| rights & right_bit(*right) != 0).map(Into::into).collect();
     proto::Token { id, tenant, label, rights, created: time(created), expires: time(expires), revoked }
 }
 

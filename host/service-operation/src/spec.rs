@@ -1,4 +1,4 @@
-//! All that an operation is given.
+//! An operation's spec: everything that it is given.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,7 +11,7 @@ use wardian_checkpoint::Cipher;
 use wardian_grants::{Grants, Limits};
 use wardian_sandbox::CompiledComponent;
 
-use crate::{Relay, Safeguard};
+use crate::{BackendProxy, CheckpointGuard};
 
 /// The one organization of a backend that is not Pulumi Cloud.
 pub const ORGANIZATION: &str = "organization";
@@ -21,35 +21,36 @@ const MAX_NAME_BYTES: usize = 100;
 
 pub struct OperationSpec {
     pub stack: StackName,
-    pub task: Task,
+    pub action: OperationAction,
     pub program: Option<CompiledComponent>,
-    /// By their packages' names.
+    /// The providers that are components, by their packages' names.
     pub providers: BTreeMap<String, CompiledComponent>,
     pub policy_packs: Vec<CompiledComponent>,
-    /// By full key, as the next field is.
+    /// `config` and `secrets` are both by full key, which is `NAMESPACE:NAME`.
     pub config: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,
-    pub terms: EffectivePermissions,
+    pub permissions: EffectivePermissions,
     /// Environment variables whose values are secret.
     pub credentials: BTreeMap<String, String>,
-    /// For a preview whose token may not see secrets, the stack's stored ones, as JSON texts. Its guests get no secret.
+    /// Set for a preview whose token may not see secrets, whose guests then get no secret. It holds the stack's stored
+    /// secrets, as JSON texts.
     pub withheld_secrets: Option<Vec<String>>,
-    pub keys: Keys,
+    pub keys: TenantKeys,
     pub state: StateAccess,
     /// How long steps in flight get to finish, once the operation is asked to stop.
     pub cancel_time: Duration,
 }
 
 impl OperationSpec {
-    /// Whether an up has its engine preview first, so that what would be denied is denied before the first step.
+    /// Whether an up makes its engine preview first, so that any denial comes before the first step.
     ///
     /// A policy on the stack is otherwise checked only once every resource has been created.
     pub(crate) fn previews_first(&self) -> bool {
-        matches!(&self.task, Task::Up { plan } if plan.is_some() || !self.policy_packs.is_empty())
+        matches!(&self.action, OperationAction::Up { plan } if plan.is_some() || !self.policy_packs.is_empty())
     }
 }
 
-pub enum Task {
+pub enum OperationAction {
     Preview,
     Up {
         /// What an approved preview planned.
@@ -68,7 +69,7 @@ pub enum Task {
 pub struct EffectivePermissions {
     pub grants: Grants,
     pub limits: Limits,
-    pub reach: Reach,
+    pub network: NetworkAccess,
     /// Variables for the engine and its providers. A guest sees those that `grants.env` names.
     pub environment: BTreeMap<String, String>,
     /// The bytes that one operation may add to the disk.
@@ -77,27 +78,27 @@ pub struct EffectivePermissions {
 
 /// Where an engine and its providers may connect to.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Reach {
+pub enum NetworkAccess {
     /// These hosts, through the service's proxy. In an entry, `*` stands for any text.
     Hosts(Vec<String>),
     /// Wherever the service itself can.
-    Machine,
+    Unrestricted,
 }
 
-impl Default for Reach {
+impl Default for NetworkAccess {
     fn default() -> Self {
         Self::Hosts(Vec::new())
     }
 }
 
-/// What a tenant's stacks keep their secrets under.
+/// The passphrase that encrypts the secrets in a tenant's stacks, and the key that is derived from it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Keys {
+pub struct TenantKeys {
     pub passphrase: String,
     pub cipher: Cipher,
 }
 
-impl Keys {
+impl TenantKeys {
     /// This blocks for a good part of a second.
     pub fn create() -> Self {
         let passphrase = crate::random_hex(32);
@@ -107,9 +108,9 @@ impl Keys {
 
 /// How the engine reaches its tenant's states.
 pub enum StateAccess {
-    /// A file backend, with the safeguard of the stack's own file.
-    Folder(PathBuf, Arc<Safeguard>),
-    Server(Box<dyn Relay>),
+    /// A file backend, with the guard of the stack's own checkpoint file.
+    Folder(PathBuf, Arc<CheckpointGuard>),
+    Server(Box<dyn BackendProxy>),
 }
 
 impl StateAccess {
@@ -123,7 +124,7 @@ impl StateAccess {
     pub(crate) fn secret(&self) -> Option<String> {
         match self {
             Self::Folder(..) => None,
-            Self::Server(relay) => Some(relay.secret()),
+            Self::Server(backend_proxy) => Some(backend_proxy.secret()),
         }
     }
 }
@@ -169,7 +170,7 @@ impl StackName {
         &self.name
     }
 
-    /// The name by which the engine knows it.
+    /// The name by which the engine knows the stack.
     pub fn qualified(&self) -> String {
         format!("{ORGANIZATION}/{self}")
     }

@@ -1,4 +1,4 @@
-//! What the API and the work have in common.
+//! The state that the API and the workers of one process share.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use wardian_grants::Limit;
 use wardian_sandbox::Compiler;
-use wardian_service_operation::{Privacy, Stop};
+use wardian_service_operation::{PathPolicy, StopSignal};
 use wardian_service_store::{Records, Store};
 
 use crate::Config;
@@ -17,37 +17,38 @@ use crate::data::DataDir;
 use crate::error::{Result, ServiceError};
 use crate::metrics::Metrics;
 use crate::seal::ServiceKey;
-use crate::state::{Backend, Folders};
+use crate::state::{Backend, FileBackend};
 
-/// The fact by which a database knows its key.
+/// The name of the fact that holds the key's fingerprint, by which a database recognizes its key.
 pub(crate) const KEY_CHECK: &str = "key-check";
 
-/// Operations share this many bells, so that a bell needs no making or removing.
-const BELLS: usize = 1024;
+/// Operations share this many notifiers, so that a notifier never has to be created or removed.
+const NOTIFIERS: usize = 1024;
 
-pub(crate) struct Hub {
+pub(crate) struct AppState {
     pub config: Config,
     pub data: DataDir,
     pub store: Store,
     pub key: ServiceKey,
     pub backend: Box<dyn Backend>,
     pub compiler: Compiler,
-    pub privacy: Privacy,
+    pub path_policy: PathPolicy,
     pub metrics: Metrics,
-    /// No more work is taken.
+    /// Cancelled once the process takes no more work.
     pub draining: CancellationToken,
     /// Stops every operation, including any that is just starting.
-    pub stop_all: Stop,
-    bells: Vec<watch::Sender<()>>,
+    pub stop_all: StopSignal,
+    notifiers: Vec<watch::Sender<()>>,
     hasher: RandomState,
 }
 
-impl Hub {
-    /// That of a single machine, which keeps everything in its data directory.
-    pub async fn alone(config: Config) -> anyhow::Result<Arc<Self>> {
+impl AppState {
+    /// The state of a single machine's service, which keeps everything in its data directory.
+    pub async fn standalone(config: Config) -> anyhow::Result<Arc<Self>> {
         let data = DataDir::open(&config.data_dir)?;
         data.require_unmoved()?;
-        let (store, backend) = (Store::new(data.open_records()?), Box::new(Folders::new(data.join("state"))));
+        let store = Store::new(data.open_records()?);
+        let backend = Box::new(FileBackend::new(data.join("state")));
         Self::open(config, data, store, backend).await
     }
 
@@ -59,18 +60,18 @@ impl Hub {
     ) -> anyhow::Result<Arc<Self>> {
         let key_file = config.key_file();
         let file = key_file.clone();
-        // In one transaction, since a cluster's first processes may start together.
+        // The key is read or created in one transaction, since a cluster's first processes may start together.
         let key = store.write(move |records| open_key(records, &file)).await?;
         let plugins = config.plugins.clone().unwrap_or_else(|| data.join("plugins"));
         let private = data.private().chain([key_file]).chain(config.tls_key.clone()).collect();
         Ok(Arc::new(Self {
             backend,
             draining: CancellationToken::new(),
-            stop_all: Stop::default(),
+            stop_all: StopSignal::default(),
             compiler: Compiler::new(Some(data.join("cache")))?,
-            privacy: Privacy { private, plugins, shared: config.share.clone() },
+            path_policy: PathPolicy { private, plugins, shared: config.share.clone() },
             metrics: Metrics::new(),
-            bells: (0..BELLS).map(|_| watch::Sender::new(())).collect(),
+            notifiers: (0..NOTIFIERS).map(|_| watch::Sender::new(())).collect(),
             hasher: RandomState::new(),
             config,
             data,
@@ -79,13 +80,14 @@ impl Hub {
         }))
     }
 
-    /// Rings when something has been written about the operation, and now and then for another.
-    pub fn bell(&self, operation: &str) -> &watch::Sender<()> {
-        &self.bells[self.hasher.hash_one(operation) as usize % BELLS]
+    /// Notifies when something has been written about the operation. Notifiers are shared, so it may also be for
+    /// another operation.
+    pub fn notifier(&self, operation: &str) -> &watch::Sender<()> {
+        &self.notifiers[self.hasher.hash_one(operation) as usize % NOTIFIERS]
     }
 
     /// New work is refused well before the disk is full, so that running engines can still write their states.
-    pub fn require_room(&self) -> Result<()> {
+    pub fn require_disk_space(&self) -> Result<()> {
         if self.data.free_space() < self.config.min_free_disk {
             return Err(ServiceError::DiskNearlyFull { min_free: self.config.min_free_disk });
         }

@@ -9,21 +9,21 @@ use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
 use wardian_atomic_file::{AtomicFile, Readers};
 use wardian_checkpoint::Checkpoint;
-use wardian_service_operation::{Safeguard, StackName, StateAccess, read_untrusted};
+use wardian_service_operation::{CheckpointGuard, StackName, StateAccess, read_untrusted};
 use wardian_service_store::Operation;
 
 use super::{Backend, MAX_STATE_BYTES, layout, stack_of};
 
-pub(crate) struct Folders {
+pub(crate) struct FileBackend {
     root: PathBuf,
 }
 
-impl Folders {
+impl FileBackend {
     pub fn new(root: PathBuf) -> Self {
         Self { root }
     }
 
-    /// No link leads out of it.
+    /// Opens the tenant's folder. No link can lead out of a `Dir`.
     fn open(&self, tenant: &str) -> io::Result<Dir> {
         let path = self.root.join(tenant);
         std::fs::create_dir_all(&path)?;
@@ -31,17 +31,18 @@ impl Folders {
     }
 }
 
-impl Backend for Folders {
-    fn admit(&self, operation: &Operation) -> io::Result<StateAccess> {
-        let (folder, stack) = (self.open(&operation.tenant)?, stack_of(operation)?);
-        create(&folder, Path::new(layout::META.0), layout::META.1)?;
+impl Backend for FileBackend {
+    fn grant_access(&self, operation: &Operation) -> io::Result<StateAccess> {
+        let folder = self.open(&operation.tenant)?;
+        let stack = stack_of(operation)?;
+        create(&folder, Path::new(layout::META_FILE), layout::META_TEXT)?;
         create(&folder, &checkpoint(&stack), &Checkpoint::blank(&stack.qualified()))?;
-        let safeguard = Arc::new(Safeguard::new(folder, checkpoint(&stack)));
-        Ok(StateAccess::Folder(self.root.join(&operation.tenant), safeguard))
+        let guard = Arc::new(CheckpointGuard::new(folder, checkpoint(&stack)));
+        Ok(StateAccess::Folder(self.root.join(&operation.tenant), guard))
     }
 
     /// On one machine, an engine cannot outlive its operation or its service.
-    fn dismiss(&self, _: &Operation) -> io::Result<()> {
+    fn revoke_access(&self, _: &Operation) -> io::Result<()> {
         Ok(())
     }
 
@@ -49,25 +50,32 @@ impl Backend for Folders {
         if_found(read_untrusted(&self.open(tenant)?, checkpoint(stack), MAX_STATE_BYTES))
     }
 
-    fn mend(&self, operation: &Operation) -> io::Result<bool> {
-        let (folder, path) = (self.open(&operation.tenant)?, checkpoint(&stack_of(operation)?));
-        // The engine needs none of these, and cannot read a state beside one that it was killed while writing.
+    fn repair(&self, operation: &Operation) -> io::Result<bool> {
+        let folder = self.open(&operation.tenant)?;
+        let path = checkpoint(&stack_of(operation)?);
+        // The engine needs no attribute file, and cannot read a state beside one that it was killed while writing.
         for extension in ["attrs", "bak.attrs"] {
             if_found(folder.remove_file(path.with_added_extension(extension)))?;
         }
-        Safeguard::new(folder, path).end()
+        CheckpointGuard::new(folder, path).restore_if_truncated()
     }
 
     fn unlock(&self, operation: &Operation) -> io::Result<()> {
-        if_found(self.open(&operation.tenant)?.remove_dir_all(layout::locks(&stack_of(operation)?))).map(drop)
+        let folder = self.open(&operation.tenant)?;
+        if_found(folder.remove_dir_all(layout::locks(&stack_of(operation)?)))?;
+        Ok(())
     }
 
-    fn tidy(&self, operation: &Operation) -> io::Result<()> {
-        let (folder, path) = (self.open(&operation.tenant)?, checkpoint(&stack_of(operation)?));
+    fn clean_up(&self, operation: &Operation) -> io::Result<()> {
+        let folder = self.open(&operation.tenant)?;
+        let path = checkpoint(&stack_of(operation)?);
         if_found(folder.remove_dir_all(layout::history(&stack_of(operation)?)))?;
-        // The engine renames its checkpoint into place, and leaves it to the system to write.
+        // The engine renames its checkpoint into place without syncing it, so the file and its folder are synced here.
         let options = OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).clone();
-        path.ancestors().take(2).try_for_each(|path| folder.open_with(path, &options)?.sync_all())
+        for file_or_folder in path.ancestors().take(2) {
+            folder.open_with(file_or_folder, &options)?.sync_all()?;
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,104 @@
+//! An operation's outcome, and the one cause that is its verdict.
+
+use std::collections::BTreeMap;
+
+use wardian_report::{Code, Report, Severity};
+
+use crate::operation::Findings;
+use crate::{DenialRecord, EngineResult, StopSignal};
+
+/// Where there are several causes, the earliest variant is the verdict, since it tends to bring the later ones about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OperationVerdict {
+    Succeeded,
+    Interrupted,
+    Denied,
+    OverLimit,
+    Cancelled,
+    ProgramError,
+    Stalled,
+    EngineError,
+}
+
+/// How an operation ended. All of its text is masked.
+#[derive(Debug)]
+pub struct OperationOutcome {
+    pub verdict: OperationVerdict,
+    pub message: String,
+    pub changes: BTreeMap<String, u32>,
+    /// Each report with its rendered text.
+    pub reports: Vec<(Report, String)>,
+    pub denials: Vec<DenialRecord>,
+    pub plan: Option<Vec<u8>>,
+}
+
+impl OperationOutcome {
+    /// An outcome with no changes, reports or plan, such as that of an operation whose engine never started.
+    pub fn bare(verdict: OperationVerdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            message: message.into(),
+            changes: BTreeMap::new(),
+            reports: Vec::new(),
+            denials: Vec::new(),
+            plan: None,
+        }
+    }
+
+    pub(crate) fn of(result: EngineResult, Findings { reports, denials, .. }: Findings, stop: &StopSignal) -> Self {
+        let mut causes = Vec::new();
+        if result.succeeded {
+            causes.push((OperationVerdict::Succeeded, String::new()));
+        }
+        // An engine that gets SIGINT before it has set its handler dies with nothing done, so that counts as a
+        // cancellation.
+        if result.was_killed && (stop.at_once.is_cancelled() || !stop.gently.is_cancelled()) {
+            causes.push((OperationVerdict::Interrupted, "the engine was killed before it had finished".into()));
+        }
+        if let Some(reason) = result.forbidden {
+            causes.push((OperationVerdict::Denied, reason));
+        }
+        for (report, _) in &reports {
+            if report.severity == Severity::Error
+                && let Some(verdict) = verdict_for(report.code)
+            {
+                causes.push((verdict, report.title.clone()));
+            }
+        }
+        if let Some(message) = stop.limit() {
+            causes.push((OperationVerdict::OverLimit, message.to_owned()));
+        }
+        if stop.gently.is_cancelled() {
+            causes.push((OperationVerdict::Cancelled, "it was cancelled".into()));
+        }
+        let engine_error = result.error.unwrap_or_else(|| "the engine failed, and did not say why".into());
+        causes.push((OperationVerdict::EngineError, engine_error));
+
+        let (verdict, message) = causes.into_iter().min_by_key(|(verdict, _)| *verdict).expect("one was just pushed");
+        Self { verdict, message, changes: result.changes, reports, denials, plan: result.plan }
+    }
+}
+
+/// `None` for a report that only passes on what the engine did.
+fn verdict_for(code: Code) -> Option<OperationVerdict> {
+    match code {
+        Code::Denied => Some(OperationVerdict::Denied),
+        Code::Limit => Some(OperationVerdict::OverLimit),
+        Code::NeverResolved | Code::Cycle | Code::Abandoned | Code::ForeignFuture | Code::Stalled => {
+            Some(OperationVerdict::Stalled)
+        }
+        Code::ProgramFailed
+        | Code::CallbackFailed
+        | Code::TransformFailed
+        | Code::HookFailed
+        | Code::MigrationFailed
+        | Code::Invalid
+        | Code::Unsupported
+        | Code::Incomplete
+        | Code::Panic
+        | Code::Trap
+        | Code::Exit => Some(OperationVerdict::ProgramError),
+        Code::InvokeFailed | Code::RegistrationFailed | Code::Cancelled | Code::EngineLost => None,
+        Code::PartialPreview | Code::OrderDependent | Code::Diverged => None,
+    }
+}

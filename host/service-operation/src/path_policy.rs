@@ -1,0 +1,55 @@
+//! Which paths engines may see. The service's own files are never among them.
+
+use std::path::{Path, PathBuf};
+
+use crate::EffectivePermissions;
+use crate::confine::JailView;
+
+/// All of the paths are absolute.
+#[derive(Debug, Clone)]
+pub struct PathPolicy {
+    /// The paths that no engine may see, whatever the service's options and the tenant's settings say.
+    pub private: Vec<PathBuf>,
+    /// The plugin cache, laid out as in a Pulumi home.
+    pub plugins: PathBuf,
+    /// Further paths that every engine may read.
+    pub shared: Vec<PathBuf>,
+}
+
+impl PathPolicy {
+    /// Fails if a path that every engine sees overlaps a private path.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        for path in self.common() {
+            self.check_hidden(&path)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses permissions that would show a tenant a private path, or let it change a path that all engines use.
+    pub fn check_permissions(&self, EffectivePermissions { grants, .. }: &EffectivePermissions) -> Result<(), String> {
+        for path in grants.read.iter().chain(&grants.write) {
+            self.check_hidden(path)?;
+        }
+        match self.common().find(|common| grants.write.iter().any(|path| JailView::overlap(path, common))) {
+            Some(common) => {
+                Err(format!("`grants.write` would let it change `{}`, which all engines use", common.display()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn common(&self) -> impl Iterator<Item = PathBuf> {
+        JailView::system().chain(self.shared.iter().chain([&self.plugins]).cloned())
+    }
+
+    fn check_hidden(&self, visible: &Path) -> Result<(), String> {
+        match self.private.iter().find(|private| JailView::overlap(visible, private)) {
+            Some(private) => Err(format!(
+                "engines would see `{}`, and with it the service's own `{}`; keep the two apart",
+                visible.display(),
+                private.display()
+            )),
+            None => Ok(()),
+        }
+    }
+}
