@@ -7,7 +7,7 @@
 help:
 	@echo 'make demo         deploy two examples on a local backend, with no account'
 	@echo 'make test         set up, then run every test'
-	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures)"
+	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures; SLICE=n)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff and mypy'
 	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
@@ -21,10 +21,8 @@ help:
 setup:
 	@bash tests/tools/setup.sh
 
-# Some tests build programs offline, from crates that only the lock file names.
 test: setup
-	@bash tests/tools/cargo.sh fetch --quiet --locked
-	@bash tests/tools/cargo.sh test --workspace --locked
+	@bash tests/tools/test.sh
 
 # Make would expand a `$` in the pattern.
 conformance: export override FILTER := $(value FILTER)
@@ -38,10 +36,10 @@ demo:
 	@bash tests/tools/demo.sh
 
 install:
-	@bash tests/tools/install.sh
+	@bash host/cli/packaging/install.sh
 
 dist:
-	@bash tests/tools/dist.sh
+	@bash host/cli/packaging/dist.sh
 
 load:
 	@bash tests/tools/load.sh

@@ -1,5 +1,6 @@
 //! What a release is: its archives, its contract as another language sees it, and its promises to earlier ones.
 
+mod default_build;
 mod earlier;
 mod freeze;
 mod install;

@@ -6,5 +6,4 @@ bash tests/tools/setup.sh bubblewrap wasm32-wasip2 pulumi pulumi-resource-test s
 
 # The whole workspace, so that this shares its build with `make test`.
 build=(--locked --workspace --profile "${PROFILE:-dev}")
-bash tests/tools/cargo.sh build "${build[@]}" --bin wardian --test cluster-proof
 WARDIAN_CLUSTER_OPERATIONS=${OPERATIONS:-100} bash tests/tools/cargo.sh test "${build[@]}" --test cluster-proof

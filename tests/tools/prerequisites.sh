@@ -1,20 +1,5 @@
 # shellcheck shell=bash
-# What the scripts cannot install themselves. Each `lacks_` function prints the cure, or nothing if all is well.
-
-has() {
-  command -v "$1" >/dev/null
-}
-
-lacks_rust() {
-  local wanted found
-  wanted=$(sed -n 's/^rust-version = "\([0-9.]*\)".*/\1/p' Cargo.toml)
-  if ! has cargo || ! found=$(rustc --version 2>/dev/null | cut -d' ' -f2); then
-    echo "Rust $wanted or newer: install it with rustup, from https://rustup.rs"
-  elif ! printf '%s\n' "$wanted" "$found" | sort -C -t. -k1,1n -k2,2n -k3,3n; then
-    echo "Rust $wanted or newer (this is $found): run \`rustup update\`, or install rustup from https://rustup.rs"
-  fi
-  has cc || echo "a C compiler named cc: \`apt-get install build-essential\`, or \`xcode-select --install\` on macOS"
-}
+# What the scripts cannot install themselves. Each `lacks_` function prints how to get the tool, or nothing if all is well.
 
 lacks_rustup() {
   has rustup || echo "Rust's targets wasm32-wasip1 and wasm32-wasip2: install rustup from https://rustup.rs, which \
@@ -60,11 +45,4 @@ lacks_openssl() {
 lacks_bubblewrap() {
   bwrap --unshare-all --ro-bind / / true 2>/dev/null ||
     echo "bubblewrap and user namespaces, to confine the service's engines: \`apt-get install bubblewrap\`"
-}
-
-# Checks the named prerequisites, and reports all that are missing at once.
-require() {
-  local missing name
-  missing=$(printf '%s\n' "$@" | awk 'NF && !seen[$0]++' | while read -r name; do "lacks_$name" </dev/null; done)
-  [[ -z $missing ]] || fail "some prerequisites are missing:"$'\n'"  - ${missing//$'\n'/$'\n'  - }"
 }

@@ -25,6 +25,9 @@ const DEADLINE: Duration = Duration::from_secs(600);
 /// How much of a failure is printed. An assertion may quote a value of 100 MiB.
 const SHOWN_CHARACTERS: usize = 1500;
 
+/// How many slices the suite has.
+const SLICES: usize = 8;
+
 #[derive(Parser)]
 struct Arguments {
     /// Runs only the tests whose names match this regular expression.
@@ -33,6 +36,9 @@ struct Arguments {
     /// Runs only the tests that failed when they last ran.
     #[arg(long)]
     failed: bool,
+    /// Runs only every eighth test, from the one that this number chooses. Any eight numbers in a row cover them all.
+    #[arg(long)]
+    slice: Option<usize>,
     /// How many tests run at once. The default is one for each core, which is also the most that the runner allows.
     #[arg(long)]
     jobs: Option<NonZero<usize>>,
@@ -40,7 +46,7 @@ struct Arguments {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<ExitCode> {
-    let Arguments { filter, failed, jobs } = Arguments::parse();
+    let Arguments { filter, failed, slice, jobs } = Arguments::parse();
     let folder = Tools::cache().join("conformance");
     let failures = folder.join("failures");
     let suite = Suite::start(&folder).await?;
@@ -48,9 +54,13 @@ async fn main() -> Result<ExitCode> {
 
     let mut tests = suite.runner.tests().await?;
     let expected = expected_failures(&tests)?;
+    tests.sort();
+    if let Some(slice) = slice {
+        // The names start with their level, so a slice has its share of each.
+        tests = tests.into_iter().skip(slice % SLICES).step_by(SLICES).collect();
+    }
     tests.retain(|test| filter.is_match(test) && (!failed || failures.join(test).exists()));
     ensure!(!tests.is_empty(), "no test matches `{filter}`{}", if failed { " and failed last time" } else { "" });
-    tests.sort();
 
     let jobs = jobs.map_or_else(std::thread::available_parallelism, Ok)?.get();
     let runs = stream::iter(&tests).map(|test| run(&suite, test, &failures)).buffer_unordered(jobs);

@@ -2,8 +2,10 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
 
-/// Finds the programs that tests run. Each method panics, with the cure, if its program is not there.
+/// Finds the programs that tests run. Each method panics, and says what to do, if its program is not there.
 pub struct Tools;
 
 impl Tools {
@@ -53,15 +55,39 @@ impl Tools {
         root.expect("the tests' package is inside the checkout").to_owned()
     }
 
-    /// The folder of our executables. Cargo puts test binaries one level below it.
-    pub(crate) fn built_folder() -> PathBuf {
-        let test = env::current_exe().expect("the test binary has a path");
-        test.parent().and_then(Path::parent).expect("the test binary is in a target directory").to_owned()
+    /// The folder of our executables: the one that `WARDIAN_EXECUTABLES` names, or else a fresh build's.
+    pub(crate) fn built_folder() -> &'static Path {
+        static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+        FOLDER.get_or_init(|| env::var_os("WARDIAN_EXECUTABLES").map_or_else(build_executables, PathBuf::from))
     }
 
     fn built(name: &str) -> PathBuf {
         let path = Self::built_folder().join(name);
-        assert!(path.is_file(), "{} is missing: run `make test`, or `cargo build --workspace --bins`", path.display());
+        assert!(path.is_file(), "{} is missing: correct or unset WARDIAN_EXECUTABLES", path.display());
         path
     }
+}
+
+/// Builds the executables in the test's own profile, and returns their folder.
+///
+/// Cargo builds them for no package's tests but their own, so `cargo test -p` would otherwise run an earlier build.
+fn build_executables() -> PathBuf {
+    // A test binary is at TARGET/PROFILE/deps/NAME.
+    let test = env::current_exe().expect("the test binary has a path");
+    let folder = test.ancestors().nth(2).expect("the test binary is in a target directory");
+    let profile = if folder.ends_with("debug") { "dev".as_ref() } else { folder.file_name().unwrap() };
+
+    let mut cargo = Command::new("cargo");
+    // Naming a test makes cargo choose features as `make test` does, so the two share one build of wasmtime.
+    cargo.args(["build", "--quiet", "--locked", "--workspace", "--bins", "--test", "cli"]);
+    cargo.arg("--profile").arg(profile).arg("--target-dir").arg(folder.parent().unwrap());
+    // Cargo has set these for the test's package, and some build scripts run again whenever they change.
+    for (name, _) in env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    let output = cargo.current_dir(Tools::checkout()).output().expect("cargo starts");
+    assert!(output.status.success(), "cannot build the executables:\n{}", String::from_utf8_lossy(&output.stderr));
+    folder.to_owned()
 }

@@ -41,8 +41,9 @@ fn native() -> Workspace {
         format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\nserde_json = \"1\"\n{SDKS}");
     manifest += &format!("wardian = {{ path = {} }}\n", toml_edit::Value::from(path("guest-sdk")));
     for name in ["engine-mock", "run-native", "proto", "value"] {
-        manifest +=
-            &format!("wardian-{name} = {{ path = {} }}\n", toml_edit::Value::from(path(&format!("host/{name}"))));
+        let folder = toml_edit::Value::from(path(&format!("host/{name}")));
+        let features = if name == "run-native" { r#"["testing"]"# } else { "[]" };
+        manifest += &format!("wardian-{name} = {{ path = {folder}, features = {features} }}\n");
     }
     workspace.member("user", &manifest);
     workspace.file("user/tests/running.rs", include_str!("../fixtures/running.rs"));

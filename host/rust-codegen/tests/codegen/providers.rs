@@ -36,6 +36,7 @@ fn kubernetes() {
 }
 
 #[test]
+#[ignore = "needs published schemas in WARDIAN_SCHEMAS; `make test` runs it when they are there"]
 fn published_providers() {
     let folder = PathBuf::from(std::env::var_os("WARDIAN_SCHEMAS").unwrap_or_default());
     let unpack = |path: &PathBuf| {
@@ -45,9 +46,7 @@ fn published_providers() {
         Some((name.into(), succeed(gzip)))
     };
     let schemas: Vec<_> = files_in(&folder).iter().filter_map(unpack).collect();
-    if schemas.is_empty() {
-        return eprintln!("skipped: WARDIAN_SCHEMAS names no folder of published schemas");
-    }
+    assert!(!schemas.is_empty(), "WARDIAN_SCHEMAS names no folder that holds a NAME.json.gz");
     let untyped =
         |name| format!("`awsx` refers to the package `{name}`, which is not available, so its types are untyped");
     assert_eq!(check("published", schemas), ["aws", "docker"].map(untyped));

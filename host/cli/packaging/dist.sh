@@ -3,14 +3,14 @@
 # $BUILT may name a folder that has the two executables, in place of a release build.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh rust
+require rust
 
 [[ -n ${DIST:-} ]] || fail 'name a folder for the archives: `make dist DIST=DIR`'
 dist=$(absolute "$DIST")
 # Checked first, because the build takes minutes.
 { mkdir -p "$dist" && [[ -w $dist ]]; } || fail "cannot write to $dist; choose another folder with \`make dist DIST=DIR\`"
 
-[[ -n ${BUILT:-} ]] || bash tests/tools/cargo.sh build --release --locked -p wardian-cli --features "${FEATURES:-}"
+[[ -n ${BUILT:-} ]] || build_release
 built=$(absolute "${BUILT:-$CARGO_TARGET_DIR/release}")
 version=$("$built/wardian" --version) && version=${version#wardian }
 target=$(rustc --print host-tuple)

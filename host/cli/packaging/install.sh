@@ -2,7 +2,7 @@
 # Puts release builds of both executables in $DESTDIR$PREFIX/bin.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh rust
+require rust
 
 bin=$(absolute "${PREFIX:-$HOME/.local}")/bin
 destination=$(absolute "${DESTDIR:-}$bin")
@@ -10,7 +10,7 @@ destination=$(absolute "${DESTDIR:-}$bin")
 { mkdir -p "$destination" && [[ -w $destination ]]; } ||
   fail "cannot write to $destination; choose another folder with \`make install PREFIX=DIR\`"
 
-bash tests/tools/cargo.sh build --release --locked -p wardian-cli --features "${FEATURES:-}"
+build_release
 show install -m 755 "$CARGO_TARGET_DIR"/release/{wardian,pulumi-language-wasm} "$destination"
 
 if [[ -z ${DESTDIR:-} && :$PATH: != *:"$bin":* ]]; then
