@@ -12,7 +12,7 @@ use std::fs;
 use serde_json::Value as Json;
 use wardian_harness::{Cli, Finished, Running, Tools, program};
 
-const PROGRAM: &str = "tests/check/program";
+const PROGRAM: &str = "tests/programs/checked";
 
 /// A project named `checked` that runs the built program.
 fn project() -> Cli {

@@ -279,9 +279,9 @@ fn a_skipped_build_repeats_its_warnings_whatever_pulumis_variables_are() {
 }
 
 #[test]
-fn a_receipt_that_is_damaged_or_open_to_others_is_not_believed() {
-    let receipt = |site: &Site| fs::read_dir(site.path("cache/builds")).unwrap().next().unwrap().unwrap().path();
+fn a_fingerprint_that_is_damaged_or_open_to_others_is_not_believed() {
+    let fingerprint = |site: &Site| fs::read_dir(site.path("cache/builds")).unwrap().next().unwrap().unwrap().path();
     let mut site = Site::plain("\"sound\"");
-    site.notices("sound", |site| fs::write(receipt(site), "{").unwrap());
-    site.notices("sound", |site| fs::set_permissions(receipt(site), Permissions::from_mode(0o666)).unwrap());
+    site.notices("sound", |site| fs::write(fingerprint(site), "{").unwrap());
+    site.notices("sound", |site| fs::set_permissions(fingerprint(site), Permissions::from_mode(0o666)).unwrap());
 }

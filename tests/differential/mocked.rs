@@ -5,7 +5,7 @@ use wardian_engine_grpc::grpc;
 use wardian_engine_mock::{Deployment, MockLink, Setup, State};
 use wardian_harness::{DEADLINE, Resource};
 use wardian_proto::RunRequest;
-use wardian_run_native::Native;
+use wardian_run_native::InProcessGuest;
 
 use crate::declaration::Declaration;
 use crate::interpret::interpret;
@@ -13,7 +13,7 @@ use crate::{Go, Outcome, describe};
 
 pub fn deploy_ours(program: &[Declaration], state: &mut State) -> Outcome {
     let declarations = program.to_vec();
-    let guest = Native::new(async move |_| interpret(&declarations));
+    let guest = InProcessGuest::new(async move |_| interpret(&declarations));
     let ended = wardian_run_native::deploy(guest, Setup::default(), state.clone(), program[0].id.into());
     let verdict = ended.verdict.expect("the run hangs");
     assert!(verdict.succeeded, "ours failed: {:?}\nprogram: {}", verdict.reports, json!(program));

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use wardian_harness::{Tools, program};
 use wardian_sandbox::Compiler;
 
-pub const FOLDER: &str = "tests/hostile/guest";
+pub const FOLDER: &str = "tests/programs/hostile";
 
 /// The component with its debug sections renamed. An unoptimised wasmtime takes a third of a second over each backtrace
 /// that has source lines, and the tables have over a hundred.

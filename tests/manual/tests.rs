@@ -7,7 +7,7 @@ use crate::COMPILED_PAGES;
 
 /// The samples that need more than the SDK: each page, the samples' language, and the tested file that they are from.
 const EXCERPTS: [(&str, &str, &str); 5] = [
-    ("docs/check.md", "rust", "tests/check/program/src/tests/manual.rs"),
+    ("docs/check.md", "rust", "tests/programs/checked/src/tests/manual.rs"),
     ("docs/client.md", "rust", "tests/service/cases/manual.rs"),
     ("docs/convert.md", "hcl", "tests/convert/programs/accounts/main.pp"),
     ("docs/convert.md", "rust", "tests/convert/snapshots/convert__deployed__accounts.snap"),

@@ -114,7 +114,7 @@ fn takes_over_a_stack_that_go_made() {
 
 #[test]
 fn takes_over_a_stack_that_its_untyped_version_made() {
-    let mut cli = stack(&program("tests/packages/untyped"));
+    let mut cli = stack(&program("tests/programs/pki-untyped"));
     assert_eq!(cli.up().assert_ok().changes().len(), 17);
     assert_unchanged(&cli.option("binary", TYPED.to_str()).preview());
 }

@@ -49,7 +49,7 @@ impl Project {
 
     fn made(name: &str, make: impl FnOnce(&Cli, &Path)) -> Self {
         // Projects are built offline, so this fetches what the SDK and the examples depend on.
-        let outside = Cli::for_component("outside", &program("tests/packages/untyped"));
+        let outside = Cli::for_component("outside", &program("tests/programs/pki-untyped"));
         let folder = outside.scratch(name);
         make(&outside, &folder);
         Self { cli: Cli::for_project(&folder), _outside: outside }

@@ -7,7 +7,7 @@ use wardian_harness::{Cli, Engine, Flags, Resource, Running, Stack, Tools, name_
 
 use crate::{add_package, customer};
 
-const WORKSHOP: &str = "tests/plugins/programs/workshop";
+const WORKSHOP: &str = "tests/programs/workshop";
 
 #[track_caller]
 fn named<'a>(resources: &'a [Resource], name: &str) -> &'a Resource {

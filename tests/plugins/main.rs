@@ -11,7 +11,7 @@ use std::fs;
 use serde_json::{Value as Json, json};
 use wardian_harness::{Cli, Tools, program};
 
-const PROGRAMS: &str = "tests/plugins/programs";
+const PROGRAMS: &str = "tests/programs";
 
 /// A stack of the program `customer`.
 fn customer(case: &str) -> Cli {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::Value as Json;
 use wardian::Stack;
 use wardian_run::{Assignment, AssignmentOutcome, Command, Run, Settings};
-use wardian_run_native::{Guest, Native};
+use wardian_run_native::{InProcessGuest, NativeGuest};
 use wardian_value::{Node, Value};
 
 /// The answer, or the title of the one report.
@@ -15,12 +15,12 @@ where
     F: Future<Output = wardian::Result<()>> + 'static,
 {
     let run = Rc::new(RefCell::new(Run::new(Settings::for_assignment(Assignment::Question(value(question))))));
-    let mut guest = Native::new(main);
+    let mut guest = InProcessGuest::new(main);
     loop {
         let commands = Vec::from_iter(std::iter::from_fn(|| run.borrow_mut().next_command()));
         for command in commands {
             if let Command::Finish(verdict) = command {
-                return match (verdict.conclusion, verdict.reports.as_slice()) {
+                return match (verdict.assignment_outcome, verdict.reports.as_slice()) {
                     (Some(AssignmentOutcome::Answered(answer)), []) => Ok(tidied(answer)),
                     (None, [report]) => Err(run.borrow().mask(&report.title)),
                     other => panic!("{other:#?}"),

@@ -1,4 +1,4 @@
-//! What was written for each release, or stored with it, still works. A failure here is a broken promise: mend the
+//! What was written for each release, or stored with it, still works. A failure here is a broken promise: repair the
 //! product, and never the fixture.
 
 use std::fs::{self, File};

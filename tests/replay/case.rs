@@ -1,4 +1,4 @@
-//! A stack of `program` whose runs are recorded.
+//! A stack of `tests/programs/recorded` whose runs are recorded.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -9,7 +9,7 @@ use age::secrecy::ExposeSecret;
 use serde_json::json;
 use wardian_harness::{Engine, Finished, Outcome, Running, Stack, Tools};
 
-pub const PROGRAM: &str = "tests/replay/program";
+const PROGRAM: &str = "tests/programs/recorded";
 pub const PASSWORD: &str = "zq-correct-horse";
 
 pub struct Case {

@@ -1,13 +1,13 @@
 //! Replays with an edited copy of the program, which `wardian replay` builds.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::json;
 use wardian_harness::{Cli, Engine, Finished, Running, Tools, program};
 
-use crate::case::{Case, PASSWORD, PROGRAM};
+use crate::case::{Case, PASSWORD};
 
 const EDITS: &[(&str, &str)] = &[
     ("use std::hash", "// Every line moves.\n\nuse std::hash"),
@@ -23,24 +23,40 @@ const EDITS: &[(&str, &str)] = &[
     ("case.len(), 6", "case.len(), 7"),
 ];
 
-/// The copy's folder. It is in the cache, and written only where it differs, so that its build is kept.
+/// The copy's folder. It is the only member of a copy of the workspace, so that its sites have the original's paths.
 static EDITED: LazyLock<PathBuf> = LazyLock::new(|| {
-    let (original, copy) = (Tools::checkout().join(PROGRAM), Tools::cache().join("replay/edited"));
+    let workspace = Tools::cache().join("replay/workspace");
+    let original = Tools::checkout().join("tests/programs");
     let sdk = json!(Tools::checkout().join("guest-sdk")).to_string();
-    let manifest = [(r#""recorded""#, r#""recorded-edited""#), (r#""../../../guest-sdk""#, &sdk)];
-    fs::create_dir_all(copy.join("src")).unwrap();
-    for (file, edits) in [("src/lib.rs", EDITS), ("Cargo.toml", &manifest), ("Pulumi.yaml", &[])] {
-        let text = edits.iter().fold(fs::read_to_string(original.join(file)).unwrap(), |text, (old, new)| {
-            assert_eq!(text.matches(old).count(), 1, "{old}");
-            text.replace(old, new)
-        });
-        if fs::read_to_string(copy.join(file)).ok().as_ref() != Some(&text) {
-            fs::write(copy.join(file), text).unwrap();
-        }
+    let manifest = fs::read_to_string(original.join("Cargo.toml")).unwrap();
+    let members = manifest.split_inclusive(']').find(|part| part.contains("members = [")).unwrap();
+    let workspace_edits = [(members, "\nresolver = \"3\"\nmembers = [\"recorded\"]"), (r#""../../guest-sdk""#, &sdk)];
+
+    fs::create_dir_all(workspace.join("recorded/src")).unwrap();
+    let files: [(&str, &[(&str, &str)]); 4] = [
+        ("Cargo.toml", &workspace_edits),
+        ("recorded/Cargo.toml", &[(r#""recorded""#, r#""recorded-edited""#)]),
+        ("recorded/Pulumi.yaml", &[]),
+        ("recorded/src/lib.rs", EDITS),
+    ];
+    for (file, edits) in files {
+        copy_edited(&original.join(file), &workspace.join(file), edits);
     }
-    fs::copy(original.join("Cargo.lock"), copy.join("Cargo.lock")).unwrap();
-    copy
+    fs::copy(original.join("Cargo.lock"), workspace.join("Cargo.lock")).unwrap();
+    workspace.join("recorded")
 });
+
+/// Writes the copy only if it differs, so that its build in the cache is kept.
+fn copy_edited(original: &Path, copy: &Path, edits: &[(&str, &str)]) {
+    let mut text = fs::read_to_string(original).unwrap();
+    for (old, new) in edits {
+        assert_eq!(text.matches(old).count(), 1, "{old}");
+        text = text.replace(old, new);
+    }
+    if fs::read_to_string(copy).ok().as_ref() != Some(&text) {
+        fs::write(copy, text).unwrap();
+    }
+}
 
 fn replay(name: &str, by_folder: bool) -> Finished {
     let mut case = Case::new(Engine::MockGrpc, name);
@@ -68,7 +84,7 @@ fn the_first_difference_is_named_with_its_line() {
         ("secret", &["resource `web`", "input `value`", "it[3..5]", "neither value is shown"]),
         ("option", &["resource `web`", "its `protect`", "protect(false)"]),
         ("added", &["resource `b` (test:index:Echo) is not in the recording", r#"["b", "a"]"#]),
-        ("removed", &["the recording has resource `c`", "it was declared at src/lib.rs:"]),
+        ("removed", &["the recording has resource `c`", "it was declared at recorded/src/lib.rs:"]),
         ("export", &["output `size`", r#"stack.export("size", 4)"#, "recorded: 3", "now: 4"]),
         ("file", &["note.txt", "/other.txt", r#"fs::metadata("other.txt")"#]),
         ("answer", &["a stack transform for resource `tail`", "input `team`", r#"now: "red""#]),

@@ -67,7 +67,7 @@ on_engines! {
         ] {
             let live = case.stack.config("case", name).up();
             let replayed = case.assert_replays(live.assert_failed());
-            assert!(replayed.contains(report) && replayed.contains("--> src/lib.rs:"), "{replayed}");
+            assert!(replayed.contains(report) && replayed.contains("--> recorded/src/lib.rs:"), "{replayed}");
         }
     }
 }

@@ -34,18 +34,19 @@ for folder in tests/bench/twins/python examples/python; do
 done
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
-# The workspace as a whole has the feature `cluster`, and this does not.
+# The workspace as a whole has the features `cluster` and `testing`, and this has neither.
 bash tests/tools/cargo.sh clippy --locked -p wardian-cli -- -D warnings
 bash tests/tools/cargo.sh clippy --locked -p wardian --target wasm32-wasip2 -- -D warnings
 bash tests/tools/cargo.sh clippy --locked --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
 
 # The conformance suite's providers and policy packs have no lock files, since the runner gives them another SDK.
 trap 'rm -f tests/conformance/{policies,providers}/*/Cargo.lock' EXIT
+export CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs
 for manifest in "${programs[@]}"; do
-  lock=--locked target=--target=wasm32-wasip2
-  if [[ $manifest == tests/conformance/* ]]; then lock=--offline; fi
-  # Unit tests build only natively.
-  if [[ $manifest == tests/check/* ]]; then target=; fi
-  CARGO_TARGET_DIR=$WARDIAN_DEV_CACHE/programs \
-    show cargo clippy $lock --manifest-path "$manifest" --workspace --all-targets $target -- -D warnings
+  options=(--locked --workspace)
+  if [[ $manifest == tests/conformance/* ]]; then options=(--offline --workspace); fi
+  # Its unit tests build only natively.
+  if [[ $manifest == tests/programs/* ]]; then options+=(--exclude checked); fi
+  show cargo clippy "${options[@]}" --manifest-path "$manifest" --all-targets --target=wasm32-wasip2 -- -D warnings
 done
+show cargo clippy --locked --manifest-path tests/programs/checked/Cargo.toml --all-targets -- -D warnings

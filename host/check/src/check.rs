@@ -59,13 +59,13 @@ impl Check {
             authorizer: Some(authorizer.clone()),
             unknown_host_calls: true,
             report_dir: None,
-            keeps_reports: true,
+            skip_report_logs: true,
             ..job
         };
 
         notes.extend(configuration.notes());
         if let Some(stored) = &against
-            && let Some(reason) = stored.sealed
+            && let Some(reason) = stored.undecrypted_reason
         {
             notes.push(format!("the secrets in the exported stack are unknown, as {reason}"));
         }

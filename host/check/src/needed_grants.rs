@@ -29,7 +29,8 @@ pub(crate) struct RecordingAuthorizer {
 
 impl RecordingAuthorizer {
     pub fn new(grants: Grants) -> Self {
-        let named = Grant::ALL.iter().filter(|grant| !grant.is_of_paths()).map(|grant| (*grant, Vec::new())).collect();
+        let named =
+            Grant::ALL.iter().filter(|grant| !grant.has_path_entries()).map(|grant| (*grant, Vec::new())).collect();
         let minimal = Grants { read: Vec::new(), write: Vec::new(), named, ..grants.clone() };
         Self { grants, minimal, needs: Mutex::default() }
     }

@@ -101,7 +101,7 @@ pub(crate) fn declared(deployment: &Deployment) -> impl Iterator<Item = (&Resour
     let steps = deployment.steps.iter().filter(|step| step.op != Op::Delete);
     let mut ops: HashMap<&str, Op> = steps.map(|step| (step.urn.as_str(), step.op)).collect();
     // The new records come before any old record that is left.
-    let resources = &deployment.foreseen.as_ref().unwrap_or(&deployment.state).resources;
+    let resources = &deployment.planned_state.as_ref().unwrap_or(&deployment.state).resources;
     resources.iter().filter_map(move |resource| Some((resource, ops.remove(resource.urn.as_str())?)))
 }
 

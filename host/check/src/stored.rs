@@ -15,7 +15,7 @@ const HELP: &str = "write one with `pulumi stack export --file FILE`";
 pub struct StoredStack {
     pub(crate) state: State,
     /// Why its secrets are unknown, if they are.
-    pub(crate) sealed: Option<&'static str>,
+    pub(crate) undecrypted_reason: Option<&'static str>,
 }
 
 impl StoredStack {
@@ -28,7 +28,7 @@ impl StoredStack {
                 InputError::new(path, format!("its version is {version}, and Wardian reads 3 and 4"))
             }
         })?;
-        let mut reader = ValueReader { passphrase, salt: export.salt.as_deref(), sealed: None };
+        let mut reader = ValueReader { passphrase, salt: export.salt.as_deref(), undecrypted_reason: None };
         let mut state = State::default();
         for StoredResource { urn, type_token, attributes } in export.resources {
             let Some(Urn { name, .. }) = Urn::parse(&urn) else { return Err(invalid(format!("{urn:?} is not a URN"))) };
@@ -65,7 +65,7 @@ impl StoredStack {
                 ..Resource::default()
             });
         }
-        Ok(Self { state, sealed: reader.sealed })
+        Ok(Self { state, undecrypted_reason: reader.undecrypted_reason })
     }
 
     /// The names of the project and the stack. `None` for a stack that was never deployed, whose export has no URN.
@@ -79,7 +79,7 @@ struct ValueReader<'a> {
     passphrase: &'a mut Passphrase,
     salt: Option<&'a str>,
     /// Why some secret stayed encrypted.
-    sealed: Option<&'static str>,
+    undecrypted_reason: Option<&'static str>,
 }
 
 impl ValueReader<'_> {

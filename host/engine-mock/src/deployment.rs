@@ -37,7 +37,7 @@ pub struct Deployment {
     /// What is stored afterwards. A preview leaves it as it was.
     pub state: State,
     /// For a preview, the state that an update would leave.
-    pub foreseen: Option<State>,
+    pub planned_state: Option<State>,
     pub steps: Vec<Step>,
     /// The former URN of each resource that an alias found, by its new URN.
     pub renamed: BTreeMap<String, String>,

@@ -145,7 +145,7 @@ impl Mock {
         let mut deployment = self.deployment;
         let state = self.resources.into_state();
         if self.setup.is_preview() {
-            deployment.foreseen = Some(state);
+            deployment.planned_state = Some(state);
         } else {
             deployment.state = state;
         }

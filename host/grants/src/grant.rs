@@ -50,7 +50,7 @@ impl Grant {
     }
 
     /// Whether its entries are folders, rather than names and patterns.
-    pub fn is_of_paths(self) -> bool {
+    pub fn has_path_entries(self) -> bool {
         matches!(self, Grant::Read | Grant::Write)
     }
 

@@ -62,7 +62,7 @@ impl PolicyViolation {
 impl RequestedPermissions {
     /// Adds the requested permissions to a project's defaults, and returns the effective grants and limits. Fails if
     /// there is a policy and it does not allow all of them.
-    pub fn settle(&self, defaults: Grants, policy: Option<&Policy>) -> Result<(Grants, Limits), PolicyViolation> {
+    pub fn resolve(&self, defaults: Grants, policy: Option<&Policy>) -> Result<(Grants, Limits), PolicyViolation> {
         let mut grants = self.added_to(defaults.clone())?;
         let mut limits = self.override_limits(Limits::default());
         let Some(Policy(policy)) = policy else { return Ok((grants, limits)) };
@@ -115,7 +115,7 @@ impl RequestedPermissions {
                 resolve(Path::new(entry)).ok_or_else(|| PolicyViolation::UnresolvablePath(grant, entry.clone()))
             };
             let paths = || entries.iter().map(real).collect::<Result<Vec<PathBuf>, _>>();
-            if grant.is_of_paths() {
+            if grant.has_path_entries() {
                 grants.spellings.extend(entries.iter().map(|entry| normalize(Path::new(entry))).zip(paths()?));
             }
             match grant {

@@ -18,7 +18,7 @@ struct Totals {
 #[derive(Debug, Default)]
 pub struct Share {
     total: Option<Arc<AtomicU64>>,
-    own: u64,
+    used: u64,
 }
 
 impl Pool {
@@ -29,23 +29,23 @@ impl Pool {
 
     /// A share of the guests' own memory.
     pub fn for_guest(&self) -> Share {
-        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.guest)), own: 0 }
+        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.guest)), used: 0 }
     }
 
     /// A share of what the host holds for the guests, which is counted apart.
     pub fn for_host(&self) -> Share {
-        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.host)), own: 0 }
+        Share { total: self.0.as_ref().map(|totals| Arc::clone(&totals.host)), used: 0 }
     }
 }
 
 impl Share {
-    pub fn own(&self) -> u64 {
-        self.own
+    pub fn used(&self) -> u64 {
+        self.used
     }
 
     /// Sets how much this run uses now, and returns the total of all the runs in the pool.
     pub fn set(&mut self, amount: u64) -> u64 {
-        let change = amount.wrapping_sub(std::mem::replace(&mut self.own, amount));
+        let change = amount.wrapping_sub(std::mem::replace(&mut self.used, amount));
         match &self.total {
             Some(total) => total.fetch_add(change, Ordering::Relaxed).wrapping_add(change),
             None => amount,

@@ -37,7 +37,7 @@ impl PluginLoader for ProjectPluginLoader {
 
 #[tonic::async_trait]
 impl LoadedPlugin for ProjectPlugin {
-    async fn perform(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
+    async fn run(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
         self.deployer.execute(&self.loaded, settings, link, cancellation).await
     }
 }

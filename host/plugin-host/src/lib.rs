@@ -48,7 +48,7 @@ pub trait PluginLoader: Send + Sync + 'static {
 #[tonic::async_trait]
 pub trait LoadedPlugin: Authorizer {
     /// Runs one assignment. A run that installed callbacks goes on serving them until it is cancelled.
-    async fn perform(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome;
+    async fn run(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome;
 }
 
 /// A status for a fault in the user's project, which the CLI prints.

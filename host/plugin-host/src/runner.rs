@@ -69,7 +69,7 @@ impl PluginRunner {
         let cancel_on_drop = cancellation.clone().drop_guard();
         let plugin = Arc::clone(&self.plugin);
         let task_cancellation = cancellation.clone();
-        let mut task = tokio::spawn(async move { plugin.perform(settings, link, task_cancellation).await });
+        let mut task = tokio::spawn(async move { plugin.run(settings, link, task_cancellation).await });
         let outcome = tokio::select! {
             outcome = &mut task => outcome,
             () = interrupted.cancelled() => {
@@ -79,7 +79,7 @@ impl PluginRunner {
         };
         cancel_on_drop.disarm();
         match outcome {
-            Ok(Outcome { succeeded: true, conclusion, .. }) => conclusion.ok_or_else(wrong_outcome),
+            Ok(Outcome { succeeded: true, assignment_outcome, .. }) => assignment_outcome.ok_or_else(wrong_outcome),
             Ok(Outcome { reports_were_logged: true, .. }) => {
                 Err(refusal(format!("{what} failed, as is reported separately")))
             }

@@ -16,7 +16,9 @@ pub use cache::cache_dir;
 pub use language::{
     BuildEvent, BuildListener, Dependency, Language, LanguageError, Program, SourceFiles, Tool, Toolchain,
 };
-pub use options::{OptionError, Options, PermissionsError, PolicyError, RecordOptions, keys, operators_policy};
+pub use options::{
+    OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,
+};
 pub use plugin::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};
 pub use project_file::ProjectFile;

@@ -18,6 +18,6 @@ mod recording;
 pub use encrypted::{CreateError, OpenError};
 #[cfg(feature = "encryption")]
 pub use keys::{Identities, KeyError, PASSPHRASE_VARIABLE, Recipients, passphrase};
-pub use player::{Cue, Playback, Player, Replayed};
+pub use player::{GuestCall, Playback, Player, Replayed};
 pub use recorder::{Recorder, Sink};
 pub use recording::{ParseError, Recording};

@@ -63,7 +63,7 @@ impl Recorder {
     }
 
     /// Wraps `authorizer` so that its decisions are recorded, since they depend on the disk.
-    pub fn watch(&self, authorizer: Arc<dyn Authorizer>) -> Arc<dyn Authorizer> {
+    pub fn wrap_authorizer(&self, authorizer: Arc<dyn Authorizer>) -> Arc<dyn Authorizer> {
         if self.is_on() { Arc::new(RecordingAuthorizer { authorizer, recorder: self.clone() }) } else { authorizer }
     }
 
@@ -77,7 +77,7 @@ impl Recorder {
     }
 
     /// One of the guest's imports is about to access the run.
-    pub fn step(&self) {
+    pub fn before_import(&self) {
         if let Some(mut writer) = self.writer() {
             writer.import_count += 1;
         }
@@ -91,7 +91,7 @@ impl Recorder {
     }
 
     /// Records a command of the run's. The command that holds the verdict ends the recording.
-    pub fn commanded(&self, command: &Command) {
+    pub fn record_command(&self, command: &Command) {
         let Some(mut writer) = self.writer() else { return };
         if let Command::Finish(verdict) = command {
             writer.end(Event::Ended(convert::store_verdict(verdict)));

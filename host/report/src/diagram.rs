@@ -1,7 +1,7 @@
 //! A wait graph for Graphviz and for Mermaid. An arrow points from what waits to what it waits for.
 
 use crate::escape::{clip, one_line};
-use crate::{Edge, Standing, Vertex, WaitGraph};
+use crate::{Edge, Vertex, VertexState, WaitGraph};
 
 /// Graphviz refuses very long strings, and a box has no room for them.
 const MAX_TEXT_CHARS: usize = 200;
@@ -13,10 +13,10 @@ impl WaitGraph {
     pub fn to_dot(&self) -> String {
         let mut lines = vec!["digraph waits {".to_owned(), "  rankdir=LR;".into(), "  node [shape=box];".into()];
         for (index, vertex) in self.vertices.iter().enumerate() {
-            let fill = match vertex.standing {
-                Standing::Working => format!(", style=filled, fillcolor=\"{WORKING_FILL}\""),
-                Standing::Open => format!(", style=\"filled,bold\", fillcolor=\"{OPEN_FILL}\""),
-                Standing::Blocked => String::new(),
+            let fill = match vertex.state {
+                VertexState::Working => format!(", style=filled, fillcolor=\"{WORKING_FILL}\""),
+                VertexState::Open => format!(", style=\"filled,bold\", fillcolor=\"{OPEN_FILL}\""),
+                VertexState::Blocked => String::new(),
             };
             lines.push(format!("  v{index} [label=\"{}\"{fill}];", caption(vertex, dot_text, "\\n")));
         }
@@ -30,10 +30,10 @@ impl WaitGraph {
     pub fn to_mermaid(&self) -> String {
         let mut lines = vec!["flowchart LR".to_owned()];
         for (index, vertex) in self.vertices.iter().enumerate() {
-            let class = match vertex.standing {
-                Standing::Working => ":::working",
-                Standing::Open => ":::open",
-                Standing::Blocked => "",
+            let class = match vertex.state {
+                VertexState::Working => ":::working",
+                VertexState::Open => ":::open",
+                VertexState::Blocked => "",
             };
             // Mermaid cannot parse an empty string.
             let caption = Some(caption(vertex, mermaid_text, "<br>")).filter(|text| !text.is_empty());

@@ -7,7 +7,7 @@ use crate::Site;
 /// The state of an unfinished entity or task.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Standing {
+pub enum VertexState {
     /// The engine or a timer is at work on it.
     Working,
     /// It waits for other vertices.
@@ -21,7 +21,8 @@ pub struct Vertex {
     /// Such as "resource `www` (cloudflare:index/record:Record)".
     pub name: String,
     pub site: Option<Site>,
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub state: VertexState,
 }
 
 /// The vertex at index `from` waits for the one at index `to`.

@@ -18,7 +18,7 @@ mod vocabulary;
 pub use code::Code;
 pub use diagram::{dot_text, mermaid_text};
 pub use escape::{clip, one_line, printable};
-pub use graph::{Edge, Standing, Vertex, WaitGraph};
+pub use graph::{Edge, Vertex, VertexState, WaitGraph};
 pub use json::to_json;
 pub use mask::Mask;
 pub use report::{Label, Report, Severity, Site};

@@ -1,7 +1,7 @@
 //! A wait graph in a few lines, for a person who asks what a run is waiting for.
 
 use crate::escape::{clip, one_line};
-use crate::{Standing, WaitGraph};
+use crate::{VertexState, WaitGraph};
 
 /// How many vertices each of the two lists names.
 const MAX_LISTED: usize = 10;
@@ -18,18 +18,18 @@ impl WaitGraph {
         for edge in self.valid_edges() {
             waiters[edge.to].push(edge.from);
         }
-        let working = self.list("At work", Standing::Working, &waiters);
-        let open = self.list("Up to the program", Standing::Open, &waiters);
-        match self.vertices.iter().filter(|vertex| vertex.standing == Standing::Blocked).count() {
+        let working = self.list("At work", VertexState::Working, &waiters);
+        let open = self.list("Up to the program", VertexState::Open, &waiters);
+        match self.vertices.iter().filter(|vertex| vertex.state == VertexState::Blocked).count() {
             _ if self.vertices.is_empty() => "Nothing is waiting.\n".to_owned(),
             0 => working + &open,
             blocked => format!("{working}{open}Blocked: {blocked}\n"),
         }
     }
 
-    fn list(&self, heading: &str, standing: Standing, waiters: &[Vec<usize>]) -> String {
+    fn list(&self, heading: &str, state: VertexState, waiters: &[Vec<usize>]) -> String {
         let mut members: Vec<_> =
-            (0..self.vertices.len()).filter(|index| self.vertices[*index].standing == standing).collect();
+            (0..self.vertices.len()).filter(|index| self.vertices[*index].state == state).collect();
         if members.is_empty() {
             return String::new();
         }

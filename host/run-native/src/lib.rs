@@ -11,9 +11,9 @@ mod schedule;
 mod testing;
 
 pub use piped::PipedGuest;
-pub use schedule::{Ended, Guest, deploy_in_order};
+pub use schedule::{DeployResult, NativeGuest, deploy_in_order};
 #[cfg(feature = "testing")]
-pub use testing::{Native, deploy};
+pub use testing::{InProcessGuest, deploy};
 
 mod convert {
     use wardian::__private::wit;

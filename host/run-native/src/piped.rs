@@ -12,7 +12,7 @@ use wardian_run::contract::Value;
 use wardian_run::{Death, Run, Turn};
 
 use crate::host::Imports;
-use crate::{Guest, convert};
+use crate::{NativeGuest, convert};
 
 /// The host's end of the pipe to a test. Clones share it.
 #[derive(Clone)]
@@ -95,7 +95,7 @@ impl PipedGuest {
     }
 }
 
-impl Guest for PipedGuest {
+impl NativeGuest for PipedGuest {
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
         if let Err(error) = self.serve_turn(turn, run) {
             run.borrow_mut().guest_died(Death::Trap { message: error.to_string(), backtrace: Vec::new() });

@@ -16,12 +16,12 @@ use wardian_run::{Command, Run, Ticket, Turn, Verdict};
 const LOG_TICKET: u64 = u64::MAX;
 
 /// The guest's side of a run. A test may write its own, to misbehave.
-pub trait Guest {
+pub trait NativeGuest {
     /// Takes a turn, and tells the run how it ended.
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>);
 }
 
-pub struct Ended {
+pub struct DeployResult {
     /// `None` if the run hung: it had not finished, and nothing more could happen.
     pub verdict: Option<Verdict>,
     pub deployment: Deployment,
@@ -83,7 +83,12 @@ pub(crate) struct Scheduler<'a, O> {
 }
 
 /// Deploys a program as if the engine took no time, and time passed only while all else waits.
-pub fn deploy_in_order(guest: impl Guest, run: Rc<RefCell<Run>>, mock: Mock, host_calls: HostCalls) -> Ended {
+pub fn deploy_in_order(
+    guest: impl NativeGuest,
+    run: Rc<RefCell<Run>>,
+    mock: Mock,
+    host_calls: HostCalls,
+) -> DeployResult {
     Scheduler::new(run, mock, host_calls, Fifo).drive(guest)
 }
 
@@ -102,7 +107,7 @@ impl<'a, O: EventOrder> Scheduler<'a, O> {
         }
     }
 
-    pub fn drive(mut self, mut guest: impl Guest) -> Ended {
+    pub fn drive(mut self, mut guest: impl NativeGuest) -> DeployResult {
         let verdict = loop {
             if let Some(verdict) = self.collect() {
                 break Some(verdict);
@@ -119,7 +124,7 @@ impl<'a, O: EventOrder> Scheduler<'a, O> {
         };
         drop(guest);
         self.mock.program_ended(verdict.as_ref().is_some_and(|verdict| verdict.succeeded));
-        Ended { verdict, deployment: self.mock.finish() }
+        DeployResult { verdict, deployment: self.mock.finish() }
     }
 
     fn next_message(&mut self) -> Option<Message> {

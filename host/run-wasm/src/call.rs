@@ -1,6 +1,6 @@
 //! One call into a guest, and how it ended.
 
-use wardian_recording::Cue;
+use wardian_recording::GuestCall;
 use wardian_run::contract::{Progress, Snapshot};
 use wardian_run::{Death, Run, Turn};
 use wardian_sandbox::{CompiledComponent, Instance, SandboxConfig, SharedRun};
@@ -19,16 +19,16 @@ pub(crate) enum CallOutput {
 
 impl IdleGuest {
     /// Gives the guest back, unless it dies.
-    pub(crate) async fn call(self, next_call: Cue) -> Result<(Self, CallOutput), Death> {
+    pub(crate) async fn call(self, next_call: GuestCall) -> Result<(Self, CallOutput), Death> {
         let mut instance = match self {
             IdleGuest::New(component, run, config) => Box::new(Instance::new(&component, run, *config).await?),
             IdleGuest::Instantiated(instance) => instance,
         };
         let output = match next_call {
-            Cue::Turn(Turn::Start) => CallOutput::Progress(instance.start().await?),
-            Cue::Turn(Turn::Deliver(events)) => CallOutput::Progress(instance.deliver(events).await?),
-            Cue::Turn(Turn::Inspect) => CallOutput::Inspected(instance.inspect(true).await?),
-            Cue::LiveInspect => CallOutput::LiveInspected(instance.inspect(false).await?),
+            GuestCall::Turn(Turn::Start) => CallOutput::Progress(instance.start().await?),
+            GuestCall::Turn(Turn::Deliver(events)) => CallOutput::Progress(instance.deliver(events).await?),
+            GuestCall::Turn(Turn::Inspect) => CallOutput::Inspected(instance.inspect(true).await?),
+            GuestCall::LiveInspect => CallOutput::LiveInspected(instance.inspect(false).await?),
         };
         Ok((IdleGuest::Instantiated(instance), output))
     }

@@ -11,7 +11,7 @@ const MAX_QUEUED_INSPECT_REQUESTS: usize = 4;
 /// A request for a run's wait graph, which is the channel to send the graph on.
 pub(crate) type InspectRequest = oneshot::Sender<WaitGraph>;
 
-/// A run's end of its cancellation and of its [`Inspector`]s. The default is never cancelled.
+/// A run's end of its cancellation and of its [`Inspector`]s.
 pub struct Control {
     pub(crate) cancellation: CancellationToken,
     pub(crate) inspect_requests: mpsc::Receiver<InspectRequest>,
@@ -36,12 +36,6 @@ impl Control {
 
     pub fn inspector(&self) -> Inspector {
         self.inspector.clone()
-    }
-}
-
-impl Default for Control {
-    fn default() -> Self {
-        Self::new(CancellationToken::new())
     }
 }
 

@@ -163,7 +163,7 @@ impl Driver {
                 }
             }
             // What a guest declares before its stack is registered piles up, and then goes out all at once.
-            let is_early = self.guest.is_busy() && self.run.lock().is_opening();
+            let is_early = self.guest.is_busy() && self.run.lock().is_registering_stack();
             if suspended || is_early || self.logs.is_full() {
                 return Poll::Pending;
             }
@@ -195,7 +195,7 @@ impl Driver {
     fn run_commands(&mut self) -> Option<Verdict> {
         loop {
             let command = self.run.lock().next_command()?;
-            self.recorder.commanded(&command);
+            self.recorder.record_command(&command);
             match command {
                 Command::Engine(ticket, Request::Shutdown) => self.held_shutdown = Some(ticket),
                 Command::Engine(ticket, request) => self.call(ticket, request),

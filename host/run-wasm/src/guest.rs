@@ -3,7 +3,7 @@
 use std::task::{Context, Poll};
 
 use futures::future::BoxFuture;
-use wardian_recording::{Cue, Recorder};
+use wardian_recording::{GuestCall, Recorder};
 use wardian_run::Death;
 use wardian_run::contract::Snapshot;
 use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, Tape};
@@ -44,7 +44,7 @@ impl GuestDriver {
         let mut imports_run = run.clone();
         if recorder.is_on() {
             let counter = recorder.clone();
-            imports_run = run.with_before_import_hook(move |_| counter.step());
+            imports_run = run.with_before_import_hook(move |_| counter.before_import());
             config.tape = Some(Box::new(RecordingTape(recorder.clone())));
         }
         Self { run, recorder, state: CallState::Idle(IdleGuest::New(component, imports_run, Box::new(config))) }
@@ -78,7 +78,7 @@ impl GuestDriver {
     pub(crate) fn inspect(&mut self, request: InspectRequest) {
         if matches!(self.state, CallState::Idle(IdleGuest::Instantiated(_))) {
             self.recorder.live_inspect_began();
-            self.begin(Cue::LiveInspect, Some(request));
+            self.begin(GuestCall::LiveInspect, Some(request));
         } else {
             self.answer(request, &Snapshot::default());
         }
@@ -87,10 +87,10 @@ impl GuestDriver {
     fn begin_next_turn(&mut self) {
         let Some(turn) = self.run.lock().next_turn() else { return };
         self.recorder.turn_began();
-        self.begin(Cue::Turn(turn), None);
+        self.begin(GuestCall::Turn(turn), None);
     }
 
-    fn begin(&mut self, next_call: Cue, request: Option<InspectRequest>) {
+    fn begin(&mut self, next_call: GuestCall, request: Option<InspectRequest>) {
         self.state = match std::mem::replace(&mut self.state, CallState::Gone) {
             CallState::Idle(idle_guest) => CallState::Busy(Box::pin(idle_guest.call(next_call)), request),
             other => other,

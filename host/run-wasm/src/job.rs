@@ -25,7 +25,7 @@ pub struct Job {
     /// Whether the grants and limits are a tenant's, which only the service's operator can change.
     pub for_tenant: bool,
     /// Leaves the reports out of the engine's log, for a caller that shows them itself.
-    pub keeps_reports: bool,
+    pub skip_report_logs: bool,
 }
 
 impl Job {

@@ -48,7 +48,7 @@ pub async fn run(
     job: Job,
     control: Control,
 ) -> Outcome {
-    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant, keeps_reports } =
+    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant, skip_report_logs } =
         job;
     let inbox = callbacks.open();
     settings.callback_target = callbacks.target().to_owned();
@@ -67,7 +67,7 @@ pub async fn run(
     let pool = settings.pool.clone();
     let config =
         SandboxConfig { grants, authorizer: Some(authorizer.clone()), limits: settings.limits, pool, tape: None };
-    let run = SharedRun::new(Run::with_authorizer(settings, recorder.watch(authorizer)));
+    let run = SharedRun::new(Run::with_authorizer(settings, recorder.wrap_authorizer(authorizer)));
     let guest = GuestDriver::new(component.clone(), run.clone(), config, recorder.clone());
     let (verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
     match recorder.outcome() {
@@ -75,5 +75,5 @@ pub async fn run(
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
         None => {}
     }
-    outcome::conclude(verdict, run, sources, files, keeps_reports, logs, &cancellation).await
+    outcome::conclude(verdict, run, sources, files, skip_report_logs, logs, &cancellation).await
 }

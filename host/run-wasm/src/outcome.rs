@@ -24,7 +24,7 @@ pub struct Outcome {
     /// All that the program was refused, in order.
     pub denials: Vec<Denial>,
     /// The result of an assignment that succeeded. This alone is not masked.
-    pub conclusion: Option<AssignmentOutcome>,
+    pub assignment_outcome: Option<AssignmentOutcome>,
     /// Each report as plain text, with its source lines.
     pub rendered: Vec<String>,
     /// The errors and warnings in `rendered`, as one text. Empty if there are none.
@@ -60,7 +60,7 @@ pub(crate) async fn conclude(
     run: SharedRun,
     sources: Sources,
     files: Option<ReportFiles>,
-    keeps_reports: bool,
+    skip_report_logs: bool,
     mut logs: Logs,
     cancellation: &CancellationToken,
 ) -> Outcome {
@@ -77,7 +77,7 @@ pub(crate) async fn conclude(
     };
     // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
     logs.flush(cancellation).await;
-    if keeps_reports {
+    if skip_report_logs {
         return outcome;
     }
     for message in messages {
@@ -118,7 +118,7 @@ fn present(
         reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
         graph: verdict.graph.masked(&mask),
         denials: verdict.denials.iter().map(mask_denial).collect(),
-        conclusion: verdict.conclusion,
+        assignment_outcome: verdict.assignment_outcome,
         text: without_notes(&verdict.reports, &rendered),
         rendered,
         reports_were_logged: false,

@@ -18,7 +18,7 @@ use crate::outcome;
 
 /// How a replay ended.
 pub struct Replay {
-    pub likeness: Comparison,
+    pub comparison: Comparison,
     /// The run's errors and warnings, or else the first difference, as masked plain text.
     pub text: String,
 }
@@ -52,10 +52,11 @@ pub async fn replay(
     let state = ReplayState { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
 
     let player = Arc::clone(&state.player);
-    let imports_run =
-        state.run.with_before_import_hook(move |run| player.lock().unwrap_or_else(PoisonError::into_inner).step(run));
+    let imports_run = state
+        .run
+        .with_before_import_hook(move |run| player.lock().unwrap_or_else(PoisonError::into_inner).before_import(run));
     let mut guest = Some(IdleGuest::New(component.clone(), imports_run, Box::new(config)));
-    while let Some((next_call, idle_guest)) = state.with(&mut show, Player::cue).zip(guest.take()) {
+    while let Some((next_call, idle_guest)) = state.with(&mut show, Player::next_guest_call).zip(guest.take()) {
         let mut call = pin!(idle_guest.call(next_call));
         let result = poll_fn(|context| match call.as_mut().poll(context) {
             Poll::Ready(result) => Poll::Ready(Some(result)),
@@ -80,7 +81,7 @@ pub async fn replay(
     let run = state.run.lock();
     let render = outcome::renderer(&run, &sources);
     let rendered: Vec<_> = reports.iter().map(|report| render(Style::Plain, report)).collect();
-    Ok(Replay { likeness: comparison, text: outcome::without_notes(&reports, &rendered) })
+    Ok(Replay { comparison: comparison, text: outcome::without_notes(&reports, &rendered) })
 }
 
 struct ReplayState {

@@ -107,7 +107,7 @@ pub struct Verdict {
     /// Everything that the guest was denied.
     pub denials: BTreeSet<Denial>,
     /// The result of an assignment that succeeded.
-    pub conclusion: Option<AssignmentOutcome>,
+    pub assignment_outcome: Option<AssignmentOutcome>,
     /// The driver should go on for as long as the engine lives. After a failure the engine may still be finishing steps
     /// that have hooks, and it never calls a hook twice. After an assignment it may call any callback that was
     /// installed.

@@ -268,7 +268,7 @@ impl Run {
     }
 
     /// Whether the stack is still being registered, which everything else waits for.
-    pub fn is_opening(&self) -> bool {
+    pub fn is_registering_stack(&self) -> bool {
         self.judge.is_running() && matches!(self.entities[STACK].state, EntityState::Working)
     }
 

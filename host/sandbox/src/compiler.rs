@@ -78,7 +78,7 @@ impl Compiler {
     pub fn load_within(&self, path: &Path, limits: &Limits) -> Result<CompiledComponent, LoadError> {
         let metadata = path.metadata().ok().filter(|metadata| metadata.len() <= limits.component_size);
         let name = metadata.as_ref().and_then(name_index::name_of);
-        if let Some(component) = name.as_deref().and_then(|name| self.recall(name)) {
+        if let Some(component) = name.as_deref().and_then(|name| self.load_cached(name)) {
             return Ok(component);
         }
         let loaded = binary::read(path, limits).and_then(|bytes| self.load_and_index(bytes, name.as_deref(), limits));
@@ -91,7 +91,7 @@ impl Compiler {
     }
 
     /// The component that some process has loaded under this name, if its code is still cached.
-    pub fn recall(&self, name: &str) -> Option<CompiledComponent> {
+    pub fn load_cached(&self, name: &str) -> Option<CompiledComponent> {
         let (cache, index) = self.0.cache.as_ref()?;
         let IndexEntry { digest, file_id } = index.get(name)?;
         let link = || {

@@ -19,7 +19,7 @@ impl MemoryBudget {
     }
 
     pub(crate) fn take(&mut self, bytes: usize) -> Result<()> {
-        let own = self.share.own();
+        let own = self.share.used();
         let wanted = own.saturating_add(bytes as u64);
         if wanted > self.limits.memory || self.share.set(wanted) > self.limits.memory {
             self.share.set(own);
@@ -29,7 +29,7 @@ impl MemoryBudget {
     }
 
     pub(crate) fn release(&mut self, bytes: usize) {
-        self.share.set(self.share.own().saturating_sub(bytes as u64));
+        self.share.set(self.share.used().saturating_sub(bytes as u64));
     }
 
     fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> Result<bool> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::{Map, Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
-use wardian_project::keys::{self, Entry};
+use wardian_project::settings_file::{self, Entry};
 use wardian_service_operation::{EffectivePermissions, NetworkAccess, check_config_key, is_reserved_variable};
 
 use crate::config::values::{count, size};
@@ -82,8 +82,8 @@ impl Settings {
     pub fn parse_new(yaml: &str) -> Result<Self, String> {
         let map = parse_yaml(yaml)?;
         let settings = Self::from_map(&map)?;
-        if let Some(limits) = keys::entries(FILE, "", &map).find(|entry| entry.name == "limits") {
-            limits.get(keys::caps).map_err(|error| error.to_string())?;
+        if let Some(limits) = settings_file::entries(FILE, "", &map).find(|entry| entry.name == "limits") {
+            limits.get(settings_file::limit_caps).map_err(|error| error.to_string())?;
         }
         Ok(settings)
     }
@@ -91,7 +91,7 @@ impl Settings {
     fn from_map(map: &Map<String, Json>) -> Result<Self, String> {
         let mut settings = Self::default();
         // The map is sorted, so `network: host` comes after `egress` and overrides it.
-        for entry in keys::entries(FILE, "", map) {
+        for entry in settings_file::entries(FILE, "", map) {
             settings.set(&entry).map_err(|error| error.to_string())?;
         }
         if settings.requested.grants.get(&Grant::Commands).is_some_and(|commands| !commands.is_empty()) {
@@ -111,12 +111,12 @@ impl Settings {
     }
 
     fn set_absent(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.requested.absent = keys::absent(entry, Path::new("/"))?;
+        self.requested.absent = settings_file::absent(entry, Path::new("/"))?;
         Ok(())
     }
 
     fn set_egress(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.network = NetworkAccess::Hosts(entry.items().iter().map(keys::host).collect::<Result<_, _>>()?);
+        self.network = NetworkAccess::Hosts(entry.items().iter().map(settings_file::host).collect::<Result<_, _>>()?);
         Ok(())
     }
 
@@ -135,12 +135,12 @@ impl Settings {
                 None => return Err(grant.unknown_among(Grant::KEYS, LEVELS)),
             }
         }
-        self.requested.grants = keys::grants(entry, Path::new("/"))?;
+        self.requested.grants = settings_file::grants(entry, Path::new("/"))?;
         Ok(())
     }
 
     fn set_limits(&mut self, entry: &Entry) -> Result<(), OptionError> {
-        self.requested.limits = keys::limits(entry)?;
+        self.requested.limits = settings_file::limits(entry)?;
         Ok(())
     }
 
@@ -180,7 +180,7 @@ impl Settings {
         }
         // A relative path would mean the engine's workspace, which is no guest's to name.
         let base = Grants { engine_directory: "/nonexistent".into(), ..Grants::default() };
-        let (grants, _) = requested.settle(base, None).map_err(|error| error.to_string())?;
+        let (grants, _) = requested.resolve(base, None).map_err(|error| error.to_string())?;
         Ok(EffectivePermissions {
             grants,
             limits: self.limits(),
@@ -214,7 +214,7 @@ impl Settings {
 }
 
 fn parse_yaml(yaml: &str) -> Result<Map<String, Json>, String> {
-    keys::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))
+    settings_file::parse(yaml.as_bytes()).map_err(|problem| format!("cannot read the settings: {problem}"))
 }
 
 const fn names<T, const N: usize>(keys: &[Key<T>; N]) -> [&'static str; N] {

@@ -27,7 +27,8 @@ impl Loader for Components<'_> {
 
 fuzz_target!(|text: &str| {
     let (main, component) = text.split_once('\x0c').unwrap_or((text, ""));
-    let convert = if text.len().is_multiple_of(4) { wardian_rust_convert::program } else { wardian_rust_convert::project };
+    let convert =
+        if text.len().is_multiple_of(4) { wardian_rust_convert::program } else { wardian_rust_convert::project };
     let sources = [Source { path: "main.pp".into(), text: main.into() }];
     let attempt = || convert(&sources, &mut Components(component)).map(|it| (it.files, it.warnings));
     let diagnostics = match attempt() {

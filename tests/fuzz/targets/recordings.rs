@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use arbitrary::{Result, Unstructured};
 use libfuzzer_sys::fuzz_target;
 use wardian_fuzz::world::{self, Ending, Guest, Part};
-use wardian_recording::{Cue, Player, Recorder, Recording, Replayed, Sink};
+use wardian_recording::{GuestCall, Player, Recorder, Recording, Replayed, Sink};
 use wardian_run::Turn;
 use wardian_run::contract::Progress;
 
@@ -72,13 +72,13 @@ fn replay(recording: Recording, parts: &[Part]) -> (Replayed, Vec<String>) {
     let (mut player, mut run) = Player::new(recording, settings);
     let (mut guest, mut parts) = (Guest::default(), parts.iter());
     let idle = Part { imports: Vec::new(), ending: Some(Ending::Returned(Progress::Complete)) };
-    while let Some(cue) = player.cue(&mut run) {
-        if let Cue::Turn(Turn::Deliver(events)) = cue {
+    while let Some(cue) = player.next_guest_call(&mut run) {
+        if let GuestCall::Turn(Turn::Deliver(events)) = cue {
             guest.receive(events);
         }
         let part = parts.next().unwrap_or(&idle);
         for import in &part.imports {
-            player.step(&mut run);
+            player.before_import(&mut run);
             let _ = guest.import(&mut run, &mut Unstructured::new(import));
         }
         match part.ending.clone() {

@@ -3,8 +3,8 @@
 #![no_main]
 
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
-use wardian_rust_codegen::{Layout, Package, generate};
 use wardian_fuzz::rust::{check_code, check_paths};
+use wardian_rust_codegen::{Layout, Package, generate};
 
 #[rustfmt::skip]
 const WORDS: &[&str] = &[

@@ -22,7 +22,7 @@ async fn each_way_to_fail_has_its_verdict_and_harms_no_other_run() {
         ("breed", Verdict::OverLimit, "50"),
     ] {
         let outcome = team.run(team.up("dev").config("fault", fault)).await.assert_ends(verdict, words);
-        // A tenant has no `Pulumi.yaml` to mend.
+        // A tenant has no `Pulumi.yaml` to repair.
         assert!(!format!("{:?}", outcome.operation).contains("Pulumi.yaml"), "{outcome}");
     }
     mocked.engine.open_gate();

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng};
 use wardian_engine_mock::{Deployment, Effect, Fault, Op, Operation, Setup, State};
 use wardian_proto::{Request, StatusCode, UNKNOWN_MARKERS};
 use wardian_report::{Code, Report, Severity};
-use wardian_run_native::{Ended, Native, deploy};
+use wardian_run_native::{DeployResult, InProcessGuest, deploy};
 use wardian_value::{Node, Value};
 
 use crate::generate::generate;
@@ -59,8 +59,8 @@ impl Trial {
     fn run(&mut self, broken: bool, setup: Setup, state: &State) -> Case {
         self.cases += 1;
         let steps = self.plan.steps.clone();
-        let program = Native::new(move |stack| interpret(stack, steps, broken));
-        let Ended { verdict, deployment } = deploy(program, setup.clone(), state.clone(), self.random.random());
+        let program = InProcessGuest::new(move |stack| interpret(stack, steps, broken));
+        let DeployResult { verdict, deployment } = deploy(program, setup.clone(), state.clone(), self.random.random());
         let hung = verdict.is_none();
         let (succeeded, reports) = verdict.map(|it| (it.succeeded, it.reports)).unwrap_or_default();
         let case = Case { succeeded, reports, deployment, setup };

@@ -11,12 +11,12 @@ use wardian_engine_mock::{Setup, State};
 use wardian_report::Code;
 use wardian_run::contract::{self as wit, CallId, EntityId, FailureId, Node, Progress, Snapshot, WaitTarget};
 use wardian_run::{Death, Run, Turn, Violation};
-use wardian_run_native::{Ended, Guest, Native, deploy};
+use wardian_run_native::{DeployResult, InProcessGuest, NativeGuest, deploy};
 
 /// A program that leaks a resource, and answers `inspect` in its own way.
-struct Liar<F>(Native, F);
+struct Liar<F>(InProcessGuest, F);
 
-impl<F: FnMut(&mut Run)> Guest for Liar<F> {
+impl<F: FnMut(&mut Run)> NativeGuest for Liar<F> {
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
         match turn {
             Turn::Inspect => (self.1)(&mut run.borrow_mut()),
@@ -26,11 +26,11 @@ impl<F: FnMut(&mut Run)> Guest for Liar<F> {
 }
 
 fn verdict_on(lie: impl FnMut(&mut Run)) -> Vec<Code> {
-    let program = Native::new(async |_| {
+    let program = InProcessGuest::new(async |_| {
         Stash::new("stuck").input(Output::<String>::deferred().0).create();
         Ok(())
     });
-    let Ended { verdict, deployment } = deploy(Liar(program, lie), Setup::default(), State::default(), 0);
+    let DeployResult { verdict, deployment } = deploy(Liar(program, lie), Setup::default(), State::default(), 0);
     let verdict = verdict.expect("the run ends");
     assert!(!verdict.succeeded && !deployment.signalled && !deployment.delete_phase_ran);
     verdict.reports.iter().map(|report| report.code).collect()
@@ -50,21 +50,21 @@ fn a_guest_that_traps_in_inspect_still_fails() {
 #[test]
 fn a_callback_that_an_update_skipped_prevents_the_signal() {
     struct Skipper;
-    impl Guest for Skipper {
+    impl NativeGuest for Skipper {
         fn take_turn(&mut self, _: Turn, run: &Rc<RefCell<Run>>) {
             let what = wit::Activity { kind: wit::TaskKind::Callback, site: Default::default() };
             run.borrow_mut().skipped(what, wit::Gap::Unknown(None)).unwrap();
             run.borrow_mut().guest_returned(Progress::Complete);
         }
     }
-    let Ended { verdict, deployment } = deploy(Skipper, Setup::default(), State::default(), 0);
+    let DeployResult { verdict, deployment } = deploy(Skipper, Setup::default(), State::default(), 0);
     assert_eq!(Vec::from_iter(verdict.unwrap().reports.iter().map(|report| report.code)), [Code::Incomplete]);
     assert!(!deployment.signalled);
 }
 
 #[test]
 fn a_run_that_is_cancelled_during_inspect_has_one_verdict() {
-    let program = Native::new(async |_| {
+    let program = InProcessGuest::new(async |_| {
         wardian::Hook::new("lingers", async |_| Ok(())).register();
         Stash::new("stuck").input(Output::<String>::deferred().0).create();
         Ok(())
@@ -96,7 +96,7 @@ fn a_guest_that_claims_to_be_complete_must_be_so_by_the_books() {
     for seed in 0..3000 {
         let noise = Noise::new(seed);
         let drafts = noise.drafts.clone();
-        let Ended { verdict, deployment } = deploy(noise, Setup::default(), State::default(), seed);
+        let DeployResult { verdict, deployment } = deploy(noise, Setup::default(), State::default(), seed);
         let verdict = verdict.unwrap_or_else(|| panic!("the run of seed {seed} hangs"));
         assert!(!verdict.succeeded || drafts.borrow().is_empty(), "seed {seed} succeeds with a draft open");
         assert!(verdict.succeeded || !verdict.reports.is_empty(), "seed {seed} fails without a report");
@@ -114,7 +114,7 @@ struct Noise {
     budget: usize,
 }
 
-impl Guest for Noise {
+impl NativeGuest for Noise {
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
         let run = &mut *run.borrow_mut();
         match turn {

@@ -84,7 +84,7 @@ pub enum Step {
         invokes: bool,
     },
     InvokeTransform,
-    /// The one fault of a broken program. It defines the value `id`, and the program's sound twin has it mended.
+    /// The one fault of a broken program. It defines the value `id`, and the program's sound twin has it repaired.
     Plant {
         id: Id,
         fault: Plant,

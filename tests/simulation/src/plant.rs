@@ -1,4 +1,4 @@
-//! The faults that are planted, each with the mended form that a program's sound twin has.
+//! The faults that are planted, each with the repaired form that a program's sound twin has.
 
 use futures::channel::oneshot;
 use wardian::prelude::*;

@@ -16,7 +16,7 @@ use wardian_project::{ProjectFile, config};
 use wardian_proto::LogSeverity;
 use wardian_report::{Renderer, Report, Severity, Style};
 use wardian_run::{Run, Settings};
-use wardian_run_native::{Ended, PipedGuest};
+use wardian_run_native::{DeployResult, PipedGuest};
 use wardian_value::{Node, Value, View};
 
 use self::mocks::Mocks;
@@ -82,7 +82,7 @@ fn deploy(test: &PipedGuest, settings: Settings, folder: &Path) -> Result<Value,
     let mock = Mock::new(engine::setup(&settings, mocks.clone()), State::default());
     let settings = Settings { has_mocked_providers: true, ..settings };
     let run = Rc::new(RefCell::new(Run::with_authorizer(settings, Arc::new(AllowAll))));
-    let Ended { verdict, deployment } =
+    let DeployResult { verdict, deployment } =
         wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|call| mocks.host_call(call));
     let reports = with_engine_errors(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
 

@@ -59,7 +59,7 @@ fn the_entry_that_a_denial_names_allows_it() {
     for path in ["../linked", "../dotted", "config"] {
         let permission = Permission::Path(path.into());
         let denial = defaults.check(&permission).unwrap_err();
-        let (grants, _) = requested(&[(denial.grant, &[&denial.entry])]).settle(defaults.clone(), None).unwrap();
+        let (grants, _) = requested(&[(denial.grant, &[&denial.entry])]).resolve(defaults.clone(), None).unwrap();
         assert_eq!(grants.check(&permission), Ok(()), "{path}");
     }
 }
@@ -67,7 +67,7 @@ fn the_entry_that_a_denial_names_allows_it() {
 #[test]
 fn a_location_is_a_file_or_a_host() {
     let (_outer, top, defaults) = project();
-    let (grants, _) = requested(&[(Grant::AssetHosts, &["*.example.com"])]).settle(defaults.clone(), None).unwrap();
+    let (grants, _) = requested(&[(Grant::AssetHosts, &["*.example.com"])]).resolve(defaults.clone(), None).unwrap();
     let allowed = |grants: &Grants, location: &str| grants.check(&Permission::Location(location.into())).is_ok();
     let root = format!("file://{}/my%20project", top.display());
     assert!(allowed(&grants, &format!("{root}/app/a.txt")) && allowed(&grants, "https://cdn.example.com/a.zip"));

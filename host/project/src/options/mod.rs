@@ -14,9 +14,9 @@ use self::entry::{Entry, entries, parse_flag};
 pub use self::permissions::{PermissionsError, PolicyError, operators_policy};
 
 /// Reads other settings files in the way that the runtime options are read.
-pub mod keys {
+pub mod settings_file {
     pub use super::entry::{Entry, entries, parse};
-    pub use super::permissions::{absent, caps, grants, host, limits};
+    pub use super::permissions::{absent, grants, host, limit_caps, limits};
 }
 
 const OPTIONS: &[&str] = &["absent", "allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];

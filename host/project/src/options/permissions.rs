@@ -39,7 +39,7 @@ impl Project {
     pub fn permissions(&self) -> Result<(Grants, Limits), PermissionsError> {
         let defaults = Grants::for_project(self.root_directory(), self.program_directory());
         let policy = operators_policy()?;
-        Ok(self.options().permissions.settle(defaults, policy.as_ref())?)
+        Ok(self.options().permissions.resolve(defaults, policy.as_ref())?)
     }
 }
 
@@ -60,7 +60,7 @@ pub fn operators_policy() -> Result<Option<Policy>, PolicyError> {
     for entry in entries(&file, "", &keys) {
         match entry.name {
             "grants" => permissions.grants = entry.get(|entry| grants(entry, folder))?.unwrap_or_default(),
-            "limits" => permissions.limits = entry.get(caps)?.unwrap_or_default(),
+            "limits" => permissions.limits = entry.get(limit_caps)?.unwrap_or_default(),
             _ => return Err(entry.unknown(&["grants", "limits"]).into()),
         }
     }
@@ -116,7 +116,7 @@ pub fn host(item: &Entry) -> Result<String, OptionError> {
 }
 
 /// Reads the limits that an operator sets for others. A key with no value is an error, so that it cannot lift a cap.
-pub fn caps(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
+pub fn limit_caps(option: &Entry) -> Result<BTreeMap<Limit, u64>, OptionError> {
     read_limits(option, |entry, limit| amount(entry, limit).map(Some))
 }
 

@@ -52,7 +52,7 @@ enum GuestPhase {
 }
 
 /// The next call to make into the guest.
-pub enum Cue {
+pub enum GuestCall {
     Turn(Turn),
     /// Call `inspect` without `stalled`, and tell the run nothing but a death.
     LiveInspect,
@@ -96,7 +96,7 @@ impl Player {
     }
 
     /// The guest's next call. After `None`, [`Player::conclude`] follows.
-    pub fn cue(&mut self, run: &mut Run) -> Option<Cue> {
+    pub fn next_guest_call(&mut self, run: &mut Run) -> Option<GuestCall> {
         self.guest = GuestPhase::Idle;
         let cue = loop {
             self.catch_up(run);
@@ -104,14 +104,14 @@ impl Player {
                 // If the program has stalled, that is why it differs.
                 let stalled = self.difference.is_some() && self.verdict.is_none();
                 if stalled && matches!(run.next_turn(), Some(Turn::Inspect)) {
-                    break Some(Cue::Turn(Turn::Inspect));
+                    break Some(GuestCall::Turn(Turn::Inspect));
                 }
                 break None;
             }
             match self.inputs.pop_front()?.input {
-                Input::LiveInspectBegan if !run.is_dead() => break Some(Cue::LiveInspect),
+                Input::LiveInspectBegan if !run.is_dead() => break Some(GuestCall::LiveInspect),
                 _ => match run.next_turn() {
-                    Some(turn) => break Some(Cue::Turn(turn)),
+                    Some(turn) => break Some(GuestCall::Turn(turn)),
                     None => continue,
                 },
             }
@@ -121,7 +121,7 @@ impl Player {
     }
 
     /// One of the guest's imports is about to access the run.
-    pub fn step(&mut self, run: &mut Run) {
+    pub fn before_import(&mut self, run: &mut Run) {
         self.catch_up(run);
         if let GuestPhase::Running(import_count) = &mut self.guest {
             *import_count += 1;

@@ -140,14 +140,14 @@ fn what_a_guest_does_before_it_notices_a_limit_is_replayed() {
     let mut run = Run::new(settings.clone());
     run.next_turn();
     recorder.turn_began();
-    recorder.turn_ended(Some(&guest(&mut run, &mut |_| recorder.step())));
+    recorder.turn_ended(Some(&guest(&mut run, &mut |_| recorder.before_import())));
     let recorded = sample_run::run_commands(&mut run, &recorder).unwrap();
 
     let (mut player, mut run) = Player::new(Recording::parse(fs::read(file).unwrap().into()).unwrap(), settings);
-    player.cue(&mut run);
-    guest(&mut run, &mut |run| player.step(run));
+    player.next_guest_call(&mut run);
+    guest(&mut run, &mut |run| player.before_import(run));
     player.turn_ending(&mut run);
-    assert!(player.cue(&mut run).is_none());
+    assert!(player.next_guest_call(&mut run).is_none());
     let Replayed::Same(replayed) = player.conclude(&mut run) else { panic!("the replay differs") };
     assert_eq!(format!("{replayed:?}"), format!("{recorded:?}"));
 }

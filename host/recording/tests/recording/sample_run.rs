@@ -5,7 +5,7 @@ use std::sync::Arc;
 use prost::Message;
 use wardian_grants::{Environment, Grant, Grants, Limit};
 use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
-use wardian_recording::{Cue, Player, Recorder, Recording, Replayed};
+use wardian_recording::{GuestCall, Player, Recorder, Recording, Replayed};
 use wardian_run::contract::*;
 use wardian_run::host_call::{HostCall, HostCallOutput};
 use wardian_run::{Command, Death, Run, Settings, Turn, Verdict};
@@ -62,11 +62,14 @@ fn deliver(run: &mut Run, events: Vec<Event>) -> bool {
 pub fn record(recorder: &Recorder) {
     let named = [(Grant::Http, vec!["seeds.example".into()]), (Grant::Commands, vec!["water".into()])].into();
     recorder.begin(&settings(), 1);
-    let run = &mut Run::with_authorizer(settings(), recorder.watch(Arc::new(Grants { named, ..Grants::default() })));
+    let run = &mut Run::with_authorizer(
+        settings(),
+        recorder.wrap_authorizer(Arc::new(Grants { named, ..Grants::default() })),
+    );
     run.next_turn();
     recorder.turn_began();
     recorder.wasi_answered("read the clock", b"noon".into());
-    start(run, |_| recorder.step(), b"noon");
+    start(run, |_| recorder.before_import(), b"noon");
     recorder.turn_ended(None);
     run.guest_returned(Progress::Waiting);
     run_commands(run, recorder);
@@ -89,7 +92,7 @@ pub fn record(recorder: &Recorder) {
 /// Carries out each command at once, up to the verdict.
 pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
     while let Some(command) = run.next_command() {
-        recorder.commanded(&command);
+        recorder.record_command(&command);
         match command {
             Command::Engine(ticket, request) => {
                 let reply = match request {
@@ -137,7 +140,7 @@ pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
 pub fn replay(recording: Recording) -> (Replayed, String) {
     let settings = recording.settings();
     let (mut player, mut run) = Player::new(recording, settings);
-    while let Some(Cue::Turn(turn)) = player.cue(&mut run) {
+    while let Some(GuestCall::Turn(turn)) = player.next_guest_call(&mut run) {
         if let Turn::Deliver(events) = turn {
             if deliver(&mut run, events) {
                 player.catch_up(&mut run);
@@ -145,7 +148,7 @@ pub fn replay(recording: Recording) -> (Replayed, String) {
             }
         } else {
             let clock = player.playback().play("read the clock").unwrap_or_default();
-            start(&mut run, |run| player.step(run), &clock);
+            start(&mut run, |run| player.before_import(run), &clock);
         }
         player.turn_ending(&mut run);
         run.guest_returned(Progress::Waiting);

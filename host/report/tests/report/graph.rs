@@ -1,9 +1,9 @@
-use wardian_report::{Code, Edge, Report, Standing, Vertex, WaitGraph, to_json};
+use wardian_report::{Code, Edge, Report, Vertex, VertexState, WaitGraph, to_json};
 
 use crate::{check, site};
 
-fn vertex(name: &str, standing: Standing) -> Vertex {
-    Vertex { name: name.into(), site: None, standing }
+fn vertex(name: &str, state: VertexState) -> Vertex {
+    Vertex { name: name.into(), site: None, state }
 }
 
 fn edge(from: usize, to: usize, label: &str) -> Edge {
@@ -13,10 +13,10 @@ fn edge(from: usize, to: usize, label: &str) -> Edge {
 fn graph() -> WaitGraph {
     WaitGraph {
         vertices: vec![
-            Vertex { site: Some(site("src\\lib.rs", 3, 5)), ..vertex("resource `db`", Standing::Working) },
-            vertex("say \"hi\"\n<b>%%&", Standing::Blocked),
-            vertex("main", Standing::Blocked),
-            vertex("a value", Standing::Open),
+            Vertex { site: Some(site("src\\lib.rs", 3, 5)), ..vertex("resource `db`", VertexState::Working) },
+            vertex("say \"hi\"\n<b>%%&", VertexState::Blocked),
+            vertex("main", VertexState::Blocked),
+            vertex("a value", VertexState::Open),
         ],
         edges: vec![edge(1, 0, "input `url`"), edge(2, 1, ""), edge(2, 3, ""), edge(2, 9, "out of range")],
     }
@@ -75,8 +75,8 @@ Blocked: 2",
 
 #[test]
 fn the_summary_of_a_large_graph_is_short_and_leads_with_what_matters() {
-    let mut vertices: Vec<_> = (0..5_000).map(|n| vertex(&format!("r{n}"), Standing::Working)).collect();
-    vertices.extend((0..5_000).map(|_| vertex("link", Standing::Blocked)));
+    let mut vertices: Vec<_> = (0..5_000).map(|n| vertex(&format!("r{n}"), VertexState::Working)).collect();
+    vertices.extend((0..5_000).map(|_| vertex("link", VertexState::Blocked)));
     let edges = (5_000..10_000).map(|from| edge(from, from - 1, "")).collect();
     let summary = WaitGraph { vertices, edges }.summary();
     assert!(summary.starts_with("At work: 5000\n  r4999, holding up 5000\n  r0\n"), "{summary}");
@@ -87,7 +87,7 @@ fn the_summary_of_a_large_graph_is_short_and_leads_with_what_matters() {
 fn json_is_versioned_and_masked_before_it_is_quoted() {
     let mask = |text: &str| text.replace("a\"b", "[secret]");
     let report = Report::error(Code::Panic, "a\"b", "help").label(&site("x.rs", 1, 2), "a\"b").note("a\"b");
-    let graph = WaitGraph { vertices: vec![vertex("a\"b", Standing::Open)], edges: vec![edge(0, 0, "a\"b")] };
+    let graph = WaitGraph { vertices: vec![vertex("a\"b", VertexState::Open)], edges: vec![edge(0, 0, "a\"b")] };
     let json = to_json(false, &[report.masked(&mask)], &graph.masked(&mask));
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&json).unwrap(),

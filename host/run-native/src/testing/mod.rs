@@ -3,5 +3,5 @@
 mod native;
 mod seeded;
 
-pub use native::Native;
+pub use native::InProcessGuest;
 pub use seeded::deploy;

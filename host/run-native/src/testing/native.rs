@@ -9,14 +9,14 @@ use wardian::Stack;
 use wardian_run::{Death, Run, Turn};
 
 use crate::host::Imports;
-use crate::{Guest, convert};
+use crate::{NativeGuest, convert};
 
 /// A program on the real SDK. A thread runs one program at a time, since the SDK's executor is thread-local.
-pub struct Native {
+pub struct InProcessGuest {
     start: Option<Box<dyn FnOnce() -> sdk::wit::Progress>>,
 }
 
-impl Native {
+impl InProcessGuest {
     /// Reports give the caller's line as the main function's line.
     #[track_caller]
     pub fn new<F: Future<Output = wardian::Result<()>> + 'static>(main: impl FnOnce(Stack) -> F + 'static) -> Self {
@@ -26,7 +26,7 @@ impl Native {
     }
 }
 
-impl Guest for Native {
+impl NativeGuest for InProcessGuest {
     fn take_turn(&mut self, turn: Turn, run: &Rc<RefCell<Run>>) {
         let returned = |progress| run.borrow_mut().guest_returned(convert::progress(progress));
         let taken = catch_unwind(AssertUnwindSafe(|| match turn {
@@ -52,7 +52,7 @@ impl Guest for Native {
     }
 }
 
-impl Drop for Native {
+impl Drop for InProcessGuest {
     fn drop(&mut self) {
         if self.start.is_none() {
             sdk::uninstall();

@@ -11,7 +11,7 @@ use wardian_run::host_call::HostCallError;
 use wardian_run::{Run, Settings};
 
 use crate::schedule::{EventOrder, Message, Scheduler};
-use crate::{Ended, Guest};
+use crate::{DeployResult, NativeGuest};
 
 struct RandomOrder(SmallRng);
 
@@ -30,7 +30,7 @@ impl EventOrder for RandomOrder {
 }
 
 /// Deploys a program over a stack's stored state, in an order that the seed decides.
-pub fn deploy(guest: impl Guest, setup: Setup, previous: State, seed: u64) -> Ended {
+pub fn deploy(guest: impl NativeGuest, setup: Setup, previous: State, seed: u64) -> DeployResult {
     let run = Rc::new(RefCell::new(Run::new(settings(&setup))));
     let host_calls = |_| Err(HostCallError::Failed("a native run has no network and no commands".to_owned()));
     let order = RandomOrder(SmallRng::seed_from_u64(seed));

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use wardian_report::{Edge, Standing, Vertex, Vocabulary, WaitGraph};
+use wardian_report::{Edge, Vertex, VertexState, Vocabulary, WaitGraph};
 
 use super::task_name;
 use crate::contract::{Deferred, EntityId, Setter, Site, Snapshot, Task, TaskKind, WaitTarget};
@@ -159,10 +159,10 @@ impl<'a> JoinedGraph<'a> {
         let vertex = |vertex| Vertex {
             name: self.name(vertex),
             site: Some(self.site(vertex).clone()).filter(|site| !site.file.is_empty()),
-            standing: match self.entity(vertex).map(|id| &self.entities[id].state) {
-                Some(EntityState::Working) => Standing::Working,
-                _ if self.waits_for_nothing(vertex) => Standing::Open,
-                _ => Standing::Blocked,
+            state: match self.entity(vertex).map(|id| &self.entities[id].state) {
+                Some(EntityState::Working) => VertexState::Working,
+                _ if self.waits_for_nothing(vertex) => VertexState::Open,
+                _ => VertexState::Blocked,
             },
         };
         let edges = self.waits.edge_references().map(|edge| Edge {

@@ -258,8 +258,15 @@ impl Run {
             None => self.wait_graph(&Snapshot::default()),
         };
         let denials = self.judge.failures.denials.clone();
-        let conclusion = self.assignment.outcome.take();
-        self.commands.push_back(Command::Finish(Verdict { succeeded, reports, graph, denials, conclusion, lingers }));
+        let assignment_outcome = self.assignment.outcome.take();
+        self.commands.push_back(Command::Finish(Verdict {
+            succeeded,
+            reports,
+            graph,
+            denials,
+            assignment_outcome,
+            lingers,
+        }));
         self.judge.phase = match kind {
             VerdictKind::Succeeded | VerdictKind::Failed => Phase::Finished,
             VerdictKind::SucceededAndServing => Phase::Serving,

@@ -123,16 +123,16 @@ fn a_name_finds_its_code_only_while_the_entry_is_as_it_was() {
     let fresh = || Compiler::new(Some(fixture.directory.path().join("cache"))).unwrap();
     let load = || fresh().load_bytes("the name", fs::read(&fixture.component).unwrap(), &Default::default()).unwrap();
     drop(load());
-    assert!(fresh().recall("the name").is_some() && fresh().recall("another name").is_none());
+    assert!(fresh().load_cached("the name").is_some() && fresh().load_cached("another name").is_none());
 
     let entry = fixture.entries().remove(0);
     let mut flipped = fs::read(&entry).unwrap();
     *flipped.last_mut().unwrap() ^= 1;
     fs::write(fixture.compiled().join("draft"), flipped).unwrap();
     fs::rename(fixture.compiled().join("draft"), &entry).unwrap();
-    assert!(fresh().recall("the name").is_none());
+    assert!(fresh().load_cached("the name").is_none());
     drop(load());
-    assert!(fresh().recall("the name").is_some());
+    assert!(fresh().load_cached("the name").is_some());
 }
 
 #[test]

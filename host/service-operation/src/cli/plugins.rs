@@ -127,7 +127,7 @@ fn binary_in(folder: &Path) -> Result<PathBuf, String> {
 
 #[tonic::async_trait]
 impl LoadedPlugin for HostedPlugin {
-    async fn perform(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
+    async fn run(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
         self.operation.run(&self.program, settings, link, &self.callbacks, Control::new(cancellation)).await
     }
 }

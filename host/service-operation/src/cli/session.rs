@@ -181,6 +181,7 @@ async fn tunnel<Never>(proxy: Option<TcpListener>, operation: &RunningOperation)
     let permissions = &operation.spec.permissions;
     let (Some(proxy), NetworkAccess::Hosts(hosts)) = (proxy, &permissions.network) else { return pending().await };
     let mut hosts = hosts.clone();
+    // The engine fetches assets itself, so it must reach the hosts that are granted for them.
     if let Some(asset_hosts) = permissions.grants.named.get(&Grant::AssetHosts) {
         hosts.extend_from_slice(asset_hosts);
     }

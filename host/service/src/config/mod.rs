@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value as Json};
 use wardian_project::OptionError;
-use wardian_project::keys::{Entry, entries, parse};
+use wardian_project::settings_file::{Entry, entries, parse};
 use wardian_service_operation::Confinement;
 
 pub use self::options::{Flag, OPTIONS, OptionGroup, ServiceOption};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use wardian_project::OptionError;
-use wardian_project::keys::Entry;
+use wardian_project::settings_file::Entry;
 
 use super::Config;
 use super::values::{address, confinement, count, database, heartbeat_time, paths, size, time};
@@ -217,7 +217,7 @@ mod tests {
     use std::collections::BTreeMap;
 
     use serde_json::Map;
-    use wardian_project::keys::entries;
+    use wardian_project::settings_file::entries;
 
     use super::*;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use wardian_project::OptionError;
-use wardian_project::keys::Entry;
+use wardian_project::settings_file::Entry;
 use wardian_service_operation::Confinement;
 
 use super::AUTO;

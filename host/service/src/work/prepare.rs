@@ -175,13 +175,23 @@ async fn record_start(app: &AppState, record: Operation, detail: Json) -> Result
     app.store.write(write).await
 }
 
+/// Makes a failed second check of an approval a denial. A failure to read the records says nothing of the approval.
+fn lapse_approval(error: ServiceError) -> ServiceError {
+    match error {
+        ServiceError::PreviewMismatch { .. } | ServiceError::NotFound { .. } => {
+            ServiceError::ApprovalLapsed(error.into())
+        }
+        other => other,
+    }
+}
+
 fn read_records(records: &mut Records, app: &AppState, record: &Operation) -> Result<OperationRecords> {
     let incomplete = || ServiceError::internal(format!("the records of `{}` are incomplete", record.id));
     let tenant = records.tenant(&record.tenant)?.ok_or_else(incomplete)?;
     let mut plan = None;
     if !record.approved_preview.is_empty() {
         let stack = records.stack(&record.tenant, &record.stack)?.ok_or_else(incomplete)?;
-        request::check_approval(records, record, &stack).map_err(|error| ServiceError::ApprovalLapsed(error.into()))?;
+        request::check_approval(records, record, &stack).map_err(lapse_approval)?;
         plan = Some(request::read_plan(records, &app.key, &record.approved_preview)?);
     }
     let mut components = records.held_components(&record.tenant, &record.id)?;
@@ -211,7 +221,7 @@ async fn load(app: &AppState, tenant: &str, digest: &str, limits: Limits) -> Res
     if component.size as u64 <= limits.component_size {
         let compiler = app.compiler.clone();
         let name = component.digest.clone();
-        if let Some(cached) = run_blocking(move || Ok(compiler.recall(&name))).await? {
+        if let Some(cached) = run_blocking(move || Ok(compiler.load_cached(&name))).await? {
             return Ok(cached);
         }
     }
@@ -259,4 +269,16 @@ pub(super) fn outcome_for(error: &ServiceError) -> OperationOutcome {
         | ServiceError::TakenOver => OperationVerdict::EngineError,
     };
     OperationOutcome::bare(verdict, error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_fault_in_the_approval_itself_denies_the_up() {
+        let outdated = ServiceError::PreviewMismatch { preview: "p".into(), problem: "is out of date" };
+        assert_eq!(outcome_for(&lapse_approval(outdated)).verdict, OperationVerdict::Denied);
+        assert!(matches!(lapse_approval(ServiceError::DatabaseUnreachable), ServiceError::DatabaseUnreachable));
+    }
 }

@@ -84,7 +84,9 @@ impl Host {
         let settings = Settings { project: PROJECT.into(), stack: STACK.into(), config, ..Settings::default() };
         let (job, program, callbacks) = (Job { settings, ..Job::default() }, program.clone(), callbacks.clone());
         let held = Arc::clone(&link);
-        let run = async move { wardian_run_wasm::run(&program, held, &callbacks, job, Control::default()).await };
+        let run = async move {
+            wardian_run_wasm::run(&program, held, &callbacks, job, Control::new(Default::default())).await
+        };
         tokio::select! {
             () = link.complete.notified() => Ok(()),
             outcome = tokio::spawn(run) => bail!("a stack ended early: {}", outcome?.text),

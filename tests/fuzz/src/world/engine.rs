@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use arbitrary::{Result, Unstructured};
 use prost::Message;
-use wardian_grants::{Permission, Denial, Authorizer, Grant};
+use wardian_grants::{Authorizer, Denial, Grant, Permission};
 use wardian_proto::{self as proto, CallError, Reply, Request, Response, Struct};
-use wardian_run::host_call::{HostCallOutput, HostCallError};
+use wardian_run::host_call::{HostCallError, HostCallOutput};
 
 use super::WORDS;
 use crate::values::{some, text, wire_map};
@@ -92,8 +92,14 @@ fn properties(input: &mut Unstructured) -> Result<Option<Struct>> {
 pub fn host_call_result(input: &mut Unstructured) -> Result<Result<HostCallOutput, HostCallError>> {
     let said = text(input, ERRORS)?;
     Ok(match input.int_in_range(0..=5)? {
-        0 => Ok(HostCallOutput::Response { status: input.arbitrary()?, headers: vec![("a".into(), said)], body: vec![0xff] }),
-        1 => Ok(HostCallOutput::Exited { status: input.arbitrary()?, stdout: said.clone().into(), stderr: said.into() }),
+        0 => Ok(HostCallOutput::Response {
+            status: input.arbitrary()?,
+            headers: vec![("a".into(), said)],
+            body: vec![0xff],
+        }),
+        1 => {
+            Ok(HostCallOutput::Exited { status: input.arbitrary()?, stdout: said.clone().into(), stderr: said.into() })
+        }
         2 => Ok(HostCallOutput::Unknown),
         3 => Err(HostCallError::Failed(said)),
         4 => Err(HostCallError::Denied(Denial::new(Grant::Http, said))),

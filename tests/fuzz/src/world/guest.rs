@@ -1,4 +1,4 @@
-//! A guest that makes any call with any arguments, and keeps its own books on what it has done.
+//! A guest that makes any call with any arguments, and keeps its own record of what it has done.
 
 use std::collections::BTreeSet;
 

@@ -103,7 +103,7 @@ impl<'a> World<'a> {
         let authorizer = engine::Fickle(if mode >> 5 == 7 { refusals.into() } else { 0 }.into());
         let mut world = Self {
             judge: Judge::new(&settings),
-            run: Run::with_authorizer(settings, recorder.watch(Arc::new(authorizer))),
+            run: Run::with_authorizer(settings, recorder.wrap_authorizer(Arc::new(authorizer))),
             guest: Guest::default(),
             recorder,
             story: Story::default(),
@@ -122,7 +122,7 @@ impl<'a> World<'a> {
             0..=91 if self.turn.is_none() => self.begin_turn(),
             0..=79 => {
                 self.story.turns.last_mut().unwrap().imports.push(input.peek_bytes(input.len()).unwrap());
-                self.recorder.step();
+                self.recorder.before_import();
                 if let Err(violation) = self.guest.import(&mut self.run, input)? {
                     self.end_turn(Ending::Died(Death::Trap { message: violation.to_string(), backtrace: Vec::new() }));
                 }
@@ -227,7 +227,7 @@ impl<'a> World<'a> {
 
     fn obey(&mut self) {
         while let Some(command) = self.run.next_command() {
-            self.recorder.commanded(&command);
+            self.recorder.record_command(&command);
             self.judge.hear(&command, &self.guest, &self.run);
             match command {
                 Command::Engine(ticket, request) => self.requests.push((ticket, request)),

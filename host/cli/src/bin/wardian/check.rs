@@ -128,16 +128,16 @@ impl Check {
         };
         let mut permissions = project.map(|project| project.options().permissions.clone()).unwrap_or_default();
         if !self.allow_grants {
-            let (_, default_limits) = RequestedPermissions::default().settle(defaults.clone(), policy.as_ref())?;
+            let (_, default_limits) = RequestedPermissions::default().resolve(defaults.clone(), policy.as_ref())?;
             permissions.grants.clear();
             permissions.limits.retain(|limit, amount| *amount < default_limits.get(*limit));
         }
         // The project's own permissions are checked first, so that a violation below can be blamed on `--grant`.
-        permissions.settle(defaults.clone(), policy.as_ref())?;
+        permissions.resolve(defaults.clone(), policy.as_ref())?;
         for (grant, entry) in &self.grant {
             permissions.grants.entry(*grant).or_default().push(entry.clone());
         }
-        permissions.settle(defaults, policy.as_ref()).map_err(|violation| anyhow!(violation.describe("`--grant`")))
+        permissions.resolve(defaults, policy.as_ref()).map_err(|violation| anyhow!(violation.describe("`--grant`")))
     }
 
     /// Reads the configuration and the exported stack, before any time goes into a build.
@@ -214,6 +214,6 @@ fn grant(text: &str) -> Result<(Grant, String)> {
     let (key, entry) = pair(text)?;
     let grant = Grant::from_key(&key).with_context(|| format!("the grants are {}", Grant::KEYS.join(", ")))?;
     ensure!(!entry.is_empty(), "it needs an entry after the `=`");
-    let entry = if grant.is_of_paths() { path::absolute(entry)?.display().to_string() } else { entry };
+    let entry = if grant.has_path_entries() { path::absolute(entry)?.display().to_string() } else { entry };
     Ok((grant, entry))
 }

@@ -5,11 +5,11 @@ mod check;
 mod completions;
 mod doctor;
 mod help;
-mod keys;
 mod new;
 mod remote;
 mod replay;
 mod serve;
+mod service_flags;
 mod status;
 mod test_host;
 
@@ -38,8 +38,8 @@ enum Command {
     Migrate(serve::Migrate),
     #[command(flatten)]
     Remote(remote::Remote),
-    #[command(hide = true)]
-    Keeper(serve::Keeper),
+    #[command(name = "keeper", hide = true)]
+    Supervisor(serve::Supervisor),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
 }
@@ -66,7 +66,7 @@ fn main() -> ExitCode {
         Command::Worker(command) => command.run().map(succeed),
         Command::Migrate(command) => command.run().map(succeed),
         Command::Remote(command) => command.run(),
-        Command::Keeper(command) => command.run(),
+        Command::Supervisor(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {

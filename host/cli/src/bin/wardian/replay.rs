@@ -51,7 +51,7 @@ impl Replay {
 
         let operation = if settings.preview { "preview" } else { "update" };
         let run = printable(&format!("{operation} of `{}/{}`", settings.project, settings.stack));
-        let summary = match replay.likeness {
+        let summary = match replay.comparison {
             Comparison::Same { succeeded: true } => format!("The {run} succeeds, as it did when it was recorded."),
             Comparison::Same { succeeded: false } => format!("The {run} fails, as it did when it was recorded."),
             Comparison::SameUntilCut => {
@@ -61,7 +61,7 @@ impl Replay {
         };
         let reports = if replay.text.is_empty() { replay.text } else { format!("{}\n\n", replay.text) };
         writeln!(io::stdout(), "{reports}{summary}").context("cannot print the outcome")?;
-        Ok(if replay.likeness == Comparison::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(if replay.comparison == Comparison::Different { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
 
     fn identities(&self) -> Result<Identities> {

@@ -11,7 +11,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 use wardian_service::{OptionGroup, Service};
 
-use crate::keys::{ServiceCommand, ServiceFlags};
+use crate::service_flags::{ServiceCommand, ServiceFlags};
 
 /// How long the process waits for blocking work when it exits. A compilation cannot be interrupted, so it is abandoned.
 const LAST_WAIT: Duration = Duration::from_secs(2);
@@ -52,7 +52,7 @@ pub struct Migrate {
 }
 
 #[derive(clap::Args)]
-pub struct Keeper {}
+pub struct Supervisor {}
 
 impl ServiceCommand for Serve {
     const GROUPS: &[OptionGroup] = &[OptionGroup::Data, OptionGroup::Api, OptionGroup::Work];
@@ -89,7 +89,7 @@ impl Migrate {
     }
 }
 
-impl Keeper {
+impl Supervisor {
     pub fn run(self) -> Result<ExitCode> {
         wardian_service_operation::supervise().map(ExitCode::from)
     }

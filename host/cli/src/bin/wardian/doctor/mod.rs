@@ -11,7 +11,7 @@ use wardian_languages::{find_project, language_of};
 use wardian_project::doctor::{Finding, Health};
 use wardian_project::{Project, ProjectError, cache_dir};
 
-/// Check the tools that Wardian needs, and say how to mend them
+/// Check the tools that Wardian needs, and say how to fix them
 ///
 /// It changes nothing, and fails if something would stop a deployment.
 #[derive(clap::Args)]

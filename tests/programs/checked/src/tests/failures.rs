@@ -54,13 +54,13 @@ fn what_has_no_mock_says_how_to_add_one() {
         Ok(())
     });
     let failure = failure.unwrap_err().to_string();
-    for cure in [
+    for help in [
         r#".invoke("cloud:index:getImage", "#,
         r#".http("http://127.0.0.1:1/", "#,
         r#".command("true", "#,
         r#".resource("cloud:dns:Zone", "#,
     ] {
-        assert!(failure.contains(cure), "no {cure} in:\n{failure}");
+        assert!(failure.contains(help), "no {help} in:\n{failure}");
     }
     let failure = deployable_shop().resource("kube:index:Cluster", |_| Ok(())).update(crate::main).unwrap_err();
     assert_fails(failure, &["invalid"], &["no output `endpoint` of resource `cluster`", "and what its mock gives"]);
