@@ -9,7 +9,7 @@ use crate::{case, names};
 
 /// A resource as the mock's last preview foresaw it.
 fn foreseen(stack: &Stack, name: &str) -> Resource {
-    let resources = Resource::all_in(stack.deployment().foreseen.as_ref().unwrap());
+    let resources = Resource::all_in(stack.deployment().planned_state.as_ref().unwrap());
     resources.into_iter().find(|resource| resource.name == name).unwrap()
 }
 

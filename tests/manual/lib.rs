@@ -6,6 +6,8 @@
 #![allow(dead_code)]
 
 #[cfg(test)]
+mod layers;
+#[cfg(test)]
 mod tests;
 
 include!(concat!(env!("OUT_DIR"), "/pages.rs"));

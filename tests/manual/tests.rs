@@ -15,12 +15,12 @@ const EXCERPTS: [(&str, &str, &str); 5] = [
 ];
 
 /// It is found at run time, because clones may share one target directory.
-fn checkout() -> PathBuf {
+pub(crate) fn checkout() -> PathBuf {
     PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("run the tests through cargo")).join("../..")
 }
 
 /// A file of the checkout, without its indentation.
-fn read(file: impl AsRef<Path>) -> String {
+pub(crate) fn read(file: impl AsRef<Path>) -> String {
     let path = checkout().join(file);
     let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
     text.lines().flat_map(|line| [line.trim(), "\n"]).collect()

@@ -89,7 +89,7 @@ impl ValueReader<'_> {
 
     fn value(&mut self, json: Json) -> Value {
         wardian_checkpoint::read_value(json, &mut |ciphertext| {
-            self.passphrase.open(self.salt, ciphertext).map_err(|reason| self.sealed = Some(reason)).ok()
+            self.passphrase.open(self.salt, ciphertext).map_err(|reason| self.undecrypted_reason = Some(reason)).ok()
         })
     }
 }

@@ -81,7 +81,7 @@ pub async fn replay(
     let run = state.run.lock();
     let render = outcome::renderer(&run, &sources);
     let rendered: Vec<_> = reports.iter().map(|report| render(Style::Plain, report)).collect();
-    Ok(Replay { comparison: comparison, text: outcome::without_notes(&reports, &rendered) })
+    Ok(Replay { comparison, text: outcome::without_notes(&reports, &rendered) })
 }
 
 struct ReplayState {

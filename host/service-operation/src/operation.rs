@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use wardian_engine_grpc::{Callbacks, Link};
 use wardian_grants::{Limit, OptionSource, Pool, Withheld};
-use wardian_report::{Report, Standing, Vertex, WaitGraph};
+use wardian_report::{Report, Vertex, VertexState, WaitGraph};
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Inspector, Job, Outcome};
 use wardian_sandbox::CompiledComponent;
@@ -209,7 +209,7 @@ impl RunningOperation {
         {
             return graph.masked(&|text| self.sanitizer.text(text));
         }
-        let engine = Vertex { name: "the engine".into(), site: None, standing: Standing::Working };
+        let engine = Vertex { name: "the engine".into(), site: None, state: VertexState::Working };
         WaitGraph { vertices: vec![engine], edges: Vec::new() }
     }
 

@@ -10,7 +10,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::Callbacks;
 use wardian_proto::{CallError, LogSeverity, Request};
-use wardian_report::{Code, Standing};
+use wardian_report::{Code, VertexState};
 use wardian_run_wasm::{Control, Inspector, Job, Outcome, Sources};
 use wardian_sandbox::Compiler;
 
@@ -156,7 +156,7 @@ async fn a_busy_guest_holds_up_no_command_or_inspect_and_can_be_cancelled() {
         engine.received(is_echo).await;
         let graph = running.inspector.wait_graph().await.unwrap();
         assert!(
-            graph.vertices.iter().any(|vertex| vertex.standing == Standing::Working && vertex.name.contains("`Echo`"))
+            graph.vertices.iter().any(|vertex| vertex.state == VertexState::Working && vertex.name.contains("`Echo`"))
         );
 
         let inspector = running.inspector.clone();
