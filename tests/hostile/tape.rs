@@ -48,8 +48,8 @@ async fn run(folder: &str, grants: Grants, playback: Playback, steps: &str) -> R
         program_directory: folder.into(),
         ..Settings::default()
     }));
-    let terms = SandboxConfig { grants, tape: Some(Box::new(playback)), ..SandboxConfig::default() };
-    Instance::new(&PROGRAM, run.clone(), terms).await?.start().await?;
+    let config = SandboxConfig { grants, tape: Some(Box::new(playback)), ..SandboxConfig::default() };
+    Instance::new(&PROGRAM, run.clone(), config).await?.start().await?;
     let commands = std::iter::from_fn(|| run.lock().next_command());
     Ok(commands.filter_map(|command| if let Command::Log(log) = command { Some(log.message) } else { None }).collect())
 }

@@ -49,7 +49,7 @@ impl Case {
         Running::start(self.command(self.recording()).arg("--identity").arg(self.stack.scratch("key.txt"))).finish()
     }
 
-    /// Checks that a replay prints what the run told its engine, and ends as it did.
+    /// Checks that a replay prints what the run logged to its engine, and ends as it did.
     #[track_caller]
     pub fn assert_replays(&self, live: &Outcome) -> String {
         let replayed = self.replay().assert_ok().stdout;
@@ -65,11 +65,11 @@ impl Case {
             let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with("the run is recorded"));
             Vec::from_iter(lines.map(|line| line.replace([':', ' '], "")))
         };
-        let (again, mut told) = (lines(text), lines(&live.text));
+        let (again, mut logged) = (lines(text), lines(&live.text));
         if self.engine == Engine::Real {
-            told.retain(|line| again.contains(line));
+            logged.retain(|line| again.contains(line));
         }
-        assert_eq!(again, told, "\n{replayed}\nThe run said:\n{live}");
+        assert_eq!(again, logged, "\n{replayed}\nThe run said:\n{live}");
         replayed
     }
 }

@@ -36,8 +36,8 @@ impl MockRun<'_> {
             let control = Control::new(cancellation.clone());
             let run = wardian_run_wasm::run(&program, Arc::new(link.clone()), &callbacks, job, control);
             let outcome = runtime().block_on(self.supervise(&link, run, async { cancellation.cancel() }));
-            let untold = if outcome.reports_were_logged { String::new() } else { outcome.text };
-            if outcome.succeeded { Ok(()) } else { Err(untold) }
+            let unlogged = if outcome.reports_were_logged { String::new() } else { outcome.text };
+            if outcome.succeeded { Ok(()) } else { Err(unlogged) }
         });
         conclude(&link, result)
     }
@@ -144,8 +144,8 @@ impl Cli {
 fn conclude(link: &MockLink, result: Result<(), String>) -> (Outcome, Deployment) {
     let deployment = link.finish(result.is_ok()).unwrap();
     let mut outcome = Outcome::from_mock(&deployment);
-    if let Some(untold) = result.err().filter(|untold| !untold.is_empty()) {
-        outcome.note("", "error: ", &untold);
+    if let Some(unlogged) = result.err().filter(|unlogged| !unlogged.is_empty()) {
+        outcome.note("", "error: ", &unlogged);
     }
     (outcome, deployment)
 }

@@ -24,7 +24,7 @@ fn a_stall_has_its_report_with_the_source() {
     assert_fails(
         failure,
         &["never-resolved"],
-        &["--> src/cases.rs:", "let (address, _set_address) = Output::<String>"],
+        &["--> checked/src/cases.rs:", "let (address, _set_address) = Output::<String>"],
     );
 }
 
