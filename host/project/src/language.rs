@@ -1,5 +1,6 @@
 //! The interface between Wardian and a programming language.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
@@ -58,6 +59,19 @@ pub struct Program {
     pub entry: PathBuf,
     /// The language's names for the program's constructs, which reports use.
     pub vocabulary: &'static Vocabulary,
+    /// `None` if the component is the program itself.
+    pub interpreted: Option<Interpreted>,
+}
+
+/// What a program needs when its component is a language's runtime, which loads the program's code as it runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Interpreted {
+    /// The runtime's own files, which the guest sees as `/.wardian`.
+    pub runtime_directory: PathBuf,
+    /// The real paths outside the project's folder that hold the program's code. It may read them without a grant.
+    pub code: Vec<PathBuf>,
+    /// What the runtime reads through `interpreter.setting`.
+    pub settings: BTreeMap<String, String>,
 }
 
 impl Program {
@@ -68,6 +82,7 @@ impl Program {
             files: SourceFiles { root: source_root, is_prebuilt: true },
             entry: project.program_directory().to_owned(),
             vocabulary: &Vocabulary::RUST,
+            interpreted: None,
         }
     }
 }

@@ -14,7 +14,7 @@ mod project_file;
 
 pub use cache::cache_dir;
 pub use language::{
-    BuildEvent, BuildListener, Dependency, Language, LanguageError, Program, SourceFiles, Tool, Toolchain,
+    BuildEvent, BuildListener, Dependency, Interpreted, Language, LanguageError, Program, SourceFiles, Tool, Toolchain,
 };
 pub use options::{
     OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,

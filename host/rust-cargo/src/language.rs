@@ -28,6 +28,7 @@ impl Language for Rust {
             files: SourceFiles { root: built.workspace_root, is_prebuilt: false },
             entry: project.program_directory().to_owned(),
             vocabulary: &Vocabulary::RUST,
+            interpreted: None,
         })
     }
 
