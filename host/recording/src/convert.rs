@@ -29,6 +29,8 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         unknown_keys,
         root_directory,
         program_directory,
+        interpreter,
+        code_paths,
         environment,
         limits,
         allow_incomplete,
@@ -42,6 +44,7 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         source_root: _,
         assignment: _,
         pool: _,
+        running_at: _,
     } = settings;
     let withheld = |wanted| {
         let variables = environment.withheld.iter().filter(move |(_, reason)| **reason == wanted);
@@ -64,6 +67,8 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         unknown_keys: unknown_keys.into_iter().collect(),
         root_directory,
         program_directory,
+        interpreter,
+        code_paths,
         environment: environment.granted,
         limits: Limit::ALL.iter().map(|limit| (limit.key().to_owned(), limits.get(*limit))).collect(),
         allow_incomplete,
@@ -92,6 +97,8 @@ pub fn load_settings(header: &Header) -> Settings {
         unknown_keys: header.unknown_keys.into_iter().collect(),
         root_directory: header.root_directory,
         program_directory: header.program_directory,
+        interpreter: header.interpreter,
+        code_paths: header.code_paths,
         environment: Environment { granted: header.environment, withheld: not_granted.chain(not_unicode).collect() },
         secret_parts: header.secret_parts,
         watches_updates: header.watches_updates,

@@ -68,6 +68,12 @@ pub struct Header {
     pub watches_updates: bool,
     #[prost(bool, tag = "22")]
     pub asks_for_cli_version: bool,
+    /// The settings of an interpreted program. Empty for a compiled one.
+    #[prost(btree_map = "string, string", tag = "23")]
+    pub interpreter: BTreeMap<String, String>,
+    /// Where an interpreted program's code was, apart from the project's folder.
+    #[prost(string, repeated, tag = "24")]
+    pub code_paths: Vec<String>,
 }
 
 #[derive(Clone, Message)]

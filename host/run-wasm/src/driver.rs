@@ -11,6 +11,7 @@ use bytes::Bytes;
 use futures::future::BoxFuture;
 use futures::stream::{BoxStream, FuturesUnordered};
 use futures::{FutureExt, StreamExt};
+use tempfile::TempDir;
 use tokio::sync::oneshot;
 use tokio::time::Sleep;
 use wardian_engine_grpc::{CallbackCall, Inbox, Link};
@@ -106,8 +107,8 @@ impl Driver {
 
     /// Runs to the verdict, and hands over the logs that are still to be sent.
     ///
-    /// The guest and unanswered callbacks are dropped then, unless the verdict lingers.
-    pub(crate) async fn drive(mut self) -> (Verdict, Logs) {
+    /// The guest and unanswered callbacks are dropped then, and the scratch folder is removed, unless the verdict lingers.
+    pub(crate) async fn drive(mut self, scratch: Option<TempDir>) -> (Verdict, Logs) {
         // The first call to the engine is sent before the guest starts, so that the engine answers it meanwhile.
         let mut is_first = true;
         let verdict = poll_fn(|context| {
@@ -123,14 +124,14 @@ impl Driver {
         let logs = std::mem::replace(&mut self.logs, Logs::new(Arc::clone(&self.link)));
         if verdict.lingers {
             let probes = if verdict.succeeded { u32::MAX } else { MAX_PROBES };
-            tokio::spawn(self.linger(probes));
+            tokio::spawn(self.linger(probes, scratch));
         }
         (verdict, logs)
     }
 
     /// Serves callbacks until the engine is gone. The engine gives no notice of that, so it is probed now and then with
     /// an empty log message.
-    async fn linger(mut self, probes: u32) {
+    async fn linger(mut self, probes: u32, _scratch: Option<TempDir>) {
         let link = Arc::clone(&self.link);
         let probe = || Request::Log(LogRequest { ephemeral: true, ..log_request(LogSeverity::Debug, "") });
         let engine_gone = async {

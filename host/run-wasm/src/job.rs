@@ -7,13 +7,16 @@ use wardian_grants::{Authorizer, Grants, Limits};
 use wardian_project::{Program, Project};
 use wardian_run::Settings;
 
-use crate::Sources;
+use crate::{Interpreter, Sources};
 
 #[derive(Clone, Default)]
 pub struct Job {
-    /// [`run`](crate::run) fills in `callback_target`, `callback_prefix`, `source_root` and `option_source`.
+    /// [`run`](crate::run) fills in `callback_target`, `callback_prefix`, `source_root`, `option_source`, `code_paths`,
+    /// and the interpreter's setting `scratch`.
     pub settings: Settings,
     pub grants: Grants,
+    /// `None` for a program that is compiled.
+    pub interpreter: Option<Interpreter>,
     /// Checks requests, HTTP and commands in place of `grants`, which still say what the guest's own files are.
     pub authorizer: Option<Arc<dyn Authorizer>>,
     /// Answers each HTTP request and command as unknown, and carries none out.
@@ -37,8 +40,9 @@ impl Job {
         settings: Settings,
     ) -> Self {
         let options = project.options();
-        let (grants, limits) = permissions;
-        let settings = Settings {
+        let (mut grants, limits) = permissions;
+        grants.default_variables = program.variables;
+        let mut settings = Settings {
             root_directory: project.root_directory().display().to_string(),
             program_directory: program.entry.display().to_string(),
             environment: grants.environment(std::env::vars_os()),
@@ -48,7 +52,11 @@ impl Job {
             vocabulary: program.vocabulary,
             ..settings
         };
+        if let Some(interpreted) = &program.interpreted {
+            settings.interpreter = interpreted.settings.clone();
+        }
+        let interpreter = program.interpreted.as_ref().map(Interpreter::new);
         let sources = Sources::of(project, &program.files);
-        Self { settings, grants, sources, report_dir: options.report_dir.clone(), ..Self::default() }
+        Self { settings, grants, interpreter, sources, report_dir: options.report_dir.clone(), ..Self::default() }
     }
 }

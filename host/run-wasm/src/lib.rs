@@ -9,6 +9,7 @@ mod control;
 mod driver;
 mod guest;
 mod host_calls;
+mod interpreter;
 mod job;
 mod logs;
 mod outcome;
@@ -23,10 +24,11 @@ use wardian_engine_grpc::{Callbacks, Link};
 use wardian_grants::{Grant, OptionSource};
 use wardian_proto::LogSeverity;
 use wardian_run::Run;
-use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, TAPE_VERSION};
+use wardian_sandbox::{CompiledComponent, Mounts, SandboxConfig, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
 pub use host_calls::guard;
+pub use interpreter::Interpreter;
 pub use job::Job;
 pub use logs::log_request;
 pub use outcome::{Outcome, bail_response, error_response};
@@ -37,6 +39,7 @@ pub use sources::Sources;
 use crate::driver::Driver;
 use crate::guest::GuestDriver;
 use crate::host_calls::HostCalls;
+use crate::interpreter::Mounted;
 
 /// Runs a program to its end, and logs its reports to the engine.
 ///
@@ -48,8 +51,17 @@ pub async fn run(
     job: Job,
     control: Control,
 ) -> Outcome {
-    let Job { mut settings, grants, authorizer, unknown_host_calls, sources, report_dir, for_tenant, skip_report_logs } =
-        job;
+    let Job {
+        mut settings,
+        grants,
+        interpreter,
+        authorizer,
+        unknown_host_calls,
+        sources,
+        report_dir,
+        for_tenant,
+        skip_report_logs,
+    } = job;
     let inbox = callbacks.open();
     settings.callback_target = callbacks.target().to_owned();
     settings.callback_prefix = inbox.prefix().to_owned();
@@ -57,19 +69,35 @@ pub async fn run(
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
+    let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
+    let Mounted { mounts, authorizer, scratch } = match interpreter {
+        Some(interpreter) => interpreter.mount(&mut settings, &grants, authorizer),
+        None => Mounted { mounts: Mounts::default(), authorizer, scratch: Ok(None) },
+    };
+    let scratch_problem = scratch.as_ref().err().map(ToString::to_string);
+
     let cancellation = control.cancellation.clone();
     let recorder = control.recorder.clone();
     recorder.begin(&settings, TAPE_VERSION);
-    let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
     let guarded_hosts = if for_tenant { grants.named.get(&Grant::Http).cloned() } else { None };
     let host_calls =
         if unknown_host_calls { None } else { Some(HostCalls::new(authorizer.clone(), &settings, guarded_hosts)) };
     let pool = settings.pool.clone();
-    let config =
-        SandboxConfig { grants, authorizer: Some(authorizer.clone()), limits: settings.limits, pool, tape: None };
+    let config = SandboxConfig {
+        grants,
+        mounts,
+        authorizer: Some(authorizer.clone()),
+        limits: settings.limits,
+        pool,
+        tape: None,
+    };
     let run = SharedRun::new(Run::with_authorizer(settings, recorder.wrap_authorizer(authorizer)));
     let guest = GuestDriver::new(component.clone(), run.clone(), config, recorder.clone());
-    let (verdict, mut logs) = Driver::new(run.clone(), guest, link, host_calls, inbox, control).drive().await;
+    let driver = Driver::new(run.clone(), guest, link, host_calls, inbox, control);
+    let (verdict, mut logs) = driver.drive(scratch.unwrap_or_default()).await;
+    if let Some(problem) = scratch_problem {
+        logs.push(log_request(LogSeverity::Warning, &problem));
+    }
     match recorder.outcome() {
         Some(Ok(message)) => logs.push(log_request(LogSeverity::Info, &message)),
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),

@@ -1,6 +1,7 @@
 //! What passes between a run and whoever drives it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -32,6 +33,13 @@ pub struct Settings {
     /// The real paths of the project's folder and of the program's.
     pub root_directory: String,
     pub program_directory: String,
+    /// What the program's language tells its interpreter, such as the entry point.
+    pub interpreter: BTreeMap<String, String>,
+    /// The real paths outside the project's folder that hold an interpreted program's code. A recording keeps them, so
+    /// that its replay can tell which have moved.
+    pub code_paths: Vec<String>,
+    /// The sandbox replaces this through [`Run::share_running_at`](crate::Run::share_running_at).
+    pub running_at: RunningAt,
     pub environment: Environment,
     /// The run enforces these itself, except for the guest's own memory, CPU time, wall time, component size and
     /// compile time.
@@ -120,6 +128,23 @@ pub struct Frame {
     pub function: String,
     /// Known if the component carries debug information.
     pub site: Option<Site>,
+}
+
+/// The lines of the program that an interpreter says it is running, innermost first. Clones share them.
+///
+/// The sandbox sets them without calling the run, since how often it does so depends on the machine's speed.
+#[derive(Clone, Default)]
+pub struct RunningAt(Arc<Mutex<Vec<Site>>>);
+
+impl RunningAt {
+    pub fn set(&self, sites: Vec<Site>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = sites;
+    }
+
+    pub fn backtrace(&self) -> Vec<Frame> {
+        let sites = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        sites.iter().map(|site| Frame { function: site.to_string(), site: Some(site.clone()) }).collect()
+    }
 }
 
 /// Why a guest can never be entered again. Backtraces start with the innermost frame.

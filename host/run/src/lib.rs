@@ -38,7 +38,7 @@ mod wit;
 pub use assignment::{Assignment, AssignmentOutcome};
 pub use authorization::{authorize_remediation, authorize_stored};
 pub use console::Stream;
-pub use driver::{Command, Death, Frame, Settings, Ticket, Turn, Verdict};
+pub use driver::{Command, Death, Frame, RunningAt, Settings, Ticket, Turn, Verdict};
 pub use features::{OLDEST_CLI, is_too_old_cli};
 pub use imports::Violation;
 pub use run::Run;

@@ -116,7 +116,7 @@ impl Cache {
     pub(crate) fn put(&self, digest: &blake3::Hash, component: &Component) {
         if let Ok(code) = component.serialize() {
             let key = self.key(digest);
-            let _ = self.write(&key, &code).and_then(|()| self.prune());
+            let _ = self.write(&key, &code).and_then(|()| prune(&self.directory, MAX_BYTES));
         }
     }
 
@@ -136,29 +136,29 @@ impl Cache {
         }
         file.commit()
     }
+}
 
-    /// Removes the oldest files until the rest fit in [`MAX_BYTES`], but never the newest. A file that a killed process
-    /// left half written ages out in the same way.
-    fn prune(&self) -> io::Result<()> {
-        let mut files: Vec<_> = fs::read_dir(&self.directory)?
-            .filter_map(|entry| {
-                let entry = entry.ok()?;
-                let metadata = entry.metadata().ok()?;
-                Some((metadata.modified().ok()?, metadata.len(), entry.path()))
-            })
-            .collect();
-        files.sort();
-        let mut total: u64 = files.iter().map(|(_, size, _)| size).sum();
-        files.pop();
-        for (_, size, path) in files {
-            if total <= MAX_BYTES {
-                break;
-            }
-            let _ = fs::remove_file(path);
-            total -= size;
+/// Removes the oldest files until the rest fit in `max_bytes`, but never the newest. A file that a killed process
+/// left half written ages out in the same way.
+pub(crate) fn prune(directory: &Path, max_bytes: u64) -> io::Result<()> {
+    let mut files: Vec<_> = fs::read_dir(directory)?
+        .filter_map(|entry| {
+            let entry = entry.ok()?;
+            let metadata = entry.metadata().ok()?;
+            Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+        })
+        .collect();
+    files.sort();
+    let mut total: u64 = files.iter().map(|(_, size, _)| size).sum();
+    files.pop();
+    for (_, size, path) in files {
+        if total <= max_bytes {
+            break;
         }
-        Ok(())
+        let _ = fs::remove_file(path);
+        total -= size;
     }
+    Ok(())
 }
 
 /// wasmtime gives its compatibility hash only as something to feed to a [`Hasher`].

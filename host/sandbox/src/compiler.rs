@@ -9,7 +9,7 @@ use wardian_grants::Limits;
 use wasmtime::component::Linker;
 use wasmtime::{Config, Engine, WasmBacktraceDetails};
 
-use crate::bindings::ProgramPre;
+use crate::bindings::RuntimePre;
 use crate::cache::Cache;
 use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
 use crate::name_index::{self, IndexEntry, NameIndex};
@@ -43,7 +43,9 @@ type ResidentEntry = Arc<Mutex<Option<CompiledComponent>>>;
 /// A compiled and linked component, which holds no state of any run.
 #[derive(Clone)]
 pub struct CompiledComponent {
-    pub(crate) linked: ProgramPre<HostState>,
+    pub(crate) linked: RuntimePre<HostState>,
+    pub(crate) digest: blake3::Hash,
+    pub(crate) is_interpreter: bool,
     pub(crate) ticker: Arc<Ticker>,
 }
 
@@ -117,14 +119,16 @@ impl Compiler {
     fn get_or_link<E>(
         &self,
         digest: blake3::Hash,
-        link: impl FnOnce() -> Result<ProgramPre<HostState>, E>,
+        link: impl FnOnce() -> Result<RuntimePre<HostState>, E>,
     ) -> Result<CompiledComponent, E> {
         let entry = self.resident_entry(digest);
         let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(component) = &*entry {
             return Ok(component.clone());
         }
-        let component = CompiledComponent { linked: link()?, ticker: Arc::clone(&self.0.ticker) };
+        let linked = link()?;
+        let is_interpreter = contract::is_interpreter(linked.instance_pre().component());
+        let component = CompiledComponent { linked, digest, is_interpreter, ticker: Arc::clone(&self.0.ticker) };
         Ok(entry.insert(component).clone())
     }
 
@@ -139,7 +143,7 @@ impl Compiler {
         entry
     }
 
-    fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<ProgramPre<HostState>, Defect> {
+    fn link(&self, bytes: Vec<u8>, digest: &blake3::Hash, limits: &Limits) -> Result<RuntimePre<HostState>, Defect> {
         let Shared { linker, cache, .. } = &*self.0;
         if let Some(component) = cache.as_ref().and_then(|(cache, _)| cache.get(digest, None)) {
             return contract::link(linker, &component);

@@ -3,20 +3,27 @@
 use wasmtime::component::{Component, Linker};
 
 use crate::Defect;
-use crate::bindings::ProgramPre;
+use crate::bindings::RuntimePre;
 use crate::state::HostState;
 
 /// The version of the WIT package `wardian:pulumi` that this host implements.
 pub const CONTRACT_VERSION: &str = "0.1.1";
 
 const PACKAGE: &str = "wardian:pulumi/";
+const INTERPRETER: &str = "wardian:pulumi/interpreter";
 const REACTOR: &str = "wardian:pulumi/reactor";
 
 /// How many of a foreign component's exports an error names.
 const MAX_EXPORTS_NAMED: usize = 3;
 
-pub(crate) fn link(linker: &Linker<HostState>, component: &Component) -> Result<ProgramPre<HostState>, Defect> {
-    linker.instantiate_pre(component).and_then(ProgramPre::new).map_err(|error| explain(component, &error))
+pub(crate) fn link(linker: &Linker<HostState>, component: &Component) -> Result<RuntimePre<HostState>, Defect> {
+    linker.instantiate_pre(component).and_then(RuntimePre::new).map_err(|error| explain(component, &error))
+}
+
+/// Whether the component interprets a program, so that its own frames say nothing of that program.
+pub(crate) fn is_interpreter(component: &Component) -> bool {
+    let world = component.component_type();
+    world.imports(component.engine()).any(|(name, _)| name.split('@').next() == Some(INTERPRETER))
 }
 
 fn explain(component: &Component, error: &wasmtime::Error) -> Defect {

@@ -2,7 +2,7 @@
 
 use wardian_grants::LimitExceeded;
 use wardian_report::Site;
-use wardian_run::{Death, Frame};
+use wardian_run::{Death, Frame, RunningAt};
 use wasmtime::component::ResourceTableError;
 use wasmtime::{Error, FrameInfo, FrameSymbol, Trap, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
@@ -17,13 +17,17 @@ const WRAPPED_STACK: std::ops::Range<u64> = 0xff00_0000..0x1_0100_0000;
 #[error("the program blocks for ever")]
 pub(crate) struct BlocksForEver;
 
-pub(crate) fn explain(error: &Error) -> Death {
-    let backtrace = error.downcast_ref().map(backtrace).unwrap_or_default();
+/// `running_at` is given for an interpreter, whose own frames are never shown.
+pub(crate) fn explain(error: &Error, running_at: Option<&RunningAt>) -> Death {
+    let backtrace = match running_at {
+        Some(running_at) => running_at.backtrace(),
+        None => error.downcast_ref().map(backtrace).unwrap_or_default(),
+    };
     if let Some(I32Exit(status)) = error.downcast_ref() {
         Death::Exit { status: *status, backtrace }
     } else if error.is::<BlocksForEver>() {
         Death::Blocked { backtrace }
-    } else if let Some(exceeded) = exceeded_limit(error) {
+    } else if let Some(exceeded) = exceeded_limit(error, running_at.is_some()) {
         Death::Limit { exceeded, backtrace }
     } else {
         let message = error.root_cause().to_string();
@@ -31,14 +35,18 @@ pub(crate) fn explain(error: &Error) -> Death {
     }
 }
 
-fn exceeded_limit(error: &Error) -> Option<LimitExceeded> {
+fn exceeded_limit(error: &Error, is_interpreter: bool) -> Option<LimitExceeded> {
     if let Some(exceeded) = error.downcast_ref::<LimitExceeded>() {
         return Some(exceeded.clone());
     }
     // wasmtime reports some of its own limits only as text.
     let says = |words| error.root_cause().to_string().starts_with(words);
     let (message, help) = if overflowed_stack(error) {
-        let help = "look for a recursion that does not end, or move large local values to the heap";
+        let help = if is_interpreter {
+            "look for a recursion that does not end, or for data that nests very deeply"
+        } else {
+            "look for a recursion that does not end, or move large local values to the heap"
+        };
         ("the program overflowed its stack".to_owned(), help)
     } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) {
         let message = format!("the program holds more than {MAX_WASI_RESOURCES} of WASI's handles");

@@ -15,7 +15,7 @@ use crate::bindings::{convert, resources, run, types};
 use crate::state::HostState;
 
 /// A draft's representation is its entity's ID, so the host keeps no table of them.
-fn draft(declared: Result<EntityId, Violation>) -> Result<Resource<Draft>> {
+pub(crate) fn draft(declared: Result<EntityId, Violation>) -> Result<Resource<Draft>> {
     Ok(Resource::new_own(declared?.0))
 }
 

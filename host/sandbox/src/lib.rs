@@ -6,6 +6,7 @@
 mod binary;
 mod bindings;
 mod cache;
+mod code;
 mod compilation;
 mod compiler;
 mod contract;
@@ -16,15 +17,18 @@ mod expansion;
 mod files;
 mod imports;
 mod instance;
+mod interpreter;
 mod limits;
 mod load_error;
 mod memory;
 mod name_index;
+mod parking;
 mod state;
 mod tape;
 mod ticker;
 mod wasi;
 
+pub use code::{Mounts, Relocation};
 pub use compiler::{CompiledComponent, Compiler, SetupError};
 pub use contract::CONTRACT_VERSION;
 pub use instance::{Instance, SandboxConfig};

@@ -52,6 +52,12 @@ pub(crate) const MAX_PATH_BYTES: usize = 4_096;
 /// Linux's own limit on the symlinks that one path may lead through.
 pub(crate) const MAX_SYMLINKS: usize = 40;
 
+/// The largest file that an interpreter may load as code. The largest in published packages have some tens of MiB.
+pub(crate) const MAX_CODE_BYTES: u64 = 128 << 20;
+
+/// How many directories are remembered for the search for code. A guest can spell one directory in endless ways.
+pub(crate) const MAX_REMEMBERED_DIRECTORIES: usize = 4_096;
+
 /// How many different denials the run is told of. Later attempts are refused all the same.
 pub(crate) const MAX_DENIALS: usize = 100;
 

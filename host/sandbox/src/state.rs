@@ -1,21 +1,23 @@
 //! The host's state for one guest, which is all that the guest can reach.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use wardian_run::Run;
+use wardian_run::{Run, RunningAt};
 use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use crate::bindings::{resources, run, types};
+use crate::bindings::{code, interpreter, resources, run, types};
+use crate::code::Code;
 use crate::cpu::CpuBudget;
-use crate::files::Disk;
+use crate::files::{Disk, GrantedPaths};
 use crate::limits::{MAX_WASI_RESOURCES, OpenFileCounter};
 use crate::memory::MemoryBudget;
+use crate::parking::Parking;
 use crate::tape::TapeHandle;
-use crate::{SandboxConfig, environment, wasi};
+use crate::{CompiledComponent, SandboxConfig, environment, wasi};
 
 /// A run that its driver and its guest's imports share, since the driver goes on while a guest call is suspended.
 #[derive(Clone)]
@@ -56,6 +58,12 @@ pub(crate) struct HostState {
     pub table: ResourceTable,
     pub tape: TapeHandle,
     pub disk: Disk,
+    pub code: Code,
+    pub parking: Parking,
+    /// Whether `running_at` stands in for the guest's backtrace.
+    pub is_interpreter: bool,
+    pub running_at: RunningAt,
+    pub interpreter_settings: BTreeMap<String, String>,
     pub open_files: OpenFileCounter,
     /// A key for each denial that the run has been told of.
     pub denied: HashSet<String>,
@@ -67,17 +75,31 @@ pub(crate) struct HostState {
 }
 
 impl HostState {
-    pub(crate) fn new(run: SharedRun, SandboxConfig { grants, authorizer, limits, pool, tape }: SandboxConfig) -> Self {
+    pub(crate) fn new(component: &CompiledComponent, run: SharedRun, config: SandboxConfig) -> Self {
+        let SandboxConfig { grants, mounts, authorizer, limits, pool, tape } = config;
+        // Recordings count the lock's uses, so it is taken here exactly once.
+        let mut locked = run.lock();
+        let wasi = wasi::context(&run, locked.settings());
+        let interpreter_settings = locked.settings().interpreter.clone();
+        let running_at = locked.share_running_at();
+        drop(locked);
+        let project = grants.root.clone();
+        let paths = GrantedPaths::new(grants, &mounts, authorizer);
         let mut table = ResourceTable::new();
         table.set_max_capacity(MAX_WASI_RESOURCES);
         Self {
-            wasi: wasi::context(&run),
+            wasi,
             run,
             memory: MemoryBudget::new(&limits, pool.for_guest()),
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
             tape: TapeHandle::new(tape),
-            disk: Disk::new(grants, authorizer),
+            disk: Disk::new(paths.clone()),
+            code: Code::new(paths, mounts, project.as_deref(), &component.digest),
+            parking: Parking::default(),
+            is_interpreter: component.is_interpreter,
+            running_at,
+            interpreter_settings,
             open_files: OpenFileCounter::default(),
             denied: HashSet::new(),
             started: Instant::now(),
@@ -90,6 +112,8 @@ impl HostState {
         types::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         resources::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         run::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        interpreter::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        code::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         environment::link(&mut linker)?;
         wasi::link(&mut linker)?;
         Ok(linker)

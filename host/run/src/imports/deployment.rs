@@ -1,10 +1,12 @@
 //! The deployment and the configuration that a guest can read, and the denials that its sandbox reports.
 
+use std::collections::BTreeSet;
+
 use wardian_grants::Denial;
 
 use crate::contract::{Deployment, FailureId, Setting, Severity, Value};
 use crate::diagnosis;
-use crate::driver::Frame;
+use crate::driver::{Frame, RunningAt};
 use crate::run::Run;
 
 impl Run {
@@ -30,6 +32,12 @@ impl Run {
         };
         let parsed = Value::from_json_text(text.as_bytes()).ok();
         Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
+    }
+
+    /// The full keys that are set, in order.
+    pub fn config_keys(&self) -> Vec<String> {
+        let keys = BTreeSet::from_iter(self.settings.config.keys().chain(&self.settings.unknown_keys));
+        keys.into_iter().cloned().collect()
     }
 
     /// Warns if a key is set that differs from `key` only in case, `-` or `_`. The program would otherwise use a
@@ -66,9 +74,18 @@ impl Run {
         self.judge.add_denial(denial, report)
     }
 
+    /// Gives the sandbox the means to say which lines its interpreter is running. No other run shares them.
+    pub fn share_running_at(&mut self) -> RunningAt {
+        self.settings.running_at = RunningAt::default();
+        self.settings.running_at.clone()
+    }
+
     /// Debug information has absolute paths. This makes the program's paths relative, like the sites that the guest
-    /// sends.
-    pub(crate) fn make_paths_relative(&self, backtrace: &mut [Frame]) {
+    /// sends. An empty backtrace first gets the lines that an interpreter is running.
+    pub(crate) fn make_paths_relative(&self, backtrace: &mut Vec<Frame>) {
+        if backtrace.is_empty() {
+            *backtrace = self.settings.running_at.backtrace();
+        }
         let Some(root) = &self.settings.source_root else { return };
         for site in backtrace.iter_mut().filter_map(|frame| frame.site.as_mut()) {
             if let Ok(relative) = std::path::Path::new(&site.file).strip_prefix(root) {

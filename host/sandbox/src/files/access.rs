@@ -9,13 +9,16 @@ use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use wardian_grants::{Absent, Authorizer, Grant, Grants, is_hidden};
 
+use crate::Mounts;
+
 /// One granted directory or file.
+#[derive(Clone)]
 pub(super) struct GrantedPath {
     /// The real path, with no symlink in it.
     pub path: PathBuf,
     pub writable: bool,
-    /// Whether this is the project's folder, which a guest may read without a grant.
-    pub is_project: bool,
+    /// Whether the guest has this without a grant, as it has its project's folder and its mounts.
+    is_implicit: bool,
 }
 
 pub(super) enum PathAccess<'a> {
@@ -27,7 +30,8 @@ pub(super) enum PathAccess<'a> {
     Outside,
 }
 
-pub(super) struct GrantedPaths {
+#[derive(Clone)]
+pub(crate) struct GrantedPaths {
     /// The writable paths come first, so that the first match gives the most access.
     paths: Vec<GrantedPath>,
     /// The real path of each grant, by the path as it was written.
@@ -38,13 +42,15 @@ pub(super) struct GrantedPaths {
 }
 
 impl GrantedPaths {
-    pub(super) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
+    pub(crate) fn new(grants: Grants, mounts: &Mounts, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
         let Grants { root, read, write, spellings, absent, reveals_absence, .. } = grants;
-        let writable = write.into_iter().map(|path| GrantedPath { path, writable: true, is_project: false });
-        let project = root.map(|path| GrantedPath { path, writable: false, is_project: true });
-        let readable = read.into_iter().map(|path| GrantedPath { path, writable: false, is_project: false });
+        let granted = |writable, is_implicit| move |path| GrantedPath { path, writable, is_implicit };
+        let scratch = mounts.scratch.clone().map(granted(true, true));
+        let writable = write.into_iter().map(granted(true, false));
+        let code = root.into_iter().chain(mounts.code.iter().cloned()).map(granted(false, true));
+        let readable = read.into_iter().map(granted(false, false));
         Self {
-            paths: writable.chain(project).chain(readable).collect(),
+            paths: scratch.into_iter().chain(writable).chain(code).chain(readable).collect(),
             spellings,
             absent,
             reveals_absence,
@@ -56,6 +62,13 @@ impl GrantedPaths {
     pub(super) fn note_probe(&self, grant: Grant, entry: &Path) {
         if let Some(authorizer) = &self.authorizer {
             authorizer.probed(grant, &entry.to_string_lossy());
+        }
+    }
+
+    /// Tells the authorizer that the guest has needed this grant.
+    pub(super) fn note_use(&self, granted: &GrantedPath) {
+        if !granted.is_implicit {
+            self.note_probe(if granted.writable { Grant::Write } else { Grant::Read }, &granted.path);
         }
     }
 

@@ -1,16 +1,18 @@
 //! Opens, describes and lists what is granted.
 
 use std::fs::File;
-use std::sync::Arc;
+use std::path::Path;
 
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use wardian_grants::{Authorizer, Grants};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::access::{GrantedPaths, PathAccess};
 use super::resolve::{Intent, ResolvedPath, lossy_string};
 use super::{FileError, FileKind, GuestPath, Stat};
+
+/// The one device that a guest may open. It holds nothing, so it needs no grant.
+pub(crate) const NULL_DEVICE: &str = "/dev/null";
 
 /// One guest's view of the disk.
 pub(crate) struct Disk {
@@ -30,12 +32,15 @@ pub(crate) struct OpenMode {
 }
 
 impl Disk {
-    pub(crate) fn new(grants: Grants, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
-        Self { grants: GrantedPaths::new(grants, authorizer) }
+    pub(crate) fn new(grants: GrantedPaths) -> Self {
+        Self { grants }
     }
 
     /// Returns the real path, and the open file. The file is `None` for a directory.
     pub(crate) fn open(&self, path: GuestPath, mode: OpenMode) -> Result<(String, Option<File>), FileError> {
+        if is_null_device(path) {
+            return Ok((NULL_DEVICE.to_owned(), Some(open_null_device(mode)?)));
+        }
         let writes = mode.write || mode.create || mode.truncate;
         let intent = if writes { Intent::Write } else { Intent::Read };
         let exclusive = mode.create && mode.exclusive;
@@ -56,10 +61,16 @@ impl Disk {
     }
 
     pub(crate) fn stat(&self, path: GuestPath, follow: bool) -> Result<Stat, FileError> {
+        if is_null_device(path) {
+            return Ok(Stat::null_device());
+        }
         Ok(self.grants.resolve(path, follow, Intent::Probe)?.stat.ok_or(ErrorCode::NoEntry)?)
     }
 
     pub(crate) fn read_link(&self, path: GuestPath) -> Result<String, FileError> {
+        if is_null_device(path) {
+            return Err(ErrorCode::Invalid.into());
+        }
         let resolved = self.grants.resolve(path, false, Intent::Probe)?;
         match resolved.kind() {
             Some(FileKind::Symlink) => resolved.target(),
@@ -88,7 +99,21 @@ impl Disk {
     }
 }
 
-fn open_file(resolved: &ResolvedPath, mode: OpenMode, writes: bool) -> Result<File, FileError> {
+fn is_null_device(GuestPath { base, path }: GuestPath) -> bool {
+    path.ends_with("null") && Path::new(base).join(path) == Path::new(NULL_DEVICE)
+}
+
+fn open_null_device(mode: OpenMode) -> Result<File, FileError> {
+    if mode.directory {
+        return Err(ErrorCode::NotDirectory.into());
+    }
+    if mode.create && mode.exclusive {
+        return Err(ErrorCode::Exist.into());
+    }
+    Ok(File::options().read(true).write(true).open(NULL_DEVICE)?)
+}
+
+pub(super) fn open_file(resolved: &ResolvedPath, mode: OpenMode, writes: bool) -> Result<File, FileError> {
     let (directory, relative) = if mode.create {
         resolved.base_for_create()?
     } else if writes {

@@ -6,10 +6,13 @@
 
 mod access;
 mod changes;
+mod code_tree;
 mod disk;
 mod resolve;
 mod results;
 
-pub(crate) use disk::{Disk, OpenMode};
+pub(crate) use access::GrantedPaths;
+pub(crate) use code_tree::{CodeTree, Found};
+pub(crate) use disk::{Disk, NULL_DEVICE, OpenMode};
 pub(crate) use resolve::GuestPath;
 pub(crate) use results::{DeniedPath, FileError, FileKind, Stat};

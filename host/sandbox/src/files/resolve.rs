@@ -38,6 +38,8 @@ pub(super) enum Intent {
     /// To ask whether something is there, and what it is. This is allowed for a hidden name, since a listing shows it.
     Probe,
     Read,
+    /// To look for code. It is like `Read`, but a search tries many paths, and none of those is noted as needed.
+    Load,
     Write,
 }
 
@@ -92,8 +94,10 @@ impl GrantedPaths {
         if must_be_directory && resolved.stat.is_some() {
             resolved.require_directory()?;
         }
-        if let Some(granted) = resolved.granted.filter(|granted| !granted.is_project) {
-            self.note_probe(if granted.writable { Grant::Write } else { Grant::Read }, &granted.path);
+        if let Some(granted) = resolved.granted
+            && intent != Intent::Load
+        {
+            self.note_use(granted);
         }
         Ok(resolved)
     }
@@ -136,7 +140,9 @@ impl GrantedPaths {
         }
         if self.reveals_absence && is_missing(&whole, follow) {
             // On a machine where the path does exist, the program will need the grant.
-            self.note_probe(Grant::Read, &wanted);
+            if intent != Intent::Load {
+                self.note_probe(Grant::Read, &wanted);
+            }
             return Err(ErrorCode::NoEntry.into());
         }
         let denied = if hidden_in.is_some() { DeniedPath::Hidden } else { DeniedPath::Read };
@@ -150,7 +156,7 @@ fn reversed_names(path: &str) -> impl Iterator<Item = String> {
 }
 
 /// The only access to the disk outside the grants. An error of any other kind means that something may be there.
-fn is_missing(path: &Path, follow: bool) -> bool {
+pub(super) fn is_missing(path: &Path, follow: bool) -> bool {
     let found = if follow { path.metadata() } else { path.symlink_metadata() };
     found.is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
 }
@@ -166,7 +172,12 @@ pub(super) fn lossy_string(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-impl ResolvedPath<'_> {
+impl<'a> ResolvedPath<'a> {
+    /// A real path that this grant covers, with no look at what is there.
+    pub(super) fn unexamined(path: &Path, granted: &'a GrantedPath) -> Self {
+        Self { path: path.to_owned(), granted: Some(granted), stat: None }
+    }
+
     pub(super) fn kind(&self) -> Option<FileKind> {
         self.stat.as_ref().map(|stat| stat.kind)
     }

@@ -11,6 +11,8 @@ use wardian_grants::Denial;
 use wasmtime_wasi::p2::bindings::clocks::wall_clock::Datetime;
 use wasmtime_wasi::p2::bindings::filesystem::types::{DescriptorStat, DescriptorType, ErrorCode, MetadataHashValue};
 
+use super::NULL_DEVICE;
+
 /// Why an operation on a file failed.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum FileError {
@@ -145,6 +147,11 @@ impl Stat {
     /// A stand-in for a directory above a grant. The guest learns only that it is a directory.
     pub(crate) fn ancestor(path: &Path) -> Self {
         Self { links: 1, identity: identity(path.as_os_str().as_encoded_bytes()), ..Self::default() }
+    }
+
+    /// A stand-in for `/dev/null`, whose real times would tell of other users of the machine.
+    pub(crate) fn null_device() -> Self {
+        Self { kind: FileKind::Special, ..Self::ancestor(Path::new(NULL_DEVICE)) }
     }
 
     pub(crate) fn hash(&self) -> MetadataHashValue {

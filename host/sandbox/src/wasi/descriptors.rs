@@ -13,7 +13,7 @@ use wasmtime_wasi::p2::{DynInputStream, DynOutputStream};
 use super::HostContext;
 use super::file::{OpenFile, Reader, Writer};
 use super::filesystem::{Descriptor, DescriptorMethods, Handle, Listing, MethodError, file_times};
-use crate::files::{FileKind, GuestPath, Stat};
+use crate::files::{FileKind, GuestPath, NULL_DEVICE, Stat};
 use crate::limits::MAX_FILE_CHUNK_BYTES;
 use crate::state::HostState;
 use crate::tape::{DescriptorCall, TapeCall};
@@ -86,6 +86,7 @@ fn writer(
 
 fn stat(state: &HostState, handle: &Handle) -> Result<Stat, MethodError> {
     let stat = match state.table.get(handle)? {
+        Descriptor::File(file, _) if file.path == NULL_DEVICE => Ok(Stat::null_device()),
         Descriptor::File(file, _) => {
             file.play_or_run(DescriptorCall::StatFile, |file| Metadata::from_file(file).map(Stat::from))?
         }
@@ -112,6 +113,7 @@ fn set_times(
 ) -> Result<(), MethodError> {
     let times = file_times(accessed, modified)?;
     let path = match state.table.get(&handle)? {
+        Descriptor::File(file, _) if file.path == NULL_DEVICE => return Err(ErrorCode::NotPermitted.into()),
         Descriptor::File(file, flags) if flags.contains(WRITE) => {
             return Ok(file.play_or_run(DescriptorCall::SetTimes, |file| file.set_times(times))??);
         }

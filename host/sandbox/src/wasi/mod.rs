@@ -10,7 +10,7 @@ mod random;
 mod sockets;
 
 use wardian_grants::Denial;
-use wardian_run::Stream;
+use wardian_run::{Settings, Stream};
 use wasmtime::component::{HasSelf, Linker, LinkerInstance};
 use wasmtime::{Result, StoreContextMut, WasmBacktrace};
 use wasmtime_wasi::WasiCtx;
@@ -27,12 +27,10 @@ const VERSION: &str = "0.2.12";
 pub(crate) type HostContext<'a> = StoreContextMut<'a, HostState>;
 
 /// The context for the interfaces that wasmtime serves. It has no files, sockets or arguments, and a closed stdin.
-pub(crate) fn context(run: &SharedRun) -> WasiCtx {
+pub(crate) fn context(run: &SharedRun, settings: &Settings) -> WasiCtx {
     let mut wasi = WasiCtx::builder();
     wasi.stdout(Output::new(run.clone(), Stream::Stdout)).stderr(Output::new(run.clone(), Stream::Stderr));
     wasi.allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-    let run = run.lock();
-    let settings = run.settings();
     for (name, value) in &settings.environment.granted {
         wasi.env(name, value);
     }
@@ -65,7 +63,13 @@ pub(crate) fn deny(store: &mut HostContext, key: String, denial: Denial) {
     let denied = &mut store.data_mut().denied;
     if denied.len() < MAX_DENIALS && denied.insert(key) {
         let traced = denied.len() <= MAX_TRACED_DENIALS;
-        let backtrace = if traced { death::backtrace(&WasmBacktrace::capture(&*store)) } else { Vec::new() };
+        let backtrace = if store.data().is_interpreter {
+            store.data().running_at.backtrace()
+        } else if traced {
+            death::backtrace(&WasmBacktrace::capture(&*store))
+        } else {
+            Vec::new()
+        };
         store.data().run.lock().denied(denial, backtrace);
     }
 }
