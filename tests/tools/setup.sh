@@ -4,7 +4,11 @@
 # Installs the named tools into $WARDIAN_DEV_CACHE/bin, or with no names all that the tests need. A tool that matches
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
 # `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas, and `python-twin` and `node-twin` to $WARDIAN_DEV_CACHE/twins.
-# `servers` is PostgreSQL and Temporal, in $WARDIAN_DEV_CACHE/servers.
+# `servers` is PostgreSQL and Temporal, in $WARDIAN_DEV_CACHE/servers. `node-packages` is the package sets of
+# tests/nodejs, in $WARDIAN_DEV_CACHE/node-packages. `nodejs-runtime` is built into $WARDIAN_DEV_CACHE/runtimes whenever
+# it is named, since its own script knows what has changed.
+# `pulumi-language-nodejs` goes to $WARDIAN_DEV_CACHE/stand-ins, so that only a test that asks for it has it on PATH.
+# `conformance-nodejs` is the packages of that language's conformance run, in $WARDIAN_DEV_CACHE/conformance/nodejs.
 
 source "$(dirname "$0")/environment.sh"
 source tests/tools/prerequisites.sh
@@ -18,6 +22,9 @@ kubernetes_sum=h1:j2bphCf7c2YhnBrhwht2f3TNRRgcMImltUlAgzxr9H4=
 schemas=$WARDIAN_DEV_CACHE/schemas
 twins=$WARDIAN_DEV_CACHE/twins
 servers=$WARDIAN_DEV_CACHE/servers
+node_packages=$WARDIAN_DEV_CACHE/node-packages
+conformance=$WARDIAN_DEV_CACHE/conformance
+stand_ins=$WARDIAN_DEV_CACHE/stand-ins
 bin=$WARDIAN_DEV_CACHE/bin
 stamps=$WARDIAN_DEV_CACHE/stamps
 
@@ -33,6 +40,8 @@ go_recipe() {
       ;;
     pulumi-test-language) package=github.com/pulumi/pulumi/pkg/v3/testing/pulumi-test-language ;;
     conformance-stub) package=./stub ;;
+    conformance-router) package=./router ;;
+    pulumi-language-nodejs) package=./nodejs ;;
     pulumi-descriptors) package=./descriptors ;;
     pulumi-go-pki) package=./pki ;;
     pulumi-go-tagged) package=./tagged ;;
@@ -66,9 +75,13 @@ pins() {
     cat examples/python/requirements.txt
   elif [[ $1 == servers ]]; then
     echo "${server_packages[*]}"
+  elif [[ $1 == conformance-nodejs ]]; then
+    cat tests/conformance/nodejs/package-lock.json
   elif [[ $1 == node-twin ]]; then
     echo "$node"
     cat tests/bench/twins/javascript/package-lock.json
+  elif [[ $1 == node-packages ]]; then
+    cat tests/nodejs/packages/*/package-lock.json
   else
     echo "${terraform_providers[*]}"
     cat tests/tools/terraform-provider.sh
@@ -90,6 +103,10 @@ is_current() {
       ;;
     kubernetes-schema) [[ -f $schemas/kubernetes.json ]] && is_stamped "$1" ;;
     servers) [[ -x $servers/bin/postgres && -x $servers/bin/temporal ]] && is_stamped "$1" ;;
+    node-packages) [[ -d $node_packages ]] && is_stamped "$1" ;;
+    nodejs-runtime) return 1 ;;
+    conformance-nodejs) [[ -d $conformance/nodejs/node_modules ]] && is_stamped "$1" ;;
+    pulumi-language-nodejs) [[ -x $stand_ins/$1 ]] && is_stamped "$1" ;;
     *-twin) [[ -x $twins/${1%-twin}/bin/${1%-twin} ]] && is_stamped "$1" ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
@@ -109,6 +126,17 @@ install_python() {
   python3 -m venv "$2"
   "$2/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$3"
   pins "$1" >"$stamps/$1"
+}
+
+# Installs one of the package sets in tests/nodejs/packages, unless it was installed from the same lock file.
+install_package_set() {
+  local set=${1##*/}
+  cmp -s "$1/package-lock.json" "$node_packages/$set/package-lock.json" && return
+  cp -R "$1" "$staging/$set"
+  (cd "$staging/$set" && PATH=$twins/node/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund)
+  mkdir -p "$node_packages"
+  rm -rf "${node_packages:?}/$set"
+  mv "$staging/$set" "$node_packages/"
 }
 
 install_tool() {
@@ -165,11 +193,29 @@ install_tool() {
       (cd "$twins/node" && PATH=$PWD/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund)
       pins "$1" >"$stamps/$1"
       ;;
+    node-packages)
+      for folder in tests/nodejs/packages/*; do install_package_set "$folder"; done
+      LC_ALL=C pins "$1" >"$stamps/$1"
+      ;;
+    nodejs-runtime)
+      PATH=$twins/node/bin:$PATH bash runtimes/nodejs/build.sh "$WARDIAN_DEV_CACHE/runtimes/nodejs" \
+        "$WARDIAN_DEV_CACHE/runtime-build"
+      ;;
+    conformance-nodejs)
+      rm -f "$stamps/$1"
+      mkdir -p "$conformance/nodejs"
+      cp tests/conformance/nodejs/package{,-lock}.json "$conformance/nodejs"
+      (cd "$conformance/nodejs" && PATH=$twins/node/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund)
+      pins "$1" >"$stamps/$1"
+      ;;
     *)
       stamp=$(LC_ALL=C pins "$1")
       go_recipe "$1"
       go -C "$module" build -buildvcs=false -ldflags "$flags" -o "$staging/$1" "$package"
-      publish "$1" "$stamp" "$staging/$1"
+      folder=$bin
+      if [[ $1 == pulumi-language-nodejs ]]; then folder=$stand_ins; fi
+      mkdir -p "$folder"
+      bin=$folder publish "$1" "$stamp" "$staging/$1"
       ;;
   esac
 }
@@ -177,7 +223,13 @@ install_tool() {
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
-    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py
+    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py \
+    node-twin node-packages nodejs-runtime
+fi
+
+# These run the twin's npm.
+if [[ " $* " == *" node-packages "* || " $* " == *" nodejs-runtime "* || " $* " == *" conformance-nodejs "* ]]; then
+  is_current node-twin || bash tests/tools/setup.sh node-twin
 fi
 
 needs=(rust)
@@ -189,9 +241,9 @@ for name; do
   fi
   case $name in
     wasm32-*) need=rustup ;;
-    cargo-component) need=rust ;;
+    cargo-component | node-packages | conformance-nodejs) need=rust ;;
     terraform-providers | node-twin | servers) need=conda ;;
-    python-twin | componentize-py) need=python ;;
+    python-twin | componentize-py | nodejs-runtime) need=python ;;
     kubernetes-schema) need=go ;;
     *)
       go_recipe "$name" || fail "setup.sh knows no tool named $name"
@@ -207,8 +259,11 @@ mkdir -p "$bin" "$stamps"
 # Beside its destination, so that moving a program into place is atomic.
 staging=$(mktemp -d "$WARDIAN_DEV_CACHE/staging.XXXXXX")
 trap 'rm -rf "$staging"' EXIT
-echo "Setting up in $WARDIAN_DEV_CACHE. From nothing, Pulumi, its bridge and cargo-component take minutes each." >&2
+if [[ ${stale[*]} != nodejs-runtime ]]; then
+  echo "Setting up in $WARDIAN_DEV_CACHE. From nothing, Pulumi, its bridge and cargo-component take minutes each." >&2
+fi
 for name in "${stale[@]}"; do
-  echo "Installing $name" >&2
+  # The runtime's script prints its own progress.
+  [[ $name == nodejs-runtime ]] || echo "Installing $name" >&2
   install_tool "$name"
 done

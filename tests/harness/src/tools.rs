@@ -38,6 +38,11 @@ impl Tools {
         Self::cache().join("compiled")
     }
 
+    /// The folder of the languages' runtimes, which `make setup` builds.
+    pub fn runtimes() -> PathBuf {
+        Self::cache().join("runtimes")
+    }
+
     /// The target directory of every program that tests build, so that the SDK is built once for all of them.
     pub fn program_target() -> PathBuf {
         Self::cache().join("programs")

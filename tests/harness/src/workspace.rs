@@ -93,6 +93,7 @@ impl Workspace {
             .env("PULUMI_HOME", self.home())
             .env("PULUMI_BACKEND_URL", format!("file://{}", self.backend().display()))
             .env("WARDIAN_CACHE_DIR", Tools::compile_cache())
+            .env("WARDIAN_RUNTIMES", Tools::runtimes())
             .env("CARGO_TARGET_DIR", Tools::program_target())
             .current_dir(&self.root);
         command

@@ -1,0 +1,26 @@
+//! Runs a Node.js project in the sandbox and under real Node.js, against the same mock engine.
+//!
+//! A helper that cannot do its job panics with the reason, which fails the test that called it.
+
+mod case;
+mod cloud;
+mod compare;
+mod echo;
+mod engine;
+mod messages;
+mod node;
+mod project;
+mod sandbox;
+mod transcript;
+
+pub use case::{Case, Packages};
+pub use compare::{Order, differences};
+pub use node::node_executable;
+pub use project::Project;
+pub use sandbox::Sandboxed;
+pub use transcript::{Call, Transcript};
+pub use wardian_engine_mock::{Operation, State};
+
+fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap()
+}
