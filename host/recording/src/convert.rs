@@ -1,10 +1,11 @@
 //! The host's own types, to and from their stored forms.
 
 use std::path::Path;
+use std::time::Duration;
 
 use wardian_grants::{Denial, Environment, Grant, Help, Limit, LimitExceeded, Limits, Permission, Withheld};
 use wardian_report::{Severity, Site};
-use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
+use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput, Process, ProcessEnd};
 use wardian_run::{Command, Death, Frame, Settings, Verdict};
 
 use crate::engine_calls;
@@ -118,9 +119,7 @@ pub fn store_command(command: &Command) -> Option<(u64, RecordedCall)> {
     Some(match command {
         Command::Engine(ticket, request) => (ticket.0, RecordedCall::Request(engine_calls::store_request(request))),
         Command::HostCall(ticket, host_call) => (ticket.0, store_host_call(host_call.clone())),
-        Command::StartTimer(timer, delay) => {
-            (timer.0.into(), RecordedCall::Timer(delay.as_nanos().try_into().unwrap_or(u64::MAX)))
-        }
+        Command::StartTimer(timer, delay) => (timer.0.into(), RecordedCall::Timer(nanoseconds(*delay))),
         Command::Answer(call, Ok(response)) => (call.0.into(), RecordedCall::Answer(response.clone())),
         Command::Answer(call, Err(error)) => (call.0.into(), RecordedCall::Error(error.clone())),
         Command::Log(_) | Command::CancelTimer(_) | Command::Finish(_) => return None,
@@ -129,11 +128,35 @@ pub fn store_command(command: &Command) -> Option<(u64, RecordedCall)> {
 
 fn store_host_call(host_call: HostCall) -> RecordedCall {
     match host_call {
-        HostCall::Http { method, url, headers, body } => {
-            RecordedCall::Http(format::Http { method, url: url.into(), headers: store_headers(headers), body })
+        HostCall::Http { method, url, headers, body, follows_redirects } => {
+            let headers = store_headers(headers);
+            RecordedCall::Http(format::Http {
+                method,
+                url: url.into(),
+                headers,
+                body,
+                stops_at_redirects: !follows_redirects,
+            })
+        }
+        HostCall::Process(Process { program, arguments, directory, environment, inherit, stdin, timeout }) => {
+            let environment = environment.map(|values| format::Variables { values });
+            let timeout = timeout.map(nanoseconds);
+            RecordedCall::Process(format::Process {
+                program,
+                arguments,
+                directory,
+                environment,
+                inherit,
+                stdin,
+                timeout,
+            })
         }
         HostCall::Command { program, arguments } => RecordedCall::Command(format::Command { program, arguments }),
     }
+}
+
+fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
 fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
@@ -142,13 +165,17 @@ fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
 
 pub fn store_result(result: Result<HostCallOutput, HostCallError>) -> HostCallResult {
     match result {
-        Ok(HostCallOutput::Response { status, headers, body }) => {
+        Ok(HostCallOutput::Response { status, headers, body, url }) => {
             let headers = store_headers(headers);
-            HostCallResult::Response(format::HttpResponse { status: status.into(), headers, body })
+            HostCallResult::Response(format::HttpResponse { status: status.into(), headers, body, url })
         }
         Ok(HostCallOutput::Exited { status, stdout, stderr }) => {
             HostCallResult::Exited(format::Exit { status, stdout, stderr })
         }
+        Ok(HostCallOutput::Ended(ProcessEnd { status, signal, timed_out, stdout, stderr })) => {
+            HostCallResult::Ended(format::ProcessEnd { status, signal, timed_out, stdout, stderr })
+        }
+        Ok(HostCallOutput::NotStarted(error)) => HostCallResult::NotStarted(error),
         Ok(HostCallOutput::Unknown) => HostCallResult::Unknown(()),
         Err(HostCallError::Failed(message)) => HostCallResult::Failed(message),
         Err(HostCallError::Denied(denial)) => HostCallResult::Denied(store_denial(denial)),
@@ -158,13 +185,17 @@ pub fn store_result(result: Result<HostCallOutput, HostCallError>) -> HostCallRe
 
 pub fn load_result(result: HostCallResult) -> Option<Result<HostCallOutput, HostCallError>> {
     Some(match result {
-        HostCallResult::Response(format::HttpResponse { status, headers, body }) => {
+        HostCallResult::Response(format::HttpResponse { status, headers, body, url }) => {
             let headers = headers.into_iter().map(|header| (header.name, header.value)).collect();
-            Ok(HostCallOutput::Response { status: status.try_into().ok()?, headers, body })
+            Ok(HostCallOutput::Response { status: status.try_into().ok()?, headers, body, url })
         }
         HostCallResult::Exited(format::Exit { status, stdout, stderr }) => {
             Ok(HostCallOutput::Exited { status, stdout, stderr })
         }
+        HostCallResult::Ended(format::ProcessEnd { status, signal, timed_out, stdout, stderr }) => {
+            Ok(HostCallOutput::Ended(ProcessEnd { status, signal, timed_out, stdout, stderr }))
+        }
+        HostCallResult::NotStarted(error) => Ok(HostCallOutput::NotStarted(error)),
         HostCallResult::Unknown(()) => Ok(HostCallOutput::Unknown),
         HostCallResult::Failed(message) => Err(HostCallError::Failed(message)),
         HostCallResult::Denied(denial) => Err(HostCallError::Denied(load_denial(denial)?)),

@@ -14,7 +14,11 @@ use bytes::Bytes;
 use prost::{Message, Oneof};
 
 pub const MAGIC: &str = "wardian recording ";
-pub const VERSION: u32 = 1;
+/// Version 2 adds interpreted programs, and the query `process`.
+pub const VERSION: u32 = 2;
+
+/// The version that a compiled program's run is written as, so that earlier releases can still replay it.
+pub const COMPILED_VERSION: u32 = 1;
 
 /// What the run knew before it started.
 #[derive(Clone, Message)]
@@ -152,7 +156,7 @@ pub struct Sent {
     /// The number by which later entries refer to the call. Timers and answers each have their own numbering.
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "RecordedCall", tags = "2, 3, 4, 5, 6, 7")]
+    #[prost(oneof = "RecordedCall", tags = "2, 3, 4, 5, 6, 7, 8")]
     pub call: Option<RecordedCall>,
 }
 
@@ -174,6 +178,8 @@ pub enum RecordedCall {
     /// A callback's error.
     #[prost(string, tag = "7")]
     Error(String),
+    #[prost(message, tag = "8")]
+    Process(Process),
 }
 
 /// A call in Pulumi's protocol.
@@ -226,6 +232,8 @@ pub struct Http {
     pub headers: Vec<HttpHeader>,
     #[prost(bytes = "vec", tag = "4")]
     pub body: Vec<u8>,
+    #[prost(bool, tag = "5")]
+    pub stops_at_redirects: bool,
 }
 
 #[derive(Clone, Message)]
@@ -237,10 +245,35 @@ pub struct Command {
 }
 
 #[derive(Clone, Message)]
+pub struct Process {
+    #[prost(string, tag = "1")]
+    pub program: String,
+    #[prost(string, repeated, tag = "2")]
+    pub arguments: Vec<String>,
+    #[prost(string, optional, tag = "3")]
+    pub directory: Option<String>,
+    #[prost(message, optional, tag = "4")]
+    pub environment: Option<Variables>,
+    #[prost(string, repeated, tag = "5")]
+    pub inherit: Vec<String>,
+    #[prost(bytes = "vec", optional, tag = "6")]
+    pub stdin: Option<Vec<u8>>,
+    /// In nanoseconds.
+    #[prost(uint64, optional, tag = "7")]
+    pub timeout: Option<u64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Variables {
+    #[prost(btree_map = "string, string", tag = "1")]
+    pub values: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Message)]
 pub struct HostCallEnd {
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "HostCallResult", tags = "2, 3, 4, 5, 6, 7")]
+    #[prost(oneof = "HostCallResult", tags = "2, 3, 4, 5, 6, 7, 8, 9")]
     pub result: Option<HostCallResult>,
 }
 
@@ -258,6 +291,10 @@ pub enum HostCallResult {
     Denied(Denial),
     #[prost(message, tag = "7")]
     TooLarge(()),
+    #[prost(message, tag = "8")]
+    Ended(ProcessEnd),
+    #[prost(string, tag = "9")]
+    NotStarted(String),
 }
 
 #[derive(Clone, Message)]
@@ -268,6 +305,8 @@ pub struct HttpResponse {
     pub headers: Vec<HttpHeader>,
     #[prost(bytes = "vec", tag = "3")]
     pub body: Vec<u8>,
+    #[prost(string, optional, tag = "4")]
+    pub url: Option<String>,
 }
 
 #[derive(Clone, Message)]
@@ -277,6 +316,20 @@ pub struct Exit {
     #[prost(bytes = "vec", tag = "2")]
     pub stdout: Vec<u8>,
     #[prost(bytes = "vec", tag = "3")]
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Clone, Message)]
+pub struct ProcessEnd {
+    #[prost(int32, optional, tag = "1")]
+    pub status: Option<i32>,
+    #[prost(string, optional, tag = "2")]
+    pub signal: Option<String>,
+    #[prost(bool, tag = "3")]
+    pub timed_out: bool,
+    #[prost(bytes = "vec", tag = "4")]
+    pub stdout: Vec<u8>,
+    #[prost(bytes = "vec", tag = "5")]
     pub stderr: Vec<u8>,
 }
 

@@ -42,8 +42,7 @@ pub(crate) struct Driver {
     inputs: BoxStream<'static, DriverInput>,
     logs: Logs,
     calls: FuturesUnordered<BoxFuture<'static, (Ticket, Reply)>>,
-    /// Without it, every host call ends as unknown.
-    host_calls: Option<HostCalls>,
+    host_calls: HostCalls,
     running_host_calls: FuturesUnordered<BoxFuture<'static, (Ticket, Result<HostCallOutput, HostCallError>)>>,
     /// The end of the run's wall time, until that has come or the verdict is in.
     deadline: Option<Pin<Box<Sleep>>>,
@@ -81,7 +80,7 @@ impl Driver {
         run: SharedRun,
         guest: GuestDriver,
         link: Arc<dyn Link>,
-        host_calls: Option<HostCalls>,
+        host_calls: HostCalls,
         inbox: Inbox,
         control: Control,
     ) -> Self {
@@ -223,10 +222,7 @@ impl Driver {
     }
 
     fn start_host_call(&mut self, ticket: Ticket, host_call: HostCall) {
-        let result = match &self.host_calls {
-            Some(host_calls) => host_calls.perform(host_call).boxed(),
-            None => std::future::ready(Ok(HostCallOutput::Unknown)).boxed(),
-        };
+        let result = self.host_calls.perform(host_call);
         self.running_host_calls.push(result.map(move |result| (ticket, result)).boxed());
     }
 

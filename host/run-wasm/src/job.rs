@@ -56,7 +56,7 @@ impl Job {
             settings.interpreter = interpreted.settings.clone();
         }
         let interpreter = program.interpreted.as_ref().map(Interpreter::new);
-        let sources = Sources::of(project, &program.files);
+        let sources = Sources::of_program(project, program);
         Self { settings, grants, interpreter, sources, report_dir: options.report_dir.clone(), ..Self::default() }
     }
 }

@@ -14,6 +14,7 @@ mod job;
 mod logs;
 mod outcome;
 mod replay;
+mod replay_target;
 mod report_files;
 mod sources;
 mod timers;
@@ -24,7 +25,7 @@ use wardian_engine_grpc::{Callbacks, Link};
 use wardian_grants::{Grant, OptionSource};
 use wardian_proto::LogSeverity;
 use wardian_run::Run;
-use wardian_sandbox::{CompiledComponent, Mounts, SandboxConfig, SharedRun, TAPE_VERSION};
+use wardian_sandbox::{CompiledComponent, Mounts, ReadableDirectories, SandboxConfig, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
 pub use host_calls::guard;
@@ -33,6 +34,7 @@ pub use job::Job;
 pub use logs::log_request;
 pub use outcome::{Outcome, bail_response, error_response};
 pub use replay::{Comparison, Replay, replay};
+pub use replay_target::ReplayTarget;
 pub use report_files::remove_report_files;
 pub use sources::Sources;
 
@@ -80,8 +82,8 @@ pub async fn run(
     let recorder = control.recorder.clone();
     recorder.begin(&settings, TAPE_VERSION);
     let guarded_hosts = if for_tenant { grants.named.get(&Grant::Http).cloned() } else { None };
-    let host_calls =
-        if unknown_host_calls { None } else { Some(HostCalls::new(authorizer.clone(), &settings, guarded_hosts)) };
+    let directories = ReadableDirectories::new(grants.clone(), &mounts, authorizer.clone());
+    let host_calls = HostCalls::new(authorizer.clone(), &settings, directories, guarded_hosts, unknown_host_calls);
     let pool = settings.pool.clone();
     let config = SandboxConfig {
         grants,

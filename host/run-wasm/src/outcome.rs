@@ -65,9 +65,9 @@ pub(crate) async fn conclude(
     cancellation: &CancellationToken,
 ) -> Outcome {
     let (outcome, messages) = if verdict.reports.is_empty() && files.is_none() {
-        present(verdict, &run, &sources, None)
+        present(verdict, &run, &sources, None, skip_report_logs)
     } else {
-        let presenting = tokio::task::spawn_blocking(move || present(verdict, &run, &sources, files));
+        let presenting = tokio::task::spawn_blocking(move || present(verdict, &run, &sources, files, skip_report_logs));
         match presenting.await.map_err(tokio::task::JoinError::try_into_panic) {
             Ok(presented) => presented,
             Err(Ok(panic)) => std::panic::resume_unwind(panic),
@@ -92,6 +92,7 @@ fn present(
     run: &SharedRun,
     sources: &Sources,
     files: Option<ReportFiles>,
+    skip_report_logs: bool,
 ) -> (Outcome, Vec<LogRequest>) {
     let run = run.lock();
     let mask = |text: &str| run.mask(text);
@@ -108,7 +109,7 @@ fn present(
         let urn = urn.clone().filter(|urn| mask(urn) == *urn).unwrap_or_default();
         LogRequest { severity: severity.into(), message: render(Style::Pulumi, report), urn, ..Default::default() }
     };
-    let mut messages: Vec<_> = verdict.reports.iter().map(message).collect();
+    let mut messages = if skip_report_logs { Vec::new() } else { verdict.reports.iter().map(message).collect() };
 
     let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
     let mask_denial =

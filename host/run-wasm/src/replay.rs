@@ -1,4 +1,4 @@
-//! Drives a run from a recording, with no engine, disk, network or clock.
+//! Drives a run from a recording, with no engine, network or clock. Only an interpreter's code comes from the disk.
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -12,7 +12,7 @@ use wardian_report::Style;
 use wardian_run::Run;
 use wardian_sandbox::{CompiledComponent, SandboxConfig, SharedRun, TAPE_VERSION, Tape};
 
-use crate::Sources;
+use crate::ReplayTarget;
 use crate::call::{self, IdleGuest};
 use crate::outcome;
 
@@ -35,7 +35,7 @@ pub enum Comparison {
 pub async fn replay(
     component: &CompiledComponent,
     recording: Recording,
-    sources: Sources,
+    target: impl Into<ReplayTarget>,
     mut show: impl FnMut(LogRequest),
 ) -> Result<Replay, ParseError> {
     if recording.tape_version() > TAPE_VERSION {
@@ -43,12 +43,16 @@ pub async fn replay(
     }
     let tape_version = recording.tape_version();
     let mut settings = recording.settings();
+    let target = target.into();
+    let mounts = target.mounts(&settings);
+    let ReplayTarget { sources, vocabulary, grants, .. } = target;
+    settings.vocabulary = vocabulary;
     settings.source_root = sources.root().map(|root| root.display().to_string());
     // This machine may be slower. Where the limit was reached, the recording says so.
     let limits = Limits { cpu: settings.limits.cpu.max(Limits::default().cpu), ..settings.limits };
     let (player, run) = Player::new(recording, settings);
     let tape = PlaybackTape { playback: player.playback(), version: tape_version };
-    let config = SandboxConfig { limits, tape: Some(Box::new(tape)), ..SandboxConfig::default() };
+    let config = SandboxConfig { grants, mounts, limits, tape: Some(Box::new(tape)), ..SandboxConfig::default() };
     let state = ReplayState { run: SharedRun::new(run), player: Arc::new(Mutex::new(player)) };
 
     let player = Arc::clone(&state.player);

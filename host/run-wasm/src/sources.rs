@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_project::{Project, SourceFiles};
+use wardian_project::{Program, Project, SourceFiles};
 
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -13,7 +13,7 @@ const MAX_SOURCE_BYTES: u64 = 2 << 20;
 /// The most leading folders that are stripped from a site's path, however long a path the guest gives.
 const MAX_FOLDERS_STRIPPED: usize = 16;
 
-/// Where a program's source is. Nothing outside that folder is read, nor any hidden file or folder in it.
+/// Where a program's source is. Nothing outside the folders named here is read, nor any hidden file or folder in them.
 #[derive(Debug, Clone, Default)]
 pub enum Sources {
     /// Reports give their sites, but quote no lines.
@@ -24,6 +24,8 @@ pub enum Sources {
     /// The program was built elsewhere, perhaps as a member of a larger workspace. A site is looked for in this folder,
     /// with fewer and fewer of its own leading folders.
     Project(PathBuf),
+    /// A site is relative to `root`, or else is absolute and in `code`, as one in another package of a workspace is.
+    Interpreted { root: PathBuf, code: Vec<PathBuf> },
 }
 
 impl Sources {
@@ -35,10 +37,17 @@ impl Sources {
         }
     }
 
+    pub fn of_program(project: &Project, program: &Program) -> Self {
+        let Some(interpreted) = &program.interpreted else { return Self::of(project, &program.files) };
+        let mut code = interpreted.code.clone();
+        code.push(project.root_directory().to_owned());
+        Sources::Interpreted { root: program.files.root.clone(), code }
+    }
+
     pub(crate) fn root(&self) -> Option<&Path> {
         match self {
             Sources::None => None,
-            Sources::Workspace(root) | Sources::Project(root) => Some(root),
+            Sources::Workspace(root) | Sources::Project(root) | Sources::Interpreted { root, .. } => Some(root),
         }
     }
 
@@ -47,6 +56,7 @@ impl Sources {
             Sources::None => return None,
             Sources::Workspace(root) => (root, false),
             Sources::Project(root) => (root, true),
+            Sources::Interpreted { root, code } => return read_code(&root.join(file), code),
         };
         let file = PathBuf::from(file.replace('\\', "/"));
         // Debug information has the paths of the machine that built the program.
@@ -62,6 +72,15 @@ impl Sources {
         let max_stripped = if strips { names.len().saturating_sub(2).min(MAX_FOLDERS_STRIPPED) } else { 0 };
         (0..=max_stripped).find_map(|stripped| read_within(&root, &names[stripped..].iter().collect::<PathBuf>()))
     }
+}
+
+/// Reads a file that is below one of the folders in `code`.
+fn read_code(file: &Path, code: &[PathBuf]) -> Option<String> {
+    code.iter().find_map(|folder| {
+        let relative = file.strip_prefix(folder).ok()?;
+        visible_names(relative)?;
+        read_within(&Dir::open_ambient_dir(folder, ambient_authority()).ok()?, relative)
+    })
 }
 
 /// The names in a path, if it is relative, never goes up, and has none that is hidden.
@@ -130,5 +149,24 @@ mod tests {
         check("sdks/wardian/src/lib.rs", [false, false]);
         check("/rustc/abc/library/std/src/lib.rs", [false, false]);
         check("/builder/app/src/lib.rs", [false, true]);
+    }
+
+    #[test]
+    fn reads_an_interpreted_programs_files_only_where_its_code_is() {
+        let workspace = tempfile::tempdir().unwrap();
+        let at = |path: &str| workspace.path().join(path);
+        for file in ["infra/index.ts", "shared/names.ts", "shared/.env", "other/keys.ts"] {
+            fs::create_dir_all(at(file).parent().unwrap()).unwrap();
+            fs::write(at(file), file).unwrap();
+        }
+        let sources = Sources::Interpreted { root: at("infra"), code: vec![at("shared"), at("infra")] };
+        let read_absolute = |file| sources.read(at(file).to_str().unwrap());
+
+        assert_eq!(sources.read("index.ts").unwrap(), "infra/index.ts");
+        assert_eq!(read_absolute("shared/names.ts").unwrap(), "shared/names.ts");
+        for file in ["shared/.env", "other/keys.ts", "shared/../other/keys.ts"] {
+            assert_eq!(read_absolute(file), None, "{file}");
+        }
+        assert_eq!(sources.read("../other/keys.ts"), None);
     }
 }

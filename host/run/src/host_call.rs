@@ -1,5 +1,8 @@
 //! What a guest may ask the host to do for it, since its sandbox has no network and no processes.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use url::Url;
 use wardian_grants::Denial;
 
@@ -11,20 +14,64 @@ pub enum HostCall {
         url: Url,
         headers: Vec<(String, String)>,
         body: Vec<u8>,
+        /// Otherwise a redirect is itself the response.
+        follows_redirects: bool,
     },
     /// An executable, run without a shell.
     Command {
         program: String,
         arguments: Vec<String>,
     },
+    Process(Process),
+}
+
+/// Like [`HostCall::Command`], with more to choose, and with a result whatever the exit status.
+///
+/// The authorizer has allowed only the program. The driver checks the directory and the environment.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Process {
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// Relative to the program's folder, which is also the default.
+    pub directory: Option<String>,
+    /// With `None` the command gets the host's environment.
+    pub environment: Option<BTreeMap<String, String>>,
+    /// The host's variables that the command gets besides `environment`.
+    pub inherit: Vec<String>,
+    pub stdin: Option<Vec<u8>>,
+    pub timeout: Option<Duration>,
+}
+
+/// How a [`Process`] ended.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct ProcessEnd {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    /// Such as `SIGTERM`.
+    pub signal: Option<String>,
+    pub timed_out: bool,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum HostCallOutput {
-    /// Header names are in lower case.
-    Response { status: u16, headers: Vec<(String, String)>, body: Vec<u8> },
+    /// Header names are in lower case. `url` is the one that answered, which a mock or an old recording does not say.
+    Response {
+        status: u16,
+        headers: Vec<(String, String)>,
+        body: Vec<u8>,
+        url: Option<String>,
+    },
     /// A command that a signal ended has no status.
-    Exited { status: Option<i32>, stdout: Vec<u8>, stderr: Vec<u8> },
+    Exited {
+        status: Option<i32>,
+        stdout: Vec<u8>,
+        stderr: Vec<u8>,
+    },
+    Ended(ProcessEnd),
+    /// A [`Process`] could not start. This is the system's name for the error, such as `ENOENT`.
+    NotStarted(String),
     /// It was not carried out, and the program is to go on as it would in a preview.
     Unknown,
 }
@@ -32,7 +79,7 @@ pub enum HostCallOutput {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum HostCallError {
     Failed(String),
-    /// A redirect led to a host that is not granted.
+    /// A redirect led to a host that is not granted, or a command's directory is not granted.
     Denied(Denial),
     /// The result is over the limit on a value's size.
     TooLarge,

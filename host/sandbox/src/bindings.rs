@@ -7,7 +7,7 @@ wasmtime::component::bindgen!({
     exports: { default: async },
 });
 
-pub(crate) use self::wardian::pulumi::{code, interpreter, resources, run, types};
+pub(crate) use self::wardian::pulumi::{code, interpreter, resources, run, types, wire};
 
 pub(crate) mod convert {
     use super::types as wit;

@@ -27,10 +27,12 @@ mod state;
 mod tape;
 mod ticker;
 mod wasi;
+mod wire;
 
 pub use code::{Mounts, Relocation};
 pub use compiler::{CompiledComponent, Compiler, SetupError};
 pub use contract::CONTRACT_VERSION;
+pub use files::{DirectoryError, ReadableDirectories};
 pub use instance::{Instance, SandboxConfig};
 pub use load_error::{Defect, LoadError};
 pub use state::SharedRun;

@@ -9,7 +9,7 @@ use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
-use crate::bindings::{code, interpreter, resources, run, types};
+use crate::bindings::{code, interpreter, resources, run, types, wire};
 use crate::code::Code;
 use crate::cpu::CpuBudget;
 use crate::files::{Disk, GrantedPaths};
@@ -112,6 +112,7 @@ impl HostState {
         types::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         resources::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         run::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+        wire::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         interpreter::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         code::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
         environment::link(&mut linker)?;

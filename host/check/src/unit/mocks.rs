@@ -50,7 +50,7 @@ impl Mocks {
 
     pub fn host_call(&self, host_call: HostCall) -> Result<HostCallOutput, HostCallError> {
         match host_call {
-            HostCall::Http { method, url, headers, body } => {
+            HostCall::Http { method, url, headers, body, .. } => {
                 let headers = Value::map(headers.into_iter().map(|(name, value)| (name, value.into())));
                 let body = String::from_utf8(body).map_or_else(|error| Value::bytes(error.into_bytes()), Value::from);
                 let request =
@@ -61,6 +61,7 @@ impl Mocks {
                     Err(message) => Err(HostCallError::Failed(message)),
                 }
             }
+            HostCall::Process(_) => Err(HostCallError::Failed("a unit test cannot mock the query `process`".into())),
             HostCall::Command { program, arguments } => {
                 match self.0.call_mock("command", &program, Value::list(arguments)) {
                     Ok(None) => Err(HostCallError::Failed(unmocked("command", &program))),
@@ -105,7 +106,7 @@ fn response(answer: View) -> Result<HostCallOutput, String> {
             _ => return Err(format!("the mock's `{key}` is not a valid `status`, `headers` or `body`")),
         }
     }
-    Ok(HostCallOutput::Response { status, headers, body })
+    Ok(HostCallOutput::Response { status, headers, body, url: None })
 }
 
 /// A string as it is, and anything else as JSON.

@@ -97,6 +97,15 @@ fn compare(recorded: &RecordedCall, found: &RecordedCall, descriptors: &Descript
             (old.url == new.url, "url"),
             (old.headers == new.headers, "headers"),
             (old.body == new.body, "body"),
+            (old.stops_at_redirects == new.stops_at_redirects, "redirect"),
+        ]),
+        (RecordedCall::Process(old), RecordedCall::Process(new)) => first_change(&[
+            (old.program == new.program, "program"),
+            (old.arguments == new.arguments, "arguments"),
+            (old.directory == new.directory, "directory"),
+            (old.environment == new.environment && old.inherit == new.inherit, "environment"),
+            (old.stdin == new.stdin, "stdin"),
+            (old.timeout == new.timeout, "timeout"),
         ]),
         (RecordedCall::Command(old), RecordedCall::Command(new)) => {
             first_change(&[(old.program == new.program, "program"), (old.arguments == new.arguments, "arguments")])
@@ -131,7 +140,7 @@ pub fn subject(number: u64, call: &RecordedCall) -> String {
             _ => format!("the engine's call `{}`", stored.method),
         },
         RecordedCall::Http(_) => "an HTTP request".into(),
-        RecordedCall::Command(_) => "a command".into(),
+        RecordedCall::Command(_) | RecordedCall::Process(_) => "a command".into(),
         RecordedCall::Timer(_) => "a timer".into(),
         RecordedCall::Answer(_) | RecordedCall::Error(_) => {
             format!("the answer to the engine's callback number {number}")

@@ -117,8 +117,9 @@ pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
                         status: 201,
                         headers: vec![("kind".into(), "spores".into())],
                         body: vec![7],
+                        url: None,
                     },
-                    HostCall::Command { .. } => {
+                    HostCall::Command { .. } | HostCall::Process(_) => {
                         HostCallOutput::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
                     }
                 });

@@ -10,7 +10,7 @@ use wardian_run::host_call::{HostCallError, HostCallOutput};
 
 /// A command gets the host's environment, apart from these variables. They unlock the stack's secrets, a recording of
 /// those secrets, or a service.
-const WITHHELD: [&str; 5] = [
+pub(super) const WITHHELD: [&str; 5] = [
     "PULUMI_CONFIG_PASSPHRASE",
     "PULUMI_CONFIG_PASSPHRASE_FILE",
     "WARDIAN_RECORD_PASSPHRASE",
@@ -34,17 +34,24 @@ pub(crate) async fn run(
     }
     let failed = |error: io::Error| HostCallError::Failed(format!("cannot run `{program}`: {error}"));
     let mut child = command.spawn().map_err(failed)?;
-    let (stdout, stderr) =
-        tokio::try_join!(read(child.stdout.take(), max_bytes), read(child.stderr.take(), max_bytes))?;
+    let mut stdout = Vec::new();
+    let mut stderr = Vec::new();
+    tokio::try_join!(
+        read_into(&mut stdout, child.stdout.take(), max_bytes),
+        read_into(&mut stderr, child.stderr.take(), max_bytes)
+    )?;
     let status = child.wait().await.map_err(failed)?;
     Ok(HostCallOutput::Exited { status: status.code(), stdout, stderr })
 }
 
-async fn read(pipe: Option<impl AsyncRead + Unpin>, max_bytes: usize) -> Result<Vec<u8>, HostCallError> {
-    let mut bytes = Vec::new();
+pub(super) async fn read_into(
+    bytes: &mut Vec<u8>,
+    pipe: Option<impl AsyncRead + Unpin>,
+    max_bytes: usize,
+) -> Result<(), HostCallError> {
     if let Some(pipe) = pipe {
-        let read = pipe.take((max_bytes as u64).saturating_add(1)).read_to_end(&mut bytes).await;
+        let read = pipe.take((max_bytes as u64).saturating_add(1)).read_to_end(bytes).await;
         read.map_err(|error| HostCallError::Failed(format!("cannot read its output: {error}")))?;
     }
-    if bytes.len() > max_bytes { Err(HostCallError::TooLarge) } else { Ok(bytes) }
+    if bytes.len() > max_bytes { Err(HostCallError::TooLarge) } else { Ok(()) }
 }

@@ -91,7 +91,7 @@ impl Resolve for GuardedResolver {
     }
 }
 
-pub(crate) fn client(request_guard: RequestGuard) -> Result<Client, String> {
+pub(crate) fn client(request_guard: RequestGuard, follows_redirects: bool) -> Result<Client, String> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
     // It is in place already unless this is the process's first client.
@@ -109,6 +109,7 @@ pub(crate) fn client(request_guard: RequestGuard) -> Result<Client, String> {
             Ok(()) => attempt.follow(),
         }
     });
+    let redirects = if follows_redirects { redirects } else { redirect::Policy::none() };
     let builder = Client::builder().user_agent(concat!("wardian/", env!("CARGO_PKG_VERSION"))).referer(false);
     let builder = builder.redirect(redirects).connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
     // A proxy would dial addresses that the guard has not seen.
@@ -139,6 +140,7 @@ pub(crate) async fn send(
     };
     let status = response.status().as_u16();
     let headers = response.headers().iter().map(header).collect();
+    let url = Some(response.url().to_string());
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(host_call_error)? {
         if body.len() + chunk.len() > max_bytes {
@@ -146,7 +148,7 @@ pub(crate) async fn send(
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(HostCallOutput::Response { status, headers, body })
+    Ok(HostCallOutput::Response { status, headers, body, url })
 }
 
 fn host_call_error(error: reqwest::Error) -> HostCallError {

@@ -3,6 +3,7 @@
 mod command;
 pub mod guard;
 mod http;
+mod process;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -11,6 +12,7 @@ use tokio::sync::Semaphore;
 use wardian_grants::Authorizer;
 use wardian_run::Settings;
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
+use wardian_sandbox::ReadableDirectories;
 
 /// Further host calls wait their turn, which bounds a run's sockets and processes.
 const MAX_CONCURRENT_CALLS: usize = 16;
@@ -21,18 +23,31 @@ pub struct HostCalls(Arc<Shared>);
 struct Shared {
     request_guard: http::RequestGuard,
     directory: PathBuf,
+    readable_directories: ReadableDirectories,
+    /// Whether each call that is allowed is answered as unknown, and not carried out.
+    answers_unknown: bool,
     /// The most that one host call may bring back, in bytes.
     max_bytes: usize,
     permits: Semaphore,
-    /// Made on first use, since that reads the system's certificates.
-    client: OnceLock<Result<reqwest::Client, String>>,
+    following_client: LazyClient,
+    /// The client for requests whose redirects are not followed.
+    manual_client: LazyClient,
 }
+
+/// Made on first use, since that reads the system's certificates.
+type LazyClient = OnceLock<Result<reqwest::Client, String>>;
 
 impl HostCalls {
     /// The authorizer is asked about each host that a redirect leads to.
     ///
     /// `tenant_hosts` are a tenant's entries of `grants.http`, whose requests then pass the [`guard`].
-    pub fn new(authorizer: Arc<dyn Authorizer>, settings: &Settings, tenant_hosts: Option<Vec<String>>) -> Self {
+    pub fn new(
+        authorizer: Arc<dyn Authorizer>,
+        settings: &Settings,
+        readable_directories: ReadableDirectories,
+        tenant_hosts: Option<Vec<String>>,
+        answers_unknown: bool,
+    ) -> Self {
         // An entry that names its host reaches it at any address.
         let guarded_hosts = tenant_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
         // The results of all host calls that are under way must fit in the limit on memory together.
@@ -40,9 +55,12 @@ impl HostCalls {
         Self(Arc::new(Shared {
             request_guard: http::RequestGuard { authorizer, guarded_hosts },
             directory: settings.program_directory.clone().into(),
+            readable_directories,
+            answers_unknown,
             max_bytes: max_bytes.try_into().unwrap_or(usize::MAX),
             permits: Semaphore::new(MAX_CONCURRENT_CALLS),
-            client: OnceLock::new(),
+            following_client: OnceLock::new(),
+            manual_client: OnceLock::new(),
         }))
     }
 
@@ -55,11 +73,20 @@ impl HostCalls {
         async move {
             let _permit = shared.permits.acquire().await;
             match host_call {
+                HostCall::Process(process) => {
+                    let launch = process::prepare(process, &shared.directory, &shared.readable_directories)?;
+                    if shared.answers_unknown {
+                        return Ok(HostCallOutput::Unknown);
+                    }
+                    process::run(launch, shared.max_bytes).await
+                }
+                _ if shared.answers_unknown => Ok(HostCallOutput::Unknown),
                 HostCall::Command { program, arguments } => {
                     command::run(&program, &arguments, &shared.directory, shared.max_bytes).await
                 }
-                HostCall::Http { method, url, headers, body } => {
-                    let client = shared.client.get_or_init(|| http::client(shared.request_guard.clone()));
+                HostCall::Http { method, url, headers, body, follows_redirects } => {
+                    let client = if follows_redirects { &shared.following_client } else { &shared.manual_client };
+                    let client = client.get_or_init(|| http::client(shared.request_guard.clone(), follows_redirects));
                     let client = client.as_ref().map_err(|error| HostCallError::Failed(error.clone()))?;
                     let request = http::request(client, &method, url.clone())?;
                     shared.request_guard.send_guarded(&url, http::send(request, headers, body, shared.max_bytes)).await

@@ -1,17 +1,18 @@
 //! The queries that the host answers itself: HTTP, commands and the check of the CLI's version.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use url::Url;
 use wardian_grants::{Destination, Grant, Limit, Permission};
 use wardian_proto::{Request, RequirePulumiVersionRequest};
 use wardian_report::{clip, one_line};
 
-use crate::contract::{EntityId, Value};
+use crate::contract::{EntityId, Node, Value};
 use crate::driver::{Command, Ticket};
 use crate::entity::{EntityKind, STACK};
 use crate::failure::{FailureCause, Rejection};
-use crate::host_call::{HostCall, HostCallError, HostCallOutput};
+use crate::host_call::{HostCall, HostCallError, HostCallOutput, Process, ProcessEnd};
 use crate::options::{self, Options};
 use crate::run::{ReplyPurpose, Run};
 use crate::waits::Submission;
@@ -57,6 +58,7 @@ impl Run {
         let (host_call, permission) = match query.token.as_str() {
             "http" => http(&mut inputs)?,
             "command" => command(&mut inputs)?,
+            "process" => process(&mut inputs)?,
             "require-version" => {
                 let request = RequirePulumiVersionRequest { pulumi_version_range: inputs.text("range")? };
                 inputs.finish()?;
@@ -78,8 +80,9 @@ impl Run {
         self.outstanding.remove(&ticket);
         match result {
             Ok(HostCallOutput::Unknown) => self.answer_query(id, Value::unknown()),
-            Ok(HostCallOutput::Response { status, headers, body }) => match self.read_body(expected, status, body) {
-                Ok(body) => self.answer_query(id, response(status, headers, body)),
+            Ok(HostCallOutput::Response { status, headers, body, url }) => match self.read_body(expected, status, body)
+            {
+                Ok(body) => self.answer_query(id, response(status, headers, body, url)),
                 Err(problem) => self.fail_entity(id, FailureCause::QueryFailed, problem),
             },
             Ok(HostCallOutput::Exited { status: Some(0), stdout, .. }) => {
@@ -95,6 +98,8 @@ impl Run {
                 let message = if tail.is_empty() { exit } else { format!("{exit}: {tail}") };
                 self.fail_entity(id, FailureCause::QueryFailed, message);
             }
+            Ok(HostCallOutput::Ended(end)) => self.answer_query(id, process_reply(end)),
+            Ok(HostCallOutput::NotStarted(error)) => self.answer_query(id, Value::map([("error", error.into())])),
             Err(HostCallError::Failed(message)) => self.fail_entity(id, FailureCause::QueryFailed, message),
             Err(HostCallError::Denied(denial)) => self.reject(id, denial.into()),
             Err(HostCallError::TooLarge) => {
@@ -146,7 +151,13 @@ fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
             headers.push(("content-type".into(), "application/json".into()));
         }
     }
-    Ok((HostCall::Http { method, url, headers, body }, Permission::Http(destination)))
+    let follows_redirects = inputs.one("redirect", "`follow` or `manual`", |value| match value.as_str()? {
+        "follow" => Some(true),
+        "manual" => Some(false),
+        _ => None,
+    })?;
+    let follows_redirects = follows_redirects.unwrap_or(true);
+    Ok((HostCall::Http { method, url, headers, body, follows_redirects }, Permission::Http(destination)))
 }
 
 fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
@@ -156,12 +167,50 @@ fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
     Ok((HostCall::Command { program, arguments }, permission))
 }
 
-/// A header that comes several times is joined with commas, as HTTP allows.
-fn response(status: u16, headers: Vec<(String, String)>, body: Value) -> Value {
+fn process(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+    let process = Process {
+        program: inputs.text("program")?,
+        arguments: inputs.list("arguments", "strings", options::text)?,
+        directory: inputs.one("directory", "a string", options::text)?,
+        environment: inputs.one("environment", "a map of strings", |map| match map.root() {
+            Node::Map(_) => {
+                map.entries().map(|(name, value)| Some((name.to_owned(), options::text(value.unmarked())?))).collect()
+            }
+            _ => None,
+        })?,
+        inherit: inputs.list("inherit", "strings", options::text)?,
+        stdin: inputs.one("stdin", "a string or bytes", options::bytes)?,
+        timeout: inputs.one("timeout", "a positive number of milliseconds", |value| match value.root() {
+            Node::Number(milliseconds) if *milliseconds > 0.0 => Duration::try_from_secs_f64(milliseconds / 1e3).ok(),
+            _ => None,
+        })?,
+    };
+    let permission = Permission::Named(Grant::Commands, process.program.clone());
+    Ok((HostCall::Process(process), permission))
+}
+
+fn process_reply(ProcessEnd { status, signal, timed_out, stdout, stderr }: ProcessEnd) -> Value {
+    Value::map([
+        ("signal", signal.map_or_else(Value::null, Value::from)),
+        ("status", status.map_or_else(Value::null, |status| f64::from(status).into())),
+        ("stderr", Value::bytes(stderr)),
+        ("stdout", Value::bytes(stdout)),
+        ("timedOut", timed_out.into()),
+    ])
+}
+
+/// In `headers`, a header that comes several times is joined with commas, as HTTP allows. `headerList` has each apart.
+fn response(status: u16, headers: Vec<(String, String)>, body: Value, url: Option<String>) -> Value {
+    let header_list = Value::list(headers.iter().map(|(name, value)| Value::list([name.as_str(), value.as_str()])));
     let mut joined = BTreeMap::<String, Vec<String>>::new();
     for (name, value) in headers {
         joined.entry(name).or_default().push(value);
     }
-    let headers = Value::map(joined.into_iter().map(|(name, values)| (name, values.join(", ").into())));
-    Value::map([("body", body), ("headers", headers), ("status", f64::from(status).into())])
+    Value::map([
+        ("body", body),
+        ("headerList", header_list),
+        ("headers", Value::map(joined.into_iter().map(|(name, values)| (name, values.join(", ").into())))),
+        ("status", f64::from(status).into()),
+        ("url", url.map_or_else(Value::null, Value::from)),
+    ])
 }

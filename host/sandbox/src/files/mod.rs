@@ -7,12 +7,14 @@
 mod access;
 mod changes;
 mod code_tree;
+mod directories;
 mod disk;
 mod resolve;
 mod results;
 
 pub(crate) use access::GrantedPaths;
 pub(crate) use code_tree::{CodeTree, Found};
+pub use directories::{DirectoryError, ReadableDirectories};
 pub(crate) use disk::{Disk, NULL_DEVICE, OpenMode};
 pub(crate) use resolve::GuestPath;
 pub(crate) use results::{DeniedPath, FileError, FileKind, Stat};

@@ -96,6 +96,7 @@ pub fn host_call_result(input: &mut Unstructured) -> Result<Result<HostCallOutpu
             status: input.arbitrary()?,
             headers: vec![("a".into(), said)],
             body: vec![0xff],
+            url: None,
         }),
         1 => {
             Ok(HostCallOutput::Exited { status: input.arbitrary()?, stdout: said.clone().into(), stderr: said.into() })

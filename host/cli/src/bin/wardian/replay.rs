@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use wardian_grants::Grants;
 use wardian_languages::find_project;
 use wardian_proto::{LogRequest, LogSeverity};
 use wardian_recording::{Identities, Recording};
 use wardian_report::printable;
-use wardian_run_wasm::{Comparison, Sources};
+use wardian_run_wasm::{Comparison, ReplayTarget, Sources};
 use wardian_sandbox::Compiler;
 use wardian_value::Urn;
 
@@ -43,10 +44,13 @@ impl Replay {
         let recording = Recording::open(file, &self.identities()?).with_context(unplayable)?;
         let settings = recording.settings();
 
-        let (component, sources) = find_or_build(&self.program)?;
+        let (component, target) = find_or_build(&self.program)?;
+        if !settings.interpreter.is_empty() && target.interpreter.is_none() {
+            bail!("{}: it is of an interpreted program; give that project's folder", unplayable());
+        }
         let program = Compiler::new(wardian_project::cache_dir())?.load_within(&component, &settings.limits)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-        let replay = wardian_run_wasm::replay(&program, recording, sources, |log| self.show(log));
+        let replay = wardian_run_wasm::replay(&program, recording, target, |log| self.show(log));
         let replay = runtime.block_on(replay).with_context(unplayable)?;
 
         let operation = if settings.preview { "preview" } else { "update" };
@@ -91,13 +95,16 @@ impl Replay {
     }
 }
 
-/// The component, and where its sources are.
-fn find_or_build(program: &Path) -> Result<(PathBuf, Sources)> {
+/// The component, and what else the replay takes from today's program.
+fn find_or_build(program: &Path) -> Result<(PathBuf, ReplayTarget)> {
     if program.is_file() {
-        return Ok((program.to_owned(), std::env::current_dir().map(Sources::Project).unwrap_or_default()));
+        let sources = std::env::current_dir().map(Sources::Project).unwrap_or_default();
+        return Ok((program.to_owned(), sources.into()));
     }
     let project = find_project(program)?;
     let built = crate::build::build(&project)?;
-    let sources = Sources::of(&project, &built.files);
-    Ok((built.component, sources))
+    // Only an interpreter reads the disk in a replay, so no other program needs grants that hold on this machine.
+    let grants = if built.interpreted.is_some() { project.permissions()?.0 } else { Grants::default() };
+    let target = ReplayTarget::for_project(&project, &built, grants);
+    Ok((built.component, target))
 }
