@@ -68,9 +68,8 @@ impl Authorizer for RecordingAuthorizer {
     }
 
     fn probed(&self, grant: Grant, entry: &str) {
-        let is_absent =
-            grant == Grant::Env && !self.grants.allows(grant, entry) && self.grants.absent.has_variable(entry);
-        if !is_absent {
+        let needs_no_grant = self.grants.absent.has_variable(entry) || self.grants.default_variables.has(entry);
+        if grant != Grant::Env || self.grants.allows(grant, entry) || !needs_no_grant {
             self.record(&Denial::new(grant, entry), true);
         }
     }

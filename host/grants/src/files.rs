@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::{Denial, Grants};
+use crate::{Denial, Grant, Grants, Policy, RequestedPermissions};
 
 /// The engine leaves this folder out of an archive.
 const STATE_FOLDER: &str = ".pulumi";
@@ -57,6 +57,15 @@ impl Grants {
             }
         }
         Ok(())
+    }
+}
+
+impl Policy {
+    /// Whether a project could be granted this path under `grants.read`.
+    pub fn allows_reading(&self, path: &Path) -> bool {
+        let grants = [(Grant::Read, vec![path.display().to_string()])].into();
+        let requested = RequestedPermissions { grants, ..RequestedPermissions::default() };
+        requested.resolve(Grants::default(), Some(self)).is_ok()
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Grants {
     /// The folder against which the engine resolves an asset's relative path.
     pub engine_directory: PathBuf,
     pub absent: Absent,
+    pub default_variables: crate::DefaultVariables,
     /// Whether the program may learn that a path outside its grants does not exist. Otherwise each such path is a
     /// denial, so that a tenant learns nothing of the server's disk.
     pub reveals_absence: bool,

@@ -19,7 +19,7 @@ mod pool;
 pub use absent::Absent;
 pub use authorizer::{Authorizer, Permission};
 pub use denial::Denial;
-pub use environment::{Environment, Withheld};
+pub use environment::{DefaultVariables, Environment, Withheld};
 pub use files::is_hidden;
 pub use grant::Grant;
 pub use grants::Grants;

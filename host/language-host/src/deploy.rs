@@ -155,7 +155,7 @@ impl Deployer {
         let build = async {
             // The listener owns the sender, so that the end of the build closes the channel.
             let mut listener = move |event| drop(sender.send(event));
-            language_of(&project).build(&project, &mut listener).await
+            language_of(&project)?.build(&project, &mut listener).await
         };
         let show = async {
             while let Some(event) = events.recv().await {

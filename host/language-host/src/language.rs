@@ -9,7 +9,7 @@ use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
 use wardian_engine_grpc::{GrpcLink, Link};
 use wardian_languages::language_of;
 use wardian_plugin_host::refusal;
-use wardian_project::{Dependency, Parameterization, Plugin};
+use wardian_project::{Dependency, Install, Parameterization, Plugin};
 use wardian_proto as proto;
 use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
@@ -86,9 +86,11 @@ impl LanguageRuntime for LanguageService {
             metadata: [("wit".into(), format!("wardian:pulumi@{}", wardian_sandbox::CONTRACT_VERSION))].into(),
         };
         if let Ok(project) = program::open(request.get_ref().info.as_ref())
-            && let Some(toolchain) = language_of(&project).toolchain()
+            && let Ok(language) = language_of(&project)
+            && let Some(toolchain) = language.toolchain()
         {
-            let tools = toolchain.versions(project.program_directory()).await;
+            about.metadata.insert("language".into(), language.name().key().into());
+            let tools = toolchain.versions(&project).await;
             about.metadata.extend(tools.into_iter().map(|tool| (tool.name.into(), tool.version)));
         }
         Ok(Response::new(about))
@@ -99,7 +101,7 @@ impl LanguageRuntime for LanguageService {
         request: Request<proto::GetProgramDependenciesRequest>,
     ) -> RpcResult<proto::GetProgramDependenciesResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        let dependencies = match language_of(&project).toolchain() {
+        let dependencies = match language_of(&project).map_err(refusal)?.toolchain() {
             Some(toolchain) => toolchain.dependencies(&project, request.get_ref().transitive_dependencies),
             None => Ok(Vec::new()),
         };
@@ -114,10 +116,12 @@ impl LanguageRuntime for LanguageService {
         &self,
         request: Request<proto::GetRequiredPackagesRequest>,
     ) -> RpcResult<proto::GetRequiredPackagesResponse> {
-        let plugins = match program::open(request.get_ref().info.as_ref()) {
-            Ok(project) => language_of(&project).plugins(&project).map_err(refusal)?,
-            Err(_) => Vec::new(),
-        };
+        let mut plugins = Vec::new();
+        if let Ok(project) = program::open(request.get_ref().info.as_ref())
+            && let Ok(language) = language_of(&project)
+        {
+            plugins = language.plugins(&project).map_err(refusal)?;
+        }
         let packages = plugins.into_iter().map(package_dependency).collect();
         Ok(Response::new(proto::GetRequiredPackagesResponse { packages }))
     }
@@ -191,8 +195,8 @@ impl LanguageRuntime for LanguageService {
         // `pulumi package add` links, installs, and records the package only if both succeed. The program may not
         // compile until the next package is added too, so it is not built then.
         let is_adding = self.linked.lock().unwrap_or_else(PoisonError::into_inner).remove(project.root_directory());
-        let should_build = !is_adding || request.get_ref().is_plugin;
-        Ok(Response::new(install::start(project, should_build)))
+        let extent = if is_adding && !request.get_ref().is_plugin { Install::PackagesOnly } else { Install::All };
+        Ok(Response::new(install::start(project, extent)))
     }
 
     async fn runtime_options_prompts(

@@ -17,5 +17,6 @@ pub(crate) fn open(info: Option<&ProgramInfo>) -> Result<Project, String> {
             }
         }
     };
-    Project::open(&info.root_directory, &info.program_directory, &options).map_err(|error| error.to_string())
+    let opened = Project::open(&info.root_directory, &info.program_directory, &options);
+    Ok(opened.map_err(|error| error.to_string())?.with_entry_point(&info.entry_point))
 }

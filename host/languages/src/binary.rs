@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use async_trait::async_trait;
-use wardian_project::{BuildListener, Language, LanguageError, Plugin, Program, Project, Toolchain};
+use wardian_project::{
+    BuildListener, Evidence, Install, Language, LanguageError, LanguageName, Plugin, Program, Project, Toolchain,
+};
 use wardian_rust_cargo::CargoProject;
 use wasmparser::{Parser, Payload};
+
+use crate::rust::restore_crates;
 
 /// The custom section that holds one plugin's record a line, for each generated package in a component.
 const PLUGINS_SECTION: &str = "wardian-packages";
@@ -27,8 +31,13 @@ struct Unreadable {
 
 #[async_trait]
 impl Language for Binary {
-    fn recognises(&self, project: &Project) -> bool {
-        project.options().binary.is_some()
+    /// A component that is already built is taken to use Rust's SDK.
+    fn name(&self) -> LanguageName {
+        LanguageName::Rust
+    }
+
+    fn recognises(&self, project: &Project) -> Evidence {
+        if project.options().binary.is_some() { Evidence::Program } else { Evidence::None }
     }
 
     async fn build(&self, project: &Project, _: BuildListener<'_>) -> Result<Program, LanguageError> {
@@ -38,6 +47,20 @@ impl Language for Binary {
         let workspace_root = CargoProject(project).workspace_root();
         let source_root = workspace_root.unwrap_or_else(|| project.program_directory().to_owned());
         Ok(Program::prebuilt(project, component, source_root))
+    }
+
+    /// Builds nothing. If the component's source is at hand, that gets its generated crates.
+    async fn install(
+        &self,
+        project: &Project,
+        extent: Install,
+        listener: BuildListener<'_>,
+    ) -> Result<(), LanguageError> {
+        restore_crates(project, listener).await?;
+        if extent == Install::PackagesOnly {
+            CargoProject(project).update_sdk(listener).map_err(LanguageError::new)?;
+        }
+        Ok(())
     }
 
     /// A file that is absent or is not a component gives an empty list. The run reports that problem.

@@ -2,48 +2,79 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use async_trait::async_trait;
+use wardian_grants::DefaultVariables;
 use wardian_report::Vocabulary;
 
 use crate::doctor::Finding;
-use crate::{Plugin, Project};
+use crate::{LanguageName, Plugin, Project};
 
 /// Turns the projects that it recognises into programs. `wardian-languages` lists the implementations.
 #[async_trait]
 pub trait Language: Sync {
-    /// Whether the project's options or files say that it is in this language.
-    fn recognises(&self, project: &Project) -> bool;
+    fn name(&self) -> LanguageName;
+
+    /// How strongly the project's files say that it is in this language.
+    fn recognises(&self, project: &Project) -> Evidence;
 
     /// Makes the project ready to run. Dropping the future stops the build.
     async fn build(&self, project: &Project, listener: BuildListener<'_>) -> Result<Program, LanguageError>;
+
+    /// Fetches all that the project depends on, for `pulumi install`. Dropping the future stops that.
+    async fn install(
+        &self,
+        project: &Project,
+        extent: Install,
+        listener: BuildListener<'_>,
+    ) -> Result<(), LanguageError>;
 
     /// The provider plugins that the program needs. The engine asks before any build, and even for a destroy, so a
     /// project that cannot be built gives an empty list and not an error.
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError>;
 
+    /// The command that checks the program's types, if it has types that a build does not check.
+    fn type_check_command(&self, _project: &Project) -> Option<String> {
+        None
+    }
+
     /// `None` if the language needs no tools on the user's machine.
     fn toolchain(&self) -> Option<&dyn Toolchain>;
 }
 
-/// A language's compiler and package manager, for `pulumi install`, `pulumi about` and `wardian doctor`.
+/// What a project's files say of its being in one language, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    None,
+    /// It has files of the language, which may serve something other than the program.
+    Files,
+    /// It has a Pulumi program in the language.
+    Program,
+}
+
+/// How far an installation goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Install {
+    /// The program is not built, since it may not compile until more packages are added.
+    PackagesOnly,
+    All,
+}
+
+/// A language's compiler and package manager, for `pulumi about` and `wardian doctor`.
 #[async_trait]
 pub trait Toolchain: Sync {
-    /// The file that marks a package's folder. Such a folder is a project even without a `Pulumi.yaml`.
-    fn manifest_name(&self) -> &'static str;
-
-    /// Fetches all that the project depends on.
-    async fn install(&self, project: &Project, listener: BuildListener<'_>) -> Result<(), LanguageError>;
+    /// The file that makes a folder a project even without a `Pulumi.yaml`, if the language has one.
+    fn manifest_name(&self) -> Option<&'static str>;
 
     /// The packages that the program depends on directly, or with `transitive` the indirect ones too.
     fn dependencies(&self, project: &Project, transitive: bool) -> Result<Vec<Dependency>, LanguageError>;
 
-    /// The tools that a build in `directory` would use, leaving out any that does not run.
-    async fn versions(&self, directory: &Path) -> Vec<Tool>;
+    /// The tools that the project would use, leaving out any that does not run.
+    async fn versions(&self, project: &Project) -> Vec<Tool>;
 
-    /// Checks the tools that a build in `directory` would use.
-    async fn examine_tools(&self, directory: &Path) -> Vec<Finding>;
+    /// Checks the tools that the project would use, or with `None` those of the current folder.
+    async fn examine_tools(&self, project: Option<&Project>) -> Vec<Finding>;
 
     /// The first problem with the project's own files, if there is one.
     fn examine_project(&self, project: &Project) -> Option<Finding>;
@@ -59,6 +90,7 @@ pub struct Program {
     pub entry: PathBuf,
     /// The language's names for the program's constructs, which reports use.
     pub vocabulary: &'static Vocabulary,
+    pub variables: DefaultVariables,
     /// `None` if the component is the program itself.
     pub interpreted: Option<Interpreted>,
 }
@@ -82,6 +114,7 @@ impl Program {
             files: SourceFiles { root: source_root, is_prebuilt: true },
             entry: project.program_directory().to_owned(),
             vocabulary: &Vocabulary::RUST,
+            variables: DefaultVariables::default(),
             interpreted: None,
         }
     }

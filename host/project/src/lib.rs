@@ -14,10 +14,11 @@ mod project_file;
 
 pub use cache::cache_dir;
 pub use language::{
-    BuildEvent, BuildListener, Dependency, Interpreted, Language, LanguageError, Program, SourceFiles, Tool, Toolchain,
+    BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreted, Language, LanguageError, Program,
+    SourceFiles, Tool, Toolchain,
 };
 pub use options::{
-    OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,
+    LanguageName, OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,
 };
 pub use plugin::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};

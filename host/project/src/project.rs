@@ -14,6 +14,7 @@ use crate::{OptionError, Options, ProjectFile};
 pub struct Project {
     root: PathBuf,
     program: PathBuf,
+    entry_file: Option<String>,
     options: Options,
 }
 
@@ -44,16 +45,26 @@ impl Project {
     ) -> Result<Self, ProjectError> {
         let root = canonical(root_directory.as_ref())?;
         let mut program = canonical(&root.join(program_directory))?;
+        let mut entry_file = None;
         // `pulumi package add` gives the root as the program's folder, whatever `main` says.
         if program == root
             && let Ok(Some(file)) = ProjectFile::find(&root)
             && file.root() == root
-            && file.is_wasm()
+            && (file.is_wasm() || file.native_language().is_some())
         {
+            entry_file = file.entry_file();
             program = canonical(&file.program_directory()?)?;
         }
         let options = Options::read(&root, options, |name| env::var_os(name))?;
-        Ok(Self { root, program, options })
+        Ok(Self { root, program, entry_file, options })
+    }
+
+    /// Takes the entry point that the engine gives: a file in the program's folder, or `.` for the folder itself.
+    pub fn with_entry_point(mut self, entry_point: &str) -> Self {
+        if !matches!(entry_point, "" | ".") {
+            self.entry_file = Some(entry_point.to_owned());
+        }
+        self
     }
 
     /// Opens the project at or above `directory`, or else the bare package there, which has one of the `manifests`.
@@ -72,7 +83,8 @@ impl Project {
         match (file, package) {
             (Some(file), _) => {
                 let options = file.options()?;
-                Self::open(file.root(), file.program_directory()?, &options)
+                let project = Self::open(file.root(), file.program_directory()?, &options)?;
+                Ok(Self { entry_file: file.entry_file(), ..project })
             }
             (None, Some(package)) => Self::open(package, package, &Map::new()),
             (None, None) => Err(ProjectError::NotFound { directory, manifests: manifests.to_vec() }),
@@ -87,6 +99,11 @@ impl Project {
     /// The folder that `main` names, or else the root; absolute and with no symbolic links.
     pub fn program_directory(&self) -> &Path {
         &self.program
+    }
+
+    /// The file that `main` names, relative to the program's folder. `None` if `main` is unset or names a folder.
+    pub fn entry_file(&self) -> Option<&str> {
+        self.entry_file.as_deref()
     }
 
     pub fn options(&self) -> &Options {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::config::yaml::{self, Node};
 use crate::input_file::{self, InputError};
-use crate::options::resolve;
+use crate::options::{LanguageName, OPTIONS, resolve};
 
 /// In the order that Pulumi tries them. JSON is also YAML, so one parser serves.
 const PROGRAM_FILES: [&str; 3] = ["Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
@@ -80,16 +80,30 @@ impl ProjectFile {
         &self.name
     }
 
-    pub(crate) fn is_wasm(&self) -> bool {
+    pub fn is_wasm(&self) -> bool {
         self.runtime_name() == Some("wasm")
+    }
+
+    /// The language, if the runtime is Pulumi's own for a language that Wardian knows.
+    pub fn native_language(&self) -> Option<LanguageName> {
+        LanguageName::from_key(self.runtime_name()?).filter(|language| *language != LanguageName::Rust)
     }
 
     fn runtime_name(&self) -> Option<&str> {
         self.runtime.get("name").unwrap_or(&self.runtime).as_str()
     }
 
-    /// The runtime options, provided that the runtime is Wardian.
+    /// The runtime options as Wardian takes them, provided that it can run the project.
     pub(crate) fn options(&self) -> Result<Map<String, Json>, InputError> {
+        if let Some(language) = self.native_language() {
+            // Pulumi's own runtimes ignore the options that they do not know.
+            let is_known =
+                |name: &str| language.options().contains(&name) || OPTIONS.contains(&name) && name != "binary";
+            let mut options = self.runtime.get("options").and_then(Json::as_object).cloned().unwrap_or_default();
+            options.retain(|name, _| is_known(name));
+            options.insert("language".into(), language.key().into());
+            return Ok(options);
+        }
         match self.runtime_name() {
             Some("wasm") => {}
             Some(other) => return Err(self.invalid(format!("the runtime is {other:?}; Wardian needs `runtime: wasm`"))),
@@ -124,6 +138,12 @@ impl ProjectFile {
             path.pop();
         }
         Ok(path)
+    }
+
+    /// The name of the file that `main` names, if that is not a folder.
+    pub(crate) fn entry_file(&self) -> Option<String> {
+        let path = resolve(self.root(), self.main.as_deref()?);
+        if path.is_dir() { None } else { Some(path.file_name()?.to_str()?.to_owned()) }
     }
 
     /// The path of a stack's configuration file, which need not exist.

@@ -5,7 +5,8 @@ use std::path::Path;
 use async_trait::async_trait;
 use wardian_project::doctor::Finding;
 use wardian_project::{
-    BuildListener, Dependency, Language, LanguageError, Plugin, Program, Project, SourceFiles, Tool, Toolchain,
+    BuildListener, Dependency, Evidence, Install, Language, LanguageError, LanguageName, Plugin, Program, Project,
+    SourceFiles, Tool, Toolchain,
 };
 use wardian_report::Vocabulary;
 
@@ -17,8 +18,16 @@ pub struct Rust;
 
 #[async_trait]
 impl Language for Rust {
-    fn recognises(&self, project: &Project) -> bool {
-        CargoProject(project).manifest_directory().is_some()
+    fn name(&self) -> LanguageName {
+        LanguageName::Rust
+    }
+
+    fn recognises(&self, project: &Project) -> Evidence {
+        let project = CargoProject(project);
+        if project.manifest_directory().is_none() {
+            return Evidence::None;
+        }
+        if project.package().is_ok_and(|package| package.is_cdylib()) { Evidence::Program } else { Evidence::Files }
     }
 
     async fn build(&self, project: &Project, listener: BuildListener<'_>) -> Result<Program, LanguageError> {
@@ -28,8 +37,22 @@ impl Language for Rust {
             files: SourceFiles { root: built.workspace_root, is_prebuilt: false },
             entry: project.program_directory().to_owned(),
             vocabulary: &Vocabulary::RUST,
+            variables: Default::default(),
             interpreted: None,
         })
+    }
+
+    async fn install(
+        &self,
+        project: &Project,
+        extent: Install,
+        listener: BuildListener<'_>,
+    ) -> Result<(), LanguageError> {
+        let installed = match extent {
+            Install::PackagesOnly => CargoProject(project).update_sdk(listener),
+            Install::All => CargoProject(project).install(listener).await,
+        };
+        installed.map_err(LanguageError::new)
     }
 
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError> {
@@ -45,12 +68,8 @@ impl Language for Rust {
 
 #[async_trait]
 impl Toolchain for Rust {
-    fn manifest_name(&self) -> &'static str {
-        MANIFEST
-    }
-
-    async fn install(&self, project: &Project, listener: BuildListener<'_>) -> Result<(), LanguageError> {
-        CargoProject(project).install(listener).await.map_err(LanguageError::new)
+    fn manifest_name(&self) -> Option<&'static str> {
+        Some(MANIFEST)
     }
 
     /// Reads the manifests and the lock file, and does not run cargo.
@@ -59,12 +78,13 @@ impl Toolchain for Rust {
         Ok(if transitive { dependencies::transitive(&package) } else { dependencies::direct(&package) })
     }
 
-    async fn versions(&self, directory: &Path) -> Vec<Tool> {
-        toolchain::versions(directory).await
+    async fn versions(&self, project: &Project) -> Vec<Tool> {
+        toolchain::versions(project.program_directory()).await
     }
 
-    async fn examine_tools(&self, directory: &Path) -> Vec<Finding> {
-        doctor::examine_tools(directory).await
+    async fn examine_tools(&self, project: Option<&Project>) -> Vec<Finding> {
+        // A project may choose its own versions of the tools, so the tools are run in the project's folder.
+        doctor::examine_tools(project.map_or(Path::new("."), Project::program_directory)).await
     }
 
     fn examine_project(&self, project: &Project) -> Option<Finding> {

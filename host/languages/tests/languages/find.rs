@@ -74,7 +74,7 @@ fn a_provider_or_a_policy_pack_is_a_project_of_its_own() {
 fn a_bad_project_file_is_named_with_its_help() {
     check_error("", "no runtime is named; Wardian needs `runtime: wasm`");
     check_error("name: app\n", "no runtime is named");
-    check_error("runtime: nodejs\n", "the runtime is \"nodejs\"; Wardian needs `runtime: wasm`");
+    check_error("runtime: go\n", "the runtime is \"go\"; Wardian needs `runtime: wasm`");
     check_error("runtime:\n  name: wasm\n  binary: a.wasm\n", "`runtime.binary`; options go under `runtime.options`");
     check_error("runtime:\n  name: wasm\n  options: [a]\n", "`runtime.options` must be a map");
     check_error("runtime: {name: wasm, options: {binry: a}}", "did you mean `binary`?");

@@ -13,13 +13,13 @@ use wardian_project::{Dependency, LanguageError, Program, Project};
 use self::folder::Folder;
 
 async fn build(project: &Project) -> Result<Program, LanguageError> {
-    language_of(project).build(project, &mut drop).await
+    language_of(project)?.build(project, &mut drop).await
 }
 
 async fn install(project: &Project) -> Result<(), LanguageError> {
-    language_of(project).toolchain().unwrap().install(project, &mut drop).await
+    language_of(project)?.install(project, wardian_project::Install::All, &mut drop).await
 }
 
 fn dependencies(project: &Project, transitive: bool) -> Result<Vec<Dependency>, LanguageError> {
-    language_of(project).toolchain().unwrap().dependencies(project, transitive)
+    language_of(project)?.toolchain().unwrap().dependencies(project, transitive)
 }

@@ -39,7 +39,7 @@ async fn a_binary_only_has_to_exist() {
     folder.write("app.wasm", "");
     let built = build(&project).await.unwrap();
     assert_eq!((built.component, built.files.root), (folder.path("app.wasm"), folder.root.clone()));
-    assert!(wardian_languages::language_of(&project).toolchain().is_none());
+    assert!(wardian_languages::language_of(&project).unwrap().toolchain().is_none());
 
     let message = build(&open(&folder, ".", json!({"binary": "."}))).await.unwrap_err().to_string();
     assert!(message.contains("is a directory"), "{message}");

@@ -23,7 +23,7 @@ fn expected() -> [Plugin; 2] {
 
 fn plugins(folder: &Folder, options: serde_json::Value) -> Result<Vec<Plugin>, String> {
     let project = Project::open(&folder.root, ".", options.as_object().unwrap()).unwrap();
-    language_of(&project).plugins(&project).map_err(|error| folder.message(error))
+    language_of(&project).unwrap().plugins(&project).map_err(|error| folder.message(error))
 }
 
 #[test]

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use serde_json::{Map, Value};
 use wardian_grants::{Grant, Limit};
 
-use super::{ABSENT, OPTIONS, OptionError, RECORD, resolve};
+use super::{ABSENT, LanguageName, OPTIONS, OptionError, RECORD, resolve};
 
 /// The Jaro-Winkler similarity above which a valid key is suggested for an unknown key.
 const MIN_SIMILARITY: f64 = 0.8;
@@ -127,6 +127,7 @@ impl<'a> Entry<'a> {
     pub(super) fn unknown(&self, valid: &'static [&'static str]) -> OptionError {
         let levels = [
             ("", OPTIONS),
+            ("", LanguageName::Nodejs.options()),
             ("absent.", ABSENT),
             ("record.", RECORD),
             ("grants.", Grant::KEYS),

@@ -1,6 +1,7 @@
 //! The runtime options of `Pulumi.yaml`, and the environment variables that override them.
 
 mod entry;
+mod language;
 mod permissions;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use wardian_grants::RequestedPermissions;
 
 pub(crate) use self::entry::describe_yaml_error;
 use self::entry::{Entry, entries, parse_flag};
+pub use self::language::LanguageName;
 pub use self::permissions::{PermissionsError, PolicyError, operators_policy};
 
 /// Reads other settings files in the way that the runtime options are read.
@@ -19,7 +21,8 @@ pub mod settings_file {
     pub use super::permissions::{absent, grants, host, limit_caps, limits};
 }
 
-const OPTIONS: &[&str] = &["absent", "allow-incomplete", "binary", "grants", "limits", "record", "report-dir"];
+pub(crate) const OPTIONS: &[&str] =
+    &["absent", "allow-incomplete", "binary", "grants", "language", "limits", "record", "report-dir"];
 const ABSENT: &[&str] = &["env", "files"];
 const RECORD: &[&str] = &["dir", "max-size", "recipients"];
 
@@ -29,6 +32,10 @@ const RECORD: &[&str] = &["dir", "max-size", "recipients"];
 pub struct Options {
     /// A built component to run, in place of building the project.
     pub binary: Option<PathBuf>,
+    /// `None` leaves the language to be found from the project's files.
+    pub language: Option<LanguageName>,
+    /// The options that are among some language's own [`LanguageName::options`]. The language reads them.
+    pub of_language: Map<String, Value>,
     /// Whether an update may go on to its delete phase although it skipped a callback.
     pub allow_incomplete: bool,
     /// The folder that reports are also written to.
@@ -89,9 +96,13 @@ impl Options {
                 "grants" => {
                     parsed.permissions.grants = entry.get(|entry| permissions::grants(entry, root))?.unwrap_or_default()
                 }
+                "language" => parsed.language = entry.get(LanguageName::read)?,
                 "limits" => parsed.permissions.limits = entry.get(permissions::limits)?.unwrap_or_default(),
                 "record" => parsed.record = entry.get(|entry| record_options(entry, root))?,
                 "report-dir" => parsed.report_dir = entry.get(|entry| entry.path(root))?,
+                name if LanguageName::with_option(name).is_some() => {
+                    parsed.of_language.insert(name.to_owned(), entry.value.clone());
+                }
                 _ => return Err(entry.unknown(OPTIONS)),
             }
         }

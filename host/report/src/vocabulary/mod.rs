@@ -1,5 +1,6 @@
 //! The words in which reports speak of a language's constructs. The diagnosis has none of its own.
 
+mod nodejs;
 mod rust;
 
 /// One language's words. A language hands its vocabulary to the run with each program.
@@ -7,17 +8,25 @@ mod rust;
 pub struct Vocabulary {
     /// The program's entry point. It reads after "the" and "this".
     pub main_function: &'static str,
-    /// A task that the program started. It reads after "a" and "this".
+    /// A task that the program started. It reads after "a" or "an", and "this".
     pub spawned_task: &'static str,
-    /// A callback that computes a value and declares nothing. It reads after "a" and "this".
+    /// A callback that computes a value and declares nothing. It reads after "a" or "an", and "this".
     pub map_callback: &'static str,
-    /// A callback that may declare resources. It reads after "a" and "this".
+    /// A callback that may declare resources. It reads after "a" or "an", and "this".
     pub then_callback: &'static str,
     /// The functions that take those callbacks.
     pub map: &'static str,
     pub then: &'static str,
     /// What a task waits for, with its article.
     pub a_future: &'static str,
+    /// A value that the program has promised to set, with its article.
+    pub a_deferred: &'static str,
+    /// The short noun for such a value. It reads after "a" and "this".
+    pub deferred: &'static str,
+    /// What is done to such a value. It reads after "was never".
+    pub set: &'static str,
+    /// What sets such a value. It reads after "its".
+    pub setter: &'static str,
     /// Where a transform or a hook lists the outputs that it uses.
     pub needs: &'static str,
     /// The SDK's way to send an HTTP request.
@@ -28,6 +37,8 @@ pub struct Vocabulary {
     pub unprotect: &'static str,
     /// The help for a deferred value that nobody sets.
     pub never_set_help: &'static str,
+    /// The help for a deferred value whose setter is held by a task that waits for the value.
+    pub held_setter_help: &'static str,
     /// The help for a resource that is declared and never submitted.
     pub abandoned_help: &'static str,
     /// The help for a task that waits for something of which the SDK knows nothing.

@@ -119,7 +119,7 @@ impl<'a> JoinedGraph<'a> {
         match self.waits[vertex] {
             WaitNode::Entity(id) => self.entities.describe(id),
             WaitNode::Task(task) => task_name(task.activity.kind, self.vocabulary),
-            WaitNode::Deferred(_) => "a deferred value".into(),
+            WaitNode::Deferred(_) => self.vocabulary.a_deferred.into(),
         }
     }
 

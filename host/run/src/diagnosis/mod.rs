@@ -47,8 +47,13 @@ fn task_noun(kind: TaskKind, vocabulary: &Vocabulary) -> &'static str {
 
 /// A task's name, with its article.
 fn task_name(kind: TaskKind, vocabulary: &Vocabulary) -> String {
-    let article = if kind == TaskKind::Main { "the" } else { "a" };
-    format!("{article} {}", task_noun(kind, vocabulary))
+    let noun = task_noun(kind, vocabulary);
+    let article = match kind {
+        TaskKind::Main => "the",
+        _ if noun.trim_start_matches('`').starts_with(['a', 'e', 'i', 'o', 'u']) => "an",
+        _ => "a",
+    };
+    format!("{article} {noun}")
 }
 
 /// The label that points at the task in which something went wrong.

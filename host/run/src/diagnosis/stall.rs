@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use petgraph::Direction::Incoming;
 use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
-use wardian_report::{Code, Report, WaitGraph};
+use wardian_report::{Code, Report, Vocabulary, WaitGraph};
 
 use super::graph::{JoinedGraph, WaitNode};
 use super::{GapTolerance, cycle, failure, summarize};
@@ -150,14 +150,15 @@ fn never_resolved(graph: &JoinedGraph, vertex: NodeIndex, blocked: &Blocked) -> 
     };
     let holder = graph.waits.neighbors(vertex).next();
     let waiter = if holder.is_some() { on_loop().or(blocked.nearest) } else { blocked.nearest };
+    let &Vocabulary { a_deferred, deferred, set, setter, .. } = graph.vocabulary;
     let help = match holder {
-        Some(_) => "set the value before waiting for anything that needs it",
+        Some(_) => graph.vocabulary.held_setter_help,
         None => graph.vocabulary.never_set_help,
     };
     let mut report = match waiter {
         Some((waiter, edge)) => {
-            let fate =
-                if graph.is_resource(waiter) { "was never registered" } else { "waits for a value that was never set" };
+            let waits = format!("waits for a {deferred} that was never {set}");
+            let fate = if graph.is_resource(waiter) { "was never registered" } else { &waits };
             let wait = &graph.waits[edge];
             let label = if wait.names_a_property() {
                 format!("{} waits for it", wait.label)
@@ -167,12 +168,12 @@ fn never_resolved(graph: &JoinedGraph, vertex: NodeIndex, blocked: &Blocked) -> 
             Report::error(Code::NeverResolved, format!("{} {fate}", graph.name(waiter)), help)
                 .label(wait.site.unwrap_or(graph.site(waiter)), label)
         }
-        None => Report::error(Code::NeverResolved, "a deferred value was never set", help),
+        None => Report::error(Code::NeverResolved, format!("{a_deferred} was never {set}"), help),
     };
-    report = report.label(graph.site(vertex), "this value was never set");
+    report = report.label(graph.site(vertex), format!("this {deferred} was never {set}"));
     if let Some(holder) = holder {
         report = report.note(format!(
-            "its setter is held by {} at {}, which waits for the value",
+            "its {setter} is held by {} at {}, which waits for the {deferred}",
             graph.name(holder),
             graph.site(holder)
         ));

@@ -28,7 +28,7 @@ impl Build {
 /// Builds with its progress on stderr.
 pub fn build(project: &Project) -> Result<Program> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
-    Ok(runtime.block_on(language_of(project).build(project, &mut show))?)
+    Ok(runtime.block_on(language_of(project)?.build(project, &mut show))?)
 }
 
 fn show(event: BuildEvent) {

@@ -46,17 +46,14 @@ fn render(Finding { health, text, help }: &Finding) -> String {
 async fn examine(directory: &Path) -> Vec<Finding> {
     let found = find_project(directory);
     let mut findings = vec![pulumi::cli().await, pulumi::plugin().await];
-    // A project may choose its own versions of the tools, so the tools are run in the project's folder.
-    let (language, folder) = match &found {
-        Ok(project) => (language_of(project), project.program_directory()),
-        Err(_) => (wardian_languages::DEFAULT, Path::new(".")),
-    };
-    if let Some(toolchain) = language.toolchain() {
-        findings.extend(toolchain.examine_tools(folder).await);
+    let project = found.as_ref().ok();
+    let language = project.map_or(Ok(wardian_languages::DEFAULT), language_of);
+    if let Some(toolchain) = language.ok().and_then(|language| language.toolchain()) {
+        findings.extend(toolchain.examine_tools(project).await);
     }
     findings.push(examine_cache());
     match found {
-        Ok(project) => findings.push(examine_project(&project)),
+        Ok(project) => findings.push(examine_project(&project).await),
         Err(ProjectError::NotFound { .. }) => {}
         Err(error) => findings.push(Finding::failed(error)),
     }
@@ -77,11 +74,15 @@ fn examine_cache() -> Finding {
     }
 }
 
-fn examine_project(project: &Project) -> Finding {
+async fn examine_project(project: &Project) -> Finding {
     let root = project.root_directory().display();
     if let Err(error) = project.permissions() {
         return Finding::failed(error);
     }
+    let language = match language_of(project) {
+        Ok(language) => language,
+        Err(error) => return Finding::failed(error),
+    };
     match &project.options().binary {
         Some(binary) if binary.is_file() => {
             Finding::fine(format!("the project in {root}, which runs a built component"))
@@ -90,7 +91,11 @@ fn examine_project(project: &Project) -> Finding {
             Finding::broken(format!("{} is not a file", binary.display()), "build it, or correct the option `binary`")
         }
         None => {
-            let problem = language_of(project).toolchain().and_then(|toolchain| toolchain.examine_project(project));
+            let problem = match language.toolchain() {
+                Some(toolchain) => toolchain.examine_project(project),
+                // A language with no tools has nothing to build, so trying that changes nothing.
+                None => language.build(project, &mut drop).await.err().map(Finding::failed),
+            };
             problem.unwrap_or_else(|| Finding::fine(format!("the project in {root}")))
         }
     }

@@ -1,0 +1,14 @@
+//! Finds an interpreted language's runtime, or builds it from the sources that the executable carries.
+//!
+//! A runtime is a folder that holds the component `engine.wasm` and its library. Its `build.sh` makes it.
+
+mod build;
+#[cfg(not(embedded_sources))]
+mod listing;
+mod runtime;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+pub use runtime::{COMPONENT, Runtime, RuntimeError};
+pub use sources::source_version;
