@@ -1,0 +1,36 @@
+//! Conversions between JavaScript's values and Rust's.
+
+mod contract;
+mod data;
+mod value;
+
+use rquickjs::{Ctx, FromJs, IntoJs, Result, TypedArray, Value};
+
+pub use self::data::{Data, Target};
+pub use self::value::Nodes;
+
+/// A string. Each lone surrogate becomes U+FFFD, as it does when Node.js writes UTF-8.
+pub struct Text(pub String);
+
+impl<'js> FromJs<'js> for Text {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        rquickjs::String::from_js(ctx, value)?.to_string_lossy().map(Self)
+    }
+}
+
+/// A copy of a `Uint8Array`.
+pub struct Bytes(pub Vec<u8>);
+
+impl<'js> FromJs<'js> for Bytes {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        let array = TypedArray::<u8>::from_js(ctx, value)?;
+        // SAFETY: no JavaScript runs before the bytes are copied. A detached array has none.
+        Ok(Self(unsafe { array.as_bytes() }.unwrap_or_default().to_vec()))
+    }
+}
+
+impl<'js> IntoJs<'js> for Bytes {
+    fn into_js(self, ctx: &Ctx<'js>) -> Result<Value<'js>> {
+        TypedArray::<u8>::new_copy(ctx.clone(), self.0).map(TypedArray::into_value)
+    }
+}

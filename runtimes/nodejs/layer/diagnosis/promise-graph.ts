@@ -1,0 +1,134 @@
+// Which pending promise waits for which, read from the engine's lists of reactions.
+
+import type { Registration } from "../core/context";
+import { engine, Role, type CodeDescription, type Position, type Reaction } from "../core/engine";
+import { memoize } from "../core/memoize";
+
+export type AnyPromise = Promise<unknown>;
+
+/** Code of the program that is to run when a promise is fulfilled: the rest of an async function, or a callback. */
+export interface Continuation {
+  awaited: AnyPromise;
+  position: Position;
+  /** The promises that are settled with its result. */
+  results: AnyPromise[];
+}
+
+/** How many closures deep a callback is searched for a `resolve` that it could call. */
+const SEARCH_DEPTH = 3;
+
+function add<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Value): void {
+  const values = map.get(key);
+  if (values) {
+    values.push(value);
+  } else {
+    map.set(key, [value]);
+  }
+}
+
+export class PromiseGraph {
+  /** For a promise, those whose fulfilment settles it or runs the code that does. */
+  readonly sources = new Map<AnyPromise, AnyPromise[]>();
+
+  /** For a promise, those whose fulfilment runs code that holds its `resolve`, and may or may not call it. */
+  readonly possibleSources = new Map<AnyPromise, AnyPromise[]>();
+
+  /** The promises that the SDK waits for on behalf of each resource. */
+  readonly awaitedFor = new Map<Registration, AnyPromise[]>();
+
+  readonly continuations: Continuation[] = [];
+
+  readonly #dependents = new Map<AnyPromise, AnyPromise[]>();
+
+  /** The promises that were in a race which another has won. */
+  readonly #losers = new Set<AnyPromise>();
+
+  readonly #describe = memoize((value: unknown) => engine.describeCode(value));
+
+  constructor() {
+    for (const promise of engine.awaitedPromises()) {
+      for (const reaction of engine.describePromise(promise)?.reactions ?? []) {
+        this.#addReaction(promise, reaction);
+      }
+    }
+  }
+
+  #addReaction(awaited: AnyPromise, { handler, resolve, context }: Reaction): void {
+    if (context?.resource) {
+      add(this.awaitedFor, context.resource, awaited);
+    }
+    const code = this.#describe(handler);
+    if (code?.resolves && engine.describePromise(code.resolves)?.state !== "pending") {
+      this.#losers.add(awaited);
+    }
+    const runner = code && this.#runnerOf(code);
+    const results = this.#resolvedBy([resolve, handler, ...(code ? this.#resolversOf(code, runner) : [])]);
+    for (const result of results) {
+      add(this.sources, result, awaited);
+      add(this.#dependents, awaited, result);
+    }
+    for (const result of this.settledBy(handler)) {
+      add(this.possibleSources, result, awaited);
+    }
+    if (runner?.position && (runner.role ?? Role.Library) !== Role.Library) {
+      this.continuations.push({ awaited, position: runner.position, results });
+    }
+  }
+
+  /**
+   * The code that a handler runs. That is the handler itself, unless it only drives other code: the engine's own
+   * handlers drive an async generator or a `finally` callback, and TypeScript's `__awaiter` drives a generator.
+   */
+  #runnerOf(handler: CodeDescription): CodeDescription | undefined {
+    if (handler.isSuspended) {
+      return handler;
+    }
+    const held = handler.held.map(this.#describe);
+    return held.find((code) => code?.isSuspended) ?? (handler.position ? handler : held.find((code) => code?.position));
+  }
+
+  /** The functions that a handler is sure to give its result to. */
+  #resolversOf(handler: CodeDescription, runner: CodeDescription | undefined): unknown[] {
+    if (!handler.position) {
+      // `Promise.all` holds its `resolve` so.
+      return [...handler.held, ...(runner?.resolvers ?? [])];
+    }
+    if (runner === handler) {
+      return handler.resolvers;
+    }
+    // `__awaiter` has it in the function that steps the generator.
+    const steps = handler.held.map(this.#describe).filter((code) => !code?.isSuspended);
+    return steps.flatMap((step) => step?.held ?? []);
+  }
+
+  #resolvedBy(functions: unknown[]): AnyPromise[] {
+    return functions.flatMap((value) => this.#describe(value)?.resolves ?? []);
+  }
+
+  /** The promises whose `resolve` a callback holds, itself or through the closures that it holds. */
+  settledBy(callback: unknown): AnyPromise[] {
+    const reached = new Set([callback]);
+    for (let depth = 0; depth < SEARCH_DEPTH; depth++) {
+      for (const value of [...reached]) {
+        const held = this.#describe(value)?.held ?? [];
+        held.filter((inner) => typeof inner === "function").forEach((inner) => reached.add(inner));
+      }
+    }
+    return this.#resolvedBy([...reached]);
+  }
+
+  /** Whether a continuation's result was to go into a race that is over. It stays pending, and that is no fault. */
+  hasLostRace({ results }: Continuation): boolean {
+    if (this.#losers.size === 0) {
+      return false;
+    }
+    const reached = new Set(results);
+    for (const promise of reached) {
+      if (this.#losers.has(promise)) {
+        return true;
+      }
+      this.#dependents.get(promise)?.forEach((dependent) => reached.add(dependent));
+    }
+    return false;
+  }
+}

@@ -1,0 +1,68 @@
+// `runtime/config.js` and `config.js`: reads the stack's configuration from the host, one key at a time.
+
+import { host } from "../../core/host";
+import { memoize } from "../../core/memoize";
+import { wrap, wrapIfPresent, type Exports } from "./wrap";
+
+/** What a getter that returns plain text gives for a secret that the host cannot decrypt. */
+const UNKNOWN_SECRET = "[secret]";
+
+type OutputClass = new (resources: [], value: Promise<unknown>, ...flags: Promise<unknown>[]) => object;
+
+const setting = memoize((key: string) => host.config(key));
+
+const textOf = memoize((key: string): string | undefined => {
+  const found = setting(key);
+  if (!found?.isUnknown) {
+    return found?.text;
+  }
+  host.warn(`configuration \`${key}\` is a secret that cannot be decrypted here, so it reads as \`${UNKNOWN_SECRET}\``);
+  return UNKNOWN_SECRET;
+});
+
+/** Whether the program has put a configuration of its own in the place of the stack's. */
+let isReplaced = false;
+
+export function allConfig(): Record<string, string | undefined> {
+  return Object.fromEntries(host.configKeys().map((key) => [key, textOf(key)]));
+}
+
+export function secretKeys(): string[] {
+  return host.configKeys().filter((key) => setting(key)?.isSecret);
+}
+
+/** The SDK's own store holds only what the program has set, which comes first. */
+export function readConfigFromHost(exports: Exports): void {
+  wrap(exports, "getConfig", (own) => (key: string) => own(key) ?? (isReplaced ? undefined : textOf(key)));
+  wrap(exports, "allConfig", (own) => () => ({ ...(isReplaced ? {} : allConfig()), ...own() }));
+  wrapIfPresent(
+    exports,
+    "isConfigSecret",
+    (own) => (key: string) => own(key) || (!isReplaced && !!setting(key)?.isSecret),
+  );
+  wrapIfPresent(exports, "setAllConfig", (own) => (...args) => {
+    isReplaced = true;
+    return own(...args);
+  });
+}
+
+/** A getter that returns an output gives an unknown for a secret that the host cannot decrypt. */
+export function keepUndecryptedSecretsUnknown(exports: Exports, require: (specifier: string) => unknown): void {
+  const prototype = (exports.Config as { prototype: Exports }).prototype;
+  for (const name of Object.getOwnPropertyNames(prototype).filter((name) => /^(get|require)Secret/.test(name))) {
+    wrap(
+      prototype,
+      name,
+      (original) =>
+        function (this: { name: string }, key: string, ...rest: unknown[]) {
+          if (isReplaced || !setting(`${this.name}:${key}`)?.isUnknown) {
+            return original.call(this, key, ...rest);
+          }
+          const { Output } = require("./output") as { Output: OutputClass };
+          const isKnown = Promise.resolve(false);
+          const isSecret = Promise.resolve(true);
+          return new Output([], Promise.resolve(undefined), isKnown, isSecret, Promise.resolve([]));
+        },
+    );
+  }
+}

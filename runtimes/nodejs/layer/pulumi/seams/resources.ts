@@ -1,0 +1,77 @@
+// `runtime/resource.js` and `runtime/rpc.js`: tells the host of each resource as soon as it is constructed.
+
+import { currentContext, runWith, type PendingOutputs, type Registration } from "../../core/context";
+import { engine, Role } from "../../core/engine";
+import { host, type Site } from "../../core/host";
+import { currentSite, siteOf } from "../../core/sites";
+import { STACK_TYPE } from "../requests";
+import { drafts, pendingOutputs, registrations } from "../unfinished";
+import { missingSeam, wrap, wrapIfPresent, type AnyFunction, type Exports } from "./wrap";
+
+type Resolver = (value: unknown, isKnown: boolean, isSecret: boolean) => void;
+
+export function watchResources(exports: Exports): void {
+  wrap(exports, "registerResource", (original) => declaring(original, 7));
+  wrap(exports, "readResource", (original) => declaring(original, 4));
+  wrap(exports, "registerResourceOutputs", (original) => (resource: object, outputs: unknown) => {
+    const owner = registrations.get(resource);
+    const pending: PendingOutputs = { site: currentSite() ?? owner?.site, outputs, owner };
+    const result = runWith({ site: pending.site, outputs: pending }, () => original(resource, outputs));
+    pendingOutputs.add(pending);
+    return result;
+  });
+  wrapIfPresent(exports, "existsResource", (original) => (...args) => {
+    return runWith({ site: currentSite() }, () => original(...args));
+  });
+}
+
+/** Both functions start with the resource, its parent, its type and its name. The options follow the inputs. */
+function declaring(original: AnyFunction, inputsIndex: number): AnyFunction {
+  return (...args: [object, object | undefined, string, string, ...unknown[]]) => {
+    const [resource, parent, type, name] = args;
+    if (typeof type !== "string" || typeof parent === "string") {
+      throw missingSeam("the usual arguments of `registerResource`");
+    }
+    if (type === STACK_TYPE && parent === undefined) {
+      return original(...args);
+    }
+    const site = siteOfConstruction(resource);
+    const [inputs, options] = args.slice(inputsIndex);
+    const registration: Registration = { entity: undefined, site, state: "draft", inputs, options, isUnknown: false };
+    const result = runWith({ site, resource: registration }, () => original(...args));
+
+    registration.entity = host.declare(type, String(name), { site, call: currentContext().call });
+    const parentEntity = parent && registrations.get(parent)?.entity;
+    if (parentEntity !== undefined) {
+      host.attach(registration.entity, parentEntity);
+    }
+    registrations.set(resource, registration);
+    drafts.add(registration);
+    return result;
+  };
+}
+
+/** The line with the `new`. The frames inside it are the `super` calls of the user's own classes. */
+function siteOfConstruction(resource: object): Site | undefined {
+  let ownClasses = 0;
+  for (let kind = resource.constructor; kind; kind = Object.getPrototypeOf(kind)) {
+    ownClasses += Number(engine.roleOf(kind) === Role.User);
+  }
+  const position = engine.programFrames(ownClasses + 1).at(-1);
+  return position ? siteOf(position) : currentContext().site;
+}
+
+/** An older SDK does not read that a step was skipped, and would run each `apply` on `undefined`. */
+export function keepSkippedOutputsUnknown(exports: Exports): void {
+  wrap(exports, "resolveProperties", (original) => (...args) => {
+    const [resource, resolvers, , , outputs] = args as [object, Record<string, Resolver>, string, string, object];
+    if (registrations.get(resource)?.isUnknown) {
+      for (const [name, resolve] of Object.entries(resolvers)) {
+        if (!Object.hasOwn(outputs, name)) {
+          resolve(undefined, false, false);
+        }
+      }
+    }
+    return original(...args);
+  });
+}
