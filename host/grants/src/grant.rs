@@ -32,6 +32,7 @@ grants! {
     Env = "env", "read the environment variable";
     Http = "http", "send a request to";
     Commands = "commands", "run";
+    DynamicProviders = "dynamic-providers", "have its own code run outside the sandbox, by the dynamic provider for";
     Providers = "providers", "use the provider";
     ProviderUrls = "provider-urls", "have a provider downloaded from";
     ProviderParameters = "provider-parameters", "give a provider the parameters";

@@ -7,10 +7,10 @@ use std::{fmt, sync::Arc};
 
 use bytes::{Buf, BufMut, Bytes};
 use prost::encoding::{self, DecodeContext, WireType};
-use wardian_value::{Value, View};
+use wardian_value::{Node, Value, View};
 
 use crate::codec::{self, tag};
-use crate::{DecodeError, Dependencies, EncodeError, Intern, Names, UNKNOWN};
+use crate::{DecodeError, Dependencies, EncodeError, Intern, Names, UNKNOWN, UrnTable};
 
 /// An encoded map of properties. The default is the empty map.
 ///
@@ -42,6 +42,34 @@ impl Struct {
     /// Decodes the top-level properties that are `wanted`, and skips the bytes of the others.
     pub fn decode_fields(&self, wanted: impl Fn(&str) -> bool, names: &mut dyn Intern) -> Result<Value, DecodeError> {
         codec::Decoder::new(names).properties(&self.0, &wanted)
+    }
+
+    /// Decodes a guest's map, of at most `most_values` values. It fails unless the engine would read the same from these
+    /// bytes, so they can then be sent on as they are.
+    pub fn decode_strictly(&self, most_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
+        codec::check_struct(&self.0, most_values)?;
+        self.decode(names)
+    }
+
+    /// This map with the changes that `changed` has, and every other byte as it was. `changed` is the decoded map, in
+    /// which some parts were made secret or replaced by unknowns. If the whole map was, the result is empty.
+    pub fn patched(&self, changed: View) -> Result<Self, DecodeError> {
+        if !matches!(changed.root(), Node::Map(_)) {
+            return Ok(Self::default());
+        }
+        let mut bodies = Vec::new();
+        let mut names = UrnTable::default();
+        let decoded = codec::Decoder::new(&mut names).noting_bodies(&mut bodies).properties(&self.0, &|_| true)?;
+        let patched = codec::patch(&self.0, decoded.view(), &bodies, changed);
+        Ok(patched.map_or_else(|| self.clone(), |bytes| Self(Arc::new(bytes))))
+    }
+
+    /// Writes every unknown as [`UNKNOWN`], which is the only marker that Pulumi's SDKs know.
+    pub fn unify_markers(&mut self) -> Result<(), DecodeError> {
+        if let Some(bytes) = codec::unify_struct_markers(&self.0)? {
+            self.0 = Arc::new(bytes);
+        }
+        Ok(())
     }
 }
 
@@ -84,6 +112,29 @@ impl WireValue {
     /// Decodes a value, in which the keys of every map are sorted.
     pub fn decode(&self, names: &mut dyn Intern) -> Result<Value, DecodeError> {
         codec::Decoder::new(names).value(&self.0)
+    }
+
+    /// Like [`Struct::decode_strictly`].
+    pub fn decode_strictly(&self, most_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
+        codec::check_value(&self.0, most_values)?;
+        self.decode(names)
+    }
+
+    /// Like [`Struct::patched`].
+    pub fn patched(&self, changed: View) -> Result<Self, DecodeError> {
+        let mut bodies = Vec::new();
+        let mut names = UrnTable::default();
+        let decoded = codec::Decoder::new(&mut names).noting_bodies(&mut bodies).value(&self.0)?;
+        let patched = codec::patch(&self.0, decoded.view(), &bodies, changed);
+        Ok(patched.map_or_else(|| self.clone(), |bytes| Self(Arc::new(bytes))))
+    }
+
+    /// Like [`Struct::unify_markers`].
+    pub fn unify_markers(&mut self) -> Result<(), DecodeError> {
+        if let Some(bytes) = codec::unify_value_markers(&self.0)? {
+            self.0 = Arc::new(bytes);
+        }
+        Ok(())
     }
 }
 

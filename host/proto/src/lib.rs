@@ -20,7 +20,9 @@ pub mod loader {
 }
 
 pub use call::{CallError, Reply, Request, Response, StatusCode};
-pub use codec::{DecodeError, Dependencies, EncodeError, UNKNOWN, UNKNOWN_MARKERS, signature};
+pub use codec::{
+    DecodeError, Dependencies, EncodeError, MessageError, UNKNOWN, UNKNOWN_MARKERS, decode_known, signature,
+};
 pub use encoded::{Struct, WireValue};
 pub use messages::*;
 pub use names::{Intern, Names, UrnTable};

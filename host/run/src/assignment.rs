@@ -9,12 +9,12 @@ use wardian_proto::{
     TransformResourceOptions, call_response, construct_response,
 };
 
-use crate::authorization::Permissions;
 use crate::contract::{EntityId, Identity, Node, Reference, Value};
 use crate::driver::Settings;
 use crate::entity::STACK;
 use crate::failure::Rejection;
 use crate::options::describe_options;
+use crate::permissions::Permissions;
 use crate::run::Run;
 
 #[derive(Debug, Clone)]

@@ -1,68 +1,117 @@
-//! Works out the permissions that a request needs, which cover all that it would have the engine do, and checks each
-//! with the authorizer.
+//! Checks the engine's own messages with the authorizer, whichever interface the guest made them through.
 
 use std::collections::HashSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use prost::Message;
 use wardian_grants::{Authorizer, Denial, Grant, Permission};
-use wardian_value::{Value, View};
+use wardian_proto::{
+    Request, StateMigrationResponse, Struct, TransformInvokeRequest, TransformInvokeResponse, TransformRequest,
+    TransformResourceOptions, TransformResponse, UrnTable, WireValue,
+};
+use wardian_value::{Urn, Value, View};
 
-use crate::contract::{Content, EntityId, Node, QueryKind, ResourceKind};
-use crate::entity::EntityKind;
-use crate::naming::{PROVIDER_PREFIX, STACK_REFERENCE, package_of};
+use crate::failure::Rejection;
+use crate::permissions::{BUILT_IN, Permissions, Route, route_of};
 use crate::run::Run;
-use crate::waits::Submission;
 
-/// The package that is built into the engine.
-const BUILT_IN: &str = "pulumi";
+/// The input of a dynamic resource that holds its provider's code.
+const DYNAMIC_CODE: &str = "__provider";
 
-/// The built-in types and functions that read another stack, and the inputs that name it.
-const STACK_READERS: [&str; 3] =
-    [STACK_REFERENCE, "pulumi:pulumi:readStackOutputs", "pulumi:pulumi:readStackResourceOutputs"];
-const STACK_NAMES: [&str; 2] = ["name", "stackName"];
-
-/// Where the engine keeps a provider's plugin settings among its inputs. Without this key it reads the inputs
-/// themselves.
-const INTERNAL: &str = "__internal";
-
-/// The grant entry for a setting that is not known yet, and so could be anything.
-const ANYTHING: &str = "*";
+/// What a callback's answer can change.
+pub(crate) enum Changeable {
+    Nothing,
+    Resource(Box<TransformRequest>),
+    Invoke(Box<TransformInvokeRequest>),
+    State,
+}
 
 impl Run {
-    /// Checks an entity that is about to be sent.
-    pub(crate) fn authorize(&self, id: EntityId, submission: &Submission) -> Result<(), Denial> {
-        let inputs = submission.inputs.view();
-        let options = submission.options.view();
+    /// Checks a request that is about to be sent. `inputs` is the map of properties or arguments that it carries.
+    pub(crate) fn authorize(&self, request: &Request, inputs: View) -> Result<(), Rejection> {
         let mut needed = Permissions::default();
-        match &self.entities[id].kind {
-            EntityKind::Resource(resource) => {
-                let has_provider = resource.kind != ResourceKind::Component;
-                needed.add_resource(&resource.type_token, has_provider, inputs, options);
+        match request {
+            Request::Register(register) => {
+                let has_provider = register.custom || register.remote;
+                needed.add_resource(&register.r#type, has_provider, inputs, route_of!(register));
+                if !register.state_migrations.is_empty() {
+                    needed.add_named(Grant::Migrations, &register.r#type);
+                }
+                for variable in register.env_var_mappings.keys() {
+                    needed.add_named(Grant::ProviderEnv, variable);
+                }
+                for provider in register.providers.values() {
+                    needed.add_provider_reference(provider);
+                }
+                add_trigger(&mut needed, register.replacement_trigger.as_ref())?;
             }
-            EntityKind::Query(query) => match query.kind {
-                QueryKind::Exists => needed.add_resource(&query.token, true, inputs, options),
-                QueryKind::Invoke | QueryKind::Method => needed.add_function(&query.token, inputs, options),
-                // `prepare_host_call` checks a host call, once it has read the inputs.
-                QueryKind::Host => {}
-            },
-            EntityKind::Package { plugin, .. } => needed.add_package(plugin, inputs),
-            EntityKind::Export { .. } => needed.add_assets(inputs),
-            _ => {}
+            Request::Read(read) => needed.add_resource(&read.r#type, true, inputs, route_of!(read)),
+            Request::Exists(exists) => needed.add_resource(&exists.r#type, true, inputs, route_of!(exists)),
+            Request::Invoke(invoke) => needed.add_function(&invoke.tok, inputs, route_of!(invoke)),
+            Request::Call(call) => needed.add_function(&call.tok, inputs, route_of!(call)),
+            Request::Package(package) => needed.add_package(package),
+            Request::Outputs(_) => needed.add_assets(inputs),
+            Request::DeploymentInfo
+            | Request::SupportsFeature(_)
+            | Request::StackTransform(_)
+            | Request::InvokeTransform(_)
+            | Request::Hook(_)
+            | Request::ErrorHook(_)
+            | Request::Shutdown
+            | Request::Log(_)
+            | Request::RequireVersion(_) => {}
         }
         self.check_permissions(needed, &HashSet::new())
     }
 
-    /// Checks what a transform has added. What the engine gave the transform is not checked, since it may come from a
-    /// remote component and not from this guest.
-    pub(crate) fn authorize_transform(&self, arguments: View, result: View) -> Result<(), Denial> {
-        let mut given = HashSet::from_iter(transform_permissions(arguments, arguments).0);
-        given.retain(|permission| !is_provider_config(permission));
-        self.check_permissions(transform_permissions(arguments, result), &given)
+    /// Checks one output by itself, so that a denial points at the line that exports it.
+    pub(crate) fn authorize_export(&self, value: View) -> Result<(), Rejection> {
+        self.authorize(&Request::Outputs(Default::default()), value)
+    }
+
+    /// Checks what a callback's encoded answer adds. What the engine gave a transform is not checked, since it may come
+    /// from a remote component and not from this guest.
+    pub(crate) fn authorize_answer(&self, given: &Changeable, answer: &[u8]) -> Result<(), Rejection> {
+        let mut before = Permissions::default();
+        let mut after = Permissions::default();
+        let mut has_new_code = false;
+        match given {
+            Changeable::Nothing => {}
+            Changeable::Resource(given) => {
+                let answer = TransformResponse::decode(answer)?;
+                let old_inputs = decode(given.properties.as_ref())?;
+                let new_inputs = decode(answer.properties.as_ref().or(given.properties.as_ref()))?;
+                let new_options = answer.options.as_ref().or(given.options.as_ref());
+                add_transformed(&mut before, &given.r#type, old_inputs.view(), given.options.as_ref())?;
+                add_transformed(&mut after, &given.r#type, new_inputs.view(), new_options)?;
+                has_new_code = changes_dynamic_code(old_inputs.view(), new_inputs.view());
+            }
+            Changeable::Invoke(given) => {
+                let answer = TransformInvokeResponse::decode(answer)?;
+                let new_arguments = answer.args.as_ref().or(given.args.as_ref());
+                let new_options = answer.options.as_ref().or(given.options.as_ref());
+                let sides = [
+                    (&mut before, given.args.as_ref(), given.options.as_ref()),
+                    (&mut after, new_arguments, new_options),
+                ];
+                for (needed, arguments, options) in sides {
+                    let route = options.map(|options| Route {
+                        version: &options.version,
+                        download_url: &options.plugin_download_url,
+                        package_ref: "",
+                        provider: &options.provider,
+                    });
+                    needed.add_function(&given.token, decode(arguments)?.view(), route.unwrap_or_default());
+                }
+            }
+            Changeable::State => after.add_state(&StateMigrationResponse::decode(answer)?.new_state),
+        }
+        let exempt = before.0.into_iter().filter(|permission| may_hand_back(permission, has_new_code));
+        self.check_permissions(after, &exempt.collect())
     }
 
     /// Checks each permission once, apart from those in `given` and the assets that came with the assignment. Returns
     /// the first denial.
-    fn check_permissions(&self, needed: Permissions, given: &HashSet<Permission>) -> Result<(), Denial> {
+    fn check_permissions(&self, needed: Permissions, given: &HashSet<Permission>) -> Result<(), Rejection> {
         let mut seen = HashSet::new();
         let mut outcome = Ok(());
         for permission in &needed.0 {
@@ -73,7 +122,7 @@ impl Run {
                 outcome = outcome.and(checked);
             }
         }
-        outcome
+        Ok(outcome?)
     }
 }
 
@@ -86,8 +135,9 @@ pub fn authorize_remediation(
     after: View,
 ) -> Result<(), Denial> {
     let given: HashSet<_> = named_permissions(type_token, before).collect();
+    let has_new_code = changes_dynamic_code(before, after);
     for permission in named_permissions(type_token, after) {
-        if !given.contains(&permission) || is_provider_config(&permission) {
+        if !given.contains(&permission) || !may_hand_back(&permission, has_new_code) {
             authorizer.check(&permission)?;
         }
     }
@@ -96,7 +146,7 @@ pub fn authorize_remediation(
 
 /// Checks a resource in a state that is to be imported. The engine starts whatever provider it finds there.
 pub fn authorize_stored(authorizer: &dyn Authorizer, type_token: &str, inputs: View) -> Result<(), Denial> {
-    if !type_token.starts_with(PROVIDER_PREFIX) {
+    if !type_token.starts_with(Urn::PROVIDER_PREFIX) {
         return authorizer.check(&Permission::Named(Grant::Resources, type_token.into()));
     }
     let built_in_provider = Permission::Named(Grant::Providers, BUILT_IN.into());
@@ -108,164 +158,56 @@ pub fn authorize_stored(authorizer: &dyn Authorizer, type_token: &str, inputs: V
     Ok(())
 }
 
-/// Such a permission names only a key, whose value may have been changed. So it is checked even if it was given.
-fn is_provider_config(permission: &Permission) -> bool {
-    matches!(permission, Permission::Named(Grant::ProviderConfig, _))
+/// Whether a permission goes unchecked when what the engine gave needed it too.
+fn may_hand_back(permission: &Permission, has_new_code: bool) -> bool {
+    match permission {
+        // It names only a key, whose value may have been changed.
+        Permission::Named(Grant::ProviderConfig, _) => false,
+        Permission::Named(Grant::DynamicProviders, _) => !has_new_code,
+        _ => true,
+    }
 }
 
-/// The permissions for the resource or invoke in a transform's `arguments`, with the inputs and options in `changes` in
-/// place of its own.
-fn transform_permissions(arguments: View, changes: View) -> Permissions {
-    let part = |key| values(changes, key).next().or(arguments.get(key)).unwrap_or(arguments);
-    let inputs = part("inputs");
-    let options = part("options");
-    let mut needed = Permissions::default();
-    if let Some(type_token) = arguments.get("type").and_then(View::as_str) {
-        needed.add_resource(type_token, true, inputs, options);
-    } else {
-        let token = arguments.get("token").and_then(View::as_str).unwrap_or_default();
-        needed.add_function(token, inputs, options);
+fn changes_dynamic_code(before: View, after: View) -> bool {
+    let [old, new] = [before, after].map(|inputs| inputs.get(DYNAMIC_CODE).map(View::unmarked));
+    old != new
+}
+
+fn add_transformed(
+    needed: &mut Permissions,
+    type_token: &str,
+    inputs: View,
+    options: Option<&TransformResourceOptions>,
+) -> Result<(), Rejection> {
+    let unset = TransformResourceOptions::default();
+    let options = options.unwrap_or(&unset);
+    let route = Route {
+        version: &options.version,
+        download_url: &options.plugin_download_url,
+        package_ref: "",
+        provider: &options.provider,
+    };
+    needed.add_resource(type_token, true, inputs, route);
+    for provider in options.providers.values() {
+        needed.add_provider_reference(provider);
     }
-    needed
+    add_trigger(needed, options.replacement_trigger.as_ref())
+}
+
+fn add_trigger(needed: &mut Permissions, trigger: Option<&WireValue>) -> Result<(), Rejection> {
+    if let Some(trigger) = trigger {
+        needed.add_assets(trigger.decode(&mut UrnTable::default())?.view());
+    }
+    Ok(())
+}
+
+fn decode(properties: Option<&Struct>) -> Result<Value, Rejection> {
+    Ok(properties.cloned().unwrap_or_default().decode(&mut UrnTable::default())?)
 }
 
 /// The permissions for a resource with no options, apart from those for its assets.
 fn named_permissions(type_token: &str, inputs: View) -> impl Iterator<Item = Permission> {
     let mut needed = Permissions::default();
-    needed.add_resource(type_token, true, inputs, Value::empty_map().view());
+    needed.add_resource(type_token, true, inputs, Route::default());
     needed.0.into_iter().filter(|permission| matches!(permission, Permission::Named(..)))
-}
-
-/// The permissions that a request needs. The list may hold duplicates.
-#[derive(Default)]
-pub(crate) struct Permissions(pub Vec<Permission>);
-
-impl Permissions {
-    fn add_named(&mut self, grant: Grant, entry: impl Into<String>) {
-        self.0.push(Permission::Named(grant, entry.into()));
-    }
-
-    pub fn add_assets(&mut self, value: View) {
-        for node in value.nodes() {
-            let (Node::Asset(content) | Node::Archive(content)) = node else { continue };
-            match content {
-                Content::Path(path) => self.0.push(Permission::Path(path.clone())),
-                Content::Uri(uri) => self.0.push(Permission::Location(uri.clone())),
-                Content::Text(_) => {}
-            }
-        }
-    }
-
-    /// `has_provider` is false only for a local component.
-    fn add_resource(&mut self, type_token: &str, has_provider: bool, inputs: View, options: View) {
-        if type_token.starts_with(PROVIDER_PREFIX) {
-            self.add_provider(package_of(type_token), inputs, options);
-        } else if has_provider {
-            self.add_token(Grant::Resources, type_token, inputs, options);
-        }
-        if values(options, "stateMigrations").any(|list| list.root().arity() > 0) {
-            self.add_named(Grant::Migrations, type_token);
-        }
-        self.add_assets(inputs);
-        self.add_assets(options);
-    }
-
-    fn add_function(&mut self, token: &str, inputs: View, options: View) {
-        self.add_token(Grant::Functions, token, inputs, options);
-        self.add_assets(inputs);
-    }
-
-    /// Adds a resource type or a function, the plugin that serves it, and the stack that it reads, if any.
-    fn add_token(&mut self, grant: Grant, token: &str, inputs: View, options: View) {
-        let package = package_of(token);
-        let mut plugin_names = Vec::new();
-        // The `package` option replaces the token's package, and was checked when that package was registered.
-        if package != BUILT_IN && !has(options, "package") {
-            plugin_names.push(package.to_owned());
-        }
-        self.add_plugins(&plugin_names, &[options]);
-        self.add_named(grant, token);
-        if STACK_READERS.contains(&token) {
-            for stack in STACK_NAMES.iter().flat_map(|key| texts(inputs, key)) {
-                self.add_named(Grant::Stacks, stack);
-            }
-        }
-    }
-
-    /// Adds what an explicit provider resource needs.
-    fn add_provider(&mut self, package: &str, inputs: View, options: View) {
-        let internal = Vec::from_iter(values(inputs, INTERNAL));
-        let settings = [&[options, inputs], &internal[..]].concat();
-        let is_versioned = |map: &View| texts(*map, "version").any(|version| !version.is_empty());
-        let mut plugin_names = Vec::from_iter(internal.iter().flat_map(|map| texts(*map, "name")));
-        // A version among the options makes the engine add `__internal`. The input `name` is then ordinary
-        // configuration, and otherwise it names the plugin.
-        if !is_versioned(&options) {
-            plugin_names.extend(texts(inputs, "name"));
-        }
-        if !has(options, "package") || settings.iter().any(is_versioned) {
-            plugin_names.push(package.into());
-        }
-        self.add_plugins(&plugin_names, &settings);
-        for map in &settings {
-            for text in texts(*map, "parameterization") {
-                // The engine keeps the parameters in base64.
-                let parameters = BASE64_STANDARD.decode(&text).unwrap_or_else(|_| text.into_bytes());
-                self.0.push(Permission::parameters(package, &parameters));
-            }
-            for variable in values(*map, "envVarMappings").flat_map(View::keys) {
-                self.add_named(Grant::ProviderEnv, variable);
-            }
-        }
-        for key in inputs.keys().iter().filter(|key| ![INTERNAL, "version"].contains(&key.as_str())) {
-            self.add_named(Grant::ProviderConfig, format!("{package}:{key}"));
-        }
-    }
-
-    fn add_package(&mut self, plugin: &str, inputs: View) {
-        self.add_plugins(&[plugin.into()], &[inputs]);
-        for parameters in ["parameterization", "extension"].iter().flat_map(|key| values(inputs, key)) {
-            let name = texts(parameters, "name").next().unwrap_or_default();
-            let value = values(parameters, "value").find_map(crate::options::bytes).unwrap_or_default();
-            self.0.push(Permission::parameters(&name, &value));
-            self.add_plugins(&[name], &[parameters]);
-        }
-    }
-
-    /// Adds every name with every version in `settings`, since the engine may pair any of them, and every download URL.
-    fn add_plugins(&mut self, names: &[String], settings: &[View]) {
-        let all = |key| settings.iter().flat_map(move |map| texts(*map, key)).filter(|text| !text.is_empty());
-        let versions = Vec::from_iter(all("version"));
-        for name in names {
-            let name = name.replace('@', "%40");
-            for version in &versions {
-                self.add_named(Grant::Providers, format!("{name}@{}", version.trim_start_matches('v')));
-            }
-            if versions.is_empty() {
-                self.add_named(Grant::Providers, name);
-            }
-        }
-        for url in all("pluginDownloadURL") {
-            self.add_named(Grant::ProviderUrls, url);
-        }
-    }
-}
-
-/// The first and the last value of a key, without their marks. A guest can give a key more than once, and the run would
-/// then read the first value and the engine the last.
-fn values<'a>(map: View<'a>, key: &str) -> impl Iterator<Item = View<'a>> {
-    let mut found = map.unmarked().entries().filter(|(name, _)| *name == key).map(|(_, value)| value.unmarked());
-    [found.next(), found.last()].into_iter().flatten().filter(|value| *value.root() != Node::Null)
-}
-
-fn has(map: View, key: &str) -> bool {
-    values(map, key).next().is_some()
-}
-
-/// A key's values as the engine would read them. The engine receives bytes as a string.
-fn texts(map: View, key: &str) -> impl Iterator<Item = String> {
-    values(map, key).map(|value| match crate::options::bytes(value) {
-        Some(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-        None => ANYTHING.into(),
-    })
 }

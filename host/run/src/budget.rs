@@ -83,7 +83,7 @@ impl Run {
         let kept = self.entities.bytes + self.judge.failures().bytes + self.secrets.bytes();
         let counts = [
             (Limit::Resources, budget.resources),
-            (Limit::Calls, (self.outstanding.len() + self.timers.len()) as u64),
+            (Limit::Calls, (self.outstanding.len() + self.wire.early.len() + self.timers.len()) as u64),
             (Limit::LogSize, budget.logged),
             (Limit::Memory, budget.share.set(kept + budget.charged + budget.undelivered)),
         ];

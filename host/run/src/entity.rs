@@ -29,6 +29,8 @@ pub(crate) struct Entity {
     pub waiters: Vec<EntityId>,
     /// The bytes that are charged to the memory limit until the entity ends.
     pub charged_bytes: u64,
+    /// Whether it came through the interface `wire`, so that its replies and calls are the engine's own messages.
+    pub is_wire: bool,
 }
 
 pub(crate) enum EntityState {
@@ -74,6 +76,11 @@ pub(crate) enum EntityKind {
     },
     Callback(Callback),
     Timer,
+    /// A request through `wire` that is none of the above.
+    Message {
+        /// Its name in reports.
+        subject: String,
+    },
 }
 
 pub(crate) struct Resource {
@@ -111,6 +118,19 @@ pub(crate) struct Query {
     pub may_be_unconfigured: bool,
 }
 
+impl Query {
+    pub fn new(kind: QueryKind, token: String) -> Self {
+        Self {
+            kind,
+            token,
+            marks: Marks::default(),
+            left_to_engine: Marks::default(),
+            dependency_count: 0,
+            may_be_unconfigured: kind == QueryKind::Method,
+        }
+    }
+}
+
 /// What a value carries besides its content: whether it is secret, and the resources that it depends on.
 #[derive(Default)]
 pub(crate) struct Marks {
@@ -124,6 +144,14 @@ pub(crate) struct Callback {
     pub ignores_errors: bool,
     /// The entities that it listed as needs, and so may use.
     pub listed: BTreeSet<EntityId>,
+    /// The guest's own token for it, if it came through `wire`.
+    pub guest_token: String,
+}
+
+impl Callback {
+    pub fn new(kind: CallbackKind, name: String) -> Self {
+        Self { kind, name, ignores_errors: false, listed: BTreeSet::new(), guest_token: String::new() }
+    }
 }
 
 impl Entity {
@@ -196,11 +224,12 @@ impl Entities {
             | EntityKind::Export { name: text, .. }
             | EntityKind::Query(Query { token: text, .. })
             | EntityKind::Package { plugin: text, .. }
+            | EntityKind::Message { subject: text }
             | EntityKind::Callback(Callback { name: text, .. }) => text.len(),
             EntityKind::Body { .. } | EntityKind::Timer => 0,
         };
         self.bytes += (size_of::<Entity>() + site.file.len() + extra_bytes) as u64;
-        self.all.push(Entity { kind, site, owner, call, state, waiters: Vec::new(), charged_bytes: 0 });
+        self.all.push(Entity { kind, site, owner, call, state, waiters: Vec::new(), charged_bytes: 0, is_wire: false });
         EntityId(self.all.len() as u32 - 1)
     }
 
@@ -250,6 +279,7 @@ impl Entities {
                 CallbackKind::StateMigration => "a state migration".into(),
             },
             EntityKind::Timer => "a timer".into(),
+            EntityKind::Message { subject } => subject.clone(),
         }
     }
 }

@@ -9,6 +9,9 @@ use wardian_report::Report;
 use crate::contract::{Activity, EntityId, Site};
 use crate::features::Feature;
 
+/// The help for a message that no SDK of Pulumi's sends.
+pub(crate) const SDK_FAULT: &str = "this is a fault in the program's SDK or its runtime; report it";
+
 /// Why the run itself will not send something to the engine.
 #[derive(Debug)]
 pub(crate) enum Rejection {
@@ -48,6 +51,18 @@ impl From<Denial> for Rejection {
 impl From<wardian_proto::EncodeError> for Rejection {
     fn from(error: wardian_proto::EncodeError) -> Self {
         Rejection::invalid(error, "change that value: Pulumi has no way to carry it")
+    }
+}
+
+impl From<wardian_proto::DecodeError> for Rejection {
+    fn from(error: wardian_proto::DecodeError) -> Self {
+        Rejection::invalid(error, "change that value: the engine could not read it")
+    }
+}
+
+impl From<prost::DecodeError> for Rejection {
+    fn from(error: prost::DecodeError) -> Self {
+        Rejection::invalid(error, SDK_FAULT)
     }
 }
 

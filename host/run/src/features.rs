@@ -88,6 +88,11 @@ features! {
 #[derive(Default)]
 pub(crate) struct Features {
     supported: Vec<Feature>,
+    /// The numbers of the listed features that both the engine and `proto/pulumi` have. An SDK that is told of any
+    /// other would send fields that the run refuses.
+    pub listed: Vec<i32>,
+    /// How many steps the engine runs at once, or 0 if it has not said.
+    pub parallel: i32,
     /// Whether the engine has registered the run's [own hook](crate::update_hook).
     pub has_update_hook: bool,
     /// How many calls of the handshake are under way.
@@ -107,10 +112,15 @@ impl Features {
             Detection::Version(_) => numbers.contains(&NEWER_THAN_ALL_VERSIONS.into()),
         };
         self.supported = Feature::ALL.iter().copied().filter(is_supported).collect();
+        self.listed = numbers.iter().copied().filter(|number| Wire::try_from(*number).is_ok()).collect();
     }
 
     pub fn add(&mut self, feature: Feature) {
         self.supported.push(feature);
+        if let Detection::Listed { number, .. } = feature.detection() {
+            self.listed.push(number.into());
+            self.listed.sort_unstable();
+        }
     }
 
     pub fn has(&self, feature: Feature) -> bool {

@@ -31,6 +31,7 @@ impl Run {
         match (call, reply) {
             (HandshakeCall::DeploymentInfo, Ok(Response::DeploymentInfo(info))) => {
                 self.features.set(&info.supported_features);
+                self.features.parallel = info.parallel;
                 self.probe_features(false);
             }
             (HandshakeCall::DeploymentInfo, Err(CallError::Refused { code: StatusCode::Unimplemented, .. })) => {

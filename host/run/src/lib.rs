@@ -27,12 +27,14 @@ mod inheritance;
 mod judge;
 mod naming;
 mod options;
+mod permissions;
 mod replies;
 mod requests;
 mod run;
 mod secrets;
 mod update_hook;
 mod waits;
+mod wire;
 mod wit;
 
 pub use assignment::{Assignment, AssignmentOutcome};

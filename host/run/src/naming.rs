@@ -10,8 +10,8 @@ use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
 use crate::entity::{Entities, EntityState, STACK};
 
-/// What the type of a provider has in front of its package.
-pub(crate) const PROVIDER_PREFIX: &str = "pulumi:providers:";
+/// The engine's own resources and functions start with this. They read their inputs as names and URNs.
+pub(crate) const BUILT_IN_PREFIX: &str = "pulumi:pulumi:";
 
 pub(crate) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
@@ -132,9 +132,14 @@ pub(crate) fn child_urn(settings: &Settings, parent: &str, type_token: &str, nam
     Urn::of_child(&settings.stack, &settings.project, parent, type_token, name)
 }
 
+/// How a report names a resource that a callback was called on.
+pub(crate) fn describe_resource(name: &str, type_token: &str) -> String {
+    format!("resource `{name}` ({type_token})")
+}
+
 /// The package whose provider serves a resource type or a function.
 pub(crate) fn package_of(token: &str) -> &str {
-    match token.strip_prefix(PROVIDER_PREFIX) {
+    match token.strip_prefix(Urn::PROVIDER_PREFIX) {
         Some(provider) => provider.split('/').next().unwrap_or_default(),
         None => token.split(':').next().unwrap_or_default(),
     }
@@ -142,7 +147,7 @@ pub(crate) fn package_of(token: &str) -> &str {
 
 /// The package that a provider serves, and its reference as `URN::ID`; or `None` if the resource is not a provider.
 pub(crate) fn provider_reference(provider: &Reference) -> Option<(String, String)> {
-    let package = Urn::parse(&provider.urn)?.type_token().strip_prefix(PROVIDER_PREFIX)?;
+    let package = Urn::parse(&provider.urn)?.type_token().strip_prefix(Urn::PROVIDER_PREFIX)?;
     let id = match &provider.id {
         Identity::Known(id) => id,
         _ => UNKNOWN,

@@ -28,6 +28,9 @@ struct ResourceReply {
 impl Run {
     pub fn engine_replied(&mut self, ticket: Ticket, reply: Reply) {
         let Some(purpose) = self.outstanding.remove(&ticket) else { return };
+        if let ReplyPurpose::Entity(id) = purpose {
+            self.release_hold(id);
+        }
         match (purpose, reply) {
             (_, Err(CallError::Lost(message))) => self.engine_lost(&message),
             (ReplyPurpose::Shutdown, reply) => self.shutdown_ended(reply),
@@ -65,6 +68,9 @@ impl Run {
     }
 
     fn handle_response(&mut self, id: EntityId, response: Response) -> Result<(), DecodeError> {
+        if self.entities[id].is_wire {
+            return self.handle_wire_response(id, response);
+        }
         match response {
             Response::Register(reply) => {
                 let dependencies =

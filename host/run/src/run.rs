@@ -6,6 +6,7 @@ use std::sync::Arc;
 use wardian_grants::{Authorizer, Grants};
 use wardian_proto::{LogRequest, LogSeverity, Request};
 use wardian_report::{Code, WaitGraph};
+use wardian_value::Urn;
 
 use crate::assignment::AssignmentState;
 use crate::budget::{self, Budget};
@@ -21,6 +22,7 @@ use crate::handshake::HandshakeCall;
 use crate::judge::Judge;
 use crate::requests::BodyFormat;
 use crate::secrets::Secrets;
+use crate::wire::Wire;
 
 /// One run of a program against one stack.
 pub struct Run {
@@ -35,6 +37,7 @@ pub struct Run {
     pub(crate) secrets: Secrets,
     pub(crate) console: Console,
     pub(crate) barriers: Barriers,
+    pub(crate) wire: Wire,
     /// Waiting entities to check again. This is a queue rather than recursion, since dependency chains can be long.
     pub(crate) woken: VecDeque<EntityId>,
     pub(crate) commands: VecDeque<Command>,
@@ -116,6 +119,7 @@ impl Run {
             features: Features::default(),
             console: Console::default(),
             barriers: Barriers::default(),
+            wire: Wire::default(),
             woken: VecDeque::new(),
             commands: VecDeque::new(),
             events: Vec::new(),
@@ -132,7 +136,7 @@ impl Run {
         };
         let name = format!("{}-{}", run.settings.project, run.settings.stack);
         let origin = Origin { site: Site::default(), owner: STACK, call: None };
-        run.add_resource(ResourceKind::Component, "pulumi:pulumi:Stack".into(), name, origin);
+        run.add_resource(ResourceKind::Component, Urn::STACK_TYPE.into(), name, origin);
         // Everything waits for the stack, and the stack for the handshake, so features are known before they matter.
         run.entities[STACK].state = EntityState::Working;
         match run.read_assignment() {

@@ -57,8 +57,9 @@ impl Run {
         resource.is_updated || (self.watches_updates() && !self.features.has_update_hook)
     }
 
+    /// An interpreter runs one of Pulumi's SDKs, which reads the engine's replies by its own rules.
     fn watches_updates(&self) -> bool {
-        self.settings.preview && self.settings.watches_updates
+        self.settings.preview && self.settings.watches_updates && self.settings.interpreter.is_empty()
     }
 
     fn update_hook_name(&self) -> String {

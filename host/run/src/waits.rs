@@ -340,7 +340,8 @@ impl Run {
     /// Ends an entity as failed or skipped, and sends the guest the error if it expects a reply.
     pub(crate) fn end_with_error(&mut self, id: EntityId, state: EntityState, failure: FailureId) {
         self.end(id, state);
-        if id != STACK && matches!(self.entities[id].kind, EntityKind::Resource(_) | EntityKind::Query(_)) {
+        let entity = &self.entities[id];
+        if id != STACK && (entity.is_wire || matches!(entity.kind, EntityKind::Resource(_) | EntityKind::Query(_))) {
             // A provider's error may quote its inputs, and the program can put this text anywhere.
             let message = self.mask(&self.judge.failures()[failure].message);
             self.tell_guest(Event::Reply { entity: id, outcome: Err((failure, message)) });

@@ -99,6 +99,11 @@ impl Settings {
                 "a tenant cannot have `grants.commands`, since a command would run unconfined, as the service".into()
             );
         }
+        if settings.requested.grants.get(&Grant::DynamicProviders).is_some_and(|runtimes| !runtimes.is_empty()) {
+            return Err(
+                "a tenant cannot have `grants.dynamic-providers`, since its code would leave the sandbox".into()
+            );
+        }
         for name in settings.environment.keys() {
             check_variable(name)?;
         }

@@ -20,6 +20,9 @@ impl<'a> Urn<'a> {
     /// The type of a stack's root resource.
     pub const STACK_TYPE: &'static str = "pulumi:pulumi:Stack";
 
+    /// What the type of a provider has in front of its package.
+    pub const PROVIDER_PREFIX: &'static str = "pulumi:providers:";
+
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut parts = text.strip_prefix(PREFIX)?.splitn(4, "::");
         Some(Self { stack: parts.next()?, project: parts.next()?, qualified_type: parts.next()?, name: parts.next()? })
@@ -42,6 +45,12 @@ impl<'a> Urn<'a> {
     /// Whether it names a stack's root resource.
     pub fn is_stack(&self) -> bool {
         self.qualified_type == Self::STACK_TYPE
+    }
+
+    /// Whether it names a provider that the engine registers by itself.
+    pub fn is_default_provider(&self) -> bool {
+        self.qualified_type.starts_with(Self::PROVIDER_PREFIX)
+            && (self.name == "default" || self.name.starts_with("default_"))
     }
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct Decoder<'a, 'n> {
     pending: Vec<PendingValue<'a>>,
     /// The path to the value being read.
     path: Vec<PathSegment<'a>>,
+    /// The encoded `Value` that each node was read from, if the caller wants them.
+    bodies: Option<&'n mut Vec<&'a [u8]>>,
 }
 
 struct PendingValue<'a> {
@@ -28,7 +30,11 @@ struct PendingValue<'a> {
 
 impl<'a, 'n> Decoder<'a, 'n> {
     pub(crate) fn new(names: &'n mut dyn Intern) -> Self {
-        Self { names, nodes: Vec::new(), pending: Vec::new(), path: Vec::new() }
+        Self { names, nodes: Vec::new(), pending: Vec::new(), path: Vec::new(), bodies: None }
+    }
+
+    pub(crate) fn noting_bodies(self, bodies: &'n mut Vec<&'a [u8]>) -> Self {
+        Self { bodies: Some(bodies), ..self }
     }
 
     /// Reads the body of a `Struct`.
@@ -36,6 +42,7 @@ impl<'a, 'n> Decoder<'a, 'n> {
         let mut entries = special::plain_entries(bytes).map_err(|problem| self.error(problem))?;
         entries.0.retain(|(key, _)| wanted(key));
         self.keyed(Node::Map, entries, 0);
+        self.note_body(bytes);
         self.finish()
     }
 
@@ -52,6 +59,7 @@ impl<'a, 'n> Decoder<'a, 'n> {
                 self.path.push(segment);
             }
             self.read(next.bytes, next.depth).map_err(|problem| self.error(problem))?;
+            self.note_body(next.bytes);
         }
         // Every node was given its children, so only the depth can be wrong.
         Value::from_nodes(std::mem::take(&mut self.nodes)).map_err(|_| self.error(Malformed::TooDeep))
@@ -93,6 +101,13 @@ impl<'a, 'n> Decoder<'a, 'n> {
             },
         }
         Ok(())
+    }
+
+    /// Notes that the nodes since the last such call came from `bytes`.
+    fn note_body(&mut self, bytes: &'a [u8]) {
+        if let Some(bodies) = &mut self.bodies {
+            bodies.resize(self.nodes.len(), bytes);
+        }
     }
 
     fn keyed(&mut self, node: fn(Vec<String>) -> Node, entries: Entries<'a>, depth: usize) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use wardian_value::{Content, EntityId, Identity, MAX_DEPTH, Node, Reference, View};
+use wardian_value::{Content, EntityId, Identity, MAX_DEPTH, Node, Reference, Urn, View};
 
 use super::error::{EncodeError, PathSegment, PropertyPath, Unsendable};
 use super::writer::{Writer, WriterPosition};
@@ -245,7 +245,7 @@ impl<'a> Encoder<'a> {
         match &reference.id {
             Identity::Absent => {}
             // For a call of a provider's method, the engine looks the provider up by exactly this ID.
-            Identity::Unknown if reference.urn.contains("pulumi:providers:") => {
+            Identity::Unknown if reference.urn.contains(Urn::PROVIDER_PREFIX) => {
                 self.writer.string_entry("id", crate::UNKNOWN)
             }
             Identity::Unknown => self.writer.string_entry("id", ""),
@@ -285,7 +285,7 @@ fn literal(text: &str) -> Result<&str, Unsendable> {
 }
 
 /// The nodes of the first `count` trees in `nodes`.
-fn trees(nodes: &[Node], count: usize) -> impl Iterator<Item = &Node> {
+pub(super) fn trees(nodes: &[Node], count: usize) -> impl Iterator<Item = &Node> {
     nodes.iter().scan(count, |remaining, node| {
         *remaining = remaining.checked_sub(1)? + node.arity();
         Some(node)

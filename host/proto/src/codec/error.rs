@@ -20,6 +20,22 @@ pub struct DecodeError {
     pub(super) problem: Malformed,
 }
 
+impl DecodeError {
+    pub fn is_too_deep(&self) -> bool {
+        self.problem == Malformed::TooDeep
+    }
+
+    pub fn has_too_many_values(&self) -> bool {
+        self.problem == Malformed::TooManyValues
+    }
+}
+
+impl From<Malformed> for DecodeError {
+    fn from(problem: Malformed) -> Self {
+        Self { path: PropertyPath::new([]), problem }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Unsendable {
     #[error("is {0}, but must be a map")]
@@ -58,6 +74,12 @@ pub(super) enum Malformed {
     Field { kind: &'static str, field: &'static str },
     #[error("nests more than {MAX_DEPTH} levels deep")]
     TooDeep,
+    #[error("has a key or a field that is given twice")]
+    Ambiguous,
+    #[error("has an asset or an archive with more than one content")]
+    TwoContents,
+    #[error("has too many parts")]
+    TooManyValues,
 }
 
 /// One segment of the path from a value down to a part of it.

@@ -3,14 +3,20 @@
 mod decode;
 mod encode;
 mod error;
+mod fields;
+mod patch;
 mod reader;
 mod special;
+mod strict;
 mod writer;
 
 pub(crate) use decode::Decoder;
 pub use encode::Dependencies;
 pub(crate) use encode::Encoder;
 pub use error::{DecodeError, EncodeError};
+pub use fields::{MessageError, decode_known};
+pub(crate) use patch::{patch, unify_struct_markers, unify_value_markers};
+pub(crate) use strict::{check_struct, check_value};
 
 /// The marker of an unknown string, which the engine accepts for an unknown of any type.
 pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";

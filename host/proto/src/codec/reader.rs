@@ -89,14 +89,14 @@ fn entry(mut bytes: &[u8]) -> Result<(&str, &[u8]), Malformed> {
     Ok((key, value))
 }
 
-enum Field<'a> {
+pub(super) enum Field<'a> {
     Varint(u64),
     Double(f64),
     Delimited(&'a [u8]),
     Other,
 }
 
-fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<Option<(u32, Field<'a>)>, Malformed> {
+pub(super) fn next_field<'a>(bytes: &mut &'a [u8]) -> Result<Option<(u32, Field<'a>)>, Malformed> {
     if bytes.is_empty() {
         return Ok(None);
     }

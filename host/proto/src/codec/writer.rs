@@ -109,6 +109,11 @@ impl Writer {
         }
     }
 
+    /// Writes bytes that are encoded already.
+    pub(super) fn raw(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
     fn delimited(&mut self, number: u32, text: &str) {
         encoding::encode_key(number, WireType::LengthDelimited, &mut self.bytes);
         encoding::encode_varint(text.len() as u64, &mut self.bytes);

@@ -2,6 +2,7 @@
 
 mod payloads;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 
 use bytes::Bytes;
@@ -10,6 +11,8 @@ use wardian_proto::{ErrorHookResponse, ResourceHookResponse};
 use wardian_value::View;
 
 use self::payloads::EncodedAnswer;
+pub(crate) use self::payloads::ReadCallError;
+use crate::authorization::Changeable;
 use crate::contract::{CallId, CallbackKind, EntityId, Event, FailureId, Node, QueryKind, Site, Value};
 use crate::driver::Command;
 use crate::entity::{EntityKind, EntityState, STACK};
@@ -21,14 +24,16 @@ pub(crate) const UNCHANGED: EntityId = STACK;
 
 /// A call from the engine that has not been answered yet.
 pub(crate) struct OpenCall {
-    kind: CallbackKind,
-    context: CallContext,
+    pub kind: CallbackKind,
+    pub context: CallContext,
+    /// What the engine gave it, to tell which permissions its answer adds.
+    pub changeable: Changeable,
     /// Whether a transform's resource is custom.
     custom: bool,
     /// The provider that the engine gave a transform's resource. For a local component it is only the parent's.
     provider: String,
-    /// What a transform was given, to tell what it adds.
-    arguments: Option<Value>,
+    /// The values that a transform was given, to tell which secrets it adds.
+    pub arguments: Option<Value>,
     /// Whether the guest has been given the call.
     delivered: bool,
     /// The queries and timers that it has started.
@@ -54,6 +59,19 @@ impl FailedCalls {
 }
 
 impl OpenCall {
+    pub fn new(kind: CallbackKind, context: CallContext) -> Self {
+        Self {
+            kind,
+            context,
+            changeable: Changeable::Nothing,
+            custom: false,
+            provider: String::new(),
+            arguments: None,
+            delivered: false,
+            work: Vec::new(),
+        }
+    }
+
     pub fn note_delivery(&mut self) {
         self.delivered = true;
     }
@@ -81,14 +99,20 @@ impl Run {
     }
 
     fn open_call(&mut self, id: CallId, callback: EntityId, kind: CallbackKind, request: Bytes) {
-        let (arguments, call) = match self.read_call(callback, kind, request) {
+        let is_wire = self.entities[callback].is_wire;
+        let read = if is_wire {
+            self.read_wire_call(callback, kind, request)
+        } else {
+            self.read_call(callback, kind, request)
+        };
+        let (arguments, call) = match read {
             Ok(read) => read,
             Err(error) => {
                 return self.command(Command::Answer(id, Err(format!("the request cannot be read: {error}"))));
             }
         };
         let resource = call.context.urn.as_ref().and_then(|urn| self.entities.by_urn.get(urn));
-        if kind == CallbackKind::StackTransform && resource.is_some_and(|resource| *resource < callback) {
+        if kind == CallbackKind::StackTransform && !is_wire && resource.is_some_and(|resource| *resource < callback) {
             // Timing decides whether the engine calls a stack transform on a resource that was declared before it.
             // Answering "unchanged" keeps that timing out of the result.
             return self.command(Command::Answer(id, Ok(Bytes::new())));
@@ -146,10 +170,9 @@ impl Run {
         }
         let call = &self.calls[&id];
         let result = self.secrets.guard_answer(call.arguments.as_ref().map(Value::view), result)?;
-        if let Some(arguments) = &call.arguments {
-            self.authorize_transform(arguments.view(), result.view())?;
-        }
-        self.encode_answer(call, result.view())
+        let answer = self.encode_answer(call, result.view())?;
+        self.authorize_answer(&call.changeable, &answer.bytes)?;
+        Ok(answer)
     }
 
     pub(crate) fn call_failed(&mut self, id: CallId, failure: FailureId) {
@@ -193,14 +216,22 @@ impl Run {
         }
     }
 
-    /// Fails each call that the idle guest has not answered, and that has no query or timer under way. The run's own
-    /// stall detection would never find these, since an open call keeps the run from counting as stalled.
+    /// Fails each call that the idle guest has not answered, and that nothing under way could wake. The run's own stall
+    /// detection would never find these, since an open call keeps the run from counting as stalled.
     pub(crate) fn end_stuck_calls(&mut self) {
         if !self.events.is_empty() {
             return;
         }
         let working = |id: &EntityId| matches!(self.entities[*id].state, EntityState::Working);
-        let stuck = self.calls.iter().filter(|(_, call)| call.delivered && !call.work.iter().any(working));
+        let can_wake_wire_calls = LazyCell::new(|| self.can_wake_open_calls());
+        let can_wake = |call: &OpenCall| {
+            if self.entities[call.context.callback].is_wire {
+                *can_wake_wire_calls
+            } else {
+                call.work.iter().any(working)
+            }
+        };
+        let stuck = self.calls.iter().filter(|(_, call)| call.delivered && !can_wake(call));
         let stuck: Vec<_> = stuck.map(|(id, call)| (*id, call.context.callback)).collect();
         for (id, callback) in stuck {
             let message = format!("it waits for {} that nothing will complete", self.settings.vocabulary.a_future);

@@ -10,16 +10,17 @@ use wardian_proto::{
 use wardian_value::View;
 
 use super::OpenCall;
+use crate::authorization::Changeable;
 use crate::contract::{CallbackKind, EntityId, Value};
 use crate::entity::STACK;
 use crate::failure::{CallContext, Rejection};
 use crate::inheritance::Providers;
-use crate::naming::{child_urn, parse_provider_reference, provider_reference};
+use crate::naming::{child_urn, describe_resource, parse_provider_reference, provider_reference};
 use crate::options::{self, Options, describe_options};
 use crate::run::Run;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum ReadCallError {
+pub(crate) enum ReadCallError {
     #[error(transparent)]
     Message(#[from] prost::DecodeError),
     #[error(transparent)]
@@ -43,13 +44,14 @@ impl Run {
     ) -> Result<(Value, OpenCall), ReadCallError> {
         let mut custom = false;
         let mut provider = String::new();
-        let resource = |name: &str, type_token: &str| format!("resource `{name}` ({type_token})");
+        let mut changeable = Changeable::Nothing;
         let (target, urn, arguments) = match kind {
             CallbackKind::Transform | CallbackKind::StackTransform => {
                 let request = TransformRequest::decode(request)?;
+                changeable = Changeable::Resource(Box::new(request.clone()));
                 custom = request.custom;
                 provider = request.options.as_ref().map(|options| options.provider.clone()).unwrap_or_default();
-                let target = resource(&request.name, &request.r#type);
+                let target = describe_resource(&request.name, &request.r#type);
                 let urn = child_urn(&self.settings, &request.parent, &request.r#type, &request.name);
                 let arguments = Value::map([
                     ("type", request.r#type.into()),
@@ -63,6 +65,7 @@ impl Run {
             }
             CallbackKind::InvokeTransform => {
                 let request = TransformInvokeRequest::decode(request)?;
+                changeable = Changeable::Invoke(Box::new(request.clone()));
                 let TransformInvokeOptions { provider, plugin_download_url, version, plugin_checksums } =
                     request.options.unwrap_or_default();
                 let options = TransformResourceOptions {
@@ -80,7 +83,7 @@ impl Run {
             CallbackKind::Hook => {
                 let request = ResourceHookRequest::decode(request)?;
                 let more = Value::map([("newOutputs", self.properties(request.new_outputs.clone())?)]);
-                let target = resource(&request.name, &request.r#type);
+                let target = describe_resource(&request.name, &request.r#type);
                 let urn = request.urn.clone();
                 (target, Some(urn), self.hook_arguments(request)?.merged(more))
             }
@@ -103,7 +106,7 @@ impl Run {
                     old_options: request.old_options,
                     new_options: request.new_options,
                 };
-                let target = resource(&request.name, &request.r#type);
+                let target = describe_resource(&request.name, &request.r#type);
                 let urn = request.urn.clone();
                 (target, Some(urn), self.hook_arguments(request)?.merged(more))
             }
@@ -111,6 +114,7 @@ impl Run {
                 let request = StateMigrationRequest::decode(request)?;
                 let state = Value::from(serde_json::from_slice::<serde_json::Value>(&request.old_state)?);
                 self.learn_stored_secrets(state.view());
+                changeable = Changeable::State;
                 let arguments = Value::map([("urn", request.urn.as_str().into()), ("resources", state)]);
                 (format!("resource `{}`", request.urn), Some(request.urn), arguments)
             }
@@ -120,7 +124,7 @@ impl Run {
         let is_transform =
             matches!(kind, CallbackKind::Transform | CallbackKind::StackTransform | CallbackKind::InvokeTransform);
         let given = if is_transform { Some(arguments.clone()) } else { None };
-        let call = OpenCall { kind, context, custom, provider, arguments: given, delivered: false, work: Vec::new() };
+        let call = OpenCall { changeable, custom, provider, arguments: given, ..OpenCall::new(kind, context) };
         Ok((arguments, call))
     }
 
@@ -149,7 +153,7 @@ impl Run {
         Ok(describe_options(shared, &mut self.entities)?.merged(Value::map([("parent", options.parent.into())])))
     }
 
-    fn learn_stored_secrets(&mut self, state: View) {
+    pub(crate) fn learn_stored_secrets(&mut self, state: View) {
         let mut pending = vec![state];
         while let Some(part) = pending.pop() {
             if part.get(signature::KEY).and_then(View::as_str) != Some(signature::SECRET) {

@@ -30,6 +30,9 @@ impl Run {
             self.warn_of_misspelling(key);
             return None;
         };
+        if self.settings.secret_keys.contains(key) {
+            self.secrets.note_given(text, self.entities.next_id());
+        }
         let parsed = Value::from_json_text(text.as_bytes()).ok();
         Some(Setting { text: text.clone(), parsed, secret: self.settings.secret_keys.contains(key) })
     }

@@ -6,6 +6,7 @@ mod resources;
 mod run;
 
 use wardian_grants::Limit;
+use wardian_proto::MessageError;
 use wardian_value::ShapeError;
 
 use crate::contract::{EntityId, Gap, Node, Value};
@@ -22,6 +23,8 @@ pub enum Violation {
     Failure(u32),
     #[error("the program sent a malformed value: {0}")]
     Value(ShapeError),
+    #[error("the program logged a message that cannot be sent: {0}")]
+    Log(MessageError),
     /// This one is not a breach of the contract: the run has stopped the guest for exceeding a limit, and has a report
     /// for that.
     #[error("the program was stopped")]
@@ -75,7 +78,7 @@ impl Run {
         }
     }
 
-    fn body_of(&self, component: EntityId) -> Result<EntityId, Violation> {
+    pub(crate) fn body_of(&self, component: EntityId) -> Result<EntityId, Violation> {
         self.entities
             .get(component)
             .and_then(|entity| entity.body())

@@ -35,15 +35,7 @@ impl Run {
 
     pub fn declare_query(&mut self, kind: QueryKind, token: String, origin: Origin) -> Result<EntityId, Violation> {
         let is_barrier = kind == QueryKind::Invoke && origin.call.is_none();
-        let query = Query {
-            kind,
-            token,
-            marks: Default::default(),
-            left_to_engine: Default::default(),
-            dependency_count: 0,
-            may_be_unconfigured: kind == QueryKind::Method,
-        };
-        let id = self.declare(EntityKind::Query(query), origin)?;
+        let id = self.declare(EntityKind::Query(Query::new(kind, token)), origin)?;
         if is_barrier {
             self.barriers.invokes.push(id);
         }
@@ -60,8 +52,7 @@ impl Run {
         name: String,
         origin: Origin,
     ) -> Result<EntityId, Violation> {
-        let callback = Callback { kind, name: name.clone(), ignores_errors: false, listed: Default::default() };
-        let id = self.declare(EntityKind::Callback(callback), origin)?;
+        let id = self.declare(EntityKind::Callback(Callback::new(kind, name.clone())), origin)?;
         if matches!(kind, CallbackKind::Hook | CallbackKind::ErrorHook) {
             let first = *self.entities.hooks.entry(name).or_insert(id);
             if first != id {
@@ -161,6 +152,7 @@ impl Run {
     /// An answer to a call that the run has ended already is ignored.
     pub fn answer(&mut self, call: CallId, outcome: Result<Vec<Node>, FailureId>) -> Result<(), Violation> {
         match outcome {
+            Ok(nodes) if self.is_wire_call(call) => self.wire_call_returned(call, &nodes),
             Ok(nodes) => {
                 let result = self.accept(nodes)?;
                 self.call_returned(call, result);
@@ -204,8 +196,12 @@ impl Run {
         id
     }
 
-    fn declare(&mut self, kind: EntityKind, origin: Origin) -> Result<EntityId, Violation> {
+    fn declare(&mut self, kind: EntityKind, mut origin: Origin) -> Result<EntityId, Violation> {
         self.body_of(origin.owner)?;
+        // With one of Pulumi's SDKs, what a callback has started may go on after the callback returns.
+        if self.wire.is_used {
+            origin.call.take_if(|call| !self.calls.contains_key(call));
+        }
         let id = self.entities.add(kind, origin, EntityState::Draft);
         self.check_new_draft(id)
     }

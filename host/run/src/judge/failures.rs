@@ -130,7 +130,7 @@ impl Judge {
             // A provider may declare resources while it serves a method.
             EntityKind::Query(query) => query.kind == QueryKind::Method,
             EntityKind::Body { .. } => is_own,
-            EntityKind::Export { .. } | EntityKind::Callback(_) => true,
+            EntityKind::Export { .. } | EntityKind::Callback(_) | EntityKind::Message { .. } => true,
             EntityKind::Foreign { .. } | EntityKind::Package { .. } | EntityKind::Timer => false,
         };
         if !is_own && !matches!(kind, EntityKind::Body { .. }) {

@@ -126,6 +126,7 @@ impl Run {
 
     /// Advances every woken entity, and then ends the current phase if nothing more can happen in it.
     pub(crate) fn make_progress(&mut self) {
+        self.dispatch_early_requests();
         while let Some(id) = self.woken.pop_front() {
             if !self.is_dead() {
                 self.advance(id);

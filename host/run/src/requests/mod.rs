@@ -12,6 +12,7 @@ use wardian_proto::{
 use wardian_value::View;
 
 pub(crate) use host_call::BodyFormat;
+pub(crate) use resource::check_names;
 
 use crate::contract::{CallbackKind, EntityId, Node, QueryKind, Value};
 use crate::entity::{EntityKind, STACK};
@@ -31,7 +32,6 @@ impl Run {
         if let Some(known) = self.omit_unknown_options(submission.options.view(), id)? {
             submission.options = known;
         }
-        self.authorize(id, &submission)?;
         match &self.entities[id].kind {
             EntityKind::Resource(_) => self.prepare_resource(id, &submission).map(Some),
             EntityKind::Query(query) => match query.kind {
@@ -44,7 +44,7 @@ impl Run {
             EntityKind::Callback(_) => self.prepare_callback(id, &submission),
             EntityKind::Body { .. } => self.outputs_request(id).map(Some),
             EntityKind::Export { .. } => self.store_export(id, submission.inputs).map(|()| None),
-            EntityKind::Foreign { .. } | EntityKind::Timer => Ok(None),
+            EntityKind::Foreign { .. } | EntityKind::Timer | EntityKind::Message { .. } => Ok(None),
         }
     }
 
@@ -87,7 +87,7 @@ impl Run {
         Ok(Some(Value::map(known.map(|(key, value)| (key, value.to_value())))))
     }
 
-    fn source_position(&self, id: EntityId) -> Option<SourcePosition> {
+    pub(crate) fn source_position(&self, id: EntityId) -> Option<SourcePosition> {
         let site = &self.entities[id].site;
         let root = self.settings.source_uri.as_deref()?;
         // A file outside the workspace belongs to a dependency, and its path would tie the state to one machine.
@@ -131,7 +131,9 @@ impl Run {
         Options::new(submission.options.view(), naming)?.finish()?;
         let name = plugin.into();
         let request = RegisterPackageRequest { name, version, download_url, checksums, parameterization, extension };
-        Ok(Request::Package(Box::new(request)))
+        let request = Request::Package(Box::new(request));
+        self.authorize(&request, submission.inputs.view())?;
+        Ok(request)
     }
 
     fn prepare_callback(&mut self, id: EntityId, submission: &Submission) -> Result<Option<Request>, Rejection> {
@@ -173,6 +175,7 @@ impl Run {
     /// Keeps an export's value until its component's outputs are registered. The value is encoded here on trial, so
     /// that a value that cannot be sent is reported at the export's own line.
     fn store_export(&mut self, id: EntityId, exported: Value) -> Result<(), Rejection> {
+        self.authorize_export(exported.view())?;
         self.require_features_of(exported.view())?;
         WireValue::encode(exported.view(), &self.naming(id, STACK), Dependencies::Drop)?;
         if let EntityKind::Export { value, .. } = &mut self.entities[id].kind {
@@ -197,10 +200,12 @@ impl Run {
     pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Rejection> {
         let outputs = self.take_exports(body);
         let component = self.entities[body].owner;
-        let request = RegisterResourceOutputsRequest {
-            urn: self.entities[component].urn().unwrap_or_default().into(),
-            outputs: Some(self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?),
+        let encoded = match self.wire.stack_outputs.take_if(|_| component == STACK) {
+            Some(kept) => kept,
+            None => self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?,
         };
+        let urn = self.entities[component].urn().unwrap_or_default().into();
+        let request = RegisterResourceOutputsRequest { urn, outputs: Some(encoded) };
         if self.settings.assignment.is_some() {
             self.assignment.outputs.insert(component, outputs);
         }

@@ -64,10 +64,12 @@ impl Run {
         };
         options.finish()?;
         self.note_provider(id, &request.provider);
+        let request = Request::Invoke(Box::new(request));
+        self.authorize(&request, arguments)?;
         if !self.inherit_marks(id, submission, by_value) {
             return Ok(None);
         }
-        Ok(Some(Request::Invoke(Box::new(request))))
+        Ok(Some(request))
     }
 
     pub(super) fn prepare_method(&mut self, id: EntityId, submission: &Submission) -> Result<Request, Rejection> {
@@ -93,11 +95,13 @@ impl Run {
             ..Default::default()
         };
         options.finish()?;
+        let request = Request::Call(Box::new(request));
+        self.authorize(&request, arguments)?;
         // A method handles unknowns and secrets itself, and says what its results depend on besides its receiver.
         if let EntityKind::Query(query) = &mut self.entities[id].kind {
             query.marks.dependencies = arguments.get("__self__").into_iter().flat_map(View::entities).collect();
         }
-        Ok(Request::Call(Box::new(request)))
+        Ok(request)
     }
 
     pub(super) fn prepare_exists(
@@ -120,10 +124,12 @@ impl Run {
         };
         options.finish()?;
         self.note_provider(id, &request.provider);
+        let request = Request::Exists(Box::new(request));
+        self.authorize(&request, submission.inputs.view())?;
         if !self.inherit_marks(id, submission, false) {
             return Ok(None);
         }
-        Ok(Some(Request::Exists(Box::new(request))))
+        Ok(Some(request))
     }
 
     /// Reads the options that every query has, and returns those that are left.

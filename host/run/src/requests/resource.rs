@@ -6,7 +6,7 @@ use wardian_proto::register_resource_request::PropertyDependencies;
 use wardian_proto::{
     Dependencies, ReadResourceRequest, RegisterResourceRequest, Request, TransformResourceOptions, UNKNOWN,
 };
-use wardian_value::View;
+use wardian_value::{Urn, View};
 
 use crate::callbacks::UNCHANGED;
 use crate::contract::{CallbackKind, EntityId, Identity, ResourceKind, Value};
@@ -14,7 +14,7 @@ use crate::entity::STACK;
 use crate::failure::Rejection;
 use crate::features::Feature;
 use crate::inheritance::Providers;
-use crate::naming::{Naming, PROVIDER_PREFIX, child_urn, package_of};
+use crate::naming::{Naming, child_urn, package_of};
 use crate::options::{self, Options};
 use crate::run::Run;
 use crate::waits::Submission;
@@ -56,6 +56,7 @@ impl Run {
                 self.register(id, submission, base)?
             }
         };
+        self.authorize(&request, submission.inputs.view())?;
         self.entities.bytes += 2 * urn.len() as u64;
         self.entities.by_urn.insert(urn.clone(), id);
         self.entities.inherit(id, submission.parent);
@@ -187,7 +188,7 @@ impl Run {
             options.providers = self.entities.inherited_providers(parent);
             options.providers.extend(own.clone());
         }
-        let served_by_a_provider = base.remote || (base.custom && !base.r#type.starts_with(PROVIDER_PREFIX));
+        let served_by_a_provider = base.remote || (base.custom && !base.r#type.starts_with(Urn::PROVIDER_PREFIX));
         if served_by_a_provider {
             options.provider = self.provider_for(package, &own, parent);
         } else if !base.custom {
@@ -245,7 +246,7 @@ impl Run {
 /// Rejects the options that the engine would accept and ignore. A transform's result is not checked, since a transform
 /// cannot choose the kinds of resource that it is called on.
 fn check_applicable(base: &RegisterResourceRequest, options: View, naming: Naming) -> Result<(), Rejection> {
-    let inapplicable: &[&str] = if base.r#type.starts_with(PROVIDER_PREFIX) {
+    let inapplicable: &[&str] = if base.r#type.starts_with(Urn::PROVIDER_PREFIX) {
         &["provider"]
     } else if base.custom || base.remote {
         &["envVarMappings"]
@@ -277,7 +278,7 @@ fn check_provider(own_package: &str, options: View, naming: Naming) -> Result<()
 }
 
 /// The engine builds URNs from these unchecked, and a URN that does not parse again corrupts the stack's state.
-fn check_names(kind: ResourceKind, type_token: &str, name: &str) -> Result<(), Rejection> {
+pub(crate) fn check_names(kind: ResourceKind, type_token: &str, name: &str) -> Result<(), Rejection> {
     let parts = type_token.split(':').count();
     if name.is_empty() {
         Err(Rejection::invalid("its name is empty", "give it a name"))

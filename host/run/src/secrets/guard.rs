@@ -3,7 +3,7 @@
 //! A value that holds a secret's text is made secret. A name or an option cannot be secret, so the run rejects it if it
 //! holds a secret's text. The guest lists under `plain` the texts that its program has made plain on purpose.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use wardian_report::Vocabulary;
 use wardian_value::View;
@@ -14,6 +14,7 @@ use super::{Secrets, texts_of};
 use crate::contract::{EntityId, Node, QueryKind, Value};
 use crate::entity::{Entity, EntityKind};
 use crate::failure::Rejection;
+use crate::naming::BUILT_IN_PREFIX;
 
 /// The key, among a draft's options or in a callback's answer, of the texts that are plain on purpose.
 const PLAIN: &str = "plain";
@@ -24,9 +25,6 @@ const OWN_NAMES: &str = "ownNames";
 /// The options that hold the names of properties.
 const PROPERTY_OPTIONS: [&str; 4] = ["additionalSecretOutputs", "hideDiffs", "ignoreChanges", "replaceOnChanges"];
 
-/// The engine's own resources and functions read their inputs as names and URNs.
-const BUILT_IN_PREFIX: &str = "pulumi:pulumi:";
-
 /// The search for secrets in one draft or one callback's answer.
 struct SecretSearch<'a> {
     catalog: &'a Catalog,
@@ -34,6 +32,8 @@ struct SecretSearch<'a> {
     budget: SearchBudget,
     /// The IDs of the secrets that may be in the clear here.
     revealed: BTreeSet<u32>,
+    /// The IDs of the secrets that may be in the clear anywhere in this run.
+    plain: &'a HashSet<u32>,
     /// The texts that were made secret.
     marked: Vec<String>,
     /// Whether the draft has [`OWN_NAMES`]. A name that matches a secret then does so by chance, and reveals nothing.
@@ -53,8 +53,7 @@ impl Secrets {
         if self.catalog.is_empty() {
             return Ok((inputs, options));
         }
-        let mut search =
-            SecretSearch::new(&self.catalog, self.vocabulary, [inputs.view(), options.view(), plain.view()]);
+        let mut search = SecretSearch::new(self, &[inputs.view(), options.view(), plain.view()]);
         search.reveal(plain.view());
         search.has_own_names = *own_names.view().root() == Node::Bool(true);
         // What a resource was given in the clear comes back in its outputs.
@@ -100,12 +99,9 @@ impl Secrets {
         if self.catalog.is_empty() {
             return Ok(answer);
         }
-        let mut search = SecretSearch::new(&self.catalog, self.vocabulary, [given, answer.view(), plain.view()]);
+        let mut search = SecretSearch::new(self, &[given, answer.view(), plain.view()]);
         search.reveal(plain.view());
-        // What came in the clear has passed this guard already, or comes from a remote component and not from this
-        // guest.
-        let given_in_the_clear = given.replacing(|node, _| (*node == Node::Secret).then(Value::null));
-        search.reveal(given_in_the_clear.view());
+        search.reveal_given(given);
         let mut guarded = Vec::new();
         for (key, value) in answer.view().entries() {
             let value = match key {
@@ -120,6 +116,39 @@ impl Secrets {
         Ok(Value::map(guarded))
     }
 
+    /// A value from `wire` with a mark on each part that holds a secret's text, or `None` if no part does. `given` is
+    /// what a transform was given.
+    pub(crate) fn mark_raw(&mut self, value: View, given: Option<View>) -> Option<Value> {
+        self.search_raw(value, given, |search| search.mark(value))
+    }
+
+    /// Like [`Secrets::mark_raw`] for a map of properties, which cannot be secret as a whole.
+    pub(crate) fn mark_raw_entries(&mut self, map: View, given: Option<View>) -> Option<Value> {
+        self.search_raw(map, given, |search| Value::map(map.entries().map(|(key, value)| (key, search.mark(value)))))
+    }
+
+    fn search_raw(
+        &mut self,
+        value: View,
+        given: Option<View>,
+        mark: impl FnOnce(&mut SecretSearch) -> Value,
+    ) -> Option<Value> {
+        if self.catalog.is_empty() {
+            return None;
+        }
+        let mut search = SecretSearch::new(self, &Vec::from_iter(given.into_iter().chain([value])));
+        if let Some(given) = given {
+            search.reveal_given(given);
+        }
+        let guarded = mark(&mut search);
+        let marked = search.marked;
+        if marked.is_empty() {
+            return None;
+        }
+        self.note_marked(marked);
+        Some(guarded)
+    }
+
     /// Exempts the texts that the guard made secret. The engine echoes them as secrets, but only the secret inside each
     /// text is worth looking for.
     fn note_marked(&mut self, texts: Vec<String>) {
@@ -127,6 +156,14 @@ impl Secrets {
             self.catalog.exempt(&text, Exemption::Sent);
         }
     }
+}
+
+/// Rejects a text that cannot be made secret. `what` is the subject of the error's sentence.
+pub(super) fn secret_in_name(what: &str, vocabulary: &Vocabulary) -> Rejection {
+    let to_plain = vocabulary.to_plain;
+    let help =
+        format!("Pulumi stores that in the clear: use another text, or {to_plain} if this one need not be secret");
+    Rejection::invalid(format!("{what} holds the text of a secret"), help)
 }
 
 /// Removes keys from a map. Returns each key's first value, or null if it has none, and the rest of the map.
@@ -142,9 +179,23 @@ fn take_entries<const N: usize>(map: Value, keys: [&str; N]) -> ([Value; N], Val
 }
 
 impl<'a> SecretSearch<'a> {
-    fn new(catalog: &'a Catalog, vocabulary: &'static Vocabulary, searched: [View; 3]) -> Self {
-        let budget = SearchBudget::for_bytes(searched.into_iter().map(View::size).sum());
-        Self { catalog, vocabulary, budget, revealed: BTreeSet::new(), marked: Vec::new(), has_own_names: false }
+    fn new(secrets: &'a Secrets, searched: &[View]) -> Self {
+        Self {
+            catalog: &secrets.catalog,
+            vocabulary: secrets.vocabulary,
+            budget: SearchBudget::for_bytes(searched.iter().copied().map(View::size).sum()),
+            revealed: BTreeSet::new(),
+            plain: &secrets.exposure.plain,
+            marked: Vec::new(),
+            has_own_names: false,
+        }
+    }
+
+    /// Lets a transform hand back what it was given in the clear. That has passed this guard already, or comes from a
+    /// remote component and not from this guest.
+    fn reveal_given(&mut self, given: View) {
+        let in_the_clear = given.replacing(|node, _| (*node == Node::Secret).then(Value::null));
+        self.reveal(in_the_clear.view());
     }
 
     /// Lets every secret whose text is in this value stay in the clear.
@@ -162,7 +213,8 @@ impl<'a> SecretSearch<'a> {
     fn holds_secret(&mut self, node: &Node) -> bool {
         texts_of(node).any(|text| {
             let copied = self.catalog.plain_copy_of(&text);
-            let is_hidden = |secret: Secret| !self.revealed.contains(&secret.id) && Some(secret.id) != copied;
+            let is_hidden =
+                |Secret { id, .. }| !self.revealed.contains(&id) && !self.plain.contains(&id) && Some(id) != copied;
             self.catalog.occurs_in(text.as_bytes(), &mut self.budget, is_hidden)
         })
     }
@@ -175,11 +227,7 @@ impl<'a> SecretSearch<'a> {
     fn check_text(&mut self, what: &str, name: &str) -> Result<(), Rejection> {
         let is_rejected = |secret: Secret| secret.class == SecretClass::Whole && !self.revealed.contains(&secret.id);
         if self.catalog.occurs_in(name.as_bytes(), &mut self.budget, is_rejected) {
-            let to_plain = self.vocabulary.to_plain;
-            let help = format!(
-                "Pulumi stores that in the clear: use another text, or {to_plain} if this one need not be secret"
-            );
-            return Err(Rejection::invalid(format!("{what} holds the text of a secret"), help));
+            return Err(secret_in_name(what, self.vocabulary));
         }
         Ok(())
     }

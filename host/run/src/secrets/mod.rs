@@ -6,6 +6,7 @@ mod escapes;
 mod guard;
 mod index;
 mod mask;
+mod raw;
 mod withhold;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ use wardian_value::{Content, EntityId, Node, Value, View};
 
 use self::catalog::{Catalog, CopyPolicy, Exemption, SecretClass};
 pub use self::mask::Masker;
+use self::raw::Exposure;
 use self::withhold::Withholder;
 use crate::assignment::Assignment;
 use crate::driver::Settings;
@@ -30,6 +32,7 @@ pub(crate) struct Secrets {
     /// The secrets, by their IDs in the catalog, that each entity was allowed to have in the clear.
     revealed: HashMap<EntityId, BTreeSet<u32>>,
     revealed_count: usize,
+    exposure: Exposure,
     /// False for an [`Assignment::Question`], whose exports are its answer and are not stored.
     guards_exports: bool,
     withholder: Option<Box<Withholder>>,
@@ -85,7 +88,8 @@ impl Secrets {
     /// The approximate size in memory.
     pub(crate) fn bytes(&self) -> u64 {
         let withheld = self.withholder.as_ref().map_or(0, |withholder| withholder.bytes());
-        self.masker.bytes() + self.catalog.bytes() + (self.revealed_count * REVEALED_BYTES) as u64 + withheld
+        let revealed = (self.revealed_count * REVEALED_BYTES) as u64;
+        self.masker.bytes() + self.catalog.bytes() + self.exposure.bytes() + revealed + withheld
     }
 
     /// Secrets that overlap become one mask, so that no part of either shows.

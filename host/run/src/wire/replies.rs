@@ -1,0 +1,79 @@
+//! The engine's responses, as the guest gets them.
+
+use prost::Message;
+use wardian_proto::{CheckFailure, DecodeError, Response, Result as StepResult};
+
+use crate::contract::{EntityId, Event, Value};
+use crate::entity::{EntityKind, EntityState};
+use crate::failure::FailureCause;
+use crate::run::Run;
+
+impl Run {
+    pub(crate) fn handle_wire_response(&mut self, id: EntityId, response: Response) -> Result<(), DecodeError> {
+        let bytes = match response {
+            Response::Register(mut reply) => {
+                self.show_properties(&mut reply.object, false)?;
+                self.show_id(&mut reply.id);
+                self.end_step(id, &reply.urn, reply.result, reply.encode_to_vec());
+                return Ok(());
+            }
+            Response::Read(mut reply) => {
+                self.show_properties(&mut reply.properties, false)?;
+                self.show_id(&mut reply.id);
+                self.end_step(id, &reply.urn, reply.result, reply.encode_to_vec());
+                return Ok(());
+            }
+            Response::Invoke(mut reply) => {
+                let is_derived = matches!(&self.entities[id].kind, EntityKind::Query(query) if query.marks.secret);
+                self.show_properties(&mut reply.r#return, is_derived)?;
+                self.mask_failures(&mut reply.failures);
+                reply.encode_to_vec()
+            }
+            Response::Call(mut reply) => {
+                self.show_properties(&mut reply.r#return, false)?;
+                self.mask_failures(&mut reply.failures);
+                reply.encode_to_vec()
+            }
+            Response::Package(reply) => {
+                self.entities.bytes += reply.r#ref.len() as u64;
+                self.wire.package_refs.insert(reply.r#ref.clone());
+                reply.encode_to_vec()
+            }
+            Response::Exists(reply) => reply.encode_to_vec(),
+            Response::SupportsFeature(reply) => reply.encode_to_vec(),
+            // The run answers `GetDeploymentInfo` itself.
+            Response::Done | Response::DeploymentInfo(_) => Vec::new(),
+        };
+        self.complete_with_bytes(id, bytes);
+        Ok(())
+    }
+
+    pub(super) fn complete_with_bytes(&mut self, id: EntityId, response: Vec<u8>) {
+        self.end_with_bytes(id, EntityState::Done, response);
+    }
+
+    /// A step that failed is latched. The guest still gets the response, from which its SDK makes unknown outputs.
+    fn end_step(&mut self, id: EntityId, urn: &str, result: i32, response: Vec<u8>) {
+        let state = if result == i32::from(StepResult::Success) {
+            EntityState::Done
+        } else if let Some(failure) = self.failed_calls.by_urn.get(urn) {
+            EntityState::Skipped(*failure)
+        } else {
+            let message = format!("{} failed", self.entities.describe(id));
+            EntityState::Failed(self.judge.add_failure(FailureCause::StepFailed, Some(id), message))
+        };
+        self.end_with_bytes(id, state, response);
+    }
+
+    fn end_with_bytes(&mut self, id: EntityId, state: EntityState, response: Vec<u8>) {
+        self.end(id, state);
+        self.tell_guest(Event::Reply { entity: id, outcome: Ok(Value::bytes(response)) });
+    }
+
+    /// A provider's error may quote its inputs, and the program can put this text anywhere.
+    fn mask_failures(&self, failures: &mut [CheckFailure]) {
+        for failure in failures {
+            failure.reason = self.mask(&failure.reason);
+        }
+    }
+}
