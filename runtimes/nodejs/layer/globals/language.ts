@@ -1,0 +1,145 @@
+// Where QuickJS's own objects differ from V8's.
+
+import { internal } from "../core/builtins";
+import { engine } from "../core/engine";
+import { unsupported } from "../core/errors";
+
+const intl = (): typeof import("#internal/intl") => internal("intl");
+const dates = (): typeof import("#internal/date-parser") => internal("date-parser");
+const math = (): typeof import("#internal/hypot") => internal("hypot");
+
+const NativeDate = Date;
+const nativeText = Function.prototype.toString;
+
+/** The functions that stand in for V8's native ones. */
+const standIns = new WeakSet<object>();
+
+function replace<Target extends object>(target: Target, methods: ThisType<Target> & Record<string, object>): void {
+  for (const name in methods) {
+    standIns.add(methods[name] as object);
+    Object.defineProperty(target, name, { value: methods[name], writable: true, configurable: true });
+  }
+}
+
+function toPrimitive(value: unknown): unknown {
+  if (Object(value) !== value || engine.className(value) === "Date") {
+    return value;
+  }
+  const object = value as { [Symbol.toPrimitive]?(hint: string): unknown };
+  const primitive = object[Symbol.toPrimitive] ? object[Symbol.toPrimitive]?.("default") : object.valueOf();
+  return Object(primitive) === primitive ? String(object) : primitive;
+}
+
+const withZoneName = (text: string): string =>
+  text === "Invalid Date" ? text : `${text} (Coordinated Universal Time)`;
+
+/** The engines read different texts as dates, and some of the same texts as different dates. */
+function adaptDate(): void {
+  function Date(...args: unknown[]): unknown {
+    if (!new.target) {
+      return withZoneName(NativeDate());
+    }
+    if (args.length === 1) {
+      const value = toPrimitive(args[0]);
+      args[0] = typeof value === "string" ? dates().parseDate(value) : value;
+    }
+    return Reflect.construct(NativeDate, args, new.target);
+  }
+  const { prototype, now, UTC } = NativeDate;
+  Object.defineProperties(Date, {
+    length: { value: 7 },
+    name: { value: "Date" },
+    prototype: { value: prototype, writable: false },
+  });
+  replace(Date, { now, parse: (text: unknown) => dates().parseDate(`${text}`), UTC });
+  replace(globalThis, { Date });
+
+  const { toString, toTimeString } = prototype;
+  replace(prototype, {
+    constructor: Date,
+    toString(): string {
+      return withZoneName(toString.call(this));
+    },
+    toTimeString(): string {
+      return withZoneName(toTimeString.call(this));
+    },
+    toLocaleString(...args: unknown[]): string {
+      return intl().formatDate(this, "both", args);
+    },
+    toLocaleDateString(...args: unknown[]): string {
+      return intl().formatDate(this, "date", args);
+    },
+    toLocaleTimeString(...args: unknown[]): string {
+      return intl().formatDate(this, "time", args);
+    },
+  });
+}
+
+function adaptLocales(): void {
+  replace<object>(String.prototype, {
+    localeCompare(other: unknown, locales = undefined, options = undefined): number {
+      return intl().compareText(this, other, locales, options);
+    },
+    toLocaleLowerCase(...args: unknown[]): string {
+      intl().checkCasing(args[0]);
+      return String.prototype.toLowerCase.call(this);
+    },
+    toLocaleUpperCase(...args: unknown[]): string {
+      intl().checkCasing(args[0]);
+      return String.prototype.toUpperCase.call(this);
+    },
+  });
+  for (const { prototype } of [Number, BigInt]) {
+    replace<object>(prototype, {
+      toLocaleString(...args: unknown[]): string {
+        return intl().formatNumber(prototype.valueOf.call(this), args);
+      },
+    });
+  }
+  // QuickJS does not pass the arguments on to the items.
+  for (const prototype of [Array.prototype, Object.getPrototypeOf(Uint8Array.prototype)]) {
+    const { toLocaleString } = prototype;
+    replace(prototype, {
+      toLocaleString(...args: unknown[]): string {
+        if (args.length > 0) {
+          throw unsupported("An array's `toLocaleString` with arguments", "call it on each item");
+        }
+        return toLocaleString.call(this);
+      },
+    });
+  }
+}
+
+/** A program that used these would not run under Node.js 24. */
+function removeExtras(): void {
+  const extras: [object, string[]][] = [
+    [globalThis, ["InternalError"]],
+    [Uint8Array, ["fromBase64", "fromHex"]],
+    [Uint8Array.prototype, ["toBase64", "toHex", "setFromBase64", "setFromHex"]],
+    [Map.prototype, ["getOrInsert", "getOrInsertComputed"]],
+    [WeakMap.prototype, ["getOrInsert", "getOrInsertComputed"]],
+    [Math, ["sumPrecise"]],
+    [Iterator, ["concat", "zip", "zipKeyed"]],
+    [Function.prototype, ["fileName", "lineNumber", "columnNumber"]],
+  ];
+  for (const [holder, names] of extras) {
+    names.forEach((name) => Reflect.deleteProperty(holder, name));
+  }
+}
+
+export function adaptLanguage(): void {
+  adaptDate();
+  adaptLocales();
+  removeExtras();
+  replace(Math, { hypot: (...values: number[]) => math().hypot(values) });
+  replace(Function.prototype, {
+    toString(): string {
+      const text = standIns.has(this) ? undefined : nativeText.call(this);
+      if (text !== undefined && !text.endsWith("{\n    [native code]\n}")) {
+        return text;
+      }
+      const name = text === undefined ? this.name : text.slice("function ".length, text.lastIndexOf("()"));
+      return `function ${name.startsWith("bound ") ? "" : name.replace(/^[gs]et /, "")}() { [native code] }`;
+    },
+  });
+}

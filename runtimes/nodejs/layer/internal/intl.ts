@@ -1,0 +1,94 @@
+// `Intl`, and the methods of the language that depend on a locale.
+//
+// Packages make formatters while they load, and may never use them. So it is the use that throws, not `new`.
+
+import { unsupported } from "#core";
+import { comparer } from "./intl/collation";
+import { dateOptions, formatDate, formatNumber } from "./intl/formats";
+import { firstLocale } from "./intl/locales";
+
+export { compareText } from "./intl/collation";
+export { checkCasing } from "./intl/locales";
+export { formatDate, formatNumber };
+
+/** Makes the functions of one formatter from the arguments of its constructor. */
+type Implementation = (args: unknown[]) => Record<string, unknown>;
+
+function refusal(name: string): () => never {
+  return () => {
+    throw unsupported(`\`Intl.${name}\``);
+  };
+}
+
+function service(name: string, methods: string, implement?: Implementation): unknown {
+  const implementations = new WeakMap<object, Record<string, unknown>>();
+  function Service(this: object, ...args: unknown[]): object {
+    const self = new.target ? this : Object.create(Service.prototype);
+    implementations.set(self, implement?.(args) ?? {});
+    return self;
+  }
+  for (const method of [...methods.split(" "), "resolvedOptions"]) {
+    Object.defineProperty(Service.prototype, method, {
+      configurable: true,
+      get(this: object): unknown {
+        return implementations.get(this)?.[method] ?? refusal(`${name}.prototype.${method}`);
+      },
+    });
+  }
+  Object.defineProperty(Service.prototype, Symbol.toStringTag, { value: `Intl.${name}`, configurable: true });
+  return Object.defineProperties(Service, {
+    name: { value: name },
+    supportedLocalesOf: { value: refusal(`${name}.supportedLocalesOf`), writable: true, configurable: true },
+  });
+}
+
+const collator: Implementation = ([locales, options]) => {
+  const compare = comparer(locales, options);
+  return { compare: (left: unknown, right: unknown) => compare(`${left}`, `${right}`) };
+};
+
+const dateTimeFormat: Implementation = (args) => ({
+  format(date: number = Date.now()): string {
+    if (Number.isNaN(new Date(Number(date)).getTime())) {
+      throw new RangeError("Invalid time value");
+    }
+    return formatDate(new Date(Number(date)), "date", args);
+  },
+  resolvedOptions(): object {
+    dateOptions(args);
+    const locale = firstLocale(args[0]).length === 2 ? "en" : "en-US";
+    return {
+      locale,
+      calendar: "gregory",
+      numberingSystem: "latn",
+      timeZone: "UTC",
+      year: "numeric",
+      month: "numeric",
+      day: "numeric",
+    };
+  },
+});
+
+const RANGES = "formatToParts formatRange formatRangeToParts";
+
+const members = {
+  getCanonicalLocales: refusal("getCanonicalLocales"),
+  supportedValuesOf: refusal("supportedValuesOf"),
+  DateTimeFormat: service("DateTimeFormat", `format ${RANGES}`, dateTimeFormat),
+  NumberFormat: service("NumberFormat", `format ${RANGES}`, (args) => ({
+    format: (value: unknown) => formatNumber(value, args),
+  })),
+  Collator: service("Collator", "compare", collator),
+  PluralRules: service("PluralRules", "select selectRange"),
+  RelativeTimeFormat: service("RelativeTimeFormat", "format formatToParts"),
+  ListFormat: service("ListFormat", "format formatToParts"),
+  Locale: service("Locale", "toString", refusal("Locale")),
+  DisplayNames: service("DisplayNames", "of"),
+  Segmenter: service("Segmenter", "segment"),
+  DurationFormat: service("DurationFormat", "format formatToParts"),
+};
+
+export const Intl = Object.defineProperty({}, Symbol.toStringTag, { value: "Intl", configurable: true });
+for (const [name, value] of Object.entries(members)) {
+  Object.defineProperty(Intl, name, { value, writable: true, configurable: true });
+}

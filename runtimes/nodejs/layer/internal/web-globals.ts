@@ -1,0 +1,66 @@
+// The globals that belong to no built-in module. Most can be read and walked, and throw when they are used.
+
+import { builtin, unsupported } from "#core";
+import { illegalConstructor } from "#internal/validate";
+import { exposeInterface } from "./web/interface";
+
+function refusal(name: string, owner = ""): unknown {
+  function refuse(): never {
+    throw unsupported(`\`${owner}${name}\``);
+  }
+  return Object.defineProperty(refuse, "name", { value: name });
+}
+
+export const { BroadcastChannel, MessageChannel, MessagePort } = builtin("worker_threads");
+export const MessageEvent = refusal("MessageEvent");
+export const CloseEvent = refusal("CloseEvent");
+export const WebSocket = refusal("WebSocket");
+
+const WASM_MEMBERS =
+  "compile validate instantiate compileStreaming instantiateStreaming Module Instance Table Memory Global Tag " +
+  "Exception CompileError LinkError RuntimeError";
+
+export const WebAssembly = Object.defineProperty({}, Symbol.toStringTag, { value: "WebAssembly", configurable: true });
+for (const name of WASM_MEMBERS.split(" ")) {
+  const value = refusal(name, "WebAssembly.");
+  Object.defineProperty(WebAssembly, name, {
+    value,
+    enumerable: /^[a-z]/.test(name),
+    writable: true,
+    configurable: true,
+  });
+}
+
+export class Navigator {
+  constructor() {
+    throw illegalConstructor();
+  }
+
+  get hardwareConcurrency(): number {
+    return (builtin("os").availableParallelism as () => number)();
+  }
+
+  get locks(): never {
+    throw unsupported("`navigator.locks`");
+  }
+
+  get language(): string {
+    return "en-US";
+  }
+
+  get languages(): readonly string[] {
+    return Object.freeze([this.language]);
+  }
+
+  get userAgent(): string {
+    return `Node.js/${parseInt(builtin("process").versions.node)}`;
+  }
+
+  get platform(): string {
+    return `Linux ${(builtin("os").machine as () => string)()}`;
+  }
+}
+
+exposeInterface(Navigator, "Navigator");
+
+export const navigator = Object.create(Navigator.prototype);
