@@ -95,7 +95,5 @@ impl ValueReader<'_> {
 }
 
 fn is_default_provider(urn: &str) -> bool {
-    Urn::parse(urn).is_some_and(|Urn { qualified_type, name, .. }| {
-        qualified_type.starts_with("pulumi:providers:") && (name == "default" || name.starts_with("default_"))
-    })
+    Urn::parse(urn).is_some_and(|urn| urn.is_default_provider())
 }

@@ -162,7 +162,7 @@ impl<'a> Import<'a> {
 impl ImportedResource<'_> {
     /// Whether the engine starts a provider for this resource: it is a custom resource, or is a provider itself.
     pub fn needs_provider(&self) -> bool {
-        self.json["custom"] == true || self.type_token.starts_with("pulumi:providers:")
+        self.json["custom"] == true || self.type_token.starts_with(Urn::PROVIDER_PREFIX)
     }
 
     /// The inputs, with their secrets decrypted.

@@ -11,10 +11,12 @@ use wardian_value::Value;
 use crate::behavior::InvokeResult;
 use crate::mock::{Lock, refusal};
 use crate::properties::{self, Accepts, from_pairs};
+use crate::resource_table::SlotStatus;
 use crate::transforms::Invocation;
-use crate::{Mock, Properties, urn};
+use crate::{Mock, Properties, Resource, urn};
 
 pub(crate) const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+const READ_STORED: &str = "pulumi:pulumi:readStackResourceOutputs";
 
 impl Mock {
     pub(crate) fn serve_invoke(&mut self, ticket: u64, request: ResourceInvokeRequest) {
@@ -71,6 +73,10 @@ impl Mock {
             InvokeResult::default()
         } else if gets_resource && let Some(resource) = self.get_resource(&invocation.arguments) {
             resource.into()
+        } else if invocation.token == READ_STORED
+            && let Some(stored) = self.read_own_stack(&invocation.arguments)
+        {
+            stored.into()
         } else {
             let Some(result) = self.behavior().invoke(self, invocation, &argument_dependencies)? else {
                 return Ok(unknown());
@@ -97,6 +103,33 @@ impl Mock {
             ("provider", resource.provider.as_str().into()),
             ("state", Value::map(resource.outputs.clone())),
         ]))
+    }
+
+    /// The result of `readStackResourceOutputs`, if it asks for the stack that is being deployed. An update stores each
+    /// step as it ends, and a preview stores none.
+    fn read_own_stack(&self, arguments: &Properties) -> Option<Properties> {
+        let name = format!("{}/{}/{}", self.setup.organization, self.setup.project, self.setup.stack);
+        if properties::text(arguments, "stackName") != Some(&name) {
+            return None;
+        }
+        let stored: Vec<&Resource> = if self.setup.is_preview() {
+            self.deployment.state.resources.iter().collect()
+        } else {
+            let slots = self.resources.slots.iter().filter(|slot| slot.status != SlotStatus::Removed);
+            slots.map(|slot| &slot.resource).collect()
+        };
+        let mut outputs = Properties::new();
+        // A stand-in builds no remote component, so what the real provider would register below one is left out.
+        let mut unbuilt = self.resources.stored_urns_of_remotes();
+        for resource in stored.into_iter().filter(|resource| !resource.replaced) {
+            if unbuilt.contains(resource.parent.as_str()) && !self.resources.registrations.contains_key(&resource.urn) {
+                unbuilt.insert(&resource.urn);
+                continue;
+            }
+            let entry = [("type", resource.kind.as_str().into()), ("outputs", Value::map(resource.outputs.clone()))];
+            outputs.insert(resource.urn.clone(), Value::map(entry));
+        }
+        Some(from_pairs([("name", name.into()), ("outputs", Value::map(outputs))]))
     }
 
     pub(crate) fn call_method(&mut self, request: ResourceCallRequest) -> Reply {

@@ -1,6 +1,6 @@
 //! The engine's table of resources: the stored records, what becomes of each, and the new records as their steps end.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use wardian_proto::Callback;
@@ -100,6 +100,13 @@ impl ResourceTable {
     pub(crate) fn former_urn(&self, urn: &str) -> Option<&str> {
         let former = &self.at(self.registrations.get(urn)?.old?).urn;
         if former == urn { None } else { Some(former) }
+    }
+
+    /// The URNs under which the remote components that a stand-in has answered for were stored.
+    pub(crate) fn stored_urns_of_remotes(&self) -> HashSet<&str> {
+        let is_remote = |registration: &&Registration| registration.new.is_some_and(|new| self.at(new).remote);
+        let old_slots = self.registrations.values().filter(is_remote).filter_map(|registration| registration.old);
+        old_slots.map(|old| self.at(old).urn.as_str()).collect()
     }
 
     pub(crate) fn registration_mut(&mut self, urn: &str) -> &mut Registration {

@@ -22,7 +22,7 @@ pub(crate) fn package(token: &str) -> &str {
 
 /// The package that a provider of this type serves.
 pub(crate) fn provided_package(kind: &str) -> Option<&str> {
-    kind.strip_prefix("pulumi:providers:")
+    kind.strip_prefix(Urn::PROVIDER_PREFIX)
 }
 
 /// The URN and the ID in a provider reference.

@@ -34,6 +34,7 @@ impl Run {
         match (purpose, reply) {
             (_, Err(CallError::Lost(message))) => self.engine_lost(&message),
             (ReplyPurpose::Shutdown, reply) => self.shutdown_ended(reply),
+            (ReplyPurpose::Stored, reply) => self.handle_stored_reply(reply),
             (ReplyPurpose::Handshake(call), reply) => self.handle_handshake_reply(call, reply),
             (ReplyPurpose::Entity(id), Ok(response)) => {
                 if let Err(error) = self.handle_response(id, response) {

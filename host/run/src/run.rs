@@ -85,6 +85,8 @@ pub(crate) enum ReplyPurpose {
     Handshake(HandshakeCall),
     Entity(EntityId),
     HostCall(EntityId, BodyFormat),
+    /// The search for stored resources that the run has not registered.
+    Stored,
     Shutdown,
 }
 

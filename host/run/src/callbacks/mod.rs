@@ -99,6 +99,9 @@ impl Run {
     }
 
     fn open_call(&mut self, id: CallId, callback: EntityId, kind: CallbackKind, request: Bytes) {
+        if kind == CallbackKind::InvokeTransform && self.is_looking_for_unregistered() {
+            return self.command(Command::Answer(id, Ok(Bytes::new())));
+        }
         let is_wire = self.entities[callback].is_wire;
         let read = if is_wire {
             self.read_wire_call(callback, kind, request)

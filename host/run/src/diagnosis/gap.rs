@@ -1,10 +1,11 @@
 //! Reports for code that an unknown kept from running.
 
 use wardian_report::{Code, Report, Severity};
+use wardian_value::Urn;
 
-use super::{GapTolerance, count};
+use super::{GapTolerance, count, join};
 use crate::contract::{Activity, TaskKind};
-use crate::judge::{Gaps, can_change_deployment};
+use crate::judge::{Gaps, Unregistered, can_change_deployment};
 use crate::run::Run;
 
 /// How many skipped callbacks one report points at.
@@ -12,8 +13,11 @@ const SHOWN: usize = 10;
 
 pub(crate) fn explain_gaps(run: &Run, tolerance: GapTolerance) -> Vec<Report> {
     let stops = run.judge.stall().map_or(&[][..], |stall| &stall.preview_stops);
+    let failures = run.judge.failures();
+    let (excused, others): (Vec<_>, Vec<_>) =
+        failures.gaps.iter().partition(|(activity, _)| failures.is_excused(activity.kind));
     let (mut significant, mut harmless): (Vec<_>, Vec<_>) =
-        run.judge.failures().gaps.iter().partition(|(activity, _)| can_change_deployment(activity.kind));
+        others.into_iter().partition(|(activity, _)| can_change_deployment(activity.kind));
     if !stops.is_empty() {
         // Even a `map` may be what the stalled task was waiting for.
         significant.append(&mut harmless);
@@ -27,9 +31,14 @@ pub(crate) fn explain_gaps(run: &Run, tolerance: GapTolerance) -> Vec<Report> {
                 report = report.note(format!("not previewed: {blocked}"));
             }
         }
+        report.notes.extend(run.judge.unregistered().and_then(name_resources_at_risk));
         reports.push(match tolerance {
             // The run fails anyway, and the engine answers unknown for what comes after a step that failed.
             GapTolerance::None if run.judge.failures().has_unresolved() => {
+                Report { severity: Severity::Note, ..report }
+            }
+            // Most of what one of Pulumi's SDKs skips declares nothing, and a run that fails shows no deletions.
+            GapTolerance::Preview if run.wire.is_used && failures.has_unresolved() => {
                 Report { severity: Severity::Note, ..report }
             }
             GapTolerance::None => report,
@@ -46,7 +55,25 @@ pub(crate) fn explain_gaps(run: &Run, tolerance: GapTolerance) -> Vec<Report> {
         let note = Report::error(Code::PartialPreview, title, help);
         reports.push(label_gaps(run, Report { severity: Severity::Note, ..note }, &harmless));
     }
+    if !excused.is_empty() {
+        let title = format!("some {}s did not run, since a value is unknown", run.settings.vocabulary.then_callback);
+        let help = "nothing to do: the program has still declared every resource that the stack has";
+        let note = Report::error(Code::PartialPreview, title, help);
+        reports.push(label_gaps(run, Report { severity: Severity::Note, ..note }, &excused));
+    }
     reports
+}
+
+fn name_resources_at_risk(Unregistered { at_risk, unchecked }: &Unregistered) -> Option<String> {
+    let urns = at_risk.iter().filter_map(|urn| Urn::parse(urn));
+    let mut names = Vec::from_iter(urns.map(|urn| format!("`{}` ({})", urn.name, urn.type_token())));
+    if names.is_empty() {
+        return None;
+    }
+    if !unchecked.is_empty() {
+        names.push(format!("up to {} more", unchecked.len()));
+    }
+    Some(format!("in the stack, and not declared in this run: {}", join(&names)))
 }
 
 fn headline(tolerance: GapTolerance) -> Report {

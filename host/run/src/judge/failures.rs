@@ -26,6 +26,9 @@ pub(crate) struct Gaps {
 pub(crate) struct FailureLog {
     all: Vec<Failure>,
     pub gaps: BTreeMap<Activity, Gaps>,
+    /// Whether the run has found that it registered every stored resource, so that a resource which skipped code would
+    /// have declared cannot be deleted.
+    has_registered_all: bool,
     pub denials: BTreeSet<Denial>,
     /// The log's approximate size in memory.
     pub bytes: u64,
@@ -48,7 +51,20 @@ impl FailureLog {
 
     /// Whether an unknown kept code from running that may have declared resources.
     pub fn is_incomplete(&self) -> bool {
-        self.gaps.keys().any(|activity| can_change_deployment(activity.kind))
+        self.gaps.keys().any(|activity| can_change_deployment(activity.kind) && !self.is_excused(activity.kind))
+    }
+
+    /// Whether skipping such a task is known to delete nothing in this run, although it may declare resources.
+    pub fn is_excused(&self, kind: TaskKind) -> bool {
+        self.has_registered_all && may_declare_resources(kind)
+    }
+
+    pub(super) fn has_skipped_declarations(&self) -> bool {
+        self.gaps.keys().any(|activity| may_declare_resources(activity.kind))
+    }
+
+    pub(super) fn excuse_skipped_declarations(&mut self) {
+        self.has_registered_all = true;
     }
 
     /// Marks each recoverable failure of a query as recovered. This is for a program that was cut off before it could

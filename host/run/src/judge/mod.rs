@@ -5,11 +5,13 @@
 //! [`Judge::may_send`] drops a shutdown signal or a verdict that any other code tries to send.
 
 mod failures;
+mod stored;
 
 use wardian_proto::{CallError, Reply, Request, StatusCode};
 use wardian_report::{Code, Report, Severity};
 
 pub(crate) use self::failures::{FailureLog, Gaps, can_change_deployment};
+pub(crate) use self::stored::Unregistered;
 use crate::contract::{EntityId, Progress, Snapshot};
 use crate::diagnosis::{self, GapTolerance, Stall};
 use crate::driver::{Command, Verdict};
@@ -23,6 +25,10 @@ pub(crate) struct Judge {
     phase: Phase,
     failures: FailureLog,
     stall: Option<Stall>,
+    /// What the search of the stored resources has found, once the engine has listed them.
+    unregistered: Option<Unregistered>,
+    /// Whether one of that search's invokes is under way.
+    is_looking: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +62,10 @@ impl Judge {
 
     pub fn stall(&self) -> Option<&Stall> {
         self.stall.as_ref()
+    }
+
+    pub fn unregistered(&self) -> Option<&Unregistered> {
+        self.unregistered.as_ref()
     }
 
     /// Whether the program may still declare things.
@@ -222,6 +232,7 @@ impl Run {
             if let Err(rejection) = self.close_stack_body(body) {
                 self.reject(body, rejection);
             }
+            self.look_for_unregistered();
         }
         self.make_progress();
     }

@@ -215,7 +215,15 @@ impl Run {
         }
         if let Some(options) = &mut response.options {
             self.guard_trigger(&mut options.replacement_trigger, given)?;
-            self.secrets.check_raw_name("option `import`", &options.import, self.entities.next_id())?;
+            // The ID that it was given has been checked, or comes from a remote component.
+            let is_given = matches!(&call.changeable, Changeable::Resource(given)
+                if given.options.as_ref().is_some_and(|given| given.import == options.import));
+            if !is_given {
+                self.secrets.check_raw_name("option `import`", &options.import, self.entities.next_id())?;
+            }
+            if let Some(&resource) = call.context.urn.as_ref().and_then(|urn| self.entities.by_urn.get(urn)) {
+                self.note_aliases(resource, options.aliases.clone());
+            }
         }
         Ok(response.encode_to_vec())
     }

@@ -3,6 +3,7 @@
 //! The guest's SDK has done the waiting and the inheriting, so a request goes out as soon as the stack is registered.
 //! The run decodes it, authorizes it, keeps its secrets, and sends the message that it decoded.
 
+mod aliases;
 mod callbacks;
 mod holds;
 mod methods;
@@ -12,7 +13,7 @@ mod values;
 
 use std::collections::{HashMap, HashSet};
 
-use wardian_proto::{LogRequest, LogSeverity, Request, Struct};
+use wardian_proto::{Alias, LogRequest, LogSeverity, Request, Struct};
 use wardian_value::Urn;
 
 use self::holds::Holds;
@@ -37,6 +38,8 @@ pub(crate) struct Wire {
     callbacks: HashMap<String, EntityId>,
     /// The engine's references for the packages that this guest has registered.
     package_refs: HashSet<String>,
+    /// The aliases of each resource that has any.
+    aliases: HashMap<EntityId, Vec<Alias>>,
     holds: Holds,
 }
 

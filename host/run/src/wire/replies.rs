@@ -1,9 +1,11 @@
 //! The engine's responses, as the guest gets them.
 
 use prost::Message;
-use wardian_proto::{CheckFailure, DecodeError, Response, Result as StepResult};
+use wardian_proto::{
+    CallResponse, CheckFailure, DecodeError, Dependencies, Response, Result as StepResult, Struct, UrnTable,
+};
 
-use crate::contract::{EntityId, Event, Value};
+use crate::contract::{EntityId, Event, QueryKind, Value};
 use crate::entity::{EntityKind, EntityState};
 use crate::failure::FailureCause;
 use crate::run::Run;
@@ -22,6 +24,14 @@ impl Run {
                 self.show_id(&mut reply.id);
                 self.end_step(id, &reply.urn, reply.result, reply.encode_to_vec());
                 return Ok(());
+            }
+            // Only a mock answers a method so. A method's response cannot say that all of it is unknown, but an SDK takes
+            // a result that holds an unknown for unknown.
+            Response::Invoke(_) if matches!(&self.entities[id].kind, EntityKind::Query(query) if query.kind == QueryKind::Method) =>
+            {
+                let result = Value::map([("result", Value::unknown())]);
+                let result = Struct::encode(result.view(), &UrnTable::default(), Dependencies::Drop).ok();
+                CallResponse { r#return: result, ..Default::default() }.encode_to_vec()
             }
             Response::Invoke(mut reply) => {
                 let is_derived = matches!(&self.entities[id].kind, EntityKind::Query(query) if query.marks.secret);

@@ -2,8 +2,8 @@
 
 use prost::Message;
 use wardian_proto::{
-    DeploymentInfo, ReadResourceRequest, RegisterResourceOutputsRequest, RegisterResourceRequest,
-    RegisterResourceResponse, Request, Struct,
+    Alias, DeploymentInfo, ReadResourceRequest, RegisterResourceOutputsRequest, RegisterResourceRequest,
+    RegisterResourceResponse, Request, Struct, alias,
 };
 use wardian_value::Urn;
 
@@ -43,7 +43,11 @@ impl Run {
             Request::Outputs(outputs) if self.entities[STACK].urn() == Some(&outputs.urn) => {
                 return self.keep_stack_outputs(id, outputs.outputs.unwrap_or_default());
             }
-            Request::Register(ref register) => self.note_sent_resource(id, &register.parent),
+            Request::Register(ref register) => {
+                self.note_sent_resource(id, &register.parent);
+                let urns = register.alias_ur_ns.iter().map(|urn| Alias { alias: Some(alias::Alias::Urn(urn.clone())) });
+                self.note_aliases(id, urns.chain(register.aliases.iter().cloned()).collect());
+            }
             Request::Read(ref read) => self.note_sent_resource(id, &read.parent),
             _ => {}
         }
