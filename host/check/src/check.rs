@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use wardian_engine_mock::{ErrorCause, State};
-use wardian_grants::Limit;
+use wardian_grants::{Denial, Limit};
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style, Vocabulary};
 use wardian_run::{Masker, Settings};
@@ -36,6 +36,7 @@ pub struct Checked {
     pub(crate) compared: bool,
     pub(crate) findings: Vec<Finding>,
     pub(crate) needs: Vec<NeededGrant>,
+    pub(crate) denials: Vec<Denial>,
     pub(crate) log: Vec<String>,
     /// What the check could not know or did not do.
     pub notes: Vec<String>,
@@ -52,9 +53,20 @@ pub(crate) struct Finding {
 impl Check {
     /// Fails only if the system cannot start a runtime.
     pub fn run(self, component: &CompiledComponent) -> io::Result<Checked> {
+        self.run_with(component, false)
+    }
+
+    /// Like [`Check::run`], but a denied request is only noted, so that the program goes on to ask for the rest.
+    ///
+    /// That gives the program nothing, since a check carries out no request. A denied variable or file stays denied.
+    pub fn run_past_denials(self, component: &CompiledComponent) -> io::Result<Checked> {
+        self.run_with(component, true)
+    }
+
+    fn run_with(self, component: &CompiledComponent, passes_denials: bool) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
         job.settings = configuration.apply_to(Settings { stack, preview: true, ..job.settings });
-        let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone()));
+        let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone(), passes_denials));
         let job = Job {
             authorizer: Some(authorizer.clone()),
             unknown_host_calls: true,
@@ -110,7 +122,8 @@ impl Check {
         });
         let Settings { project, stack, .. } = job.settings;
         let needs = authorizer.needs();
-        Ok(Checked { project, stack, plan, compared, findings, needs, log: log_lines.collect(), notes, secrets })
+        let log = log_lines.collect();
+        Ok(Checked { project, stack, plan, compared, findings, needs, denials: outcome.denials, log, notes, secrets })
     }
 }
 

@@ -24,15 +24,17 @@ pub(crate) struct RecordingAuthorizer {
     grants: Grants,
     /// Grants for the project's files and nothing else. Their denial of a permission names the entry that it needs.
     minimal: Grants,
+    /// Whether a request that the grants deny goes on all the same. A check carries none out.
+    passes_denials: bool,
     needs: Mutex<BTreeMap<(Grant, String), bool>>,
 }
 
 impl RecordingAuthorizer {
-    pub fn new(grants: Grants) -> Self {
+    pub fn new(grants: Grants, passes_denials: bool) -> Self {
         let named =
             Grant::ALL.iter().filter(|grant| !grant.has_path_entries()).map(|grant| (*grant, Vec::new())).collect();
         let minimal = Grants { read: Vec::new(), write: Vec::new(), named, ..grants.clone() };
-        Self { grants, minimal, needs: Mutex::default() }
+        Self { grants, minimal, passes_denials, needs: Mutex::default() }
     }
 
     pub fn record(&self, denial: &Denial, allowed: bool) {
@@ -61,6 +63,11 @@ impl Authorizer for RecordingAuthorizer {
         let decision = self.grants.check(permission);
         if let Err(denial) = &decision {
             self.record(denial, false);
+            // The program's own reads of files are not decided here, and a variable would really be read.
+            let is_only_requested = denial.grant != Grant::Env;
+            if self.passes_denials && is_only_requested && !denial.entry.is_empty() {
+                return Ok(());
+            }
         } else if let Err(denial) = self.minimal.check(permission) {
             self.record(&denial, true);
         }

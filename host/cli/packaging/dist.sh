@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Writes two archives to $DIST, each with its checksum: all of Wardian, and the plugin alone as Pulumi installs it.
-# $BUILT may name a folder that has the two executables, in place of a release build.
+# $BUILT may name a folder that has the two executables, in place of a release build. The runtimes are then copied from
+# $WARDIAN_RUNTIMES if that is set, and must be of the same sources.
 
 source "$(dirname "$0")/environment.sh"
 require rust
@@ -10,6 +11,8 @@ dist=$(absolute "$DIST")
 # Checked first, because the build takes minutes.
 { mkdir -p "$dist" && [[ -w $dist ]]; } || fail "cannot write to $dist; choose another folder with \`make dist DIST=DIR\`"
 
+built_runtimes=${BUILT:+${WARDIAN_RUNTIMES:-}}
+[[ -n $built_runtimes ]] || require runtime_tools
 [[ -n ${BUILT:-} ]] || build_release
 built=$(absolute "${BUILT:-$CARGO_TARGET_DIR/release}")
 version=$("$built/wardian" --version) && version=${version#wardian }
@@ -25,7 +28,17 @@ for file in bash:wardian.bash zsh:_wardian fish:wardian.fish; do
   "$built/wardian" completions "${file%:*}" >"$work/$name/completions/${file#*:}"
 done
 
-# The licences of the crates that are linked in.
+runtimes=$work/$name/lib/wardian/runtimes
+mkdir -p "$runtimes"
+if [[ -n $built_runtimes ]]; then
+  cp -R "$(absolute "$built_runtimes")/nodejs" "$runtimes"
+  "$built/wardian" runtime-version >"$runtimes/nodejs/VERSION"
+else
+  build_runtimes "$built/wardian" "$runtimes"
+fi
+chmod -R u=rwX,go=rX "$runtimes"
+
+# The licences of the crates that are linked in, and then those of the runtimes' parts.
 cargo tree --quiet --locked -p wardian-cli --features "${FEATURES:-}" --edges normal --prefix none --format '{p} {l}' |
   grep -v '^wardian' | sed -e 's/ (\*)$//' -e 's/ (proc-macro)//' | sort -u |
   while read -r crate release licence; do
@@ -34,7 +47,8 @@ cargo tree --quiet --locked -p wardian-cli --features "${FEATURES:-}" --edges no
       if [[ -f $file ]]; then cat "$file"; fi
     done
   done >"$work/$name/THIRD-PARTY"
-cp "$work/$name"/{LICENSE,THIRD-PARTY,bin/pulumi-language-wasm} "$work/plugin"
+find "$runtimes" -maxdepth 2 -name THIRD-PARTY -exec cat {} + >>"$work/$name/THIRD-PARTY"
+cp -R "$work/$name"/{LICENSE,THIRD-PARTY,bin/pulumi-language-wasm} "$runtimes" "$work/plugin"
 
 # Takes the archive's name, and then tar's arguments.
 archive() {
@@ -48,4 +62,4 @@ archive() {
 processor=${target%%-*} && processor=${processor/x86_64/amd64}
 platform=$(uname -s | tr '[:upper:]' '[:lower:]')-${processor/aarch64/arm64}
 archive "$name.tar.gz" -C "$work" "$name"
-archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE THIRD-PARTY pulumi-language-wasm
+archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE THIRD-PARTY pulumi-language-wasm runtimes

@@ -45,6 +45,15 @@ lacks_rust() {
   has cc || echo "a C compiler named cc: \`apt-get install build-essential\`, or \`xcode-select --install\` on macOS"
 }
 
+# The same for the languages' runtimes. Their own scripts check too, but only after the executables' build.
+lacks_runtime_tools() {
+  has npm || echo "npm, to bundle the Node.js runtime: install Node.js 20 or newer"
+  has patch || echo "patch: \`apt-get install patch\`"
+  python3 -c 'import ensurepip, venv' 2>/dev/null || echo "Python 3 with venv: \`apt-get install python3-venv\`"
+  [[ -d $(rustc --print target-libdir --target wasm32-wasip2 2>/dev/null) ]] ||
+    echo "Rust's target wasm32-wasip2: run \`rustup target add wasm32-wasip2\`"
+}
+
 # Runs cargo on the root workspace, in the target directory that clones share.
 workspace_cargo() {
   # Cargo compares only times and relative paths, so it would take a newer clone's build for this one's.
@@ -68,4 +77,11 @@ require() {
 # Builds both executables as they ship, into $CARGO_TARGET_DIR/release.
 build_release() {
   workspace_cargo build --release --locked -p wardian-cli --features "${FEATURES:-}"
+}
+
+# Takes a built `wardian` and a folder, and builds in that folder the runtimes that go with the executable.
+build_runtimes() {
+  local version
+  version=$("$1" runtime-version)
+  show bash runtimes/nodejs/build.sh "$2/nodejs" "$WARDIAN_DEV_CACHE/runtime-build" "$version"
 }

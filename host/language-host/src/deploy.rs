@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Callbacks, GrpcLink, Link};
 use wardian_grants::{Grants, Limits};
 use wardian_languages::language_of;
-use wardian_project::{BuildEvent, Program, Project, RecordOptions};
+use wardian_project::{BuildEvent, Interpreted, Program, Project, RecordOptions};
 use wardian_proto::{LogRequest, LogSeverity, Request, RunRequest, RunResponse};
 use wardian_recording::{Recipients, Recorder};
 use wardian_run::{Assignment, Settings, stack_settings};
@@ -172,7 +172,16 @@ impl Deployer {
             let compiler = LazyLock::force(&compiler).as_ref().map_err(ToString::to_string)?;
             compiler.load_within(&path, &limits).map_err(|error| error.to_string())
         };
-        let loaded = tokio::task::spawn_blocking(load).await;
+        let mut loading = tokio::task::spawn_blocking(load);
+        let loaded = match tokio::time::timeout(Interpreted::QUIET_LOAD, &mut loading).await {
+            Ok(loaded) => loaded,
+            Err(_) => {
+                if program.interpreted.is_some() {
+                    let _ = link.call(Request::Log(build_log(Interpreted::compiling()))).await;
+                }
+                loading.await
+            }
+        };
         let component =
             loaded.map_err(|error| format!("cannot compile `{}`: {error}", program.component.display()))??;
         Ok(LoadedProgram { project, program, component, grants, limits })

@@ -9,13 +9,14 @@ use wardian_engine_grpc::grpc::language_runtime_server::LanguageRuntime;
 use wardian_engine_grpc::{GrpcLink, Link};
 use wardian_languages::language_of;
 use wardian_plugin_host::refusal;
-use wardian_project::{Dependency, Install, Parameterization, Plugin};
+use wardian_project::{Dependency, Install, LanguageName, Parameterization, Plugin};
 use wardian_proto as proto;
 use wardian_proto::codegen::{Diagnostic, DiagnosticSeverity};
 use wardian_report::{Style, printable};
 use wardian_rust_cargo::CargoProject;
 
 use crate::deploy::Deployer;
+use crate::native_host::NativeHost;
 use crate::plugins::ProjectPluginLoader;
 use crate::{generators, install, program};
 
@@ -131,6 +132,11 @@ impl LanguageRuntime for LanguageService {
         request: Request<proto::GeneratePackageRequest>,
     ) -> RpcResult<proto::GeneratePackageResponse> {
         let request = request.into_inner();
+        if request.local
+            && let Some(mut host) = NativeHost::for_current_project(self.engine()).await?
+        {
+            return Ok(Response::new(host.client.generate_package(request).await?.into_inner()));
+        }
         let generating = generators::run(request.loader_target.clone(), |loader| {
             wardian_rust_codegen::project::generate(request, loader)
         });
@@ -155,6 +161,9 @@ impl LanguageRuntime for LanguageService {
         request: Request<proto::GenerateProgramRequest>,
     ) -> RpcResult<proto::GenerateProgramResponse> {
         let request = request.into_inner();
+        if let Some(mut host) = NativeHost::for_current_project(self.engine()).await? {
+            return Ok(Response::new(host.client.generate_program(request).await?.into_inner()));
+        }
         let converting = generators::run(request.loader_target.clone(), |loader| {
             wardian_rust_convert::project::generate_program(request, loader)
         });
@@ -166,6 +175,9 @@ impl LanguageRuntime for LanguageService {
     async fn link(&self, request: Request<proto::LinkRequest>) -> RpcResult<proto::LinkResponse> {
         let request = request.into_inner();
         let project = program::open(request.info.as_ref()).map_err(refusal)?;
+        if let Some(mut host) = NativeHost::for_project(&project, self.engine()).await? {
+            return Ok(Response::new(host.client.link(request).await?.into_inner()));
+        }
         let root = project.root_directory().to_owned();
         let linking = generators::run(request.loader_target.clone(), move |loader| {
             wardian_rust_codegen::project::link(CargoProject(&project), &request, loader)
@@ -183,7 +195,13 @@ impl LanguageRuntime for LanguageService {
 
     async fn pack(&self, request: Request<proto::PackRequest>) -> RpcResult<proto::PackResponse> {
         let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
-        let artifact = wardian_rust_cargo::pack(Path::new(package_directory), Path::new(destination_directory));
+        let package = Path::new(package_directory);
+        if package.join("package.json").is_file() && !package.join("Cargo.toml").exists() {
+            let mut host =
+                NativeHost::start(LanguageName::Nodejs, Path::new("."), self.engine()).await.map_err(refusal)?;
+            return Ok(Response::new(host.client.pack(request.into_inner()).await?.into_inner()));
+        }
+        let artifact = wardian_rust_cargo::pack(package, Path::new(destination_directory));
         Ok(Response::new(proto::PackResponse { artifact_path: artifact.map_err(refusal)?.display().to_string() }))
     }
 
@@ -208,7 +226,7 @@ impl LanguageRuntime for LanguageService {
 
     async fn template(&self, request: Request<proto::TemplateRequest>) -> RpcResult<proto::TemplateResponse> {
         let project = program::open(request.get_ref().info.as_ref()).map_err(refusal)?;
-        wardian_rust_cargo::fill_project(&project, &request.get_ref().project_name).map_err(refusal)?;
+        language_of(&project).map_err(refusal)?.fill(&project, &request.get_ref().project_name).map_err(refusal)?;
         Ok(Response::new(proto::TemplateResponse {}))
     }
 

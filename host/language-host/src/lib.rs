@@ -6,6 +6,7 @@ mod generators;
 mod install;
 mod language;
 mod live;
+mod native_host;
 mod plugins;
 mod process;
 mod program;

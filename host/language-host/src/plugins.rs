@@ -5,7 +5,9 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Link, Network};
 use wardian_grants::{Authorizer, Denial, Permission};
+use wardian_languages::language_of;
 use wardian_plugin_host::{LoadedPlugin, PluginLoader};
+use wardian_project::LanguageName;
 use wardian_proto::RunPluginRequest;
 use wardian_run::Settings;
 use wardian_run_wasm::Outcome;
@@ -28,6 +30,13 @@ impl PluginLoader for ProjectPluginLoader {
 
     async fn load(&self, request: &RunPluginRequest, engine: &dyn Link) -> Result<Arc<dyn LoadedPlugin>, String> {
         let project = program::open(request.info.as_ref())?;
+        let language = language_of(&project).map_err(|error| error.to_string())?.name();
+        if language != LanguageName::Rust {
+            let runtime = language.key();
+            return Err(format!(
+                "Wardian runs no provider or policy pack in `{runtime}`; give it `runtime: {runtime}`"
+            ));
+        }
         let mut loaded = self.0.load(project, engine).await?;
         // The engine opens an asset's path from the calling program's folder.
         loaded.grants.engine_directory = request.pwd.clone().into();

@@ -39,6 +39,10 @@ impl Language for Rust {
         Cargo.plugins(project)
     }
 
+    fn fill(&self, project: &Project, name: &str) -> Result<(), LanguageError> {
+        Cargo.fill(project, name)
+    }
+
     fn toolchain(&self) -> Option<&dyn Toolchain> {
         Cargo.toolchain()
     }

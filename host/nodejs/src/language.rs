@@ -15,7 +15,7 @@ use crate::node_arguments::NodeArguments;
 use crate::package_manager::{self, PackageManager};
 use crate::project::{self, NodeProject};
 use crate::variables::VARIABLES;
-use crate::{NodeError, code, doctor, installed};
+use crate::{NodeError, code, doctor, installed, new};
 
 pub const RUNTIME: Runtime = Runtime { name: "nodejs", title: "Node.js" };
 
@@ -48,6 +48,10 @@ impl Language for Nodejs {
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError> {
         let Ok(node) = NodeProject::open(project) else { return Ok(Vec::new()) };
         Ok(installed::plugins(&node).into_iter().collect())
+    }
+
+    fn fill(&self, project: &Project, name: &str) -> Result<(), LanguageError> {
+        new::fill_project(project, name).map_err(LanguageError::new)
     }
 
     fn type_check_command(&self, project: &Project) -> Option<String> {

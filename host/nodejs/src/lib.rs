@@ -9,6 +9,7 @@ mod error;
 mod installed;
 mod language;
 mod manifest;
+mod new;
 mod node_arguments;
 mod options;
 mod package_manager;
@@ -18,3 +19,4 @@ mod variables;
 
 pub use error::NodeError;
 pub use language::{Nodejs, RUNTIME};
+pub use new::new_project;

@@ -1,6 +1,7 @@
 //! A project, seen as an npm package.
 
 use std::collections::BTreeMap;
+use std::env::consts;
 use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
@@ -91,6 +92,8 @@ impl<'a> NodeProject<'a> {
         settings.insert("entry".into(), self.project.entry_file().unwrap_or(".").into());
         settings.insert("source-root".into(), self.source_root().display().to_string());
         settings.insert("typescript".into(), typescript.to_string());
+        settings.insert("platform".into(), if cfg!(target_os = "macos") { "darwin" } else { consts::OS }.into());
+        settings.insert("arch".into(), architecture().into());
         if let Some(tsconfig) = &self.options.tsconfig {
             if !self.tsconfig().is_file() {
                 return Err(NodeError::NoTsconfig(self.tsconfig()));
@@ -133,6 +136,15 @@ pub(crate) fn evidence(project: &Project) -> Evidence {
     let has_entry = index_file(folder).is_some() || (names_an_entry && path.starts_with(project.root_directory()));
     let uses_pulumi = manifest.own_dependencies().any(|(name, _)| name.starts_with("@pulumi/"));
     if has_entry && (uses_pulumi || find_package(folder, SDK).is_some()) { Evidence::Program } else { Evidence::Files }
+}
+
+/// This machine's `process.arch`.
+fn architecture() -> &'static str {
+    match consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    }
 }
 
 fn index_file(folder: &Path) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use wardian_grants::DefaultVariables;
@@ -33,6 +34,11 @@ pub trait Language: Sync {
     /// The provider plugins that the program needs. The engine asks before any build, and even for a destroy, so a
     /// project that cannot be built gives an empty list and not an error.
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError>;
+
+    /// Writes the template's program into a project that `pulumi new` has made, unless it has a program already.
+    fn fill(&self, _project: &Project, _name: &str) -> Result<(), LanguageError> {
+        Ok(())
+    }
 
     /// The command that checks the program's types, if it has types that a build does not check.
     fn type_check_command(&self, _project: &Project) -> Option<String> {
@@ -104,6 +110,16 @@ pub struct Interpreted {
     pub code: Vec<PathBuf>,
     /// What the runtime reads through `interpreter.setting`.
     pub settings: BTreeMap<String, String>,
+}
+
+impl Interpreted {
+    /// A runtime that takes longer than this to load was not in the cache of compiled components.
+    pub const QUIET_LOAD: Duration = Duration::from_millis(700);
+
+    /// What to tell the user once [`Interpreted::QUIET_LOAD`] has passed.
+    pub fn compiling() -> BuildEvent {
+        BuildEvent::Status("Compiling the language's runtime for this machine, which is done once".into())
+    }
 }
 
 impl Program {

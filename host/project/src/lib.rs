@@ -2,6 +2,7 @@
 //!
 //! This crate knows no language. It defines [`Language`], the interface that turns a project into a [`Program`].
 
+mod adoption;
 mod cache;
 pub mod config;
 pub mod doctor;
@@ -11,7 +12,9 @@ mod options;
 mod plugin;
 mod project;
 mod project_file;
+mod template;
 
+pub use adoption::{Adoption, AdoptionError};
 pub use cache::cache_dir;
 pub use language::{
     BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreted, Language, LanguageError, Program,
@@ -23,3 +26,4 @@ pub use options::{
 pub use plugin::{Parameterization, Plugin, PluginError};
 pub use project::{Project, ProjectError};
 pub use project_file::ProjectFile;
+pub use template::{Template, TemplateError};

@@ -53,8 +53,7 @@ impl ProjectFile {
     pub fn of_program(folder: &Path) -> Result<Option<Self>, InputError> {
         let Some(path) = first_file(folder, &PROGRAM_FILES) else { return Ok(None) };
         let file = Self::read(&path)?;
-        let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
-        if file.name.is_empty() || !file.name.chars().all(is_allowed) {
+        if !is_name(&file.name) {
             return Err(file.invalid("`name` must be set, to letters, digits, `-`, `_` and `.`"));
         }
         Ok(Some(file))
@@ -93,13 +92,18 @@ impl ProjectFile {
         self.runtime.get("name").unwrap_or(&self.runtime).as_str()
     }
 
+    /// The runtime options as they are in the file, whatever the runtime.
+    pub fn written_options(&self) -> Map<String, Json> {
+        self.runtime.get("options").and_then(Json::as_object).cloned().unwrap_or_default()
+    }
+
     /// The runtime options as Wardian takes them, provided that it can run the project.
     pub(crate) fn options(&self) -> Result<Map<String, Json>, InputError> {
         if let Some(language) = self.native_language() {
             // Pulumi's own runtimes ignore the options that they do not know.
             let is_known =
                 |name: &str| language.options().contains(&name) || OPTIONS.contains(&name) && name != "binary";
-            let mut options = self.runtime.get("options").and_then(Json::as_object).cloned().unwrap_or_default();
+            let mut options = self.written_options();
             options.retain(|name, _| is_known(name));
             options.insert("language".into(), language.key().into());
             return Ok(options);
@@ -153,6 +157,25 @@ impl ProjectFile {
         self.root().join(folder).join(format!("Pulumi.{stack}.{extension}"))
     }
 
+    /// The names of the stacks that have a configuration file, in order.
+    pub fn stacks(&self) -> Vec<String> {
+        let example = self.stack_file("dev");
+        let suffix = format!(".{}", example.extension().unwrap_or_default().display());
+        let mut stacks = Vec::new();
+        for entry in example.with_file_name(".").read_dir().into_iter().flatten().flatten() {
+            let file = entry.file_name().into_string().unwrap_or_default();
+            let Some(stack) = file.strip_suffix(&suffix).and_then(|stem| stem.strip_prefix("Pulumi.")) else {
+                continue;
+            };
+            // `Pulumi.STACK.deploy.yaml` holds the settings of Pulumi Deployments.
+            if is_name(stack) && !stack.ends_with(".deploy") {
+                stacks.push(stack.to_owned());
+            }
+        }
+        stacks.sort();
+        stacks
+    }
+
     /// The configuration keys that the project declares.
     pub fn declared(&self) -> impl Iterator<Item = &str> {
         self.config.as_object().into_iter().flat_map(Map::keys).map(String::as_str)
@@ -176,4 +199,9 @@ impl ProjectFile {
 
 fn first_file(folder: &Path, names: &[&str]) -> Option<PathBuf> {
     names.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+/// Whether a project or a stack may have this name.
+fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
 }

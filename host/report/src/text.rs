@@ -154,7 +154,7 @@ impl Source {
         let before = printable(&mask(&written[..offset]));
         let common_prefix = shown.chars().zip(before.chars()).take_while(|(a, b)| a == b);
         let start = common_prefix.map(|(c, _)| c.len_utf8()).sum();
-        Some((line, span::expression_at(shown, start)))
+        Some((line, span::expression_at(&site.file, shown, start)))
     }
 
     /// The snippet that shows these labels, and whether the primary label is among them.

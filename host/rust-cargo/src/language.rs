@@ -61,6 +61,10 @@ impl Language for Rust {
         Ok(plugins.into_iter().collect())
     }
 
+    fn fill(&self, project: &Project, name: &str) -> Result<(), LanguageError> {
+        crate::new::fill_project(project, name).map_err(LanguageError::new)
+    }
+
     fn toolchain(&self) -> Option<&dyn Toolchain> {
         Some(self)
     }

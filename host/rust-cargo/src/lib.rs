@@ -24,7 +24,7 @@ pub use files::{WriteError, write_crate};
 pub use language::Rust;
 pub use link::{LinkError, LinkedCrate};
 pub use manifest::ManifestError;
-pub use new::{NewError, NewProject, fill_project, new_project};
+pub use new::{NewError, NewProject, new_project};
 pub use pack::{PackError, pack};
 pub use project::CargoProject;
 pub use scaffold::{Scaffold, ScaffoldError};

@@ -3,7 +3,7 @@
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 4] = [
-    ("Write and check a program", &["new", "build", "check", "replay", "status"]),
+    ("Write and check a program", &["new", "adopt", "build", "check", "replay", "status"]),
     (
         "Run stacks on a service",
         &["preview", "up", "refresh", "destroy", "recover", "stack", "operation", "component", "audit"],

@@ -1,5 +1,6 @@
 //! The `wardian` command.
 
+mod adopt;
 mod build;
 mod check;
 mod completions;
@@ -8,6 +9,7 @@ mod help;
 mod new;
 mod remote;
 mod replay;
+mod runtime_version;
 mod serve;
 mod service_flags;
 mod status;
@@ -27,6 +29,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "wardian", version)]
 enum Command {
     New(new::New),
+    Adopt(adopt::Adopt),
     Build(build::Build),
     Check(check::Check),
     Replay(replay::Replay),
@@ -42,12 +45,15 @@ enum Command {
     Supervisor(serve::Supervisor),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
+    #[command(hide = true)]
+    RuntimeVersion(runtime_version::RuntimeVersion),
 }
 
 fn main() -> ExitCode {
     let command = Command::from_arg_matches(&help::in_groups(Command::command()).get_matches());
     let command = command.unwrap_or_else(|error| error.exit());
     let error_status = match command {
+        Command::Adopt(_) => adopt::Adopt::CANNOT_ADOPT,
         Command::Check(_) => check::Check::CANNOT_CHECK,
         Command::Replay(_) => replay::Replay::CANNOT_REPLAY,
         Command::Remote(_) => remote::Remote::REQUEST_FAILED,
@@ -56,6 +62,7 @@ fn main() -> ExitCode {
     let succeed = |()| ExitCode::SUCCESS;
     let result = match command {
         Command::New(command) => command.run().map(succeed),
+        Command::Adopt(command) => command.run(),
         Command::Build(command) => command.run().map(succeed),
         Command::Check(command) => command.run(),
         Command::Replay(command) => command.run(),
@@ -68,6 +75,7 @@ fn main() -> ExitCode {
         Command::Remote(command) => command.run(),
         Command::Supervisor(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
+        Command::RuntimeVersion(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {
         // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe.

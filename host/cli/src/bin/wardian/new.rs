@@ -4,7 +4,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wardian_rust_cargo::new_project;
 
 /// Make a project that `pulumi up` deploys as it is
 #[derive(clap::Args)]
@@ -12,11 +11,31 @@ pub struct New {
     /// The folder to make it in, which gives the project its name. It may exist; nothing is overwritten
     #[arg(value_name = "DIR")]
     directory: PathBuf,
+    /// The program's language
+    #[arg(long, short, value_enum, default_value = "rust", ignore_case = true)]
+    language: TemplateLanguage,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TemplateLanguage {
+    Rust,
+    #[value(alias = "nodejs", alias = "ts")]
+    Typescript,
 }
 
 impl New {
     pub fn run(self) -> Result<()> {
-        let name = new_project(&self.directory)?.name;
+        let (name, program, install) = match self.language {
+            TemplateLanguage::Rust => {
+                let name = wardian_rust_cargo::new_project(&self.directory)?.name;
+                (name, "src/lib.rs. `cargo test` and `wardian check` try it", "")
+            }
+            TemplateLanguage::Typescript => {
+                let name = wardian_nodejs::new_project(&self.directory)?;
+                let program = "index.ts. Once its packages are installed, `wardian check` tries it";
+                (name, program, "  pulumi install          # or `npm install`\n")
+            }
+        };
         let enter = if self.directory == Path::new(".") {
             String::new()
         } else {
@@ -24,9 +43,9 @@ impl New {
         };
         write!(
             io::stdout(),
-            "Made the project `{name}`, whose program is src/lib.rs. `cargo test` and `wardian check` try it.\n\
+            "Made the project `{name}`, whose program is {program}.\n\
              To deploy it:\n\n\
-             {enter}  \
+             {enter}{install}  \
              pulumi login --local    # unless you are logged in already\n  \
              pulumi stack init dev\n  \
              pulumi up\n"

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use wardian_client::{Client, Component};
+use wardian_languages::{find_project, language_of};
+use wardian_project::LanguageName;
 
 use super::output::{self, size, time};
 use super::{Connection, input, json};
@@ -70,6 +72,15 @@ pub async fn digest_of(client: &Client, file_or_digest: &Path) -> Result<String>
 
 async fn upload(client: &Client, file: &Path) -> Result<Component> {
     let help = "the service takes only built components, so give the file that `wardian build` prints";
+    let is_nodejs = |project| language_of(&project).is_ok_and(|language| language.name() == LanguageName::Nodejs);
+    let is_script =
+        file.extension().is_some_and(|extension| ["ts", "js", "json", "yaml"].iter().any(|it| extension == *it));
+    if (file.is_dir() || is_script) && find_project(file).is_ok_and(is_nodejs) {
+        bail!(
+            "{} belongs to a Node.js project, which the service cannot run; deploy it with `pulumi up`",
+            file.display()
+        );
+    }
     ensure!(!file.is_dir(), "{} is a folder; {help}", file.display());
     let bytes = input::bytes(file)?;
     // A wrong path must not send some other file, with whatever it holds, to the service.

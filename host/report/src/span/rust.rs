@@ -1,29 +1,16 @@
-//! Guesses how much of a line to underline, since a site has only a start.
+//! The expression at a site in Rust.
 
-use std::ops::Range;
+use super::generics_length;
 
-/// The bytes of the name or call that starts at byte `start`, such as `Record::new("www")` or `map(|x| x + 1)`.
-///
-/// Arguments that do not close on this line are left out. `start` must be the offset of a character.
-pub(crate) fn expression_at(line: &str, start: usize) -> Range<usize> {
-    let rest = &line[start..];
-    let mut end = path_length(rest);
-    if end > 0 && rest[end..].starts_with('!') && group_length(&rest[end + 1..]).is_some() {
+/// The length of a leading name or call, such as `Record::new("www")` or `map(|x| x + 1)`.
+pub(super) fn expression_length(text: &str) -> usize {
+    let mut end = path_length(text);
+    if end > 0 && text[end..].starts_with('!') && group_length(&text[end + 1..]).is_some() {
         end += 1;
-    } else if end > 0 && !rest[end..].starts_with('(') {
-        return start..start + end;
+    } else if end > 0 && !text[end..].starts_with('(') {
+        return end;
     }
-    end += group_length(&rest[end..]).unwrap_or(0);
-    if end == 0 {
-        end = rest.chars().next().map_or(0, char::len_utf8);
-    }
-    start..start + end
-}
-
-/// The bytes of a line between its indentation and its trailing space.
-pub(crate) fn whole(line: &str) -> Range<usize> {
-    let end = line.trim_end().len();
-    end - line.trim().len()..end
+    end + group_length(&text[end..]).unwrap_or(0)
 }
 
 /// The length of a leading `name` or `Some::<Generic>::name`.
@@ -38,20 +25,6 @@ fn path_length(text: &str) -> usize {
         end += "::".len() + length;
     }
     end
-}
-
-fn generics_length(text: &str) -> Option<usize> {
-    let mut depth = 0;
-    for (at, c) in text.char_indices() {
-        match c {
-            '<' => depth += 1,
-            '>' if text[..at].ends_with('-') => {}
-            '>' if depth == 1 => return Some(at + 1),
-            '>' => depth -= 1,
-            _ => {}
-        }
-    }
-    None
 }
 
 /// The length of a leading bracketed group, if it closes. Brackets in string and character literals do not count.
@@ -79,7 +52,7 @@ fn group_length(text: &str) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::span::expression_at;
 
     #[test]
     fn underlines_one_call_or_name() {
@@ -96,7 +69,7 @@ mod tests {
             ("→ x", "→"),
             ("", ""),
         ] {
-            assert_eq!(&line[expression_at(line, 0)], expected);
+            assert_eq!(&line[expression_at("src/lib.rs", line, 0)], expected);
         }
     }
 }
