@@ -9,6 +9,7 @@ mod changes;
 mod code_tree;
 mod directories;
 mod disk;
+mod ownership;
 mod resolve;
 mod results;
 

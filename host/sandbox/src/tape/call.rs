@@ -25,6 +25,9 @@ pub(crate) enum TapeCall<'a> {
     Path(PathCall<'a>, GuestPath<'a>),
     /// A call on a file or a directory that is open, with its real path.
     Descriptor(DescriptorCall<'a>, &'a str),
+    /// An interpreter looks for code at this path in its scratch folder.
+    FindCode(&'a str),
+    ReadCode(&'a str),
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +41,8 @@ pub(crate) enum PathCall<'a> {
     SetTimes,
     Rename { from: GuestPath<'a> },
     Link { from: GuestPath<'a> },
+    Ownership { follow: bool },
+    SetPermissions(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +76,8 @@ impl Display for TapeCall<'_> {
             Self::Random { bytes } => write!(text, "draw {bytes} random bytes"),
             Self::Path(call, path) => write!(text, "{call} {path}"),
             Self::Descriptor(call, path) => write!(text, "{call} `{path}`"),
+            Self::FindCode(path) => write!(text, "look for code at `{path}`"),
+            Self::ReadCode(path) => write!(text, "read the code at `{path}`"),
         }
     }
 }
@@ -88,6 +95,9 @@ impl Display for PathCall<'_> {
             Self::SetTimes => write!(text, "set the times of"),
             Self::Rename { from } => write!(text, "rename {from} to"),
             Self::Link { from } => write!(text, "link {from} as"),
+            Self::Ownership { follow: true } => write!(text, "read the ownership of"),
+            Self::Ownership { follow: false } => write!(text, "read the ownership of the name"),
+            Self::SetPermissions(permissions) => write!(text, "set to {permissions:o} the permissions of"),
         }
     }
 }
@@ -163,6 +173,9 @@ mod tests {
             (at_path(PathCall::SetTimes), "set the times of `/app/b`"),
             (at_path(PathCall::Rename { from }), "rename `/app/a` to `/app/b`"),
             (at_path(PathCall::Link { from }), "link `/app/a` as `/app/b`"),
+            (at_path(PathCall::Ownership { follow: true }), "read the ownership of `/app/b`"),
+            (at_path(PathCall::Ownership { follow: false }), "read the ownership of the name `/app/b`"),
+            (at_path(PathCall::SetPermissions(0o755)), "set to 755 the permissions of `/app/b`"),
             (on_open(DescriptorCall::Read { bytes: 4, offset: 2 }), "read 4 bytes at 2 of `/app/b`"),
             (
                 on_open(DescriptorCall::Write { bytes: b"", offset: Some(2) }),
@@ -178,6 +191,8 @@ mod tests {
             (on_open(DescriptorCall::StatFile), "describe the open file `/app/b`"),
             (on_open(DescriptorCall::StatDirectory), "describe the open directory `/app/b`"),
             (on_open(DescriptorCall::List), "list `/app/b`"),
+            (TapeCall::FindCode("/tmp/a"), "look for code at `/tmp/a`"),
+            (TapeCall::ReadCode("/tmp/a"), "read the code at `/tmp/a`"),
         ];
         for (call, text) in calls {
             assert_eq!(call.to_string(), text);
