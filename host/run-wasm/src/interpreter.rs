@@ -14,7 +14,7 @@ use wardian_run::Settings;
 use wardian_sandbox::Mounts;
 
 /// The interpreter's setting that names the scratch folder.
-const SCRATCH_SETTING: &str = "scratch";
+pub(crate) const SCRATCH_SETTING: &str = "scratch";
 
 /// The part of a [`Job`](crate::Job) that only an interpreted program has.
 #[derive(Debug, Clone)]

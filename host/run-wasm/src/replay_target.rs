@@ -8,6 +8,7 @@ use wardian_report::Vocabulary;
 use wardian_run::Settings;
 use wardian_sandbox::{Mounts, Relocation};
 
+use crate::interpreter::SCRATCH_SETTING;
 use crate::{Interpreter, Sources};
 
 /// What a replay takes from the program as it is today, and not from the recording.
@@ -50,7 +51,8 @@ impl ReplayTarget {
                 }
             }
         }
-        Mounts { relocation, ..interpreter.mounts() }
+        let recorded_scratch = recorded.interpreter.get(SCRATCH_SETTING).map(PathBuf::from);
+        Mounts { relocation, recorded_scratch, ..interpreter.mounts() }
     }
 }
 

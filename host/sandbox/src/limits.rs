@@ -58,6 +58,9 @@ pub(crate) const MAX_CODE_BYTES: u64 = 128 << 20;
 /// How many directories are remembered for the search for code. A guest can spell one directory in endless ways.
 pub(crate) const MAX_REMEMBERED_DIRECTORIES: usize = 4_096;
 
+/// How many files' digests are remembered. A guest that reads more code than this stores no more bytecode.
+pub(crate) const MAX_REMEMBERED_DIGESTS: usize = 100_000;
+
 /// How many different denials the run is told of. Later attempts are refused all the same.
 pub(crate) const MAX_DENIALS: usize = 100;
 

@@ -94,3 +94,15 @@ impl Parking {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `tests/interpreter` has the other misuses. Its guest is in Rust, and so runs no code while it is instantiated.
+    #[tokio::test]
+    async fn a_wait_during_instantiation_is_a_trap() {
+        let error = Parking::default().wait(None).await.unwrap_err();
+        assert_eq!(error.to_string(), "the program called `wait` before it was started");
+    }
+}

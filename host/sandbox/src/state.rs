@@ -83,6 +83,7 @@ impl HostState {
         let interpreter_settings = locked.settings().interpreter.clone();
         let running_at = locked.share_running_at();
         drop(locked);
+        let tape = TapeHandle::new(tape);
         let project = grants.root.clone();
         let paths = GrantedPaths::new(grants, &mounts, authorizer);
         let mut table = ResourceTable::new();
@@ -93,9 +94,9 @@ impl HostState {
             memory: MemoryBudget::new(&limits, pool.for_guest()),
             cpu: Arc::new(CpuBudget::new(&limits)),
             table,
-            tape: TapeHandle::new(tape),
             disk: Disk::new(paths.clone()),
-            code: Code::new(paths, mounts, project.as_deref(), &component.digest),
+            code: Code::new(paths, mounts, &tape, project.as_deref(), &component.digest),
+            tape,
             parking: Parking::default(),
             is_interpreter: component.is_interpreter,
             running_at,

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use age::secrecy::ExposeSecret;
 use wardian_recording::{Identities, KeyError, ParseError, Player, Recipients, Recorder, Recording, Replayed, Sink};
 use wardian_run::contract::{CallbackKind, EntityId, Origin};
-use wardian_run::{Death, Run, Stream};
+use wardian_run::{Death, Run, Settings, Stream};
 
 fn fixtures() -> PathBuf {
     Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("tests/fixtures")
@@ -34,8 +34,12 @@ impl Sink for PlainFile {
 }
 
 fn recorded(max_size: u64) -> Vec<u8> {
+    recorded_with(sample_run::settings(), max_size)
+}
+
+fn recorded_with(settings: Settings, max_size: u64) -> Vec<u8> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    sample_run::record(&Recorder::new(PlainFile(file.reopen().unwrap()), "plain".into(), max_size));
+    sample_run::record_with(&Recorder::new(PlainFile(file.reopen().unwrap()), "plain".into(), max_size), settings);
     fs::read(file).unwrap()
 }
 
@@ -53,17 +57,23 @@ fn assert_replays_the_sample_run(recording: Recording) {
     for words in ["it is noon, and [secret]", "planted", "fog", "201", "spores", "[7]", "wet", "`burn`", "old-fern"] {
         assert!(log.contains(words), "{words:?} is not in:\n{log}");
     }
+    if !settings.interpreter.is_empty() {
+        assert_eq!(settings.code_paths, ["/shed"]);
+        assert!(log.contains("SIGTERM") && log.contains("ENOENT"), "{log}");
+    }
     assert!(verdict.reports.iter().any(|report| report.title.contains("5 s of CPU time")), "{verdict:#?}");
 }
 
 /// A fixture is never written again, since users hold recordings like it.
 #[test]
 fn a_recording_of_every_version_replays() {
-    let fresh = recorded(u64::MAX);
-    let first_line = String::from_utf8_lossy(&fresh).lines().next().unwrap().replace(' ', "-");
-    if let Ok(mut file) = File::create_new(fixtures().join(first_line)) {
-        file.write_all(&fresh).unwrap();
-        panic!("this version had no fixture; commit the new one");
+    for settings in [sample_run::settings(), sample_run::interpreted_settings()] {
+        let fresh = recorded_with(settings, u64::MAX);
+        let first_line = String::from_utf8_lossy(&fresh).lines().next().unwrap().replace(' ', "-");
+        if let Ok(mut file) = File::create_new(fixtures().join(first_line)) {
+            file.write_all(&fresh).unwrap();
+            panic!("this version had no fixture; commit the new one");
+        }
     }
     for file in fs::read_dir(fixtures()).unwrap() {
         assert_replays_the_sample_run(Recording::parse(fs::read(file.unwrap().path()).unwrap().into()).unwrap());

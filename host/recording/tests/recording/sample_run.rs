@@ -7,7 +7,7 @@ use wardian_grants::{Environment, Grant, Grants, Limit};
 use wardian_proto::{self as proto, CallError, Request, Response, StatusCode};
 use wardian_recording::{GuestCall, Player, Recorder, Recording, Replayed};
 use wardian_run::contract::*;
-use wardian_run::host_call::{HostCall, HostCallOutput};
+use wardian_run::host_call::{HostCall, HostCallOutput, ProcessEnd};
 use wardian_run::{Command, Death, Run, Settings, Turn, Verdict};
 
 pub const PASSWORD: &str = "correct-horse";
@@ -27,11 +27,16 @@ pub fn settings() -> Settings {
     settings
 }
 
+/// An interpreted program's run is written in a later version of the format, and also has the query `process`.
+pub fn interpreted_settings() -> Settings {
+    Settings { interpreter: [("entry".into(), ".".into())].into(), code_paths: vec!["/shed".into()], ..settings() }
+}
+
 /// The guest's first turn. It passes `run` to `before_import` before each call.
 fn start(run: &mut Run, mut before_import: impl FnMut(&mut Run), clock: &[u8]) {
     let origin =
         || Origin { site: Site { file: "src/lib.rs".into(), line: 3, column: 5 }, owner: EntityId(0), call: None };
-    let drafts = [
+    let mut drafts = vec![
         (run.declare_callback(CallbackKind::Hook, "watch".into(), origin()), None),
         (
             run.declare_resource(ResourceKind::Custom, "a:b:Fern".into(), "fern".into(), origin()),
@@ -42,6 +47,11 @@ fn start(run: &mut Run, mut before_import: impl FnMut(&mut Run), clock: &[u8]) {
         (run.declare_query(QueryKind::Host, "command".into(), origin()), Some(("program", "water"))),
         (run.declare_query(QueryKind::Host, "command".into(), origin()), Some(("program", "burn"))),
     ];
+    if !run.settings().interpreter.is_empty() {
+        for program in ["prune", "prune-more"] {
+            drafts.push((run.declare_query(QueryKind::Host, "process".into(), origin()), Some(("program", program))));
+        }
+    }
     for (draft, input) in drafts {
         before_import(run);
         let inputs = Value::map(input.map(|(key, value)| (key, value.into())));
@@ -60,12 +70,15 @@ fn deliver(run: &mut Run, events: Vec<Event>) -> bool {
 }
 
 pub fn record(recorder: &Recorder) {
-    let named = [(Grant::Http, vec!["seeds.example".into()]), (Grant::Commands, vec!["water".into()])].into();
-    recorder.begin(&settings(), 1);
-    let run = &mut Run::with_authorizer(
-        settings(),
-        recorder.wrap_authorizer(Arc::new(Grants { named, ..Grants::default() })),
-    );
+    record_with(recorder, settings());
+}
+
+pub fn record_with(recorder: &Recorder, settings: Settings) {
+    let commands = vec!["water".into(), "prune*".into()];
+    let named = [(Grant::Http, vec!["seeds.example".into()]), (Grant::Commands, commands)].into();
+    recorder.begin(&settings, 1);
+    let authorizer = recorder.wrap_authorizer(Arc::new(Grants { named, ..Grants::default() }));
+    let run = &mut Run::with_authorizer(settings, authorizer);
     run.next_turn();
     recorder.turn_began();
     recorder.wasi_answered("read the clock", b"noon".into());
@@ -82,7 +95,7 @@ pub fn record(recorder: &Recorder) {
     let Some(Turn::Deliver(events)) = run.next_turn() else { panic!("the guest has news") };
     recorder.turn_began();
     deliver(run, events);
-    let exceeded = settings().limits.exceeded(Limit::Cpu);
+    let exceeded = run.settings().limits.exceeded(Limit::Cpu);
     let death = Death::Limit { exceeded, backtrace: Vec::new() };
     recorder.turn_ended(Some(&death));
     run.guest_died(death);
@@ -119,7 +132,11 @@ pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
                         body: vec![7],
                         url: None,
                     },
-                    HostCall::Command { .. } | HostCall::Process(_) => {
+                    HostCall::Process(process) if process.program == "prune" => {
+                        HostCallOutput::Ended(ProcessEnd { signal: Some("SIGTERM".into()), ..ProcessEnd::default() })
+                    }
+                    HostCall::Process(_) => HostCallOutput::NotStarted("ENOENT".into()),
+                    HostCall::Command { .. } => {
                         HostCallOutput::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
                     }
                 });

@@ -112,3 +112,47 @@ impl BytecodeCache {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    /// With its checksum, this takes exactly one block.
+    const VALUE: [u8; BLOCK_BYTES as usize - blake3::OUT_LEN] = [7; _];
+
+    fn open(directory: &Path) -> BytecodeCache {
+        let caps = Caps { entry: BLOCK_BYTES, run: 3 * BLOCK_BYTES, total: 2 * BLOCK_BYTES, growth: 4 * BLOCK_BYTES };
+        BytecodeCache::open(directory, Path::new("/app"), &blake3::hash(b"runtime"), caps).unwrap()
+    }
+
+    #[test]
+    fn a_run_stores_no_more_than_its_caps() {
+        let directory = tempfile::tempdir().unwrap();
+        let mut cache = open(directory.path());
+        cache.store("large", &[7; BLOCK_BYTES as usize + 1]);
+        for key in ["a", "b", "c", "d"] {
+            cache.store(key, b"");
+        }
+        assert_eq!(
+            ["large", "a", "b", "c", "d"].map(|key| cache.load(key).is_some()),
+            [false, true, true, true, false]
+        );
+    }
+
+    #[test]
+    fn growth_over_many_runs_evicts_the_least_recently_used() {
+        let directory = tempfile::tempdir().unwrap();
+        for (key, days) in [("used", 5), ("old", 4), ("newer", 3)] {
+            let mut cache = open(directory.path());
+            cache.store(key, &VALUE);
+            let stored_at = SystemTime::now() - Duration::from_secs(days * 24 * 3_600);
+            File::open(cache.path(&cache.name(key))).unwrap().set_modified(stored_at).unwrap();
+        }
+        let mut cache = open(directory.path());
+        assert!(cache.load("used").is_some());
+        cache.store("last", &VALUE);
+        assert_eq!(["used", "old", "newer", "last"].map(|key| cache.load(key).is_some()), [true, false, false, true]);
+    }
+}

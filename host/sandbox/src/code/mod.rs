@@ -1,27 +1,28 @@
 //! The WIT's interface `code`.
 //!
 //! How often a guest calls these functions depends on what is cached. So they leave no trace that a replay would miss:
-//! none of them uses the tape, or takes the run's lock.
+//! none takes the run's lock, and only the scratch folder's code is on the tape.
 
 mod bytecode;
+mod mounted;
 mod relocation;
+mod scratch;
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use wardian_grants::{Grants, LimitExceeded};
+use wardian_grants::LimitExceeded;
 use wasmtime::Result;
 
 use self::bytecode::BytecodeCache;
+use self::mounted::{CodeEntry, Content, MountedTree, is_runtime_path};
 pub use self::relocation::Relocation;
+use self::scratch::ScratchTape;
 use crate::bindings::code::{self, Entry, EntryKind};
-use crate::files::{CodeTree, Found, GrantedPaths};
-use crate::limits::MAX_CODE_BYTES;
+use crate::files::GrantedPaths;
+use crate::limits::{MAX_CODE_BYTES, MAX_REMEMBERED_DIGESTS};
 use crate::state::HostState;
-
-/// Where the guest sees its runtime's folder.
-const RUNTIME_MOUNT: &str = "/.wardian";
+use crate::tape::TapeHandle;
 
 /// What an interpreter is given besides its grants. The default is nothing.
 #[derive(Debug, Clone, Default)]
@@ -32,6 +33,8 @@ pub struct Mounts {
     pub code: Vec<PathBuf>,
     /// The real path of a folder that may be written.
     pub scratch: Option<PathBuf>,
+    /// In a replay, the recorded run's scratch folder. It gives no access to the disk.
+    pub recorded_scratch: Option<PathBuf>,
     /// Wardian's cache folder. Bytecode is kept in its folder `bytecode`.
     pub cache: Option<PathBuf>,
     pub relocation: Relocation,
@@ -41,113 +44,109 @@ pub struct Mounts {
 pub(crate) struct Code {
     program: MountedTree,
     runtime: Option<MountedTree>,
+    /// `None` without a tape.
+    scratch: Option<ScratchTape>,
     cache: Option<BytecodeCache>,
-    /// The digest that each file had when it was first read, by its real path.
-    digests: HashMap<PathBuf, blake3::Hash>,
-    /// Whether a file has changed between two reads. The guest might then store one version's bytecode under the
-    /// other's digest, so nothing more is stored.
-    has_changed: bool,
-}
-
-struct MountedTree {
-    tree: CodeTree,
-    relocation: Relocation,
+    /// The digest that each file had when it was first read, by the digest of its path.
+    digests: HashMap<blake3::Hash, blake3::Hash>,
+    /// Cleared when a file may have changed between two reads. The guest might then store one version's bytecode under
+    /// the other's digest.
+    may_store: bool,
 }
 
 impl Code {
     /// `project` is the real path of the project's folder, and `runtime` is the component's digest.
-    pub(crate) fn new(paths: GrantedPaths, mounts: Mounts, project: Option<&Path>, runtime: &blake3::Hash) -> Self {
+    pub(crate) fn new(
+        paths: GrantedPaths,
+        mounts: Mounts,
+        tape: &TapeHandle,
+        project: Option<&Path>,
+        runtime: &blake3::Hash,
+    ) -> Self {
         let cache = match (&mounts.cache, project) {
             (Some(directory), Some(project)) => BytecodeCache::open(directory, project, runtime, bytecode::CAPS),
             _ => None,
         };
+        let scratch = match mounts.scratch.or(mounts.recorded_scratch) {
+            Some(folder) if tape.is_on() => Some(ScratchTape::new(folder, tape.clone())),
+            _ => None,
+        };
         Self {
-            program: MountedTree { tree: CodeTree::new(paths), relocation: mounts.relocation },
+            program: MountedTree::new(paths, mounts.relocation),
             runtime: mounts.runtime.as_deref().and_then(MountedTree::of_runtime),
+            scratch,
             cache,
             digests: HashMap::new(),
-            has_changed: false,
+            may_store: true,
         }
     }
 
     /// A command may have changed the disk since the last turn.
     pub(crate) fn begin_turn(&mut self) {
-        self.program.tree.forget_directories();
+        self.program.forget_directories();
     }
 
-    fn tree_for(&mut self, path: &str) -> Option<&mut MountedTree> {
-        if is_runtime_path(path) { self.runtime.as_mut() } else { Some(&mut self.program) }
-    }
-
-    /// A file's content and its digest.
-    fn read(&mut self, path: &str) -> Result<Option<(Vec<u8>, blake3::Hash)>> {
-        let Some(mounted) = self.tree_for(path) else { return Ok(None) };
-        let Some(Found::File(real)) = mounted.find(path) else { return Ok(None) };
-        let Some(file) = mounted.tree.open(&real) else { return Ok(None) };
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
-        if size > MAX_CODE_BYTES {
-            let message = format!("`{path}` is too large to load as code: it has over {} MiB", MAX_CODE_BYTES >> 20);
-            return Err(LimitExceeded::fixed(message, "split it, or read it as a file").into());
+    /// The tree that has a path, and the tape if the path is on it.
+    fn route(&mut self, path: &str) -> Option<(&mut MountedTree, Option<&mut ScratchTape>)> {
+        if is_runtime_path(path) {
+            return Some((self.runtime.as_mut()?, None));
         }
-        let mut content = Vec::with_capacity(size as usize);
-        if file.take(size).read_to_end(&mut content).is_err() {
-            return Ok(None);
-        }
-        let digest = blake3::hash(&content);
-        self.has_changed |= *self.digests.entry(real).or_insert(digest) != digest;
-        Ok(Some((content, digest)))
-    }
-}
-
-impl MountedTree {
-    fn of_runtime(directory: &Path) -> Option<Self> {
-        let real = directory.canonicalize().ok()?;
-        let mut relocation = Relocation::default();
-        relocation.add(RUNTIME_MOUNT.into(), real.clone());
-        let grants = Grants { root: Some(real), ..Grants::default() };
-        Some(Self { tree: CodeTree::new(GrantedPaths::new(grants, &Mounts::default(), None)), relocation })
+        Some((&mut self.program, self.scratch.as_mut().filter(|scratch| scratch.covers(path))))
     }
 
-    fn find(&mut self, path: &str) -> Option<Found> {
-        let moved = self.relocation.to_present(path);
-        self.tree.find(moved.as_deref().unwrap_or(path))
-    }
-
-    /// What is at a path, in the guest's own terms.
-    fn entry(&mut self, path: &str) -> Option<Entry> {
-        if self.relocation.is_above_a_move(path) {
-            return Some(Entry { kind: EntryKind::Directory, real_path: path.to_owned() });
-        }
-        let (kind, real) = match self.find(path)? {
-            Found::File(real) => (EntryKind::File, real),
-            Found::Directory(real) => (EntryKind::Directory, real),
-            Found::Withheld(real) => (EntryKind::Withheld, real),
+    /// Traps on a file that is too large. Otherwise it notes the file's digest, and returns that too.
+    fn accept(&mut self, path: &str, content: Option<Content>) -> Result<Option<(Vec<u8>, blake3::Hash)>> {
+        let bytes = match content {
+            None => return Ok(None),
+            Some(Content::Bytes(bytes)) => bytes,
+            Some(Content::TooLarge) => {
+                let message =
+                    format!("`{path}` is too large to load as code: it has over {} MiB", MAX_CODE_BYTES >> 20);
+                return Err(LimitExceeded::fixed(message, "split it, or read it as a file").into());
+            }
         };
-        let real_path = self.relocation.to_known(real).into_os_string().into_string().ok()?;
-        Some(Entry { kind, real_path })
+        let digest = blake3::hash(&bytes);
+        if self.may_store {
+            let first = *self.digests.entry(blake3::hash(path.as_bytes())).or_insert(digest);
+            self.may_store = first == digest && self.digests.len() < MAX_REMEMBERED_DIGESTS;
+        }
+        Ok(Some((bytes, digest)))
     }
-}
-
-fn is_runtime_path(path: &str) -> bool {
-    Path::new(path).starts_with(RUNTIME_MOUNT)
 }
 
 impl code::Host for HostState {
     fn find(&mut self, path: String) -> Result<Option<Entry>> {
         self.cpu.check()?;
-        let entry = self.code.tree_for(&path).and_then(|mounted| mounted.entry(&path));
-        // No `..` leads out of the runtime's folder.
-        Ok(entry.filter(|entry| is_runtime_path(&entry.real_path) == is_runtime_path(&path)))
+        let entry = match self.code.route(&path) {
+            Some((tree, Some(tape))) => tape.find(&path, || tree.find(&path))?,
+            Some((tree, None)) => tree.find(&path),
+            None => None,
+        };
+        Ok(entry.map(|entry| match entry {
+            CodeEntry::File(real_path) => Entry { kind: EntryKind::File, real_path },
+            CodeEntry::Directory(real_path) => Entry { kind: EntryKind::Directory, real_path },
+            CodeEntry::Withheld(real_path) => Entry { kind: EntryKind::Withheld, real_path },
+        }))
     }
 
     fn read(&mut self, path: String) -> Result<Option<Vec<u8>>> {
         self.cpu.check()?;
-        Ok(self.code.read(&path)?.map(|(content, _)| content))
+        let content = match self.code.route(&path) {
+            Some((tree, Some(tape))) => tape.read(&path, || tree.read(&path))?,
+            Some((tree, None)) => tree.read(&path),
+            None => None,
+        };
+        Ok(self.code.accept(&path, content)?.map(|(bytes, _)| bytes))
     }
 
     fn digest(&mut self, path: String) -> Result<Option<String>> {
         self.cpu.check()?;
-        Ok(self.code.read(&path)?.map(|(_, digest)| digest.to_hex().to_string()))
+        let content = match self.code.route(&path) {
+            Some((tree, Some(tape))) => tape.digest(&path, || tree.read(&path))?,
+            Some((tree, None)) => tree.read(&path),
+            None => None,
+        };
+        Ok(self.code.accept(&path, content)?.map(|(_, digest)| digest.to_hex().to_string()))
     }
 
     fn load_cached(&mut self, key: String) -> Result<Option<Vec<u8>>> {
@@ -158,7 +157,7 @@ impl code::Host for HostState {
     fn store_cached(&mut self, key: String, value: Vec<u8>) -> Result<()> {
         self.cpu.check()?;
         if let Some(cache) = &mut self.code.cache
-            && !self.code.has_changed
+            && self.code.may_store
         {
             cache.store(&key, &value);
         }

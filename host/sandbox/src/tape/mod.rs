@@ -43,6 +43,10 @@ impl TapeHandle {
         Self(tape.map(|tape| Arc::new(Mutex::new(tape))))
     }
 
+    pub(crate) fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The result that the tape has for `call`, or else the result of `live`, which is then recorded.
     ///
     /// Without a tape, `call` is never formatted.
