@@ -58,8 +58,12 @@ export function installGlobals(): void {
   plain("fetch", forwarders(from("fetch"), ["fetch"]).fetch);
   lazy(["FormData", "Headers", "Request", "Response"], from("fetch"));
   accessor("crypto", () => builtin("crypto").webcrypto, { enumerable: true, writable: false });
-  lazy(["Crypto", "CryptoKey", "SubtleCrypto", "Navigator"], from("web-globals"));
-  lazy(["WebAssembly", "BroadcastChannel", "MessageChannel", "MessagePort"], from("web-globals"));
+  lazy(["Crypto", "SubtleCrypto"], () => {
+    const { webcrypto, subtle } = builtin("crypto");
+    return { Crypto: webcrypto?.constructor, SubtleCrypto: subtle?.constructor };
+  });
+  lazy(["CryptoKey", "Navigator"], from("web-globals"));
+  lazy(["Atomics", "WebAssembly", "BroadcastChannel", "MessageChannel", "MessagePort"], from("web-globals"));
   lazy(["MessageEvent", "CloseEvent", "WebSocket"], from("web-globals"));
   accessor("navigator", () => from("web-globals")().navigator, { enumerable: true, writable: false });
 }

@@ -92,10 +92,8 @@ function locate(path: string): [root: string, start: number, end: number] {
 function basename(path: string, suffix?: string): string {
   validateString(path, "path");
   const rest = path.replace(DRIVE, "");
-  if (suffix === path) {
-    return "";
-  }
-  const base = baseOf(slashed(rest), suffix);
+
+  const base = baseOf(slashed(rest), suffix, path);
   return base.includes("/") ? rest.slice(-base.length) : base;
 }
 

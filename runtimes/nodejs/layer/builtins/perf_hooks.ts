@@ -12,9 +12,10 @@ interface Timing {
 }
 
 function refusal(name: string): () => never {
-  return function (): never {
+  function refuse(): never {
     throw unsupported(`\`${name}\``);
-  };
+  }
+  return Object.defineProperty(refuse, "name", { value: name.split(".").at(-1) });
 }
 
 /** Only this file can construct an entry. */

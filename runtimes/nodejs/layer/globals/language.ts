@@ -6,7 +6,8 @@ import { unsupported } from "../core/errors";
 
 const intl = (): typeof import("#internal/intl") => internal("intl");
 const dates = (): typeof import("#internal/date-parser") => internal("date-parser");
-const math = (): typeof import("#internal/hypot") => internal("hypot");
+const numbers = (): typeof import("#internal/numbers") => internal("numbers");
+const sorting = (): typeof import("#internal/sort") => internal("sort");
 
 const NativeDate = Date;
 const nativeText = Function.prototype.toString;
@@ -92,7 +93,7 @@ function adaptLocales(): void {
   for (const { prototype } of [Number, BigInt]) {
     replace<object>(prototype, {
       toLocaleString(...args: unknown[]): string {
-        return intl().formatNumber(prototype.valueOf.call(this), args);
+        return intl().formatNumber((prototype as object).valueOf.call(this), args);
       },
     });
   }
@@ -110,6 +111,40 @@ function adaptLocales(): void {
   }
 }
 
+function adaptNumbers(): void {
+  const { toString, valueOf } = Number.prototype;
+  replace(Math, {
+    hypot: Object.defineProperty((...values: number[]) => numbers().hypot(values), "length", { value: 2 }),
+  });
+  replace<object>(Number.prototype, {
+    toString(radix?: number): string {
+      const text = toString.call(this, radix);
+      if (radix === undefined || Number.isSafeInteger(this)) {
+        return text;
+      }
+      const value = valueOf.call(this);
+      return Number.isFinite(value) && Math.trunc(radix) !== 10 ? numbers().inRadix(value, Math.trunc(radix)) : text;
+    },
+  });
+}
+
+function adaptSorting(): void {
+  const { sort, toSorted } = Array.prototype;
+  type Compare = (left: unknown, right: unknown) => number;
+  replace(Array.prototype, {
+    sort(compare?: Compare): unknown[] {
+      return typeof compare === "function" && this?.length > 1
+        ? sorting().sortInPlace(this, compare)
+        : sort.call(this, compare);
+    },
+    toSorted(compare?: Compare): unknown[] {
+      return typeof compare === "function"
+        ? sorting().sortInPlace(Array.prototype.toSpliced.call(this, 0, 0), compare)
+        : toSorted.call(this, compare);
+    },
+  });
+}
+
 /** A program that used these would not run under Node.js 24. */
 function removeExtras(): void {
   const extras: [object, string[]][] = [
@@ -120,6 +155,8 @@ function removeExtras(): void {
     [WeakMap.prototype, ["getOrInsert", "getOrInsertComputed"]],
     [Math, ["sumPrecise"]],
     [Iterator, ["concat", "zip", "zipKeyed"]],
+    [Iterator.prototype, ["chunks", "includes", "join", "windows"]],
+    [ArrayBuffer.prototype, ["immutable", "sliceToImmutable", "transferToImmutable"]],
     [Function.prototype, ["fileName", "lineNumber", "columnNumber"]],
   ];
   for (const [holder, names] of extras) {
@@ -127,11 +164,33 @@ function removeExtras(): void {
   }
 }
 
+/** Defines `RegExp.$1` and its kin. */
+function addLastMatch(): void {
+  function define(names: string[], pick: (input: string, ranges: number[][]) => string): void {
+    const get = (): string => {
+      const [input = "", ...ranges] = engine.lastMatch();
+      return pick(input, ranges);
+    };
+    names.forEach((name) => Object.defineProperty(RegExp, name, { get, set: () => undefined, configurable: true }));
+  }
+  const part = (input: string, range = [0, 0]): string => input.slice(...range);
+  define(["input", "$_"], (input) => input);
+  define(["lastMatch", "$&"], (input, [whole]) => part(input, whole));
+  define(["lastParen", "$+"], (input, [, ...groups]) => part(input, groups.at(-1)));
+  define(["leftContext", "$`"], (input, [whole]) => input.slice(0, whole?.[0]));
+  define(["rightContext", "$'"], (input, [whole]) => input.slice(whole?.[1]));
+  for (let group = 1; group <= 9; group++) {
+    define([`$${group}`], (input, ranges) => part(input, ranges[group]));
+  }
+}
+
 export function adaptLanguage(): void {
+  addLastMatch();
   adaptDate();
   adaptLocales();
   removeExtras();
-  replace(Math, { hypot: (...values: number[]) => math().hypot(values) });
+  adaptNumbers();
+  adaptSorting();
   replace(Function.prototype, {
     toString(): string {
       const text = standIns.has(this) ? undefined : nativeText.call(this);
@@ -139,7 +198,7 @@ export function adaptLanguage(): void {
         return text;
       }
       const name = text === undefined ? this.name : text.slice("function ".length, text.lastIndexOf("()"));
-      return `function ${name.startsWith("bound ") ? "" : name.replace(/^[gs]et /, "")}() { [native code] }`;
+      return `function ${name.startsWith("bound ") ? "" : name}() { [native code] }`;
     },
   });
 }

@@ -58,6 +58,9 @@ export function bytesOf(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
     : new Uint8Array(source);
 }
 
+/** Listing the keys of such a view would make a string for each item, so its other properties are not shown. */
+export const isHugeView = (value: object): boolean => ArrayBuffer.isView(value) && value.byteLength > 1 << 16;
+
 export const isAnyArrayBuffer = (value: unknown): value is ArrayBuffer =>
   value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
 

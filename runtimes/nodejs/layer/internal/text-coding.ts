@@ -42,8 +42,7 @@ const WINDOWS_1252 = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 function encodingOf(label: string): string {
   const name = Object.keys(LABELS).find((name) => LABELS[name]?.test(label.trim().toLowerCase()));
   if (name === undefined) {
-    const error = unsupported(`The encoding "${label}" of \`TextDecoder\``, "use UTF-8, UTF-16 or Windows-1252");
-    throw error;
+    throw unsupported(`The encoding "${label}" of \`TextDecoder\``, "use UTF-8, UTF-16 or Windows-1252");
   }
   return name;
 }
@@ -73,7 +72,7 @@ export class TextDecoder {
     if (!ArrayBuffer.isView(input) && !isAnyArrayBuffer(input)) {
       throw nodeError(
         "ERR_INVALID_ARG_TYPE",
-        'The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.',
+        'The "list" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.',
       );
     }
     const isStream = Boolean(options?.stream);

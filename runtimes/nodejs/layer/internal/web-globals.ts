@@ -12,24 +12,28 @@ function refusal(name: string, owner = ""): unknown {
 }
 
 export const { BroadcastChannel, MessageChannel, MessagePort } = builtin("worker_threads");
+export const CryptoKey = refusal("CryptoKey");
 export const MessageEvent = refusal("MessageEvent");
 export const CloseEvent = refusal("CloseEvent");
 export const WebSocket = refusal("WebSocket");
 
-const WASM_MEMBERS =
-  "compile validate instantiate compileStreaming instantiateStreaming Module Instance Table Memory Global Tag " +
-  "Exception CompileError LinkError RuntimeError";
-
-export const WebAssembly = Object.defineProperty({}, Symbol.toStringTag, { value: "WebAssembly", configurable: true });
-for (const name of WASM_MEMBERS.split(" ")) {
-  const value = refusal(name, "WebAssembly.");
-  Object.defineProperty(WebAssembly, name, {
-    value,
-    enumerable: /^[a-z]/.test(name),
-    writable: true,
-    configurable: true,
-  });
+function namespace(name: string, members: string): object {
+  const object = Object.defineProperty({}, Symbol.toStringTag, { value: name, configurable: true });
+  for (const member of members.split(" ")) {
+    Object.defineProperty(object, member, { value: refusal(member, `${name}.`), writable: true, configurable: true });
+  }
+  return object;
 }
+
+export const Atomics = namespace(
+  "Atomics",
+  "load store add sub and or xor exchange compareExchange isLockFree wait waitAsync notify pause",
+);
+export const WebAssembly = namespace(
+  "WebAssembly",
+  "compile validate instantiate compileStreaming instantiateStreaming Module Instance Table Memory Global Tag " +
+    "Exception CompileError LinkError RuntimeError",
+);
 
 export class Navigator {
   constructor() {

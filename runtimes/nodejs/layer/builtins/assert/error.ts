@@ -159,7 +159,11 @@ export class AssertionError extends Error {
     validateObject(details, "options");
     super(messageOf(details));
     const { message, actual, expected, operator, stackStartFn } = details;
-    Object.defineProperty(this, "name", { value: "AssertionError", writable: true, configurable: true });
+    Object.defineProperty(this, "name", {
+      value: "AssertionError [ERR_ASSERTION]",
+      writable: true,
+      configurable: true,
+    });
     Object.assign(this, {
       generatedMessage: !message,
       code: "ERR_ASSERTION",
@@ -169,9 +173,15 @@ export class AssertionError extends Error {
       diff: "simple",
     });
     Error.captureStackTrace(this, stackStartFn ?? AssertionError);
+    // The stack is made when it is first read, and is to start with the code.
+    void this.stack;
+    this.name = "AssertionError";
   }
 
   override toString(): string {
     return `${this.name} [${this.code}]: ${this.message}`;
   }
 }
+
+// The bundler renames a class that refers to itself.
+Object.defineProperty(AssertionError, "name", { value: "AssertionError" });

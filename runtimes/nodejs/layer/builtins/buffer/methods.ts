@@ -2,7 +2,7 @@
 
 import type { InspectOptions } from "node:util";
 
-import { bytes, bytesOf, UTF16, UTF8 } from "#internal/encodings";
+import { bytes, bytesOf, isHugeView, UTF16, UTF8 } from "#internal/encodings";
 import { invalidType, invalidValue, nodeError, outOfRange, validateInteger, validateString } from "#internal/validate";
 import { INSPECT, type Inspect } from "../../internal/web/interface";
 import { FastBuffer, MAX_LENGTH, outOfBounds, requireEncoding, validateBytes, writeText } from "./create";
@@ -91,7 +91,7 @@ function inspect(this: Uint8Array, _depth?: number, options?: InspectOptions, in
   if (more > 0) {
     parts[0] += ` ... ${more} more byte${more > 1 ? "s" : ""}`;
   }
-  const extras = Object.entries(Object.getOwnPropertyDescriptors(this)).slice(this.length);
+  const extras = isHugeView(this) ? [] : Object.entries(Object.getOwnPropertyDescriptors(this)).slice(this.length);
   if (inspectValue && extras.length > 0) {
     const fields = Object.defineProperties({}, Object.fromEntries(extras));
     parts.push(inspectValue(fields, { ...options, breakLength: Infinity, compact: true }).slice(2, -2));

@@ -12,6 +12,9 @@ export const CAPTURE = Symbol("kCapture");
 export const ERROR_MONITOR = Symbol("events.errorMonitor");
 export const ON_REJECTION = Symbol.for("nodejs.rejection");
 
+/** Nothing reads this. Node.js has it, and `util.inspect` shows it. */
+const SHAPE_MODE = Symbol("shapeMode");
+
 export const defaults = { maxListeners: 10 };
 
 export interface Emitter extends Methods {
@@ -19,6 +22,7 @@ export interface Emitter extends Methods {
   _eventsCount: number;
   _maxListeners: number | undefined;
   [CAPTURE]: boolean;
+  [SHAPE_MODE]: boolean;
   [ON_REJECTION]?: AnyFunction;
 }
 
@@ -38,11 +42,13 @@ export function EventEmitter(this: Emitter, options?: Options): void {
 }
 
 EventEmitter.init = function init(this: Emitter, options?: Options): void {
-  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) {
+  const isNew = this._events === undefined || this._events === Object.getPrototypeOf(this)._events;
+  if (isNew) {
     this._events = Object.create(null);
     this._eventsCount = 0;
   }
   this._maxListeners ||= undefined;
+  this[SHAPE_MODE] = !isNew;
   if (options?.captureRejections) {
     validateBoolean(options.captureRejections, "options.captureRejections");
   }

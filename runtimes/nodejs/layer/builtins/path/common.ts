@@ -31,16 +31,17 @@ export function lastSegment(path: string): [start: number, end: number] {
   return [end === 0 ? 0 : path.lastIndexOf("/", end - 1) + 1, end];
 }
 
-export function baseOf(path: string, suffix?: string): string {
+/** `whole` is the path with its drive, if it has one. */
+export function baseOf(path: string, suffix?: string, whole = path): string {
   const base = path.slice(...lastSegment(path));
   if (suffix === undefined) {
     return base;
   }
   validateString(suffix, "suffix");
-  if (suffix === "" || suffix.length > path.length) {
+  if (suffix === "" || suffix.length > whole.length) {
     return base;
   }
-  if (suffix === path) {
+  if (suffix === whole) {
     return "";
   }
   if (base.length > suffix.length) {

@@ -72,8 +72,8 @@ export class URLSearchParams {
     };
   }
 
-  constructor(init: unknown = "") {
-    this.#pairs = Object(init) === init ? pairsOf(init as object) : parse(text(init).replace(/^\?/, ""));
+  constructor(init?: unknown) {
+    this.#pairs = Object(init) === init ? pairsOf(init as object) : parse(text(init ?? "").replace(/^\?/, ""));
   }
 
   get size(): number {

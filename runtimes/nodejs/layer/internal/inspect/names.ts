@@ -33,7 +33,9 @@ export function makerOf(object: object, describe: (prototype: object) => string)
 /** Such as `Map(2) ` or `Foo [tag] `. `kind` names an object that has no prototype. */
 export function prefixOf({ maker, tag }: Identity, kind: string, size = ""): string {
   const name = maker === null ? `[${kind}${size}: null prototype] ` : `${maker}${size} `;
-  const isImplied = maker === null ? tag === kind : new RegExp(`${RegExp.escape(tag)}(?![a-z])`).test(maker);
+  // A tag that is a whole word of the class's name says nothing new.
+  const afterTag = maker?.includes(tag) ? maker.slice(maker.indexOf(tag) + tag.length) : undefined;
+  const isImplied = maker === null ? tag === kind : afterTag !== undefined && !/^[a-z]/.test(afterTag);
   return tag === "" || isImplied ? name : `${name}[${tag}] `;
 }
 

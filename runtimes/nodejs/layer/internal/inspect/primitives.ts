@@ -32,7 +32,7 @@ export function quote(text: string): string {
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count > 1 ? "s" : ""}`;
 
 export function numberText(value: number | bigint, hasSeparators: boolean): string {
-  let text = Object.is(value, -0) ? "-0" : String(value);
+  let text = Object.is(value, -0) && !hasSeparators ? "-0" : String(value);
   if (hasSeparators && !text.includes("e")) {
     const [whole = "", fraction] = text.split(".");
     text = whole.replace(/\B(?=(\d{3})+$)/g, "_") + (fraction ? `.${fraction.replace(/\d{3}\B/g, "$&_")}` : "");

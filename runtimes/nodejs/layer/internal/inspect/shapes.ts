@@ -1,6 +1,7 @@
 // What `util.inspect` shows for each class of object.
 
 import { engine } from "#core";
+import { isHugeView } from "#internal/encodings";
 import * as contents from "./contents";
 import { boxBase, errorBase, functionBase, prefixOf, type Identity } from "./names";
 import { plain, type State } from "./options";
@@ -24,6 +25,9 @@ export interface Shape {
 const BOXES: Record<string, { prototype: { valueOf(): unknown } }> = { Number, String, Boolean, BigInt, Symbol };
 
 function keysOf(state: State, value: object): Key[] {
+  if (isHugeView(value)) {
+    return [];
+  }
   if (state.showHidden) {
     return Reflect.ownKeys(value);
   }
@@ -112,12 +116,6 @@ export function shapeOf(state: State, value: object, identity: Identity): Shape 
       return { keys, open: `${prefix}{`, contents: contents.weakEntries };
     case "Module":
       return { keys: keys.filter((key) => typeof key === "string"), open: `${prefix}{` };
-    case "WeakRef":
-      return {
-        keys,
-        open: `${prefix}{`,
-        contents: (_, ref: WeakRef<object>, level) => [formatValue(state, ref.deref(), level)],
-      };
     default:
       return { keys, open: `${prefixOf(identity, "Object")}{` };
   }

@@ -184,7 +184,8 @@ export function formatProperty(
   role: "item" | "extra" | "field",
   receiver = holder,
 ): string {
-  const property = Object.getOwnPropertyDescriptor(holder, key) ?? { value: Reflect.get(holder, key) };
+  const own = Object.getOwnPropertyDescriptor(holder, key);
+  const property = own ?? { value: Reflect.get(holder, key) };
   let gap = " ";
   let text: string;
   if (property.get || property.set) {
@@ -196,5 +197,9 @@ export function formatProperty(
       gap = `\n${" ".repeat(state.indent + columns)}`;
     }
   }
-  return role === "item" ? text : `${formatKey(state, key, property.enumerable)}:${gap}${text}`;
+  if (role === "item") {
+    return text;
+  }
+  const name = own ? formatKey(state, key, own.enumerable) : state.stylize(`[${String(key)}]`, "string");
+  return `${name}:${gap}${text}`;
 }

@@ -7,9 +7,31 @@ const natives = nativeGroup<{ comparer(locale: string, sensitivity: string, igno
   "collation",
 );
 
+/** ICU4X orders Chinese characters by their code points, and Node's ICU by their radicals and strokes. */
+const HAN =
+  /[\p{Script=Han}\u3190-\u319f\u31c0-\u31ef\u3220-\u3247\u3280-\u32b0\u32c0-\u32cb\u32ff\u3358-\u3370\u337b-\u337f\u33e0-\u33fe\u{1d360}-\u{1d378}\u{1f210}-\u{1f251}]/gu;
+const MAY_DIFFER = /[\u2e80-\ufaff]/;
+
+function checkComparable(left: string, right: string): void {
+  const [first = "", second = ""] = [left, right].map((text) => text.match(HAN)?.join(""));
+  const hasOtherHan = !first.startsWith(second) && !second.startsWith(first);
+  if (hasOtherHan || !left.isWellFormed() || !right.isWellFormed()) {
+    throw unsupported(
+      `Collating ${hasOtherHan ? "different Chinese characters" : "a lone surrogate"}`,
+      "compare them with `<`",
+    );
+  }
+}
+
 const comparerFor = memoize((settings: string): Compare => {
   const [locale = "", sensitivity = "", ignoresPunctuation] = settings.split(" ");
-  return natives.comparer(locale, sensitivity, ignoresPunctuation === "true");
+  const compare = natives.comparer(locale, sensitivity, ignoresPunctuation === "true");
+  return (left, right) => {
+    if (MAY_DIFFER.test(left + right)) {
+      checkComparable(left, right);
+    }
+    return compare(left, right);
+  };
 });
 
 function choice(options: Options, name: string, choices: string[]): string | undefined {

@@ -45,15 +45,14 @@ function parseAuthority(parts: Url, text: string, input: string): string {
     parts.auth = decodeURIComponent(authority.slice(0, at));
   }
   const [, host = "", spill = ""] = /^([^ "%';<>\\^`{|}]*)(.*)$/s.exec(authority.slice(at + 1)) ?? [];
-  const [, name = "", port] = /^(.*?)(?::(\d*))?$/s.exec(host) ?? [];
-  const isAddress = name.startsWith("[") && name.endsWith("]");
-  if (!isAddress && name.includes(":")) {
-    throw Object.assign(nodeError("ERR_INVALID_URL", "Invalid URL"), { input });
-  }
+  const [, written = "", port] = /^(.*?)(?::(\d*))?$/s.exec(host) ?? [];
+  const isAddress = written.startsWith("[") && written.endsWith("]");
+  // What follows a colon and is no port goes to the path, as in `git@host:owner/repository`.
+  const name = isAddress ? written : written.replace(/:.*/s, "");
   parts.port = port || null;
   parts.hostname = name === "" || name.length > 255 ? "" : checkedHostname(name.toLowerCase(), input);
   parts.host = (isAddress ? `[${parts.hostname}]` : parts.hostname) + (port ? `:${port}` : "");
-  const rest = spill + text.slice(end);
+  const rest = (name === written ? "" : `/${written.slice(name.length)}`) + spill + text.slice(end);
   return isAddress && !rest.startsWith("/") ? `/${rest}` : rest;
 }
 

@@ -3,20 +3,35 @@
 import { unsupported } from "#core";
 import { isSlashed, type Url } from "./parse";
 
-function removeDots(path: string, keepsParents: boolean): string {
-  const isAbsolute = path.startsWith("/");
-  const segments = path.split("/").slice(Number(isAbsolute));
+/** The empty segment before a path's first slash counts as any other, so `..` can remove it. */
+function removeDots(path: string, hasHost: boolean): string {
+  const isAbsolute = hasHost || path.startsWith("/");
+  const segments = path.split("/");
   const kept: string[] = [];
   for (const segment of segments) {
     if (segment === ".." && kept.length > 0 && kept.at(-1) !== "..") {
       kept.pop();
-    } else if (segment === ".." ? keepsParents : segment !== ".") {
+    } else if (segment === ".." ? !isAbsolute : segment !== ".") {
       kept.push(segment);
     }
   }
-  const joined = (isAbsolute ? "/" : "") + kept.join("/");
-  const isFolder = [".", "..", ""].includes(segments.at(-1) as string);
-  return isFolder && !joined.endsWith("/") && joined !== "" ? `${joined}/` : joined;
+  if (isAbsolute && kept[0] !== "") {
+    kept.unshift("");
+  }
+  const isFolder = path.endsWith("/") || ((hasHost || segments.length > 1) && /(^|\/)\.\.?$/.test(path));
+  if (isFolder && !kept.join("/").endsWith("/")) {
+    kept.push("");
+  }
+  return kept.join("/");
+}
+
+/** For other protocols, Node.js treats the host as a segment. That makes no difference to a path that stays below it. */
+function staysBelowHost(base: Url, { host, pathname }: Url): boolean {
+  const parents = pathname?.split("/").filter((segment) => segment === "..").length ?? 0;
+  const depth = (base.pathname?.split("/").length ?? 0) - 2;
+  return (
+    Boolean(base.slashes && base.host && !base.port) && host === null && !pathname?.startsWith("/") && parents <= depth
+  );
 }
 
 /** Changes `result`, which starts as a copy of the base, to the URL that `relative` leads to. */
@@ -37,7 +52,7 @@ export function resolveInto(result: Url, relative: Url): void {
     });
     return;
   }
-  if (changesProtocol || (result.protocol && !isSlashed(result.protocol))) {
+  if (changesProtocol || (result.protocol && !isSlashed(result.protocol) && !staysBelowHost(result, relative))) {
     throw unsupported(`\`url.resolve\` from "${result.href}" to "${relative.href}"`, "use `new URL(to, from)`");
   }
 
@@ -56,6 +71,5 @@ export function resolveInto(result: Url, relative: Url): void {
   if (relative.pathname && !path.startsWith("/")) {
     path = (result.pathname ?? "").replace(/[^/]*$/, "") + path;
   }
-  path = result.host && path ? path.replace(/^[^/]/, "/$&") : path;
-  result.pathname = removeDots(path, !path.startsWith("/")) || null;
+  result.pathname = (path && removeDots(path, Boolean(result.host))) || null;
 }

@@ -17,7 +17,7 @@ function readValue(text: string): [value: string, rest: string] {
     return [quote === '"' ? value.replaceAll("\\n", "\n") : value, firstLine(text.slice(end))[1]];
   }
   const [line, rest] = firstLine(text);
-  return [quote ? line : trim(line.replace(/#.*/s, "")), rest];
+  return [quote ? line : trim(line.replace(/#.*/s, "")), trim(rest)];
 }
 
 /** Reads a `.env` file. As in Node.js, the names come in the order of their bytes. */
@@ -28,14 +28,27 @@ export function parseEnv(content: string): Record<string, string> {
   while (text !== "") {
     const [line, nextLines] = firstLine(text);
     const equals = line.indexOf("=");
-    const name = trim(line.slice(0, Math.max(equals, 0)).replace(/^export (?=.*\S)/, ""));
-    if (line[0] === "#" || name === "") {
+    if (line === "" || line[0] === "#") {
+      text = nextLines;
+      continue;
+    }
+    if (equals < 0) {
       text = trim(nextLines);
       continue;
     }
-    const [value, rest] = readValue(text.slice(equals + 1).replace(/^[ \t]+/, ""));
-    variables.set(name, value);
-    text = trim(rest);
+    const name = trim(line.slice(0, equals));
+    if (equals === line.length - 1) {
+      variables.set(name, "");
+      text = nextLines;
+      continue;
+    }
+    // After a space, Node.js looks for the value on the next lines too.
+    text = trim(text.slice(equals + 1));
+    if (name !== "") {
+      const [value, rest] = readValue(text);
+      variables.set(trim(name.replace(/^export /, "")), value);
+      text = rest;
+    }
   }
   return Object.fromEntries(
     [...variables].sort(([left], [right]) => Buffer.compare(Buffer.from(left), Buffer.from(right))),

@@ -25,7 +25,7 @@ export function exposeInterface(Class: { prototype: object }, name: string, show
       return `[${this.constructor.name}]`;
     }
     const fields = Object.fromEntries(shown?.map((key) => [key, this[key]]) ?? []);
-    return `${this.constructor.name} ${inspect(fields, { ...options, depth })}`;
+    return `${this.constructor.name} ${inspect(fields, options)}`;
   }
   Object.defineProperty(prototype, INSPECT, { value: show, writable: true, configurable: true });
 }
