@@ -224,7 +224,7 @@ if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
     pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py \
-    node-twin node-packages nodejs-runtime
+    node-twin node-packages nodejs-runtime pulumi-language-nodejs
 fi
 
 # These run the twin's npm.

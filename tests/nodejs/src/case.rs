@@ -44,8 +44,10 @@ pub struct Case {
     pub secrets: Map<String, Json>,
     /// The variables that are set, besides `PATH` and `HOME`. The sandbox still needs a grant to read one.
     pub environment: BTreeMap<String, String>,
-    /// The outputs of other stacks, by `organization/project/stack`.
+    /// The outputs of other stacks, by `organization/project/stack`. `{"secret": VALUE}` is a secret.
     pub stacks: BTreeMap<String, Map<String, Json>>,
+    /// The keys of `config` that change for a second deployment, which the differential test then compares too.
+    pub then: Map<String, Json>,
     /// Whether Node.js runs the type checker. It only transpiles otherwise.
     pub type_check: bool,
 }

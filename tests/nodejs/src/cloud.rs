@@ -6,7 +6,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
+use wardian_engine_mock::Properties;
 use wardian_proto::{Dependencies, Request, Response, Struct, UrnTable};
 use wardian_value::{Node, Value, View};
 
@@ -40,11 +41,21 @@ fn add_to_resource(outputs: &mut Option<Struct>, kind: &str, name: &str) {
 
 fn add(properties: &mut Option<Struct>, key: &str, placeholder: &str, replacement: &str) {
     let Some(addition) = ADDITIONS.get(key) else { return };
-    let addition = Value::from_json_text(addition.to_string().replace(placeholder, replacement).as_bytes()).unwrap();
+    let addition = serde_json::from_str(&addition.to_string().replace(placeholder, replacement)).unwrap();
+    let addition = Value::map(properties_of(&addition));
     let mut urns = UrnTable::default();
     let given = properties.take().unwrap_or_default().decode(&mut urns).unwrap();
     let merged = merge(given.view(), addition.view());
     *properties = Some(Struct::encode(merged.view(), &urns, Dependencies::Keep).unwrap());
+}
+
+/// Properties from JSON, in which one that is `{"secret": VALUE}` is a secret.
+pub(crate) fn properties_of(json: &Map<String, Json>) -> Properties {
+    let value_of = |json: &Json| match json.get("secret") {
+        Some(secret) => Value::from(secret.clone()).secret(),
+        None => Value::from(json.clone()),
+    };
+    json.iter().map(|(key, json)| (key.clone(), value_of(json))).collect()
 }
 
 /// `given`, with the entries that only `addition` has, at any depth.

@@ -7,9 +7,8 @@
 //! - A callback's address and token. Its place in a request counts, and so does each answer that it gives.
 //! - The questions about the engine's features, and the flags of the stack's own registration. The host makes these
 //!   calls itself.
+//! - The host's questions about the stored resources, which it asks at the end of a run that skipped an `apply`.
 //! - The shutdown signal, if Node.js's SDK is too old to send one.
-//!
-//! A value may also be secret in the sandbox and plain under Node.js, but not the other way round.
 
 use serde_json::{Value as Json, json};
 use similar::TextDiff;
@@ -26,15 +25,24 @@ pub enum Order {
 
 /// A unified diff from Node.js to the sandbox, or `None` if the two runs agree.
 pub fn differences(node: &Transcript, sandbox: &Transcript, order: Order) -> Option<String> {
-    let mut expected = normal_calls(node);
-    let mut found = normal_calls(sandbox);
+    compare(node, sandbox, order, |_, _| {})
+}
+
+/// Like [`differences`], but a value may be secret in the sandbox and plain under Node.js.
+pub fn differences_but_for_lost_secrets(node: &Transcript, sandbox: &Transcript, order: Order) -> Option<String> {
+    compare(node, sandbox, order, drop_added_secrecy)
+}
+
+fn compare(node: &Transcript, sandbox: &Transcript, order: Order, excuse: fn(&mut Json, &Json)) -> Option<String> {
+    let mut expected = normal_calls(&node.calls);
+    let mut found = normal_calls(&without_hosts_questions(&sandbox.calls));
     if !node.signalled_shutdown() && node.succeeded {
         found.retain(|call| call["method"] != "SignalAndWaitForShutdown");
     }
     expected.sort_by_cached_key(|call| without_secrecy(call).to_string());
     found.sort_by_cached_key(|call| without_secrecy(call).to_string());
     for (found, expected) in found.iter_mut().zip(&expected) {
-        drop_added_secrecy(found, expected);
+        excuse(found, expected);
     }
 
     let expected = render(node, &expected, order);
@@ -58,9 +66,20 @@ fn render(transcript: &Transcript, calls: &[Json], order: Order) -> String {
     lines.join("\n") + "\n"
 }
 
-fn normal_calls(transcript: &Transcript) -> Vec<Json> {
+/// The host first reads the stack's stored resources, and then asks about those that the program did not register.
+fn without_hosts_questions(calls: &[Call]) -> Vec<Call> {
+    const READ_STORED: &str = "pulumi:pulumi:readStackResourceOutputs";
+    let is_about = |call: &Call, token: &str| call.message["tok"] == token || call.message["request"]["token"] == token;
+    let start = calls.iter().position(|call| is_about(call, READ_STORED)).unwrap_or(calls.len());
+    let (before, after) = calls.split_at(start);
+    let after =
+        after.iter().filter(|call| !is_about(call, READ_STORED) && !is_about(call, "pulumi:pulumi:getResource"));
+    before.iter().chain(after).cloned().collect()
+}
+
+fn normal_calls(calls: &[Call]) -> Vec<Json> {
     let is_compared = |call: &&Call| !matches!(call.method.as_str(), "GetDeploymentInfo" | "SupportsFeature");
-    transcript.calls.iter().filter(is_compared).map(normal_call).collect()
+    calls.iter().filter(is_compared).map(normal_call).collect()
 }
 
 fn normal_call(call: &Call) -> Json {

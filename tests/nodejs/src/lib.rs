@@ -10,13 +10,15 @@ mod engine;
 mod messages;
 mod node;
 mod project;
+mod real;
 mod sandbox;
 mod transcript;
 
 pub use case::{Case, Packages};
-pub use compare::{Order, differences};
+pub use compare::{Order, differences, differences_but_for_lost_secrets};
 pub use node::node_executable;
 pub use project::Project;
+pub use real::{RealStack, Runtime};
 pub use sandbox::Sandboxed;
 pub use transcript::{Call, Transcript};
 pub use wardian_engine_mock::{Operation, State};

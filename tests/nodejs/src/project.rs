@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value as Json, json};
 use walkdir::WalkDir;
 use wardian_engine_mock::{Operation, Setup, State};
-use wardian_value::Value;
 
-use crate::{Case, Sandboxed, Transcript, echo, node_executable};
+use crate::{Case, Sandboxed, Transcript, cloud, echo, node_executable};
 
 const NAME: &str = "project";
 
@@ -101,13 +100,16 @@ impl Project {
 
     /// Writes `Pulumi.yaml` from the case. Each run in the sandbox or under Node.js does this first.
     pub fn write_manifest(&self, runtime: &str) {
-        let mut manifest = json!({"name": NAME, "runtime": {"name": runtime, "options": self.case.options}});
-        if let Some(main) = &self.case.main {
-            manifest["main"] = main.as_str().into();
+        let mut manifest = format!("name: {NAME}\nruntime:\n  name: {runtime}\n");
+        if !self.case.options.is_empty() {
+            manifest += &format!("  options: {}\n", json!(self.case.options));
         }
-        // JSON is YAML. The file is replaced in one step, since another run of this project may be reading it.
+        if let Some(main) = &self.case.main {
+            manifest += &format!("main: {}\n", json!(main));
+        }
+        // The file is replaced in one step, since another run of this project may be reading it.
         let draft = tempfile::NamedTempFile::new_in(self.folder.parent().unwrap()).unwrap();
-        fs::write(&draft, manifest.to_string()).unwrap();
+        fs::write(&draft, manifest).unwrap();
         draft.persist(self.folder.join("Pulumi.yaml")).unwrap();
     }
 
@@ -133,8 +135,7 @@ impl Project {
         }
         setup.secret_keys.extend(self.case.secrets.keys().map(|key| qualified(key)));
         for (stack, outputs) in &self.case.stacks {
-            let outputs = outputs.iter().map(|(key, value)| (key.clone(), stack_output(value)));
-            setup.stacks.insert(stack.clone(), outputs.collect());
+            setup.stacks.insert(stack.clone(), cloud::properties_of(outputs));
         }
         setup
     }
@@ -152,14 +153,6 @@ impl Project {
     pub(crate) fn portable(&self, text: &str) -> String {
         let text = text.replace(self.folder.parent().unwrap().to_str().unwrap(), "$ROOT");
         if self.case.environment.contains_key("ECHO_URL") { text.replace(echo::address(), "$ECHO") } else { text }
-    }
-}
-
-/// `{"secret": VALUE}` stands for a secret.
-fn stack_output(json: &Json) -> Value {
-    match json.get("secret") {
-        Some(secret) => Value::from(secret.clone()).secret(),
-        None => Value::from(json.clone()),
     }
 }
 

@@ -73,7 +73,7 @@ impl Project {
         assert!(env::var_os("WARDIAN_RUNTIMES").is_some(), "run these tests through tests/tools/cargo.sh");
         self.write_manifest("wasm");
         let project = wardian_languages::find_project(self.folder())?;
-        let program = wardian_languages::language_of(&project).build(&project, &mut |_| {}).await?;
+        let program = wardian_languages::language_of(&project)?.build(&project, &mut |_| {}).await?;
         let settings = Settings {
             organization: setup.organization.clone(),
             project: setup.project.clone(),

@@ -1,0 +1,1 @@
+<urlset></urlset>

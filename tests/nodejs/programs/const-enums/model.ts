@@ -1,0 +1,1 @@
+export { Access, Limits, Plan, Tier } from "./kinds";

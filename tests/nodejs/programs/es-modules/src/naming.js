@@ -1,0 +1,5 @@
+export let issued = 0;
+
+export function nameFor(region) {
+  return `${region}-${++issued}`;
+}

@@ -1,0 +1,1 @@
+export default await Promise.resolve({ replicas: 1 });

@@ -1,0 +1,2 @@
+exports.prefix = "acme";
+exports.describe = require("./describe").describe;

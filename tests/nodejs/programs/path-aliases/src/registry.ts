@@ -1,0 +1,5 @@
+export const registered: string[] = [];
+
+export function component(constructor: Function) {
+  registered.push(constructor.name);
+}

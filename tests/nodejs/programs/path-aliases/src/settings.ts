@@ -1,0 +1,1 @@
+export default { owner: "platform", retention: { days: 30 } as { days: number } | undefined };
