@@ -14,6 +14,11 @@ for argument; do
       patch --quiet --fuzz=0 --output="$patched" "$argument" "$here/quickjs.patch"
       arguments+=("$patched")
       ;;
+    # The crate libz-sys compiles zlib where it is, so the patched copy goes to that crate's build folder.
+    */zlib/deflate.c)
+      patch --quiet --fuzz=0 --output="$OUT_DIR/deflate.c" "$argument" "$here/deflate.patch"
+      arguments+=("$OUT_DIR/deflate.c")
+      ;;
     *) arguments+=("$argument") ;;
   esac
 done
