@@ -13,5 +13,7 @@ mod raw;
 mod real;
 mod row;
 mod scene;
+mod scripts;
 mod server;
 mod tape;
+mod wire;

@@ -5,7 +5,7 @@ use super::Vocabulary;
 impl Vocabulary {
     pub const NODEJS: Self = Self {
         main_function: "top-level code",
-        spawned_task: "async function",
+        spawned_task: "async task",
         map_callback: "`apply` callback",
         then_callback: "`apply` callback",
         map: "`apply`",

@@ -85,7 +85,7 @@ NATIVE(describe_code)
     JSFunctionBytecode *function = bytecode_of(argv[0]);
     JSValue description = JS_NewObject(ctx);
     JSValue held = JS_NewArray(ctx);
-    JSValue resolvers = JS_NewArray(ctx);
+    JSValue results = JS_NewArray(ctx);
 
     if (function) {
         append_captured(ctx, held, argv[0]);
@@ -93,7 +93,7 @@ NATIVE(describe_code)
         JSValue position = new_position(ctx, function->filename, function->line_num, function->col_num);
         JS_SetPropertyStr(ctx, description, "position", position);
     } else if (object->class_id == JS_CLASS_PROMISE_RESOLVE_FUNCTION) {
-        JS_SetPropertyStr(ctx, description, "resolves", js_dup(object->u.promise_function_data->promise));
+        JS_SetPropertyStr(ctx, description, "resolves", promise_of(argv[0]));
     } else if (object->class_id == JS_CLASS_C_FUNCTION_DATA) {
         JSCFunctionDataRecord *record = object->u.c_function_data_record;
         append_objects(ctx, held, record->data, record->data_len);
@@ -103,7 +103,7 @@ NATIVE(describe_code)
         append_objects(ctx, held, bound->argv, bound->argc);
     } else if (object->class_id == JS_CLASS_ASYNC_FUNCTION_RESOLVE && object->u.async_function_data->is_active) {
         JSAsyncFunctionData *call = object->u.async_function_data;
-        append_objects(ctx, resolvers, call->resolving_funcs, 1);
+        append(ctx, results, promise_of(call->resolving_funcs[0]));
         describe_suspended(ctx, description, held, &call->func_state.frame);
     } else if (object->class_id == JS_CLASS_GENERATOR && object->u.generator_data->state == JS_GENERATOR_STATE_SUSPENDED_YIELD) {
         describe_suspended(ctx, description, held, &object->u.generator_data->func_state.frame);
@@ -111,12 +111,12 @@ NATIVE(describe_code)
         JSAsyncGeneratorData *generator = object->u.async_generator_data;
         struct list_head *link;
         list_for_each(link, &generator->queue) {
-            append_objects(ctx, resolvers, list_entry(link, JSAsyncGeneratorRequest, link)->resolving_funcs, 1);
+            append(ctx, results, js_dup(list_entry(link, JSAsyncGeneratorRequest, link)->promise));
         }
         describe_suspended(ctx, description, held, &generator->func_state.frame);
     }
     JS_SetPropertyStr(ctx, description, "held", held);
-    JS_SetPropertyStr(ctx, description, "resolvers", resolvers);
+    JS_SetPropertyStr(ctx, description, "results", results);
     return description;
 }
 

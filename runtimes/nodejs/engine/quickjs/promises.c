@@ -55,6 +55,39 @@ static void wardian_promise_mark(JSRuntime *rt, WardianPromise *promise, JS_Mark
     JS_MarkValue(rt, promise->origin_context, mark);
 }
 
+/* Makes a promise that the engine will settle exactly once. A plain promise stands for its own two resolvers. */
+static JSValue wardian_new_capability(JSContext *ctx, JSValue *resolvers, JSValueConst constructor)
+{
+    if (!JS_IsUndefined(constructor) && !js_same_value(ctx, constructor, ctx->promise_ctor))
+        return js_new_promise_capability(ctx, resolvers, constructor);
+    JSValue promise = js_promise_new(ctx, JS_UNDEFINED, NULL);
+    if (!JS_IsException(promise)) {
+        resolvers[0] = js_dup(promise);
+        resolvers[1] = js_dup(promise);
+    }
+    return promise;
+}
+
+/* Calls a resolver from `wardian_new_capability`, or any other. */
+static JSValue wardian_settle(JSContext *ctx, JSValueConst resolver, bool is_reject, JSValueConst value)
+{
+    if (!JS_IsPromise(resolver))
+        return JS_Call(ctx, resolver, JS_UNDEFINED, 1, &value);
+    /* QuickJS's own procedure reads only these fields of the function, and keeps no reference to it. */
+    JSPromiseFunctionDataResolved resolved = { .already_resolved = false };
+    JSPromiseFunctionData data = { .promise = resolver, .presolved = &resolved };
+    JSObject function = { .class_id = JS_CLASS_PROMISE_RESOLVE_FUNCTION + is_reject, .u.promise_function_data = &data };
+    return js_promise_resolve_function_call(ctx, JS_MKPTR(JS_TAG_OBJECT, &function), JS_UNDEFINED, 1, &value, 0);
+}
+
+/* The promise that a resolver settles, or undefined. */
+static JSValue promise_of(JSValueConst resolver)
+{
+    if (JS_GetClassID(resolver) == JS_CLASS_PROMISE_RESOLVE_FUNCTION)
+        return js_dup(JS_VALUE_GET_OBJ(resolver)->u.promise_function_data->promise);
+    return JS_IsPromise(resolver) ? js_dup(resolver) : JS_UNDEFINED;
+}
+
 static void wardian_note_origin(JSContext *ctx, JSValueConst object)
 {
     JSPromiseData *data = JS_GetOpaque(object, JS_CLASS_PROMISE);
@@ -124,7 +157,7 @@ static JSValue describe_reactions(JSContext *ctx, JSPromiseData *data)
         JSPromiseReactionData *reaction = list_entry(link, JSPromiseReactionData, link);
         JSValue description = JS_NewObject(ctx);
         JS_SetPropertyStr(ctx, description, "handler", js_dup(reaction->handler));
-        JS_SetPropertyStr(ctx, description, "resolve", js_dup(reaction->resolving_funcs[0]));
+        JS_SetPropertyStr(ctx, description, "result", promise_of(reaction->resolving_funcs[0]));
         JS_SetPropertyStr(ctx, description, "context", js_dup(reaction->async_context));
         append(ctx, reactions, description);
     }

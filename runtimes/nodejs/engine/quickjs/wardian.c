@@ -7,6 +7,7 @@ static void wardian_init(WardianState *state)
 {
     state->async_context = JS_UNDEFINED;
     state->hooks = JS_UNDEFINED;
+    state->last_match.input = JS_UNDEFINED;
     init_list_head(&state->awaited);
 }
 
@@ -27,6 +28,7 @@ static void append(JSContext *ctx, JSValueConst array, JSValue item)
 #include "promises.c"
 #include "functions.c"
 #include "iterators.c"
+#include "matches.c"
 #include "modules.c"
 
 NATIVE(set_hooks)
@@ -58,6 +60,7 @@ JSValue wardian_natives(JSContext *ctx)
         JS_CFUNC_DEF("proxyParts", 1, proxy_parts),
         JS_CFUNC_DEF("className", 1, class_name),
         JS_CFUNC_DEF("previewIterator", 1, preview_iterator),
+        JS_CFUNC_DEF("lastMatch", 0, last_match),
         JS_CFUNC_DEF("importMeta", 1, import_meta),
         JS_CFUNC_DEF("evaluateModule", 1, evaluate_module),
         JS_CFUNC_DEF("moduleNamespace", 1, module_namespace),

@@ -1,5 +1,12 @@
 /* What quickjs.patch calls. wardian.c defines it, with QuickJS's private types in scope. */
 
+typedef struct WardianMatch {
+    JSValue input;
+    /* The start and the end of the whole match, of its first nine groups, and of its last if it has more. */
+    int ranges[11][2];
+    int count;
+} WardianMatch;
+
 typedef struct WardianState {
     /* What the layer has attached to the running code. A job runs with the context that it was queued in. */
     JSValue async_context;
@@ -11,6 +18,7 @@ typedef struct WardianState {
     uint8_t *roles;
     uint32_t role_count;
     uint32_t polls_until_sample;
+    WardianMatch last_match;
 } WardianState;
 
 typedef struct WardianPromise {
@@ -34,11 +42,18 @@ static void wardian_enqueue_in(JSContext *ctx, JSValue context, JSJobFunc *job, 
 static void wardian_promise_init(JSContext *ctx, WardianPromise *promise);
 static void wardian_promise_free(JSRuntime *rt, WardianPromise *promise);
 static void wardian_promise_mark(JSRuntime *rt, WardianPromise *promise, JS_MarkFunc *mark);
+static JSValue wardian_new_capability(JSContext *ctx, JSValue *resolvers, JSValueConst constructor);
+static JSValue wardian_settle(JSContext *ctx, JSValueConst resolver, bool is_reject, JSValueConst value);
 static void wardian_note_origin(JSContext *ctx, JSValueConst promise);
 static void wardian_note_awaited(JSContext *ctx, WardianPromise *promise, JSValueConst object);
 static void wardian_note_settled(JSContext *ctx, WardianPromise *promise);
 static char *wardian_save_source(struct JSParseState *parser, const uint8_t *start, int *length);
 static JSValue wardian_function_text(JSContext *ctx, struct JSFunctionBytecode *function);
+
+/* Both callers have the string that they match in `str`. */
+struct JSString;
+static int wardian_match(JSContext *ctx, uint8_t **capture, const uint8_t *pattern, struct JSString *input, int index);
+#define lre_exec(capture, pattern, text, index, length, shift, ctx) wardian_match(ctx, capture, pattern, str, index)
 
 /* A position is read from the byte before `cur_pc`, and `pc` is the jump's target. */
 #define wardian_poll_at_jump(ctx, frame, pc) \

@@ -128,6 +128,9 @@ Object.defineProperties(process, {
   [Symbol.toStringTag]: { value: "process", writable: true, configurable: true },
 });
 
+// The SDK's function serializer would otherwise name the module `events` as the class of `process`.
+Object.setPrototypeOf(process, Object.create(EventEmitter.prototype));
+
 // Pulumi's launcher allows this many, since each copy of the SDK adds some.
 process.setMaxListeners(30);
 

@@ -18,8 +18,8 @@ export const enum Role {
 /** What waits for a promise to be fulfilled. */
 export interface Reaction {
   handler: unknown;
-  /** The function that is given the handler's result. An `await` has none. */
-  resolve: unknown;
+  /** The promise that gets the handler's result. An `await` has none. */
+  result: Promise<unknown> | undefined;
   context: Context | undefined;
 }
 
@@ -43,8 +43,8 @@ export interface CodeDescription {
   held: object[];
   /** The promise that this is the `resolve` of. */
   resolves?: Promise<unknown>;
-  /** The functions that suspended code gives its result to. */
-  resolvers: object[];
+  /** The promises that get the result of suspended code. */
+  results: Promise<unknown>[];
 }
 
 /** What the engine calls. */
@@ -83,6 +83,8 @@ interface Engine {
   className(value: unknown): string | undefined;
   /** What an iterator of a `Map` or a `Set` has left. With pairs, keys and values alternate. */
   previewIterator(value: unknown): [items: unknown[], hasPairs: boolean] | undefined;
+  /** The program's last match: the ranges of the whole, of the first nine groups, and of the last if there are more. */
+  lastMatch(): [input?: string, ...ranges: [start: number, end: number][]];
   importMeta(module: string): Record<string, unknown>;
   /** Returns `undefined` if the module is being evaluated further up the stack. */
   evaluateModule(module: string): Promise<void> | undefined;

@@ -1,5 +1,7 @@
 // `process.env`. Reading a variable that is set and not granted is a denial, so that it never just looks unset.
 
+import { codedError } from "./errors";
+import { noteDenial } from "./failures";
 import { host } from "./host";
 import { markPosition } from "./sites";
 
@@ -25,13 +27,21 @@ function lookUp(name: string): string | undefined {
   if (changed.has(name)) {
     return changed.get(name);
   }
+  if (isWithheld(name)) {
+    deny(name);
+  }
   if (!answers.has(name)) {
-    if (hostVariables.get(name) === false) {
-      markPosition();
-    }
     answers.set(name, computed.get(name)?.() ?? host.variable(name));
   }
   return answers.get(name);
+}
+
+/** The program must not go on as if the variable were unset, or it would send the engine other inputs than it means. */
+function deny(name: string): never {
+  markPosition();
+  host.variable(name);
+  const error = codedError("ERR_ACCESS_DENIED", `the program may not read the environment variable \`${name}\``);
+  throw noteDenial(error);
 }
 
 function isSet(name: string): boolean {
@@ -39,7 +49,7 @@ function isSet(name: string): boolean {
 }
 
 function isWithheld(name: string): boolean {
-  return !changed.has(name) && hostVariables.get(name) === false;
+  return !changed.has(name) && !computed.has(name) && hostVariables.get(name) === false;
 }
 
 /**
@@ -47,15 +57,8 @@ function isWithheld(name: string): boolean {
  * which the host then gives the real value. Any other use of it is a denial.
  */
 function placeholder(name: string): string {
-  const deny = (): undefined => void lookUp(name);
-  const value = new Proxy(
-    {},
-    {
-      get: (_, key) => (deny(), key === Symbol.toPrimitive ? (): string => "" : undefined),
-      has: () => deny() ?? false,
-      ownKeys: () => deny() ?? [],
-    },
-  );
+  const trap = (): never => deny(name);
+  const value = new Proxy({}, { get: trap, has: trap, ownKeys: trap });
   placeholders.set(value, name);
   return value as string;
 }

@@ -21,8 +21,8 @@ const delivered = new Map<string, number>();
 /** The failed queries that no uncaught error has come from so far. */
 const possiblyHandled = new Set<number>();
 
-/** The callback that each error came out of. */
-const throwers = new Map<unknown, Activity>();
+/** The callback that each error came out of, and its text then. The SDK adds to the text as the error passes. */
+const throwers = new Map<unknown, { activity: Activity; text: string }>();
 
 let first: number | undefined;
 
@@ -41,6 +41,15 @@ export function noteHostFailure({ id, message }: Failure, isQuery: boolean): voi
   }
 }
 
+/** Notes an error that stands for the denial which the host has just reported. */
+export function noteDenial<Thrown extends Error>(error: Thrown): Thrown {
+  // The host answers the first failure after a denial with the denial's own. It reports each denial only once.
+  if (!delivered.has(error.message)) {
+    noteHostFailure({ id: newFailure(error, currentContext()), message: error.message }, false);
+  }
+  return error;
+}
+
 /** Tells the host that the program has handled each failed query that caused no uncaught error. */
 export function recoverHandledFailures(): void {
   for (const failure of possiblyHandled) {
@@ -57,7 +66,7 @@ export function recoverHandledFailures(): void {
 /** Notes that an error came out of a callback, in case nothing catches it. */
 export function noteThrower(error: unknown, activity: Activity): void {
   if (!throwers.has(error)) {
-    throwers.set(error, activity);
+    throwers.set(error, { activity, text: describe(error) });
   }
 }
 
@@ -73,9 +82,9 @@ export function reportError(error: unknown, context: Context = currentContext())
 /** A failure of the error's own, which the host may yet let pass, as it does for a hook that ignores errors. */
 export function newFailure(error: unknown, context: Context): number {
   const ownSite = siteOfError(error);
-  const activity = throwers.get(error) ?? activityIn(context, ownSite);
+  const { activity, text } = throwers.get(error) ?? { activity: activityIn(context, ownSite), text: describe(error) };
   const help = helpFor(error);
-  const message = help ? `${describe(error)}\nhelp: ${help}` : describe(error);
+  const message = help ? `${text}\nhelp: ${help}` : text;
   return host.fail(message, ownSite ?? activity.site ?? context.site, activity);
 }
 

@@ -11,5 +11,6 @@ export { defer, nextTick, startTimer, type Timer } from "./loop";
 export { memoize } from "./memoize";
 export { nativeGroup } from "./natives";
 export { currentSite, markPosition } from "./sites";
+export { clock } from "../globals/clock";
 export { BUILTIN_NAMES, isBuiltin } from "../modules/builtin-names";
 export { createRequire, Module } from "../modules/commonjs";

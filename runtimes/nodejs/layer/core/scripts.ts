@@ -1,6 +1,6 @@
 // The scripts that have been loaded, and the way from a position in one to a place in its source.
 
-import { originalPositionFor, TraceMap, type SourceMapInput } from "@jridgewell/trace-mapping";
+import { LEAST_UPPER_BOUND, originalPositionFor, TraceMap, type SourceMapInput } from "@jridgewell/trace-mapping";
 
 import { code } from "./code";
 import { engine, Role, type Position } from "./engine";
@@ -41,8 +41,14 @@ export function originalPosition([name, line, column]: Position): Position {
     column = Math.max(column - script.wrapperLength, 1);
   }
   const map = script && sourceMapOf(name, script);
-  const found = map && originalPositionFor(map, { line: Math.max(line, 1), column: Math.max(column - 1, 0) });
-  return found?.source ? [found.source, found.line, found.column + 1] : [name, line, column];
+  if (!map) {
+    return [name, line, column];
+  }
+  const wanted = { line: Math.max(line, 1), column: Math.max(column - 1, 0) };
+  const before = originalPositionFor(map, wanted);
+  const found = before.source === null ? originalPositionFor(map, { ...wanted, bias: LEAST_UPPER_BOUND }) : before;
+  // A helper that the compiler has added is on no line of the source.
+  return found.source === null ? [name, 0, 0] : [found.source, found.line, found.column + 1];
 }
 
 function sourceMapOf(name: string, script: Script): TraceMap | undefined {

@@ -17,6 +17,19 @@ export interface Continuation {
 /** How many closures deep a callback is searched for a `resolve` that it could call. */
 const SEARCH_DEPTH = 3;
 
+/** A queue of waiters is a short list of functions, or of lists of them. */
+const QUEUE_DEPTH = 2;
+const QUEUE_LENGTH = 64;
+
+function functionsIn(values: unknown[], depth: number): unknown[] {
+  return values.slice(0, QUEUE_LENGTH).flatMap((value) => {
+    if (typeof value === "function") {
+      return [value];
+    }
+    return depth > 0 && engine.className(value) === "Array" ? functionsIn(value as unknown[], depth - 1) : [];
+  });
+}
+
 function add<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Value): void {
   const values = map.get(key);
   if (values) {
@@ -53,7 +66,7 @@ export class PromiseGraph {
     }
   }
 
-  #addReaction(awaited: AnyPromise, { handler, resolve, context }: Reaction): void {
+  #addReaction(awaited: AnyPromise, { handler, result, context }: Reaction): void {
     if (context?.resource) {
       add(this.awaitedFor, context.resource, awaited);
     }
@@ -62,13 +75,14 @@ export class PromiseGraph {
       this.#losers.add(awaited);
     }
     const runner = code && this.#runnerOf(code);
-    const results = this.#resolvedBy([resolve, handler, ...(code ? this.#resolversOf(code, runner) : [])]);
-    for (const result of results) {
-      add(this.sources, result, awaited);
-      add(this.#dependents, awaited, result);
+    const resolvers = [handler, ...(code ? this.#resolversOf(code, runner) : [])];
+    const results = [...(result ? [result] : []), ...(runner?.results ?? []), ...this.#resolvedBy(resolvers)];
+    for (const dependent of results) {
+      add(this.sources, dependent, awaited);
+      add(this.#dependents, awaited, dependent);
     }
-    for (const result of this.settledBy(handler)) {
-      add(this.possibleSources, result, awaited);
+    for (const dependent of this.settledBy(handler)) {
+      add(this.possibleSources, dependent, awaited);
     }
     if (runner?.position && (runner.role ?? Role.Library) !== Role.Library) {
       this.continuations.push({ awaited, position: runner.position, results });
@@ -91,10 +105,10 @@ export class PromiseGraph {
   #resolversOf(handler: CodeDescription, runner: CodeDescription | undefined): unknown[] {
     if (!handler.position) {
       // `Promise.all` holds its `resolve` so.
-      return [...handler.held, ...(runner?.resolvers ?? [])];
+      return handler.held;
     }
     if (runner === handler) {
-      return handler.resolvers;
+      return [];
     }
     // `__awaiter` has it in the function that steps the generator.
     const steps = handler.held.map(this.#describe).filter((code) => !code?.isSuspended);
@@ -110,8 +124,7 @@ export class PromiseGraph {
     const reached = new Set([callback]);
     for (let depth = 0; depth < SEARCH_DEPTH; depth++) {
       for (const value of [...reached]) {
-        const held = this.#describe(value)?.held ?? [];
-        held.filter((inner) => typeof inner === "function").forEach((inner) => reached.add(inner));
+        functionsIn(this.#describe(value)?.held ?? [], QUEUE_DEPTH).forEach((inner) => reached.add(inner));
       }
     }
     return this.#resolvedBy([...reached]);

@@ -34,6 +34,9 @@ class SnapshotBuilder {
 
   /** What settles each promise at which the search for a cause stops. */
   readonly #owners = new Map<AnyPromise, WaitTarget>();
+
+  /** A task of the program's for each promise that one waits for. */
+  readonly #continuationTasks = new Map<AnyPromise, Task>();
   readonly #applyTasks = new Map<Activity | undefined, Task>();
 
   /** The relay tasks that stand for the holders of a `resolve`, and whose waits are still to be found. */
@@ -74,6 +77,7 @@ class SnapshotBuilder {
       const kind = isTopLevel(continuation) ? "main" : "spawned";
       const task = this.#addTask({ kind, site: siteOf(continuation.position) });
       continuation.results.forEach((result) => this.#owners.set(result, { task: task.id }));
+      this.#continuationTasks.set(continuation.awaited, task);
       return [task, continuation.awaited];
     });
   }
@@ -175,11 +179,11 @@ class SnapshotBuilder {
     if (sources.length === 0) {
       return undefined;
     }
-    const continuation = this.#graph.continuations.find(({ awaited }) => sources.includes(awaited));
-    const task = this.#addTask({
-      kind: continuation ? "spawned" : "relay",
-      site: siteOf(continuation?.position ?? origin),
-    });
+    const known = sources.map((source) => this.#continuationTasks.get(source)).find(Boolean);
+    if (known) {
+      return known;
+    }
+    const task = this.#addTask({ kind: "relay", site: siteOf(origin) });
     this.#holders.push([task, sources]);
     return task;
   }

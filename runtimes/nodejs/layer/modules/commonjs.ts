@@ -84,6 +84,7 @@ export class Module {
         module.load(path);
       } catch (error) {
         delete Module._cache[path];
+        parent?.children?.splice(parent.children.indexOf(module), 1);
         throw error;
       }
     }

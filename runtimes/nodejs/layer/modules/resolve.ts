@@ -30,6 +30,9 @@ export function resolve(specifier: string, directory: string, mode: Mode): strin
   if (found !== undefined) {
     return found;
   }
+  if (specifier.startsWith("node:")) {
+    throw codedError("ERR_UNKNOWN_BUILTIN_MODULE", `No such built-in module: ${specifier}`);
+  }
   const isRelative = RELATIVE.test(specifier);
   const paths = isRelative ? [resolvePath(directory, specifier)] : aliasesOf(specifier, directory);
   requireReadable(paths.flatMap((path) => [...fileCandidates(path), path]));

@@ -7,11 +7,12 @@ import { directoryOf } from "../modules/paths";
 import { grpc } from "./grpc";
 import { lazyModule } from "./lazy";
 import { watchCallbacks } from "./seams/callbacks";
-import { inspector, inspectorHooks } from "./seams/closures";
+import { inspector, inspectorHooks, loadGlobalsFirst } from "./seams/closures";
 import { keepUndecryptedSecretsUnknown, readConfigFromHost } from "./seams/config";
 import { watchInvokes } from "./seams/invokes";
 import { watchOutputs } from "./seams/outputs";
-import { keepSkippedOutputsUnknown, watchResources } from "./seams/resources";
+import { watchResourceOutputs } from "./seams/resource-outputs";
+import { watchResources } from "./seams/resources";
 import { missingSeam, wrapIfPresent, type Exports } from "./seams/wrap";
 
 type Seam = (exports: Exports, require: (specifier: string) => unknown) => void;
@@ -23,12 +24,13 @@ const REQUIRED_SEAMS: Record<string, Seam> = {
   "runtime/config.js": readConfigFromHost,
   "runtime/invoke.js": watchInvokes,
   "runtime/resource.js": watchResources,
-  "runtime/rpc.js": keepSkippedOutputsUnknown,
+  "runtime/rpc.js": watchResourceOutputs,
 };
 
 const SEAMS: Record<string, Seam> = {
   ...REQUIRED_SEAMS,
   "runtime/callbacks.js": watchCallbacks,
+  "runtime/closure/createClosure.js": loadGlobalsFirst,
   // The host finds what is stuck, and has the user's lines. The SDK's own means take a stack trace for each promise.
   "runtime/debuggable.js": (exports) => wrapIfPresent(exports, "debuggablePromise", () => (promise) => promise),
   "runtime/stackTrace.js": (exports) => wrapIfPresent(exports, "getStackTrace", () => () => []),
@@ -41,7 +43,7 @@ const REPLACEMENTS: Record<string, object> = {
 
 /** What only the Automation API, providers and function serialization need. */
 const LAZY =
-  /^(@npmcli\/arborist|@opentelemetry\/api|fdir|js-yaml|normalize-package-data|picomatch|pkg-dir|typescript|upath|\.\/automation|\.\/provider|(\.\.\/)+typescript-shim)$/;
+  /^(@npmcli\/arborist|@opentelemetry\/api|fdir|js-yaml|normalize-package-data|picomatch|pkg-dir|semver|typescript|upath|\.\/automation|\.\/provider|(\.\.\/)+typescript-shim)$/;
 
 /** The runtime compiles TypeScript and maps positions itself. */
 const NEEDLESS = /^(ts-node\/register(\/transpile-only)?|tsx(\/cjs|\/esm)?|source-map-support\/register)(\.js)?$/;

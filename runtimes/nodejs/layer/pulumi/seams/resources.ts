@@ -1,4 +1,4 @@
-// `runtime/resource.js` and `runtime/rpc.js`: tells the host of each resource as soon as it is constructed.
+// `runtime/resource.js`: tells the host of each resource as soon as it is constructed.
 
 import { currentContext, runWith, type PendingOutputs, type Registration } from "../../core/context";
 import { engine, Role } from "../../core/engine";
@@ -7,8 +7,6 @@ import { currentSite, siteOf } from "../../core/sites";
 import { STACK_TYPE } from "../requests";
 import { drafts, pendingOutputs, registrations } from "../unfinished";
 import { missingSeam, wrap, wrapIfPresent, type AnyFunction, type Exports } from "./wrap";
-
-type Resolver = (value: unknown, isKnown: boolean, isSecret: boolean) => void;
 
 export function watchResources(exports: Exports): void {
   wrap(exports, "registerResource", (original) => declaring(original, 7));
@@ -59,19 +57,4 @@ function siteOfConstruction(resource: object): Site | undefined {
   }
   const position = engine.programFrames(ownClasses + 1).at(-1);
   return position ? siteOf(position) : currentContext().site;
-}
-
-/** An older SDK does not read that a step was skipped, and would run each `apply` on `undefined`. */
-export function keepSkippedOutputsUnknown(exports: Exports): void {
-  wrap(exports, "resolveProperties", (original) => (...args) => {
-    const [resource, resolvers, , , outputs] = args as [object, Record<string, Resolver>, string, string, object];
-    if (registrations.get(resource)?.isUnknown) {
-      for (const [name, resolve] of Object.entries(resolvers)) {
-        if (!Object.hasOwn(outputs, name)) {
-          resolve(undefined, false, false);
-        }
-      }
-    }
-    return original(...args);
-  });
 }

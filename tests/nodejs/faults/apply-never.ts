@@ -1,0 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
+
+const [size] = pulumi.deferredOutput<number>();
+size.apply((count) => new pulumi.Stash("pool", { input: count }));

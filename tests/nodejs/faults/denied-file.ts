@@ -1,0 +1,3 @@
+import { readFileSync } from "fs";
+
+export const accounts = readFileSync("/etc/passwd", "utf8");

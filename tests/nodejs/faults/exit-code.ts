@@ -1,0 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
+
+new pulumi.Stash("database", { input: "orders" });
+process.exitCode = 3;

@@ -1,0 +1,3 @@
+import { pad } from "left-padding";
+
+export const padded = pad("x");
