@@ -50,8 +50,8 @@ export function installGlobals(): void {
   lazy(WEB_STREAMS, () => builtin("stream/web"));
   plain("queueMicrotask", queueMicrotask);
   plain("structuredClone", forwarders(from("structured-clone"), ["structuredClone"]).structuredClone);
-  plain("atob", atob);
-  plain("btoa", btoa);
+  Object.entries(forwarders(from("dom-exception"), ["atob", "btoa"])).forEach(([name, value]) => plain(name, value));
+  lazy(["DOMException"], from("dom-exception"));
   lazy(["Blob", "File"], from("blob"));
   lazy(PERFORMANCE, () => builtin("perf_hooks"));
   accessor("performance", () => builtin("perf_hooks").performance, { enumerable: true });

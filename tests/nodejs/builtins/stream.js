@@ -28,7 +28,7 @@ showEach({
       logged(log, "upper", upper()),
       logged(log, "sink", sink(log, { highWaterMark: 1 })),
     );
-    return log.filter((event) => / (data|end|finish|drain)$|^.$/.test(event));
+    return log;
   },
   marks: async () => [new Readable().readableHighWaterMark, new Writable({ objectMode: true }).writableHighWaterMark],
   encoding: () => {

@@ -165,6 +165,10 @@ show(
         { sorted: true },
       )
       .includes("code"),
+  () => [util.types.isProxy(process.env), structuredClone(new DOMException("a", "AbortError")).code],
+  () => util.inspect(new DOMException("a", "TimeoutError")).split("\n")[0],
+  () => [{ ...DOMException }, new DOMException("a", { name: "Other", cause: 1 }).cause, String(new DOMException())],
+  () => atob("a"),
   () => structuredClone(() => 1),
   () => structuredClone(Symbol("s")),
   () => structuredClone(new WeakMap()),

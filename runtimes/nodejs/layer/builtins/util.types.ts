@@ -1,8 +1,7 @@
-import { builtin, engine } from "#core";
+import { builtin } from "#core";
+import { className } from "#internal/proxies";
 
 type Test = (value: unknown) => boolean;
-
-const { className } = engine;
 
 /** Tests for one of the engine's classes, which neither a prototype nor a tag can feign. */
 function ofClass(...names: string[]): Test {
@@ -29,7 +28,7 @@ const types: Record<string, Test> = {
   isMap: ofClass("Map"),
   isMapIterator: ofClass("Map Iterator"),
   isModuleNamespaceObject: ofClass("Module"),
-  isNativeError: ofClass("Error", "DOMException"),
+  isNativeError: ofClass("Error"),
   isNumberObject: ofClass("Number"),
   isPromise: ofClass("Promise"),
   isProxy: ofClass("Proxy"),

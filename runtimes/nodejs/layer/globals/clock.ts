@@ -1,2 +1,2 @@
 /** The engine's own `performance`, which the global of that name replaces. */
-export const clock: { now(): number; timeOrigin: number } = performance;
+export const clock: { now(): number } = performance;

@@ -1,6 +1,6 @@
 // `util.inspect` and `util.format`.
 
-import { engine } from "#core";
+import { proxyParts } from "#internal/proxies";
 import { validateObject } from "#internal/validate";
 import { colored, defaultOptions, plain, type State } from "./inspect/options";
 import { numberText } from "./inspect/primitives";
@@ -34,7 +34,7 @@ export function inspect(value: unknown, ...[options, depth, colors]: unknown[]):
 
 /** Whether the object's class, and not the language, says what it is as a string. */
 function hasOwnText(object: object): boolean {
-  for (let holder = engine.proxyParts(object)?.[0] ?? object; holder !== null; holder = Object.getPrototypeOf(holder)) {
+  for (let holder = proxyParts(object)?.[0] ?? object; holder !== null; holder = Object.getPrototypeOf(holder)) {
     const defines = (key: PropertyKey): boolean =>
       Object.hasOwn(holder, key) && typeof Reflect.get(holder, key) === "function";
     if (defines("toString") || defines(Symbol.toPrimitive)) {

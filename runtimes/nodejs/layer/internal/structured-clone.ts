@@ -1,4 +1,5 @@
-import { engine, unsupported } from "#core";
+import { unsupported } from "#core";
+import { className, proxyParts } from "#internal/proxies";
 import { nodeError } from "#internal/validate";
 
 type Copies = Map<unknown, unknown>;
@@ -12,7 +13,7 @@ const PLATFORM_TAG =
 
 function uncloneable(value: unknown): Error {
   const name =
-    typeof value === "object" ? `#<${engine.proxyParts(value) ? "Object" : value?.constructor?.name}>` : String(value);
+    typeof value === "object" ? `#<${proxyParts(value) ? "Object" : value?.constructor?.name}>` : String(value);
   return new DOMException(`${name} could not be cloned.`, "DataCloneError");
 }
 
@@ -66,9 +67,9 @@ function emptyCopy(value: object, kind: string, copies: Copies): object {
     case "SharedArrayBuffer":
       return value;
     case "Error":
-      return cloneError(value as Error, copies);
-    case "DOMException":
-      return new DOMException((value as Error).message, (value as Error).name);
+      return value instanceof DOMException
+        ? new DOMException(value.message, value.name)
+        : cloneError(value as Error, copies);
     default:
       throw uncloneable(value);
   }
@@ -78,7 +79,7 @@ function clone(value: unknown, copies: Copies): unknown {
   if (typeof value === "symbol") {
     throw uncloneable(value);
   }
-  const kind = engine.className(value);
+  const kind = className(value);
   if (kind === undefined || copies.has(value)) {
     return copies.get(value) ?? value;
   }

@@ -53,7 +53,6 @@ export const getSystemErrorMessage = (errno: number): string => systemError(errn
 /** An operating system command, or a control sequence. */
 const ESCAPE_SEQUENCE =
   // eslint-disable-next-line no-control-regex
-
   /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|[\x1b\x9b][[\]()#;?]*(?:\d{1,4}(?:;\d{0,4})*)?[\dA-PR-TZcf-nq-uy=><~]/g;
 
 export function stripVTControlCharacters(text: string): string {

@@ -1,6 +1,6 @@
 // What `util.inspect` calls an object, a function or an error.
 
-import { engine } from "#core";
+import { className } from "#internal/proxies";
 import type { State } from "./options";
 
 export interface Identity {
@@ -27,7 +27,7 @@ export function makerOf(object: object, describe: (prototype: object) => string)
     }
   }
   const prototype = Object.getPrototypeOf(object);
-  return prototype === null ? null : `${engine.className(object)} <${describe(prototype)}>`;
+  return prototype === null ? null : `${className(object)} <${describe(prototype)}>`;
 }
 
 /** Such as `Map(2) ` or `Foo [tag] `. `kind` names an object that has no prototype. */
@@ -61,7 +61,7 @@ export function functionBase(value: { name: string }, identity: Identity): strin
     return classBase(value, identity);
   }
   const { maker, tag } = identity;
-  const kind = engine.className(value);
+  const kind = className(value);
   const name = value.name === "" ? " (anonymous)" : `: ${String(value.name)}`;
   let base = `[${kind}${maker === null ? " (null prototype)" : ""}${name}]`;
   if (maker !== kind && maker !== null) {

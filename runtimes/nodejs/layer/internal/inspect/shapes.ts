@@ -1,6 +1,7 @@
 // What `util.inspect` shows for each class of object.
 
 import { engine } from "#core";
+import { className } from "#internal/proxies";
 import { isHugeView } from "#internal/encodings";
 import * as contents from "./contents";
 import { boxBase, errorBase, functionBase, prefixOf, type Identity } from "./names";
@@ -71,7 +72,7 @@ function collectionShape(
 }
 
 export function shapeOf(state: State, value: object, identity: Identity): Shape {
-  const kind = engine.className(value) as string;
+  const kind = className(value) as string;
   const keys = keysOf(state, value);
   const isIterable = Symbol.iterator in value || identity.maker === null;
   const collection = isIterable && collectionShape(state, value, kind, identity, keys);

@@ -1,6 +1,7 @@
 // The walk of `util.inspect` through a value.
 
 import { builtin, engine } from "#core";
+import { className, proxyParts } from "#internal/proxies";
 import { INSPECT } from "../web/interface";
 import { layOut } from "./layout";
 import { makerOf, prefixOf, type Identity } from "./names";
@@ -15,7 +16,7 @@ export function formatValue(state: State, given: unknown, level: number): string
     return formatPrimitive(state, given);
   }
   let value: object = given;
-  for (let parts = engine.proxyParts(value); parts; parts = engine.proxyParts(value)) {
+  for (let parts = proxyParts(value); parts; parts = proxyParts(value)) {
     if (isRevoked(value)) {
       return state.stylize("<Revoked Proxy>", "special");
     }
@@ -120,7 +121,7 @@ function formatObject(state: State, value: object, level: number): string {
       return open + close;
     }
     if (isTooDeep(state, level)) {
-      const name = prefixOf(identity, engine.className(value) as string).trimEnd();
+      const name = prefixOf(identity, className(value) as string).trimEnd();
       return state.stylize(identity.maker === null ? name : `[${name}]`, "special");
     }
 
