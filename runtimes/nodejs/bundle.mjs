@@ -29,6 +29,8 @@ const common = {
 const loadedByTheLayer = (isExternal) => ({
   name: "loaded by the layer",
   setup(bundler) {
+    // `readable-stream` asks for the package, which lacks one of Node's encodings.
+    bundler.onResolve({ filter: /^string_decoder\/$/ }, () => ({ path: "node:string_decoder", external: true }));
     bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => (isExternal(path) ? { path, external: true } : undefined));
   },
 });

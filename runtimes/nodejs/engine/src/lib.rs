@@ -2,6 +2,7 @@
 //! natives that it asks for. All that is particular to Node.js or to Pulumi is in the layer.
 
 mod convert;
+mod math;
 mod natives;
 mod realm;
 mod script;
