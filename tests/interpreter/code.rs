@@ -113,6 +113,24 @@ async fn a_guest_that_may_not_learn_what_is_missing_learns_nothing_outside() {
 }
 
 #[tokio::test]
+async fn a_folder_above_the_project_may_link_to_mounted_code_under_its_own_name() {
+    let mut case = workspace();
+    case.write("store/packages/left.js", "left");
+    let mount = case.at("store/packages");
+    case.job.interpreter.as_mut().unwrap().code.push(mount);
+    case.link("packages", "store/packages");
+    case.link("alias", "store/packages");
+    case.link("../shared", "workspace/private");
+    case.check(json!([
+        [["find", "$WS/packages/left.js"], "file $WS/store/packages/left.js"],
+        [["cat", "$WS/packages/left.js"], "left"],
+        [["read", "$WS/alias/left.js"], null],
+        [["read", "$WS/../shared/key.js"], null],
+    ]))
+    .await;
+}
+
+#[tokio::test]
 async fn a_read_grant_covers_code_and_is_needed_for_it() {
     let mut case = workspace();
     case.job.grants.read.push(case.at("granted"));

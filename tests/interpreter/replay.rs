@@ -133,6 +133,7 @@ async fn a_workspace_may_move_and_leave_its_packages_behind() {
     case.write("../store/index.js", "stored");
     case.job.interpreter.as_mut().unwrap().code.push(store.clone());
     case.link("node_modules/stored", &store);
+    case.link("store", &store);
     case.link("app/node_modules/shared", "../../shared");
     case.write("shared/names.js", "names");
     let steps = json!([
@@ -141,6 +142,7 @@ async fn a_workspace_may_move_and_leave_its_packages_behind() {
         ["cat", "$WS/shared/names.js"],
         ["find", "$WS/node_modules/stored/index.js"],
         ["read", store.join("index.js")],
+        ["find", "$WS/store/index.js"],
         ["find", "$WS"],
         ["find", "$WS/package.json"],
     ]);

@@ -129,7 +129,12 @@ fn a_secret_that_node_loses_is_kept() {
     assert!(sandbox.succeeded, "{}", sandbox.outcome.text);
 
     let secret = |value: &Json| json!({signature::KEY: signature::SECRET, "value": value});
-    for (name, path) in [("read-as-plain", "/object/input/url"), ("carried-out-of-apply", "/object/input")] {
+    let inputs = [
+        ("read-as-plain", "/object/input/url"),
+        ("carried-out-of-apply", "/object/input"),
+        ("serialized", "/object/input"),
+    ];
+    for (name, path) in inputs {
         let plain = node.registration(name).unwrap().pointer(path).unwrap();
         assert!(plain.as_str().unwrap().contains("pw-e83b5a61f7"), "{name} is secret under Node.js too");
         assert_eq!(sandbox.registration(name).unwrap().pointer(path), Some(&secret(plain)));

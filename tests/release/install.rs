@@ -18,6 +18,7 @@ fn command(cli: &Cli, more: &[&Path], folder: &str, line: &[&str]) -> Command {
     let usual = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PATH")).unwrap().to_owned();
     let path =
         more.iter().map(PathBuf::from).chain([cli.scratch("only pulumi")]).chain(env::split_paths(&usual).skip(1));
+    command.env_remove("WARDIAN_RUNTIMES");
     command.env("PATH", env::join_paths(path).unwrap()).args(&line[1..]).current_dir(cli.scratch(folder));
     command
 }
@@ -27,6 +28,7 @@ fn each_archive_makes_and_deploys_a_project() {
     let cli = Cli::for_runtime("outside", "wasm".into());
     let (dist, mut make) = (cli.scratch("the dist"), Command::new("make"));
     make.current_dir(Tools::checkout()).env("BUILT", Tools::wardian().parent().unwrap());
+    make.env("WARDIAN_RUNTIMES", Tools::runtimes());
     let made = succeed(make.args(["--silent", "dist", &format!("DIST={}", dist.display())])).stdout;
     let [whole, plugin] = Vec::from_iter(made.lines())[..] else { panic!("{made}") };
     let checked = succeed(Command::new("sh").args(["-c", "sha256sum -c *.tar.gz.sha256"]).current_dir(&dist));
@@ -55,10 +57,20 @@ fn each_archive_makes_and_deploys_a_project() {
     run("from-archive", &["pulumi", "install"]);
     assert!(!stray.exists() && run("from-archive", &["wardian", "doctor"]).stdout == healthy.stdout);
 
+    run("", &["wardian", "new", "typescript", "--language", "typescript"]);
+    symlink(Tools::cache().join("node-packages/current/node_modules"), cli.scratch("typescript/node_modules")).unwrap();
+    let runtime = format!("the Node.js runtime, at {}\n", root.join("lib/wardian/runtimes/nodejs").display());
+    assert!(run("typescript", &["wardian", "doctor"]).stdout.contains(&runtime));
+
     let (template, version) = (root.join("template"), env!("CARGO_PKG_VERSION"));
     let alone = |line: &[&str]| Running::start(&mut command(&cli, &[], "by-plugin", line)).finish().assert_ok();
     alone(&["pulumi", "plugin", "install", "language", "wasm", version, "--file", plugin]);
     alone(&["pulumi", "new", template.to_str().unwrap(), "--yes", "--name", "By.Plugin"]);
     let deployed = alone(&["pulumi", "up", "--yes"]);
     assert!(deployed.stdout.contains("Hello, world!") && !deployed.text().contains("warning"), "{deployed}");
+
+    let in_typescript = |line: &[&str]| succeed(&mut command(&cli, &[], "typescript", line));
+    in_typescript(&["pulumi", "stack", "init", "dev"]);
+    let deployed = in_typescript(&["pulumi", "up", "--yes"]);
+    assert!(deployed.stdout.contains("Hello, world!") && !deployed.text().contains("Building"), "{deployed}");
 }

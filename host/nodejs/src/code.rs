@@ -17,11 +17,10 @@ use crate::tsconfig;
 ///
 /// The `node_modules` and manifests above the project are always among them. All else is there because the project
 /// points at it, so under an operator's policy it must be a path that the project could be granted.
-pub(crate) fn outside_project(node: &NodeProject, policy: Option<&Policy>) -> Vec<PathBuf> {
+pub(crate) fn outside_project(node: &NodeProject, policy: Option<&Policy>, home: Option<&Path>) -> Vec<PathBuf> {
     let root = node.project.root_directory();
     let program = node.project.program_directory();
-    let mut search =
-        Search { home: std::env::home_dir().and_then(|home| home.canonicalize().ok()), ..Search::default() };
+    let mut search = Search { home: home.and_then(|home| home.canonicalize().ok()), ..Search::default() };
     search.visit(program);
     // `main` may lead out of the project.
     if !program.starts_with(root) && search.is_package(node.manifest.folder()) {

@@ -44,6 +44,5 @@ pub(crate) async fn examine_package_manager(manager: PackageManager, folder: &Pa
 pub(crate) fn examine_project(project: &Project) -> Result<(), NodeError> {
     let node = NodeProject::open(project)?;
     node.settings()?;
-    node.sdk()?;
-    Ok(())
+    node.require_sdk()
 }

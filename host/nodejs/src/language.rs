@@ -39,7 +39,7 @@ impl Language for Nodejs {
     async fn install(&self, project: &Project, _: Install, listener: BuildListener<'_>) -> Result<(), LanguageError> {
         let node = NodeProject::open(project)?;
         node.package_manager().install(node.manifest.folder(), listener).await?;
-        match node.sdk() {
+        match node.require_sdk() {
             Err(error @ NodeError::PlugAndPlay(_)) => Err(error.into()),
             _ => Ok(()),
         }
@@ -106,8 +106,8 @@ impl Toolchain for Nodejs {
 async fn program(project: &Project, listener: BuildListener<'_>) -> Result<Program, NodeError> {
     let node = NodeProject::open(project)?;
     let settings = node.settings()?;
-    node.sdk()?;
-    let code = code::outside_project(&node, operators_policy()?.as_ref());
+    node.require_sdk()?;
+    let code = code::outside_project(&node, operators_policy()?.as_ref(), env::home_dir().as_deref());
     if let Some(warning) = node_options_warning(&env::var("NODE_OPTIONS").unwrap_or_default()) {
         listener(BuildEvent::Diagnostic(warning));
     }

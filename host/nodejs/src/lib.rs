@@ -14,6 +14,8 @@ mod node_arguments;
 mod options;
 mod package_manager;
 mod project;
+#[cfg(test)]
+mod tests;
 mod tsconfig;
 mod variables;
 

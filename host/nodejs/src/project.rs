@@ -46,15 +46,18 @@ impl<'a> NodeProject<'a> {
             .unwrap_or_else(|| PackageManager::of(&self.manifest, self.workspace_root.as_deref()))
     }
 
-    /// The folder of the project's own `@pulumi/pulumi`.
-    pub fn sdk(&self) -> Result<PathBuf, NodeError> {
-        let folder = self.project.program_directory();
-        if let Some(sdk) = find_package(folder, SDK) {
-            return Ok(sdk);
-        }
-        let mut loaders = folder.ancestors().flat_map(|ancestor| PLUG_AND_PLAY_FILES.map(|name| ancestor.join(name)));
-        if let Some(loader) = loaders.find(|path| path.is_file()) {
-            return Err(NodeError::PlugAndPlay(loader));
+    /// Fails with the command to run, unless the program can load `@pulumi/pulumi`.
+    pub fn require_sdk(&self) -> Result<(), NodeError> {
+        for ancestor in self.project.program_directory().ancestors() {
+            let sdk = ancestor.join(MODULES).join(SDK);
+            if Manifest::path_in(&sdk).is_some() {
+                return Ok(());
+            }
+            if let Some(loader) =
+                PLUG_AND_PLAY_FILES.map(|name| ancestor.join(name)).into_iter().find(|path| path.is_file())
+            {
+                return Err(NodeError::PlugAndPlay(loader));
+            }
         }
         let manifest = self.manifest.path.clone();
         let manager = self.package_manager();

@@ -37,13 +37,17 @@ pub(crate) const VARIABLES: DefaultVariables = DefaultVariables {
         // These are for Node itself, and for its loaders.
         "NODE_DEBUG",
         "NODE_DISABLE_COLORS",
+        "NODE_INSPECTOR_IPC",
         "NODE_OPTIONS",
         "NODE_PATH",
+        "TSC_*",
         "TS_NODE_*",
+        "VSCODE_INSPECTOR_OPTIONS",
         // Packages look for these to choose colours, and to tell Windows.
         "OSTYPE",
         "TEAMCITY_VERSION",
         "TERM_PROGRAM",
         "TERM_PROGRAM_VERSION",
+        "__MINIMATCH_TESTING_PLATFORM__",
     ],
 };

@@ -36,21 +36,8 @@ impl ReplayTarget {
     /// Shows the guest today's code at the paths that the recorded run had.
     pub(crate) fn mounts(&self, recorded: &Settings) -> Mounts {
         let Some(interpreter) = self.interpreter.clone() else { return Mounts::default() };
-        let mut relocation = Relocation::default();
-        if let Some(root) = &self.grants.root {
-            let recorded_root = Path::new(&recorded.root_directory);
-            relocation.add(recorded_root.to_owned(), root.clone());
-            let was_code = |path: &Path| recorded.code_paths.iter().any(|recorded| Path::new(recorded) == path);
-            for path in &interpreter.code {
-                // What the recorded run had at the very same path has not moved with the project.
-                if !was_code(path)
-                    && let Some(known) = rebase(path, root, recorded_root)
-                    && was_code(&known)
-                {
-                    relocation.add(known, path.clone());
-                }
-            }
-        }
+        let root = self.grants.root.as_deref();
+        let relocation = root.map(|root| relocation(root, &interpreter.code, recorded)).unwrap_or_default();
         let recorded_scratch = recorded.interpreter.get(SCRATCH_SETTING).map(PathBuf::from);
         Mounts { relocation, recorded_scratch, ..interpreter.mounts() }
     }
@@ -61,6 +48,31 @@ impl From<Sources> for ReplayTarget {
     fn from(sources: Sources) -> Self {
         Self { sources, ..Self::default() }
     }
+}
+
+/// Pairs the project's folder and its code, as they are today, with those of the recorded run.
+fn relocation(root: &Path, code: &[PathBuf], recorded: &Settings) -> Relocation {
+    let recorded_root = Path::new(&recorded.root_directory);
+    let was_code = |path: &Path| recorded.code_paths.iter().any(|recorded| Path::new(recorded) == path);
+    let mut relocation = Relocation::default();
+    relocation.add(recorded_root.to_owned(), root.to_owned());
+    for path in code {
+        // What the recorded run had at the very same path has not moved with the project.
+        if !was_code(path)
+            && let Some(known) = rebase(path, root, recorded_root)
+            && was_code(&known)
+        {
+            relocation.add(known, path.clone());
+        }
+        // A folder above the project may hold a link to the code, under the same name.
+        let name = path.file_name().unwrap_or_default();
+        for (present, known) in root.ancestors().zip(recorded_root.ancestors()) {
+            if present.join(name).is_symlink() {
+                relocation.add(known.join(name), present.join(name));
+            }
+        }
+    }
+    relocation
 }
 
 /// The path that is to `new_base` as `path` is to `base`. `None` if that would be above the file system's root.

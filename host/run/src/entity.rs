@@ -264,7 +264,7 @@ impl Entities {
                 QueryKind::Exists => format!("the check for a `{token}`"),
                 QueryKind::Host => match token.as_str() {
                     "http" => "an HTTP request".into(),
-                    "command" => "a command".into(),
+                    "command" | "process" => "a command".into(),
                     "require-version" => "the check of the Pulumi CLI's version".into(),
                     _ => format!("the host's service `{token}`"),
                 },

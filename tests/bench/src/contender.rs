@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -22,6 +22,8 @@ pub enum Contender {
     Go,
     Python,
     JavaScript,
+    /// Runs the TypeScript program, which is no twin of `examples/scale`.
+    Node,
 }
 
 /// The configuration of `examples/scale`.
@@ -61,7 +63,7 @@ impl Contender {
     /// The words of the command that runs a twin. Wardian has a language host to do that.
     pub fn twin(self, lab: &Lab) -> Option<Vec<PathBuf>> {
         match self {
-            Self::Wardian => None,
+            Self::Wardian | Self::Node => None,
             Self::Go => Some(vec![lab.tool("pulumi-go-scale")]),
             Self::Python => Some(vec![lab.cache.join("twins/python/bin/python"), lab.twin("python/scale.py")]),
             Self::JavaScript => Some(vec![lab.cache.join("twins/node/bin/node"), lab.twin("javascript/start.js")]),
@@ -105,20 +107,25 @@ fn start_twin(lab: &Lab, words: &[PathBuf], load: Load) -> Result<Metered> {
     Ok(process)
 }
 
-/// Does as the CLI does: starts the plugin, calls `Run`, closes the connection and interrupts the process.
 pub fn run_plugin(lab: &Lab, load: Load) -> Result<Metered> {
-    let folder = lab.checkout.join("examples/scale").display().to_string();
     let options = Value::map([("binary", lab.scale.display().to_string().into())]);
+    run_plugin_in(lab, &lab.checkout.join("examples/scale"), options, load.config())
+}
+
+/// Does as the CLI does: starts the plugin, calls `Run`, closes the connection and interrupts the process.
+pub fn run_plugin_in(lab: &Lab, folder: &Path, options: Value, config: BTreeMap<String, String>) -> Result<Metered> {
+    let folder = folder.display().to_string();
     let options = Some(Struct::encode(options.view(), &UrnTable::default(), Dependencies::Drop)?);
     let request = RunRequest {
         organization: ORGANIZATION.into(),
         project: PROJECT.into(),
         stack: STACK.into(),
-        config: load.config(),
+        config,
         monitor_address: lab.engine_address.clone(),
         info: Some(ProgramInfo {
             root_directory: folder.clone(),
             program_directory: folder,
+            entry_point: ".".into(),
             options,
             ..Default::default()
         }),

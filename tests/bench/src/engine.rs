@@ -77,7 +77,7 @@ impl Link for Engine {
     }
 }
 
-/// Creates a stash, whose `output` is its `input`.
+/// Creates a stash, whose `output` is its `input`, or any other resource, whose outputs are its inputs and an ARN.
 fn register(request: &RegisterResourceRequest) -> Result<RegisterResourceResponse> {
     let urn = format!("urn:pulumi:{STACK}::{PROJECT}::{}::{}", request.r#type, request.name);
     if !request.custom {
@@ -85,8 +85,11 @@ fn register(request: &RegisterResourceRequest) -> Result<RegisterResourceRespons
     }
     let mut urns = UrnTable::default();
     let inputs = request.object.clone().unwrap_or_default().decode(&mut urns)?;
-    let input = inputs.view().get("input").map_or_else(Value::null, |input| input.to_value());
-    let outputs = Value::map([("input", input.clone()), ("output", input)]);
+    let added = match inputs.view().get("input") {
+        Some(input) => ("output", input.to_value()),
+        None => ("arn", format!("arn:{}", request.name).into()),
+    };
+    let outputs = inputs.merged(Value::map([added]));
     let object = Some(Struct::encode(outputs.view(), &urns, Dependencies::Drop)?);
     Ok(RegisterResourceResponse { urn, id: request.name.clone(), object, ..Default::default() })
 }

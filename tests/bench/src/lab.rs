@@ -124,6 +124,7 @@ impl Lab {
             .env("PULUMI_HOME", self.scratch("home"))
             .env("PULUMI_BACKEND_URL", format!("file://{}", self.scratch("backend").display()))
             .env("WARDIAN_CACHE_DIR", self.scratch("cache"))
+            .env("WARDIAN_RUNTIMES", self.cache.join("runtimes"))
             .env("CARGO_TARGET_DIR", self.target())
             .env("NODE_PATH", self.cache.join("twins/node/node_modules"))
             .current_dir(folder);

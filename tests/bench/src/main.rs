@@ -18,6 +18,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
+use crate::contender::Contender;
 use crate::lab::Lab;
 use crate::results::Results;
 use crate::scenes::{Scene, stacks};
@@ -55,16 +56,20 @@ fn main() -> Result<()> {
         scenes = Scene::value_variants().to_vec();
     }
     let mut results = Results::default();
+    let mut typescript = Results::default();
     for scene in scenes {
         let (began, rounds) = (Instant::now(), rounds.map_or(scene.rounds(), NonZeroUsize::get));
         eprint!("{scene:?}, {rounds} rounds: ");
-        scene.measure(&lab, rounds, &mut results).with_context(|| format!("the scene {scene:?} failed"))?;
+        let rows = if matches!(scene, Scene::Typescript) { &mut typescript } else { &mut results };
+        scene.measure(&lab, rounds, rows).with_context(|| format!("the scene {scene:?} failed"))?;
         eprintln!("{:.0?}", began.elapsed());
     }
 
-    let (table, folder) = (table::render(&results), lab.output());
+    let table =
+        table::render(&results, &Contender::ALL) + &table::render(&typescript, &[Contender::Wardian, Contender::Node]);
+    let folder = lab.output();
     println!("\n{table}");
-    let samples = serde_json::to_string_pretty(&results)?;
+    let samples = serde_json::to_string_pretty(&[&results, &typescript])?;
     for (name, text) in [("table.md", table), ("samples.json", samples), ("performance.svg", chart::render(&results))] {
         let path = folder.join(name);
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;

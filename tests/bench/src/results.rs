@@ -24,7 +24,7 @@ pub enum Unit {
 
 #[derive(Clone, Copy, Serialize)]
 pub enum Goal {
-    /// Go's median is at least this many times Wardian's.
+    /// The baseline's median is at least this many times Wardian's.
     Lead(f64),
     /// Wardian's median is at most this.
     Cap(f64),
@@ -90,9 +90,10 @@ impl Row {
         self.samples.get(&contender).map(Samples::median)
     }
 
-    /// How many times Wardian's median Go's is.
+    /// How many times Wardian's median the baseline's is. That is Go's for Rust, and Node's for TypeScript.
     pub fn lead(&self) -> Option<f64> {
-        Some(self.median(Contender::Go)? / self.median(Contender::Wardian)?)
+        let baseline = self.median(Contender::Go).or(self.median(Contender::Node))?;
+        Some(baseline / self.median(Contender::Wardian)?)
     }
 
     pub fn meets(&self, goal: Goal) -> bool {

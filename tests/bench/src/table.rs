@@ -3,16 +3,20 @@
 use crate::contender::Contender;
 use crate::results::{Goal, Results, Row, Unit};
 
-pub fn render(results: &Results) -> String {
-    let names = Contender::ALL.map(|contender| format!("{contender:?}")).join(" | ");
-    let rule = "---|".repeat(Contender::ALL.len() + 3);
-    let rows: String = results.rows.iter().map(line).collect();
-    format!("| Measure | {names} | Go ÷ Wardian | Goal |\n|{rule}\n{rows}")
+/// `contenders` starts with Wardian and the baseline. Without rows there is no table.
+pub fn render(results: &Results, contenders: &[Contender]) -> String {
+    if results.rows.is_empty() {
+        return String::new();
+    }
+    let names = Vec::from_iter(contenders.iter().map(|contender| format!("{contender:?}")));
+    let rule = "---|".repeat(contenders.len() + 3);
+    let rows: String = results.rows.iter().map(|row| line(row, contenders)).collect();
+    format!("| Measure | {} | {} ÷ Wardian | Goal |\n|{rule}\n{rows}\n", names.join(" | "), names[1])
 }
 
-fn line(row: &Row) -> String {
+fn line(row: &Row, contenders: &[Contender]) -> String {
     let unit = row.measure.unit;
-    let cells = Contender::ALL.map(|contender| match row.samples.get(&contender) {
+    let cells = contenders.iter().map(|contender| match row.samples.get(contender) {
         Some(samples) => format!("{} ±{:.0}%", unit.show(samples.median()), samples.spread() * 100.0),
         None => String::new(),
     });
@@ -24,5 +28,10 @@ fn line(row: &Row) -> String {
             Goal::Cap(most) => format!("≤ {}, {verdict}", unit.show(most)),
         }
     });
-    format!("| {} | {} | {lead} | {} |\n", row.measure.title, cells.join(" | "), goal.unwrap_or_default())
+    format!(
+        "| {} | {} | {lead} | {} |\n",
+        row.measure.title,
+        Vec::from_iter(cells).join(" | "),
+        goal.unwrap_or_default()
+    )
 }

@@ -4,4 +4,5 @@
 pub mod json;
 pub mod rust;
 pub mod values;
+pub mod wire;
 pub mod world;

@@ -122,6 +122,7 @@ async fn a_bad_request_is_refused_with_its_cause_and_leaves_nothing() {
         ("quotas: { queue: 0 }", "from 1"),
         ("grants: { read: [data] }", "absolute"),
         ("grants: { commands: [sh] }", "unconfined"),
+        ("grants: { dynamic-providers: [nodejs] }", "leave the sandbox"),
         ("environment: { PULUMI_BACKEND_URL: x }", "the service itself sets"),
         ("grants: [", "cannot read"),
     ] {

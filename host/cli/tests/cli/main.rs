@@ -3,6 +3,7 @@
 mod build;
 mod doctor;
 mod new;
+mod nodejs;
 mod status;
 
 use std::path::PathBuf;

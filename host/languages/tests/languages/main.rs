@@ -1,5 +1,6 @@
 //! Projects on disk, through the language interface. None of these tests needs cargo.
 
+mod choice;
 mod find;
 #[allow(dead_code, reason = "these tests use only some of it")]
 #[path = "../../../rust-cargo/tests/cargo/folder.rs"]

@@ -93,8 +93,12 @@ impl Run {
                 let urn = child_urn(&self.settings, &request.parent, &request.r#type, &request.name);
                 let mut call = open(describe_resource(&request.name, &request.r#type), Some(urn));
                 let inputs = self.show_properties(&mut request.properties, false)?;
-                let trigger = request.options.as_mut().and_then(|options| options.replacement_trigger.as_mut());
-                call.arguments = Some(Value::list([inputs, self.show_trigger(trigger)?]));
+                let mut trigger = Value::null();
+                if let Some(options) = &mut request.options {
+                    trigger = self.show_trigger(options.replacement_trigger.as_mut())?;
+                    self.show_id(&mut options.import);
+                }
+                call.arguments = Some(Value::list([inputs, trigger]));
                 let encoded = request.encode_to_vec();
                 call.changeable = Changeable::Resource(Box::new(request));
                 (encoded, call)

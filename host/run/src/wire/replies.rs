@@ -64,6 +64,11 @@ impl Run {
 
     /// A step that failed is latched. The guest still gets the response, from which its SDK makes unknown outputs.
     fn end_step(&mut self, id: EntityId, urn: &str, result: i32, response: Vec<u8>) {
+        // A remote component's provider chooses its URN.
+        if !urn.is_empty() && !self.entities.by_urn.contains_key(urn) {
+            self.entities.bytes += urn.len() as u64;
+            self.entities.by_urn.insert(urn.into(), id);
+        }
         let state = if result == i32::from(StepResult::Success) {
             EntityState::Done
         } else if let Some(failure) = self.failed_calls.by_urn.get(urn) {

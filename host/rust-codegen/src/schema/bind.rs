@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use regex_lite::Regex;
 use serde_json::Value as Json;
+use wardian_value::Urn;
 
 use super::node::{JsonNode, Result};
 use super::{
@@ -67,7 +68,7 @@ impl Binder {
         };
         let mut declared = Vec::new();
         if self.package.header.plugin.extension.is_none() {
-            let token = format!("pulumi:providers:{}", self.package.name());
+            let token = format!("{}{}", Urn::PROVIDER_PREFIX, self.package.name());
             let node = root.get("provider")?;
             self.declare(Section::Resources, &token, Vec::new(), "Provider", &node)?;
             declared.push((Section::Resources, node));
@@ -112,7 +113,7 @@ impl Binder {
 
     fn resource(&mut self, id: ItemId, node: &JsonNode, receivers: &mut HashMap<ItemId, ItemId>) -> Result<Resource> {
         let is_component = node.flag("isComponent")?;
-        let is_provider = self.package.items[id].token.starts_with("pulumi:providers:");
+        let is_provider = self.package.items[id].token.starts_with(Urn::PROVIDER_PREFIX);
         let mut outputs = self.properties(node, "properties", Some("required"))?;
         outputs.retain(|output| is_component || output.name != "id");
 

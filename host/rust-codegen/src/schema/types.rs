@@ -1,6 +1,7 @@
 //! Binds the type of a property.
 
 use percent_encoding::percent_decode_str;
+use wardian_value::Urn;
 
 use super::bind::Binder;
 use super::header::{is_package_name, semantic_version};
@@ -159,7 +160,7 @@ fn parse_reference(reference: &str, own_name: &str) -> Option<(Reference, Sectio
     };
     let fragment = fragment.trim_start_matches('/');
     let (section, token) = match fragment.split_once('/') {
-        None if fragment == "provider" => (Section::Resources, format!("pulumi:providers:{}", package.name)),
+        None if fragment == "provider" => (Section::Resources, format!("{}{}", Urn::PROVIDER_PREFIX, package.name)),
         Some(("resources", token)) => (Section::Resources, percent_decode_str(token).decode_utf8().ok()?.into()),
         Some(("types", token)) => (Section::Types, percent_decode_str(token).decode_utf8().ok()?.into()),
         _ => return None,

@@ -36,6 +36,8 @@ pub(crate) struct GrantedPaths {
     paths: Vec<GrantedPath>,
     /// The real path of each grant, by the path as it was written.
     spellings: BTreeMap<PathBuf, PathBuf>,
+    /// The mounts that hold an interpreted program's code.
+    code: Vec<PathBuf>,
     pub absent: Absent,
     pub reveals_absence: bool,
     authorizer: Option<Arc<dyn Authorizer>>,
@@ -52,6 +54,7 @@ impl GrantedPaths {
         Self {
             paths: scratch.into_iter().chain(writable).chain(code).chain(readable).collect(),
             spellings,
+            code: mounts.code.clone(),
             absent,
             reveals_absence,
             authorizer,
@@ -96,8 +99,18 @@ impl GrantedPaths {
     pub(super) fn real_spelling(&self, path: PathBuf) -> PathBuf {
         match self.spellings.get(&path) {
             Some(real) if matches!(self.access(&path), PathAccess::Ancestor) => real.clone(),
-            _ => path,
+            _ => self.linked_code(&path).unwrap_or(path),
         }
+    }
+
+    /// The mount to which a symlink outside the grants leads, if both have the same name. A folder above the project
+    /// may have such a link as its `node_modules`.
+    fn linked_code(&self, path: &Path) -> Option<PathBuf> {
+        let is_candidate = self.code.iter().any(|mount| mount.file_name() == path.file_name());
+        if !is_candidate || !matches!(self.access(path), PathAccess::Outside) {
+            return None;
+        }
+        path.canonicalize().ok().filter(|real| real.file_name() == path.file_name() && self.code.contains(real))
     }
 }
 

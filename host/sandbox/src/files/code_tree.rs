@@ -127,9 +127,7 @@ impl CodeTree {
                 if kind.is_dir() {
                     return Some(Found::Directory(path));
                 }
-            } else if matches!(self.grants.access(&path), PathAccess::Outside)
-                && (!self.grants.reveals_absence || is_missing(&path, true))
-            {
+            } else if matches!(self.grants.access(&path), PathAccess::Outside) && is_missing(&path, true) {
                 return None;
             }
         }

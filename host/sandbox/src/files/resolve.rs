@@ -155,7 +155,7 @@ fn reversed_names(path: &str) -> impl Iterator<Item = String> {
     path.rsplit('/').filter(|name| !name.is_empty()).map(str::to_owned)
 }
 
-/// The only access to the disk outside the grants. An error of any other kind means that something may be there.
+/// This looks at the disk outside the grants. An error of any other kind means that something may be there.
 pub(super) fn is_missing(path: &Path, follow: bool) -> bool {
     let found = if follow { path.metadata() } else { path.symlink_metadata() };
     found.is_err_and(|error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))

@@ -3,6 +3,7 @@
 mod instant;
 mod preview;
 pub mod stacks;
+mod typescript;
 
 use anyhow::Result;
 
@@ -31,6 +32,8 @@ pub enum Scene {
     Edit,
     /// `pulumi preview` of 1,000 resources
     Engine,
+    /// A TypeScript program on AWS, against Node.js
+    Typescript,
 }
 
 impl Scene {
@@ -38,7 +41,7 @@ impl Scene {
         match self {
             Self::Thousand | Self::Engine => 3,
             Self::Growth => 5,
-            Self::Flat | Self::Chain | Self::Stacks | Self::Edit => 7,
+            Self::Flat | Self::Chain | Self::Stacks | Self::Edit | Self::Typescript => 7,
             Self::Start | Self::Stall | Self::Preview => 15,
         }
     }
@@ -55,6 +58,7 @@ impl Scene {
             Self::Preview => preview::unchanged,
             Self::Edit => preview::edited,
             Self::Engine => preview::thousand,
+            Self::Typescript => typescript::measure,
         };
         scene(lab, rounds, results)
     }

@@ -1,6 +1,6 @@
 //! One run among any calls, replies and callbacks, in any order.
 
-mod engine;
+pub(crate) mod engine;
 mod guest;
 mod judge;
 

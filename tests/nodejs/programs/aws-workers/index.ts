@@ -11,10 +11,11 @@ class Backoff {
   }
 }
 
+const config = new pulumi.Config();
 const alerts = new aws.sns.Topic("alerts");
 const dead = new aws.sqs.Queue("dead");
 
-for (const name of new pulumi.Config().requireObject<string[]>("queues")) {
+for (const name of config.requireObject<string[]>("queues")) {
   const queue = new aws.sqs.Queue(name, {
     redrivePolicy: dead.arn.apply((arn) => JSON.stringify({ deadLetterTargetArn: arn, maxReceiveCount: 3 })),
   });
@@ -31,7 +32,7 @@ for (const name of new pulumi.Config().requireObject<string[]>("queues")) {
 }
 
 aws.cloudwatch.onSchedule("sweep", "rate(1 hour)", async function sweep() {
-  console.log(`sweeping ${dead.url.get()}`);
+  console.log(`sweeping ${dead.url.get()} for ${config.require("queues")}`);
 });
 
 const archive = new aws.s3.Bucket("archive");

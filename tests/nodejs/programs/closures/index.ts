@@ -1,5 +1,5 @@
 // The text of serialized functions of many shapes, in syntax that every SDK's TypeScript reads.
-import * as os from "os";
+import os = require("os");
 import { join } from "path";
 import * as pulumi from "@pulumi/pulumi";
 import * as semver from "semver";
@@ -93,7 +93,6 @@ const shapes: Record<string, Function> = {
   localModule: () => pricing.withTax(10, "reduced"),
   globals: () => [process.env.STAGE, Buffer.from("a"), new URL("http://a"), setTimeout, console, Math.PI, JSON],
   innerRequire: () => require("zlib").gzipSync("a"),
-  config: () => config.get("region"),
   unicode: () => `größe ${"😀"} \u2028 ${region}`,
 };
 

@@ -1,4 +1,4 @@
-// Two mistakes that put a secret in the state as plain text under Node.js.
+// Three mistakes that put a secret in the state as plain text under Node.js.
 import * as pulumi from "@pulumi/pulumi";
 
 const config = new pulumi.Config();
@@ -7,3 +7,7 @@ new pulumi.Stash("read-as-plain", { input: { url: `db://app:${config.require("pa
 
 const escaped = new Promise((resolve) => config.requireSecret("password").apply(resolve));
 new pulumi.Stash("carried-out-of-apply", { input: escaped });
+
+// A function that captures the configuration takes all of it along.
+const handler = pulumi.runtime.serializeFunction(() => config.get("region"));
+new pulumi.Stash("serialized", { input: handler.then(({ text }) => text) });

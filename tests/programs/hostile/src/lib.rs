@@ -7,6 +7,7 @@ mod files;
 mod floods;
 mod outside;
 mod raw;
+mod wire;
 
 use wardian::prelude::*;
 
@@ -28,6 +29,7 @@ async fn main(stack: Stack) -> Result<()> {
         ["print", ref words @ ..] => return files::run(words).map(|found| println!("{found}")),
         ["flood", name] => floods::run(name).await?,
         ["raw", name] => raw::run(name)?,
+        ["wire", ref words @ ..] => wire::run(words),
         ["engine", way, token] => engine::run(&stack, way, token)?,
         ref words => outside::run(&stack, words).await?,
     };

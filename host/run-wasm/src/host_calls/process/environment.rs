@@ -1,9 +1,9 @@
 //! A command's environment. A grant names one executable, so a guest may not set what would have it run other code.
 
 use std::collections::BTreeMap;
-use std::env::split_paths;
+use std::env::{join_paths, split_paths};
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use wardian_run::host_call::Process;
 
@@ -39,13 +39,13 @@ const STARTUP_VARIABLES: [&str; 17] = [
 const BASH_FUNCTION_PREFIX: &str = "BASH_FUNC_";
 
 /// A guest's `PATH` may have these, and the folders in the host's.
-const SYSTEM_FOLDERS: [&str; 6] = ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin"];
+const SYSTEM_FOLDERS: [&str; 6] = ["/usr/local/bin", "/usr/local/sbin", "/usr/bin", "/usr/sbin", "/bin", "/sbin"];
 
 /// A guest that is granted one of these can set any variable and run any program through it.
 const SHELLS: [&str; 4] = ["sh", "bash", "dash", "zsh"];
 
 /// All the variables that the command gets, or why it may not have them. `host` is the host's own environment.
-pub(super) fn for_command(process: &Process, host: &Variables) -> Result<Variables, String> {
+pub(super) fn for_command(process: &Process, program_directory: &Path, host: &Variables) -> Result<Variables, String> {
     let mut variables = match &process.environment {
         None => host.clone(),
         Some(_) => {
@@ -60,7 +60,24 @@ pub(super) fn for_command(process: &Process, host: &Variables) -> Result<Variabl
         check(&process.program, name, value, host)?;
         variables.insert(name.into(), value.into());
     }
+    if process.directory.is_some() && !is_shell(&process.program) {
+        anchor_path(&mut variables, program_directory);
+    }
     Ok(variables)
+}
+
+/// Keeps a command's own search for programs out of a directory that the guest has chosen. A relative folder in `PATH`
+/// would lead there, and so would the `.` with which Bash's default ends.
+fn anchor_path(variables: &mut Variables, program_directory: &Path) {
+    let anchored = variables.get(OsStr::new("PATH")).and_then(|path| {
+        let anchor = |folder: PathBuf| if folder.is_absolute() { folder } else { program_directory.join(folder) };
+        join_paths(split_paths(path).map(anchor)).ok()
+    });
+    variables.insert("PATH".into(), anchored.unwrap_or_else(|| SYSTEM_FOLDERS.join(":").into()));
+}
+
+fn is_shell(program: &str) -> bool {
+    Path::new(program).file_name().is_some_and(|file| SHELLS.iter().any(|shell| file == *shell))
 }
 
 fn check(program: &str, name: &str, value: &str, host: &Variables) -> Result<(), String> {
@@ -71,7 +88,7 @@ fn check(program: &str, name: &str, value: &str, host: &Variables) -> Result<(),
     if host_value.is_some_and(|host_value| host_value == value) {
         return Ok(());
     }
-    let is_shell = Path::new(program).file_name().is_some_and(|file| SHELLS.iter().any(|shell| file == *shell));
+    let is_shell = is_shell(program);
     let is_loader = LOADER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let is_startup = STARTUP_VARIABLES.contains(&name) || name.starts_with(BASH_FUNCTION_PREFIX);
     if is_loader || (is_startup && !is_shell) {
@@ -110,7 +127,7 @@ mod tests {
             ..Process::default()
         };
         let host = HOST.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        let variables = for_command(&process, &host)?;
+        let variables = for_command(&process, Path::new("/app"), &host)?;
         let pairs = variables.iter().map(|(name, value)| format!("{}={}", name.display(), value.display()));
         Ok(Vec::from_iter(pairs).join(" "))
     }
@@ -122,6 +139,18 @@ mod tests {
         let inherit = ["HOME", "UNSET", "WARDIAN_TOKEN"];
         assert_eq!(resolve("tool", Some(&[("A", "1")]), &inherit).unwrap(), "A=1 HOME=/home/me");
         assert_eq!(resolve("tool", Some(&[("HOME", "/tmp")]), &inherit).unwrap(), "HOME=/tmp");
+    }
+
+    #[test]
+    fn a_command_never_searches_the_directory_that_the_guest_chose() {
+        let host = Variables::from([("PATH".into(), "bin::/opt/bin".into())]);
+        let path = |environment| {
+            let process =
+                Process { program: "tool".into(), directory: Some("x".into()), environment, ..Process::default() };
+            for_command(&process, Path::new("/app"), &host).unwrap().remove(OsStr::new("PATH")).unwrap()
+        };
+        assert_eq!(path(None), "/app/bin:/app/:/opt/bin");
+        assert_eq!(path(Some(BTreeMap::new())), *SYSTEM_FOLDERS.join(":"));
     }
 
     #[test]

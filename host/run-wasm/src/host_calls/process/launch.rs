@@ -49,7 +49,7 @@ impl Launch {
         directories: &ReadableDirectories,
         host: &Variables,
     ) -> Result<Self, HostCallError> {
-        let variables = environment::for_command(&process, host).map_err(HostCallError::Failed)?;
+        let variables = environment::for_command(&process, program_directory, host).map_err(HostCallError::Failed)?;
         let Process { program, arguments, directory, stdin, timeout, .. } = process;
         let directory = match directory.map(|directory| directories.resolve(&program_directory.join(directory))) {
             None => Ok(program_directory.to_owned()),

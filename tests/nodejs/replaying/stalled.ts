@@ -1,0 +1,5 @@
+import * as pulumi from "@pulumi/pulumi";
+import { Echo } from "./test";
+
+console.log(`size ${new pulumi.Config().require("size")}`);
+new Echo("site", new Promise(() => {}));
