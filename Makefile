@@ -5,11 +5,11 @@
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo         deploy two examples on a local backend, with no account'
+	@echo 'make demo         deploy three examples on a local backend, with no account'
 	@echo 'make test         set up, then run every test'
-	@echo "make conformance  run Pulumi's conformance suite (FILTER=regex; FAILED=1 for the last failures; SLICE=n)"
-	@echo 'make lint         check formatting, clippy, go vet, ruff and mypy'
-	@echo 'make install      put release builds in PREFIX/bin (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
+	@echo "make conformance  run Pulumi's conformance suite (LANGUAGE=nodejs; FILTER=regex; FAILED=1; SLICE=n)"
+	@echo 'make lint         check formatting, clippy, go vet, ruff, mypy, ESLint and tsc'
+	@echo 'make install      put release builds under PREFIX (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'

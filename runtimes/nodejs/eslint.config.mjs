@@ -27,4 +27,13 @@ export default defineConfig(
       "@typescript-eslint/no-explicit-any": "off",
     },
   },
+  {
+    // These programs show that such constructs compile and serialize as they do under Node.js.
+    files: ["others/tests/nodejs/programs/**"],
+    rules: {
+      "no-sparse-arrays": "off",
+      "@typescript-eslint/no-namespace": "off",
+      "@typescript-eslint/no-unsafe-function-type": "off",
+    },
+  },
 );

@@ -6,7 +6,8 @@ use std::{env, fs};
 use crate::COMPILED_PAGES;
 
 /// The samples that need more than the SDK: each page, the samples' language, and the tested file that they are from.
-const EXCERPTS: [(&str, &str, &str); 5] = [
+const EXCERPTS: [(&str, &str, &str); 6] = [
+    ("README.md", "ts", "examples/deleted-database/index.ts"),
     ("docs/check.md", "rust", "tests/programs/checked/src/tests/manual.rs"),
     ("docs/client.md", "rust", "tests/service/cases/manual.rs"),
     ("docs/convert.md", "hcl", "tests/convert/programs/accounts/main.pp"),

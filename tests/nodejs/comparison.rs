@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use wardian_harness::{Outcome, Tools};
-use wardian_nodejs_tests::{Packages, RealStack, Runtime};
+use wardian_nodejs_tests::{Case, Packages, Project, RealStack, Runtime};
 
 use crate::stack_program;
 
@@ -31,6 +31,23 @@ fn a_promise_that_is_awaited_for_ever_deletes_the_database_only_under_node() {
 
     stack.under(Runtime::Node).up().assert_changes(&["delete database"]);
     assert_eq!(stack.names(), ["network"]);
+}
+
+#[test]
+fn the_readme_shows_the_report_of_its_example_which_succeeds_under_node() {
+    let source = fs::read_to_string(Tools::checkout().join("examples/deleted-database/index.ts")).unwrap();
+    let mut stack = RealStack::new(Project::new(Case::default(), &[("index.ts", &source)]), Runtime::Sandbox);
+    stack.cli.config("approved", true).up().assert_ok();
+
+    let outcome = stack.cli.config("approved", false).up();
+    outcome.assert_failed().assert_changes(&[]);
+    let readme = fs::read_to_string(Tools::checkout().join("README.md")).unwrap();
+    let (_, rest) = readme.split_once("```text\nerror: ").unwrap();
+    for line in rest.lines().take_while(|line| *line != "```") {
+        outcome.assert_says(line);
+    }
+
+    stack.under(Runtime::Node).up().assert_ok().assert_changes(&["delete database"]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ if [[ $language == rust ]]; then
   cargo fetch --quiet --locked
   language_option=
 else
-  bash tests/tools/setup.sh wasm32-wasip2 pulumi-test-language conformance-stub conformance-router \
+  bash tests/tools/setup.sh wasm32-wasip2 pulumi-test-language conformance-stub conformance-router node-twin \
     "pulumi-language-$language" "conformance-$language" "$language-runtime"
   language_option=--language=$language
 fi

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools and the
-# Python.
+# Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools, the
+# Python, and the Node.js runtime with all other TypeScript and JavaScript.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin componentize-py
+bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin componentize-py node-twin
 
 # Every workspace below the root holds programs, but for the fuzzer's. Some of them need generated crates.
 programs=()
@@ -32,6 +32,9 @@ for folder in tests/bench/twins/python examples/python; do
   show "$python" -m ruff check --no-cache "$folder"
   show "$python" -m mypy --config-file "$folder/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$folder"
 done
+
+PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show bash runtimes/nodejs/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" \
+  examples/{deleted-database,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the features `cluster` and `testing`, and this has neither.

@@ -227,9 +227,9 @@ if (($# == 0)); then
     node-twin node-packages nodejs-runtime pulumi-language-nodejs
 fi
 
-# These run the twin's npm.
+# These run npm. The twin brings one to a machine that has none.
 if [[ " $* " == *" node-packages "* || " $* " == *" nodejs-runtime "* || " $* " == *" conformance-nodejs "* ]]; then
-  is_current node-twin || bash tests/tools/setup.sh node-twin
+  has npm || is_current node-twin || bash tests/tools/setup.sh node-twin
 fi
 
 needs=(rust)

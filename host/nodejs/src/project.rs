@@ -97,6 +97,9 @@ impl<'a> NodeProject<'a> {
         settings.insert("typescript".into(), typescript.to_string());
         settings.insert("platform".into(), if cfg!(target_os = "macos") { "darwin" } else { consts::OS }.into());
         settings.insert("arch".into(), architecture().into());
+        if let Ok(zone) = iana_time_zone::get_timezone() {
+            settings.insert("time-zone".into(), zone);
+        }
         if let Some(tsconfig) = &self.options.tsconfig {
             if !self.tsconfig().is_file() {
                 return Err(NodeError::NoTsconfig(self.tsconfig()));

@@ -7,6 +7,9 @@ pub(crate) const VARIABLES: DefaultVariables = DefaultVariables {
     readable: &[
         "CI",
         "DEBUG",
+        "LANG",
+        "LC_ALL",
+        "LC_MESSAGES",
         "NODE_ENV",
         "PULUMI_DISABLE_RESOURCE_REFERENCES",
         "PULUMI_ENABLE_LEGACY_APPLY",

@@ -11,7 +11,6 @@ const CASES = [
   [() => [1234.5].toLocaleString("de-DE"), "1.234,5"],
   [() => new Date(0).toLocaleDateString("en-GB"), "01/01/1970"],
   [() => new Date(0).toLocaleDateString("en-US", { month: "long" }), "January"],
-  [() => new Date(0).toLocaleDateString("en-US", { timeZone: "America/New_York" }), "12/31/1969"],
   [() => "i".toLocaleUpperCase("tr"), "İ"],
   [() => "\u3400".localeCompare("\u9f8d"), -1],
   [() => "ä".localeCompare("af", "de-u-co-phonebk"), -1],

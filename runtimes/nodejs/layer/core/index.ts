@@ -7,6 +7,7 @@ export { environment, environmentChanges, withheldVariable } from "./environment
 export { codedError, unsupported, withHelp } from "./errors";
 export { deployment, host } from "./host";
 export { callHost, callHostSync } from "./host-calls";
+export { timeZone, zoneName } from "./local-time";
 export { defer, nextTick, startTimer, type Timer } from "./loop";
 export { memoize } from "./memoize";
 export { nativeGroup } from "./natives";

@@ -3,78 +3,14 @@
 import { internal } from "../core/builtins";
 import { engine } from "../core/engine";
 import { unsupported } from "../core/errors";
+import { adaptDate } from "./dates";
+import { replace, standIns } from "./replace";
 
 const intl = (): typeof import("#internal/intl") => internal("intl");
-const dates = (): typeof import("#internal/date-parser") => internal("date-parser");
 const numbers = (): typeof import("#internal/numbers") => internal("numbers");
 const sorting = (): typeof import("#internal/sort") => internal("sort");
 
-const NativeDate = Date;
 const nativeText = Function.prototype.toString;
-
-/** The functions that stand in for V8's native ones. */
-const standIns = new WeakSet<object>();
-
-function replace<Target extends object>(target: Target, methods: ThisType<Target> & Record<string, object>): void {
-  for (const name in methods) {
-    standIns.add(methods[name] as object);
-    Object.defineProperty(target, name, { value: methods[name], writable: true, configurable: true });
-  }
-}
-
-function toPrimitive(value: unknown): unknown {
-  if (Object(value) !== value || engine.className(value) === "Date") {
-    return value;
-  }
-  const object = value as { [Symbol.toPrimitive]?(hint: string): unknown };
-  const primitive = object[Symbol.toPrimitive] ? object[Symbol.toPrimitive]?.("default") : object.valueOf();
-  return Object(primitive) === primitive ? String(object) : primitive;
-}
-
-const withZoneName = (text: string): string =>
-  text === "Invalid Date" ? text : `${text} (Coordinated Universal Time)`;
-
-/** The engines read different texts as dates, and some of the same texts as different dates. */
-function adaptDate(): void {
-  function Date(...args: unknown[]): unknown {
-    if (!new.target) {
-      return withZoneName(NativeDate());
-    }
-    if (args.length === 1) {
-      const value = toPrimitive(args[0]);
-      args[0] = typeof value === "string" ? dates().parseDate(value) : value;
-    }
-    return Reflect.construct(NativeDate, args, new.target);
-  }
-  const { prototype, now, UTC } = NativeDate;
-  Object.defineProperties(Date, {
-    length: { value: 7 },
-    name: { value: "Date" },
-    prototype: { value: prototype, writable: false },
-  });
-  replace(Date, { now, parse: (text: unknown) => dates().parseDate(`${text}`), UTC });
-  replace(globalThis, { Date });
-
-  const { toString, toTimeString } = prototype;
-  replace(prototype, {
-    constructor: Date,
-    toString(): string {
-      return withZoneName(toString.call(this));
-    },
-    toTimeString(): string {
-      return withZoneName(toTimeString.call(this));
-    },
-    toLocaleString(...args: unknown[]): string {
-      return intl().formatDate(this, "both", args);
-    },
-    toLocaleDateString(...args: unknown[]): string {
-      return intl().formatDate(this, "date", args);
-    },
-    toLocaleTimeString(...args: unknown[]): string {
-      return intl().formatDate(this, "time", args);
-    },
-  });
-}
 
 function adaptLocales(): void {
   replace<object>(String.prototype, {

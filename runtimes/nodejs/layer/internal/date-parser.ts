@@ -1,5 +1,6 @@
 // Reads a date as V8 does: the standard's format first, and otherwise whatever numbers and words it finds.
-// The sandbox's time zone is UTC, so a local time is a universal one.
+
+import { timeZone } from "#core";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const ZONE_HOURS = new Map(
@@ -20,7 +21,7 @@ const ZONE_HOURS = new Map(
 );
 
 const ISO_DATE = /^(\d{4}|(?!-0{6})[+-]\d{6})(?!\d)(?:-(0[1-9]|1[0-2])(?!\d)(?:-(0[1-9]|[12]\d|3[01])(?!\d))?)?/;
-const ISO_TIME = /^t(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:z|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/i;
+const ISO_TIME = /^t(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(z|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/i;
 
 /** A number, a word, or any other character. All that comes after the capital A counts as a letter. */
 const TOKEN = /\d+|[^\0-@\s]+|[^]/g;
@@ -186,8 +187,9 @@ function timeValue(fields: Fields): number {
   const minutesOfDay = hour * 60 + minute - sign * (hours * 60 + minutes);
   // `Date.UTC` would move a year below 100, and the calendar repeats itself every 400 years.
   const cycles = Math.floor(year / 400) - 1;
-  const time =
+  const shown =
     Date.UTC(year - cycles * 400, month - 1, day, 0, minutesOfDay, second, millisecond) + cycles * 146097 * 86_400_000;
+  const time = fields.zone.hours === undefined ? timeZone().fromLocal(shown) : shown;
   return Math.abs(time) <= 8.64e15 ? time : NaN;
 }
 
@@ -199,18 +201,18 @@ export function parseDate(whole: string): number {
   fields.date = dateParts.filter(Boolean).map(Number);
 
   if (start && /^(t(?![^\0-@\s])|$)/i.test(rest)) {
-    const time = ISO_TIME.exec(rest || "T00:00");
+    const time = ISO_TIME.exec(rest || "T00:00Z");
     if (!time) {
       return NaN;
     }
-    const [, hour, minute, second = 0, fraction = "0", sign, hours = 0, minutes = 0] = time;
+    const [, hour, minute, second = 0, fraction = "0", zone, sign, hours = 0, minutes = 0] = time;
     if (hour === "24" && valueOf(fraction) > 0) {
       return NaN;
     }
     return timeValue({
       date: fields.date,
       time: [Number(hour), Number(minute), Number(second), millisecondsOf(fraction)],
-      zone: { sign: sign === "-" ? -1 : 1, hours: Number(hours), minutes: Number(minutes) },
+      zone: zone ? { sign: sign === "-" ? -1 : 1, hours: Number(hours), minutes: Number(minutes) } : { sign: 1 },
       isIso: true,
     });
   }

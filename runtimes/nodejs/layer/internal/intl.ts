@@ -2,10 +2,10 @@
 //
 // Packages make formatters while they load, and may never use them. So it is the use that throws, not `new`.
 
-import { unsupported } from "#core";
+import { unsupported, zoneName } from "#core";
 import { comparer } from "./intl/collation";
-import { dateOptions, formatDate, formatNumber } from "./intl/formats";
-import { firstLocale } from "./intl/locales";
+import { formatDate, formatNumber } from "./intl/formats";
+import { AMERICAN, checkOptions, firstLocale } from "./intl/locales";
 
 export { compareText } from "./intl/collation";
 export { checkCasing } from "./intl/locales";
@@ -55,17 +55,22 @@ const dateTimeFormat: Implementation = (args) => ({
     return formatDate(new Date(Number(date)), "date", args);
   },
   resolvedOptions(): object {
-    dateOptions(args);
-    const locale = firstLocale(args[0]).length === 2 ? "en" : "en-US";
-    return {
+    const options = checkOptions("Formatting a date", args, /./, ["timeZone"]);
+    const locale = firstLocale(args[0]);
+    const resolved = {
       locale,
       calendar: "gregory",
       numberingSystem: "latn",
-      timeZone: "UTC",
+      timeZone: zoneName(options.timeZone),
       year: "numeric",
       month: "numeric",
       day: "numeric",
     };
+    // Programs call this to learn the machine's locale and zone, which must work in any locale.
+    for (const name of AMERICAN.test(locale) ? [] : ["calendar", "numberingSystem", "year", "month", "day"]) {
+      Object.defineProperty(resolved, name, { get: refusal(`DateTimeFormat("${locale}").resolvedOptions().${name}`) });
+    }
+    return resolved;
   },
 });
 

@@ -7,6 +7,7 @@ mod compiler;
 mod crypto;
 mod files;
 mod host;
+mod time_zones;
 mod zlib;
 
 use rquickjs::{Ctx, Exception, Object, Result, Value, qjs};
@@ -36,6 +37,7 @@ pub fn group<'js>(ctx: Ctx<'js>, name: String) -> Result<Object<'js>> {
         "engine" => engine(&ctx),
         "files" => files::group(&ctx),
         "host" => host::group(&ctx),
+        "timeZones" => time_zones::group(&ctx),
         "zlib" => zlib::group(&ctx),
         _ => Err(Exception::throw_message(&ctx, &format!("there are no natives named `{name}`"))),
     }

@@ -1,9 +1,12 @@
 // Numbers and dates in American English.
 
-import { unsupported } from "#core";
-import { englishOptions, type Options } from "./locales";
+import { timeZone, unsupported } from "#core";
+import { AMERICAN, checkOptions, type Options } from "./locales";
 
 const NUMBER_OPTIONS = "style currency useGrouping minimumIntegerDigits minimumFractionDigits maximumFractionDigits";
+
+/** These locales write a plain number as Americans do. */
+const SAME_DECIMALS = /^en(-(AU|CA|GB|IE|NZ|SG|US))?$/i;
 
 function digitCount(options: Options, name: string, min: number, max: number): number | undefined {
   const count = options[name] === undefined ? undefined : Number(options[name]);
@@ -24,7 +27,8 @@ function scaled(size: number | bigint, power: number): bigint {
 }
 
 export function formatNumber(given: unknown, args: unknown[]): string {
-  const options = englishOptions("Formatting a number", args, NUMBER_OPTIONS.split(" "));
+  const locales = (args[1] as Options | undefined)?.style === "currency" ? AMERICAN : SAME_DECIMALS;
+  const options = checkOptions("Formatting a number", args, locales, NUMBER_OPTIONS.split(" "));
   const { style = "decimal", currency, useGrouping = true } = options;
   const isDollars = style === "currency" && currency === "USD";
   if (
@@ -55,20 +59,13 @@ export function formatNumber(given: unknown, args: unknown[]): string {
   return `${isNegative ? "-" : ""}${isDollars ? "$" : ""}${text}${style === "percent" ? "%" : ""}`;
 }
 
-export function dateOptions(args: unknown[]): Options {
-  const options = englishOptions("Formatting a date", args, ["timeZone"]);
-  if (!/^(etc\/)?(utc|gmt)$/i.test(`${options.timeZone ?? "UTC"}`)) {
-    throw unsupported(`The time zone "${options.timeZone}"`, "use UTC");
-  }
-  return options;
-}
-
 export function formatDate(given: Date, parts: "date" | "time" | "both", args: unknown[]): string {
-  const date = new Date(Date.prototype.getTime.call(given));
-  if (Number.isNaN(date.getTime())) {
+  const instant = Date.prototype.getTime.call(given);
+  if (Number.isNaN(instant)) {
     return "Invalid Date";
   }
-  dateOptions(args);
+  const options = checkOptions("Formatting a date", args, AMERICAN, ["timeZone"]);
+  const date = new Date(timeZone(options.timeZone).toLocal(instant));
   const year = date.getUTCFullYear();
   const hour = date.getUTCHours();
   const day = `${date.getUTCMonth() + 1}/${date.getUTCDate()}/${year > 0 ? year : 1 - year}`;
