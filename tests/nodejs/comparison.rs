@@ -53,9 +53,9 @@ fn the_readme_shows_the_report_of_its_example_which_succeeds_under_node() {
 #[test]
 fn an_input_that_is_never_resolved_deletes_its_resource_only_under_node() {
     let mut stack = open("never-resolved.ts");
-    break_in_sandbox(&mut stack).assert_says("[never-resolved]").assert_says("index.ts:6").assert_says("`database`");
+    break_in_sandbox(&mut stack).assert_says("[never-resolved]").assert_says("index.ts:10").assert_says("`database`");
 
-    stack.under(Runtime::Node).up().assert_changes(&["delete database"]).assert_says("still active");
+    stack.under(Runtime::Node).up().assert_changes(&["delete database"]).assert_says("exited before");
     assert_eq!(stack.names(), ["network"]);
 }
 

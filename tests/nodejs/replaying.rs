@@ -38,7 +38,6 @@ impl Recorded {
         fs::create_dir_all(Tools::compile_cache().join("compiled")).unwrap();
         symlink(Tools::compile_cache().join("compiled"), cache.join("compiled")).unwrap();
         stack.cli.env("WARDIAN_CACHE_DIR", cache);
-        stack.cli.env("WARDIAN_RUNTIMES", "/tmp/sb_rt/runtimes"); // TEMPORARY
         Self { stack }
     }
 

@@ -51,6 +51,29 @@ fn a_first_preview_does_not_warn() {
     assert_eq!(preview.text, "");
 }
 
+/// The engine crashes if it is asked for the resources of a stack that has no checkpoint.
+#[test]
+fn no_command_crashes_on_a_stack_that_was_never_deployed() {
+    for command in ["refresh", "destroy"] {
+        open().cli.run([command, "--run-program", "--yes"]).assert_ok();
+        open().cli.run([command, "--run-program", "--yes", "--skip-preview"]).assert_ok();
+    }
+    let mut stack = open();
+    let outcome = stack.cli.env("PULUMI_SKIP_CHECKPOINTS", "true").up_with(&Flags::targets(&["other"]));
+    outcome.assert_failed().assert_says("[incomplete]");
+    assert_eq!(stack.names(), ["other"]);
+}
+
+#[test]
+fn a_first_update_keeps_to_its_plan() {
+    let mut stack = open();
+    let program = "import { Gen } from './test'; new Gen('gen').value.apply((value) => console.log(value));";
+    stack.project.write("index.ts", program);
+    stack.cli.env("PULUMI_EXPERIMENTAL", "true");
+    stack.cli.run(["preview", "--save-plan", "plan.json"]).assert_ok();
+    stack.cli.run(["up", "--yes", "--plan", "plan.json"]).assert_ok();
+}
+
 #[test]
 fn a_targeted_update_may_skip_an_apply_when_nothing_would_be_deleted() {
     let stack = open();

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use wardian_engine_mock::{ErrorCause, State};
-use wardian_grants::{Denial, Limit};
+use wardian_grants::{Denial, Limit, Withheld};
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style, Vocabulary};
 use wardian_run::{Masker, Settings};
@@ -58,7 +58,8 @@ impl Check {
 
     /// Like [`Check::run`], but a denied request is only noted, so that the program goes on to ask for the rest.
     ///
-    /// That gives the program nothing, since a check carries out no request. A denied variable or file stays denied.
+    /// That gives the program nothing, since a check carries out no request. A variable that is not granted
+    /// looks unset, and a denied file stays denied.
     pub fn run_past_denials(self, component: &CompiledComponent) -> io::Result<Checked> {
         self.run_with(component, true)
     }
@@ -66,7 +67,10 @@ impl Check {
     fn run_with(self, component: &CompiledComponent, passes_denials: bool) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
         job.settings = configuration.apply_to(Settings { stack, preview: true, ..job.settings });
-        let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone(), passes_denials));
+        let withheld = &mut job.settings.environment.withheld;
+        let hidden = withheld.extract_if(.., |_, reason| passes_denials && *reason == Withheld::NotGranted);
+        let hidden = hidden.map(|(name, _)| name).collect();
+        let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone(), passes_denials, hidden));
         let job = Job {
             authorizer: Some(authorizer.clone()),
             unknown_host_calls: true,

@@ -1,6 +1,6 @@
 //! The grants that a program would need.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
@@ -26,15 +26,17 @@ pub(crate) struct RecordingAuthorizer {
     minimal: Grants,
     /// Whether a request that the grants deny goes on all the same. A check carries none out.
     passes_denials: bool,
+    /// The variables that are set and not granted, and that the program is shown as unset.
+    hidden_variables: BTreeSet<String>,
     needs: Mutex<BTreeMap<(Grant, String), bool>>,
 }
 
 impl RecordingAuthorizer {
-    pub fn new(grants: Grants, passes_denials: bool) -> Self {
+    pub fn new(grants: Grants, passes_denials: bool, hidden_variables: BTreeSet<String>) -> Self {
         let named =
             Grant::ALL.iter().filter(|grant| !grant.has_path_entries()).map(|grant| (*grant, Vec::new())).collect();
         let minimal = Grants { read: Vec::new(), write: Vec::new(), named, ..grants.clone() };
-        Self { grants, minimal, passes_denials, needs: Mutex::default() }
+        Self { grants, minimal, passes_denials, hidden_variables, needs: Mutex::default() }
     }
 
     pub fn record(&self, denial: &Denial, allowed: bool) {
@@ -77,7 +79,8 @@ impl Authorizer for RecordingAuthorizer {
     fn probed(&self, grant: Grant, entry: &str) {
         let needs_no_grant = self.grants.absent.has_variable(entry) || self.grants.default_variables.has(entry);
         if grant != Grant::Env || self.grants.allows(grant, entry) || !needs_no_grant {
-            self.record(&Denial::new(grant, entry), true);
+            let is_hidden = grant == Grant::Env && self.hidden_variables.contains(entry);
+            self.record(&Denial::new(grant, entry), !is_hidden);
         }
     }
 }

@@ -47,9 +47,10 @@ impl Proposal {
         self.entries.is_empty()
     }
 
-    /// Whether it has a file or a folder. A check cannot go on as if those had been granted.
-    pub fn has_paths(&self) -> bool {
-        self.entries.keys().any(|grant| grant.has_path_entries())
+    /// Whether it has a path, or a variable that is set. A check cannot go on as if those had been granted.
+    pub fn has_withheld_input(&self) -> bool {
+        let variables = self.entries.get(&Grant::Env).map_or(0, Vec::len);
+        variables > self.unset_variables.len() || self.entries.keys().any(|grant| grant.has_path_entries())
     }
 
     /// The option `grants` in YAML, with the entries that it has as `written`. Each line starts with `indent`.
@@ -73,6 +74,10 @@ impl Proposal {
 impl Checked {
     /// The errors, as text, that would remain with the grants of a [`Proposal`].
     pub fn errors_beyond_grants(&self) -> Vec<&str> {
+        // Any error may come from a variable that is set, and that the program was shown as unset.
+        if self.needs.iter().any(|need| need.grant == Grant::Env.key() && !need.allowed) {
+            return Vec::new();
+        }
         let are_denials_proposed = self.denials.iter().all(|denial| can_be_proposed(denial.grant, &denial.entry));
         let errors = self.findings.iter().filter(|finding| finding.report.severity == Severity::Error);
         let remaining = errors.filter(|finding| finding.report.code != Code::Denied || !are_denials_proposed);

@@ -114,6 +114,8 @@ impl Deployer {
         let loaded = loaded.ok_or("the run was cancelled before its program had started")??;
 
         let mut job = loaded.job(stack_settings!(request));
+        job.settings.skips_checkpoints =
+            std::env::var("PULUMI_SKIP_CHECKPOINTS").is_ok_and(|flag| flag == "1" || flag.eq_ignore_ascii_case("true"));
         if !job.settings.secret_keys.is_empty()
             && let Some(file) = loaded.project.stack_file(&job.settings.stack)
         {

@@ -7,6 +7,7 @@ pub(crate) const VARIABLES: DefaultVariables = DefaultVariables {
     readable: &[
         "CI",
         "DEBUG",
+        "HOME",
         "LANG",
         "LC_ALL",
         "LC_MESSAGES",

@@ -69,7 +69,7 @@ pub struct Header {
     #[prost(btree_map = "string, bool", tag = "20")]
     pub secret_parts: BTreeMap<String, bool>,
     #[prost(bool, tag = "21")]
-    pub watches_updates: bool,
+    pub has_real_engine: bool,
     #[prost(bool, tag = "22")]
     pub asks_for_cli_version: bool,
     /// The settings of an interpreted program. Empty for a compiled one.
@@ -78,6 +78,8 @@ pub struct Header {
     /// Where an interpreted program's code was, apart from the project's folder.
     #[prost(string, repeated, tag = "24")]
     pub code_paths: Vec<String>,
+    #[prost(bool, tag = "25")]
+    pub skips_checkpoints: bool,
 }
 
 #[derive(Clone, Message)]

@@ -55,7 +55,7 @@ macro_rules! stack_settings {
             preview: $request.dry_run,
             config: $request.config.clone(),
             secret_keys: $request.config_secret_keys.iter().cloned().collect(),
-            watches_updates: true,
+            has_real_engine: true,
             ..Default::default()
         }
     };

@@ -50,8 +50,10 @@ pub struct Settings {
     pub assignment: Option<Assignment>,
     /// Lets an update go on to its delete phase although an unknown kept a `then` from running.
     pub allow_incomplete: bool,
-    /// Whether a preview finds out which resources are updated, since a real provider may then leave out their outputs.
-    pub watches_updates: bool,
+    /// Whether a preview uses a hook of its own to learn what the real engine's replies leave out. The mock needs none.
+    pub has_real_engine: bool,
+    /// Whether the engine stores no state until the update has ended.
+    pub skips_checkpoints: bool,
     /// Takes the CLI to be new enough without asking it, to replay a recording that has no answer to that.
     pub assumes_new_cli: bool,
     /// The address at which the engine calls back.

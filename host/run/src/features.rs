@@ -93,8 +93,10 @@ pub(crate) struct Features {
     pub listed: Vec<i32>,
     /// How many steps the engine runs at once, or 0 if it has not said.
     pub parallel: i32,
-    /// Whether the engine has registered the run's [own hook](crate::update_hook).
-    pub has_update_hook: bool,
+    /// Whether the engine has registered the run's [own hook](crate::preview_hook).
+    pub has_preview_hook: bool,
+    /// Whether the engine has called that hook to say that it would create the stack.
+    pub creates_stack: bool,
     /// How many calls of the handshake are under way.
     pub unanswered: usize,
 }

@@ -14,7 +14,7 @@ use crate::run::{ReplyPurpose, Run};
 pub(crate) enum HandshakeCall {
     DeploymentInfo,
     Feature(Feature),
-    UpdateHook,
+    PreviewHook,
 }
 
 impl Run {
@@ -45,7 +45,7 @@ impl Run {
                 HandshakeCall::Feature(feature),
                 Err(CallError::Refused { code: StatusCode::Unknown | StatusCode::Unimplemented, .. }),
             ) if matches!(feature.detection(), Detection::Version(_)) => {}
-            (HandshakeCall::UpdateHook, Ok(_)) => self.features.has_update_hook = true,
+            (HandshakeCall::PreviewHook, Ok(_)) => self.features.has_preview_hook = true,
             (_, reply) => return self.handle_bad_reply(STACK, reply),
         }
         self.features.unanswered -= 1;
@@ -81,8 +81,8 @@ impl Run {
         if !self.features.has(Feature::Supported) {
             return self.reject(STACK, Rejection::Unsupported(Feature::Supported));
         }
-        if let Some(request) = self.update_hook_request() {
-            return self.send_handshake_call(HandshakeCall::UpdateHook, request);
+        if let Some(request) = self.preview_hook_request() {
+            return self.send_handshake_call(HandshakeCall::PreviewHook, request);
         }
         // An assignment belongs to the stack of the program that called for it.
         if self.settings.assignment.is_some() {

@@ -106,7 +106,7 @@ impl RunningOperation {
             preview: preview || matches!(action, OperationAction::Preview),
             config: config.iter().chain(secrets).map(|(key, value)| (key.clone(), value.clone())).collect(),
             secret_keys: secrets.keys().cloned().collect(),
-            watches_updates: true,
+            has_real_engine: true,
             ..Settings::default()
         };
         // The engine drops its call when it is interrupted or gives up. The run goes on until it has reported.

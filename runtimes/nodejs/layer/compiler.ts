@@ -67,6 +67,7 @@ const OUTPUT_OPTIONS: Options = {
 };
 
 let loaded: Compiler | undefined;
+let launcherText: string | undefined;
 
 function load(path: string): Compiler {
   const module = { exports: {} };
@@ -111,11 +112,24 @@ function readConfig(ts: Compiler, { path }: { path: string | undefined }): Confi
   };
 }
 
-/** Pulumi's launcher puts its own target and module kind over those that a config only inherits. */
+/** The target and the module kind that Pulumi's launcher sets. They depend on the SDK's version. */
+function launcherOptions(ts: Compiler, isModule: boolean): Options {
+  if (isModule) {
+    return { target: ts.ScriptTarget.ES2022 ?? ts.ScriptTarget.ESNext };
+  }
+  // The launcher's options for CommonJS come after those for ES modules.
+  const last = (option: string): string => launcherText?.match(new RegExp(`\\b${option}: [^,]+`, "g"))?.at(-1) ?? "";
+  const { CommonJS, NodeNext = CommonJS } = ts.ModuleKind;
+  return {
+    target: last("target").includes("es6") ? ts.ScriptTarget.ES2015 : ts.ScriptTarget.ES2020,
+    module: last("module").includes("nodenext") ? NodeNext : CommonJS,
+  };
+}
+
+/** The launcher's options go over those that a config only inherits. */
 function optionsFor(ts: Compiler, { isModule, options, ownOptions }: Request): Options {
   const { CommonJS, ES2015, ESNext, NodeNext } = ts.ModuleKind;
-  const target = isModule ? (ts.ScriptTarget.ES2022 ?? ts.ScriptTarget.ESNext) : ts.ScriptTarget.ES2020;
-  const merged: Options = { ...options, target, module: NodeNext ?? CommonJS, ...ownOptions, ...OUTPUT_OPTIONS };
+  const merged: Options = { ...options, ...launcherOptions(ts, isModule), ...ownOptions, ...OUTPUT_OPTIONS };
   const kind = merged.module ?? CommonJS;
   const followsNode = kind > ESNext && kind <= NodeNext;
   if (isModule) {
@@ -186,7 +200,8 @@ const calls = { readConfig, transpile };
 export type Calls = typeof calls;
 
 export function call(json: string): string {
-  const { compiler, name, request } = JSON.parse(json);
-  loaded ??= load(compiler);
+  const { path, launcher, name, request } = JSON.parse(json);
+  loaded ??= load(path);
+  launcherText ??= code.read(launcher);
   return JSON.stringify(calls[name as keyof Calls](loaded, request));
 }

@@ -18,7 +18,7 @@ pub(crate) const SALT: &str = "v1:pZxqxFDl5U0=:v1:mjJQYQpHNfO9Ph2B:Fw4+JhSuPW9Jc
 /// Nothing listens on this port, so whatever gets past the offline settings fails at once.
 const CLOSED_PROXY: &str = "http://127.0.0.1:1";
 
-const SETTINGS: [(&str, &str); 13] = [
+const SETTINGS: [(&str, &str); 14] = [
     ("PULUMI_CONFIG_PASSPHRASE", PASSPHRASE),
     ("PULUMI_SKIP_UPDATE_CHECK", "true"),
     ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
@@ -33,6 +33,7 @@ const SETTINGS: [(&str, &str); 13] = [
     ("http_proxy", CLOSED_PROXY),
     ("https_proxy", CLOSED_PROXY),
     ("NO_PROXY", "127.0.0.1,localhost"),
+    ("no_proxy", "127.0.0.1,localhost"),
 ];
 
 /// What cargo and rustup need to find themselves.

@@ -7,7 +7,8 @@
 //! - A callback's address and token. Its place in a request counts, and so does each answer that it gives.
 //! - The questions about the engine's features, and the flags of the stack's own registration. The host makes these
 //!   calls itself.
-//! - The host's questions about the stored resources, which it asks at the end of a run that skipped an `apply`.
+//! - The host's questions about the stored resources, which it asks at the end of a run that skipped an `apply`, and the
+//!   hook by which a preview learns whether there are any.
 //! - The shutdown signal, if Node.js's SDK is too old to send one.
 
 use serde_json::{Value as Json, json};
@@ -74,7 +75,11 @@ fn without_hosts_questions(calls: &[Call]) -> Vec<Call> {
     let (before, after) = calls.split_at(start);
     let after =
         after.iter().filter(|call| !is_about(call, READ_STORED) && !is_about(call, "pulumi:pulumi:getResource"));
-    before.iter().chain(after).cloned().collect()
+    let is_hosts_hook = |call: &Call| {
+        let is_named = call.message["name"].as_str().is_some_and(|name| name.ends_with(".wardian-update"));
+        is_named || call.message["request"]["type"] == "pulumi:pulumi:Stack"
+    };
+    before.iter().chain(after).filter(|call| !is_hosts_hook(call)).cloned().collect()
 }
 
 fn normal_calls(calls: &[Call]) -> Vec<Json> {

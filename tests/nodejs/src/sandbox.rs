@@ -81,7 +81,7 @@ impl Project {
             preview: setup.is_preview(),
             config: setup.config.clone(),
             secret_keys: setup.secret_keys.iter().cloned().collect(),
-            watches_updates: true,
+            has_real_engine: true,
             ..Settings::default()
         };
         let mut job = Job::for_project(&project, &program, project.permissions()?, settings);

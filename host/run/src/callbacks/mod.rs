@@ -83,7 +83,7 @@ impl Run {
     pub fn engine_called(&mut self, token: &str, request: Bytes) -> CallId {
         let id = CallId(self.next_call);
         self.next_call += 1;
-        if self.serve_update_hook(token, &request) {
+        if self.serve_preview_hook(token, &request) {
             self.command(Command::Answer(id, Ok(Bytes::new())));
             return id;
         }

@@ -39,6 +39,12 @@ impl Run {
         {
             return;
         }
+        if self.features.creates_stack {
+            return self.judge.failures.excuse_skipped_declarations();
+        }
+        if !self.has_checkpoint() {
+            return;
+        }
         let name = format!("{}/{}/{}", self.settings.organization, self.settings.project, self.settings.stack);
         self.ask_engine(READ_STORED, "stackName", name);
     }

@@ -12,7 +12,7 @@ use crate::contract::{CallbackKind, Identity, Node, Reference, Value};
 use crate::failure::Rejection;
 use crate::features::{Feature, Features};
 use crate::naming::{Naming, parse_provider_reference};
-use crate::update_hook::unbind_update_hook;
+use crate::preview_hook::unbind_update_hook;
 
 impl Options<'_> {
     /// Reads the options that a transform can see and change.

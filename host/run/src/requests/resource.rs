@@ -113,6 +113,8 @@ impl Run {
         }
         if base.custom {
             self.bind_update_hook(&mut options.hooks);
+        } else if id == STACK {
+            self.bind_stack_hook(&mut options.hooks);
         }
 
         self.features.require_if(base.remote, Feature::OutputValues)?;

@@ -246,9 +246,10 @@ fn a_draft_that_is_never_sent_keeps_the_run_from_deleting() {
 }
 
 #[test]
-fn the_update_hook_is_in_none_of_the_guests_messages() {
+fn the_hosts_own_hook_is_in_none_of_the_guests_messages() {
     let mut case = Case::new().preview();
-    case.settings.watches_updates = true;
+    case.settings.has_real_engine = true;
+    case.settings.interpreter.insert("entry".into(), ".".into());
     let mut world = case.with_stack();
     let id = world.send_resource(&RegisterResourceRequest { transforms: vec![callback("t")], ..echo("plain", 1) });
     let (call, given) = world.call::<TransformRequest>("t");

@@ -73,6 +73,24 @@ fn a_first_run_has_nothing_to_lose() {
 }
 
 #[test]
+fn the_real_engine_is_never_asked_about_a_stack_that_may_have_no_checkpoint() {
+    let finish = |mut case: Case, skips_checkpoints| {
+        case.settings.has_real_engine = true;
+        case.settings.interpreter.insert("entry".into(), ".".into());
+        case.settings.skips_checkpoints = skips_checkpoints;
+        let mut world = case.with_stack();
+        skip(&mut world, TaskKind::Then);
+        let outcome = world.finish();
+        let has_asked = outcome.sent.iter().any(|request| matches!(request, Request::Invoke(_)));
+        (has_asked, Vec::from_iter(outcome.shown().iter().map(|report| report.code)))
+    };
+    assert_eq!(finish(Case::new().preview(), false), (false, vec![]));
+    assert_eq!(finish(Case::new(), true), (false, vec![Code::Incomplete]));
+    assert_eq!(finish(Case::new(), false), (true, vec![]));
+    assert_eq!(finish(Case::new().preview().over(&deploy(&[])), true), (true, vec![]));
+}
+
+#[test]
 fn a_stored_resource_that_is_not_registered_is_named() {
     let all = ["a", "b", "c", "d", "e", "f"].map(|name| echo(name, 1));
     let state = deploy(&all);

@@ -41,6 +41,14 @@ static JSValue wardian_function_text(JSContext *ctx, JSFunctionBytecode *functio
     return result;
 }
 
+static void wardian_add_legacy_properties(JSContext *ctx, JSValueConst function, JSFunctionBytecode *bytecode)
+{
+    if (bytecode->is_strict_mode)
+        return;
+    JS_DefinePropertyValue(ctx, function, JS_ATOM_arguments, JS_NULL, 0);
+    JS_DefinePropertyValue(ctx, function, JS_ATOM_caller, JS_NULL, 0);
+}
+
 NATIVE(role_of)
 {
     JSValueConst function = argv[0];

@@ -48,6 +48,7 @@ static void wardian_note_origin(JSContext *ctx, JSValueConst promise);
 static void wardian_note_awaited(JSContext *ctx, WardianPromise *promise, JSValueConst object);
 static void wardian_note_settled(JSContext *ctx, WardianPromise *promise);
 static char *wardian_save_source(struct JSParseState *parser, const uint8_t *start, int *length);
+static void wardian_add_legacy_properties(JSContext *ctx, JSValueConst function, struct JSFunctionBytecode *bytecode);
 static JSValue wardian_function_text(JSContext *ctx, struct JSFunctionBytecode *function);
 
 /* Both callers have the string that they match in `str`. */
@@ -59,7 +60,10 @@ static int wardian_match(JSContext *ctx, uint8_t **capture, const uint8_t *patte
 #define wardian_poll_at_jump(ctx, frame, pc) \
     (--(ctx)->interrupt_counter <= 0 && ((frame)->cur_pc = (pc) + 1, __js_poll_interrupts(ctx)))
 
-/* The compiler runs only when the cache lacks a file. If it read a clock, a replay would depend on the cache. */
-bool wardian_clock_is_stopped;
-#define js__gettimeofday_us() (wardian_clock_is_stopped ? 0 : (js__gettimeofday_us)())
-#define js__hrtime_ns() (wardian_clock_is_stopped ? 0 : (js__hrtime_ns)())
+/* The compiler runs only when the cache lacks a file. If it read a clock or drew a seed, a replay would depend on the
+   cache. */
+bool wardian_is_compiling;
+#define js__gettimeofday_us() (wardian_is_compiling ? 0 : (js__gettimeofday_us)())
+#define js__hrtime_ns() (wardian_is_compiling ? 0 : (js__hrtime_ns)())
+#define js__random_bytes(buffer, length) \
+    (wardian_is_compiling ? (memset(buffer, 0x9e, length), 0) : (js__random_bytes)(buffer, length))

@@ -44,27 +44,51 @@ class CallSite {
     this.#frame = frame;
   }
 
-  getFileName = (): string => this.#frame.position[0];
-  getScriptNameOrSourceURL = this.getFileName;
-  getLineNumber = (): number => originalPosition(this.#frame.position)[1];
-  getColumnNumber = (): number => originalPosition(this.#frame.position)[2];
-  getFunctionName = (): string | null => this.#frame.functionName ?? null;
-  getMethodName = (): null => null;
-  getTypeName = (): null => null;
-  getThis = (): undefined => undefined;
-  getFunction = (): undefined => undefined;
-  getEvalOrigin = (): undefined => undefined;
-  isToplevel = (): boolean => true;
-  isEval = (): boolean => this.getFileName().startsWith("<");
-  isNative = (): boolean => false;
-  isConstructor = (): boolean => false;
-  isAsync = (): boolean => false;
-  isPromiseAll = (): boolean => false;
+  getFileName(): string {
+    return this.#frame.position[0];
+  }
+
+  getScriptNameOrSourceURL(): string {
+    return this.getFileName();
+  }
+
+  getLineNumber(): number {
+    return originalPosition(this.#frame.position)[1];
+  }
+
+  getColumnNumber(): number {
+    return originalPosition(this.#frame.position)[2];
+  }
+
+  getFunctionName(): string | null {
+    return this.#frame.functionName ?? null;
+  }
+
+  isEval(): boolean {
+    return this.getFileName().startsWith("<");
+  }
 
   toString(): string {
     const place = originalPosition(this.#frame.position).join(":");
     return this.#frame.functionName ? `${this.#frame.functionName} (${place})` : place;
   }
+}
+
+/** The answers for what QuickJS does not record. `source-map-support` looks for the methods on the prototype. */
+const UNRECORDED = {
+  getEvalOrigin: undefined,
+  getFunction: undefined,
+  getMethodName: null,
+  getThis: undefined,
+  getTypeName: null,
+  isAsync: false,
+  isConstructor: false,
+  isNative: false,
+  isPromiseAll: false,
+  isToplevel: true,
+};
+for (const [name, answer] of Object.entries(UNRECORDED)) {
+  Object.defineProperty(CallSite.prototype, name, { value: () => answer });
 }
 
 function formatStack(error: object): unknown {

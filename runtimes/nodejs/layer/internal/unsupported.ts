@@ -139,12 +139,25 @@ const STAND_INS: Record<string, StandIn> = {
   v8: {
     refused: `
       cachedDataVersionTag DefaultDeserializer DefaultSerializer deserialize Deserializer GCProfiler
-      getCppHeapStatistics getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics getHeapStatistics
+      getCppHeapStatistics getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics
       isStringOneByteRepresentation queryObjects serialize Serializer setHeapSnapshotNearHeapLimit startCpuProfile
       stopCoverage takeCoverage writeHeapSnapshot
     `,
     values: (module) => ({
       promiseHooks: refusals(`${module}.promiseHooks`, "createHook onAfter onBefore onInit onSettled"),
+      // npm's own packages, with which Pulumi finds a serialized function's dependencies, size a cache by the limit.
+      getHeapStatistics: () =>
+        new Proxy(
+          { heap_size_limit: 2 ** 32 },
+          {
+            get(known, name): unknown {
+              if (typeof name === "string" && name.includes("_") && !(name in known)) {
+                throw unsupported(`\`v8.getHeapStatistics().${name}\``);
+              }
+              return Reflect.get(known, name);
+            },
+          },
+        ),
       setFlagsFromString: ignore,
       startupSnapshot: {
         ...refusals(

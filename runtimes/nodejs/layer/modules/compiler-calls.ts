@@ -18,6 +18,8 @@ const FIRST_NATIVE_VERSION = 7;
 
 interface Chosen {
   path: string;
+  /** The script with which Pulumi starts a program under Node.js. */
+  launcher: string;
   /** Differs whenever the compiler's output may. */
   version: string;
 }
@@ -35,7 +37,7 @@ export function callCompiler<Name extends keyof Compiler.Calls>(
 ): ReturnType<Compiler.Calls[Name]> {
   chosen ??= choose();
   const natives = nativeGroup<{ call(name: string, argument: string): string }>("compiler");
-  return JSON.parse(natives.call("call", JSON.stringify({ compiler: chosen.path, name, request })));
+  return JSON.parse(natives.call("call", JSON.stringify({ ...chosen, name, request })));
 }
 
 function choose(): Chosen {
@@ -54,5 +56,7 @@ function choose(): Chosen {
   if (path === undefined) {
     throw withHelp(new Error("the project has no TypeScript compiler"), help);
   }
-  return { path, version: [path, manifest && digestOf(manifest), code.digest("/.wardian/lib/compiler.js")].join(" ") };
+  const launcher = `${sdk}/cmd/run/run.js`;
+  const digests = [manifest && digestOf(manifest), code.digest(launcher), code.digest("/.wardian/lib/compiler.js")];
+  return { path, launcher, version: [path, ...digests].join(" ") };
 }

@@ -67,8 +67,11 @@ const withoutDebug = memoize((log: object): object =>
 export const sdkInterceptor: Interceptor = {
   substitute(specifier, parent) {
     const file = pathInSdk(parent.filename);
+    if (NEEDLESS.test(specifier)) {
+      return {};
+    }
     if (file === undefined) {
-      return NEEDLESS.test(specifier) ? {} : undefined;
+      return undefined;
     }
     if (specifier === "@grpc/grpc-js") {
       return grpc;

@@ -82,9 +82,7 @@ module.exports = async () => {
       (error) => `refused: ${error.message}`,
     );
   }
-  // The rest of this message describes the inside of `promisify`, which is each runtime's own.
-  texts.builtInMember = await pulumi.runtime
-    .serializeFunction(() => promisify(setTimeout))
-    .catch((error) => error.message.split("\n")[0]);
+  // The reason for this refusal is each runtime's own.
+  texts.builtInMember = await pulumi.runtime.serializeFunction(() => promisify(setTimeout)).catch(() => "refused");
   return texts;
 };

@@ -1,5 +1,5 @@
 // The text of serialized functions of many shapes, in syntax that every SDK's TypeScript reads.
-import os = require("os");
+import * as os from "os";
 import { join } from "path";
 import * as pulumi from "@pulumi/pulumi";
 import * as semver from "semver";

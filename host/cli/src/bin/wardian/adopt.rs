@@ -139,9 +139,10 @@ impl Findings {
             let names = self.proposal.unset_variables.join(", ");
             notes.push(format!("these are not set here, and need their grant only where they are: {names}"));
         }
-        if self.proposal.has_paths() || !self.errors.is_empty() {
+        if self.proposal.has_withheld_input() || !self.errors.is_empty() {
+            let cause = "an error, or the lack of a file or a variable, may have stopped the program early";
             let again = "once that is mended, run `wardian adopt --allow-grants` to find what the rest needs";
-            notes.push(format!("a denied file or an error may have stopped the program early; {again}"));
+            notes.push(format!("{cause}; {again}"));
         }
         if self.is_partial {
             notes.push("code that waits for a provider, a request or a command did not run, and may need more".into());

@@ -60,7 +60,8 @@ pub(super) fn for_command(process: &Process, program_directory: &Path, host: &Va
         check(&process.program, name, value, host)?;
         variables.insert(name.into(), value.into());
     }
-    if process.directory.is_some() && !is_shell(&process.program) {
+    let is_elsewhere = process.directory.as_ref().is_some_and(|chosen| Path::new(chosen) != program_directory);
+    if is_elsewhere && !is_shell(&process.program) {
         anchor_path(&mut variables, program_directory);
     }
     Ok(variables)

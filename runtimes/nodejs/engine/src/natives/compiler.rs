@@ -13,7 +13,7 @@ use crate::realm::{self, Realm};
 
 unsafe extern "C" {
     /// See `quickjs/wardian.h`.
-    static mut wardian_clock_is_stopped: bool;
+    static mut wardian_is_compiling: bool;
 }
 
 thread_local! {
@@ -28,7 +28,7 @@ pub fn group<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
 
 /// Calls a function of `layer/compiler.ts`, whose argument and result are JSON.
 fn call(ctx: Ctx<'_>, function: String, Text(argument): Text) -> Result<String> {
-    stop_clock(true);
+    set_compiling(true);
     let result = COMPILER.with_borrow_mut(|compiler| {
         let realm = match compiler {
             Some(realm) => realm,
@@ -36,14 +36,14 @@ fn call(ctx: Ctx<'_>, function: String, Text(argument): Text) -> Result<String> 
         };
         realm.enter(|ctx| realm::exports(ctx).get::<_, Function>(function)?.call::<_, Text>((argument,)))
     });
-    stop_clock(false);
+    set_compiling(false);
     match result {
         Ok(Text(json)) => Ok(json),
         Err(message) => Err(Exception::throw_message(&ctx, &format!("TypeScript's compiler failed: {message}"))),
     }
 }
 
-fn stop_clock(is_stopped: bool) {
+fn set_compiling(is_compiling: bool) {
     // SAFETY: a component has one thread.
-    unsafe { wardian_clock_is_stopped = is_stopped };
+    unsafe { wardian_is_compiling = is_compiling };
 }

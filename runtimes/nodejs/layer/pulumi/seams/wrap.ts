@@ -24,6 +24,7 @@ export function wrap(owner: Exports, name: string, wrapper: (original: AnyFuncti
 export function wrapIfPresent(owner: Exports, name: string, wrapper: (original: AnyFunction) => AnyFunction): void {
   const original = owner[name];
   if (typeof original === "function") {
-    owner[name] = wrapper(original as AnyFunction);
+    // The SDK's serializer takes a function's `captureReplacement` in its place.
+    owner[name] = Object.assign(wrapper(original as AnyFunction), { captureReplacement: () => original });
   }
 }
