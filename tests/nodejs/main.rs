@@ -10,6 +10,7 @@ mod moving;
 mod package_managers;
 mod replaying;
 mod scale;
+mod secrets;
 mod stalls;
 mod unknowns;
 

@@ -153,6 +153,7 @@ fn an_edit_to_a_constant_or_to_the_config_reaches_the_files_that_use_it() {
 fn what_cannot_be_loaded_is_reported_at_the_users_line() {
     fails_with(&[("index.ts", "const a = 1;\nconst b: = 2;")], &["SyntaxError", "index.ts:2:10"]);
     fails_with(&[("index.js", "\n\nlet a = ;")], &["SyntaxError", "index.js:3:"]);
+    fails_with(&[("index.ts", ""), ("tsconfig.json", r#"{"compilerOptions": {"x": 1}}"#)], &["tsconfig.json: Unknown"]);
     fails_with(&[("index.ts", ""), ("tsconfig.json", "{\n  \"compilerOptions\": 3 3")], &["tsconfig.json:2:"]);
     fails_with(&[("other.ts", "")], &["no entry point"]);
     let module = ("package.json", r#"{"type": "module"}"#);

@@ -1,8 +1,8 @@
-//! Long chains of resources, and many stacks at once.
+//! Long chains of resources, large values, and many stacks at once.
 
 use serde_json::json;
 use wardian_harness::to_json;
-use wardian_nodejs_tests::{Operation, Order, Packages, Project, differences};
+use wardian_nodejs_tests::{Case, Operation, Order, Packages, Project, differences};
 
 use crate::stack_program;
 
@@ -26,4 +26,15 @@ fn fifty_stacks_in_one_process_share_nothing_and_report_no_leak() {
         let shards = [1, 2, 3].map(|count| format!("{stack}/{count}"));
         assert_eq!(to_json(run.deployment.state.outputs()), json!({"shards": shards}));
     }
+}
+
+#[test]
+fn a_large_string_takes_little_more_memory_than_its_size() {
+    let program = "const { Stash } = require('@pulumi/pulumi');
+        exports.length = new Stash('large', { input: 'é'.repeat(8 << 20) }).output.apply((text) => text.length);";
+    let mut case = Case::default();
+    case.options.insert("limits".into(), json!({"memory": "192MiB"}));
+    let run = Project::new(case, &[("index.js", program)]).in_sandbox(Operation::Update);
+    assert!(run.succeeded, "{}", run.outcome.text);
+    assert_eq!(to_json(run.deployment.state.outputs()), json!({"length": 8 << 20}));
 }

@@ -27,6 +27,15 @@ sample(
   ],
   (locale, options, words) => words.toSorted(new Intl.Collator(locale, options).compare),
 );
+sample(
+  "Segmenter",
+  100,
+  () => [text([...LETTERS, "\r", "\n", "\u200d", "👩", "🇩", "🇪", "\ud83d", "क्षि"], 8), below(9)],
+  (input, index) => {
+    const segments = new Intl.Segmenter().segment(input);
+    return [[...segments].map(({ segment }) => segment), segments.containing(index)];
+  },
+);
 const characters = Array.from({ length: 0x2e80 }, (_, code) => String.fromCharCode(code)).sort((left, right) =>
   left.localeCompare(right),
 );

@@ -12,24 +12,28 @@ use crate::run::Run;
 impl Run {
     /// Decodes and checks a map of properties from the guest, and learns its secrets. An absent map is empty.
     pub(super) fn accept_properties(&mut self, properties: Option<&Struct>) -> Result<Value, Rejection> {
-        let Some(properties) = properties else { return Ok(Value::empty_map()) };
-        self.accept_decoded(properties.decode_strictly(self.most_parts(), &mut UrnTable::default()))
+        let value = self.read_properties(properties)?;
+        self.secrets.learn_sent(value.view());
+        Ok(value)
     }
 
     /// Like [`Run::accept_properties`], and also makes secret each value that holds a secret's text. `given` is what a
     /// transform was given.
+    ///
+    /// The message's own secrets are learnt last. An `apply` on a secret may return a constant, which is then secret
+    /// in one place and rightly plain in another.
     pub(super) fn guard_properties(
         &mut self,
         properties: &mut Option<Struct>,
         given: Option<View>,
     ) -> Result<Value, Rejection> {
-        let mut value = self.accept_properties(properties.as_ref())?;
-        if let Some(properties) = properties
-            && let Some(marked) = self.secrets.mark_raw_entries(value.view(), given)
-        {
+        let sent = self.read_properties(properties.as_ref())?;
+        let marked = self.secrets.mark_raw_entries(sent.view(), given);
+        self.secrets.learn_sent(sent.view());
+        if let (Some(properties), Some(marked)) = (properties, &marked) {
             *properties = properties.patched(marked.view())?;
-            value = marked;
         }
+        let value = marked.unwrap_or(sent);
         self.secrets.note_authored(value.view());
         Ok(value)
     }
@@ -41,14 +45,20 @@ impl Run {
         given: Option<View>,
     ) -> Result<(), Rejection> {
         let Some(trigger) = trigger else { return Ok(()) };
-        let value = self.accept_decoded(trigger.decode_strictly(self.most_parts(), &mut UrnTable::default()))?;
+        let value = self.check_decoded(trigger.decode_strictly(self.most_parts(), &mut UrnTable::default()))?;
+        self.secrets.learn_sent(value.view());
         if let Some(marked) = self.secrets.mark_raw(value.view(), given) {
             *trigger = trigger.patched(marked.view())?;
         }
         Ok(())
     }
 
-    fn accept_decoded(&mut self, decoded: Result<Value, DecodeError>) -> Result<Value, Rejection> {
+    fn read_properties(&mut self, properties: Option<&Struct>) -> Result<Value, Rejection> {
+        let Some(properties) = properties else { return Ok(Value::empty_map()) };
+        self.check_decoded(properties.decode_strictly(self.most_parts(), &mut UrnTable::default()))
+    }
+
+    fn check_decoded(&mut self, decoded: Result<Value, DecodeError>) -> Result<Value, Rejection> {
         let limits = &self.settings.limits;
         let value = match decoded {
             Err(error) if error.is_too_deep() => return Err(Rejection::Limit(limits.exceeded(Limit::ValueDepth))),
@@ -56,7 +66,6 @@ impl Run {
             decoded => decoded?,
         };
         self.check_value(value.view())?;
-        self.secrets.learn_sent(value.view());
         Ok(value)
     }
 

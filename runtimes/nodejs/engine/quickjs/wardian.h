@@ -65,5 +65,11 @@ static int wardian_match(JSContext *ctx, uint8_t **capture, const uint8_t *patte
 bool wardian_is_compiling;
 #define js__gettimeofday_us() (wardian_is_compiling ? 0 : (js__gettimeofday_us)())
 #define js__hrtime_ns() (wardian_is_compiling ? 0 : (js__hrtime_ns)())
-#define js__random_bytes(buffer, length) \
-    (wardian_is_compiling ? (memset(buffer, 0x9e, length), 0) : (js__random_bytes)(buffer, length))
+#define js__random_bytes(buffer, length) (wardian_is_compiling ? wardian_fixed_bytes : js__random_bytes)(buffer, length)
+
+static int wardian_fixed_bytes(void *buffer, size_t length)
+{
+    for (size_t index = 0; index < length; index++)
+        ((uint8_t *)buffer)[index] = (index + 1) * 157;
+    return 0;
+}

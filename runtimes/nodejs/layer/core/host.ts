@@ -87,6 +87,7 @@ interface Host {
   withdraw(draft: number, failure: number): void;
   send(method: string, request: Uint8Array, draft: number | undefined, origin: Origin): number;
   log(request: Uint8Array): void;
+  conceal(text: string): void;
   reveal(texts: string[]): void;
   query(token: string, inputs: object, origin: Origin): number;
   answer(call: number, response: Uint8Array): void;

@@ -5,7 +5,8 @@
 import { unsupported, zoneName } from "#core";
 import { comparer } from "./intl/collation";
 import { formatDate, formatNumber } from "./intl/formats";
-import { AMERICAN, checkOptions, firstLocale } from "./intl/locales";
+import { AMERICAN, checkOptions, firstLocale, type Options } from "./intl/locales";
+import { segmentsOf } from "./intl/segments";
 
 export { compareText } from "./intl/collation";
 export { checkCasing } from "./intl/locales";
@@ -89,7 +90,9 @@ const members = {
   ListFormat: service("ListFormat", "format formatToParts"),
   Locale: service("Locale", "toString", refusal("Locale")),
   DisplayNames: service("DisplayNames", "of"),
-  Segmenter: service("Segmenter", "segment"),
+  Segmenter: service("Segmenter", "segment", ([, options]) => ({
+    segment: (text: unknown) => segmentsOf(`${text}`, options as Options | undefined),
+  })),
   DurationFormat: service("DurationFormat", "format formatToParts"),
 };
 

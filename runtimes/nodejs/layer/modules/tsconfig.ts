@@ -37,7 +37,8 @@ function load(): Config {
   }
   const read = callCompiler("readConfig", { path: realPath });
   if (read.problem) {
-    throw syntaxError(read.problem);
+    const { message, position } = read.problem;
+    throw syntaxError({ message: position ? message : `in ${realPath}: ${message}`, position });
   }
   code.storeCached(key, JSON.stringify(read));
   return read;

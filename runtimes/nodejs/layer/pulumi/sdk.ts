@@ -8,9 +8,10 @@ import { grpc } from "./grpc";
 import { lazyModule } from "./lazy";
 import { watchCallbacks } from "./seams/callbacks";
 import { inspector, inspectorHooks, loadGlobalsFirst } from "./seams/closures";
-import { keepUndecryptedSecretsUnknown, readConfigFromHost } from "./seams/config";
+import { readConfigFromHost, watchSecretGetters } from "./seams/config";
 import { watchInvokes } from "./seams/invokes";
 import { watchOutputs } from "./seams/outputs";
+import { encodeStringsNatively } from "./seams/protobuf";
 import { watchResourceOutputs } from "./seams/resource-outputs";
 import { watchResources } from "./seams/resources";
 import { missingSeam, wrapIfPresent, type Exports } from "./seams/wrap";
@@ -19,7 +20,7 @@ type Seam = (exports: Exports, require: (specifier: string) => unknown) => void;
 
 /** A version that lacks one of these files cannot be run. */
 const REQUIRED_SEAMS: Record<string, Seam> = {
-  "config.js": keepUndecryptedSecretsUnknown,
+  "config.js": watchSecretGetters,
   "output.js": watchOutputs,
   "runtime/config.js": readConfigFromHost,
   "runtime/invoke.js": watchInvokes,
@@ -89,6 +90,9 @@ export const sdkInterceptor: Interceptor = {
   },
 
   loaded(module) {
+    if (module.filename?.endsWith("/google-protobuf/google-protobuf.js")) {
+      encodeStringsNatively(module.exports as Exports);
+    }
     const file = pathInSdk(module.filename) ?? "";
     SEAMS[file]?.(module.exports as Exports, (specifier) => module.require(specifier));
     if (file === "index.js") {

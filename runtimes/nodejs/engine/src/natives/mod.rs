@@ -6,6 +6,7 @@ mod collation;
 mod compiler;
 mod crypto;
 mod files;
+mod graphemes;
 mod host;
 mod time_zones;
 mod zlib;
@@ -36,6 +37,7 @@ pub fn group<'js>(ctx: Ctx<'js>, name: String) -> Result<Object<'js>> {
         "crypto" => crypto::group(&ctx),
         "engine" => engine(&ctx),
         "files" => files::group(&ctx),
+        "graphemes" => graphemes::group(&ctx),
         "host" => host::group(&ctx),
         "timeZones" => time_zones::group(&ctx),
         "zlib" => zlib::group(&ctx),

@@ -2,6 +2,7 @@
 
 import { host } from "../../core/host";
 import { memoize } from "../../core/memoize";
+import { noteSecretOpened, noteSecretRead } from "../secret-names";
 import { wrap, wrapIfPresent, type Exports } from "./wrap";
 
 /** What a getter that returns plain text gives for a secret that the host cannot decrypt. */
@@ -11,9 +12,22 @@ type OutputClass = new (resources: [], value: Promise<unknown>, ...flags: Promis
 
 const setting = memoize((key: string) => host.config(key));
 
-const textOf = memoize((key: string): string | undefined => {
+/** Whether a getter that returns a secret output is running. The program does not see the text that it reads. */
+let isMakingOutput = false;
+
+function textOf(key: string): string | undefined {
+  if (!isMakingOutput && setting(key)?.isSecret) {
+    noteSecretOpened();
+  }
+  return readText(key);
+}
+
+const readText = memoize((key: string): string | undefined => {
   const found = setting(key);
   if (!found?.isUnknown) {
+    if (found?.isSecret) {
+      noteSecretRead(found.text);
+    }
     return found?.text;
   }
   host.warn(`configuration \`${key}\` is a secret that cannot be decrypted here, so it reads as \`${UNKNOWN_SECRET}\``);
@@ -47,7 +61,7 @@ export function readConfigFromHost(exports: Exports): void {
 }
 
 /** A getter that returns an output gives an unknown for a secret that the host cannot decrypt. */
-export function keepUndecryptedSecretsUnknown(exports: Exports, require: (specifier: string) => unknown): void {
+export function watchSecretGetters(exports: Exports, require: (specifier: string) => unknown): void {
   const prototype = (exports.Config as { prototype: Exports }).prototype;
   for (const name of Object.getOwnPropertyNames(prototype).filter((name) => /^(get|require)Secret/.test(name))) {
     wrap(
@@ -56,7 +70,12 @@ export function keepUndecryptedSecretsUnknown(exports: Exports, require: (specif
       (original) =>
         function (this: { name: string }, key: string, ...rest: unknown[]) {
           if (isReplaced || !setting(`${this.name}:${key}`)?.isUnknown) {
-            return original.call(this, key, ...rest);
+            isMakingOutput = true;
+            try {
+              return original.call(this, key, ...rest);
+            } finally {
+              isMakingOutput = false;
+            }
           }
           const { Output } = require("./output") as { Output: OutputClass };
           const isKnown = Promise.resolve(false);

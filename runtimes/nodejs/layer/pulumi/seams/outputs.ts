@@ -5,11 +5,14 @@ import { engine, Role } from "../../core/engine";
 import { noteThrower } from "../../core/failures";
 import { host, type Activity } from "../../core/host";
 import { currentSite } from "../../core/sites";
+import { noteSecretOpened } from "../secret-names";
+import { textsIn } from "../texts";
 import { pendingApplies, registrations } from "../unfinished";
 import { missingSeam, wrap, wrapIfPresent, type Exports } from "./wrap";
 
 export interface Output {
   isKnown: Promise<boolean>;
+  isSecret: Promise<boolean>;
   resources(): Set<Record<string, unknown>>;
   promise(withUnknowns?: boolean): Promise<unknown>;
 }
@@ -43,6 +46,12 @@ export function watchOutputs(exports: Exports): void {
         return runWith(context, () => original.call(this, attributing(callback, activity)));
       },
   );
+  wrapIfPresent(exports, "secret", (original) => (value: unknown) => {
+    if (typeof value === "string" && engine.callerRole() !== Role.Library) {
+      host.conceal(value);
+    }
+    return original(value);
+  });
   wrapIfPresent(exports, "unsecret", (original) => (output: Output) => {
     output.promise(true).then(
       (value) => host.reveal(textsIn(value)),
@@ -63,6 +72,10 @@ function follow(source: Output, activity: Activity): void {
       }
     },
     () => pendingApplies.delete(activity),
+  );
+  source.isSecret.then(
+    (isSecret) => isSecret && noteSecretOpened(),
+    () => undefined,
   );
 }
 
@@ -91,17 +104,4 @@ function attributing(callback: Callback, activity: Activity): Callback {
       throw error;
     }
   };
-}
-
-function textsIn(value: unknown): string[] {
-  const texts: string[] = [];
-  const reached = new Set([value]);
-  for (const part of reached) {
-    if (typeof part === "string" || typeof part === "number") {
-      texts.push(String(part));
-    } else if (typeof part === "object" && part !== null && !("__pulumiResource" in part)) {
-      Object.entries(part).forEach(([key, nested]) => reached.add(key).add(nested));
-    }
-  }
-  return texts;
 }

@@ -1,10 +1,11 @@
 // `runtime/resource.js`: tells the host of each resource as soon as it is constructed.
 
 import { currentContext, runWith, type PendingOutputs, type Registration } from "../../core/context";
-import { engine, Role } from "../../core/engine";
-import { host, type Site } from "../../core/host";
+import { engine, Role, type Position } from "../../core/engine";
+import { host } from "../../core/host";
 import { currentSite, siteOf } from "../../core/sites";
 import { STACK_TYPE } from "../requests";
+import { excuseChanceMatches } from "../secret-names";
 import { drafts, pendingOutputs, registrations } from "../unfinished";
 import { missingSeam, wrap, wrapIfPresent, type AnyFunction, type Exports } from "./wrap";
 
@@ -33,8 +34,10 @@ function declaring(original: AnyFunction, inputsIndex: number): AnyFunction {
     if (type === STACK_TYPE && parent === undefined) {
       return original(...args);
     }
-    const site = siteOfConstruction(resource);
-    const [inputs, options] = args.slice(inputsIndex);
+    const position = positionOfConstruction(resource);
+    const site = position ? siteOf(position) : currentContext().site;
+    const [inputs, options] = args.slice(inputsIndex) as [unknown, { import?: unknown; id?: unknown } | undefined];
+    excuseChanceMatches([name, options?.import, options?.id], position);
     const registration: Registration = { entity: undefined, site, state: "draft", inputs, options, isUnknown: false };
     const result = runWith({ site, resource: registration }, () => original(...args));
 
@@ -50,11 +53,10 @@ function declaring(original: AnyFunction, inputsIndex: number): AnyFunction {
 }
 
 /** The line with the `new`. The frames inside it are the `super` calls of the user's own classes. */
-function siteOfConstruction(resource: object): Site | undefined {
+function positionOfConstruction(resource: object): Position | undefined {
   let ownClasses = 0;
   for (let kind = resource.constructor; kind; kind = Object.getPrototypeOf(kind)) {
     ownClasses += Number(engine.roleOf(kind) === Role.User);
   }
-  const position = engine.programFrames(ownClasses + 1).at(-1);
-  return position ? siteOf(position) : currentContext().site;
+  return engine.programFrames(ownClasses + 1).at(-1);
 }
