@@ -74,6 +74,14 @@ fn the_variables_of_npm_and_of_the_cli_trip_nothing_and_the_sdks_switches_work()
 }
 
 #[test]
+fn serializing_a_function_needs_no_file() {
+    let program = "exports.text = require('@pulumi/pulumi').runtime.serializeFunction(() => 1).then((it) => it.text);";
+    let (_project, cli) = project(&[("index.js", program)]);
+    let checked = wardian(&cli, &["check"]).assert_ok();
+    assert!(!checked.stdout.contains("Needs:"), "{checked}");
+}
+
+#[test]
 fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
     let (project, mut cli) = project(&[("index.ts", NEEDY), ("Pulumi.prod.yaml", ""), ("../site/index.html", "")]);
     cli.env("TEAM", "the-teams-own-value");

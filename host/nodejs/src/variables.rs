@@ -52,6 +52,12 @@ pub(crate) const VARIABLES: DefaultVariables = DefaultVariables {
         "TEAMCITY_VERSION",
         "TERM_PROGRAM",
         "TERM_PROGRAM_VERSION",
+        // Function serialization loads parts of npm, which look for these.
+        "NOPROXY",
+        "TESTING_TAR_FAKE_PLATFORM",
+        "_ISEXE_TEST_PLATFORM_",
+        "__FAKE_*",
         "__MINIMATCH_TESTING_PLATFORM__",
+        "__TESTING_*",
     ],
 };

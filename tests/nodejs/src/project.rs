@@ -29,6 +29,10 @@ impl Project {
         let (folder, lock) = take_folder(&case.packages.folder());
         let project = Self { case, state: State::default(), mock: Setup::default(), folder, _lock: lock };
         project.write("package.json", &json!({"name": NAME}).to_string());
+        // A developer's home folder has these, so a library that looks there is denied.
+        for file in [".gitconfig", ".npmrc"] {
+            project.write(&format!("../home/{file}"), "");
+        }
         for (path, text) in files {
             project.write(path, text);
         }

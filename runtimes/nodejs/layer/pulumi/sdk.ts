@@ -6,6 +6,7 @@ import { packageOf, SDK } from "../modules/packages";
 import { directoryOf } from "../modules/paths";
 import { grpc } from "./grpc";
 import { lazyModule } from "./lazy";
+import { tameProbe } from "./probes";
 import { watchCallbacks } from "./seams/callbacks";
 import { inspector, inspectorHooks, loadGlobalsFirst } from "./seams/closures";
 import { readConfigFromHost, watchSecretGetters } from "./seams/config";
@@ -71,8 +72,9 @@ export const sdkInterceptor: Interceptor = {
     if (NEEDLESS.test(specifier)) {
       return {};
     }
-    if (file === undefined) {
-      return undefined;
+    const tamed = tameProbe(specifier, parent);
+    if (tamed || file === undefined) {
+      return tamed;
     }
     if (specifier === "@grpc/grpc-js") {
       return grpc;
