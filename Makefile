@@ -13,7 +13,7 @@ help:
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
-	@echo 'make bench        measure against Go, Python and JavaScript (SCENES="start flat" for some; ROUNDS=n)'
+	@echo 'make bench        measure against Node.js, Go and Python (SCENES="start flat" for some; ROUNDS=n)'
 	@echo 'make simulate     run a million simulated cases, and compare 20,000 programs with the Go SDK'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
 	@echo 'make setup        build the pinned tools that the tests use'

@@ -8,7 +8,7 @@ import { isBuiltin } from "./builtin-names";
 import { directoryAt, fileAt, requireReadable } from "./files";
 import { mapSubpath } from "./package-exports";
 import { manifestIn, roleIn, scopeOf, type Package } from "./packages";
-import { childOf, packageFolders, resolvePath } from "./paths";
+import { childOf, directoryOf, resolvePath } from "./paths";
 import { aliasTargets } from "./tsconfig";
 
 export type Mode = "require" | "import";
@@ -45,10 +45,14 @@ export function tryResolve(specifier: string, directory: string, mode: Mode): st
   if (isBuiltin(specifier)) {
     return specifier.startsWith("node:") ? specifier : `node:${specifier}`;
   }
-  const key = `${mode}\0${directory}\0${specifier}`;
+  return remembered(`${mode}\0${directory}\0${specifier}`, () => search(specifier, directory, mode));
+}
+
+/** Only a success is remembered, since a program may write a module and then load it. */
+function remembered(key: string, find: () => string | undefined): string | undefined {
   let found = resolved.get(key);
   if (found === undefined) {
-    found = search(specifier, directory, mode);
+    found = find();
     if (found !== undefined) {
       resolved.set(key, found);
     }
@@ -118,22 +122,28 @@ function fromPackages(specifier: string, directory: string, mode: Mode): string 
   if (own?.manifest.name === name && own.manifest.exports) {
     return fromExports(own, subpath, mode);
   }
-  for (const folder of packageFolders(directory)) {
-    if (directoryAt(folder) === undefined) {
-      continue;
+  return fromFolders(specifier, directory, mode);
+}
+
+/** Searches the `node_modules` of a directory and of those above it. A provider's hundreds of folders share the rest. */
+function fromFolders(specifier: string, directory: string, mode: Mode): string | undefined {
+  return remembered(`${mode}\0${directory}\0\0${specifier}`, () => {
+    const folder = childOf(directory, "node_modules");
+    if (!directory.endsWith("/node_modules") && directoryAt(folder) !== undefined) {
+      const [, name = "", subpath = ""] = PACKAGE.exec(specifier) ?? [];
+      const root = directoryAt(`${folder}/${name}`);
+      const manifest = root === undefined ? undefined : manifestIn(root);
+      if (root !== undefined && manifest?.exports) {
+        return fromExports({ directory: root, manifest }, subpath, mode);
+      }
+      const path = resolvePath(folder, specifier);
+      const found = specifier.endsWith("/") ? asDirectory(path) : asFileOrDirectory(path);
+      if (found !== undefined) {
+        return found;
+      }
     }
-    const root = directoryAt(`${folder}/${name}`);
-    const manifest = root === undefined ? undefined : manifestIn(root);
-    if (root !== undefined && manifest?.exports) {
-      return fromExports({ directory: root, manifest }, subpath, mode);
-    }
-    const path = resolvePath(folder, specifier);
-    const found = specifier.endsWith("/") ? asDirectory(path) : asFileOrDirectory(path);
-    if (found !== undefined) {
-      return found;
-    }
-  }
-  return undefined;
+    return directory === "/" ? undefined : fromFolders(specifier, directoryOf(directory), mode);
+  });
 }
 
 function fromExports({ directory, manifest }: Package, subpath: string, mode: Mode): string | undefined {
