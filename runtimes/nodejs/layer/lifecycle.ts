@@ -5,6 +5,7 @@ import { firstFailure, recoverHandledFailures, reportError } from "./core/failur
 import { host } from "./core/host";
 import { cancelTimers, hasWork, runNow, runTasks } from "./core/loop";
 import { takeSnapshot } from "./diagnosis/snapshot";
+import { firstLoggedError } from "./pulumi/seams/log";
 import { drafts } from "./pulumi/unfinished";
 
 /** After this, only the engine's calls to hooks run. */
@@ -47,6 +48,8 @@ function exit(): boolean {
   runNow(() => process.emit("exit", Number(process.exitCode ?? 0)));
   if (failure !== undefined) {
     withdrawDrafts(failure);
+  } else if (firstLoggedError()) {
+    reportError(firstLoggedError());
   } else if (Number(process.exitCode ?? 0) !== 0) {
     reportError(`the program set \`process.exitCode\` to ${process.exitCode}`);
   }

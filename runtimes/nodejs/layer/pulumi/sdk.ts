@@ -11,6 +11,7 @@ import { watchCallbacks } from "./seams/callbacks";
 import { inspector, inspectorHooks, loadGlobalsFirst } from "./seams/closures";
 import { readConfigFromHost, watchSecretGetters } from "./seams/config";
 import { watchInvokes } from "./seams/invokes";
+import { watchLoggedErrors } from "./seams/log";
 import { watchOutputs } from "./seams/outputs";
 import { encodeStringsNatively } from "./seams/protobuf";
 import { watchResourceOutputs } from "./seams/resource-outputs";
@@ -31,6 +32,7 @@ const REQUIRED_SEAMS: Record<string, Seam> = {
 
 const SEAMS: Record<string, Seam> = {
   ...REQUIRED_SEAMS,
+  "log/index.js": watchLoggedErrors,
   "runtime/callbacks.js": watchCallbacks,
   "runtime/closure/createClosure.js": loadGlobalsFirst,
   // The host finds what is stuck, and has the user's lines. The SDK's own means take a stack trace for each promise.

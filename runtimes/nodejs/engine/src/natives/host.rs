@@ -43,7 +43,8 @@ pub fn group<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         "withdraw" => withdraw,
         "send" => send,
         "log" => |Bytes(request)| wire::log(&request),
-        "conceal" => |Text(text)| run::conceal(&[Node::Text(text)]),
+        // With the mark, a copy that the engine has given in the clear may be sent back so.
+        "conceal" => |Text(text)| run::conceal(&[Node::Depends(Vec::new()), Node::Text(text)]),
         "reveal" => |texts: Vec<Text>| wire::reveal(&Vec::from_iter(texts.into_iter().map(|text| text.0))),
         "query" => query,
         "answer" => |call: u32, Bytes(response)| resources::answer(call, Ok(&[Node::Bytes(response)])),

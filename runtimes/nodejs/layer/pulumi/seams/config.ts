@@ -12,6 +12,9 @@ type OutputClass = new (resources: [], value: Promise<unknown>, ...flags: Promis
 
 const setting = memoize((key: string) => host.config(key));
 
+/** The values that the program has read, and that are in the clear in the stack's file. */
+export const plainSettings = new Set<string>();
+
 /** Whether a getter that returns a secret output is running. The program does not see the text that it reads. */
 let isMakingOutput = false;
 
@@ -27,6 +30,8 @@ const readText = memoize((key: string): string | undefined => {
   if (!found?.isUnknown) {
     if (found?.isSecret) {
       noteSecretRead(found.text);
+    } else if (found) {
+      plainSettings.add(found.text);
     }
     return found?.text;
   }

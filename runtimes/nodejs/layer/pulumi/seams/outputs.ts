@@ -8,6 +8,7 @@ import { currentSite } from "../../core/sites";
 import { noteSecretOpened } from "../secret-names";
 import { textsIn } from "../texts";
 import { pendingApplies, registrations } from "../unfinished";
+import { plainSettings } from "./config";
 import { missingSeam, wrap, wrapIfPresent, type Exports } from "./wrap";
 
 export interface Output {
@@ -47,7 +48,7 @@ export function watchOutputs(exports: Exports): void {
       },
   );
   wrapIfPresent(exports, "secret", (original) => (value: unknown) => {
-    if (typeof value === "string" && engine.callerRole() !== Role.Library) {
+    if (typeof value === "string" && !plainSettings.has(value) && engine.callerRole() !== Role.Library) {
       host.conceal(value);
     }
     return original(value);
