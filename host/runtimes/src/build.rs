@@ -115,7 +115,10 @@ impl Build<'_> {
                 if line.is_empty() {
                     continue;
                 }
-                listener(BuildEvent::Status(line.trim_start().to_owned()));
+                // The build's error quotes this line.
+                if !line.starts_with("error") {
+                    listener(BuildEvent::Status(line.trim_start().to_owned()));
+                }
                 if last_lines.len() == LINES_QUOTED {
                     last_lines.pop_front();
                 }
