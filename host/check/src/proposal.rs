@@ -104,7 +104,8 @@ fn is_requested(requested: &BTreeMap<Grant, Vec<String>>, grant: Grant, entry: &
 
 /// No entry allows a socket, and nobody should be led to grant every variable.
 fn can_be_proposed(grant: Grant, entry: &str) -> bool {
-    !entry.is_empty() && !(grant == Grant::Env && entry.contains('*'))
+    let is_any_variable = grant == Grant::Env && entry.contains('*');
+    !entry.is_empty() && !is_any_variable
 }
 
 /// A path that is the same on each machine with a clone of the project, if `path` is likely to be in that clone.

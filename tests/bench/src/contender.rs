@@ -127,7 +127,6 @@ pub fn run_plugin_in(lab: &Lab, folder: &Path, options: Value, config: BTreeMap<
             program_directory: folder,
             entry_point: ".".into(),
             options,
-            ..Default::default()
         }),
         ..Default::default()
     };

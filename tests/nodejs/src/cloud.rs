@@ -16,10 +16,10 @@ static ADDITIONS: LazyLock<Json> = LazyLock::new(|| serde_json::from_str(include
 pub(crate) fn complete(request: &Request, response: &mut Response, is_preview: bool) {
     match (request, response) {
         // In a preview the SDK takes a missing output to be unknown.
-        (Request::Register(request), Response::Register(response)) if !is_preview => {
-            if request.custom || request.remote {
-                add_to_resource(&mut response.object, &request.r#type, &request.name);
-            }
+        (Request::Register(request), Response::Register(response))
+            if !is_preview && (request.custom || request.remote) =>
+        {
+            add_to_resource(&mut response.object, &request.r#type, &request.name);
         }
         (Request::Read(request), Response::Read(response)) => {
             add_to_resource(&mut response.properties, &request.r#type, &request.name);

@@ -216,13 +216,13 @@ fn limits_on_the_run() {
         (Limits { resources: 5, ..Limits::default() }, declare, "resources"),
         (Limits { calls: 5, ..Limits::default() }, send, "calls"),
         (Limits { log_size: 200, ..Limits::default() }, log, "log-size"),
-        (small_memory.clone(), send, "memory"),
+        (small_memory, send, "memory"),
         (small_memory, reveal, "memory"),
     ];
     for (limits, flood, key) in cases {
         for waits_for_the_root in [false, true] {
             let mut case = Case::new();
-            case.settings.limits = limits.clone();
+            case.settings.limits = limits;
             let mut world = if waits_for_the_root { case.with_stack() } else { case.start() };
             assert_eq!((0..20).try_for_each(|_| flood(&mut world)), Err(Violation::Stopped), "{key}");
             assert!(world.finish().assert_fails(Code::Limit, "").help.contains(key));
