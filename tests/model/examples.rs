@@ -40,9 +40,9 @@ fn printed_report() -> String {
 }
 
 #[test]
-fn the_readme_shows_the_report_that_the_cli_prints() {
+fn the_manual_shows_the_report_that_the_cli_prints() {
     let report = printed_report();
     insta::assert_snapshot!("never_resolved", report);
-    let readme = fs::read_to_string(Tools::checkout().join("README.md")).unwrap().replace("\r\n", "\n");
-    assert!(readme.contains(&report), "README.md must show this report:\n{report}");
+    let page = fs::read_to_string(Tools::checkout().join("docs/reports.md")).unwrap().replace("\r\n", "\n");
+    assert!(page.contains(&report), "docs/reports.md must show this report:\n{report}");
 }
