@@ -15,7 +15,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { exec } from "node:child_process";
 
 new aws.Provider("elsewhere", {});
-new pulumi.Stash("team", { input: process.env.TEAM });
+new pulumi.Stash("team", { input: process.env.TEAM ?? "none" });
 new pulumi.Stash("site", { input: new pulumi.asset.FileArchive("../site") });
 fetch("https://api.example.com/version");
 exec("git describe", () => {});
