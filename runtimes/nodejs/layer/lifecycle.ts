@@ -46,10 +46,11 @@ function exit(): boolean {
 
   const process = builtin("process");
   runNow(() => process.emit("exit", Number(process.exitCode ?? 0)));
+  const loggedError = firstLoggedError();
   if (failure !== undefined) {
     withdrawDrafts(failure);
-  } else if (firstLoggedError()) {
-    reportError(firstLoggedError());
+  } else if (loggedError) {
+    reportError(loggedError);
   } else if (Number(process.exitCode ?? 0) !== 0) {
     reportError(`the program set \`process.exitCode\` to ${process.exitCode}`);
   }

@@ -70,13 +70,16 @@ const withoutDebug = memoize((log: object): object =>
 
 export const sdkInterceptor: Interceptor = {
   substitute(specifier, parent) {
-    const file = pathInSdk(parent.filename);
     if (NEEDLESS.test(specifier)) {
       return {};
     }
     const tamed = tameProbe(specifier, parent);
-    if (tamed || file === undefined) {
+    if (tamed) {
       return tamed;
+    }
+    const file = pathInSdk(parent.filename);
+    if (file === undefined) {
+      return undefined;
     }
     if (specifier === "@grpc/grpc-js") {
       return grpc;

@@ -65,7 +65,7 @@ export function readConfigFromHost(exports: Exports): void {
   });
 }
 
-/** A getter that returns an output gives an unknown for a secret that the host cannot decrypt. */
+/** A getter that returns an output does not open its secret, and gives an unknown if the host cannot decrypt it. */
 export function watchSecretGetters(exports: Exports, require: (specifier: string) => unknown): void {
   const prototype = (exports.Config as { prototype: Exports }).prototype;
   for (const name of Object.getOwnPropertyNames(prototype).filter((name) => /^(get|require)Secret/.test(name))) {

@@ -3,7 +3,7 @@
 import { nativeGroup } from "../../core/natives";
 import { wrapIfPresent, type Exports } from "./wrap";
 
-/** Below this length, the package's own loop is the faster. */
+/** A shorter string is left to the package, since each native one becomes a block of its own in the writer. */
 const MIN_NATIVE_LENGTH = 24;
 
 export function encodeStringsNatively(exports: Exports): void {
