@@ -11,14 +11,6 @@ mkdir -p "$1"
 out=$(cd "$1" && pwd)
 prepare "$2"
 
-# Replaces a file in one step, and leaves it alone if it is the same, since compiled code is found by a file's time.
-publish() {
-  cmp -s "$1" "$out/$2" && return
-  mkdir -p "$(dirname "$out/$2")"
-  cp "$1" "$out/$2.$$"
-  mv -f "$out/$2.$$" "$out/$2"
-}
-
 progress "Compiling QuickJS"
 engine_cargo build --quiet --release
 

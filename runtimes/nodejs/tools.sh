@@ -1,38 +1,19 @@
 # shellcheck shell=bash
 # Sourced by the scripts in this folder. It installs the pinned tools, and runs them outside the source folder.
 
-set -euo pipefail
-unset CDPATH
+source_folder=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+title=Node.js
+source "$source_folder/../common.sh"
 
 zig_version=0.15.2
-source_folder=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-
-fail() {
-  printf 'error: %s\n' "$1" >&2
-  exit 1
-}
-
-progress() {
-  printf '%s\n' "$1" >&2
-}
-
-need() {
-  command -v "$1" >/dev/null || fail "building the Node.js runtime needs \`$1\`: $2"
-}
 
 # Takes the folder for tools and build products, and sets `cache` and `work`.
 prepare() {
-  need cargo "install Rust from https://rustup.rs"
+  need_rust
   need python3 "install Python 3, whose pip fetches the C compiler"
   need npm "install Node.js 20 or newer, which only this build uses"
   need patch "install it with the system's package manager"
-  compgen -G "$(rustc --print target-libdir --target wasm32-wasip2)/libstd-*.rlib" >/dev/null ||
-    fail "building the Node.js runtime needs Rust's target wasm32-wasip2: run \`rustup target add wasm32-wasip2\`"
-
-  mkdir -p "$1"
-  cache=$(cd "$1" && pwd)
-  work=$(mktemp -d "$cache/work.XXXXXX")
-  trap 'rm -rf "$work"' EXIT
+  use_cache "$1"
   install_zig
   install_packages
 }
@@ -47,7 +28,7 @@ install_zig() {
 }
 
 install_packages() {
-  packages=$cache/packages-$(cksum <"$source_folder/package-lock.json" | cut -d' ' -f1)
+  packages=$cache/packages-$(checksum "$source_folder/package-lock.json")
   [[ ! -d $packages ]] || return 0
   progress "Fetching the npm packages"
   mkdir "$work/packages"
@@ -61,7 +42,7 @@ install_packages() {
 engine_cargo() {
   # Cargo does not know of the C files, so they go to a folder that is named after their content.
   local quickjs
-  quickjs=$cache/quickjs-$(cat "$source_folder"/engine/quickjs/* | cksum | cut -d' ' -f1)
+  quickjs=$cache/quickjs-$(checksum "$source_folder"/engine/quickjs/*)
   if [[ ! -d $quickjs ]]; then
     cp -R "$source_folder/engine/quickjs" "$work/quickjs"
     chmod +x "$work"/quickjs/*.sh
@@ -83,13 +64,6 @@ copy_layer() {
 
 # Prints the licences of the crates that are linked into the engine, and QuickJS's own.
 crate_licenses() {
-  local crate version license file
-  engine_cargo tree --quiet --edges normal,no-proc-macro --prefix none --format '{p} {l}' |
-    grep -v '^wardian' | sed 's/ (\*)$//' | sort -u |
-    while read -r crate version license; do
-      printf '\n==== %s %s: %s\n\n' "$crate" "$version" "$license"
-      for file in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"$crate-${version#v}"/{LICEN[CS]E*,COPYING*,quickjs/LICENSE}; do
-        if [[ -f $file ]]; then cat "$file"; fi
-      done
-    done
+  engine_cargo tree --quiet --edges normal,no-proc-macro --prefix none --format '{p} {l}' | grep -v '^wardian' |
+    print_crate_licenses
 }

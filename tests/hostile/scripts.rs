@@ -1,7 +1,7 @@
 //! Scripts that misbehave, as a malicious npm package would.
 
 use serde_json::{Value, json};
-use wardian_nodejs_tests::{Case, Operation, Project, Sandboxed};
+use wardian_control::{Case, Operation, Project, Sandboxed};
 
 /// Runs the script as a package's code, which the first line of the program loads.
 fn run(script: &str, options: Value) -> Sandboxed {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use wardian_nodejs_tests::{Operation, Order, Project, differences};
+use wardian_control::{Operation, Order, Project, differences};
 
 use crate::in_suite;
 
@@ -33,7 +33,7 @@ fn every_script_prints_what_node_prints() {
 
 fn check(script: &Path) -> Result<(), String> {
     let project = Project::from_script(script, |_| {});
-    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::under_node_cached);
+    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::natively_cached);
     if !node.succeeded || node.output.is_empty() {
         return Err(format!("it must succeed under Node.js, and print something:\n{node}"));
     }

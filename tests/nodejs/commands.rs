@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
+use wardian_control::{Case, Project};
 use wardian_harness::{Cli, Finished, Running, Tools};
-use wardian_nodejs_tests::{Case, Project};
 
 const PROJECT_FILE: &str = "# Ours.\nname: shop\nruntime: nodejs # For now.\n";
 
@@ -168,7 +168,9 @@ fn the_example_has_the_right_types_and_deploys() {
 }
 
 fn check_types(cli: &Cli) {
-    let compiler = wardian_nodejs_tests::Packages::Current.folder().join("node_modules/typescript/bin/tsc");
-    let mut command = cli.command(wardian_nodejs_tests::node_executable());
+    let compiler = wardian_control::Packages::Current
+        .folder(wardian_control::Language::Nodejs)
+        .join("node_modules/typescript/bin/tsc");
+    let mut command = cli.command(wardian_control::node_executable());
     Running::start(command.arg(compiler).args(["--noEmit", "--types", "node"])).finish().assert_ok();
 }

@@ -3,8 +3,8 @@
 use std::fs;
 
 use serde_json::json;
+use wardian_control::{Case, Packages, Project, RealStack, Runtime};
 use wardian_harness::{Outcome, Tools};
-use wardian_nodejs_tests::{Case, Packages, Project, RealStack, Runtime};
 
 use crate::stack_program;
 
@@ -22,19 +22,19 @@ fn break_in_sandbox(stack: &mut RealStack) -> Outcome {
 }
 
 #[test]
-fn a_promise_that_is_awaited_for_ever_deletes_the_database_only_under_node() {
+fn a_promise_that_is_awaited_for_ever_deletes_the_database_only_natively() {
     let mut stack = open("never-awaited.ts");
     break_in_sandbox(&mut stack)
         .assert_says("[never-resolved]")
         .assert_says("index.ts:8")
         .assert_says("new Promise<void>");
 
-    stack.under(Runtime::Node).up().assert_changes(&["delete database"]);
+    stack.under(Runtime::Native).up().assert_changes(&["delete database"]);
     assert_eq!(stack.names(), ["network"]);
 }
 
 #[test]
-fn the_readme_shows_the_report_of_its_example_which_succeeds_under_node() {
+fn the_readme_shows_the_report_of_its_example_which_succeeds_natively() {
     let source = fs::read_to_string(Tools::checkout().join("examples/deleted-database/index.ts")).unwrap();
     let mut stack = RealStack::new(Project::new(Case::default(), &[("index.ts", &source)]), Runtime::Sandbox);
     stack.cli.config("approved", true).up().assert_ok();
@@ -47,21 +47,21 @@ fn the_readme_shows_the_report_of_its_example_which_succeeds_under_node() {
         outcome.assert_says(line);
     }
 
-    stack.under(Runtime::Node).up().assert_ok().assert_changes(&["delete database"]);
+    stack.under(Runtime::Native).up().assert_ok().assert_changes(&["delete database"]);
 }
 
 #[test]
-fn an_input_that_is_never_resolved_deletes_its_resource_only_under_node() {
+fn an_input_that_is_never_resolved_deletes_its_resource_only_natively() {
     let mut stack = open("never-resolved.ts");
     break_in_sandbox(&mut stack).assert_says("[never-resolved]").assert_says("index.ts:10").assert_says("`database`");
 
-    stack.under(Runtime::Node).up().assert_changes(&["delete database"]).assert_says("exited before");
+    stack.under(Runtime::Native).up().assert_changes(&["delete database"]).assert_says("exited before");
     assert_eq!(stack.names(), ["network"]);
 }
 
 /// The provider `test` has a tagger in Go, whose transform fails with CANCELLED on a resource that has an alias.
 #[test]
-fn a_cancelled_registration_deletes_its_resource_only_under_node() {
+fn a_cancelled_registration_deletes_its_resource_only_natively() {
     let mut stack = open("tagged.ts");
     stack.cli.config("tagger", "test:index:Tagger").up().assert_ok();
 
@@ -69,13 +69,13 @@ fn a_cancelled_registration_deletes_its_resource_only_under_node() {
     outcome.assert_failed().assert_says("[registration-failed]").assert_says("CANCELLED").assert_says("index.ts:12");
     assert_eq!(stack.names(), ["record", "tagger"]);
 
-    stack.under(Runtime::Node).up().assert_ok().assert_changes(&["delete record"]);
+    stack.under(Runtime::Native).up().assert_ok().assert_changes(&["delete record"]);
     assert_eq!(stack.names(), ["tagger"]);
 }
 
 #[test]
 fn the_example_tagger_tags_a_resource_that_has_an_alias_under_both() {
-    for runtime in [Runtime::Sandbox, Runtime::Node] {
+    for runtime in [Runtime::Sandbox, Runtime::Native] {
         let mut stack = RealStack::new(stack_program("tagged.ts", Packages::Current), runtime);
         let manifest = stack.cli.folder().join("Pulumi.yaml");
         let packages = json!({"tagger": Tools::checkout().join("examples/tagger")});
@@ -91,7 +91,7 @@ fn the_example_tagger_tags_a_resource_that_has_an_alias_under_both() {
 }
 
 #[test]
-fn a_file_outside_the_project_is_read_only_under_node() {
+fn a_file_outside_the_project_is_read_only_natively() {
     let mut stack = open("prying.ts");
     let file = stack.cli.scratch("private-notes");
     fs::write(&file, "not the program's business").unwrap();
@@ -99,6 +99,6 @@ fn a_file_outside_the_project_is_read_only_under_node() {
     let outcome = stack.cli.config("file", file.to_str()).up();
     outcome.assert_failed().assert_says("[denied]").assert_says("index.ts:5").assert_changes(&[]);
 
-    stack.under(Runtime::Node).up().assert_ok();
+    stack.under(Runtime::Native).up().assert_ok();
     assert_eq!(stack.cli.resources()[0].inputs["value"], "not the program's business");
 }

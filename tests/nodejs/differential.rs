@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_nodejs_tests::{
-    Operation, Order, Packages, Project, Sandboxed, differences, differences_but_for_lost_secrets,
-};
+use wardian_control::{Operation, Order, Packages, Project, Sandboxed, differences, differences_but_for_lost_secrets};
 use wardian_proto::signature;
 
 use crate::in_suite;
@@ -89,7 +87,7 @@ fn check(program: &str, packages: Packages) {
 }
 
 fn compare(project: &Project, operation: Operation) -> Sandboxed {
-    let (node, sandbox) = project.on_both_sides(operation, Project::under_node_cached);
+    let (node, sandbox) = project.on_both_sides(operation, Project::natively_cached);
     assert!(node.succeeded, "the {operation:?} fails under Node.js:\n{node}");
     let reports = &sandbox.outcome.text;
     assert!(sandbox.succeeded, "the {operation:?} fails in the sandbox:\n{}\n{reports}", sandbox.transcript);
@@ -113,7 +111,7 @@ fn every_program_has_a_test() {
 #[test]
 fn tsconfigs_paths_need_no_package() {
     let project = open("path_aliases", Packages::Current);
-    let node = project.under_node_cached(Operation::Update);
+    let node = project.natively_cached(Operation::Update);
     let source = fs::read_to_string(project.folder().join("index.ts")).unwrap();
     let (before, after) = source.split_once("import \"tsconfig-paths/register\";").unwrap();
     project.write("index.ts", &format!("{before}{after}"));
@@ -124,7 +122,7 @@ fn tsconfigs_paths_need_no_package() {
 #[test]
 fn a_secret_that_node_loses_is_kept() {
     let project = open(LEAKED_SECRET, Packages::Current);
-    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::under_node_cached);
+    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::natively_cached);
     node.assert_ok();
     assert!(sandbox.succeeded, "{}", sandbox.outcome.text);
 
@@ -148,7 +146,7 @@ fn a_secret_that_node_loses_is_kept() {
 /// The comparison would prove nothing if it hid a real difference.
 #[test]
 fn the_comparison_sees_each_kind_of_difference() {
-    let node = open("transforms", Packages::Current).under_node_cached(Operation::Update);
+    let node = open("transforms", Packages::Current).natively_cached(Operation::Update);
     let changes = [
         ("RegisterResource", "/object/length", json!(13)),
         ("RegisterResource", "/dependencies", json!([])),

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use wardian_nodejs_tests::{Operation, Project};
+use wardian_control::{Operation, Project};
 
 use crate::in_suite;
 

@@ -16,8 +16,8 @@ mod unknowns;
 
 use std::path::PathBuf;
 
+use wardian_control::{Packages, Project};
 use wardian_harness::Tools;
-use wardian_nodejs_tests::{Packages, Project};
 
 /// A path in this suite's folder.
 fn in_suite(path: &str) -> PathBuf {
@@ -27,6 +27,6 @@ fn in_suite(path: &str) -> PathBuf {
 /// A project whose `index.ts` is a file in `stacks`, beside the SDK of the provider `test`.
 fn stack_program(file: &str, packages: Packages) -> Project {
     let read = |file| std::fs::read_to_string(in_suite("stacks").join(file)).unwrap();
-    let case = wardian_nodejs_tests::Case { packages, ..Default::default() };
+    let case = wardian_control::Case { packages, ..Default::default() };
     Project::new(case, &[("index.ts", &read(file)), ("test.ts", &read("test.ts"))])
 }

@@ -1,11 +1,11 @@
 //! The loader's rules at their edges, with Node.js as the control, and its errors.
 
 use serde_json::json;
-use wardian_nodejs_tests::{Case, Operation, Order, Project, differences};
+use wardian_control::{Case, Operation, Order, Project, differences};
 
 #[track_caller]
 fn same_as_node(case: Case, files: &[(&str, &str)]) {
-    let (node, sandbox) = Project::new(case, files).on_both_sides(Operation::Update, Project::under_node_cached);
+    let (node, sandbox) = Project::new(case, files).on_both_sides(Operation::Update, Project::natively_cached);
     assert!(!node.assert_ok().output.is_empty());
     sandbox.assert_clean();
     if let Some(differences) = differences(&node, &sandbox, Order::Same) {

@@ -3,42 +3,29 @@
 use std::fs;
 
 use serde_json::json;
-use wardian_harness::{Cli, Running, Tools};
-use wardian_nodejs_tests::{Packages, RealStack, Runtime};
+use wardian_control::{Packages, RealStack, Runtime};
 
 use crate::stack_program;
 
-/// Runs `wardian adopt`, and gives what it printed.
-fn adopt(cli: &Cli) -> String {
-    Running::start(cli.command(Tools::wardian()).arg("adopt")).finish().assert_ok().text()
-}
-
-/// `--expect-no-changes` looks only at the steps, so this compares the state too.
-#[track_caller]
-fn assert_up_changes_nothing(cli: &Cli) {
-    let before = cli.stored();
-    let finished = cli.run(["up", "--yes", "--expect-no-changes"]).assert_ok();
-    assert!(!finished.text().contains("warning: ["), "{finished}");
-    assert_eq!(cli.stored(), before);
-}
-
 fn the_estate_moves(packages: Packages) {
-    let mut stack = RealStack::new(stack_program("estate.ts", packages), Runtime::Node);
+    let mut stack = RealStack::new(stack_program("estate.ts", packages), Runtime::Native);
     stack.cli.config("region", "north").secret("password", "pw-19c7e4b2a8").env("SHARD_SIZE", "large");
     stack.cli.up().assert_ok();
     assert_eq!(stack.names().len(), 12, "{:?}", stack.names());
     assert_eq!(stack.cli.outputs()["leaseId"], "lease-in-north");
 
-    let proposal = adopt(&stack.cli);
+    let proposal = stack.adopt();
     assert!(proposal.contains("dynamic-providers"), "{proposal}");
     stack.project.case.grant("dynamic-providers", "*").grant("env", "SHARD_SIZE");
-    assert_up_changes_nothing(stack.under(Runtime::Sandbox));
+    stack.under(Runtime::Sandbox);
+    stack.assert_up_changes_nothing();
 
     // What the sandbox has changed is also what Node.js would have made.
     stack.cli.config("region", "south").up().assert_ok();
     let site = stack.cli.resources().into_iter().find(|resource| resource.name == "site").unwrap();
     assert_eq!(site.inputs["value"][1], json!("south"));
-    assert_up_changes_nothing(stack.under(Runtime::Node));
+    stack.under(Runtime::Native);
+    stack.assert_up_changes_nothing();
 }
 
 #[test]
@@ -53,7 +40,7 @@ fn a_stack_moves_with_the_oldest_sdk() {
 
 #[test]
 fn a_stack_of_real_providers_moves_by_one_line() {
-    let stack = RealStack::new(stack_program("certificates.ts", Packages::Current), Runtime::Node);
+    let stack = RealStack::new(stack_program("certificates.ts", Packages::Current), Runtime::Native);
     let cli = &stack.cli;
     for name in ["random", "tls"] {
         let package = cli.terraform_provider(name);
@@ -67,10 +54,10 @@ fn a_stack_of_real_providers_moves_by_one_line() {
     fs::write(&manifest, original).unwrap();
     cli.up().assert_ok().assert_changes(&["create admin", "create authority", "create authority", "create host"]);
 
-    adopt(cli);
+    stack.adopt();
     assert_eq!(fs::read_to_string(&manifest).unwrap(), original.replace("nodejs", "wasm"));
-    assert_up_changes_nothing(cli);
+    stack.assert_up_changes_nothing();
 
     fs::write(&manifest, original).unwrap();
-    assert_up_changes_nothing(cli);
+    stack.assert_up_changes_nothing();
 }

@@ -6,8 +6,8 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
+use wardian_control::{Case, Project, node_executable};
 use wardian_harness::{Cli, Tools};
-use wardian_nodejs_tests::{Case, Project, node_executable};
 
 use crate::commands::wardian;
 

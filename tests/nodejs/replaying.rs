@@ -1,18 +1,12 @@
 //! Recordings, `wardian status` and Ctrl-C, for a TypeScript program on the real CLI.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use age::secrecy::ExposeSecret;
-use wardian_harness::{Finished, Flags, Operation, Running, Tools};
-use wardian_nodejs_tests::{Project, RealStack, Runtime};
+use wardian_control::{Project, Recorded};
+use wardian_harness::{Flags, Operation, Running, Tools};
 
 use crate::in_suite;
-
-struct Recorded {
-    stack: RealStack,
-}
 
 /// A project of a script in `replaying`, beside the SDK of the provider `test`.
 fn project(script: &str) -> Project {
@@ -21,42 +15,6 @@ fn project(script: &str) -> Project {
     project.case.grant("commands", "*");
     project.write_manifest("wasm");
     project
-}
-
-impl Recorded {
-    fn new(script: &str) -> Self {
-        let mut stack = RealStack::new(project(script), Runtime::Sandbox);
-        let key = age::pq::Identity::generate();
-        fs::write(stack.cli.scratch("key.txt"), key.to_string().expose_secret()).unwrap();
-        let recordings = stack.cli.scratch("recordings");
-        stack.cli.env("WARDIAN_RECORD_DIR", recordings).env("WARDIAN_RECORD_RECIPIENTS", key.to_public().to_string());
-        stack.cli.env("ECHO_URL", &stack.project.case.environment["ECHO_URL"]);
-
-        // The test has bytecode of its own, so that it can remove that. The compiled runtime is shared.
-        let cache = stack.cli.scratch("cache");
-        fs::create_dir(&cache).unwrap();
-        fs::create_dir_all(Tools::compile_cache().join("compiled")).unwrap();
-        symlink(Tools::compile_cache().join("compiled"), cache.join("compiled")).unwrap();
-        stack.cli.env("WARDIAN_CACHE_DIR", cache);
-        Self { stack }
-    }
-
-    fn last_recording(&self) -> PathBuf {
-        let files = fs::read_dir(self.stack.cli.scratch("recordings")).unwrap();
-        files.map(|file| file.unwrap().path()).max().expect("a run was recorded")
-    }
-
-    fn replay(&self, recording: &Path, folder: &Path) -> Finished {
-        let mut command = self.stack.cli.command(Tools::wardian());
-        command.env_remove("ECHO_URL").arg("replay").args([recording, folder]);
-        Running::start(command.arg("--identity").arg(self.stack.cli.scratch("key.txt"))).finish()
-    }
-
-    fn edit(&self, old: &str, new: &str) {
-        let source = fs::read_to_string(self.stack.project.folder().join("index.ts")).unwrap();
-        assert!(source.contains(old), "{old:?} is not in the program");
-        self.stack.project.write("index.ts", &source.replace(old, new));
-    }
 }
 
 #[track_caller]
@@ -68,7 +26,7 @@ fn assert_says(text: &str, expected: &[&str]) {
 
 #[test]
 fn a_run_replays_cold_or_warm_after_a_move_and_until_an_edit_changes_it() {
-    let recorded = Recorded::new("inputs.ts");
+    let recorded = Recorded::new(project("inputs.ts"));
     let cli = &recorded.stack.cli;
     let folder = recorded.stack.project.folder();
     let deploy = || {
@@ -92,11 +50,11 @@ fn a_run_replays_cold_or_warm_after_a_move_and_until_an_edit_changes_it() {
     assert_same(&warm, moved.folder());
     assert!(!moved.folder().join("ran").exists());
 
-    recorded.edit("// Room for a new line.", "console.log(\"one more line\");");
+    recorded.edit("index.ts", "// Room for a new line.", "console.log(\"one more line\");");
     assert_same(&warm, folder);
     assert_says(&recorded.replay(&warm.0, folder).stdout, &["one more line"]);
 
-    recorded.edit("size: \"small\"", "size: \"large\"");
+    recorded.edit("index.ts", "size: \"small\"", "size: \"large\"");
     let differs = recorded.replay(&warm.0, folder);
     assert_eq!(differs.status.code(), Some(1), "{}", differs.text());
     assert_says(&differs.stdout, &["input `value.size`", "--> index.ts:", "new Echo(\"site\"", "now: \"large\""]);
@@ -104,7 +62,7 @@ fn a_run_replays_cold_or_warm_after_a_move_and_until_an_edit_changes_it() {
 
 #[test]
 fn a_program_in_exec_sync_shows_its_line_and_stops_at_ctrl_c() {
-    let recorded = Recorded::new("blocked.ts");
+    let recorded = Recorded::new(project("blocked.ts"));
     let cli = &recorded.stack.cli;
     let folder = recorded.stack.project.folder();
     let mut update = cli.start(Operation::Update, &Flags::default());
@@ -124,7 +82,7 @@ fn a_program_in_exec_sync_shows_its_line_and_stops_at_ctrl_c() {
 
 #[test]
 fn a_failure_replays_in_the_programs_own_words() {
-    let mut recorded = Recorded::new("stalled.ts");
+    let mut recorded = Recorded::new(project("stalled.ts"));
     recorded.stack.cli.config("size", "small");
     assert!(!recorded.stack.cli.up().succeeded);
     let replayed = recorded.replay(&recorded.last_recording(), recorded.stack.project.folder()).assert_ok();

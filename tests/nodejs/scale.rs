@@ -1,15 +1,15 @@
 //! Long chains of resources, large values, and many stacks at once.
 
 use serde_json::json;
+use wardian_control::{Case, Operation, Order, Packages, Project, differences};
 use wardian_harness::to_json;
-use wardian_nodejs_tests::{Case, Operation, Order, Packages, Project, differences};
 
 use crate::stack_program;
 
 #[test]
 fn a_chain_of_a_thousand_resources_sends_what_node_sends() {
     let project = stack_program("chain.ts", Packages::Current);
-    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::under_node_cached);
+    let (node, sandbox) = project.on_both_sides(Operation::Update, Project::natively_cached);
     assert_eq!(differences(node.assert_ok(), sandbox.assert_clean(), Order::Any), None);
     assert_eq!(to_json(sandbox.deployment.state.outputs()), json!({"length": 999}));
 }

@@ -1,7 +1,7 @@
 //! A secret's text stays out of the state, and a name that matches one by chance stops nothing.
 
 use serde_json::json;
-use wardian_nodejs_tests::{Case, Operation, Project, Sandboxed};
+use wardian_control::{Case, Operation, Project, Sandboxed};
 use wardian_proto::signature;
 
 /// Runs a program whose secret `password` is `postgres`.

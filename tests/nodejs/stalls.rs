@@ -3,7 +3,7 @@
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
-use wardian_nodejs_tests::{Case, Operation, Packages, Project};
+use wardian_control::{Case, Operation, Packages, Project};
 
 const PROGRAMS: u64 = 12;
 const STEPS: usize = 10;

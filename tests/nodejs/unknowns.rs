@@ -1,8 +1,8 @@
 //! An unknown never reaches an `apply`, and an `apply` that it skips never costs a resource.
 
+use wardian_control::{Operation, Packages, RealStack, Runtime};
 use wardian_engine_mock::Placement;
 use wardian_harness::Flags;
-use wardian_nodejs_tests::{Operation, Packages, RealStack, Runtime};
 use wardian_proto::UNKNOWN_MARKERS;
 
 use crate::stack_program;
@@ -33,10 +33,10 @@ fn no_marker_reaches_an_apply() {
 
 /// The control: the SDK knows only one of the engine's seven markers.
 #[test]
-fn under_node_a_marker_does_reach_an_apply() {
+fn natively_a_marker_does_reach_an_apply() {
     let mut project = stack_program("applies.ts", Packages::Current);
     project.mock.marker = UNKNOWN_MARKERS[1];
-    let preview = project.under_node_cached(Operation::Preview);
+    let preview = project.natively_cached(Operation::Preview);
     assert!(preview.output.contains(&format!("direct \"{}\"", UNKNOWN_MARKERS[1])), "{preview}");
 }
 
@@ -93,7 +93,7 @@ fn a_targeted_update_that_would_delete_what_an_apply_declares_is_stopped() {
     outcome.assert_failed().assert_says("[incomplete]").assert_says("index.ts:10").assert_says("inner");
     assert_eq!(stack.names(), ["first", "inner", "other"]);
 
-    stack.under(Runtime::Node).up_with(&flags).assert_ok().assert_changes(&["delete inner"]);
+    stack.under(Runtime::Native).up_with(&flags).assert_ok().assert_changes(&["delete inner"]);
 }
 
 #[test]

@@ -4,7 +4,6 @@ mod default_build;
 mod earlier;
 mod freeze;
 mod install;
-mod python;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
-# Runs Pulumi's conformance suite. LANGUAGE is `rust` (the default) or `nodejs`. FILTER is a regular expression, and
-# FAILED=1 repeats the failures. SLICE is any number, which chooses an eighth of the tests. JOBS is how many run at once.
+# Runs Pulumi's conformance suite. LANGUAGE is `rust` (the default), `nodejs` or `python`. FILTER is a regular
+# expression, and FAILED=1 repeats the failures. SLICE is any number, which chooses an eighth of the tests. JOBS is how
+# many run at once.
 
 source "$(dirname "$0")/environment.sh"
 
 language=${LANGUAGE:-rust}
-if [[ $language != rust && $language != nodejs ]]; then
+if [[ $language != rust && $language != nodejs && $language != python ]]; then
   # Desktops set this variable to a list of locales, so another value is a mistake only on make's command line.
-  [[ " ${MAKEFLAGS:-}" != *" LANGUAGE="* ]] || fail "LANGUAGE must be rust or nodejs, not $language"
+  [[ " ${MAKEFLAGS:-}" != *" LANGUAGE="* ]] || fail "LANGUAGE must be rust, nodejs or python, not $language"
   language=rust
 fi
 
@@ -17,8 +18,10 @@ if [[ $language == rust ]]; then
   cargo fetch --quiet --locked
   language_option=
 else
-  bash tests/tools/setup.sh wasm32-wasip2 pulumi-test-language conformance-stub conformance-router node-twin \
-    "pulumi-language-$language" "conformance-$language" "$language-runtime"
+  packages=(node-twin conformance-nodejs)
+  if [[ $language == python ]]; then packages=(python-twin); fi
+  bash tests/tools/setup.sh wasm32-wasip2 pulumi-test-language conformance-stub conformance-router "${packages[@]}" \
+    "pulumi-language-$language" "$language-runtime"
   language_option=--language=$language
 fi
 # Naming an example makes cargo choose features as `make test` does, so the two share one build of wasmtime.

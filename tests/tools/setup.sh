@@ -5,9 +5,11 @@
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
 # `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas, and `python-twin` and `node-twin` to $WARDIAN_DEV_CACHE/twins.
 # `servers` is PostgreSQL and Temporal, in $WARDIAN_DEV_CACHE/servers. `node-packages` is the package sets of
-# tests/nodejs, in $WARDIAN_DEV_CACHE/node-packages. `nodejs-runtime` is built into $WARDIAN_DEV_CACHE/runtimes whenever
-# it is named, since its own script knows what has changed.
-# `pulumi-language-nodejs` goes to $WARDIAN_DEV_CACHE/stand-ins, so that only a test that asks for it has it on PATH.
+# tests/nodejs, in $WARDIAN_DEV_CACHE/node-packages, and `python-packages` is the same for tests/python, with the
+# interpreters that it names. `nodejs-runtime` and `python-runtime` are built into $WARDIAN_DEV_CACHE/runtimes whenever
+# they are named, since their own scripts know what has changed.
+# `pulumi-language-nodejs` and `pulumi-language-python` go to $WARDIAN_DEV_CACHE/stand-ins, so that only a test that asks
+# for one has it on PATH.
 # `conformance-nodejs` is the packages of that language's conformance run, in $WARDIAN_DEV_CACHE/conformance/nodejs.
 
 source "$(dirname "$0")/environment.sh"
@@ -23,6 +25,7 @@ schemas=$WARDIAN_DEV_CACHE/schemas
 twins=$WARDIAN_DEV_CACHE/twins
 servers=$WARDIAN_DEV_CACHE/servers
 node_packages=$WARDIAN_DEV_CACHE/node-packages
+python_packages=$WARDIAN_DEV_CACHE/python-packages
 conformance=$WARDIAN_DEV_CACHE/conformance
 stand_ins=$WARDIAN_DEV_CACHE/stand-ins
 bin=$WARDIAN_DEV_CACHE/bin
@@ -41,7 +44,7 @@ go_recipe() {
     pulumi-test-language) package=github.com/pulumi/pulumi/pkg/v3/testing/pulumi-test-language ;;
     conformance-stub) package=./stub ;;
     conformance-router) package=./router ;;
-    pulumi-language-nodejs) package=./nodejs ;;
+    pulumi-language-nodejs | pulumi-language-python) package=./${1##*-} ;;
     pulumi-descriptors) package=./descriptors ;;
     pulumi-go-pki) package=./pki ;;
     pulumi-go-tagged) package=./tagged ;;
@@ -66,13 +69,13 @@ pins() {
   if go_recipe "$1"; then
     echo "$package $flags"
     cat "$module/go.mod" "$module/go.sum"
-    if [[ $package == ./* ]]; then cat "$module/$package"/*.go "$module"/inline/*.go; fi
+    if [[ $package == ./* ]]; then cat "$module/$package"/*.go "$module"/{inline,standin}/*.go; fi
   elif [[ $1 == kubernetes-schema ]]; then
     echo "$kubernetes"
   elif [[ $1 == python-twin ]]; then
     cat tests/bench/twins/python/requirements.txt
-  elif [[ $1 == componentize-py ]]; then
-    cat examples/python/requirements.txt
+  elif [[ $1 == python-packages ]]; then
+    grep '' tests/python/packages/*.txt
   elif [[ $1 == servers ]]; then
     echo "${server_packages[*]}"
   elif [[ $1 == conformance-nodejs ]]; then
@@ -104,9 +107,10 @@ is_current() {
     kubernetes-schema) [[ -f $schemas/kubernetes.json ]] && is_stamped "$1" ;;
     servers) [[ -x $servers/bin/postgres && -x $servers/bin/temporal ]] && is_stamped "$1" ;;
     node-packages) [[ -d $node_packages ]] && is_stamped "$1" ;;
-    nodejs-runtime) return 1 ;;
+    python-packages) [[ -d $python_packages ]] && is_stamped "$1" ;;
+    *-runtime) return 1 ;;
     conformance-nodejs) [[ -d $conformance/nodejs/node_modules ]] && is_stamped "$1" ;;
-    pulumi-language-nodejs) [[ -x $stand_ins/$1 ]] && is_stamped "$1" ;;
+    pulumi-language-nodejs | pulumi-language-python) [[ -x $stand_ins/$1 ]] && is_stamped "$1" ;;
     *-twin) [[ -x $twins/${1%-twin}/bin/${1%-twin} ]] && is_stamped "$1" ;;
     *) [[ -x $bin/$1 ]] && is_stamped "$1" ;;
   esac
@@ -137,6 +141,22 @@ install_package_set() {
   mkdir -p "$node_packages"
   rm -rf "${node_packages:?}/$set"
   mv "$staging/$set" "$node_packages/"
+}
+
+# Installs one of the package sets in tests/python/packages, whose file is named SET-VERSION.txt for its Python.
+install_python_set() {
+  local name=${1##*/} set version
+  set=${name%%-*} version=${name#*-} version=${version%.txt}
+  cmp -s "$1" "$python_packages/$set/$name" && return
+  [[ -x $WARDIAN_DEV_CACHE/pythons/$version/bin/python ]] ||
+    "$(find_conda)" create --quiet --yes --prefix "$WARDIAN_DEV_CACHE/pythons/$version" --override-channels \
+      --channel conda-forge "python=$version"
+  rm -rf "${python_packages:?}/$set"
+  "$WARDIAN_DEV_CACHE/pythons/$version/bin/python" -m venv "$python_packages/$set/venv"
+  # Compiling the clouds' packages would take minutes, and a test loads little of them.
+  "$python_packages/$set/venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --no-deps \
+    --requirement "$1"
+  cp "$1" "$python_packages/$set"
 }
 
 install_tool() {
@@ -174,12 +194,8 @@ install_tool() {
       mv -f "$staging/kubernetes.json" "$schemas/"
       pins "$1" >"$stamps/$1"
       ;;
-    # None of the next four can be moved, so each is made in place and stamped last.
+    # None of the next three can be moved, so each is made in place and stamped last.
     python-twin) install_python "$1" "$twins/python" tests/bench/twins/python/requirements.txt ;;
-    componentize-py)
-      ln -sf "$WARDIAN_DEV_CACHE/$1/bin/$1" "$bin/"
-      install_python "$1" "$WARDIAN_DEV_CACHE/$1" examples/python/requirements.txt
-      ;;
     servers)
       rm -rf "$stamps/$1" "$servers"
       "$(find_conda)" create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge \
@@ -197,8 +213,12 @@ install_tool() {
       for folder in tests/nodejs/packages/*; do install_package_set "$folder"; done
       LC_ALL=C pins "$1" >"$stamps/$1"
       ;;
-    nodejs-runtime)
-      PATH=$twins/node/bin:$PATH bash runtimes/nodejs/build.sh "$WARDIAN_DEV_CACHE/runtimes/nodejs" \
+    python-packages)
+      for folder in tests/python/packages/*.txt; do install_python_set "$folder"; done
+      LC_ALL=C pins "$1" >"$stamps/$1"
+      ;;
+    nodejs-runtime | python-runtime)
+      PATH=$twins/node/bin:$PATH bash "runtimes/${1%-*}/build.sh" "$WARDIAN_DEV_CACHE/runtimes/${1%-*}" \
         "$WARDIAN_DEV_CACHE/runtime-build"
       ;;
     conformance-nodejs)
@@ -213,8 +233,13 @@ install_tool() {
       go_recipe "$1"
       go -C "$module" build -buildvcs=false -ldflags "$flags" -o "$staging/$1" "$package"
       folder=$bin
-      if [[ $1 == pulumi-language-nodejs ]]; then folder=$stand_ins; fi
+      if [[ $1 == pulumi-language-nodejs || $1 == pulumi-language-python ]]; then folder=$stand_ins; fi
       mkdir -p "$folder"
+      # Pulumi's own launcher and its script for dynamic providers are in the Go module.
+      if [[ $1 == pulumi-language-python ]]; then
+        download=$(go -C "$module" list -m -f '{{.Dir}}' github.com/pulumi/pulumi/sdk/v3)/python
+        install -m 755 "$download"/{cmd/pulumi-language-python-exec,dist/pulumi-resource-pulumi-python} "$folder"
+      fi
       bin=$folder publish "$1" "$stamp" "$staging/$1"
       ;;
   esac
@@ -223,8 +248,8 @@ install_tool() {
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
-    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers componentize-py \
-    node-twin node-packages nodejs-runtime pulumi-language-nodejs
+    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers \
+    node-twin node-packages nodejs-runtime pulumi-language-nodejs python-packages python-runtime pulumi-language-python
 fi
 
 # These run npm. The twin brings one to a machine that has none.
@@ -242,8 +267,8 @@ for name; do
   case $name in
     wasm32-*) need=rustup ;;
     cargo-component | node-packages | conformance-nodejs) need=rust ;;
-    terraform-providers | node-twin | servers) need=conda ;;
-    python-twin | componentize-py | nodejs-runtime) need=python ;;
+    terraform-providers | node-twin | servers | python-packages) need=conda ;;
+    python-twin | nodejs-runtime | python-runtime) need=python ;;
     kubernetes-schema) need=go ;;
     *)
       go_recipe "$name" || fail "setup.sh knows no tool named $name"
@@ -259,11 +284,11 @@ mkdir -p "$bin" "$stamps"
 # Beside its destination, so that moving a program into place is atomic.
 staging=$(mktemp -d "$WARDIAN_DEV_CACHE/staging.XXXXXX")
 trap 'rm -rf "$staging"' EXIT
-if [[ ${stale[*]} != nodejs-runtime ]]; then
+if printf '%s\n' "${stale[@]}" | grep -qv -- '-runtime$'; then
   echo "Setting up in $WARDIAN_DEV_CACHE. From nothing, Pulumi, its bridge and cargo-component take minutes each." >&2
 fi
 for name in "${stale[@]}"; do
-  # The runtime's script prints its own progress.
-  [[ $name == nodejs-runtime ]] || echo "Installing $name" >&2
+  # A runtime's script prints its own progress.
+  [[ $name == *-runtime ]] || echo "Installing $name" >&2
   install_tool "$name"
 done

@@ -4,16 +4,15 @@
 
 mod binary;
 mod choice;
-mod python;
 mod rust;
 
 use std::path::Path;
 
 use wardian_nodejs::Nodejs;
 use wardian_project::{Language, Project, ProjectError};
+use wardian_python::Python;
 
 pub use self::choice::{ChoiceError, language_from_files, language_of};
-use self::python::Python;
 use self::rust::Rust;
 
 /// Where the evidence for several is equally weak, the first is chosen.

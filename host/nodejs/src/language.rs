@@ -9,15 +9,16 @@ use wardian_project::{
     Plugin, Program, Project, SourceFiles, Tool, Toolchain, operators_policy,
 };
 use wardian_report::Vocabulary;
-use wardian_runtimes::{COMPONENT, Runtime};
+use wardian_runtimes::{COMPONENT, Runtime, tools};
 
 use crate::node_arguments::NodeArguments;
-use crate::package_manager::{self, PackageManager};
+use crate::package_manager::PackageManager;
 use crate::project::{self, NodeProject};
 use crate::variables::VARIABLES;
-use crate::{NodeError, code, doctor, installed, new};
+use crate::{NodeError, code, installed, new};
 
-pub const RUNTIME: Runtime = Runtime { name: "nodejs", title: "Node.js" };
+pub const RUNTIME: Runtime =
+    Runtime { name: "nodejs", title: "Node.js", build_tools: &["bash", "cargo", "npm", "patch", "python3"] };
 
 /// A project whose program is TypeScript or JavaScript, written for Pulumi's SDK for Node.js.
 pub struct Nodejs;
@@ -86,20 +87,20 @@ impl Toolchain for Nodejs {
 
     async fn versions(&self, project: &Project) -> Vec<Tool> {
         let manager = package_manager_of(project);
-        Vec::from_iter(package_manager::version(manager.name(), project.program_directory()).await)
+        Vec::from_iter(tools::version(manager.name(), project.program_directory()).await)
     }
 
     async fn examine_tools(&self, project: Option<&Project>) -> Vec<Finding> {
-        let mut findings = vec![doctor::examine_runtime()];
+        let mut findings = vec![RUNTIME.examine()];
         if let Some(project) = project {
             let manager = package_manager_of(project);
-            findings.push(doctor::examine_package_manager(manager, project.program_directory()).await);
+            findings.push(tools::examine_installer(manager.name(), project.program_directory()).await);
         }
         findings
     }
 
     fn examine_project(&self, project: &Project) -> Option<Finding> {
-        doctor::examine_project(project).err().map(Finding::failed)
+        NodeProject::examine(project).err().map(Finding::failed)
     }
 }
 

@@ -4,7 +4,6 @@
 //! finds. Only `pulumi install`, `pulumi about` and `wardian doctor` start any of the project's tools.
 
 mod code;
-mod doctor;
 mod error;
 mod installed;
 mod language;

@@ -2,12 +2,9 @@
 
 use std::env;
 use std::path::Path;
-use std::process::Stdio;
 
-use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
-use tokio::process::Command;
-use tokio::sync::mpsc;
-use wardian_project::{BuildEvent, BuildListener, Tool};
+use wardian_project::{BuildEvent, BuildListener};
+use wardian_runtimes::tools::{command, run_showing, version};
 
 use crate::NodeError;
 use crate::manifest::Manifest;
@@ -89,19 +86,9 @@ impl PackageManager {
         let mut command = command(tool, folder);
         // A git dependency is prepared by another run of a package manager, which gets the variables and not the flags.
         command.env("npm_config_ignore_scripts", "true").env("YARN_ENABLE_SCRIPTS", "false");
-        command.args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let does_not_run = |cause| NodeError::NoPackageManager { tool, cause };
-        let mut child = command.spawn().map_err(does_not_run)?;
-        let (sender, mut events) = mpsc::unbounded_channel();
-        let stdout = forward(child.stdout.take(), BuildEvent::Status, sender.clone());
-        let stderr = forward(child.stderr.take(), BuildEvent::Diagnostic, sender);
-        let show = async {
-            while let Some(event) = events.recv().await {
-                listener(event);
-            }
-        };
-        tokio::join!(stdout, stderr, show);
-        let status = child.wait().await.map_err(does_not_run)?;
+        command.args(arguments);
+        let status = run_showing(command, listener).await;
+        let status = status.map_err(|cause| NodeError::NoPackageManager { tool, cause })?;
         if !status.success() {
             return Err(NodeError::InstallFailed { command: shown, folder: folder.to_owned(), status });
         }
@@ -109,34 +96,6 @@ impl PackageManager {
     }
 }
 
-/// `None` if the tool does not run. It runs in `folder`, since a project may choose its own version.
-pub(crate) async fn version(name: &'static str, folder: &Path) -> Option<Tool> {
-    let output = command(name, folder).arg("--version").output().await.ok()?;
-    if !output.status.success() {
-        return None;
-    }
-    let printed = str::from_utf8(&output.stdout).ok()?;
-    Some(Tool { name, version: printed.split_whitespace().next()?.to_owned() })
-}
-
 async fn is_yarn_classic(folder: &Path) -> bool {
     version("yarn", folder).await.is_none_or(|yarn| yarn.version.starts_with("1."))
-}
-
-fn command(name: &str, folder: &Path) -> Command {
-    let mut command = Command::new(name);
-    command.current_dir(folder).stdin(Stdio::null()).kill_on_drop(true);
-    command
-}
-
-async fn forward(
-    stream: Option<impl AsyncRead + Unpin>,
-    to_event: fn(String) -> BuildEvent,
-    sender: mpsc::UnboundedSender<BuildEvent>,
-) {
-    let Some(stream) = stream else { return };
-    let mut lines = BufReader::new(stream).split(b'\n');
-    while let Ok(Some(line)) = lines.next_segment().await {
-        _ = sender.send(to_event(String::from_utf8_lossy(&line).trim_end().to_owned()));
-    }
 }

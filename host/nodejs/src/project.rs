@@ -40,6 +40,13 @@ impl<'a> NodeProject<'a> {
         Ok(Self { project, options, manifest, workspace_root })
     }
 
+    /// Fails with the first reason why the project cannot be run.
+    pub fn examine(project: &'a Project) -> Result<(), NodeError> {
+        let node = Self::open(project)?;
+        node.settings()?;
+        node.require_sdk()
+    }
+
     pub fn package_manager(&self) -> PackageManager {
         self.options
             .package_manager

@@ -7,6 +7,12 @@ use std::path::{self, Path, PathBuf};
 /// These would compete with a new `Pulumi.yaml`.
 const OTHER_PROJECT_FILES: [&str; 2] = ["Pulumi.yml", "Pulumi.json"];
 
+/// Pulumi's limit on a project's name, which is below npm's.
+const MAX_NAME_LENGTH: usize = 100;
+
+/// YAML would read these as something other than text, and the engine keeps the namespace `pulumi` for itself.
+const RESERVED: [&str; 10] = ["false", "n", "no", "null", "off", "on", "pulumi", "true", "y", "yes"];
+
 /// The files of a new project. In their text, `{{name}}` stands for the project's name.
 pub struct Template {
     pub project_file: &'static str,
@@ -61,6 +67,23 @@ impl Template {
         }
         let gitignore = directory.join(".gitignore");
         self.update_gitignore(&gitignore).map_err(|cause| failed(&gitignore, cause))
+    }
+
+    /// A name that is valid for a Pulumi project and a package of npm or Python, and needs no quotes in YAML.
+    pub fn plain_name(folder: &str) -> String {
+        let words = folder.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut name = Vec::from_iter(words).join("-").to_lowercase();
+        if name.is_empty() {
+            return "infrastructure".to_owned();
+        }
+        if name.starts_with(|letter: char| letter.is_ascii_digit()) {
+            name.insert_str(0, "project-");
+        }
+        if RESERVED.contains(&name.as_str()) {
+            name.push_str("-project");
+        }
+        name.truncate(MAX_NAME_LENGTH);
+        name.trim_end_matches('-').to_owned()
     }
 
     fn refuse_clashes(&self, directory: &Path) -> Result<(), TemplateError> {

@@ -131,7 +131,8 @@ pub fn store_command(command: &Command) -> Option<(u64, RecordedCall)> {
 
 fn store_host_call(host_call: HostCall) -> RecordedCall {
     match host_call {
-        HostCall::Http { method, url, headers, body, follows_redirects } => {
+        // The timeout is no part of what the server is sent.
+        HostCall::Http { method, url, headers, body, follows_redirects, timeout: _ } => {
             let headers = store_headers(headers);
             RecordedCall::Http(format::Http {
                 method,

@@ -71,6 +71,7 @@ pub(crate) enum FailureCause {
     Program {
         site: Site,
         during: Activity,
+        notes: Vec<String>,
         help: Option<String>,
     },
     Rejected(Rejection),

@@ -16,6 +16,8 @@ pub enum HostCall {
         body: Vec<u8>,
         /// Otherwise a redirect is itself the response.
         follows_redirects: bool,
+        /// How long the server may stay silent, before its response and within it.
+        timeout: Option<Duration>,
     },
     /// An executable, run without a shell.
     Command {
@@ -70,7 +72,8 @@ pub enum HostCallOutput {
         stderr: Vec<u8>,
     },
     Ended(ProcessEnd),
-    /// A [`Process`] could not start. This is the system's name for the error, such as `ENOENT`.
+    /// A [`Process`] could not start. This is the system's name for the error, such as `ENOENT`. It is also
+    /// `ETIMEDOUT` for a request whose server stayed silent past the request's own timeout.
     NotStarted(String),
     /// It was not carried out, and the program is to go on as it would in a preview.
     Unknown,

@@ -1,4 +1,5 @@
-//! Finds an interpreted language's runtime, or builds it from the sources that the executable carries.
+//! Finds an interpreted language's runtime, or builds it from the sources that the executable carries. It also runs
+//! the package managers of those languages.
 //!
 //! A runtime is a folder that holds the component `engine.wasm` and its library. Its `build.sh` makes it.
 
@@ -9,6 +10,7 @@ mod runtime;
 mod sources;
 #[cfg(test)]
 mod tests;
+pub mod tools;
 
 pub use runtime::{COMPONENT, Runtime, RuntimeError};
 pub use sources::source_version;

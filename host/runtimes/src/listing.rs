@@ -39,5 +39,6 @@ fn is_source(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     let is_from_an_editor =
         name.starts_with('#') || name.starts_with(".#") || name.ends_with('~') || name.ends_with(".swp");
-    !is_from_an_editor && !matches!(&*name, "node_modules" | "target" | ".DS_Store")
+    !is_from_an_editor
+        && !matches!(&*name, "node_modules" | "target" | "__pycache__" | ".DS_Store" | ".mypy_cache" | ".ruff_cache")
 }

@@ -3,6 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::{env, fs, io};
 
+use wardian_project::doctor::{Finding, on_path};
 use wardian_project::{BuildListener, cache_dir};
 
 use crate::build::Build;
@@ -23,6 +24,8 @@ pub struct Runtime {
     pub name: &'static str,
     /// Such as `Node.js`.
     pub title: &'static str,
+    /// What its `build.sh` starts.
+    pub build_tools: &'static [&'static str],
 }
 
 /// Each message is complete, so no variant has a `source()`.
@@ -68,6 +71,25 @@ impl Runtime {
         let version = sources::source_version().map_err(RuntimeError::NoSources)?;
         let files = sources::files().map_err(RuntimeError::NoSources)?;
         Build { runtime: self, cache: &cache, version: &version, files: &files }.run(listener).await
+    }
+
+    /// The finding of `wardian doctor`.
+    pub fn examine(self) -> Finding {
+        let title = self.title;
+        match self.find() {
+            Ok(Some(folder)) => Finding::fine(format!("the {title} runtime, at {}", folder.display())),
+            Ok(None) => match self.build_tools.iter().find(|tool| on_path(tool).is_none()) {
+                Some(tool) => Finding::broken(
+                    format!("the {title} runtime is not built, and `{tool}`, which builds it, is not on PATH"),
+                    "install it, or install Wardian from an archive, which carries the runtime",
+                ),
+                None => Finding::warning(
+                    format!("the {title} runtime is not built, so the first run will take minutes"),
+                    "run `wardian build` to build it now",
+                ),
+            },
+            Err(error) => Finding::failed(error),
+        }
     }
 
     pub(crate) fn find_version(

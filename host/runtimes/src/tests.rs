@@ -6,7 +6,7 @@ use wardian_project::BuildEvent;
 use crate::build::Build;
 use crate::{Runtime, RuntimeError};
 
-const RUNTIME: Runtime = Runtime { name: "toy", title: "Toy" };
+const RUNTIME: Runtime = Runtime { name: "toy", title: "Toy", build_tools: &[] };
 
 /// Counts its runs in a file of the cache, and makes a runtime from the WIT that lies beside it.
 const SCRIPT: &str = r#"

@@ -14,19 +14,32 @@ pub struct Language {
     pub interpreter: &'static str,
     /// The folder in `twins` that has that interpreter.
     twin: &'static str,
+    /// The names under which `setup.sh` installs that interpreter and the packages that all projects share.
+    packages: &'static [&'static str],
     /// Variables for the native interpreter.
     pub variables: &'static [(&'static str, &'static str)],
     /// The variable that names a folder for the native interpreter's compiled code.
     pub compile_cache_variable: &'static str,
 }
 
-const LANGUAGES: [Language; 1] = [Language {
-    name: "nodejs",
-    interpreter: "Node",
-    twin: "node",
-    variables: &[("PULUMI_NODEJS_TRANSPILE_ONLY", "true")],
-    compile_cache_variable: "NODE_COMPILE_CACHE",
-}];
+const LANGUAGES: [Language; 2] = [
+    Language {
+        name: "nodejs",
+        interpreter: "Node",
+        twin: "node",
+        packages: &["node-twin", "conformance-nodejs"],
+        variables: &[("PULUMI_NODEJS_TRANSPILE_ONLY", "true")],
+        compile_cache_variable: "NODE_COMPILE_CACHE",
+    },
+    Language {
+        name: "python",
+        interpreter: "CPython",
+        twin: "python",
+        packages: &["python-twin"],
+        variables: &[],
+        compile_cache_variable: "PYTHONPYCACHEPREFIX",
+    },
+];
 
 impl Language {
     pub fn named(name: &str) -> Result<&'static Self> {
@@ -51,16 +64,11 @@ impl Language {
 
     /// A key that changes with any tool that a native run uses. It is made of the checksums that `setup.sh` keeps.
     pub fn pins(&self) -> Result<String> {
-        let tools = [
-            "pulumi-test-language".to_owned(),
-            "conformance-stub".to_owned(),
-            self.stand_in_name(),
-            format!("{}-twin", self.twin),
-            format!("conformance-{}", self.name),
-        ];
+        let stand_in = self.stand_in_name();
+        let tools = [&["pulumi-test-language", "conformance-stub", &stand_in], self.packages].concat();
         let mut checksums = Vec::new();
         for tool in tools {
-            let stamp = fs::read_to_string(Tools::cache().join("stamps").join(&tool));
+            let stamp = fs::read_to_string(Tools::cache().join("stamps").join(tool));
             let stamp = stamp.with_context(|| format!("{tool} is not set up"))?;
             checksums.extend(stamp.split_whitespace().map(String::from));
         }

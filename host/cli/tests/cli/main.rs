@@ -6,16 +6,19 @@ mod new;
 mod nodejs;
 mod status;
 
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::process::Command;
 use std::{env, fs};
 
-use tempfile::TempDir;
-
 /// A temporary folder, with a space in its name, to run the command in.
-struct Folder {
-    _guard: TempDir,
-    root: PathBuf,
+struct Folder(wardian_test_folder::Folder);
+
+impl Deref for Folder {
+    type Target = wardian_test_folder::Folder;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
 }
 
 /// What the command printed, with the folder written as `.`.
@@ -28,13 +31,7 @@ struct Printed {
 
 impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
-        let guard = tempfile::Builder::new().prefix("my project ").tempdir().unwrap();
-        let root = guard.path().canonicalize().unwrap();
-        for (name, text) in files {
-            fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
-            fs::write(root.join(name), text).unwrap();
-        }
-        Self { _guard: guard, root }
+        Self(wardian_test_folder::Folder::with(files))
     }
 
     fn wardian(&self, arguments: &[&str]) -> Printed {

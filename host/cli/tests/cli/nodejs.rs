@@ -29,7 +29,7 @@ fn adopt_leaves_a_project_that_cannot_start_as_it_was() {
     for (project_file, files, expected) in [
         (PROJECT_FILE, &[PACKAGE][..], "are not installed"),
         ("name: app\nruntime: { name: nodejs, options: { nodeargs: --inspect } }\n", &[PACKAGE, SDK], "`--inspect`"),
-        ("name: app\nruntime: python\n", &[], "cannot run Python"),
+        ("name: app\nruntime: python\n", &[], "found no Python environment"),
         ("name: app\nruntime: go\n", &[], "the runtime is \"go\""),
     ] {
         let folder = Folder::with(&[files, &[("Pulumi.yaml", project_file)]].concat());

@@ -63,13 +63,3 @@ fn nodes_options_are_only_for_node() {
     check(runtime, &[PACKAGE], "nodejs");
     check(runtime, &[CARGO], "`runtime.options.packagemanager` in Pulumi.yaml is for `nodejs`");
 }
-
-#[tokio::test]
-async fn python_says_that_it_cannot_be_run() {
-    for runtime in ["{ name: python, options: { virtualenv: venv } }", "{ name: wasm, options: { language: python } }"]
-    {
-        let folder = project(runtime, &[]);
-        let message = build(&find_project(folder.path("app")).unwrap()).await.unwrap_err().to_string();
-        assert!(message.starts_with("this version of Wardian cannot run Python"), "{message}");
-    }
-}

@@ -2,16 +2,12 @@
 
 mod choice;
 mod find;
-#[allow(dead_code, reason = "these tests use only some of it")]
-#[path = "../../../rust-cargo/tests/cargo/folder.rs"]
-mod folder;
 mod manifests;
 mod plugins;
 
 use wardian_languages::language_of;
 use wardian_project::{Dependency, LanguageError, Program, Project};
-
-use self::folder::Folder;
+use wardian_test_folder::Folder;
 
 async fn build(project: &Project) -> Result<Program, LanguageError> {
     language_of(project)?.build(project, &mut drop).await

@@ -1,6 +1,6 @@
 use wardian_project::{Language, Parameterization, Plugin, Toolchain};
 
-use super::{Folder, PROJECT_FILE};
+use super::{Folder, PROJECT_FILE, project_in};
 use crate::Nodejs;
 
 fn workspace() -> Folder {
@@ -58,20 +58,20 @@ fn the_plugins_are_those_of_the_packages_that_the_program_depends_on() {
         Plugin { server: Some("github://example/nimbus".into()), ..plugin("nimbus", Some("2.0.0")) },
         Plugin { parameterization: Some(tls), ..plugin("terraform-provider", Some("0.9.0")) },
     ];
-    assert_eq!(Nodejs.plugins(&folder.project("infra")).unwrap(), expected);
+    assert_eq!(Nodejs.plugins(&project_in(&folder, "infra")).unwrap(), expected);
 }
 
 #[test]
 fn a_project_that_cannot_be_read_has_no_plugins() {
     let folder = Folder::with(&[("Pulumi.yaml", PROJECT_FILE), ("package.json", "{")]);
-    assert_eq!(Nodejs.plugins(&folder.project(".")).unwrap(), []);
+    assert_eq!(Nodejs.plugins(&project_in(&folder, ".")).unwrap(), []);
 }
 
 #[test]
 fn dependencies_have_the_installed_version_or_else_the_one_asked_for() {
     let folder = workspace();
     let list = |transitive| {
-        let found = Nodejs.dependencies(&folder.project("infra"), transitive).unwrap();
+        let found = Nodejs.dependencies(&project_in(&folder, "infra"), transitive).unwrap();
         Vec::from_iter(found.into_iter().map(|dependency| format!("{} {}", dependency.name, dependency.version)))
     };
     let mut expected =

@@ -1,8 +1,8 @@
 use wardian_project::Language;
 
-use super::{Folder, PROJECT_FILE};
+use super::{Folder, PROJECT_FILE, project_in};
 use crate::Nodejs;
-use crate::doctor::examine_project;
+
 use crate::project::NodeProject;
 
 const USES_SDK: &str = r#"{"dependencies": {"@pulumi/pulumi": "^3"}}"#;
@@ -12,14 +12,14 @@ fn with_options(options: &str) -> String {
 }
 
 fn setting(folder: &Folder, project: &str, name: &str) -> Option<String> {
-    let settings = NodeProject::open(&folder.project(project)).unwrap().settings().unwrap();
-    settings.get(name).map(|value| folder.shorten(value))
+    let settings = NodeProject::open(&project_in(&folder, project)).unwrap().settings().unwrap();
+    settings.get(name).map(|value| folder.message(value))
 }
 
 #[track_caller]
 fn check_error(files: &[(&str, &str)], expected: &str) {
     let folder = Folder::with(&[&[("Pulumi.yaml", PROJECT_FILE)], files].concat());
-    let message = folder.shorten(examine_project(&folder.project(".")).unwrap_err());
+    let message = folder.message(NodeProject::examine(&project_in(&folder, ".")).unwrap_err());
     assert!(message.contains(expected), "{message}");
 }
 
@@ -116,6 +116,6 @@ fn the_command_that_checks_types_fits_the_project() {
         let mut all = vec![("Pulumi.yaml", project_file.as_str()), ("package.json", "{}")];
         all.extend(files.iter().map(|name| (*name, "")));
         let folder = Folder::with(&all);
-        assert_eq!(Nodejs.type_check_command(&folder.project(".")).as_deref(), expected);
+        assert_eq!(Nodejs.type_check_command(&project_in(&folder, ".")).as_deref(), expected);
     }
 }

@@ -128,6 +128,7 @@ impl<'a> Entry<'a> {
         let levels = [
             ("", OPTIONS),
             ("", LanguageName::Nodejs.options()),
+            ("", LanguageName::Python.options()),
             ("absent.", ABSENT),
             ("record.", RECORD),
             ("grants.", Grant::KEYS),

@@ -31,7 +31,8 @@ impl LanguageName {
     pub fn options(self) -> &'static [&'static str] {
         match self {
             Self::Nodejs => &["nodeargs", "packagemanager", "tsconfig", "typescript"],
-            Self::Rust | Self::Python => &[],
+            Self::Python => &["toolchain", "typechecker", "virtualenv"],
+            Self::Rust => &[],
         }
     }
 

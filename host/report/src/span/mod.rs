@@ -1,6 +1,7 @@
 //! Guesses how much of a line to underline, since a site has only a start.
 
 mod javascript;
+mod python;
 mod rust;
 
 use std::ops::Range;
@@ -10,8 +11,13 @@ use std::ops::Range;
 /// Arguments that do not close on this line are left out. `start` must be the offset of a character.
 pub(crate) fn expression_at(file: &str, line: &str, start: usize) -> Range<usize> {
     let rest = &line[start..];
-    let length =
-        if javascript::is_script(file) { javascript::expression_length(rest) } else { rust::expression_length(rest) };
+    let length = if javascript::is_script(file) {
+        javascript::expression_length(rest)
+    } else if file.ends_with(".py") {
+        python::expression_length(rest)
+    } else {
+        rust::expression_length(rest)
+    };
     let first_character = rest.chars().next().map_or(0, char::len_utf8);
     start..start + length.max(first_character)
 }

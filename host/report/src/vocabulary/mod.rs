@@ -1,6 +1,7 @@
 //! The words in which reports speak of a language's constructs. The diagnosis has none of its own.
 
 mod nodejs;
+mod python;
 mod rust;
 
 /// One language's words. A language hands its vocabulary to the run with each program.

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, Method, RequestBuilder, redirect};
+use tokio::time::timeout;
 use url::Url;
 use wardian_grants::{Addresses, Authorizer, Denial, Destination, Grant, Permission};
 use wardian_run::host_call::{HostCallError, HostCallOutput};
@@ -130,11 +131,15 @@ pub(crate) async fn send(
     headers: Vec<(String, String)>,
     body: Vec<u8>,
     max_bytes: usize,
+    silence: Option<Duration>,
 ) -> Result<HostCallOutput, HostCallError> {
+    let silence = silence.unwrap_or(Duration::MAX);
+    let timed_out = || Ok(HostCallOutput::NotStarted("ETIMEDOUT".into()));
     for (name, value) in headers {
         request = request.header(name, value);
     }
-    let mut response = request.body(body).send().await.map_err(host_call_error)?;
+    let Ok(response) = timeout(silence, request.body(body).send()).await else { return timed_out() };
+    let mut response = response.map_err(host_call_error)?;
     let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
         (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
     };
@@ -142,7 +147,9 @@ pub(crate) async fn send(
     let headers = response.headers().iter().map(header).collect();
     let url = Some(response.url().to_string());
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(host_call_error)? {
+    loop {
+        let Ok(chunk) = timeout(silence, response.chunk()).await else { return timed_out() };
+        let Some(chunk) = chunk.map_err(host_call_error)? else { break };
         if body.len() + chunk.len() > max_bytes {
             return Err(HostCallError::TooLarge);
         }

@@ -84,12 +84,13 @@ impl HostCalls {
                 HostCall::Command { program, arguments } => {
                     command::run(&program, &arguments, &shared.directory, shared.max_bytes).await
                 }
-                HostCall::Http { method, url, headers, body, follows_redirects } => {
+                HostCall::Http { method, url, headers, body, follows_redirects, timeout } => {
                     let client = if follows_redirects { &shared.following_client } else { &shared.manual_client };
                     let client = client.get_or_init(|| http::client(shared.request_guard.clone(), follows_redirects));
                     let client = client.as_ref().map_err(|error| HostCallError::Failed(error.clone()))?;
                     let request = http::request(client, &method, url.clone())?;
-                    shared.request_guard.send_guarded(&url, http::send(request, headers, body, shared.max_bytes)).await
+                    let sending = http::send(request, headers, body, shared.max_bytes, timeout);
+                    shared.request_guard.send_guarded(&url, sending).await
                 }
             }
         }

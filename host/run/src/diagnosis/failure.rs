@@ -93,8 +93,11 @@ fn explain(run: &Run, failure: &Failure) -> Report {
         (_, _, Some(id)) => entity_failed(run, id, failure),
         (_, _, None) => Report::error(Code::ProgramFailed, message, "fix the cause, and run the program again"),
     };
-    if let FailureCause::Program { help: Some(help), .. } = &failure.cause {
-        report.help = help.clone();
+    if let FailureCause::Program { notes, help, .. } = &failure.cause {
+        report.notes.extend(notes.iter().cloned());
+        if let Some(help) = help {
+            report.help = help.clone();
+        }
     }
     let call_urn = failure.call_context.as_ref().and_then(|context| context.urn.clone());
     report.urn = call_urn.or(report.urn).or_else(|| entities.likely_urn(failure.entity?, &run.settings));

@@ -32,6 +32,9 @@ const ADVISABLE: [Code; 10] = {
 
 const LONGEST_ADVICE: usize = 1024;
 
+/// Further notes in the message of a failure stay part of the last.
+const MAX_NOTES: usize = 8;
+
 impl Run {
     pub fn log(&mut self, severity: Severity, message: &str, resource: Option<EntityId>) -> Result<(), Violation> {
         let resource = resource.map(|id| self.check_entity(id)).transpose()?;
@@ -76,10 +79,13 @@ impl Run {
             return cause;
         }
         let (message, help) = match message.rsplit_once("\nhelp: ") {
-            Some((message, help)) => (message.to_owned(), Some(help.to_owned())),
-            None => (message, None),
+            Some((message, help)) => (message, Some(help.to_owned())),
+            None => (message.as_str(), None),
         };
-        let failure = self.judge.add_failure(FailureCause::Program { site, during, help }, None, message);
+        let mut parts = message.splitn(1 + MAX_NOTES, "\nnote: ").map(str::to_owned);
+        let message = parts.next().unwrap_or_default();
+        let cause = FailureCause::Program { site, during, notes: parts.collect(), help };
+        let failure = self.judge.add_failure(cause, None, message);
         _ = self.enforce_limits(None);
         failure
     }

@@ -86,8 +86,8 @@ impl Judge {
         let is_forbidden = matches!(cause, FailureCause::Rejected(Rejection::Denied(_) | Rejection::Limit(_)));
         let unrecoverable = is_forbidden || matches!(cause, FailureCause::Explained(_) | FailureCause::StuckCallback);
         let cause_bytes = match &cause {
-            FailureCause::Program { site, during, help } => {
-                site.file.len() + during.site.file.len() + help.as_ref().map_or(0, String::len)
+            FailureCause::Program { site, during, notes, help } => {
+                site.file.len() + during.site.file.len() + notes.iter().chain(help).map(String::len).sum::<usize>()
             }
             _ => 0,
         };

@@ -157,7 +157,8 @@ fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
         _ => None,
     })?;
     let follows_redirects = follows_redirects.unwrap_or(true);
-    Ok((HostCall::Http { method, url, headers, body, follows_redirects }, Permission::Http(destination)))
+    let timeout = timeout(inputs)?;
+    Ok((HostCall::Http { method, url, headers, body, follows_redirects, timeout }, Permission::Http(destination)))
 }
 
 fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
@@ -180,13 +181,17 @@ fn process(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
         })?,
         inherit: inputs.list("inherit", "strings", options::text)?,
         stdin: inputs.one("stdin", "a string or bytes", options::bytes)?,
-        timeout: inputs.one("timeout", "a positive number of milliseconds", |value| match value.root() {
-            Node::Number(milliseconds) if *milliseconds > 0.0 => Duration::try_from_secs_f64(milliseconds / 1e3).ok(),
-            _ => None,
-        })?,
+        timeout: timeout(inputs)?,
     };
     let permission = Permission::Named(Grant::Commands, process.program.clone());
     Ok((HostCall::Process(process), permission))
+}
+
+fn timeout(inputs: &mut Options) -> Result<Option<Duration>, Rejection> {
+    inputs.one("timeout", "a positive number of milliseconds", |value| match value.root() {
+        Node::Number(milliseconds) if *milliseconds > 0.0 => Duration::try_from_secs_f64(milliseconds / 1e3).ok(),
+        _ => None,
+    })
 }
 
 fn process_reply(ProcessEnd { status, signal, timed_out, stdout, stderr }: ProcessEnd) -> Value {

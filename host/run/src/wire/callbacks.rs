@@ -170,7 +170,8 @@ impl Run {
             Ok(Answer::HookFailed(message)) => {
                 let site = self.entities[callback].site.clone();
                 let during = Activity { kind: TaskKind::Callback, site: site.clone() };
-                self.judge.add_failure(FailureCause::Program { site, during, help: None }, None, message)
+                let cause = FailureCause::Program { site, during, notes: Vec::new(), help: None };
+                self.judge.add_failure(cause, None, message)
             }
             Err(rejection) => {
                 let message = rejection.message();

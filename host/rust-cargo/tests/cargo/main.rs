@@ -1,6 +1,5 @@
 //! Tests that need no cargo. The tests that run cargo are in `host/cli/tests`.
 
-mod folder;
 mod link;
 mod new;
 mod pack;
@@ -10,7 +9,7 @@ use std::path::Path;
 
 use wardian_project::Project;
 
-use self::folder::Folder;
+use wardian_test_folder::Folder;
 
 fn find(directory: impl AsRef<Path>) -> Project {
     Project::find(directory.as_ref(), &["Cargo.toml"]).unwrap()

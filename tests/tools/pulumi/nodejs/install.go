@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"wardian.test/tools/pulumi/standin"
 )
 
 // Link adds generated SDKs to the project's package.json, whose keys it also sorts.
@@ -44,7 +46,7 @@ func (host) Link(_ context.Context, request *pulumirpc.LinkRequest) (*pulumirpc.
 func (host) InstallDependencies(
 	request *pulumirpc.InstallDependenciesRequest, _ pulumirpc.LanguageRuntime_InstallDependenciesServer,
 ) error {
-	root, err := findUpwards(request.Info.ProgramDirectory, "package.json")
+	root, err := standin.FindUpwards(request.Info.ProgramDirectory, "package.json")
 	if err != nil {
 		return err
 	}

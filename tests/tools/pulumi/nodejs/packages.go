@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
+
+	"wardian.test/tools/pulumi/standin"
 )
 
 // A manifest is a package.json.
@@ -42,21 +44,9 @@ func readManifest(directory string, decoded any) error {
 	return nil
 }
 
-// findUpwards returns the nearest directory, at or above start, that holds a file.
-func findUpwards(start, file string) (string, error) {
-	for directory := start; ; directory = filepath.Dir(directory) {
-		if _, err := os.Stat(filepath.Join(directory, file)); err == nil {
-			return directory, nil
-		}
-		if directory == filepath.Dir(directory) {
-			return "", fmt.Errorf("there is no %s in %s or above it", file, start)
-		}
-	}
-}
-
 // findPackage returns the real directory of the package that code in start would import.
 func findPackage(start, name string) (string, error) {
-	holder, err := findUpwards(start, filepath.Join("node_modules", name, "package.json"))
+	holder, err := standin.FindUpwards(start, filepath.Join("node_modules", name, "package.json"))
 	if err != nil {
 		return "", err
 	}
@@ -65,7 +55,7 @@ func findPackage(start, name string) (string, error) {
 
 // installedPackages returns the manifests of all that a program depends on, directly or not.
 func installedPackages(programDirectory string) ([]manifest, error) {
-	root, err := findUpwards(programDirectory, "package.json")
+	root, err := standin.FindUpwards(programDirectory, "package.json")
 	if err != nil {
 		return nil, err
 	}

@@ -2,19 +2,15 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
 	pulumirpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
-)
 
-// The SDK's launcher exits with this status when it has already logged the program's error.
-const errorWasLogged = 32
+	"wardian.test/tools/pulumi/standin"
+)
 
 // Run starts the SDK's own launcher. That checks types unless PULUMI_NODEJS_TRANSPILE_ONLY is `true`.
 func (h host) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pulumirpc.RunResponse, error) {
@@ -22,28 +18,7 @@ func (h host) Run(ctx context.Context, request *pulumirpc.RunRequest) (*pulumirp
 	if err != nil {
 		return nil, err
 	}
-	environment, err := nodeEnvironment(request)
-	if err != nil {
-		return nil, err
-	}
-	node := exec.CommandContext(ctx, "node", arguments...)
-	node.Dir = request.Info.ProgramDirectory
-	node.Env = environment
-	node.Stdout = os.Stdout
-	node.Stderr = os.Stderr
-
-	err = node.Run()
-	var exit *exec.ExitError
-	switch {
-	case err == nil:
-		return &pulumirpc.RunResponse{}, nil
-	case !errors.As(err, &exit):
-		return nil, err
-	case exit.ExitCode() == errorWasLogged:
-		return &pulumirpc.RunResponse{Bail: true}, nil
-	default:
-		return &pulumirpc.RunResponse{Error: fmt.Sprintf("node ended with %v", exit)}, nil
-	}
+	return standin.Run(request, exec.CommandContext(ctx, "node", arguments...), nodeVariables(request)...)
 }
 
 func nodeArguments(request *pulumirpc.RunRequest, engine string) ([]string, error) {
@@ -71,20 +46,8 @@ func nodeArguments(request *pulumirpc.RunRequest, engine string) ([]string, erro
 	return append(arguments, request.Args...), nil
 }
 
-func nodeEnvironment(request *pulumirpc.RunRequest) ([]string, error) {
-	environment := os.Environ()
-	if len(request.Config) > 0 {
-		config, err := json.Marshal(request.Config)
-		if err != nil {
-			return nil, err
-		}
-		secretKeys, err := json.Marshal(append([]string{}, request.ConfigSecretKeys...))
-		if err != nil {
-			return nil, err
-		}
-		environment = append(environment, "PULUMI_CONFIG="+string(config))
-		environment = append(environment, "PULUMI_CONFIG_SECRET_KEYS="+string(secretKeys))
-	}
+func nodeVariables(request *pulumirpc.RunRequest) []string {
+	var environment []string
 	options := request.Info.Options.GetFields()
 	if typescript, isSet := options["typescript"]; !isSet || typescript.GetBoolValue() {
 		environment = append(environment, "PULUMI_NODEJS_TYPESCRIPT=true")
@@ -92,5 +55,5 @@ func nodeEnvironment(request *pulumirpc.RunRequest) ([]string, error) {
 	if tsconfig, isSet := options["tsconfig"]; isSet {
 		environment = append(environment, "PULUMI_NODEJS_TSCONFIG_PATH="+tsconfig.GetStringValue())
 	}
-	return environment, nil
+	return environment
 }

@@ -12,7 +12,7 @@ use wardian_run_wasm::Job;
 
 use crate::check::{Allowance, StackOptions};
 
-/// Move a Node.js project into the sandbox, and propose the grants that it needs
+/// Move a Node.js or Python project into the sandbox, and propose the grants that it needs
 ///
 /// It changes the runtime in Pulumi.yaml to `wasm`, and nothing else: the grants are only printed. To find them it
 /// checks each stack that has a file, as `wardian check` does.

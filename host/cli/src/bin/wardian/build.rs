@@ -13,7 +13,7 @@ use wardian_sandbox::{CompiledComponent, Compiler};
 
 /// Build a project, and print its component's path
 ///
-/// A Node.js project has no component of its own. For that, it makes the runtime ready and prints no path.
+/// A Node.js or Python project has no component of its own. For that, it makes the runtime ready and prints no path.
 #[derive(clap::Args)]
 pub struct Build {
     /// The project's folder, or any folder inside it

@@ -21,6 +21,8 @@ enum TemplateLanguage {
     Rust,
     #[value(alias = "nodejs", alias = "ts")]
     Typescript,
+    #[value(alias = "py")]
+    Python,
 }
 
 impl New {
@@ -34,6 +36,11 @@ impl New {
                 let name = wardian_nodejs::new_project(&self.directory)?;
                 let program = "index.ts. Once its packages are installed, `wardian check` tries it";
                 (name, program, "  pulumi install          # or `npm install`\n")
+            }
+            TemplateLanguage::Python => {
+                let name = wardian_python::new_project(&self.directory)?;
+                let program = "__main__.py. Once its packages are installed, `wardian check` tries it";
+                (name, program, "  pulumi install          # makes the environment `venv`\n")
             }
         };
         let enter = if self.directory == Path::new(".") {

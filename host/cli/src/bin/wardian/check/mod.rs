@@ -22,7 +22,8 @@ pub use self::stack_options::{StackOptions, stack_name};
 /// The status is 0 if it found no error, 1 if it did, and 2 if it could not check.
 ///
 /// Building a Rust project runs its build scripts and macros outside the sandbox, so from a stranger check only its
-/// component. A Node.js project is checked as it is, even with `runtime: nodejs`, and none of it runs outside.
+/// component. A Node.js or Python project is checked as it is, even under Pulumi's own runtime, and none of it runs
+/// outside.
 #[derive(clap::Args)]
 pub struct Check {
     /// A project to build, or a component that is built

@@ -72,18 +72,26 @@ pub async fn digest_of(client: &Client, file_or_digest: &Path) -> Result<String>
 
 async fn upload(client: &Client, file: &Path) -> Result<Component> {
     let help = "the service takes only built components, so give the file that `wardian build` prints";
-    let is_nodejs = |project| language_of(&project).is_ok_and(|language| language.name() == LanguageName::Nodejs);
     let is_script =
-        file.extension().is_some_and(|extension| ["ts", "js", "json", "yaml"].iter().any(|it| extension == *it));
-    if (file.is_dir() || is_script) && find_project(file).is_ok_and(is_nodejs) {
-        bail!(
-            "{} belongs to a Node.js project, which the service cannot run; deploy it with `pulumi up`",
-            file.display()
-        );
+        file.extension().is_some_and(|extension| ["ts", "js", "py", "json", "yaml"].iter().any(|it| extension == *it));
+    if (file.is_dir() || is_script)
+        && let Some(language) = interpreted_language(file)
+    {
+        let file = file.display();
+        bail!("{file} belongs to a {language} project, which the service cannot run; deploy it with `pulumi up`");
     }
     ensure!(!file.is_dir(), "{} is a folder; {help}", file.display());
     let bytes = input::bytes(file)?;
     // A wrong path must not send some other file, with whatever it holds, to the service.
     ensure!(bytes.starts_with(b"\0asm"), "{} is not WebAssembly; {help}", file.display());
     client.upload_component(bytes).await.with_context(|| format!("cannot upload {}", file.display()))
+}
+
+/// The language of the project that a path is in, if a runtime interprets it.
+fn interpreted_language(path: &Path) -> Option<&'static str> {
+    match language_of(&find_project(path).ok()?).ok()?.name() {
+        LanguageName::Nodejs => Some("Node.js"),
+        LanguageName::Python => Some("Python"),
+        LanguageName::Rust => None,
+    }
 }

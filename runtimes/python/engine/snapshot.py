@@ -1,0 +1,90 @@
+"""The module that componentize-py runs. It runs once, at build time, and the component starts in the state it leaves."""
+
+import gc
+import importlib
+import marshal
+import os
+import sys
+
+# componentize-py mounts the folders of its `--python-path` options at these places.
+SOURCE = "/0"
+OUTPUT = "/1"
+ORIGINAL = "/python"
+
+STDLIB = "/.wardian/lib/stdlib"
+
+# Packages that need a terminal, a display or an installer, and the interpreter's own tests.
+LEFT_OUT = {"_pyrepl", "curses", "ensurepip", "idlelib", "pydoc_data", "test", "tkinter", "turtledemo", "venv"}
+
+# Pulumi's launcher has imported these before a program starts, so no file of the program can stand in for one.
+PRELOADED = """
+    abc argparse array ast asyncio atexit base64 binascii bisect calendar collections.abc concurrent.futures.thread
+    contextlib contextvars copy copyreg csv dataclasses datetime dis email.message email.parser encodings.ascii
+    encodings.idna encodings.latin_1 encodings.utf_8_sig enum fnmatch functools gettext hashlib heapq http
+    importlib.abc importlib.machinery importlib.metadata importlib.metadata._adapters importlib.resources
+    importlib.util inspect io ipaddress itertools json keyword linecache locale logging math numbers operator pathlib
+    pickle pkgutil platform queue random re runpy selectors shutil signal socket string struct subprocess tempfile
+    textwrap threading time tokenize traceback types typing unicodedata urllib.parse uuid warnings weakref zipfile zlib
+"""
+
+
+def compile_file(path: str, name: str) -> bytes:
+    with open(path, "rb") as file:
+        return marshal.dumps(compile(file.read(), name, "exec", dont_inherit=True))
+
+
+def export_stdlib() -> dict[str, str]:
+    """Writes the standard library's bytecode, since its folder exists only now. Returns each module's source path."""
+    paths = {}
+    for folder, subfolders, files in os.walk(ORIGINAL):
+        subfolders[:] = [name for name in subfolders if name.isidentifier() and name not in LEFT_OUT]
+        for name in subfolders:
+            os.mkdir(f"{OUTPUT}{folder.removeprefix(ORIGINAL)}/{name}")
+        for file in files:
+            if not file.endswith(".py"):
+                continue
+            relative = f"{folder}/{file}".removeprefix(f"{ORIGINAL}/")
+            name = relative.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            paths[name] = f"{STDLIB}/{relative}"
+            with open(f"{OUTPUT}/{relative}c", "wb") as bytecode:
+                bytecode.write(compile_file(f"{folder}/{file}", paths[name]))
+    return paths
+
+
+def read_exported(path: str) -> bytes:
+    with open(OUTPUT + path.removeprefix(STDLIB), "rb") as file:
+        return file.read()
+
+
+def load_engine_module(name: str) -> None:
+    """Gives the module a path below `/.wardian`, as all the runtime's code has."""
+    module = sys.modules[name] = type(sys)(name)
+    exec(marshal.loads(compile_file(f"{SOURCE}/{name}.py", f"/.wardian/{name}.py")), vars(module))
+
+
+def preload() -> None:
+    import traceback
+
+    # A future that is made in debug mode calls whatever had this name when `_asyncio` was imported.
+    extract_stack = traceback.extract_stack
+    traceback.extract_stack = _wardian_stdlib.origin_of_future
+    importlib.import_module("asyncio")
+    traceback.extract_stack = extract_stack
+    for name in PRELOADED.split():
+        importlib.import_module(name)
+
+
+load_engine_module("_wardian_stdlib")
+import _wardian_stdlib  # noqa: E402
+
+with open(f"{ORIGINAL}/LICENSE.txt", "rb") as original, open(f"{OUTPUT}/LICENSE.txt", "wb") as copy:
+    copy.write(original.read())
+_wardian_stdlib.install(export_stdlib(), read_exported)
+preload()
+
+load_engine_module("_wardian_reactor")
+from _wardian_reactor import Reactor  # noqa: E402, F401
+
+# Otherwise the first collection would write to every page of the snapshot.
+gc.collect()
+gc.freeze()

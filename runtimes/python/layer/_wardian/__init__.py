@@ -1,0 +1,1 @@
+"""The Python runtime's layer, which runs the project's own Pulumi SDK on the WIT's imports."""

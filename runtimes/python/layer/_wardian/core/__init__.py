@@ -1,0 +1,1 @@
+"""The event loop, the user's lines and failures."""

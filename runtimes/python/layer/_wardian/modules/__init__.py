@@ -1,0 +1,1 @@
+"""Finding and loading the program's code."""

@@ -1,0 +1,43 @@
+"""Compiles source files, through the host's cache. Nothing here is on a recording's tape."""
+
+import marshal
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from wit_world.imports import code
+
+
+def digest_of(path: str) -> str:
+    digest = code.digest(path)
+    if digest is None:
+        _refuse(path)
+    return digest or ""
+
+
+def read_source(path: str) -> bytes:
+    source = code.read(path)
+    if source is None:
+        _refuse(path)
+    return source or b""
+
+
+def _refuse(path: str) -> None:
+    # If the program may not read the file, this gives the denial.
+    open(path, "rb").close()
+    raise ImportError(f"{path} cannot be read", path=path)
+
+
+def cached[Result](key: str, make: Callable[[], Result]) -> Result:
+    """`key` must name all that the result depends on."""
+    stored = code.load_cached(key)
+    if stored is not None:
+        found: Result = marshal.loads(stored)
+        return found
+    made: Any = make()
+    code.store_cached(key, marshal.dumps(made))
+    return made  # type: ignore[no-any-return]
+
+
+def compile_source(source: bytes, path: str) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)

@@ -1,0 +1,71 @@
+"""Finds modules in the folders of `sys.path`, through the interface `code`."""
+
+import os
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+from types import ModuleType
+
+from wit_world.imports import code
+
+from ..core import host
+from ..core.errors import NativeCodeError
+
+_TAG = f"cpython-3{host.minor_version}"
+
+# The endings of the extension modules that the project's own interpreter would load.
+_NATIVE_SUFFIXES = (
+    f".{_TAG}-{host.setting('machine')}-linux-gnu.so",
+    f".{_TAG}-{host.setting('machine')}-linux-musl.so",
+    f".{_TAG}-darwin.so",
+    ".abi3.so",
+    ".so",
+)
+
+
+class NativeLoader:
+    """Looking for an extension module succeeds, as it does natively. Loading it fails."""
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        raise NativeCodeError(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+
+class Finder(FileFinder):
+    """It is a `FileFinder` so that `pkgutil` can list its folder."""
+
+    path: str
+
+    def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
+        stem = f"{self.path}/{fullname.rpartition('.')[2]}"
+        entry = code.find(stem)
+        is_folder = entry is not None and entry.kind != code.EntryKind.FILE
+        if is_folder and code.find(f"{stem}/__init__.py"):
+            return source_spec(fullname, f"{stem}/__init__.py", stem)
+        # Source comes before native code here, since a package that has both has compiled the one from the other.
+        if code.find(f"{stem}.py"):
+            return source_spec(fullname, f"{stem}.py")
+        for suffix in _NATIVE_SUFFIXES:
+            if code.find(stem + suffix):
+                return ModuleSpec(fullname, NativeLoader(), origin=stem + suffix)  # type: ignore[arg-type]
+        if not is_folder:
+            return None
+        namespace = ModuleSpec(fullname, None)
+        namespace.submodule_search_locations = [stem]
+        return namespace
+
+
+def source_spec(name: str, path: str, folder: str | None = None) -> ModuleSpec:
+    spec = ModuleSpec(name, SourceFileLoader(name, path), origin=path)
+    spec.has_location = True
+    if folder is not None:
+        spec.submodule_search_locations = [folder]
+    return spec
+
+
+def path_hook(entry: str) -> Finder:
+    folder = os.path.abspath(entry)
+    found = code.find(folder)
+    if found is not None and found.kind == code.EntryKind.FILE:
+        raise ImportError("an archive is for `zipimport`", path=entry)
+    return Finder(folder)

@@ -1,0 +1,1 @@
+"""Where the layer meets Pulumi's SDK. None of the SDK's files is edited."""
