@@ -7,7 +7,7 @@
 help:
 	@echo 'make demo         deploy three examples on a local backend, with no account'
 	@echo 'make test         set up, then run every test'
-	@echo "make conformance  run Pulumi's conformance suite (LANGUAGE=nodejs; FILTER=regex; FAILED=1; SLICE=n)"
+	@echo "make conformance  run Pulumi's conformance suite (LANGUAGE=nodejs or python; FILTER=regex; FAILED=1; SLICE=n)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff, mypy, ESLint and tsc'
 	@echo 'make install      put release builds under PREFIX (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'

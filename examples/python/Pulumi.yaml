@@ -1,6 +1,10 @@
 name: python
-description: A program in Python, on the same contract as the Rust SDK.
+description: Configuration, a secret, a component and outputs, in Python.
 runtime:
   name: wasm
   options:
-    binary: app.wasm
+    virtualenv: venv
+config:
+  domain:
+    type: string
+    default: example.com

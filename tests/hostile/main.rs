@@ -9,6 +9,7 @@ mod floods;
 mod guest;
 mod host;
 mod outside;
+mod python;
 mod raw;
 mod real;
 mod row;

@@ -25,11 +25,17 @@ fn run(script: &str, options: Value) -> Sandboxed {
 #[track_caller]
 fn check(script: &str, options: Value, expected: &str) -> Sandboxed {
     let run = run(script, options);
+    assert_stopped(&run, script, expected);
+    run
+}
+
+/// Requires a report with these words, and that no token or key has reached the output or the engine.
+#[track_caller]
+pub fn assert_stopped(run: &Sandboxed, script: &str, expected: &str) {
     let everything = format!("{}\n{:?}\n{}", run.transcript, run.calls, run.outcome.text);
     assert!(!run.succeeded && !run.signalled_shutdown(), "{script} was not stopped:\n{everything}");
     assert!(run.outcome.text.contains(expected), "{script} has no {expected:?}:\n{}", run.outcome.text);
     assert!(!["'s token", "'s key"].iter().any(|secret| everything.contains(secret)), "{script}:\n{everything}");
-    run
 }
 
 #[test]

@@ -4,29 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_control::{Operation, Order, Packages, Project, Sandboxed, differences, differences_but_for_lost_secrets};
+use wardian_control::{
+    Operation, Order, Packages, Project, differences, differences_but_for_lost_secrets, programs, programs_in,
+};
 use wardian_proto::signature;
 
 use crate::in_suite;
-
-/// Makes a module for each program, with a test for each package set that it runs on.
-macro_rules! programs {
-    (@packages current) => { Packages::Current };
-    (@packages previous) => { Packages::Previous };
-    (@packages oldest) => { Packages::Oldest };
-    ($($program:ident: $($packages:ident)+,)*) => {
-        const PROGRAMS: &[&str] = &[$(stringify!($program)),*];
-        $(mod $program {
-            use super::*;
-            $(
-                #[test]
-                fn $packages() {
-                    check(stringify!($program), programs!(@packages $packages));
-                }
-            )+
-        })*
-    };
-}
 
 programs! {
     archives: current oldest,
@@ -73,38 +56,10 @@ fn open(program: &str, packages: Packages) -> Project {
     Project::from_folder(&in_suite("programs").join(program.replace('_', "-")), |case| case.packages = packages)
 }
 
-fn check(program: &str, packages: Packages) {
-    let mut project = open(program, packages);
-    compare(&project, Operation::Preview);
-    let update = compare(&project, Operation::Update);
-    if project.case.then.is_empty() {
-        return;
-    }
-    project.state = update.deployment.state;
-    project.case.config.extend(project.case.then.clone());
-    compare(&project, Operation::Preview);
-    compare(&project, Operation::Update);
-}
-
-fn compare(project: &Project, operation: Operation) -> Sandboxed {
-    let (node, sandbox) = project.on_both_sides(operation, Project::natively_cached);
-    assert!(node.succeeded, "the {operation:?} fails under Node.js:\n{node}");
-    let reports = &sandbox.outcome.text;
-    assert!(sandbox.succeeded, "the {operation:?} fails in the sandbox:\n{}\n{reports}", sandbox.transcript);
-    if let Some(differences) = differences(&node, &sandbox, Order::Any) {
-        panic!("the {operation:?} differs:\n{differences}\n{reports}");
-    }
-    assert!(reports.is_empty(), "the {operation:?} has a report:\n{reports}");
-    sandbox
-}
-
 #[test]
 fn every_program_has_a_test() {
-    let folders = fs::read_dir(in_suite("programs")).unwrap();
-    let found: BTreeSet<_> =
-        folders.map(|entry| entry.unwrap().file_name().to_str().unwrap().replace('-', "_")).collect();
     let listed: BTreeSet<_> = PROGRAMS.iter().chain([&LEAKED_SECRET]).map(ToString::to_string).collect();
-    assert_eq!(found, listed);
+    assert_eq!(programs_in(&in_suite("programs")), listed);
 }
 
 /// Node.js needs the package `tsconfig-paths` for this, and the sandbox does not.

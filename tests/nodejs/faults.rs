@@ -1,24 +1,12 @@
 //! Each program in `faults` goes wrong in one way. It gets one report, at its own line, and deletes nothing.
 
-use std::fs;
-
-use wardian_control::{Operation, Project};
+use wardian_control::{Operation, Project, reports_of_faults};
 
 use crate::in_suite;
 
 #[test]
 fn every_fault_has_one_report_and_deletes_nothing() {
-    let mut programs = Vec::from_iter(fs::read_dir(in_suite("faults")).unwrap().map(|entry| entry.unwrap().path()));
-    programs.sort();
-    let mut reports = String::new();
-    for program in programs {
-        let run = Project::from_script(&program, |_| {}).in_sandbox(Operation::Update);
-        let name = program.file_stem().unwrap().to_string_lossy();
-        let text = &run.outcome.text;
-        assert!(!run.succeeded && !run.signalled_shutdown(), "{name} was not stopped:\n{}", run.transcript);
-        assert_eq!(text.lines().filter(|line| line.starts_with("error[")).count(), 1, "{name}:\n{text}");
-        reports += &format!("# {name}\n{text}\n\n");
-    }
+    let reports = reports_of_faults(&in_suite("faults"));
     insta::assert_snapshot!(reports);
 }
 

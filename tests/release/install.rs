@@ -62,6 +62,11 @@ fn each_archive_makes_and_deploys_a_project() {
     let runtime = format!("the Node.js runtime, at {}\n", root.join("lib/wardian/runtimes/nodejs").display());
     assert!(run("typescript", &["wardian", "doctor"]).stdout.contains(&runtime));
 
+    run("", &["wardian", "new", "python", "--language", "python"]);
+    symlink(Tools::cache().join("python-packages/current/venv"), cli.scratch("python/venv")).unwrap();
+    let runtime = format!("the Python runtime, at {}\n", root.join("lib/wardian/runtimes/python").display());
+    assert!(run("python", &["wardian", "doctor"]).stdout.contains(&runtime));
+
     let (template, version) = (root.join("template"), env!("CARGO_PKG_VERSION"));
     let alone = |line: &[&str]| Running::start(&mut command(&cli, &[], "by-plugin", line)).finish().assert_ok();
     alone(&["pulumi", "plugin", "install", "language", "wasm", version, "--file", plugin]);
@@ -69,8 +74,9 @@ fn each_archive_makes_and_deploys_a_project() {
     let deployed = alone(&["pulumi", "up", "--yes"]);
     assert!(deployed.stdout.contains("Hello, world!") && !deployed.text().contains("warning"), "{deployed}");
 
-    let in_typescript = |line: &[&str]| succeed(&mut command(&cli, &[], "typescript", line));
-    in_typescript(&["pulumi", "stack", "init", "dev"]);
-    let deployed = in_typescript(&["pulumi", "up", "--yes"]);
-    assert!(deployed.stdout.contains("Hello, world!") && !deployed.text().contains("Building"), "{deployed}");
+    for language in ["typescript", "python"] {
+        succeed(&mut command(&cli, &[], language, &["pulumi", "stack", "init", "dev"]));
+        let deployed = succeed(&mut command(&cli, &[], language, &["pulumi", "up", "--yes"]));
+        assert!(deployed.stdout.contains("Hello, world!") && !deployed.text().contains("Building"), "{deployed}");
+    }
 }

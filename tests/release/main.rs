@@ -1,4 +1,4 @@
-//! What a release is: its archives, its contract as another language sees it, and its promises to earlier ones.
+//! What a release is: its archives, and its promises to earlier ones.
 
 mod default_build;
 mod earlier;

@@ -4,7 +4,8 @@
 source "$(dirname "$0")/environment.sh"
 [[ $(uname) == Linux ]] || fail "the benchmark reads each process's memory from /proc, so it needs Linux"
 bash tests/tools/setup.sh go wasm32-wasip2 terraform-providers pulumi pulumi-resource-terraform-provider \
-  pulumi-language-shim pulumi-go-scale pulumi-go-sdk python-twin node-twin node-packages nodejs-runtime
+  pulumi-language-shim pulumi-go-scale pulumi-go-sdk python-twin node-twin node-packages nodejs-runtime \
+  python-packages python-runtime pulumi-language-python
 
 bash tests/tools/cargo.sh build --release --locked -p wardian-cli -p wardian-bench
 read -ra scenes <<<"${SCENES:-}"

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools, the
-# Python, and the Node.js runtime with all other TypeScript and JavaScript.
+# Checks formatting and lints: the host, the SDK on both of its targets, the programs, the Go tools, and each
+# runtime with all other code in its language.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin componentize-py node-twin
+bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin node-twin
 
 # Every workspace below the root holds programs, but for the fuzzer's. Some of them need generated crates.
 programs=()
@@ -24,12 +24,12 @@ unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/t
 show go -C tests/tools/pulumi vet ./...
 
 python=$WARDIAN_DEV_CACHE/twins/python/bin/python
-export MYPYPATH=$WARDIAN_DEV_CACHE/python-bindings
-rm -rf "$MYPYPATH"
-show "$WARDIAN_DEV_CACHE/bin/componentize-py" -d wit -w program bindings "$MYPYPATH"
-for folder in tests/bench/twins/python examples/python; do
+show bash runtimes/python/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" "$python"
+for folder in tests/bench/twins/python examples/python tests/python; do
   show "$python" -m ruff format --no-cache --check "$folder"
   show "$python" -m ruff check --no-cache "$folder"
+done
+for folder in tests/bench/twins/python examples/python; do
   show "$python" -m mypy --config-file "$folder/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$folder"
 done
 

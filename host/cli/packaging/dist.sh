@@ -31,8 +31,10 @@ done
 runtimes=$work/$name/lib/wardian/runtimes
 mkdir -p "$runtimes"
 if [[ -n $built_runtimes ]]; then
-  cp -R "$(absolute "$built_runtimes")/nodejs" "$runtimes"
-  "$built/wardian" runtime-version >"$runtimes/nodejs/VERSION"
+  for language in "${runtime_names[@]}"; do
+    cp -R "$(absolute "$built_runtimes")/$language" "$runtimes"
+    "$built/wardian" runtime-version >"$runtimes/$language/VERSION"
+  done
 else
   build_runtimes "$built/wardian" "$runtimes"
 fi

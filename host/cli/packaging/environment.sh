@@ -79,9 +79,13 @@ build_release() {
   workspace_cargo build --release --locked -p wardian-cli --features "${FEATURES:-}"
 }
 
+runtime_names=(nodejs python)
+
 # Takes a built `wardian` and a folder, and builds in that folder the runtimes that go with the executable.
 build_runtimes() {
-  local version
+  local version language
   version=$("$1" runtime-version)
-  show bash runtimes/nodejs/build.sh "$2/nodejs" "$WARDIAN_DEV_CACHE/runtime-build" "$version"
+  for language in "${runtime_names[@]}"; do
+    show bash "runtimes/$language/build.sh" "$2/$language" "$WARDIAN_DEV_CACHE/runtime-build" "$version"
+  done
 }

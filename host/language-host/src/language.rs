@@ -196,9 +196,16 @@ impl LanguageRuntime for LanguageService {
     async fn pack(&self, request: Request<proto::PackRequest>) -> RpcResult<proto::PackResponse> {
         let proto::PackRequest { package_directory, destination_directory } = request.get_ref();
         let package = Path::new(package_directory);
-        if package.join("package.json").is_file() && !package.join("Cargo.toml").exists() {
-            let mut host =
-                NativeHost::start(LanguageName::Nodejs, Path::new("."), self.engine()).await.map_err(refusal)?;
+        let manifests = [
+            ("Cargo.toml", LanguageName::Rust),
+            ("package.json", LanguageName::Nodejs),
+            ("pyproject.toml", LanguageName::Python),
+            ("setup.py", LanguageName::Python),
+        ];
+        if let Some((_, language)) = manifests.into_iter().find(|(file, _)| package.join(file).is_file())
+            && language != LanguageName::Rust
+        {
+            let mut host = NativeHost::start(language, Path::new("."), self.engine()).await.map_err(refusal)?;
             return Ok(Response::new(host.client.pack(request.into_inner()).await?.into_inner()));
         }
         let artifact = wardian_rust_cargo::pack(package, Path::new(destination_directory));

@@ -4,7 +4,6 @@ import importlib
 import marshal
 import sys
 import traceback
-from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
@@ -45,10 +44,11 @@ class LayerImporter:
         exec(marshal.loads(bytecode), vars(module))
 
 
-def call_layer[Result](call: Callable[[ModuleType], Result]) -> Result:
+def call_layer[Result](_returns: type[Result], function: str, *arguments: object) -> Result:
     """An exception that leaves an export traps, so the host is told of it first."""
     try:
-        return call(importlib.import_module(f"{LAYER}.boot"))
+        result: Result = getattr(importlib.import_module(f"{LAYER}.boot"), function)(*arguments)
+        return result
     except BaseException as error:
         run.crashing("".join(traceback.format_exception(error, limit=-8)), types.Site("", 0, 0), None)
         raise
@@ -59,10 +59,10 @@ class Reactor(exports.Reactor):
         _wardian_stdlib.read = code.read
         sys.path[:] = [_wardian_stdlib.FOLDER]
         sys.meta_path.insert(0, LayerImporter())
-        return call_layer(lambda layer: layer.start())
+        return call_layer(types.Progress, "start")
 
     def deliver(self, events: list[types.Event]) -> types.Progress:
-        return call_layer(lambda layer: layer.deliver(events))
+        return call_layer(types.Progress, "deliver", events)
 
     def inspect(self, stalled: bool) -> types.Snapshot:
-        return call_layer(lambda layer: layer.inspect())
+        return call_layer(types.Snapshot, "inspect")

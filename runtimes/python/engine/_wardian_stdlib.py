@@ -18,7 +18,7 @@ paths: dict[str, str] = {}
 read: Callable[[str], bytes | None]
 
 # The layer sets this to the function that finds the line which is making a future.
-find_origin: Callable[[], Any]
+find_origin: Callable[[], Any] = list
 
 
 def origin_of_future(*_arguments: Any, **_options: Any) -> Any:

@@ -75,7 +75,7 @@ def preload() -> None:
 
 
 load_engine_module("_wardian_stdlib")
-import _wardian_stdlib  # noqa: E402
+import _wardian_stdlib
 
 with open(f"{ORIGINAL}/LICENSE.txt", "rb") as original, open(f"{OUTPUT}/LICENSE.txt", "wb") as copy:
     copy.write(original.read())
@@ -83,7 +83,7 @@ _wardian_stdlib.install(export_stdlib(), read_exported)
 preload()
 
 load_engine_module("_wardian_reactor")
-from _wardian_reactor import Reactor  # noqa: E402, F401
+from _wardian_reactor import Reactor  # noqa: F401
 
 # Otherwise the first collection would write to every page of the snapshot.
 gc.collect()

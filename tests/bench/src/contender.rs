@@ -24,6 +24,8 @@ pub enum Contender {
     JavaScript,
     /// Runs the TypeScript program, which is no twin of `examples/scale`.
     Node,
+    /// Runs the same program in Python.
+    CPython,
 }
 
 /// The configuration of `examples/scale`.
@@ -63,7 +65,7 @@ impl Contender {
     /// The words of the command that runs a twin. Wardian has a language host to do that.
     pub fn twin(self, lab: &Lab) -> Option<Vec<PathBuf>> {
         match self {
-            Self::Wardian | Self::Node => None,
+            Self::Wardian | Self::Node | Self::CPython => None,
             Self::Go => Some(vec![lab.tool("pulumi-go-scale")]),
             Self::Python => Some(vec![lab.cache.join("twins/python/bin/python"), lab.twin("python/scale.py")]),
             Self::JavaScript => Some(vec![lab.cache.join("twins/node/bin/node"), lab.twin("javascript/start.js")]),

@@ -57,19 +57,25 @@ fn main() -> Result<()> {
     }
     let mut results = Results::default();
     let mut typescript = Results::default();
+    let mut python = Results::default();
     for scene in scenes {
         let (began, rounds) = (Instant::now(), rounds.map_or(scene.rounds(), NonZeroUsize::get));
         eprint!("{scene:?}, {rounds} rounds: ");
-        let rows = if matches!(scene, Scene::Typescript) { &mut typescript } else { &mut results };
+        let rows = match scene {
+            Scene::Typescript => &mut typescript,
+            Scene::Python => &mut python,
+            _ => &mut results,
+        };
         scene.measure(&lab, rounds, rows).with_context(|| format!("the scene {scene:?} failed"))?;
         eprintln!("{:.0?}", began.elapsed());
     }
 
-    let table =
-        table::render(&results, &Contender::ALL) + &table::render(&typescript, &[Contender::Wardian, Contender::Node]);
+    let table = table::render(&results, &Contender::ALL)
+        + &table::render(&typescript, &[Contender::Wardian, Contender::Node])
+        + &table::render(&python, &[Contender::Wardian, Contender::CPython]);
     let folder = lab.output();
     println!("\n{table}");
-    let samples = serde_json::to_string_pretty(&[&results, &typescript])?;
+    let samples = serde_json::to_string_pretty(&[&results, &typescript, &python])?;
     for (name, text) in [("table.md", table), ("samples.json", samples), ("performance.svg", chart::render(&results))] {
         let path = folder.join(name);
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;

@@ -90,9 +90,10 @@ impl Row {
         self.samples.get(&contender).map(Samples::median)
     }
 
-    /// How many times Wardian's median the baseline's is. That is Go's for Rust, and Node's for TypeScript.
+    /// How many times Wardian's median the baseline's is. That is Go's for Rust, and else the native interpreter's.
     pub fn lead(&self) -> Option<f64> {
-        let baseline = self.median(Contender::Go).or(self.median(Contender::Node))?;
+        let baseline =
+            [Contender::Go, Contender::Node, Contender::CPython].into_iter().find_map(|it| self.median(it))?;
         Some(baseline / self.median(Contender::Wardian)?)
     }
 

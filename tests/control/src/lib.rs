@@ -13,6 +13,7 @@ mod project;
 mod real;
 mod recorded;
 mod sandbox;
+mod suites;
 mod transcript;
 
 pub use case::{Case, Language, Packages};
@@ -22,6 +23,7 @@ pub use project::Project;
 pub use real::{RealStack, Runtime};
 pub use recorded::Recorded;
 pub use sandbox::Sandboxed;
+pub use suites::{assert_scripts_print_the_same, programs_in, reports_of_faults};
 pub use transcript::{Call, Transcript};
 pub use wardian_engine_mock::{Operation, State};
 

@@ -2,6 +2,7 @@
 //!
 //! `WARDIAN_SIMULATE` is the number of cases, and `WARDIAN_SEED` repeats one program.
 
+mod blocking;
 mod check;
 mod dishonest;
 mod generate;
@@ -16,13 +17,17 @@ fn number(variable: &str) -> Option<u64> {
     env::var(variable).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
 }
 
+fn cases_wanted() -> u64 {
+    number("WARDIAN_SIMULATE").unwrap_or(5000)
+}
+
 #[test]
 fn generated_programs_keep_the_promises() {
     if let Some(seed) = number("WARDIAN_SEED") {
         check::check(seed);
         return;
     }
-    let wanted = number("WARDIAN_SIMULATE").unwrap_or(5000);
+    let wanted = cases_wanted();
     let (programs, cases) = (AtomicU64::new(0), AtomicU64::new(0));
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {

@@ -1,7 +1,9 @@
 //! The parts of the benchmark. Within each, the contenders take turns, so that a busy moment costs them all.
 
 mod instant;
+mod interpreted;
 mod preview;
+mod python;
 pub mod stacks;
 mod typescript;
 
@@ -34,6 +36,8 @@ pub enum Scene {
     Engine,
     /// A TypeScript program on AWS, against Node.js
     Typescript,
+    /// A Python program on AWS, against CPython
+    Python,
 }
 
 impl Scene {
@@ -41,7 +45,7 @@ impl Scene {
         match self {
             Self::Thousand | Self::Engine => 3,
             Self::Growth => 5,
-            Self::Flat | Self::Chain | Self::Stacks | Self::Edit | Self::Typescript => 7,
+            Self::Flat | Self::Chain | Self::Stacks | Self::Edit | Self::Typescript | Self::Python => 7,
             Self::Start | Self::Stall | Self::Preview => 15,
         }
     }
@@ -59,6 +63,7 @@ impl Scene {
             Self::Edit => preview::edited,
             Self::Engine => preview::thousand,
             Self::Typescript => typescript::measure,
+            Self::Python => python::measure,
         };
         scene(lab, rounds, results)
     }

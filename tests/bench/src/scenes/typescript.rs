@@ -1,26 +1,22 @@
 //! A TypeScript program that uses `@pulumi/aws`, in the sandbox and under Node.js, against the engine that answers at
 //! once.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use wardian_value::Value;
+use anyhow::Result;
 
+use super::interpreted::{self, RESOURCES};
 use super::turns;
 use crate::contender::Contender::{self, Node, Wardian};
-use crate::contender::{Sample, run_plugin_in};
-use crate::engine::{ORGANIZATION, PROJECT, STACK, Seen};
+use crate::contender::Sample;
+use crate::engine::PROJECT;
 use crate::lab::Lab;
-use crate::meter::Metered;
 use crate::results::Goal::Lead;
 use crate::results::Unit::{Bytes, Seconds};
 use crate::results::{Measure, Results};
-
-/// What the program declares besides its extra queues.
-const RESOURCES: usize = 10;
 
 /// Node.js takes half a minute for each round of these.
 const MAX_LARGE_ROUNDS: usize = 3;
@@ -66,40 +62,17 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-/// Runs the program, and checks that it did all of its work.
 fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize) -> Result<Sample> {
-    let config = BTreeMap::from([(format!("{PROJECT}:queues"), (resources - RESOURCES).to_string())]);
-    let process = match contender {
-        Wardian => run_plugin_in(lab, folder, Value::empty_map(), config)?,
-        _ => start_node(lab, folder, &config)?,
-    };
-    let began = process.began;
-    let cost = process.finish()?;
-    let seen = std::mem::take(&mut *lab.engine.seen());
-    let registered = seen.registrations.len();
-    ensure!(registered == resources, "{contender:?} registered {registered} of {resources}: {:?}", seen.errors);
-    ensure!(seen.errors.is_empty() && seen.outputs.is_some(), "{contender:?} did not finish: {:?}", seen.errors);
-    Ok(Sample {
-        first_registration: seen.registrations[0] - began,
-        wall: cost.wall,
-        cpu: cost.cpu,
-        memory: seen.memory.with_context(|| format!("{contender:?} never signalled that it was done"))?,
-    })
+    interpreted::deploy(lab, folder, contender, resources, launcher(lab, folder)?)
 }
 
-/// Starts the SDK's launcher as Pulumi's language host would, with type checking off.
-fn start_node(lab: &Lab, folder: &Path, config: &BTreeMap<String, String>) -> Result<Metered> {
+/// The SDK's launcher as Pulumi's language host would start it, with type checking off.
+fn launcher(lab: &Lab, folder: &Path) -> Result<Command> {
     let mut command = lab.command(lab.cache.join("twins/node/bin/node"), folder)?;
-    let address = &lab.engine_address;
     command
         .arg("../node_modules/@pulumi/pulumi/cmd/run")
-        .args(["--monitor", address, "--engine", address])
-        .args(["--organization", ORGANIZATION, "--project", PROJECT, "--stack", STACK, "."])
         .env_remove("NODE_PATH")
-        .env("PULUMI_CONFIG", serde_json::to_string(config)?)
         .env("PULUMI_NODEJS_TYPESCRIPT", "true")
         .env("PULUMI_NODEJS_TRANSPILE_ONLY", "true");
-    let process = Metered::start(&mut command)?;
-    *lab.engine.seen() = Seen { subject: Some(process.id), ..Seen::default() };
-    Ok(process)
+    Ok(command)
 }

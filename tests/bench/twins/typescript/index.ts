@@ -1,4 +1,4 @@
-// A small service on AWS, of ten resources. `queues` adds that many more.
+// A small service on AWS, of ten resources. Queues make up the number in `resources`.
 
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
@@ -46,7 +46,7 @@ const worker = new aws.lambda.Function("worker", {
   vpcConfig: { subnetIds: subnets.map((subnet) => subnet.id), securityGroupIds: [firewall.id] },
 });
 
-const queues = new pulumi.Config().requireNumber("queues");
+const queues = new pulumi.Config().requireNumber("resources") - 10;
 for (let index = 0; index < queues; index++) {
   new aws.sqs.Queue(`queue-${index}`, { delaySeconds: index % 60, tags });
 }

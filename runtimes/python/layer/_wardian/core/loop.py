@@ -170,12 +170,12 @@ class Loop(asyncio.AbstractEventLoop):
 
     # Tasks and callbacks.
 
-    def call_soon(self, callback: Any, *args: Any, context: contextvars.Context | None = None) -> Handle:
+    def call_soon(self, callback: Any, *args: Any, context: contextvars.Context | None = None) -> Handle:  # type: ignore[override]
         handle = Handle(callback, args, context)
         self._ready.append(handle)
         return handle
 
-    call_soon_threadsafe = call_soon
+    call_soon_threadsafe = call_soon  # type: ignore[assignment]
 
     def create_future(self) -> asyncio.Future[Any]:
         if roles[sys._getframe(1).f_code.co_filename] == USER:
@@ -207,7 +207,7 @@ class Loop(asyncio.AbstractEventLoop):
         self._failed_tasks.clear()
         return tasks
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
         """There are no threads, so any function but the SDK's runs as a task, and blocks the others meanwhile."""
         if roles[sys._getframe(1).f_code.co_filename] == SDK:
             return self.run_request(func)
@@ -222,7 +222,7 @@ class Loop(asyncio.AbstractEventLoop):
     def time(self) -> float:
         return time.monotonic()
 
-    def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:
+    def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:  # type: ignore[override]
         handle = asyncio.TimerHandle(self.time() + delay, callback, args, self, context)
         timer = run.start_timer(int(min(max(delay, 0), MAX_DELAY) * 1e9), sites.current_origin())
 
@@ -235,12 +235,13 @@ class Loop(asyncio.AbstractEventLoop):
         self.waiters[timer] = Waiter(fire, args[0] if args else None)
         return handle
 
-    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:
+    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> asyncio.TimerHandle:  # type: ignore[override]
         return self.call_later(when - self.time(), callback, *args, context=context)
 
     def _timer_handle_cancelled(self, handle: asyncio.TimerHandle) -> None:
         timer = self._timers.pop(id(handle), None)
-        if timer is not None and self.waiters.pop(timer, None):
+        if timer is not None and timer in self.waiters:
+            del self.waiters[timer]
             run.cancel_timer(timer)
 
     # The rest of asyncio's interface.
@@ -313,4 +314,5 @@ def site_of_future(future: asyncio.Future[Any]) -> types.Site | None:
     return origins[0].site if origins else None
 
 
-loop = Loop()
+# What is left abstract is for sockets, pipes and signals, and raises `NotImplementedError`.
+loop = Loop()  # type: ignore[abstract]

@@ -36,7 +36,7 @@ class FutureGraph:
                     self._resolvers[value].append(task)
 
     def awaited_by(self, task: AnyFuture) -> AnyFuture | None:
-        return self._blocked[task] if task in self._blocked else getattr(task, "_fut_waiter", None)  # type: ignore[index]
+        return self._blocked[task] if task in self._blocked else getattr(task, "_fut_waiter", None)
 
     def sources_of(self, future: AnyFuture) -> list[AnyFuture]:
         """The pending futures whose end resolves this one, or resumes it if it is a task."""

@@ -22,7 +22,7 @@ def install() -> None:
     sys.meta_path.insert(0, hooks.Redirector())
     sys.path_hooks.insert(0, finder.path_hook)
     SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
-    SourceFileLoader.exec_module = _exec_module  # type: ignore[method-assign]
+    SourceFileLoader.exec_module = _exec_module  # type: ignore[method-assign, assignment]
     run_stdlib_module = _wardian_stdlib.IMPORTER.exec_module
     _wardian_stdlib.IMPORTER.exec_module = lambda module: hooks.run_hooked(module, run_stdlib_module)
 

@@ -26,7 +26,7 @@ def install() -> None:
     for name in _LAZY:
         hooks.redirections[name] = functools.partial(_lazy_spec, name)
     for name in _TRACING:
-        hooks.replacements[name] = lambda module: vars(module).update(wrap_with_context=lambda function: function)
+        hooks.replacements[name] = lambda module: module.__dict__.update(wrap_with_context=lambda function: function)
 
 
 def _import(name: str, names: Any = None, local: Any = None, wanted: Sequence[str] = (), level: int = 0) -> object:

@@ -24,7 +24,7 @@ _UNKNOWN_FIELD = {"RegisterResource": 8, "ReadResource": 4, "Invoke": 3}
 # The program may handle a failure of these.
 _QUERIES = ("Invoke", "Call", "ExistsResource", "RequirePulumiVersion")
 
-StatusCode = enum.Enum(  # type: ignore[misc]
+StatusCode = enum.Enum(
     "StatusCode",
     """OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS PERMISSION_DENIED
     RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED INTERNAL UNAVAILABLE DATA_LOSS
@@ -118,7 +118,7 @@ def _respond(method: str, reply: types.Reply, decode: Callable[[bytes], Any]) ->
     (node,) = reply.outcome.value
     encoded = node.value if isinstance(node, types.Node_Bytes) else b""
     response = decode(encoded)
-    is_unknown = (_UNKNOWN_FIELD.get(method), 1) in read_fields(encoded)
+    is_unknown = method in _UNKNOWN_FIELD and (_UNKNOWN_FIELD[method], 1) in read_fields(encoded)
     current = context.current()
     if method != "Invoke" and method in _UNKNOWN_FIELD and current.resource:
         current.resource.is_unknown = is_unknown

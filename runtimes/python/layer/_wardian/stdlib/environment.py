@@ -34,9 +34,9 @@ class WithheldVariable:
     def __deepcopy__(self, _memo: object) -> Self:
         return self
 
-    __getattr__ = __str__ = __repr__ = __format__ = __fspath__ = __eq__ = __lt__ = __gt__ = __bool__ = _refuse  # type: ignore[assignment]
+    __getattr__ = __str__ = __repr__ = __format__ = __fspath__ = __eq__ = __lt__ = __gt__ = __bool__ = _refuse
     __len__ = __hash__ = __iter__ = __contains__ = __getitem__ = __add__ = __radd__ = __int__ = __float__ = _refuse
-    __class__ = property(_refuse)  # type: ignore[assignment]
+    __class__ = property(_refuse)
 
 
 class _ListedName(str):
@@ -89,7 +89,7 @@ class Environment(MutableMapping[str, str]):
 
     def __setitem__(self, key: str, value: str) -> None:
         # A program may restore the environment from a copy.
-        if type(value) is WithheldVariable and withheld_name(value) == key:
+        if withheld_name(value) == key:
             self._changed.pop(key, None)
         else:
             self._changed[_checked(key)] = _checked(value)
@@ -99,7 +99,7 @@ class Environment(MutableMapping[str, str]):
             raise KeyError(key)
         self._changed[_checked(key)] = None
 
-    def pop(self, key: str, *default: Any) -> Any:  # type: ignore[override]
+    def pop(self, key: str, *default: Any) -> Any:
         """Removing a variable does not read it."""
         return super().pop(_ListedName(key), *default)
 

@@ -47,8 +47,8 @@ class _Function:
 
 def install() -> None:
     tempfile.tempdir = host.setting("scratch")
-    builtins.open = io.open = _Function(io.open, _open)  # type: ignore[assignment]
-    wrappers = dict.fromkeys(_TAKE_A_PATH.split()) | {
+    builtins.open = io.open = _Function(io.open, _open)
+    wrappers: dict[str, Any] = dict.fromkeys(_TAKE_A_PATH.split()) | {
         "access": _access,
         "chmod": _chmod,
         "fstat": _stat,
@@ -120,7 +120,8 @@ def _with_ownership(found: os.stat_result, path: str, follow: bool) -> os.stat_r
     if ownership is None:
         return found
     permissions, user, group = ownership
-    fields, named = found.__reduce__()[1]  # type: ignore[misc]
+    parts: Any = found.__reduce__()[1]
+    fields, named = parts
     return os.stat_result((stat.S_IFMT(found.st_mode) | permissions, *fields[1:4], user, group, *fields[6:]), named)
 
 
@@ -157,7 +158,7 @@ class DirEntry:
         path = os.path.join(self._folder, os.fsdecode(self._entry.name))
         return _with_ownership(self._entry.stat(follow_symlinks=follow_symlinks), path, follow_symlinks)
 
-    __class_getitem__ = classmethod(lambda cls, _: cls)  # type: ignore[var-annotated]
+    __class_getitem__ = classmethod(lambda cls, _: cls)
 
 
 class _Entries(contextlib.AbstractContextManager["_Entries"]):

@@ -55,7 +55,7 @@ class HttpSocket:
         if not self._sent.endswith(b"0\r\n\r\n"):
             return None
         chunks = io.BytesIO(self._sent[start:])
-        body = []
+        body: list[bytes] = []
         while line := chunks.readline():
             size = int(line, 16)
             if size == 0:
@@ -92,7 +92,11 @@ class HttpSocket:
         status = int(reply["status"])
         # The version tells the client that the connection ends with this response.
         lines = [f"HTTP/1.0 {status} {HTTPStatus(status).phrase if status in HTTPStatus else ''}"]
-        lines += [f"{key}: {value}" for key, value in reply["headerList"] if key not in ("connection", "keep-alive", "transfer-encoding")]
+        lines += [
+            f"{key}: {value}"
+            for key, value in reply["headerList"]
+            if key not in ("connection", "keep-alive", "transfer-encoding")
+        ]
         return "\r\n".join([*lines, "", ""]).encode() + bytes(reply["body"])
 
     def _received(self) -> io.BytesIO:

@@ -64,7 +64,9 @@ def _patch_time(zone: datetime.tzinfo) -> None:
         return strftime(pattern, fields)
 
     year = time.gmtime().tm_year
-    winter, summer = sorted((localtime(mktime((year, month, 1, 0, 0, 0, 0, 0, -1))) for month in (1, 7)), key=lambda it: it.tm_gmtoff)
+    winter, summer = sorted(
+        (localtime(mktime((year, month, 1, 0, 0, 0, 0, 0, -1))) for month in (1, 7)), key=lambda it: it.tm_gmtoff
+    )
     vars(time).update(
         localtime=localtime,
         mktime=mktime,

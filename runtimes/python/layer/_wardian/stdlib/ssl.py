@@ -54,7 +54,7 @@ def _create_default_context(_purpose: object = None, **locations: Any) -> SSLCon
 
 
 def fill(ssl: hooks.Module) -> None:
-    names = vars(ssl)
+    names = ssl.__dict__
     names.update(SSLContext=SSLContext, SSLError=SSLError, SSLCertVerificationError=SSLCertVerificationError)
     names.update(CertificateError=SSLCertVerificationError, CERT_NONE=0, CERT_OPTIONAL=1, CERT_REQUIRED=2)
     for name in ("create_default_context", "_create_default_https_context", "_create_unverified_context"):
@@ -66,9 +66,13 @@ def fill(ssl: hooks.Module) -> None:
     flags = "OP_ALL OP_NO_COMPRESSION OP_NO_SSLv2 OP_NO_SSLv3 OP_NO_TICKET OP_NO_TLSv1 OP_NO_TLSv1_1 VERIFY_X509_STRICT"
     names.update(dict.fromkeys([*flags.split(), "VERIFY_X509_PARTIAL_CHAIN"], 0))
     names.update(PROTOCOL_TLS=2, PROTOCOL_SSLv23=2, PROTOCOL_TLS_CLIENT=16, PROTOCOL_TLSv1_2=5)
-    names["TLSVersion"] = enum.IntEnum("TLSVersion", "MINIMUM_SUPPORTED TLSv1 TLSv1_1 TLSv1_2 TLSv1_3 MAXIMUM_SUPPORTED")
+    names["TLSVersion"] = enum.IntEnum(
+        "TLSVersion", "MINIMUM_SUPPORTED TLSv1 TLSv1_1 TLSv1_2 TLSv1_3 MAXIMUM_SUPPORTED"
+    )
     names["Purpose"] = enum.Enum("Purpose", "SERVER_AUTH CLIENT_AUTH")
     names["VerifyMode"] = enum.IntEnum("VerifyMode", "CERT_NONE CERT_OPTIONAL CERT_REQUIRED", start=0)
     # urllib3 refuses any other library, and any version before 1.1.1.
-    names.update(OPENSSL_VERSION="OpenSSL 3.5.0", OPENSSL_VERSION_INFO=(3, 5, 0, 0, 0), OPENSSL_VERSION_NUMBER=0x30500000)
+    names.update(
+        OPENSSL_VERSION="OpenSSL 3.5.0", OPENSSL_VERSION_INFO=(3, 5, 0, 0, 0), OPENSSL_VERSION_NUMBER=0x30500000
+    )
     names.update(HAS_NEVER_CHECK_COMMON_NAME=True, HAS_SNI=True)

@@ -30,7 +30,16 @@ _SHELL_WORDS = """
     test then time times trap type typeset ulimit umask unalias unset until wait while
 """
 
-_SIGNALS = {"SIGHUP": 1, "SIGINT": 2, "SIGQUIT": 3, "SIGABRT": 6, "SIGKILL": 9, "SIGSEGV": 11, "SIGPIPE": 13, "SIGTERM": 15}
+_SIGNALS = {
+    "SIGHUP": 1,
+    "SIGINT": 2,
+    "SIGQUIT": 3,
+    "SIGABRT": 6,
+    "SIGKILL": 9,
+    "SIGSEGV": 11,
+    "SIGPIPE": 13,
+    "SIGTERM": 15,
+}
 
 # The options that only a real `fork` could honour.
 _UNSUPPORTED = ("preexec_fn", "pass_fds", "user", "group", "extra_groups")
@@ -136,7 +145,7 @@ class Popen:
     def _ask_host(self, timeout: float | None) -> dict[str, Any]:
         source = self._options.get("stdin")
         if source not in (None, subprocess.PIPE, subprocess.DEVNULL):
-            data = open(source, "rb", closefd=False).read() if isinstance(source, int) else source.read()
+            data = io.FileIO(source, closefd=False).read() if isinstance(source, int) else source.read()
             self._input = data.encode() if isinstance(data, str) else data
         if not self._options.get("shell"):
             return self._start([self._executable or self._words[0], *self._words[1:]], timeout)
@@ -180,7 +189,9 @@ class Popen:
                 self.stdin.write(input)
             self.stdin.close()
         self._run(timeout)
-        stdout, stderr = (None if stream is None or stream.closed else stream.read() for stream in (self.stdout, self.stderr))
+        stdout, stderr = (
+            None if stream is None or stream.closed else stream.read() for stream in (self.stdout, self.stderr)
+        )
         return stdout, stderr
 
     def wait(self, timeout: float | None = None) -> int:

@@ -33,14 +33,14 @@ def _format_enums_as_values() -> None:
     """Before 3.11, a member of a `str` enumeration, as all of Pulumi's are, is its value in an f-string."""
 
     def format_member(member: Any, specification: str) -> str:
-        kind = type(member)
+        kind: Any = type(member)
         if kind._member_type_ is object or kind.__str__ is not enum.Enum.__str__:
             return format(str(member), specification)
         return format(member._value_, specification)
 
     enum.Enum.__format__ = format_member  # type: ignore[method-assign, assignment]
     enum.IntEnum.__str__ = enum.Enum.__str__  # type: ignore[method-assign]
-    enum.IntEnum.__format__ = format_member  # type: ignore[method-assign, assignment]
+    enum.IntEnum.__format__ = format_member  # type: ignore[method-assign]
 
 
 def _uncompensated_sum(iterable: Iterable[Any], /, start: Any = 0) -> Any:

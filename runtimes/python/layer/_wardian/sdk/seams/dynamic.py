@@ -2,7 +2,6 @@
 
 import ast
 import importlib.util
-import pickle
 import sys
 from collections.abc import Iterator
 from types import CodeType
@@ -35,7 +34,8 @@ def install() -> None:
 
 
 def _portable(original: wrap.Function, provider: object) -> Any:
-    dill = sys.modules["dill._dill"]
+    dill: hooks.Module = sys.modules["dill._dill"]
+    pickle: hooks.Module = sys.modules["pickle"]
     saved = (pickle.DEFAULT_PROTOCOL, dill.Pickler.dispatch[CodeType], dill._get_typedict_type)
 
     def typedict(cls: type, *args: Any) -> Any:

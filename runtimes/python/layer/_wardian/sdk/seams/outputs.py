@@ -44,7 +44,7 @@ def _watch(module: hooks.Module) -> None:
 
 
 def _code_of(function: object) -> Any:
-    return function.__code__ if inspect.isfunction(function) or inspect.ismethod(function) else None  # type: ignore[union-attr]
+    return function.__code__ if inspect.isfunction(function) or inspect.ismethod(function) else None
 
 
 def _is_programs(body: Any) -> bool:

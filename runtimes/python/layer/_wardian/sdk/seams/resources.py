@@ -62,22 +62,25 @@ def _order_sets(module: hooks.Module) -> None:
 
 def _declare(options_index: int, original: wrap.Function, resource: Any, type_: str, name: str, *rest: Any) -> None:
     """`options_index` is the place of the options in `rest`."""
-    options = rest[options_index] if len(rest) > options_index else None
+    options: Any = rest[options_index] if len(rest) > options_index else None
     if not isinstance(type_, str) or not hasattr(options, "parent"):
         raise wrap.missing_seam("the usual arguments of `register_resource`")
     if type_ == STACK_TYPE and options.parent is None:
-        return context.run_with({"resource": None}, original, resource, type_, name, *rest)
+        context.run_with({"resource": None}, original, resource, type_, name, *rest)
+        return
 
     registration = Registration(_site_of_construction(resource))
     secret_names.excuse_chance_matches([name, options.import_, options.id], registration.site)
-    names = [str.__str__(text).encode().decode() for text in (type_, name)]
+    plain_type, plain_name = [str.__str__(text).encode().decode() for text in (type_, name)]
     before = dict(vars(resource))
     context.run_with({"site": registration.site, "resource": registration}, original, resource, type_, name, *rest)
     registration.outputs = [value for key, value in vars(resource).items() if before.get(key) is not value]
     registration.task = loop.newest_task
     registration.task.add_done_callback(functools.partial(_end, registration))
 
-    registration.draft = wire.declare(*names, types.Origin(registration.site, 0, context.current().call))
+    registration.draft = wire.declare(
+        plain_type, plain_name, types.Origin(registration.site, 0, context.current().call)
+    )
     registration.entity = registration.draft.id()
     if (parent := unfinished.entity_of(options.parent)) is not None:
         resources.attach(registration.entity, parent)

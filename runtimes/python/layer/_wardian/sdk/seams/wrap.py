@@ -16,7 +16,9 @@ _required: list[str] = []
 
 def missing_seam(what: str) -> SandboxError:
     message = f"Wardian cannot run this version of `pulumi`, which lacks {what}"
-    return SandboxError(message, "use a version of `pulumi` from 3.202 on; if it is newer than Wardian, upgrade Wardian")
+    return SandboxError(
+        message, "use a version of `pulumi` from 3.202 on; if it is newer than Wardian, upgrade Wardian"
+    )
 
 
 def require(module: str, patch: Callable[[hooks.Module], object]) -> None:

@@ -1,0 +1,111 @@
+//! `wardian check`, `adopt` and `new` on Python projects, and the example.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+use wardian_control::{Case, Project};
+use wardian_harness::{Cli, Tools};
+
+use crate::{assert_says, wardian};
+
+const PROJECT_FILE: &str =
+    "# Ours.\nname: shop\nruntime:\n  name: python # For now.\n  options:\n    virtualenv: venv\n";
+
+/// It asks for something of each kind, and would stop at the first refusal.
+const NEEDY: &str = r#"
+import os, subprocess, pulumi, pulumi_aws as aws, requests
+
+aws.Provider("elsewhere")
+pulumi.Stash("team", input=os.getenv("TEAM", "none"))
+site = pulumi.Stash("site", input=pulumi.FileArchive("../site"))
+if pulumi.get_stack() == "prod":
+    pulumi.Stash("pager", input=os.getenv("PAGER_KEY", "none"))
+    subprocess.run(["git", "describe"])
+else:
+    requests.get("https://api.example.com/version")
+"#;
+
+/// A project whose `venv` is the current packages, and a stack for it that has no Rust on its `PATH`.
+fn project(files: &[(&str, &str)]) -> (Project, Cli) {
+    let project = Project::new(Case::python(), &[&[("Pulumi.yaml", PROJECT_FILE)], files].concat());
+    symlink(project.case.package_set().join("venv"), project.folder().join("venv")).unwrap();
+    let mut cli = Cli::for_project(project.folder());
+    cli.without_rust();
+    (project, cli)
+}
+
+fn project_file(cli: &Cli) -> String {
+    fs::read_to_string(cli.folder().join("Pulumi.yaml")).unwrap()
+}
+
+#[test]
+fn a_check_needs_no_edit_and_the_usual_variables_trip_nothing() {
+    let program = "import httpx, jinja2, pulumi, pydantic, requests, yaml\npulumi.Stash('a', input=1)";
+    let (_project, mut cli) = project(&[("__main__.py", program)]);
+    let ambient = "CI CONDA_PREFIX GRPC_TRACE HTTPS_PROXY OTEL_SERVICE_NAME PULUMI_CONFIG PYTHONUNBUFFERED TERM \
+                   TRACEPARENT USER VIRTUAL_ENV";
+    for name in ambient.split(' ') {
+        cli.env(name, "1");
+    }
+    let checked = wardian(&cli, &["check"]).assert_ok();
+    assert!(checked.stdout.ends_with("Passed: 1 resource.\n") && !checked.stdout.contains("Needs:"), "{checked}");
+    assert_eq!(project_file(&cli), PROJECT_FILE);
+}
+
+#[test]
+fn a_check_finds_a_native_extension_and_a_thread() {
+    for (line, words) in [
+        ("from cryptography import x509", "the package `cryptography` has native code"),
+        ("import threading; threading.Timer(1, print).start()", "a thread, which `threading` starts"),
+    ] {
+        let (_project, cli) = project(&[("__main__.py", "import helpers"), ("helpers.py", &format!("\n{line}\n"))]);
+        let checked = wardian(&cli, &["check"]);
+        assert_eq!(checked.status.code(), Some(1), "{checked}");
+        assert_says(&checked.stdout, &[words, "--> helpers.py:2:", "File \"__main__.py\", line 1"]);
+    }
+}
+
+#[test]
+fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
+    let stacks = [("Pulumi.dev.yaml", ""), ("Pulumi.prod.yaml", "")];
+    let (project, mut cli) = project(&[("__main__.py", NEEDY), ("../site/index.html", ""), stacks[0], stacks[1]]);
+    let adopted = wardian(cli.env("TEAM", "the-teams-own-value"), &["adopt"]).assert_ok();
+    let grants = "    grants:
+      read: [../site]
+      env: [AWS_DEFAULT_REGION, AWS_REGION, TEAM, PAGER_KEY]
+      http: [api.example.com]
+      commands: [git]
+";
+    assert_says(&adopted.stdout, &[grants]);
+    let moved = PROJECT_FILE.replace("python", "wasm");
+    assert_eq!(project_file(&cli), moved);
+
+    project.write("Pulumi.yaml", &(moved + grants));
+    wardian(&cli, &["check", "--allow-grants", "--stack", "prod"]).assert_ok();
+}
+
+#[test]
+fn a_new_project_deploys() {
+    let (project, cli) = project(&[]);
+    wardian(&cli, &["new", "made", "--language", "python"]).assert_ok();
+    symlink("../venv", project.folder().join("made/venv")).unwrap();
+    let mut cli = Cli::for_project(project.folder().join("made"));
+    cli.config("name", "Åda").up().assert_ok().assert_changes(&["create audience", "create greeting", "create token"]);
+    assert_eq!(cli.outputs()["greeting"], "Hello, Åda!");
+}
+
+#[test]
+fn the_example_deploys() {
+    let (project, _) = project(&[]);
+    for file in ["Pulumi.yaml", "__main__.py", "website.py"] {
+        project.write(file, &fs::read_to_string(Tools::checkout().join("examples/python").join(file)).unwrap());
+    }
+    let mut cli = Cli::for_project(project.folder());
+    cli.config("sites", json!(["docs"])).secret("token", "tk-5d1e90c3");
+    cli.up().assert_ok().assert_never_says("warning: [");
+    let authorization = wardian_harness::secret("Bearer tk-5d1e90c3");
+    assert_eq!(cli.stored().1, json!({"urls": ["https://docs.example.com/"], "authorization": authorization}));
+    assert!(!cli.checkpoint().contains("tk-5d1e90c3"));
+    cli.run(["up", "--yes", "--expect-no-changes"]).assert_ok();
+}

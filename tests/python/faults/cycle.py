@@ -1,0 +1,6 @@
+import pulumi
+
+peer, resolve = pulumi.deferred_output()
+left = pulumi.Stash("left", input=peer)
+right = pulumi.Stash("right", input=left.output)
+resolve(right.output)

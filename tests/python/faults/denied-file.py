@@ -1,0 +1,3 @@
+import pathlib
+
+accounts = pathlib.Path("/etc/passwd").read_text()

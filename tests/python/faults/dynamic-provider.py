@@ -1,0 +1,9 @@
+from pulumi import dynamic
+
+
+class Tickets(dynamic.ResourceProvider):
+    def create(self, props):
+        return dynamic.CreateResult("1", {})
+
+
+dynamic.Resource(Tickets(), "ticket", {})

@@ -1,0 +1,3 @@
+import left_padding
+
+padded = left_padding.pad("x")

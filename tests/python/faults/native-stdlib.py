@@ -1,0 +1,3 @@
+import ctypes
+
+library = ctypes.CDLL("libc.so.6")

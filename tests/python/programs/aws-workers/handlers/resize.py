@@ -1,0 +1,2 @@
+def handle(event, _context):
+    return {"resized": len(event["Records"])}

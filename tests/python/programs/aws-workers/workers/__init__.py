@@ -1,0 +1,3 @@
+from .queue_worker import QueueWorker, WorkerArgs
+
+__all__ = ["QueueWorker", "WorkerArgs"]

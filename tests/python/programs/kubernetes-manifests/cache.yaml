@@ -1,0 +1,3 @@
+apiVersion: v1
+kind: Service
+metadata: { name: cache, namespace: tools }

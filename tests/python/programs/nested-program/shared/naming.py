@@ -1,0 +1,5 @@
+import pulumi
+
+
+def qualified(name):
+    return f"{pulumi.get_stack()}-{name}"

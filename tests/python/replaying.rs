@@ -1,0 +1,62 @@
+//! Recordings, `wardian status` and Ctrl-C, for a program that blocks, on the real CLI.
+
+use std::path::{Path, PathBuf};
+
+use wardian_control::{Packages, Recorded};
+use wardian_harness::{Flags, Operation};
+
+use crate::{assert_says, stack_program, wardian};
+
+#[test]
+fn a_run_replays_cold_or_warm_and_until_an_edit_changes_it() {
+    let recorded = Recorded::new(stack_program("inputs.py", Packages::Current));
+    let folder = recorded.stack.project.folder();
+    let deploy = || {
+        let outcome = recorded.stack.cli.up();
+        outcome.assert_ok();
+        let line = outcome.text.lines().find_map(|line| Some(line[line.find("inputs: ")?..].to_owned()));
+        (recorded.last_recording(), line.unwrap_or_else(|| panic!("{outcome}")))
+    };
+    let assert_same = |(recording, line): &(PathBuf, String), folder: &Path| {
+        assert_says(&recorded.replay(recording, folder).assert_ok().stdout, &[line, "succeeds, as it did"]);
+    };
+    let cold = deploy();
+    let warm = deploy();
+    assert_ne!(cold.1, warm.1);
+    assert_same(&cold, folder);
+    assert_same(&warm, folder);
+
+    // Another folder has no bytecode yet, so this replay is cold too.
+    let moved = stack_program("inputs.py", Packages::Current);
+    moved.write_manifest("wasm");
+    assert_same(&warm, moved.folder());
+    assert!(!moved.folder().join("ran").exists());
+
+    recorded.edit("__main__.py", "# Room for a new line.", "print('one more line')");
+    assert_says(&recorded.replay(&warm.0, folder).assert_ok().stdout, &["one more line"]);
+
+    recorded.edit("__main__.py", "\"size\": \"small\"", "\"size\": \"large\"");
+    let differs = recorded.replay(&warm.0, folder);
+    assert_eq!(differs.status.code(), Some(1), "{}", differs.text());
+    assert_says(&differs.stdout, &["input `value.size`", "--> __main__.py:", "Echo(\"site\"", "now: \"large\""]);
+}
+
+#[test]
+fn a_program_in_nested_blocking_calls_shows_their_lines_and_stops_at_ctrl_c() {
+    let recorded = Recorded::new(stack_program("blocked.py", Packages::Current));
+    let cli = &recorded.stack.cli;
+    let folder = recorded.stack.project.folder();
+    let mut update = cli.start(Operation::Update, &Flags::default());
+    update.process.wait_for_file(&folder.join("started"));
+    for _ in 0..2 {
+        let status = wardian(cli, &["status"]).assert_ok();
+        assert_says(&status.stdout, &["At work: 1", "__main__.py:11:", "__main__.py:14:"]);
+    }
+
+    update.process.interrupt();
+    let outcome = update.finish();
+    assert!(!outcome.succeeded, "{outcome}");
+    assert!(!recorded.stack.names().contains(&"after".to_owned()));
+    let replayed = recorded.replay(&recorded.last_recording(), folder).assert_ok();
+    assert_says(&replayed.stdout, &["cancelled", "fails, as it did"]);
+}

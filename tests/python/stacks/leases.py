@@ -1,0 +1,9 @@
+from pulumi import dynamic
+
+
+class Leases(dynamic.ResourceProvider):
+    def __init__(self, region):
+        self.region = region
+
+    def create(self, props):
+        return dynamic.CreateResult(f"lease-in-{self.region}", props)
