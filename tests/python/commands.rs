@@ -49,7 +49,7 @@ fn a_check_needs_no_edit_and_the_usual_variables_trip_nothing() {
         cli.env(name, "1");
     }
     let checked = wardian(&cli, &["check"]).assert_ok();
-    assert!(checked.stdout.ends_with("Passed: 1 resource.\n") && !checked.stdout.contains("Needs:"), "{checked}");
+    assert!(checked.stdout.ends_with("Passed: 1 resource.\n") && !checked.stdout.contains("env:"), "{checked}");
     assert_eq!(project_file(&cli), PROJECT_FILE);
 }
 
@@ -73,7 +73,7 @@ fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
     let adopted = wardian(cli.env("TEAM", "the-teams-own-value"), &["adopt"]).assert_ok();
     let grants = "    grants:
       read: [../site]
-      env: [AWS_DEFAULT_REGION, AWS_REGION, TEAM, PAGER_KEY]
+      env: [AWS_DEFAULT_REGION, AWS_REGION, NETRC, TEAM, PAGER_KEY]
       http: [api.example.com]
       commands: [git]
 ";
@@ -83,6 +83,30 @@ fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
 
     project.write("Pulumi.yaml", &(moved + grants));
     wardian(&cli, &["check", "--allow-grants", "--stack", "prod"]).assert_ok();
+}
+
+#[test]
+fn a_command_inherits_a_variable_that_the_program_may_not_read() {
+    let program = r#"
+import os, subprocess, pulumi
+from unittest import mock
+
+def export(name, **options):
+    printed = subprocess.run(["printenv", "TOKEN", "ZONE", "GONE"], capture_output=True, text=True, **options)
+    pulumi.export(name, printed.stdout.split())
+
+del os.environ["GONE"]
+export("inherited")
+export("copied", env=os.environ.copy() | {"ZONE": "a"})
+with mock.patch.dict(os.environ, ZONE="b"):
+    export("patched")
+export("restored")
+"#;
+    let manifest = PROJECT_FILE.replace("python", "wasm") + "    grants: { commands: [printenv] }\n";
+    let (_project, mut cli) = project(&[("__main__.py", program), ("Pulumi.yaml", &manifest)]);
+    cli.env("TOKEN", "tk").env("GONE", "1").up().assert_ok();
+    let expected = json!({"inherited": ["tk"], "copied": ["tk", "a"], "patched": ["tk", "b"], "restored": ["tk"]});
+    assert_eq!(cli.outputs(), expected);
 }
 
 #[test]

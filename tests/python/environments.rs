@@ -30,12 +30,14 @@ const PACKAGE: &str = r#"
 name = "infra"
 version = "0"
 requires-python = ">=3.12"
+dependencies = []
 
 [dependency-groups]
 dev = ["tags"]
 
-[tool.uv.sources]
-tags = { path = "../libraries/tags", editable = true }
+[tool.uv]
+package = false
+sources.tags = { path = "../libraries/tags", editable = true }
 
 [tool.poetry]
 package-mode = false
@@ -74,7 +76,7 @@ fn sdk_folder(project: &Project) -> PathBuf {
 fn installs_and_deploys(project: &Project, cli: &Cli) {
     let refused = wardian(cli, &["check"]);
     assert!(!refused.succeeded() && refused.text().contains("run `pulumi install`"), "{refused}");
-    cli.run(["install"]).assert_ok();
+    cli.run(["install", "--no-plugins"]).assert_ok();
     cli.up().assert_ok();
     assert_eq!(cli.outputs(), json!({"label": "shop-web"}));
 

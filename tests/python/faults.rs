@@ -19,13 +19,14 @@ fn every_fault_has_one_report_and_deletes_nothing() {
 /// The control. A slow machine can only make this pass, since a program that is not stuck ends by itself.
 #[test]
 fn natively_these_hang_until_they_are_killed() {
-    let stuck = ["blocked-invoke", "cycle", "deferred-never", "export-never", "hook-never", "input-never"];
+    let stuck = ["blocked-invoke", "cycle", "deferred-never", "hook-never", "input-never", "resolver-waits"];
     std::thread::scope(|scope| {
         for name in stuck {
             scope.spawn(move || {
                 let native = fault(name, Packages::Current).natively_for(Operation::Update, Duration::from_secs(15));
                 assert!(!native.succeeded && !native.signalled_shutdown(), "{name} has ended:\n{native}");
-                assert_eq!(native.output, [""; 0], "{name} says why");
+                // The engine says only that the end of the interpreter has broken its call to the hook.
+                assert!(native.output.iter().all(|line| line.contains("connection")), "{name} says why:\n{native}");
             });
         }
     });
@@ -34,7 +35,7 @@ fn natively_these_hang_until_they_are_killed() {
 /// The control for the other kind of fault, after which the engine deletes what the program did not reach.
 #[test]
 fn natively_these_succeed_without_their_resource() {
-    for name in ["await-never", "exit", "raise-in-task", "resolver-waits"] {
+    for name in ["await-never", "exit", "raise-in-task"] {
         let native = fault(name, Packages::Current).natively_cached(Operation::Update);
         assert_eq!(native.assert_ok().requests("RegisterResource").count(), 1, "{name} has more than its stack");
     }

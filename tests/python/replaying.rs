@@ -50,7 +50,8 @@ fn a_program_in_nested_blocking_calls_shows_their_lines_and_stops_at_ctrl_c() {
     update.process.wait_for_file(&folder.join("started"));
     for _ in 0..2 {
         let status = wardian(cli, &["status"]).assert_ok();
-        assert_says(&status.stdout, &["At work: 1", "__main__.py:11:", "__main__.py:14:"]);
+        assert_says(&status.stdout, &["a command at __main__.py:11:", "holding up 2"]);
+        assert_says(&wardian(cli, &["status", "--format", "dot"]).assert_ok().stdout, &["__main__.py:14:"]);
     }
 
     update.process.interrupt();

@@ -12,14 +12,14 @@ fn check(program: &str, expected: serde_json::Value) {
 }
 
 #[test]
-fn a_chain_of_a_thousand_resources() {
+fn a_chain_of_resources_as_long_as_cpython_allows() {
     let program = "
         import pulumi
         last = pulumi.Output.from_input(0)
-        for index in range(1000):
+        for index in range(990):
             last = pulumi.Stash(f'link-{index}', input=last.apply(lambda value: value + 1)).output
         pulumi.export('length', last)";
-    check(program, json!({"length": 1000}));
+    check(program, json!({"length": 990}));
 }
 
 #[test]

@@ -45,13 +45,13 @@ class StdlibImporter:
         bytecode = read(f"{module.__file__}c")
         if bytecode is None:
             raise ImportError(f"the runtime's folder lacks {module.__file__}c; install Wardian again")
-        # A program sees the machine's platform. These modules choose their parts by the interpreter's.
-        platform = sys.platform
-        sys.platform = "wasi"
+        # A program sees the project's own interpreter. These modules choose their parts by the real one.
+        projects = (sys.platform, sys.executable)
+        sys.platform, sys.executable = "wasi", f"{FOLDER}/python"
         try:
             exec(marshal.loads(bytecode), vars(module))
         finally:
-            sys.platform = platform
+            sys.platform, sys.executable = projects
 
 
 IMPORTER: Any = StdlibImporter()
@@ -63,7 +63,3 @@ def install(exported: dict[str, str], reader: Callable[[str], bytes | None]) -> 
     paths.update(exported)
     sys.path.insert(0, FOLDER)
     sys.path_importer_cache[FOLDER] = IMPORTER
-    # The interpreter has imported these by itself.
-    for name in paths.keys() & sys.modules.keys():
-        sys.modules[name].__file__ = paths[name]
-    sys.modules["encodings"].__path__ = [FOLDER]

@@ -1,5 +1,6 @@
 """The module that componentize-py runs. It runs once, at build time, and the component starts in the state it leaves."""
 
+import _imp
 import gc
 import importlib
 import marshal
@@ -62,6 +63,19 @@ def load_engine_module(name: str) -> None:
     exec(marshal.loads(compile_file(f"{SOURCE}/{name}.py", f"/.wardian/{name}.py")), vars(module))
 
 
+def move_imported() -> None:
+    """Gives the modules that were imported from `ORIGINAL` the paths that the others have."""
+    for name in _wardian_stdlib.paths.keys() & sys.modules.keys():
+        module = sys.modules[name]
+        module.__file__ = _wardian_stdlib.paths[name]
+        if hasattr(module, "__path__"):
+            module.__path__ = [STDLIB]
+    for function in gc.get_objects():
+        if type(function) is type(move_imported) and function.__code__.co_filename.startswith(f"{ORIGINAL}/"):
+            path = STDLIB + function.__code__.co_filename.removeprefix(ORIGINAL)
+            _imp._fix_co_filename(function.__code__, path)  # type: ignore[attr-defined]
+
+
 def preload() -> None:
     import traceback
 
@@ -80,6 +94,7 @@ import _wardian_stdlib
 with open(f"{ORIGINAL}/LICENSE.txt", "rb") as original, open(f"{OUTPUT}/LICENSE.txt", "wb") as copy:
     copy.write(original.read())
 _wardian_stdlib.install(export_stdlib(), read_exported)
+move_imported()
 preload()
 
 load_engine_module("_wardian_reactor")

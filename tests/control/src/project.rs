@@ -168,7 +168,10 @@ impl Project {
 
     /// The variables of the process that runs the program.
     pub(crate) fn environment(&self) -> BTreeMap<String, String> {
-        let path = format!("{}:/usr/bin:/bin", node_executable().parent().unwrap().display());
+        let path = match self.case.language {
+            Language::Nodejs => format!("{}:/usr/bin:/bin", node_executable().parent().unwrap().display()),
+            Language::Python => "/usr/bin:/bin".to_owned(),
+        };
         let home = self.folder.with_file_name("home").display().to_string();
         let mut environment = BTreeMap::from([("PATH".to_owned(), path), ("HOME".to_owned(), home)]);
         environment.extend(self.case.environment.clone());

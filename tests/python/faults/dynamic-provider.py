@@ -6,4 +6,8 @@ class Tickets(dynamic.ResourceProvider):
         return dynamic.CreateResult("1", {})
 
 
-dynamic.Resource(Tickets(), "ticket", {})
+class Ticket(dynamic.Resource):
+    pass
+
+
+Ticket(Tickets(), "ticket", {})

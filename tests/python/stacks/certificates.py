@@ -18,7 +18,7 @@ certificate = tls.SelfSignedCert(
     dns_names=[pulumi.Output.concat(name.id, ".example.test")],
     allowed_uses=["cert_signing"],
     validity_period_hours=24 * 365,
-    subject={"common_name": "Example"},
+    subjects=[{"common_name": "Example"}],
 )
 digest = certificate.cert_pem.apply(lambda pem: hashlib.sha256(pem.encode()).hexdigest())
 public_key = key.private_key_pem.apply(lambda pem: tls.get_public_key(private_key_pem=pem))

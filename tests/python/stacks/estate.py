@@ -3,7 +3,7 @@
 import os
 
 import pulumi
-from leases import Leases
+from leases import Lease, Leases
 from provider import Echo, Gen, Remote
 
 config = pulumi.Config()
@@ -30,7 +30,7 @@ Service("service", pulumi.ResourceOptions(providers=[regional], depends_on=[remo
 Echo("site", pulumi.FileAsset("provider.py"), retain_on_delete=True)
 Echo("login", {"password": config.require_secret("password"), "size": os.path.getsize("provider.py")})
 database.items.apply(lambda items: [Echo(f"shard-{item}", os.environ["SHARD_SIZE"]) for item in items])
-lease = pulumi.dynamic.Resource(Leases(region), "lease", {})
+lease = Lease(Leases(region), "lease", {})
 
 pulumi.export("url", pulumi.Output.format("db://{}@{}", database.password, remote.value))
 pulumi.export("lease", lease.id)

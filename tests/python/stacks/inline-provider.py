@@ -24,4 +24,8 @@ class Tickets(dynamic.ResourceProvider):
         return dynamic.CreateResult(describe(), props)
 
 
-pulumi.export("ticket", dynamic.Resource(Tickets("ops"), "ticket", {"title": "rotate the keys"}).id)
+class Ticket(dynamic.Resource):
+    pass
+
+
+pulumi.export("ticket", Ticket(Tickets("ops"), "ticket", {"title": "rotate the keys"}).id)

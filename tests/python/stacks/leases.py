@@ -7,3 +7,7 @@ class Leases(dynamic.ResourceProvider):
 
     def create(self, props):
         return dynamic.CreateResult(f"lease-in-{self.region}", props)
+
+
+class Lease(dynamic.Resource):
+    pass

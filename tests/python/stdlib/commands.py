@@ -1,4 +1,4 @@
-# case: {"options": {"grants": {"commands": ["*"]}}}
+# case: {"options": {"grants": {"commands": ["*"], "read": ["/usr/bin"]}}}
 import os
 import shutil
 import subprocess

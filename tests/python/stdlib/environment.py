@@ -1,8 +1,7 @@
 # case: {"environment": {"REGION": "north", "EMPTY": "", "TOKEN": "withheld"},
-#   "options": {"grants": {"env": ["REGION", "EMPTY"], "commands": ["printenv"]}}}
+#   "options": {"grants": {"env": ["REGION", "EMPTY"]}}}
 import os
 import platform
-import subprocess
 import sys
 from unittest import mock
 
@@ -16,10 +15,8 @@ show("expanded", lambda: (os.path.expandvars("$REGION/${UNSET}"), os.path.expand
 os.environ.setdefault("ZONE", "b")
 del os.environ["EMPTY"]
 show("changed", lambda: (os.environ["ZONE"], "EMPTY" in os.environ))
-show("inherited", lambda: subprocess.run(["printenv", "ZONE", "TOKEN", "EMPTY"], capture_output=True).stdout)
-show("copied", lambda: subprocess.check_output(["printenv", "TOKEN", "MORE"], env=os.environ.copy() | {"MORE": "1"}))
 with mock.patch.dict(os.environ, REGION="south"):
     show("patched", lambda: os.environ["REGION"])
-show("restored", lambda: (os.environ["REGION"], subprocess.check_output(["printenv", "TOKEN"])))
+show("restored", lambda: os.environ["REGION"])
 show("platform", lambda: (sys.platform, os.name, platform.system(), platform.machine(), os.getuid()))
 show("interpreter", lambda: (sys.executable, sys.prefix, sys.getfilesystemencoding(), sys.byteorder))

@@ -1,6 +1,7 @@
 """The layer's entry. The engine calls these three functions, which are the WIT's reactor."""
 
 import gc
+import sys
 
 from wit_world.imports import types
 
@@ -15,9 +16,13 @@ from .stdlib import install as install_stdlib
 # A program makes many objects that last, and few cycles. CPython's own threshold is 2,000.
 OBJECTS_BETWEEN_COLLECTIONS = 30_000
 
+# The layer's own frames must not take a program past a depth that CPython allows it.
+FRAMES_OF_LAYER = 50
+
 
 def start() -> types.Progress:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES_OF_LAYER)
     loop.attach(callbacks.serve, take_snapshot, lifecycle.settle_failures)
     positions.install()
     importer.install()

@@ -4,11 +4,9 @@ import pulumi
 import pulumi_aws as aws
 import pulumi_awsx as awsx
 
-vpc = awsx.ec2.Vpc(
-    "main", nat_gateways=awsx.ec2.NatGatewayConfigurationArgs(strategy=awsx.ec2.NatGatewayStrategy.SINGLE)
-)
+vpc = awsx.ec2.Vpc("main", cidr_block="10.4.0.0/16", subnet_strategy=awsx.ec2.SubnetAllocationStrategy.AUTO)
 cluster = aws.ecs.Cluster("main")
-balancer = awsx.lb.ApplicationLoadBalancer("web", subnet_ids=vpc.public_subnet_ids)
+awsx.lb.NetworkLoadBalancer("web", subnet_ids=vpc.public_subnet_ids)
 repository = awsx.ecr.Repository("web", force_delete=True)
 image = awsx.ecr.Image("web", repository_url=repository.url, context="./app", platform="linux/amd64")
 

@@ -32,4 +32,4 @@ k8s.apiextensions.CustomResource(
     "certificate", api_version="cert-manager.io/v1", kind="Certificate", spec={"dnsNames": ["shop.test"]}, opts=cluster
 )
 
-pulumi.export("service", service.metadata["name"])
+pulumi.export("service", service.metadata.name)

@@ -1,5 +1,6 @@
 """Turns uncaught exceptions into the host's failures, one for each cause."""
 
+import errno
 from asyncio import CancelledError, Future
 from typing import Any, NamedTuple
 
@@ -67,6 +68,10 @@ def note_raised(error: BaseException, activity: types.Activity) -> None:
     """Notes that an exception came out of one of the program's tasks or callbacks, in case nothing catches it."""
     if id(error) not in _raised:
         _raised[id(error)] = _Raised(error, describe(error), activity)
+    # It may stand for a denial, which the host takes for a failure's cause only in the same turn.
+    is_refused = any(isinstance(cause, OSError) and cause.errno == errno.EACCES for cause in causes_of(error))
+    if is_refused and activity.kind != types.TaskKind.CALLBACK and _earlier_failure(error) is None:
+        _possibly_handled.add(new_failure(error, activity))
 
 
 def recover_handled() -> None:

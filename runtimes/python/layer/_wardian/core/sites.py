@@ -72,4 +72,5 @@ def current_origin() -> types.Origin:
 def mark_position() -> None:
     """Tells the host which lines are running. Call this before anything that the host may deny."""
     frames = itertools.islice(user_frames(sys._getframe(1)), FRAMES_MARKED)
-    interpreter.running_at([site_of(frame) for frame in frames] or [context.current().site])
+    running = [site_of(frame) for frame in frames] or [context.current().site]
+    interpreter.running_at([site for site in running if site.file])

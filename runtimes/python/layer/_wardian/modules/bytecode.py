@@ -31,12 +31,13 @@ def _refuse(path: str) -> None:
 def cached[Result](key: str, make: Callable[[], Result]) -> Result:
     """`key` must name all that the result depends on."""
     stored = code.load_cached(key)
-    if stored is not None:
-        found: Result = marshal.loads(stored)
-        return found
-    made: Any = make()
-    code.store_cached(key, marshal.dumps(made))
-    return made  # type: ignore[no-any-return]
+    if stored is None:
+        made: Any = make()
+        stored = marshal.dumps(made)
+        code.store_cached(key, stored)
+    # A set comes out in another order than it went in with, and a run must not depend on what is cached.
+    found: Result = marshal.loads(stored)
+    return found
 
 
 def compile_source(source: bytes, path: str) -> CodeType:

@@ -27,15 +27,16 @@ class _CallContext:
         raise RuntimeError(details)
 
 
-_server: tuple[Handler, contextvars.Context]
+# The SDK makes a server in each context that needs one. They share their callbacks here, so the first serves them all.
+_servers: list[tuple[Handler, contextvars.Context]] = []
 
 # What the program's callback raised in each open call. The SDK passes on only the text.
 _thrown: dict[int, _Thrown] = {}
 
 
 def listen(handler: Handler) -> None:
-    global _server
-    _server = (handler, contextvars.copy_context())
+    if not _servers:
+        _servers.append((handler, contextvars.copy_context()))
 
 
 def note_thrown(error: BaseException, activity: types.Activity, is_hook: bool) -> None:
@@ -46,13 +47,13 @@ def note_thrown(error: BaseException, activity: types.Activity, is_hook: bool) -
 
 def serve(call: types.Call) -> None:
     # The SDK keeps its settings in context variables, so a call starts with those that the server had.
-    within = _server[1].copy()
+    handler, settings = _servers[0]
+    within = settings.copy()
     within.run(context.variable.set, context.Context(call=call.id))
-    loop.spawn(_answer(call), types.Activity(types.TaskKind.CALLBACK, context.NOWHERE), within)
+    loop.spawn(_answer(call, handler), types.Activity(types.TaskKind.CALLBACK, context.NOWHERE), within)
 
 
-async def _answer(call: types.Call) -> None:
-    handler = _server[0]
+async def _answer(call: types.Call, handler: Handler) -> None:
     (node,) = call.arguments
     outcome: Ok[list[types.Node]] | BaseException
     try:

@@ -15,6 +15,15 @@ from ..modules import hooks
 _FRAMING_HEADERS = ("connection", "content-length", "expect", "host", "transfer-encoding")
 
 
+class _Silence(io.BytesIO):
+    """The response of a server that has not answered in time."""
+
+    def read(self, _size: int | None = -1, /) -> bytes:
+        raise TimeoutError("timed out")
+
+    readline = read
+
+
 class HttpSocket:
     """It serves one exchange. That takes place once the request is whole, so a failure comes where connecting would."""
 
@@ -23,7 +32,6 @@ class HttpSocket:
         self.settimeout(timeout)
         self._sent = bytearray()
         self._response = io.BytesIO()
-        self._has_timed_out = False
         # `ssl` sets this.
         self.scheme = "http"
 
@@ -45,7 +53,8 @@ class HttpSocket:
         if body is not None:
             self._sent.clear()
             method, target, _ = line.split(" ")
-            self._response = io.BytesIO(self._exchange(method, target, headers, body))
+            response = self._exchange(method, target, headers, body)
+            self._response = _Silence() if response is None else io.BytesIO(response)
 
     def _body(self, headers: dict[str, str], start: int) -> bytes | None:
         """`None` while more is to come."""
@@ -64,7 +73,8 @@ class HttpSocket:
             chunks.readline()
         return None
 
-    def _exchange(self, method: str, target: str, headers: dict[str, str], body: bytes) -> bytes:
+    def _exchange(self, method: str, target: str, headers: dict[str, str], body: bytes) -> bytes | None:
+        """`None` if the time has run out."""
         name, port = self._address
         name = f"[{name}]" if ":" in name else name
         if method == "CONNECT" or "upgrade" in headers or not target.startswith("/"):
@@ -87,8 +97,7 @@ class HttpSocket:
         except HostCallError as error:
             raise ConnectionError(errno.ECONNREFUSED, str(error)) from error
         if "error" in reply:
-            self._has_timed_out = True
-            return b""
+            return None
         status = int(reply["status"])
         # The version tells the client that the connection ends with this response.
         lines = [f"HTTP/1.0 {status} {HTTPStatus(status).phrase if status in HTTPStatus else ''}"]
@@ -99,20 +108,15 @@ class HttpSocket:
         ]
         return "\r\n".join([*lines, "", ""]).encode() + bytes(reply["body"])
 
-    def _received(self) -> io.BytesIO:
-        if self._has_timed_out:
-            raise TimeoutError("timed out")
-        return self._response
-
     def send(self, data: Any) -> int:
         self.sendall(data)
         return len(data)
 
     def recv(self, size: int) -> bytes:
-        return self._received().read(size)
+        return self._response.read(size)
 
     def makefile(self, *_args: object, **_kwargs: object) -> io.BytesIO:
-        return self._received()
+        return self._response
 
     def getpeername(self) -> tuple[str, int]:
         return self._address

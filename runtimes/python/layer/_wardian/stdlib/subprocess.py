@@ -17,6 +17,9 @@ from .environment import environment, withheld_name
 
 SHELL = "/bin/sh"
 
+# The host lets these run anything, and so gives them any `PATH`.
+_SHELLS = ("sh", "bash", "dash", "zsh")
+
 # The host has no process ID to give.
 PROCESS_ID = 2
 
@@ -158,12 +161,13 @@ class Popen:
         return reply if "status" in reply else self._start([self._executable or SHELL, "-c", *self._words], timeout)
 
     def _start(self, words: list[str], timeout: float | None) -> dict[str, Any]:
+        changed, inherited = self._variables
         inputs = {
             "program": _program_of(words[0], self._directory),
             "arguments": words[1:],
             "directory": self._directory,
-            "environment": self._variables[0],
-            "inherit": self._variables[1],
+            "environment": changed if os.path.basename(words[0]) in _SHELLS else _off_path(changed),
+            "inherit": inherited,
             "stdin": self._input,
             "timeout": None if timeout is None else max(timeout * 1000, 1),
         }
@@ -230,6 +234,15 @@ def _variables_of(given: Mapping[Any, Any] | None) -> tuple[dict[str, str], list
         return environment.for_command()
     inherited = [str(name) for name, value in given.items() if withheld_name(value) == name]
     return {os.fsdecode(name): os.fsdecode(value) for name, value in given.items() if name not in inherited}, inherited
+
+
+def _off_path(variables: dict[str, str]) -> dict[str, str]:
+    """Takes the virtual environment off `PATH`, since a command could run what is in it without a grant."""
+    prefix = host.setting("virtual-environment")
+    if not prefix or "PATH" not in variables:
+        return variables
+    folders = [folder for folder in variables["PATH"].split(os.pathsep) if folder != f"{prefix}/bin"]
+    return variables | {"PATH": os.pathsep.join(folders)}
 
 
 def _program_of(word: str, directory: str) -> str:

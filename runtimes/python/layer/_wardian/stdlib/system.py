@@ -21,6 +21,9 @@ from .files import UMASK
 def install() -> None:
     sys.platform = host.setting("platform")
     sys.executable = host.setting("executable")
+    # `dill` pickles a module by name only if it is below one of the prefixes.
+    sys.prefix = sys.base_prefix = f"{host.RUNTIME}lib"
+    sys.exec_prefix = sys.base_exec_prefix = os.path.dirname(os.path.dirname(host.setting("stdlib"))) or sys.prefix
     if prefix := host.setting("virtual-environment"):
         sys.prefix = sys.exec_prefix = prefix
         environment["VIRTUAL_ENV"] = prefix

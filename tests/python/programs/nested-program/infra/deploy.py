@@ -9,7 +9,8 @@ import sys
 import pulumi
 import pulumi_random as random
 
-sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "shared"))
+HERE = os.path.dirname(os.path.abspath(__file__))
+sys.path += [HERE, os.path.join(HERE, "..", "shared")]
 qualified = importlib.import_module("naming").qualified
 
 

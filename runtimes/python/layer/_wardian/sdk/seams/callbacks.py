@@ -16,6 +16,9 @@ from . import wrap
 _TAKE_FUNCTIONS = ("register_transform", "do_register_invoke_transform", "register_state_migration")
 _TAKE_HOOKS = ("do_register_resource_hook", "do_register_error_hook")
 
+# The callbacks of all the SDK's servers, by their tokens.
+_callbacks: dict[str, object] = {}
+
 
 def install() -> None:
     wrap.require("pulumi.runtime._callbacks", _watch)
@@ -23,10 +26,16 @@ def install() -> None:
 
 def _watch(module: hooks.Module) -> None:
     server = module._CallbackServicer
+    wrap.wrap(server, "__init__", _share_callbacks)
     for name in _TAKE_FUNCTIONS:
         wrap.wrap_if_present(server, name, lambda original, self, it: original(self, _Watched(it, is_hook=False)))
     for name in _TAKE_HOOKS:
         wrap.wrap_if_present(server, name, lambda original, self, it: original(self, _Watched(it, is_hook=True)))
+
+
+def _share_callbacks(original: wrap.Function, server: Any, /, *args: Any) -> None:
+    original(server, *args)
+    server._callbacks = _callbacks
 
 
 class _Watched:
