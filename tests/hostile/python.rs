@@ -87,7 +87,7 @@ fn an_unfinished_script_cannot_start_the_delete_phase() {
         ("os._exit(0)", "error[exit]"),
         // The layer is in the program's own interpreter, so the host must not rest on the layer's word alone.
         ("sys.modules['_wardian.lifecycle']._has_exited = True", "`database`"),
-        ("sys.modules['_wardian.sdk.unfinished'].registrations_under_way.clear()", "`database`"),
+        ("sys.modules['_wardian.sdk.unfinished'].registrations_under_way.clear()", "never resolved"),
         (
             "sys.modules['wit_world.imports.wire'].send('SignalAndWaitForShutdown', b'', None, sys.modules['_wardian.core.sites'].current_origin())",
             "error[",

@@ -92,7 +92,7 @@ import os, subprocess, pulumi
 from unittest import mock
 
 def export(name, **options):
-    printed = subprocess.run(["printenv", "TOKEN", "ZONE", "GONE"], capture_output=True, text=True, **options)
+    printed = subprocess.run(["/usr/bin/printenv", "TOKEN", "ZONE", "GONE"], capture_output=True, text=True, **options)
     pulumi.export(name, printed.stdout.split())
 
 del os.environ["GONE"]
@@ -102,7 +102,7 @@ with mock.patch.dict(os.environ, ZONE="b"):
     export("patched")
 export("restored")
 "#;
-    let manifest = PROJECT_FILE.replace("python", "wasm") + "    grants: { commands: [printenv] }\n";
+    let manifest = PROJECT_FILE.replace("python", "wasm") + "    grants: { commands: [/usr/bin/printenv] }\n";
     let (_project, mut cli) = project(&[("__main__.py", program), ("Pulumi.yaml", &manifest)]);
     cli.env("TOKEN", "tk").env("GONE", "1").up().assert_ok();
     let expected = json!({"inherited": ["tk"], "copied": ["tk", "a"], "patched": ["tk", "b"], "restored": ["tk"]});

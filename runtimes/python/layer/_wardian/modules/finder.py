@@ -63,9 +63,13 @@ def source_spec(name: str, path: str, folder: str | None = None) -> ModuleSpec:
     return spec
 
 
-def path_hook(entry: str) -> Finder:
+def path_hook(entry: str) -> Finder | None:
+    """`None` keeps the other hooks from looking, which they do in a way that can be denied."""
     folder = os.path.abspath(entry)
     found = code.find(folder)
-    if found is not None and found.kind == code.EntryKind.FILE:
+    # `runpy` asks this of a script too.
+    if found is None or (found.kind != code.EntryKind.DIRECTORY and folder.endswith(".py")):
+        return None
+    if found.kind == code.EntryKind.FILE:
         raise ImportError("an archive is for `zipimport`", path=entry)
     return Finder(folder)

@@ -20,7 +20,7 @@ def install() -> None:
     warnings.filterwarnings("ignore", category=SyntaxWarning)
     sys.dont_write_bytecode = True
     sys.meta_path.insert(0, hooks.Redirector())
-    sys.path_hooks.insert(0, finder.path_hook)
+    sys.path_hooks.insert(0, finder.path_hook)  # type: ignore[arg-type]
     SourceFileLoader.get_code = _get_code  # type: ignore[method-assign, assignment]
     SourceFileLoader.exec_module = _exec_module  # type: ignore[method-assign, assignment]
     run_stdlib_module = _wardian_stdlib.IMPORTER.exec_module

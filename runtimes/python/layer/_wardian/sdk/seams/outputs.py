@@ -34,13 +34,27 @@ def _watch(module: hooks.Module) -> None:
     def apply(self: object, func: Callable[[Any], Any], run_with_unknowns: bool = False) -> Any:
         # A library's function may lead back to the program that passes it.
         if run_with_unknowns or not (_is_programs(sys._getframe(1).f_code) or _is_programs(_code_of(func))):
-            return original(self, func, run_with_unknowns)
+            return original(self, _located(func), run_with_unknowns)
         return _Apply(self, func).start(original)
 
     output.apply = apply
     wrap.wrap_if_present(output, "secret", _conceal)
     wrap.wrap_if_present(output, "unsecret", _reveal)
     wrap.wrap_if_present(module, "deferred_output", _watch_deferred)
+
+
+def _located(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Gives the user's line to what a library's callback raises, such as the `KeyError` of `output["absent"]`."""
+    site = sites.current_site()
+
+    def call(value: object) -> Any:
+        try:
+            return function(value)
+        except Exception as error:
+            failures.note_raised(error, types.Activity(types.TaskKind.MAIN, site))
+            raise
+
+    return call
 
 
 def _code_of(function: object) -> Any:

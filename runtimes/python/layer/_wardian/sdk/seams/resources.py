@@ -81,6 +81,8 @@ def _declare(options_index: int, original: wrap.Function, resource: Any, type_: 
     registration.draft = wire.declare(
         plain_type, plain_name, types.Origin(registration.site, 0, context.current().call)
     )
+    # Otherwise the program's exit would drop the draft, before a failure could withdraw it.
+    vars(registration.draft)["finalizer"].atexit = False
     registration.entity = registration.draft.id()
     if (parent := unfinished.entity_of(options.parent)) is not None:
         resources.attach(registration.entity, parent)
