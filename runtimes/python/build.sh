@@ -15,11 +15,12 @@ prepare "$2"
 build_pydantic
 
 # No two builds of the component are the same, and each takes long to compile. So one is kept while its sources last.
-engine=$cache/python-engine-$(checksum "$source_folder"/engine/*.py "$wit"/*.wit <(echo "${tools##*/} ${pydantic##*/}"))
+sources=("$source_folder"/engine/*.py "$source_folder"/layer/_wardian/{,*/,*/*/}*.py "$wit"/*.wit)
+engine=$cache/python-engine-$(checksum "${sources[@]}" <(echo "${tools##*/} ${pydantic##*/}"))
 if [[ ! -d $engine ]]; then
   progress "Building the interpreter's component"
   mkdir -p "$work/source" "$work/engine/stdlib"
-  cp "$source_folder"/engine/*.py "$work/source"
+  cp -R "$source_folder"/engine/*.py "$source_folder/layer/_wardian" "$work/source"
   componentize_py componentize snapshot --output "$work/engine/engine.wasm" \
     --python-path "$work/source" --python-path "$work/engine/stdlib" --python-path "$pydantic/native"
   rm -rf "$cache"/python-engine-*
@@ -38,7 +39,6 @@ publish_folder() {
 publish "$engine/engine.wasm" engine.wasm
 publish_folder "$engine/stdlib" stdlib
 publish_folder "$pydantic/packages" pydantic
-publish_folder "$source_folder/layer/_wardian" _wardian
 
 if (($# > 2)); then
   {

@@ -7,6 +7,8 @@ import marshal
 import os
 import sys
 
+import _wardian_stdlib
+
 # componentize-py mounts the folders of its `--python-path` options at these places.
 SOURCE = "/0"
 OUTPUT = "/1"
@@ -57,22 +59,20 @@ def read_exported(path: str) -> bytes:
         return file.read()
 
 
-def load_engine_module(name: str) -> None:
-    """Gives the module a path below `/.wardian`, as all the runtime's code has."""
-    module = sys.modules[name] = type(sys)(name)
-    exec(marshal.loads(compile_file(f"{SOURCE}/{name}.py", f"/.wardian/{name}.py")), vars(module))
-
-
-def move_imported() -> None:
+def move_modules() -> None:
     """Gives the modules that were imported from `ORIGINAL` the paths that the others have."""
     for name in _wardian_stdlib.paths.keys() & sys.modules.keys():
         module = sys.modules[name]
         module.__file__ = _wardian_stdlib.paths[name]
         if hasattr(module, "__path__"):
             module.__path__ = [STDLIB]
+
+
+def move_functions(folder: str, destination: str) -> None:
+    """Gives the code from a folder that exists only now a path below `/.wardian`, as all the runtime's code has."""
     for function in gc.get_objects():
-        if type(function) is type(move_imported) and function.__code__.co_filename.startswith(f"{ORIGINAL}/"):
-            path = STDLIB + function.__code__.co_filename.removeprefix(ORIGINAL)
+        if type(function) is type(move_functions) and function.__code__.co_filename.startswith(f"{folder}/"):
+            path = destination + function.__code__.co_filename.removeprefix(folder)
             _imp._fix_co_filename(function.__code__, path)  # type: ignore[attr-defined]
 
 
@@ -88,17 +88,16 @@ def preload() -> None:
         importlib.import_module(name)
 
 
-load_engine_module("_wardian_stdlib")
-import _wardian_stdlib
-
 with open(f"{ORIGINAL}/LICENSE.txt", "rb") as original, open(f"{OUTPUT}/LICENSE.txt", "wb") as copy:
     copy.write(original.read())
 _wardian_stdlib.install(export_stdlib(), read_exported)
-move_imported()
+move_modules()
 preload()
 
-load_engine_module("_wardian_reactor")
 from _wardian_reactor import Reactor  # noqa: F401
+
+move_functions(ORIGINAL, STDLIB)
+move_functions(SOURCE, "/.wardian")
 
 # Otherwise the first collection would write to every page of the snapshot.
 gc.collect()

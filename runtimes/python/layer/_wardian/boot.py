@@ -6,7 +6,7 @@ import sys
 from wit_world.imports import types
 
 from . import lifecycle
-from .core import positions
+from .core import host, positions
 from .core.loop import loop
 from .diagnosis.snapshot import take_snapshot
 from .modules import importer
@@ -21,6 +21,7 @@ FRAMES_OF_LAYER = 50
 
 
 def start() -> types.Progress:
+    host.load()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES_OF_LAYER)
     loop.attach(callbacks.serve, take_snapshot, lifecycle.settle_failures)

@@ -4,7 +4,20 @@ from wit_world.imports import interpreter, run, types
 
 RUNTIME = "/.wardian/"
 
-deployment = run.current_deployment()
+# The layer is imported when the component is built, and `load` sets these when a run starts.
+deployment: types.Deployment
+source_root: str
+site_directories: list[str]
+# The project's own interpreter is Python 3 with this minor version.
+minor_version: int
+
+
+def load() -> None:
+    global deployment, source_root, site_directories, minor_version
+    deployment = run.current_deployment()
+    source_root = setting("source-root")
+    site_directories = setting_list("site-directories")
+    minor_version = int(setting("minor-version"))
 
 
 def setting(name: str) -> str:
@@ -17,9 +30,3 @@ def setting_list(name: str) -> list[str]:
 
 def warn(message: str) -> None:
     run.log(types.Severity.WARNING, message, None)
-
-
-site_directories = setting_list("site-directories")
-
-# The project's own interpreter is Python 3 with this minor version.
-minor_version = int(setting("minor-version"))

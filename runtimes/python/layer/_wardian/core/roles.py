@@ -11,15 +11,13 @@ PACKAGE = 2
 # The program's own files, and those of its editable installs. Only these are shown in reports.
 USER = 3
 
-_INSTALLED = tuple(f"{folder}/" for folder in host.site_directories)
-_LIBRARIES = (host.RUNTIME, f"{host.setting('stdlib') or host.RUNTIME}/")
-
 
 class _Roles(dict[str, int]):
     def __missing__(self, path: str) -> int:
-        if path.startswith(_INSTALLED):
+        libraries = (host.RUNTIME, f"{host.setting('stdlib') or host.RUNTIME}/")
+        if package_of(path) is not None:
             role = PACKAGE
-        elif path.startswith("/") and path.endswith(".py") and not path.startswith(_LIBRARIES):
+        elif path.startswith("/") and path.endswith(".py") and not path.startswith(libraries):
             role = USER
         else:
             role = LIBRARY
@@ -33,7 +31,7 @@ roles = _Roles()
 
 def package_of(path: str) -> str | None:
     """The top-level name under which an installed file is imported."""
-    for folder in _INSTALLED:
-        if path.startswith(folder):
-            return path.removeprefix(folder).partition("/")[0].removesuffix(".py")
+    for folder in host.site_directories:
+        if path.startswith(f"{folder}/"):
+            return path.removeprefix(f"{folder}/").partition("/")[0].removesuffix(".py")
     return None

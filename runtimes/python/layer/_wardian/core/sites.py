@@ -14,14 +14,12 @@ from .roles import USER, roles
 # As many frames as a report shows.
 FRAMES_MARKED = 4
 
-_SOURCE_ROOT = f"{host.setting('source-root')}/"
-
 # The loop's function that runs a task. Any frames below it are those of other tasks, in blocking calls.
 task_runner: CodeType | None = None
 
 
 def site_in(path: str, line: int, column: int = 0) -> types.Site:
-    return types.Site(path.removeprefix(_SOURCE_ROOT), line, column)
+    return types.Site(path.removeprefix(f"{host.source_root}/"), line, column)
 
 
 @functools.cache

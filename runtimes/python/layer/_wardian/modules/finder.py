@@ -9,16 +9,12 @@ from wit_world.imports import code
 from ..core import host
 from ..core.errors import NativeCodeError
 
-_TAG = f"cpython-3{host.minor_version}"
 
-# The endings of the extension modules that the project's own interpreter would load.
-_NATIVE_SUFFIXES = (
-    f".{_TAG}-{host.setting('machine')}-linux-gnu.so",
-    f".{_TAG}-{host.setting('machine')}-linux-musl.so",
-    f".{_TAG}-darwin.so",
-    ".abi3.so",
-    ".so",
-)
+def _native_suffixes() -> tuple[str, ...]:
+    """The endings of the extension modules that the project's own interpreter would load."""
+    tag = f".cpython-3{host.minor_version}"
+    linux = f"{tag}-{host.setting('machine')}-linux"
+    return f"{linux}-gnu.so", f"{linux}-musl.so", f"{tag}-darwin.so", ".abi3.so", ".so"
 
 
 class NativeLoader:
@@ -45,7 +41,7 @@ class Finder(FileFinder):
         # Source comes before native code here, since a package that has both has compiled the one from the other.
         if code.find(f"{stem}.py"):
             return source_spec(fullname, f"{stem}.py")
-        for suffix in _NATIVE_SUFFIXES:
+        for suffix in _native_suffixes():
             if code.find(stem + suffix):
                 return ModuleSpec(fullname, NativeLoader(), origin=stem + suffix)  # type: ignore[arg-type]
         if not is_folder:

@@ -62,7 +62,7 @@ def _run_source(module: ModuleType, path: str) -> None:
             return compile_source(source, path), None
         return generated.prepare(source, path)
 
-    body, plan = cached(f"module {generated.VERSION} {path} {digest}", prepare)
+    body, plan = cached(f"module {path} {digest}", prepare)
     if module.__name__.partition(".")[0] == "pulumi":
         roles[path] = SDK
     elif plan is not None:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..modules import hooks
+from ..modules.generated.packages import run_deferring_stars
 from ..protobuf.package import google
 from .grpc import grpc
 
@@ -25,6 +26,7 @@ def install() -> None:
     hooks.presets["pulumi"] = {"__builtins__": vars(builtins) | {"__import__": _import}}
     for name in _LAZY:
         hooks.redirections[name] = functools.partial(_lazy_spec, name)
+    hooks.replacements["pulumi.runtime.proto"] = run_deferring_stars
     for name in _TRACING:
         hooks.replacements[name] = lambda module: module.__dict__.update(wrap_with_context=lambda function: function)
 

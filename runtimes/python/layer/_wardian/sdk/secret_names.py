@@ -53,7 +53,7 @@ def excuse_chance_matches(names: list[object], declared: types.Site) -> None:
     for secret in list(_secrets):
         if not any(isinstance(name, str) and secret in name for name in names):
             continue
-        source = code.read(os.path.join(host.setting("source-root"), declared.file)) or b""
+        source = code.read(os.path.join(host.source_root, declared.file)) or b""
         if not _has_opened_secret or secret.encode() in source:
             wire.reveal([secret])
             del _secrets[secret]

@@ -1,5 +1,6 @@
 """`os.environ`. Reading a variable that is set and not granted is a denial, so that it never just looks unset."""
 
+import functools
 import os
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from typing import Any, NoReturn, Self
@@ -45,14 +46,17 @@ class _ListedName(str):
 
 class Environment(MutableMapping[str, str]):
     def __init__(self) -> None:
-        # Whether the program may read each variable that the host has.
-        self._hosts = dict(host_environment.names())
         # The variables that the program or the layer has set. One that was deleted is `None`.
         self._changed: dict[str, str | None] = {}
         # The layer's variables whose value is worked out when it is read. They are not listed.
         self._computed: dict[str, Callable[[], str]] = {}
         # The host is asked once for each name, set or not, so that a check can list what is read.
         self._answers: dict[str, str | None] = {}
+
+    @functools.cached_property
+    def _hosts(self) -> dict[str, bool]:
+        """Whether the program may read each variable that the host has."""
+        return dict(host_environment.names())
 
     def compute(self, name: str, value: Callable[[], str]) -> None:
         self._computed[name] = value

@@ -7,6 +7,10 @@ from typing import NoReturn
 from ..core.errors import UnsupportedError
 
 
+def install() -> None:
+    vars(hashlib).update(pbkdf2_hmac=pbkdf2_hmac, scrypt=scrypt)
+
+
 def pbkdf2_hmac(hash_name: str, password: bytes, salt: bytes, iterations: int, dklen: int | None = None) -> bytes:
     """RFC 8018, section 5.2."""
     size = hashlib.new(hash_name).digest_size

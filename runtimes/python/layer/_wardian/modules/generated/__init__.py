@@ -7,18 +7,9 @@ module when one of its names is asked for, and a module of types makes a class w
 import os
 from types import CodeType, ModuleType
 
-from wit_world.imports import code
-
-from ...core import host
 from ..bytecode import compile_source
 from . import packages, types
 from .text import HEADER_BYTES
-
-# What is cached depends on these files too.
-VERSION = "".join(
-    str(code.digest(f"{host.RUNTIME}lib/_wardian/modules/generated/{name}.py"))[:8]
-    for name in ("__init__", "packages", "text", "types")
-)
 
 # How the module is to be run, as a name and the arguments that go with it.
 type Plan = tuple[str, tuple[object, ...]]
@@ -44,5 +35,5 @@ def run(module: ModuleType, body: CodeType, plan: Plan, digest: str) -> None:
     if kind == "package":
         packages.Deferrer(module, *arguments).install()  # type: ignore[arg-type]
     else:
-        types.Deferrer(module, f"{VERSION} {digest}", *arguments).install()  # type: ignore[arg-type]
+        types.Deferrer(module, digest, *arguments).install()  # type: ignore[arg-type]
     exec(body, vars(module))

@@ -7,6 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from types import ModuleType
 
+from wit_world.imports import code
+
+from ..bytecode import compile_source, read_source
 from .text import STAR_IMPORT, exports_of
 
 _SUBPACKAGE = rb"(?m)^    (\w+) = _utilities\.lazy_import\('([\w.]+)'\)$"
@@ -41,6 +44,14 @@ def prepare(source: bytes) -> tuple[bytes, tuple[list[str], dict[str, str]]]:
     source = source.replace(_OUTPUTS, b"\n\n")
     source = source.replace(b"\n_utilities.register(\n", b"\n__register_later__(_utilities.register,\n")
     return source, (starred, submodules)
+
+
+def run_deferring_stars(package: ModuleType) -> None:
+    """Runs the `__init__.py` of another package that only gathers its modules' names."""
+    path = package.__file__ or ""
+    source = read_source(path)
+    Deferrer(package, [name.decode() for name in re.findall(STAR_IMPORT, source)], {}).install()
+    exec(compile_source(re.sub(STAR_IMPORT, b"", source), path), vars(package))
 
 
 class _Package(ModuleType):
@@ -98,7 +109,7 @@ class Deferrer:
             for module in self._likely_sources(name):
                 if name in self._exports(module):
                     return getattr(self._import(f".{module}"), name)
-        if name in self._starred:
+        if name in self._starred or code.find(f"{self._folder}/{name}.py"):
             return self._import(f".{name}")
         if not name.startswith("_"):
             for module in self._starred:

@@ -13,6 +13,7 @@ _OF_TYPES = ("_enums.py", "_inputs.py", "outputs.py")
 
 # The start of a class, with its decorators or its condition.
 _DEFINITION = rb"\n\n(?=@|class |if not MYPY:)"
+_RESOURCE_CLASS = rb"\nclass \w+\(pulumi\.CustomResource\):"
 _CLASS_NAME = rb"(?m)^ *class (\w+)"
 
 # A definition's first byte, the byte after its last, and the number of lines before it.
@@ -31,8 +32,15 @@ def prepare(source: bytes, path: str) -> tuple[bytes, tuple[list[str], frozenset
     else:
         extents = {}
     starred = [name.decode() for name in re.findall(STAR_IMPORT, source)]
-    words = frozenset() if extents else words_in(source)
+    words = frozenset() if extents else _words_evaluated(source)
     return re.sub(STAR_IMPORT, b"", source), (starred, words, extents)
+
+
+def _words_evaluated(source: bytes) -> frozenset[str]:
+    """A resource's class names a `TypedDict` for each of its inputs, in annotations that only a type checker reads."""
+    found = re.search(_RESOURCE_CLASS, source)
+    start = found.start() if found else len(source)
+    return words_in(source[:start]) | {word for word in words_in(source[start:]) if not word.endswith("ArgsDict")}
 
 
 def _definitions(source: bytes, offset: int) -> dict[str, Extent]:

@@ -80,7 +80,7 @@ def _save_as_source(pickler: Any, body: CodeType) -> None:
         "lines": first - 1,
         "name": body.co_name,
         # The path of a checkout must not decide whether a resource has changed.
-        "path": path.removeprefix(f"{host.setting('source-root')}/"),
+        "path": path.removeprefix(f"{host.source_root}/"),
         "source": source,
     }
     pickler.save_reduce(eval, (_RECOMPILE, names), obj=body)
