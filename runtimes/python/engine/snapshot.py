@@ -17,7 +17,7 @@ ORIGINAL = "/python"
 STDLIB = "/.wardian/lib/stdlib"
 
 # Packages that need a terminal, a display or an installer, and the interpreter's own tests.
-LEFT_OUT = {"_pyrepl", "curses", "ensurepip", "idlelib", "pydoc_data", "test", "tkinter", "turtledemo", "venv"}
+LEFT_OUT = {"curses", "ensurepip", "idlelib", "pydoc_data", "test", "tkinter", "turtledemo", "venv"}
 
 # Pulumi's launcher has imported these before a program starts, so no file of the program can stand in for one.
 PRELOADED = """
