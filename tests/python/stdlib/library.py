@@ -26,7 +26,10 @@ show("hmac", lambda: hmac.new(b"key", TEXT, "sha256").hexdigest())
 show("pbkdf2", lambda: hashlib.pbkdf2_hmac("sha256", b"password", b"salt", 1000, 40).hex())
 show("zlib", lambda: [hashlib.md5(zlib.compress(TEXT, level)).hexdigest() for level in (1, 6, 9)])
 show("base64", lambda: (base64.b85encode(TEXT[:20]), base64.urlsafe_b64encode(bytes(range(250, 256)))))
-show("codecs", lambda: ["é€".encode(name, "replace") for name in ("utf-16", "cp1252", "shift_jis")] + ["é".encode("idna")])
+show(
+    "codecs",
+    lambda: ["é€".encode(name, "replace") for name in ("utf-16", "cp1252", "shift_jis")] + ["é".encode("idna")],
+)
 show("uuid", lambda: (uuid.uuid5(uuid.NAMESPACE_DNS, "example.test"), uuid.uuid4() != uuid.uuid4()))
 show("seeded", lambda: (random.Random(7).sample(range(1000), 4), random.Random("stack").random()))
 show("secrets", lambda: len(secrets.token_hex(16)))
