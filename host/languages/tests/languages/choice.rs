@@ -1,6 +1,6 @@
 use wardian_languages::{find_project, language_of};
 
-use crate::{Folder, build};
+use crate::Folder;
 
 const CARGO: (&str, &str) = ("app/Cargo.toml", "[package]\nname = \"app\"\n[lib]\ncrate-type = [\"cdylib\"]\n");
 const USES_SDK: &str = r#"{"main": "index.js", "dependencies": {"@pulumi/pulumi": "^3"}}"#;

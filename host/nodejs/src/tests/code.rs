@@ -6,7 +6,7 @@ use crate::project::NodeProject;
 
 /// The code of the project in `infra`, where the user's home is `home/ada`.
 fn code(folder: &Folder, policy: Option<&Policy>) -> Vec<String> {
-    let project = project_in(&folder, "infra");
+    let project = project_in(folder, "infra");
     let paths = outside_project(&NodeProject::open(&project).unwrap(), policy, Some(&folder.root.join("home/ada")));
     let within = paths.iter().filter_map(|path| path.strip_prefix(&folder.root).ok());
     within.map(|path| path.display().to_string()).collect()

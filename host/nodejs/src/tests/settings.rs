@@ -12,7 +12,7 @@ fn with_options(options: &str) -> String {
 }
 
 fn setting(folder: &Folder, project: &str, name: &str) -> Option<String> {
-    let settings = NodeProject::open(&project_in(&folder, project)).unwrap().settings().unwrap();
+    let settings = NodeProject::open(&project_in(folder, project)).unwrap().settings().unwrap();
     settings.get(name).map(|value| folder.message(value))
 }
 
