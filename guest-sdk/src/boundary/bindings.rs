@@ -3713,7 +3713,8 @@ pub mod wardian {
             #[allow(unused_unsafe, clippy::all)]
             /// Latches an error that arose at `site`. The run will fail unless it is recovered.
             ///
-            /// A last line of `help: ...` in the message becomes the report's help.
+            /// A last line of `help: ...` in the message becomes the report's help. Before it, each line that starts with
+            /// `note: ` starts one of the report's notes.
             #[allow(async_fn_in_trait)]
             pub fn fail(message: &str, site: &Site, during: &Activity) -> FailureId {
                 unsafe {
