@@ -125,7 +125,7 @@ fn an_unknown_key_gets_a_suggestion_and_the_valid_keys() {
     check_error(json!({"allowIncomplete": true}), "did you mean `allow-incomplete`?");
     check_error(json!({"memory": "1GiB"}), "did you mean `runtime.options.limits.memory`?");
     check_error(json!({"limits": {"mem": 1}}), "`runtime.options.limits.mem` in Pulumi.yaml (did you mean `memory`?)");
-    check_error(json!({"virtualenv": null}), "`runtime.options.virtualenv` in Pulumi.yaml; the valid keys");
+    check_error(json!({"buildTarget": null}), "`runtime.options.buildTarget` in Pulumi.yaml; the valid keys");
     check_error(json!({"\u{1b}[2J": 1}), r"`runtime.options.\u{1b}[2J`");
 }
 

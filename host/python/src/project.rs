@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env::consts;
+use std::fs;
 use std::path::PathBuf;
 
 use wardian_project::{Evidence, Project};
@@ -125,12 +126,14 @@ impl<'a> PythonProject<'a> {
 
 /// What the project's files say of its being a Python project.
 pub(crate) fn evidence(project: &Project) -> Evidence {
-    let folder = project.program_directory();
-    let has_entry = match project.entry_file() {
-        Some(file) => file.ends_with(".py"),
-        None => folder.join("__main__.py").is_file(),
-    };
-    if has_entry { Evidence::Program } else { Evidence::None }
+    if let Some(file) = project.entry_file() {
+        return if file.ends_with(".py") { Evidence::Program } else { Evidence::None };
+    }
+    match fs::read(project.program_directory().join("__main__.py")) {
+        Ok(source) if String::from_utf8_lossy(&source).contains(SDK) => Evidence::Program,
+        Ok(_) => Evidence::Files,
+        Err(_) => Evidence::None,
+    }
 }
 
 fn sdk_version(environment: &Environment) -> Option<String> {

@@ -51,6 +51,7 @@ fn a_rust_project_stays_one_beside_files_that_are_no_pulumi_program() {
 fn two_programs_are_a_doubt_that_the_option_settles() {
     let both = [CARGO, PACKAGE, INDEX];
     check("wasm", &both, "a program in `rust` and one in `nodejs`; say which to run, with `runtime.options.language`");
+    check("wasm", &[CARGO, ("app/__main__.py", "import pulumi")], "a program in `rust` and one in `python`");
     check("{ name: wasm, options: { language: rust } }", &both, "rust");
     check("{ name: wasm, options: { language: nodejs } }", &both, "nodejs");
     check("{ name: nodejs, options: { binary: app.wasm, unknown: 1 } }", &both, "nodejs");
