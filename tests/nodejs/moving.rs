@@ -42,13 +42,7 @@ fn a_stack_moves_with_the_oldest_sdk() {
 fn a_stack_of_real_providers_moves_by_one_line() {
     let stack = RealStack::new(stack_program("certificates.ts", Packages::Current), Runtime::Native);
     let cli = &stack.cli;
-    for name in ["random", "tls"] {
-        let package = cli.terraform_provider(name);
-        let source = format!("{}@{}", package.base_name, package.base_version);
-        let out = format!("sdks/{name}");
-        let binary = package.binary.to_str().unwrap();
-        cli.run(["package", "gen-sdk", "--language", "nodejs", "--out", &out, &source, binary]).assert_ok();
-    }
+    stack.generate_sdks(&["random", "tls"]);
     let manifest = cli.folder().join("Pulumi.yaml");
     let original = "name: project\n# The team's own note.\nruntime: nodejs\n";
     fs::write(&manifest, original).unwrap();

@@ -1,7 +1,6 @@
 //! Recordings, `wardian status` and Ctrl-C, for a TypeScript program on the real CLI.
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use wardian_control::{Project, Recorded};
 use wardian_harness::{Flags, Operation, Running, Tools};
@@ -27,31 +26,21 @@ fn assert_says(text: &str, expected: &[&str]) {
 #[test]
 fn a_run_replays_cold_or_warm_after_a_move_and_until_an_edit_changes_it() {
     let recorded = Recorded::new(project("inputs.ts"));
-    let cli = &recorded.stack.cli;
     let folder = recorded.stack.project.folder();
-    let deploy = || {
-        let outcome = cli.up();
-        outcome.assert_ok();
-        let line = outcome.text.lines().find_map(|line| Some(line[line.find("inputs: ")?..].to_owned()));
-        (recorded.last_recording(), line.unwrap_or_else(|| panic!("{outcome}")))
-    };
-    let assert_same = |(recording, line): &(PathBuf, String), folder: &Path| {
-        assert_says(&recorded.replay(recording, folder).assert_ok().stdout, &[line, "succeeds, as it did"]);
-    };
-    let cold = deploy();
-    let warm = deploy();
+    let cold = recorded.deploy();
+    let warm = recorded.deploy();
     assert_ne!(cold.1, warm.1);
-    assert_same(&cold, folder);
-    assert_same(&warm, folder);
+    recorded.assert_replays(&cold, folder);
+    recorded.assert_replays(&warm, folder);
 
     // Another folder has no bytecode yet, so this replay is cold too.
     let moved = project("inputs.ts");
     assert_ne!(moved.folder(), folder);
-    assert_same(&warm, moved.folder());
+    recorded.assert_replays(&warm, moved.folder());
     assert!(!moved.folder().join("ran").exists());
 
     recorded.edit("index.ts", "// Room for a new line.", "console.log(\"one more line\");");
-    assert_same(&warm, folder);
+    recorded.assert_replays(&warm, folder);
     assert_says(&recorded.replay(&warm.0, folder).stdout, &["one more line"]);
 
     recorded.edit("index.ts", "size: \"small\"", "size: \"large\"");

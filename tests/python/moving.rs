@@ -44,13 +44,7 @@ fn a_stack_moves_with_the_oldest_sdk() {
 fn a_stack_of_real_providers_moves_by_one_line() {
     let stack = RealStack::new(stack_program("certificates.py", Packages::Current), Runtime::Native);
     let cli = &stack.cli;
-    for name in ["random", "tls"] {
-        let package = cli.terraform_provider(name);
-        let source = format!("{}@{}", package.base_name, package.base_version);
-        let out = format!("sdks/{name}");
-        let binary = package.binary.to_str().unwrap();
-        cli.run(["package", "gen-sdk", "--language", "python", "--out", &out, &source, binary]).assert_ok();
-    }
+    stack.generate_sdks(&["random", "tls"]);
     let manifest = cli.folder().join("Pulumi.yaml");
     let original = fs::read_to_string(&manifest).unwrap();
     cli.up().assert_ok().assert_changes(&["create admin", "create authority", "create authority", "create host"]);

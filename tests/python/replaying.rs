@@ -1,7 +1,5 @@
 //! Recordings, `wardian status` and Ctrl-C, for a program that blocks, on the real CLI.
 
-use std::path::{Path, PathBuf};
-
 use wardian_control::{Packages, Recorded};
 use wardian_harness::{Flags, Operation};
 
@@ -11,25 +9,16 @@ use crate::{assert_says, stack_program, wardian};
 fn a_run_replays_cold_or_warm_and_until_an_edit_changes_it() {
     let recorded = Recorded::new(stack_program("inputs.py", Packages::Current));
     let folder = recorded.stack.project.folder();
-    let deploy = || {
-        let outcome = recorded.stack.cli.up();
-        outcome.assert_ok();
-        let line = outcome.text.lines().find_map(|line| Some(line[line.find("inputs: ")?..].to_owned()));
-        (recorded.last_recording(), line.unwrap_or_else(|| panic!("{outcome}")))
-    };
-    let assert_same = |(recording, line): &(PathBuf, String), folder: &Path| {
-        assert_says(&recorded.replay(recording, folder).assert_ok().stdout, &[line, "succeeds, as it did"]);
-    };
-    let cold = deploy();
-    let warm = deploy();
+    let cold = recorded.deploy();
+    let warm = recorded.deploy();
     assert_ne!(cold.1, warm.1);
-    assert_same(&cold, folder);
-    assert_same(&warm, folder);
+    recorded.assert_replays(&cold, folder);
+    recorded.assert_replays(&warm, folder);
 
     // Another folder has no bytecode yet, so this replay is cold too.
     let moved = stack_program("inputs.py", Packages::Current);
     moved.write_manifest("wasm");
-    assert_same(&warm, moved.folder());
+    recorded.assert_replays(&warm, moved.folder());
     assert!(!moved.folder().join("ran").exists());
 
     recorded.edit("__main__.py", "# Room for a new line.", "print('one more line')");

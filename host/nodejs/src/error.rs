@@ -1,12 +1,11 @@
 //! Why a Node.js project cannot be run or installed.
 
-use std::io;
 use std::path::PathBuf;
-use std::process::ExitStatus;
 
 use wardian_project::input_file::InputError;
 use wardian_project::{LanguageError, OptionError, PolicyError};
 use wardian_runtimes::RuntimeError;
+use wardian_runtimes::tools::InstallError;
 
 /// Each message is complete, so no variant has a `source()`.
 #[derive(Debug, thiserror::Error)]
@@ -32,12 +31,8 @@ pub enum NodeError {
     NoTsconfig(PathBuf),
     #[error("`runtime.options.nodeargs` in Pulumi.yaml {0}")]
     Arguments(crate::node_arguments::ArgumentError),
-    #[error(
-        "`{tool}` does not run: {cause}; install it and put it on PATH, or set the runtime option `packagemanager`"
-    )]
-    NoPackageManager { tool: &'static str, cause: io::Error },
-    #[error("`{command}` failed in {} ({status}); fix what it has printed", folder.display())]
-    InstallFailed { command: String, folder: PathBuf, status: ExitStatus },
+    #[error(transparent)]
+    Install(#[from] InstallError),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]

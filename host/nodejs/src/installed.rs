@@ -3,22 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use serde::Deserialize;
-use wardian_project::{Dependency, Parameterization, Plugin};
+use wardian_project::{Dependency, Plugin, PluginRecord};
 
 use crate::manifest::{Manifest, SDK, find_package};
 use crate::project::NodeProject;
-
-/// The key `pulumi` of a package's manifest.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PluginRecord {
-    resource: bool,
-    name: String,
-    version: String,
-    server: String,
-    parameterization: Option<Parameterization>,
-    extension_parameterization: Option<Parameterization>,
-}
 
 /// A package whose record cannot be read names no plugin. The engine then finds the plugin from the program's requests.
 pub(crate) fn plugins(node: &NodeProject) -> BTreeSet<Plugin> {
@@ -68,19 +56,7 @@ fn reachable(node: &NodeProject, is_wanted: fn(&str) -> bool) -> Vec<Manifest> {
 
 fn plugin_of(manifest: &Manifest) -> Option<Plugin> {
     let record = PluginRecord::deserialize(manifest.get("pulumi")?).ok()?;
-    if !record.resource {
-        return None;
-    }
     // Only Pulumi's own packages may leave their plugin's name out.
-    let name = if record.name.is_empty() { manifest.text("name")?.strip_prefix("@pulumi/")? } else { &record.name };
-    let version = if record.version.is_empty() { manifest.text("version")? } else { &record.version };
-    // An SDK that was never published has a placeholder for its version.
-    let version = semver::Version::parse(version.trim_start_matches('v')).ok();
-    Some(Plugin {
-        name: name.to_owned(),
-        version: version.map(|version| version.to_string()),
-        server: Some(record.server).filter(|server| !server.is_empty()),
-        parameterization: record.parameterization,
-        extension: record.extension_parameterization,
-    })
+    let name = manifest.text("name").and_then(|name| name.strip_prefix("@pulumi/"));
+    record.into_plugin(name, manifest.text("version"))
 }

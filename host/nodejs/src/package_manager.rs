@@ -3,8 +3,8 @@
 use std::env;
 use std::path::Path;
 
-use wardian_project::{BuildEvent, BuildListener};
-use wardian_runtimes::tools::{command, run_showing, version};
+use wardian_project::BuildListener;
+use wardian_runtimes::tools::{command, install, version};
 
 use crate::NodeError;
 use crate::manifest::Manifest;
@@ -74,25 +74,16 @@ impl PackageManager {
 
     /// Installs the packages, and runs none of their scripts. Dropping the future kills the package manager.
     pub async fn install(self, folder: &Path, listener: BuildListener<'_>) -> Result<(), NodeError> {
-        let tool = self.name();
         let arguments: &[&str] = match self {
             Self::Npm => &["install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"],
             Self::Yarn if !is_yarn_classic(folder).await => &["install", "--mode=skip-build"],
             Self::Pnpm | Self::Yarn | Self::Bun => &["install", "--ignore-scripts"],
         };
-        let shown = format!("{tool} {}", arguments.join(" "));
-        listener(BuildEvent::Status(format!("Running `{shown}`")));
-
-        let mut command = command(tool, folder);
+        let mut command = command(self.name(), folder);
         // A git dependency is prepared by another run of a package manager, which gets the variables and not the flags.
         command.env("npm_config_ignore_scripts", "true").env("YARN_ENABLE_SCRIPTS", "false");
         command.args(arguments);
-        let status = run_showing(command, listener).await;
-        let status = status.map_err(|cause| NodeError::NoPackageManager { tool, cause })?;
-        if !status.success() {
-            return Err(NodeError::InstallFailed { command: shown, folder: folder.to_owned(), status });
-        }
-        Ok(())
+        Ok(install(command, "packagemanager", listener).await?)
     }
 }
 

@@ -23,7 +23,7 @@ pub use language::{
 pub use options::{
     LanguageName, OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,
 };
-pub use plugin::{Parameterization, Plugin, PluginError};
+pub use plugin::{Parameterization, Plugin, PluginError, PluginRecord};
 pub use project::{Project, ProjectError};
 pub use project_file::ProjectFile;
 pub use template::{Template, TemplateError};

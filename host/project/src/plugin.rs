@@ -20,6 +20,38 @@ pub struct Plugin {
     pub extension: Option<Parameterization>,
 }
 
+/// What a generated SDK says of its plugin: the key `pulumi` of a package.json, or a `pulumi-plugin.json`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PluginRecord {
+    resource: bool,
+    name: String,
+    version: String,
+    server: String,
+    parameterization: Option<Parameterization>,
+    extension_parameterization: Option<Parameterization>,
+}
+
+impl PluginRecord {
+    /// The arguments are what the package itself implies, for a record that leaves its name or its version out.
+    pub fn into_plugin(self, implied_name: Option<&str>, implied_version: Option<&str>) -> Option<Plugin> {
+        if !self.resource {
+            return None;
+        }
+        let name = if self.name.is_empty() { implied_name? } else { &self.name };
+        let version = if self.version.is_empty() { implied_version? } else { &self.version };
+        // An SDK that was never published has a placeholder for its version.
+        let version = semver::Version::parse(version.trim_start_matches('v')).ok();
+        Some(Plugin {
+            name: name.to_owned(),
+            version: version.map(|version| version.to_string()),
+            server: Some(self.server).filter(|server| !server.is_empty()),
+            parameterization: self.parameterization,
+            extension: self.extension_parameterization,
+        })
+    }
+}
+
 /// The package that a plugin serves once it is given `value`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 pub struct Parameterization {

@@ -1,12 +1,11 @@
 //! Why a Python project cannot be run or installed.
 
-use std::io;
 use std::path::PathBuf;
-use std::process::ExitStatus;
 
 use wardian_project::input_file::InputError;
 use wardian_project::{LanguageError, OptionError, PolicyError};
 use wardian_runtimes::RuntimeError;
+use wardian_runtimes::tools::InstallError;
 
 /// Each message is complete, so no variant has a `source()`.
 #[derive(Debug, thiserror::Error)]
@@ -35,10 +34,8 @@ pub enum PythonError {
     OldPython { environment: PathBuf, minor: u32 },
     #[error("no requirements.txt or pyproject.toml in {} or above it; add one that lists `pulumi`", .0.display())]
     NoRequirements(PathBuf),
-    #[error("`{tool}` does not run: {cause}; install it and put it on PATH, or set the runtime option `toolchain`")]
-    NoInstaller { tool: String, cause: io::Error },
-    #[error("`{command}` failed in {} ({status}); fix what it has printed", folder.display())]
-    InstallFailed { command: String, folder: PathBuf, status: ExitStatus },
+    #[error(transparent)]
+    Install(#[from] InstallError),
     #[error(transparent)]
     Input(#[from] InputError),
     #[error(transparent)]

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use url::Url;
-use wardian_project::{Dependency, Parameterization, Plugin, input_file};
+use wardian_project::{Dependency, Plugin, PluginRecord, input_file};
 
 use crate::environment::Environment;
 use crate::machine::children;
@@ -18,18 +17,6 @@ pub(crate) struct Distribution {
     pub name: String,
     pub version: String,
     folder: PathBuf,
-}
-
-/// A package's `pulumi-plugin.json`.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PluginRecord {
-    resource: bool,
-    name: String,
-    version: String,
-    server: String,
-    parameterization: Option<Parameterization>,
-    extension_parameterization: Option<Parameterization>,
 }
 
 /// In the order of `sys.path`.
@@ -89,21 +76,9 @@ pub(crate) fn plugins(folders: &[PathBuf], distributions: &[Distribution]) -> BT
 
 fn plugin_of(package: &Path, distributions: &[Distribution]) -> Option<Plugin> {
     let record: PluginRecord = read_json(&package.join("pulumi-plugin.json"))?;
-    if !record.resource {
-        return None;
-    }
     let module = package.file_name()?.to_str()?;
-    let name = if record.name.is_empty() { module.strip_prefix("pulumi_")?.replace('_', "-") } else { record.name };
-    let version = if record.version.is_empty() { version_of(distributions, module)? } else { record.version };
-    // An SDK that was never published has a placeholder for its version.
-    let version = semver::Version::parse(version.trim_start_matches('v')).ok();
-    Some(Plugin {
-        name,
-        version: version.map(|version| version.to_string()),
-        server: Some(record.server).filter(|server| !server.is_empty()),
-        parameterization: record.parameterization,
-        extension: record.extension_parameterization,
-    })
+    let name = module.strip_prefix("pulumi_").map(|name| name.replace('_', "-"));
+    record.into_plugin(name.as_deref(), version_of(distributions, module).as_deref())
 }
 
 /// The name that starts a text such as `PyYAML~=6.0`, in the form in which two spellings are equal.

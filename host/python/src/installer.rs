@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use wardian_project::{BuildEvent, BuildListener};
-use wardian_runtimes::tools::{command, run_showing};
+use wardian_project::BuildListener;
+use wardian_runtimes::tools::{self, command};
 
 use crate::PythonError;
 use crate::environment::Environment;
@@ -96,16 +96,8 @@ struct Shell<'a, 'b> {
 
 impl Shell<'_, '_> {
     async fn run(&mut self, program: impl AsRef<OsStr>, arguments: &[&str], folder: &Path) -> Result<(), PythonError> {
-        let tool = program.as_ref().to_string_lossy().into_owned();
-        let shown = format!("{tool} {}", arguments.join(" "));
-        (self.listener)(BuildEvent::Status(format!("Running `{shown}`")));
         let mut command = command(program, folder);
         command.args(arguments).env("UV_PROJECT_ENVIRONMENT", self.environment);
-        let status = run_showing(command, self.listener).await;
-        let status = status.map_err(|cause| PythonError::NoInstaller { tool, cause })?;
-        if !status.success() {
-            return Err(PythonError::InstallFailed { command: shown, folder: folder.to_owned(), status });
-        }
-        Ok(())
+        Ok(tools::install(command, "toolchain", self.listener).await?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
@@ -11,6 +11,15 @@ use tokio::sync::mpsc;
 use wardian_project::doctor::Finding;
 use wardian_project::{BuildEvent, BuildListener, Tool};
 
+/// Each message is complete, so no variant has a `source()`.
+#[derive(Debug, thiserror::Error)]
+pub enum InstallError {
+    #[error("`{tool}` does not run: {cause}; install it and put it on PATH, or set the runtime option `{option}`")]
+    DoesNotRun { tool: String, cause: io::Error, option: &'static str },
+    #[error("`{command}` failed in {} ({status}); fix what it has printed", folder.display())]
+    Failed { command: String, folder: PathBuf, status: ExitStatus },
+}
+
 /// A command that has no input, and is killed when its future is dropped.
 pub fn command(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     let mut command = Command::new(program);
@@ -18,8 +27,24 @@ pub fn command(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     command
 }
 
+/// Runs one step of an installation, and shows it. `option` is the runtime option that chooses another tool.
+pub async fn install(command: Command, option: &'static str, listener: BuildListener<'_>) -> Result<(), InstallError> {
+    let plain = command.as_std();
+    let tool = plain.get_program().to_string_lossy().into_owned();
+    let arguments = Vec::from_iter(plain.get_args().map(OsStr::to_string_lossy));
+    let shown = format!("{tool} {}", arguments.join(" "));
+    let folder = plain.get_current_dir().unwrap_or(Path::new(".")).to_owned();
+    listener(BuildEvent::Status(format!("Running `{shown}`")));
+    let status = run_showing(command, listener).await;
+    let status = status.map_err(|cause| InstallError::DoesNotRun { tool, cause, option })?;
+    if !status.success() {
+        return Err(InstallError::Failed { command: shown, folder, status });
+    }
+    Ok(())
+}
+
 /// Runs a command to its end, and gives the listener each line that it prints.
-pub async fn run_showing(mut command: Command, listener: BuildListener<'_>) -> io::Result<ExitStatus> {
+async fn run_showing(mut command: Command, listener: BuildListener<'_>) -> io::Result<ExitStatus> {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let (sender, mut events) = mpsc::unbounded_channel();
     let stdout = forward(child.stdout.take(), BuildEvent::Status, sender.clone());

@@ -57,6 +57,18 @@ impl RealStack {
         &mut self.cli
     }
 
+    /// Has Pulumi's own generator write the SDKs of Terraform's providers to `sdks/NAME`.
+    pub fn generate_sdks(&self, providers: &[&str]) {
+        let language = self.project.case.language.name();
+        for name in providers {
+            let package = self.cli.terraform_provider(name);
+            let source = format!("{}@{}", package.base_name, package.base_version);
+            let out = format!("sdks/{name}");
+            let binary = package.binary.to_str().unwrap();
+            self.cli.run(["package", "gen-sdk", "--language", language, "--out", &out, &source, binary]).assert_ok();
+        }
+    }
+
     /// Runs `wardian adopt`, and gives what it printed.
     pub fn adopt(&self) -> String {
         Running::start(self.cli.command(Tools::wardian()).arg("adopt")).finish().assert_ok().text()

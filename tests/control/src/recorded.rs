@@ -31,6 +31,23 @@ impl Recorded {
         Self { stack }
     }
 
+    /// Deploys a program that prints a line of `inputs: `. Returns the recording, and that line.
+    pub fn deploy(&self) -> (PathBuf, String) {
+        let outcome = self.stack.cli.up();
+        outcome.assert_ok();
+        let line = outcome.text.lines().find_map(|line| Some(line[line.find("inputs: ")?..].to_owned()));
+        (self.last_recording(), line.unwrap_or_else(|| panic!("{outcome}")))
+    }
+
+    /// Requires a deployment's replay to print the same line, and to succeed.
+    #[track_caller]
+    pub fn assert_replays(&self, (recording, line): &(PathBuf, String), folder: &Path) {
+        let printed = self.replay(recording, folder).assert_ok().stdout;
+        for words in [line, "succeeds, as it did"] {
+            assert!(printed.contains(words), "{words:?} is not in:\n{printed}");
+        }
+    }
+
     pub fn last_recording(&self) -> PathBuf {
         let files = fs::read_dir(self.stack.cli.scratch("recordings")).unwrap();
         files.map(|file| file.unwrap().path()).max().expect("a run was recorded")
