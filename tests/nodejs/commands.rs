@@ -51,7 +51,7 @@ fn a_check_needs_no_edit_and_no_tool_and_says_that_types_are_not_checked() {
     assert_eq!(project_file(&cli), PROJECT_FILE);
 
     let built = wardian(&cli, &["build"]).assert_ok();
-    assert!(built.stdout.is_empty() && built.stderr.contains("the service cannot run it"), "{built}");
+    assert!(built.stdout.is_empty() && built.stderr.contains("no component of its own"), "{built}");
 }
 
 #[test]

@@ -93,7 +93,11 @@ async fn a_services_data_opens() {
     for release in releases() {
         let site = Site::default();
         copy(&release.join("data"), &site.data());
-        assert_serves(&Served::start_at(site, &["--retention", RETENTION]).url, &release).await;
+        assert_serves(
+            &Served::start_at(site, &["--retention", RETENTION, "--audit-retention", RETENTION]).url,
+            &release,
+        )
+        .await;
     }
 }
 
@@ -103,7 +107,7 @@ async fn a_clusters_database_opens() {
         let cluster = Cluster::start(Site::default());
         fs::copy(release.join("data/key"), cluster.site.data().join("key")).unwrap();
         let options = File::options().append(true).open(cluster.site.root().join("cluster.yaml"));
-        writeln!(options.unwrap(), "retention: {RETENTION}").unwrap();
+        writeln!(options.unwrap(), "retention: {RETENTION}\naudit-retention: {RETENTION}").unwrap();
         let mut restore = Command::new(server_program("pg_restore"));
         succeed(restore.args(["--dbname", &cluster.postgres.url()]).arg(release.join("cluster.dump")));
 

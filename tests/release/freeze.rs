@@ -90,9 +90,7 @@ async fn service(fixture: &Path) {
 
     served.process.signal("TERM");
     served.process.finish().assert_ok();
-    for part in ["records", "state"] {
-        copy(&served.site.data().join(part), &fixture.join("data").join(part));
-    }
+    copy(&served.site.data().join("records"), &fixture.join("data/records"));
     fs::copy(served.site.data().join("key"), fixture.join("data/key")).unwrap();
 
     let cluster = Cluster::start(served.site);

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::Value as Json;
 use wardian_project::ProjectFile;
-use wardian_project::config::{StackFile, ciphertext_of, full_key, text_of};
+use wardian_project::config::{StackFile, full_key, text_of};
 use wardian_project::input_file::InputError;
 use wardian_run::Settings;
 
@@ -34,7 +33,7 @@ impl Configuration {
         let mut configuration =
             Self { project: project.to_owned(), settings: BTreeMap::new(), file: StackFile::default() };
         if let Some(file) = file {
-            for (key, value) in file.defaults() {
+            for (key, value) in wardian_project::config::defaults(file.declarations()) {
                 configuration.set(key, text_of(value.clone()));
             }
         }
@@ -58,8 +57,7 @@ impl Configuration {
             if full_key.matches(':').count() != 1 {
                 return Err(InputError::new(path, format!("the key {key:?} is neither NAME nor NAMESPACE:NAME")));
             }
-            let mut open = |ciphertext: &str| passphrase.open(self.file.salt.as_deref(), ciphertext);
-            let setting = match decrypt(&mut value, &mut open) {
+            let setting = match passphrase.decrypt(self.file.salt.as_deref(), &mut value) {
                 Ok(false) => Setting::Plain(text_of(value)),
                 Ok(true) => Setting::Secret(text_of(value)),
                 Err(reason) => Setting::Unknown(reason),
@@ -122,22 +120,4 @@ impl Configuration {
     fn full_key(&self, key: &str) -> String {
         full_key(&self.project, key)
     }
-}
-
-/// Replaces each secret with its plain text, and says whether there were any. The YAML reader has bounded the depth.
-fn decrypt(value: &mut Json, open: &mut dyn FnMut(&str) -> Result<String, &'static str>) -> Result<bool, &'static str> {
-    if let Some(ciphertext) = ciphertext_of(value) {
-        *value = open(ciphertext)?.into();
-        return Ok(true);
-    }
-    let parts: Vec<&mut Json> = match value {
-        Json::Object(map) => map.values_mut().collect(),
-        Json::Array(items) => items.iter_mut().collect(),
-        _ => Vec::new(),
-    };
-    let mut has_secret = false;
-    for part in parts {
-        has_secret |= decrypt(part, open)?;
-    }
-    Ok(has_secret)
 }

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 
+use serde_json::Value as Json;
 use wardian_checkpoint::Cipher;
+use wardian_project::config::ciphertext_of;
 use wardian_project::input_file::{self, InputError};
 
 /// Decrypts secrets, if it has a passphrase. The default has no passphrase.
@@ -25,6 +27,25 @@ impl Passphrase {
             (None, None) => None,
         };
         Ok(Self { phrase, keys: HashMap::new() })
+    }
+
+    /// Replaces each secret in a value of a stack's file with its plain text, and says whether there were any. The YAML
+    /// reader has bounded the depth.
+    pub fn decrypt(&mut self, salt: Option<&str>, value: &mut Json) -> Result<bool, &'static str> {
+        if let Some(ciphertext) = ciphertext_of(value) {
+            *value = self.open(salt, ciphertext)?.into();
+            return Ok(true);
+        }
+        let parts: Vec<&mut Json> = match value {
+            Json::Object(map) => map.values_mut().collect(),
+            Json::Array(items) => items.iter_mut().collect(),
+            _ => Vec::new(),
+        };
+        let mut has_secret = false;
+        for part in parts {
+            has_secret |= self.decrypt(salt, part)?;
+        }
+        Ok(has_secret)
     }
 
     /// The plain text of a secret, or why it cannot be decrypted.

@@ -3,7 +3,7 @@
 //! The engine acts on keys that a newer Pulumi adds, so only the known keys are accepted.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use wardian_value::{Urn, Value};
 
 use crate::{Cipher, JsonError, read_value, secrets};
@@ -109,7 +109,6 @@ impl<'a> Import<'a> {
         let deployment = &mut export["deployment"];
         check_keys(deployment, DEPLOYMENT_KEYS)?;
         secrets::encrypt_all(deployment, cipher).map_err(|_| ImportError::UnreadableSecret)?;
-        deployment["secrets_providers"] = json!({"type": "passphrase", "state": {"salt": cipher.salt()}});
         Ok(Self { export, cipher })
     }
 
@@ -132,7 +131,7 @@ impl<'a> Import<'a> {
         extensions.into_iter().flat_map(|by_id| by_id.values()).map(check_extension)
     }
 
-    /// The file for `pulumi stack import`.
+    /// What [`State::parse`](crate::State::parse) reads.
     pub fn to_json(&self) -> String {
         self.export.to_string()
     }

@@ -1,4 +1,4 @@
-//! Changes the form of every secret in a piece of state.
+//! Changes the form of every secret in a piece of state that has been parsed.
 
 use serde_json::{Map, Value as Json};
 use wardian_proto::signature;
@@ -9,12 +9,7 @@ use crate::Cipher;
 #[derive(Debug, PartialEq, Eq)]
 pub struct UnreadableSecret;
 
-/// Decrypts each secret, into the form that `pulumi stack export --show-secrets` writes.
-pub fn decrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
-    replace_each(json, |secret| Ok(wrapped("plaintext", content(secret, cipher)?)))
-}
-
-/// Encrypts each secret, into the form that a checkpoint has.
+/// Encrypts each secret, into the form that a stored state has.
 pub fn encrypt_all(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
     replace_each(json, |secret| Ok(wrapped("ciphertext", cipher.encrypt(&content(secret, cipher)?))))
 }
@@ -30,16 +25,11 @@ pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), Unread
     })
 }
 
-/// Takes each secret out, and returns its value as JSON text.
-pub fn take_all(json: &mut Json, cipher: &Cipher) -> Result<Vec<String>, UnreadableSecret> {
-    let mut contents = Vec::new();
-    replace_each(json, |secret| {
-        let mut value = Json::Object(secret.clone());
-        unwrap_all(&mut value, Some(cipher))?;
-        contents.push(value.to_string());
-        Ok(Json::Null)
-    })?;
-    Ok(contents)
+/// The value that a ciphertext holds, as JSON text.
+pub fn value_of(ciphertext: &str, cipher: &Cipher) -> Result<String, UnreadableSecret> {
+    let mut value = wrapped("ciphertext", ciphertext.to_owned());
+    unwrap_all(&mut value, Some(cipher))?;
+    Ok(value.to_string())
 }
 
 fn replace_each(

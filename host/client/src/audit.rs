@@ -20,8 +20,8 @@ impl Client {
         self.audit(AuditRoute::Operator { tenant: tenant.unwrap_or_default().to_owned() }, after)
     }
 
-    /// Gives a consistent copy of the service's records in parts, as a SQLite database. It is whole only if no error
-    /// ends it.
+    /// Gives a backup in parts, for `wardian restore`. It has everything but the key, and is whole only if no error ends
+    /// it.
     pub fn backup(&self) -> Items<Vec<u8>> {
         let send = |client: Self, request| async move { client.operator().backup(request).await };
         let client = self.clone();

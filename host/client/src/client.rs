@@ -19,7 +19,7 @@ use crate::{ClientBuilder, Error, Items, Result};
 const MAX_MESSAGE_BYTES: usize = 32 << 20;
 
 /// The most that the service takes in one part of a file.
-const PART_BYTES: usize = 1 << 20;
+pub(crate) const PART_BYTES: usize = 1 << 20;
 
 /// Each page counts against the request rate, so they are larger than the service's default.
 const PAGE_SIZE: u32 = 250;

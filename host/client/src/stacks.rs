@@ -8,7 +8,9 @@ use futures::StreamExt;
 use crate::client::{download, parts};
 use crate::patience::RetryPolicy;
 use crate::submission::given_or_random;
-use crate::wire::{ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, RecoverRequest};
+use crate::wire::{
+    ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, RecoverRequest, RemoveStackRequest,
+};
 use crate::{Client, Items, Operation, Result, Stack, StackName};
 
 /// Whether an answer holds secrets in plain text.
@@ -112,7 +114,13 @@ impl Client {
 
     /// Gives a stack's state in parts, as `pulumi stack export` prints it. It is whole only if no error ends it.
     pub fn export_state(&self, stack: &StackName, secrets: Secrets) -> Items<Vec<u8>> {
-        let request = ExportStateRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
+        self.export_version(stack, 0, secrets)
+    }
+
+    /// Like [`export_state`](Self::export_state), for a former version. Versions count from 1 up to [`Stack::version`].
+    pub fn export_version(&self, stack: &StackName, version: u64, secrets: Secrets) -> Items<Vec<u8>> {
+        let show_secrets = secrets == Secrets::Shown;
+        let request = ExportStateRequest { stack: Some(stack.clone()), show_secrets, version };
         let send = |client: Self, request| async move { client.stacks().export_state(request).await };
         let client = self.clone();
         download(async move { client.call(RetryPolicy::Safe, request, send).await })
@@ -129,7 +137,16 @@ impl Client {
         .await
     }
 
-    /// Queues an operation that clears a stale lock, settles the pending steps, and refreshes the stack.
+    /// Removes a stack that has no resource, with its former states.
+    ///
+    /// It is repeated only when rate limited, since a second try would get `NotFound` if the first had succeeded.
+    pub async fn remove_stack(&self, stack: &StackName) -> Result<()> {
+        let request = RemoveStackRequest { stack: Some(stack.clone()) };
+        let send = |client: Self, request| async move { client.stacks().remove_stack(request).await };
+        self.call(RetryPolicy::OnlyIfRefused, request, send).await.map(drop)
+    }
+
+    /// Queues an operation that settles the pending steps, and refreshes the stack.
     pub async fn recover(&self, recovery: &Recovery) -> Result<Operation> {
         let idempotency_key = given_or_random(&recovery.0.idempotency_key)?;
         let request = RecoverRequest { idempotency_key, ..recovery.0.clone() };

@@ -26,12 +26,12 @@ use crate::{Client, Error, ErrorKind, Kind, Operation, Result, StackName};
 pub struct Submission(SubmitRequest);
 
 impl Submission {
-    /// Plans what the program with this digest would change. The first preview or up creates the stack.
+    /// Plans what the program with this digest would change.
     pub fn preview(stack: StackName, component: impl Into<String>) -> Self {
         Self::new(Kind::Preview, stack).component(component)
     }
 
-    /// Deploys the program with this digest, and deletes what it no longer declares.
+    /// Deploys the program with this digest, and deletes what it no longer declares. The first up creates the stack.
     pub fn up(stack: StackName, component: impl Into<String>) -> Self {
         Self::new(Kind::Up, stack).component(component)
     }
@@ -84,6 +84,19 @@ impl Submission {
     pub fn approve(mut self, preview: impl Into<String>) -> Self {
         self.0.approved_preview = preview.into();
         self
+    }
+
+    /// Stops an up before it deletes or replaces anything. It then ends as denied, with
+    /// [`Operation::needs_confirmation`], and its planned steps say what it would remove.
+    pub fn confirm_removals(mut self) -> Self {
+        self.0.confirm_removals = true;
+        self
+    }
+
+    /// Like [`confirm_removals`](Self::confirm_removals), but allows what the up with this ID stopped short of.
+    pub fn confirm(mut self, up: impl Into<String>) -> Self {
+        self.0.confirmed_up = up.into();
+        self.confirm_removals()
     }
 
     /// Makes every submission with this key, from any process, the same operation. Without one, each call of

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::patience::RetryPolicy;
-use crate::wire::{GetTenantRequest, ListTenantsRequest, PutTenantRequest, SetCredentialsRequest};
+use crate::wire::{GetTenantRequest, ListTenantsRequest, PutTenantRequest, RemoveTenantRequest, SetCredentialsRequest};
 use crate::{Client, Items, Result, Tenant};
 
 /// Changes to the environment variables that a tenant's providers get, for [`Client::set_credentials`]. `Debug` leaves
@@ -24,6 +24,12 @@ impl CredentialChanges {
         self
     }
 
+    /// Sets a variable to the path of a file with this text, which providers can read and programs cannot.
+    pub fn set_file(mut self, variable: impl Into<String>, text: impl Into<String>) -> Self {
+        self.0.set_files.insert(variable.into(), text.into());
+        self
+    }
+
     /// Removes a variable, which must be set.
     pub fn remove(mut self, variable: impl Into<String>) -> Self {
         self.0.remove.push(variable.into());
@@ -34,7 +40,8 @@ impl CredentialChanges {
 impl fmt::Debug for CredentialChanges {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("CredentialChanges");
-        fields.field("set", &self.0.set.keys()).field("remove", &self.0.remove).finish()
+        fields.field("set", &self.0.set.keys()).field("set_files", &self.0.set_files.keys());
+        fields.field("remove", &self.0.remove).finish()
     }
 }
 
@@ -62,6 +69,15 @@ impl Client {
             let page = client.call(RetryPolicy::Safe, request, send).await?;
             Ok((page.tenants, page.next_page))
         })
+    }
+
+    /// Removes a tenant whose stacks have no resource, with its tokens and all that it has stored. Its audit records stay.
+    ///
+    /// It is repeated only when rate limited, since a second try would get `NotFound` if the first had succeeded.
+    pub async fn remove_tenant(&self, name: &str) -> Result<()> {
+        let request = RemoveTenantRequest { name: name.to_owned() };
+        let send = |client: Self, request| async move { client.operator().remove_tenant(request).await };
+        self.call(RetryPolicy::OnlyIfRefused, request, send).await.map(drop)
     }
 
     /// Changes a tenant's credentials, and keeps those that are not named. No call reads their values back.

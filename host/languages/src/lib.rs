@@ -16,7 +16,7 @@ pub use self::choice::{ChoiceError, language_from_files, language_of};
 use self::rust::Rust;
 
 /// Where the evidence for several is equally weak, the first is chosen.
-const LANGUAGES: [&dyn Language; 3] = [&Rust, &Python, &Nodejs];
+pub const LANGUAGES: [&dyn Language; 3] = [&Rust, &Python, &Nodejs];
 
 /// The fallback for a project that no language recognises. Its errors then say which file is missing.
 pub const DEFAULT: &dyn Language = &Rust;

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use wardian_project::input_file::InputError;
-use wardian_project::{LanguageError, OptionError, PolicyError};
-use wardian_runtimes::RuntimeError;
+use wardian_project::{LanguageError, OptionError};
 use wardian_runtimes::tools::InstallError;
 
 /// Each message is complete, so no variant has a `source()`.
@@ -37,10 +36,6 @@ pub enum NodeError {
     Input(#[from] InputError),
     #[error(transparent)]
     Option(#[from] OptionError),
-    #[error(transparent)]
-    Policy(#[from] PolicyError),
-    #[error(transparent)]
-    Runtime(#[from] RuntimeError),
 }
 
 impl From<NodeError> for LanguageError {

@@ -5,8 +5,8 @@ use std::env;
 use async_trait::async_trait;
 use wardian_project::doctor::Finding;
 use wardian_project::{
-    BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreted, Language, LanguageError, LanguageName,
-    Plugin, Program, Project, SourceFiles, Tool, Toolchain, operators_policy,
+    BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreter, Language, LanguageError, LanguageName,
+    LanguageRuntime, Plugin, Program, Project, Shipment, Tool, Toolchain, operators_policy,
 };
 use wardian_report::Vocabulary;
 use wardian_runtimes::{COMPONENT, Runtime, tools};
@@ -34,7 +34,11 @@ impl Language for Nodejs {
     }
 
     async fn build(&self, project: &Project, listener: BuildListener<'_>) -> Result<Program, LanguageError> {
-        Ok(program(project, listener).await?)
+        let Shipment { source_root, beside, settings, .. } = self.shipment(project)?;
+        if let Some(warning) = node_options_warning(&env::var("NODE_OPTIONS").unwrap_or_default()) {
+            listener(BuildEvent::Diagnostic(warning));
+        }
+        Ok(Program::interpreted(project, self.runtime(listener).await?, source_root, beside, settings))
     }
 
     async fn install(&self, project: &Project, _: Install, listener: BuildListener<'_>) -> Result<(), LanguageError> {
@@ -68,6 +72,10 @@ impl Language for Nodejs {
     }
 
     fn toolchain(&self) -> Option<&dyn Toolchain> {
+        Some(self)
+    }
+
+    fn interpreter(&self) -> Option<&dyn Interpreter> {
         Some(self)
     }
 }
@@ -104,23 +112,27 @@ impl Toolchain for Nodejs {
     }
 }
 
-async fn program(project: &Project, listener: BuildListener<'_>) -> Result<Program, NodeError> {
-    let node = NodeProject::open(project)?;
-    let settings = node.settings()?;
-    node.require_sdk()?;
-    let code = code::outside_project(&node, operators_policy()?.as_ref(), env::home_dir().as_deref());
-    if let Some(warning) = node_options_warning(&env::var("NODE_OPTIONS").unwrap_or_default()) {
-        listener(BuildEvent::Diagnostic(warning));
+#[async_trait]
+impl Interpreter for Nodejs {
+    /// Node finds a package by going up from the file that imports it, so all code keeps its place.
+    fn shipment(&self, project: &Project) -> Result<Shipment, LanguageError> {
+        let node = NodeProject::open(project)?;
+        let settings = node.settings()?;
+        node.require_sdk()?;
+        let policy = operators_policy().map_err(LanguageError::new)?;
+        let beside = code::outside_project(&node, policy.as_ref(), env::home_dir().as_deref());
+        Ok(Shipment { source_root: node.source_root().to_owned(), beside, settings, ..Shipment::default() })
     }
-    let runtime_directory = RUNTIME.find_or_build(listener).await?;
-    Ok(Program {
-        component: runtime_directory.join(COMPONENT),
-        files: SourceFiles { root: node.source_root().to_owned(), is_prebuilt: false },
-        entry: project.program_directory().to_owned(),
-        vocabulary: &Vocabulary::NODEJS,
-        variables: VARIABLES,
-        interpreted: Some(Interpreted { runtime_directory, code, settings }),
-    })
+
+    async fn runtime(&self, listener: BuildListener<'_>) -> Result<LanguageRuntime, LanguageError> {
+        let directory = RUNTIME.find_or_build(listener).await.map_err(LanguageError::new)?;
+        Ok(LanguageRuntime {
+            component: directory.join(COMPONENT),
+            directory,
+            vocabulary: &Vocabulary::NODEJS,
+            variables: VARIABLES,
+        })
+    }
 }
 
 /// Editors and CI services set `NODE_OPTIONS` for every Node process, so what it asks for is not an error.

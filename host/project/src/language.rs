@@ -47,6 +47,45 @@ pub trait Language: Sync {
 
     /// `None` if the language needs no tools on the user's machine.
     fn toolchain(&self) -> Option<&dyn Toolchain>;
+
+    /// `None` if the language's programs are components of their own.
+    fn interpreter(&self) -> Option<&dyn Interpreter> {
+        None
+    }
+}
+
+/// An interpreted language, for a program that runs on another machine than its project is on.
+#[async_trait]
+pub trait Interpreter: Sync {
+    /// What the project's machine has to send.
+    fn shipment(&self, project: &Project) -> Result<Shipment, LanguageError>;
+
+    /// What the other machine brings itself. It is built if it is not installed.
+    async fn runtime(&self, listener: BuildListener<'_>) -> Result<LanguageRuntime, LanguageError>;
+}
+
+/// All that an interpreted program needs besides its project's folder and its runtime. Every path is real.
+#[derive(Clone, Debug, Default)]
+pub struct Shipment {
+    /// The folder that the paths in the program's sites are relative to.
+    pub source_root: PathBuf,
+    /// Code outside the project that must keep its place relative to the project.
+    pub beside: Vec<PathBuf>,
+    /// Code that may be put anywhere, since the runtime finds it through `settings`.
+    pub apart: Vec<PathBuf>,
+    /// Files and folders among the code that are of no use elsewhere.
+    pub skipped: Vec<PathBuf>,
+    /// As [`Interpreted::settings`].
+    pub settings: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct LanguageRuntime {
+    pub component: PathBuf,
+    /// The runtime's own files, which the guest sees as `/.wardian`.
+    pub directory: PathBuf,
+    pub vocabulary: &'static Vocabulary,
+    pub variables: DefaultVariables,
 }
 
 /// What a project's files say of its being in one language, from the weakest to the strongest.
@@ -123,6 +162,24 @@ impl Interpreted {
 }
 
 impl Program {
+    /// A project's program, as its language's runtime runs it on this machine.
+    pub fn interpreted(
+        project: &Project,
+        runtime: LanguageRuntime,
+        source_root: PathBuf,
+        code: Vec<PathBuf>,
+        settings: BTreeMap<String, String>,
+    ) -> Self {
+        Self {
+            component: runtime.component,
+            files: SourceFiles { root: source_root, is_prebuilt: false },
+            entry: project.program_directory().to_owned(),
+            vocabulary: runtime.vocabulary,
+            variables: runtime.variables,
+            interpreted: Some(Interpreted { runtime_directory: runtime.directory, code, settings }),
+        }
+    }
+
     /// A component that was built elsewhere, to be run as the project's program. It is assumed to use Rust's SDK.
     pub fn prebuilt(project: &Project, component: PathBuf, source_root: PathBuf) -> Self {
         Self {

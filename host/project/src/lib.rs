@@ -17,8 +17,8 @@ mod template;
 pub use adoption::{Adoption, AdoptionError};
 pub use cache::cache_dir;
 pub use language::{
-    BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreted, Language, LanguageError, Program,
-    SourceFiles, Tool, Toolchain,
+    BuildEvent, BuildListener, Dependency, Evidence, Install, Interpreted, Interpreter, Language, LanguageError,
+    LanguageRuntime, Program, Shipment, SourceFiles, Tool, Toolchain,
 };
 pub use options::{
     LanguageName, OptionError, Options, PermissionsError, PolicyError, RecordOptions, operators_policy, settings_file,

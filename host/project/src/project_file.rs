@@ -181,15 +181,9 @@ impl ProjectFile {
         self.config.as_object().into_iter().flat_map(Map::keys).map(String::as_str)
     }
 
-    /// The declared keys that have a default, each with its value.
-    pub fn defaults(&self) -> impl Iterator<Item = (&str, &Json)> {
-        self.config.as_object().into_iter().flatten().filter_map(|(key, declaration)| {
-            let value = match declaration {
-                Json::Object(fields) => fields.get("default").or(fields.get("value"))?,
-                shorthand => shorthand,
-            };
-            if value.is_null() { None } else { Some((key.as_str(), value)) }
-        })
+    /// The key `config` as it is in the file, for [`defaults`](crate::config::defaults).
+    pub fn declarations(&self) -> &Json {
+        &self.config
     }
 
     fn invalid(&self, problem: impl ToString) -> InputError {

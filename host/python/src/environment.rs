@@ -79,12 +79,15 @@ impl Environment {
 
 /// The paths that the `.pth` files in a folder name. A comment or an `import` gives one that does not exist.
 pub(crate) fn linked_from(site: &Path) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for file in children(site).iter().filter(|path| path.extension().is_some_and(|extension| extension == "pth")) {
-        let text = input_file::text(file).unwrap_or_default();
-        paths.extend(text.lines().map(|line| site.join(line.trim_end())));
+    children(site).iter().flat_map(|file| linked_by(file)).map(|line| site.join(line)).collect()
+}
+
+/// The lines of a file, if it is a `.pth` file.
+pub(crate) fn linked_by(file: &Path) -> Vec<String> {
+    if file.extension().is_none_or(|extension| extension != "pth") {
+        return Vec::new();
     }
-    paths
+    input_file::text(file).unwrap_or_default().lines().map(|line| line.trim_end().to_owned()).collect()
 }
 
 /// Reads `3.11`, `3.11.7` or `3.13t`.

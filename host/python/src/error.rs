@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use wardian_project::input_file::InputError;
-use wardian_project::{LanguageError, OptionError, PolicyError};
-use wardian_runtimes::RuntimeError;
+use wardian_project::{LanguageError, OptionError};
 use wardian_runtimes::tools::InstallError;
 
 /// Each message is complete, so no variant has a `source()`.
@@ -40,10 +39,6 @@ pub enum PythonError {
     Input(#[from] InputError),
     #[error(transparent)]
     Option(#[from] OptionError),
-    #[error(transparent)]
-    Policy(#[from] PolicyError),
-    #[error(transparent)]
-    Runtime(#[from] RuntimeError),
 }
 
 impl From<PythonError> for LanguageError {

@@ -3,8 +3,8 @@
 use async_trait::async_trait;
 use wardian_project::doctor::Finding;
 use wardian_project::{
-    BuildListener, Dependency, Evidence, Install, Interpreted, Language, LanguageError, LanguageName, Plugin, Program,
-    Project, SourceFiles, Tool, Toolchain, operators_policy,
+    BuildListener, Dependency, Evidence, Install, Interpreter, Language, LanguageError, LanguageName, LanguageRuntime,
+    Plugin, Program, Project, Shipment, Tool, Toolchain, operators_policy,
 };
 use wardian_report::Vocabulary;
 use wardian_runtimes::{COMPONENT, Runtime, tools};
@@ -13,7 +13,7 @@ use crate::installer::{self, Installer};
 use crate::machine::Variables;
 use crate::project::{self, PythonProject};
 use crate::variables::VARIABLES;
-use crate::{PythonError, code, installed, new};
+use crate::{PythonError, code, installed, new, shipment};
 
 pub const RUNTIME: Runtime = Runtime { name: "python", title: "Python", build_tools: &["bash", "cargo", "python3"] };
 
@@ -31,7 +31,13 @@ impl Language for Python {
     }
 
     async fn build(&self, project: &Project, listener: BuildListener<'_>) -> Result<Program, LanguageError> {
-        Ok(program(project, listener).await?)
+        let python = open(project)?;
+        let environment = python.usable_environment()?;
+        let distributions = installed::distributions(&environment);
+        let settings = python.settings(&environment, &distributions);
+        let policy = operators_policy().map_err(LanguageError::new)?;
+        let code = code::outside_project(&python, &environment, &distributions, policy.as_ref());
+        Ok(Program::interpreted(project, self.runtime(listener).await?, python.source_root(), code, settings))
     }
 
     async fn install(&self, project: &Project, _: Install, listener: BuildListener<'_>) -> Result<(), LanguageError> {
@@ -55,6 +61,10 @@ impl Language for Python {
     }
 
     fn toolchain(&self) -> Option<&dyn Toolchain> {
+        Some(self)
+    }
+
+    fn interpreter(&self) -> Option<&dyn Interpreter> {
         Some(self)
     }
 }
@@ -93,19 +103,20 @@ fn open(project: &Project) -> Result<PythonProject<'_>, PythonError> {
     PythonProject::open(project, Variables::of_process())
 }
 
-async fn program(project: &Project, listener: BuildListener<'_>) -> Result<Program, PythonError> {
-    let python = open(project)?;
-    let environment = python.usable_environment()?;
-    let distributions = installed::distributions(&environment);
-    let settings = python.settings(&environment, &distributions);
-    let code = code::outside_project(&python, &environment, &distributions, operators_policy()?.as_ref());
-    let runtime_directory = RUNTIME.find_or_build(listener).await?;
-    Ok(Program {
-        component: runtime_directory.join(COMPONENT),
-        files: SourceFiles { root: python.source_root(), is_prebuilt: false },
-        entry: project.program_directory().to_owned(),
-        vocabulary: &Vocabulary::PYTHON,
-        variables: VARIABLES,
-        interpreted: Some(Interpreted { runtime_directory, code, settings }),
-    })
+#[async_trait]
+impl Interpreter for Python {
+    fn shipment(&self, project: &Project) -> Result<Shipment, LanguageError> {
+        let policy = operators_policy().map_err(LanguageError::new)?;
+        Ok(shipment::of(&open(project)?, policy.as_ref())?)
+    }
+
+    async fn runtime(&self, listener: BuildListener<'_>) -> Result<LanguageRuntime, LanguageError> {
+        let directory = RUNTIME.find_or_build(listener).await.map_err(LanguageError::new)?;
+        Ok(LanguageRuntime {
+            component: directory.join(COMPONENT),
+            directory,
+            vocabulary: &Vocabulary::PYTHON,
+            variables: VARIABLES,
+        })
+    }
 }

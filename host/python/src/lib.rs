@@ -14,6 +14,7 @@ mod new;
 mod options;
 mod poetry;
 mod project;
+mod shipment;
 #[cfg(test)]
 mod tests;
 mod variables;

@@ -98,9 +98,9 @@ impl<'a> PythonProject<'a> {
         if program.starts_with(root) { root.to_owned() } else { program.to_owned() }
     }
 
-    /// What the runtime reads through `interpreter.setting`. A NUL ends each entry of a list.
+    /// What the runtime reads through `interpreter.setting`.
     pub fn settings(&self, environment: &Environment, distributions: &[Distribution]) -> BTreeMap<String, String> {
-        let list = |paths: &[PathBuf]| Some(paths.iter().map(|path| format!("{}\0", path.display())).collect());
+        let list = |paths: &[PathBuf]| Some(list(paths));
         let path = |path: &PathBuf| Some(path.display().to_string());
         let has_pydantic_core = installed::version_of(distributions, "pydantic_core").is_some();
         let settings: [(&str, Option<String>); _] = [
@@ -122,6 +122,11 @@ impl<'a> PythonProject<'a> {
         ];
         settings.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect()
     }
+}
+
+/// Paths as a setting, in which a NUL ends each entry.
+pub(crate) fn list(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| format!("{}\0", path.display())).collect()
 }
 
 /// What the project's files say of its being a Python project.

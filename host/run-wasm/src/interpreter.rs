@@ -24,8 +24,9 @@ pub struct Interpreter {
     pub code: Vec<PathBuf>,
     /// Wardian's cache folder. With `None`, no bytecode is kept.
     pub cache_directory: Option<PathBuf>,
-    /// Runs of one job that follow each other get the same scratch path, so that their requests can be compared.
-    scratch_name: String,
+    /// Where the scratch folder is made. Runs of one job that follow each other get the same path, so that their
+    /// requests can be compared.
+    pub scratch: PathBuf,
 }
 
 /// What one run gets from its [`Interpreter`].
@@ -46,7 +47,7 @@ impl Interpreter {
             runtime_directory: interpreted.runtime_directory.clone(),
             code: interpreted.code.clone(),
             cache_directory: wardian_project::cache_dir(),
-            scratch_name: format!("wardian-scratch-{:016x}", RandomState::new().hash_one(())),
+            scratch: std::env::temp_dir().join(format!("wardian-scratch-{:016x}", RandomState::new().hash_one(()))),
         }
     }
 
@@ -73,9 +74,9 @@ impl Interpreter {
     }
 
     fn create_scratch(&self) -> Result<TempDir, ScratchError> {
-        let parent = std::env::temp_dir().canonicalize()?;
+        let parent = self.scratch.parent().unwrap_or(&self.scratch).canonicalize()?;
         let mut builder = tempfile::Builder::new();
-        builder.prefix(&self.scratch_name).permissions(Permissions::from_mode(0o700));
+        builder.prefix(self.scratch.file_name().unwrap_or_default()).permissions(Permissions::from_mode(0o700));
         // The job's own name is taken while another of its runs is under way.
         Ok(builder.clone().rand_bytes(0).tempdir_in(&parent).or_else(|_| builder.tempdir_in(&parent))?)
     }

@@ -5,6 +5,10 @@ use std::sync::Arc;
 
 use crate::RunningOperation;
 
+/// The `op` of a refresh's step that has found its resource changed, and of one that has found it deleted.
+pub const DRIFT: &str = "drift";
+pub const GONE: &str = "gone";
+
 /// The Pulumi CLI, or a mock in its place.
 #[tonic::async_trait]
 pub trait Engine: Send + Sync + 'static {
@@ -19,6 +23,8 @@ pub struct EngineResult {
     pub succeeded: bool,
     /// Whether the engine was killed, and so may have left steps half done.
     pub was_killed: bool,
+    /// Which cap the engine was killed at, in words, if it was.
+    pub exceeded: Option<String>,
     /// The first error that the engine gave.
     pub error: Option<String>,
     /// Why a mandatory policy or the approved plan stopped the engine, if either did.
@@ -26,11 +32,13 @@ pub struct EngineResult {
     /// How many steps the engine made, by their `op`.
     pub changes: BTreeMap<String, u32>,
     /// What a preview planned.
-    pub plan: Option<Vec<u8>>,
+    pub plan: Option<String>,
+    /// Whether a preview migrates the state, which no plan can describe.
+    pub cannot_save_plan: bool,
 }
 
 /// Something that has happened in an operation.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum OperationEvent {
     Step(EngineStep),
     Log {
@@ -47,7 +55,7 @@ pub enum OperationEvent {
 }
 
 /// Something that was refused, with the setting and the entry that would allow it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct DenialRecord {
     pub grant: &'static str,
     pub entry: String,
@@ -61,7 +69,7 @@ impl From<&wardian_grants::Denial> for DenialRecord {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct EngineStep {
     pub op: String,
     pub urn: String,
@@ -71,7 +79,7 @@ pub struct EngineStep {
     pub changed: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum StepStatus {
     Planned,
     Started,
@@ -79,7 +87,7 @@ pub enum StepStatus {
     Failed,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum LogSeverity {
     Info,
     Warning,

@@ -4,8 +4,7 @@
 
 mod accept;
 mod authorizer;
-mod backend_proxy;
-mod checkpoint_guard;
+mod backend;
 mod cli;
 mod confine;
 mod egress;
@@ -13,27 +12,29 @@ mod engine;
 mod operation;
 mod outcome;
 mod path_policy;
+mod project;
 mod sanitizer;
 mod spec;
 mod stop;
 mod untrusted;
+mod upstream_proxy;
 
 pub use authorizer::check_config_key;
-pub use backend_proxy::BackendProxy;
-pub use checkpoint_guard::CheckpointGuard;
+pub use backend::{Fenced, JournalBatch, MAX_STATE_BYTES, StateStore};
 pub use cli::{Cli, CliSettings, is_reserved_variable};
-pub use confine::{Confinement, supervise};
-pub use engine::{DenialRecord, Engine, EngineResult, EngineStep, LogSeverity, OperationEvent, StepStatus};
+pub use confine::{Cap, Capped, Caps, Cgroups, Confinement, supervise};
+pub use engine::{
+    DRIFT, DenialRecord, Engine, EngineResult, EngineStep, GONE, LogSeverity, OperationEvent, StepStatus,
+};
 pub use operation::RunningOperation;
 pub use outcome::{OperationOutcome, OperationVerdict};
 pub use path_policy::PathPolicy;
+pub use project::CheckedOutProject;
 pub use sanitizer::Sanitizer;
-pub use spec::{
-    EffectivePermissions, NetworkAccess, ORGANIZATION, OperationAction, OperationSpec, StackName, StateAccess,
-    TenantKeys,
-};
+pub use spec::{EffectivePermissions, NetworkAccess, ORGANIZATION, OperationAction, OperationSpec, StackName};
 pub use stop::StopSignal;
 pub use untrusted::read_untrusted;
+pub use upstream_proxy::UpstreamProxy;
 
 /// Returns `bytes` random bytes in hexadecimal, which takes two digits for each.
 ///

@@ -1,10 +1,12 @@
 //! An operation under way, and the guests that it runs.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
+use wardian_checkpoint::State;
 use wardian_engine_grpc::{Callbacks, Link};
 use wardian_grants::{Limit, OptionSource, Pool, Withheld};
 use wardian_report::{Report, Vertex, VertexState, WaitGraph};
@@ -15,7 +17,7 @@ use wardian_sandbox::CompiledComponent;
 use crate::authorizer::TenantAuthorizer;
 use crate::{
     DenialRecord, Engine, ORGANIZATION, OperationAction, OperationEvent, OperationOutcome, OperationSpec, Sanitizer,
-    StopSignal,
+    StopSignal, random_hex,
 };
 
 /// How many reports and denials an operation keeps.
@@ -28,13 +30,17 @@ pub struct RunningOperation {
     pub spec: OperationSpec,
     pub stop: StopSignal,
     pub(crate) authorizer: Arc<TenantAuthorizer>,
-    sanitizer: Sanitizer,
+    pub(crate) sanitizer: Sanitizer,
+    /// What the engine gives its backend.
+    pub(crate) backend_token: String,
+    /// The state that the next update starts from. A recovery's import replaces it.
+    state: Mutex<Arc<State>>,
     /// The program and the plugins share one `limits.memory`.
     pool: Pool,
     events: mpsc::Sender<OperationEvent>,
     runs: TaskTracker,
     /// Cancelled once the engine is gone.
-    ended: CancellationToken,
+    pub(crate) ended: CancellationToken,
     findings: Mutex<Findings>,
 }
 
@@ -43,17 +49,23 @@ pub(crate) struct Findings {
     /// Each report with its rendered text.
     pub reports: Vec<(Report, String)>,
     pub denials: Vec<DenialRecord>,
+    pub unconfirmed: BTreeSet<String>,
     program: Option<Inspector>,
 }
 
 impl RunningOperation {
     /// Every event is sanitized before it is sent to `events`.
     pub fn new(spec: OperationSpec, stop: StopSignal, events: mpsc::Sender<OperationEvent>) -> Arc<Self> {
-        let hidden = spec.secrets.values().chain(spec.credentials.values()).chain([&spec.keys.passphrase]);
-        let sanitizer = Sanitizer::new(hidden.chain(&spec.state.secret()));
+        let backend_token = random_hex(24);
+        let credentials = spec.credentials.values().chain(spec.credential_files.values());
+        let sanitizer = Sanitizer::new(spec.secrets.values().chain(credentials).chain([&backend_token]));
         let config_keys = spec.config.keys().chain(spec.secrets.keys()).cloned().collect();
-        let authorizer = Arc::new(TenantAuthorizer { grants: spec.permissions.grants.clone(), config_keys });
+        let of_tenant = &spec.permissions.grants;
+        let grants = spec.project.as_ref().map_or_else(|| of_tenant.clone(), |project| project.grants(of_tenant));
+        let authorizer = Arc::new(TenantAuthorizer { grants, config_keys });
         Arc::new(Self {
+            state: Mutex::new(Arc::clone(&spec.state)),
+            backend_token,
             spec,
             stop,
             authorizer,
@@ -76,7 +88,8 @@ impl RunningOperation {
         self.runs.close();
         self.runs.wait().await;
         let findings = std::mem::take(&mut *self.findings());
-        let outcome = OperationOutcome::of(result, findings, &self.stop);
+        let is_preview = matches!(self.spec.action, OperationAction::Preview);
+        let outcome = OperationOutcome::of(result, findings, &self.stop, is_preview);
         OperationOutcome { message: self.sanitizer.text(&outcome.message), ..outcome }
     }
 
@@ -98,7 +111,7 @@ impl RunningOperation {
         link: Arc<dyn Link>,
         callbacks: &Callbacks,
     ) -> Option<Outcome> {
-        let OperationSpec { stack, action, program, config, secrets, .. } = &self.spec;
+        let OperationSpec { stack, action, program, project, config, secrets, .. } = &self.spec;
         let settings = Settings {
             organization: ORGANIZATION.into(),
             project: stack.project().into(),
@@ -109,12 +122,16 @@ impl RunningOperation {
             has_real_engine: true,
             ..Settings::default()
         };
+        let job = match project {
+            Some(project) => project.job(settings),
+            None => Job { settings, ..Job::default() },
+        };
         // The engine drops its call when it is interrupted or gives up. The run goes on until it has reported.
         let cancellation = self.ended.child_token();
         let cancel_on_drop = cancellation.clone().drop_guard();
         let control = Control::new(cancellation);
         self.findings().program = Some(control.inspector());
-        let outcome = self.run(program.as_ref()?, settings, link, callbacks, control).await;
+        let outcome = self.run(program.as_ref()?, job, link, callbacks, control).await;
         cancel_on_drop.disarm();
         Some(outcome)
     }
@@ -123,16 +140,17 @@ impl RunningOperation {
     pub(crate) async fn run(
         self: &Arc<Self>,
         program: &CompiledComponent,
-        settings: Settings,
+        job: Job,
         link: Arc<dyn Link>,
         callbacks: &Callbacks,
         control: Control,
     ) -> Outcome {
-        let OperationSpec { permissions, credentials, withheld_secrets, .. } = &self.spec;
-        let mut environment = permissions.grants.environment(permissions.environment.iter().chain(credentials));
+        let OperationSpec { permissions, credentials, credential_files, withheld_secrets, .. } = &self.spec;
+        let grants = self.authorizer.grants.clone();
+        let mut environment = grants.environment(permissions.environment.iter().chain(credentials));
         let mut withheld_secrets = withheld_secrets.clone();
         if let Some(withheld) = &mut withheld_secrets {
-            for (name, value) in credentials {
+            for (name, value) in credentials.iter().chain(credential_files) {
                 // A provider may repeat the credentials that it was started with.
                 withheld.push(serde_json::json!(value).to_string());
                 if environment.granted.remove(name).is_some() {
@@ -142,11 +160,11 @@ impl RunningOperation {
         }
         let pool = self.pool.clone();
         let job = Job {
-            settings: Settings { environment, withheld_secrets, limits: permissions.limits, pool, ..settings },
-            grants: permissions.grants.clone(),
+            settings: Settings { environment, withheld_secrets, limits: permissions.limits, pool, ..job.settings },
+            grants,
             authorizer: Some(self.authorizer.clone()),
             for_tenant: true,
-            ..Job::default()
+            ..job
         };
         let operation = Arc::clone(self);
         let program = program.clone();
@@ -195,10 +213,39 @@ impl RunningOperation {
         }
     }
 
+    /// Notes resources that the up would remove, and may not.
+    pub(crate) fn record_unconfirmed(&self, urns: impl IntoIterator<Item = String>) {
+        self.findings().unconfirmed.extend(urns);
+    }
+
+    pub(crate) fn needs_confirmation(&self) -> bool {
+        !self.findings().unconfirmed.is_empty()
+    }
+
+    /// Forgets the reports of a run that is followed by another of the same program.
+    pub(crate) fn forget_reports(&self) {
+        self.findings().reports.clear();
+    }
+
     /// Sanitizes an event, and sends it.
     pub async fn emit(&self, event: OperationEvent) {
-        // Once the operation has ended, nobody listens.
-        let _ = self.events.send(self.sanitizer.event(event)).await;
+        for event in self.sanitizer.event(event) {
+            // Once the operation has ended, nobody listens.
+            let _ = self.events.send(event).await;
+        }
+    }
+
+    /// Like [`RunningOperation::emit`], for a thread that may block.
+    pub(crate) fn emit_blocking(&self, event: OperationEvent) {
+        tokio::runtime::Handle::current().block_on(self.emit(event));
+    }
+
+    pub(crate) fn state(&self) -> Arc<State> {
+        Arc::clone(&self.state.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn set_state(&self, state: Arc<State>) {
+        *self.state.lock().unwrap_or_else(PoisonError::into_inner) = state;
     }
 
     /// What the program is waiting for.

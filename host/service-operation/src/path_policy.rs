@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::EffectivePermissions;
 use crate::confine::JailView;
 
+pub(crate) const TERRAFORM_PROVIDERS: &str = "dynamic_tf_plugins";
+
 /// All of the paths are absolute.
 #[derive(Debug, Clone)]
 pub struct PathPolicy {
@@ -26,8 +28,9 @@ impl PathPolicy {
     }
 
     /// Refuses permissions that would show a tenant a private path, or let it change a path that all engines use.
-    pub fn check_permissions(&self, EffectivePermissions { grants, .. }: &EffectivePermissions) -> Result<(), String> {
-        for path in grants.read.iter().chain(&grants.write) {
+    pub fn check_permissions(&self, permissions: &EffectivePermissions) -> Result<(), String> {
+        let EffectivePermissions { grants, engine_read, .. } = permissions;
+        for path in grants.read.iter().chain(&grants.write).chain(engine_read) {
             self.check_hidden(path)?;
         }
         match self.common().find(|common| grants.write.iter().any(|path| JailView::overlap(path, common))) {
@@ -38,8 +41,14 @@ impl PathPolicy {
         }
     }
 
+    /// Where Pulumi's bridge to Terraform keeps the providers that it has fetched, in the same Pulumi home.
+    pub(crate) fn terraform_providers(&self) -> PathBuf {
+        self.plugins.with_file_name(TERRAFORM_PROVIDERS)
+    }
+
     fn common(&self) -> impl Iterator<Item = PathBuf> {
-        JailView::system().chain(self.shared.iter().chain([&self.plugins]).cloned())
+        let caches = [self.plugins.clone(), self.terraform_providers()];
+        JailView::system().chain(self.shared.clone()).chain(caches)
     }
 
     fn check_hidden(&self, visible: &Path) -> Result<(), String> {

@@ -1,5 +1,6 @@
 //! Makes text fit to be stored and shown: masks its secrets, and clips it to a bounded size.
 
+use wardian_checkpoint::FinishedStep;
 use wardian_run::Masker;
 
 use crate::{DenialRecord, EngineStep, OperationEvent};
@@ -21,7 +22,10 @@ impl Sanitizer {
     }
 
     pub fn step(&self, step: EngineStep) -> EngineStep {
-        let changed = step.changed.iter().take(MAX_CHANGED_INPUTS).map(|input| self.name(input)).collect();
+        let mut changed = Vec::from_iter(step.changed.iter().take(MAX_CHANGED_INPUTS).map(|input| self.name(input)));
+        if step.changed.len() > MAX_CHANGED_INPUTS {
+            changed.push(format!("[{} more]", step.changed.len() - MAX_CHANGED_INPUTS));
+        }
         EngineStep {
             op: self.name(&step.op),
             urn: self.name(&step.urn),
@@ -35,30 +39,55 @@ impl Sanitizer {
         DenialRecord { what: self.name(&denial.what), entry: self.name(&denial.entry), ..denial }
     }
 
-    pub(crate) fn event(&self, event: OperationEvent) -> OperationEvent {
-        match event {
+    pub(crate) fn finished_step(&self, step: FinishedStep) -> FinishedStep {
+        FinishedStep { op: self.name(&step.op), urn: self.name(&step.urn), ..step }
+    }
+
+    /// A long log becomes several events, so that none of it is lost.
+    pub(crate) fn event(&self, event: OperationEvent) -> Vec<OperationEvent> {
+        let event = match event {
             OperationEvent::Step(step) => OperationEvent::Step(self.step(step)),
             OperationEvent::Log { severity, message, urn } => {
-                OperationEvent::Log { severity, message: self.text(&message), urn: self.name(&urn) }
+                let urn = self.name(&urn);
+                let log = |piece: &str| OperationEvent::Log { severity, message: piece.into(), urn: urn.clone() };
+                return pieces(&self.mask(&message)).into_iter().map(log).collect();
             }
             OperationEvent::Settled { message, urn } => {
                 OperationEvent::Settled { message: self.name(&message), urn: self.name(&urn) }
             }
             OperationEvent::Denial(denial) => OperationEvent::Denial(self.denial(denial)),
-        }
+        };
+        vec![event]
     }
 
     fn name(&self, text: &str) -> String {
         self.mask_and_clip(text, MAX_NAME_BYTES)
     }
 
-    fn mask_and_clip(&self, text: &str, max_bytes: usize) -> String {
+    fn mask(&self, text: &str) -> String {
         // Not every database can store a text with a NUL in it.
-        let mut text = self.0.mask(text).replace('\0', "\u{fffd}");
+        self.0.mask(text).replace('\0', "\u{fffd}")
+    }
+
+    fn mask_and_clip(&self, text: &str, max_bytes: usize) -> String {
+        let mut text = self.mask(text);
         if text.len() > max_bytes {
             text.truncate(text.floor_char_boundary(max_bytes));
             text.push_str(" [cut]");
         }
         text
     }
+}
+
+/// Divides a text at the ends of lines, and within a line only if that is too long itself.
+fn pieces(mut text: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while text.len() > MAX_TEXT_BYTES {
+        let longest = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
+        let (piece, next) = longest.rfind('\n').map_or((longest, longest.len()), |end| (&text[..end], end + 1));
+        pieces.push(piece);
+        text = &text[next..];
+    }
+    pieces.push(text);
+    pieces
 }

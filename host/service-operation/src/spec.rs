@@ -1,17 +1,16 @@
 //! An operation's spec: everything that it is given.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use wardian_checkpoint::Cipher;
+use wardian_checkpoint::{Cipher, Resource, State};
 use wardian_grants::{Grants, Limits};
 use wardian_sandbox::CompiledComponent;
 
-use crate::{BackendProxy, CheckpointGuard};
+use crate::{Caps, CheckedOutProject, StateStore};
 
 /// The one organization of a backend that is not Pulumi Cloud.
 pub const ORGANIZATION: &str = "organization";
@@ -23,6 +22,8 @@ pub struct OperationSpec {
     pub stack: StackName,
     pub action: OperationAction,
     pub program: Option<CompiledComponent>,
+    /// The program's files, if it was uploaded as a project.
+    pub project: Option<CheckedOutProject>,
     /// The providers that are components, by their packages' names.
     pub providers: BTreeMap<String, CompiledComponent>,
     pub policy_packs: Vec<CompiledComponent>,
@@ -32,11 +33,16 @@ pub struct OperationSpec {
     pub permissions: EffectivePermissions,
     /// Environment variables whose values are secret.
     pub credentials: BTreeMap<String, String>,
+    /// Secret files for the providers, by the names of the variables that get their paths.
+    pub credential_files: BTreeMap<String, String>,
     /// Set for a preview whose token may not see secrets, whose guests then get no secret. It holds the stack's stored
     /// secrets, as JSON texts.
     pub withheld_secrets: Option<Vec<String>>,
-    pub keys: TenantKeys,
-    pub state: StateAccess,
+    /// The key of the tenant's secrets.
+    pub cipher: Cipher,
+    /// The stack's state as the operation starts.
+    pub state: Arc<State>,
+    pub store: Box<dyn StateStore>,
     /// How long steps in flight get to finish, once the operation is asked to stop.
     pub cancel_time: Duration,
 }
@@ -45,8 +51,18 @@ impl OperationSpec {
     /// Whether an up makes its engine preview first, so that any denial comes before the first step.
     ///
     /// A policy on the stack is otherwise checked only once every resource has been created.
-    pub(crate) fn previews_first(&self) -> bool {
-        matches!(&self.action, OperationAction::Up { plan } if plan.is_some() || !self.policy_packs.is_empty())
+    pub(crate) fn rehearses(&self) -> bool {
+        let OperationAction::Up { plan, removable } = &self.action else { return false };
+        let could_remove = removable.is_some() && self.state.resources().iter().any(Resource::is_managed);
+        plan.is_some() || !self.policy_packs.is_empty() || could_remove
+    }
+
+    /// Whether the operation may delete or replace the resource with this URN.
+    pub(crate) fn may_remove(&self, urn: &str) -> bool {
+        match &self.action {
+            OperationAction::Up { removable: Some(urns), .. } => urns.contains(urn),
+            _ => true,
+        }
     }
 }
 
@@ -54,14 +70,16 @@ pub enum OperationAction {
     Preview,
     Up {
         /// What an approved preview planned.
-        plan: Option<Vec<u8>>,
+        plan: Option<String>,
+        /// The URNs of the only resources that it may delete or replace. With `None` it may remove any.
+        removable: Option<BTreeSet<String>>,
     },
     Refresh,
     Destroy,
-    /// Replaces the state with this export.
-    Import(Vec<u8>),
-    /// Replaces the state with this export, in which the pending steps are settled, and then refreshes it.
-    Recover(Vec<u8>),
+    /// Replaces the state with this one.
+    Import(State),
+    /// Replaces the state with this one, in which the pending steps are settled, and then refreshes it.
+    Recover(State),
 }
 
 /// What a tenant's operations may have.
@@ -74,6 +92,10 @@ pub struct EffectivePermissions {
     pub environment: BTreeMap<String, String>,
     /// The bytes that one operation may add to the disk.
     pub disk: u64,
+    /// The caps on the engine and its providers together.
+    pub caps: Caps,
+    /// The paths that the engine and its providers may read, and no guest may.
+    pub engine_read: Vec<PathBuf>,
 }
 
 /// Where an engine and its providers may connect to.
@@ -91,46 +113,8 @@ impl Default for NetworkAccess {
     }
 }
 
-/// The passphrase that encrypts the secrets in a tenant's stacks, and the key that is derived from it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct TenantKeys {
-    pub passphrase: String,
-    pub cipher: Cipher,
-}
-
-impl TenantKeys {
-    /// This blocks for a good part of a second.
-    pub fn create() -> Self {
-        let passphrase = crate::random_hex(32);
-        Self { cipher: Cipher::create(&passphrase), passphrase }
-    }
-}
-
-/// How the engine reaches its tenant's states.
-pub enum StateAccess {
-    /// A file backend, with the guard of the stack's own checkpoint file.
-    Folder(PathBuf, Arc<CheckpointGuard>),
-    Server(Box<dyn BackendProxy>),
-}
-
-impl StateAccess {
-    pub(crate) fn folder(&self) -> Option<PathBuf> {
-        match self {
-            Self::Folder(folder, _) => Some(folder.clone()),
-            Self::Server(_) => None,
-        }
-    }
-
-    pub(crate) fn secret(&self) -> Option<String> {
-        match self {
-            Self::Folder(..) => None,
-            Self::Server(backend_proxy) => Some(backend_proxy.secret()),
-        }
-    }
-}
-
 /// A project and a stack, each of which is safe as a file's name and as an argument.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct StackName {
     project: String,
     name: String,

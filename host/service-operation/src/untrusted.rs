@@ -8,7 +8,7 @@ use rustix::fs::OFlags;
 use walkdir::WalkDir;
 
 /// Opens a file below `folder`. No link leads out of the folder, and a pipe is refused rather than waited for.
-pub(crate) fn open_untrusted(folder: &Dir, path: impl AsRef<Path>) -> io::Result<File> {
+fn open_untrusted(folder: &Dir, path: impl AsRef<Path>) -> io::Result<File> {
     let file = folder.open_with(path, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("it is not a regular file")) }
 }

@@ -42,19 +42,28 @@ impl Address {
 
         let mut wants_tls = None;
         let mut roots = None;
+        let mut checks_name = true;
         for (name, value) in url.query_pairs() {
             match (&*name, &*value) {
                 ("sslmode", "disable") => wants_tls = Some(false),
-                ("sslmode", "require" | "verify-ca" | "verify-full") => wants_tls = Some(true),
-                ("sslmode", _) => return Err("its `sslmode` must be `verify-full` or `disable`".into()),
+                ("sslmode", "require" | "verify-full") => wants_tls = Some(true),
+                ("sslmode", "verify-ca") => {
+                    wants_tls = Some(true);
+                    checks_name = false;
+                }
+                ("sslmode", _) => return Err("its `sslmode` must be `verify-full`, `verify-ca` or `disable`".into()),
                 ("sslrootcert", "system") => wants_tls = wants_tls.or(Some(true)),
                 ("sslrootcert", file) => roots = Some(root.join(file)),
                 _ => return Err("after its `?` it may have only `sslmode` and `sslrootcert`".into()),
             }
         }
+        // Anyone can get a certificate for some name from one of the system's authorities.
+        if !checks_name && roots.is_none() {
+            return Err("`sslmode=verify-ca` needs the authority's certificate, as `sslrootcert=FILE`".into());
+        }
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
         let uses_tls = wants_tls.unwrap_or(!is_local || roots.is_some());
-        let tls = if uses_tls { Some(tls_config(roots.as_deref())?) } else { None };
+        let tls = if uses_tls { Some(tls_config(roots.as_deref(), checks_name)?) } else { None };
         Ok(Self {
             port: url.port().unwrap_or(DEFAULT_PORT),
             database: if database.is_empty() { user.clone() } else { database },
@@ -105,7 +114,8 @@ mod tests {
             ("postgres://wardian:hunter2/3@db/wardian", "`%2F`"),
             ("postgres://wardian:12#hunter2@db/wardian", "`%23`"),
             ("postgres://wardian@db?password=hunter2", "only `sslmode`"),
-            ("postgres://wardian:hunter2@db?sslmode=prefer", "`verify-full` or `disable`"),
+            ("postgres://wardian:hunter2@db?sslmode=prefer", "`verify-ca` or `disable`"),
+            ("postgres://wardian:hunter2@db?sslmode=verify-ca", "`sslrootcert=FILE`"),
             ("postgres://wardian:hunter2@db?sslrootcert=ca.pem", "/nowhere/ca.pem"),
         ] {
             let problem = parse(url).err().expect(url);

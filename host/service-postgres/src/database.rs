@@ -3,14 +3,23 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use ring::digest::{SHA256, digest};
 use tokio::sync::Semaphore;
-use wardian_service_store::{Access, Database, Error, SqlValue, Sqlite, Transaction, copy_records};
+use wardian_service_store::{Access, Database, Error, Lock, SqlValue, Sqlite, Transaction, copy_records};
 
 use crate::connection::Connection;
 use crate::{Address, Result, schema};
 
 /// Further connections are closed after their use.
-const MAX_IDLE: usize = 8;
+const MAX_IDLE: usize = 12;
+
+/// How many transactions of one process write at once.
+const MAX_WRITERS: usize = 4;
+
+/// The first key of each kind of advisory lock. The second is 0, or a hash of a tenant's name.
+const TENANT_LOCKS: i32 = 1;
+const QUEUE_LOCK: i32 = 2;
+const AUDIT_LOCK: i32 = 3;
 
 /// How many single statements run at once. Each takes a thread and a connection.
 const MAX_STATEMENTS: usize = 4;
@@ -44,14 +53,6 @@ impl Postgres {
         let idle = Arc::new(Mutex::new(vec![connection]));
         let statements = Arc::new(Semaphore::new(MAX_STATEMENTS));
         Ok(Self { address: Arc::new(address), idle, statements })
-    }
-
-    /// Runs a transaction that does not change the records, and so does not take their lock. This blocks.
-    pub fn transact_without_lock<T>(&self, work: impl FnOnce(&mut dyn Transaction) -> Result<T>) -> Result<T> {
-        let mut transaction = self.begin_with(BEGIN)?;
-        let result = work(&mut *transaction)?;
-        transaction.commit()?;
-        Ok(result)
     }
 
     /// Runs one statement outside any transaction. If a connection breaks, the statement may run twice.
@@ -103,6 +104,22 @@ impl Postgres {
     }
 }
 
+/// The statements that take a lock. Each lock conflicts with [`schema::LOCK`].
+fn statements_for(lock: &Lock) -> String {
+    let shared = "LOCK TABLE versions IN ROW SHARE MODE";
+    let advisory = |kind, key: i32| format!("{shared}; SELECT pg_advisory_xact_lock({kind}, {key})");
+    match lock {
+        Lock::All => schema::LOCK.into(),
+        Lock::Tenant(name) => {
+            let hash = digest(&SHA256, name.as_bytes());
+            advisory(TENANT_LOCKS, hash.as_ref()[..3].iter().fold(0, |key, byte| key << 8 | i32::from(*byte)))
+        }
+        Lock::Queue => advisory(QUEUE_LOCK, 0),
+        Lock::Audit => advisory(AUDIT_LOCK, 0),
+        Lock::Rows => shared.into(),
+    }
+}
+
 /// Lets a transaction take as long as it needs.
 pub fn lift_time_limits(transaction: &mut dyn Transaction) -> Result<()> {
     for limit in ["idle_in_transaction_session_timeout", "transaction_timeout"] {
@@ -113,20 +130,21 @@ pub fn lift_time_limits(transaction: &mut dyn Transaction) -> Result<()> {
 
 impl Database for Postgres {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>> {
-        let transaction = match access {
-            Access::Read => return Ok(self.begin_with(BEGIN_READING)?),
-            Access::RowWrite => self.begin_with(BEGIN)?,
-            Access::Write => self.begin_with(&format!("{BEGIN}; {}", schema::LOCK))?,
-        };
+        let Access::Write(lock) = access else { return Ok(self.begin_with(BEGIN_READING)?) };
+        let transaction = self.begin_with(&format!("{BEGIN}; {}", statements_for(&lock)))?;
         // A newer Wardian may have joined since this one started.
         schema::pending(transaction.connection())?;
         Ok(transaction)
     }
 
+    fn max_writers(&self) -> usize {
+        MAX_WRITERS
+    }
+
     fn copy_to(&self, path: &Path) -> Result<()> {
         let copy = Sqlite::open(path)?;
         let mut from = self.begin(Access::Read)?;
-        let mut to = copy.begin(Access::Write)?;
+        let mut to = copy.begin(Access::Write(Lock::All))?;
         lift_time_limits(&mut *from)?;
         copy_records(&mut *from, &mut *to)?;
         to.commit()

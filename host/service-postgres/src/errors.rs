@@ -15,8 +15,9 @@ pub(crate) fn classify(error: tokio_postgres::Error) -> Error {
     };
     match server_error.code().code() {
         "53100" => Error::Full,
-        // The server has become a replica, a transaction or a lock took too long, or there are too many connections.
-        "25006" | "25P03" | "25P04" | "55P03" | "53300" => Error::Unreachable(message),
+        // The server has become a replica, a transaction or a lock took too long, two transactions were in a deadlock, or
+        // there are too many connections.
+        "25006" | "25P03" | "25P04" | "40P01" | "55P03" | "53300" => Error::Unreachable(message),
         // The connection broke, or the server is stopping or starting.
         code if code.starts_with("08") || code.starts_with("57P") => Error::Unreachable(message),
         // A wrong password, an unknown database, or a missing privilege.

@@ -1,22 +1,21 @@
-//! A cluster's PostgreSQL: its records, its tenants' states, and its processes' leases, rate limits and messages.
+//! A cluster's PostgreSQL: its records, and its processes' leases, rate limits and messages.
 
 mod address;
 mod connection;
 mod database;
-mod engine_role;
 mod errors;
 mod leases;
 mod messages;
+mod old_states;
 mod rate_limit;
 mod schema;
-mod state_table;
 mod transport;
+mod verify_ca;
 
 pub use address::Address;
 pub use database::{Postgres, lift_time_limits};
-pub use engine_role::EngineRole;
 pub use leases::{Lease, Leases};
 pub use messages::WaitGraphQuery;
-pub use state_table::StateTable;
+pub use old_states::OldStates;
 
 type Result<T> = std::result::Result<T, wardian_service_store::Error>;

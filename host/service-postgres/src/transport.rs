@@ -1,4 +1,4 @@
-//! A stream of bytes to the server, for this process's own connections and for those that it forwards for engines.
+//! A stream of bytes to the server.
 
 use std::io;
 use std::path::Path;
@@ -15,6 +15,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 use crate::Address;
+use crate::verify_ca::AnyName;
 
 /// After this much silence a server is probed, and after three times as much it counts as gone.
 const KEEPALIVE_TIME: Duration = Duration::from_secs(10);
@@ -23,8 +24,9 @@ pub(crate) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 
-/// A TLS configuration that trusts the certificates in a file, or else the system's.
-pub(crate) fn tls_config(file: Option<&Path>) -> Result<Arc<ClientConfig>, String> {
+/// A TLS configuration that trusts the certificates in a file, or else the system's. Unless `checks_name` is set, the
+/// server's certificate may be for any host.
+pub(crate) fn tls_config(file: Option<&Path>, checks_name: bool) -> Result<Arc<ClientConfig>, String> {
     let mut roots = RootCertStore::empty();
     if let Some(file) = file {
         let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
@@ -36,9 +38,16 @@ pub(crate) fn tls_config(file: Option<&Path>) -> Result<Arc<ClientConfig>, Strin
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
-    let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let algorithms = provider.signature_verification_algorithms;
+    let builder = ClientConfig::builder_with_provider(provider);
     let builder = builder.with_safe_default_protocol_versions().map_err(|error| error.to_string())?;
-    Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()))
+    let builder = if checks_name {
+        builder.with_root_certificates(roots)
+    } else {
+        builder.dangerous().with_custom_certificate_verifier(Arc::new(AnyName { roots, algorithms }))
+    };
+    Ok(Arc::new(builder.with_no_client_auth()))
 }
 
 impl Address {

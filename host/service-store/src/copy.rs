@@ -1,10 +1,10 @@
 //! Copies all records from one database to another.
 
-use crate::{Error, Transaction};
+use crate::{Error, Records, SqlValue, Transaction};
 
 /// Each table's name, its primary key (which is its first columns), and how many rows to copy at once. A table comes
 /// after the tables that it refers to.
-const TABLES: [(&str, &[&str], usize); 11] = [
+const TABLES: [(&str, &[&str], usize); 16] = [
     ("facts", &["name"], 100),
     ("tenants", &["name"], 20),
     ("tokens", &["id"], 500),
@@ -16,6 +16,11 @@ const TABLES: [(&str, &[&str], usize); 11] = [
     ("attachments", &["operation"], 4),
     ("events", &["operation", "place"], 500),
     ("audit", &["sequence"], 500),
+    ("states", &["tenant", "stack", "version"], 4),
+    ("journals", &["operation", "place"], 16),
+    ("contents", &["tenant", "digest"], 16),
+    ("audit_queue", &["id"], 500),
+    ("sizes", &["tenant", "subject"], 500),
 ];
 
 /// Both databases must have this Wardian's schema, and `to` must have no records.
@@ -30,13 +35,19 @@ pub fn copy_records(from: &mut dyn Transaction, to: &mut dyn Transaction) -> Res
             let Some(last_row) = rows.last() else { break };
             condition = format!("WHERE ({key_columns}) > {}", placeholders(0, key.len()));
             last_key = last_row[..key.len()].to_vec();
-            let width = last_row.len();
-            let values = Vec::from_iter((0..rows.len()).map(|index| placeholders(index * width, width))).join(", ");
-            let parameters = Vec::from_iter(rows.into_iter().flatten());
-            to.execute(&format!("INSERT INTO {table} VALUES {values}"), &parameters)?;
+            insert_rows(to, table, rows)?;
         }
     }
-    Ok(())
+    // The queue's numbers are the other database's, and would collide with those that this one gives.
+    Records::new(to).flush_audit()
+}
+
+/// Inserts rows with one statement. `table` may have a list of columns after its name.
+pub(crate) fn insert_rows(to: &mut dyn Transaction, table: &str, rows: Vec<Vec<SqlValue>>) -> Result<(), Error> {
+    let Some(width) = rows.first().map(Vec::len) else { return Ok(()) };
+    let values = Vec::from_iter((0..rows.len()).map(|index| placeholders(index * width, width))).join(", ");
+    let parameters = Vec::from_iter(rows.into_iter().flatten());
+    to.execute(&format!("INSERT INTO {table} VALUES {values}"), &parameters).map(drop)
 }
 
 /// A list of `count` SQL parameters that follow the first `after`, such as `(?3, ?4)`.
@@ -48,7 +59,7 @@ pub(crate) fn placeholders(after: usize, count: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Access, Database, SqlValue, Sqlite};
+    use crate::{Access, Database, Sqlite};
 
     #[test]
     fn every_table_is_listed_with_its_key() {

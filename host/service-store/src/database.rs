@@ -4,8 +4,9 @@ use std::path::Path;
 
 /// The schema's versions, in order. A released migration is never edited: a change is a new file.
 ///
-/// Their columns' types are `TEXT`, `BIGINT` and `BLOB`, and no column is null.
-pub const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql")];
+/// Their columns' types are `TEXT`, `BIGINT` and `BLOB`, and no column is null. An `INTEGER PRIMARY KEY` numbers itself.
+pub const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql"), include_str!("../migrations/3.sql")];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -33,19 +34,41 @@ pub enum SqlValue {
     Bytes(Vec<u8>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Access {
     /// Reads a consistent snapshot.
     Read,
-    /// Excludes every other writer until it ends, and is durable once it has committed.
-    Write,
-    /// A write that may run beside other writers. It locks only the rows that it has changed.
-    RowWrite,
+    /// Is durable once it has committed.
+    Write(Lock),
+}
+
+/// Which other writers a writer excludes until it ends. A database may exclude more.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Lock {
+    /// All of them.
+    All,
+    /// Those of the same tenant. The empty name is that of the operators' tokens.
+    Tenant(String),
+    /// Those that choose whose turn it is.
+    Queue,
+    /// Those that number or remove audit entries.
+    Audit,
+    /// Only those that change the same rows.
+    Rows,
+}
+
+impl Lock {
+    pub fn tenant(name: &str) -> Self {
+        Self::Tenant(name.to_owned())
+    }
 }
 
 /// A SQL database. All of its methods block.
 pub trait Database: Send + Sync + 'static {
     fn begin(&self, access: Access) -> Result<Box<dyn Transaction + '_>, Error>;
+
+    /// How many writers of one process are worth running at once.
+    fn max_writers(&self) -> usize;
 
     /// Writes a consistent copy to a new file, as a SQLite database.
     fn copy_to(&self, path: &Path) -> Result<(), Error>;

@@ -1,4 +1,4 @@
-//! The service's records: tenants, tokens, components, stacks, operations and the audit log.
+//! The service's records: tenants, tokens, components, projects, stacks, states, operations and the audit log.
 //!
 //! Every query is written once, in SQL that any [`Database`] can run. This crate never reads a secret: secrets arrive
 //! sealed or hashed.
@@ -10,10 +10,10 @@ mod sqlite;
 mod store;
 
 pub use copy::copy_records;
-pub use database::{Access, Database, Error, MIGRATIONS, SqlValue, Transaction};
+pub use database::{Access, Database, Error, Lock, MIGRATIONS, SqlValue, Transaction};
 pub use records::{
-    AuditEntry, Component, Holder, Operation, OperationFilter, OperationKind, Phase, PhaseCount, Records, Stack,
-    StopRequest, StoredOutcome, Tenant, Token,
+    AuditEntry, Component, Content, Holder, NextInTurn, Operation, OperationFilter, OperationKind, Phase, PhaseCount,
+    Records, Stack, StopRequest, StoredOutcome, Tenant, Token,
 };
 pub use sqlite::Sqlite;
-pub use store::{Store, now};
+pub use store::{Store, now, transact};

@@ -23,11 +23,10 @@ const CACHED_STATEMENTS: usize = 128;
 /// shrink again after a large upload.
 const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608;";
 
-const APPEND_ONLY: &str = "
+const AUDIT_TRIGGERS: &str = "
     CREATE TRIGGER IF NOT EXISTS audit_is_not_changed BEFORE UPDATE ON audit
         BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
-    CREATE TRIGGER IF NOT EXISTS audit_is_not_cut BEFORE DELETE ON audit
-        BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;";
+    DROP TRIGGER IF EXISTS audit_is_not_cut;";
 
 pub struct Sqlite {
     path: PathBuf,
@@ -60,7 +59,7 @@ impl Sqlite {
         connection.execute_batch("PRAGMA journal_mode = WAL")?;
         if !pending.is_empty() {
             let transaction = connection.transaction()?;
-            for sql in pending.iter().chain([&APPEND_ONLY]) {
+            for sql in pending.iter().chain([&AUDIT_TRIGGERS]) {
                 transaction.execute_batch(sql)?;
             }
             transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
@@ -69,6 +68,19 @@ impl Sqlite {
         }
         database.idle().push(connection);
         Ok(database)
+    }
+
+    /// Fails if the file's pages, indexes or references are damaged.
+    pub fn check_integrity(&self) -> Result<(), Error> {
+        let connection = self.connect()?;
+        let problem: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if problem != "ok" {
+            return Err(Error::Failed(problem));
+        }
+        if connection.prepare("PRAGMA foreign_key_check")?.exists([])? {
+            return Err(Error::Failed("a record refers to one that is not there".into()));
+        }
+        Ok(())
     }
 
     fn connect(&self) -> Result<Connection, Error> {
@@ -90,6 +102,10 @@ impl Database for Sqlite {
         let connection = idle.map_or_else(|| self.connect(), Ok)?;
         connection.execute_batch(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })?;
         Ok(Box::new(SqliteTransaction { database: self, connection: Some(connection) }))
+    }
+
+    fn max_writers(&self) -> usize {
+        1
     }
 
     fn copy_to(&self, path: &Path) -> Result<(), Error> {
@@ -164,6 +180,7 @@ impl From<rusqlite::Error> for Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Lock;
 
     fn notes(database: &Sqlite) -> Result<Vec<Vec<SqlValue>>, Error> {
         database.begin(Access::Read)?.query("SELECT note FROM facts", &[])
@@ -174,7 +191,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("the records.db");
         let database = Sqlite::open(&path).unwrap();
-        let mut transaction = database.begin(Access::Write).unwrap();
+        let mut transaction = database.begin(Access::Write(Lock::All)).unwrap();
         transaction.execute("INSERT INTO facts VALUES ('a', x'00')", &[]).unwrap();
         transaction.commit().unwrap();
 
@@ -200,12 +217,12 @@ mod tests {
         Connection::open(&path).unwrap().execute_batch(fill).unwrap();
 
         let database = Sqlite::open(&path).unwrap();
-        let mut transaction = database.begin(Access::Write).unwrap();
+        let mut transaction = database.begin(Access::Write(Lock::All)).unwrap();
         let mut records = crate::Records::new(&mut *transaction);
-        assert_eq!(records.offer_next(3).unwrap(), None);
+        assert_eq!(records.next_in_turn().unwrap(), None);
         let running = records.operation("a").unwrap().unwrap();
         records.finish(&running, &Default::default(), 3).unwrap();
-        assert_eq!(records.offer_next(3).unwrap().unwrap().id, "b");
+        assert_eq!(records.next_in_turn().unwrap().unwrap().id, "b");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use tokio::sync::Semaphore;
 
-use crate::{Access, Database, Error, Operation, Records};
+use crate::{Access, Database, Error, Lock, Operation, Records};
 
 /// Each reader takes a thread and a connection.
 const MAX_READERS: usize = 4;
@@ -16,14 +16,14 @@ const MAX_READERS: usize = 4;
 pub struct Store {
     database: Arc<dyn Database>,
     readers: Arc<Semaphore>,
-    writer: Arc<Semaphore>,
+    writers: Arc<Semaphore>,
 }
 
 impl Store {
     pub fn new(database: impl Database) -> Self {
         let readers = Arc::new(Semaphore::new(MAX_READERS));
-        let writer = Arc::new(Semaphore::new(1));
-        Self { database: Arc::new(database), readers, writer }
+        let writers = Arc::new(Semaphore::new(database.max_writers()));
+        Self { database: Arc::new(database), readers, writers }
     }
 
     pub async fn read<T: Send + 'static, E: From<Error> + Send + 'static>(
@@ -36,20 +36,35 @@ impl Store {
     /// Commits if `work` succeeds. Once the transaction has begun, dropping the future does not stop it.
     pub async fn write<T: Send + 'static, E: From<Error> + Send + 'static>(
         &self,
+        lock: Lock,
         work: impl FnOnce(&mut Records) -> Result<T, E> + Send + 'static,
     ) -> Result<T, E> {
-        self.run_blocking(&self.writer, |database| transact(database, Access::Write, work)).await
+        self.run_blocking(&self.writers, move |database| transact(database, Access::Write(lock), work)).await
     }
 
-    /// Adds events, unless the operation has lost its claim. A cluster's other processes do not wait for this.
-    pub async fn add_claimed_events(&self, operation: Arc<Operation>, bodies: Arc<Vec<Vec<u8>>>) -> Result<(), Error> {
-        let add = move |records: &mut Records| {
-            if records.lock_claim(&operation)? {
-                records.add_events(&operation.id, &bodies)?;
+    /// Writes what belongs to a running operation alone, with no lock but that of its row. Returns `false`, and writes
+    /// nothing, if the operation has lost the claim in `operation`.
+    pub async fn write_claimed(
+        &self,
+        operation: Arc<Operation>,
+        work: impl FnOnce(&mut Records, &Operation) -> Result<(), Error> + Send + 'static,
+    ) -> Result<bool, Error> {
+        let write = move |records: &mut Records| {
+            let is_claimed = records.lock_claim(&operation)?;
+            if is_claimed {
+                work(records, &operation)?;
             }
-            Ok(())
+            Ok(is_claimed)
         };
-        self.run_blocking(&self.writer, |database| transact(database, Access::RowWrite, add)).await
+        self.write(Lock::Rows, write).await
+    }
+
+    /// Gives the audit entries that have been written so far their places in the log.
+    pub async fn flush_audit(&self) -> Result<(), Error> {
+        if self.read(|records| records.has_queued_audit()).await? {
+            self.write(Lock::Audit, |records| records.flush_audit()).await?;
+        }
+        Ok(())
     }
 
     /// Writes a consistent copy to a new file, as a SQLite database.
@@ -72,7 +87,8 @@ impl Store {
     }
 }
 
-fn transact<T, E: From<Error>>(
+/// Runs `work` in one transaction, which is committed if it succeeds. This blocks.
+pub fn transact<T, E: From<Error>>(
     database: &dyn Database,
     access: Access,
     work: impl FnOnce(&mut Records) -> Result<T, E>,

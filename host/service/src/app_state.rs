@@ -1,23 +1,25 @@
 //! The state that the API and the workers of one process share.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::ensure;
-use tokio::sync::watch;
+use anyhow::{Context, ensure};
+use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 use wardian_grants::Limit;
+use wardian_project::Language;
 use wardian_sandbox::Compiler;
-use wardian_service_operation::{PathPolicy, StopSignal};
-use wardian_service_store::{Records, Store};
+use wardian_service_operation::{Cgroups, PathPolicy, StopSignal};
+use wardian_service_store::{Lock, Records, Store};
 
 use crate::Config;
+use crate::compile::MAX_COMPILERS;
 use crate::data::DataDir;
 use crate::error::{Result, ServiceError};
 use crate::metrics::Metrics;
+use crate::project::{Checkouts, Runtimes};
 use crate::seal::ServiceKey;
-use crate::state::{Backend, FileBackend};
 
 /// The name of the fact that holds the key's fingerprint, by which a database recognizes its key.
 pub(crate) const KEY_CHECK: &str = "key-check";
@@ -25,13 +27,26 @@ pub(crate) const KEY_CHECK: &str = "key-check";
 /// Operations share this many notifiers, so that a notifier never has to be created or removed.
 const NOTIFIERS: usize = 1024;
 
+/// What the service needs of the Wardian that it is part of.
+#[derive(Clone)]
+pub struct Installation {
+    /// The `wardian` executable, which supervises engines and compiles uploads.
+    pub executable: PathBuf,
+    pub languages: &'static [&'static dyn Language],
+}
+
 pub(crate) struct AppState {
     pub config: Config,
+    pub installation: Installation,
     pub data: DataDir,
     pub store: Store,
     pub key: ServiceKey,
-    pub backend: Box<dyn Backend>,
     pub compiler: Compiler,
+    /// A permit for each child process that may compile.
+    pub compilers: Semaphore,
+    pub cgroups: Cgroups,
+    pub checkouts: Checkouts,
+    pub runtimes: Runtimes,
     pub path_policy: PathPolicy,
     pub metrics: Metrics,
     /// Cancelled once the process takes no more work.
@@ -44,28 +59,31 @@ pub(crate) struct AppState {
 
 impl AppState {
     /// The state of a single machine's service, which keeps everything in its data directory.
-    pub async fn standalone(config: Config) -> anyhow::Result<Arc<Self>> {
+    pub async fn standalone(config: Config, installation: Installation) -> anyhow::Result<Arc<Self>> {
         let data = DataDir::open(&config.data_dir)?;
         data.require_unmoved()?;
         let store = Store::new(data.open_records()?);
-        let backend = Box::new(FileBackend::new(data.join("state")));
-        Self::open(config, data, store, backend).await
+        Self::open(config, installation, data, store).await
     }
 
     pub async fn open(
         config: Config,
+        installation: Installation,
         data: DataDir,
         store: Store,
-        backend: Box<dyn Backend>,
     ) -> anyhow::Result<Arc<Self>> {
         let key_file = config.key_file();
         let file = key_file.clone();
         // The key is read or created in one transaction, since a cluster's first processes may start together.
-        let key = store.write(move |records| open_key(records, &file)).await?;
+        let key = store.write(Lock::All, move |records| open_key(records, &file)).await?;
         let plugins = config.plugins.clone().unwrap_or_else(|| data.join("plugins"));
         let private = data.private().chain([key_file]).chain(config.tls_key.clone()).collect();
         Ok(Arc::new(Self {
-            backend,
+            compilers: Semaphore::new(MAX_COMPILERS),
+            cgroups: Cgroups::find(),
+            checkouts: Checkouts::new(data.join("projects")).context("cannot clear the folder `projects`")?,
+            runtimes: Runtimes::new(installation.languages),
+            installation,
             draining: CancellationToken::new(),
             stop_all: StopSignal::default(),
             compiler: Compiler::new(Some(data.join("cache")))?,

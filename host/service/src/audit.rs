@@ -23,9 +23,12 @@ impl Actor {
 
     /// Appends an entry within the caller's transaction, so that nothing is done without its entry.
     pub fn record(&self, records: &mut Records, action: &str, detail: Json) -> Result<(), Error> {
+        records.append_audit(&[self.entry(action, detail)])
+    }
+
+    pub fn entry(&self, action: &str, detail: Json) -> AuditEntry {
         let Self { tenant, token, operation } = self.clone();
         let action = action.to_owned();
-        let detail = detail.to_string();
-        records.append_audit(AuditEntry { sequence: 0, time: now(), tenant, token, action, operation, detail })
+        AuditEntry { sequence: 0, time: now(), tenant, token, action, operation, detail: detail.to_string() }
     }
 }

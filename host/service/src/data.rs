@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use wardian_atomic_file::{AtomicFile, Readers};
-use wardian_service_store::Sqlite;
+use wardian_service_store::{Access, Lock, Sqlite, transact};
 
-/// The service's private folders. An engine sees only its own tenant's part of `state`.
-const PRIVATE: [&str; 4] = ["records", "state", "work", "cache"];
+use crate::backup;
+use crate::state::upgrade;
+
+/// The service's private folders. An engine sees only its own workspace in `work`, and its own checkout in `projects`.
+const PRIVATE: [&str; 4] = ["records", "projects", "work", "cache"];
 
 pub(crate) const RECORDS: &str = "records/wardian.db";
 
-/// A file whose presence says that the records and states here have moved to a cluster.
+/// A file whose presence says that the records here have moved to a cluster.
 pub(crate) const MOVED: &str = "moved-to-cluster";
 
 /// The data directory, locked against any other service for as long as this value lives.
@@ -28,8 +31,8 @@ impl DataDir {
         let shown = path.display();
         let root = create_folders(path).with_context(|| format!("cannot use `{shown}` for data"))?;
         ensure!(
-            root.to_str().is_some_and(|root| !root.contains(['?', '#', '%']) && !root.contains(char::is_control)),
-            "the engine takes `{shown}` as a URL, so it must be Unicode without `?`, `#` or `%`; choose another `--data-dir`"
+            root.to_str().is_some_and(|root| !root.contains(char::is_control)),
+            "programs and engines take `{shown}` as text, so it must be printable Unicode; choose another `--data-dir`"
         );
         let lock = File::open(root.join("records"))?;
         match lock.try_lock() {
@@ -45,10 +48,18 @@ impl DataDir {
         self.root.join(name)
     }
 
-    /// Opens the records, and creates them if there are none.
+    /// Opens the records, and creates or migrates them as needed. This blocks.
     pub fn open_records(&self) -> anyhow::Result<Sqlite> {
         let path = self.root.join(RECORDS);
-        Sqlite::open(&path).with_context(|| format!("cannot open `{}`", path.display()))
+        let database = Sqlite::open(&path).with_context(|| format!("cannot open `{}`", path.display()))?;
+        upgrade::adopt_files(self, &database).context("cannot migrate the stacks' states; nothing is lost")?;
+        transact(&database, Access::Write(Lock::All), backup::finish_restore)?;
+        Ok(database)
+    }
+
+    /// Where version 2 of the records has its states, with a file backend for each tenant.
+    pub fn old_states(&self) -> PathBuf {
+        self.root.join("state")
     }
 
     /// Fails if the stacks have moved to a cluster. Two services that had the same stacks would undo each other's work.
@@ -69,7 +80,7 @@ impl DataDir {
     }
 
     pub fn private(&self) -> impl Iterator<Item = PathBuf> {
-        PRIVATE.iter().map(|name| self.root.join(name)).chain([self.operator_token()])
+        PRIVATE.iter().map(|name| self.root.join(name)).chain([self.operator_token(), self.old_states()])
     }
 
     /// The bytes that can still be written. If the system does not say, this is `u64::MAX`, so that no work is held up.

@@ -5,14 +5,14 @@
 use std::fmt::Display;
 use std::io;
 
-use wardian_checkpoint::CheckpointError;
+use wardian_checkpoint::StateError;
 use wardian_grants::{Denial, OptionSource};
-use wardian_sandbox::Defect;
-use wardian_service_operation::StackName;
+use wardian_project_archive::ArchiveError;
 use wardian_service_store as store;
 
 use crate::app_state::show_size;
-use crate::state::describe_checkpoint_error;
+use crate::compile::Rejection;
+use crate::state::describe_state_error;
 
 pub(crate) type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
@@ -34,19 +34,32 @@ pub(crate) enum ServiceError {
     NotFound { what: &'static str, name: String },
     #[error("this tenant may not {}; {}", .0.what, .0.help().render(OptionSource::Tenant))]
     Denied(Denial),
-    #[error("the component `{digest}` {}", .defect.describe(OptionSource::Tenant))]
-    BadComponent { digest: String, defect: Box<Defect> },
+    #[error("the component `{digest}` {}", .rejection.problem)]
+    BadComponent { digest: String, rejection: Rejection },
+    #[error("the project's archive {0}")]
+    BadArchive(#[from] ArchiveError),
+    #[error("`{key}`, which Pulumi.yaml declares, {problem}")]
+    BadConfiguration { key: String, problem: String },
+    #[error("the service cannot load its runtime for `{0}`; its operator's log says why")]
+    NoRuntime(&'static str),
     /// The preview that an up names is not of the same thing, or is out of date.
     #[error("the approved preview `{preview}` {problem}; preview again, and approve that")]
     PreviewMismatch { preview: String, problem: &'static str },
+    #[error("the preview `{preview}` cannot be approved: {reason}; run the up without an approval")]
+    Unapprovable { preview: String, reason: String },
     /// An up's approval was accepted when it was queued, and failed its second check when it started.
     #[error("{0}")]
     ApprovalLapsed(Box<ServiceError>),
-    /// The backend did not give the state's bytes.
-    #[error("cannot read the state of `{stack}`: {error}")]
-    StateUnavailable { stack: StackName, error: io::Error },
-    #[error("{}", describe_checkpoint_error(.0))]
-    BadState(CheckpointError),
+    /// The records say that the stack has a state, and do not have it.
+    #[error(
+        "the state of `{stack}` is missing; have the operator put it back and restart the service, or import a state \
+         with `wardian stack import`"
+    )]
+    StateMissing { stack: String },
+    #[error("the stack's state is damaged; export an earlier version and import that, or restore a backup")]
+    StateDamaged,
+    #[error("{}", describe_state_error(.0))]
+    BadState(StateError),
     #[error("the stack's state has `snippets`, which the engine would run; export it, remove them, and import it")]
     StateHasSnippets,
     #[error("another worker has taken it over")]
@@ -60,9 +73,9 @@ impl ServiceError {
         Self::Internal
     }
 
-    /// A failure of the states' backend. In a cluster that is a database, which may be unreachable.
-    pub fn from_backend(error: io::Error) -> Self {
-        error.downcast::<store::Error>().map_or_else(Self::internal, Self::from)
+    /// A failure of one of the service's own files.
+    pub fn from_disk(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::StorageFull { Self::DiskFull } else { Self::internal(error) }
     }
 
     /// Something of another tenant's gets the same error as something that does not exist.
@@ -90,8 +103,8 @@ impl From<Denial> for ServiceError {
     }
 }
 
-impl From<CheckpointError> for ServiceError {
-    fn from(error: CheckpointError) -> Self {
+impl From<StateError> for ServiceError {
+    fn from(error: StateError) -> Self {
         Self::BadState(error)
     }
 }

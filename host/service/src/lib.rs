@@ -6,12 +6,15 @@
 mod api;
 mod app_state;
 mod audit;
+mod backup;
 #[cfg_attr(not(feature = "cluster"), path = "cluster/absent.rs")]
 mod cluster;
+mod compile;
 mod config;
 mod data;
 mod error;
 mod metrics;
+mod project;
 mod request;
 mod retention;
 mod role;
@@ -30,6 +33,9 @@ mod proto {
     pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/service.descriptors"));
 }
 
+pub use app_state::Installation;
+pub use backup::{Restore, restore};
 pub use cluster::migrate;
+pub use compile::compile_for_service;
 pub use config::{Config, Flag, OPTIONS, OptionGroup, ServiceOption};
 pub use server::Service;

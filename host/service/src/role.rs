@@ -3,12 +3,15 @@
 use std::fmt;
 
 const PROGRAM: &str = "program";
+const FILES: &str = "files";
 const PROVIDER_PREFIX: &str = "provider:";
 const POLICY_PACK_PREFIX: &str = "policy-pack:";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ComponentRole<'a> {
     Program,
+    /// The project of the stack's last up, whose files its providers may need. Its program does not run.
+    Files,
     /// With the name of its package.
     Provider(&'a str),
     /// With its index among the operation's packs. The text has two digits, so that it sorts as the number does.
@@ -20,6 +23,8 @@ impl<'a> ComponentRole<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         if text == PROGRAM {
             Some(Self::Program)
+        } else if text == FILES {
+            Some(Self::Files)
         } else if let Some(name) = text.strip_prefix(PROVIDER_PREFIX) {
             Some(Self::Provider(name))
         } else {
@@ -36,6 +41,7 @@ impl fmt::Display for ComponentRole<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Program => f.write_str(PROGRAM),
+            Self::Files => f.write_str(FILES),
             Self::Provider(name) => write!(f, "{PROVIDER_PREFIX}{name}"),
             Self::PolicyPack(index) => write!(f, "{POLICY_PACK_PREFIX}{index:02}"),
         }
@@ -50,6 +56,7 @@ mod tests {
     fn each_role_has_its_stored_text() {
         for (role, text) in [
             (ComponentRole::Program, "program"),
+            (ComponentRole::Files, "files"),
             (ComponentRole::Provider("aws"), "provider:aws"),
             (ComponentRole::PolicyPack(3), "policy-pack:03"),
         ] {

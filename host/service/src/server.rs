@@ -11,10 +11,11 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
-use wardian_service_operation::{Cli, CliSettings, Confinement, Engine};
+use wardian_service_operation::{Cli, CliSettings, Confinement, Engine, UpstreamProxy};
+use wardian_service_store::Lock;
 
 use crate::api::{Api, Listener, bind, ensure_operator_token};
-use crate::app_state::AppState;
+use crate::app_state::{AppState, Installation};
 use crate::audit::Actor;
 use crate::work::{LocalDispatch, Worker};
 use crate::{Config, cluster, metrics, retention};
@@ -29,6 +30,8 @@ pub struct Service {
     pub metrics_url: Option<String>,
     /// `None` if this process starts no CLI.
     pub confinement: Option<Confinement>,
+    /// Whether cgroups enforce the caps on engines. Otherwise engines are only watched.
+    pub has_cgroups: bool,
     /// The file with the operator's token, if this start has made a new token.
     pub new_operator_token: Option<PathBuf>,
     app: Arc<AppState>,
@@ -38,37 +41,40 @@ pub struct Service {
 }
 
 impl Service {
-    /// `wardian serve`. `supervisor` is the `wardian` executable. `reset` revokes the operators' tokens, and makes a
-    /// new token.
-    pub async fn open(config: Config, supervisor: PathBuf, reset: bool) -> anyhow::Result<Self> {
+    /// `wardian serve`. `reset` revokes the operators' tokens, and makes a new token.
+    pub async fn open(config: Config, installation: Installation, reset: bool) -> anyhow::Result<Self> {
         let listener = Listener::bind(&config).await?;
         if config.database.is_some() || config.temporal.is_some() {
-            let node = cluster::join(config).await?;
+            let node = cluster::join(config, installation).await?;
             let (api, work) = node.as_api_server();
             return Self::assemble(node.app(), work, Some((listener, api)), None, reset).await;
         }
         let pulumi = find_pulumi(config.pulumi.as_deref())?;
-        let app = AppState::standalone(config).await?;
-        let cli = open_cli(&app, pulumi, supervisor).await?;
+        let app = AppState::standalone(config, installation).await?;
+        let cli = open_cli(&app, pulumi).await?;
         let confinement = Some(cli.confinement());
         Self::standalone(app, listener, Arc::new(cli), confinement, reset).await
     }
 
     /// `wardian worker`.
-    pub async fn worker(config: Config, supervisor: PathBuf) -> anyhow::Result<Self> {
-        let node = cluster::join(config).await?;
+    pub async fn worker(config: Config, installation: Installation) -> anyhow::Result<Self> {
+        let node = cluster::join(config, installation).await?;
         let app = node.app();
-        let cli = open_cli(&app, find_pulumi(app.config.pulumi.as_deref())?, supervisor).await?;
+        let cli = open_cli(&app, find_pulumi(app.config.pulumi.as_deref())?).await?;
         let confinement = Some(cli.confinement());
-        let work = node.as_worker(Worker::new(Arc::clone(&app), Arc::new(cli))).await?;
+        let work = node.as_worker(Worker::new(Arc::clone(&app), Arc::new(cli)));
         Self::assemble(app, work, None, confinement, false).await
     }
 
     /// A single machine's service whose operations go to some other engine, such as the mock.
     #[cfg(feature = "testing")]
-    pub async fn with_engine(config: Config, engine: Arc<dyn Engine>) -> anyhow::Result<Self> {
+    pub async fn with_engine(
+        config: Config,
+        installation: Installation,
+        engine: Arc<dyn Engine>,
+    ) -> anyhow::Result<Self> {
         let listener = Listener::bind(&config).await?;
-        Self::standalone(AppState::standalone(config).await?, listener, engine, None, false).await
+        Self::standalone(AppState::standalone(config, installation).await?, listener, engine, None, false).await
     }
 
     async fn standalone(
@@ -99,11 +105,12 @@ impl Service {
         }
         let action = if api.is_some() { "service-started" } else { "worker-started" };
         let detail = json!({"version": env!("CARGO_PKG_VERSION"), "confinement": confinement.map(|it| it.to_string())});
-        app.store.write(|records| Actor::default().record(records, action, detail)).await?;
+        app.store.write(Lock::Rows, |records| Actor::default().record(records, action, detail)).await?;
         let has_new_token = api.is_some() && ensure_operator_token(&app, reset).await?;
         let new_operator_token = if has_new_token { Some(app.data.operator_token()) } else { None };
         let url = api.as_ref().map(|(listener, _)| listener.url.clone());
-        Ok(Self { url, metrics_url, confinement, new_operator_token, app, work, api, metrics })
+        let has_cgroups = app.cgroups.are_used();
+        Ok(Self { url, metrics_url, confinement, has_cgroups, new_operator_token, app, work, api, metrics })
     }
 
     /// Serves until `signal` first returns, and then drains: running operations finish, and queued ones stay. After
@@ -116,8 +123,9 @@ impl Service {
             background.spawn(metrics::serve(listener, Arc::clone(&app)).map(drop));
         }
         if self.api.is_some() {
-            background.spawn(retention::run(Arc::clone(&app)));
+            background.spawn(retention::keep_records(Arc::clone(&app)));
         }
+        background.spawn(retention::keep_checkouts(Arc::clone(&app)));
         let serving = self.api.map(|(listener, api)| {
             let closed = drained.clone().cancelled_owned();
             let drain_on_failure = app.draining.clone().drop_guard();
@@ -150,12 +158,22 @@ impl Service {
     }
 }
 
-async fn open_cli(app: &AppState, pulumi: PathBuf, supervisor: PathBuf) -> anyhow::Result<Cli> {
-    let work = app.data.join("work");
-    let path_policy = app.path_policy.clone();
-    let confinement = app.config.confinement;
-    let cli =
-        Cli::new(CliSettings { pulumi, supervisor, work, path_policy, confinement }, app.compiler.clone()).await?;
+async fn open_cli(app: &AppState, pulumi: PathBuf) -> anyhow::Result<Cli> {
+    let mut upstream_proxy = UpstreamProxy::default();
+    if let Some(url) = &app.config.proxy {
+        let proxy = UpstreamProxy::new(url, &app.config.no_proxy);
+        upstream_proxy = proxy.context("the option `proxy` must be `http://[USER:PASSWORD@]HOST:PORT`")?;
+    }
+    let settings = CliSettings {
+        supervisor: app.installation.executable.clone(),
+        work: app.data.join("work"),
+        path_policy: app.path_policy.clone(),
+        confinement: app.config.confinement,
+        cgroups: app.cgroups.clone(),
+        pulumi,
+        upstream_proxy,
+    };
+    let cli = Cli::new(settings, app.compiler.clone()).await?;
     tracing::info!(confinement = %cli.confinement(), pulumi = cli.version(), "{}", cli.confinement().describe());
     Ok(cli)
 }

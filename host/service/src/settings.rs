@@ -8,16 +8,17 @@ use serde_json::{Map, Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
 use wardian_project::settings_file::{self, Entry};
-use wardian_service_operation::{EffectivePermissions, NetworkAccess, check_config_key, is_reserved_variable};
+use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, check_config_key, is_reserved_variable};
 
-use crate::config::values::{count, size};
+use crate::config::values::{count, size, time};
 
 /// A key, and the function that reads its value into a `T`.
 type Key<T> = (&'static str, fn(&mut T, &Entry) -> Result<(), OptionError>);
 
-const SETTINGS: [Key<Settings>; 8] = [
+const SETTINGS: [Key<Settings>; 9] = [
     ("absent", Settings::set_absent),
     ("egress", Settings::set_egress),
+    ("engine", Settings::set_engine),
     ("environment", Settings::set_environment),
     ("grants", Settings::set_grants),
     ("limits", Settings::set_limits),
@@ -34,19 +35,35 @@ const QUOTAS: [Key<Quotas>; 5] = [
     ("streams", |quotas, entry| count(entry).map(|count| quotas.streams = count)),
 ];
 
+const ENGINE: [Key<Settings>; 4] = [
+    ("cpu", |settings, entry| time(entry).map(|time| settings.caps.cpu = time)),
+    ("memory", |settings, entry| size(entry).map(|size| settings.caps.memory = size)),
+    ("processes", |settings, entry| count(entry).map(|count| settings.caps.processes = count)),
+    ("read", |settings, entry| absolute_paths(entry).map(|paths| settings.engine_read = paths)),
+];
+
+const ENGINE_NAMES: &[&str] = &names(&ENGINE);
 const SETTING_NAMES: &[&str] = &names(&SETTINGS);
 const QUOTA_NAMES: &[&str] = &names(&QUOTAS);
 
 const FILE: &str = "the tenant's settings";
 
 /// Every key by the prefix of its level, for suggesting the nearest to a misspelt one.
-const LEVELS: &[(&str, &[&str])] =
-    &[("", SETTING_NAMES), ("quotas.", QUOTA_NAMES), ("grants.", Grant::KEYS), ("limits.", Limit::KEYS)];
+const LEVELS: &[(&str, &[&str])] = &[
+    ("", SETTING_NAMES),
+    ("quotas.", QUOTA_NAMES),
+    ("grants.", Grant::KEYS),
+    ("limits.", Limit::KEYS),
+    ("engine.", ENGINE_NAMES),
+];
 
 /// Every tenant is granted this function and this resource type. The SDK calls the function for a reference to a
 /// resource of the same stack. `grants.stacks` decides which stacks can be read.
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
+
+/// These keys are for the engine itself, and configure no provider.
+const ENGINE_KEYS: [&str; 3] = ["pulumi:autonaming", "pulumi:disable-default-providers", "pulumi:tags"];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
@@ -56,6 +73,8 @@ pub(crate) struct Settings {
     /// The operator's policy packs, which apply to every preview and up.
     pub policy_packs: Vec<PathBuf>,
     pub quotas: Quotas,
+    pub caps: Caps,
+    engine_read: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -122,6 +141,14 @@ impl Settings {
 
     fn set_egress(&mut self, entry: &Entry) -> Result<(), OptionError> {
         self.network = NetworkAccess::Hosts(entry.items().iter().map(settings_file::host).collect::<Result<_, _>>()?);
+        Ok(())
+    }
+
+    fn set_engine(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        for setting in entry.entries("a map, such as `{ memory: 1GiB }`")? {
+            let (_, set) = find_key(&ENGINE, &setting).ok_or_else(|| setting.unknown_among(ENGINE_NAMES, LEVELS))?;
+            set(self, &setting)?;
+        }
         Ok(())
     }
 
@@ -192,7 +219,14 @@ impl Settings {
             network: self.network.clone(),
             environment: self.environment.clone(),
             disk: self.quotas.storage,
+            caps: self.caps,
+            engine_read: self.engine_read.clone(),
         })
+    }
+
+    /// The most memory that one operation may use.
+    pub fn memory(&self) -> u64 {
+        self.limits().memory.saturating_add(self.caps.memory)
     }
 
     /// The defaults are far below a project's own, since tenants share a process.
@@ -244,7 +278,7 @@ pub(crate) fn check_config<'a>(
     keys: impl Iterator<Item = &'a String>,
 ) -> Result<(), wardian_grants::Denial> {
     for key in keys {
-        if key.split(':').next() != Some(project) {
+        if key.split(':').next() != Some(project) && !ENGINE_KEYS.contains(&key.as_str()) {
             check_config_key(grants, key)?;
         }
     }
@@ -264,13 +298,19 @@ pub(crate) fn check_variable(name: &str) -> Result<(), String> {
 
 /// The permissions as the audit log records them.
 pub(crate) fn describe(permissions: &EffectivePermissions) -> Json {
-    let EffectivePermissions { grants, limits, network, .. } = permissions;
+    let EffectivePermissions { grants, limits, network, caps, engine_read, .. } = permissions;
     let paths = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
     let all = [(Grant::Read, paths(&grants.read)), (Grant::Write, paths(&grants.write))];
     let all = all.into_iter().chain(grants.named.clone()).filter(|(_, entries)| !entries.is_empty());
     json!({
         "grants": Json::from_iter(all.map(|(grant, entries)| (grant.key(), entries))),
         "limits": Json::from_iter(Limit::ALL.iter().map(|limit| (limit.key(), limit.show(limits.get(*limit))))),
+        "engine": {
+            "memory": Limit::Memory.show(caps.memory),
+            "cpu": Limit::Cpu.show(caps.cpu.as_millis() as u64),
+            "processes": caps.processes,
+            "read": paths(engine_read),
+        },
         "egress": match network {
             NetworkAccess::Hosts(hosts) => json!(hosts),
             NetworkAccess::Unrestricted => json!("host"),

@@ -73,6 +73,8 @@ pub(crate) fn result(outcome: &OperationOutcome, pending: Vec<EngineStep>) -> pr
         reports: reports.collect(),
         denials: denials.collect(),
         pending_steps: pending.into_iter().map(step).collect(),
+        needs_confirmation: !outcome.unconfirmed.is_empty(),
+        unapprovable: outcome.unapprovable.unwrap_or_default().into(),
         ..Default::default()
     }
 }
@@ -127,7 +129,8 @@ pub(crate) fn log(severity: LogSeverity, message: String, urn: String) -> proto:
 }
 
 pub(crate) fn component(record: store::Component) -> proto::Component {
-    proto::Component { digest: record.digest, size: record.size as u64, uploaded: time(record.uploaded) }
+    let store::Component { digest, size, uploaded, is_project, .. } = record;
+    proto::Component { digest, size: size as u64, uploaded: time(uploaded), is_project }
 }
 
 pub(crate) fn stack(record: store::Stack) -> proto::Stack {
@@ -135,6 +138,8 @@ pub(crate) fn stack(record: store::Stack) -> proto::Stack {
         name: stack_name(&record.name),
         interrupted_by: record.interrupted_by,
         updated: time(record.updated),
+        version: record.version as u64,
+        resources: record.resources as u64,
     }
 }
 

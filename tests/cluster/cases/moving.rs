@@ -1,7 +1,5 @@
 //! `wardian migrate`.
 
-use std::fs;
-
 use wardian_client::StepStatus::Done;
 use wardian_client::{CredentialChanges, Recovery, Verdict};
 use wardian_cluster_tests::Cluster;
@@ -31,14 +29,13 @@ async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
     process.finish();
     assert_does_not_start(&mut cluster.command("worker", "data"), "move them with `wardian migrate`");
     assert_does_not_start(&mut cluster.command("migrate", "elsewhere"), "has no records");
-    // A state that cannot be read stops the move, and leaves the database as it was.
-    let odd = cluster.site.state("red", "odd");
-    fs::create_dir(&odd).unwrap();
-    assert_does_not_start(&mut migrate(), "odd.json");
-    fs::remove_dir(odd).unwrap();
+    // A state that is missing stops the move, and leaves the database as it was.
+    cluster.site.sql("UPDATE stacks SET version = 1, is_listed = 1 WHERE name = 'shop/planned'");
+    assert_does_not_start(&mut migrate(), "`shop/planned` for `red` is missing");
+    cluster.site.sql("UPDATE stacks SET version = 0, is_listed = 0 WHERE name = 'shop/planned'");
 
     let moved = Running::start(&mut migrate()).finish().assert_ok();
-    assert!(moved.stdout.contains("2 tenants and 3 states"), "{moved}");
+    assert!(moved.stdout.contains("2 tenants and 1 states"), "{moved}");
     assert_does_not_start(&mut migrate(), "has records already");
     cluster.postgres.psql("postgres", "CREATE DATABASE wardian2 OWNER wardian");
     assert_does_not_start(migrate().args(["--database", &(cluster.postgres.url() + "2")]), "moved to another database");

@@ -48,13 +48,13 @@ async fn an_update_outlasts_a_crash_of_the_database() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_update_that_has_no_engine_yet_waits_for_the_database() {
     let Scene { mut cluster, here, servers: _servers, worker: _worker, .. } = Scene::start(1).await;
-    // This lock holds the worker just as it lets an engine at the states.
+    // This lock holds the worker just as it reads the state.
     let stream = TcpStream::connect(("127.0.0.1", cluster.postgres.port)).await.unwrap();
     let (superuser, wire) = Config::new().user("postgres").dbname("wardian").connect_raw(stream, NoTls).await.unwrap();
     tokio::spawn(wire);
-    superuser.batch_execute("BEGIN; LOCK wardian.buckets IN EXCLUSIVE MODE").await.unwrap();
+    superuser.batch_execute("BEGIN; LOCK wardian.journals").await.unwrap();
     let id = here.queue(here.up("dev").config("word", "one")).await;
-    let waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'wardian.buckets'::regclass AND NOT granted";
+    let waiting = "SELECT count(*) FROM pg_locks WHERE relation = 'wardian.journals'::regclass AND NOT granted";
     eventually("the worker waits for the lock", async || cluster.postgres.sql(waiting) != "0").await;
     cluster.postgres.restart();
 

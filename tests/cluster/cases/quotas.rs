@@ -59,6 +59,6 @@ async fn a_flood_delays_another_tenant_by_no_more_than_the_open_offers() {
     late.reached().await;
 
     let phases = join_all(flood.iter().map(async |id| here.get_operation(id).await.unwrap().phase())).await;
-    // Four were offered before it. Temporal's queue is not strictly in order, so a few after it may overtake.
+    // Four were offered before it. Temporal's queue is not strictly in order, so one at a time may still overtake.
     assert!(phases.iter().filter(|phase| **phase == Phase::Queued).count() >= 10, "{phases:?}");
 }

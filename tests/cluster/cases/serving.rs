@@ -3,21 +3,15 @@
 use std::fs;
 
 use wardian_client::StepStatus::Done;
-use wardian_client::{Client, CredentialChanges, Import, Phase, Recovery, Secrets, Submission, Verdict};
-use wardian_service_tests::{Mocked, stack};
+use wardian_client::{Import, Phase, Recovery, Secrets, Submission, Verdict};
+use wardian_service_tests::{Served, Site, stack};
 
 use crate::Scene;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn stacks_are_deployed_referred_to_and_kept_apart() {
     let Scene { cluster, operator, here, there, servers: _servers, worker: _worker, .. } = Scene::start(2).await;
-    // A tenant's own PostgreSQL provider has these, and the engine's backend must not heed them.
-    let own = CredentialChanges::default()
-        .set("PGHOST", "/nowhere")
-        .set("PGPASSWORD", "their-own")
-        .set("PGSSLMODE", "require");
     operator.put_tenant("red", "grants: { providers: [test], stacks: ['*'] }").await.unwrap();
-    operator.set_credentials("red", &own).await.unwrap();
     let preview = here.run(here.preview("dev").secret("password", "hunter2")).await.assert_ok().operation;
     let up = here.queue(here.up("dev").secret("password", "hunter2").approve(preview.id)).await;
     assert_eq!(there.outcome(&up).await.assert_ok().steps(Done), ["create vault"]);
@@ -35,19 +29,28 @@ async fn stacks_are_deployed_referred_to_and_kept_apart() {
     here.run(Submission::refresh(stack("dev"))).await.assert_ok();
     assert_eq!(there.outputs("dev").await["password"], "hunter2");
 
-    // No role outlives its operation, and no copy of a state does.
-    assert_eq!(cluster.postgres.sql("SELECT rolname FROM pg_roles WHERE rolname LIKE 'wardian-%'"), "");
-    let table = cluster.postgres.sql("SELECT 'wardian_states.t' || left(encode(sha256('red'), 'hex'), 32)");
-    let keys = cluster.postgres.sql(&format!("SELECT string_agg(key, ' ' ORDER BY key) FROM {table}"));
-    assert_eq!(keys, ".pulumi/meta.yaml .pulumi/stacks/shop/dev.json .pulumi/stacks/shop/other.json");
-
-    let restored = cluster.site.root().join("restored");
-    fs::create_dir_all(restored.join("records")).unwrap();
-    fs::write(restored.join("records/wardian.db"), operator.backup().into_vec().await.unwrap().concat()).unwrap();
-    fs::copy(cluster.site.data().join("key"), restored.join("key")).unwrap();
-    let alone =
-        Client::connect(&Mocked::serve(restored, &Default::default(), |_| {}).await, &here.token).await.unwrap();
+    let backup = cluster.site.root().join("backup");
+    fs::write(&backup, operator.backup().into_vec().await.unwrap().concat()).unwrap();
+    let elsewhere = Site::default();
+    elsewhere.restore(&backup, &cluster.site.data().join("key"), &["--keep-tokens"]).assert_ok();
+    let alone = Served::start_at(elsewhere, &["--key-file", cluster.site.data().join("key").to_str().unwrap()]);
+    let alone = here.through(&alone.url).await;
     assert_eq!(alone.get_operation(&up).await.unwrap(), here.get_operation(&up).await.unwrap());
+    assert_eq!(alone.outputs("dev").await["password"], "hunter2");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn many_references_are_read_at_once_and_stacks_with_like_names_stay_apart() {
+    let Scene { operator, here, cluster: _cluster, servers: _servers, worker: _worker, .. } = Scene::start(2).await;
+    operator.put_tenant("red", "grants: { providers: [test], stacks: ['*'] }").await.unwrap();
+    let names = ["prod_eu", "prod-eu", "prod.eu", "prodXeu", "PROD-EU"];
+    for name in names {
+        here.run(here.up(name).secret("password", format!("of {name}"))).await.assert_ok();
+    }
+    let others = names.map(|name| format!("organization/shop/{name}"));
+    here.run(here.up("app").config("others", serde_json::json!(others).to_string())).await.assert_ok();
+    let outputs = here.outputs("app").await;
+    assert_eq!(others.map(|it| outputs[it].clone()), names.map(|name| format!("of {name}")));
 }
 
 #[tokio::test(flavor = "multi_thread")]

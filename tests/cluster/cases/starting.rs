@@ -8,7 +8,7 @@ use wardian_service_tests::{Served, Site, assert_does_not_start};
 
 #[test]
 fn what_is_wrong_is_named_and_no_password_is() {
-    let mut cluster = Cluster::start(Site::default());
+    let cluster = Cluster::start(Site::default());
     let url = cluster.postgres.url();
     let alone = &mut Served::command(&cluster.site, Tools::wardian(), &[], &["--database", &url]);
     assert_does_not_start(alone, "needs both `--database` and `--temporal`");
@@ -31,10 +31,4 @@ fn what_is_wrong_is_named_and_no_password_is() {
         let printed = assert_does_not_start(cluster.command("worker", "worker").args([flag, value]), words);
         assert!(!printed.contains("the-databases-password"), "{printed}");
     }
-
-    cluster.postgres.let_in("wardian");
-    cluster.postgres.restart();
-    assert_does_not_start(&mut cluster.command("worker", "worker"), "pg_hba.conf");
-    cluster.postgres.sql("ALTER ROLE wardian NOCREATEROLE");
-    assert_does_not_start(&mut cluster.command("worker", "worker"), "CREATEROLE");
 }

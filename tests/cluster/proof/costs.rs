@@ -15,13 +15,14 @@ const RESOURCES: usize = 20;
 /// Linux counts time in these, whatever its own tick.
 const TICKS_IN_A_SECOND: f64 = 100.0;
 
-/// Counts how often the records' lock is held, in looks that are 5 ms apart, until this tenant's operations have ended.
-const WATCH_THE_LOCK: &str = "CREATE TEMPORARY TABLE looks (held BOOL); DO $$ BEGIN
+/// Counts how often the locks that all tenants share are held, and a tenant's own, in looks that are 1 ms apart, until
+/// this tenant's operations have ended. A lock's class is 1 for a tenant, 2 for the queue and 3 for the audit log.
+const WATCH_THE_LOCKS: &str = "CREATE TEMPORARY TABLE looks (shared BOOL, own BOOL); DO $$ BEGIN
     WHILE EXISTS (SELECT FROM wardian.operations WHERE tenant = 'calm' AND phase <> 'finished') LOOP
-        INSERT INTO looks SELECT count(*) > 0 FROM pg_locks
-            WHERE relation = 'wardian.versions'::REGCLASS AND mode = 'ExclusiveLock' AND granted;
-        PERFORM pg_sleep(0.005);
-    END LOOP; END $$; SELECT avg(held::INT) FROM looks";
+        INSERT INTO looks SELECT count(*) FILTER (WHERE classid <> 1) > 0, count(*) FILTER (WHERE classid = 1) > 0
+            FROM pg_locks WHERE locktype = 'advisory' AND mode = 'ExclusiveLock' AND granted;
+        PERFORM pg_sleep(0.001);
+    END LOOP; END $$; SELECT avg(shared::INT), avg(own::INT) FROM looks";
 
 const RECORDS_BYTES: &str = "SELECT sum(pg_total_relation_size(oid)) FROM pg_class
     WHERE relnamespace = 'wardian'::REGNAMESPACE AND relkind = 'r'";
@@ -32,7 +33,7 @@ const LOG_BYTES: &str = "SELECT pg_current_wal_lsn() - '0/0'";
 pub async fn measure(stage: &Stage, stacks: usize) -> Vec<Figure> {
     eprintln!("Measuring {stacks} updates with no faults");
     let ([team, _], postgres) = (stage.team("calm").await, &stage.cluster.postgres);
-    postgres.sql("DROP EVENT TRIGGER watching; DROP FUNCTION public.note_write CASCADE");
+    postgres.sql("DROP FUNCTION public.note_write CASCADE");
     let queue = async |word: &str| {
         let up = |it| team.up(&format!("stack-{it}")).config("word", format!("{MARK} {word}"));
         join_all((0..stacks).map(|it| team.queue(up(it).config("count", RESOURCES.to_string())))).await
@@ -42,9 +43,12 @@ pub async fn measure(stage: &Stage, stacks: usize) -> Vec<Figure> {
             team.outcome(&id).await.assert_ok();
         }
     };
-    // Looking at the lock costs PostgreSQL time, so that is done while the stacks are created.
+    // Looking at the locks costs PostgreSQL time, so that is done while the stacks are created.
     let (ids, began) = (queue("one").await, Instant::now());
-    let locked = number(postgres, WATCH_THE_LOCK) * began.elapsed().as_secs_f64();
+    let shares = postgres.sql(WATCH_THE_LOCKS);
+    let milliseconds =
+        |share: &str| share.parse::<f64>().unwrap() * began.elapsed().as_secs_f64() * 1e3 / stacks as f64;
+    let [shared, own] = <[_; 2]>::from(shares.split_once('|').unwrap()).map(milliseconds);
     follow(ids).await;
 
     let read = || {
@@ -69,7 +73,7 @@ pub async fn measure(stage: &Stage, stacks: usize) -> Vec<Figure> {
             "  CPU: {workers:.2} s on its worker, {database:.2} s in PostgreSQL, {temporal:.2} s in Temporal and {api:.2} s \
              in API servers"
         ),
-        format!("  the records' one lock: {:.0} ms", locked * 1000.0 / stacks as f64),
+        format!("  locks: {shared:.1} ms of those that all tenants share, and {own:.1} ms of its tenant's own"),
         format!(
             "  PostgreSQL: a state of {:.0} KiB, {:.0} KiB of records, and {:.0} KiB of write-ahead log",
             state / 1024.0,

@@ -10,19 +10,17 @@ use wardian_service_tests::Figure;
 use crate::MARK;
 use crate::faults::Stage;
 
-/// Has the server note who writes each state, in every tenant's table from when that is made.
+/// Has the server note which operation writes each stack's states and journals.
 const LOG_WRITES: &str = "
-    CREATE TABLE public.writes (place BIGSERIAL, state TEXT, role TEXT);
+    CREATE TABLE public.writes (place BIGSERIAL, operation TEXT);
     CREATE FUNCTION public.note_write() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$ BEGIN
-        INSERT INTO public.writes (state, role) VALUES (TG_TABLE_NAME || NEW.key, session_user); RETURN NULL;
+        INSERT INTO public.writes (operation) VALUES (NEW.operation); RETURN NULL;
     END $$;
-    CREATE FUNCTION public.watch_table() RETURNS event_trigger LANGUAGE plpgsql AS $$ DECLARE made TEXT; BEGIN
-        FOR made IN SELECT object_identity FROM pg_event_trigger_ddl_commands()
-            WHERE schema_name = 'wardian_states' AND object_type = 'table'
-        LOOP EXECUTE 'CREATE TRIGGER noted AFTER UPDATE ON ' || made || ' FOR EACH ROW EXECUTE FUNCTION public.note_write()';
-        END LOOP;
-    END $$;
-    CREATE EVENT TRIGGER watching ON ddl_command_end WHEN TAG IN ('CREATE TABLE') EXECUTE FUNCTION public.watch_table()";
+    CREATE TRIGGER noted AFTER INSERT ON wardian.journals FOR EACH ROW EXECUTE FUNCTION public.note_write();
+    CREATE TRIGGER noted AFTER INSERT ON wardian.states FOR EACH ROW EXECUTE FUNCTION public.note_write()";
+
+const WRITES: &str = "SELECT tenant || '/' || stack, id FROM public.writes JOIN wardian.operations ON id = operation
+    ORDER BY place";
 
 /// The operations that have not ended exactly once.
 const UNFINISHED: &str =
@@ -42,16 +40,18 @@ pub fn log_writes(postgres: &PostgresServer) {
 }
 
 pub async fn judge(stage: &Stage, acknowledged: &[String]) -> Vec<Figure> {
+    // Reading the audit log gives its last entries their places.
+    stage.operator.export_audit(None, u64::MAX).into_vec().await.unwrap();
     let rows = |sql| Vec::from_iter(stage.cluster.postgres.sql(sql).lines().map(str::to_owned));
     let finished = rows("SELECT id FROM wardian.operations WHERE phase = 'finished'");
     let lost = [rows(UNFINISHED), acknowledged.iter().filter(|id| !finished.contains(id)).cloned().collect()].concat();
 
     // Once another has written a state, its earlier writers must never do so again.
-    let writes = rows("SELECT state, role FROM public.writes WHERE state LIKE '%.json' ORDER BY place");
+    let writes = rows(WRITES);
     let (mut latest, mut seen, mut overlaps) = (BTreeMap::new(), BTreeSet::new(), rows(OUT_OF_TURN));
     for write in &writes {
-        let (state, role) = write.split_once('|').unwrap();
-        if latest.insert(state, role) != Some(role) && !seen.insert(write) {
+        let (stack, writer) = write.split_once('|').unwrap();
+        if latest.insert(stack, writer) != Some(writer) && !seen.insert(write) {
             overlaps.push(write.clone());
         }
     }
@@ -71,7 +71,7 @@ pub async fn judge(stage: &Stage, acknowledged: &[String]) -> Vec<Figure> {
     vec![
         verdict(format!("Lost, of {all} with the faults' own and the recoveries"), lost),
         verdict("Updates that ran twice".into(), rows(REPEATED)),
-        verdict(format!("Overlaps on a stack, by their times and in {writes} writes of states"), overlaps),
+        verdict(format!("Overlaps on a stack, by their times and in {writes} writes of states and journals"), overlaps),
         verdict("Secrets and values of configuration in Temporal's database".into(), leaked),
     ]
 }

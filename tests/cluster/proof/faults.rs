@@ -26,6 +26,7 @@ pub struct Stage {
 impl Stage {
     pub async fn set(cluster: Cluster) -> Self {
         let servers = vec![cluster.api_server("api 1"), cluster.api_server("api 2")];
+        crate::evidence::log_writes(&cluster.postgres);
         let (operator, first) = (cluster.operator(&servers[0]).await, cluster.worker("worker 1", CONCURRENCY));
         let victim = operator.team("victim", &cluster.site.usual_settings()).await;
         let holds = ["update", "preview"].map(|name| Hold::new(&cluster.site, name));
@@ -112,7 +113,7 @@ impl Stage {
         let worker = self.workers.iter().find(|worker| worker.has_started(&id)).unwrap();
         worker.process.signal("STOP");
         let began = Instant::now();
-        // Its engine's step ends, so the engine has a state to write.
+        // Its engine's step ends, so the engine has an entry to write.
         hold.release();
         let cut = team.outcome(&id).await.assert_ends(Verdict::Interrupted, "stopped answering").operation;
         let noticed = began.elapsed().as_secs_f64();

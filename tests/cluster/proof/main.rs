@@ -37,7 +37,6 @@ async fn main() -> ExitCode {
     let stacks = operations.unwrap_or(SHORT_FORM).div_ceil(ROUNDS).max(1);
     let mut cluster = Cluster::start(Site::default());
     cluster.is_cold = true;
-    evidence::log_writes(&cluster.postgres);
     let mut stage = Stage::set(cluster).await;
 
     let mut teams = Vec::new();

@@ -40,6 +40,7 @@ impl Cluster {
             format!("temporal: {}", temporal.address()),
             format!("heartbeat-time: {}s", HEARTBEAT.as_secs()),
             format!("pulumi: {:?}\r\nshare: [{:?}]", Tools::pinned("pulumi"), Site::tools()),
+            "memory: 1024GiB".into(),
             "key-file: data/key\r\nplugins: plugins".into(),
         ];
         // As Windows would save it.
@@ -55,6 +56,7 @@ impl Cluster {
         }
         let mut command = Command::new(Tools::wardian());
         command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).current_dir(self.site.root());
+        command.env("WARDIAN_RUNTIMES", Tools::runtimes());
         command.args([verb, "--config", "cluster.yaml", "--data-dir", name]);
         command
     }

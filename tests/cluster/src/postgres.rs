@@ -24,9 +24,10 @@ impl PostgresServer {
         let mut initdb = unprivileged("initdb");
         initdb.args(["--no-sync", "--locale=C", "--encoding=UTF8", "--username=postgres"]).arg(server.data());
         Running::start(&mut initdb).finish().assert_ok();
-        server.let_in("all");
+        let rules = "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n";
+        fs::write(server.data().join("pg_hba.conf"), rules).unwrap();
         server.restart();
-        server.psql("postgres", &format!("CREATE ROLE wardian LOGIN CREATEROLE PASSWORD '{PASSWORD}'"));
+        server.psql("postgres", &format!("CREATE ROLE wardian LOGIN PASSWORD '{PASSWORD}'"));
         // Its own order of texts is not that of their bytes, as on most servers.
         let locale = "LOCALE_PROVIDER icu ICU_LOCALE 'en' TEMPLATE template0";
         server.psql("postgres", &format!("CREATE DATABASE wardian OWNER wardian {locale}"));
@@ -43,12 +44,6 @@ impl PostgresServer {
 
     pub fn id(&self) -> u32 {
         self.process.as_ref().expect("it is stopped").id()
-    }
-
-    /// From the next start on, these users may log in with their passwords. The superuser needs none.
-    pub fn let_in(&self, users: &str) {
-        let rules = format!("host all postgres 127.0.0.1/32 trust\nhost all {users} 127.0.0.1/32 scram-sha-256\n");
-        fs::write(self.data().join("pg_hba.conf"), rules).unwrap();
     }
 
     /// As a crash would.

@@ -17,7 +17,6 @@ macro_rules! on_both {
     )*};
 }
 
-mod engine_roles;
 mod queue;
 mod records;
 mod server;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use wardian_service_store::{
-    Access, Database, Error, Operation, OperationKind, Phase, Records, Stack, StoredOutcome, Tenant,
+    Access, Database, Error, Lock, Operation, OperationKind, Phase, Records, Stack, StoredOutcome, Tenant,
 };
 
 use crate::Place;
@@ -86,8 +86,8 @@ impl Model {
             }
             Move::Start => {
                 let expected = self.start();
-                assert_eq!(records.has_next()?, expected.is_some());
-                assert_eq!(records.offer_next(1)?.map(|it| it.id), expected);
+                let next = records.next_in_turn()?;
+                assert_eq!(next.map(|it| records.offer(&it, 1).unwrap().unwrap().id), expected);
                 // One that is offered has its turn, whether or not a worker has come for it.
                 if let Some(id) = expected.filter(|_| number.is_multiple_of(2)) {
                     assert_eq!(records.claim(&id, "claim", 1)?.unwrap().phase, Phase::Running);
@@ -117,7 +117,7 @@ fn operations_start_as_the_model_says(place: &impl Place) {
         ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Default::default() };
     let play = |moves: Vec<Move>| {
         // It is never committed.
-        let mut transaction = database.begin(Access::Write)?;
+        let mut transaction = database.begin(Access::Write(Lock::All))?;
         let (mut records, mut model) = (Records::new(&mut *transaction), Model::default());
         for tenant in 0..TENANTS {
             records.put_tenant(&Tenant {

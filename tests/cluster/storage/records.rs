@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use wardian_service_store::{
-    Access, AuditEntry, Component, Database, Error, Holder, Operation, OperationFilter, Phase, Records, Sqlite, Stack,
-    StoredOutcome, Tenant, Token, copy_records,
+    Access, AuditEntry, Component, Content, Database, Error, Holder, Lock, Operation, OperationFilter, Phase, Records,
+    Sqlite, Stack, StoredOutcome, Tenant, Token, copy_records, transact,
 };
 
 use crate::Place;
@@ -12,7 +12,7 @@ use crate::Place;
 on_both!(
     a_write_that_fails_leaves_nothing,
     a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage,
-    the_audit_log_can_only_grow,
+    no_audit_entry_can_be_changed_and_old_ones_expire,
     writers_take_turns_and_a_reader_sees_one_moment,
     a_claim_counts_until_it_is_taken_over,
     events_that_are_added_beside_other_writers_have_no_gaps,
@@ -24,9 +24,7 @@ on_both!(
 const TENANT: &str = "red'); DROP TABLE audit; -- ?1 $1 \\";
 
 fn write<T>(database: &impl Database, work: impl FnOnce(&mut Records) -> Result<T, Error>) -> Result<T, Error> {
-    let mut transaction = database.begin(Access::Write)?;
-    let result = work(&mut Records::new(&mut *transaction))?;
-    transaction.commit().map(|()| result)
+    transact(database, Access::Write(Lock::All), work)
 }
 
 fn with_a_stack<P: Place>(place: &P) -> P::Database {
@@ -46,21 +44,27 @@ fn operation(id: &str) -> Operation {
 fn a_write_that_fails_leaves_nothing(place: &impl Place) {
     let database = with_a_stack(place);
     let twice = |records: &mut Records| {
-        records.append_audit(AuditEntry::default())?;
+        records.append_audit(&[AuditEntry::default()])?;
         ["a", "b"].iter().try_for_each(|id| {
             records.add_operation(Operation { idempotency_key: "same".into(), ..operation(id) }, b"").map(drop)
         })
     };
     write(&database, twice).unwrap_err();
-    let left = write(&database, |records| Ok((records.audit(None, 0, 9)?, records.operation("a")?)));
-    assert_eq!(left.unwrap(), (vec![], None));
+    let left = write(&database, |records| Ok((records.has_queued_audit()?, records.operation("a")?)));
+    assert_eq!(left.unwrap(), (false, None));
 }
 
 fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(place: &impl Place) {
     let check = |records: &mut Records| {
         let bytes = Vec::from_iter((0..2_500_000_u32).map(|it| (it % 251) as u8));
-        let component =
-            Component { tenant: TENANT.into(), digest: "d".into(), size: bytes.len() as i64, uploaded: 1, used: 1 };
+        let component = Component {
+            tenant: TENANT.into(),
+            digest: "d".into(),
+            size: bytes.len() as i64,
+            uploaded: 1,
+            used: 1,
+            is_project: false,
+        };
         records.add_component(&component, &bytes)?;
         assert!(records.component_bytes(TENANT, "d")? == bytes && records.component("blue", "d")?.is_none());
 
@@ -69,29 +73,37 @@ fn a_component_stays_while_an_operation_holds_it_and_expiry_frees_all_storage(pl
         records.add_events("a", &[b"one".into(), b"two".into()])?;
         assert_eq!(records.events("a", 1, 9)?, [(2, b"two".into())]);
         assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Operation("a".into())));
-        assert_eq!([records.expire_operations(9, 9)?, records.expire_components(9)?], [0, 0]);
+        assert_eq!([records.expire_operations(TENANT, 9, 9)?, records.expire_components(TENANT, 9)?], [0, 0]);
 
         records.finish(&queued, &StoredOutcome { result: b"result".into(), sealed_plan: Some(b"plan".into()) }, 3)?;
         assert_eq!(records.attachment("a")?.unwrap(), b"plan");
         assert!(records.storage(TENANT)? > component.size);
-        assert_eq!([records.expire_operations(3, 9)?, records.expire_operations(4, 9)?], [0, 1]);
+        assert_eq!([records.expire_operations(TENANT, 3, 9)?, records.expire_operations(TENANT, 4, 9)?], [0, 1]);
         records.set_holds(TENANT, "shop/dev", &BTreeMap::from([("provider:d".into(), "d".into())]), 4)?;
         assert_eq!(records.remove_component(TENANT, "d")?, Some(Holder::Stack("shop/dev".into())));
         records.set_holds(TENANT, "shop/dev", &BTreeMap::new(), 4)?;
-        assert_eq!(records.expire_components(9)?, 1);
+        assert_eq!(records.expire_components(TENANT, 9)?, 1);
         assert_eq!((records.storage(TENANT)?, records.events("a", 0, 9)?), (0, vec![]));
         Ok(())
     };
     write(&with_a_stack(place), check).unwrap();
 }
 
-fn the_audit_log_can_only_grow(place: &impl Place) {
+fn no_audit_entry_can_be_changed_and_old_ones_expire(place: &impl Place) {
     let database = place.open();
-    write(&database, |records| records.append_audit(AuditEntry::default())).unwrap();
-    for sql in ["DELETE FROM audit", "UPDATE audit SET token = 'another'"] {
-        let error = database.begin(Access::Write).unwrap().execute(sql, &[]).unwrap_err();
-        assert!(error.to_string().contains("append-only"), "{error}");
-    }
+    let entries = [1, 2, 9, 3].map(|time| AuditEntry { time, tenant: TENANT.into(), ..AuditEntry::default() });
+    write(&database, |records| records.append_audit(&entries).and_then(|()| records.flush_audit())).unwrap();
+    let error = database.begin(Access::Write(Lock::All)).unwrap().execute("UPDATE audit SET token = 'a'", &[]);
+    assert!(error.unwrap_err().to_string().contains("append-only"));
+
+    let expire = |records: &mut Records| {
+        let stored = records.storage(TENANT)?;
+        assert_eq!((records.expire_audit(5)?, records.expire_audit(5)?), (Some(2), None));
+        assert_eq!(records.storage(TENANT)?, stored / 2);
+        assert_eq!((records.expire_audit(99)?, records.last_audit_sequence()?), (Some(3), 4));
+        Ok(())
+    };
+    write(&database, expire).unwrap();
 }
 
 fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
@@ -100,7 +112,10 @@ fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
     assert_eq!(Records::new(&mut *reader).audit(None, 0, 999).unwrap(), []);
     let append_many = || {
         let own = place.open();
-        (0..25).for_each(|_| write(&own, |records| records.append_audit(AuditEntry::default())).unwrap());
+        for _ in 0..25 {
+            transact(&own, Access::Write(Lock::Rows), |it| it.append_audit(&[AuditEntry::default()])).unwrap();
+            transact(&own, Access::Write(Lock::Audit), |it| it.flush_audit()).unwrap();
+        }
     };
     std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(append_many)));
     let entries = write(&database, |records| records.audit(None, 0, 999)).unwrap();
@@ -112,7 +127,8 @@ fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
     let check = |records: &mut Records| {
         records.add_operation(operation("a"), b"")?;
         assert_eq!(records.claim("a", "too early", 1)?, None);
-        records.offer_next(5)?;
+        let next = records.next_in_turn()?.unwrap();
+        records.offer(&next, 5)?;
         assert_eq!((records.open_offers()?, records.old_offers(5)?.len(), records.old_offers(6)?.len()), (1, 0, 1));
         records.renew_offers(6, 9)?;
         assert_eq!(records.old_offers(9)?, []);
@@ -137,17 +153,15 @@ fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {
 fn events_that_are_added_beside_other_writers_have_no_gaps(place: &impl Place) {
     let database = with_a_stack(place);
     write(&database, |records| records.add_operation(operation("a"), b"")).unwrap();
-    let add_many = |access| {
+    let add_many = |lock: Lock| {
         let own = place.open();
         for _ in 0..20 {
-            let mut transaction = own.begin(access).unwrap();
+            let mut transaction = own.begin(Access::Write(lock.clone())).unwrap();
             Records::new(&mut *transaction).add_events("a", &[vec![1], vec![2]]).unwrap();
             transaction.commit().unwrap();
         }
     };
-    std::thread::scope(|scope| {
-        [Access::Write, Access::RowWrite, Access::RowWrite].map(|it| _ = scope.spawn(move || add_many(it)))
-    });
+    std::thread::scope(|scope| [Lock::All, Lock::Rows, Lock::Rows].map(|it| _ = scope.spawn(move || add_many(it))));
     let events = write(&database, |records| records.events("a", 0, 999)).unwrap();
     assert!(events.into_iter().eq((1..=120).zip([vec![1], vec![2]].into_iter().cycle())));
 }
@@ -155,7 +169,12 @@ fn events_that_are_added_beside_other_writers_have_no_gaps(place: &impl Place) {
 fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {
     let check = |records: &mut Records| {
         for name in ["shop/a-b", "shop/B", "shop/aa"] {
-            records.put_stack(&Stack { tenant: TENANT.into(), name: name.into(), ..Stack::default() })?;
+            records.put_stack(&Stack {
+                tenant: TENANT.into(),
+                name: name.into(),
+                is_listed: true,
+                ..Stack::default()
+            })?;
         }
         let names = Vec::from_iter(records.stacks(TENANT, "shop/A", 3)?.into_iter().map(|it| it.name));
         assert_eq!(names, ["shop/B", "shop/a-b", "shop/aa"]);
@@ -183,19 +202,32 @@ fn a_copy_has_every_record(place: &impl Place) {
             records.add_operation(operation(&id), id.as_bytes())?;
             records.set_holds(TENANT, &id, &BTreeMap::from([("program".into(), "d".into())]), 2)?;
             records.add_events(&id, &vec![id.clone().into_bytes(); 7])?;
-            records.append_audit(AuditEntry { operation: id, detail: "\u{1f980}".into(), ..AuditEntry::default() })?;
+            records.add_to_journal(&id, 0, id.as_bytes())?;
+            let stack = Stack { tenant: TENANT.into(), name: id.clone(), version: 1, ..Stack::default() };
+            records.add_state(&stack, &id, id.clone().into_bytes(), 1)?;
+            records.add_contents(
+                TENANT,
+                vec![Content { tenant: TENANT.into(), digest: id.clone(), ..Content::default() }],
+            )?;
+            records.append_audit(&[AuditEntry {
+                operation: id,
+                detail: "\u{1f980}".into(),
+                ..AuditEntry::default()
+            }])?;
         }
-        Ok(())
+        records.flush_audit()
     };
     write(&original, fill).unwrap();
-    let mut to = middle.begin(Access::Write).unwrap();
+    let mut to = middle.begin(Access::Write(Lock::All)).unwrap();
     copy_records(&mut *original.begin(Access::Read).unwrap(), &mut *to).unwrap();
     to.commit().unwrap();
     middle.copy_to(&folder.path().join("copy.db")).unwrap();
 
     let copy = Sqlite::open(&folder.path().join("copy.db")).unwrap();
     let rows = |database: &Sqlite, sql: &str| database.begin(Access::Read).unwrap().query(sql, &[]).unwrap();
-    for table in rows(&original, "SELECT name FROM sqlite_schema WHERE type = 'table'").concat() {
+    for table in
+        rows(&original, "SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'audit_queue'").concat()
+    {
         let wardian_service_store::SqlValue::Text(table) = table else { panic!("{table:?}") };
         let [before, after] = [&original, &copy].map(|it| rows(it, &format!("SELECT * FROM {table} ORDER BY 1, 2")));
         assert!(!before.is_empty() && before == after, "{table}");

@@ -71,8 +71,10 @@ async fn each_engine_has_its_own_home_network_and_providers_from_one_read_only_c
         BTreeSet::from_iter(all.split('\0').filter_map(|it| Some(it.strip_prefix(name)?.strip_prefix('=')?.to_owned())))
     };
     assert_eq!(Vec::from_iter(variables("TEAM")), ["blue", "red"]);
-    assert_eq!([variables("PULUMI_HOME").len(), variables("PULUMI_CONFIG_PASSPHRASE").len()], [2, 2]);
-    assert!(variables("THE_SERVICES_OWN").is_empty());
+    assert_eq!([variables("PULUMI_HOME").len(), variables("PULUMI_ACCESS_TOKEN").len()], [2, 2]);
+    for private in ["THE_SERVICES_OWN", "PULUMI_CONFIG_PASSPHRASE"] {
+        assert!(variables(private).is_empty(), "{private}");
+    }
     let network = |process| fs::read_link(file(process, "ns/net")).unwrap();
     assert_eq!(BTreeSet::from_iter(providers.iter().copied().chain([&tree[0]]).map(network)).len(), 3);
 
@@ -94,8 +96,7 @@ async fn reach_of_the_local_provider(confinement: &str) -> (Json, bool) {
     let served = Served::start(&["--confinement", confinement]);
     assert_eq!(served.confinement(), confinement);
     let (operator, site) = (served.operator().await, &served.site);
-    let red = operator.team("red", &site.usual_settings()).await;
-    red.run(red.up("dev")).await.assert_ok();
+    fs::write(site.old_state("red", "dev"), "{}").unwrap();
 
     let grants = json!({
         "providers": ["terraform-provider", "local"],
@@ -108,7 +109,7 @@ async fn reach_of_the_local_provider(confinement: &str) -> (Json, bool) {
     fs::write(site.scratch().join("granted"), "").unwrap();
     let files = json!({
         "granted": site.scratch().join("granted"),
-        "state": site.state("red", "dev"),
+        "state": site.old_state("red", "dev"),
         "database": site.data().join("records/wardian.db"),
         "key": site.data().join("key"),
         "token": site.data().join("operator-token"),
@@ -118,7 +119,7 @@ async fn reach_of_the_local_provider(confinement: &str) -> (Json, bool) {
     blue.run(with_local(blue.up("dev")).config("read", files.to_string())).await.assert_ok();
     let read = blue.outputs("dev").await;
 
-    let planted = site.state("red", "planted");
+    let planted = site.old_state("red", "planted");
     blue.run(with_local(blue.up("dev")).config("write", planted.to_str().unwrap())).await;
     (read, planted.exists())
 }

@@ -15,7 +15,7 @@ async fn a_stack_is_previewed_deployed_changed_refreshed_and_destroyed() {
 
     let preview = team.run(team.preview("dev").config("word", "one").config("count", "2")).await.assert_ok();
     assert_eq!(preview.steps(Planned), ["create echo-0", "create echo-1"]);
-    assert_eq!(team.resources("dev").await, [""; 0]);
+    assert_eq!(team.list_stacks().into_vec().await.unwrap(), []);
 
     let up = team.run(team.up("dev").config("word", "one").config("count", "2")).await.assert_ok();
     assert_eq!((up.steps(Done), up.operation.changes["create"]), (preview.steps(Planned), 3));

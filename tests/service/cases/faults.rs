@@ -5,9 +5,9 @@ use std::path::Path;
 
 use wardian_client::ErrorKind::{FailedPrecondition, QuotaExceeded, Unavailable};
 use wardian_client::StepStatus::Done;
-use wardian_client::{Client, Phase, Recovery, Secrets, Verdict};
+use wardian_client::{Client, Phase, Recovery, Verdict};
 use wardian_harness::{Tools, name_of};
-use wardian_service_tests::{Hold, Process, Served, Site, Team, assert_refused, eventually, stack, tree_of};
+use wardian_service_tests::{Hold, Served, Site, Team, assert_refused, eventually, stack, tree_of};
 
 async fn start(flags: &[&str]) -> (Served, Team, Hold) {
     let served = Served::start(flags);
@@ -17,7 +17,7 @@ async fn start(flags: &[&str]) -> (Served, Team, Hold) {
 }
 
 #[tokio::test]
-async fn cancelling_lets_the_step_in_flight_finish_and_frees_the_lock() {
+async fn cancelling_lets_the_step_in_flight_finish() {
     let (_served, team, hold) = start(&[]).await;
     let id = team.queue(hold.on(team.up("dev"))).await;
     hold.reached().await;
@@ -112,7 +112,7 @@ async fn a_full_disk_gives_an_error_and_damages_nothing() {
     let words = ["--map-root-user", "--mount", "sh", "-c", script].map(Into::into);
     let before = [&words[..], &[site.data().into(), Tools::compile_cache().into(), Tools::wardian().into()]].concat();
     let flags = ["--min-free-disk", "0"];
-    let served = Served::adopt(Served::command(&site, "unshare", &before, &flags), site, &flags);
+    let mut served = Served::adopt(Served::command(&site, "unshare", &before, &flags), site, &flags);
     let data = format!("/proc/{}/root{}", served.process.id(), served.site.data().display());
     let token = fs::read_to_string(Path::new(&data).join("operator-token")).unwrap();
     let operator = wardian_service_tests::Operator::connect(&served.url, &token).await;
@@ -122,32 +122,27 @@ async fn a_full_disk_gives_an_error_and_damages_nothing() {
     let id = team.queue(hold.on(team.up("dev")).config("word", "one")).await;
     hold.reached().await;
 
-    let link = Path::new(&data).join("state/red/.pulumi/stacks/shop/dev.json.whole");
-    eventually("the link to the state", async || fs::read_to_string(&link).is_ok_and(|it| it.contains("::held"))).await;
     let ballast = Path::new(&data).join("ballast");
     fs::write(&ballast, vec![1; 64 << 20]).unwrap_err();
-    // The database's log may have some room left in it.
-    let large = team.up("other").config("word", "a".repeat(3 << 20));
-    let refused = async || team.submit(&large).await.map(drop);
-    let mut result = refused().await;
-    for _ in 0..4 {
-        result = if result.is_ok() { refused().await } else { result };
+    // The database and its log may have some room left in them.
+    for bytes in [3 << 20, 100_000, 3_000, 1] {
+        let submission = team.up("dev").config("word", "a".repeat(bytes));
+        let refused = loop {
+            match team.submit(&submission).await {
+                Ok(queued) => _ = team.cancel_operation(&queued.id).await,
+                refused => break refused,
+            }
+        };
+        assert_refused(refused, QuotaExceeded, "disk is full");
     }
-    assert_refused(result, QuotaExceeded, "disk is full");
 
-    // The engine puts a part of a state in the place of the whole, and would then go on trying for half a minute.
+    // The engine waits until the end of its step can be written, and the state can be read meanwhile.
     hold.release();
-    let is_damaged = async || team.get_outputs(&stack("dev"), Secrets::Hidden).await.is_err();
-    eventually("the engine's failed write", is_damaged).await;
-    tree_of(served.process.id()).iter().filter(|it| it.name == "pulumi").for_each(Process::kill);
-    eventually("the state's return", async || !is_damaged().await).await;
-    // Showing secrets would need room for its audit record.
-    assert!(team.get_outputs(&stack("dev"), Secrets::Hidden).await.unwrap().contains("one in dev"));
+    served.process.wait_for_text("an engine waits for the database");
+    assert_eq!(team.resources("dev").await, ["echo-0"]);
+    assert_eq!(team.get_operation(&id).await.unwrap().phase(), Phase::Running);
 
     fs::remove_file(ballast).unwrap();
-    let cut = team.outcome(&id).await.assert_ends(Verdict::Interrupted, "full disk").operation;
-    let recovery = Recovery::new(stack("dev")).adopt(&cut.pending_steps[0].urn, "held-id");
-    team.outcome(&team.recover(&recovery).await.unwrap().id).await.assert_ok();
-    team.run(hold.on(team.up("dev")).config("word", "one")).await.assert_ok();
+    assert_eq!(team.outcome(&id).await.assert_ok().steps(Done), ["create after", "create held"]);
     assert_eq!(team.resources("dev").await, ["after", "echo-0", "held"]);
 }

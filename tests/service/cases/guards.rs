@@ -63,11 +63,12 @@ async fn an_import_takes_only_known_keys_and_no_snippets() {
     team.outcome(&team.import_state(&Import::new(stack("dev"), export)).await.unwrap().id).await.assert_ok();
 
     // An earlier release took such an import.
-    let file = served.site.state("red", "dev");
-    let mut stored: Json = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
-    stored["checkpoint"]["latest"]["snippets"] = snippets;
-    fs::write(file, stored.to_string()).unwrap();
-    team.run(team.up("dev").config("word", "one")).await.assert_ends(Verdict::Denied, "`snippets`");
+    let root = json!({"urn": "urn:pulumi:old::shop::pulumi:pulumi:Stack::shop-old", "type": "pulumi:pulumi:Stack"});
+    let stored = json!({"version": 4, "checkpoint": {"latest": {"resources": [root], "snippets": snippets}}});
+    fs::write(served.site.old_state("red", "old"), stored.to_string()).unwrap();
+    served.process.signal("TERM");
+    let _served = served.restart();
+    team.run(team.up("old").config("word", "one")).await.assert_ends(Verdict::Denied, "`snippets`");
 }
 
 #[tokio::test]

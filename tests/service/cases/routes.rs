@@ -19,7 +19,7 @@ use wardian_client::{
 };
 use wardian_service_tests::{Mocked, Team, assert_refused, eventually, stack};
 
-const OPERATORS: [&str; 9] = [
+const OPERATORS: [&str; 10] = [
     "Backup",
     "CreateToken",
     "ExportAudit",
@@ -27,6 +27,7 @@ const OPERATORS: [&str; 9] = [
     "ListTenants",
     "ListTokens",
     "PutTenant",
+    "RemoveTenant",
     "RevokeToken",
     "SetCredentials",
 ];
@@ -68,6 +69,7 @@ impl Belongings {
                 "ListOperations",
                 shown(client.list_operations(OperationFilter::default().stack(name.clone())).into_vec().await),
             ),
+            ("RemoveStack", shown(client.remove_stack(&name).await)),
             ("CancelOperation", shown(client.kill_operation(running).await)),
             ("ListStacks", shown(client.list_stacks().into_vec().await)),
             ("GetOutputs", shown(client.get_outputs(&name, Secrets::Hidden).await)),
@@ -76,6 +78,9 @@ impl Belongings {
             ("ReadAudit", shown(client.read_audit(0).into_vec().await)),
             ("ImportState", shown(client.import_state(&import).await)),
             ("UploadComponent", shown(client.upload_component(b"not a component").await)),
+            ("UploadProject", shown(client.upload_project(b"no manifest", |_| unreachable!()).await)),
+            ("UploadContents", shown(client.upload_contents(vec!["no digest".into()], |_| Ok(Vec::new())).await)),
+            ("RemoveTenant", shown(client.remove_tenant("red").await)),
             ("PutTenant", shown(client.put_tenant("red", "").await)),
             ("GetTenant", shown(client.get_tenant("red").await)),
             ("ListTenants", shown(client.list_tenants().into_vec().await)),
@@ -123,7 +128,9 @@ async fn another_tenants_token_gets_nothing_from_any_route() {
         match route {
             _ if OPERATORS.contains(&route) => assert_eq!(answer, Err(PermissionDenied), "{route}"),
             "ListOperations" | "ListStacks" => assert_eq!(answer, Ok("[]".into()), "{route}"),
-            "UploadComponent" => assert_eq!(answer, Err(ErrorKind::InvalidArgument)),
+            "UploadComponent" | "UploadProject" | "UploadContents" => {
+                assert_eq!(answer, Err(ErrorKind::InvalidArgument))
+            }
             // These answer with what is blue's own. The import makes a stack of the same name for it.
             "ListComponents" | "ReadAudit" | "ImportState" => {
                 let (answer, hers) = (answer.unwrap(), [&*red.component, &red.finished, &red.running, "\"red\""]);
@@ -157,9 +164,12 @@ async fn each_right_opens_only_its_own_routes() {
                    ListStacks ReadAudit WatchOperation";
     assert_eq!(red.spared(&reader, PermissionDenied).await.join(" "), reading);
     assert_refused(reader.get_outputs(&stack("reds-own"), Secrets::Shown).await, PermissionDenied, "`update`");
-    for client in [&previewer, &destroyer] {
-        assert_eq!(red.spared(client, PermissionDenied).await, ["GetComponent", "UploadComponent"]);
-    }
+    let uploading = "UploadComponent UploadContents UploadProject";
+    assert_eq!(red.spared(&previewer, PermissionDenied).await.join(" "), format!("GetComponent {uploading}"));
+    assert_eq!(
+        red.spared(&destroyer, PermissionDenied).await.join(" "),
+        format!("GetComponent RemoveStack {uploading}")
+    );
 
     let name = stack("reds-own");
     let kinds = [

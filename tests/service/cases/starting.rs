@@ -77,7 +77,7 @@ async fn it_serves_tls_and_health_from_a_file_saved_on_windows() {
 async fn a_lost_operators_token_can_be_replaced() {
     let served = Served::start(&[]);
     let (old, data) = (served.operator_token(), served.site.data());
-    for private in ["operator-token", "key", "records", "state"] {
+    for private in ["operator-token", "key", "records", "projects"] {
         assert_eq!(fs::metadata(data.join(private)).unwrap().permissions().mode() & 0o077, 0, "{private}");
     }
     served.process.signal("TERM");

@@ -64,6 +64,6 @@ impl Engine for MockEngine {
         for message in deployment.logs.into_iter().map(|log| log.message).chain(word) {
             operation.emit(OperationEvent::log(LogSeverity::Info, message)).await;
         }
-        EngineResult { succeeded, plan: preview.then(Vec::new), ..EngineResult::default() }
+        EngineResult { succeeded, plan: preview.then(String::new), ..EngineResult::default() }
     }
 }

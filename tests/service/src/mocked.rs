@@ -5,7 +5,8 @@ use std::future::pending;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use wardian_service::{Config, Service};
+use wardian_harness::Tools;
+use wardian_service::{Config, Installation, Service};
 
 use crate::{MockEngine, Operator, Site};
 
@@ -28,8 +29,11 @@ impl Mocked {
     pub async fn serve(data: PathBuf, engine: &Arc<MockEngine>, adjust: impl FnOnce(&mut Config)) -> String {
         let mut config = Config::new(data);
         config.listen.set_port(0);
+        // The mock takes none of the memory that is set aside for an engine.
+        config.memory = Some(u64::MAX);
         adjust(&mut config);
-        let service = Service::with_engine(config, engine.clone()).await.unwrap();
+        let installation = Installation { executable: Tools::wardian(), languages: &wardian_languages::LANGUAGES };
+        let service = Service::with_engine(config, installation, engine.clone()).await.unwrap();
         let url = service.url.clone().unwrap();
         tokio::spawn(service.run(pending));
         url

@@ -33,8 +33,11 @@ impl Served {
     pub fn command(site: &Site, program: impl AsRef<OsStr>, before: &[OsString], flags: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path))).env("THE_SERVICES_OWN", "private");
+        command.env("WARDIAN_RUNTIMES", Tools::runtimes());
         command.args(before).args(["serve", "--metrics", "127.0.0.1:0"]).args(flags).current_dir(site.root());
-        let usual: [(_, OsString); 5] = [
+        let usual: [(_, OsString); 6] = [
+            // The tests' engines are small, and what is admitted must not depend on the machine.
+            ("--memory", "1024GiB".into()),
             ("--listen", "127.0.0.1:0".into()),
             ("--data-dir", site.data().into()),
             ("--plugins", site.plugins().into()),

@@ -3,9 +3,11 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use tempfile::TempDir;
-use wardian_harness::Tools;
+use wardian_harness::{Finished, Running, Tools};
+use wardian_service_store::{Access, Database, Lock, SqlValue, Sqlite};
 
 /// A temporary folder with a data directory, a plugin cache, and a folder that tenants can be granted.
 pub struct Site {
@@ -54,9 +56,27 @@ impl Site {
         self.root.join("scratch")
     }
 
-    /// The file in which the engine keeps a stack of [`crate::stack`].
-    pub fn state(&self, tenant: &str, stack: &str) -> PathBuf {
-        self.data().join(format!("state/{tenant}/.pulumi/stacks/shop/{stack}.json"))
+    /// The file in which release 0.1.0 keeps a stack of [`crate::stack`]. Its folder is made.
+    pub fn old_state(&self, tenant: &str, stack: &str) -> PathBuf {
+        let folder = self.data().join(format!("state/{tenant}/.pulumi/stacks/shop"));
+        fs::create_dir_all(&folder).unwrap();
+        folder.join(format!("{stack}.json"))
+    }
+
+    /// Runs one statement on the records, as their operator could.
+    pub fn sql(&self, sql: &str) -> Vec<Vec<SqlValue>> {
+        let database = Sqlite::open(&self.data().join("records/wardian.db")).unwrap();
+        let mut transaction = database.begin(Access::Write(Lock::All)).unwrap();
+        let rows = transaction.query(sql, &[]).unwrap();
+        transaction.commit().unwrap();
+        rows
+    }
+
+    /// Runs `wardian restore` into the data directory.
+    pub fn restore(&self, backup: &Path, key: &Path, flags: &[&str]) -> Finished {
+        let mut command = Command::new(Tools::wardian());
+        command.arg("restore").arg(backup).arg("--data-dir").arg(self.data()).arg("--key-file").arg(key);
+        Running::start(command.args(flags)).finish()
     }
 
     /// Settings for a tenant that may use the provider `test`, and write to [`Site::scratch`].

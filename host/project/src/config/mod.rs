@@ -17,6 +17,17 @@ pub fn full_key(project: &str, key: &str) -> String {
     }
 }
 
+/// The keys that a project's `config` gives a default, each with its value.
+pub fn defaults(declarations: &Json) -> impl Iterator<Item = (&str, &Json)> {
+    declarations.as_object().into_iter().flatten().filter_map(|(key, declaration)| {
+        let value = match declaration {
+            Json::Object(fields) => fields.get("default").or(fields.get("value"))?,
+            shorthand => shorthand,
+        };
+        if value.is_null() { None } else { Some((key.as_str(), value)) }
+    })
+}
+
 /// The text that a program gets for a value.
 pub fn text_of(mut value: Json) -> String {
     // Pulumi writes 2.0 as 2, which a program can then read as an integer.

@@ -9,23 +9,40 @@ use crate::OperationSpec;
 
 pub(super) type Variables = BTreeMap<String, String>;
 
-const FIXED: [(&str, &str); 10] = [
+const FIXED: [(&str, &str); 12] = [
     ("PATH", "/usr/local/bin:/usr/bin:/bin"),
     ("USER", "wardian"),
     ("PULUMI_SKIP_UPDATE_CHECK", "true"),
     ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
     ("PULUMI_DISABLE_REGISTRY_RESOLVE", "true"),
     ("PULUMI_IGNORE_AMBIENT_PLUGINS", "true"),
-    ("PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS", "true"),
+    ("PULUMI_ENABLE_JOURNALING", "true"),
+    // Beside its journal, the engine would serialize the whole state at each step, and throw that away.
+    ("PULUMI_SKIP_CHECKPOINTS", "true"),
+    // The milliseconds for which the engine gathers entries. A step waits that long twice.
+    ("PULUMI_JOURNALING_BATCH_PERIOD", "2"),
     ("PULUMI_ENABLE_STREAMING_JSON_PREVIEW", "true"),
     ("NO_COLOR", "1"),
     // Terraform's providers would otherwise look for updates.
     ("CHECKPOINT_DISABLE", "1"),
 ];
 
+/// The starts of the names that are a provider's or a tenant's choice, though they are in Pulumi's namespace.
+const OF_PROVIDERS: [&str; 8] = [
+    "PULUMI_AWS_",
+    "PULUMI_AZURE_",
+    "PULUMI_DISABLE_GCP_",
+    "PULUMI_GCP_",
+    "PULUMI_K8S_",
+    "PULUMI_KUBERNETES_",
+    "PULUMI_PARALLEL",
+    "PULUMI_TF_",
+];
+
 /// Whether a variable is the service's to set, and no tenant's.
 pub fn is_reserved_variable(name: &str) -> bool {
-    name.starts_with("PULUMI_") || ["HOME", "PATH", "TMPDIR", "USER"].contains(&name)
+    let is_the_clis = name.starts_with("PULUMI_") && !OF_PROVIDERS.iter().any(|start| name.starts_with(start));
+    is_the_clis || ["HOME", "PATH", "TMPDIR", "USER"].contains(&name)
 }
 
 /// The variables that every command of the CLI needs.
@@ -38,17 +55,22 @@ pub(super) fn basic(workspace: &Workspace, temporary: &Path) -> Variables {
 /// The variables of an operation's command. `host` is where the service hosts plugins that are components.
 pub(super) fn for_operation(
     spec: &OperationSpec,
+    workspace: &Workspace,
     basic: Variables,
-    backend: String,
+    backend: &str,
     host: SocketAddr,
     proxy: Option<SocketAddr>,
 ) -> Variables {
-    let mut variables = spec.permissions.environment.clone();
+    // A program in Go then collects its garbage before it reaches the cap.
+    let mut variables = Variables::from([("GOMEMLIMIT".into(), (spec.permissions.caps.memory / 2).to_string())]);
+    variables.extend(spec.permissions.environment.clone());
     variables.extend(spec.credentials.clone());
+    for name in spec.credential_files.keys() {
+        variables.insert(name.clone(), workspace.credential_file(name).display().to_string());
+    }
     variables.extend(basic);
     let mut set = |name: &str, value: String| variables.insert(name.to_owned(), value);
-    set("PULUMI_BACKEND_URL", backend);
-    set("PULUMI_CONFIG_PASSPHRASE", spec.keys.passphrase.clone());
+    set("PULUMI_BACKEND_URL", backend.into());
     set("PULUMI_DEBUG_LANGUAGES", format!("wasm:{}", host.port()));
     if let Some(proxy) = proxy {
         for name in ["HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"] {

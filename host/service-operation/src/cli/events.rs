@@ -1,25 +1,43 @@
 //! Reads what the CLI prints with `--json`. The values of resources are never looked at.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
+use wardian_value::Urn;
 
-use crate::{
-    EngineResult, EngineStep, LogSeverity, OperationAction, OperationEvent, OperationSpec, RunningOperation, StepStatus,
-};
+use crate::{DRIFT, EngineStep, GONE, LogSeverity, OperationEvent, StepStatus};
 
 /// An event holds a resource's old and new inputs and outputs. An event that is longer than this is skipped.
-const MAX_EVENT_BYTES: u64 = 128 << 20;
+const MAX_EVENT_BYTES: u64 = 256 << 20;
 
 /// How much of the end of a stream of plain text is kept.
 const MAX_TAIL_BYTES: usize = 32 << 10;
 
-/// The engine marks a departure from its plan only by these words.
-const AGAINST_THE_PLAN: [&str; 3] = ["violates plan", "is not allowed by the plan", "but none were seen"];
-
 /// Part of the engine's notice after SIGINT. The rest of the notice is about Ctrl-C, so it is not passed on.
 const INTERRUPTED: &str = "received; cancelling";
+
+/// What one line of the CLI's says.
+pub(super) enum EngineEvent {
+    Interrupted,
+    Log {
+        severity: LogSeverity,
+        message: String,
+        urn: String,
+    },
+    /// A mandatory policy is violated.
+    Violation {
+        message: String,
+        urn: String,
+    },
+    Step {
+        step: EngineStep,
+        /// Whether it deletes or replaces something that a provider manages.
+        removes: bool,
+    },
+    /// The last event of a preview or an update, with the number of steps by their `op`.
+    Summary(BTreeMap<String, u32>),
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,6 +74,14 @@ struct Metadata {
     urn: String,
     r#type: String,
     diffs: Option<Vec<String>>,
+    old: Option<OldState>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct OldState {
+    custom: bool,
+    external: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,89 +97,134 @@ struct Violation {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Summary {
-    #[serde(default)]
-    is_preview: bool,
     resource_changes: Option<BTreeMap<String, u32>>,
 }
 
-/// Emits the CLI's events until the stream ends. The steps of an up's own preview are left out.
-pub(super) async fn follow(stream: impl AsyncRead + Unpin, operation: &RunningOperation) -> EngineResult {
-    let mut stream = BufReader::new(stream);
-    let mut result = EngineResult::default();
-    loop {
-        let mut line = Vec::new();
-        let read = (&mut stream).take(MAX_EVENT_BYTES).read_until(b'\n', &mut line).await;
-        if matches!(read, Ok(0) | Err(_)) {
-            return result;
+pub(super) struct EventReader<R> {
+    stream: BufReader<R>,
+    /// The URNs of the resources that are being refreshed. The event that ends a refresh reads like an update's.
+    refreshing: HashSet<String>,
+}
+
+impl<R: AsyncRead + Unpin> EventReader<R> {
+    pub fn new(stream: R) -> Self {
+        Self { stream: BufReader::new(stream), refreshing: HashSet::new() }
+    }
+
+    pub async fn next(&mut self) -> Option<EngineEvent> {
+        loop {
+            let mut line = Vec::new();
+            let read = (&mut self.stream).take(MAX_EVENT_BYTES).read_until(b'\n', &mut line).await;
+            if matches!(read, Ok(0) | Err(_)) {
+                return None;
+            }
+            if let Ok(event) = serde_json::from_slice(&line)
+                && let Some(event) = self.interpret(event)
+            {
+                return Some(event);
+            }
         }
-        if let Ok(event) = serde_json::from_slice(&line)
-            && let Some(event) = interpret(event, &mut result, &operation.spec)
-        {
-            operation.emit(event).await;
+    }
+
+    fn interpret(&mut self, event: CliEvent) -> Option<EngineEvent> {
+        if event.stdout_event.is_some_and(|notice| notice.message.contains(INTERRUPTED)) {
+            return Some(EngineEvent::Interrupted);
+        }
+        if let Some(summary) = event.summary_event {
+            return Some(EngineEvent::Summary(summary.resource_changes.unwrap_or_default()));
+        }
+        if let Some(violation) = event.policy_event {
+            return Some(violation.into());
+        }
+        if let Some(diagnostic) = event.diagnostic_event {
+            return log(diagnostic);
+        }
+        let steps = [
+            (event.resource_pre_event, StepStatus::Started),
+            (event.res_outputs_event, StepStatus::Done),
+            (event.res_op_failed_event, StepStatus::Failed),
+        ];
+        let (step, status) = steps.into_iter().find_map(|(step, status)| Some((step?, status)))?;
+        self.step(step, status)
+    }
+
+    fn step(&mut self, StepEvent { metadata, planning }: StepEvent, status: StepStatus) -> Option<EngineEvent> {
+        let Metadata { op, urn, r#type, diffs, old } = metadata;
+        let is_refresh = op == "refresh" || self.refreshing.contains(&urn);
+        let (op, status) = match (status, op.as_str()) {
+            (StepStatus::Started, "refresh") => {
+                self.refreshing.insert(urn);
+                return None;
+            }
+            (StepStatus::Done, op) if is_refresh => {
+                self.refreshing.remove(&urn);
+                (as_drift(op)?.to_owned(), status)
+            }
+            (StepStatus::Failed, _) => (op, status),
+            (_, "same") => return None,
+            (StepStatus::Started, _) if planning => (op, StepStatus::Planned),
+            _ if planning => return None,
+            _ => (op, status),
+        };
+        let is_managed =
+            old.is_some_and(|old| old.custom && !old.external) && !r#type.starts_with(Urn::PROVIDER_PREFIX);
+        let removes = is_managed && matches!(op.as_str(), "delete" | "replace" | "delete-replaced");
+        let step = EngineStep { op, urn, type_token: r#type, status, changed: diffs.unwrap_or_default() };
+        Some(EngineEvent::Step { step, removes })
+    }
+}
+
+/// What a refresh has found, by the engine's word for it. `None` if it has found no change.
+pub(super) fn as_drift(op: &str) -> Option<&'static str> {
+    match op {
+        "update" => Some(DRIFT),
+        "delete" => Some(GONE),
+        _ => None,
+    }
+}
+
+fn log(Diagnostic { urn, message, severity, ephemeral }: Diagnostic) -> Option<EngineEvent> {
+    let severity = match severity.as_str() {
+        "error" => LogSeverity::Error,
+        "warning" => LogSeverity::Warning,
+        "debug" => return None,
+        _ => LogSeverity::Info,
+    };
+    let message = message.trim_end().to_owned();
+    if (ephemeral && severity != LogSeverity::Error) || message.is_empty() {
+        return None;
+    }
+    Some(EngineEvent::Log { severity, message, urn })
+}
+
+impl From<Violation> for EngineEvent {
+    fn from(
+        Violation { resource_urn: urn, message, policy_name, policy_pack_name, enforcement_level }: Violation,
+    ) -> Self {
+        let message = format!("policy `{policy_name}` of `{policy_pack_name}`: {}", message.trim());
+        match enforcement_level.as_str() {
+            "advisory" | "warning" => Self::Log { severity: LogSeverity::Warning, message, urn },
+            _ => Self::Violation { message, urn },
         }
     }
 }
 
-/// Adds what a CLI's event says to the result, and returns the operation's event for it, if there is one.
-fn interpret(event: CliEvent, result: &mut EngineResult, spec: &OperationSpec) -> Option<OperationEvent> {
-    let has_plan = matches!(spec.action, OperationAction::Up { plan: Some(_) });
-    if event.stdout_event.is_some_and(|notice| notice.message.contains(INTERRUPTED)) {
-        return Some(OperationEvent::log(
-            LogSeverity::Info,
-            "The engine starts no more steps, and waits for those in flight.",
-        ));
-    }
-    if let Some(summary) = event.summary_event
-        && !(summary.is_preview && spec.previews_first())
-    {
-        result.changes = summary.resource_changes.unwrap_or_default();
-    }
-    if let Some(Violation { resource_urn, message, policy_name, policy_pack_name, enforcement_level }) =
-        event.policy_event
-    {
-        let message = format!("policy `{policy_name}` of `{policy_pack_name}`: {}", message.trim());
-        let is_mandatory = enforcement_level != "advisory" && enforcement_level != "warning";
-        if is_mandatory && result.forbidden.is_none() {
-            result.forbidden = Some(message.clone());
-        }
-        let severity = if is_mandatory { LogSeverity::Error } else { LogSeverity::Warning };
-        return Some(OperationEvent::Log { severity, message, urn: resource_urn });
-    }
-    if let Some(Diagnostic { urn, message, severity, ephemeral }) = event.diagnostic_event {
-        let severity = match severity.as_str() {
-            "error" => LogSeverity::Error,
-            "warning" => LogSeverity::Warning,
-            "debug" => return None,
-            _ => LogSeverity::Info,
-        };
-        let message = message.trim_end().to_owned();
-        if severity == LogSeverity::Error {
-            result.error.get_or_insert_with(|| message.clone());
-            if has_plan && AGAINST_THE_PLAN.iter().any(|words| message.contains(words)) {
-                result.forbidden.get_or_insert_with(|| format!("the up departs from the approved plan: {message}"));
+impl EngineEvent {
+    /// What the operation's watchers get for it.
+    pub fn into_event(self) -> Option<OperationEvent> {
+        match self {
+            Self::Interrupted => {
+                let notice = "The engine starts no more steps, and waits for those in flight.";
+                Some(OperationEvent::log(LogSeverity::Info, notice))
             }
+            Self::Log { severity, message, urn } => Some(OperationEvent::Log { severity, message, urn }),
+            Self::Violation { message, urn } => {
+                Some(OperationEvent::Log { severity: LogSeverity::Error, message, urn })
+            }
+            Self::Step { step, .. } => Some(OperationEvent::Step(step)),
+            Self::Summary(_) => None,
         }
-        if ephemeral || message.is_empty() {
-            return None;
-        }
-        return Some(OperationEvent::Log { severity, message, urn });
     }
-    let steps = [
-        (event.resource_pre_event, StepStatus::Started),
-        (event.res_outputs_event, StepStatus::Done),
-        (event.res_op_failed_event, StepStatus::Failed),
-    ];
-    let (StepEvent { metadata, planning }, status) =
-        steps.into_iter().find_map(|(step, status)| Some((step?, status)))?;
-    let status = match status {
-        StepStatus::Failed => status,
-        _ if metadata.op == "same" => return None,
-        StepStatus::Started if planning && !spec.previews_first() => StepStatus::Planned,
-        _ if planning => return None,
-        _ => status,
-    };
-    let Metadata { op, urn, r#type, diffs } = metadata;
-    Some(OperationEvent::Step(EngineStep { op, urn, type_token: r#type, status, changed: diffs.unwrap_or_default() }))
 }
 
 /// The last whole lines of a stream of plain text. Half a line might hold half a secret, which masking would not find.

@@ -4,6 +4,7 @@ mod environment;
 mod events;
 mod language;
 mod plugins;
+mod relay;
 mod session;
 mod setup;
 mod workspace;
@@ -11,11 +12,14 @@ mod workspace;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use wardian_checkpoint::State;
 use wardian_sandbox::Compiler;
 
 pub use self::environment::is_reserved_variable;
+use self::relay::Shown;
+use crate::backend::Writes;
 use crate::confine::Jailer;
-use crate::{Confinement, Engine, EngineResult, OperationAction, PathPolicy, RunningOperation};
+use crate::{Cgroups, Confinement, Engine, EngineResult, OperationAction, PathPolicy, RunningOperation, UpstreamProxy};
 
 /// All of the paths are absolute.
 #[derive(Debug, Clone)]
@@ -28,6 +32,8 @@ pub struct CliSettings {
     pub work: PathBuf,
     pub path_policy: PathPolicy,
     pub confinement: Confinement,
+    pub cgroups: Cgroups,
+    pub upstream_proxy: UpstreamProxy,
 }
 
 pub struct Cli {
@@ -40,40 +46,68 @@ pub struct Cli {
 /// One command of the CLI.
 #[derive(Clone, Copy)]
 enum CliCommand<'a> {
-    Preview,
-    Up(Option<&'a [u8]>),
+    Preview {
+        saves_plan: bool,
+    },
+    /// With the approved plan, if there is one.
+    Up(Option<&'a str>),
     Refresh,
     Destroy,
-    Import(&'a [u8]),
+    Import(&'a State),
+}
+
+impl CliCommand<'_> {
+    fn saves_plan(self) -> bool {
+        matches!(self, Self::Preview { saves_plan: true })
+    }
+
+    fn writes(self) -> Writes {
+        match self {
+            Self::Preview { .. } => Writes::Nothing,
+            Self::Up(_) | Self::Refresh | Self::Destroy => Writes::Journal,
+            Self::Import(_) => Writes::Import,
+        }
+    }
 }
 
 #[tonic::async_trait]
 impl Engine for Cli {
     async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult {
-        let commands = match &operation.spec.action {
-            OperationAction::Preview => vec![CliCommand::Preview],
-            OperationAction::Up { plan } => vec![CliCommand::Up(plan.as_deref())],
-            OperationAction::Refresh => vec![CliCommand::Refresh],
-            OperationAction::Destroy => vec![CliCommand::Destroy],
-            OperationAction::Import(export) => vec![CliCommand::Import(export)],
-            OperationAction::Recover(export) => vec![CliCommand::Import(export), CliCommand::Refresh],
+        let shown = &mut Shown::default();
+        let first = match &operation.spec.action {
+            OperationAction::Preview => CliCommand::Preview { saves_plan: true },
+            OperationAction::Up { plan, .. } => CliCommand::Up(plan.as_deref()),
+            OperationAction::Refresh => CliCommand::Refresh,
+            OperationAction::Destroy => CliCommand::Destroy,
+            OperationAction::Import(state) | OperationAction::Recover(state) => CliCommand::Import(state),
         };
-        let mut result = EngineResult::default();
-        for command in commands {
-            if operation.stop.gently.is_cancelled() {
-                return EngineResult::default();
-            }
-            result = self.run(command, operation).await.unwrap_or_else(|error| {
-                tracing::error!(error = format!("{error:#}"), "an engine could not start");
-                EngineResult {
-                    error: Some(format!("the service could not start the engine: {error:#}")),
-                    ..EngineResult::default()
-                }
-            });
-            if !result.succeeded {
-                break;
-            }
+        let result = self.attempt(first, operation, shown).await;
+        if result.cannot_save_plan {
+            operation.forget_reports();
+            let result = self.attempt(CliCommand::Preview { saves_plan: false }, operation, shown).await;
+            return EngineResult { cannot_save_plan: true, ..result };
+        }
+        if result.succeeded && matches!(operation.spec.action, OperationAction::Recover(_)) {
+            return self.attempt(CliCommand::Refresh, operation, shown).await;
         }
         result
+    }
+}
+
+impl Cli {
+    async fn attempt(
+        &self,
+        command: CliCommand<'_>,
+        operation: &Arc<RunningOperation>,
+        shown: &mut Shown,
+    ) -> EngineResult {
+        if operation.stop.gently.is_cancelled() {
+            return EngineResult::default();
+        }
+        self.run(command, operation, shown).await.unwrap_or_else(|error| {
+            tracing::error!(error = format!("{error:#}"), "an engine could not start");
+            let error = Some(format!("the service could not start the engine: {error:#}"));
+            EngineResult { error, ..EngineResult::default() }
+        })
     }
 }

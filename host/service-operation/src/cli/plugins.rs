@@ -13,7 +13,7 @@ use wardian_plugin_host::{LoadedPlugin, PluginLoader};
 use wardian_project::ProjectFile;
 use wardian_proto::RunPluginRequest;
 use wardian_run::Settings;
-use wardian_run_wasm::{Control, Outcome};
+use wardian_run_wasm::{Control, Job, Outcome};
 use wardian_sandbox::{CompiledComponent, Compiler};
 
 use super::workspace::Workspace;
@@ -128,7 +128,8 @@ fn binary_in(folder: &Path) -> Result<PathBuf, String> {
 #[tonic::async_trait]
 impl LoadedPlugin for HostedPlugin {
     async fn run(&self, settings: Settings, link: Arc<dyn Link>, cancellation: CancellationToken) -> Outcome {
-        self.operation.run(&self.program, settings, link, &self.callbacks, Control::new(cancellation)).await
+        let job = Job { settings, ..Job::default() };
+        self.operation.run(&self.program, job, link, &self.callbacks, Control::new(cancellation)).await
     }
 }
 

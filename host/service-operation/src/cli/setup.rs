@@ -12,8 +12,8 @@ use wardian_sandbox::Compiler;
 use super::events::read_tail;
 use super::workspace::{self, Workspace};
 use super::{Cli, CliSettings, environment};
-use crate::Confinement;
 use crate::confine::{Exit, Jailer};
+use crate::{Capped, Caps, Confinement};
 
 /// How long the supervisors of a service that was killed get to end their trees.
 const SUPERVISOR_WAIT: Duration = Duration::from_secs(30);
@@ -84,10 +84,8 @@ async fn probe(settings: &CliSettings, jailer: &Jailer) -> anyhow::Result<String
     let workspace = Workspace::create(settings)?;
     let view = workspace.view(settings);
     let variables = environment::basic(&workspace, jailer.temporary(&view));
-    let (jail, root) = jailer.open(view).map_err(|error| match error.kind() {
-        std::io::ErrorKind::NotFound => anyhow::anyhow!("it is not installed"),
-        _ => error.into(),
-    })?;
+    let capped = Capped::new(Caps::default(), &settings.cgroups);
+    let (jail, root) = jailer.open(view, &capped)?;
     // If the supervisor did not start, its standard error says more than this error would.
     let _ = jail.run(workspace.command(settings, vec!["version".into()], variables)).await;
     let (exit, version, problem) = root.finish(read_tail, read_tail).await;

@@ -9,9 +9,9 @@ use super::JailView;
 /// Where the tree finds [`JailView::temporary`].
 pub(super) const TEMPORARY: &str = "/tmp";
 
-/// The command for `bwrap` to run `supervisor`, to which the supervisor's own arguments can be added.
-pub(super) fn command(view: &JailView, supervisor: &Path) -> Command {
-    let mut command = Command::new("bwrap");
+/// Adds the words with which `bwrap` runs `supervisor`. The supervisor's own arguments can follow.
+pub(super) fn add_arguments(command: &mut Command, view: &JailView, supervisor: &Path) {
+    command.arg("bwrap");
     // As process 1 the supervisor cannot be signalled from within, and the kernel kills the whole tree when it ends.
     command.args(["--unshare-all", "--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]);
     if view.networked {
@@ -32,5 +32,4 @@ pub(super) fn command(view: &JailView, supervisor: &Path) -> Command {
     }
     // Root may write the kernel's settings without any capability.
     command.args(["--remount-ro", "/proc", "--remount-ro", "/", "--chdir", "/", "--"]).arg(supervisor);
-    command
 }

@@ -17,7 +17,7 @@ use tokio::sync::Mutex;
 use wardian_engine_grpc::{Network, Sockets};
 
 use super::control::{ControlMessage, JailCommand, KILLED};
-use super::{Confinement, JailView, bubblewrap};
+use super::{Capped, Confinement, JailView, bubblewrap};
 
 /// The hidden subcommand of `wardian` that runs a supervisor.
 const SUBCOMMAND: &str = "keeper";
@@ -57,18 +57,14 @@ struct ControlSocket(Mutex<UnixStream>);
 
 impl Jailer {
     /// Starts a supervisor, which has no command yet.
-    pub fn open(&self, view: JailView) -> io::Result<(Jail, RootProcess)> {
-        let mut command = match self.confinement {
-            Confinement::Bubblewrap => bubblewrap::command(&view, &self.supervisor),
-            Confinement::Landlock | Confinement::None => tokio::process::Command::new(&self.supervisor),
-        };
-        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
-        command.arg(SUBCOMMAND).env_clear();
-        if let Some(path) = std::env::var_os("PATH") {
-            command.env("PATH", path);
+    pub fn open(&self, view: JailView, capped: &Capped) -> io::Result<(Jail, RootProcess)> {
+        let mut command = capped.launcher();
+        match self.confinement {
+            Confinement::Bubblewrap => bubblewrap::add_arguments(&mut command, &view, &self.supervisor),
+            Confinement::Landlock | Confinement::None => _ = command.arg(&self.supervisor),
         }
-        // In a process group of its own, the supervisor does not get the terminal's Ctrl-C.
-        command.process_group(0);
+        command.arg(SUBCOMMAND);
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
         let mut child = command.stdin(OwnedFd::from(theirs)).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (stdout, stderr) = child.stdout.take().zip(child.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
         ours.set_nonblocking(true)?;
@@ -111,6 +107,10 @@ impl Drop for Jail {
 }
 
 impl RootProcess {
+    pub fn id(&self) -> u32 {
+        self.child.id().unwrap_or_default()
+    }
+
     /// Reads both streams with the given functions, and waits until the whole tree is gone.
     pub async fn finish<A: Future, B: Future>(
         self,

@@ -4,15 +4,21 @@
 //! sockets in the tree's network, and kills the whole tree as soon as its control socket to the service closes.
 
 mod bubblewrap;
+mod caps;
+mod cgroup;
 mod control;
 mod jail;
 #[cfg(target_os = "linux")]
 mod landlock;
+#[cfg(target_os = "linux")]
+mod sigterm;
 mod supervisor;
 mod view;
 
 use std::fmt;
 
+pub use caps::{Cap, Capped, Caps};
+pub use cgroup::Cgroups;
 pub(crate) use control::JailCommand;
 pub(crate) use jail::{Exit, Jail, Jailer};
 pub use supervisor::supervise;
@@ -38,7 +44,7 @@ impl Confinement {
                 "each engine has its own files, but engines share the machine's network, where their ports are open \
                  to any provider or local user"
             }
-            Self::None => "engines are NOT confined: any provider can read every tenant's state and the database",
+            Self::None => "engines are NOT confined: any provider can read the database and its key",
         }
     }
 }

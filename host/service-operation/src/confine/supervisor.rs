@@ -126,7 +126,7 @@ fn watch_children(sender: mpsc::SyncSender<SupervisorEvent>) {
     });
 }
 
-/// Landlock confines a thread, so the command is started from a thread of its own, and the supervisor stays unconfined
+/// Landlock and seccomp confine a thread, so the command is started from a thread of its own, and the supervisor stays unconfined
 /// and out of the command's reach.
 fn start(command: JailCommand, view: Option<Box<JailView>>) -> anyhow::Result<Option<Pid>> {
     let starter = thread::spawn(move || {
@@ -136,6 +136,8 @@ fn start(command: JailCommand, view: Option<Box<JailView>>) -> anyhow::Result<Op
             #[cfg(not(target_os = "linux"))]
             anyhow::bail!("only Linux has Landlock, to confine {view:?}");
         }
+        #[cfg(target_os = "linux")]
+        super::sigterm::keep_ignored().context("cannot shield the engine from SIGTERM")?;
         let JailCommand { program, arguments, environment, directory, .. } = command;
         let mut child = process::Command::new(&program);
         child.args(arguments).env_clear().envs(environment).current_dir(directory).stdin(Stdio::null());

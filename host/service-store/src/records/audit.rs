@@ -1,6 +1,14 @@
-//! The audit log. The database refuses to change or remove an entry.
+//! The audit log. The database refuses to change an entry.
+//!
+//! A writer adds its entries to a queue. They get their sequence numbers later, under [`Lock::Audit`](crate::Lock), so
+//! a reader that has seen a number has seen all before it.
 
+use std::collections::BTreeMap;
+
+use super::storage::{ROW_SIZE, Subject};
 use super::{Records, Result};
+
+const BATCH: i64 = 500;
 
 record! {
     AuditEntry in "audit" {
@@ -15,13 +23,44 @@ record! {
     }
 }
 
+const FIELDS: &str = "time, tenant, token, action, operation, detail";
+
 impl Records<'_> {
-    /// Appends an entry, and fills in its sequence number. Sequence numbers have no gaps.
-    pub fn append_audit(&mut self, entry: AuditEntry) -> Result<()> {
-        let sequence = self.number("SELECT coalesce(max(sequence), 0) + 1 FROM audit", &[])?;
-        AuditEntry { sequence, ..entry }.insert(self, "")
+    /// Queues entries. Their sequence numbers are ignored.
+    pub fn append_audit(&mut self, entries: &[AuditEntry]) -> Result<()> {
+        let rows = entries.iter().map(|entry| entry.values().into_iter().skip(1).collect());
+        self.insert_all(&format!("audit_queue ({FIELDS})"), rows)
     }
 
+    pub fn has_queued_audit(&mut self) -> Result<bool> {
+        Ok(self.one::<i64>("SELECT id FROM audit_queue LIMIT 1", &[])?.is_some())
+    }
+
+    /// Moves the queued entries into the log. Sequence numbers have no gaps.
+    pub fn flush_audit(&mut self) -> Result<()> {
+        let take = format!(
+            "DELETE FROM audit_queue WHERE id IN (SELECT id FROM audit_queue ORDER BY id LIMIT {BATCH})
+             RETURNING id, {FIELDS}"
+        );
+        loop {
+            let mut entries: Vec<AuditEntry> = self.all(&take, &[])?;
+            entries.sort_by_key(|entry| entry.sequence);
+            for (entry, sequence) in entries.iter_mut().zip(self.last_audit_sequence()? + 1..) {
+                entry.sequence = sequence;
+            }
+            self.insert_all("audit", entries.iter().map(AuditEntry::values))?;
+            self.count_audit(&entries, 1)?;
+            if entries.len() < BATCH as usize {
+                return Ok(());
+            }
+        }
+    }
+
+    pub fn last_audit_sequence(&mut self) -> Result<i64> {
+        self.number("SELECT coalesce(max(sequence), 0) FROM audit", &[])
+    }
+
+    /// The entries that have their sequence numbers.
     pub fn audit(&mut self, tenant: Option<&str>, after: i64, limit: i64) -> Result<Vec<AuditEntry>> {
         let select =
             |condition| AuditEntry::select(&format!("WHERE sequence > ?1 {condition} ORDER BY sequence LIMIT ?2"));
@@ -29,5 +68,28 @@ impl Records<'_> {
             Some(tenant) => self.all(&select("AND tenant = ?3"), params![after, limit, tenant]),
             None => self.all(&select(""), params![after, limit]),
         }
+    }
+
+    /// Removes a batch of the oldest entries, if they are from before a time. Returns the last sequence number that is
+    /// gone. The newest entry stays, so that numbers are never used again.
+    pub fn expire_audit(&mut self, before: i64) -> Result<Option<i64>> {
+        let mut oldest = self.audit(None, 0, BATCH)?;
+        oldest.pop();
+        let expired = &oldest[..oldest.iter().take_while(|entry| entry.time < before).count()];
+        let Some(last) = expired.last() else { return Ok(None) };
+        self.run("DELETE FROM audit WHERE sequence <= ?1", params![last.sequence])?;
+        self.count_audit(expired, -1)?;
+        Ok(Some(last.sequence))
+    }
+
+    fn count_audit(&mut self, entries: &[AuditEntry], sign: i64) -> Result<()> {
+        let mut by_tenant = BTreeMap::<&str, i64>::new();
+        for entry in entries {
+            *by_tenant.entry(&entry.tenant).or_default() += entry.detail.len() as i64 + ROW_SIZE;
+        }
+        for (tenant, size) in by_tenant {
+            self.add_size(tenant, Subject::Audit, sign * size)?;
+        }
+        Ok(())
     }
 }

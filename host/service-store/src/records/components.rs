@@ -17,6 +17,8 @@ record! {
         uploaded: i64,
         /// When an operation last named it.
         used: i64,
+        /// Whether its bytes are a project's manifest.
+        is_project: bool,
     }
 }
 
@@ -65,10 +67,7 @@ impl Records<'_> {
         self.run("DELETE FROM holds WHERE tenant = ?1 AND holder = ?2", params![tenant, holder])?;
         for (role, digest) in digests {
             self.run("INSERT INTO holds VALUES (?1, ?2, ?3, ?4)", params![tenant, holder, role, digest])?;
-            self.run(
-                "UPDATE components SET used = ?3 WHERE tenant = ?1 AND digest = ?2",
-                params![tenant, digest, now],
-            )?;
+            self.touch_component(tenant, digest, now)?;
         }
         Ok(())
     }
@@ -88,8 +87,20 @@ impl Records<'_> {
         Ok(Some(if is_stack { Holder::Stack(holder) } else { Holder::Operation(holder) }))
     }
 
-    /// Removes the components that have no holder and were last used before a time. Returns how many.
-    pub fn expire_components(&mut self, before: i64) -> Result<u64> {
-        self.0.execute(&format!("DELETE FROM components WHERE used < ?1 AND {IS_FREE}"), params![before])
+    /// Removes a tenant's components that have no holder and were last used before a time. Returns how many.
+    pub fn expire_components(&mut self, tenant: &str, before: i64) -> Result<u64> {
+        let sql = format!("DELETE FROM components WHERE tenant = ?1 AND used < ?2 AND {IS_FREE}");
+        self.0.execute(&sql, params![tenant, before])
+    }
+
+    /// Like [`Records::expire_components`], for projects alone.
+    pub fn expire_projects(&mut self, tenant: &str, before: i64) -> Result<u64> {
+        let sql = format!("DELETE FROM components WHERE tenant = ?1 AND used < ?2 AND is_project = 1 AND {IS_FREE}");
+        self.0.execute(&sql, params![tenant, before])
+    }
+
+    /// Notes that a component is about to be needed, so that it does not expire first.
+    pub fn touch_component(&mut self, tenant: &str, digest: &str, now: i64) -> Result<()> {
+        self.run("UPDATE components SET used = ?3 WHERE tenant = ?1 AND digest = ?2", params![tenant, digest, now])
     }
 }

@@ -8,10 +8,8 @@ impl Records<'_> {
         let sql = "UPDATE operations SET events = events + ?2, size = size + ?3 WHERE id = ?1 RETURNING events - ?2";
         let size = bodies.iter().map(Vec::len).sum::<usize>() as i64;
         let before: i64 = self.number(sql, params![operation, (bodies.len() as i64), size])?;
-        for (number, body) in (before + 1..).zip(bodies) {
-            self.run("INSERT INTO events VALUES (?1, ?2, ?3)", params![operation, number, body])?;
-        }
-        Ok(())
+        let rows = (before + 1..).zip(bodies).map(|(number, body)| params![operation, number, body].to_vec());
+        self.insert_all("events", rows)
     }
 
     /// Each event comes with its number.

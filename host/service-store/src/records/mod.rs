@@ -6,24 +6,32 @@ mod rows;
 mod audit;
 mod claims;
 mod components;
+mod contents;
 mod events;
 mod operations;
 mod queue;
 mod stacks;
+mod states;
+mod storage;
 mod tenants;
 mod tokens;
 
 pub use self::audit::AuditEntry;
 pub use self::components::{Component, Holder};
+pub use self::contents::Content;
 pub use self::operations::{Operation, OperationFilter, OperationKind, Phase, StopRequest, StoredOutcome};
-pub use self::queue::PhaseCount;
+pub use self::queue::{NextInTurn, PhaseCount};
 use self::rows::Row;
 pub use self::stacks::Stack;
 pub use self::tenants::Tenant;
 pub use self::tokens::Token;
+use crate::copy::insert_rows;
 use crate::{Error, SqlValue, Transaction};
 
 type Result<T> = std::result::Result<T, Error>;
+
+/// How many rows one statement inserts.
+const INSERT_BATCH: usize = 256;
 
 /// The records, within one transaction.
 ///
@@ -44,8 +52,20 @@ impl<'a> Records<'a> {
         self.run("INSERT INTO facts VALUES (?1, ?2)", params![name, value])
     }
 
+    pub fn remove_fact(&mut self, name: &str) -> Result<()> {
+        self.run("DELETE FROM facts WHERE name = ?1", params![name])
+    }
+
     fn run(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<()> {
         self.0.execute(sql, parameters).map(drop)
+    }
+
+    fn insert_all(&mut self, table: &str, rows: impl Iterator<Item = Vec<SqlValue>>) -> Result<()> {
+        let mut rows = rows.peekable();
+        while rows.peek().is_some() {
+            insert_rows(self.0, table, rows.by_ref().take(INSERT_BATCH).collect())?;
+        }
+        Ok(())
     }
 
     fn all<T: Row>(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<T>> {

@@ -7,6 +7,12 @@ use super::{Records, Result};
 /// The bytes that an operation counts for besides its data, so that empty operations reach a storage quota too.
 const BASE_SIZE: i64 = 1024;
 
+/// Whether an operation of the tenant `?1` has finished and is not needed. One that interrupted a stack is needed, and
+/// so is a preview that an unfinished up is bound to.
+pub(super) const IS_REMOVABLE: &str = "phase = 'finished'
+    AND id NOT IN (SELECT interrupted_by FROM stacks WHERE tenant = ?1)
+    AND id NOT IN (SELECT approved_preview FROM operations WHERE phase IN ('queued', 'running') AND tenant = ?1)";
+
 text_enum! {
     OperationKind {
         Preview = "preview",
@@ -73,7 +79,8 @@ record! {
 #[derive(Debug, Default)]
 pub struct StoredOutcome {
     pub result: Vec<u8>,
-    /// A preview's plan, which replaces the request as the operation's attachment.
+    /// What a later up may be bound to: a preview's plan, or the removals that an up stopped at. It replaces the request
+    /// as the operation's attachment.
     pub sealed_plan: Option<Vec<u8>>,
 }
 
@@ -87,9 +94,14 @@ pub struct OperationFilter {
 impl Records<'_> {
     /// Queues an operation, whose stack must exist. Its sequence and its size are filled in.
     pub fn add_operation(&mut self, operation: Operation, sealed_request: &[u8]) -> Result<Operation> {
-        let sequence = self.number("SELECT coalesce(max(sequence), 0) + 1 FROM operations", &[])?;
-        let operation = Operation { sequence, size: BASE_SIZE + sealed_request.len() as i64, ..operation };
-        operation.insert(self, "")?;
+        let mut operation = Operation { size: BASE_SIZE + sealed_request.len() as i64, ..operation };
+        // Another tenant's transaction may take the same number first.
+        loop {
+            operation.sequence = self.number("SELECT coalesce(max(sequence), 0) + 1 FROM operations", &[])?;
+            if operation.try_insert(self, "ON CONFLICT (sequence) DO NOTHING")? {
+                break;
+            }
+        }
         self.attach(&operation.id, sealed_request)?;
         Ok(operation)
     }
@@ -130,7 +142,7 @@ impl Records<'_> {
         self.all(&Operation::select("WHERE phase = ?1 ORDER BY sequence"), params![phase])
     }
 
-    /// An unfinished operation's sealed request, or a finished preview's sealed plan.
+    /// An unfinished operation's sealed request, or a finished one's sealed plan.
     pub fn attachment(&mut self, id: &str) -> Result<Option<Vec<u8>>> {
         self.one("SELECT sealed_data FROM attachments WHERE operation = ?1", params![id])
     }
@@ -157,15 +169,20 @@ impl Records<'_> {
         )
     }
 
-    /// Removes up to `limit` operations that finished before a time. It keeps an operation that interrupted a stack,
-    /// and a preview that an unfinished up is bound to.
-    pub fn expire_operations(&mut self, before: i64, limit: i64) -> Result<u64> {
-        let sql = "DELETE FROM operations WHERE id IN (
-            SELECT id FROM operations WHERE phase = 'finished' AND finished < ?1
-                AND id NOT IN (SELECT interrupted_by FROM stacks)
-                AND id NOT IN (SELECT approved_preview FROM operations WHERE phase IN ('queued', 'running'))
-            LIMIT ?2)";
-        self.0.execute(sql, params![before, limit])
+    /// Removes up to `limit` of a tenant's operations that finished before a time.
+    pub fn expire_operations(&mut self, tenant: &str, before: i64, limit: i64) -> Result<u64> {
+        let sql = format!(
+            "DELETE FROM operations WHERE id IN (
+                SELECT id FROM operations WHERE tenant = ?1 AND finished < ?2 AND {IS_REMOVABLE} LIMIT ?3)"
+        );
+        self.0.execute(&sql, params![tenant, before, limit])
+    }
+
+    /// The ID of some unfinished operation of a tenant's. With an empty `stack`, it may be of any stack.
+    pub fn any_unfinished(&mut self, tenant: &str, stack: &str) -> Result<Option<String>> {
+        let sql = "SELECT id FROM operations
+            WHERE phase IN ('queued', 'running') AND tenant = ?1 AND (?2 = '' OR stack = ?2) LIMIT 1";
+        self.one(sql, params![tenant, stack])
     }
 
     fn attach(&mut self, id: &str, sealed: &[u8]) -> Result<()> {

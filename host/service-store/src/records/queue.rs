@@ -10,7 +10,7 @@ use super::{Operation, OperationKind, Phase, Records, Result};
 
 const NEXT: &str = "
     WITH busy AS (SELECT tenant, count(*) AS running FROM operations WHERE offered <> 0 GROUP BY tenant)
-    SELECT queued.id FROM operations AS queued
+    SELECT queued.id, queued.tenant, coalesce(busy.running, 0) FROM operations AS queued
         JOIN tenants ON tenants.name = queued.tenant
         JOIN stacks ON stacks.tenant = queued.tenant AND stacks.name = queued.stack
         LEFT JOIN busy ON busy.tenant = queued.tenant
@@ -21,6 +21,15 @@ const NEXT: &str = "
             SELECT 1 FROM operations WHERE offered <> 0 AND tenant = queued.tenant AND stack = queued.stack)
     ORDER BY coalesce(busy.running, 0), tenants.turn, queued.kind <> 'recover', queued.sequence
     LIMIT 1";
+
+/// The operation whose turn comes next.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NextInTurn {
+    pub id: String,
+    pub tenant: String,
+    /// Whether its tenant has an operation running already.
+    pub is_tenant_busy: bool,
+}
 
 /// How many of a tenant's operations are in a phase.
 #[derive(Debug, PartialEq, Eq)]
@@ -38,24 +47,40 @@ impl OperationKind {
 }
 
 impl Records<'_> {
-    /// Offers the next operation. `None` if no operation can start.
-    pub fn offer_next(&mut self, now: i64) -> Result<Option<Operation>> {
-        let Some(id) = self.one::<String>(NEXT, &[])? else { return Ok(None) };
-        self.run("UPDATE operations SET offered = ?2 WHERE id = ?1", params![id, now])?;
-        let sql = "UPDATE tenants SET turn = (SELECT max(turn) + 1 FROM tenants)
-            WHERE name = (SELECT tenant FROM operations WHERE id = ?1)";
-        self.run(sql, params![id])?;
-        self.operation(&id)
+    /// `None` if no operation can start.
+    pub fn next_in_turn(&mut self) -> Result<Option<NextInTurn>> {
+        let next = self.one::<((String, String), i64)>(NEXT, &[])?;
+        Ok(next.map(|((id, tenant), running)| NextInTurn { id, tenant, is_tenant_busy: running > 0 }))
     }
 
-    /// Whether [`Records::offer_next`] would find an operation. Asking first spares an idle service a write.
-    pub fn has_next(&mut self) -> Result<bool> {
-        Ok(self.one::<String>(NEXT, &[])?.is_some())
+    /// Gives an operation its turn. `None` if it has been cancelled meanwhile.
+    pub fn offer(&mut self, next: &NextInTurn, now: i64) -> Result<Option<Operation>> {
+        self.run(
+            "UPDATE tenants SET turn = (SELECT max(turn) + 1 FROM tenants) WHERE name = ?1",
+            params![next.tenant],
+        )?;
+        let sql = "UPDATE operations SET offered = ?2 WHERE id = ?1 AND phase = 'queued'";
+        if self.0.execute(sql, params![next.id, now])? == 0 { Ok(None) } else { self.operation(&next.id) }
+    }
+
+    /// Whether this tenant has an operation running, while some other tenant has none.
+    pub fn is_ahead_of_another(&mut self, tenant: &str) -> Result<bool> {
+        let sql = "WITH busy AS (SELECT DISTINCT tenant FROM operations WHERE phase = 'running')
+            SELECT count(*) FROM busy
+            WHERE tenant = ?1 AND EXISTS (SELECT 1 FROM tenants WHERE name NOT IN (SELECT tenant FROM busy))";
+        Ok(self.number(sql, params![tenant])? > 0)
     }
 
     /// How many operations have been offered, and have no worker yet.
     pub fn open_offers(&mut self) -> Result<i64> {
         self.number("SELECT count(*) FROM operations WHERE offered <> 0 AND phase = 'queued'", &[])
+    }
+
+    /// Whether some other tenant waits for a worker, and has nothing running.
+    pub fn has_first_offer_of_another(&mut self, tenant: &str) -> Result<bool> {
+        let sql = "SELECT count(*) FROM operations WHERE offered <> 0 AND phase = 'queued' AND tenant <> ?1
+            AND tenant NOT IN (SELECT tenant FROM operations WHERE phase = 'running')";
+        Ok(self.number(sql, params![tenant])? > 0)
     }
 
     /// The unfinished operations that were last offered before a time.

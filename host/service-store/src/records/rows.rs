@@ -34,6 +34,7 @@ macro_rules! record {
             $($(#[$field_doc])* pub $field: $type,)*
         }
 
+        #[allow(dead_code, reason = "not every table needs each of these")]
         impl $name {
             const COLUMNS: &str = concat!(stringify!($first) $(, ", ", stringify!($field))*);
 
@@ -42,12 +43,22 @@ macro_rules! record {
                 format!("SELECT {} FROM {} {rest}", Self::COLUMNS, $table)
             }
 
+            pub(super) fn values(&self) -> Vec<crate::SqlValue> {
+                use $crate::records::rows::Parameter;
+                vec![self.$first.to_sql_value() $(, self.$field.to_sql_value())*]
+            }
+
             /// Inserts the record. `rest` is the SQL that says what to do on a conflict.
             pub(super) fn insert(&self, records: &mut Records, rest: &str) -> Result<()> {
-                let values = params![self.$first $(, self.$field)*];
+                self.try_insert(records, rest).map(drop)
+            }
+
+            /// Like `insert`, and returns whether a row has changed.
+            pub(super) fn try_insert(&self, records: &mut Records, rest: &str) -> Result<bool> {
+                let values = self.values();
                 let placeholders = crate::copy::placeholders(0, values.len());
                 let sql = format!("INSERT INTO {} ({}) VALUES {placeholders} {rest}", $table, Self::COLUMNS);
-                records.run(&sql, values)
+                Ok(records.0.execute(&sql, &values)? > 0)
             }
         }
 

@@ -11,6 +11,8 @@ record! {
         turn: i64,
         sealed_vault: Vec<u8>,
         created: i64,
+        /// The audit entries up to this sequence number are older than the tenant.
+        audit_floor: i64,
     }
 }
 
@@ -34,9 +36,11 @@ impl Records<'_> {
         self.all(&Tenant::select("WHERE name > ?1 ORDER BY name LIMIT ?2"), params![after, limit])
     }
 
-    /// The bytes of a tenant's components, operations and states.
-    pub fn storage(&mut self, tenant: &str) -> Result<i64> {
-        let sum = |table| format!("SELECT CAST(coalesce(sum(size), 0) AS BIGINT) FROM {table} WHERE tenant = ?1");
-        ["components", "operations", "stacks"].into_iter().map(|table| self.number(&sum(table), params![tenant])).sum()
+    /// Removes a tenant with all that it has, except its audit entries.
+    pub fn remove_tenant(&mut self, name: &str) -> Result<()> {
+        for table in ["holds", "components", "contents", "operations", "states", "stacks", "tokens", "sizes"] {
+            self.run(&format!("DELETE FROM {table} WHERE tenant = ?1"), params![name])?;
+        }
+        self.run("DELETE FROM tenants WHERE name = ?1", params![name])
     }
 }

@@ -41,6 +41,11 @@ impl Records<'_> {
         self.all(&Token::select("WHERE tenant = '' AND revoked = 0 AND expires > ?1"), params![now])
     }
 
+    /// Returns how many tokens were valid.
+    pub fn revoke_all_tokens(&mut self, now: i64) -> Result<u64> {
+        self.0.execute("UPDATE tokens SET revoked = 1 WHERE revoked = 0 AND expires > ?1", params![now])
+    }
+
     pub fn revoke_token(&mut self, id: &str) -> Result<()> {
         self.run("UPDATE tokens SET revoked = 1 WHERE id = ?1", params![id])
     }

@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use tonic::Code;
 use wardian_service_operation::{StackName, random_hex};
-use wardian_service_store::{Operation, OperationFilter, OperationKind, Phase, Records, Stack, now};
+use wardian_service_store::{Operation, OperationKind, Phase, Records, Stack, now};
 
 use super::auth::{Caller, Principal};
 use super::error::{Result, invalid, not_found, refuse};
-use crate::app_state::show_size;
 use crate::audit::Actor;
-use crate::proto;
 use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
+use crate::{project, proto};
 
 const MAX_KEY_BYTES: usize = 200;
 
@@ -26,6 +25,8 @@ pub(super) struct Submission {
     pub components: BTreeMap<String, String>,
     pub idempotency_key: String,
     pub approved_preview: String,
+    /// The ID of the earlier up whose removals this one confirms.
+    pub confirmed_up: String,
     /// Identifies an import's export for idempotency. The export itself cannot, since its ciphertexts differ each time.
     pub export_fingerprint: Vec<u8>,
 }
@@ -44,6 +45,7 @@ impl Submission {
             components: BTreeMap::new(),
             idempotency_key,
             approved_preview: String::new(),
+            confirmed_up: String::new(),
             export_fingerprint: Vec::new(),
         })
     }
@@ -64,12 +66,27 @@ impl Caller {
     }
 
     fn admit(&self, records: &mut Records, submission: Submission) -> Result<Operation> {
-        let Submission { kind, stack, request, components, idempotency_key, approved_preview, export_fingerprint } =
-            submission;
+        let Submission {
+            kind,
+            stack: name,
+            mut request,
+            components,
+            idempotency_key,
+            approved_preview,
+            confirmed_up,
+            export_fingerprint,
+        } = submission;
         let key = &self.app().key;
         let tenant = self.tenant.name.clone();
         let binding = [key.fingerprint(&components), key.fingerprint(&(&request.config, &request.secrets))].concat();
-        let whole = (kind.as_str(), stack.to_string(), &binding, &approved_preview, &request.adopt, export_fingerprint);
+        let whole = (
+            kind.as_str(),
+            name.to_string(),
+            &binding,
+            approved_preview.clone() + &confirmed_up,
+            &request.adopt,
+            export_fingerprint,
+        );
         let fingerprint = key.fingerprint(&whole);
         match records.operation_by_key(&tenant, &idempotency_key)? {
             Some(first) if first.fingerprint == fingerprint => return Ok(first),
@@ -83,7 +100,7 @@ impl Caller {
 
         let operation = Operation {
             id: format!("op-{}", random_hex(10)),
-            stack: stack.to_string(),
+            stack: name.to_string(),
             component: components.get(&ComponentRole::Program.to_string()).cloned().unwrap_or_default(),
             token: self.token.id.clone(),
             submitted: now(),
@@ -95,16 +112,20 @@ impl Caller {
             approved_preview,
             ..Operation::default()
         };
-        let sealed = request.seal(key, &operation.id);
         self.require_service()?;
-        for digest in components.values() {
-            self.component(records, digest)?;
+        if !confirmed_up.is_empty() {
+            request.removable = Some(request::read_removals(records, key, &operation, &confirmed_up)?);
+        }
+        let sealed = request.seal(key, &operation.id);
+        for (role, digest) in &components {
+            self.require_component(records, role, digest, &name)?;
         }
         let stack = self.stack_for(records, &operation)?;
+        // Old previews may make way here, so the approved one is looked for afterwards.
+        self.require_quotas(records, &operation, &stack, sealed.len())?;
         if !operation.approved_preview.is_empty() {
             request::check_approval(records, &operation, &stack)?;
         }
-        self.require_quotas(records, &operation, &stack, sealed.len())?;
 
         let operation = records.add_operation(operation, &sealed)?;
         records.set_holds(&operation.tenant, &operation.id, &components, now())?;
@@ -116,66 +137,53 @@ impl Caller {
             "secrets": Vec::from_iter(request.secrets.keys()),
             "withholds-secrets": request.withholds_secrets,
             "approved-preview": operation.approved_preview,
+            "confirmed-up": confirmed_up,
         });
         Actor::of_operation(&operation).record(records, "operation-submitted", detail)?;
         Ok(operation)
     }
 
-    /// The operation's stack. A preview, an up or an import creates it if it is new.
+    fn require_component(&self, records: &mut Records, role: &str, digest: &str, stack: &StackName) -> Result<()> {
+        let component = self.component(records, digest)?;
+        if !component.is_project {
+            return Ok(());
+        }
+        if ComponentRole::parse(role) != Some(ComponentRole::Program) {
+            return Err(invalid(format!(
+                "`{digest}` is a project, and a provider or a policy pack must be a built component"
+            )));
+        }
+        let name = project::manifest_of(records, &component)?.name;
+        if name != stack.project() {
+            let name = wardian_report::clip(&name, 100);
+            return Err(invalid(format!("`{digest}` is the project {name:?}, and `{stack}` is not one of its stacks")));
+        }
+        // Otherwise it might make way for its own operation.
+        Ok(records.touch_component(&component.tenant, digest, now())?)
+    }
+
+    /// The operation's stack. An up or an import creates it if it is new. A preview needs none, and creates none that is
+    /// listed.
     fn stack_for(
         &self,
         records: &mut Records,
         Operation { tenant, stack: name, kind, .. }: &Operation,
     ) -> Result<Stack> {
-        match records.stack(tenant, name)? {
-            Some(stack) if stack.interrupted_by.is_empty() || kind.may_run_on_interrupted_stack() => Ok(stack),
-            Some(stack) => refuse(Code::FailedPrecondition, super::operations::needs_recovery(&stack)),
-            None if matches!(kind, OperationKind::Preview | OperationKind::Up | OperationKind::Import) => {
-                let stack = Stack { tenant: tenant.clone(), name: name.clone(), ..Stack::default() };
-                records.put_stack(&stack)?;
-                Ok(stack)
+        let stack = match records.stack(tenant, name)? {
+            Some(stack) if !stack.interrupted_by.is_empty() && !kind.may_run_on_interrupted_stack() => {
+                return refuse(Code::FailedPrecondition, super::operations::needs_recovery(&stack));
             }
-            None => Err(not_found("stack", name)),
-        }
-    }
-
-    /// A tenant that is over its quotas can still recover a stack, and destroy one that holds something.
-    fn require_quotas(&self, records: &mut Records, operation: &Operation, stack: &Stack, bytes: usize) -> Result<()> {
-        if operation.kind == OperationKind::Recover && !stack.interrupted_by.is_empty() {
-            let filter = OperationFilter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued) };
-            let queued = records.operations(&stack.tenant, &filter, i64::MAX, i64::MAX)?;
-            if queued.iter().all(|other| other.kind != OperationKind::Recover) {
-                return Ok(());
-            }
-        }
-        let limit = self.settings.quotas.queue;
-        if records.queue_length(&stack.tenant)? >= limit.into() {
-            let message =
-                format!("this tenant has its {limit} operations queued already (`quotas.queue`); try again later");
-            return refuse(Code::ResourceExhausted, message);
-        }
-        let frees_room = operation.kind == OperationKind::Destroy && stack.size > bytes as i64;
-        if frees_room { Ok(()) } else { self.require_storage(records, bytes as i64) }
-    }
-
-    pub(super) fn require_storage(&self, records: &mut Records, bytes: i64) -> Result<()> {
-        let limit = self.settings.quotas.storage;
-        if (records.storage(&self.tenant.name)? + bytes) as u64 <= limit {
-            return Ok(());
-        }
-        let message = format!(
-            "this tenant would store more than its {} (`quotas.storage`); delete components or destroy stacks, or have \
-             the quota raised",
-            show_size(limit)
-        );
-        refuse(Code::ResourceExhausted, message)
-    }
-
-    /// Refuses new work while the service drains, or has no room for it.
-    pub(super) fn require_service(&self) -> Result<()> {
-        if self.app().draining.is_cancelled() {
-            return refuse(Code::Unavailable, "the service is stopping, and takes no new work; try again shortly");
-        }
-        Ok(self.app().require_disk_space()?)
+            Some(stack) if stack.is_listed => return Ok(stack),
+            Some(stack) => stack,
+            None => Stack { tenant: tenant.clone(), name: name.clone(), ..Stack::default() },
+        };
+        let is_listed = match kind {
+            OperationKind::Preview => false,
+            OperationKind::Up | OperationKind::Import => true,
+            _ => return Err(not_found("stack", name)),
+        };
+        let stack = Stack { is_listed, ..stack };
+        records.put_stack(&stack)?;
+        Ok(stack)
     }
 }

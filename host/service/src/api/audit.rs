@@ -8,12 +8,14 @@ use crate::{proto, to_proto};
 const BATCH: i64 = 500;
 
 /// Streams one tenant's records, or all records. `guard` is dropped when the stream ends.
-fn audit<B: Principal>(
+async fn audit<B: Principal>(
     principal: B,
     tenant: Option<String>,
     after: u64,
     guard: impl Send + 'static,
 ) -> ResponseStream<proto::AuditRecord> {
+    // On a full disk, the entries that have their numbers can still be read.
+    let _ = principal.app().store.flush_audit().await;
     let after = after.try_into().unwrap_or(i64::MAX);
     batches((principal, tenant, after, guard), |(principal, tenant, after, guard)| async move {
         let only = tenant.clone();
@@ -32,7 +34,8 @@ impl Caller {
     pub async fn read_audit(self, request: proto::ReadAuditRequest) -> Result<ResponseStream<proto::AuditRecord>> {
         let stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let tenant = self.tenant.name.clone();
-        Ok(audit(self, Some(tenant), request.after, stream))
+        let after = request.after.max(self.tenant.audit_floor as u64);
+        Ok(audit(self, Some(tenant), after, stream).await)
     }
 }
 
@@ -42,6 +45,6 @@ impl Admin {
         if let Some(name) = tenant.clone() {
             self.read(move |records, _| super::tenants::find(records, &name)).await?;
         }
-        Ok(audit(self, tenant, request.after, ()))
+        Ok(audit(self, tenant, request.after, ()).await)
     }
 }

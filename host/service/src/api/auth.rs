@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tonic::metadata::MetadataMap;
 use tonic::{Code, Response, Status};
-use wardian_service_store::{Records, Tenant, Token, now};
+use wardian_service_store::{Lock, Records, Tenant, Token, now};
 
 use super::Api;
 use super::error::{ApiError, Result, internal, refuse};
@@ -53,14 +53,6 @@ pub(super) trait Principal: Clone + Send + Sync + 'static {
     ) -> impl Future<Output = Result<T>> + Send {
         let principal = self.clone();
         self.app().store.read(move |records| work(records, &principal))
-    }
-
-    fn write<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut Records, &Self) -> Result<T> + Send + 'static,
-    ) -> impl Future<Output = Result<T>> + Send {
-        let principal = self.clone();
-        self.app().store.write(move |records| work(records, &principal))
     }
 
     /// Checks that the token is still valid. A stream may outlast its token.
@@ -149,7 +141,11 @@ impl Api {
             if let Some(actor) = actor {
                 let reason: String = status.message().chars().take(500).collect();
                 let detail = json!({"route": route, "reason": reason});
-                let _ = self.app.store.write(move |records| actor.record(records, "request-refused", detail)).await;
+                let _ = self
+                    .app
+                    .store
+                    .write(Lock::Rows, move |records| actor.record(records, "request-refused", detail))
+                    .await;
             }
         }
         Err(status)
@@ -165,7 +161,32 @@ fn require_valid(token: Option<Token>) -> Result<Token> {
     }
 }
 
+impl Admin {
+    /// Writes under the lock of the tenant that the change is about, or of `""` for none.
+    pub fn write<T: Send + 'static, W: FnOnce(&mut Records, &Self) -> Result<T> + Send + 'static>(
+        &self,
+        tenant: &str,
+        work: W,
+    ) -> impl Future<Output = Result<T>> + Send + use<'_, T, W> {
+        let admin = self.clone();
+        self.app().store.write(Lock::tenant(tenant), move |records| work(records, &admin))
+    }
+}
+
 impl Caller {
+    /// Writes under the tenant's lock. The tenant may have been removed since the call was authorized, and its token
+    /// with it.
+    pub fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Records, &Self) -> Result<T> + Send + 'static,
+    ) -> impl Future<Output = Result<T>> + Send {
+        let caller = self.clone();
+        self.app().store.write(Lock::tenant(&self.tenant.name), move |records| {
+            caller.recheck(records)?;
+            work(records, &caller)
+        })
+    }
+
     /// Only those who could deploy a program that prints the stack's secrets, and read what it printed, may see them.
     pub fn may_see_secrets(&self) -> bool {
         [Right::Read, Right::Update].into_iter().all(|right| self.require(&[right]).is_ok())

@@ -1,38 +1,23 @@
-//! A copy of the records, for the operator.
+//! A backup, for the operator.
 
 use serde_json::json;
 use tokio::io::AsyncReadExt;
-use wardian_service_operation::{OperationOutcome, OperationVerdict};
-use wardian_service_store::{Phase, Records, Sqlite, Store};
 
 use super::auth::{Admin, Principal};
-use super::error::{ApiError, Result, internal};
+use super::error::{Result, internal, run_blocking};
 use super::streams::{CHUNK_BYTES, ResponseStream, batches};
-use crate::proto;
-use crate::work::finish;
+use crate::{backup, proto};
 
 impl Admin {
-    /// Queued operations are cancelled in the copy, since they may have run by the time that the copy is restored.
+    /// The file is whole before the first byte is sent, so a slow reader holds up nothing.
     pub async fn backup(self, _: proto::BackupRequest) -> Result<ResponseStream<proto::Chunk>> {
-        self.write(|records, admin| Ok(admin.actor().record(records, "database-copied", json!({}))?)).await?;
+        self.write("", |records, admin| Ok(admin.actor().record(records, "database-copied", json!({}))?)).await?;
         let app = self.app().clone();
         let folder = tempfile::tempdir_in(app.data.join("work")).map_err(internal)?;
         let path = folder.path().join("copy.db");
         app.store.copy_to(path.clone()).await?;
-        let copy = Store::new(Sqlite::open(&path)?);
-        let cancel = move |records: &mut Records| {
-            let outcome = OperationOutcome::bare(
-                OperationVerdict::Cancelled,
-                "it was queued when this backup was made, and may have run since",
-            );
-            for operation in records.operations_in(Phase::Queued)? {
-                finish::record_end(records, &app, &operation, &outcome, Vec::new())?;
-            }
-            Ok::<_, ApiError>(())
-        };
-        copy.write(cancel).await?;
-        // Closing the last connection moves the write-ahead log into the file.
-        drop(copy);
+        let copy = path.clone();
+        run_blocking(move || Ok(backup::complete(&app, &copy)?)).await?;
         let file = tokio::fs::File::open(&path).await.map_err(internal)?;
         Ok(batches(file, |mut file| async move {
             let mut data = Vec::new();

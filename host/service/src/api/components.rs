@@ -1,22 +1,21 @@
 //! Uploading, listing and deleting components.
 
-use ring::digest::{SHA256, digest};
 use serde_json::json;
 use tonic::{Code, Streaming};
 use wardian_grants::{Limit, OptionSource};
+use wardian_project_archive::Digest;
 use wardian_service_store::{Component, Holder, Records, now};
 
 use super::auth::{Caller, Principal};
 use super::error::{Result, invalid, not_found, refuse};
 use super::paging::Page;
 use super::streams::{next_part, read_file};
-use crate::{proto, to_proto, work};
+use crate::compile::compile;
+use crate::project::remove_unused_contents;
+use crate::{proto, to_proto};
 
 pub(super) fn check_digest(text: &str) -> Result<()> {
-    let is_digit = |byte: u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
-    let is_digest =
-        text.strip_prefix("sha256:").is_some_and(|digits| digits.len() == 64 && digits.bytes().all(is_digit));
-    if !is_digest {
+    if text.strip_prefix("sha256:").is_none_or(|digits| Digest::try_from(digits.to_owned()).is_err()) {
         return Err(invalid("a component's digest is `sha256:` and 64 digits in lower case"));
     }
     Ok(())
@@ -29,27 +28,28 @@ impl Caller {
     ) -> Result<proto::Component> {
         self.require_service()?;
         let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
-        let _payload_lock = self.throttle.large_payload.lock().await;
         let proto::UploadComponentRequest { digest: claimed, data } = next_part(&mut parts).await?.unwrap_or_default();
         check_digest(&claimed)?;
         let limits = self.settings.limits();
         let too_large = limits.exceeded(Limit::ComponentSize).with_help(OptionSource::Tenant);
-        let bytes = read_file(data, &mut parts, |part| part.data, limits.component_size, too_large).await?;
-        let actual = format!("sha256:{}", wardian_service_operation::hex(digest(&SHA256, &bytes).as_ref()));
+        let (bytes, _payload) =
+            read_file(data, &mut parts, |part| part.data, &self.throttle, limits.component_size, too_large).await?;
+        let _turn = self.throttle.heavy_work.lock().await;
+        let actual = format!("sha256:{}", Digest::of(&bytes));
         if actual != claimed {
             return Err(invalid(format!("the bytes that arrived have the digest `{actual}`, not `{claimed}`")));
         }
 
         let tenant = self.tenant.name.clone();
         let size = bytes.len() as i64;
-        let component = Component { tenant, digest: actual, size, uploaded: now(), used: now() };
+        let component = Component { tenant, digest: actual, size, uploaded: now(), used: now(), is_project: false };
         let uploaded = component.clone();
         if let Some(known) =
-            self.read(move |records, caller| caller.find_or_require_storage(records, &uploaded)).await?
+            self.write(move |records, caller| caller.find_or_require_storage(records, &uploaded)).await?
         {
             return Ok(to_proto::component(known));
         }
-        work::compile(self.app(), bytes.clone(), &claimed, limits).await?;
+        compile(self.app(), bytes.clone(), &claimed, &self.settings).await?;
         let stored = self.write(move |records, caller| {
             if let Some(known) = caller.find_or_require_storage(records, &component)? {
                 return Ok(known);
@@ -62,7 +62,11 @@ impl Caller {
     }
 
     /// Returns the stored component if it is there already. Otherwise fails unless the new one fits the storage quota.
-    fn find_or_require_storage(&self, records: &mut Records, component: &Component) -> Result<Option<Component>> {
+    pub(super) fn find_or_require_storage(
+        &self,
+        records: &mut Records,
+        component: &Component,
+    ) -> Result<Option<Component>> {
         let known = records.component(&component.tenant, &component.digest)?;
         if known.is_none() {
             self.require_storage(records, component.size)?;
@@ -94,13 +98,17 @@ impl Caller {
         request: proto::DeleteComponentRequest,
     ) -> Result<proto::DeleteComponentResponse> {
         self.write(move |records, caller| {
-            let Component { tenant, digest, .. } = caller.component(records, &request.digest)?;
+            let Component { tenant, digest, is_project, .. } = caller.component(records, &request.digest)?;
             if let Some(holder) = records.remove_component(&tenant, &digest)? {
                 let holder = match holder {
                     Holder::Operation(id) => format!("the operation `{id}`"),
                     Holder::Stack(name) => format!("the stack `{name}`"),
                 };
                 return refuse(Code::FailedPrecondition, format!("{holder} still needs this component"));
+            }
+            if is_project {
+                // An upload that this takes contents from is asked for them again.
+                remove_unused_contents(records, &tenant, i64::MAX)?;
             }
             caller.actor().record(records, "component-deleted", json!({"digest": digest}))?;
             Ok(proto::DeleteComponentResponse {})

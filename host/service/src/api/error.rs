@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use tonic::{Code, Status};
-use wardian_sandbox::Defect;
+use wardian_project_archive::ArchiveError;
 
 use crate::error::ServiceError;
 
@@ -56,13 +56,22 @@ fn code_for(error: &ServiceError) -> Code {
         ServiceError::Denied(_) | ServiceError::ApprovalLapsed(_) | ServiceError::StateHasSnippets => {
             Code::PermissionDenied
         }
-        ServiceError::BadComponent { defect, .. } => match **defect {
-            Defect::Limit(_) => Code::ResourceExhausted,
-            _ => Code::InvalidArgument,
-        },
-        ServiceError::PreviewMismatch { .. } | ServiceError::StateUnavailable { .. } | ServiceError::BadState(_) => {
-            Code::FailedPrecondition
+        ServiceError::BadComponent { rejection, .. } if rejection.is_over_limit => Code::ResourceExhausted,
+        ServiceError::BadArchive(
+            ArchiveError::TooManyFiles
+            | ArchiveError::TooLarge
+            | ArchiveError::FileTooLarge(_)
+            | ArchiveError::ListingsTooLarge,
+        ) => Code::ResourceExhausted,
+        ServiceError::BadComponent { .. } | ServiceError::BadArchive(_) | ServiceError::BadConfiguration { .. } => {
+            Code::InvalidArgument
         }
+        ServiceError::PreviewMismatch { .. }
+        | ServiceError::Unapprovable { .. }
+        | ServiceError::NoRuntime(_)
+        | ServiceError::StateMissing { .. }
+        | ServiceError::StateDamaged
+        | ServiceError::BadState(_) => Code::FailedPrecondition,
         ServiceError::TakenOver => Code::Aborted,
     }
 }

@@ -1,6 +1,6 @@
 //! Checks a state that comes from outside. The engine would start any provider that the state names.
 
-use wardian_checkpoint::{Cipher, Import, ImportError, KeyProblem};
+use wardian_checkpoint::{Cipher, Import, ImportError, KeyProblem, State, StateError};
 use wardian_grants::{Authorizer, Grants, Permission};
 use wardian_service_operation::StackName;
 
@@ -25,7 +25,11 @@ pub(super) fn prepare_import(file: &[u8], stack: &StackName, grants: &Grants, ci
         let extension = extension.map_err(to_api_error)?;
         grants.check(&Permission::parameters(extension.name, &extension.parameters))?;
     }
-    Ok(import.to_json())
+    let json = import.to_json();
+    match State::parse(&json) {
+        Err(StateError::Json(error)) => Err(to_api_error(ImportError::Json(error))),
+        _ => Ok(json),
+    }
 }
 
 fn describe(error: ImportError, stack: &StackName) -> String {

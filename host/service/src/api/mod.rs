@@ -10,6 +10,8 @@ mod import;
 mod listener;
 mod operations;
 mod paging;
+mod projects;
+mod quotas;
 mod routes;
 mod stacks;
 mod streams;

@@ -91,7 +91,7 @@ impl Caller {
                 format!("the operation is {}, and only a running one has a wait graph", operation.phase.as_str());
             return refuse(Code::FailedPrecondition, message);
         }
-        let _payload_lock = self.throttle.large_payload.lock().await;
+        let _turn = self.throttle.heavy_work.lock().await;
         let graph = self.api.dispatch.wait_graph(&operation).await;
         let graph = graph.ok_or_else(|| Status::unavailable("the operation's worker does not answer"))?;
         Ok(proto::InspectOperationResponse { graph_json: serde_json::to_string(&graph).map_err(internal)? })

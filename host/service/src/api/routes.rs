@@ -33,6 +33,8 @@ routes! {
         type ReadAuditStream = AuditRecord;
     }
     upload_component(Streaming<UploadComponentRequest>) -> Component: [Preview, Update, Destroy];
+    upload_project(UploadProjectRequest) -> UploadProjectResponse: [Preview, Update, Destroy];
+    upload_contents(Streaming<ContentPart>) -> UploadContentsResponse: [Preview, Update, Destroy];
     get_component(GetComponentRequest) -> Component: RIGHTS;
     list_components(ListComponentsRequest) -> ListComponentsResponse: [Read];
     delete_component(DeleteComponentRequest) -> DeleteComponentResponse: [Update];
@@ -47,6 +49,7 @@ routes! {
     export_state(ExportStateRequest) -> ResponseStream<Chunk>: [Read];
     import_state(Streaming<ImportStateRequest>) -> Operation: [Update];
     recover(RecoverRequest) -> Operation: [Update];
+    remove_stack(RemoveStackRequest) -> RemoveStackResponse: [Destroy];
     read_audit(ReadAuditRequest) -> ResponseStream<AuditRecord>: [Read];
 }
 
@@ -58,6 +61,7 @@ routes! {
     put_tenant(PutTenantRequest) -> Tenant;
     get_tenant(GetTenantRequest) -> Tenant;
     list_tenants(ListTenantsRequest) -> ListTenantsResponse;
+    remove_tenant(RemoveTenantRequest) -> RemoveTenantResponse;
     set_credentials(SetCredentialsRequest) -> Tenant;
     create_token(CreateTokenRequest) -> CreateTokenResponse;
     list_tokens(ListTokensRequest) -> ListTokensResponse;

@@ -1,23 +1,52 @@
 //! Stacks and their states.
 
 use futures::StreamExt;
-use serde_json::{Value as Json, json};
-use tonic::Streaming;
-use wardian_checkpoint::{CheckpointError, Cipher, ParsedCheckpoint};
-use wardian_service_operation::StackName;
-use wardian_service_store::OperationKind;
+use serde_json::json;
+use tonic::{Code, Streaming};
+use wardian_checkpoint::{Cipher, State, StateError};
+use wardian_service_operation::{MAX_STATE_BYTES, StackName};
+use wardian_service_store::{OperationKind, Records, Stack};
 
 use super::admission::{Submission, stack_name};
 use super::auth::{Caller, Principal, missing_right};
-use super::error::{Result, internal, invalid, not_found, run_blocking};
+use super::error::{Result, internal, invalid, not_found, refuse, run_blocking};
 use super::import::prepare_import;
 use super::paging::Page;
 use super::streams::{ResponseStream, chunks, next_part, read_file};
+use super::throttle::Payload;
 use crate::app_state::show_size;
+use crate::error::ServiceError;
 use crate::proto::{self, Right};
-use crate::state::MAX_STATE_BYTES;
+use crate::state::StoredState;
 use crate::to_proto;
 use crate::vault::Vault;
+
+/// An export is indented, and so is larger than its state.
+const MAX_IMPORT_BYTES: u64 = MAX_STATE_BYTES / 2 * 3;
+
+/// Which state a caller wants to read.
+struct StateRequest {
+    stack: StackName,
+    /// 0 for the state as it is now.
+    version: u64,
+    show_secrets: bool,
+    /// The part of the state, for the audit log.
+    what: &'static str,
+}
+
+/// Refuses a stack that may still have something in a cloud.
+pub(super) fn require_removable(records: &mut Records, stack: &Stack) -> Result<()> {
+    let Stack { name, resources, version, .. } = stack;
+    if *version > 0 && !records.has_state(stack)? {
+        return Err(ServiceError::StateMissing { stack: name.clone() }.into());
+    }
+    if *resources > 0 {
+        let message =
+            format!("the stack `{name}` is not empty; delete its resources with `wardian destroy {name}` first");
+        return refuse(Code::FailedPrecondition, message);
+    }
+    Ok(())
+}
 
 impl Caller {
     pub async fn list_stacks(self, request: proto::ListStacksRequest) -> Result<proto::ListStacksResponse> {
@@ -31,65 +60,93 @@ impl Caller {
     }
 
     pub async fn get_outputs(self, request: proto::GetOutputsRequest) -> Result<proto::GetOutputsResponse> {
-        let stack = stack_name(request.stack)?;
-        let _payload_lock = self.throttle.large_payload.lock().await;
-        let outputs = self.read_state(stack, request.show_secrets, "outputs", ParsedCheckpoint::into_outputs).await?;
-        Ok(proto::GetOutputsResponse { outputs_json: outputs })
+        let show_secrets = request.show_secrets;
+        let wanted = StateRequest { stack: stack_name(request.stack)?, version: 0, show_secrets, what: "outputs" };
+        let outputs = move |state: State, cipher: &Cipher| {
+            Ok(format!("{:#}\n", state.outputs(if show_secrets { Some(cipher) } else { None })?))
+        };
+        Ok(proto::GetOutputsResponse { outputs_json: self.read_state(wanted, outputs).await? })
     }
 
     pub async fn export_state(self, request: proto::ExportStateRequest) -> Result<ResponseStream<proto::Chunk>> {
-        let stack = stack_name(request.stack)?;
+        let proto::ExportStateRequest { stack, show_secrets, version } = request;
+        let wanted = StateRequest { stack: stack_name(stack)?, version, show_secrets, what: "state" };
         let stream = self.throttle.open_stream(&self.settings.quotas).await?;
-        let payload_lock = self.throttle.large_payload.clone().lock_owned().await;
-        let export = self.read_state(stack, request.show_secrets, "state", ParsedCheckpoint::into_export).await?;
-        // The closure keeps the stream's slot and the lock until the response has been sent.
-        Ok(chunks(export.into_bytes()).inspect(move |_| _ = (&stream, &payload_lock)).boxed())
+        let export = self.read_state(wanted, move |state, cipher| state.export(cipher, show_secrets)).await?;
+        let mut payload = Payload::default();
+        self.throttle.hold(&mut payload, export.len())?;
+        // The closure keeps the stream's slot and its bytes counted until the response has been sent.
+        Ok(chunks(export.into_bytes()).inspect(move |_| _ = (&stream, &payload)).boxed())
     }
 
     /// Reads a part of a stack's state, as JSON text. Secrets are shown only to those who could deploy a program that
     /// prints them, and only once the audit log says so.
     async fn read_state(
         &self,
-        stack: StackName,
-        show_secrets: bool,
-        what: &'static str,
-        part: fn(ParsedCheckpoint, Option<&Cipher>) -> Result<Json, CheckpointError>,
+        StateRequest { stack, version, show_secrets, what }: StateRequest,
+        part: impl FnOnce(State, &Cipher) -> Result<String, StateError> + Send + 'static,
     ) -> Result<String> {
         // Both routes have required the right to read already.
         if show_secrets && !self.may_see_secrets() {
             return Err(missing_right(&[Right::Update]));
         }
-        self.require_stack(&stack).await?;
+        let _turn = self.throttle.heavy_work.lock().await;
+        let detail = json!({"stack": stack.to_string(), "of": what});
+        let read = self.read(move |records, caller| {
+            let stack = caller.stack(records, &stack)?;
+            match version.try_into().unwrap_or(i64::MAX) {
+                0 => Ok(StoredState::current(records, &stack)?),
+                version => Ok(StoredState::of_version(records, &stack, version)?),
+            }
+        });
+        let stored = read.await?;
         if show_secrets {
-            let detail = json!({"stack": stack.to_string(), "of": what});
-            self.write(|records, caller| Ok(caller.actor().record(records, "secrets-shown", detail)?)).await?;
+            self.write(|records, caller| caller.record_secrets_shown(records, detail)).await?;
         }
-        let app = self.app().clone();
-        let tenant = self.tenant.clone();
-        run_blocking(move || {
-            let vault = Vault::open(&app.key, &tenant)?;
-            let cipher = if show_secrets { Some(&vault.keys.cipher) } else { None };
-            let checkpoint = app.backend.checkpoint(&tenant.name, &stack)?.parse()?;
-            Ok(format!("{:#}\n", part(checkpoint, cipher)?))
+        let caller = self.clone();
+        run_blocking(move || Ok(part(stored.load()?, &Vault::open(&caller.app().key, &caller.tenant)?.keys.cipher)?))
+            .await
+    }
+
+    /// A tenant that is over its quota can still export its stacks, but cannot fill the audit log by doing so.
+    fn record_secrets_shown(&self, records: &mut Records, detail: serde_json::Value) -> Result<()> {
+        if self.excess_storage(records, 0)? > 0 && !self.throttle.may_log_refusal() {
+            self.require_storage(records, 0)?;
+        }
+        Ok(self.actor().record(records, "secrets-shown", detail)?)
+    }
+
+    fn stack(&self, records: &mut Records, name: &StackName) -> Result<Stack> {
+        let name = name.to_string();
+        records
+            .stack(&self.tenant.name, &name)?
+            .filter(|stack| stack.is_listed)
+            .ok_or_else(|| not_found("stack", &name))
+    }
+
+    pub async fn remove_stack(self, request: proto::RemoveStackRequest) -> Result<proto::RemoveStackResponse> {
+        let name = stack_name(request.stack)?;
+        self.write(move |records, caller| {
+            let stack = caller.stack(records, &name)?;
+            if let Some(id) = records.any_unfinished(&stack.tenant, &stack.name)? {
+                return refuse(Code::FailedPrecondition, format!("the stack's operation `{id}` has not finished"));
+            }
+            require_removable(records, &stack)?;
+            caller.actor().record(records, "stack-removed", json!({"stack": stack.name}))?;
+            records.remove_stack(stack)?;
+            Ok(proto::RemoveStackResponse {})
         })
         .await
     }
 
-    async fn require_stack(&self, stack: &StackName) -> Result<()> {
-        let name = stack.to_string();
-        let find = self.read(move |records, caller| {
-            records.stack(&caller.tenant.name, &name)?.ok_or_else(|| not_found("stack", &name))
-        });
-        find.await.map(drop)
-    }
-
     pub async fn import_state(self, mut parts: Streaming<proto::ImportStateRequest>) -> Result<proto::Operation> {
         let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
-        let _payload_lock = self.throttle.large_payload.clone().lock_owned().await;
         let first = next_part(&mut parts).await?.unwrap_or_default();
         let mut submission = Submission::new(OperationKind::Import, first.stack, first.idempotency_key)?;
-        let too_large = format!("the service takes no state larger than {}", show_size(MAX_STATE_BYTES));
-        let file = read_file(first.data, &mut parts, |part| part.data, MAX_STATE_BYTES, too_large).await?;
+        let too_large = format!("the service takes no export larger than {}", show_size(MAX_IMPORT_BYTES));
+        let (file, _payload) =
+            read_file(first.data, &mut parts, |part| part.data, &self.throttle, MAX_IMPORT_BYTES, too_large).await?;
+        let _turn = self.throttle.heavy_work.lock().await;
         let caller = self.clone();
         let checked = run_blocking(move || {
             let key = &caller.app().key;
@@ -100,7 +157,7 @@ impl Caller {
             submission.export_fingerprint = key.fingerprint(&file_hash.as_ref());
             Ok(submission)
         });
-        self.enqueue(checked.await?).await
+        self.clone().enqueue(checked.await?).await
     }
 
     pub async fn recover(self, request: proto::RecoverRequest) -> Result<proto::Operation> {

@@ -6,13 +6,14 @@ use futures::stream::{self, BoxStream, Stream, StreamExt, TryStreamExt};
 use tonic::{Code, Status, Streaming};
 
 use super::error::{ApiError, Result, refuse};
+use super::throttle::{Payload, Throttle};
 use crate::proto;
 
 pub(super) type ResponseStream<T> = BoxStream<'static, Result<T, Status>>;
 
 pub(super) const CHUNK_BYTES: usize = 1 << 20;
 
-/// How long a sender may be silent, while its tenant's other uploads wait.
+/// How long a sender may be silent.
 const PART_WAIT: Duration = Duration::from_secs(60);
 
 /// Streams batches until one is `None`. `state` lives as long as the stream.
@@ -37,13 +38,17 @@ pub(super) async fn read_file<T>(
     mut bytes: Vec<u8>,
     parts: &mut Streaming<T>,
     data: impl Fn(T) -> Vec<u8>,
+    throttle: &Throttle,
     max_bytes: u64,
     too_large: String,
-) -> Result<Vec<u8>> {
+) -> Result<(Vec<u8>, Payload)> {
+    let mut payload = Payload::default();
     while bytes.len() as u64 <= max_bytes {
+        let arrived = bytes.len() - payload.bytes();
+        throttle.hold(&mut payload, arrived)?;
         match next_part(parts).await? {
             Some(part) => bytes.extend(data(part)),
-            None => return Ok(bytes),
+            None => return Ok((bytes, payload)),
         }
     }
     refuse(Code::ResourceExhausted, too_large)

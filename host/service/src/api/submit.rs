@@ -1,6 +1,6 @@
 //! Checks a preview, an up, a refresh or a destroy.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use wardian_service_operation::StackName;
 use wardian_service_store::OperationKind;
@@ -38,10 +38,14 @@ impl Caller {
         check_shape(kind, &request).map_err(invalid)?;
         let mut submission = Submission::new(kind, request.stack, request.idempotency_key)?;
         submission.approved_preview = request.approved_preview;
+        submission.confirmed_up = request.confirmed_up;
 
         let project = submission.stack.project();
         let stored_request = &mut submission.request;
         stored_request.withholds_secrets = kind == OperationKind::Preview && !self.may_see_secrets();
+        if request.confirm_removals {
+            stored_request.removable = Some(BTreeSet::new());
+        }
         stored_request.config = with_full_keys(project, request.config, &BTreeMap::new())?;
         stored_request.secrets = with_full_keys(project, request.secrets, &stored_request.config)?;
         check_config(&self.settings.permissions().map_err(internal)?.grants, project, stored_request.keys())?;
@@ -70,6 +74,12 @@ fn check_shape(kind: OperationKind, request: &proto::SubmitRequest) -> Result<()
     }
     if kind != OperationKind::Up && !request.approved_preview.is_empty() {
         return Err("only an up can be bound to a preview".into());
+    }
+    if request.confirm_removals && (kind != OperationKind::Up || !request.approved_preview.is_empty()) {
+        return Err("only an up with no approved preview can ask for its removals to be confirmed".into());
+    }
+    if !request.confirm_removals && !request.confirmed_up.is_empty() {
+        return Err("`confirmed_up` needs `confirm_removals`".into());
     }
     if request.providers.len().max(request.policy_packs.len()) > MAX_PLUGINS {
         return Err(format!("an operation takes at most {MAX_PLUGINS} providers, and as many policy packs"));

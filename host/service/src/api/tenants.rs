@@ -1,12 +1,13 @@
-//! Creating, changing and listing tenants, which only the operator may do.
+//! Creating, changing, listing and removing tenants, which only the operator may do.
 
 use serde_json::json;
-use wardian_service_operation::TenantKeys;
+use tonic::Code;
 use wardian_service_store::{Records, Tenant, now};
 
 use super::auth::{Admin, Principal};
-use super::error::{Result, invalid, not_found, run_blocking};
+use super::error::{Result, invalid, not_found, refuse, run_blocking};
 use super::paging::Page;
+use super::stacks::require_removable;
 use crate::audit::Actor;
 use crate::settings::{self, Settings, check_variable};
 use crate::vault::Vault;
@@ -44,7 +45,10 @@ impl Admin {
         }
         let app = self.app().clone();
         let owned_name = name.clone();
-        let known = self.read(move |records, _| Ok(records.tenant(&owned_name)?)).await?;
+        // A removed tenant of this name must have all of its audit entries below the new one's floor.
+        app.store.flush_audit().await?;
+        let read = self.read(move |records, _| Ok((records.tenant(&owned_name)?, records.last_audit_sequence()?)));
+        let (known, audit_floor) = read.await?;
         let (tenant, detail) = run_blocking(move || {
             let settings = Settings::parse_new(&settings_yaml).map_err(invalid)?;
             let permissions = settings.permissions().map_err(invalid)?;
@@ -54,14 +58,22 @@ impl Admin {
             }
             let sealed_vault = match known {
                 Some(known) => known.sealed_vault,
-                None => Vault { keys: TenantKeys::create(), credentials: Default::default() }.seal(&app.key, &name),
+                None => Vault::create().seal(&app.key, &name),
             };
             let concurrency = settings.quotas.concurrency.into();
-            let tenant = Tenant { name, settings: settings_yaml, concurrency, turn: 0, sealed_vault, created: now() };
+            let tenant = Tenant {
+                name,
+                settings: settings_yaml,
+                concurrency,
+                turn: 0,
+                sealed_vault,
+                created: now(),
+                audit_floor,
+            };
             Ok((tenant, settings::describe(&permissions)))
         })
         .await?;
-        self.write(move |records, admin| {
+        self.write(&tenant.name.clone(), move |records, admin| {
             records.put_tenant(&tenant)?;
             admin.actor_for(&tenant.name).record(records, "tenant-put", detail)?;
             admin.show(records, &tenant.name)
@@ -84,9 +96,26 @@ impl Admin {
         .await
     }
 
+    pub async fn remove_tenant(self, request: proto::RemoveTenantRequest) -> Result<proto::RemoveTenantResponse> {
+        let name = request.name;
+        self.write(&name.clone(), move |records, admin| {
+            find(records, &name)?;
+            if let Some(id) = records.any_unfinished(&name, "")? {
+                return refuse(Code::FailedPrecondition, format!("its operation `{id}` has not finished"));
+            }
+            for stack in records.stacks(&name, "", i64::MAX)? {
+                require_removable(records, &stack)?;
+            }
+            records.remove_tenant(&name)?;
+            admin.actor_for(&name).record(records, "tenant-removed", json!({}))?;
+            Ok(proto::RemoveTenantResponse {})
+        })
+        .await
+    }
+
     pub async fn set_credentials(self, request: proto::SetCredentialsRequest) -> Result<proto::Tenant> {
-        let proto::SetCredentialsRequest { tenant: name, set, remove } = request;
-        for variable in set.keys().chain(&remove) {
+        let proto::SetCredentialsRequest { tenant: name, set, set_files, remove } = request;
+        for variable in set.keys().chain(set_files.keys()).chain(&remove) {
             check_variable(variable).map_err(invalid)?;
         }
         for (variable, value) in &set {
@@ -97,14 +126,19 @@ impl Admin {
                 )));
             }
         }
-        self.write(move |records, admin| {
+        self.write(&name.clone(), move |records, admin| {
             let key = &admin.app().key;
             let mut vault = Vault::open(key, &find(records, &name)?)?;
             for variable in &remove {
-                vault.credentials.remove(variable).ok_or_else(|| not_found("credential", variable))?;
+                vault.remove_credential(variable).ok_or_else(|| not_found("credential", variable))?;
             }
-            let detail = json!({"set": Vec::from_iter(set.keys()), "removed": remove});
+            let changed = Vec::from_iter(set.keys().chain(set_files.keys()));
+            for variable in &changed {
+                vault.remove_credential(variable);
+            }
+            let detail = json!({"set": changed, "removed": remove});
             vault.credentials.extend(set);
+            vault.credential_files.extend(set_files);
             let sealed = vault.seal(key, &name);
             if sealed.len() > MAX_VAULT_BYTES {
                 return Err(invalid(format!(
@@ -126,8 +160,11 @@ impl Admin {
 
     fn show(&self, records: &mut Records, name: &str) -> Result<proto::Tenant> {
         let tenant = find(records, name)?;
+        let vault = Vault::open(&self.app().key, &tenant)?;
+        let mut credentials = Vec::from_iter(vault.credentials.into_keys().chain(vault.credential_files.into_keys()));
+        credentials.sort();
         Ok(proto::Tenant {
-            credentials: Vault::open(&self.app().key, &tenant)?.credentials.into_keys().collect(),
+            credentials,
             storage: records.storage(name)? as u64,
             created: to_proto::time(tenant.created),
             settings_yaml: tenant.settings,

@@ -1,9 +1,10 @@
-//! The quotas that are not in the records: a tenant's request rate, and its open streams.
+//! The quotas that are not in the records: a tenant's request rate, its open streams, and what those hold.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tonic::Status;
 
 use super::error::{ApiError, Result};
@@ -15,6 +16,9 @@ const REQUEST_BURST: Duration = Duration::from_secs(2);
 
 /// One refusal a second is logged, with bursts of up to thirty.
 const REFUSAL_BURST: Duration = Duration::from_secs(30);
+
+/// The most bytes of a tenant's uploads and exports that one process has in its memory at once.
+const MAX_PAYLOAD_BYTES: usize = 512 << 20;
 
 /// Enforces the limits over all of a cluster's API servers together. Each server checks its own limits first, which
 /// keeps a flood away from the database.
@@ -35,7 +39,6 @@ pub(super) struct Throttles {
     shared_limiter: Option<Arc<dyn SharedLimiter>>,
 }
 
-#[derive(Default)]
 pub(super) struct Throttle {
     tenant: String,
     shared_limiter: Option<Arc<dyn SharedLimiter>>,
@@ -43,8 +46,21 @@ pub(super) struct Throttle {
     refusals: RateLimiter,
     /// Each open stream holds a clone.
     streams: Arc<()>,
-    /// Held while a component or a state is in memory, so that a tenant has one at a time.
-    pub large_payload: Arc<tokio::sync::Mutex<()>>,
+    /// A permit for each byte that may be held for a client.
+    payload_bytes: Arc<Semaphore>,
+    /// Held while the service parses, inflates or compiles something large, so that a tenant has one such job at a
+    /// time. It is never held while a client reads or sends.
+    pub heavy_work: tokio::sync::Mutex<()>,
+}
+
+/// Bytes that are in memory while a client reads or sends them. They count until this is dropped.
+#[derive(Default)]
+pub(super) struct Payload(Option<OwnedSemaphorePermit>);
+
+impl Payload {
+    pub fn bytes(&self) -> usize {
+        self.0.as_ref().map_or(0, OwnedSemaphorePermit::num_permits)
+    }
 }
 
 /// A rate limiter that uses the generic cell rate algorithm (GCRA). It holds the theoretical arrival time.
@@ -61,7 +77,11 @@ impl Throttles {
             Arc::new(Throttle {
                 tenant: tenant.to_owned(),
                 shared_limiter: self.shared_limiter.clone(),
-                ..Throttle::default()
+                requests: RateLimiter::default(),
+                refusals: RateLimiter::default(),
+                streams: Arc::default(),
+                payload_bytes: Arc::new(Semaphore::new(MAX_PAYLOAD_BYTES)),
+                heavy_work: tokio::sync::Mutex::default(),
             })
         };
         let mut throttles = self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner);
@@ -85,6 +105,21 @@ impl Throttle {
         let mut status = Status::resource_exhausted(message);
         status.metadata_mut().insert("retry-after-ms", (wait.as_millis() as u64 + 1).into());
         Err(status.into())
+    }
+
+    /// Adds bytes to a payload. It never waits, since the client that has the rest may never go on. A payload that is
+    /// alone may have any size.
+    pub fn hold(&self, payload: &mut Payload, bytes: usize) -> Result<()> {
+        let bytes = bytes.min(MAX_PAYLOAD_BYTES - payload.bytes());
+        let Ok(more) = Arc::clone(&self.payload_bytes).try_acquire_many_owned(bytes as u32) else {
+            let message = "this tenant has too many large uploads and exports under way; finish or end one of them";
+            return Err(Status::resource_exhausted(message).into());
+        };
+        match &mut payload.0 {
+            Some(held) => held.merge(more),
+            none => *none = Some(more),
+        }
+        Ok(())
     }
 
     pub fn may_log_refusal(&self) -> bool {

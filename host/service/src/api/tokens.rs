@@ -6,7 +6,7 @@ use anyhow::Context;
 use ring::digest::{SHA256, digest};
 use serde_json::json;
 use wardian_service_operation::random_hex;
-use wardian_service_store::{Records, Token, now};
+use wardian_service_store::{Lock, Records, Token, now};
 
 use super::auth::{Admin, Principal};
 use super::error::{Result, invalid, not_found};
@@ -58,7 +58,7 @@ fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<(), Ser
 pub(crate) async fn ensure_operator_token(app: &Arc<AppState>, reset: bool) -> anyhow::Result<bool> {
     let path = app.data.operator_token();
     app.store
-        .write(move |records| {
+        .write(Lock::tenant(""), move |records| {
             let valid = records.valid_operator_tokens(now())?;
             if !valid.is_empty() && !reset {
                 return Ok(false);
@@ -96,7 +96,7 @@ impl Admin {
         }
         let rights = known.into_iter().map(to_proto::right_bit).fold(0, |all, bit| all | bit);
         let seconds = if lifetime_seconds == 0 { DEFAULT_LIFETIME_SECONDS } else { lifetime_seconds };
-        self.write(move |records, admin| {
+        self.write(&tenant.clone(), move |records, admin| {
             if !operator {
                 tenants::find(records, &tenant)?;
             }
@@ -125,7 +125,7 @@ impl Admin {
         // Someone who has only the secret of a leaked token will give that as the ID. An error must not repeat a
         // secret.
         let is_secret = request.id.starts_with(SECRET_PREFIX);
-        self.write(move |records, admin| {
+        self.write("", move |records, admin| {
             let token = if is_secret {
                 records.token_by_hash(&hash(&request.id))?.ok_or_else(|| not_found("token", "with this secret"))?
             } else {

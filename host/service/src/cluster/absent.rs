@@ -6,7 +6,7 @@ use anyhow::bail;
 
 use crate::Config;
 use crate::api::Api;
-use crate::app_state::AppState;
+use crate::app_state::{AppState, Installation};
 use crate::server::BackgroundWork;
 use crate::work::Worker;
 
@@ -15,7 +15,7 @@ const HELP: &str = "this `wardian` was built without PostgreSQL and Temporal; in
 
 pub(crate) enum ClusterNode {}
 
-pub(crate) async fn join(_: Config) -> anyhow::Result<ClusterNode> {
+pub(crate) async fn join(_: Config, _: Installation) -> anyhow::Result<ClusterNode> {
     bail!(HELP)
 }
 
@@ -32,7 +32,7 @@ impl ClusterNode {
         match *self {}
     }
 
-    pub async fn as_worker(&self, _: Arc<Worker>) -> anyhow::Result<BackgroundWork> {
+    pub fn as_worker(&self, _: Arc<Worker>) -> BackgroundWork {
         match *self {}
     }
 }

@@ -1,22 +1,15 @@
-//! `wardian migrate`: a single machine's records and states go into a cluster's database, in one transaction.
+//! `wardian migrate`: a single machine's records go into a cluster's database, in one transaction.
 
 use std::fs;
 
 use anyhow::{Context, ensure};
-use cap_std::ambient_authority;
-use cap_std::fs::Dir;
-use wardian_service_operation::read_untrusted;
-use wardian_service_postgres::{StateTable, lift_time_limits};
-use wardian_service_store::{Access, Database, Phase, Records, Transaction, copy_records};
+use wardian_service_postgres::lift_time_limits;
+use wardian_service_store::{Access, Database, Lock, Records, copy_records};
 
 use super::open_database;
 use crate::Config;
 use crate::app_state::KEY_CHECK;
 use crate::data::{DataDir, MOVED, RECORDS, write_private};
-use crate::state::{Backend, FileBackend, layout};
-
-/// PostgreSQL holds a gigabyte in one value, and a state grows by a third on its way there.
-const MAX_MOVED_BYTES: u64 = 512 << 20;
 
 /// Returns what to tell the operator. The data directory keeps all that it had, and is marked as moved.
 pub fn migrate(config: &Config) -> anyhow::Result<String> {
@@ -34,26 +27,31 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
         marker.display()
     );
     let mut from = source.begin(Access::Read)?;
-    let mut to = target.begin(Access::Write)?;
+    let mut to = target.begin(Access::Write(Lock::All))?;
     ensure!(
         Records::new(&mut *to).fact(KEY_CHECK)?.is_none(),
         "the database has records already, of a cluster or of an earlier move; give one that nothing has used"
     );
-    // Nothing else uses this database yet, and a large file takes a while to read.
+    // Nothing else uses this database yet, and a large state takes a while to read.
     lift_time_limits(&mut *to)?;
 
-    // The cluster will find that these operations have no worker, and will mark them as interrupted.
-    for running in Records::new(&mut *from).operations_in(Phase::Running)? {
-        FileBackend::new(data.join("state")).repair(&running)?;
-    }
-    copy_records(&mut *from, &mut *to)?;
-    let tenants = Records::new(&mut *from).tenants("", i64::MAX)?;
+    let mut records = Records::new(&mut *from);
+    let tenants = records.tenants("", i64::MAX)?;
     let mut states = 0;
     for tenant in &tenants {
-        let copied = copy_states(&data, &tenant.name, &mut *to);
-        states +=
-            copied.with_context(|| format!("cannot move the states of `{}`, so nothing has moved", tenant.name))?;
+        for stack in records.stacks(&tenant.name, "", i64::MAX)?.iter().filter(|stack| stack.version > 0) {
+            ensure!(
+                records.has_state(stack)?,
+                "the state of `{}` for `{}` is missing or unreadable in `{}`, so nothing has moved",
+                stack.name,
+                tenant.name,
+                data.old_states().display()
+            );
+            states += 1;
+        }
     }
+    // The cluster will find that the running operations have no worker, and will mark them as interrupted.
+    copy_records(&mut *from, &mut *to)?;
 
     // The marker comes first, so that the stacks are never in both places. If the commit fails, the command can be run
     // again.
@@ -66,33 +64,4 @@ pub fn migrate(config: &Config) -> anyhow::Result<String> {
         config.key_file().display(),
         config.plugins.clone().unwrap_or_else(|| data.join("plugins")).display(),
     ))
-}
-
-/// Copies every state file of a tenant. After a restore there may be more files than the records have stacks.
-fn copy_states(data: &DataDir, tenant: &str, to: &mut dyn Transaction) -> anyhow::Result<usize> {
-    let root = data.join("state").join(tenant);
-    if !fs::exists(root.join(layout::STACKS))? {
-        return Ok(0);
-    }
-    let folder = Dir::open_ambient_dir(root, ambient_authority())?;
-    let table = StateTable::of(tenant);
-    let mut count = 0;
-    table.lock(to)?;
-    table.create(to, layout::META_FILE, layout::META_TEXT.into())?;
-    for project in folder.read_dir(layout::STACKS)? {
-        let project = project?;
-        if !project.file_type()?.is_dir() {
-            continue;
-        }
-        for file in project.open_dir()?.entries()? {
-            let key = format!("{}/{}/{}", layout::STACKS, project.file_name().display(), file?.file_name().display());
-            if key.ends_with(".json") {
-                let bytes =
-                    read_untrusted(&folder, &key, MAX_MOVED_BYTES).with_context(|| format!("cannot read `{key}`"))?;
-                table.create(to, &key, bytes)?;
-                count += 1;
-            }
-        }
-    }
-    Ok(count)
 }

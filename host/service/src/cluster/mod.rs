@@ -1,9 +1,9 @@
-//! The service on many machines: its records and states in PostgreSQL, and its dispatch through Temporal.
+//! The service on many machines: its records in PostgreSQL, and its dispatch through Temporal.
 
 mod api_server;
-mod backend;
 mod migrate;
 mod offers;
+mod upgrade;
 mod worker;
 
 use std::sync::Arc;
@@ -14,10 +14,9 @@ use wardian_service_postgres::{Address, Leases, Postgres};
 use wardian_service_store::{Operation, Store};
 use wardian_service_temporal::{OperationRef, Temporal};
 
-use self::backend::PostgresBackend;
 pub use self::migrate::migrate;
 use crate::Config;
-use crate::app_state::AppState;
+use crate::app_state::{AppState, Installation};
 use crate::data::{DataDir, MOVED, RECORDS};
 
 /// One process of a cluster, which is an API server or a worker.
@@ -30,7 +29,7 @@ pub(crate) struct ClusterNode {
     queue_changed: Notify,
 }
 
-pub(crate) async fn join(config: Config) -> anyhow::Result<Arc<ClusterNode>> {
+pub(crate) async fn join(config: Config, installation: Installation) -> anyhow::Result<Arc<ClusterNode>> {
     let (Some(address), Some(_)) = (config.temporal.clone(), &config.database) else {
         bail!("a cluster needs both `--database` and `--temporal`");
     };
@@ -42,8 +41,7 @@ pub(crate) async fn join(config: Config) -> anyhow::Result<Arc<ClusterNode>> {
     );
     let database_config = config.clone();
     let database = tokio::task::spawn_blocking(move || open_database(&database_config)).await??;
-    let app =
-        AppState::open(config, data, Store::new(database.clone()), Box::new(PostgresBackend(database.clone()))).await?;
+    let app = AppState::open(config, installation, data, Store::new(database.clone())).await?;
 
     let Config { temporal_namespace, heartbeat_time, .. } = &app.config;
     let name = wardian_service_operation::hex(&app.key.fingerprint(&"cluster")[..4]);
@@ -63,7 +61,9 @@ fn open_database(config: &Config) -> anyhow::Result<Postgres> {
     let (url, root) = config.database.as_ref().context("give the cluster's `--database`")?;
     let address = Address::parse(url, std::env::var("PGPASSWORD").ok(), root);
     let address = address.map_err(|problem| anyhow!("cannot use the option `database`: {problem}"))?;
-    Postgres::open(address.clone()).with_context(|| format!("cannot use the database {address}"))
+    let database = Postgres::open(address.clone()).with_context(|| format!("cannot use the database {address}"))?;
+    upgrade::adopt_tables(&database).context("cannot migrate the stacks' states; nothing has changed")?;
+    Ok(database)
 }
 
 fn operation_ref(operation: &Operation) -> OperationRef<'_> {

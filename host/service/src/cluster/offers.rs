@@ -1,15 +1,18 @@
-//! Hands operations to Temporal as their turns come. Every process does this, and the records' lock keeps them in step.
+//! Hands operations to Temporal as their turns come. Every process does this, and the queue's lock keeps them in step.
 
 use std::time::Duration;
 
 use futures::future::join_all;
-use wardian_service_store::{Error, Operation, Records, now};
+use wardian_service_store::{Error, Lock, NextInTurn, Operation, Records, now};
 
 use super::{ClusterNode, operation_ref};
 
 /// How many operations may wait in Temporal for a worker. The rest wait in the records, where a tenant that comes late can
 /// still go first, so nobody needs to know how many workers there are.
 const MAX_OPEN_OFFERS: i64 = 4;
+
+/// As many again may wait if their tenants have nothing running, since workers keep places for those.
+const MAX_OPEN_FIRST_OFFERS: i64 = 2 * MAX_OPEN_OFFERS;
 
 /// How often the queue is polled. Nothing notifies this process when a quota is raised or another process dies.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -37,22 +40,32 @@ impl ClusterNode {
     async fn due(&self) -> Result<(Vec<Operation>, Vec<Operation>), Error> {
         let before = now() - self.app.config.heartbeat_time.as_millis() as i64;
         let look = move |records: &mut Records| {
-            let has_new = records.open_offers()? < MAX_OPEN_OFFERS && records.has_next()?;
-            Ok::<_, Error>(has_new || !records.old_offers(before)?.is_empty())
+            Ok::<_, Error>(next_to_offer(records)?.is_some() || !records.old_offers(before)?.is_empty())
         };
         if !self.app.store.read(look).await? {
             return Ok(Default::default());
         }
         let take = move |records: &mut Records| {
             let old = records.old_offers(before)?;
-            records.renew_offers(before, now())?;
+            if !old.is_empty() {
+                records.renew_offers(before, now())?;
+            }
             let mut new = Vec::new();
-            for _ in records.open_offers()?..MAX_OPEN_OFFERS {
-                let Some(operation) = records.offer_next(now())? else { break };
-                new.push(operation);
+            while let Some(next) = next_to_offer(records)? {
+                new.extend(records.offer(&next, now())?);
             }
             Ok((new, old))
         };
-        self.app.store.write(take).await
+        self.app.store.write(Lock::Queue, take).await
     }
+}
+
+fn next_to_offer(records: &mut Records) -> Result<Option<NextInTurn>, Error> {
+    let Some(next) = records.next_in_turn()? else { return Ok(None) };
+    // Temporal does not keep offers in order, so new ones could go on overtaking that tenant's.
+    if next.is_tenant_busy && records.has_first_offer_of_another(&next.tenant)? {
+        return Ok(None);
+    }
+    let most = if next.is_tenant_busy { MAX_OPEN_OFFERS } else { MAX_OPEN_FIRST_OFFERS };
+    Ok(if records.open_offers()? < most { Some(next) } else { None })
 }

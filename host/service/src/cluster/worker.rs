@@ -3,23 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use futures::future::BoxFuture;
 use serde_json::json;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use wardian_service_operation::LogSeverity;
 use wardian_service_postgres::WaitGraphQuery;
-use wardian_service_store::{Error, Operation, OperationKind, Phase, Records, StopRequest, now};
+use wardian_service_store::{Error, Lock, Operation, OperationKind, Phase, Records, StopRequest, now};
 use wardian_service_temporal::{AttemptResult, OperationHandler};
 
 use super::ClusterNode;
-use super::backend::PostgresBackend;
 use crate::audit::Actor;
 use crate::error::Result;
 use crate::proto::event::Detail;
 use crate::server::BackgroundWork;
 use crate::to_proto;
+use crate::work::capacity::Need;
 use crate::work::{Worker, finish};
 
 /// A preview may itself be what kills its workers.
@@ -37,19 +35,11 @@ const LAST_REPORT_WAIT: Duration = Duration::from_secs(5);
 struct ClusterWorker {
     node: Arc<ClusterNode>,
     worker: Arc<Worker>,
-    /// A permit for each operation that may run here. Temporal counts too, but forgets what is running when it
-    /// reconnects.
-    permits: Semaphore,
 }
 
 impl ClusterNode {
-    pub async fn as_worker(self: &Arc<Self>, worker: Arc<Worker>) -> anyhow::Result<BackgroundWork> {
-        PostgresBackend(self.database.clone()).check_login().await.context(
-            "the role of an operation cannot log in to the database; let `all` users do so with a password in \
-             pg_hba.conf, and leave CONNECT granted to PUBLIC",
-        )?;
-        let permits = Semaphore::new(self.app.config.concurrency);
-        Ok(Box::pin(Arc::new(ClusterWorker { node: Arc::clone(self), worker, permits }).work()))
+    pub fn as_worker(self: &Arc<Self>, worker: Arc<Worker>) -> BackgroundWork {
+        Box::pin(Arc::new(ClusterWorker { node: Arc::clone(self), worker }).work())
     }
 }
 
@@ -67,8 +57,7 @@ impl ClusterWorker {
         };
         let drained = async {
             app.draining.cancelled().await;
-            // Every permit is free once the last operation has ended.
-            drop(self.permits.acquire_many(app.config.concurrency as u32).await);
+            self.worker.capacity.emptied().await;
             let _ = tokio::time::timeout(LAST_REPORT_WAIT, polled.cancelled()).await;
         };
         tokio::select! {
@@ -95,13 +84,21 @@ impl ClusterWorker {
         if record.phase == Phase::Running && leases.is_held(&record.worker).await? {
             return Ok(AttemptResult::Unfinished);
         }
+        // Temporal counts this worker's operations too, but forgets what is running when it reconnects.
+        let tenant = record.tenant.clone();
+        let need = app.store.read(move |records| Need::of(records, &tenant)).await?;
+        let Some(_place) = self.worker.capacity.reserve(need) else { return Ok(AttemptResult::Unfinished) };
+        if app.draining.is_cancelled() {
+            return Ok(AttemptResult::Unfinished);
+        }
+        let lock = Lock::tenant(&record.tenant);
         let claim = Worker::new_claim();
         let _lease = leases.take(claim.clone(), "claims").await?;
         if record.phase == Phase::Running {
             self.take_over(record, claim.clone()).await?;
         }
         let owned_id = id.to_owned();
-        if let Some(record) = app.store.write(move |records| records.claim(&owned_id, &claim, now())).await? {
+        if let Some(record) = app.store.write(lock, move |records| records.claim(&owned_id, &claim, now())).await? {
             queue_changed.notify_one();
             tokio::select! {
                 biased;
@@ -121,11 +118,12 @@ impl ClusterWorker {
         Ok(record.filter(|record| record.offered != 0))
     }
 
-    /// The old worker loses its claim, and then its engine loses the states. Only after that does the operation end, or
-    /// start again.
+    /// The old worker loses its claim, without which its engine can write nothing. Only after that does the operation
+    /// end, or start again.
     async fn take_over(&self, lost: Operation, claim: String) -> Result<()> {
         let app = &self.node.app;
-        let Some(record) = app.store.write(move |records| records.take_over(&lost, &claim)).await? else {
+        let lock = Lock::tenant(&lost.tenant);
+        let Some(record) = app.store.write(lock.clone(), move |records| records.take_over(&lost, &claim)).await? else {
             return Ok(());
         };
         tracing::warn!(tenant = record.tenant, operation = record.id, "an operation's worker is gone");
@@ -136,7 +134,6 @@ impl ClusterWorker {
             let message = format!("{} workers were lost while it ran", record.attempts);
             return finish::interrupt(app, &record, &message).await;
         }
-        finish::revoke_access(app, &record).await?;
         let retry = move |records: &mut Records| {
             if records.requeue(&record)? {
                 let notice = to_proto::log(
@@ -150,7 +147,7 @@ impl ClusterWorker {
             }
             Ok(())
         };
-        app.store.write(retry).await
+        app.store.write(lock, retry).await
     }
 
     /// Stops the operation when the records ask for that, or when they no longer have it under this claim.
@@ -182,8 +179,7 @@ impl OperationHandler for ClusterWorker {
     ) -> BoxFuture<'static, AttemptResult> {
         Box::pin(async move {
             let app = &self.node.app;
-            let permit = self.permits.try_acquire();
-            if permit.is_err() || app.draining.is_cancelled() || app.require_disk_space().is_err() {
+            if self.worker.capacity.is_full() || app.draining.is_cancelled() || app.require_disk_space().is_err() {
                 return AttemptResult::Unfinished;
             }
             // A failure is in the log already.

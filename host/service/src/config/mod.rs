@@ -48,9 +48,16 @@ pub struct Config {
     pub confinement: Confinement,
     /// How many operations run at once in this process, of all tenants together.
     pub concurrency: usize,
+    /// The memory that they may use together. By default it is the machine's.
+    pub memory: Option<u64>,
+    /// The URL of the proxy that engines' connections go through, which may hold a password.
+    pub proxy: Option<String>,
+    /// The hosts that are reached without the proxy, in the form of `NO_PROXY`.
+    pub no_proxy: String,
     pub cancel_time: Duration,
     pub drain_time: Duration,
     pub retention: Duration,
+    pub audit_retention: Duration,
     pub min_free_disk: u64,
     /// A cluster's PostgreSQL: its URL, which may hold a password, and the folder that a path in the URL is relative
     /// to.
@@ -76,9 +83,13 @@ impl Config {
             share: Vec::new(),
             confinement: AUTO,
             concurrency: 8,
+            memory: None,
+            proxy: None,
+            no_proxy: String::new(),
             cancel_time: Duration::from_secs(30 * 60),
             drain_time: Duration::from_secs(10 * 60),
             retention: Duration::from_secs(30 * 24 * 3_600),
+            audit_retention: Duration::from_secs(400 * 24 * 3_600),
             min_free_disk: 256 << 20,
             database: None,
             temporal: None,

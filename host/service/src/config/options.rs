@@ -6,7 +6,7 @@ use wardian_project::OptionError;
 use wardian_project::settings_file::Entry;
 
 use super::Config;
-use super::values::{address, confinement, count, database, heartbeat_time, paths, size, time};
+use super::values::{address, confinement, count, heartbeat_time, hosts, paths, size, time, url};
 
 pub struct ServiceOption {
     /// The key in the file, which is also the flag without its `--`.
@@ -72,7 +72,7 @@ pub const OPTIONS: &[ServiceOption] = &[
         is_for_cluster: true,
         flag: Flag::Value("URL"),
         help: "PostgreSQL, as postgres://USER@HOST/DATABASE. The password is in it, or in PGPASSWORD",
-        set: |config, entry, root| set(&mut config.database, Some(database(entry, root))),
+        set: |config, entry, root| set(&mut config.database, Some((url(entry), root.into()))),
     },
     ServiceOption {
         key: "listen",
@@ -111,8 +111,16 @@ pub const OPTIONS: &[ServiceOption] = &[
         group: OptionGroup::Api,
         is_for_cluster: false,
         flag: Flag::Value("TIME"),
-        help: "How long finished operations and unused components are kept [default: 30d]",
+        help: "How long finished operations, former states and unused components are kept [default: 30d]",
         set: |config, entry, _| set(&mut config.retention, time(entry)?),
+    },
+    ServiceOption {
+        key: "audit-retention",
+        group: OptionGroup::Api,
+        is_for_cluster: false,
+        flag: Flag::Value("TIME"),
+        help: "How long the audit log's records are kept [default: 400d]",
+        set: |config, entry, _| set(&mut config.audit_retention, time(entry)?),
     },
     ServiceOption {
         key: "metrics",
@@ -153,6 +161,30 @@ pub const OPTIONS: &[ServiceOption] = &[
         flag: Flag::Value("N"),
         help: "How many operations run at once [default: 8]",
         set: |config, entry, _| set(&mut config.concurrency, count(entry)? as usize),
+    },
+    ServiceOption {
+        key: "memory",
+        group: OptionGroup::Work,
+        is_for_cluster: false,
+        flag: Flag::Value("SIZE"),
+        help: "What the running operations' caps on memory may add up to [default: all that this process may use]",
+        set: |config, entry, _| set(&mut config.memory, Some(size(entry)?)),
+    },
+    ServiceOption {
+        key: "proxy",
+        group: OptionGroup::Work,
+        is_for_cluster: false,
+        flag: Flag::Value("URL"),
+        help: "Send providers' connections through this proxy, as http://[USER:PASSWORD@]HOST:PORT",
+        set: |config, entry, _| set(&mut config.proxy, Some(url(entry))),
+    },
+    ServiceOption {
+        key: "no-proxy",
+        group: OptionGroup::Work,
+        is_for_cluster: false,
+        flag: Flag::Repeated("HOST"),
+        help: "Reach this host, domain or network without the proxy. May be repeated",
+        set: |config, entry, _| set(&mut config.no_proxy, hosts(entry)?),
     },
     ServiceOption {
         key: "cancel-time",
@@ -230,8 +262,9 @@ mod tests {
             }};
         }
         by_key!(
-            cancel_time concurrency confinement data_dir database drain_time heartbeat_time key_file listen metrics
-            min_free_disk plaintext plugins pulumi retention share temporal temporal_namespace tls_certificate tls_key
+            audit_retention cancel_time concurrency confinement data_dir database drain_time heartbeat_time key_file
+            listen memory metrics min_free_disk no_proxy plaintext plugins proxy pulumi retention share temporal
+            temporal_namespace tls_certificate tls_key
         )
     }
 

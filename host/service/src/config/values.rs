@@ -10,7 +10,7 @@ use wardian_service_operation::Confinement;
 
 use super::AUTO;
 
-pub(super) fn time(entry: &Entry) -> Result<Duration, OptionError> {
+pub(crate) fn time(entry: &Entry) -> Result<Duration, OptionError> {
     const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
     let time = entry.duration().map(|time| time.min(CENTURY));
     time.ok_or_else(|| entry.mistyped("a time with its unit, such as `30s`, `10m` or `90d`"))
@@ -51,7 +51,14 @@ pub(super) fn paths(entry: &Entry, root: &Path) -> Result<Vec<PathBuf>, OptionEr
     entry.items().iter().map(|item| item.path(root)).collect()
 }
 
-/// An option's error would quote the URL with its password, so the URL is checked only when the database is opened.
-pub(super) fn database(entry: &Entry, root: &Path) -> (String, PathBuf) {
-    (entry.value.as_str().unwrap_or_default().trim().into(), root.into())
+/// An option's error would quote the URL with its password, so the URL is checked only as the service starts.
+pub(super) fn url(entry: &Entry) -> String {
+    entry.value.as_str().unwrap_or_default().trim().into()
+}
+
+/// Hosts, as a list or as one text with commas between them.
+pub(super) fn hosts(entry: &Entry) -> Result<String, OptionError> {
+    let hosts =
+        entry.items().iter().map(|item| item.text("a host, a domain or a network")).collect::<Result<Vec<_>, _>>();
+    Ok(hosts?.join(","))
 }

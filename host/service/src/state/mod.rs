@@ -1,62 +1,131 @@
-//! Stacks' states, which are in one of Pulumi's own backends.
+//! Stacks' states, as the records hold them.
 
-mod checkpoint;
-mod file_backend;
-pub(crate) mod layout;
+mod access;
+pub(crate) mod upgrade;
+mod words;
 
-use std::io;
+use std::io::{Read, Write};
 
-use wardian_checkpoint::Checkpoint;
-use wardian_service_operation::{StackName, StateAccess};
-use wardian_service_store::{Error, Operation};
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use wardian_checkpoint::{JournalEntry, PendingStep, Replayer, State};
+use wardian_service_operation::{EngineStep, StackName, StepStatus};
+use wardian_service_store::{Operation, Records, Stack, now};
 
-pub(crate) use self::checkpoint::{
-    describe_checkpoint_error, describe_json_error, pending_steps, refuse_snippets, secrets_to_withhold,
-};
-pub(crate) use self::file_backend::FileBackend;
+pub(crate) use self::access::ClaimedStore;
+pub(crate) use self::words::{describe_json_error, describe_state_error};
 use crate::error::{Result, ServiceError};
+use crate::to_proto;
 
-/// The largest state that the service reads. The engine itself has no such limit.
-pub(crate) const MAX_STATE_BYTES: u64 = 128 << 20;
+/// A state or a batch of a journal is stored as this byte, which names its format, and then its JSON under gzip.
+const FORMAT: u8 = 1;
 
-/// Keeps each tenant's states apart from all others. Its methods block.
-///
-/// An engine's providers can write whatever the engine can, so nothing that is found in a tenant's part is trusted.
-pub(crate) trait Backend: Send + Sync + 'static {
-    /// Creates the operation's stack if it is new, and gives an engine access to the tenant's states.
-    fn grant_access(&self, operation: &Operation) -> io::Result<StateAccess>;
-
-    /// Once this has succeeded, no engine of this attempt at the operation can write any more, even if it still runs.
-    fn revoke_access(&self, operation: &Operation) -> io::Result<()>;
-
-    /// The stack's checkpoint. `None` if no engine has ever been given access for that stack.
-    fn read(&self, tenant: &str, stack: &StackName) -> io::Result<Option<Vec<u8>>>;
-
-    /// Puts back the last whole state if an engine has left a truncated one, and returns whether it did.
-    fn repair(&self, operation: &Operation) -> io::Result<bool>;
-
-    /// Removes the stack's locks. No engine may be at work on it.
-    fn unlock(&self, operation: &Operation) -> io::Result<()>;
-
-    /// Makes what an engine wrote durable, and removes the copies that it keeps as a history.
-    fn clean_up(&self, operation: &Operation) -> io::Result<()>;
+/// A state's rows, which are not yet decoded.
+pub(crate) struct StoredState {
+    /// `None` for a stack that has never had a state.
+    base: Option<Vec<u8>>,
+    journal: Vec<Vec<u8>>,
 }
 
-pub(crate) fn stack_of(operation: &Operation) -> io::Result<StackName> {
-    StackName::parse(&operation.stack).map_err(io::Error::other)
+/// A state that is ready to be stored.
+#[derive(Clone)]
+pub(crate) struct NewState {
+    data: Vec<u8>,
+    size: usize,
+    resources: usize,
 }
 
-fn is_database_unreachable(error: &io::Error) -> bool {
-    matches!(error.get_ref().and_then(|inner| inner.downcast_ref()), Some(Error::Unreachable(_)))
-}
-
-impl dyn Backend {
-    pub fn checkpoint(&self, tenant: &str, stack: &StackName) -> Result<Checkpoint> {
-        match self.read(tenant, stack) {
-            Ok(Some(bytes)) => Ok(Checkpoint::new(bytes)),
-            Ok(None) => Ok(Checkpoint::new(Checkpoint::blank(&stack.qualified()).into_bytes())),
-            Err(error) if is_database_unreachable(&error) => Err(ServiceError::from_backend(error)),
-            Err(error) => Err(ServiceError::StateUnavailable { stack: stack.clone(), error }),
+impl StoredState {
+    /// The state as it is now, with all that a running operation has done so far.
+    pub fn current(records: &mut Records, stack: &Stack) -> Result<Self> {
+        let mut base = None;
+        if stack.version > 0 {
+            let missing = || ServiceError::StateMissing { stack: stack.name.clone() };
+            base = Some(records.state(&stack.tenant, &stack.name, stack.version)?.ok_or_else(missing)?);
         }
+        Ok(Self { base, journal: records.journal(stack)? })
     }
+
+    pub fn of_version(records: &mut Records, stack: &Stack, version: i64) -> Result<Self> {
+        let base = records.state(&stack.tenant, &stack.name, version)?;
+        let base =
+            base.ok_or_else(|| ServiceError::not_found("state", &format!("{} version {version}", stack.name)))?;
+        Ok(Self { base: Some(base), journal: Vec::new() })
+    }
+
+    pub fn journal_batches(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Replays the journal onto the base state. This blocks.
+    pub fn load(self) -> Result<State> {
+        let base = match self.base {
+            Some(data) => State::parse(&decode(&data)?)?,
+            None => State::default(),
+        };
+        if self.journal.is_empty() {
+            return Ok(base);
+        }
+        let mut replayer = Replayer::new(base);
+        for batch in self.journal {
+            let entries: Vec<JournalEntry> =
+                serde_json::from_str(&decode(&batch)?).map_err(|_| ServiceError::StateDamaged)?;
+            for entry in entries {
+                replayer.add(entry).map_err(|_| ServiceError::StateDamaged)?;
+            }
+        }
+        let mut state = replayer.finish();
+        state.stamp(&to_proto::time(now()).unwrap_or_default().to_string());
+        Ok(state)
+    }
+}
+
+impl NewState {
+    /// This blocks.
+    pub fn of(state: &State) -> Self {
+        let json = state.to_json();
+        Self { data: encode(&json), size: json.len(), resources: state.resources().len() + state.pending_steps().len() }
+    }
+
+    /// Stores it as the version after `stack.version`, and returns the stack as it is then.
+    pub fn store(self, records: &mut Records, stack: Stack, operation: &str) -> Result<Stack> {
+        let size = self.size as i64;
+        let resources = self.resources as i64;
+        let stack = Stack { version: stack.version + 1, size, resources, is_listed: true, ..stack };
+        records.add_state(&stack, operation, self.data, now())?;
+        Ok(stack)
+    }
+}
+
+fn encode(json: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(vec![FORMAT], Compression::fast());
+    encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish()).expect("writing to memory does not fail")
+}
+
+fn decode(data: &[u8]) -> Result<String> {
+    let mut json = String::new();
+    let compressed = data.strip_prefix(&[FORMAT]).ok_or(ServiceError::StateDamaged)?;
+    GzDecoder::new(compressed).read_to_string(&mut json).map_err(|_| ServiceError::StateDamaged)?;
+    Ok(json)
+}
+
+pub(crate) fn stack_name_of(operation: &Operation) -> Result<StackName> {
+    StackName::parse(&operation.stack).map_err(ServiceError::internal)
+}
+
+pub(crate) fn stack_of(records: &mut Records, operation: &Operation) -> Result<Stack> {
+    let stack = records.stack(&operation.tenant, &operation.stack)?;
+    stack.ok_or_else(|| ServiceError::internal(format!("`{}` has no stack", operation.id)))
+}
+
+pub(crate) fn pending_steps(state: &State) -> Vec<EngineStep> {
+    let to_step = |step: &PendingStep| EngineStep {
+        op: step.op().into(),
+        urn: step.resource.urn(),
+        type_token: step.resource.type_token(),
+        status: StepStatus::Started,
+        changed: Vec::new(),
+    };
+    state.pending_steps().iter().map(to_step).collect()
 }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use wardian_report::WaitGraph;
-use wardian_service_store::{Error, Operation, Phase, Records, now};
+use wardian_service_store::{Error, Lock, Operation, Phase, Records, now};
 
+use super::capacity::{Need, Place};
 use super::{Dispatch, Worker, finish};
 
 /// How often the queue is polled. Nothing notifies the dispatch when a quota is raised or the disk is freed.
@@ -33,10 +35,10 @@ impl LocalDispatch {
         let mut running = JoinSet::new();
         let draining = &self.worker.app.draining;
         while !draining.is_cancelled() {
-            match self.take(self.worker.app.config.concurrency - running.len()).await {
+            match self.take().await {
                 Ok(taken) => {
-                    for operation in taken {
-                        running.spawn(Arc::clone(&self.worker).perform(operation));
+                    for (operation, place) in taken {
+                        running.spawn(Arc::clone(&self.worker).perform(operation).map(|()| drop(place)));
                     }
                 }
                 Err(error) => tracing::error!(%error, "the queue could not be read"),
@@ -51,23 +53,27 @@ impl LocalDispatch {
         while running.join_next().await.is_some() {}
     }
 
-    async fn take(&self, free_slots: usize) -> Result<Vec<Operation>, Error> {
+    /// Claims operations in their turn, until the next has no place. It then waits, so that no large one starves.
+    async fn take(&self) -> Result<Vec<(Operation, Place)>, Error> {
         let app = &self.worker.app;
-        if free_slots == 0 || app.require_disk_space().is_err() || !app.store.read(|records| records.has_next()).await?
-        {
+        let capacity = Arc::clone(&self.worker.capacity);
+        if capacity.is_full() || app.require_disk_space().is_err() {
             return Ok(Vec::new());
         }
+        // A transaction that finds nothing to claim writes nothing to the disk.
         let claim_all = move |records: &mut Records| {
             let mut claimed = Vec::new();
-            while claimed.len() < free_slots
-                && let Some(next) = records.offer_next(now())?
+            while !capacity.is_full()
+                && let Some(next) = records.next_in_turn()?
+                && let Some(place) = capacity.reserve(Need::of(records, &next.tenant)?)
+                && records.offer(&next, now())?.is_some()
                 && let Some(operation) = records.claim(&next.id, &Worker::new_claim(), now())?
             {
-                claimed.push(operation);
+                claimed.push((operation, place));
             }
             Ok(claimed)
         };
-        app.store.write(claim_all).await
+        app.store.write(Lock::All, claim_all).await
     }
 }
 

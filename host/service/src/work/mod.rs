@@ -1,9 +1,11 @@
 //! Carries out operations.
 
+pub(crate) mod capacity;
 pub(crate) mod finish;
-mod journal;
+mod load;
 mod local;
 mod prepare;
+mod progress;
 mod worker;
 
 use std::time::Duration;
@@ -13,8 +15,10 @@ use wardian_report::WaitGraph;
 use wardian_service_store::Operation;
 
 pub(crate) use self::local::LocalDispatch;
-pub(crate) use self::prepare::compile;
 pub(crate) use self::worker::Worker;
+
+/// How long to wait before a write to the records is tried again.
+pub(crate) const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 /// Brings operations to workers. A dispatch is told of each change after the records have it, and the records are the
 /// source of truth: a lost call may delay work, and never loses any.
@@ -32,5 +36,5 @@ pub(crate) trait Dispatch: Send + Sync + 'static {
 
 /// Waits before a retry. `None` if `stop` is cancelled first.
 async fn pause_before_retry(stop: &CancellationToken) -> Option<()> {
-    stop.run_until_cancelled(tokio::time::sleep(Duration::from_secs(1))).await
+    stop.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE)).await
 }

@@ -5,21 +5,22 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 use tokio_util::sync::CancellationToken;
-use wardian_grants::Limits;
-use wardian_sandbox::{CompiledComponent, Defect};
+use wardian_checkpoint::State;
 use wardian_service_operation::{
     EngineStep, LogSeverity, OperationAction, OperationEvent, OperationOutcome, OperationSpec, OperationVerdict,
 };
-use wardian_service_store::{Operation, OperationKind, Records, StopRequest};
+use wardian_service_store::{Operation, OperationKind, Records, StopRequest, Tenant};
 
+use super::load::{Loaded, Loader};
 use super::pause_before_retry;
 use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::error::{Result, ServiceError, run_blocking};
+use crate::project::Checkout;
 use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
 use crate::settings::{self, Settings};
-use crate::state::{self, stack_of};
+use crate::state::{self, ClaimedStore, StoredState, stack_name_of, stack_of};
 use crate::vault::Vault;
 use crate::{proto, to_proto};
 
@@ -32,16 +33,21 @@ pub(super) struct Prepared {
     pub notices: Vec<OperationEvent>,
     /// Whether the operation was asked to stop before its worker could be notified.
     pub stop: StopRequest,
+    /// It must be kept until the operation has ended.
+    pub checkout: Option<Checkout>,
 }
 
 /// What the records hold about an operation.
 struct OperationRecords {
+    tenant: Tenant,
     settings: Settings,
     vault: Vault,
     request: OperationRequest,
     /// Digests by role.
     components: BTreeMap<String, String>,
-    plan: Option<Vec<u8>>,
+    plan: Option<String>,
+    /// `None` for an import, which is the way out for a state that cannot be read or is refused.
+    state: Option<StoredState>,
     stop: StopRequest,
 }
 
@@ -52,127 +58,98 @@ pub(super) async fn prepare(
     record: &Operation,
     stop: &CancellationToken,
 ) -> Option<Result<Prepared>> {
-    let mut has_begun = false;
     loop {
-        match try_to_prepare(app, record, &mut has_begun).await {
+        match try_to_prepare(app, record).await {
             Err(ServiceError::DatabaseUnreachable) => pause_before_retry(stop).await?,
             prepared => return Some(prepared),
         }
     }
 }
 
-/// `has_begun` says whether an earlier try has recorded the operation's start.
-async fn try_to_prepare(app: &Arc<AppState>, record: &Operation, has_begun: &mut bool) -> Result<Prepared> {
+async fn try_to_prepare(app: &Arc<AppState>, record: &Operation) -> Result<Prepared> {
     let read = {
         let app = Arc::clone(app);
         let record = record.clone();
         move |records: &mut Records| read_records(records, &app, &record)
     };
-    let OperationRecords { settings, vault, request, components, plan, stop } = app.store.read(read).await?;
-    let stack = stack_of(record).map_err(ServiceError::internal)?;
+    let OperationRecords { tenant, settings, vault, mut request, components, plan, state, stop } =
+        app.store.read(read).await?;
+    let stack = stack_name_of(record)?;
     let permissions = settings.permissions().map_err(ServiceError::internal)?;
     app.path_policy.check_permissions(&permissions).map_err(ServiceError::internal)?;
+    let loader = Loader { app, record, tenant: &tenant, settings: &settings };
+    let Loaded { program, project, checkout, providers, policy_packs } = loader.load(&components, &mut request).await?;
     settings::check_config(&permissions.grants, stack.project(), request.keys())?;
 
-    let mut program = None;
-    let mut providers = BTreeMap::new();
-    let mut policy_packs = Vec::new();
-    for (role, digest) in &components {
-        let loaded = load(app, &record.tenant, digest, permissions.limits).await?;
-        match ComponentRole::parse(role) {
-            Some(ComponentRole::Program) => program = Some(loaded),
-            Some(ComponentRole::Provider(name)) => _ = providers.insert(name.to_owned(), loaded),
-            Some(ComponentRole::PolicyPack(_)) => policy_packs.push(loaded),
-            None => {}
-        }
-    }
-    if matches!(record.kind, OperationKind::Preview | OperationKind::Up) {
-        for path in settings.policy_packs.clone() {
-            let compiler = app.compiler.clone();
-            policy_packs.push(run_blocking(move || compiler.load(&path).map_err(ServiceError::internal)).await?);
-        }
-    }
-
-    let is_retry = *has_begun;
-    if !is_retry {
-        let mut detail = settings::describe(&permissions);
-        detail["components"] = json!(components);
-        detail["operators-policy-packs"] = json!(settings.policy_packs);
-        record_start(app, record.clone(), detail).await?;
-        *has_begun = true;
-        app.notifier(&record.id).send_replace(());
-    }
+    let record = Arc::new(record.clone());
+    let mut detail = settings::describe(&permissions);
+    detail["components"] = json!(components);
+    detail["operators-policy-packs"] = json!(settings.policy_packs);
+    record_start(app, Arc::clone(&record), detail).await?;
 
     let app = Arc::clone(app);
-    let record = record.clone();
     run_blocking(move || {
-        if is_retry {
-            app.backend.revoke_access(&record).map_err(ServiceError::from_backend)?;
+        let state = state.map(StoredState::load).transpose()?.unwrap_or_default();
+        // The engine would run them outside any sandbox.
+        if state.has_snippets() {
+            return Err(ServiceError::StateHasSnippets);
         }
-        let state = app.backend.grant_access(&record).map_err(ServiceError::from_backend)?;
-        let OperationRequest { config, secrets, withholds_secrets, export, adopt } = request;
+        let OperationRequest { config, secrets, withholds_secrets, export, adopt, removable } = request;
+        let Vault { keys, credentials, credential_files } = vault;
         let mut notices = Vec::new();
-        let mut withheld_secrets = None;
-        // An import replaces the state without running it, so it is the way out for a state that is refused here.
-        if record.kind != OperationKind::Import {
-            let checkpoint = app.backend.checkpoint(&record.tenant, &stack)?;
-            if withholds_secrets {
-                withheld_secrets = Some(state::secrets_to_withhold(&checkpoint, &vault.keys.cipher)?);
-            } else {
-                state::refuse_snippets(&checkpoint.outline())?;
-            }
-        }
+        let withheld_secrets = if withholds_secrets { Some(state.secrets(&keys.cipher)?) } else { None };
         if withheld_secrets.as_ref().is_some_and(|stored| !stored.is_empty()) {
             notices.push(OperationEvent::log(LogSeverity::Info, SECRETS_WITHHELD));
         }
         let action = match record.kind {
             OperationKind::Preview => OperationAction::Preview,
-            OperationKind::Up => OperationAction::Up { plan },
+            OperationKind::Up => OperationAction::Up { plan, removable },
             OperationKind::Refresh => OperationAction::Refresh,
             OperationKind::Destroy => OperationAction::Destroy,
-            OperationKind::Import => OperationAction::Import(export.into_bytes()),
+            OperationKind::Import => OperationAction::Import(State::parse(&export)?),
             OperationKind::Recover => {
-                let checkpoint = app.backend.checkpoint(&record.tenant, &stack)?;
-                let pending = state::pending_steps(checkpoint.outline()?);
-                notices.extend(pending.iter().map(|step| settlement_notice(step, &adopt)));
-                let export = checkpoint.parse()?.into_settled_export(&adopt)?;
-                OperationAction::Recover(export.to_string().into_bytes())
+                notices.extend(state::pending_steps(&state).iter().map(|step| settlement_notice(step, &adopt)));
+                OperationAction::Recover(state.clone().settle(&adopt)?)
             }
         };
-        if matches!(action, OperationAction::Import(_) | OperationAction::Recover(_)) {
-            app.backend.unlock(&record).map_err(ServiceError::from_backend)?;
-        }
-        let Vault { keys, credentials } = vault;
         let spec = OperationSpec {
+            cipher: keys.cipher,
+            state: Arc::new(state),
+            cancel_time: app.config.cancel_time,
+            store: Box::new(ClaimedStore { app, record }),
             stack,
             action,
             program,
+            project,
             providers,
             policy_packs,
             config,
             secrets,
             permissions,
             credentials,
+            credential_files,
             withheld_secrets,
-            keys,
-            state,
-            cancel_time: app.config.cancel_time,
         };
-        Ok(Prepared { spec, notices, stop })
+        Ok(Prepared { spec, notices, stop, checkout })
     })
     .await
 }
 
 /// Writes the operation's first event, and its audit entry.
-async fn record_start(app: &AppState, record: Operation, detail: Json) -> Result<()> {
-    let write = move |records: &mut Records| {
-        if !records.is_claimed(&record)? {
-            return Err(ServiceError::TakenOver);
+async fn record_start(app: &AppState, record: Arc<Operation>, detail: Json) -> Result<()> {
+    let write = move |records: &mut Records, record: &Operation| {
+        // An earlier try may have committed, and lost only its answer.
+        if records.operation(&record.id)?.is_some_and(|now| now.events > record.events) {
+            return Ok(());
         }
         records.add_events(&record.id, &[to_proto::stored_event(proto::event::Detail::Started(proto::Started {}))])?;
-        Ok(Actor::of_operation(&record).record(records, "operation-started", detail)?)
+        Actor::of_operation(record).record(records, "operation-started", detail)
     };
-    app.store.write(write).await
+    if !app.store.write_claimed(Arc::clone(&record), write).await? {
+        return Err(ServiceError::TakenOver);
+    }
+    app.notifier(&record.id).send_replace(());
+    Ok(())
 }
 
 /// Makes a failed second check of an approval a denial. A failure to read the records says nothing of the approval.
@@ -188,56 +165,31 @@ fn lapse_approval(error: ServiceError) -> ServiceError {
 fn read_records(records: &mut Records, app: &AppState, record: &Operation) -> Result<OperationRecords> {
     let incomplete = || ServiceError::internal(format!("the records of `{}` are incomplete", record.id));
     let tenant = records.tenant(&record.tenant)?.ok_or_else(incomplete)?;
+    let stack = stack_of(records, record)?;
     let mut plan = None;
     if !record.approved_preview.is_empty() {
-        let stack = records.stack(&record.tenant, &record.stack)?.ok_or_else(incomplete)?;
         request::check_approval(records, record, &stack).map_err(lapse_approval)?;
         plan = Some(request::read_plan(records, &app.key, &record.approved_preview)?);
     }
     let mut components = records.held_components(&record.tenant, &record.id)?;
-    let names_providers = components.keys().any(|role| ComponentRole::is_provider(role));
-    if matches!(record.kind, OperationKind::Refresh | OperationKind::Destroy | OperationKind::Recover)
-        && !names_providers
-    {
-        components.extend(records.held_components(&record.tenant, &record.stack)?);
+    if matches!(record.kind, OperationKind::Refresh | OperationKind::Destroy | OperationKind::Recover) {
+        let names_providers = components.keys().any(|role| ComponentRole::is_provider(role));
+        let is_needed =
+            |role: &str| if ComponentRole::is_provider(role) { !names_providers } else { record.component.is_empty() };
+        let of_stack = records.held_components(&record.tenant, &record.stack)?;
+        components.extend(of_stack.into_iter().filter(|(role, _)| is_needed(role)));
     }
+    let state = if record.kind == OperationKind::Import { None } else { Some(StoredState::current(records, &stack)?) };
     Ok(OperationRecords {
         settings: Settings::parse(&tenant.settings).map_err(ServiceError::internal)?,
         vault: Vault::open(&app.key, &tenant)?,
         request: OperationRequest::read(records, &app.key, &record.id)?,
         stop: records.operation(&record.id)?.ok_or_else(incomplete)?.stop,
+        tenant,
         components,
         plan,
+        state,
     })
-}
-
-async fn load(app: &AppState, tenant: &str, digest: &str, limits: Limits) -> Result<CompiledComponent> {
-    let find = {
-        let tenant = tenant.to_owned();
-        let digest = digest.to_owned();
-        move |records: &mut Records| records.component(&tenant, &digest)
-    };
-    let component = app.store.read(find).await?.ok_or_else(|| ServiceError::internal("a held component is gone"))?;
-    if component.size as u64 <= limits.component_size {
-        let compiler = app.compiler.clone();
-        let name = component.digest.clone();
-        if let Some(cached) = run_blocking(move || Ok(compiler.load_cached(&name))).await? {
-            return Ok(cached);
-        }
-    }
-    let bytes = app.store.read(move |records| records.component_bytes(&component.tenant, &component.digest)).await?;
-    compile(app, bytes, digest, limits).await
-}
-
-/// The bytes must be known to have this digest.
-pub(crate) async fn compile(app: &AppState, bytes: Vec<u8>, digest: &str, limits: Limits) -> Result<CompiledComponent> {
-    let compiler = app.compiler.clone();
-    let name = digest.to_owned();
-    let load = move || {
-        let loaded = compiler.load_bytes(&name, bytes, &limits);
-        loaded.map_err(|defect| ServiceError::BadComponent { digest: name, defect: defect.into() })
-    };
-    run_blocking(load).await
 }
 
 fn settlement_notice(step: &EngineStep, adopt: &BTreeMap<String, String>) -> OperationEvent {
@@ -256,15 +208,18 @@ pub(super) fn outcome_for(error: &ServiceError) -> OperationOutcome {
             OperationVerdict::Denied
         }
         ServiceError::DiskFull | ServiceError::DiskNearlyFull { .. } => OperationVerdict::OverLimit,
-        ServiceError::BadComponent { defect, .. } => match **defect {
-            Defect::Limit(_) => OperationVerdict::OverLimit,
-            _ => OperationVerdict::ProgramError,
-        },
+        ServiceError::BadComponent { rejection, .. } if rejection.is_over_limit => OperationVerdict::OverLimit,
+        ServiceError::BadComponent { .. } | ServiceError::BadArchive(_) | ServiceError::BadConfiguration { .. } => {
+            OperationVerdict::ProgramError
+        }
         ServiceError::Internal
         | ServiceError::DatabaseUnreachable
         | ServiceError::NotFound { .. }
         | ServiceError::PreviewMismatch { .. }
-        | ServiceError::StateUnavailable { .. }
+        | ServiceError::Unapprovable { .. }
+        | ServiceError::NoRuntime(_)
+        | ServiceError::StateMissing { .. }
+        | ServiceError::StateDamaged
         | ServiceError::BadState(_)
         | ServiceError::TakenOver => OperationVerdict::EngineError,
     };

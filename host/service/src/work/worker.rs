@@ -11,7 +11,8 @@ use wardian_report::{Vertex, VertexState, WaitGraph};
 use wardian_service_operation::{Engine, OperationOutcome, OperationVerdict, RunningOperation, StopSignal};
 use wardian_service_store::{Operation, StopRequest};
 
-use super::journal::Journal;
+use super::capacity::Capacity;
+use super::progress::Progress;
 use super::{finish, pause_before_retry, prepare};
 use crate::app_state::AppState;
 
@@ -20,6 +21,7 @@ const MAX_BACKLOG: usize = 256;
 
 pub(crate) struct Worker {
     pub app: Arc<AppState>,
+    pub capacity: Arc<Capacity>,
     engine: Arc<dyn Engine>,
     /// The operations at work in this process, by claim.
     running: Mutex<HashMap<String, Running>>,
@@ -33,7 +35,7 @@ struct Running {
 
 impl Worker {
     pub fn new(app: Arc<AppState>, engine: Arc<dyn Engine>) -> Arc<Self> {
-        Arc::new(Self { app, engine, running: Mutex::default() })
+        Arc::new(Self { capacity: Capacity::new(&app.config), app, engine, running: Mutex::default() })
     }
 
     pub fn new_claim() -> String {
@@ -57,7 +59,7 @@ impl Worker {
                     OperationVerdict::Interrupted,
                     "Wardian itself failed, which is a bug in it",
                 );
-                (finish::repair(&self.app, &record, outcome).await, true)
+                (outcome, true)
             }
         };
         if outcome.verdict == OperationVerdict::Cancelled && self.app.stop_all.gently.is_cancelled() {
@@ -66,7 +68,7 @@ impl Worker {
         let outcome = Arc::new(outcome);
         while finish::end_running(&self.app, &record, Arc::clone(&outcome), engine_started).await.is_err() {
             tracing::error!(operation = record.id, "an operation's end could not be recorded");
-            if pause_before_retry(&self.app.stop_all.gently).await.is_none() {
+            if pause_before_retry(&self.app.stop_all.at_once).await.is_none() {
                 break;
             }
         }
@@ -83,7 +85,7 @@ impl Worker {
             Some(Err(error)) => return (prepare::outcome_for(&error), false),
         };
         let (sender, receiver) = mpsc::channel(MAX_BACKLOG);
-        let journal = Journal::new(&self.app, record, &prepared.spec);
+        let progress = Progress::new(&self.app, record, &prepared.spec);
         let operation = RunningOperation::new(prepared.spec, stop.clone(), sender);
         if let Some(running) = self.running().get_mut(&record.worker) {
             running.operation = Some(Arc::clone(&operation));
@@ -95,10 +97,10 @@ impl Worker {
             for notice in prepared.notices {
                 operation.emit(notice).await;
             }
-            // The repair does not wait for the journal, which on a full disk is still retrying.
-            finish::repair(&self.app, record, operation.perform(&*self.engine).await).await
+            operation.perform(&*self.engine).await
         };
-        let (outcome, ()) = tokio::join!(perform, journal.run(receiver, &ended, stop));
+        let (outcome, ()) = tokio::join!(perform, progress.run(receiver, &ended));
+        drop(prepared.checkout);
         (outcome, true)
     }
 

@@ -40,6 +40,9 @@ async fn main(stack: Stack) -> Result<()> {
     if let Some(other) = config.get::<String>("other")? {
         stack.export("theirs", StackReference::new(other).create().output::<String>("password"));
     }
+    for other in config.get::<Vec<String>>("others")?.unwrap_or_default() {
+        stack.export(&other, StackReference::new(&other).create().output::<String>("password"));
+    }
     if let Some(owner) = config.get::<String>("owner")? {
         let tagger = Resource::remote("tagger:index:Tagger", "tags").input("owner", owner).create();
         stack.export("tags", tagger.output::<Value>("tags"));

@@ -27,9 +27,8 @@ impl Build {
         let program = build(&project)?;
         if program.interpreted.is_some() {
             compile(&program.component, &project.permissions()?.1, true)?;
-            let mut text = "The project is ready to run. It has no component of its own, so no path is printed, and \
-                            the service cannot run it.\n"
-                .to_owned();
+            let mut text =
+                "The project is ready to run. It has no component of its own, so no path is printed.\n".to_owned();
             text.extend(
                 crate::check::types_note(&project).map(|note| format!("note: {}\n", wardian_report::one_line(&note))),
             );
@@ -66,7 +65,7 @@ pub fn compile(component: &Path, limits: &Limits, is_runtime: bool) -> Result<Co
     Ok(loaded?)
 }
 
-fn show(event: BuildEvent) {
+pub fn show(event: BuildEvent) {
     // The build goes on even if nobody is reading.
     _ = match event {
         BuildEvent::Status(line) => {

@@ -8,7 +8,7 @@ const GROUPS: [(&str, &[&str]); 4] = [
         "Run stacks on a service",
         &["preview", "up", "refresh", "destroy", "recover", "stack", "operation", "component", "audit"],
     ),
-    ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "migrate"]),
+    ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "restore", "migrate"]),
     ("Set up this machine", &["doctor", "completions"]),
 ];
 

@@ -9,6 +9,7 @@ mod help;
 mod new;
 mod remote;
 mod replay;
+mod restore;
 mod runtime_version;
 mod serve;
 mod service_flags;
@@ -39,10 +40,13 @@ enum Command {
     Serve(serve::Serve),
     Worker(serve::Worker),
     Migrate(serve::Migrate),
+    Restore(restore::Restore),
     #[command(flatten)]
     Remote(remote::Remote),
     #[command(name = "keeper", hide = true)]
     Supervisor(serve::Supervisor),
+    #[command(hide = true)]
+    Compile(serve::Compile),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
     #[command(hide = true)]
@@ -72,7 +76,9 @@ fn main() -> ExitCode {
         Command::Serve(command) => command.run().map(succeed),
         Command::Worker(command) => command.run().map(succeed),
         Command::Migrate(command) => command.run().map(succeed),
+        Command::Restore(command) => command.run().map(succeed),
         Command::Remote(command) => command.run(),
+        Command::Compile(command) => command.run().map(succeed),
         Command::Supervisor(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
         Command::RuntimeVersion(command) => command.run().map(succeed),

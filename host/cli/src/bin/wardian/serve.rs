@@ -1,15 +1,15 @@
-//! `wardian serve`, `wardian worker` and `wardian migrate`, and the supervisor that is started for each engine.
+//! `wardian serve`, `wardian worker` and `wardian migrate`, and the child processes that a service starts.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
-use wardian_service::{OptionGroup, Service};
+use wardian_service::{Installation, OptionGroup, Service};
 
 use crate::service_flags::{ServiceCommand, ServiceFlags};
 
@@ -54,6 +54,11 @@ pub struct Migrate {
 #[derive(clap::Args)]
 pub struct Supervisor {}
 
+#[derive(clap::Args)]
+pub struct Compile {
+    job: String,
+}
+
 impl ServiceCommand for Serve {
     const GROUPS: &[OptionGroup] = &[OptionGroup::Data, OptionGroup::Api, OptionGroup::Work];
 }
@@ -69,14 +74,14 @@ impl ServiceCommand for Migrate {
 impl Serve {
     pub fn run(self) -> Result<()> {
         let config = self.flags.read_config()?;
-        run(async |supervisor| Service::open(config, supervisor, self.reset_operator_token).await)
+        run(async |installation| Service::open(config, installation, self.reset_operator_token).await)
     }
 }
 
 impl Worker {
     pub fn run(self) -> Result<()> {
         let config = self.flags.read_config()?;
-        run(async |supervisor| Service::worker(config, supervisor).await)
+        run(async |installation| Service::worker(config, installation).await)
     }
 }
 
@@ -95,11 +100,21 @@ impl Supervisor {
     }
 }
 
-fn run(open: impl AsyncFnOnce(PathBuf) -> Result<Service>) -> Result<()> {
+impl Compile {
+    pub fn run(self) -> Result<()> {
+        wardian_service::compile_for_service(&self.job)
+    }
+}
+
+fn run(open: impl AsyncFnOnce(Installation) -> Result<Service>) -> Result<()> {
     // Libraries' own messages may quote what passes through them.
     let ours = Targets::new().with_target("wardian", LevelFilter::INFO);
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(io::stderr);
     tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).init();
+
+    // The usual soft limit of 1,024 descriptors is too low for a few engines, and for one provider of a large cloud.
+    let most = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
 
     let runtime = tokio::runtime::Runtime::new().context("cannot start")?;
     let served = runtime.block_on(serve(open));
@@ -107,14 +122,18 @@ fn run(open: impl AsyncFnOnce(PathBuf) -> Result<Service>) -> Result<()> {
     served
 }
 
-async fn serve(open: impl AsyncFnOnce(PathBuf) -> Result<Service>) -> Result<()> {
+async fn serve(open: impl AsyncFnOnce(Installation) -> Result<Service>) -> Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let service = open(std::env::current_exe().context("cannot find this executable")?).await?;
+    let executable = std::env::current_exe().context("cannot find this executable")?;
+    let service = open(Installation { executable, languages: &wardian_languages::LANGUAGES }).await?;
 
     let mut lines = Vec::new();
     if let Some(confinement) = service.confinement {
         lines.push(format!("Confinement: {confinement} ({})", confinement.describe()));
+        let means =
+            if service.has_cgroups { "cgroups" } else { "watching, since this process has no cgroup of its own" };
+        lines.push(format!("Engines are capped by {means}"));
     }
     if let Some(file) = &service.new_operator_token {
         lines.push(format!("The operator's token is in {}", file.display()));

@@ -1,6 +1,7 @@
 //! An operation's configuration. No option takes a secret's value, which the shell's history and `ps` would show.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use serde_saphyr::{Error as YamlError, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
+use wardian_check::Passphrase;
 use wardian_client::Submission;
 use wardian_project::config::{self, StackFile, ciphertext_of};
 
@@ -25,41 +27,53 @@ pub struct Configuration {
     /// Set a secret to a file's text. `-` is the standard input
     #[arg(long, value_name = "KEY=FILE", value_parser = pair)]
     secret_file: Vec<(String, String)>,
-    /// Read values from the maps `config` and `secrets` in this YAML file. The options above go over it
+    /// Read values from the maps `config` and `secrets` in this YAML file. The options above go over it [default: a
+    /// project's Pulumi.STACK.yaml]
     #[arg(long, value_name = "FILE")]
     config_file: Option<PathBuf>,
 }
 
 struct ConfigEntry {
     key: String,
-    text: String,
+    /// A `secure` value that cannot be decrypted is an error only if no option goes over it.
+    text: Result<String>,
     is_secret: bool,
 }
 
 impl Configuration {
-    pub fn add_to(&self, mut submission: Submission, project: &str) -> Result<Submission> {
+    /// `stack_file` is read unless another file is named.
+    pub fn add_to(&self, mut submission: Submission, project: &str, stack_file: Option<PathBuf>) -> Result<Submission> {
         let mut entries = BTreeMap::new();
-        if let Some(path) = &self.config_file {
+        let path = self.config_file.clone().or(stack_file);
+        let in_file = || path.clone().unwrap_or_default().display().to_string();
+        if let Some(path) = &path {
             let text = input::text(path)?;
+            let passphrase = Passphrase::from_environment(|name| env::var_os(name))?;
             let warn = |warning| _ = writeln!(io::stderr(), "warning: {warning}");
-            let read = parse(&text, warn).and_then(|entries| by_full_key(entries, project));
-            entries = read.with_context(|| path.display().to_string())?;
+            let read = parse(&text, passphrase, warn).and_then(|entries| by_full_key(entries, project));
+            entries = read.with_context(in_file)?;
         }
         entries.extend(by_full_key(self.command_line_entries()?, project)?);
         for ConfigEntry { key, text, is_secret } in entries.into_values() {
+            let text = text.with_context(in_file)?;
             submission = if is_secret { submission.secret(key, text) } else { submission.config(key, text) };
         }
         Ok(submission)
     }
 
+    /// The files that the options name, any of which may hold a secret.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.secret_file.iter().map(|(_, path)| path.into()).chain(self.config_file.clone())
+    }
+
     fn command_line_entries(&self) -> Result<Vec<ConfigEntry>> {
         let secret = |key: &String, text: Result<String>| -> Result<ConfigEntry> {
             let text = text.with_context(|| format!("the secret `{key}`"))?;
-            Ok(ConfigEntry { key: key.clone(), text, is_secret: true })
+            Ok(ConfigEntry { key: key.clone(), text: Ok(text), is_secret: true })
         };
         let mut entries = Vec::new();
         for (key, text) in &self.config {
-            entries.push(ConfigEntry { key: key.clone(), text: text.clone(), is_secret: false });
+            entries.push(ConfigEntry { key: key.clone(), text: Ok(text.clone()), is_secret: false });
         }
         for (key, name) in &self.secret_env {
             entries.push(secret(key, input::secret_variable(name))?);
@@ -92,22 +106,30 @@ struct ConfigFile {
     encryptionsalt: IgnoredAny,
     encryptedkey: IgnoredAny,
     secretsprovider: IgnoredAny,
+    environment: IgnoredAny,
 }
 
 /// `config` means what it does to Pulumi. `secrets` is Wardian's own key, and a value there stays as it is written.
-fn parse(yaml: &str, mut warn: impl FnMut(String)) -> Result<Vec<ConfigEntry>> {
+fn parse(yaml: &str, mut passphrase: Passphrase, mut warn: impl FnMut(String)) -> Result<Vec<ConfigEntry>> {
     let mut entries = Vec::new();
     for (key, value) in secrets(yaml)? {
         let text = as_written(value, yaml).with_context(|| format!("`{key}`"))?;
-        entries.push(ConfigEntry { key, text, is_secret: true });
+        entries.push(ConfigEntry { key, text: Ok(text), is_secret: true });
     }
     let file = StackFile::parse(yaml).map_err(|problem| anyhow!(problem))?;
+    ensure!(
+        !file.has_environment,
+        "the service cannot open its ESC `environment`; give the values with `--config-file`"
+    );
     for warning in file.warnings() {
         warn(warning);
     }
-    for (key, value) in file.config {
-        require_unencrypted(&value).with_context(|| format!("`{key}`"))?;
-        entries.push(ConfigEntry { key, text: config::text_of(value), is_secret: false });
+    for (key, mut value) in file.config {
+        let decrypted = passphrase.decrypt(file.salt.as_deref(), &mut value);
+        let text = decrypted.map(|_| config::text_of(value)).map_err(|reason| {
+            anyhow!("`{key}`: it holds a `secure` value, and {reason}; or give its plain text with `--secret-env`")
+        });
+        entries.push(ConfigEntry { key, text, is_secret: decrypted != Ok(false) });
     }
     Ok(entries)
 }
@@ -135,7 +157,7 @@ fn describe_yaml_error(error: YamlError) -> anyhow::Error {
 }
 
 fn as_written(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Result<String> {
-    require_unencrypted(&value)?;
+    ensure!(!is_encrypted(&value), "it holds a `secure` value, which belongs under `config`");
     let written = || {
         let start = usize::try_from(defined.span().byte_offset()?).ok()?;
         let length = usize::try_from(defined.span().byte_len()?).ok()?;
@@ -154,12 +176,6 @@ fn as_written(Spanned { value, defined, .. }: Spanned<Json>, yaml: &str) -> Resu
     }
 }
 
-fn require_unencrypted(value: &Json) -> Result<()> {
-    let help = "give its plain text under `secrets`, or with `--secret-env` or `--secret-file`";
-    ensure!(!is_encrypted(value), "it holds a `secure` value, which only the Pulumi CLI can decrypt; {help}");
-    Ok(())
-}
-
 /// The recursion is safe because the YAML parser has bounded the depth.
 fn is_encrypted(value: &Json) -> bool {
     match value {
@@ -175,10 +191,12 @@ mod tests {
     use super::*;
 
     fn read(yaml: &str) -> String {
-        let entry =
-            |ConfigEntry { key, text, is_secret }| format!("{}{key}={text}", if is_secret { "secret " } else { "" });
-        match parse(yaml, drop).and_then(|entries| by_full_key(entries, "shop")) {
-            Ok(entries) => entries.into_values().map(entry).collect::<Vec<_>>().join("; "),
+        let entry = |ConfigEntry { key, text, is_secret }| {
+            anyhow::Ok(format!("{}{key}={}", if is_secret { "secret " } else { "" }, text?))
+        };
+        let entries = parse(yaml, Passphrase::default(), drop).and_then(|entries| by_full_key(entries, "shop"));
+        match entries.and_then(|entries| entries.into_values().map(entry).collect::<Result<Vec<_>>>()) {
+            Ok(entries) => entries.join("; "),
             Err(error) => format!("{error:#}"),
         }
     }

@@ -1,6 +1,7 @@
 //! The options that every command for a service has.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -56,19 +57,26 @@ impl Connection {
         builder.connect().await.map_err(with_help)
     }
 
+    /// The files that the options and the environment name as holding a token.
+    pub fn token_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.token_file.clone().into_iter().chain(variable("WARDIAN_TOKEN_FILE").map(PathBuf::from))
+    }
+
     fn token(&self) -> Result<String> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let path = match (&self.token_file, variable("WARDIAN_TOKEN")) {
-            (Some(path), _) => path.clone(),
-            (None, Some(token)) => return Ok(token.to_string_lossy().into_owned()),
-            (None, None) => variable("WARDIAN_TOKEN_FILE")
-                .context("there is no token; set WARDIAN_TOKEN or WARDIAN_TOKEN_FILE, or pass `--token-file FILE`")?
-                .into(),
-        };
+        if let (None, Some(token)) = (&self.token_file, variable("WARDIAN_TOKEN")) {
+            return Ok(token.to_string_lossy().into_owned());
+        }
+        let path = self.token_files().next();
+        let path =
+            path.context("there is no token; set WARDIAN_TOKEN or WARDIAN_TOKEN_FILE, or pass `--token-file FILE`")?;
         let token = input::text(&path).context("there is no token")?;
         ensure!(token.split_whitespace().count() == 1, "{} must hold a token, and nothing else", path.display());
         Ok(token)
     }
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
 }
 
 /// A callback that tells the user why the command is waiting.

@@ -33,6 +33,24 @@ pub struct QueueOptions {
     detach: bool,
 }
 
+/// How the following of an operation has ended.
+pub enum Ending {
+    Finished(Box<Operation>),
+    Detached,
+    /// By Ctrl-C.
+    Interrupted,
+}
+
+impl Ending {
+    pub fn status(self) -> ExitCode {
+        match self {
+            Self::Finished(operation) => status(&operation),
+            Self::Detached => ExitCode::SUCCESS,
+            Self::Interrupted => ExitCode::from(INTERRUPTED),
+        }
+    }
+}
+
 impl QueueOptions {
     /// The idempotency key. It is empty if none was given, and the client then makes a random key.
     pub fn key(&self) -> &str {
@@ -45,7 +63,7 @@ impl QueueOptions {
         client: &Client,
         queue: impl Future<Output = wardian_client::Result<Operation>>,
         as_json: bool,
-    ) -> Result<ExitCode> {
+    ) -> Result<Ending> {
         let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
         let mut queue = pin!(queue);
         let (queued, was_interrupted) = tokio::select! {
@@ -66,7 +84,7 @@ impl QueueOptions {
         let printed = output::json_or_text(as_json, &operation, id);
         ignore_closed_output(printed).with_context(|| format!("{id} is queued"))?;
         if self.detach {
-            return Ok(ExitCode::SUCCESS);
+            return Ok(Ending::Detached);
         }
 
         let interrupted = async {
@@ -80,7 +98,7 @@ impl QueueOptions {
             interrupts.recv().await;
         };
         tokio::select! {
-            status = watch(client, &operation, 0, as_json) => status,
+            ended = watch(client, &operation, 0, as_json) => Ok(Ending::Finished(ended?.into())),
             () = interrupted => {
                 let note = format!("No longer watching. See its end with `wardian operation watch {id}`.");
                 Ok(exit_interrupted(&note))
@@ -96,13 +114,13 @@ async fn cancel(client: &Client, id: &str) {
     }
 }
 
-fn exit_interrupted(note: &str) -> ExitCode {
+fn exit_interrupted(note: &str) -> Ending {
     output::note(note);
-    ExitCode::from(INTERRUPTED)
+    Ending::Interrupted
 }
 
-/// Prints an operation's events after a cursor, and gives the status for its verdict.
-pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_json: bool) -> Result<ExitCode> {
+/// Prints an operation's events after a cursor, and gives the operation as it has ended.
+pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_json: bool) -> Result<Operation> {
     let id = &operation.id;
     if !as_json && operation.phase() == Phase::Queued && !operation.message.is_empty() {
         output::note(&format!("Queued: {}", operation.message));
@@ -112,7 +130,7 @@ pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_js
         let resume =
             || format!("The operation is not cancelled. Go on with `wardian operation watch {id} --after {after}`.");
         let Some(event) = events.try_next().await.map_err(|error| anyhow!("{error}\n{}", resume()))? else {
-            return Ok(status(&client.get_operation(id).await?));
+            return Ok(client.get_operation(id).await?);
         };
         let printed = if as_json {
             json::print(&event)
@@ -122,8 +140,8 @@ pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_js
             Ok(())
         };
         ignore_closed_output(printed).map_err(|error| anyhow!("{error:#}\n{}", resume()))?;
-        if let Some(Detail::Finished(operation)) = &event.detail {
-            return Ok(status(operation));
+        if let Some(Detail::Finished(operation)) = event.detail {
+            return Ok(operation);
         }
         after = event.cursor;
     }
@@ -137,6 +155,6 @@ fn ignore_closed_output(printed: Result<()>) -> Result<()> {
     }
 }
 
-fn status(operation: &Operation) -> ExitCode {
+pub fn status(operation: &Operation) -> ExitCode {
     if operation.verdict() == Verdict::Succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

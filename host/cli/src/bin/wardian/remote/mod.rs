@@ -13,6 +13,8 @@ mod json;
 mod operation;
 mod output;
 mod progress;
+mod project;
+mod question;
 mod stack;
 mod tenant;
 mod token;
@@ -34,29 +36,29 @@ pub enum Remote {
     Up(Connected<deploy::Up>),
     /// Read a stack's resources back from their providers
     #[command(after_long_help = follow::HELP)]
-    Refresh(Connected<deploy::RefreshOrDestroy>),
+    Refresh(Connected<deploy::Refresh>),
     /// Delete a stack's resources
     #[command(after_long_help = follow::HELP)]
-    Destroy(Connected<deploy::RefreshOrDestroy>),
+    Destroy(Connected<deploy::Destroy>),
     /// Settle a stack whose operation was interrupted
     ///
-    /// It clears the stale lock, settles the pending steps, and refreshes the stack. A pending create is forgotten unless
-    /// it is adopted, so first look for each one at its provider.
+    /// It settles the pending steps, and refreshes the stack. A pending create is forgotten unless it is adopted, so
+    /// first look for each one at its provider.
     #[command(after_long_help = follow::HELP)]
     Recover(Connected<stack::Recover>),
-    /// List stacks, read their outputs, and move their state
+    /// List and remove stacks, read their outputs, and move their state
     Stack(Group<stack::Action>),
     /// List, watch, inspect and cancel operations
     Operation(Group<operation::Action>),
-    /// Upload, list and delete built components
+    /// Upload, list and delete built components and projects
     Component(Group<component::Action>),
     /// Print the audit log
     Audit(Connected<audit::Audit>),
-    /// Create tenants, and set their grants and credentials
+    /// Create and remove tenants, and set their grants and credentials
     Tenant(Group<tenant::Action>),
     /// Create, list and revoke tokens
     Token(Group<token::Action>),
-    /// Save a copy of the service's database
+    /// Save all that the service stores, except its key
     Backup(Connected<backup::Backup>),
 }
 
@@ -97,8 +99,8 @@ impl Remote {
         match self {
             Self::Preview(args) => args.command.run(&args.connection).await,
             Self::Up(args) => args.command.run(&args.connection).await,
-            Self::Refresh(args) => args.command.run(wardian_client::Submission::refresh, &args.connection).await,
-            Self::Destroy(args) => args.command.run(wardian_client::Submission::destroy, &args.connection).await,
+            Self::Refresh(args) => args.command.run(&args.connection).await,
+            Self::Destroy(args) => args.command.run(&args.connection).await,
             Self::Recover(args) => args.command.run(&args.connection).await,
             Self::Stack(args) => args.command.run(&args.connection).await,
             Self::Operation(args) => args.command.run(&args.connection).await,

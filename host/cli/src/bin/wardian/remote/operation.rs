@@ -97,7 +97,8 @@ impl Action {
                 output::list(as_json, operations, "There are no such operations.", headings, row).await?;
             }
             Self::Watch { id, after } => {
-                return follow::watch(&client, &client.get_operation(&id).await?, after, as_json).await;
+                let ended = follow::watch(&client, &client.get_operation(&id).await?, after, as_json).await?;
+                return Ok(follow::status(&ended));
             }
             Self::Cancel { id, force } => {
                 let operation =

@@ -44,6 +44,11 @@ pub fn json_or_text(as_json: bool, message: &impl prost::Name, text: &str) -> Re
     if as_json { json::print(message) } else { line(text) }
 }
 
+/// Says that something is done which has no result.
+pub fn done(as_json: bool, text: &str) -> Result<()> {
+    if as_json { json::print_text("{}") } else { line(text) }
+}
+
 /// Prints a list as lines of JSON, or else as a table. `empty_note` is shown in place of an empty table.
 pub async fn list<T: prost::Name, const N: usize>(
     as_json: bool,

@@ -30,14 +30,15 @@ fn name(urn: &str) -> &str {
 fn step(step: &Step) -> String {
     let sign = match step.op.as_str() {
         "create" => '+',
-        "update" | "refresh" => '~',
-        "delete" | "discard" => '-',
+        "update" | "refresh" | "drift" => '~',
+        "delete" | "discard" | "gone" => '-',
         "import" => '=',
         "read" => '>',
         op if op.contains("replace") => '!',
         _ => ' ',
     };
     let state = match step.status() {
+        _ if is_finding(&step.op) => step.op.clone(),
         StepStatus::Planned => format!("to {}", step.op),
         StepStatus::Started => format!("{} started", step.op),
         StepStatus::Done => format!("{} done", step.op),
@@ -46,6 +47,11 @@ fn step(step: &Step) -> String {
     };
     let changed = if step.changed.is_empty() { String::new() } else { format!(": {}", step.changed.join(", ")) };
     one_line(&format!("{sign}   {} ({})  [{state}{changed}]", name(&step.urn), step.r#type))
+}
+
+/// Whether a step is something that a refresh has found, and not something that it has done.
+fn is_finding(op: &str) -> bool {
+    matches!(op, "drift" | "gone")
 }
 
 fn log(log: &Log) -> String {
@@ -69,6 +75,7 @@ pub fn result(operation: &Operation) -> String {
         Verdict::Succeeded => "succeeded",
         Verdict::ProgramError => "failed with an error in the program",
         Verdict::Stalled => "stalled",
+        Verdict::Denied if operation.needs_confirmation => "stopped",
         Verdict::Denied => "was denied",
         Verdict::OverLimit => "went over a limit",
         Verdict::Cancelled => "was cancelled",
@@ -98,6 +105,7 @@ pub fn changes(operation: &Operation) -> String {
     let (same, others): (Vec<_>, Vec<_>) = operation.changes.iter().partition(|(op, _)| *op == "same");
     let counts = others.into_iter().chain(same).map(|(op, count)| match op.as_str() {
         "same" => format!("{count} unchanged"),
+        "drift" => format!("{count} drifted"),
         "create" | "update" | "delete" | "replace" if operation.kind() != Kind::Preview => format!("{count} {op}d"),
         "import" | "refresh" | "discard" if operation.kind() != Kind::Preview => format!("{count} {op}ed"),
         _ if operation.kind() == Kind::Preview => format!("{count} to {op}"),
@@ -120,6 +128,8 @@ fn help_lines(operation: &Operation) -> Vec<String> {
         if operation.pending_steps.iter().any(|step| step.op.starts_with("create")) {
             lines.push("For each pending create that did take effect, add `--adopt URN ID`.".to_owned());
         }
+    } else if !operation.unapprovable.is_empty() {
+        lines.push(one_line(&format!("This preview cannot be approved: {}.", operation.unapprovable)));
     } else if is_preview && operation.verdict() == Verdict::Succeeded {
         lines.push(format!("To deploy this plan: `wardian up {stack} --approve {id}`, with the same options."));
     }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use wardian_client::{Import, Items, Recovery, Secrets, Stack, StackName};
 
-use super::follow::QueueOptions;
+use super::follow::{Ending, QueueOptions};
 use super::output::{self, time};
 use super::{Connection, download, input, json};
 
@@ -33,6 +33,9 @@ pub enum Action {
         /// Show secrets in plain text, so that the state can be imported elsewhere. It takes the right `update`
         #[arg(long)]
         show_secrets: bool,
+        /// A former version, counted from 1. `wardian stack list` shows the latest
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+        version: Option<u64>,
         /// Write it to this file, whole or not at all, for only you to read
         #[arg(long, value_name = "FILE")]
         file: Option<PathBuf>,
@@ -47,6 +50,12 @@ pub enum Action {
         file: PathBuf,
         #[command(flatten)]
         queue_options: QueueOptions,
+    },
+    /// Remove a stack that has no resources, with its former states
+    Rm {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
     },
 }
 
@@ -70,7 +79,7 @@ impl Action {
         let secrets = |show| if show { Secrets::Shown } else { Secrets::Hidden };
         match self {
             Self::List => {
-                let headings = ["STACK", "UPDATED", "STATE"];
+                let headings = ["STACK", "UPDATED", "VERSION", "RESOURCES", "STATE"];
                 output::list(as_json, client.list_stacks(), "There are no stacks.", headings, row).await?;
             }
             Self::Outputs { stack, show_secrets } => {
@@ -81,8 +90,8 @@ impl Action {
                     print_outputs(&outputs)?;
                 }
             }
-            Self::Export { stack, show_secrets, file } => {
-                let parts = client.export_state(&stack, secrets(show_secrets));
+            Self::Export { stack, show_secrets, version, file } => {
+                let parts = client.export_version(&stack, version.unwrap_or(0), secrets(show_secrets));
                 match file {
                     Some(path) => return download::save(parts, &path, as_json).await,
                     None => print_state(parts).await?,
@@ -90,7 +99,11 @@ impl Action {
             }
             Self::Import { stack, file, queue_options } => {
                 let import = Import::new(stack, input::text(&file)?).idempotency_key(queue_options.key());
-                return queue_options.follow(&client, client.import_state(&import), as_json).await;
+                return queue_options.follow(&client, client.import_state(&import), as_json).await.map(Ending::status);
+            }
+            Self::Rm { stack } => {
+                client.remove_stack(&stack).await?;
+                output::done(as_json, &format!("Removed {stack}."))?;
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -106,16 +119,16 @@ impl Recover {
             recovery = recovery.adopt(urn, id);
         }
         let client = connection.open().await?;
-        self.queue_options.follow(&client, client.recover(&recovery), connection.json).await
+        self.queue_options.follow(&client, client.recover(&recovery), connection.json).await.map(Ending::status)
     }
 }
 
-fn row(stack: &Stack) -> [String; 3] {
+fn row(stack: &Stack) -> [String; 5] {
     let state = match stack.interrupted_by.as_str() {
         "" => "ready".to_owned(),
         id => format!("needs `wardian recover`, since {id} was interrupted"),
     };
-    [output::stack(&stack.name), time(stack.updated), state]
+    [output::stack(&stack.name), time(stack.updated), stack.version.to_string(), stack.resources.to_string(), state]
 }
 
 fn print_outputs(json: &str) -> Result<()> {

@@ -28,6 +28,11 @@ pub enum Action {
     List,
     /// Set and remove the environment variables that a tenant's providers get, and print their names
     Credentials(Credentials),
+    /// Remove a tenant whose stacks have no resources, with its tokens and all that it has stored
+    Rm {
+        /// The tenant's name
+        name: String,
+    },
 }
 
 #[derive(clap::Args)]
@@ -40,6 +45,9 @@ pub struct Credentials {
     /// Set a variable to a file's text. `-` is the standard input
     #[arg(long, value_name = "VARIABLE=FILE", value_parser = pair)]
     from_file: Vec<(String, String)>,
+    /// Give providers a copy of a file, such as a kubeconfig, and set a variable to its path. No program can read it
+    #[arg(long, value_name = "VARIABLE=FILE", value_parser = pair)]
+    file: Vec<(String, String)>,
     /// Remove a variable
     #[arg(long, value_name = "VARIABLE")]
     remove: Vec<String>,
@@ -59,6 +67,10 @@ impl Action {
             Self::List => {
                 let headings = ["NAME", "CREATED", "STORAGE", "CREDENTIALS"];
                 return output::list(as_json, client.list_tenants(), "There are no tenants.", headings, row).await;
+            }
+            Self::Rm { name } => {
+                client.remove_tenant(&name).await?;
+                return output::done(as_json, &format!("Removed the tenant `{name}`. Its audit records stay."));
             }
             Self::Credentials(credentials) => {
                 let tenant = credentials.apply(&client).await?;
@@ -92,7 +104,8 @@ async fn put(client: &Client, name: &str, settings: Option<&Path>) -> Result<(Te
 
 impl Credentials {
     async fn apply(&self, client: &Client) -> Result<Tenant> {
-        let named = || self.from_env.iter().chain(self.from_file.iter().map(|(name, _)| name)).chain(&self.remove);
+        let of_files = || self.from_file.iter().chain(&self.file).map(|(name, _)| name);
+        let named = || self.from_env.iter().chain(of_files()).chain(&self.remove);
         if named().next().is_none() {
             return Ok(client.get_tenant(&self.name).await?);
         }
@@ -110,6 +123,9 @@ impl Credentials {
         }
         for (name, value) in variables.chain(files) {
             changes = changes.set(name, value.with_context(|| format!("the credential `{name}`"))?);
+        }
+        for (name, path) in &self.file {
+            changes = changes.set_file(name, input::text(path.as_ref())?);
         }
         Ok(client.set_credentials(&self.name, &changes).await?)
     }

@@ -1,12 +1,14 @@
-//! Writes an operation's progress as it comes: events for whoever watches, and steps and denials for the audit log.
+//! Writes an operation's progress as it comes: events for whoever watches, and drift and denials for the audit log.
+//!
+//! A step that changes a resource is audited with its entry in the journal.
 
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use wardian_service_operation::{DenialRecord, LogSeverity, OperationEvent, OperationSpec, StepStatus, StopSignal};
-use wardian_service_store::{Operation, Records};
+use wardian_service_operation::{DRIFT, DenialRecord, GONE, LogSeverity, OperationEvent, OperationSpec};
+use wardian_service_store::{AuditEntry, Operation, Records};
 
 use super::pause_before_retry;
 use crate::app_state::AppState;
@@ -20,7 +22,7 @@ const BATCH: usize = 256;
 /// The bytes that the engine and the reports may log beyond a program's own `limits.log-size`.
 const SPARE_LOG_BYTES: u64 = 1 << 20;
 
-pub(super) struct Journal<'a> {
+pub(super) struct Progress<'a> {
     app: &'a AppState,
     record: Arc<Operation>,
     /// The bytes that may still be logged, or `None` once the limit is exceeded. This is the only bound on what
@@ -31,10 +33,10 @@ pub(super) struct Journal<'a> {
 #[derive(Default)]
 struct Batch {
     events: Vec<Vec<u8>>,
-    entries: Vec<(&'static str, Json)>,
+    entries: Vec<AuditEntry>,
 }
 
-impl<'a> Journal<'a> {
+impl<'a> Progress<'a> {
     pub fn new(app: &'a AppState, record: &Operation, spec: &OperationSpec) -> Self {
         Self {
             app,
@@ -44,12 +46,7 @@ impl<'a> Journal<'a> {
     }
 
     /// Writes events until the operation has `ended` and all of them are written.
-    pub async fn run(
-        mut self,
-        mut events: mpsc::Receiver<OperationEvent>,
-        ended: &CancellationToken,
-        stop: &StopSignal,
-    ) {
+    pub async fn run(mut self, mut events: mpsc::Receiver<OperationEvent>, ended: &CancellationToken) {
         loop {
             let mut received = Vec::new();
             if ended.run_until_cancelled(events.recv_many(&mut received, BATCH)).await.is_none() {
@@ -63,27 +60,27 @@ impl<'a> Journal<'a> {
             for event in received {
                 self.add_to_batch(event, &mut batch);
             }
-            self.write(batch, stop).await;
+            self.write(batch).await;
         }
     }
 
     fn add_to_batch(&mut self, event: OperationEvent, batch: &mut Batch) {
         let warning = |message, urn| Detail::Log(to_proto::log(LogSeverity::Warning, message, urn));
+        let mut audit = |action, detail| batch.entries.push(Actor::of_operation(&self.record).entry(action, detail));
         let detail = match event {
             OperationEvent::Step(step) => {
-                if matches!(step.status, StepStatus::Done | StepStatus::Failed) {
-                    let failed = step.status == StepStatus::Failed;
-                    batch.entries.push(("step", json!({"op": step.op, "urn": step.urn, "failed": failed})));
+                if [DRIFT, GONE].contains(&step.op.as_str()) {
+                    audit("step", json!({"op": step.op, "urn": step.urn, "failed": false}));
                 }
                 Detail::Step(to_proto::step(step))
             }
             OperationEvent::Denial(DenialRecord { grant, entry, what }) => {
                 self.app.metrics.denied(&self.record.tenant, grant);
-                batch.entries.push(("denial", json!({"grant": grant, "entry": entry, "what": what})));
+                audit("denial", json!({"grant": grant, "entry": entry, "what": what}));
                 return;
             }
             OperationEvent::Settled { message, urn } => {
-                batch.entries.push(("step-settled", json!({"urn": urn, "how": message})));
+                audit("step-settled", json!({"urn": urn, "how": message}));
                 warning(message, urn)
             }
             OperationEvent::Log { severity, message, urn } => {
@@ -101,37 +98,21 @@ impl<'a> Journal<'a> {
         batch.events.push(to_proto::stored_event(detail));
     }
 
-    /// Retries a failed write, as on a full disk, which holds up the engine. It gives up once the operation is asked to
-    /// stop.
-    async fn write(&self, batch: Batch, stop: &StopSignal) {
-        let events = Arc::new(batch.events);
-        let entries = Arc::new(batch.entries);
+    /// Retries a failed write, as on a full disk, which holds up the engine. It gives up only if the service is killed.
+    async fn write(&self, batch: Batch) {
+        let batch = Arc::new(batch);
         loop {
-            let events = Arc::clone(&events);
-            let entries = Arc::clone(&entries);
-            let record = Arc::clone(&self.record);
-            let written = if entries.is_empty() {
-                self.app.store.add_claimed_events(record, events).await
-            } else {
-                let write = move |records: &mut Records| {
-                    if !records.is_claimed(&record)? {
-                        return Ok(());
-                    }
-                    records.add_events(&record.id, &events)?;
-                    let actor = Actor::of_operation(&record);
-                    for (action, detail) in entries.iter() {
-                        actor.record(records, action, detail.clone())?;
-                    }
-                    Ok(())
-                };
-                self.app.store.write(write).await
+            let batch = Arc::clone(&batch);
+            let write = move |records: &mut Records, operation: &Operation| {
+                records.add_events(&operation.id, &batch.events)?;
+                records.append_audit(&batch.entries)
             };
-            let Err(error) = written else {
+            let Err(error) = self.app.store.write_claimed(Arc::clone(&self.record), write).await else {
                 self.app.notifier(&self.record.id).send_replace(());
                 return;
             };
             tracing::error!(%error, operation = self.record.id, "an operation's events could not be recorded");
-            if pause_before_retry(&stop.gently).await.is_none() {
+            if pause_before_retry(&self.app.stop_all.at_once).await.is_none() {
                 return;
             }
         }

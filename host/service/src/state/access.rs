@@ -1,0 +1,89 @@
+//! An engine's access to the states, which lasts as long as its worker's claim.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use wardian_checkpoint::{FinishedStep, State};
+use wardian_service_operation::{Fenced, JournalBatch, StackName, StateStore};
+use wardian_service_store::{Lock, Operation, Records};
+
+use super::{NewState, StoredState, encode, stack_of};
+use crate::app_state::AppState;
+use crate::audit::Actor;
+use crate::error::{Result, ServiceError, run_blocking};
+use crate::work::RETRY_PAUSE;
+
+pub(crate) struct ClaimedStore {
+    pub app: Arc<AppState>,
+    /// The operation, with this worker's claim.
+    pub record: Arc<Operation>,
+}
+
+impl ClaimedStore {
+    /// Repeats `attempt` for as long as the database is full or out of reach. The engine waits meanwhile.
+    async fn persist<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
+        loop {
+            match attempt().await {
+                Err(error @ (ServiceError::DiskFull | ServiceError::DatabaseUnreachable | ServiceError::Internal)) => {
+                    tracing::error!(%error, operation = self.record.id, "an engine waits for the database");
+                    tokio::time::sleep(RETRY_PAUSE).await;
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl StateStore for ClaimedStore {
+    async fn read(&self, stack: &StackName) -> Result<Option<State>, String> {
+        let attempt = || {
+            let tenant = self.record.tenant.clone();
+            let name = stack.to_string();
+            self.app.store.read(move |records| match records.stack(&tenant, &name)? {
+                Some(stack) if stack.is_listed => StoredState::current(records, &stack).map(Some),
+                _ => Ok(None),
+            })
+        };
+        let load = async {
+            let stored = self.persist(attempt).await?;
+            run_blocking(|| stored.map(StoredState::load).transpose()).await
+        };
+        load.await.map_err(|error| error.to_string())
+    }
+
+    async fn append(&self, JournalBatch { place, entries, steps }: JournalBatch) -> Result<(), Fenced> {
+        let data = Arc::new(run_blocking(move || Ok(encode(&entries))).await.map_err(|_| Fenced)?);
+        let actor = Actor::of_operation(&self.record);
+        let entry = |step: FinishedStep| {
+            actor.entry("step", json!({"op": step.op, "urn": step.urn, "failed": step.has_failed}))
+        };
+        let audit = Arc::new(Vec::from_iter(steps.into_iter().map(entry)));
+        let attempt = || {
+            let data = Arc::clone(&data);
+            let audit = Arc::clone(&audit);
+            let write = move |records: &mut Records, operation: &Operation| {
+                // An earlier attempt may have committed, and lost only its answer.
+                if records.add_to_journal(&operation.id, place, &data)? { records.append_audit(&audit) } else { Ok(()) }
+            };
+            async { Ok(self.app.store.write_claimed(Arc::clone(&self.record), write).await?) }
+        };
+        if matches!(self.persist(attempt).await, Ok(true)) { Ok(()) } else { Err(Fenced) }
+    }
+
+    async fn replace(&self, state: Arc<State>) -> Result<(), Fenced> {
+        let new = run_blocking(move || Ok(NewState::of(&state))).await.map_err(|_| Fenced)?;
+        let attempt = || {
+            let new = new.clone();
+            let record = Arc::clone(&self.record);
+            self.app.store.write(Lock::tenant(&record.tenant), move |records| {
+                if !records.lock_claim(&record)? {
+                    return Err(ServiceError::TakenOver);
+                }
+                let stack = stack_of(records, &record)?;
+                new.store(records, stack, &record.id)
+            })
+        };
+        self.persist(attempt).await.map(drop).map_err(|_| Fenced)
+    }
+}
