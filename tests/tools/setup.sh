@@ -46,6 +46,7 @@ go_recipe() {
     conformance-router) package=./router ;;
     pulumi-language-nodejs | pulumi-language-python) package=./${1##*-} ;;
     pulumi-descriptors) package=./descriptors ;;
+    pulumi-replay) package=./replay ;;
     pulumi-go-pki) package=./pki ;;
     pulumi-go-tagged) package=./tagged ;;
     pulumi-go-generated) package=./generated ;;
@@ -248,7 +249,7 @@ install_tool() {
 if (($# == 0)); then
   set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
-    pulumi-resource-terraform-provider pulumi-converter-yaml kubernetes-schema cargo-component servers \
+    pulumi-resource-terraform-provider pulumi-converter-yaml pulumi-replay kubernetes-schema cargo-component servers \
     node-twin node-packages nodejs-runtime pulumi-language-nodejs python-packages python-runtime pulumi-language-python
 fi
 

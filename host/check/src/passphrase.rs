@@ -29,6 +29,11 @@ impl Passphrase {
         Ok(Self { phrase, keys: HashMap::new() })
     }
 
+    /// An `encryptionsalt` that this passphrase opens, if there is a passphrase.
+    pub fn new_salt(&self) -> Option<String> {
+        Some(Cipher::create(self.phrase.as_ref()?).salt().to_owned())
+    }
+
     /// Replaces each secret in a value of a stack's file with its plain text, and says whether there were any. The YAML
     /// reader has bounded the depth.
     pub fn decrypt(&mut self, salt: Option<&str>, value: &mut Json) -> Result<bool, &'static str> {

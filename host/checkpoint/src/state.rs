@@ -132,12 +132,16 @@ impl State {
     }
 
     /// The text that `pulumi stack export` prints.
-    pub fn export(&self, cipher: &Cipher, show_secrets: bool) -> Result<String, StateError> {
-        let mut json = self.to_json_under(&json!({"type": "passphrase", "state": {"salt": cipher.salt()}}));
-        if show_secrets {
-            json = decrypt_secrets(&json, cipher)?;
-        }
-        Ok(jsonxf::pretty_print(&json).expect("formatting text in memory does not fail") + "\n")
+    pub fn export(&self, cipher: &Cipher) -> String {
+        pretty(&self.to_json_under(&passphrase_provider(cipher.salt())))
+    }
+
+    /// The text that `pulumi stack export --show-secrets` prints. The CLI that imports it encrypts the secrets again,
+    /// and needs the passphrase of `salt` for that.
+    pub fn export_with_secrets(&self, cipher: &Cipher, salt: &str) -> Result<String, StateError> {
+        let has_secrets = ciphertexts(&self.to_json()).next().is_some();
+        let provider = if has_secrets { passphrase_provider(salt) } else { Json::Null };
+        Ok(pretty(&decrypt_secrets(&self.to_json_under(&provider), cipher)?))
     }
 
     /// The stack's outputs. With no cipher, each secret reads `"[secret]"`.
@@ -193,4 +197,12 @@ impl State {
     fn root(&self) -> Option<&Resource> {
         self.resources().iter().find(|resource| resource.is_root())
     }
+}
+
+fn passphrase_provider(salt: &str) -> Json {
+    json!({"type": "passphrase", "state": {"salt": salt}})
+}
+
+fn pretty(json: &str) -> String {
+    jsonxf::pretty_print(json).expect("formatting text in memory does not fail") + "\n"
 }

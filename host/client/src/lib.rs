@@ -60,7 +60,7 @@ use messages::wire;
 pub use messages::*;
 pub use operations::OperationFilter;
 pub use projects::ProjectUpload;
-pub use stacks::{Import, Recovery, Secrets};
+pub use stacks::{Export, Import, Recovery, Secrets};
 pub use submission::Submission;
 pub use tenants::CredentialChanges;
 pub use tokens::NewToken;

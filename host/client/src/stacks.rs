@@ -23,6 +23,30 @@ pub enum Secrets {
     Shown,
 }
 
+/// Which state [`Client::export`] gives.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Export(ExportStateRequest);
+
+impl Export {
+    /// The stack's state as it is now.
+    pub fn new(stack: StackName, secrets: Secrets) -> Self {
+        Self(ExportStateRequest { stack: Some(stack), show_secrets: secrets == Secrets::Shown, ..Default::default() })
+    }
+
+    /// A former version. Versions count from 1 up to [`Stack::version`].
+    pub fn version(mut self, version: u64) -> Self {
+        self.0.version = version;
+        self
+    }
+
+    /// The `encryptionsalt` under which `pulumi stack import` is to encrypt the secrets that are shown.
+    pub fn salt(mut self, salt: impl Into<String>) -> Self {
+        self.0.salt = salt.into();
+        self
+    }
+}
+
 /// A state to replace a stack's state with, for [`Client::import_state`]. `Debug` leaves the state out.
 ///
 /// ```no_run
@@ -114,13 +138,12 @@ impl Client {
 
     /// Gives a stack's state in parts, as `pulumi stack export` prints it. It is whole only if no error ends it.
     pub fn export_state(&self, stack: &StackName, secrets: Secrets) -> Items<Vec<u8>> {
-        self.export_version(stack, 0, secrets)
+        self.export(&Export::new(stack.clone(), secrets))
     }
 
-    /// Like [`export_state`](Self::export_state), for a former version. Versions count from 1 up to [`Stack::version`].
-    pub fn export_version(&self, stack: &StackName, version: u64, secrets: Secrets) -> Items<Vec<u8>> {
-        let show_secrets = secrets == Secrets::Shown;
-        let request = ExportStateRequest { stack: Some(stack.clone()), show_secrets, version };
+    /// Like [`export_state`](Self::export_state), with more choices.
+    pub fn export(&self, export: &Export) -> Items<Vec<u8>> {
+        let request = export.0.clone();
         let send = |client: Self, request| async move { client.stacks().export_state(request).await };
         let client = self.clone();
         download(async move { client.call(RetryPolicy::Safe, request, send).await })

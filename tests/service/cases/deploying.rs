@@ -10,8 +10,7 @@ use wardian_service_tests::{Served, assert_refused, stack};
 
 #[tokio::test]
 async fn a_stack_is_previewed_deployed_changed_refreshed_and_destroyed() {
-    let served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (served, team) = Served::with_team().await;
 
     let preview = team.run(team.preview("dev").config("word", "one").config("count", "2")).await.assert_ok();
     assert_eq!(preview.steps(Planned), ["create echo-0", "create echo-1"]);
@@ -42,8 +41,7 @@ async fn a_stack_is_previewed_deployed_changed_refreshed_and_destroyed() {
 
 #[tokio::test]
 async fn an_approved_up_does_only_what_its_preview_planned() {
-    let served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (_served, team) = Served::with_team().await;
     let given = |it: Submission| it.config("word", "one").secret("password", "open sesame");
     let preview = team.run(given(team.preview("dev"))).await.assert_ok().operation.id;
 

@@ -27,8 +27,7 @@ fn answering(answer: String) -> (String, mpsc::Receiver<()>) {
 
 #[tokio::test]
 async fn a_stack_policy_denies_an_up_before_its_first_step() {
-    let served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (_served, team) = Served::with_team().await;
     let cap = team.upload("tests/programs/cap").await;
     let up = |count| team.up("dev").config("word", "one").config("count", count).policy_pack(&cap);
 
@@ -42,8 +41,7 @@ async fn a_stack_policy_denies_an_up_before_its_first_step() {
 
 #[tokio::test]
 async fn an_import_takes_only_known_keys_and_no_snippets() {
-    let served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (served, team) = Served::with_team().await;
     team.run(team.up("dev").config("word", "one")).await.assert_ok();
     let export = team.export_state(&stack("dev"), Secrets::Shown).into_vec().await.unwrap().concat();
 

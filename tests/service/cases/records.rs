@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use wardian_service_tests::{Mocked, eventually};
+use wardian_service_tests::{Mocked, Team, eventually};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn old_operations_go_and_their_audit_records_stay() {
@@ -23,4 +23,38 @@ async fn old_operations_go_and_their_audit_records_stay() {
     assert!(own.iter().all(|record| record.token == token.id));
     assert!(own[1].detail_json.contains(r#""providers":["test"]"#) && own[1].detail_json.contains(&team.digest));
     assert!(own[2].detail_json.contains(r#""verdict":"succeeded""#));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_audit_log_counts_as_storage_until_it_expires() {
+    let with_long_keys =
+        |team: &Team| (0..2000).fold(team.preview("dev"), |it, key| it.config(format!("{key:0200}"), ""));
+    let mocked = Mocked::start(|_| {}).await;
+    let team = mocked.operator.team("red", "").await;
+    let storage = async |mocked: &Mocked| mocked.operator.get_tenant("red").await.unwrap().storage;
+    let before = storage(&mocked).await;
+    team.run(with_long_keys(&team)).await.assert_ok();
+    assert!(storage(&mocked).await > before + 400_000);
+
+    let forgetful = Mocked::start(|config| config.audit_retention = Duration::from_secs(1)).await;
+    let team = forgetful.operator.team("red", "").await;
+    team.run(with_long_keys(&team)).await.assert_ok();
+    eventually("the log's expiry", async || storage(&forgetful).await < before + 10_000).await;
+    let records = forgetful.operator.export_audit(None, 0).into_vec().await.unwrap();
+    assert!(records[0].sequence > 1 && records.iter().any(|it| it.action == "audit-expired"), "{records:?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn old_previews_make_way() {
+    let mocked = Mocked::start(|_| {}).await;
+    let team = mocked.operator.team("red", "").await;
+    let up = team.run(team.up("dev").config("lines", "1000")).await.assert_ok().operation.id;
+    let used = mocked.operator.get_tenant("red").await.unwrap().storage;
+    mocked.operator.put_tenant("red", &format!("quotas: {{ storage: {} }}", used + 200_000)).await.unwrap();
+    let mut previews = Vec::new();
+    for _ in 0..10 {
+        previews.push(team.run(team.preview("dev").config("lines", "1000")).await.assert_ok().operation.id);
+    }
+    let is_kept = async |id| team.get_operation(id).await.is_ok();
+    assert_eq!([is_kept(&up).await, is_kept(&previews[0]).await, is_kept(&previews[8]).await], [true, false, true]);
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures::future::join_all;
 use wardian_client::ErrorKind::{QuotaExceeded, RateLimited};
 use wardian_client::{Client, Phase, Verdict};
 use wardian_service_tests::{Mocked, Team, assert_refused, eventually};
@@ -50,6 +51,37 @@ async fn a_stack_has_one_operation_at_a_time_and_a_tenant_its_quotas() {
     mocked.engine.open_gate();
     team.outcome(&same_stack).await.assert_ok();
     assert_eq!(mocked.engine.started(), ["a", "b", "a"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_place_is_kept_for_a_tenant_that_has_nothing_running() {
+    let mocked = Mocked::start(|config| config.concurrency = 4).await;
+    let settings = mocked.site.usual_settings();
+    let [red, blue, late] =
+        join_all(["red", "blue", "late"].map(|it| mocked.operator.team(it, &settings))).await.try_into().ok().unwrap();
+    for name in ["a", "b"] {
+        held(&red, name).await;
+        held(&blue, name).await;
+    }
+    mocked.engine.has_held(3).await;
+    late.run(late.up("dev")).await.assert_ok();
+    assert_eq!(mocked.engine.started().len(), 3);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn work_is_admitted_by_its_memory() {
+    let mocked = Mocked::start(|config| config.memory = Some(5 << 30)).await;
+    let settings = mocked.site.usual_settings() + "quotas: { concurrency: 8 }\nengine: { memory: 1GiB }";
+    let team = mocked.operator.team("red", &settings).await;
+    let mut last = String::new();
+    for index in 0..5 {
+        last = held(&team, &index.to_string()).await;
+    }
+    // Each may take its engine's 1 GiB and its program's 256 MiB.
+    mocked.engine.has_held(4).await;
+    assert_eq!(team.get_operation(&last).await.unwrap().phase(), Phase::Queued);
+    mocked.engine.open_gate();
+    team.outcome(&last).await.assert_ok();
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -70,8 +70,7 @@ async fn a_secret_is_in_no_log_event_metric_audit_record_or_file() {
 
 #[tokio::test]
 async fn any_text_arrives_as_it_was_given() {
-    let served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (_served, team) = Served::with_team().await;
     let text = " \"a\": {b} ${c} $(d) #e\r\n- f\\n\t\u{7f}\u{85}\u{2028}\u{feff} é 🦀\n";
     // These names are an option and a number to whoever reads them carelessly.
     for name in ["--help", "1e3"] {

@@ -1,5 +1,6 @@
 //! The harness of the service's tests and of its load. A helper that cannot do its job panics with the reason.
 
+mod cloud;
 mod engine;
 mod figure;
 mod hold;
@@ -10,6 +11,7 @@ mod served;
 mod site;
 mod team;
 
+pub use cloud::Cloud;
 pub use engine::MockEngine;
 pub use figure::{Figure, mebibytes};
 pub use hold::Hold;

@@ -22,8 +22,10 @@ impl Process {
     }
 
     /// For a process in the tree of one that the test started.
-    pub fn kill(&self) {
-        assert!(self.is_alive() && wardian_harness::signal(self.id, "KILL"));
+    pub fn kill_if_alive(&self) {
+        if self.is_alive() {
+            wardian_harness::signal(self.id, "KILL");
+        }
     }
 
     pub fn is_alive(&self) -> bool {

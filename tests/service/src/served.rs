@@ -9,7 +9,7 @@ use std::process::Command;
 
 use wardian_harness::{Finished, Running, Tools};
 
-use crate::{Operator, Site};
+use crate::{Operator, Site, Team};
 
 /// Dropping it kills the service.
 pub struct Served {
@@ -22,6 +22,13 @@ pub struct Served {
 impl Served {
     pub fn start(flags: &[&str]) -> Self {
         Self::start_at(Site::default(), flags)
+    }
+
+    /// With the tenant `red`, which has the usual settings.
+    pub async fn with_team() -> (Self, Team) {
+        let served = Self::start(&[]);
+        let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+        (served, team)
     }
 
     pub fn start_at(site: Site, flags: &[&str]) -> Self {

@@ -81,6 +81,6 @@ impl Site {
 
     /// Settings for a tenant that may use the provider `test`, and write to [`Site::scratch`].
     pub fn usual_settings(&self) -> String {
-        format!("grants: {{ providers: [test], write: [{:?}] }}\n", self.scratch())
+        format!("grants: {{ providers: [test], migrations: [shop:*], write: [{:?}] }}\n", self.scratch())
     }
 }

@@ -133,10 +133,15 @@ impl Team {
         serde_json::from_str(&self.get_outputs(&stack(name), Secrets::Shown).await.unwrap()).unwrap()
     }
 
+    /// A stack's export, whose secrets are encrypted.
+    pub async fn state(&self, name: &str) -> Json {
+        serde_json::from_slice(&self.export_state(&stack(name), Secrets::Hidden).into_vec().await.unwrap().concat())
+            .unwrap()
+    }
+
     /// The names in a stack's state, in order, without the root and the providers.
     pub async fn resources(&self, name: &str) -> Vec<String> {
-        let export = self.export_state(&stack(name), Secrets::Hidden).into_vec().await.unwrap().concat();
-        let export: Json = serde_json::from_slice(&export).unwrap();
+        let export = self.state(name).await;
         let all = export["deployment"]["resources"].as_array().into_iter().flatten();
         let declared = all.filter(|it| !it["type"].as_str().unwrap().starts_with("pulumi:"));
         let mut names = Vec::from_iter(declared.map(|it| name_of(it["urn"].as_str().unwrap()).to_owned()));

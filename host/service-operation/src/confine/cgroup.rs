@@ -98,7 +98,7 @@ impl Cgroups {
         let name = format!("{PREFIX}{}-{}", process::id(), random_hex(6));
         let mut cgroup = Cgroup { folders: Vec::new(), is_unified: self.is_unified };
         for parent in &self.parents {
-            fs::create_dir_all(parent.join(&name))?;
+            fs::create_dir(parent.join(&name))?;
             cgroup.folders.push(parent.join(&name));
         }
         // An engine that outlived its provider would record the provider's steps as failed, though they may have taken

@@ -69,10 +69,14 @@ impl Caller {
     }
 
     pub async fn export_state(self, request: proto::ExportStateRequest) -> Result<ResponseStream<proto::Chunk>> {
-        let proto::ExportStateRequest { stack, show_secrets, version } = request;
+        let proto::ExportStateRequest { stack, show_secrets, version, salt } = request;
         let wanted = StateRequest { stack: stack_name(stack)?, version, show_secrets, what: "state" };
         let stream = self.throttle.open_stream(&self.settings.quotas).await?;
-        let export = self.read_state(wanted, move |state, cipher| state.export(cipher, show_secrets)).await?;
+        let export = move |state: State, cipher: &Cipher| {
+            let salt = if salt.is_empty() { cipher.salt() } else { &salt };
+            if show_secrets { state.export_with_secrets(cipher, salt) } else { Ok(state.export(cipher)) }
+        };
+        let export = self.read_state(wanted, export).await?;
         let mut payload = Payload::default();
         self.throttle.hold(&mut payload, export.len())?;
         // The closure keeps the stream's slot and its bytes counted until the response has been sent.

@@ -1,5 +1,6 @@
 //! The program of `tests/service`. Each key of its configuration adds one thing to what it does.
 
+mod changes;
 mod faults;
 mod local;
 
@@ -63,6 +64,10 @@ async fn main(stack: Stack) -> Result<()> {
     if let Some(keys) = config.get::<Vec<String>>("show")? {
         keys.iter().try_for_each(|key| config.require::<String>(key).map(|text| stack.export(key, text)))?;
     }
+    for line in 0..config.get("lines")?.unwrap_or(0) {
+        println!("{line:60}");
+    }
+    changes::run(&stack)?;
     local::run(&stack)?;
     config.get::<String>("fault")?.map_or(Ok(()), |fault| faults::commit(&fault))
 }

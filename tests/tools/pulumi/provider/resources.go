@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil/rpcerror"
@@ -41,6 +42,9 @@ func (s *server) Diff(_ context.Context, req *rpc.DiffRequest) (*rpc.DiffRespons
 	if req.GetType() == genType {
 		diff.Replaces = diff.Diffs
 	}
+	if req.GetType() == serverType && slices.Contains(diff.Diffs, "generation") {
+		diff.Replaces = []string{"generation"}
+	}
 	return diff, nil
 }
 
@@ -55,6 +59,9 @@ func (s *server) Create(_ context.Context, req *rpc.CreateRequest) (*rpc.CreateR
 	switch req.GetType() {
 	case slowType:
 		err = linger(inputs)
+	case serverType:
+		id = newServerID(req.GetName())
+		err = writeServer(id, inputs)
 	case failType:
 		err = s.fail(req.GetUrn(), id, inputs, outputs)
 	}
@@ -68,10 +75,16 @@ func (s *server) Update(_ context.Context, req *rpc.UpdateRequest) (*rpc.UpdateR
 	if req.GetType() == failType && !req.GetPreview() {
 		err = s.fail(req.GetUrn(), req.GetId(), req.GetNews(), outputs)
 	}
+	if req.GetType() == serverType && !req.GetPreview() {
+		err = writeServer(req.GetId(), req.GetNews())
+	}
 	return &rpc.UpdateResponse{Properties: outputs}, err
 }
 
 func (s *server) Read(_ context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {
+	if req.GetType() == serverType {
+		return readServer(req)
+	}
 	switch req.GetId() {
 	case "missing":
 		return &rpc.ReadResponse{}, nil
@@ -87,7 +100,10 @@ func (s *server) Read(_ context.Context, req *rpc.ReadRequest) (*rpc.ReadRespons
 	return &rpc.ReadResponse{Id: req.GetId(), Properties: outputs, Inputs: inputs}, nil
 }
 
-func (s *server) Delete(context.Context, *rpc.DeleteRequest) (*emptypb.Empty, error) {
+func (s *server) Delete(_ context.Context, req *rpc.DeleteRequest) (*emptypb.Empty, error) {
+	if req.GetType() == serverType {
+		return &emptypb.Empty{}, deleteServer(req)
+	}
 	return &emptypb.Empty{}, nil
 }
 

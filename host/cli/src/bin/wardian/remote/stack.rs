@@ -1,12 +1,14 @@
 //! `wardian stack` and `wardian recover`.
 
+use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
-use wardian_client::{Import, Items, Recovery, Secrets, Stack, StackName};
+use wardian_check::Passphrase;
+use wardian_client::{Export, Import, Items, Recovery, Secrets, Stack, StackName};
 
 use super::follow::{Ending, QueueOptions};
 use super::output::{self, time};
@@ -31,6 +33,8 @@ pub enum Action {
         #[arg(value_name = "PROJECT/STACK")]
         stack: StackName,
         /// Show secrets in plain text, so that the state can be imported elsewhere. It takes the right `update`
+        ///
+        /// For `pulumi stack import`, set PULUMI_CONFIG_PASSPHRASE to the passphrase of the stack that will import it.
         #[arg(long)]
         show_secrets: bool,
         /// A former version, counted from 1. `wardian stack list` shows the latest
@@ -91,7 +95,12 @@ impl Action {
                 }
             }
             Self::Export { stack, show_secrets, version, file } => {
-                let parts = client.export_version(&stack, version.unwrap_or(0), secrets(show_secrets));
+                let mut export = Export::new(stack, secrets(show_secrets)).version(version.unwrap_or(0));
+                if show_secrets {
+                    export = export
+                        .salt(Passphrase::from_environment(|name| env::var_os(name))?.new_salt().unwrap_or_default());
+                }
+                let parts = client.export(&export);
                 match file {
                     Some(path) => return download::save(parts, &path, as_json).await,
                     None => print_state(parts).await?,
