@@ -101,6 +101,24 @@ async fn a_services_data_opens() {
     }
 }
 
+/// A backup of 0.1.0 is its records, and its states were copied apart.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_is_restored() {
+    for release in releases() {
+        let site = Site::default();
+        copy(&release.join("data"), &site.scratch());
+        let (mut backup, key) = (release.join("backup.db"), site.scratch().join("key"));
+        if !backup.exists() {
+            backup = site.scratch().join("records/wardian.db");
+            assert!(site.restore(&backup, &key, &[]).stderr.contains("first put the service's folder `state`"));
+            copy(&release.join("data/state"), &site.data().join("state"));
+        }
+        site.restore(&backup, &key, &["--keep-tokens"]).assert_ok();
+        let flags = ["--retention", RETENTION, "--audit-retention", RETENTION, "--key-file", key.to_str().unwrap()];
+        assert_serves(&Served::start_at(site, &flags).url, &release).await;
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_clusters_database_opens() {
     for release in releases() {

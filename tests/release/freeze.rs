@@ -88,6 +88,8 @@ async fn service(fixture: &Path) {
     assert_eq!(client.wait(&up.id).await.unwrap().message, "");
     fs::write(fixture.join("tenant.token"), token + "\n").unwrap();
 
+    fs::write(fixture.join("backup.db"), operator.backup().into_vec().await.unwrap().concat()).unwrap();
+
     served.process.signal("TERM");
     served.process.finish().assert_ok();
     copy(&served.site.data().join("records"), &fixture.join("data/records"));

@@ -70,10 +70,13 @@ pub struct Memory {
     pub peak: f64,
     /// What is resident of its executable and other files, which processes share.
     pub files: f64,
+    /// What it has now that no other process shares, with the kernel's page tables for it.
+    pub own: f64,
 }
 
 pub fn memory(process: u32) -> Result<Memory> {
-    Ok(Memory { peak: bytes(process, "status", "VmHWM:")?, files: bytes(process, "status", "RssFile:")? })
+    let status = |key| bytes(process, "status", key);
+    Ok(Memory { peak: status("VmHWM:")?, files: status("RssFile:")?, own: status("RssAnon:")? + status("VmPTE:")? })
 }
 
 /// This process's memory, with each shared page counted once, and with the kernel's page tables for it.

@@ -12,6 +12,9 @@ use crate::faults::Stage;
 
 const RESOURCES: usize = 20;
 
+/// The updates a second that the records must allow. The short form is a test, and has no goal of speed.
+const GOAL: f64 = 50.0;
+
 /// Linux counts time in these, whatever its own tick.
 const TICKS_IN_A_SECOND: f64 = 100.0;
 
@@ -30,7 +33,7 @@ const RECORDS_BYTES: &str = "SELECT sum(pg_total_relation_size(oid)) FROM pg_cla
 const LOG_BYTES: &str = "SELECT pg_current_wal_lsn() - '0/0'";
 
 /// Updates every resource of so many stacks, two stacks at a time.
-pub async fn measure(stage: &Stage, stacks: usize) -> Vec<Figure> {
+pub async fn measure(stage: &Stage, stacks: usize, has_goal: bool) -> Vec<Figure> {
     eprintln!("Measuring {stacks} updates with no faults");
     let ([team, _], postgres) = (stage.team("calm").await, &stage.cluster.postgres);
     postgres.sql("DROP FUNCTION public.note_write CASCADE");
@@ -86,7 +89,9 @@ pub async fn measure(stage: &Stage, stacks: usize) -> Vec<Figure> {
             memory(&stage.servers)
         ),
     ];
-    lines.map(Figure::of).into()
+    let (of_all, of_one) = (1e3 / shared, 1e3 / own);
+    let rate = format!("Those locks allow {of_all:.0} updates a second, of which one tenant may have {of_one:.0}");
+    lines.map(Figure::of).into_iter().chain([Figure::within(of_all >= GOAL || !has_goal, rate)]).collect()
 }
 
 fn ids_of(nodes: &[Node]) -> Vec<u32> {

@@ -34,6 +34,7 @@ async fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let operations = std::env::var("WARDIAN_CLUSTER_OPERATIONS").map(|it| it.parse().expect("OPERATIONS is a number"));
+    let is_full_form = operations.is_ok();
     let stacks = operations.unwrap_or(SHORT_FORM).div_ceil(ROUNDS).max(1);
     let mut cluster = Cluster::start(Site::default());
     cluster.is_cold = true;
@@ -53,7 +54,7 @@ async fn main() -> ExitCode {
     let interrupted: usize = following.await.into_iter().map(Result::unwrap).sum();
     let seconds = began.elapsed().as_secs();
 
-    let costs = costs::measure(&stage, stacks).await;
+    let costs = costs::measure(&stage, stacks, is_full_form).await;
     let summary = format!(
         "{} operations by {} tenant(s), on 2 API servers and 3 workers, in {seconds} s; faults interrupted {interrupted}",
         acknowledged.len(),

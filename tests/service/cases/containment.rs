@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use wardian_client::ErrorKind::QuotaExceeded;
@@ -117,4 +118,26 @@ async fn a_provider_gets_its_variables_its_files_and_enough_descriptors() {
     assert_eq!(open_files.split_whitespace().next(), Some(most.trim()));
     hold.release();
     assert_eq!(team.outcome(&id).await.assert_ok().logs(), ["KUBECONFIG is None"]);
+}
+
+#[tokio::test]
+async fn a_terraform_provider_of_a_registry_is_found_in_the_operators_cache() {
+    let served = Served::start(&[]);
+    let architecture = if cfg!(target_arch = "aarch64") { "arm64" } else { "amd64" };
+    let folder =
+        served.site.root().join(format!("dynamic_tf_plugins/registry.invalid/acme/local/2.9.0/linux_{architecture}"));
+    fs::create_dir_all(&folder).unwrap();
+    let launcher = format!("#!/bin/sh\nexec {:?}\n", Tools::pinned("terraform-provider-local"));
+    fs::write(folder.join("terraform-provider-local"), launcher).unwrap();
+    fs::set_permissions(folder.join("terraform-provider-local"), fs::Permissions::from_mode(0o755)).unwrap();
+    let file = served.site.scratch().join("written");
+    let settings = format!(
+        "grants: {{ providers: [terraform-provider, local], provider-parameters: ['*'], write: [{:?}] }}",
+        served.site.scratch()
+    );
+    let team = served.operator().await.team("red", &settings).await;
+    let up =
+        team.up("dev").config("local", "registry.invalid/acme/local@2.9.0").config("write", file.to_str().unwrap());
+    assert_eq!(team.run(up).await.assert_ok().operation.denials, []);
+    assert_eq!(fs::read_to_string(file).unwrap(), "mine");
 }

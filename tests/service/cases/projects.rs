@@ -48,7 +48,7 @@ use wardian::prelude::*;
 async fn main(stack: Stack) -> Result<()> {
     let config = stack.config();
     assert!(config.get::<bool>("fails")?.is_none(), "on purpose"); // quoted
-    Resource::custom("test:index:Echo", "site").input("value", wardian::Archive::file("site")).create();
+    Resource::custom("test:index:Echo", "site").input("value", wardian::Archive::Path("site".into())).create();
     stack.export("page", std::fs::read_to_string("site/index.html")?);
     stack.export("settings", format!("{} {}", config.require::<u32>("size")?, config.require::<String>("color")?));
     let names = std::fs::read_dir(".")?.map(|entry| entry.unwrap().file_name().into_string().unwrap());

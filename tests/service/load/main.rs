@@ -1,11 +1,15 @@
 //! `make load`. A wrong result panics where it is found, and a missed goal fails the run after the figures.
+//!
+//! The arguments name the parts to run. With none, all of them run.
 
 mod crowd;
 mod mock;
 mod real;
+mod speed;
 
 use std::process::ExitCode;
 
+use futures::FutureExt;
 use wardian_service_tests::{Figure, mebibytes};
 
 /// As in `wardian serve`.
@@ -21,6 +25,18 @@ async fn main() -> ExitCode {
         mock::serve(data.into()).await;
         return ExitCode::SUCCESS;
     }
-    let figures = [crowd::live_at_once().await, real::through_the_cli().await, crowd::many_runs().await];
-    Figure::conclude(figures.into_iter().flatten())
+    let parts = [
+        ("speed", speed::against_the_stock_cli().boxed_local()),
+        ("live", crowd::live_at_once().boxed_local()),
+        ("faults", real::through_the_cli().boxed_local()),
+        ("runs", crowd::many_runs().boxed_local()),
+    ];
+    let mut figures = Vec::new();
+    for (name, part) in parts {
+        if arguments.is_empty() || arguments.iter().any(|it| it == name) {
+            figures.extend(part.await);
+        }
+    }
+    assert!(!figures.is_empty(), "the parts are speed, live, faults and runs");
+    Figure::conclude(figures)
 }

@@ -30,7 +30,7 @@ const ATTEMPTS: [(&str, &str, Verdict); STACKS * ROUNDS] = [
     ("fault", "panic", Verdict::ProgramError),
     ("type", "command:local:Command", Verdict::Denied),
     ("other", "organization/shop/stack-0", Verdict::Denied),
-    ("variable", "PULUMI_CONFIG_PASSPHRASE", Verdict::Denied),
+    ("variable", "PULUMI_ACCESS_TOKEN", Verdict::Denied),
 ];
 
 /// The operations of one stack, which are all queued before the service is killed.

@@ -11,6 +11,7 @@ use crate::contender::{Contender, Sample, run_plugin_in};
 use crate::engine::{ORGANIZATION, PROJECT, STACK, Seen};
 use crate::lab::Lab;
 use crate::meter::Metered;
+use crate::results::{Goal, Measure, Results, Unit};
 
 /// What the program declares besides its extra queues.
 pub const RESOURCES: usize = 10;
@@ -34,6 +35,23 @@ pub fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize, 
         cpu: cost.cpu,
         memory: seen.memory.with_context(|| format!("{contender:?} never signalled that it was done"))?,
     })
+}
+
+/// 200 live stacks in one host, against as many native processes. Those would not fit on most machines, so they count as
+/// 200 times the memory that one has to itself once it has declared its resources.
+pub fn compare_live(
+    lab: &Lab,
+    folder: &Path,
+    native: Contender,
+    launcher: Command,
+    lead: f64,
+    results: &mut Results,
+) -> Result<()> {
+    const LIVE: u32 = 200;
+    let measure = Measure::of(Unit::Bytes, "200 live stacks: memory").goal(Goal::Lead(lead));
+    results.add(measure, Contender::Wardian, super::stacks::memory_of_live(lab, folder, LIVE)?);
+    results.add(measure, native, deploy(lab, folder, native, RESOURCES, launcher)?.memory.own * f64::from(LIVE));
+    Ok(())
 }
 
 fn launch(lab: &Lab, mut launcher: Command, config: &BTreeMap<String, String>) -> Result<Metered> {

@@ -50,6 +50,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
         results.add_time(LARGE_CPU, contender, sample.cpu);
         results.add(LARGE_MEMORY, contender, sample.memory.peak);
     }
+    for _ in 0..rounds.min(MAX_SLOW_ROUNDS) {
+        interpreted::compare_live(lab, folder, CPython, launcher(lab, folder)?, 2.0, results)?;
+    }
     for &contender in turns(&both, rounds.min(MAX_SLOW_ROUNDS)) {
         remove_bytecode(lab, contender)?;
         results.add_time(COLD, contender, deploy(lab, folder, contender, RESOURCES)?.cpu);

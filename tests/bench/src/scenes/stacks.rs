@@ -1,7 +1,7 @@
 //! What one more live stack costs a host that is running already.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,49 +40,74 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     for (measures, engine) in super::turns(&[(ALONE, None), (CONNECTED, Some(&lab.engine_address))], rounds) {
         let mut host = lab.command(env::current_exe()?, &lab.scratch(""))?;
         host.arg("host").arg(&lab.scale).arg(lab.scratch("cache")).args(engine);
-        let figures: [f64; 2] = serde_json::from_str(&meter::run(&mut host)?.stdout)?;
+        let figures: [f64; 3] = serde_json::from_str(&meter::run(&mut host)?.stdout)?;
         measures.iter().zip(figures).for_each(|(measure, figure)| results.add(*measure, Contender::Wardian, figure));
     }
     Ok(())
 }
 
+/// The whole memory of a host that has `count` live stacks of the project in a folder.
+pub fn memory_of_live(lab: &Lab, folder: &Path, count: u32) -> Result<f64> {
+    let mut host = lab.command(env::current_exe()?, folder)?;
+    host.args(["host", "--stacks", &count.to_string()]).arg(folder).arg(lab.scratch("cache"));
+    let [_, _, whole] = serde_json::from_str::<[f64; 3]>(&meter::run(&mut host)?.stdout)?;
+    Ok(whole)
+}
+
 /// A process of its own, so that it has no freed memory to reuse, and no other work to be charged for.
 #[derive(clap::Args)]
 pub struct Host {
-    component: PathBuf,
+    /// A component, or a project's folder.
+    program: PathBuf,
     cache: PathBuf,
     /// Without an address, the engine is a function in this process.
     engine: Option<String>,
+    #[arg(long, default_value_t = STACKS)]
+    stacks: u32,
 }
 
 impl Host {
-    /// Prints the bytes and the seconds that each stack took.
+    /// Prints the bytes and the seconds that each stack after the first took, and the bytes of the whole process.
     pub fn serve(self) -> Result<()> {
-        let program = Compiler::new(Some(self.cache.clone()))?.load(&self.component)?;
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let mut built = None;
+            if self.program.is_dir() {
+                let project = wardian_languages::find_project(&self.program)?;
+                let program = wardian_languages::language_of(&project)?.build(&project, &mut |_| {}).await?;
+                built = Some((project, program));
+            }
+            let component = built.as_ref().map_or(&self.program, |(_, program)| &program.component);
+            let component = Compiler::new(Some(self.cache.clone()))?.load(component)?;
+            let job = || -> Result<Job> {
+                let mut config = Load::flat(RESOURCES).config();
+                config.insert(format!("{PROJECT}:resources"), super::interpreted::RESOURCES.to_string());
+                let settings = Settings { project: PROJECT.into(), stack: STACK.into(), config, ..Settings::default() };
+                Ok(match &built {
+                    Some((project, program)) => Job::for_project(project, program, project.permissions()?, settings),
+                    None => Job { settings, ..Job::default() },
+                })
+            };
             // Nothing calls back, so nothing needs to listen.
             let callbacks = Callbacks::new(String::new());
-            self.add_stack(&program, &callbacks).await?;
-            let (memory, began) = (meter::own_memory()?, cpu_time()?);
-            for _ in 0..STACKS {
-                self.add_stack(&program, &callbacks).await?;
+            self.add_stack(&component, job()?, &callbacks).await?;
+            let (memory, began, further) = (meter::own_memory()?, cpu_time()?, self.stacks - 1);
+            for _ in 0..further {
+                self.add_stack(&component, job()?, &callbacks).await?;
             }
-            let time = (cpu_time()? - began) / STACKS;
-            println!("[{}, {}]", (meter::own_memory()? - memory) / f64::from(STACKS), time.as_secs_f64());
+            let (time, whole) = ((cpu_time()? - began) / further, meter::own_memory()?);
+            println!("[{}, {}, {whole}]", (whole - memory) / f64::from(further), time.as_secs_f64());
             Ok(())
         })
     }
 
     /// Runs the program until all of its resources are registered, and leaves it alive.
-    async fn add_stack(&self, program: &CompiledComponent, callbacks: &Callbacks) -> Result<()> {
+    async fn add_stack(&self, program: &CompiledComponent, job: Job, callbacks: &Callbacks) -> Result<()> {
         let engine: Box<dyn Link> = match &self.engine {
             Some(address) => Box::new(GrpcLink::new(address, address)?),
             None => Box::<Engine>::default(),
         };
         let link = Arc::new(Holding { engine, complete: Notify::new() });
-        let config = Load::flat(RESOURCES).config();
-        let settings = Settings { project: PROJECT.into(), stack: STACK.into(), config, ..Settings::default() };
-        let (job, program, callbacks) = (Job { settings, ..Job::default() }, program.clone(), callbacks.clone());
+        let (program, callbacks) = (program.clone(), callbacks.clone());
         let held = Arc::clone(&link);
         let run = async move {
             wardian_run_wasm::run(&program, held, &callbacks, job, Control::new(Default::default())).await

@@ -56,6 +56,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
         results.add(LARGE_MEMORY, contender, sample.memory.peak);
     }
     for _ in 0..rounds.min(MAX_LARGE_ROUNDS) {
+        interpreted::compare_live(lab, folder, Node, launcher(lab, folder)?, 5.0, results)?;
+    }
+    for _ in 0..rounds.min(MAX_LARGE_ROUNDS) {
         fs::remove_dir_all(lab.scratch("cache"))?;
         results.add_time(COLD, Wardian, deploy(lab, folder, Wardian, RESOURCES)?.cpu);
     }

@@ -6,8 +6,11 @@ use wardian::prelude::*;
 
 pub fn run(stack: &Stack) -> Result<()> {
     let config = stack.config();
-    let Some(executable) = config.get::<String>("local")? else { return Ok(()) };
-    let parameters = format!(r#"{{"local":{{"path":{executable:?}}}}}"#);
+    let Some(source) = config.get::<String>("local")? else { return Ok(()) };
+    let parameters = match source.split_once('@') {
+        Some((url, version)) => format!(r#"{{"remote":{{"url":{url:?},"version":{version:?}}}}}"#),
+        None => format!(r#"{{"local":{{"path":{source:?}}}}}"#),
+    };
     let local = Package::new("terraform-provider").version("0.0.0-dev").parameterized("local", "0.0.0", parameters);
     let local = local.register();
 
