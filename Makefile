@@ -1,7 +1,7 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install dist simulate fuzz load bench cluster-test
+.PHONY: help setup test conformance lint demo install dist simulate fuzz load bench cluster-test cloud-test
 .NOTPARALLEL:
 
 help:
@@ -13,6 +13,7 @@ help:
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
+	@echo 'make cloud-test   deploy with the real AWS and Kubernetes providers, on loopback (FILTER=name; PROFILE=release)'
 	@echo 'make bench        measure against Node.js, Go and Python (SCENES="start flat" for some; ROUNDS=n)'
 	@echo 'make simulate     run a million simulated cases, and compare 20,000 programs with the Go SDK'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
@@ -46,6 +47,9 @@ load:
 
 cluster-test:
 	@bash tests/tools/cluster-test.sh
+
+cloud-test:
+	@bash tests/tools/cloud-test.sh
 
 simulate:
 	@bash tests/tools/setup.sh wasm32-wasip2 pulumi pulumi-resource-test pulumi-go-generated

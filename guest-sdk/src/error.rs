@@ -111,6 +111,19 @@ pub(crate) fn latch_misuse(message: impl fmt::Display, site: Site) -> Failure {
     latch(message.to_string(), site, Activity { kind: wit::TaskKind::Relay, site })
 }
 
+/// Fails the run where no error can be returned. The code that goes on has a wrong value, so every later draft and every
+/// later answer to a callback fails too.
+pub(crate) fn halt(message: impl fmt::Display, site: Site) {
+    if halted().is_none() {
+        let failure = latch_misuse(message, site);
+        with_runtime(|runtime| runtime.halted_by = Some(failure));
+    }
+}
+
+pub(crate) fn halted() -> Option<Failure> {
+    with_runtime(|runtime| runtime.halted_by.clone())
+}
+
 impl<E: Into<Box<dyn std::error::Error>>> From<E> for Error {
     #[track_caller]
     fn from(error: E) -> Self {

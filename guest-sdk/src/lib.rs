@@ -28,6 +28,7 @@
 //! | The stack, its configuration and its outputs | [`Stack`], [`Config`] |
 //! | Resources and functions by their tokens | [`Resource`], [`Options`], [`Invoke`], [`StackReference`] |
 //! | The generated crate of a provider | [`typed`] |
+//! | JSON text, and a folder's files | [`to_json`], [`Asset::in_folder`], [`Zip`] |
 //! | Components | [`Component`], and [`provider`] to offer them to other languages |
 //! | Code that the engine calls | [`Transform`], [`Hook`], [`StateMigration`] |
 //! | What lies outside the sandbox | [`http`], [`Command`], [`Stack::env`] |
@@ -41,7 +42,9 @@ mod config;
 mod data;
 mod error;
 mod executor;
+mod folder;
 pub mod http;
+mod json;
 pub mod log;
 mod output;
 pub mod policy;
@@ -62,6 +65,8 @@ pub use command::Command;
 pub use config::Config;
 pub use data::{Archive, Asset, ByteString, Properties, Value};
 pub use error::{Context, Error, Result};
+pub use folder::Zip;
+pub use json::to_json;
 pub use output::{Combine, Known, Output, Resolved, Setter, Unknown, combine};
 pub use resource::{
     Alias, Component, ComponentBuilder, Invoke, InvokeOptions, Options, Package, PackageBuilder, Resource,

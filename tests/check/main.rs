@@ -1,6 +1,7 @@
 //! `wardian check` and unit tests, as a user runs them.
 
 mod against;
+mod answers;
 mod config;
 mod findings;
 mod formats;

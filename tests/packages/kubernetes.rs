@@ -1,44 +1,45 @@
-//! `examples/kubernetes`, on the mock engine, since there is no cluster.
+//! `examples/kubernetes` with the real schema, and with no cluster. `tests/clouds` deploys it.
 
-use serde_json::json;
-use wardian_harness::{Engine, Stack, Tools};
+use serde_json::{Value as Json, json};
+use wardian_harness::{Running, Tools};
 
-use crate::project::{Project, assert_says};
+use crate::project::Project;
 
 #[test]
-fn declares_a_deployment_and_a_service_that_selects_it() {
+fn the_example_compiles_and_declares_what_its_twins_do() {
     let schema = Tools::cache().join("schemas/kubernetes.json");
     let schema = std::fs::read(&schema).unwrap_or_else(|_| panic!("{} is missing: run `make setup`", schema.display()));
     // A provider gives its schema a version when it serves it.
-    let mut schema: serde_json::Value = serde_json::from_slice(&schema).unwrap();
+    let mut schema: Json = serde_json::from_slice(&schema).unwrap();
     schema["version"] = "4.24.1".into();
 
     let project = Project::example("kubernetes");
     project.write("schemas/kubernetes.json", schema.to_string());
     let manifest = project.read("Cargo.toml");
-    let added = project.run(["package", "add", "schemas/kubernetes.json"]).assert_ok();
-    assert_says(&added, "only the parts that you enable are compiled");
+    project.run(["package", "add", "schemas/kubernetes.json"]).assert_ok();
     assert_eq!(project.read("Cargo.toml"), manifest);
-
-    let mut stack = Stack::new(Engine::Mock, project.build());
+    project.build();
     project.lint();
-    stack.preview().assert_ok().assert_changes(&["create web", "create web"]);
-    stack.config("replicas", 3).up().assert_ok();
 
-    let [deployment, service] = &stack.resources()[..] else { panic!("{:?}", stack.names()) };
-    assert_eq!((&*deployment.kind, &*service.kind), ("kubernetes:apps/v1:Deployment", "kubernetes:core/v1:Service"));
+    let checked =
+        Running::start(project.command(Tools::wardian()).args(["check", "--json", "-c", "replicas=3"])).finish();
+    let document: Json = serde_json::from_str(&checked.assert_ok().stdout).unwrap();
+    let inputs = |kind: &str| {
+        let resources = document["resources"].as_array().unwrap();
+        resources.iter().find(|resource| resource["type"].as_str().unwrap().ends_with(kind)).unwrap()["inputs"].clone()
+    };
     let labels = json!({"app": "web"});
     let container = json!({"name": "web", "image": "nginx:1.29", "ports": [{"name": "http", "containerPort": 80}]});
     let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
-    let spec = json!({"replicas": 3, "selector": {"matchLabels": labels}, "template": template});
-    assert_eq!(deployment.inputs, json!({"apiVersion": "apps/v1", "kind": "Deployment", "spec": spec}));
-    let spec = json!({"type": "ClusterIP", "selector": labels, "ports": [{"port": 80, "targetPort": "http"}]});
     assert_eq!(
-        service.inputs,
-        json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}, "spec": spec})
+        inputs(":Deployment")["spec"],
+        json!({"replicas": 3, "selector": {"matchLabels": labels}, "template": template})
     );
-    assert_eq!(service.dependencies, [&*deployment.urn]);
-    assert_eq!(stack.outputs(), json!({"url": "http://web"}));
-
-    stack.config("image", "nginx:1.30").up().assert_ok().assert_changes(&["update web"]);
+    assert_eq!(inputs(":Service")["spec"]["ports"], json!([{"port": 80, "targetPort": "http"}]));
+    // A claim that gains `apiVersion` and `kind` would have its StatefulSet replaced.
+    let spec = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    assert_eq!(
+        inputs(":StatefulSet")["spec"]["volumeClaimTemplates"],
+        json!([{"metadata": {"name": "data"}, "spec": spec}])
+    );
 }

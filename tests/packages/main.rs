@@ -3,6 +3,8 @@
 mod adding;
 mod defaults;
 mod kubernetes;
+mod large;
+mod mistakes;
 mod pki;
 mod project;
 mod protocol;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::ops::Deref;
+use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 
 use wardian_harness::{Cli, Finished, Running, Tools, program};
@@ -21,6 +21,12 @@ impl Deref for Project {
 
     fn deref(&self) -> &Cli {
         &self.cli
+    }
+}
+
+impl DerefMut for Project {
+    fn deref_mut(&mut self) -> &mut Cli {
+        &mut self.cli
     }
 }
 

@@ -9,7 +9,7 @@ bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin node-twin
 programs=()
 while IFS= read -r manifest; do
   case $manifest in
-    tests/fuzz/* | tests/release/* | examples/kubernetes/* | examples/pki/*) ;;
+    tests/fuzz/* | tests/release/* | examples/aws/* | examples/kubernetes/* | examples/pki/*) ;;
     *) programs+=("$manifest") ;;
   esac
 done < <(find examples tests -name target -prune -o -name Cargo.toml -exec grep -l '^\[workspace\]' {} + | sort)
@@ -17,24 +17,30 @@ done < <(find examples tests -name target -prune -o -name Cargo.toml -exec grep 
 for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
   show cargo fmt --all --check --manifest-path "$manifest"
 done
-# Cargo cannot load these without their generated crates. The tests in tests/packages run clippy on them.
-show rustfmt --check --edition 2024 examples/{kubernetes,pki}/src/lib.rs tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs
+# Cargo cannot load these without their generated crates. The tests in tests/packages and tests/clouds run clippy on them.
+show rustfmt --check --edition 2024 examples/{aws,kubernetes,pki}/src/lib.rs \
+  tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs
 unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools tests/bench)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...
 
 python=$WARDIAN_DEV_CACHE/twins/python/bin/python
 show bash runtimes/python/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" "$python"
-for folder in tests/bench/twins/python examples/python tests/python; do
+for folder in tests/bench/twins/python examples/{aws/function,kubernetes,python} tests/{clouds,python}; do
   show "$python" -m ruff format --no-cache --check "$folder"
   show "$python" -m ruff check --no-cache "$folder"
 done
 for folder in tests/bench/twins/python examples/python; do
   show "$python" -m mypy --config-file "$folder/pyproject.toml" --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" "$folder"
 done
+# These import packages that the linter's environment lacks.
+for file in examples/aws/function/handler.py examples/kubernetes/__main__.py; do
+  show "$python" -m mypy --config-file examples/python/pyproject.toml --cache-dir "$WARDIAN_DEV_CACHE/twins/mypy" \
+    --ignore-missing-imports "$file"
+done
 
 PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show bash runtimes/nodejs/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" \
-  examples/{deleted-database,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs
+  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the features `cluster` and `testing`, and this has neither.

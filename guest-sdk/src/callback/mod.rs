@@ -18,7 +18,7 @@ use crate::Result;
 use crate::boundary::host;
 use crate::boundary::wit::{self, CallbackKind, TaskKind};
 use crate::data::{Data, InputResolver, Properties};
-use crate::error::latch;
+use crate::error::{halted, latch};
 use crate::executor::exposure::plain_texts;
 use crate::executor::{self, Activity, Exposure, Invocation, Scope, Site};
 use crate::output::{Absence, AnyOutput, OutputSource};
@@ -116,6 +116,7 @@ pub(crate) fn dispatch(wit::Call { id, callback, arguments }: wit::Call) {
                 Err(latch(message.into(), activity.site, activity))
             }
         };
+        let outcome = halted().map_or(outcome, Err);
         host().answer(id, outcome.map_err(|failure| failure.id));
     };
     let scope = Scope { call: Some(Invocation { id, callback }), ..Scope::default() };

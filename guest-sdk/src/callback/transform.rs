@@ -42,6 +42,16 @@ pub struct TransformedResource {
     pub options: Options,
 }
 
+impl TransformedResource {
+    /// Whether the resource's type has an input of this name, such as `tags`, whether or not it is set.
+    ///
+    /// The schema answers for every type of a generated crate, once the program has declared any resource of that crate.
+    /// For any other type, this says only whether the input is set.
+    pub fn has_input(&self, name: &str) -> bool {
+        crate::typed::has_input(&self.type_token, name).unwrap_or_else(|| self.inputs.contains(name))
+    }
+}
+
 impl Transform {
     /// Creates a transform that changes each resource in place.
     #[track_caller]

@@ -19,7 +19,7 @@ pub(crate) use self::exposure::Exposure;
 use crate::boundary::wit::{self, TaskKind};
 use crate::callback::InstalledCallback;
 use crate::data::Data;
-use crate::output::{AnyOutput, Marks, Output};
+use crate::output::{AnyOutput, Failure, Marks, Output};
 
 /// A place in the program's source.
 #[derive(Clone, Copy)]
@@ -150,6 +150,8 @@ pub(crate) struct Runtime {
     /// secret.
     has_given_values: bool,
     pub callbacks: BTreeMap<u32, Rc<InstalledCallback>>,
+    /// The failure of [`halt`](crate::error::halt).
+    pub halted_by: Option<Failure>,
 }
 
 thread_local! {

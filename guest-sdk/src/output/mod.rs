@@ -269,6 +269,29 @@ impl<T: FormatWithInterpolate> fmt::Display for Output<T> {
     }
 }
 
+/// No type implements this trait. It exists only for its compile error.
+#[diagnostic::on_unimplemented(
+    message = "an output cannot be a name or any other plain text, because its value is not there yet",
+    label = "this is an output",
+    note = "a resource's name must be known before anything is created, so make it from configuration or constants",
+    note = "pass the output to one of the resource's inputs instead, or declare the resource inside `then`"
+)]
+pub trait PlainText {}
+
+#[doc(hidden)]
+impl<T: PlainText> From<Output<T>> for String {
+    fn from(output: Output<T>) -> Self {
+        format!("{output:?}")
+    }
+}
+
+#[doc(hidden)]
+impl<T: PlainText> From<&Output<T>> for String {
+    fn from(output: &Output<T>) -> Self {
+        format!("{output:?}")
+    }
+}
+
 impl<T: Clone + 'static> IntoFuture for Output<T> {
     type Output = Resolved<T>;
     type IntoFuture = resolved::Awaiting<T>;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::boundary::wit::{self, TaskKind};
 use crate::boundary::{Host, host};
 use crate::data::{Data, InputResolver, Properties};
-use crate::error::latch_misuse;
+use crate::error::{halted, latch_misuse};
 use crate::executor::exposure::plain_texts;
 use crate::executor::handles::UnusedHandle;
 use crate::executor::{self, Activity, Exposure, Scope, Site};
@@ -88,7 +88,7 @@ impl Draft {
 
     fn end(mut self, outcome: Result<(), Failure>, inputs: Data, options: Data) {
         self.ended = true;
-        let outcome = match self.refusal.take() {
+        let outcome = match self.refusal.take().or_else(halted) {
             Some(refusal) => Err(refusal),
             None => outcome,
         };

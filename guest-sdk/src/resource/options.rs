@@ -48,7 +48,8 @@ macro_rules! shared_options {
             }
 
             /// Adds dependencies. `resources` may be a resource, a component (which stands for its children), an output
-            /// (which stands for the resources that it depends on), or a list of any of these.
+            /// (which stands for the resources that it depends on), or a list of any of these. Give several
+            /// types of resource as a tuple: `depends_on((&bucket, &role))`.
             pub fn depends_on(&mut self, resources: impl Serialize) -> &mut Self {
                 self.add("dependsOn", resources)
             }

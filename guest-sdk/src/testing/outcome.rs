@@ -57,6 +57,11 @@ impl Outcome {
         &self.resources
     }
 
+    /// Every resource of a type, sorted by name. A generated type has its token in `TYPE`.
+    pub fn resources_of(&self, type_token: &str) -> Vec<&Declared> {
+        self.resources.iter().filter(|resource| resource.type_token == type_token).collect()
+    }
+
     /// The resource with this name.
     ///
     /// # Panics
@@ -64,18 +69,17 @@ impl Outcome {
     /// Panics if no resource has this name, or if more than one does.
     #[track_caller]
     pub fn resource(&self, name: &str) -> &Declared {
-        let matching: Vec<_> = self.resources.iter().filter(|resource| resource.name == name).collect();
-        match matching[..] {
-            [resource] => resource,
-            [] => panic!(
-                "no resource is named `{name}`; there are {:?}",
-                Vec::from_iter(self.resources.iter().map(Declared::name))
-            ),
-            ref all => {
-                let types = Vec::from_iter(all.iter().map(|resource| resource.type_token()));
-                panic!("resources of the types {types:?} are all named `{name}`; choose one from `resources()`")
-            }
-        }
+        only_named(self.resources.iter().collect(), name, "resource")
+    }
+
+    /// The resource with this type and this name, as in `resource_of(Bucket::TYPE, "logs")`.
+    ///
+    /// # Panics
+    ///
+    /// Panics if there is no such resource, or if there is more than one.
+    #[track_caller]
+    pub fn resource_of(&self, type_token: &str, name: &str) -> &Declared {
+        only_named(self.resources_of(type_token), name, &format!("`{type_token}`"))
     }
 
     /// One of the stack's outputs.
@@ -142,6 +146,22 @@ impl Declared {
     #[track_caller]
     pub fn option(&self, key: &str) -> Observed {
         required_entry(&self.options, "option", key, format!("option `{key}` of resource `{}`", self.name))
+    }
+}
+
+#[track_caller]
+fn only_named<'a>(among: Vec<&'a Declared>, name: &str, noun: &str) -> &'a Declared {
+    let matching = Vec::from_iter(among.iter().copied().filter(|resource| resource.name == name));
+    match matching[..] {
+        [resource] => resource,
+        [] => {
+            panic!("no {noun} is named `{name}`; there are {:?}", Vec::from_iter(among.into_iter().map(Declared::name)))
+        }
+        _ => {
+            let types = Vec::from_iter(matching.into_iter().map(Declared::type_token));
+            let help = "choose one with `resource_of(type, name)`, or from `resources_of(type)`";
+            panic!("resources of the types {types:?} are all named `{name}`; {help}")
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::defaults::{FromEnvironment, Primitive};
+use super::input_table::{self, InputTable};
 use super::part::Part;
 use super::paths::Edge;
 use super::plugin::Plugin;
@@ -122,6 +123,12 @@ impl Kind {
 impl Declaration {
     pub fn options(self, set: impl FnOnce(&mut Options) -> &mut Options) -> Self {
         Self { builder: self.builder.options(set), ..self }
+    }
+
+    /// Lets transforms ask about the inputs of the package's types.
+    pub fn with_inputs(self, table: InputTable) -> Self {
+        input_table::register(table);
+        self
     }
 
     /// Records where the schema has optional constants in the inputs. Such a constant is sent only if the program sets

@@ -53,6 +53,11 @@ macro_rules! __resource_type {
         $crate::__input_type!($type);
         $crate::__serde!($type, |it, to| it.0.serialize(to), |resource: $crate::Resource| Self(resource));
 
+        impl $type {
+            /// The type's token, as transforms, mocks and unit tests name it.
+            pub const TYPE: &'static str = Self::KIND.token;
+        }
+
         impl $crate::typed::Accepts<$type> for $crate::Resource {}
 
         impl ::core::convert::AsRef<$crate::Resource> for $type {

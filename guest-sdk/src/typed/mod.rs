@@ -11,6 +11,8 @@ mod declare;
 #[allow(missing_docs)]
 mod defaults;
 mod input;
+#[allow(missing_docs)]
+mod input_table;
 mod macros;
 #[allow(missing_docs)]
 mod object;
@@ -26,6 +28,7 @@ pub use collection::Collection;
 #[doc(hidden)]
 pub use input::{Accepts, AcceptsList, AcceptsMap};
 pub use input::{Input, IntoInput, Plain};
+pub(crate) use input_table::has_input;
 pub(crate) use paths::SchemaPaths;
 pub use structured::{Shape, Structured};
 
@@ -45,6 +48,7 @@ pub mod support {
     pub use super::choice::Candidate;
     pub use super::declare::{Call, Declaration, Inputs, Kind};
     pub use super::defaults::Primitive;
+    pub use super::input_table::InputTable;
     pub use super::object::Object;
     pub use super::part::Part;
     pub use super::paths::Edge;

@@ -10,6 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Value;
 use crate::data::{Data, Mismatch};
+use crate::error::halt;
+use crate::executor::{Exposure, Site};
 use crate::output::Marks;
 
 /// The fields of an object. All the fields that the provider sent are kept, so a field that the schema lacks is passed
@@ -18,13 +20,24 @@ use crate::output::Marks;
 pub struct Object(Rc<BTreeMap<String, Value>>);
 
 impl Object {
-    /// Reads a field. Panics if the provider sent a value whose type differs from the schema's.
+    /// Reads a field. If the provider sent a value of another type than the schema's, the run fails at the caller's
+    /// line. The caller then gets an empty value, and from then on nothing reaches the engine.
     #[track_caller]
     pub fn field<T: DeserializeOwned>(&self, key: &str) -> T {
-        match read_tolerantly(&Data::from_input(&self.0.get(key)), &Marks::default()) {
-            Ok(value) => value,
-            Err(mismatch) => panic!("{}", mismatch.describe(&format!("field `{key}`"))),
-        }
+        let mismatch = match read_tolerantly(&Data::from_input(&self.0.get(key)), &Marks::default()) {
+            Ok(value) => return value,
+            Err(mismatch) => mismatch.redacted_if(Exposure::current().has_secret),
+        };
+        let problem = format!(
+            "the provider's value for `{}` does not fit its schema: {}\n\
+             help: report this to the provider's makers; meanwhile `Value::of` gives the object as it was sent",
+            mismatch.path_from(key),
+            mismatch.message
+        );
+        // An asset and a resource have no empty value.
+        let Ok(empty) = T::deserialize(Empty) else { panic!("{problem}") };
+        halt(problem, Site::caller());
+        empty
     }
 }
 

@@ -1,14 +1,16 @@
 //! A check of one component, from start to end.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
 use wardian_engine_mock::{ErrorCause, State};
-use wardian_grants::{Denial, Limit, Withheld};
+use wardian_grants::{Denial, Grant, Limit, Withheld};
 use wardian_proto::LogSeverity;
 use wardian_report::{Code, Renderer, Report, Severity, Style, Vocabulary};
 use wardian_run::{Masker, Settings};
 use wardian_run_wasm::Job;
+use wardian_run_wasm::answers::Answers;
 use wardian_sandbox::CompiledComponent;
 
 use crate::needed_grants::{NeededGrant, RecordingAuthorizer};
@@ -22,6 +24,8 @@ pub struct Check {
     /// The caller sets the grants, limits, sources and folders. The check fills in the rest.
     pub job: Job,
     pub against: Option<StoredStack>,
+    /// What providers answered to the program's invokes in a real run.
+    pub answers: Answers,
     /// How many more orders of replies to try.
     pub shuffle: u64,
     pub notes: Vec<String>,
@@ -34,6 +38,7 @@ pub struct Checked {
     pub(crate) plan: Plan,
     /// Whether there was a stored stack to compare with.
     pub(crate) compared: bool,
+    is_partial: bool,
     pub(crate) findings: Vec<Finding>,
     pub(crate) needs: Vec<NeededGrant>,
     pub(crate) denials: Vec<Denial>,
@@ -65,7 +70,7 @@ impl Check {
     }
 
     fn run_with(self, component: &CompiledComponent, passes_denials: bool) -> io::Result<Checked> {
-        let Self { stack, configuration, mut job, against, shuffle, mut notes } = self;
+        let Self { stack, configuration, mut job, against, answers, shuffle, mut notes } = self;
         job.settings = configuration.apply_to(Settings { stack, preview: true, ..job.settings });
         let withheld = &mut job.settings.environment.withheld;
         let hidden = withheld.extract_if(.., |_, reason| passes_denials && *reason == Withheld::NotGranted);
@@ -75,6 +80,7 @@ impl Check {
             authorizer: Some(authorizer.clone()),
             unknown_host_calls: true,
             report_dir: None,
+            answers_dir: None,
             skip_report_logs: true,
             ..job
         };
@@ -88,13 +94,20 @@ impl Check {
         let compared = against.is_some();
         let previous = against.map_or_else(State::default, |stored| stored.state);
 
-        let run = |seed| preview::run(component, job.clone(), previous.clone(), seed);
+        let answers = Arc::new(answers);
+        let run = |seed| preview::run(component, job.clone(), previous.clone(), Arc::clone(&answers), seed);
         let first = run(None)?;
         for denial in &first.outcome.denials {
             authorizer.record(denial, false);
         }
-        let is_partial = |report: &Report| report.code == Code::PartialPreview && report.severity == Severity::Warning;
-        let is_complete = first.outcome.succeeded && !first.outcome.reports.iter().any(is_partial);
+        for key in configuration.providers_keys() {
+            let is_allowed = job.grants.allows(Grant::ProviderConfig, key);
+            authorizer.record(&Denial::new(Grant::ProviderConfig, key), is_allowed);
+        }
+        let warns_of_gap =
+            |report: &Report| report.code == Code::PartialPreview && report.severity == Severity::Warning;
+        let is_partial = first.outcome.reports.iter().any(warns_of_gap);
+        let is_complete = first.outcome.succeeded && !is_partial;
         let plan = Plan::new(&first.deployment, &previous, is_complete);
 
         let mut own_reports = engine_errors(&first, &plan, job.settings.vocabulary);
@@ -109,7 +122,8 @@ impl Check {
         }
 
         let secrets = Masker::of_config(&job.settings);
-        let Preview { outcome, deployment, log } = first;
+        let Preview { outcome, deployment, log, unanswered } = first;
+        notes.extend(unanswered_note(&unanswered).map(|note| secrets.mask(&note)));
         let reports = outcome.reports.into_iter().zip(outcome.rendered).map(|(report, text)| Finding { report, text });
         let mut findings: Vec<_> =
             reports.filter(|finding| !engine::is_caused_by_engine_error(&finding.report, &deployment)).collect();
@@ -127,7 +141,8 @@ impl Check {
         let Settings { project, stack, .. } = job.settings;
         let needs = authorizer.needs();
         let log = log_lines.collect();
-        Ok(Checked { project, stack, plan, compared, findings, needs, denials: outcome.denials, log, notes, secrets })
+        let denials = outcome.denials;
+        Ok(Checked { project, stack, plan, compared, is_partial, findings, needs, denials, log, notes, secrets })
     }
 }
 
@@ -135,6 +150,11 @@ impl Checked {
     /// Whether the check found no error. A warning is no reason to fail.
     pub fn passed(&self) -> bool {
         self.count(Severity::Error) == 0
+    }
+
+    /// Whether an unknown value kept part of the program from running.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     /// Whether the program was refused something that a grant would allow.
@@ -145,6 +165,16 @@ impl Checked {
     pub(crate) fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.report.severity == severity).count()
     }
+}
+
+fn unanswered_note(tokens: &BTreeSet<String>) -> Option<String> {
+    const MAX_NAMED: usize = 8;
+    if tokens.is_empty() {
+        return None;
+    }
+    let named = Vec::from_iter(tokens.iter().take(MAX_NAMED).map(|token| format!("`{token:.200}`"))).join(", ");
+    let help = "to save what its providers answer, set the runtime option `answers-dir` and run `pulumi preview`";
+    Some(format!("these invokes have no answer here: {named}; {help}"))
 }
 
 /// What the engine would refuse.

@@ -8,6 +8,9 @@ use wardian_value::{Content, Node, Value, View};
 /// The list in which a bridged provider names the entries of a map that it added itself.
 const DEFAULTS: &str = "__defaults";
 
+/// The input that a provider fills in itself if the program leaves it out.
+const NAME: &str = "name";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Comparison {
     Same,
@@ -28,10 +31,20 @@ pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Comparison {
     let defaults = old.inputs.get(DEFAULTS).map(Value::view);
     let new_input = new.inputs.get(key).map(Value::view);
     let old_input = old.inputs.get(key).map(Value::view);
+    if key == NAME && new_input.is_none() && !verbatim && old_input.is_some_and(is_generated_name) {
+        return Same;
+    }
     let comparison = entry(key, new_input, old_input, defaults, verbatim);
     // The mock applies `ignoreChanges` to whole inputs only.
     let is_below = |path: &String| path.strip_prefix(key).is_some_and(|rest| rest.starts_with(['.', '[']));
     if new.ignore_changes.iter().any(is_below) { comparison.min(Unsure) } else { comparison }
+}
+
+/// Whether a name ends as those do that a provider makes up, with a dash and seven or eight hexadecimal digits. The
+/// provider keeps such a name, even for a resource that has since been renamed.
+fn is_generated_name(name: View) -> bool {
+    let suffix = name.as_str().and_then(|name| name.rsplit_once('-')).unwrap_or_default().1;
+    (7..=8).contains(&suffix.len()) && suffix.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 fn entry(key: &str, new: Option<View>, old: Option<View>, defaults: Option<View>, verbatim: bool) -> Comparison {

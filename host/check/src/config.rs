@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use wardian_grants::ENGINE_KEYS;
 use wardian_project::ProjectFile;
 use wardian_project::config::{StackFile, full_key, text_of};
 use wardian_project::input_file::InputError;
@@ -77,6 +78,12 @@ impl Configuration {
         }
         let help = "name the stack with `--stack`, or give values with `--config KEY=VALUE`";
         Err(InputError::new(file.path(), format!("it requires the configuration `{}`; {help}", missing.join("`, `"))))
+    }
+
+    /// The keys that configure providers.
+    pub(crate) fn providers_keys(&self) -> impl Iterator<Item = &String> {
+        let is_own = |key: &str| key.split(':').next() == Some(&self.project) || ENGINE_KEYS.contains(&key);
+        self.settings.keys().filter(move |key| !is_own(key))
     }
 
     /// What a reader should know of the values that are missing or unknown.

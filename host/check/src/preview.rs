@@ -1,6 +1,6 @@
 //! One preview of a component on the mock, with its replies in a chosen order.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::future::pending;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,7 +12,8 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use wardian_engine_grpc::{Callbacks, Link};
 use wardian_engine_mock::{Deployment, MockLink, State};
-use wardian_proto::{LogRequest, Reply, Request, Response};
+use wardian_proto::{LogRequest, Reply, Request, ResourceInvokeRequest, Response};
+use wardian_run_wasm::answers::{self, Answers};
 use wardian_run_wasm::{Control, Job, Outcome};
 use wardian_sandbox::CompiledComponent;
 
@@ -23,6 +24,8 @@ pub(crate) struct Preview {
     pub deployment: Deployment,
     /// What the program logged and printed.
     pub log: Vec<LogRequest>,
+    /// The tokens of the invokes that had no answer.
+    pub unanswered: BTreeSet<String>,
 }
 
 /// The mock, with its replies queued until they are released, and with the program's log kept apart from the mock's.
@@ -30,6 +33,8 @@ struct PacedEngine {
     engine: MockLink,
     queue: Mutex<ReplyQueue>,
     log: Mutex<Vec<LogRequest>>,
+    answers: Arc<Answers>,
+    unanswered: Mutex<BTreeSet<String>>,
 }
 
 struct ReplyQueue {
@@ -41,12 +46,24 @@ struct ReplyQueue {
 struct PacedLink(Arc<PacedEngine>);
 
 /// With no seed, replies come in the order of their requests.
-pub(crate) fn run(component: &CompiledComponent, job: Job, previous: State, seed: Option<u64>) -> io::Result<Preview> {
+pub(crate) fn run(
+    component: &CompiledComponent,
+    job: Job,
+    previous: State,
+    answers: Arc<Answers>,
+    seed: Option<u64>,
+) -> io::Result<Preview> {
     let setup = crate::engine::setup(&job.settings, Arc::new(AbsentProviders));
     let callbacks = Callbacks::new("check".to_owned());
     let engine = MockLink::in_process(setup, previous, callbacks.clone());
     let queue = Mutex::new(ReplyQueue { replies: VecDeque::new(), order: seed.map(SmallRng::seed_from_u64) });
-    let paced = Arc::new(PacedEngine { engine: engine.clone(), queue, log: Mutex::default() });
+    let paced = Arc::new(PacedEngine {
+        engine: engine.clone(),
+        queue,
+        log: Mutex::default(),
+        answers,
+        unanswered: Mutex::default(),
+    });
 
     // A runtime of one thread parks when the program and the engine have both done all that they can. Releasing one
     // reply just then makes the seed, and not the speed of either, decide the order.
@@ -71,10 +88,28 @@ pub(crate) fn run(component: &CompiledComponent, job: Job, previous: State, seed
     runtime.shutdown_background();
 
     let log = std::mem::take(&mut *lock(&paced.log));
-    Ok(Preview { deployment: engine.finish(outcome.succeeded).unwrap_or_default(), outcome, log })
+    let unanswered = std::mem::take(&mut *lock(&paced.unanswered));
+    Ok(Preview { deployment: engine.finish(outcome.succeeded).unwrap_or_default(), outcome, log, unanswered })
 }
 
 impl PacedEngine {
+    /// The mock still gets the call, so that it runs the program's transforms.
+    async fn invoke(&self, request: Box<ResourceInvokeRequest>) -> Reply {
+        let result = self.answers.result_of(&request);
+        let token = request.tok.clone();
+        let mut reply = self.engine.call(Request::Invoke(request)).await;
+        if let Ok(Response::Invoke(response)) = &mut reply
+            && response.unknown
+        {
+            response.unknown = result.is_none();
+            response.r#return = result;
+            if response.unknown {
+                lock(&self.unanswered).insert(token);
+            }
+        }
+        reply
+    }
+
     fn release_one(&self) {
         let ReplyQueue { replies, order } = &mut *lock(&self.queue);
         while !replies.is_empty() {
@@ -90,11 +125,14 @@ impl Link for PacedLink {
     fn call(&self, request: Request) -> BoxFuture<'static, Reply> {
         let paced = Arc::clone(&self.0);
         Box::pin(async move {
-            if let Request::Log(log) = request {
-                lock(&paced.log).push(log);
-                return Ok(Response::Done);
-            }
-            let reply = paced.engine.call(request).await;
+            let reply = match request {
+                Request::Log(log) => {
+                    lock(&paced.log).push(log);
+                    return Ok(Response::Done);
+                }
+                Request::Invoke(invoke) if !answers::is_built_in(&invoke) => paced.invoke(invoke).await,
+                other => paced.engine.call(other).await,
+            };
             let (release, released) = oneshot::channel();
             lock(&paced.queue).replies.push_back(release);
             _ = released.await;

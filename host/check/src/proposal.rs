@@ -83,12 +83,6 @@ impl Checked {
         let remaining = errors.filter(|finding| finding.report.code != Code::Denied || !are_denials_proposed);
         remaining.map(|finding| finding.text.as_str()).collect()
     }
-
-    /// Whether an unknown value kept part of the program from running.
-    pub fn is_partial(&self) -> bool {
-        let mut reports = self.findings.iter().map(|finding| &finding.report);
-        reports.any(|report| report.code == Code::PartialPreview && report.severity == Severity::Warning)
-    }
 }
 
 /// A check may have ignored the project's own grants.
@@ -121,7 +115,7 @@ fn near(root: &Path, path: &Path) -> String {
 }
 
 /// Text as an item of a YAML list in flow style. The program chose the text, so all but plain ASCII is escaped.
-fn scalar(text: &str) -> String {
+pub(crate) fn scalar(text: &str) -> String {
     let is_word = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&text.to_lowercase().as_str());
     let starts_plainly =
         text.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '/') || text.starts_with("../");

@@ -1,5 +1,8 @@
 #!/usr/bin/env bash
 # Puts release builds of both executables in $DESTDIR$PREFIX/bin, and the runtimes in $DESTDIR$PREFIX/lib/wardian.
+#
+# Pulumi warns of a plugin on PATH in every command. So under the user's own home the plugin goes beside the runtimes
+# instead, with a link to it among Pulumi's plugins.
 
 source "$(dirname "$0")/environment.sh"
 require rust runtime_tools
@@ -16,8 +19,20 @@ done
 build_release
 build_runtimes "$CARGO_TARGET_DIR/release/wardian" "$runtimes"
 chmod -R u=rwX,go=rX "$runtimes"
-show install -m 755 "$CARGO_TARGET_DIR"/release/{wardian,pulumi-language-wasm} "$destination"
+show install -m 755 "$CARGO_TARGET_DIR/release/wardian" "$destination"
+
+plugin=pulumi-language-wasm
+if [[ -z ${DESTDIR:-} && $bin == "$HOME"/* ]]; then
+  version=$("$destination/wardian" --version)
+  cached=$(absolute "${PULUMI_HOME:-$HOME/.pulumi}")/plugins/language-wasm-v${version#wardian }
+  show install -m 755 "$CARGO_TARGET_DIR/release/$plugin" "${runtimes%/*}"
+  mkdir -p "$cached"
+  show ln -sf "${runtimes%/*}/$plugin" "$cached/$plugin"
+  rm -f "$destination/$plugin"
+else
+  show install -m 755 "$CARGO_TARGET_DIR/release/$plugin" "$destination"
+fi
 
 if [[ -z ${DESTDIR:-} && :$PATH: != *:"$bin":* ]]; then
-  printf '\nAdd %s to PATH: Pulumi looks there for pulumi-language-wasm.\n' "$bin" >&2
+  printf '\nAdd %s to PATH.\n' "$bin" >&2
 fi

@@ -45,6 +45,9 @@ grants! {
     Migrations = "migrations", "rewrite the stored state of";
 }
 
+/// These keys of a stack's configuration are for the engine itself, and need no entry in [`Grant::ProviderConfig`].
+pub const ENGINE_KEYS: [&str; 3] = ["pulumi:autonaming", "pulumi:disable-default-providers", "pulumi:tags"];
+
 impl Grant {
     pub fn from_key(key: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|grant| grant.key() == key)

@@ -21,7 +21,7 @@ pub use authorizer::{Authorizer, Permission};
 pub use denial::Denial;
 pub use environment::{DefaultVariables, Environment, Withheld};
 pub use files::is_hidden;
-pub use grant::Grant;
+pub use grant::{ENGINE_KEYS, Grant};
 pub use grants::Grants;
 pub use help::{Help, OptionSource};
 pub use hosts::{Addresses, Destination};

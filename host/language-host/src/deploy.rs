@@ -145,8 +145,8 @@ impl Deployer {
             let registration = registration.insert(self.live.register(&settings.project, &settings.stack, directory));
             registration.set_inspector(control.inspector());
         }
-        // The plugin's report files would overwrite those of the calling program's stack.
-        let job = Job { report_dir: None, ..loaded.job(settings) };
+        // The plugin's reports and answers would overwrite those of the calling program's stack.
+        let job = Job { report_dir: None, answers_dir: None, ..loaded.job(settings) };
         wardian_run_wasm::run(&loaded.component, link, &self.callbacks, job, control).await
     }
 

@@ -14,6 +14,7 @@ use wardian_python::Python;
 
 pub use self::choice::{ChoiceError, language_from_files, language_of};
 use self::rust::Rust;
+pub use self::rust::write_crate_for_cargo;
 
 /// Where the evidence for several is equally weak, the first is chosen.
 pub const LANGUAGES: [&dyn Language; 3] = [&Rust, &Python, &Nodejs];

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use wardian_project::Plugin;
 
 use crate::{ArchiveError, Digest};
 
@@ -33,6 +34,9 @@ pub struct Manifest {
     pub config: Json,
     pub allow_incomplete: bool,
     pub program: ProgramKind,
+    /// The plugins of the packages that the project has, whether or not it uses them.
+    #[serde(default)]
+    pub plugins: Vec<Plugin>,
     pub listings: Vec<Digest>,
 }
 

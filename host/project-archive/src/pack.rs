@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
 use wardian_project::input_file::InputError;
-use wardian_project::{LanguageName, Program, Project, ProjectFile, Shipment};
+use wardian_project::{LanguageName, Plugin, Program, Project, ProjectFile, Shipment};
 
 use crate::manifest::{ARCHIVE_FOLDER, VERSION};
 use crate::selection::Selection;
@@ -81,6 +81,7 @@ pub fn pack(
     project: &Project,
     file: &ProjectFile,
     source: ProgramSource,
+    plugins: Vec<Plugin>,
     private: &[PathBuf],
 ) -> Result<Packed, PackError> {
     let root = project.root_directory();
@@ -91,7 +92,8 @@ pub fn pack(
     };
     let Shipment { source_root, beside, apart, mut skipped, settings } = shipment;
     let options = project.options();
-    let outputs = options.report_dir.iter().chain(options.record.as_ref().map(|record| &record.dir));
+    let outputs =
+        options.report_dir.iter().chain(&options.answers_dir).chain(options.record.as_ref().map(|record| &record.dir));
     skipped.extend(outputs.chain(private).filter_map(|path| path.canonicalize().ok()));
 
     let near = [root, entry, &source_root].into_iter().chain(beside.iter().map(PathBuf::as_path));
@@ -127,6 +129,7 @@ pub fn pack(
     let manifest = Manifest {
         wardian_project: VERSION,
         name: file.name().into(),
+        plugins,
         root: packer.layout.text(root)?,
         entry: packer.layout.text(entry)?,
         source_root: packer.layout.text(&source_root)?,

@@ -29,7 +29,13 @@ fn packed(root: &Path) -> Result<Packed, PackError> {
     let project = Project::find(root, &[]).unwrap();
     let file = ProjectFile::of_program(root).unwrap().unwrap();
     let shipment = Shipment { source_root: root.to_owned(), ..Shipment::default() };
-    pack(&project, &file, ProgramSource::Interpreted(LanguageName::Nodejs, shipment), &[root.join("private")])
+    pack(
+        &project,
+        &file,
+        ProgramSource::Interpreted(LanguageName::Nodejs, shipment),
+        Vec::new(),
+        &[root.join("private")],
+    )
 }
 
 /// Reads an archive as a service does, and checks it out in `folder/files`.

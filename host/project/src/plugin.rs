@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 const FORMAT: u32 = 1;
 
 /// A provider plugin, with the parameters that make it serve one package.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Plugin {
     pub name: String,
     pub version: Option<String>,
@@ -53,11 +53,11 @@ impl PluginRecord {
 }
 
 /// The package that a plugin serves once it is given `value`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Parameterization {
     pub name: String,
     pub version: String,
-    #[serde(default, deserialize_with = "from_base64")]
+    #[serde(default, serialize_with = "to_base64", deserialize_with = "from_base64")]
     pub value: Vec<u8>,
 }
 
@@ -84,6 +84,10 @@ impl Plugin {
             format => Err(PluginError::Newer { path: path.to_owned(), format }),
         }
     }
+}
+
+fn to_base64<S: Serializer>(value: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&BASE64_STANDARD.encode(value))
 }
 
 fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {

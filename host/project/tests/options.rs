@@ -120,7 +120,7 @@ fn an_unknown_key_gets_a_suggestion_and_the_valid_keys() {
     check_error(
         json!({"binry": "a.wasm"}),
         "unknown key `runtime.options.binry` in Pulumi.yaml (did you mean `binary`?); the valid keys there are \
-         `absent`, `allow-incomplete`, `binary`, `grants`, `language`, `limits`, `record`, `report-dir`",
+         `absent`, `allow-incomplete`, `answers-dir`, `binary`, `grants`, `language`, `limits`, `record`, `report-dir`",
     );
     check_error(json!({"allowIncomplete": true}), "did you mean `allow-incomplete`?");
     check_error(json!({"memory": "1GiB"}), "did you mean `runtime.options.limits.memory`?");

@@ -47,6 +47,7 @@ pub fn store_settings(settings: Settings, tape_version: u32) -> Header {
         assignment: _,
         pool: _,
         running_at: _,
+        absent_path: _,
     } = settings;
     let withheld = |wanted| {
         let variables = environment.withheld.iter().filter(move |(_, reason)| **reason == wanted);
@@ -156,6 +157,7 @@ fn store_host_call(host_call: HostCall) -> RecordedCall {
             })
         }
         HostCall::Command { program, arguments } => RecordedCall::Command(format::Command { program, arguments }),
+        HostCall::Zip { folder } => RecordedCall::Zip(folder),
     }
 }
 
@@ -180,6 +182,7 @@ pub fn store_result(result: Result<HostCallOutput, HostCallError>) -> HostCallRe
             HostCallResult::Ended(format::ProcessEnd { status, signal, timed_out, stdout, stderr })
         }
         Ok(HostCallOutput::NotStarted(error)) => HostCallResult::NotStarted(error),
+        Ok(HostCallOutput::Zipped { path, sha256 }) => HostCallResult::Zipped(format::ZipFile { path, sha256 }),
         Ok(HostCallOutput::Unknown) => HostCallResult::Unknown(()),
         Err(HostCallError::Failed(message)) => HostCallResult::Failed(message),
         Err(HostCallError::Denied(denial)) => HostCallResult::Denied(store_denial(denial)),
@@ -200,6 +203,7 @@ pub fn load_result(result: HostCallResult) -> Option<Result<HostCallOutput, Host
             Ok(HostCallOutput::Ended(ProcessEnd { status, signal, timed_out, stdout, stderr }))
         }
         HostCallResult::NotStarted(error) => Ok(HostCallOutput::NotStarted(error)),
+        HostCallResult::Zipped(format::ZipFile { path, sha256 }) => Ok(HostCallOutput::Zipped { path, sha256 }),
         HostCallResult::Unknown(()) => Ok(HostCallOutput::Unknown),
         HostCallResult::Failed(message) => Err(HostCallError::Failed(message)),
         HostCallResult::Denied(denial) => Err(HostCallError::Denied(load_denial(denial)?)),

@@ -158,7 +158,7 @@ pub struct Sent {
     /// The number by which later entries refer to the call. Timers and answers each have their own numbering.
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "RecordedCall", tags = "2, 3, 4, 5, 6, 7, 8")]
+    #[prost(oneof = "RecordedCall", tags = "2, 3, 4, 5, 6, 7, 8, 9")]
     pub call: Option<RecordedCall>,
 }
 
@@ -182,6 +182,9 @@ pub enum RecordedCall {
     Error(String),
     #[prost(message, tag = "8")]
     Process(Process),
+    /// The folder.
+    #[prost(string, tag = "9")]
+    Zip(String),
 }
 
 /// A call in Pulumi's protocol.
@@ -275,7 +278,7 @@ pub struct Variables {
 pub struct HostCallEnd {
     #[prost(uint64, tag = "1")]
     pub number: u64,
-    #[prost(oneof = "HostCallResult", tags = "2, 3, 4, 5, 6, 7, 8, 9")]
+    #[prost(oneof = "HostCallResult", tags = "2, 3, 4, 5, 6, 7, 8, 9, 10")]
     pub result: Option<HostCallResult>,
 }
 
@@ -297,6 +300,16 @@ pub enum HostCallResult {
     Ended(ProcessEnd),
     #[prost(string, tag = "9")]
     NotStarted(String),
+    #[prost(message, tag = "10")]
+    Zipped(ZipFile),
+}
+
+#[derive(Clone, Message)]
+pub struct ZipFile {
+    #[prost(string, tag = "1")]
+    pub path: String,
+    #[prost(bytes = "vec", tag = "2")]
+    pub sha256: Vec<u8>,
 }
 
 #[derive(Clone, Message)]

@@ -120,9 +120,10 @@ impl Reader {
                         engine_calls::load_request(request)?;
                         Some(Awaited::Reply(number))
                     }
-                    RecordedCall::Http(_) | RecordedCall::Command(_) | RecordedCall::Process(_) => {
-                        Some(Awaited::HostCall(number))
-                    }
+                    RecordedCall::Http(_)
+                    | RecordedCall::Command(_)
+                    | RecordedCall::Process(_)
+                    | RecordedCall::Zip(_) => Some(Awaited::HostCall(number)),
                     RecordedCall::Timer(_) => Some(Awaited::Timer(number)),
                     RecordedCall::Answer(_) | RecordedCall::Error(_) => None,
                 };

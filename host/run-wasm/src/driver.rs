@@ -23,6 +23,7 @@ use wardian_run::{Command, Ticket, Verdict};
 use wardian_sandbox::SharedRun;
 
 use crate::control::{Control, InspectRequest};
+use crate::engine_stop::EngineStop;
 use crate::guest::{GuestDriver, GuestPoll};
 use crate::host_calls::HostCalls;
 use crate::logs::{Logs, log_request};
@@ -32,6 +33,9 @@ const PROBE_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Two hours, which is longer than providers' usual timeouts for a step.
 const MAX_PROBES: u32 = 1440;
+
+/// How long an engine that takes no more calls gets to end those that are left.
+const LAST_REPLIES: Duration = Duration::from_millis(500);
 
 pub(crate) struct Driver {
     run: SharedRun,
@@ -51,6 +55,7 @@ pub(crate) struct Driver {
     /// Where to send the answer to each callback that is under way.
     answers: HashMap<CallId, oneshot::Sender<Result<Bytes, String>>>,
     timers: Timers,
+    engine_stop: EngineStop,
 }
 
 /// An input that comes without the run having asked for it.
@@ -101,13 +106,14 @@ impl Driver {
             held_shutdown: None,
             answers: HashMap::new(),
             timers: Timers::new(),
+            engine_stop: EngineStop::default(),
         }
     }
 
     /// Runs to the verdict, and hands over the logs that are still to be sent.
     ///
     /// The guest and unanswered callbacks are dropped then, and the scratch folder is removed, unless the verdict lingers.
-    pub(crate) async fn drive(mut self, scratch: Option<TempDir>) -> (Verdict, Logs) {
+    pub(crate) async fn drive(mut self, scratch: Option<TempDir>) -> (Verdict, EngineStop, Logs) {
         // The first call to the engine is sent before the guest starts, so that the engine answers it meanwhile.
         let mut is_first = true;
         let verdict = poll_fn(|context| {
@@ -117,6 +123,10 @@ impl Driver {
             self.poll(context, std::mem::take(&mut is_first))
         });
         let verdict = verdict.await;
+        if self.engine_stop.is_closed {
+            _ = tokio::time::timeout(LAST_REPLIES, self.observe_last_replies()).await;
+        }
+        let engine_stop = std::mem::take(&mut self.engine_stop);
         self.calls = FuturesUnordered::new();
         self.held_shutdown = None;
         self.deadline = None;
@@ -125,7 +135,13 @@ impl Driver {
             let probes = if verdict.succeeded { u32::MAX } else { MAX_PROBES };
             tokio::spawn(self.linger(probes, scratch));
         }
-        (verdict, logs)
+        (verdict, engine_stop, logs)
+    }
+
+    async fn observe_last_replies(&mut self) {
+        while let Some((ticket, reply)) = self.calls.next().await {
+            self.engine_stop.observe(&self.run.lock(), ticket, &reply);
+        }
     }
 
     /// Serves callbacks until the engine is gone. The engine gives no notice of that, so it is probed now and then with
@@ -236,7 +252,9 @@ impl Driver {
         let mut any_ready = false;
         while let Poll::Ready(Some((ticket, reply))) = self.calls.poll_next_unpin(context) {
             self.recorder.engine_replied(ticket, &reply);
-            self.run.lock().engine_replied(ticket, reply);
+            let mut run = self.run.lock();
+            self.engine_stop.observe(&run, ticket, &reply);
+            run.engine_replied(ticket, reply);
             any_ready = true;
         }
         while let Poll::Ready(Some((ticket, result))) = self.running_host_calls.poll_next_unpin(context) {

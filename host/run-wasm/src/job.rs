@@ -25,6 +25,8 @@ pub struct Job {
     pub sources: Sources,
     /// The folder that gets `STACK.json`, `STACK.dot` and `STACK.mmd`.
     pub report_dir: Option<PathBuf>,
+    /// The folder that gets the [answers](crate::answers) to the invokes of a run that succeeds.
+    pub answers_dir: Option<PathBuf>,
     /// Whether the grants and limits are a tenant's, which only the service's operator can change.
     pub for_tenant: bool,
     /// Leaves the reports out of the engine's log, for a caller that shows them itself.
@@ -57,6 +59,8 @@ impl Job {
         }
         let interpreter = program.interpreted.as_ref().map(Interpreter::new);
         let sources = Sources::of_program(project, program);
-        Self { settings, grants, interpreter, sources, report_dir: options.report_dir.clone(), ..Self::default() }
+        let report_dir = options.report_dir.clone();
+        let answers_dir = options.answers_dir.clone();
+        Self { settings, grants, interpreter, sources, report_dir, answers_dir, ..Self::default() }
     }
 }

@@ -4,9 +4,11 @@
 //! tells it what happens, and shows its reports. So it chooses the order in which ready events reach the run, keeps the
 //! limit on wall time, and decides how long logs may take to leave.
 
+pub mod answers;
 mod call;
 mod control;
 mod driver;
+mod engine_stop;
 mod guest;
 mod host_calls;
 mod interpreter;
@@ -28,7 +30,7 @@ use wardian_run::Run;
 use wardian_sandbox::{CompiledComponent, Mounts, ReadableDirectories, SandboxConfig, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
-pub use host_calls::guard;
+pub use host_calls::{Zipper, guard};
 pub use interpreter::Interpreter;
 pub use job::Job;
 pub use logs::log_request;
@@ -38,10 +40,12 @@ pub use replay_target::ReplayTarget;
 pub use report_files::remove_report_files;
 pub use sources::Sources;
 
+use crate::answers::{Answers, Collector};
 use crate::driver::Driver;
 use crate::guest::GuestDriver;
 use crate::host_calls::HostCalls;
 use crate::interpreter::Mounted;
+use crate::outcome::Presenter;
 
 /// Runs a program to its end, and logs its reports to the engine.
 ///
@@ -61,6 +65,7 @@ pub async fn run(
         unknown_host_calls,
         sources,
         report_dir,
+        answers_dir,
         for_tenant,
         skip_report_logs,
     } = job;
@@ -69,6 +74,9 @@ pub async fn run(
     settings.callback_prefix = inbox.prefix().to_owned();
     settings.option_source = if for_tenant { OptionSource::Tenant } else { OptionSource::Project };
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
+    let answers = answers_dir
+        .map(|directory| (Answers::path_in(&directory, &settings.stack), Arc::new(Collector::new(Arc::clone(&link)))));
+    let link = answers.as_ref().map_or(link, |(_, collector)| collector.clone());
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
     let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
@@ -96,7 +104,13 @@ pub async fn run(
     let run = SharedRun::new(Run::with_authorizer(settings, recorder.wrap_authorizer(authorizer)));
     let guest = GuestDriver::new(component.clone(), run.clone(), config, recorder.clone());
     let driver = Driver::new(run.clone(), guest, link, host_calls, inbox, control);
-    let (verdict, mut logs) = driver.drive(scratch.unwrap_or_default()).await;
+    let (verdict, engine_stop, mut logs) = driver.drive(scratch.unwrap_or_default()).await;
+    if let Some((path, collector)) = answers.filter(|_| verdict.succeeded) {
+        let text = collector.to_text(&|text| run.lock().mask(text));
+        if let Err(problem) = answers::write(&path, &text) {
+            logs.push(log_request(LogSeverity::Warning, &problem));
+        }
+    }
     if let Some(problem) = scratch_problem {
         logs.push(log_request(LogSeverity::Warning, &problem));
     }
@@ -105,5 +119,5 @@ pub async fn run(
         Some(Err(problem)) => logs.push(log_request(LogSeverity::Warning, &problem)),
         None => {}
     }
-    outcome::conclude(verdict, run, sources, files, skip_report_logs, logs, &cancellation).await
+    Presenter { run, sources, files, engine_stop, skip_report_logs }.conclude(verdict, logs, &cancellation).await
 }

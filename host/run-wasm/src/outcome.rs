@@ -6,11 +6,12 @@ use std::collections::HashMap;
 use tokio_util::sync::CancellationToken;
 use wardian_grants::Denial;
 use wardian_proto::{LogRequest, LogSeverity, RunResponse};
-use wardian_report::{Renderer, Report, Severity, Style, WaitGraph};
+use wardian_report::{Code, Renderer, Report, Severity, Style, WaitGraph};
 use wardian_run::{AssignmentOutcome, Run, Verdict};
 use wardian_sandbox::SharedRun;
 
 use crate::Sources;
+use crate::engine_stop::EngineStop;
 use crate::logs::{Logs, log_request};
 use crate::report_files::ReportFiles;
 
@@ -55,81 +56,92 @@ pub fn error_response(problem: &str) -> RunResponse {
     RunResponse { bail: false, error: Style::Pulumi.quote(problem) }
 }
 
-pub(crate) async fn conclude(
-    verdict: Verdict,
-    run: SharedRun,
-    sources: Sources,
-    files: Option<ReportFiles>,
-    skip_report_logs: bool,
-    mut logs: Logs,
-    cancellation: &CancellationToken,
-) -> Outcome {
-    let (outcome, messages) = if verdict.reports.is_empty() && files.is_none() {
-        present(verdict, &run, &sources, None, skip_report_logs)
-    } else {
-        let presenting = tokio::task::spawn_blocking(move || present(verdict, &run, &sources, files, skip_report_logs));
-        match presenting.await.map_err(tokio::task::JoinError::try_into_panic) {
-            Ok(presented) => presented,
-            Err(Ok(panic)) => std::panic::resume_unwind(panic),
-            // The runtime is shutting down, and is about to drop this task too.
-            Err(Err(_)) => std::future::pending().await,
-        }
-    };
-    // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
-    logs.flush(cancellation).await;
-    if skip_report_logs {
-        return outcome;
-    }
-    for message in messages {
-        logs.push(message);
-    }
-    Outcome { reports_were_logged: logs.flush(cancellation).await, ..outcome }
+/// Shows one run's verdict.
+pub(crate) struct Presenter {
+    pub run: SharedRun,
+    pub sources: Sources,
+    pub files: Option<ReportFiles>,
+    pub engine_stop: EngineStop,
+    pub skip_report_logs: bool,
 }
 
-/// Renders the reports, and writes their files.
-fn present(
-    verdict: Verdict,
-    run: &SharedRun,
-    sources: &Sources,
-    files: Option<ReportFiles>,
-    skip_report_logs: bool,
-) -> (Outcome, Vec<LogRequest>) {
-    let run = run.lock();
-    let mask = |text: &str| run.mask(text);
-    let render = renderer(&run, sources);
-
-    let message = |report| {
-        let Report { severity, urn, .. }: &Report = report;
-        let severity = match severity {
-            Severity::Error => LogSeverity::Error,
-            Severity::Warning => LogSeverity::Warning,
-            Severity::Note => LogSeverity::Debug,
+impl Presenter {
+    pub async fn conclude(self, verdict: Verdict, mut logs: Logs, cancellation: &CancellationToken) -> Outcome {
+        let skip_report_logs = self.skip_report_logs;
+        let (outcome, messages) = if verdict.reports.is_empty() && self.files.is_none() {
+            self.present(verdict)
+        } else {
+            let presenting = tokio::task::spawn_blocking(move || self.present(verdict));
+            match presenting.await.map_err(tokio::task::JoinError::try_into_panic) {
+                Ok(presented) => presented,
+                Err(Ok(panic)) => std::panic::resume_unwind(panic),
+                // The runtime is shutting down, and is about to drop this task too.
+                Err(Err(_)) => std::future::pending().await,
+            }
         };
-        // A masked URN would name no resource, and might not even parse.
-        let urn = urn.clone().filter(|urn| mask(urn) == *urn).unwrap_or_default();
-        LogRequest { severity: severity.into(), message: render(Style::Pulumi, report), urn, ..Default::default() }
-    };
-    let mut messages = if skip_report_logs { Vec::new() } else { verdict.reports.iter().map(message).collect() };
-
-    let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
-    let mask_denial =
-        |denial: &Denial| Denial { what: mask(&denial.what), entry: mask(&denial.entry), grant: denial.grant };
-    let outcome = Outcome {
-        succeeded: verdict.succeeded,
-        reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
-        graph: verdict.graph.masked(&mask),
-        denials: verdict.denials.iter().map(mask_denial).collect(),
-        assignment_outcome: verdict.assignment_outcome,
-        text: without_notes(&verdict.reports, &rendered),
-        rendered,
-        reports_were_logged: false,
-    };
-    if let Some(files) = files
-        && let Err(problem) = files.write(&outcome)
-    {
-        messages.push(log_request(LogSeverity::Warning, &problem));
+        // The program's own output has a flush of its own, so that a flood of it cannot use up the reports' time.
+        logs.flush(cancellation).await;
+        if skip_report_logs {
+            return outcome;
+        }
+        for message in messages {
+            logs.push(message);
+        }
+        Outcome { reports_were_logged: logs.flush(cancellation).await, ..outcome }
     }
-    (outcome, messages)
+
+    /// Renders the reports, and writes their files.
+    fn present(self, verdict: Verdict) -> (Outcome, Vec<LogRequest>) {
+        let run = self.run.lock();
+        let mask = |text: &str| run.mask(text);
+        let render = renderer(&run, &self.sources);
+
+        let message = |(report, severity): (&Report, LogSeverity)| {
+            // A masked URN would name no resource, and might not even parse.
+            let urn = report.urn.clone().filter(|urn| mask(urn) == *urn).unwrap_or_default();
+            LogRequest { severity: severity.into(), message: render(Style::Pulumi, report), urn, ..Default::default() }
+        };
+        let logged = if self.skip_report_logs { Vec::new() } else { self.to_log(&verdict.reports) };
+        let mut messages = Vec::from_iter(logged.into_iter().map(message));
+
+        let rendered: Vec<_> = verdict.reports.iter().map(|report| render(Style::Plain, report)).collect();
+        let mask_denial =
+            |denial: &Denial| Denial { what: mask(&denial.what), entry: mask(&denial.entry), grant: denial.grant };
+        let outcome = Outcome {
+            succeeded: verdict.succeeded,
+            reports: verdict.reports.iter().map(|report| report.masked(&mask)).collect(),
+            graph: verdict.graph.masked(&mask),
+            denials: verdict.denials.iter().map(mask_denial).collect(),
+            assignment_outcome: verdict.assignment_outcome,
+            text: without_notes(&verdict.reports, &rendered),
+            rendered,
+            reports_were_logged: false,
+        };
+        if let Some(files) = &self.files
+            && let Err(problem) = files.write(&outcome)
+        {
+            messages.push(log_request(LogSeverity::Warning, &problem));
+        }
+        (outcome, messages)
+    }
+
+    /// The reports for the engine's log. An engine that has given up has shown the one error, so the run only adds the
+    /// lines of the resources that it stopped at.
+    fn to_log<'a>(&'a self, reports: &'a [Report]) -> Vec<(&'a Report, LogSeverity)> {
+        let EngineStop { is_announced, unfinished, .. } = &self.engine_stop;
+        let mut logged = Vec::new();
+        for report in reports {
+            match report.severity {
+                _ if *is_announced && matches!(report.code, Code::Cancelled | Code::EngineLost) => {
+                    logged.extend(unfinished.iter().map(|note| (note, LogSeverity::Info)));
+                }
+                Severity::Error => logged.push((report, LogSeverity::Error)),
+                Severity::Warning => logged.push((report, LogSeverity::Warning)),
+                Severity::Note => logged.push((report, LogSeverity::Debug)),
+            }
+        }
+        logged
+    }
 }
 
 /// Renders a run's reports masked, and reads each source file once.

@@ -24,10 +24,13 @@ pub fn remove_report_files(directory: &Path, stack: &str) {
     }
 }
 
+pub(crate) fn file_stem(stack: &str) -> String {
+    stack.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_")
+}
+
 impl ReportFiles {
     pub(crate) fn new(directory: &Path, stack: &str) -> Self {
-        let stem = stack.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
-        Self { directory: directory.to_owned(), stem }
+        Self { directory: directory.to_owned(), stem: file_stem(stack) }
     }
 
     /// Fails with a message for the user.

@@ -40,6 +40,8 @@ pub struct Settings {
     pub code_paths: Vec<String>,
     /// The sandbox replaces this through [`Run::share_running_at`](crate::Run::share_running_at).
     pub running_at: RunningAt,
+    /// The sandbox replaces this through [`Run::share_absent_path`](crate::Run::share_absent_path).
+    pub absent_path: AbsentPath,
     pub environment: Environment,
     /// The run enforces these itself, except for the guest's own memory, CPU time, wall time, component size and
     /// compile time.
@@ -146,6 +148,30 @@ impl RunningAt {
     pub fn backtrace(&self) -> Vec<Frame> {
         let sites = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         sites.iter().map(|site| Frame { function: site.to_string(), site: Some(site.clone()) }).collect()
+    }
+}
+
+/// The last path that the guest could not open for want of a file. Rust's error for that does not name it.
+///
+/// The sandbox sets it without calling the run, since a recording counts those calls.
+#[derive(Clone, Default)]
+pub struct AbsentPath(Arc<Mutex<Option<String>>>);
+
+impl AbsentPath {
+    /// How WASI's C library numbers the error.
+    const ERROR: &str = "(os error 44)";
+
+    pub fn set(&self, path: String) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(path);
+    }
+
+    /// A note for an error that says that a file is absent, and does not say which.
+    pub(crate) fn note_for(&self, message: &str) -> Option<String> {
+        let path = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?;
+        let name = path.trim_end_matches(['/', '`']).rsplit('/').next().unwrap_or_default();
+        let is_unnamed = message.contains(Self::ERROR)
+            && !message.split(Self::ERROR).next()?.replace("No such file or directory", "").contains(name);
+        if is_unnamed { Some(format!("the last path that the program did not find is {path}")) } else { None }
     }
 }
 

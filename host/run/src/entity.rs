@@ -265,6 +265,7 @@ impl Entities {
                 QueryKind::Host => match token.as_str() {
                     "http" => "an HTTP request".into(),
                     "command" | "process" => "a command".into(),
+                    "zip" => "a zip file".into(),
                     "require-version" => "the check of the Pulumi CLI's version".into(),
                     _ => format!("the host's service `{token}`"),
                 },

@@ -25,6 +25,10 @@ pub enum HostCall {
         arguments: Vec<String>,
     },
     Process(Process),
+    /// A zip file of a folder, which is relative to the program's. The driver checks that the guest may read it.
+    Zip {
+        folder: String,
+    },
 }
 
 /// Like [`HostCall::Command`], with more to choose, and with a result whatever the exit status.
@@ -75,6 +79,11 @@ pub enum HostCallOutput {
     /// A [`Process`] could not start. This is the system's name for the error, such as `ENOENT`. It is also
     /// `ETIMEDOUT` for a request whose server stayed silent past the request's own timeout.
     NotStarted(String),
+    /// `path` is as a provider can open it.
+    Zipped {
+        path: String,
+        sha256: Vec<u8>,
+    },
     /// It was not carried out, and the program is to go on as it would in a preview.
     Unknown,
 }
@@ -86,4 +95,8 @@ pub enum HostCallError {
     Denied(Denial),
     /// The result is over the limit on a value's size.
     TooLarge,
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -6,14 +6,19 @@ use wardian_proto::{
     CallError, CheckFailure, DecodeError, Intern, Reply, Response, Result as StepResult, StatusCode, Struct,
     UNKNOWN_MARKERS,
 };
+use wardian_report::Report;
 use wardian_value::View;
 
 use crate::contract::{EntityId, Identity, Node, ResourceKind, Value};
+use crate::diagnosis;
 use crate::driver::Ticket;
 use crate::entity::{EntityKind, EntityState, STACK};
 use crate::failure::FailureCause;
 use crate::naming::STACK_REFERENCE;
 use crate::run::{ReplyPurpose, Run};
+
+/// How the engine's status starts for each call that is left when it gives up.
+pub const MONITOR_SHUT_DOWN: &str = "resource monitor shut down";
 
 /// A resource as the engine reports it.
 struct ResourceReply {
@@ -48,6 +53,14 @@ impl Run {
         self.make_progress();
     }
 
+    /// A note with the line of the resource that a call registers or reads, for an engine that has stopped at it.
+    pub fn unfinished_resource(&self, ticket: Ticket) -> Option<Report> {
+        match self.outstanding.get(&ticket)? {
+            ReplyPurpose::Entity(id) if *id != STACK => diagnosis::unfinished_resource(self, *id),
+            _ => None,
+        }
+    }
+
     /// Handles an error status, or a reply that does not fit its request.
     pub(crate) fn handle_bad_reply(&mut self, id: EntityId, reply: Reply) {
         match reply {
@@ -60,9 +73,7 @@ impl Run {
     fn handle_error_status(&mut self, id: EntityId, code: StatusCode, message: String) {
         match self.failed_calls.quoted_in(&message) {
             // Every call that was waiting gets this when the engine gives up, so it says nothing about this entity.
-            None if message.starts_with("resource monitor shut down") || message == "context canceled" => {
-                self.engine_gave_up()
-            }
+            None if message.starts_with(MONITOR_SHUT_DOWN) || message == "context canceled" => self.engine_gave_up(),
             Some(failure) => self.end_with_error(id, EntityState::Skipped(failure), failure),
             None => self.fail_entity(id, FailureCause::EngineError(Some(code)), message),
         }

@@ -55,6 +55,8 @@ pub struct Run {
     pub(crate) advice: BTreeMap<Code, String>,
     /// The configuration keys that the guest has misspelt. Each is warned of once.
     pub(crate) misspelt: BTreeSet<String>,
+    /// The configuration key that the guest last found unset.
+    pub(crate) unset_key: Option<String>,
     /// A denial in this turn. The guest's next error or panic is taken to be its result, and gets no report of its own.
     pub(crate) pending_denial: Option<FailureId>,
     pub(crate) next_call: u32,
@@ -132,6 +134,7 @@ impl Run {
             panic: None,
             advice: BTreeMap::new(),
             misspelt: BTreeSet::new(),
+            unset_key: None,
             pending_denial: None,
             next_call: 0,
             next_ticket: 0,

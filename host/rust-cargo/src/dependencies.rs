@@ -102,6 +102,8 @@ pub(crate) struct Declaration<'a> {
     pub(crate) section: Vec<&'a str>,
     pub(crate) key: &'a str,
     pub(crate) item: &'a Item,
+    /// For an inherited entry, the member's features too.
+    pub(crate) features: Vec<&'a str>,
     optional: bool,
 }
 
@@ -129,7 +131,8 @@ pub(crate) fn declarations<'a>(package: &'a Package, section: &'a str) -> impl I
         if own.item.get("workspace").is_some()
             && let Some(inherited) = workspace_declarations(package).find(|shared| shared.key == own.key)
         {
-            return Declaration { optional: own.optional, ..inherited };
+            let features = [own.features, inherited.features].concat();
+            return Declaration { optional: own.optional, features, ..inherited };
         }
         own
     })
@@ -143,7 +146,9 @@ pub(crate) fn workspace_declarations(package: &Package) -> impl Iterator<Item = 
 fn declarations_in<'a>(manifest: &'a Manifest, section: Vec<&'a str>) -> impl Iterator<Item = Declaration<'a>> {
     entries(manifest.get(&section)).map(move |(key, item)| {
         let optional = item.get("optional").and_then(Item::as_bool).unwrap_or(false);
-        Declaration { manifest, section: section.clone(), key, item, optional }
+        let features = item.get("features").and_then(Item::as_array).into_iter().flatten();
+        let features = features.filter_map(Value::as_str).collect();
+        Declaration { manifest, section: section.clone(), key, item, features, optional }
     })
 }
 

@@ -18,6 +18,7 @@ mod project;
 mod scaffold;
 mod sdk;
 mod toolchain;
+mod users;
 
 pub use build::BuildError;
 pub use files::{WriteError, write_crate};
@@ -28,3 +29,4 @@ pub use new::{NewError, NewProject, new_project};
 pub use pack::{PackError, pack};
 pub use project::CargoProject;
 pub use scaffold::{Scaffold, ScaffoldError};
+pub use users::{CrateUsers, KEPT_SCHEMA};

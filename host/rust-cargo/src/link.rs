@@ -1,9 +1,8 @@
 //! Making a program depend on generated crates.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use toml_edit::{InlineTable, Item, Value};
+use toml_edit::InlineTable;
 
 use crate::dependencies::{self, Declaration};
 use crate::edit::{self, ManifestEditor};
@@ -17,8 +16,6 @@ pub struct LinkedCrate {
     pub key: String,
     /// Whether the program already depended on the crate.
     pub was_present: bool,
-    /// Its features that are off unless they are asked for, in the order of its manifest.
-    pub features: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -79,7 +76,7 @@ pub(crate) fn link(program: &Package, directory: &Path) -> Result<LinkedCrate, L
     if let Some(member_editor) = member_editor {
         member_editor.save()?;
     }
-    Ok(LinkedCrate { key: key.to_owned(), was_present, features: optional_features(&library) })
+    Ok(LinkedCrate { key: key.to_owned(), was_present })
 }
 
 fn require_free_key(manifest: &Manifest, section: &[&str], key: &str) -> Result<(), LinkError> {
@@ -120,19 +117,4 @@ fn path_source(target: &Path, from: &Path, program: &Package) -> InlineTable {
         _ => manifest::normal(target),
     };
     InlineTable::from_iter([("path", &*path.to_string_lossy())])
-}
-
-fn optional_features(library: &Package) -> Vec<String> {
-    let Some(features) = library.manifest.get(&["features"]).and_then(Item::as_table_like) else { return Vec::new() };
-    let mut enabled = BTreeSet::new();
-    let mut pending = vec!["default"];
-    while let Some(feature) = pending.pop() {
-        if enabled.insert(feature)
-            && let Some(implied) = features.get(feature).and_then(Item::as_array)
-        {
-            pending.extend(implied.iter().filter_map(Value::as_str));
-        }
-    }
-    let names = features.iter().map(|(feature, _)| feature);
-    names.filter(|feature| !enabled.contains(feature)).map(Into::into).collect()
 }

@@ -18,6 +18,10 @@ pub(crate) fn of_package(package: &Package) -> Result<BTreeSet<Plugin>, PluginEr
     crates.filter_map(|found| read(&found.directory)).collect()
 }
 
+pub(crate) fn is_generated(directory: &Path) -> bool {
+    directory.join(PLUGIN_FILE).is_file()
+}
+
 /// Whether both folders hold a crate that was generated for the same package.
 pub(crate) fn are_same(one: &Path, other: &Path) -> bool {
     matches!((read(one), read(other)), (Some(Ok(one)), Some(Ok(other))) if one == other)

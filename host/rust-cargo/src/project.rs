@@ -6,7 +6,9 @@ use wardian_project::{BuildEvent, BuildListener, Project};
 
 use crate::build::{self, BuiltComponent};
 use crate::manifest::{self, MANIFEST, Package};
-use crate::{BuildError, LinkError, LinkedCrate, ManifestError, WriteError, dependencies, link, sdk};
+use crate::{
+    BuildError, CrateUsers, LinkError, LinkedCrate, ManifestError, WriteError, dependencies, link, sdk, users,
+};
 
 /// A project, seen as a cargo package. A project that runs a built component may have such a package too.
 #[derive(Clone, Copy)]
@@ -55,6 +57,16 @@ impl<'a> CargoProject<'a> {
     /// The folders in any `sdks` folder that the program depends on but that hold no crate, leaving out `sdks/wardian`.
     pub fn absent_crates(&self) -> Vec<PathBuf> {
         self.package().map(|package| absent_crates(&package)).unwrap_or_default()
+    }
+
+    /// The users of each of the program's crates whose code is written on demand.
+    pub fn crates_on_demand(&self) -> Vec<CrateUsers> {
+        self.package().map(|package| users::of_program(&package)).unwrap_or_default()
+    }
+
+    /// Whether the last build's component is up to date.
+    pub fn is_built(&self) -> bool {
+        self.package().is_ok_and(|package| build::unchanged(&package, &mut |_| {}).is_some())
     }
 
     /// Brings `sdks/wardian` up to date, if the project has source.

@@ -12,7 +12,7 @@ pub mod schema;
 
 use std::collections::BTreeMap;
 
-pub use emit::generate;
+pub use emit::{generate, generate_on_demand};
 pub use schema::{Package, Reference, SchemaError};
 
 /// Where a generated crate finds its dependencies. Paths are absolute, or relative to the crate.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use wardian_run::{Run, RunningAt};
+use wardian_run::{AbsentPath, Run, RunningAt};
 use wasmtime::Engine;
 use wasmtime::component::{HasSelf, Linker, ResourceTable};
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
@@ -63,6 +63,7 @@ pub(crate) struct HostState {
     /// Whether `running_at` stands in for the guest's backtrace.
     pub is_interpreter: bool,
     pub running_at: RunningAt,
+    pub absent_path: AbsentPath,
     pub interpreter_settings: BTreeMap<String, String>,
     pub open_files: OpenFileCounter,
     /// A key for each denial that the run has been told of.
@@ -82,6 +83,7 @@ impl HostState {
         let wasi = wasi::context(&run, locked.settings());
         let interpreter_settings = locked.settings().interpreter.clone();
         let running_at = locked.share_running_at();
+        let absent_path = locked.share_absent_path();
         drop(locked);
         let tape = TapeHandle::new(tape);
         let project = grants.root.clone();
@@ -100,6 +102,7 @@ impl HostState {
             parking: Parking::default(),
             is_interpreter: component.is_interpreter,
             running_at,
+            absent_path,
             interpreter_settings,
             open_files: OpenFileCounter::default(),
             denied: HashSet::new(),

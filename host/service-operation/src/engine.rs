@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::RunningOperation;
+use wardian_project::Plugin;
+
+use crate::{OperationSpec, RunningOperation};
 
 /// The `op` of a refresh's step that has found its resource changed, and of one that has found it deleted.
 pub const DRIFT: &str = "drift";
@@ -15,6 +17,11 @@ pub trait Engine: Send + Sync + 'static {
     /// Carries out the operation's spec, and obeys its stop signal. When this returns, nothing that it started can
     /// touch the state.
     async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult;
+
+    /// What this machine lacks for the engine to start a plugin, as clauses that say what to do.
+    fn lacks(&self, _plugin: &Plugin, _spec: &OperationSpec) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// How the engine ended.

@@ -12,6 +12,7 @@ mod engine;
 mod operation;
 mod outcome;
 mod path_policy;
+mod preflight;
 mod project;
 mod sanitizer;
 mod spec;
@@ -19,7 +20,7 @@ mod stop;
 mod untrusted;
 mod upstream_proxy;
 
-pub use authorizer::check_config_key;
+pub use authorizer::config_denials;
 pub use backend::{Fenced, JournalBatch, MAX_STATE_BYTES, StateStore};
 pub use cli::{Cli, CliSettings, is_reserved_variable};
 pub use confine::{Cap, Capped, Caps, Cgroups, Confinement, supervise};
@@ -35,6 +36,7 @@ pub use spec::{EffectivePermissions, NetworkAccess, ORGANIZATION, OperationActio
 pub use stop::StopSignal;
 pub use untrusted::read_untrusted;
 pub use upstream_proxy::UpstreamProxy;
+pub use wardian_run::host_call::hex;
 
 /// Returns `bytes` random bytes in hexadecimal, which takes two digits for each.
 ///
@@ -44,8 +46,4 @@ pub fn random_hex(bytes: usize) -> String {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random).expect("the system provides random numbers");
     hex(&random)
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -62,7 +62,7 @@ impl RunningOperation {
         let config_keys = spec.config.keys().chain(spec.secrets.keys()).cloned().collect();
         let of_tenant = &spec.permissions.grants;
         let grants = spec.project.as_ref().map_or_else(|| of_tenant.clone(), |project| project.grants(of_tenant));
-        let authorizer = Arc::new(TenantAuthorizer { grants, config_keys });
+        let authorizer = Arc::new(TenantAuthorizer::new(grants, config_keys));
         Arc::new(Self {
             state: Mutex::new(Arc::clone(&spec.state)),
             backend_token,
@@ -80,17 +80,23 @@ impl RunningOperation {
 
     /// Runs the operation to its end. The caller must keep receiving its events meanwhile.
     pub async fn perform(self: &Arc<Self>, engine: &dyn Engine) -> OperationOutcome {
-        let result = tokio::select! {
-            result = engine.operate(self) => result,
-            never = self.enforce_time_limits() => never,
+        let refused = self.preflight(engine).await;
+        let result = match refused {
+            Some(refused) => refused,
+            None => tokio::select! {
+                result = engine.operate(self) => result,
+                never = self.enforce_time_limits() => never,
+            },
         };
         self.ended.cancel();
         self.runs.close();
         self.runs.wait().await;
+        let lacks = if result.succeeded { Vec::new() } else { self.further_lacks(engine).await };
         let findings = std::mem::take(&mut *self.findings());
         let is_preview = matches!(self.spec.action, OperationAction::Preview);
         let outcome = OperationOutcome::of(result, findings, &self.stop, is_preview);
-        OperationOutcome { message: self.sanitizer.text(&outcome.message), ..outcome }
+        let message = Vec::from_iter([outcome.message.clone()].into_iter().chain(lacks)).join("; ");
+        OperationOutcome { message: self.sanitizer.text(&message), ..outcome }
     }
 
     async fn enforce_time_limits<Never>(&self) -> Never {

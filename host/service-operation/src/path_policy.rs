@@ -46,6 +46,14 @@ impl PathPolicy {
         self.plugins.with_file_name(TERRAFORM_PROVIDERS)
     }
 
+    /// Whether the engines of a tenant with these permissions see a path.
+    pub(crate) fn shows(&self, permissions: &EffectivePermissions, path: &Path) -> bool {
+        let EffectivePermissions { grants, engine_read, .. } = permissions;
+        let mut visible = self.common().chain(grants.read.iter().chain(&grants.write).chain(engine_read).cloned());
+        visible
+            .any(|folder| path.starts_with(&folder) || folder.canonicalize().is_ok_and(|real| path.starts_with(real)))
+    }
+
     fn common(&self) -> impl Iterator<Item = PathBuf> {
         let caches = [self.plugins.clone(), self.terraform_providers()];
         JailView::system().chain(self.shared.clone()).chain(caches)

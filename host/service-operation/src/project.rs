@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use wardian_grants::{DefaultVariables, Grants};
+use wardian_project::Plugin;
 use wardian_report::Vocabulary;
 use wardian_run::Settings;
 use wardian_run_wasm::{Interpreter, Job, Sources};
 
-/// A project whose files are on this machine, where nothing may write to them. All of the paths are real.
+/// A project whose files are on this machine, where only its zip files are added to them. All of the paths are real.
 pub struct CheckedOutProject {
     /// The folder that has all of the files, the packages too.
     pub files: PathBuf,
@@ -28,6 +29,8 @@ pub struct CheckedOutProject {
     pub settings: BTreeMap<String, String>,
     /// The folder in which an interpreted program's scratch folder is made.
     pub temporary: PathBuf,
+    /// The plugins of the packages that it has, whether or not it uses them.
+    pub plugins: Vec<Plugin>,
 }
 
 impl CheckedOutProject {

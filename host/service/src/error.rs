@@ -32,8 +32,8 @@ pub(crate) enum ServiceError {
     DiskNearlyFull { min_free: u64 },
     #[error("there is no {what} {name:?}")]
     NotFound { what: &'static str, name: String },
-    #[error("this tenant may not {}; {}", .0.what, .0.help().render(OptionSource::Tenant))]
-    Denied(Denial),
+    #[error("{}", describe_denials(.0))]
+    Denied(Vec<Denial>),
     #[error("the component `{digest}` {}", .rejection.problem)]
     BadComponent { digest: String, rejection: Rejection },
     #[error("the project's archive {0}")]
@@ -99,7 +99,7 @@ impl From<store::Error> for ServiceError {
 
 impl From<Denial> for ServiceError {
     fn from(denial: Denial) -> Self {
-        Self::Denied(denial)
+        Self::Denied(vec![denial])
     }
 }
 
@@ -112,4 +112,12 @@ impl From<StateError> for ServiceError {
 /// Runs blocking work on a thread of its own. A panic in it becomes an internal error.
 pub(crate) async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(ServiceError::internal)?
+}
+
+fn describe_denials(denials: &[Denial]) -> String {
+    const MAX_NAMED: usize = 50;
+    let describe = |denial: &Denial| {
+        format!("this tenant may not {}; {}", denial.what, denial.help().render(OptionSource::Tenant))
+    };
+    Vec::from_iter(denials.iter().take(MAX_NAMED).map(describe)).join("\n")
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
 use wardian_project::settings_file::{self, Entry};
-use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, check_config_key, is_reserved_variable};
+use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, is_reserved_variable};
 
 use crate::config::values::{count, size, time};
 
@@ -61,9 +61,6 @@ const LEVELS: &[(&str, &[&str])] = &[
 /// resource of the same stack. `grants.stacks` decides which stacks can be read.
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
-
-/// These keys are for the engine itself, and configure no provider.
-const ENGINE_KEYS: [&str; 3] = ["pulumi:autonaming", "pulumi:disable-default-providers", "pulumi:tags"];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
@@ -268,21 +265,6 @@ const fn names<T, const N: usize>(keys: &[Key<T>; N]) -> [&'static str; N] {
 
 fn find_key<T>(keys: &[Key<T>], entry: &Entry) -> Option<Key<T>> {
     keys.iter().copied().find(|(name, _)| *name == entry.name)
-}
-
-/// Refuses configuration for a provider that the grants do not allow. The project's own keys are checked as the program
-/// runs.
-pub(crate) fn check_config<'a>(
-    grants: &Grants,
-    project: &str,
-    keys: impl Iterator<Item = &'a String>,
-) -> Result<(), wardian_grants::Denial> {
-    for key in keys {
-        if key.split(':').next() != Some(project) && !ENGINE_KEYS.contains(&key.as_str()) {
-            check_config_key(grants, key)?;
-        }
-    }
-    Ok(())
 }
 
 pub(crate) fn check_variable(name: &str) -> Result<(), String> {

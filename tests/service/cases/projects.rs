@@ -187,6 +187,38 @@ async fn a_tenant_gets_no_dynamic_provider_and_cannot_write_to_its_project() {
     terminal.assert_says("up project/dev --config writes=true", 1, &["was denied", "index.ts"]);
 }
 
+#[tokio::test]
+async fn all_that_a_tenant_lacks_is_named_at_once_and_a_check_prints_its_settings() {
+    let source = r#"
+        import * as random from "@pulumi/random";
+        new random.RandomPet("pet");"#;
+    let case = Case { packages: Packages::Previous, ..Case::default() };
+    let project = with_manifest(Project::new(case, &[("index.ts", source)]));
+    project.write("package.json", r#"{"dependencies": {"@pulumi/random": "*"}}"#);
+    let served = Served::start(&[]);
+    let operator = served.operator().await;
+    let team = operator.team("red", "{}").await;
+    let terminal = Terminal { served: &served, team: &team, folder: project.folder() };
+    let absent =
+        "no plugin `random 4.19.2`, which its operator can add with `pulumi plugin install resource random 4.19.2`";
+    terminal.assert_says(
+        "preview project/dev",
+        1,
+        &["was denied", "add `random@4.19.2` to the grant `providers`", absent],
+    );
+
+    // With configuration for the provider, the stack is known to use it, and no engine starts.
+    let config = "--config random:one=1 --config random:two=2";
+    let lacking = ["lack 3 entries", "`random:one`", "`random:two`", "`random@4.19.2`", absent];
+    let refused = terminal.assert_says(&format!("preview project/dev {config}"), 1, &lacking);
+    assert!(!refused.text().contains("index.ts"), "{refused}");
+
+    let settings = terminal.assert_says(&format!("check --format tenant {config}"), 0, &[]).stdout;
+    operator.put_tenant("red", &settings).await.unwrap();
+    let failed = terminal.assert_says(&format!("preview project/dev {config}"), 1, &["failed in a provider", absent]);
+    assert!(!failed.text().contains("may not"), "{failed}");
+}
+
 /// A manifest with one listing, and a source of that listing and of the content `hello`.
 fn archive(entries: Json) -> (Vec<u8>, impl Fn(&str) -> std::io::Result<Vec<u8>> + Clone) {
     let listing = entries.to_string().into_bytes();

@@ -27,6 +27,7 @@ impl Checked {
         let document = json!({
             "version": VERSION,
             "passed": self.passed(),
+            "partial": self.is_partial(),
             "project": self.project,
             "stack": self.stack,
             "resources": Json::from_iter(self.plan.resources.iter().map(|planned| self.resource(planned))),

@@ -6,6 +6,7 @@
 mod diagram;
 mod json;
 mod markdown;
+mod tenant;
 mod text;
 
 use wardian_report::{Severity, clip, one_line};
@@ -58,6 +59,17 @@ impl Checked {
         } else {
             parts.push(counted(self.plan.resources.len(), "resource").unwrap_or("no resources".into()));
         }
-        format!("{}: {}.", if self.passed() { "Passed" } else { "Failed" }, parts.join(", "))
+        let result = match (self.passed(), self.is_partial()) {
+            (false, _) => "Failed",
+            (true, true) => "Partial",
+            (true, false) => "Passed",
+        };
+        format!("{result}: {}.", parts.join(", "))
+    }
+
+    /// What a reader must know before all else. It has none of the program's text in it.
+    fn caveat(&self) -> Option<&'static str> {
+        let caveat = "This check saw only part of the program: the rest waits for a value that is unknown here.";
+        if self.is_partial() { Some(caveat) } else { None }
     }
 }

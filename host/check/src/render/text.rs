@@ -13,7 +13,8 @@ const MAX_KEYS: usize = 8;
 
 impl Checked {
     pub fn to_text(&self) -> String {
-        let mut blocks = vec![self.tree()];
+        let mut blocks = Vec::from_iter(self.caveat().map(str::to_owned));
+        blocks.push(self.tree());
         for (title, lines) in [("Log", self.log_lines()), ("Needs", self.need_lines())] {
             if !lines.is_empty() {
                 blocks.push(format!("{title}:\n    {}", lines.join("\n    ")));

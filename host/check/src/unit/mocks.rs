@@ -1,8 +1,11 @@
 //! A test's mocks, in the place of providers, servers and commands.
 
+use std::path::Path;
+
 use wardian_engine_mock::{Properties, Resource, StandIn};
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_run_native::PipedGuest;
+use wardian_run_wasm::Zipper;
 use wardian_value::{Node, Value, View};
 
 use super::declared;
@@ -48,7 +51,7 @@ impl Mocks {
         Ok(Some(state))
     }
 
-    pub fn host_call(&self, host_call: HostCall) -> Result<HostCallOutput, HostCallError> {
+    pub fn host_call(&self, host_call: HostCall, directory: &Path) -> Result<HostCallOutput, HostCallError> {
         match host_call {
             HostCall::Http { method, url, headers, body, .. } => {
                 let headers = Value::map(headers.into_iter().map(|(name, value)| (name, value.into())));
@@ -61,6 +64,7 @@ impl Mocks {
                     Err(message) => Err(HostCallError::Failed(message)),
                 }
             }
+            HostCall::Zip { folder } => Zipper::new(None, u64::MAX).zip(&folder, &directory.join(&folder)),
             HostCall::Process(_) => Err(HostCallError::Failed("a unit test cannot mock the query `process`".into())),
             HostCall::Command { program, arguments } => {
                 match self.0.call_mock("command", &program, Value::list(arguments)) {

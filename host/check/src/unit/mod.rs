@@ -83,7 +83,7 @@ fn deploy(test: &PipedGuest, settings: Settings, folder: &Path) -> Result<Value,
     let settings = Settings { has_mocked_providers: true, ..settings };
     let run = Rc::new(RefCell::new(Run::with_authorizer(settings, Arc::new(AllowAll))));
     let DeployResult { verdict, deployment } =
-        wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|call| mocks.host_call(call));
+        wardian_run_native::deploy_in_order(test.clone(), run.clone(), mock, &|call| mocks.host_call(call, folder));
     let reports = with_engine_errors(verdict.ok_or("the run hung, which is a bug in Wardian")?.reports, &deployment);
 
     // A site is relative to the workspace, which is at or above the package.

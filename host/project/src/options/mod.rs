@@ -22,7 +22,7 @@ pub mod settings_file {
 }
 
 pub(crate) const OPTIONS: &[&str] =
-    &["absent", "allow-incomplete", "binary", "grants", "language", "limits", "record", "report-dir"];
+    &["absent", "allow-incomplete", "answers-dir", "binary", "grants", "language", "limits", "record", "report-dir"];
 const ABSENT: &[&str] = &["env", "files"];
 const RECORD: &[&str] = &["dir", "max-size", "recipients"];
 
@@ -40,6 +40,8 @@ pub struct Options {
     pub allow_incomplete: bool,
     /// The folder that reports are also written to.
     pub report_dir: Option<PathBuf>,
+    /// The folder that has each stack's answers to its invokes, which a run writes and a check reads.
+    pub answers_dir: Option<PathBuf>,
     /// The requested grants and limits. [`Project::permissions`](crate::Project::permissions) gives the effective ones.
     pub permissions: RequestedPermissions,
     pub record: Option<RecordOptions>,
@@ -92,6 +94,7 @@ impl Options {
                     parsed.permissions.absent = entry.get(|entry| permissions::absent(entry, root))?.unwrap_or_default()
                 }
                 "allow-incomplete" => parsed.allow_incomplete = entry.get(Entry::flag)?.unwrap_or_default(),
+                "answers-dir" => parsed.answers_dir = entry.get(|entry| entry.path(root))?,
                 "binary" => parsed.binary = entry.get(|entry| entry.path(root))?,
                 "grants" => {
                     parsed.permissions.grants = entry.get(|entry| permissions::grants(entry, root))?.unwrap_or_default()
@@ -121,6 +124,9 @@ impl Options {
         }
         if let Some(directory) = variable("WARDIAN_REPORT_DIR") {
             self.report_dir = Some(root.join(directory));
+        }
+        if let Some(directory) = variable("WARDIAN_ANSWERS_DIR") {
+            self.answers_dir = Some(root.join(directory));
         }
         if let Some(directory) = variable("WARDIAN_RECORD_DIR") {
             self.record.get_or_insert_default().dir = root.join(directory);

@@ -130,9 +130,11 @@ impl Player {
 
     fn entity(&self, number: u64, call: &RecordedCall, output: Option<&str>, run: &Run) -> Option<EntityId> {
         match call {
-            RecordedCall::Request(_) | RecordedCall::Http(_) | RecordedCall::Command(_) | RecordedCall::Process(_) => {
-                run.entity_of(Ticket(number), output)
-            }
+            RecordedCall::Request(_)
+            | RecordedCall::Http(_)
+            | RecordedCall::Command(_)
+            | RecordedCall::Process(_)
+            | RecordedCall::Zip(_) => run.entity_of(Ticket(number), output),
             RecordedCall::Timer(_) => number.try_into().ok().map(EntityId),
             RecordedCall::Answer(_) | RecordedCall::Error(_) => self.matcher.callbacks.invocation(number)?.callback,
         }

@@ -110,6 +110,7 @@ fn compare(recorded: &RecordedCall, found: &RecordedCall, descriptors: &Descript
         (RecordedCall::Command(old), RecordedCall::Command(new)) => {
             first_change(&[(old.program == new.program, "program"), (old.arguments == new.arguments, "arguments")])
         }
+        (RecordedCall::Zip(old), RecordedCall::Zip(new)) => first_change(&[(old == new, "folder")]),
         (RecordedCall::Timer(old), RecordedCall::Timer(new)) => first_change(&[(old == new, "duration")]),
         _ => Some(Change::of("kind")),
     }
@@ -141,6 +142,7 @@ pub fn subject(number: u64, call: &RecordedCall) -> String {
         },
         RecordedCall::Http(_) => "an HTTP request".into(),
         RecordedCall::Command(_) | RecordedCall::Process(_) => "a command".into(),
+        RecordedCall::Zip(_) => "a zip file".into(),
         RecordedCall::Timer(_) => "a timer".into(),
         RecordedCall::Answer(_) | RecordedCall::Error(_) => {
             format!("the answer to the engine's callback number {number}")

@@ -136,6 +136,7 @@ pub fn run_commands(run: &mut Run, recorder: &Recorder) -> Option<Verdict> {
                         HostCallOutput::Ended(ProcessEnd { signal: Some("SIGTERM".into()), ..ProcessEnd::default() })
                     }
                     HostCall::Process(_) => HostCallOutput::NotStarted("ENOENT".into()),
+                    HostCall::Zip { folder } => HostCallOutput::Zipped { path: folder, sha256: vec![7; 32] },
                     HostCall::Command { .. } => {
                         HostCallOutput::Exited { status: Some(0), stdout: b"wet".into(), stderr: Vec::new() }
                     }

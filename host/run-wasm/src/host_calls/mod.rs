@@ -1,18 +1,22 @@
-//! Does what a guest may not do itself: HTTP requests and commands. The run has checked each against its grants.
+//! Does what a guest may not do itself: HTTP requests, commands and zip files. The run has checked the first two
+//! against its grants.
 
 mod command;
 pub mod guard;
 mod http;
 mod process;
+mod zip;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::Semaphore;
 use wardian_grants::Authorizer;
 use wardian_run::Settings;
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
-use wardian_sandbox::ReadableDirectories;
+use wardian_sandbox::{DirectoryError, ReadableDirectories};
+
+pub use self::zip::Zipper;
 
 /// Further host calls wait their turn, which bounds a run's sockets and processes.
 const MAX_CONCURRENT_CALLS: usize = 16;
@@ -29,6 +33,9 @@ struct Shared {
     /// The most that one host call may bring back, in bytes.
     max_bytes: usize,
     permits: Semaphore,
+    zipper: Zipper,
+    /// Whether providers start in another folder than `directory`, as they do for a plugin.
+    is_plugin: bool,
     following_client: LazyClient,
     /// The client for requests whose redirects are not followed.
     manual_client: LazyClient,
@@ -52,7 +59,10 @@ impl HostCalls {
         let guarded_hosts = tenant_hosts.filter(|hosts| hosts.iter().any(|host| host.contains('*')));
         // The results of all host calls that are under way must fit in the limit on memory together.
         let max_bytes = settings.limits.value_size.min(settings.limits.memory / MAX_CONCURRENT_CALLS as u64);
+        let destination = if answers_unknown { None } else { Some(settings.program_directory.clone().into()) };
         Self(Arc::new(Shared {
+            zipper: Zipper::new(destination, settings.limits.memory),
+            is_plugin: settings.assignment.is_some(),
             request_guard: http::RequestGuard { authorizer, guarded_hosts },
             directory: settings.program_directory.clone().into(),
             readable_directories,
@@ -80,6 +90,11 @@ impl HostCalls {
                     }
                     process::run(launch, shared.max_bytes).await
                 }
+                HostCall::Zip { folder } => {
+                    let shared = Arc::clone(&shared);
+                    let zipping = tokio::task::spawn_blocking(move || shared.zip(&folder));
+                    zipping.await.unwrap_or_else(|error| Err(HostCallError::Failed(error.to_string())))
+                }
                 _ if shared.answers_unknown => Ok(HostCallOutput::Unknown),
                 HostCall::Command { program, arguments } => {
                     command::run(&program, &arguments, &shared.directory, shared.max_bytes).await
@@ -94,5 +109,26 @@ impl HostCalls {
                 }
             }
         }
+    }
+}
+
+impl Shared {
+    fn zip(&self, folder: &str) -> Result<HostCallOutput, HostCallError> {
+        if self.directory == Path::new("") {
+            return Err(HostCallError::Failed("a component that runs without its project has no folder to zip".into()));
+        }
+        let real = self.readable_directories.resolve(&self.directory.join(folder)).map_err(|error| match error {
+            DirectoryError::Denied(denial) => HostCallError::Denied(denial),
+            DirectoryError::Missing | DirectoryError::NotDirectory => {
+                HostCallError::Failed(format!("there is no folder `{folder}`"))
+            }
+        })?;
+        let mut zipped = self.zipper.zip(folder, &real)?;
+        if let HostCallOutput::Zipped { path, .. } = &mut zipped
+            && self.is_plugin
+        {
+            *path = self.directory.join(&path).display().to_string();
+        }
+        Ok(zipped)
     }
 }

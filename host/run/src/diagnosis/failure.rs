@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use wardian_proto::StatusCode;
-use wardian_report::{Code, Report, Vocabulary};
+use wardian_report::{Code, Report, Severity, Vocabulary};
 
 use super::{count, denial_help, in_this_task, join, summarize, task_name};
 use crate::contract::{CallbackKind, EntityId, ResourceKind, TaskKind};
@@ -116,6 +116,14 @@ pub(crate) fn with_work_under_way(report: Report, entities: &Entities) -> Report
         Some(summary) => report.note(format!("under way: {summary}")),
         None => report,
     }
+}
+
+pub(crate) fn unfinished_resource(run: &Run, id: EntityId) -> Option<Report> {
+    let entities = &run.entities;
+    entities[id].resource()?;
+    let title = format!("the engine stopped without finishing {}", entities.describe(id));
+    let report = Report::error(Code::Cancelled, title, "").label(&entities[id].site, "declared here");
+    Some(Report { severity: Severity::Note, urn: entities.likely_urn(id, &run.settings), ..report })
 }
 
 fn callback_failed(run: &Run, failure: &Failure, context: &CallContext) -> Report {

@@ -8,7 +8,7 @@ mod graph;
 mod stall;
 
 pub(crate) use death::{Panic, explain_death, explain_denial};
-pub(crate) use failure::{explain_failures, with_work_under_way};
+pub(crate) use failure::{explain_failures, unfinished_resource, with_work_under_way};
 pub(crate) use gap::explain_gaps;
 pub(crate) use graph::JoinedGraph;
 pub(crate) use stall::{Stall, explain_stall, unexplained_stall};

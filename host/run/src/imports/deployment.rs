@@ -6,7 +6,7 @@ use wardian_grants::Denial;
 
 use crate::contract::{Deployment, FailureId, Setting, Severity, Value};
 use crate::diagnosis;
-use crate::driver::{Frame, RunningAt};
+use crate::driver::{AbsentPath, Frame, RunningAt};
 use crate::run::Run;
 
 impl Run {
@@ -28,6 +28,7 @@ impl Run {
         }
         let Some(text) = self.settings.config.get(key) else {
             self.warn_of_misspelling(key);
+            self.unset_key = Some(key.to_owned());
             return None;
         };
         if self.settings.secret_keys.contains(key) {
@@ -57,6 +58,14 @@ impl Run {
         }
     }
 
+    /// A note for an error that names the key which the guest last found unset, if another namespace has that name.
+    pub(super) fn note_of_namesake(&mut self, message: &str) -> Option<String> {
+        let unset = self.unset_key.take().filter(|key| message.contains(key.as_str()))?;
+        let (_, name) = unset.split_once(':')?;
+        let namesake = self.config_keys().into_iter().find(|key| key.split_once(':').is_some_and(|it| it.1 == name))?;
+        Some(format!("`{namesake}` is set; to read that one, ask for it with its namespace"))
+    }
+
     /// The sandbox has denied the guest something, and gives it an ordinary error. The run will fail.
     ///
     /// The guest's next error or panic in this turn is taken to be the result of this denial, so that there is one
@@ -81,6 +90,12 @@ impl Run {
     pub fn share_running_at(&mut self) -> RunningAt {
         self.settings.running_at = RunningAt::default();
         self.settings.running_at.clone()
+    }
+
+    /// Gives the sandbox the means to say which path the guest did not find.
+    pub fn share_absent_path(&mut self) -> AbsentPath {
+        self.settings.absent_path = AbsentPath::default();
+        self.settings.absent_path.clone()
     }
 
     /// Debug information has absolute paths. This makes the program's paths relative, like the sites that the guest

@@ -84,7 +84,10 @@ impl Run {
         };
         let mut parts = message.splitn(1 + MAX_NOTES, "\nnote: ").map(str::to_owned);
         let message = parts.next().unwrap_or_default();
-        let cause = FailureCause::Program { site, during, notes: parts.collect(), help };
+        let mut notes = Vec::from_iter(parts);
+        notes.extend(self.note_of_namesake(&message));
+        notes.extend(self.settings.absent_path.note_for(&message));
+        let cause = FailureCause::Program { site, during, notes, help };
         let failure = self.judge.add_failure(cause, None, message);
         _ = self.enforce_limits(None);
         failure

@@ -1,8 +1,9 @@
-//! The queries that the host answers itself: HTTP, commands and the check of the CLI's version.
+//! The queries that the host answers itself: HTTP, commands, zip files and the check of the CLI's version.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
 use wardian_grants::{Destination, Grant, Limit, Permission};
 use wardian_proto::{Request, RequirePulumiVersionRequest};
@@ -12,7 +13,7 @@ use crate::contract::{EntityId, Node, Value};
 use crate::driver::{Command, Ticket};
 use crate::entity::{EntityKind, STACK};
 use crate::failure::{FailureCause, Rejection};
-use crate::host_call::{HostCall, HostCallError, HostCallOutput, Process, ProcessEnd};
+use crate::host_call::{HostCall, HostCallError, HostCallOutput, Process, ProcessEnd, hex};
 use crate::options::{self, Options};
 use crate::run::{ReplyPurpose, Run};
 use crate::waits::Submission;
@@ -59,6 +60,7 @@ impl Run {
             "http" => http(&mut inputs)?,
             "command" => command(&mut inputs)?,
             "process" => process(&mut inputs)?,
+            "zip" => (HostCall::Zip { folder: inputs.text("folder")? }, None),
             "require-version" => {
                 let request = RequirePulumiVersionRequest { pulumi_version_range: inputs.text("range")? };
                 inputs.finish()?;
@@ -67,7 +69,9 @@ impl Run {
             _ => return Err(Rejection::invalid("this host has no such service", "upgrade Wardian")),
         };
         inputs.finish()?;
-        self.authorizer.check(&permission)?;
+        if let Some(permission) = permission {
+            self.authorizer.check(&permission)?;
+        }
         self.note_work(self.entities[id].call, id);
         let ticket = self.await_reply(ReplyPurpose::HostCall(id, expected.unwrap_or(BodyFormat::Bytes)));
         self.command(Command::HostCall(ticket, host_call));
@@ -99,6 +103,11 @@ impl Run {
                 self.fail_entity(id, FailureCause::QueryFailed, message);
             }
             Ok(HostCallOutput::Ended(end)) => self.answer_query(id, process_reply(end)),
+            Ok(HostCallOutput::Zipped { path, sha256 }) => {
+                let reply =
+                    [("base64Sha256", BASE64_STANDARD.encode(&sha256)), ("path", path), ("sha256", hex(&sha256))];
+                self.answer_query(id, Value::map(reply.map(|(key, text)| (key, text.into()))));
+            }
             Ok(HostCallOutput::NotStarted(error)) => self.answer_query(id, Value::map([("error", error.into())])),
             Err(HostCallError::Failed(message)) => self.fail_entity(id, FailureCause::QueryFailed, message),
             Err(HostCallError::Denied(denial)) => self.reject(id, denial.into()),
@@ -131,7 +140,7 @@ impl Run {
     }
 }
 
-fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+fn http(inputs: &mut Options) -> Result<(HostCall, Option<Permission>), Rejection> {
     let method = inputs.text("method")?;
     let text = inputs.text("url")?;
     let invalid =
@@ -158,17 +167,17 @@ fn http(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
     })?;
     let follows_redirects = follows_redirects.unwrap_or(true);
     let timeout = timeout(inputs)?;
-    Ok((HostCall::Http { method, url, headers, body, follows_redirects, timeout }, Permission::Http(destination)))
+    Ok((HostCall::Http { method, url, headers, body, follows_redirects, timeout }, Some(Permission::Http(destination))))
 }
 
-fn command(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+fn command(inputs: &mut Options) -> Result<(HostCall, Option<Permission>), Rejection> {
     let program = inputs.text("program")?;
     let arguments = inputs.list("arguments", "strings", options::text)?;
     let permission = Permission::Named(Grant::Commands, program.clone());
-    Ok((HostCall::Command { program, arguments }, permission))
+    Ok((HostCall::Command { program, arguments }, Some(permission)))
 }
 
-fn process(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
+fn process(inputs: &mut Options) -> Result<(HostCall, Option<Permission>), Rejection> {
     let process = Process {
         program: inputs.text("program")?,
         arguments: inputs.list("arguments", "strings", options::text)?,
@@ -184,7 +193,7 @@ fn process(inputs: &mut Options) -> Result<(HostCall, Permission), Rejection> {
         timeout: timeout(inputs)?,
     };
     let permission = Permission::Named(Grant::Commands, process.program.clone());
-    Ok((HostCall::Process(process), permission))
+    Ok((HostCall::Process(process), Some(permission)))
 }
 
 fn timeout(inputs: &mut Options) -> Result<Option<Duration>, Rejection> {

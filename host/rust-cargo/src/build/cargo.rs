@@ -13,6 +13,7 @@ use super::target::Directories;
 use super::{BuildError, TARGET};
 use crate::manifest::Package;
 use crate::toolchain;
+use crate::users::CRATES_WRITTEN;
 
 const PROFILE: [&str; 3] = ["--release", "--target", TARGET];
 
@@ -37,7 +38,7 @@ pub(super) async fn directories(package: &Package, listener: BuildListener<'_>) 
 /// Fails only if cargo could not be run or its output could not be read. The build's own error is in the outcome.
 pub(super) async fn build(package: &Package, listener: BuildListener<'_>) -> Result<CargoOutcome, BuildError> {
     let mut command = cargo("build", package);
-    command.args(PROFILE).args(["--lib", "--message-format", "json"]);
+    command.args(PROFILE).args(["--lib", "--message-format", "json"]).env(CRATES_WRITTEN, "1");
     // Cargo would build the default members instead of the package. The package is named only in that case, because a
     // dependency may have the same name.
     if package.manifest.get(&["workspace", "default-members"]).is_some() {

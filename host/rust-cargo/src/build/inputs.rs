@@ -13,6 +13,7 @@ use super::dep_info::{DepInfo, is_within, stays_inside, watched_by};
 use super::output::BuildArtifacts;
 use crate::manifest::{MANIFEST, Package};
 use crate::toolchain;
+use crate::users::{KEPT_SCHEMA, is_written_on_demand};
 
 const CONFIG_NAMES: [&str; 2] = ["config.toml", "config"];
 
@@ -44,6 +45,8 @@ fn sources(artifacts: &BuildArtifacts) -> Option<BTreeSet<PathBuf>> {
         if !unit.is_local() {
             let read = DepInfo::of(unit)?.files;
             files.extend(read.into_iter().filter(|file| !is_within(file, unit.folder())));
+        } else if is_written_on_demand(unit.folder()) {
+            files.insert(unit.folder().join(KEPT_SCHEMA));
         } else if unit.is_build_script {
             // A local build script may ask to be run again for any file, for any folder, or every time.
             return None;

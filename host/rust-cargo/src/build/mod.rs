@@ -3,6 +3,7 @@
 mod cargo;
 mod dep_info;
 mod error;
+mod explain;
 mod fingerprint;
 mod freshness;
 mod inputs;

@@ -8,7 +8,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
 use cargo_metadata::{Artifact, BuildScript, Message};
 use wardian_project::{BuildEvent, BuildListener};
 
-use super::BuildError;
+use super::{BuildError, explain};
 
 /// The phrases with which cargo and rustc say that they are older than the project needs.
 const TOO_OLD: [&str; 6] = [
@@ -96,7 +96,7 @@ pub(super) struct OutputParser<'a> {
     artifacts: BuildArtifacts,
     did_work: bool,
     lacks_target: bool,
-    rustc_errors: Vec<String>,
+    rustc_errors: Vec<Diagnostic>,
     /// A warning of cargo's own, which may go on over more lines.
     warning: String,
     /// The rest of stderr, which matters if the build fails.
@@ -137,13 +137,13 @@ impl<'a> OutputParser<'a> {
         self.artifacts.units.push(unit);
     }
 
-    fn diagnostic(&mut self, Diagnostic { level, message, rendered, .. }: Diagnostic) {
-        let rendered = rendered.as_deref().unwrap_or(&message).trim_end().to_owned();
-        match level {
-            DiagnosticLevel::Warning => self.artifacts.warnings.push(rendered),
+    fn diagnostic(&mut self, diagnostic: Diagnostic) {
+        match diagnostic.level {
+            DiagnosticLevel::Warning => self.artifacts.warnings.push(explain::text(&diagnostic).to_owned()),
             DiagnosticLevel::Error | DiagnosticLevel::Ice => {
-                self.lacks_target |= matches!(&*message, "can't find crate for `core`" | "can't find crate for `std`");
-                self.rustc_errors.push(rendered);
+                let message = diagnostic.message.as_str();
+                self.lacks_target |= matches!(message, "can't find crate for `core`" | "can't find crate for `std`");
+                self.rustc_errors.push(diagnostic);
             }
             _ => {}
         }
@@ -182,7 +182,7 @@ impl<'a> OutputParser<'a> {
         } else if self.lacks_target {
             Err(BuildError::NoTarget)
         } else if !self.rustc_errors.is_empty() {
-            Err(BuildError::Compile(self.rustc_errors.join("\n\n")))
+            Err(BuildError::Compile(explain::render(&self.rustc_errors)))
         } else if TOO_OLD.iter().any(|phrase| output.contains(phrase)) {
             Err(BuildError::OldToolchain(output))
         } else {

@@ -111,13 +111,12 @@ fn members_of_a_workspace_share_one_crate_and_one_sdk() {
 #[test]
 fn the_program_is_where_main_says_and_its_sdk_may_be_anywhere() {
     let manifest = format!("{HEAD}[dependencies]\nwardian = {{ git = \"x\", tag = \"v1\", features = [] }}\n");
-    let features = "[features]\ndefault = [\"core\"]\ncore = []\nzone = []\nrecord = [\"zone\"]\n";
     let folder = Folder::with(&[
         ("Pulumi.yaml", "name: app\nruntime: wasm\nmain: infra\n"),
         ("infra/Cargo.toml", &manifest),
-        ("sdks/dns/Cargo.toml", &[CRATE, features].concat()),
+        ("sdks/dns/Cargo.toml", CRATE),
     ]);
-    assert_eq!(link(&folder, ".").unwrap().features, ["zone", "record"]);
+    link(&folder, ".").unwrap();
     assert_eq!(folder.read("infra/Cargo.toml"), format!("{manifest}pulumi-dns = {{ path = \"../sdks/dns\" }}\n"));
     assert!(folder.read("sdks/dns/Cargo.toml").contains("wardian = { git = \"x\", tag = \"v1\" }\n"));
 }

@@ -171,7 +171,7 @@ impl<'a> SourceFile<'a> {
         self.blank_line();
         self.open(&format!("impl{states} {name}{states}"));
         for (input, setter) in builder.inputs.iter().filter(|(input, _)| input.constant.is_none()) {
-            self.write_gated_method(&input.ty, |source| source.setter(builder, input, setter));
+            self.write_gated_method(setter, &input.ty, |source| source.setter(builder, input, setter));
         }
         if builder.kind != BuilderKind::Object {
             self.options_setter(builder);

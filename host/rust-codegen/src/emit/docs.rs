@@ -50,7 +50,7 @@ pub(super) fn rustdoc(description: &str) -> Vec<String> {
     writer.lines
 }
 
-fn without_examples(description: &str) -> String {
+pub(crate) fn without_examples(description: &str) -> String {
     let mut text = description.to_owned();
     for (start, end) in EXAMPLES {
         text = replace_between(&text, start, end, |_| "\n\n".into());

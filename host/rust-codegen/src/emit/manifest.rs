@@ -8,44 +8,59 @@ use base64::prelude::BASE64_STANDARD;
 use super::modules::Tree;
 use super::{Context, literal};
 use crate::naming::{is_small, module_feature};
-use crate::schema::{Parameters, Plugin, Type};
+use crate::schema::{ItemKind, Package, Parameters, Plugin, Type};
 
 /// The version of the shape of `wardian-package.json`.
 const FORMAT: u32 = 1;
 
 pub(super) fn files(context: &Context, tree: &Tree) -> [(String, String); 4] {
     let plugin = &context.own.package.header.plugin;
+    let tables = inputs_table(context.own.package) + &context.secrets.table() + &context.constants.table();
     [
         ("Cargo.toml".into(), manifest(context, tree)),
         // A workspace's `cargo fmt` takes in its path dependencies, and the next generation would undo that.
         ("rustfmt.toml".into(), "disable_all_formatting = true\n".into()),
         ("wardian-package.json".into(), plugin_json(plugin)),
-        ("src/plugin.rs".into(), plugin_source(plugin) + &context.secrets.table() + &context.constants.table()),
+        ("src/plugin.rs".into(), plugin_source(plugin) + &tables),
     ]
 }
 
 fn manifest(context: &Context, tree: &Tree) -> String {
     let package = context.own.package;
+    let is_on_demand = context.demanded.is_some();
     let quoted = |text: &str| toml_edit::Value::from(text).to_string();
+    // With a path, cargo reads the manifest even before the build script has had the file written.
+    let root = if is_on_demand { "path = \"src/lib.rs\"\n" } else { "" };
     let mut text = format!(
         "# Wardian generated this crate, and will overwrite any change to it.\n\
          [package]\nname = \"{}\"\nversion = \"{}\"\nedition = \"2024\"\npublish = false\n\n\
-         [lib]\ndoctest = false\ntest = false\n\n\
+         [lib]\n{root}doctest = false\ntest = false\n\n\
          [dependencies]\n",
         package.crate_name(),
         package.version().unwrap_or("0.0.0"),
     );
+    let item_features = item_features(context);
     for (name, other) in &context.foreign {
         let path = quoted(&context.layout.references[*name].1);
         let name = other.package.crate_name();
-        text += &format!("{name} = {{ path = {path}, default-features = false }}\n");
+        // The manifest is written only once, so it asks for all that any item could need.
+        let needed = item_features.values().flatten().filter_map(|entry| entry.strip_prefix(&name)?.strip_prefix('/'));
+        let needed = BTreeSet::from_iter(needed.map(str::to_owned));
+        let features =
+            if is_on_demand { format!(", features = {}", &literal::texts(&needed)[1..]) } else { String::new() };
+        text += &format!("{name} = {{ path = {path}, default-features = false{features} }}\n");
     }
-    text += &format!("wardian = {{ path = {} }}\n\n[features]\n", quoted(&context.layout.sdk_path));
-    text += if is_small(package) { "default = [\"all\"]\n" } else { "default = []\n" };
-    let groups = [("Whole modules.", module_features(context, tree)), ("Single items.", item_features(context))];
-    for (about, features) in groups {
+    text += &format!("wardian = {{ path = {} }}\n\n", quoted(&context.layout.sdk_path));
+    if is_on_demand {
+        text += "# A program needs none of these. Each has its items written even if the program does not name them.\n";
+    }
+    text += if is_small(package) { "[features]\ndefault = [\"all\"]\n" } else { "[features]\ndefault = []\n" };
+    for (about, features) in [("Whole modules.", module_features(context, tree)), ("Single items.", item_features)] {
         text += &format!("\n# {about}\n");
-        for (feature, enabled) in features {
+        for (feature, mut enabled) in features {
+            if is_on_demand {
+                enabled.clear();
+            }
             text += &format!("{feature} = {}\n", &literal::texts(&enabled)[1..]);
         }
     }
@@ -87,6 +102,24 @@ fn item_features(context: &Context) -> Features {
         }
     }
     features
+}
+
+/// The names of every resource type's inputs, sorted by token. A transform may meet any type of the package.
+fn inputs_table(package: &Package) -> String {
+    let mut rows = BTreeMap::new();
+    for item in &package.items {
+        if let ItemKind::Resource(resource) = &item.kind {
+            rows.insert(
+                &item.token,
+                Vec::from_iter(resource.inputs.iter().map(|input| input.name.as_str())).join("\n"),
+            );
+        }
+    }
+    let mut text = String::from("\npub static INPUTS: support::InputTable = &[\n");
+    for (token, names) in rows {
+        text += &format!("    ({}, {}),\n", literal::text(token), literal::text(&names));
+    }
+    text + "];\n"
 }
 
 /// The text of `wardian-package.json`. It is one line, since a linker joins the custom sections of all crates.

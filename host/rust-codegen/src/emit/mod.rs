@@ -9,6 +9,7 @@ mod literal;
 mod manifest;
 mod modules;
 mod object;
+mod on_demand;
 mod resource;
 mod source;
 mod types;
@@ -16,9 +17,11 @@ mod types;
 use std::collections::{BTreeMap, BTreeSet};
 
 use automaton::FieldAutomaton;
+#[cfg(feature = "project")]
+pub(crate) use docs::without_examples;
 use source::SourceFile;
 
-use crate::naming::{self, FeatureSelection, ItemPath};
+use crate::naming::{self, Demand, FeatureSelection, ItemPath};
 use crate::schema::{Item, ItemId, ItemKind, Package, Replacements, SchemaError, Type};
 use crate::{Generated, Layout};
 
@@ -38,6 +41,8 @@ struct Context<'a> {
     layout: &'a Layout,
     secrets: FieldAutomaton<'a>,
     constants: FieldAutomaton<'a>,
+    /// For a crate that is written on demand, whether each item is. Otherwise all are, each behind its feature.
+    demanded: Option<Vec<bool>>,
 }
 
 /// An item of this crate or of another.
@@ -47,8 +52,17 @@ struct Target<'a> {
     id: ItemId,
 }
 
-/// Generates a package's crate.
+/// Generates a package's whole crate.
 pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaError> {
+    emit(package, layout, None)
+}
+
+/// Generates a crate that has the code of only those items which `demand` reaches.
+pub fn generate_on_demand(package: &Package, layout: &Layout, demand: &Demand) -> Result<Generated, SchemaError> {
+    emit(package, layout, Some(demand))
+}
+
+fn emit(package: &Package, layout: &Layout, demand: Option<&Demand>) -> Result<Generated, SchemaError> {
     let mut foreign = BTreeMap::new();
     let mut crate_names = BTreeSet::from([package.crate_name()]);
     let referenced: BTreeSet<_> = package.references.iter().map(|reference| reference.name.as_str()).collect();
@@ -62,12 +76,14 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
     }
     let secrets = FieldAutomaton::of_secrets(package, foreign.values().map(|other| other.package));
     let constants = FieldAutomaton::of_constants(package, foreign.values().map(|other| other.package));
-    let context = Context { own: Crate::of(package, "crate".into()), foreign, layout, secrets, constants };
+    let own = Crate::of(package, "crate".into());
+    let demanded = demand.map(|demand| demand.items(package, &own.item_paths, &own.selection));
+    let context = Context { own, foreign, layout, secrets, constants, demanded };
 
     let mut files = BTreeMap::new();
     let mut warnings = context.warnings();
     let replacements = Replacements::of(package);
-    for (id, item) in package.items.iter().enumerate() {
+    for (id, item) in package.items.iter().enumerate().filter(|(id, _)| context.is_written(*id)) {
         let mut source = SourceFile::new(&context, id);
         match &item.kind {
             ItemKind::Resource(resource) => {
@@ -87,7 +103,10 @@ pub fn generate(package: &Package, layout: &Layout) -> Result<Generated, SchemaE
         files.insert(format!("src/{}.rs", context.own.item_paths[id].path("/")), source.finish());
     }
     let tree = modules::tree(&context.own);
-    files.extend(modules::files(&context.own, &tree));
+    match demand {
+        Some(_) => files.extend(on_demand::files(&context, &tree)),
+        None => files.extend(modules::files(&context.own, &tree)),
+    }
     files.extend(manifest::files(&context, &tree));
     let files = files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect();
     Ok(Generated { files, warnings })
@@ -101,6 +120,10 @@ impl<'a> Crate<'a> {
 }
 
 impl<'a> Context<'a> {
+    fn is_written(&self, id: ItemId) -> bool {
+        self.demanded.as_ref().is_none_or(|demanded| demanded[id])
+    }
+
     /// The item that a type names. `None` if it names no item, or a foreign item that is not available.
     fn target(&'a self, ty: &Type) -> Option<Target<'a>> {
         match ty {

@@ -13,6 +13,9 @@ const LINTS: &str = "\
 #![allow(clippy::self_named_constructors, clippy::upper_case_acronyms, clippy::wrong_self_convention)]
 ";
 
+const ORIGIN: &str = "Cargo features choose what is compiled: the compiler names the feature of an item that is off, \
+                      and `Cargo.toml` lists them.";
+
 /// Each module by its path. The root's is empty.
 pub(super) type Tree<'a> = BTreeMap<&'a [String], Module<'a>>;
 
@@ -38,12 +41,12 @@ pub(super) fn files(own: &Crate, tree: &Tree) -> Vec<(String, String)> {
     let file = |(path, module): (&&[String], &Module)| {
         let mut sections = Vec::new();
         if path.is_empty() {
-            sections.extend([crate_docs(own), LINTS.into(), "#[doc(hidden)]\npub mod plugin;\n".into()]);
+            sections.push(crate_start(own, ORIGIN));
         }
         // Modules are always on, so that rustc's note names the feature of the item that is missing.
         let children = module.children.iter().filter_map(|child| child.last());
         sections.push(children.map(|name| format!("pub mod {name};\n")).collect());
-        sections.extend(module.items.values().map(|id| declaration(own, *id)));
+        sections.extend(module.items.values().map(|id| gated_declaration(own, *id)));
         sections.retain(|section| !section.is_empty());
         let name = if path.is_empty() { "src/lib.rs".into() } else { format!("src/{}/mod.rs", path.join("/")) };
         (name, sections.join("\n"))
@@ -51,23 +54,28 @@ pub(super) fn files(own: &Crate, tree: &Tree) -> Vec<(String, String)> {
     tree.iter().map(file).collect()
 }
 
-fn declaration(own: &Crate, id: ItemId) -> String {
-    let item_path = &own.item_paths[id];
+fn gated_declaration(own: &Crate, id: ItemId) -> String {
     let gate = format!("#[cfg(feature = \"{}\")]", own.selection.features[id]);
+    declaration(own, id).iter().map(|line| format!("{gate}\n{line}\n")).collect()
+}
+
+/// The lines that declare an item's module, and re-export the item.
+pub(super) fn declaration(own: &Crate, id: ItemId) -> Vec<String> {
+    let item_path = &own.item_paths[id];
     let file = &item_path.file;
     let name = match &own.package.items[id].kind {
-        ItemKind::Function(function) if function.receiver.is_some() => return format!("{gate}\npub mod {file};\n"),
+        ItemKind::Function(function) if function.receiver.is_some() => return vec![format!("pub mod {file};")],
         ItemKind::Function(_) => file,
         _ => &item_path.name,
     };
-    format!("{gate}\npub mod {file};\n{gate}\npub use self::{file}::{name};\n")
+    vec![format!("pub mod {file};"), format!("pub use self::{file}::{name};")]
 }
 
-fn crate_docs(own: &Crate) -> String {
+/// What `lib.rs` has before its items. `selection` says how those are chosen.
+pub(super) fn crate_start(own: &Crate, selection: &str) -> String {
     let header = &own.package.header;
     let origin = format!(
-        "Wardian generated this crate from the schema of `{}`, and will overwrite any change to it. Cargo features \
-         choose what is compiled: the compiler names the feature of an item that is off, and `Cargo.toml` lists them.",
+        "Wardian generated this crate from the schema of `{}`, and will overwrite any change to it. {selection}",
         header.name
     );
     let mut lines = docs::rustdoc(&header.description);
@@ -75,5 +83,6 @@ fn crate_docs(own: &Crate) -> String {
         lines.push(String::new());
     }
     lines.extend(docs::rustdoc(&origin));
-    lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect()
+    let docs: String = lines.iter().map(|line| format!("//! {line}").trim_end().to_owned() + "\n").collect();
+    format!("{docs}\n{LINTS}\n#[doc(hidden)]\npub mod plugin;\n")
 }

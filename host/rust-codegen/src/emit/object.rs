@@ -56,7 +56,7 @@ impl<'a> SourceFile<'a> {
         self.open(&format!("impl {name}"));
         constructor(self);
         for (property, getter) in properties.iter().zip(&getters) {
-            self.write_gated_method(&property.ty, |source| {
+            self.write_gated_method(getter, &property.ty, |source| {
                 source.docs(&property.docs, &[]);
                 source.inline_track_caller();
                 let returns = source.value_type(&property.ty, property.required);
@@ -97,7 +97,7 @@ impl<'a> SourceFile<'a> {
         put!(self, "/// The configuration in this stack.");
         self.write_function("pub fn new", &[&format!("stack: &{stack}")], "Self", &["Self(stack.config())".into()]);
         for (variable, getter) in variables.iter().zip(naming::fields(variables)) {
-            self.write_gated_method(&variable.ty, |source| {
+            self.write_gated_method(&getter, &variable.ty, |source| {
                 source.docs(&variable.docs, &[]);
                 source.inline_track_caller();
                 let mut value = source.output_type(&variable.ty);

@@ -35,8 +35,8 @@ impl<'a> SourceFile<'a> {
         put!(self, "#[track_caller]");
         let constants =
             self.context.constants.in_item(self.id).map(|arguments| format!(".with_constants({arguments})"));
-        let body = self
-            .constructor_body(&builder, format!("Self::KIND.declare(name.into()){}", constants.unwrap_or_default()));
+        let declaration = "Self::KIND.declare(name.into()).with_inputs(crate::plugin::INPUTS)";
+        let body = self.constructor_body(&builder, format!("{declaration}{}", constants.unwrap_or_default()));
         self.write_function("pub fn new", &[&name_parameter], &builder.name, &body);
         if let Some(lookup) = &lookup {
             self.blank_line();

@@ -159,12 +159,18 @@ impl<'a> SourceFile<'a> {
         self.context.own.selection.gating_feature(self.id, ty)
     }
 
-    /// Writes a method that involves a type, behind that type's feature if it is not always on.
-    pub fn write_gated_method(&mut self, ty: &Type, write: impl FnOnce(&mut Self)) {
+    /// Writes a method that involves a type. If that type is not always there, the method is there only with it.
+    pub fn write_gated_method(&mut self, name: &str, ty: &Type, write: impl FnOnce(&mut Self)) {
         self.blank_line();
-        if let Some(feature) = self.gating_feature(ty) {
-            put!(self, "#[cfg(feature = \"{feature}\")]");
-            self.gated = true;
+        if let Some((feature, id)) = self.gating_feature(ty).zip(ty.item()) {
+            if !self.context.is_written(id) {
+                let type_name = &self.context.own.item_paths[id].name;
+                return put!(self, "// `{name}` is written once the program names its type, `{type_name}`.");
+            }
+            if self.context.demanded.is_none() {
+                put!(self, "#[cfg(feature = \"{feature}\")]");
+                self.gated = true;
+            }
         }
         write(self);
         self.gated = false;

@@ -81,7 +81,7 @@ impl<'a> SourceFile<'a> {
     /// Writes the method that gives a property as an output. `part` returns the expression that finds the property in
     /// the reply.
     pub fn output_getter(&mut self, name: &str, property: &Property, part: impl FnOnce(&mut Self) -> String) {
-        self.write_gated_method(&property.ty, |source| {
+        self.write_gated_method(name, &property.ty, |source| {
             source.docs(&property.docs, &[]);
             source.inline_track_caller();
             let (returns, finish) = source.output_wrapper_type(&property.ty, property.required);

@@ -1,11 +1,13 @@
 //! The Rust names of everything in a package. They depend on that package's schema alone, so that other crates which
 //! refer to the package use the same names as its own crate.
 
+mod demand;
 mod features;
 mod words;
 
 use std::collections::{HashMap, HashSet};
 
+pub use demand::{Demand, vocabulary, words_in};
 pub(crate) use features::module_feature;
 pub use features::{FeatureSelection, is_small};
 pub use words::{Words, distinct};

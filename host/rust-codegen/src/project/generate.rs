@@ -4,10 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use serde::Deserialize;
+use serde_json::Value as Json;
 use wardian_proto::GeneratePackageRequest;
 
 use super::CORE_SDK;
+use super::kept_schema::KeptSchema;
+use super::on_demand;
 use super::schemas::{self, SchemaDependencies, SchemaLoader, SchemaSource};
+use crate::naming::is_small;
+use crate::schema::read_json;
 use crate::{Layout, Package};
 
 /// The file in which a crate lists the crates that it expects beside it. It maps each folder to a [`SchemaSource`].
@@ -17,12 +23,16 @@ const REFERENCES: &str = "wardian-references.json";
 const SDK_FOLDER: &str = "wardian";
 
 /// Writes the crate, and returns the warnings. If the schema is at fault, nothing is written.
+///
+/// A large package's crate in a project is written on demand. Any other crate is whole.
 pub fn generate(request: GeneratePackageRequest, loader: &dyn SchemaLoader) -> Result<Vec<String>, String> {
     let GeneratePackageRequest { directory, schema, extra_files, local_dependencies, local, .. } = request;
     if directory.is_empty() {
         return Err("the Pulumi CLI did not say where to write the crate".into());
     }
-    let (package, dependencies) = parse(&schema)?;
+    let (package, json) = parse(schema)?;
+    let dependencies =
+        SchemaDependencies::deserialize(&json).map_err(|error| format!("the schema is malformed: {error}"))?;
     if local && package.folder() == SDK_FOLDER {
         return Err(format!("a package named `{SDK_FOLDER}` would replace the SDK in `sdks`; give it a `namespace`"));
     }
@@ -30,40 +40,55 @@ pub fn generate(request: GeneratePackageRequest, loader: &dyn SchemaLoader) -> R
     let mut layout = Layout::default();
     let mut warnings = Vec::new();
     let mut siblings = BTreeMap::new();
+    let mut referenced_schemas = BTreeMap::new();
     if let Some(path) = local_dependencies.get(CORE_SDK) {
         layout.sdk_path.clone_from(path);
     }
     for reference in package.references() {
         let source = dependencies.source_of(&reference.name, reference.version.as_deref());
-        let referenced = match schemas::load(loader, &source).and_then(|schema| parse(&schema)) {
-            Ok((referenced, _)) => referenced,
+        let (referenced, schema) = match schemas::load(loader, &source).and_then(parse) {
+            Ok(parsed) => parsed,
             Err(reason) => {
                 warnings.push(format!("cannot load the package `{}`: {reason}", reference.name));
                 continue;
             }
         };
         let folder = referenced.folder();
-        if let Some(path) = local_dependencies.get(&reference.name) {
+        let name = reference.name.clone();
+        if let Some(path) = local_dependencies.get(&name) {
             layout.references.insert(reference.name, (referenced, path.clone()));
         } else if is_folder_name(&folder) {
             layout.references.insert(reference.name, (referenced, format!("../{folder}")));
             siblings.insert(folder, source);
         } else {
             warnings.push(format!("the package `{}` cannot have a folder of its name", reference.name));
+            continue;
         }
+        referenced_schemas.insert(name, schema);
     }
 
-    let generated = crate::generate(&package, &layout).map_err(|error| error.to_string())?;
-    let mut files = generated.files;
+    let mut other_files = BTreeMap::new();
     if !siblings.is_empty() {
         let listed = serde_json::to_string_pretty(&siblings).map_err(|error| error.to_string())?;
-        files.insert(REFERENCES.into(), (listed + "\n").into_bytes());
+        other_files.insert(REFERENCES.into(), (listed + "\n").into_bytes());
     }
-    files.extend(extra_files);
-    let files = files.iter().map(|(name, contents)| (Path::new(name), contents.as_slice()));
-    wardian_rust_cargo::write_crate(Path::new(&directory), files).map_err(|error| error.to_string())?;
-    warnings.extend(generated.warnings.iter().map(ToString::to_string));
+    other_files.extend(extra_files);
+    let directory = Path::new(&directory);
+    if local && !is_small(&package) {
+        let kept = KeptSchema::encode(json, referenced_schemas)?;
+        warnings.extend(on_demand::write_new(directory, &package, &layout, kept, other_files)?);
+    } else {
+        let mut generated = crate::generate(&package, &layout).map_err(|error| error.to_string())?;
+        generated.files.extend(other_files);
+        write_files(directory, &generated.files)?;
+        warnings.extend(generated.warnings);
+    }
     Ok(warnings)
+}
+
+pub(super) fn write_files(directory: &Path, files: &BTreeMap<String, Vec<u8>>) -> Result<(), String> {
+    let files = files.iter().map(|(name, contents)| (Path::new(name), contents.as_slice()));
+    wardian_rust_cargo::write_crate(directory, files).map(drop).map_err(|error| error.to_string())
 }
 
 /// The crates that the crate in `directory` expects beside it, by their folders' names.
@@ -81,9 +106,7 @@ fn is_folder_name(name: &str) -> bool {
     is_plain && name.starts_with(char::is_alphanumeric) && name != SDK_FOLDER
 }
 
-fn parse(schema: &str) -> Result<(Package, SchemaDependencies), String> {
-    let schema = schema.trim_start_matches('\u{feff}');
-    let package = Package::parse(schema).map_err(|error| error.to_string())?;
-    let dependencies = serde_json::from_str(schema).map_err(|error| format!("the schema is malformed: {error}"))?;
-    Ok((package, dependencies))
+fn parse(schema: String) -> Result<(Package, Json), String> {
+    let json = read_json(&schema).map_err(|error| error.to_string())?;
+    Ok((Package::of_json(&json).map_err(|error| error.to_string())?, json))
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use wardian_proto::{GeneratePackageRequest, LinkRequest, PackageDependency};
-use wardian_rust_cargo::{CargoProject, LinkedCrate};
+use wardian_rust_cargo::{CargoProject, KEPT_SCHEMA, LinkedCrate};
 
 use super::generate::{generate, siblings};
 use super::{CORE_SDK, SchemaLoader, schemas};
@@ -38,7 +38,7 @@ pub fn link(project: CargoProject, request: &LinkRequest, loader: &dyn SchemaLoa
         outcome.warnings.extend(add_siblings(project, &directory, loader)?);
         let linked = project.link(&directory).map_err(|error| error.to_string())?;
         if !is_core(&entry.package) {
-            instructions.push(describe(&linked));
+            instructions.push(describe(&linked, &directory));
         }
     }
     outcome.instructions = instructions.join("\n");
@@ -110,22 +110,15 @@ fn write(
     Ok(warnings)
 }
 
-fn describe(LinkedCrate { key, was_present, features }: &LinkedCrate) -> String {
+fn describe(LinkedCrate { key, was_present }: &LinkedCrate, directory: &Path) -> String {
     let opening =
         if *was_present { format!("Cargo.toml has `{key}` already") } else { format!("Added `{key}` to Cargo.toml") };
     // No glob import is suggested, since it could shadow a name in Rust's prelude, as `random`'s `String` does.
     let name = key.replace('-', "_");
     let mut text = format!("{opening}. Its items are in `{name}::`, and `cargo doc -p {key} --open` lists them.\n");
-    // A crate's features list its modules first, and then its items. `all` and `index` may each enable the whole crate.
-    let first = features.iter().find(|feature| !matches!(feature.as_str(), "all" | "index"));
-    if let Some(first) = first
-        && let Some(last) = features.last()
-    {
-        text += &format!(
-            "\nIt is large, so only the parts that you enable are compiled. Add modules or single items to its entry in \
-             Cargo.toml, such as:\n\n    features = [{first:?}, {last:?}]\n\n\
-             The crate's own Cargo.toml lists them all, and the compiler names the feature of an item that is off.\n"
-        );
+    if directory.join(KEPT_SCHEMA).exists() {
+        text += "\nIt is large, so each build writes the code of only those items that the program names. Commit its \
+                 folder, and a fresh clone builds without the provider.\n";
     }
     text
 }

@@ -3,11 +3,14 @@
 //! Every function here blocks, and every error is a message for the user.
 
 mod generate;
+mod kept_schema;
 mod link;
+mod on_demand;
 mod schemas;
 
 pub use generate::generate;
 pub use link::{LinkOutcome, Restored, SCHEMAS, add_siblings, link, restore};
+pub use on_demand::{Unused, write_on_demand};
 pub use schemas::SchemaLoader;
 
 /// The name that the CLI and the conformance runner use for a language's own SDK.

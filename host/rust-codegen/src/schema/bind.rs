@@ -8,8 +8,8 @@ use wardian_value::Urn;
 
 use super::node::{JsonNode, Result};
 use super::{
-    Case, Docs, Enum, Function, Item, ItemId, ItemKind, Package, Property, Resource, Returns, Scalar, SchemaError,
-    Section, Type, Union, header,
+    Case, Docs, Enum, Function, Item, ItemId, ItemKind, Package, Property, Resource, Returns, Scalar, Section, Type,
+    Union, header,
 };
 
 /// Each module is a folder, and paths have a limit.
@@ -20,13 +20,8 @@ pub(super) struct Binder {
     pub unions: HashMap<Union, ItemId>,
 }
 
-pub(super) fn package(text: &str) -> Result<Package> {
-    let json: Json = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        let problem = error.to_string();
-        let problem = problem.rsplit_once(" at line ").map_or(problem.as_str(), |(problem, _)| problem).into();
-        SchemaError { place: format!("line {}, column {}", error.line(), error.column()), problem }
-    })?;
-    let root = JsonNode::root(&json);
+pub(super) fn package(json: &Json) -> Result<Package> {
+    let root = JsonNode::root(json);
     let package = Package {
         header: header::header(&root)?,
         items: Vec::new(),

@@ -9,6 +9,7 @@ mod types;
 use std::collections::{BTreeSet, HashMap};
 
 pub use node::SchemaError;
+pub(crate) use node::read_json;
 pub(crate) use replace::Replacements;
 
 /// A parsed, checked schema.
@@ -34,6 +35,10 @@ pub struct Reference {
 impl Package {
     /// Parses a schema. An error says where in the JSON the problem is.
     pub fn parse(json: &str) -> Result<Package, SchemaError> {
+        Self::of_json(&read_json(json)?)
+    }
+
+    pub fn of_json(json: &serde_json::Value) -> Result<Package, SchemaError> {
         bind::package(json)
     }
 

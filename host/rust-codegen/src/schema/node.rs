@@ -13,6 +13,14 @@ pub struct SchemaError {
 
 pub(super) type Result<T> = std::result::Result<T, SchemaError>;
 
+pub(crate) fn read_json(text: &str) -> Result<Json> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        let problem = error.to_string();
+        let problem = problem.rsplit_once(" at line ").map_or(problem.as_str(), |(problem, _)| problem).into();
+        SchemaError { place: format!("line {}, column {}", error.line(), error.column()), problem }
+    })
+}
+
 /// A value that is absent reads as null, and null reads as empty, as it does in the engine.
 #[derive(Clone)]
 pub(super) struct JsonNode<'a> {

@@ -86,8 +86,14 @@ fn open(
         directory: open_flags.contains(OpenFlags::DIRECTORY),
     };
     let mut file = None;
+    let absent_path = state.absent_path.clone();
     let (path, is_file) = call_at(state, PathCall::Open(mode), (base, path), |disk, path| {
-        let (real, opened) = disk.open(path, mode)?;
+        let shown = path.to_string();
+        let (real, opened) = disk.open(path, mode).inspect_err(|error| {
+            if error.code() == ErrorCode::NoEntry {
+                absent_path.set(shown);
+            }
+        })?;
         file = opened;
         Ok((real, file.is_some()))
     })?;

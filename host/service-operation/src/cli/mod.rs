@@ -2,6 +2,7 @@
 
 mod environment;
 mod events;
+mod installed;
 mod language;
 mod plugins;
 mod relay;
@@ -13,13 +14,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use wardian_checkpoint::State;
+use wardian_project::Plugin;
 use wardian_sandbox::Compiler;
 
 pub use self::environment::is_reserved_variable;
 use self::relay::Shown;
 use crate::backend::Writes;
 use crate::confine::Jailer;
-use crate::{Cgroups, Confinement, Engine, EngineResult, OperationAction, PathPolicy, RunningOperation, UpstreamProxy};
+use crate::{
+    Cgroups, Confinement, Engine, EngineResult, OperationAction, OperationSpec, PathPolicy, RunningOperation,
+    UpstreamProxy,
+};
 
 /// All of the paths are absolute.
 #[derive(Debug, Clone)]
@@ -91,6 +96,10 @@ impl Engine for Cli {
             return self.attempt(CliCommand::Refresh, operation, shown).await;
         }
         result
+    }
+
+    fn lacks(&self, plugin: &Plugin, spec: &OperationSpec) -> Vec<String> {
+        installed::lacks(plugin, spec, &self.settings.path_policy)
     }
 }
 

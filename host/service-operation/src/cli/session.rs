@@ -13,6 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use wardian_engine_grpc::{Callbacks, grpc};
 use wardian_grants::{Grant, Limit};
 
+use super::installed::{self, TERRAFORM_BRIDGE};
 use super::language::LanguageService;
 use super::plugins::{self, PluginHost};
 use super::relay::{Relay, Shown};
@@ -28,9 +29,6 @@ use crate::{
 
 /// How often the size of an engine's files is measured.
 const DISK_INTERVAL: Duration = Duration::from_secs(2);
-
-/// The provider that runs Terraform's.
-const TERRAFORM_BRIDGE: &str = "resource-terraform-provider-v";
 
 /// The services that a command's engine calls. Dropping them stops them from accepting.
 struct EngineServers {
@@ -110,6 +108,11 @@ impl Cli {
             operation.emit(OperationEvent::log(severity, stderr)).await;
             result.error = Some(stderr.to_owned());
         }
+        if let Some(error) = &mut result.error
+            && let Some(help) = installed::help_for(error)
+        {
+            *error = format!("{}; {help}", error.trim_end());
+        }
         if result.succeeded && command.saves_plan() {
             result.plan = Some(workspace.read_plan().context("cannot read the preview's plan")?);
         }
@@ -125,7 +128,9 @@ impl Cli {
             view.read.extend([project.files.clone(), project.temporary.clone()]);
         }
         let is_bridge = |folder: &PathBuf| {
-            folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(TERRAFORM_BRIDGE))
+            folder
+                .file_name()
+                .is_some_and(|name| name.to_string_lossy().starts_with(&format!("resource-{TERRAFORM_BRIDGE}-v")))
         };
         if plugins.iter().any(is_bridge) {
             let cache = self.settings.path_policy.terraform_providers();

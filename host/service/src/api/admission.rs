@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use tonic::Code;
-use wardian_service_operation::{StackName, random_hex};
-use wardian_service_store::{Operation, OperationKind, Phase, Records, Stack, now};
+use wardian_service_operation::{StackName, config_denials, random_hex};
+use wardian_service_store::{Component, Operation, OperationKind, Phase, Records, Stack, now};
 
 use super::auth::{Caller, Principal};
-use super::error::{Result, invalid, not_found, refuse};
+use super::error::{Result, internal, invalid, not_found, refuse};
 use crate::audit::Actor;
+use crate::error::ServiceError;
 use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
 use crate::{project, proto};
@@ -117,8 +118,13 @@ impl Caller {
             request.removable = Some(request::read_removals(records, key, &operation, &confirmed_up)?);
         }
         let sealed = request.seal(key, &operation.id);
+        let mut has_project = false;
         for (role, digest) in &components {
-            self.require_component(records, role, digest, &name)?;
+            has_project |= self.require_component(records, role, digest, &name)?.is_project;
+        }
+        // A project's worker checks this too, and can then also name what its plugins lack.
+        if !has_project {
+            self.require_config(&name, &request)?;
         }
         let stack = self.stack_for(records, &operation)?;
         // Old previews may make way here, so the approved one is looked for afterwards.
@@ -143,10 +149,16 @@ impl Caller {
         Ok(operation)
     }
 
-    fn require_component(&self, records: &mut Records, role: &str, digest: &str, stack: &StackName) -> Result<()> {
+    fn require_component(
+        &self,
+        records: &mut Records,
+        role: &str,
+        digest: &str,
+        stack: &StackName,
+    ) -> Result<Component> {
         let component = self.component(records, digest)?;
         if !component.is_project {
-            return Ok(());
+            return Ok(component);
         }
         if ComponentRole::parse(role) != Some(ComponentRole::Program) {
             return Err(invalid(format!(
@@ -159,7 +171,14 @@ impl Caller {
             return Err(invalid(format!("`{digest}` is the project {name:?}, and `{stack}` is not one of its stacks")));
         }
         // Otherwise it might make way for its own operation.
-        Ok(records.touch_component(&component.tenant, digest, now())?)
+        records.touch_component(&component.tenant, digest, now())?;
+        Ok(component)
+    }
+
+    fn require_config(&self, stack: &StackName, request: &OperationRequest) -> Result<()> {
+        let grants = self.settings.permissions().map_err(internal)?.grants;
+        let denials = config_denials(&grants, stack.project(), request.keys());
+        if denials.is_empty() { Ok(()) } else { Err(ServiceError::Denied(denials).into()) }
     }
 
     /// The operation's stack. An up or an import creates it if it is new. A preview needs none, and creates none that is

@@ -7,10 +7,9 @@ use wardian_service_store::OperationKind;
 
 use super::admission::Submission;
 use super::auth::Caller;
-use super::error::{Result, internal, invalid};
+use super::error::{Result, invalid};
 use crate::proto::{self, Right};
 use crate::role::ComponentRole;
-use crate::settings::check_config;
 
 /// The request as a whole has at most gRPC's usual 4 MiB.
 const MAX_CONFIG_KEYS: usize = 2000;
@@ -48,7 +47,6 @@ impl Caller {
         }
         stored_request.config = with_full_keys(project, request.config, &BTreeMap::new())?;
         stored_request.secrets = with_full_keys(project, request.secrets, &stored_request.config)?;
-        check_config(&self.settings.permissions().map_err(internal)?.grants, project, stored_request.keys())?;
 
         let mut add = |role: ComponentRole, digest| submission.components.insert(role.to_string(), digest);
         if !request.component.is_empty() {

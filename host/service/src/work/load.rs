@@ -141,6 +141,7 @@ impl Loader<'_> {
             variables: DefaultVariables::default(),
             allow_incomplete: manifest.allow_incomplete,
             interpreter: None,
+            plugins: manifest.plugins.clone(),
             settings: manifest.settings_in(&checkout.files),
             root,
             source_root,

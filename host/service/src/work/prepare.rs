@@ -79,7 +79,6 @@ async fn try_to_prepare(app: &Arc<AppState>, record: &Operation) -> Result<Prepa
     app.path_policy.check_permissions(&permissions).map_err(ServiceError::internal)?;
     let loader = Loader { app, record, tenant: &tenant, settings: &settings };
     let Loaded { program, project, checkout, providers, policy_packs } = loader.load(&components, &mut request).await?;
-    settings::check_config(&permissions.grants, stack.project(), request.keys())?;
 
     let record = Arc::new(record.clone());
     let mut detail = settings::describe(&permissions);

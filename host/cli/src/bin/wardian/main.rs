@@ -15,6 +15,7 @@ mod serve;
 mod service_flags;
 mod status;
 mod test_host;
+mod write_crate;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -51,6 +52,8 @@ enum Command {
     TestHost(test_host::TestHost),
     #[command(hide = true)]
     RuntimeVersion(runtime_version::RuntimeVersion),
+    #[command(hide = true)]
+    WriteCrate(write_crate::WriteCrate),
 }
 
 fn main() -> ExitCode {
@@ -82,6 +85,7 @@ fn main() -> ExitCode {
         Command::Supervisor(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
         Command::RuntimeVersion(command) => command.run().map(succeed),
+        Command::WriteCrate(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {
         // Returning the error would print a backtrace, and `eprintln!` panics on a closed pipe.

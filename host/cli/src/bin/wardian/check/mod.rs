@@ -36,6 +36,9 @@ pub struct Check {
     stack: StackOptions,
     #[command(flatten)]
     allowance: Allowance,
+    /// Fail if the check sees only part of the program
+    #[arg(long)]
+    complete: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Short for --format json
@@ -55,6 +58,8 @@ enum Format {
     Mermaid,
     /// The same for Graphviz
     Dot,
+    /// The settings that it needs in the service, for `wardian tenant put`. Errors go to stderr
+    Tenant,
 }
 
 impl Check {
@@ -90,7 +95,9 @@ impl Check {
         };
         let program = crate::build::compile(&component, &check.job.settings.limits, is_interpreted)?;
 
-        let mut checked = check.run(&program).context("cannot start")?;
+        let is_for_tenant = matches!(self.format, Format::Tenant);
+        let checked = if is_for_tenant { check.run_past_denials(&program) } else { check.run(&program) };
+        let mut checked = checked.context("cannot start")?;
         if checked.was_denied() && !self.allowance.allow_grants {
             let help = "a check ignores the grants in Pulumi.yaml; pass `--grant GRANT=ENTRY`, or `--allow-grants`";
             checked.notes.push(help.to_owned());
@@ -102,12 +109,14 @@ impl Check {
             Format::Markdown => checked.to_markdown(),
             Format::Mermaid => checked.to_mermaid(),
             Format::Dot => checked.to_dot(),
+            Format::Tenant => checked.to_tenant_settings(),
         };
-        if matches!(self.format, Format::Mermaid | Format::Dot) {
+        if matches!(self.format, Format::Mermaid | Format::Dot | Format::Tenant) {
             _ = io::stderr().write_all(checked.reports_text().as_bytes());
         }
         io::stdout().write_all(text.as_bytes()).context("cannot print the result")?;
-        Ok(if checked.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        let has_passed = checked.passed() && !(self.complete && checked.is_partial());
+        Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 

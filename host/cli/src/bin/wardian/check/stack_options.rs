@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use wardian_check::{Configuration, Passphrase, StoredStack};
 use wardian_project::{Project, ProjectFile};
 use wardian_run_wasm::Job;
+use wardian_run_wasm::answers::Answers;
 
 use crate::remote::pair;
 
@@ -24,6 +25,9 @@ pub struct StackOptions {
     /// Compare with what `pulumi stack export` wrote
     #[arg(long, value_name = "FILE")]
     pub against: Option<PathBuf>,
+    /// Answer invokes from this file [default: the stack's, in the runtime option answers-dir]
+    #[arg(long, value_name = "FILE")]
+    pub answers: Option<PathBuf>,
     /// Also try N other orders of the engine's replies
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub shuffle: u64,
@@ -79,8 +83,25 @@ impl StackOptions {
         if let Some(file) = &file {
             configuration.require_declared(file)?;
         }
+        let answers = self.answers(project, stack, is_component)?;
         let stack = stack.to_owned();
-        Ok(wardian_check::Check { stack, configuration, job: Job::default(), against, shuffle: self.shuffle, notes })
+        let job = Job::default();
+        Ok(wardian_check::Check { stack, configuration, job, against, answers, shuffle: self.shuffle, notes })
+    }
+
+    fn answers(&self, project: Option<&Project>, stack: &str, is_component: bool) -> Result<Answers> {
+        if let Some(path) = &self.answers {
+            return Ok(Answers::read(path)?);
+        }
+        let Some(project) = project else { return Ok(Answers::default()) };
+        let saved = project.options().answers_dir.as_ref().map(|directory| Answers::path_in(directory, stack));
+        match saved.and_then(|path| path.canonicalize().ok()) {
+            Some(path) if is_component && !path.starts_with(project.root_directory()) => {
+                bail!("the stack's answers are outside the project; to read them, name their file with `--answers`")
+            }
+            Some(path) => Ok(Answers::read(&path)?),
+            None => Ok(Answers::default()),
+        }
     }
 }
 

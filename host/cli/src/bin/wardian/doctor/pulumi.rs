@@ -59,12 +59,11 @@ pub async fn plugin() -> Finding {
     }
 }
 
-/// Says how to install the plugin that is beside this executable.
+/// Says how to install the plugin that came with this executable.
 fn install_help() -> String {
-    let file = match env::current_exe().map(|executable| executable.with_file_name(PLUGIN)) {
-        Ok(path) if path.is_file() => format!("{path:?}"),
-        _ => "FILE".into(),
-    };
+    let executable = env::current_exe().unwrap_or_default();
+    let places = [executable.with_file_name(PLUGIN), executable.with_file_name("../lib/wardian").join(PLUGIN)];
+    let file = places.iter().find(|path| path.is_file()).map_or("FILE".into(), |path| format!("{path:?}"));
     format!("run `pulumi plugin install language wasm {VERSION} --reinstall --file {file}`")
 }
 

@@ -69,21 +69,15 @@ impl LocalProject {
     async fn pack(&self, private: &[PathBuf]) -> Result<Packed> {
         let Self { project, file } = self;
         let language = language_of(project)?;
-        let packed = match language.interpreter() {
-            Some(interpreter) => pack(
-                project,
-                file,
-                ProgramSource::Interpreted(language.name(), interpreter.shipment(project)?),
-                private,
-            ),
-            None => pack(
-                project,
-                file,
-                ProgramSource::Built(&language.build(project, &mut crate::build::show).await?),
-                private,
-            ),
+        let built;
+        let source = match language.interpreter() {
+            Some(interpreter) => ProgramSource::Interpreted(language.name(), interpreter.shipment(project)?),
+            None => {
+                built = language.build(project, &mut crate::build::show).await?;
+                ProgramSource::Built(&built)
+            }
         };
-        Ok(packed?)
+        Ok(pack(project, file, source, language.plugins(project)?, private)?)
     }
 }
 
