@@ -15,7 +15,9 @@ use wardian::prelude::*;
 
 #[wardian::main]
 async fn main(stack: Stack) -> Result<()> {
-    Invoke::new("test:index:echo").input("key", stack.config().require_secret::<String>("key")?).call::<Value>();
+    if let Some(key) = stack.config().get_secret::<String>("key")? {
+        Invoke::new("test:index:echo").input("key", key).call::<Value>();
+    }
     let found = Invoke::new("test:index:echo").input("zones", ["a", "b"]).call::<Value>().await.known()?;
     for zone in found.value().at("zones")?.to::<Vec<String>>()? {
         Resource::custom("test:index:Echo", zone).create();
@@ -27,7 +29,8 @@ async fn main(stack: Stack) -> Result<()> {
 const TYPESCRIPT: &str = r#"// case: {"packages": "previous"}
 import * as pulumi from "@pulumi/pulumi";
 
-pulumi.runtime.invokeOutput("test:index:echo", { key: new pulumi.Config().requireSecret("key") });
+const key = new pulumi.Config().getSecret("key");
+if (key) pulumi.runtime.invokeOutput("test:index:echo", { key });
 export = async () => {
   const found = await pulumi.runtime.invoke("test:index:echo", { zones: ["a", "b"] });
   for (const zone of found.zones) new pulumi.CustomResource("test:index:Echo", zone, {});
@@ -37,7 +40,8 @@ export = async () => {
 const PYTHON: &str = r#"# case: {"packages": "previous"}
 import pulumi
 
-pulumi.runtime.invoke_output("test:index:echo", {"key": pulumi.Config().require_secret("key")})
+if (key := pulumi.Config().get_secret("key")) is not None:
+    pulumi.runtime.invoke_output("test:index:echo", {"key": key})
 for zone in pulumi.runtime.invoke("test:index:echo", {"zones": ["a", "b"]}).value["zones"]:
     pulumi.CustomResource("test:index:Echo", zone, {})
 "#;
@@ -47,24 +51,25 @@ fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
 }
 
 fn assert_is_answered(cli: &mut Cli) {
-    cli.secret("key", KEY).config("test:prefix", "north").env("WARDIAN_ANSWERS_DIR", "answers");
+    cli.env("WARDIAN_ANSWERS_DIR", "answers");
     let partial = wardian(cli, &["check"]);
     assert!(partial.stdout.starts_with("This check saw only part of the program"), "{partial}");
     assert!(!partial.stdout.contains("Passed"), "{partial}");
     assert_says(&partial, 0, "these invokes have no answer here: `test:index:echo`");
     assert_says(&wardian(cli, &["check", "--complete"]), 1, "Partial: 1 warning, no resources.");
 
-    cli.preview().assert_ok();
+    cli.secret("key", KEY).preview().assert_ok();
+    cli.unset("key");
     let saved = fs::read_to_string(cli.folder().join("answers/dev.json")).unwrap();
     let zones = json!({"zones": ["a", "b"]});
-    let answer = json!({"token": "test:index:echo", "arguments": zones, "result": {"found": true, "prefix": "north", "zones": ["a", "b"]}});
+    let answer = json!({"token": "test:index:echo", "arguments": zones, "result": {"found": true, "zones": ["a", "b"]}});
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&saved).unwrap(),
         json!({"wardian-answers": 1, "invokes": [answer]})
     );
     assert_says(&wardian(cli, &["check", "--complete"]), 0, "Passed: 2 resources.");
 
-    let settings = wardian(cli, &["check", "--format", "tenant"]);
+    let settings = wardian(cli, &["check", "--format", "tenant", "--config", "test:prefix=north"]);
     assert!(
         settings.stdout.starts_with("grants:\n  providers: [test]\n  provider-config: [\"test:prefix\"]\n"),
         "{settings}"

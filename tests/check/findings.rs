@@ -29,6 +29,9 @@ Needs:
     functions: cloud:index:getImage, kube:index:Cluster/login
     stacks: acme/network/prod
 
+note: these invokes have no answer here: `cloud:index:getImage`; to save what its providers answer, set the runtime \
+option `answers-dir` and run `pulumi preview`
+
 Passed: 7 resources.
 "
     );

@@ -192,9 +192,9 @@ fn a_stack_lives_in_the_service_behind_its_proxy() {
     record(format!("AWS: an engine with its provider, at its peak: {}", mebibytes(tenant.peak.into_inner())));
 }
 
+/// This is the part that `make test` runs.
 #[test]
-#[ignore = "it takes minutes, and `make cloud-test` runs it"]
-fn a_providers_failure_is_one_error_at_its_line() {
+fn a_failure_is_one_error_at_its_line_and_the_mended_program_deploys() {
     let moto = Moto::start();
     let example = with_crate(example(&moto));
     // moto refuses a subnet outside its VPC, while other steps are in flight.
@@ -204,4 +204,9 @@ fn a_providers_failure_is_one_error_at_its_line() {
     failed.assert_failed().assert_never_says("error: [cancelled]");
     let (_, text) = failed.text_by_urn.iter().find(|(urn, _)| urn.ends_with("::outside")).unwrap();
     assert!(text.contains("InvalidSubnet.Range") && text.contains(outside), "{failed}");
+
+    example.edit("src/network.rs", outside, "");
+    example.cli.up().assert_ok();
+    assert_created(&example, &moto.inventory());
+    checks_unchanged(&example, &WithCli);
 }

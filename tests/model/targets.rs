@@ -72,6 +72,14 @@ on_engines! {
         }
     }
 
+    fn a_providers_failure_is_one_error_with_the_line_of_its_resource(engine) on [real] {
+        let outcome = open(engine, "targets::crowded").up();
+        outcome.assert_failed().assert_never_says("error: [");
+        let (_, text) = outcome.text_by_urn.iter().find(|(urn, _)| urn.ends_with("::broken")).unwrap();
+        assert!(text.contains("failed on purpose") && text.contains("src/targets.rs:"), "{outcome}");
+        assert!(outcome.text.matches("stopped without finishing").count() <= 3, "{outcome}");
+    }
+
     fn recover_clears_a_failure(engine) {
         for variant in ["callback", "invoke"] {
             let mut stack = open(engine, "targets::recovering");

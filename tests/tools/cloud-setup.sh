@@ -50,7 +50,7 @@ install_aws() {
   ln "$binary" "$launcher.bin"
 }
 
-# Asks the bridge for the provider's schema. Any arguments after the folder go to the bridge.
+# The bridge takes minutes to give the provider's schema.
 install_aws_schema() {
   local plugin=$1/home/plugins/resource-terraform-provider-v0.0.0-dev
   mkdir -p "$plugin"
@@ -59,7 +59,7 @@ install_aws_schema() {
   (cd "$1" && env -i HOME="$1/home" PULUMI_HOME="$1/home" PULUMI_BACKEND_URL="file://$1/home" PULUMI_SKIP_UPDATE_CHECK=true \
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true PULUMI_DISABLE_REGISTRY_RESOLVE=true CHECKPOINT_DISABLE=1 \
     AWS_EC2_METADATA_DISABLED=true HTTP_PROXY=http://127.0.0.1:1 HTTPS_PROXY=http://127.0.0.1:1 \
-    "$bin/pulumi" package get-schema terraform-provider@0.0.0-dev -- hashicorp/aws "$aws" "${@:2}" >aws.json)
+    "$bin/pulumi" package get-schema terraform-provider@0.0.0-dev hashicorp/aws "$aws" >aws.json)
   rm -r "${1:?}/home"
 }
 

@@ -3,6 +3,8 @@
 
 source "$(dirname "$0")/environment.sh"
 
+bash tests/tools/cloud-setup.sh aws
+
 # Some tests build programs offline, from crates that only the lock file names.
 cargo fetch --quiet --locked
 

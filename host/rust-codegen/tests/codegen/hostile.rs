@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::{Map, Value as Json, json};
-use wardian_rust_codegen::{Layout, Package, generate};
+use wardian_rust_codegen::naming::Demand;
+use wardian_rust_codegen::{Layout, Package, generate, generate_on_demand};
 
 use crate::workspace::{Workspace, cache};
 use crate::{file, succeed};
@@ -91,6 +92,9 @@ proptest! {
             prop_assert!(!has_canary(code.parse().unwrap()), "{code}");
         }
         prop_assert_eq!(generated.files.keys().filter(|path| !path.starts_with("src/")).count(), 3);
+
+        let placeholders = generate_on_demand(&package, &Layout::default(), &Demand::default()).unwrap();
+        prop_assert!(!has_canary(file(&placeholders, "src/lib.rs").parse().unwrap()));
 
         let manifest: toml_edit::DocumentMut = file(&generated, "Cargo.toml").parse().unwrap();
         let tables: Vec<_> = manifest.iter().map(|(key, _)| key).collect();

@@ -1,6 +1,7 @@
 //! Tests of the generator. Those in `compiled`, `hostile` and `providers` run cargo on what it writes.
 
 mod compiled;
+mod demand;
 mod hostile;
 mod malformed;
 mod providers;

@@ -4,7 +4,7 @@ use wardian::prelude::*;
 
 use crate::parts::*;
 
-cases![partial, branches, recovering, team, unknown_option];
+cases![partial, branches, crowded, recovering, team, unknown_option];
 
 /// The second stage adds a Gen, which an update can then leave out.
 async fn partial(stack: Stack) -> Result<()> {
@@ -62,5 +62,15 @@ async fn team(_: Stack) -> Result<()> {
 async fn unknown_option(_: Stack) -> Result<()> {
     let is_precious = value(&generated("source").create()).map(|text| !text.is_empty());
     echo("user", 1).options(|o| o.retain_on_delete(is_precious)).create();
+    Ok(())
+}
+
+/// The Fail fails while one step is in flight, and while many others wait for that step.
+async fn crowded(_: Stack) -> Result<()> {
+    let database = slow("database", 600).create();
+    for number in 0..30 {
+        echo(format!("app-{number}"), 1).options(|o| o.depends_on(&database)).create();
+    }
+    failing("broken").options(|o| o.depends_on(slow("delay", 100).create())).create();
     Ok(())
 }
