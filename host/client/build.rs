@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_transport(false)
         .btree_map(".")
         .type_attribute(".", "#[non_exhaustive]")
-        .skip_debug([".wardian.v1.CreateTokenResponse"])
+        .skip_debug([".wardian.v1.CreateTokenResponse", ".wardian.v1.AddWebhookResponse", ".wardian.v1.ConfigValue"])
         .compile_fds_with_config(files.clone(), config)?;
 
     for file in &mut files.file {

@@ -62,7 +62,8 @@ fn assert_is_answered(cli: &mut Cli) {
     cli.unset("key");
     let saved = fs::read_to_string(cli.folder().join("answers/dev.json")).unwrap();
     let zones = json!({"zones": ["a", "b"]});
-    let answer = json!({"token": "test:index:echo", "arguments": zones, "result": {"found": true, "zones": ["a", "b"]}});
+    let answer =
+        json!({"token": "test:index:echo", "arguments": zones, "result": {"found": true, "zones": ["a", "b"]}});
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&saved).unwrap(),
         json!({"wardian-answers": 1, "invokes": [answer]})

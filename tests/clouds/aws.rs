@@ -1,5 +1,6 @@
 //! `examples/aws`, with Terraform's AWS provider through the bridge, against moto.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::sync::atomic::Ordering;
@@ -11,8 +12,8 @@ use wardian_service_tests::{Served, Site, mebibytes};
 use crate::deployer::{Deployer, Tenant, WithCli};
 use crate::example::{Example, assert_says, install_plugin};
 use crate::figures::{record, timed};
-use crate::installed;
 use crate::moto::Moto;
+use crate::{free_port, installed};
 
 const RESOURCES: usize = 35;
 
@@ -38,6 +39,25 @@ fn with_crate(example: Example) -> Example {
     example.cli.run(["install", "--no-plugins"]).assert_ok();
     fs::remove_dir_all(example.path("schemas")).unwrap();
     example
+}
+
+fn tenant(flags: &[&str]) -> Tenant {
+    let shared = [Site::tools(), installed("")].map(|path| format!("--share={}", path.display()));
+    Tenant::new(Served::start(&[&[&*shared[0], &shared[1]], flags].concat()), "shop-on-aws/dev")
+}
+
+/// Installs the provider in the service, and gives the tenant the settings that a check prints, with moto for AWS.
+fn equip(tenant: &Tenant, example: &Example, moto: &Moto, egress: &[&str], variables: Vec<(&str, String)>, more: &str) {
+    symlink(installed("aws/launchers"), tenant.served.site.root().join("dynamic_tf_plugins")).unwrap();
+    // The check needs the zones, which only a preview under the CLI can save.
+    WithCli.preview(example).changes();
+    let printed = example.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
+    let for_aws = r#"egress: ["*.amazonaws.com"]"#;
+    assert!(printed.contains(for_aws), "{printed}");
+    let settings = printed.replace(for_aws, &format!("egress: {egress:?}"));
+    let environment = json!(BTreeMap::from_iter(variables));
+    let engine = json!({ "read": [moto.certificate()] });
+    tenant.put_settings(&format!("{settings}environment: {environment}\nengine: {engine}\n{more}"));
 }
 
 fn assert_empty(account: &Json) {
@@ -165,11 +185,7 @@ fn a_stack_lives_under_the_cli() {
 fn a_stack_lives_in_the_service_behind_its_proxy() {
     let moto = Moto::start();
     let example = with_crate(example(&moto));
-    let site = Site::default();
-    let providers = site.root().join("dynamic_tf_plugins");
-    let clouds = installed("");
-    let shared = [Site::tools(), clouds].map(|path| format!("--share={}", path.display()));
-    let tenant = Tenant::new(Served::start_at(site, &[&shared[0], &shared[1]]), "shop-on-aws/dev");
+    let tenant = tenant(&[]);
 
     let refused = tenant.run(&example, &["preview"], &[]);
     for lacking in ["`aws:region`", "`aws:s3UsePathStyle`", "`aws@6.46.0`", "`terraform-provider@0.0.0-dev`", "`aws#"] {
@@ -177,19 +193,46 @@ fn a_stack_lives_in_the_service_behind_its_proxy() {
     }
     assert_says(&refused, "no Terraform provider `registry.opentofu.org/hashicorp/aws` 6.46.0");
     assert_eq!(tenant.peak.load(Ordering::Relaxed) >> 29, 0, "the provider has started");
-    symlink(installed("aws/launchers"), providers).unwrap();
 
-    // The check needs the zones, which only a preview under the CLI can save.
-    WithCli.preview(&example).changes();
-    let printed = example.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
     let address = moto.address_for_proxy();
-    let environment = Map::from_iter(moto.environment(&address).into_iter().map(|(name, it)| (name.into(), it.into())));
-    let for_moto = format!("environment: {}\nengine: {{ read: [{:?}] }}\n", json!(environment), moto.certificate());
-    assert!(printed.contains(r#"egress: ["*.amazonaws.com"]"#), "{printed}");
-    tenant.put_settings(&(printed.replace("*.amazonaws.com", &address) + &for_moto));
-
+    equip(&tenant, &example, &moto, &[&address], moto.environment(&address), "");
     lives(&example, &tenant, &moto, "as a tenant");
     record(format!("AWS: an engine with its provider, at its peak: {}", mebibytes(tenant.peak.into_inner())));
+}
+
+#[test]
+#[ignore = "it takes minutes, and `make cloud-test` runs it"]
+fn a_tenant_with_no_key_assumes_roles_by_its_web_identity() {
+    let moto = Moto::start();
+    let example = with_crate(example(&moto));
+    let (listen, sts_port) = (format!("127.0.0.1:{}", free_port()), free_port());
+    let issuer = format!("http://{listen}");
+    let tenant = tenant(&["--listen", &listen, "--public-url", &issuer]);
+    let sts = moto.sts(sts_port, &issuer);
+
+    let (address, sts_address) = (moto.address_for_proxy(), format!("0.0.0.0:{sts_port}"));
+    let mut environment = moto.environment(&address);
+    environment.retain(|(name, _)| !name.contains("ACCESS_KEY"));
+    environment.push(("AWS_ENDPOINT_URL_STS", format!("https://{sts_address}")));
+    let identity = "identity:
+  files: { AWS_WEB_IDENTITY_TOKEN_FILE: sts.amazonaws.com }
+  environment: { AWS_ROLE_ARN: 'arn:aws:iam::123456789012:role/{stack}-{access}' }
+  lifetime: 6s";
+    equip(&tenant, &example, &moto, &[&address, &sts_address], environment, identity);
+    tenant.preview(&example).changes();
+    assert_eq!(tenant.up(&example).changes().len(), RESOURCES);
+    assert_created(&example, &moto.inventory());
+
+    let assumed = Vec::from_iter(sts.stdout().lines().map(|line| serde_json::from_str::<Json>(line).unwrap()));
+    let roles = BTreeSet::from_iter(assumed.iter().map(|it| [&it["sub"], &it["role"]].map(|it| it.as_str())));
+    let expected = [
+        ["tenant:shop:stack:shop-on-aws/dev:operation:preview", "arn:aws:iam::123456789012:role/dev-read"],
+        ["tenant:shop:stack:shop-on-aws/dev:operation:up", "arn:aws:iam::123456789012:role/dev-write"],
+    ];
+    assert_eq!(roles, expected.map(|it| it.map(Some)).into(), "{assumed:?}");
+    let of_up = Vec::from_iter(assumed.iter().filter(|it| it["sub"] == expected[1][0]));
+    let (first, last) = (of_up[0], of_up[of_up.len() - 1]);
+    assert!(last["iat"].as_u64() > first["iat"].as_u64(), "the provider never used a renewed token: {of_up:?}");
 }
 
 /// This is the part that `make test` runs.

@@ -94,10 +94,21 @@ impl Moto {
         self.ask("tamper");
     }
 
+    /// Starts `sts.py`, which trusts this issuer.
+    pub fn sts(&self, port: u16, issuer: &str) -> Running {
+        let mut sts = self.script("sts.py", &[&port.to_string(), issuer]);
+        sts.wait_for_text("listening");
+        sts
+    }
+
     fn ask(&self, command: &str) -> String {
+        self.script("account.py", &[command]).finish().assert_ok().stdout
+    }
+
+    fn script(&self, name: &str, arguments: &[&str]) -> Running {
         let mut python = Command::new(installed("python/bin/python"));
         python.env_clear().envs(self.environment(&self.address())).env("AWS_DEFAULT_REGION", REGION);
-        python.arg(Tools::checkout().join("tests/clouds/account.py")).arg(command);
-        Running::start(&mut python).finish().assert_ok().stdout
+        python.arg(Tools::checkout().join("tests/clouds").join(name)).args(arguments);
+        Running::start(python.current_dir(&self.folder))
     }
 }

@@ -40,7 +40,7 @@ for file in examples/aws/function/handler.py examples/kubernetes/__main__.py; do
 done
 
 PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show bash runtimes/nodejs/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" \
-  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs
+  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs tests/service/oidc
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the features `cluster` and `testing`, and this has neither.

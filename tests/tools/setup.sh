@@ -5,7 +5,7 @@
 # its pins is left alone. A name may also be one of the prerequisites in prerequisites.sh, which is only checked.
 # `kubernetes-schema` goes to $WARDIAN_DEV_CACHE/schemas, and `python-twin` and `node-twin` to $WARDIAN_DEV_CACHE/twins.
 # `servers` is PostgreSQL and Temporal, in $WARDIAN_DEV_CACHE/servers. `node-packages` is the package sets of
-# tests/nodejs, in $WARDIAN_DEV_CACHE/node-packages, and `python-packages` is the same for tests/python, with the
+# tests/nodejs and tests/service, in $WARDIAN_DEV_CACHE/node-packages. `python-packages` is the same for tests/python, with the
 # interpreters that it names. `nodejs-runtime` and `python-runtime` are built into $WARDIAN_DEV_CACHE/runtimes whenever
 # they are named, since their own scripts know what has changed.
 # `pulumi-language-nodejs` and `pulumi-language-python` go to $WARDIAN_DEV_CACHE/stand-ins, so that only a test that asks
@@ -85,7 +85,7 @@ pins() {
     echo "$node"
     cat tests/bench/twins/javascript/package-lock.json
   elif [[ $1 == node-packages ]]; then
-    cat tests/nodejs/packages/*/package-lock.json
+    cat tests/nodejs/packages/*/package-lock.json tests/service/oidc/package-lock.json
   else
     echo "${terraform_providers[*]}"
     cat tests/tools/terraform-provider.sh
@@ -133,7 +133,7 @@ install_python() {
   pins "$1" >"$stamps/$1"
 }
 
-# Installs one of the package sets in tests/nodejs/packages, unless it was installed from the same lock file.
+# Installs the npm packages that a folder pins, unless it was installed from the same lock file.
 install_package_set() {
   local set=${1##*/}
   cmp -s "$1/package-lock.json" "$node_packages/$set/package-lock.json" && return
@@ -211,7 +211,7 @@ install_tool() {
       pins "$1" >"$stamps/$1"
       ;;
     node-packages)
-      for folder in tests/nodejs/packages/*; do install_package_set "$folder"; done
+      for folder in tests/nodejs/packages/* tests/service/oidc; do install_package_set "$folder"; done
       LC_ALL=C pins "$1" >"$stamps/$1"
       ;;
     python-packages)

@@ -4,8 +4,8 @@ use std::num::NonZeroU32;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use ring::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
-use ring::pbkdf2;
 use ring::rand::{SystemRandom, generate};
+use ring::{hmac, pbkdf2};
 use serde::{Deserialize, Serialize};
 
 /// Pulumi's own number of PBKDF2 rounds, which take a good part of a second.
@@ -35,6 +35,12 @@ impl Cipher {
         let cipher = Self { salt: salt.to_owned(), key: derive(passphrase, &BASE64_STANDARD.decode(bytes).ok()?) };
         cipher.decrypt(sample)?;
         Some(cipher)
+    }
+
+    /// Another key, which is the same for the same `context` and tells nothing of this one. It has no salt.
+    pub fn for_context(&self, context: &str) -> Self {
+        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.key), context.as_bytes());
+        Self { salt: String::new(), key: tag.as_ref().try_into().expect("SHA-256 gives 32 bytes") }
     }
 
     /// The `encryptionsalt`: `v1:SALT:` and then a known word, encrypted.

@@ -19,6 +19,6 @@ pub use import::{Import, ImportError, ImportedExtension, ImportedResource, KeyPr
 pub use journal::{FinishedStep, JOURNAL_VERSION, JournalEntry, JournalError, Replayer};
 pub use json_error::{JsonError, JsonProblem};
 pub use resource::{PendingStep, Resource};
-pub use secret_text::{from_engine_secrets, to_engine_secrets};
+pub use secret_text::{from_engine_secrets, reencrypt_secrets, to_engine_secrets};
 pub use state::{State, StateError};
 pub use values::read_value;

@@ -35,6 +35,15 @@ pub fn from_engine_secrets(json: &str) -> Option<String> {
     replace_ciphertexts::<()>(&compact(json), decode).ok()
 }
 
+/// Encrypts each secret under another key. `None` if one is not under `from`.
+pub fn reencrypt_secrets(json: &str, from: &Cipher, to: &Cipher) -> Option<String> {
+    let reencrypt = |ciphertext: &str| {
+        let plaintext = from.decrypt(ciphertext).ok_or(UnreadableSecret)?;
+        Ok(format!(r#""ciphertext":"{}""#, to.encrypt(&plaintext)))
+    };
+    replace_ciphertexts::<UnreadableSecret>(json, reencrypt).ok()
+}
+
 /// Gives each secret the form that `pulumi stack export --show-secrets` writes.
 pub(crate) fn decrypt_secrets(json: &str, cipher: &Cipher) -> Result<String, UnreadableSecret> {
     replace_ciphertexts(json, |ciphertext| {

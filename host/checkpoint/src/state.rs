@@ -159,6 +159,11 @@ impl State {
         Self { features: self.features.clone(), deployment }
     }
 
+    /// The same state, with its secrets under another key.
+    pub fn reencrypted(&self, from: &Cipher, to: &Cipher) -> Result<Self, StateError> {
+        Self::parse(&crate::reencrypt_secrets(&self.to_json(), from, to).ok_or(UnreadableSecret)?)
+    }
+
     /// Each secret's value, as JSON text.
     pub fn secrets(&self, cipher: &Cipher) -> Result<Vec<String>, StateError> {
         let json = self.to_json();

@@ -11,6 +11,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::patience::{Patience, RetryPolicy};
 use crate::wire::operator_client::OperatorClient;
+use crate::wire::sign_in_client::SignInClient;
 use crate::wire::stacks_client::StacksClient;
 use crate::wire::{Chunk, Page};
 use crate::{ClientBuilder, Error, Items, Result};
@@ -72,6 +73,10 @@ impl Client {
     pub(crate) fn operator(&self) -> OperatorClient<Transport> {
         OperatorClient::with_interceptor(self.channel.clone(), self.auth.clone())
             .max_decoding_message_size(MAX_MESSAGE_BYTES)
+    }
+
+    pub(crate) fn sign_in(&self) -> SignInClient<Channel> {
+        SignInClient::new(self.channel.clone())
     }
 
     pub(crate) fn patience(&self) -> Patience {
@@ -148,6 +153,13 @@ impl AuthInterceptor {
         };
         value.set_sensitive(true);
         Ok(Self(value))
+    }
+}
+
+impl Default for AuthInterceptor {
+    /// For a client that has no token yet.
+    fn default() -> Self {
+        Self(AsciiMetadataValue::from_static(""))
     }
 }
 

@@ -14,7 +14,7 @@ use tonic_prost::ProstCodec;
 use crate::client::AuthInterceptor;
 use crate::error::root_cause;
 use crate::patience::Patience;
-use crate::{Client, ConnectProblem, Error, ErrorKind, Result};
+use crate::{Client, ConnectProblem, Error, ErrorKind, Result, SignIn};
 
 /// Long enough for a service to be restarted.
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(60);
@@ -83,6 +83,15 @@ impl ClientBuilder {
     /// Connects to the service, and does not retry. The token is not checked before the first call.
     pub async fn connect(self) -> Result<Client> {
         let auth = AuthInterceptor::new(&self.token)?;
+        self.connect_with(auth).await
+    }
+
+    /// Connects in order to get a token. The builder's own token is not used, and may be empty.
+    pub async fn connect_to_sign_in(self) -> Result<SignIn> {
+        self.connect_with(AuthInterceptor::default()).await.map(SignIn)
+    }
+
+    async fn connect_with(self, auth: AuthInterceptor) -> Result<Client> {
         let channel = self.endpoint()?.connect_lazy();
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, probe(channel.clone())).await {
             Ok(Ok(())) => return Ok(Client::new(channel, auth, self.patience)),

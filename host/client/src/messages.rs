@@ -15,8 +15,9 @@ pub(crate) mod wire {
 pub use prost_types::Timestamp;
 pub use wire::event::Detail;
 pub use wire::{
-    AuditRecord, Component, CreateTokenResponse, Denial, Event, Kind, Log, Operation, Phase, Report, Right, Severity,
-    Stack, StackName, Started, Step, StepStatus, Tenant, Token, Verdict,
+    AddWebhookResponse, AuditRecord, Component, ConfigValue, CreateTokenResponse, Denial, Drift, Event, Kind, Log,
+    Operation, Phase, PropertyDiff, Report, Review, Right, Scope, Severity, SignInOptions, Stack, StackName, Started,
+    Step, StepOptions, StepStatus, Tenant, Token, Verdict, Webhook, WebhookEvent,
 };
 
 /// The API as an encoded `google.protobuf.FileDescriptorSet`, with which a message can be written as canonical JSON.
@@ -58,5 +59,20 @@ impl fmt::Display for StackName {
 impl fmt::Debug for CreateTokenResponse {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("CreateTokenResponse").field("token", &self.token).finish_non_exhaustive()
+    }
+}
+
+/// It leaves the secret out.
+impl fmt::Debug for AddWebhookResponse {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("AddWebhookResponse").field("webhook", &self.webhook).finish_non_exhaustive()
+    }
+}
+
+/// It leaves a secret's value out.
+impl fmt::Debug for ConfigValue {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = if self.secret { "[secret]" } else { &self.value };
+        formatter.debug_struct("ConfigValue").field("key", &self.key).field("value", &value).finish_non_exhaustive()
     }
 }

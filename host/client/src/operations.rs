@@ -1,8 +1,10 @@
-//! Finding and stopping operations.
+//! Finding, reviewing and stopping operations.
 
 use crate::patience::RetryPolicy;
-use crate::wire::{CancelOperationRequest, GetOperationRequest, InspectOperationRequest, ListOperationsRequest};
-use crate::{Client, Items, Operation, Phase, Result, StackName};
+use crate::wire::{
+    CancelOperationRequest, GetOperationRequest, InspectOperationRequest, ListOperationsRequest, ReviewOperationRequest,
+};
+use crate::{Client, Items, Operation, Phase, Result, Review, StackName};
 
 /// Which operations [`Client::list_operations`] gives. The default is all of the tenant's.
 ///
@@ -25,6 +27,12 @@ impl OperationFilter {
     /// Keeps only the operations in this phase.
     pub fn phase(mut self, phase: Phase) -> Self {
         self.0.set_phase(phase);
+        self
+    }
+
+    /// Keeps only the previews that await an approval.
+    pub fn awaiting_approval(mut self) -> Self {
+        self.0.awaiting_approval = true;
         self
     }
 }
@@ -65,6 +73,22 @@ impl Client {
     /// Cancels by force. A running operation ends as interrupted, and its stack then needs [`recover`](Self::recover).
     pub async fn kill_operation(&self, id: &str) -> Result<Operation> {
         self.stop(CancelOperationRequest { id: id.to_owned(), force: true }).await
+    }
+
+    /// Approves someone else's preview, so that an operation on a protected stack can be bound to it.
+    pub async fn approve(&self, preview: &str) -> Result<Operation> {
+        self.review(preview, Review::Approved).await
+    }
+
+    /// Rejects a preview, so that no operation can be bound to it.
+    pub async fn reject(&self, preview: &str) -> Result<Operation> {
+        self.review(preview, Review::Rejected).await
+    }
+
+    async fn review(&self, id: &str, review: Review) -> Result<Operation> {
+        let request = ReviewOperationRequest { id: id.to_owned(), review: review.into() };
+        let send = |client: Self, request| async move { client.stacks().review_operation(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
     }
 
     async fn stop(&self, request: CancelOperationRequest) -> Result<Operation> {

@@ -1,6 +1,7 @@
 //! Stacks, their outputs and their state.
 
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fmt, mem};
 
 use futures::StreamExt;
@@ -9,7 +10,8 @@ use crate::client::{download, parts};
 use crate::patience::RetryPolicy;
 use crate::submission::given_or_random;
 use crate::wire::{
-    ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, RecoverRequest, RemoveStackRequest,
+    ExportStateRequest, GetOutputsRequest, ImportStateRequest, ListStacksRequest, ListVersionsRequest, RecoverRequest,
+    RemoveStackRequest, ScheduleDriftRequest, ShareOutputsRequest,
 };
 use crate::{Client, Items, Operation, Result, Stack, StackName};
 
@@ -115,6 +117,24 @@ impl Recovery {
         self.0.idempotency_key = key.into();
         self
     }
+
+    /// As [`Submission::preview_only`](crate::Submission::preview_only).
+    pub fn preview_only(mut self) -> Self {
+        self.0.preview_only = true;
+        self
+    }
+
+    /// As [`Submission::approve`](crate::Submission::approve).
+    pub fn approve(mut self, preview: impl Into<String>) -> Self {
+        self.0.approved_preview = preview.into();
+        self
+    }
+
+    /// As [`Submission::note`](crate::Submission::note).
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.note = note.into();
+        self
+    }
 }
 
 /// Stacks.
@@ -131,9 +151,50 @@ impl Client {
 
     /// Gives a stack's outputs, as the JSON text of an object.
     pub async fn get_outputs(&self, stack: &StackName, secrets: Secrets) -> Result<String> {
-        let request = GetOutputsRequest { stack: Some(stack.clone()), show_secrets: secrets == Secrets::Shown };
+        self.get_shared_outputs("", stack, secrets).await
+    }
+
+    /// Like [`get_outputs`](Self::get_outputs), for a stack that the tenant `owner` has shared with this one.
+    pub async fn get_shared_outputs(&self, owner: &str, stack: &StackName, secrets: Secrets) -> Result<String> {
+        let show_secrets = secrets == Secrets::Shown;
+        let request = GetOutputsRequest { stack: Some(stack.clone()), show_secrets, owner: owner.to_owned() };
         let send = |client: Self, request| async move { client.stacks().get_outputs(request).await };
         Ok(self.call(RetryPolicy::Safe, request, send).await?.outputs_json)
+    }
+
+    /// Lets another tenant read a stack's outputs, the secret ones too.
+    pub async fn share_outputs(&self, stack: &StackName, reader: &str) -> Result<Stack> {
+        let request = ShareOutputsRequest { stack: Some(stack.clone()), reader: reader.to_owned(), revoke: false };
+        let send = |client: Self, request| async move { client.stacks().share_outputs(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
+    }
+
+    /// Ends that. It is repeated only when rate limited, since a second try would get `NotFound`.
+    pub async fn unshare_outputs(&self, stack: &StackName, reader: &str) -> Result<Stack> {
+        let request = ShareOutputsRequest { stack: Some(stack.clone()), reader: reader.to_owned(), revoke: true };
+        let send = |client: Self, request| async move { client.stacks().share_outputs(request).await };
+        self.call(RetryPolicy::OnlyIfRefused, request, send).await
+    }
+
+    /// Has the service check a stack for drift now, and then at this interval. `None` ends the checks.
+    pub async fn schedule_drift(&self, stack: &StackName, interval: Option<Duration>) -> Result<Stack> {
+        let interval_seconds = interval.map_or(0, |interval| interval.as_secs().max(1));
+        let request = ScheduleDriftRequest { stack: Some(stack.clone()), interval_seconds };
+        let send = |client: Self, request| async move { client.stacks().schedule_drift(request).await };
+        self.call(RetryPolicy::Safe, request, send).await
+    }
+
+    /// Lists the operations that left a version of a stack's state, newest first.
+    pub fn list_versions(&self, stack: &StackName) -> Items<Operation> {
+        let stack = stack.clone();
+        self.pages(move |client, page| {
+            let request = ListVersionsRequest { stack: Some(stack.clone()), page: Some(page) };
+            let send = |client: Self, request| async move { client.stacks().list_versions(request).await };
+            async move {
+                let page = client.call(RetryPolicy::Safe, request, send).await?;
+                Ok((page.operations, page.next_page))
+            }
+        })
     }
 
     /// Gives a stack's state in parts, as `pulumi stack export` prints it. It is whole only if no error ends it.

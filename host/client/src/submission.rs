@@ -4,12 +4,13 @@ use std::fmt;
 
 use crate::components::hexadecimal;
 use crate::patience::RetryPolicy;
-use crate::wire::SubmitRequest;
-use crate::{Client, Error, ErrorKind, Kind, Operation, Result, StackName};
+use crate::wire::{Rollback, SubmitRequest};
+use crate::{Client, Error, ErrorKind, Kind, Operation, Result, StackName, StepOptions};
 
-/// A preview, an up, a refresh or a destroy, for [`Client::submit`]. `Debug` leaves its secrets' values out.
+/// A preview, an up, a refresh, a destroy or a check for drift, for [`Client::submit`]. `Debug` leaves its secrets'
+/// values out.
 ///
-/// It holds the whole configuration: the service keeps none from earlier operations.
+/// Its configuration goes over what the stack remembers, for this operation alone.
 ///
 /// ```
 /// use wardian_client::{StackName, Submission};
@@ -46,6 +47,18 @@ impl Submission {
         Self::new(Kind::Destroy, stack)
     }
 
+    /// Reads the stack's resources from their providers, and changes no state.
+    pub fn drift(stack: StackName) -> Self {
+        Self::new(Kind::Drift, stack)
+    }
+
+    /// An up of the program and the configuration that left a version. With `None` it is the previous up's.
+    pub fn rollback(stack: StackName, version: Option<u64>) -> Self {
+        let mut up = Self::new(Kind::Up, stack);
+        up.0.rollback = Some(Rollback { version: version.unwrap_or(0) });
+        up
+    }
+
     fn new(kind: Kind, stack: StackName) -> Self {
         Self(SubmitRequest { kind: kind.into(), stack: Some(stack), ..SubmitRequest::default() })
     }
@@ -68,6 +81,45 @@ impl Submission {
         self
     }
 
+    /// Sets a secret that the stock CLI has encrypted for this stack. `json` is its value in the stack's file, such as
+    /// `{"secure": "..."}`.
+    pub fn encrypted(mut self, key: impl Into<String>, json: impl Into<String>) -> Self {
+        self.0.encrypted.insert(key.into(), json.into());
+        self
+    }
+
+    /// Makes it a preview of what it would do.
+    pub fn preview_only(mut self) -> Self {
+        self.0.preview_only = true;
+        self
+    }
+
+    /// Sets which steps it takes.
+    ///
+    /// ```
+    /// use wardian_client::{StackName, StepOptions, Submission};
+    ///
+    /// let mut options = StepOptions::default();
+    /// options.targets.push("logs".into());
+    /// let destroy = Submission::destroy(StackName::new("shop", "dev")).options(options);
+    /// ```
+    pub fn options(mut self, options: StepOptions) -> Self {
+        self.0.options = Some(options);
+        self
+    }
+
+    /// Says why it is done, for the stack's history.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.note = note.into();
+        self
+    }
+
+    /// Says which commit its program is from.
+    pub fn commit(mut self, commit: impl Into<String>) -> Self {
+        self.0.commit = commit.into();
+        self
+    }
+
     /// Uses the component with this digest as a package's provider.
     pub fn provider(mut self, package: impl Into<String>, digest: impl Into<String>) -> Self {
         self.0.providers.insert(package.into(), digest.into());
@@ -80,10 +132,17 @@ impl Submission {
         self
     }
 
-    /// Binds an up to the preview with this ID. It is refused if its components, configuration or plan differ.
+    /// Binds it to the preview with this ID. It is refused if its components, configuration, options or plan differ.
     pub fn approve(mut self, preview: impl Into<String>) -> Self {
         self.0.approved_preview = preview.into();
         self
+    }
+
+    /// Like [`approve`](Self::approve), and takes from that preview whatever this submission leaves out.
+    pub fn same_as(mut self, preview: impl Into<String>) -> Self {
+        self.0.same_as_preview = true;
+        self.0.rollback = None;
+        self.approve(preview)
     }
 
     /// Stops an up before it deletes or replaces anything. It then ends as denied, with

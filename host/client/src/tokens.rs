@@ -34,6 +34,12 @@ impl NewToken {
         Self(CreateTokenRequest { operator: true, ..CreateTokenRequest::default() })
     }
 
+    /// Limits it to the stacks that match one of the patterns given in this way, such as `shop/*`.
+    pub fn stacks(mut self, pattern: impl Into<String>) -> Self {
+        self.0.stacks.push(pattern.into());
+        self
+    }
+
     /// Says whose token it is, in at most 200 bytes.
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.0.label = label.into();

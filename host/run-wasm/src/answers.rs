@@ -96,10 +96,12 @@ impl Answers {
     }
 }
 
+type Answered = (ResourceInvokeRequest, Option<Struct>);
+
 /// A link that keeps each invoke that a provider has answered.
 pub(crate) struct Collector {
     link: Arc<dyn Link>,
-    answered: Arc<Mutex<Vec<(ResourceInvokeRequest, Option<Struct>)>>>,
+    answered: Arc<Mutex<Vec<Answered>>>,
 }
 
 impl Link for Collector {

@@ -30,7 +30,7 @@ use wardian_run::Run;
 use wardian_sandbox::{CompiledComponent, Mounts, ReadableDirectories, SandboxConfig, SharedRun, TAPE_VERSION};
 
 pub use control::{Control, Inspector};
-pub use host_calls::{Zipper, guard};
+pub use host_calls::{Zipper, client_builder, describe_http_error, guard};
 pub use interpreter::Interpreter;
 pub use job::Job;
 pub use logs::log_request;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wardian_project::Plugin;
 
-use crate::{OperationSpec, RunningOperation};
+use crate::{Diff, OperationSpec, RunningOperation};
 
 /// The `op` of a refresh's step that has found its resource changed, and of one that has found it deleted.
 pub const DRIFT: &str = "drift";
@@ -84,6 +84,14 @@ pub struct EngineStep {
     pub status: StepStatus,
     /// The inputs that differ.
     pub changed: Vec<String>,
+    pub diff: Diff,
+}
+
+impl EngineStep {
+    /// A step of which no values are known.
+    pub fn bare(op: &str, urn: String, type_token: String, status: StepStatus) -> Self {
+        Self { op: op.into(), urn, type_token, status, changed: Vec::new(), diff: Diff::default() }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

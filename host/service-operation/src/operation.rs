@@ -16,8 +16,8 @@ use wardian_sandbox::CompiledComponent;
 
 use crate::authorizer::TenantAuthorizer;
 use crate::{
-    DenialRecord, Engine, ORGANIZATION, OperationAction, OperationEvent, OperationOutcome, OperationSpec, Sanitizer,
-    StopSignal, random_hex,
+    DenialRecord, Engine, ORGANIZATION, OperationEvent, OperationOutcome, OperationSpec, Sanitizer, StopSignal,
+    random_hex,
 };
 
 /// How many reports and denials an operation keeps.
@@ -93,7 +93,7 @@ impl RunningOperation {
         self.runs.wait().await;
         let lacks = if result.succeeded { Vec::new() } else { self.further_lacks(engine).await };
         let findings = std::mem::take(&mut *self.findings());
-        let is_preview = matches!(self.spec.action, OperationAction::Preview);
+        let is_preview = self.spec.action.is_preview();
         let outcome = OperationOutcome::of(result, findings, &self.stop, is_preview);
         let message = Vec::from_iter([outcome.message.clone()].into_iter().chain(lacks)).join("; ");
         OperationOutcome { message: self.sanitizer.text(&message), ..outcome }
@@ -122,7 +122,7 @@ impl RunningOperation {
             organization: ORGANIZATION.into(),
             project: stack.project().into(),
             stack: stack.name().into(),
-            preview: preview || matches!(action, OperationAction::Preview),
+            preview: preview || action.is_preview(),
             config: config.iter().chain(secrets).map(|(key, value)| (key.clone(), value.clone())).collect(),
             secret_keys: secrets.keys().cloned().collect(),
             has_real_engine: true,
@@ -146,16 +146,25 @@ impl RunningOperation {
     pub(crate) async fn run(
         self: &Arc<Self>,
         program: &CompiledComponent,
-        job: Job,
+        mut job: Job,
         link: Arc<dyn Link>,
         callbacks: &Callbacks,
         control: Control,
     ) -> Outcome {
-        let OperationSpec { permissions, credentials, credential_files, withheld_secrets, .. } = &self.spec;
+        let OperationSpec { permissions, credentials, credential_files, withheld_secrets, withheld_keys, .. } =
+            &self.spec;
+        // A plugin has its configuration from the engine, which knows every secret.
+        for key in withheld_keys {
+            job.settings.config.remove(key);
+            job.settings.secret_keys.remove(key);
+            job.settings.unknown_keys.insert(key.clone());
+        }
         let grants = self.authorizer.grants.clone();
         let mut environment = grants.environment(permissions.environment.iter().chain(credentials));
         let mut withheld_secrets = withheld_secrets.clone();
         if let Some(withheld) = &mut withheld_secrets {
+            let of_config = withheld_keys.iter().filter_map(|key| self.spec.secrets.get(key));
+            withheld.extend(of_config.flat_map(|text| [serde_json::json!(text).to_string(), text.clone()]));
             for (name, value) in credentials.iter().chain(credential_files) {
                 // A provider may repeat the credentials that it was started with.
                 withheld.push(serde_json::json!(value).to_string());

@@ -1,5 +1,8 @@
 //! Makes text fit to be stored and shown: masks its secrets, and clips it to a bounded size.
 
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
+
 use wardian_checkpoint::FinishedStep;
 use wardian_run::Masker;
 
@@ -9,18 +12,32 @@ const MAX_TEXT_BYTES: usize = 64 << 10;
 const MAX_NAME_BYTES: usize = 2 << 10;
 const MAX_CHANGED_INPUTS: usize = 32;
 
+/// How many rounds of an operation's identity tokens are masked. The tokens of earlier rounds have expired.
+const TOKEN_ROUNDS: usize = 4;
+
 /// A run masks the secrets that it knows. The sanitizer is for what the engine and providers say, and for credentials.
-pub struct Sanitizer(Masker);
+pub struct Sanitizer {
+    secrets: Masker,
+    tokens: Mutex<VecDeque<Masker>>,
+}
 
 impl Sanitizer {
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Self {
-        Self(Masker::new(secrets))
+        Self { secrets: Masker::new(secrets), tokens: Mutex::default() }
     }
 
-    pub(crate) fn text(&self, text: &str) -> String {
+    /// Adds a round of identity tokens.
+    pub(crate) fn add_tokens<'a>(&self, tokens: impl IntoIterator<Item = &'a String>) {
+        let mut rounds = self.tokens.lock().unwrap_or_else(PoisonError::into_inner);
+        rounds.push_front(Masker::new(tokens));
+        rounds.truncate(TOKEN_ROUNDS);
+    }
+
+    pub fn text(&self, text: &str) -> String {
         self.mask_and_clip(text, MAX_TEXT_BYTES)
     }
 
+    /// A step's diff was masked as it was made, before any of it was escaped or cut.
     pub fn step(&self, step: EngineStep) -> EngineStep {
         let mut changed = Vec::from_iter(step.changed.iter().take(MAX_CHANGED_INPUTS).map(|input| self.name(input)));
         if step.changed.len() > MAX_CHANGED_INPUTS {
@@ -39,7 +56,7 @@ impl Sanitizer {
         DenialRecord { what: self.name(&denial.what), entry: self.name(&denial.entry), ..denial }
     }
 
-    pub(crate) fn finished_step(&self, step: FinishedStep) -> FinishedStep {
+    pub fn finished_step(&self, step: FinishedStep) -> FinishedStep {
         FinishedStep { op: self.name(&step.op), urn: self.name(&step.urn), ..step }
     }
 
@@ -64,9 +81,13 @@ impl Sanitizer {
         self.mask_and_clip(text, MAX_NAME_BYTES)
     }
 
-    fn mask(&self, text: &str) -> String {
+    pub(crate) fn mask(&self, text: &str) -> String {
+        let mut masked = self.secrets.mask(text);
+        for tokens in &*self.tokens.lock().unwrap_or_else(PoisonError::into_inner) {
+            masked = tokens.mask(&masked);
+        }
         // Not every database can store a text with a NUL in it.
-        self.0.mask(text).replace('\0', "\u{fffd}")
+        masked.replace('\0', "\u{fffd}")
     }
 
     fn mask_and_clip(&self, text: &str, max_bytes: usize) -> String {

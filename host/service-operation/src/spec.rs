@@ -10,7 +10,7 @@ use wardian_checkpoint::{Cipher, Resource, State};
 use wardian_grants::{Grants, Limits};
 use wardian_sandbox::CompiledComponent;
 
-use crate::{Caps, CheckedOutProject, StateStore};
+use crate::{Caps, CheckedOutProject, Identity, StateStore, StepOptions};
 
 /// The one organization of a backend that is not Pulumi Cloud.
 pub const ORGANIZATION: &str = "organization";
@@ -21,6 +21,7 @@ const MAX_NAME_BYTES: usize = 100;
 pub struct OperationSpec {
     pub stack: StackName,
     pub action: OperationAction,
+    pub options: StepOptions,
     pub program: Option<CompiledComponent>,
     /// The program's files, if it was uploaded as a project.
     pub project: Option<CheckedOutProject>,
@@ -38,6 +39,11 @@ pub struct OperationSpec {
     /// Set for a preview whose token may not see secrets, whose guests then get no secret. It holds the stack's stored
     /// secrets, as JSON texts.
     pub withheld_secrets: Option<Vec<String>>,
+    /// The keys among `secrets` that such a token has not given itself. Their values are unknown to its guests.
+    pub withheld_keys: BTreeSet<String>,
+    /// The secrets in the state, as JSON texts, if the operation may show values. A provider may repeat one unmarked.
+    pub stored_secrets: Vec<String>,
+    pub identity: Option<Identity>,
     /// The key of the tenant's secrets.
     pub cipher: Cipher,
     /// The stack's state as the operation starts.
@@ -76,10 +82,19 @@ pub enum OperationAction {
     },
     Refresh,
     Destroy,
+    /// Shows what a refresh would find.
+    PreviewRefresh,
+    PreviewDestroy,
     /// Replaces the state with this one.
     Import(State),
     /// Replaces the state with this one, in which the pending steps are settled, and then refreshes it.
     Recover(State),
+}
+
+impl OperationAction {
+    pub fn is_preview(&self) -> bool {
+        matches!(self, Self::Preview | Self::PreviewRefresh | Self::PreviewDestroy)
+    }
 }
 
 /// What a tenant's operations may have.

@@ -4,7 +4,7 @@ use crate::{Error, Records, SqlValue, Transaction};
 
 /// Each table's name, its primary key (which is its first columns), and how many rows to copy at once. A table comes
 /// after the tables that it refers to.
-const TABLES: [(&str, &[&str], usize); 16] = [
+const TABLES: [(&str, &[&str], usize); 23] = [
     ("facts", &["name"], 100),
     ("tenants", &["name"], 20),
     ("tokens", &["id"], 500),
@@ -21,6 +21,13 @@ const TABLES: [(&str, &[&str], usize); 16] = [
     ("contents", &["tenant", "digest"], 16),
     ("audit_queue", &["id"], 500),
     ("sizes", &["tenant", "subject"], 500),
+    ("requests", &["operation"], 16),
+    ("configurations", &["tenant", "stack"], 16),
+    ("shares", &["tenant", "stack", "reader"], 500),
+    ("webhooks", &["id"], 100),
+    ("deliveries", &["id"], 500),
+    ("direct_updates", &["operation"], 500),
+    ("direct_reads", &["token", "stack"], 500),
 ];
 
 /// Both databases must have this Wardian's schema, and `to` must have no records.

@@ -5,8 +5,12 @@ use std::path::Path;
 /// The schema's versions, in order. A released migration is never edited: a change is a new file.
 ///
 /// Their columns' types are `TEXT`, `BIGINT` and `BLOB`, and no column is null. An `INTEGER PRIMARY KEY` numbers itself.
-pub const MIGRATIONS: &[&str] =
-    &[include_str!("../migrations/1.sql"), include_str!("../migrations/2.sql"), include_str!("../migrations/3.sql")];
+pub const MIGRATIONS: &[&str] = &[
+    include_str!("../migrations/1.sql"),
+    include_str!("../migrations/2.sql"),
+    include_str!("../migrations/3.sql"),
+    include_str!("../migrations/4.sql"),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{Connection, ErrorCode, ToSql, params_from_iter};
+use rusqlite::{Connection, ErrorCode, Statement, ToSql, params_from_iter};
 
 use crate::database::MIGRATIONS;
 use crate::{Access, Database, Error, SqlValue, Transaction};
@@ -18,6 +18,9 @@ const BUSY_WAIT: Duration = Duration::from_secs(10);
 
 /// The cache is large enough for every statement that the service has.
 const CACHED_STATEMENTS: usize = 128;
+
+/// A statement with more parameters is one for a batch. Those are large and of every size, and would fill the cache.
+const MAX_CACHED_PARAMETERS: usize = 64;
 
 /// `secure_delete` overwrites a request once it is no longer needed. `journal_size_limit` makes the write-ahead log
 /// shrink again after a large upload.
@@ -118,20 +121,30 @@ impl SqliteTransaction<'_> {
     fn connection(&self) -> &Connection {
         self.connection.as_ref().expect("only dropping a transaction takes its connection")
     }
+
+    fn with_statement<T>(&self, sql: &str, work: impl FnOnce(&mut Statement) -> Result<T, Error>) -> Result<T, Error> {
+        let mut statement = self.connection().prepare_cached(sql)?;
+        let result = work(&mut statement);
+        if statement.parameter_count() > MAX_CACHED_PARAMETERS {
+            statement.discard();
+        }
+        result
+    }
 }
 
 impl Transaction for SqliteTransaction<'_> {
     fn execute(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<u64, Error> {
-        Ok(self.connection().prepare_cached(sql)?.execute(params_from_iter(parameters))? as u64)
+        self.with_statement(sql, |statement| Ok(statement.execute(params_from_iter(parameters))? as u64))
     }
 
     fn query(&mut self, sql: &str, parameters: &[SqlValue]) -> Result<Vec<Vec<SqlValue>>, Error> {
-        let mut statement = self.connection().prepare_cached(sql)?;
-        let columns = statement.column_count();
-        let rows = statement.query_and_then(params_from_iter(parameters), |row| {
-            (0..columns).map(|column| read_column(row.get_ref(column)?)).collect()
-        })?;
-        rows.collect()
+        self.with_statement(sql, |statement| {
+            let columns = statement.column_count();
+            let rows = statement.query_and_then(params_from_iter(parameters), |row| {
+                (0..columns).map(|column| read_column(row.get_ref(column)?)).collect()
+            })?;
+            rows.collect()
+        })
     }
 
     fn commit(self: Box<Self>) -> Result<(), Error> {

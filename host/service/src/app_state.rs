@@ -17,6 +17,7 @@ use crate::Config;
 use crate::compile::MAX_COMPILERS;
 use crate::data::DataDir;
 use crate::error::{Result, ServiceError};
+use crate::identity::{Issuer, TrustedIssuers};
 use crate::metrics::Metrics;
 use crate::project::{Checkouts, Runtimes};
 use crate::seal::ServiceKey;
@@ -41,6 +42,9 @@ pub(crate) struct AppState {
     pub data: DataDir,
     pub store: Store,
     pub key: ServiceKey,
+    /// `None` if the service has no `public-url`.
+    pub issuer: Option<Arc<Issuer>>,
+    pub trusted_issuers: TrustedIssuers,
     pub compiler: Compiler,
     /// A permit for each child process that may compile.
     pub compilers: Semaphore,
@@ -76,9 +80,15 @@ impl AppState {
         let file = key_file.clone();
         // The key is read or created in one transaction, since a cluster's first processes may start together.
         let key = store.write(Lock::All, move |records| open_key(records, &file)).await?;
+        let issuer = match &config.public_url {
+            Some(url) => Some(Arc::new(Issuer::open(url, &store, &key).await?)),
+            None => None,
+        };
         let plugins = config.plugins.clone().unwrap_or_else(|| data.join("plugins"));
         let private = data.private().chain([key_file]).chain(config.tls_key.clone()).collect();
         Ok(Arc::new(Self {
+            issuer,
+            trusted_issuers: TrustedIssuers::new(&config),
             compilers: Semaphore::new(MAX_COMPILERS),
             cgroups: Cgroups::find(),
             checkouts: Checkouts::new(data.join("projects")).context("cannot clear the folder `projects`")?,

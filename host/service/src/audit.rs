@@ -8,17 +8,28 @@ use wardian_service_store::{AuditEntry, Error, Operation, Records, Token, now};
 pub(crate) struct Actor {
     pub tenant: String,
     pub token: String,
+    pub subject: String,
     pub operation: String,
 }
 
 impl Actor {
     /// Whatever an operation does is attributed to the token that submitted it.
     pub fn of_operation(operation: &Operation) -> Self {
-        Self { tenant: operation.tenant.clone(), token: operation.token.clone(), operation: operation.id.clone() }
+        Self {
+            tenant: operation.tenant.clone(),
+            token: operation.token.clone(),
+            subject: operation.subject.clone(),
+            operation: operation.id.clone(),
+        }
     }
 
     pub fn of_token(token: &Token) -> Self {
-        Self { tenant: token.tenant.clone(), token: token.id.clone(), operation: String::new() }
+        Self {
+            tenant: token.tenant.clone(),
+            token: token.id.clone(),
+            subject: token.subject.clone(),
+            operation: String::new(),
+        }
     }
 
     /// Appends an entry within the caller's transaction, so that nothing is done without its entry.
@@ -27,8 +38,8 @@ impl Actor {
     }
 
     pub fn entry(&self, action: &str, detail: Json) -> AuditEntry {
-        let Self { tenant, token, operation } = self.clone();
+        let Self { tenant, token, subject, operation } = self.clone();
         let action = action.to_owned();
-        AuditEntry { sequence: 0, time: now(), tenant, token, action, operation, detail: detail.to_string() }
+        AuditEntry { sequence: 0, time: now(), tenant, token, subject, action, operation, detail: detail.to_string() }
     }
 }

@@ -42,12 +42,18 @@ pub(crate) enum ServiceError {
     BadConfiguration { key: String, problem: String },
     #[error("the service cannot load its runtime for `{0}`; its operator's log says why")]
     NoRuntime(&'static str),
-    /// The preview that an up names is not of the same thing, or is out of date.
+    #[error("a tenant's `identity` needs the option `public-url` on every process of the service")]
+    NoIssuer,
+    /// The preview that an operation names is not of the same thing, or is out of date.
     #[error("the approved preview `{preview}` {problem}; preview again, and approve that")]
     PreviewMismatch { preview: String, problem: &'static str },
-    #[error("the preview `{preview}` cannot be approved: {reason}; run the up without an approval")]
-    Unapprovable { preview: String, reason: String },
-    /// An up's approval was accepted when it was queued, and failed its second check when it started.
+    #[error("the preview `{preview}` cannot be approved: {reason}; {help}")]
+    Unapprovable { preview: String, reason: String, help: &'static str },
+    #[error("the stack `{stack}` is protected, so it changes only by a preview that someone else has approved; {help}")]
+    Protected { stack: String, help: String },
+    #[error("{0}")]
+    BadSelection(String),
+    /// An operation's approval was accepted when it was queued, and failed its second check when it started.
     #[error("{0}")]
     ApprovalLapsed(Box<ServiceError>),
     /// The records say that the stack has a state, and do not have it.

@@ -5,25 +5,33 @@
 
 mod api;
 mod app_state;
+mod approval;
 mod audit;
 mod backup;
 #[cfg_attr(not(feature = "cluster"), path = "cluster/absent.rs")]
 mod cluster;
 mod compile;
 mod config;
+mod configuration;
 mod data;
+mod direct;
+mod drift;
 mod error;
+mod identity;
 mod metrics;
+mod outbound;
 mod project;
 mod request;
 mod retention;
 mod role;
+mod scope;
 mod seal;
 mod server;
 mod settings;
 mod state;
 mod to_proto;
 mod vault;
+mod webhooks;
 mod work;
 
 #[allow(clippy::large_enum_variant, reason = "events are encoded as soon as they are made")]

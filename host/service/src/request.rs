@@ -1,22 +1,27 @@
-//! What an operation was asked to do, as it is stored until the operation ends.
+//! What an operation was asked to do, as it is stored.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use wardian_service_store::{Operation, OperationKind, Records, Stack};
+use wardian_service_operation::StepOptions;
+use wardian_service_store::{Operation, Records};
 
+use crate::configuration::Configuration;
 use crate::error::{Result, ServiceError};
 use crate::seal::ServiceKey;
-use crate::{proto, to_proto};
+use crate::to_proto;
 
+/// All that a worker needs. It is erased when the operation ends.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct OperationRequest {
-    /// `config` and `secrets` are both by full key, which is `NAMESPACE:NAME`.
-    pub config: BTreeMap<String, String>,
-    pub secrets: BTreeMap<String, String>,
-    /// Set for a preview whose token may not see secrets.
+    #[serde(flatten)]
+    pub configuration: Configuration,
+    pub options: StepOptions,
+    /// Set for a preview that runs what a token has chosen, if that token may not see secrets.
     pub withholds_secrets: bool,
+    /// The keys of the secrets that such a token has not given in the clear.
+    pub withheld_keys: BTreeSet<String>,
     /// An import's export, with its secrets encrypted under the tenant's key.
     pub export: String,
     /// The IDs of the pending creates that a recovery adopts, by URN.
@@ -36,9 +41,28 @@ impl OperationRequest {
             .ok_or_else(|| ServiceError::internal(format!("`{operation}` has no request")))?;
         key.unseal(&format!("request/{operation}"), &sealed)
     }
+}
 
-    pub fn keys(&self) -> impl Iterator<Item = &String> {
-        self.config.keys().chain(self.secrets.keys())
+/// What stays of a request for as long as its operation does, so that a later operation can repeat it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RecordedRequest {
+    /// Digests by role.
+    pub components: BTreeMap<String, String>,
+    pub configuration: Configuration,
+    /// The keys whose values came from the stack's own configuration.
+    pub remembered: BTreeSet<String>,
+    pub options: StepOptions,
+}
+
+impl RecordedRequest {
+    pub fn seal(&self, key: &ServiceKey, operation: &str) -> Vec<u8> {
+        key.seal(&format!("recorded/{operation}"), self)
+    }
+
+    /// `None` for a scheduled check, and for an operation that release 0.1.0 has queued.
+    pub fn read(records: &mut Records, key: &ServiceKey, operation: &str) -> Result<Option<Self>> {
+        records.request(operation)?.map(|sealed| key.unseal(&format!("recorded/{operation}"), &sealed)).transpose()
     }
 }
 
@@ -70,35 +94,4 @@ pub(crate) fn read_removals(
         return Err(not_found());
     }
     key.unseal(&format!("removals/{confirmed}"), &records.attachment(confirmed)?.ok_or_else(not_found)?)
-}
-
-/// Refuses an up unless the preview that it names had the same components and configuration, and still describes the
-/// stack.
-pub(crate) fn check_approval(records: &mut Records, up: &Operation, stack: &Stack) -> Result<()> {
-    let id = &up.approved_preview;
-    let preview =
-        records.operation_of_tenant(&up.tenant, id)?.ok_or_else(|| ServiceError::not_found("operation", id))?;
-    // A binding is two fingerprints of equal length: first the components', and then the configuration's.
-    let half = up.binding.len() / 2;
-    let result = to_proto::operation(&preview);
-    let problem = if preview.kind != OperationKind::Preview {
-        "is not a preview"
-    } else if preview.stack != up.stack {
-        "is of another stack"
-    } else if result.verdict() != proto::Verdict::Succeeded {
-        "has not succeeded"
-    } else if !result.unapprovable.is_empty() {
-        return Err(ServiceError::Unapprovable { preview: id.clone(), reason: result.unapprovable });
-    } else if preview.component != up.component {
-        "ran another component, or a project with other files"
-    } else if preview.binding.get(..half) != up.binding.get(..half) {
-        "had other providers or policy packs"
-    } else if preview.binding != up.binding {
-        "had another configuration or other secrets"
-    } else if preview.revision != stack.revision {
-        "is out of date: the stack has had another operation since"
-    } else {
-        return Ok(());
-    };
-    Err(ServiceError::PreviewMismatch { preview: id.clone(), problem })
 }

@@ -34,7 +34,7 @@ pub(crate) async fn keep_records(app: Arc<AppState>) {
     let shortest = app.config.retention.min(app.config.audit_retention);
     let interval = (shortest / 2).clamp(Duration::from_secs(1), MAX_SWEEP_INTERVAL);
     let flush = async || Ok(app.store.flush_audit().await?);
-    tokio::join!(repeat(interval, "old records", || sweep(&app)), repeat(FLUSH_INTERVAL, "the audit log", || flush()));
+    tokio::join!(repeat(interval, "old records", || sweep(&app)), repeat(FLUSH_INTERVAL, "the audit log", flush));
 }
 
 /// For a process that runs operations.
@@ -42,7 +42,7 @@ pub(crate) async fn keep_checkouts(app: Arc<AppState>) {
     repeat(MAX_SWEEP_INTERVAL, "checkouts", || app.checkouts.prune()).await;
 }
 
-async fn repeat<F: Future<Output = Result<()>>>(interval: Duration, subject: &str, work: impl Fn() -> F) {
+pub(crate) async fn repeat<F: Future<Output = Result<()>>>(interval: Duration, subject: &str, work: impl Fn() -> F) {
     loop {
         if let Err(error) = work().await {
             tracing::error!(%error, subject, "housekeeping failed");
@@ -77,6 +77,7 @@ async fn sweep_tenant(app: &AppState, tenant: &str) -> Result<()> {
             }
             records.expire_states(&tenant, before)?;
             records.expire_stacks(&tenant)?;
+            records.expire_sign_ins(&tenant, before)?;
             records.expire_components(&tenant, before.min(upload_horizon()))?;
             remove_unused_contents(records, &tenant, upload_horizon()).map(|()| true)
         });

@@ -19,6 +19,7 @@ const PREFIX: &str = "wardian-key-1:";
 /// Sealed data is this byte, which names its format, then a nonce, and then the data under AES-256-GCM.
 const VERSION: u8 = 1;
 
+#[derive(Clone)]
 pub(crate) struct ServiceKey(hmac::Key);
 
 impl ServiceKey {

@@ -18,7 +18,7 @@ use crate::api::{Api, Listener, bind, ensure_operator_token};
 use crate::app_state::{AppState, Installation};
 use crate::audit::Actor;
 use crate::work::{LocalDispatch, Worker};
-use crate::{Config, cluster, metrics, retention};
+use crate::{Config, cluster, direct, drift, metrics, retention, webhooks};
 
 /// What a process does besides answering calls. The future ends once the process has drained.
 pub(crate) type BackgroundWork = BoxFuture<'static, ()>;
@@ -122,8 +122,11 @@ impl Service {
         if let Some(listener) = self.metrics {
             background.spawn(metrics::serve(listener, Arc::clone(&app)).map(drop));
         }
-        if self.api.is_some() {
+        if let Some((_, api)) = &self.api {
             background.spawn(retention::keep_records(Arc::clone(&app)));
+            background.spawn(drift::keep_schedules(Arc::clone(&app), api.dispatch()));
+            background.spawn(direct::end_lapsed(Arc::clone(&app)));
+            background.spawn(webhooks::deliver(Arc::clone(&app)));
         }
         background.spawn(retention::keep_checkouts(Arc::clone(&app)));
         let serving = self.api.map(|(listener, api)| {

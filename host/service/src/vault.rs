@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use wardian_checkpoint::Cipher;
-use wardian_service_operation::random_hex;
+use wardian_service_operation::{StackName, random_hex};
 use wardian_service_store::Tenant;
 
 use crate::error::Result;
@@ -33,6 +33,12 @@ impl Vault {
         let passphrase = random_hex(32);
         let keys = TenantKeys { cipher: Cipher::create(&passphrase), passphrase };
         Self { keys, credentials: BTreeMap::new(), credential_files: BTreeMap::new() }
+    }
+
+    /// The key of the secrets that the stock CLI gets for one stack. A stack's file holds such secrets, and a token for
+    /// another stack must not be able to have them decrypted.
+    pub fn cipher_for(&self, owner: &str, stack: &StackName) -> Cipher {
+        self.keys.cipher.for_context(&format!("stack/{owner}/{stack}"))
     }
 
     pub fn remove_credential(&mut self, variable: &str) -> Option<String> {

@@ -6,6 +6,7 @@ mod outages;
 mod quotas;
 mod serving;
 mod starting;
+mod team;
 
 use wardian_cluster_tests::{Cluster, Node};
 use wardian_service_tests::{Hold, Operator, Site, Team};

@@ -180,7 +180,8 @@ fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {
         assert_eq!(names, ["shop/B", "shop/a-b", "shop/aa"]);
 
         let queued = ["a", "b"].map(|id| records.add_operation(operation(id), b"").unwrap());
-        let filter = OperationFilter { stack: Some("shop/dev".into()), phase: Some(Phase::Queued) };
+        let filter =
+            OperationFilter { stack: Some("shop/dev".into()), phase: Some(Phase::Queued), ..Default::default() };
         assert_eq!(records.operations(TENANT, &filter, queued[1].sequence, 9)?, queued[..1]);
         assert_eq!((records.queue_length(TENANT)?, records.count_unfinished()?[0].count), (2, 2));
         assert_eq!((records.operation("a\0")?, records.token("\u{1f980}")?), (None, None));

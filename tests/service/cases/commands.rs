@@ -6,16 +6,16 @@ use serde_json::{Value as Json, json};
 use wardian_harness::{Cli, Finished, Running, Tools, program};
 use wardian_service_tests::{Hold, PROGRAM, Served};
 
-fn run(served: &Served, token: &str, command: &str) -> Finished {
+pub fn run(served: &Served, token: &str, command: &str) -> Finished {
     served.wardian(token, &Vec::from_iter(command.split(' '))).finish()
 }
 
-fn json_lines(finished: Finished) -> Vec<Json> {
+pub fn json_lines(finished: Finished) -> Vec<Json> {
     finished.stdout.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }
 
 #[track_caller]
-fn assert_prints(finished: Finished, status: i32, words: &[&str]) -> Finished {
+pub fn assert_prints(finished: Finished, status: i32, words: &[&str]) -> Finished {
     assert!(
         finished.status.code() == Some(status) && words.iter().all(|it| finished.text().contains(it)),
         "{finished}"
@@ -24,7 +24,7 @@ fn assert_prints(finished: Finished, status: i32, words: &[&str]) -> Finished {
 }
 
 /// A service with the tenant `red`, its token, and the program as `shop.wasm`.
-fn start() -> (Served, String) {
+pub fn start() -> (Served, String) {
     let served = Served::start(&[]);
     let scratch = served.site.scratch();
     fs::write(scratch.join("red.yaml"), served.site.usual_settings()).unwrap();

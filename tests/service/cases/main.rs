@@ -8,14 +8,20 @@ mod confinement;
 mod containment;
 mod crashes;
 mod deploying;
+mod drift;
 mod faults;
 mod guards;
+mod identity;
 mod manual;
 mod projects;
+mod protection;
+mod remembering;
 mod replay;
+mod reviews;
 mod secrets;
 mod starting;
 mod states;
+mod stock_cli;
 
 // On the mock engine.
 mod operations;

@@ -101,7 +101,7 @@ async fn a_bad_request_is_refused_with_its_cause_and_leaves_nothing() {
         (team.up("dev").component(format!("sha256:{}", "0".repeat(64))), NotFound, "no component"),
         (team.up("dev").config("a:b:c", ""), InvalidArgument, "is no key"),
         (team.up("dev").config("a", "").secret("shop:a", ""), InvalidArgument, "twice"),
-        (team.preview("dev").approve("op-1"), InvalidArgument, "only an up"),
+        (team.preview("dev").approve("op-1"), InvalidArgument, "only an operation that changes"),
         (crowded, InvalidArgument, "at most 2000"),
         (Submission::destroy(stack("dev")), NotFound, "no stack"),
     ] {

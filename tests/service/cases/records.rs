@@ -10,7 +10,7 @@ async fn old_operations_go_and_their_audit_records_stay() {
     let team = mocked.operator.team("red", &mocked.site.usual_settings()).await;
     let running = team.queue(team.up("other").config("until", "later")).await;
     mocked.engine.has_held(1).await;
-    let finished = team.queue(team.up("dev")).await;
+    let finished = team.queue(team.preview("dev")).await;
     eventually("its removal", async || team.get_operation(&finished).await.is_err()).await;
     team.get_operation(&running).await.unwrap();
 
@@ -34,9 +34,11 @@ async fn the_audit_log_counts_as_storage_until_it_expires() {
     let storage = async |mocked: &Mocked| mocked.operator.get_tenant("red").await.unwrap().storage;
     let before = storage(&mocked).await;
     team.run(with_long_keys(&team)).await.assert_ok();
-    assert!(storage(&mocked).await > before + 400_000);
+    // The keys are in the operation's request, and once more in the log.
+    assert!(storage(&mocked).await > before + 800_000);
 
-    let forgetful = Mocked::start(|config| config.audit_retention = Duration::from_secs(1)).await;
+    let second = Duration::from_secs(1);
+    let forgetful = Mocked::start(|config| (config.retention, config.audit_retention) = (second, second)).await;
     let team = forgetful.operator.team("red", "").await;
     team.run(with_long_keys(&team)).await.assert_ok();
     eventually("the log's expiry", async || storage(&forgetful).await < before + 10_000).await;

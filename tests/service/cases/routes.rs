@@ -12,12 +12,13 @@ use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 use tonic_reflection::pb::v1::server_reflection_response::MessageResponse;
-use wardian_client::ErrorKind::{NotFound, PermissionDenied, Unauthenticated};
-use wardian_client::Right::{Destroy, Preview, Read, Update};
+use wardian_client::ErrorKind::{FailedPrecondition, InvalidArgument, NotFound, PermissionDenied, Unauthenticated};
+use wardian_client::Right::{Approve, Destroy, Direct, Manage, Preview, Read, Update};
 use wardian_client::{
-    Client, CredentialChanges, ErrorKind, Import, NewToken, OperationFilter, Phase, Recovery, Secrets, Submission,
+    Client, ConfigChanges, ConfigQuery, CredentialChanges, ErrorKind, Import, NewToken, OperationFilter, Phase,
+    Recovery, Secrets, Submission, WebhookEvent,
 };
-use wardian_service_tests::{Mocked, Team, assert_refused, eventually, stack};
+use wardian_service_tests::{ALL_RIGHTS, Mocked, Team, assert_refused, eventually, stack};
 
 const OPERATORS: [&str; 10] = [
     "Backup",
@@ -32,22 +33,28 @@ const OPERATORS: [&str; 10] = [
     "SetCredentials",
 ];
 
-/// What the tenant `red` has: a finished operation and a running one, on a stack, with a component of its own.
+/// The routes that take no token.
+const OPEN: [&str; 2] = ["ExchangeToken", "GetSignIn"];
+
+/// What the tenant `red` has: a finished operation and a running one, on a stack, with a component and a webhook.
 struct Belongings {
     team: Team,
     component: String,
     finished: String,
     running: String,
+    webhook: String,
 }
 
 impl Belongings {
     async fn of_red(mocked: &Mocked) -> Self {
-        let team = mocked.operator.team("red", &mocked.site.usual_settings()).await;
+        let team = mocked.operator.team("red", &(mocked.site.usual_settings() + "egress: ['127.0.0.1:1']")).await;
+        team.set_config(&ConfigChanges::new(stack("reds-own")).config("kept", "by red")).await.unwrap();
+        let webhook = team.add_webhook("http://127.0.0.1:1", &[WebhookEvent::Drift]).await.unwrap().webhook.unwrap().id;
         let component = team.upload("examples/hello").await;
         let finished = team.run(team.up("reds-own").config("word", "one")).await.assert_ok().operation.id;
         let running = team.queue(team.up("reds-own").config("until", "later")).await;
         mocked.engine.has_held(1).await;
-        Self { team, component, finished, running }
+        Self { team, component, finished, running, webhook }
     }
 
     /// Calls every route, naming these things wherever a route takes a name.
@@ -55,9 +62,19 @@ impl Belongings {
         fn shown(result: wardian_client::Result<impl Debug>) -> Result<String, ErrorKind> {
             result.map(|answer| format!("{answer:?}")).map_err(|error| error.kind())
         }
-        let (Self { component, finished, running, .. }, name) = (self, stack("reds-own"));
+        let (Self { component, finished, running, webhook, .. }, name) = (self, stack("reds-own"));
         let import = Import::new(name.clone(), r#"{"version": 3, "deployment": {}}"#);
         BTreeMap::from([
+            ("GetConfig", shown(client.get_config(&ConfigQuery::new(name.clone(), Secrets::Hidden)).await)),
+            ("SetConfig", shown(client.set_config(&ConfigChanges::new(name.clone()).remove("kept")).await)),
+            ("ListVersions", shown(client.list_versions(&name).into_vec().await)),
+            ("ReviewOperation", shown(client.reject(finished).await)),
+            ("ScheduleDrift", shown(client.schedule_drift(&name, None).await)),
+            ("ShareOutputs", shown(client.share_outputs(&name, "blue").await)),
+            ("ListWebhooks", shown(client.list_webhooks().await)),
+            ("RemoveWebhook", shown(client.remove_webhook(webhook).await)),
+            ("AddWebhook", shown(client.add_webhook("no URL", &[]).await)),
+            ("SignOut", shown(client.sign_out().await)),
             ("GetComponent", shown(client.get_component(component).await)),
             ("ListComponents", shown(client.list_components().into_vec().await)),
             ("DeleteComponent", shown(client.delete_component(component).await)),
@@ -123,13 +140,17 @@ async fn another_tenants_token_gets_nothing_from_any_route() {
     let before = records().await;
 
     let answers = red.ask_for(&blue).await;
-    assert_eq!(BTreeSet::from_iter(answers.keys().map(|it| it.to_string())), routes_at(&mocked.operator.url).await);
+    assert_eq!(
+        BTreeSet::from_iter(answers.keys().chain(&OPEN).map(|it| it.to_string())),
+        routes_at(&mocked.operator.url).await
+    );
     for (route, answer) in answers {
         match route {
             _ if OPERATORS.contains(&route) => assert_eq!(answer, Err(PermissionDenied), "{route}"),
-            "ListOperations" | "ListStacks" => assert_eq!(answer, Ok("[]".into()), "{route}"),
-            "UploadComponent" | "UploadProject" | "UploadContents" => {
-                assert_eq!(answer, Err(ErrorKind::InvalidArgument))
+            "SignOut" => assert_eq!(answer, Err(FailedPrecondition)),
+            "ListOperations" | "ListStacks" | "ListWebhooks" => assert_eq!(answer, Ok("[]".into()), "{route}"),
+            "UploadComponent" | "UploadProject" | "UploadContents" | "AddWebhook" => {
+                assert_eq!(answer, Err(InvalidArgument))
             }
             // These answer with what is blue's own. The import makes a stack of the same name for it.
             "ListComponents" | "ReadAudit" | "ImportState" => {
@@ -153,6 +174,50 @@ async fn another_tenants_token_gets_nothing_from_any_route() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_token_for_another_stack_gets_nothing_from_any_route() {
+    let mocked = Mocked::start(|_| {}).await;
+    let red = Belongings::of_red(&mocked).await;
+    let token = NewToken::for_tenant("red", ALL_RIGHTS).stacks("shop/other-*");
+    let limited = mocked.operator.team_under(&red.team, &token).await;
+    for (route, answer) in red.ask_for(&limited).await {
+        match route {
+            "ListStacks" => assert_eq!(answer, Ok("[]".into())),
+            "SignOut" => assert_eq!(answer, Err(FailedPrecondition)),
+            "UploadComponent" | "UploadProject" | "UploadContents" => assert_eq!(answer, Err(InvalidArgument)),
+            // Components are the tenant's, and this says only whether one has to be uploaded.
+            "GetComponent" => assert!(answer.is_ok()),
+            "GetOperation" | "WatchOperation" | "InspectOperation" | "CancelOperation" | "ReviewOperation" => {
+                assert_eq!(answer, Err(NotFound), "{route}")
+            }
+            _ => assert_eq!(answer, Err(PermissionDenied), "{route}"),
+        }
+    }
+    let name = stack("reds-own");
+    for submission in [
+        Submission::drift(name.clone()),
+        Submission::rollback(name.clone(), None),
+        Submission::destroy(name).preview_only(),
+    ] {
+        assert_refused(limited.submit(&submission).await, PermissionDenied, "on `shop/reds-own`");
+    }
+    assert_refused(limited.submit(&limited.up("other-1").same_as(&red.finished)).await, NotFound, &red.finished);
+
+    // Its own stacks lie among pages of others.
+    for index in 0..3 {
+        limited.queue(limited.up(&format!("other-{index}"))).await;
+        mocked.site.sql(&format!(
+            "WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 300)
+             INSERT INTO stacks (tenant, name, interrupted_by, revision, updated, size, is_listed)
+             SELECT 'red', 'shop/{}' || n, '', 0, 0, 0, 1 FROM numbers",
+            ["a", "b", "z"][index]
+        ));
+    }
+    assert_eq!(limited.list_stacks().into_vec().await.unwrap().len(), 3);
+    assert_eq!(limited.list_operations(OperationFilter::default()).into_vec().await.unwrap().len(), 3);
+    assert_eq!(red.team.list_stacks().into_vec().await.unwrap().len(), 904);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn each_right_opens_only_its_own_routes() {
     let mocked = Mocked::start(|_| {}).await;
     let red = Belongings::of_red(&mocked).await;
@@ -160,25 +225,37 @@ async fn each_right_opens_only_its_own_routes() {
     let (reader, previewer, updater, destroyer) =
         (with(Read).await, with(Preview).await, with(Update).await, with(Destroy).await);
 
-    let reading = "ExportState GetComponent GetOperation GetOutputs InspectOperation ListComponents ListOperations \
-                   ListStacks ReadAudit WatchOperation";
+    let reading = "ExportState GetComponent GetConfig GetOperation GetOutputs InspectOperation ListComponents \
+                   ListOperations ListStacks ListVersions ReadAudit SignOut WatchOperation";
     assert_eq!(red.spared(&reader, PermissionDenied).await.join(" "), reading);
     assert_refused(reader.get_outputs(&stack("reds-own"), Secrets::Shown).await, PermissionDenied, "`update`");
-    let uploading = "UploadComponent UploadContents UploadProject";
+    let uploading = "SignOut UploadComponent UploadContents UploadProject";
     assert_eq!(red.spared(&previewer, PermissionDenied).await.join(" "), format!("GetComponent {uploading}"));
     assert_eq!(
         red.spared(&destroyer, PermissionDenied).await.join(" "),
         format!("GetComponent RemoveStack {uploading}")
     );
 
+    for (right, routes) in [
+        (Approve, "GetComponent ReviewOperation SignOut"),
+        (Manage, "AddWebhook GetComponent ListWebhooks RemoveWebhook ScheduleDrift SignOut"),
+        (Direct, "GetComponent SignOut"),
+    ] {
+        assert_eq!(red.spared(&with(right).await, PermissionDenied).await.join(" "), routes);
+    }
+
     let name = stack("reds-own");
     let kinds = [
         red.team.preview("reds-own"),
         red.team.up("reds-own"),
         Submission::refresh(name.clone()),
-        Submission::destroy(name),
+        Submission::destroy(name.clone()),
+        Submission::drift(name.clone()),
+        Submission::destroy(name).preview_only(),
     ];
-    for (client, expected) in [(&reader, "----"), (&previewer, "+---"), (&updater, "-++-"), (&destroyer, "---+")] {
+    for (client, expected) in
+        [(&reader, "------"), (&previewer, "+---++"), (&updater, "-++---"), (&destroyer, "---+--")]
+    {
         let mut allowed = String::new();
         for submission in &kinds {
             let queued = client.submit(submission).await;

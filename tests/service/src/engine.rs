@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::watch;
 use wardian_engine_grpc::Callbacks;
 use wardian_engine_mock::{MockLink, Setup, State};
-use wardian_service_operation::{Engine, EngineResult, LogSeverity, OperationAction, OperationEvent, RunningOperation};
+use wardian_service_operation::{Engine, EngineResult, LogSeverity, OperationEvent, RunningOperation};
 
 /// A program's resource `held` is created only while the gate is open, as it is not at first. The stack's output `word`
 /// comes back as a log.
@@ -38,7 +38,7 @@ impl Engine for MockEngine {
         let (spec, stop) = (&operation.spec, &operation.stop);
         let mut setup =
             Setup { project: spec.stack.project().into(), stack: spec.stack.name().into(), ..Setup::default() };
-        if matches!(spec.action, OperationAction::Preview) {
+        if spec.action.is_preview() {
             setup.operation = wardian_engine_mock::Operation::Preview;
         }
         let (preview, callbacks) = (setup.is_preview(), Callbacks::new(String::new()));

@@ -12,6 +12,7 @@ pub struct Manual {
     section: String,
     /// What comes first on `PATH`.
     pub path: Vec<PathBuf>,
+    pub variables: Vec<(&'static str, String)>,
     site: Site,
 }
 
@@ -24,6 +25,7 @@ impl Manual {
         Self {
             section,
             path: vec![Tools::wardian().parent().unwrap().to_owned(), Site::tools()],
+            variables: Vec::new(),
             site: Site::default(),
         }
     }
@@ -31,6 +33,14 @@ impl Manual {
     /// Starts the blocks of commands with these indices, in one terminal.
     pub fn run(&self, blocks: &[usize]) -> Running {
         self.terminal(&String::from_iter(blocks.iter().map(|block| self.blocks("sh")[*block])))
+    }
+
+    /// Starts the `run` steps of one job in the section's workflow.
+    pub fn run_job(&self, name: &str, folder: &str) -> Running {
+        let (_, job) = self.blocks("yaml").into_iter().find_map(|it| it.split_once(&format!("\n  {name}:\n"))).unwrap();
+        let lines = job.lines().take_while(|line| line.starts_with("    "));
+        let steps = Vec::from_iter(lines.filter_map(|line| line.trim_start().strip_prefix("- run: ")));
+        self.terminal(&format!("cd {folder}\n{}", steps.join("\n")))
     }
 
     /// Starts a block that is one command, as the process itself, and waits for it to print these words.
@@ -52,10 +62,11 @@ impl Manual {
         self.section.split("```").filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
     }
 
-    fn terminal(&self, script: &str) -> Running {
+    pub fn terminal(&self, script: &str) -> Running {
         let (usual, mut bash) = (env::var_os("PATH").unwrap(), Command::new("bash"));
         bash.env("PATH", env::join_paths(self.path.iter().cloned().chain(env::split_paths(&usual))).unwrap());
         bash.env("CARGO_TARGET_DIR", Tools::program_target()).env("CARGO_NET_OFFLINE", "true");
+        bash.envs(self.variables.iter().cloned());
         Running::start(bash.args(["-ec", script]).current_dir(self.site.root()))
     }
 }

@@ -13,7 +13,8 @@ use wardian_harness::{DEADLINE, name_of, program};
 
 pub const PROGRAM: &str = "tests/programs/tenant";
 
-pub const ALL_RIGHTS: [Right; 4] = [Right::Read, Right::Preview, Right::Update, Right::Destroy];
+pub const ALL_RIGHTS: [Right; 7] =
+    [Right::Read, Right::Preview, Right::Update, Right::Destroy, Right::Approve, Right::Manage, Right::Direct];
 
 /// A stack of the project `shop`.
 pub fn stack(name: &str) -> StackName {
@@ -65,6 +66,12 @@ impl Operator {
         let mut team = Team { client: Client::connect(&self.url, &token).await.unwrap(), token, digest: String::new() };
         team.digest = team.upload(PROGRAM).await;
         team
+    }
+
+    /// The same tenant, under a new token.
+    pub async fn team_under(&self, team: &Team, token: &NewToken) -> Team {
+        let token = self.create_token(token).await.unwrap().secret;
+        Team { client: Client::connect(&self.url, &token).await.unwrap(), token, digest: team.digest.clone() }
     }
 
     /// A client under a new token.

@@ -41,6 +41,7 @@ pub struct JournalEntry {
     pub(super) states: Vec<Resource>,
     pub(super) base_state_patches: Vec<BasePatch>,
     pub(super) new_state_patches: Vec<NewPatch>,
+    secrets_provider: Json,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,6 +104,16 @@ impl JournalEntry {
     /// The resource whose outputs the program has registered, if this entry is about that.
     pub fn registers_outputs(&self) -> Option<&Resource> {
         if self.kind() == Ok(Kind::Outputs) { self.state.as_ref() } else { None }
+    }
+
+    /// The type of the provider that encrypts the engine's secrets, if this entry names it.
+    pub fn secrets_provider(&self) -> Option<&str> {
+        self.secrets_provider["type"].as_str()
+    }
+
+    /// Fails if no replayer could take the entry, whatever came before it.
+    pub fn check(&self) -> Result<(), JournalError> {
+        self.kind().map(drop)
     }
 
     pub fn has_snippets(&self) -> bool {

@@ -1,4 +1,5 @@
-//! The one guard of all that leaves the service for a tenant: its programs' requests, and its engines' connections.
+//! The one guard of all that leaves the service for a tenant: its programs' requests, its engines' connections and its
+//! webhooks.
 
 use std::io;
 use std::net::SocketAddr;

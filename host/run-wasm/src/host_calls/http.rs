@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, Method, RequestBuilder, redirect};
+use reqwest::{Client, ClientBuilder, Method, RequestBuilder, redirect};
 use tokio::time::timeout;
 use url::Url;
 use wardian_grants::{Addresses, Authorizer, Denial, Destination, Grant, Permission};
@@ -92,11 +92,16 @@ impl Resolve for GuardedResolver {
     }
 }
 
-pub(crate) fn client(request_guard: RequestGuard, follows_redirects: bool) -> Result<Client, String> {
+/// The start of every HTTP client that Wardian makes.
+pub fn client_builder() -> ClientBuilder {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but the alternative is a large C build")]
     let provider = rustls::crypto::ring::default_provider();
     // It is in place already unless this is the process's first client.
     _ = provider.install_default();
+    Client::builder().user_agent(concat!("wardian/", env!("CARGO_PKG_VERSION"))).referer(false)
+}
+
+pub(crate) fn client(request_guard: RequestGuard, follows_redirects: bool) -> Result<Client, String> {
     let is_guarded = request_guard.guarded_hosts.is_some();
     let redirects = redirect::Policy::custom(move |attempt| {
         let Some(destination) = Destination::of(attempt.url()) else {
@@ -111,7 +116,7 @@ pub(crate) fn client(request_guard: RequestGuard, follows_redirects: bool) -> Re
         }
     });
     let redirects = if follows_redirects { redirects } else { redirect::Policy::none() };
-    let builder = Client::builder().user_agent(concat!("wardian/", env!("CARGO_PKG_VERSION"))).referer(false);
+    let builder = client_builder();
     let builder = builder.redirect(redirects).connect_timeout(CONNECT_TIMEOUT).read_timeout(SILENCE_TIMEOUT);
     // A proxy would dial addresses that the guard has not seen.
     let builder = if is_guarded { builder.dns_resolver(GuardedResolver).no_proxy() } else { builder };
@@ -171,6 +176,7 @@ fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)
     successors(Some(error as &(dyn Error + 'static)), |error| (*error).source())
 }
 
-fn describe(error: &reqwest::Error) -> String {
+/// An error with all of its causes.
+pub fn describe(error: &reqwest::Error) -> String {
     causes(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

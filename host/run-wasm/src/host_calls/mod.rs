@@ -16,6 +16,7 @@ use wardian_run::Settings;
 use wardian_run::host_call::{HostCall, HostCallError, HostCallOutput};
 use wardian_sandbox::{DirectoryError, ReadableDirectories};
 
+pub use self::http::{client_builder, describe as describe_http_error};
 pub use self::zip::Zipper;
 
 /// Further host calls wait their turn, which bounds a run's sockets and processes.

@@ -6,20 +6,15 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use wardian_checkpoint::{FinishedStep, JournalEntry, PendingStep, Replayer, Resource, State, from_engine_secrets};
 use wardian_grants::Limit;
 
 use super::JournalBatch;
-use super::http::{Answer, Refusal, parse};
+use super::protocol::{Answer, JournalRequest, MAX_JOURNAL_BYTES, Refusal, parse};
 use crate::{EngineStep, OperationEvent, RunningOperation, StepStatus};
 
 /// No step starts that would take a state past this size. A larger state can still be exported, shrunk and destroyed.
 pub const MAX_STATE_BYTES: u64 = 128 << 20;
-
-/// Bounds what an engine can make the service hold, whatever it sends.
-const MAX_JOURNAL_BYTES: u64 = 8 * MAX_STATE_BYTES;
 
 pub(super) struct Journal {
     operation: Arc<RunningOperation>,
@@ -31,12 +26,6 @@ pub(super) struct Journal {
     base_bytes: u64,
     journal_bytes: u64,
     batches: i64,
-}
-
-#[derive(Deserialize)]
-struct Request<'a> {
-    #[serde(borrow, default)]
-    entries: Vec<&'a RawValue>,
 }
 
 pub(super) fn fenced() -> Refusal {
@@ -81,7 +70,7 @@ impl Journal {
         }
         let mut answer = Ok(());
         let mut entries = Vec::new();
-        for text in parse::<Request>(json)?.entries {
+        for text in parse::<JournalRequest>(json)?.entries {
             match parse::<JournalEntry>(text.get()) {
                 Ok(entry) if self.applied.contains(&entry.sequence) => {}
                 Ok(entry) => entries.push((text.get(), entry)),
@@ -141,7 +130,7 @@ impl Journal {
         }
         self.operation.record_unconfirmed([urn.clone()]);
         let type_token = step.resource.type_token();
-        let step = EngineStep { op: op.into(), urn, type_token, status: StepStatus::Planned, changed: Vec::new() };
+        let step = EngineStep::bare(op, urn, type_token, StepStatus::Planned);
         self.operation.emit_blocking(OperationEvent::Step(step));
         Err(Refusal::forbidden(format!("nobody has confirmed this {op}")))
     }

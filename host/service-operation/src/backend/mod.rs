@@ -5,6 +5,7 @@
 
 mod http;
 mod journal;
+pub mod protocol;
 mod routes;
 mod secrets;
 
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 use tokio::sync::{Mutex, watch};
-use wardian_checkpoint::{FinishedStep, State, to_engine_secrets};
+use wardian_checkpoint::{FinishedStep, State};
 
 use self::journal::Journal;
 pub use self::journal::MAX_STATE_BYTES;
@@ -23,8 +24,9 @@ use crate::{ORGANIZATION, RunningOperation, StackName};
 /// full or out of reach.
 #[tonic::async_trait]
 pub trait StateStore: Send + Sync + 'static {
-    /// The state of one of the tenant's stacks. `None` if there is no such stack. The error is for the tenant to read.
-    async fn read(&self, stack: &StackName) -> Result<Option<State>, String>;
+    /// A state with only the outputs of a stack, under the key of the operation's tenant. `None` unless that tenant has
+    /// the stack, or `owner` has shared it. The error is for the tenant to read.
+    async fn read_outputs(&self, owner: &str, stack: &StackName) -> Result<Option<State>, String>;
 
     /// Adds a batch to the operation's journal, and its steps to the audit log.
     async fn append(&self, batch: JournalBatch) -> Result<(), Fenced>;
@@ -63,8 +65,8 @@ pub(crate) struct Backend {
     go_ahead: watch::Receiver<Option<bool>>,
     /// `None` until the update has started.
     journal: Mutex<Option<Journal>>,
-    /// The outputs of each stack that was asked for, so that the whole command sees the same.
-    references: Mutex<HashMap<StackName, Option<Arc<State>>>>,
+    /// The outputs of each stack that was asked for, by its full name, so that the whole command sees the same.
+    references: Mutex<HashMap<String, Option<Arc<State>>>>,
 }
 
 impl Backend {
@@ -90,8 +92,6 @@ impl Backend {
 
     /// A state as the engine reads it. It asks this backend for the secrets in it.
     pub fn for_engine(&self, state: &State) -> String {
-        let stack = &self.operation.spec.stack;
-        let names = json!({"url": self.url, "owner": ORGANIZATION, "project": stack.project(), "stack": stack.name()});
-        to_engine_secrets(&state.to_json_under(&json!({"type": "service", "state": names})))
+        protocol::export(state, &self.url, ORGANIZATION, &self.operation.spec.stack)
     }
 }

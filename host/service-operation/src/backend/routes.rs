@@ -3,54 +3,33 @@
 use std::sync::Arc;
 
 use hyper::Method;
-use serde::Deserialize;
+use hyper::body::Incoming;
 use serde_json::json;
 use wardian_checkpoint::{JOURNAL_VERSION, State, from_engine_secrets};
 use wardian_grants::Grant;
 
-use super::http::{Answer, Body, Refusal, run_blocking};
 use super::journal::{Journal, fenced};
+use super::protocol::{self, Answer, NewUpdate, PREVIEW_ID, Refusal, StartUpdate, run_blocking};
 use super::{Backend, Writes, secrets};
 use crate::{ORGANIZATION, StackName};
 
-/// The IDs of the engine's updates. One that only previews has no journal.
-const PREVIEW_ID: &str = "preview";
+/// The ID of the engine's one update that is no preview.
 const UPDATE_ID: &str = "update";
 
-/// The newest schema of a state that is known here.
-const SCHEMA_VERSION: u32 = 4;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct NewUpdate {
-    options: UpdateOptions,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct UpdateOptions {
-    dry_run: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct StartUpdate {
-    /// The newest that the engine knows, or 0 if it has no journal.
-    journal_version: i64,
-}
+type Body = protocol::Body<Incoming>;
 
 impl Backend {
     pub(super) async fn route(self: Arc<Self>, method: &Method, path: &str, body: Body) -> Answer {
         let segments = Vec::from_iter(path.split('/').skip(1));
         match (method.as_str(), &segments[..]) {
             ("GET", ["api", "user"]) => Ok(json!({"githubLogin": ORGANIZATION, "organizations": []}).to_string()),
-            ("GET", ["api", "capabilities"]) => Ok(capabilities()),
-            (method, ["api", "stacks", ORGANIZATION, project, name, rest @ ..]) => {
+            ("GET", ["api", "capabilities"]) => Ok(protocol::capabilities()),
+            (method, ["api", "stacks", owner, project, name, rest @ ..]) => {
                 let stack = StackName::new(project, name).map_err(|_| Refusal::not_found())?;
-                if stack == self.operation.spec.stack {
+                if *owner == ORGANIZATION && stack == self.operation.spec.stack {
                     self.route_own(method, rest, body).await
                 } else {
-                    self.route_reference(method, stack, rest).await
+                    self.route_reference(method, owner, &stack, rest).await
                 }
             }
             _ => Err(Refusal::not_found()),
@@ -60,7 +39,7 @@ impl Backend {
     async fn route_own(self: Arc<Self>, method: &str, rest: &[&str], body: Body) -> Answer {
         let operation = Arc::clone(&self.operation);
         match (method, rest) {
-            ("GET", []) => Ok(describe(&operation.spec.stack)),
+            ("GET", []) => Ok(protocol::describe(ORGANIZATION, &operation.spec.stack).to_string()),
             ("GET", ["export"]) => run_blocking(move || Ok(self.for_engine(&operation.state()))).await,
             ("POST", ["import"]) => self.import(body.text().await?).await,
             ("POST", [route @ ("encrypt" | "decrypt" | "batch-encrypt" | "batch-decrypt")]) => {
@@ -69,7 +48,7 @@ impl Backend {
                 run_blocking(move || secrets::answer(&route, &text, &operation.spec.cipher)).await
             }
             ("POST", [kind @ ("preview" | "update" | "refresh" | "destroy")]) => {
-                let is_preview = body.json::<NewUpdate>().await?.options.dry_run || *kind == "preview";
+                let is_preview = body.json::<NewUpdate>().await?.is_preview(kind);
                 Ok(json!({"updateID": if is_preview { PREVIEW_ID } else { UPDATE_ID }}).to_string())
             }
             ("POST", [_, id]) => self.start(id, body.json().await?).await,
@@ -80,33 +59,38 @@ impl Backend {
                 body.discard().await;
                 Ok("{}".into())
             }
-            // The engine asks whether its import has ended.
-            ("GET", [_, UPDATE_ID]) => Ok(json!({"status": "succeeded", "events": []}).to_string()),
+            ("GET", [_, UPDATE_ID]) => Ok(protocol::import_status()),
             _ => Err(Refusal::not_found()),
         }
     }
 
-    async fn route_reference(self: Arc<Self>, method: &str, stack: StackName, rest: &[&str]) -> Answer {
+    async fn route_reference(self: Arc<Self>, method: &str, owner: &str, stack: &StackName, rest: &[&str]) -> Answer {
         if method != "GET" || !matches!(rest, [] | ["export"]) {
             return Err(Refusal::forbidden("an operation can only read another stack's outputs"));
         }
-        if let Err(denial) = self.operation.spec.permissions.grants.require(Grant::Stacks, &stack.qualified()) {
+        if let Err(denial) = self.operation.spec.permissions.grants.require(Grant::Stacks, &format!("{owner}/{stack}"))
+        {
             self.operation.record_denial((&denial).into()).await;
             return Err(Refusal::forbidden(format!("this tenant may not {}", denial.what)));
         }
-        let outputs = self.outputs_of(&stack).await?.ok_or_else(Refusal::not_found)?;
-        if rest.is_empty() { Ok(describe(&stack)) } else { run_blocking(move || Ok(self.for_engine(&outputs))).await }
+        let outputs = self.outputs_of(owner, stack).await?.ok_or_else(Refusal::not_found)?;
+        if rest.is_empty() {
+            return Ok(protocol::describe(owner, stack).to_string());
+        }
+        run_blocking(move || Ok(self.for_engine(&outputs))).await
     }
 
-    async fn outputs_of(&self, stack: &StackName) -> Answer<Option<Arc<State>>> {
+    async fn outputs_of(&self, owner: &str, stack: &StackName) -> Answer<Option<Arc<State>>> {
+        let name = format!("{owner}/{stack}");
         let mut references = self.references.lock().await;
-        if let Some(outputs) = references.get(stack) {
+        if let Some(outputs) = references.get(&name) {
             return Ok(outputs.clone());
         }
-        let state = self.operation.spec.store.read(stack).await.map_err(Refusal::invalid)?;
-        let Some(state) = state else { return Ok(None) };
-        let outputs = Some(Arc::new(state.with_only_outputs()));
-        references.insert(stack.clone(), outputs.clone());
+        let state = self.operation.spec.store.read_outputs(owner, stack).await.map_err(Refusal::invalid)?;
+        let outputs = state.map(Arc::new);
+        if outputs.is_some() {
+            references.insert(name, outputs.clone());
+        }
         Ok(outputs)
     }
 
@@ -161,14 +145,4 @@ impl Backend {
         self.operation.set_state(state);
         Ok(json!({"updateId": UPDATE_ID}).to_string())
     }
-}
-
-fn capabilities() -> String {
-    let schema =
-        json!({"capability": "deployment-schema-version", "version": 1, "configuration": {"version": SCHEMA_VERSION}});
-    json!({"capabilities": [{"capability": "batch-encrypt"}, schema]}).to_string()
-}
-
-fn describe(stack: &StackName) -> String {
-    json!({"orgName": ORGANIZATION, "projectName": stack.project(), "stackName": stack.name(), "tags": {}}).to_string()
 }

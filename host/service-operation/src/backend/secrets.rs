@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use wardian_checkpoint::Cipher;
 
-use super::http::{Answer, Refusal, parse};
+use super::protocol::{Answer, Refusal, parse};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -18,7 +18,8 @@ struct Request {
     ciphertexts: Option<Vec<String>>,
 }
 
-pub(super) fn answer(route: &str, body: &str, cipher: &Cipher) -> Answer {
+/// `route` is the last segment of the request's path.
+pub fn answer(route: &str, body: &str, cipher: &Cipher) -> Answer {
     let request: Request = parse(body)?;
     let encrypt = |plaintext: Option<String>| {
         let ciphertext = cipher.encrypt(&decode(&plaintext.unwrap_or_default())?);
@@ -26,7 +27,7 @@ pub(super) fn answer(route: &str, body: &str, cipher: &Cipher) -> Answer {
     };
     let decrypt = |ciphertext: &str| {
         let plaintext = cipher.decrypt(&decode(ciphertext)?);
-        let plaintext = plaintext.ok_or_else(|| Refusal::invalid("a secret is damaged, or is not this tenant's"))?;
+        let plaintext = plaintext.ok_or_else(|| Refusal::invalid("a secret is damaged, or is under another key"))?;
         Ok(BASE64_STANDARD.encode(plaintext))
     };
     let answer = match route {

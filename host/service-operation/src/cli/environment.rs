@@ -68,6 +68,12 @@ pub(super) fn for_operation(
     for name in spec.credential_files.keys() {
         variables.insert(name.clone(), workspace.credential_file(name).display().to_string());
     }
+    if let Some(identity) = &spec.identity {
+        variables.extend(identity.environment.clone());
+        for name in identity.files.keys() {
+            variables.insert(name.clone(), super::identity::path(workspace, name).display().to_string());
+        }
+    }
     variables.extend(basic);
     let mut set = |name: &str, value: String| variables.insert(name.to_owned(), value);
     set("PULUMI_BACKEND_URL", backend.into());

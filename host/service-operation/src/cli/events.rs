@@ -1,12 +1,15 @@
-//! Reads what the CLI prints with `--json`. The values of resources are never looked at.
+//! Reads what the CLI prints with `--json`.
 
 use std::collections::{BTreeMap, HashSet};
 
 use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use wardian_value::Urn;
 
-use crate::{DRIFT, EngineStep, GONE, LogSeverity, OperationEvent, StepStatus};
+use crate::diff::{Comparison, Differ, ProviderDiff, Side};
+use crate::{DRIFT, Diff, EngineStep, GONE, LogSeverity, OperationEvent, StepStatus};
 
 /// An event holds a resource's old and new inputs and outputs. An event that is longer than this is skipped.
 const MAX_EVENT_BYTES: u64 = 256 << 20;
@@ -16,6 +19,9 @@ const MAX_TAIL_BYTES: usize = 32 << 10;
 
 /// Part of the engine's notice after SIGINT. The rest of the notice is about Ctrl-C, so it is not passed on.
 const INTERRUPTED: &str = "received; cancelling";
+
+/// The `op` of the step that says how a stack's own outputs would change.
+const OUTPUTS: &str = "outputs";
 
 /// What one line of the CLI's says.
 pub(super) enum EngineEvent {
@@ -68,20 +74,27 @@ struct StepEvent {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Metadata {
     op: String,
     urn: String,
     r#type: String,
+    /// The inputs that differ, and those among them that force a replacement.
     diffs: Option<Vec<String>>,
-    old: Option<OldState>,
+    keys: Option<Vec<String>>,
+    detailed_diff: Option<BTreeMap<String, ProviderDiff>>,
+    old: Option<ResourceState>,
+    new: Option<ResourceState>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct OldState {
+#[serde(default, rename_all = "camelCase")]
+struct ResourceState {
     custom: bool,
     external: bool,
+    inputs: Option<Box<RawValue>>,
+    outputs: Option<Box<RawValue>>,
+    hide_diffs: Option<Vec<Json>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,15 +113,16 @@ struct Summary {
     resource_changes: Option<BTreeMap<String, u32>>,
 }
 
-pub(super) struct EventReader<R> {
+pub(super) struct EventReader<'a, R> {
     stream: BufReader<R>,
+    differ: Differ<'a>,
     /// The URNs of the resources that are being refreshed. The event that ends a refresh reads like an update's.
     refreshing: HashSet<String>,
 }
 
-impl<R: AsyncRead + Unpin> EventReader<R> {
-    pub fn new(stream: R) -> Self {
-        Self { stream: BufReader::new(stream), refreshing: HashSet::new() }
+impl<'a, R: AsyncRead + Unpin> EventReader<'a, R> {
+    pub fn new(stream: R, differ: Differ<'a>) -> Self {
+        Self { stream: BufReader::new(stream), differ, refreshing: HashSet::new() }
     }
 
     pub async fn next(&mut self) -> Option<EngineEvent> {
@@ -149,28 +163,76 @@ impl<R: AsyncRead + Unpin> EventReader<R> {
     }
 
     fn step(&mut self, StepEvent { metadata, planning }: StepEvent, status: StepStatus) -> Option<EngineEvent> {
-        let Metadata { op, urn, r#type, diffs, old } = metadata;
-        let is_refresh = op == "refresh" || self.refreshing.contains(&urn);
-        let (op, status) = match (status, op.as_str()) {
+        let op = metadata.op.as_str();
+        let is_refresh = op == "refresh" || self.refreshing.contains(&metadata.urn);
+        let (op, status) = match (status, op) {
             (StepStatus::Started, "refresh") => {
-                self.refreshing.insert(urn);
+                self.refreshing.insert(metadata.urn);
                 return None;
             }
-            (StepStatus::Done, op) if is_refresh => {
-                self.refreshing.remove(&urn);
-                (as_drift(op)?.to_owned(), status)
+            (StepStatus::Done, _) if is_refresh => {
+                self.refreshing.remove(&metadata.urn);
+                (as_drift(op)?, status)
             }
             (StepStatus::Failed, _) => (op, status),
+            (StepStatus::Done, _) if planning && metadata.is_of_stack() => (OUTPUTS, StepStatus::Planned),
             (_, "same") => return None,
             (StepStatus::Started, _) if planning => (op, StepStatus::Planned),
             _ if planning => return None,
             _ => (op, status),
         };
+        let diff = match op {
+            DRIFT | OUTPUTS => self.differ.compare(&metadata.of_outputs()),
+            // A replacement is three steps with the same values.
+            "create-replacement" | "delete-replaced" => Diff::default(),
+            _ if status == StepStatus::Planned => self.differ.compare(&metadata.of_inputs()),
+            _ => Diff::default(),
+        };
+        if op == OUTPUTS && diff == Diff::default() {
+            return None;
+        }
+        let op = op.to_owned();
+        let Metadata { urn, r#type, diffs, old, .. } = metadata;
         let is_managed =
             old.is_some_and(|old| old.custom && !old.external) && !r#type.starts_with(Urn::PROVIDER_PREFIX);
         let removes = is_managed && matches!(op.as_str(), "delete" | "replace" | "delete-replaced");
-        let step = EngineStep { op, urn, type_token: r#type, status, changed: diffs.unwrap_or_default() };
+        let step = EngineStep { op, urn, type_token: r#type, status, changed: diffs.unwrap_or_default(), diff };
         Some(EngineEvent::Step { step, removes })
+    }
+}
+
+impl Metadata {
+    fn is_of_stack(&self) -> bool {
+        Urn::parse(&self.urn).is_some_and(|urn| urn.is_stack())
+    }
+
+    fn of_outputs(&self) -> Comparison<'_> {
+        Comparison {
+            old: Side { values: self.old.as_ref().and_then(|old| old.outputs.as_deref()), outputs: None },
+            new: self.new.as_ref().and_then(|new| new.outputs.as_deref()),
+            hidden: self.hidden(),
+            ..Comparison::default()
+        }
+    }
+
+    fn of_inputs(&self) -> Comparison<'_> {
+        let mut comparison = Comparison { hidden: self.hidden(), ..Comparison::default() };
+        if let Some(old) = &self.old {
+            comparison.old = Side { values: old.inputs.as_deref(), outputs: old.outputs.as_deref() };
+        }
+        if let Some(new) = &self.new {
+            comparison.new = new.inputs.as_deref();
+        }
+        if self.old.is_some() && self.new.is_some() {
+            comparison.changed = self.diffs.as_deref().unwrap_or_default();
+            comparison.replacing = self.keys.as_deref().unwrap_or_default();
+            comparison.detailed = self.detailed_diff.as_ref();
+        }
+        comparison
+    }
+
+    fn hidden(&self) -> &[Json] {
+        self.new.as_ref().or(self.old.as_ref()).and_then(|state| state.hide_diffs.as_deref()).unwrap_or_default()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod environment;
 mod events;
+mod identity;
 mod installed;
 mod language;
 mod plugins;
@@ -58,6 +59,8 @@ enum CliCommand<'a> {
     Up(Option<&'a str>),
     Refresh,
     Destroy,
+    PreviewRefresh,
+    PreviewDestroy,
     Import(&'a State),
 }
 
@@ -68,7 +71,7 @@ impl CliCommand<'_> {
 
     fn writes(self) -> Writes {
         match self {
-            Self::Preview { .. } => Writes::Nothing,
+            Self::Preview { .. } | Self::PreviewRefresh | Self::PreviewDestroy => Writes::Nothing,
             Self::Up(_) | Self::Refresh | Self::Destroy => Writes::Journal,
             Self::Import(_) => Writes::Import,
         }
@@ -84,6 +87,8 @@ impl Engine for Cli {
             OperationAction::Up { plan, .. } => CliCommand::Up(plan.as_deref()),
             OperationAction::Refresh => CliCommand::Refresh,
             OperationAction::Destroy => CliCommand::Destroy,
+            OperationAction::PreviewRefresh => CliCommand::PreviewRefresh,
+            OperationAction::PreviewDestroy => CliCommand::PreviewDestroy,
             OperationAction::Import(state) | OperationAction::Recover(state) => CliCommand::Import(state),
         };
         let result = self.attempt(first, operation, shown).await;

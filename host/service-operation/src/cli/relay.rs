@@ -8,9 +8,11 @@ use std::mem;
 
 use tokio::io::AsyncRead;
 use tokio::sync::watch;
+use wardian_run::Masker;
 
 use super::CliCommand;
 use super::events::{EngineEvent, EventReader, as_drift};
+use crate::diff::Differ;
 use crate::{EngineResult, LogSeverity, OperationEvent, RunningOperation};
 
 /// The engine marks a departure from its plan only by these words.
@@ -61,7 +63,10 @@ impl<'a> Relay<'a> {
     }
 
     pub async fn follow(mut self, stream: impl AsyncRead + Unpin) -> EngineResult {
-        let mut reader = EventReader::new(stream);
+        let operation = self.operation;
+        let stored = Masker::new(&operation.spec.stored_secrets);
+        let mask = |text: &str| stored.mask(&operation.sanitizer.mask(text));
+        let mut reader = EventReader::new(stream, Differ::new(&mask));
         while let Some(event) = reader.next().await {
             self.note(&event);
             if self.is_rehearsal && matches!(event, EngineEvent::Summary(_)) {
@@ -93,13 +98,13 @@ impl<'a> Relay<'a> {
                 result.error.get_or_insert_with(|| message.clone());
             }
             EngineEvent::Violation { message, .. } => _ = result.forbidden.get_or_insert_with(|| message.clone()),
-            EngineEvent::Step { step, removes: true } if self.is_rehearsal => {
-                if !self.operation.spec.may_remove(&step.urn) {
-                    self.unconfirmed.insert(step.urn.clone());
-                }
+            EngineEvent::Step { step, removes: true }
+                if self.is_rehearsal && !self.operation.spec.may_remove(&step.urn) =>
+            {
+                self.unconfirmed.insert(step.urn.clone());
             }
             EngineEvent::Summary(changes) if !self.is_rehearsal => {
-                let is_refresh = matches!(self.command, CliCommand::Refresh);
+                let is_refresh = matches!(self.command, CliCommand::Refresh | CliCommand::PreviewRefresh);
                 let word = |op: &str| if is_refresh { as_drift(op).unwrap_or(op).to_owned() } else { op.to_owned() };
                 result.changes = changes.iter().map(|(op, count)| (word(op), *count)).collect();
             }

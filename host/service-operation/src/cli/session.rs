@@ -13,6 +13,7 @@ use tokio_util::task::AbortOnDropHandle;
 use wardian_engine_grpc::{Callbacks, grpc};
 use wardian_grants::{Grant, Limit};
 
+use super::identity::TokenFiles;
 use super::installed::{self, TERRAFORM_BRIDGE};
 use super::language::LanguageService;
 use super::plugins::{self, PluginHost};
@@ -49,6 +50,8 @@ impl Cli {
         let socket = workspace.listen().context("cannot bind the operation's socket")?;
         let cached = plugins::granted(&self.settings.path_policy.plugins, &spec.permissions.grants);
         let view = self.view(&workspace, spec, &cached).context("cannot write to the workspace")?;
+        let tokens =
+            TokenFiles::create(operation, &workspace).await.context("cannot issue the operation's identity")?;
         let basic = environment::basic(&workspace, self.jailer.temporary(&view));
         let capped = Capped::new(spec.permissions.caps, &self.settings.cgroups);
         let (jail, root) = self.jailer.open(view, &capped)?;
@@ -76,6 +79,7 @@ impl Cli {
                     never = tunnel(servers.proxy.take(), &self.settings.upstream_proxy, operation) => never,
                     never = watch_disk(&workspace, operation) => never,
                     never = backend.serve(&listener) => never,
+                    never = tokens.keep_fresh() => never,
                     cap = capped.exceeded(root_id) => exceeded = Some(cap),
                 },
                 Err(error) => start_error = Some(error),

@@ -134,6 +134,8 @@ impl Workspace {
             }
             CliCommand::Refresh => &["refresh", "--json", "--yes", "--skip-preview"],
             CliCommand::Destroy => &["destroy", "--json", "--yes", "--skip-preview"],
+            CliCommand::PreviewRefresh => &["refresh", "--json", "--preview-only"],
+            CliCommand::PreviewDestroy => &["destroy", "--json", "--preview-only"],
             CliCommand::Import(state) => {
                 write(EXPORT, &backend.for_engine(state))?;
                 &["stack", "import", "--file", EXPORT]
@@ -149,11 +151,11 @@ impl Workspace {
                     arguments.push(format!("--policy-pack={path}"));
                 }
             }
-            CliCommand::Refresh | CliCommand::Destroy if spec.program.is_some() => {
-                arguments.push("--run-program".into())
-            }
+            CliCommand::Import(_) => return Ok(arguments),
+            _ if spec.program.is_some() => arguments.push("--run-program".into()),
             _ => {}
         }
+        arguments.extend(spec.options.arguments(spec.action.is_preview()));
         Ok(arguments)
     }
 
@@ -204,7 +206,12 @@ fn stack_file(spec: &OperationSpec) -> Json {
     // The service has no use for tags, which the engine would take only as a map.
     let plain =
         spec.config.iter().filter(|(key, _)| *key != "pulumi:tags").map(|(key, value)| (key.clone(), json!(value)));
-    let secure = spec.secrets.iter().map(|(key, value)| (key.clone(), encrypted(value)));
+    // The engine would configure an uploaded provider with these, and that provider is a guest.
+    let is_withheld = |key: &str| {
+        spec.withheld_keys.contains(key) && key.split(':').next().is_some_and(|name| spec.providers.contains_key(name))
+    };
+    let secure =
+        spec.secrets.iter().filter(|(key, _)| !is_withheld(key)).map(|(key, value)| (key.clone(), encrypted(value)));
     json!({"config": Map::from_iter(plain.chain(secure))})
 }
 

@@ -20,10 +20,12 @@ record! {
         operation: String,
         /// A JSON object.
         detail: String,
+        /// Whom a sign-in gave the token to.
+        subject: String,
     }
 }
 
-const FIELDS: &str = "time, tenant, token, action, operation, detail";
+const FIELDS: &str = "time, tenant, token, action, operation, detail, subject";
 
 impl Records<'_> {
     /// Queues entries. Their sequence numbers are ignored.
@@ -85,7 +87,8 @@ impl Records<'_> {
     fn count_audit(&mut self, entries: &[AuditEntry], sign: i64) -> Result<()> {
         let mut by_tenant = BTreeMap::<&str, i64>::new();
         for entry in entries {
-            *by_tenant.entry(&entry.tenant).or_default() += entry.detail.len() as i64 + ROW_SIZE;
+            *by_tenant.entry(&entry.tenant).or_default() +=
+                (entry.detail.len() + entry.subject.len()) as i64 + ROW_SIZE;
         }
         for (tenant, size) in by_tenant {
             self.add_size(tenant, Subject::Audit, sign * size)?;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::history::KEPT;
 use super::{Records, Result};
 
 const PART_BYTES: usize = 1 << 20;
@@ -77,9 +78,11 @@ impl Records<'_> {
         Ok(self.all(sql, params![tenant, holder])?.into_iter().collect())
     }
 
-    /// Removes a component that nothing holds. Otherwise returns one of its holders.
+    /// Removes a component that only its stacks' histories hold. Otherwise returns one of its other holders, and the
+    /// transaction must be rolled back.
     pub fn remove_component(&mut self, tenant: &str, digest: &str) -> Result<Option<Holder>> {
         let values = params![tenant, digest];
+        self.run(&format!("DELETE FROM holds WHERE tenant = ?1 AND digest = ?2 AND holder LIKE '{KEPT}%'"), values)?;
         self.run(&format!("DELETE FROM components WHERE tenant = ?1 AND digest = ?2 AND {IS_FREE}"), values)?;
         let sql = "SELECT holder FROM holds WHERE tenant = ?1 AND digest = ?2 ORDER BY holder LIMIT 1";
         let Some(holder) = self.one::<String>(sql, values)? else { return Ok(None) };

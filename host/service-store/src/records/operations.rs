@@ -8,8 +8,8 @@ use super::{Records, Result};
 const BASE_SIZE: i64 = 1024;
 
 /// Whether an operation of the tenant `?1` has finished and is not needed. One that interrupted a stack is needed, and
-/// so is a preview that an unfinished up is bound to.
-pub(super) const IS_REMOVABLE: &str = "phase = 'finished'
+/// so are a preview that an unfinished operation is bound to, and an up that is kept for a rollback.
+pub(super) const IS_REMOVABLE: &str = "phase = 'finished' AND is_kept = 0
     AND id NOT IN (SELECT interrupted_by FROM stacks WHERE tenant = ?1)
     AND id NOT IN (SELECT approved_preview FROM operations WHERE phase IN ('queued', 'running') AND tenant = ?1)";
 
@@ -21,6 +21,19 @@ text_enum! {
         Destroy = "destroy",
         Import = "import",
         Recover = "recover",
+        Drift = "drift",
+        /// Its engine is someone's own CLI, and no worker has it.
+        Direct = "direct",
+    }
+}
+
+text_enum! {
+    /// What has been decided about a preview.
+    Review {
+        None = "none",
+        Awaited = "awaited",
+        Approved = "approved",
+        Rejected = "rejected",
     }
 }
 
@@ -72,6 +85,16 @@ record! {
         /// When the operation was last offered to workers. It is 0 before its turn, and after its end.
         offered: i64,
         attempts: i64,
+        /// Whom a sign-in gave its token to.
+        subject: String,
+        /// The kind whose work it does or previews.
+        action: OperationKind,
+        /// What its author has said of it. This crate does not read that.
+        details: Vec<u8>,
+        review: Review,
+        reviewer: String,
+        /// The version of the state that it has left, or 0.
+        version: i64,
     }
 }
 
@@ -89,12 +112,24 @@ pub struct StoredOutcome {
 pub struct OperationFilter {
     pub stack: Option<String>,
     pub phase: Option<Phase>,
+    /// Only the previews that await an approval, and whose stacks have not changed since.
+    pub awaits_approval: bool,
+    /// Only those that have left a version of the state.
+    pub has_version: bool,
+}
+
+impl OperationKind {
+    /// Whether an operation of this kind leaves its stack as it is.
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::Preview | Self::Drift)
+    }
 }
 
 impl Records<'_> {
     /// Queues an operation, whose stack must exist. Its sequence and its size are filled in.
     pub fn add_operation(&mut self, operation: Operation, sealed_request: &[u8]) -> Result<Operation> {
-        let mut operation = Operation { size: BASE_SIZE + sealed_request.len() as i64, ..operation };
+        let size = BASE_SIZE + (sealed_request.len() + operation.details.len()) as i64;
+        let mut operation = Operation { size, ..operation };
         // Another tenant's transaction may take the same number first.
         loop {
             operation.sequence = self.number("SELECT coalesce(max(sequence), 0) + 1 FROM operations", &[])?;
@@ -132,9 +167,12 @@ impl Records<'_> {
         let phase = filter.phase.map_or("", Phase::as_str);
         let sql = Operation::select(
             "WHERE tenant = ?1 AND (?2 = '' OR stack = ?2) AND (?3 = '' OR phase = ?3) AND sequence < ?4
+                AND (?6 = CAST(0 AS BIGINT) OR review = 'awaited'
+                    AND revision = (SELECT revision FROM stacks WHERE tenant = ?1 AND name = operations.stack))
+                AND version >= ?7
              ORDER BY sequence DESC LIMIT ?5",
         );
-        self.all(&sql, params![tenant, stack, phase, before, limit])
+        self.all(&sql, params![tenant, stack, phase, before, limit, filter.awaits_approval, filter.has_version])
     }
 
     /// All tenants' operations in a phase, oldest first.
@@ -151,7 +189,11 @@ impl Records<'_> {
         self.run("UPDATE operations SET stop = ?2 WHERE id = ?1", params![id, stop])
     }
 
-    /// Ends an operation, erases its request and releases its components.
+    pub fn set_review(&mut self, id: &str, review: Review, reviewer: &str) -> Result<()> {
+        self.run("UPDATE operations SET review = ?2, reviewer = ?3 WHERE id = ?1", params![id, review, reviewer])
+    }
+
+    /// Ends an operation, erases its attachment and releases its components.
     pub fn finish(&mut self, operation: &Operation, outcome: &StoredOutcome, now: i64) -> Result<()> {
         let Operation { id, tenant, .. } = operation;
         let sql = "SELECT CAST(length(sealed_data) AS BIGINT) FROM attachments WHERE operation = ?1";
@@ -162,6 +204,7 @@ impl Records<'_> {
         }
         let growth = (outcome.result.len() + outcome.sealed_plan.as_ref().map_or(0, Vec::len)) as i64 - erased;
         self.set_holds(tenant, id, &BTreeMap::new(), now)?;
+        self.run("DELETE FROM direct_updates WHERE operation = ?1", params![id])?;
         self.run(
             "UPDATE operations SET phase = 'finished', offered = 0, finished = ?2, result = ?3, size = size + ?4
              WHERE id = ?1",

@@ -83,9 +83,9 @@ impl Records<'_> {
         Ok(self.number(sql, params![tenant])? > 0)
     }
 
-    /// The unfinished operations that were last offered before a time.
+    /// The unfinished operations that need a worker, and were last offered before a time.
     pub fn old_offers(&mut self, before: i64) -> Result<Vec<Operation>> {
-        self.all(&Operation::select("WHERE offered <> 0 AND offered < ?1"), params![before])
+        self.all(&Operation::select("WHERE offered <> 0 AND offered < ?1 AND kind <> 'direct'"), params![before])
     }
 
     pub fn renew_offers(&mut self, before: i64, now: i64) -> Result<()> {

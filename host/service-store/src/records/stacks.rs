@@ -22,6 +22,13 @@ record! {
         resources: i64,
         /// A stack that was only previewed, or was removed, exists for its operations alone.
         is_listed: bool,
+        /// The milliseconds between two checks for drift, and when the next is due. Both are 0 if it has no schedule.
+        drift_interval: i64,
+        drift_due: i64,
+        /// The ID of the last check for drift, when it ended, and how many resources differed. A change clears them.
+        drift_check: String,
+        drift_checked: i64,
+        drifted: i64,
     }
 }
 
@@ -30,7 +37,8 @@ impl Records<'_> {
         let update = "ON CONFLICT (tenant, name) DO UPDATE
             SET interrupted_by = excluded.interrupted_by, revision = excluded.revision, updated = excluded.updated,
                 size = excluded.size, version = excluded.version, resources = excluded.resources,
-                is_listed = excluded.is_listed";
+                is_listed = excluded.is_listed, drift_interval = excluded.drift_interval, drift_due = excluded.drift_due,
+                drift_check = excluded.drift_check, drift_checked = excluded.drift_checked, drifted = excluded.drifted";
         stack.insert(self, update)
     }
 
@@ -45,10 +53,19 @@ impl Records<'_> {
         self.all(&sql, params![tenant, after, limit])
     }
 
-    /// Removes a stack's states, and releases its components. Its operations stay until they expire.
+    /// The stacks of all tenants whose check for drift is due.
+    pub fn stacks_due(&mut self, now: i64, limit: i64) -> Result<Vec<Stack>> {
+        let sql = Stack::select("WHERE drift_due <> 0 AND drift_due <= ?1 ORDER BY drift_due LIMIT ?2");
+        self.all(&sql, params![now, limit])
+    }
+
+    /// Removes all that a stack has, and releases its components. Its operations stay until they expire.
     pub fn remove_stack(&mut self, stack: Stack) -> Result<()> {
         let Stack { tenant, name, revision, .. } = stack;
-        self.run("DELETE FROM states WHERE tenant = ?1 AND stack = ?2", params![tenant, name])?;
+        for table in ["states", "configurations", "shares"] {
+            self.run(&format!("DELETE FROM {table} WHERE tenant = ?1 AND stack = ?2"), params![tenant, name])?;
+        }
+        self.clear_history(&tenant, &name)?;
         self.set_holds(&tenant, &name, &BTreeMap::new(), 0)?;
         self.put_stack(&Stack { tenant, name, revision: revision + 1, ..Stack::default() })
     }

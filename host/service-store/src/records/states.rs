@@ -34,6 +34,7 @@ impl Records<'_> {
         self.put_stack(stack)?;
         let supersede = "UPDATE states SET superseded = ?4 WHERE tenant = ?1 AND stack = ?2 AND version = ?3";
         self.run(supersede, params![tenant, name, (version - 1), now])?;
+        self.run("UPDATE operations SET version = ?2 WHERE id = ?1", params![operation, version])?;
         let size = data.len() as i64;
         StateVersion { tenant, stack: name, version, operation: operation.into(), superseded: 0, size, data }
             .insert(self, "")

@@ -18,19 +18,21 @@ text_enum! {
 }
 
 impl Records<'_> {
-    /// The bytes of a tenant's components, projects, operations, states and audit entries.
+    /// The bytes of a tenant's components, projects, operations, states, configurations and audit entries.
     pub fn storage(&mut self, tenant: &str) -> Result<i64> {
         let sum = |size: &str, table: &str| format!("(SELECT coalesce(sum({size}), 0) FROM {table} WHERE tenant = ?1)");
-        let mut sums = Vec::from(["components", "operations", "states", "sizes"].map(|table| sum("size", table)));
-        sums.push(sum(&format!("length(detail) + {ROW_SIZE}"), "audit_queue"));
+        let mut sums = Vec::from(
+            ["components", "operations", "states", "configurations", "sizes"].map(|table| sum("size", table)),
+        );
+        sums.push(sum(&format!("length(detail) + length(subject) + {ROW_SIZE}"), "audit_queue"));
         self.number(&format!("SELECT CAST({} AS BIGINT)", sums.join(" + ")), params![tenant])
     }
 
-    /// Removes the tenant's oldest finished previews, and then its oldest former states, until `needed` bytes are
-    /// free. Returns how many are still needed.
+    /// Removes the tenant's oldest finished previews and checks for drift, and then its oldest former states, until
+    /// `needed` bytes are free. Returns how many are still needed.
     pub fn make_way(&mut self, tenant: &str, mut needed: i64) -> Result<i64> {
         let previews = format!(
-            "SELECT id, size FROM operations WHERE tenant = ?1 AND kind = 'preview' AND {IS_REMOVABLE}
+            "SELECT id, size FROM operations WHERE tenant = ?1 AND kind IN ('preview', 'drift') AND {IS_REMOVABLE}
              ORDER BY sequence LIMIT {BATCH}"
         );
         while needed > 0

@@ -38,7 +38,20 @@ impl Records<'_> {
 
     /// Removes a tenant with all that it has, except its audit entries.
     pub fn remove_tenant(&mut self, name: &str) -> Result<()> {
-        for table in ["holds", "components", "contents", "operations", "states", "stacks", "tokens", "sizes"] {
+        const TABLES: [&str; 11] = [
+            "holds",
+            "components",
+            "contents",
+            "operations",
+            "states",
+            "configurations",
+            "shares",
+            "stacks",
+            "tokens",
+            "sizes",
+            "webhooks",
+        ];
+        for table in TABLES {
             self.run(&format!("DELETE FROM {table} WHERE tenant = ?1"), params![name])?;
         }
         self.run("DELETE FROM tenants WHERE name = ?1", params![name])

@@ -14,6 +14,10 @@ record! {
         created: i64,
         expires: i64,
         revoked: bool,
+        /// A JSON list of the rights that it has on some stacks alone. Empty if it has its rights on all.
+        scopes: String,
+        /// Whom a sign-in gave it to.
+        subject: String,
     }
 }
 
@@ -44,6 +48,11 @@ impl Records<'_> {
     /// Returns how many tokens were valid.
     pub fn revoke_all_tokens(&mut self, now: i64) -> Result<u64> {
         self.0.execute("UPDATE tokens SET revoked = 1 WHERE revoked = 0 AND expires > ?1", params![now])
+    }
+
+    /// Removes the tokens of a tenant's sign-ins that expired before a time.
+    pub fn expire_sign_ins(&mut self, tenant: &str, before: i64) -> Result<()> {
+        self.run("DELETE FROM tokens WHERE tenant = ?1 AND subject <> '' AND expires < ?2", params![tenant, before])
     }
 
     pub fn revoke_token(&mut self, id: &str) -> Result<()> {

@@ -32,6 +32,7 @@ async fn audit<B: Principal>(
 
 impl Caller {
     pub async fn read_audit(self, request: proto::ReadAuditRequest) -> Result<ResponseStream<proto::AuditRecord>> {
+        self.require_on_all(&[proto::Right::Read])?;
         let stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let tenant = self.tenant.name.clone();
         let after = request.after.max(self.tenant.audit_floor as u64);

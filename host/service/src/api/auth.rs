@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tonic::metadata::MetadataMap;
 use tonic::{Code, Response, Status};
-use wardian_service_store::{Lock, Records, Tenant, Token, now};
+use wardian_service_store::{Lock, Operation, Records, Tenant, Token, now};
 
 use super::Api;
 use super::error::{ApiError, Result, internal, refuse};
@@ -13,6 +13,7 @@ use super::throttle::Throttle;
 use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::proto::Right;
+use crate::scope::Scopes;
 use crate::settings::Settings;
 use crate::to_proto;
 
@@ -24,6 +25,7 @@ pub(super) struct Caller {
     pub tenant: Arc<Tenant>,
     pub settings: Arc<Settings>,
     pub throttle: Arc<Throttle>,
+    scopes: Arc<Scopes>,
 }
 
 /// A principal with an operator's token.
@@ -62,7 +64,7 @@ pub(super) trait Principal: Clone + Send + Sync + 'static {
 }
 
 /// Why a call was not authorized, with its token if that was valid.
-type AuthFailure = (ApiError, Option<Arc<Token>>);
+pub(super) type AuthFailure = (ApiError, Option<Arc<Token>>);
 
 impl Api {
     pub(super) async fn authorize_tenant(
@@ -70,38 +72,45 @@ impl Api {
         metadata: &MetadataMap,
         rights: &[Right],
     ) -> Result<Caller, AuthFailure> {
-        let (token, tenant) = self.authenticate(metadata).await.map_err(|error| (error, None))?;
+        let caller = self.identify_tenant(bearer(metadata)?).await?;
         let admit = async {
-            let Some(tenant) = tenant else {
-                return refuse(
-                    Code::PermissionDenied,
-                    "an operator's token is no tenant's; make one with `wardian token create`",
-                );
-            };
-            let settings = Arc::new(Settings::parse(&tenant.settings).map_err(internal)?);
-            let throttle = self.throttles.of(&tenant.name);
-            throttle.count_request(&settings.quotas).await?;
-            let caller =
-                Caller { api: self.clone(), token: Arc::clone(&token), tenant: Arc::new(tenant), settings, throttle };
-            caller.require(rights)?;
-            Ok(caller)
+            caller.throttle.count_request(&caller.settings.quotas).await?;
+            caller.require(rights)
         };
-        admit.await.map_err(|error| (error, Some(token.clone())))
+        admit.await.map_err(|error| (error, Some(Arc::clone(&caller.token))))?;
+        Ok(caller)
+    }
+
+    /// The caller with this secret. Neither its rate nor its rights have been checked.
+    pub(super) async fn identify_tenant(&self, secret: &str) -> Result<Caller, AuthFailure> {
+        let (token, tenant) = self.authenticate(secret).await.map_err(|error| (error, None))?;
+        let Some(tenant) = tenant else {
+            let message = "an operator's token is no tenant's; make one with `wardian token create`";
+            return Err((Status::permission_denied(message).into(), Some(token)));
+        };
+        self.caller(Arc::clone(&token), tenant).map_err(|error| (error, Some(token)))
+    }
+
+    pub(super) fn caller(&self, token: Arc<Token>, tenant: Tenant) -> Result<Caller> {
+        Ok(Caller {
+            api: self.clone(),
+            settings: Arc::new(Settings::parse(&tenant.settings).map_err(internal)?),
+            throttle: self.throttles.of(&tenant.name),
+            scopes: Arc::new(Scopes::of(&token)),
+            tenant: Arc::new(tenant),
+            token,
+        })
     }
 
     pub(super) async fn authorize_operator(&self, metadata: &MetadataMap) -> Result<Admin, AuthFailure> {
-        let (token, _) = self.authenticate(metadata).await.map_err(|error| (error, None))?;
+        let (token, _) = self.authenticate(bearer(metadata)?).await.map_err(|error| (error, None))?;
         if !token.tenant.is_empty() {
             return Err((Status::permission_denied("this takes an operator's token").into(), Some(token)));
         }
         Ok(Admin { api: self.clone(), token })
     }
 
-    async fn authenticate(&self, metadata: &MetadataMap) -> Result<(Arc<Token>, Option<Tenant>)> {
-        let header = metadata.get("authorization").and_then(|value| value.to_str().ok()?.split_once(' '));
-        let Some((_, secret)) = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) else {
-            return refuse(Code::Unauthenticated, "the call has no token; send `authorization: Bearer TOKEN`");
-        };
+    async fn authenticate(&self, secret: &str) -> Result<(Arc<Token>, Option<Tenant>)> {
         let hash = super::tokens::hash(secret.trim());
         let find = move |records: &mut Records| {
             let token = require_valid(records.token_by_hash(&hash)?)?;
@@ -152,11 +161,21 @@ impl Api {
     }
 }
 
+fn bearer(metadata: &MetadataMap) -> Result<&str, AuthFailure> {
+    match metadata.get("authorization").and_then(|value| value.to_str().ok()?.split_once(' ')) {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => Ok(secret),
+        _ => Err((Status::unauthenticated("the call has no token; send `authorization: Bearer TOKEN`").into(), None)),
+    }
+}
+
 fn require_valid(token: Option<Token>) -> Result<Token> {
     match token {
         None => refuse(Code::Unauthenticated, "this service does not know the token"),
         Some(token) if token.revoked => refuse(Code::Unauthenticated, "the token has been revoked"),
-        Some(token) if token.expires <= now() => refuse(Code::Unauthenticated, "the token has expired"),
+        Some(token) if token.expires <= now() => {
+            let help = if token.subject.is_empty() { "" } else { "; run `wardian login` again" };
+            refuse(Code::Unauthenticated, format!("the token has expired{help}"))
+        }
         Some(token) => Ok(token),
     }
 }
@@ -187,24 +206,55 @@ impl Caller {
         })
     }
 
-    /// Only those who could deploy a program that prints the stack's secrets, and read what it printed, may see them.
-    pub fn may_see_secrets(&self) -> bool {
-        [Right::Read, Right::Update].into_iter().all(|right| self.require(&[right]).is_ok())
+    /// How the caller is shown as an author or a reviewer.
+    pub fn name(&self) -> String {
+        if self.token.label.is_empty() { self.token.id.clone() } else { self.token.label.clone() }
     }
 
-    /// Refuses a token that has none of these rights.
+    /// Whether the caller submitted an operation: with this token, or with another from a sign-in of the same subject.
+    pub fn is_author_of(&self, operation: &Operation) -> bool {
+        operation.token == self.token.id || (!operation.subject.is_empty() && operation.subject == self.token.subject)
+    }
+
+    /// Only those who could deploy a program that prints the stack's secrets, and read what it printed, may see them.
+    pub fn require_secrets(&self, stack: &str) -> Result<()> {
+        self.require_on(stack, &[Right::Read])?;
+        if self.has_on(stack, Right::Direct) { Ok(()) } else { self.require_on(stack, &[Right::Update]) }
+    }
+
+    /// Refuses a token that has none of these rights on any stack.
     pub fn require(&self, rights: &[Right]) -> Result<()> {
-        if rights.iter().any(|right| self.token.rights & to_proto::right_bit(*right) != 0) {
-            return Ok(());
-        }
-        Err(missing_right(rights))
+        require_one(self.token.rights, rights, "")
+    }
+
+    /// The answer is the same whether or not the stack exists.
+    pub fn require_on(&self, stack: &str, rights: &[Right]) -> Result<()> {
+        self.require(rights)?;
+        require_one(self.scopes.rights_on(stack), rights, &format!(" on `{stack}`"))
+    }
+
+    /// For what belongs to the tenant as a whole.
+    pub fn require_on_all(&self, rights: &[Right]) -> Result<()> {
+        self.require(rights)?;
+        require_one(self.scopes.rights_on_all(), rights, " on all stacks")
+    }
+
+    pub fn has_on(&self, stack: &str, right: Right) -> bool {
+        self.scopes.rights_on(stack) & to_proto::right_bit(right) != 0
+    }
+
+    /// Whether the token has any right on a stack.
+    pub fn reaches(&self, stack: &str) -> bool {
+        self.scopes.rights_on(stack) != 0
     }
 }
 
-/// The error for a token that has none of these rights.
-pub(super) fn missing_right(rights: &[Right]) -> ApiError {
-    let names = Vec::from_iter(rights.iter().copied().map(to_proto::right_name));
-    Status::permission_denied(format!("this takes a token with the right `{}`", names.join("` or `"))).into()
+fn require_one(held: i64, rights: &[Right], place: &str) -> Result<()> {
+    if rights.iter().any(|right| held & to_proto::right_bit(*right) != 0) {
+        return Ok(());
+    }
+    let names = Vec::from_iter(rights.iter().copied().map(to_proto::right_name)).join("` or `");
+    refuse(Code::PermissionDenied, format!("this takes a token with the right `{names}`{place}"))
 }
 
 impl Principal for Caller {

@@ -84,6 +84,7 @@ impl Caller {
     }
 
     pub async fn list_components(self, request: proto::ListComponentsRequest) -> Result<proto::ListComponentsResponse> {
+        self.require_on_all(&[proto::Right::Read])?;
         let page = Page::new(request.page)?;
         self.read(move |records, caller| {
             let found = records.components(&caller.tenant.name, &page.after, page.limit())?;
@@ -97,6 +98,7 @@ impl Caller {
         self,
         request: proto::DeleteComponentRequest,
     ) -> Result<proto::DeleteComponentResponse> {
+        self.require_on_all(&[proto::Right::Update])?;
         self.write(move |records, caller| {
             let Component { tenant, digest, is_project, .. } = caller.component(records, &request.digest)?;
             if let Some(holder) = records.remove_component(&tenant, &digest)? {

@@ -53,9 +53,10 @@ fn code_for(error: &ServiceError) -> Code {
         ServiceError::DatabaseUnreachable => Code::Unavailable,
         ServiceError::DiskFull | ServiceError::DiskNearlyFull { .. } => Code::ResourceExhausted,
         ServiceError::NotFound { .. } => Code::NotFound,
-        ServiceError::Denied(_) | ServiceError::ApprovalLapsed(_) | ServiceError::StateHasSnippets => {
-            Code::PermissionDenied
-        }
+        ServiceError::Denied(_)
+        | ServiceError::ApprovalLapsed(_)
+        | ServiceError::Protected { .. }
+        | ServiceError::StateHasSnippets => Code::PermissionDenied,
         ServiceError::BadComponent { rejection, .. } if rejection.is_over_limit => Code::ResourceExhausted,
         ServiceError::BadArchive(
             ArchiveError::TooManyFiles
@@ -63,12 +64,14 @@ fn code_for(error: &ServiceError) -> Code {
             | ArchiveError::FileTooLarge(_)
             | ArchiveError::ListingsTooLarge,
         ) => Code::ResourceExhausted,
-        ServiceError::BadComponent { .. } | ServiceError::BadArchive(_) | ServiceError::BadConfiguration { .. } => {
-            Code::InvalidArgument
-        }
+        ServiceError::BadComponent { .. }
+        | ServiceError::BadArchive(_)
+        | ServiceError::BadConfiguration { .. }
+        | ServiceError::BadSelection(_) => Code::InvalidArgument,
         ServiceError::PreviewMismatch { .. }
         | ServiceError::Unapprovable { .. }
         | ServiceError::NoRuntime(_)
+        | ServiceError::NoIssuer
         | ServiceError::StateMissing { .. }
         | ServiceError::StateDamaged
         | ServiceError::BadState(_) => Code::FailedPrecondition,

@@ -9,21 +9,30 @@ use crate::state::describe_json_error;
 
 const HELP: &str = "write one with `wardian stack export` or `pulumi stack export --show-secrets`";
 
-/// Returns the export, with every secret encrypted under the tenant's key.
-pub(super) fn prepare_import(file: &[u8], stack: &StackName, grants: &Grants, cipher: &Cipher) -> Result<String> {
+/// Returns the export, with every secret encrypted under the tenant's key. With no `grants`, it may name any provider.
+pub(super) fn prepare_import(
+    file: &[u8],
+    stack: &StackName,
+    grants: Option<&Grants>,
+    cipher: &Cipher,
+) -> Result<String> {
     let to_api_error = |error| invalid(describe(error, stack));
     // Windows saves a redirected export with a byte order mark, or as UTF-16.
     let text = encoding_rs::UTF_8.decode(file).0;
     let import = Import::parse(&text, cipher).map_err(to_api_error)?;
     for resource in import.resources(stack.project(), stack.name()) {
         let resource = resource.map_err(to_api_error)?;
-        if resource.needs_provider() {
+        if let Some(grants) = grants
+            && resource.needs_provider()
+        {
             wardian_run::authorize_stored(grants, resource.type_token, resource.inputs().view())?;
         }
     }
     for extension in import.extensions() {
         let extension = extension.map_err(to_api_error)?;
-        grants.check(&Permission::parameters(extension.name, &extension.parameters))?;
+        if let Some(grants) = grants {
+            grants.check(&Permission::parameters(extension.name, &extension.parameters))?;
+        }
     }
     let json = import.to_json();
     match State::parse(&json) {

@@ -1,25 +1,35 @@
-//! The gRPC API. `routes` lists every route with who may call it, and `auth` refuses everyone else.
+//! The API. `routes` lists every gRPC route with who may call it, and `auth` refuses everyone else. `pulumi` serves the
+//! stock CLI on the same port.
 
 mod admission;
 mod audit;
 mod auth;
 mod backup;
 mod components;
+mod configuration;
 mod error;
+mod history;
 mod import;
+mod inheritance;
 mod listener;
 mod operations;
 mod paging;
 mod projects;
+mod pulumi;
 mod quotas;
+mod review;
 mod routes;
+mod sharing;
+mod sign_in;
 mod stacks;
 mod streams;
 mod submit;
 mod tenants;
 pub(crate) mod throttle;
+mod tls;
 mod tokens;
 mod watch;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -48,5 +58,9 @@ impl Api {
         shared_limiter: Option<Arc<dyn SharedLimiter>>,
     ) -> Self {
         Self { app, dispatch, throttles: Arc::new(Throttles::new(shared_limiter)), closing: CancellationToken::new() }
+    }
+
+    pub fn dispatch(&self) -> Arc<dyn Dispatch> {
+        Arc::clone(&self.dispatch)
     }
 }

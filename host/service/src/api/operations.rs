@@ -3,17 +3,16 @@
 use serde_json::json;
 use tonic::{Code, Status};
 use wardian_service_operation::{OperationOutcome, OperationVerdict};
-use wardian_service_store::{Operation, OperationFilter, Phase, Records, Stack, StopRequest};
+use wardian_service_store::{Operation, OperationFilter, OperationKind, Phase, Records, Review, Stack, StopRequest};
 
-use super::admission::stack_name;
 use super::auth::{Caller, Principal};
 use super::error::{Result, internal, not_found, refuse};
 use super::paging::Page;
-use super::submit::right_for;
 use crate::audit::Actor;
 use crate::proto::{self, Right};
-use crate::to_proto;
+use crate::state::stack_of;
 use crate::work::finish;
+use crate::{direct, to_proto};
 
 pub(super) fn needs_recovery(Stack { name, interrupted_by, .. }: &Stack) -> String {
     format!(
@@ -21,23 +20,36 @@ pub(super) fn needs_recovery(Stack { name, interrupted_by, .. }: &Stack) -> Stri
     )
 }
 
+/// Whoever waits for a stack can take it from a CLI that has gone away.
+fn rights_to_cancel(kind: OperationKind) -> &'static [Right] {
+    match kind {
+        OperationKind::Preview | OperationKind::Drift => &[Right::Preview],
+        OperationKind::Destroy => &[Right::Destroy],
+        OperationKind::Up | OperationKind::Refresh | OperationKind::Import | OperationKind::Recover => &[Right::Update],
+        OperationKind::Direct => &[Right::Direct, Right::Update],
+    }
+}
+
 impl Caller {
-    fn operation(&self, records: &mut Records, id: &str) -> Result<Operation> {
-        records.operation_of_tenant(&self.tenant.name, id)?.ok_or_else(|| not_found("operation", id))
+    pub(super) fn operation(&self, records: &mut Records, id: &str) -> Result<Operation> {
+        let found = records.operation_of_tenant(&self.tenant.name, id)?;
+        found.filter(|operation| self.reaches(&operation.stack)).ok_or_else(|| not_found("operation", id))
     }
 
     /// A token that may not read can still follow what it submitted.
     pub(super) fn visible_operation(&self, records: &mut Records, id: &str) -> Result<Operation> {
         let operation = self.operation(records, id)?;
         if operation.token != self.token.id {
-            self.require(&[Right::Read])?;
+            self.require_on(&operation.stack, &[Right::Read])?;
         }
         Ok(operation)
     }
 
     pub(super) fn show(&self, records: &mut Records, operation: &Operation) -> Result<proto::Operation> {
         let mut visible = to_proto::operation(operation);
-        if operation.token != self.token.id && self.require(&[Right::Read]).is_err() {
+        if operation.token != self.token.id && !self.has_on(&operation.stack, Right::Read) {
+            visible.note.clear();
+            visible.options = None;
             visible.message.clear();
             visible.changes.clear();
             visible.reports.clear();
@@ -52,7 +64,26 @@ impl Caller {
                 _ => String::new(),
             };
         }
+        if operation.review == Review::Awaited && stack_of(records, operation)?.revision != operation.revision {
+            visible.set_review(proto::Review::Lapsed);
+        }
         Ok(visible)
+    }
+
+    /// A page of the operations that the caller may read, without their reports and denials.
+    pub(super) fn page_of_operations(
+        &self,
+        records: &mut Records,
+        filter: &OperationFilter,
+        page: &Page,
+    ) -> Result<proto::ListOperationsResponse> {
+        let fetch =
+            |after: &str| Ok(records.operations(&self.tenant.name, filter, Page::sequence_in(after)?, page.limit())?);
+        let may_read = |operation: &Operation| self.has_on(&operation.stack, Right::Read);
+        let (found, next_page) = page.fill(fetch, |operation| operation.sequence.to_string(), may_read)?;
+        let brief = |full| proto::Operation { reports: Vec::new(), denials: Vec::new(), ..full };
+        let operations = found.iter().map(|record| self.show(records, record).map(brief)).collect::<Result<_>>()?;
+        Ok(proto::ListOperationsResponse { operations, next_page })
     }
 
     pub async fn get_operation(self, request: proto::GetOperationRequest) -> Result<proto::Operation> {
@@ -65,20 +96,11 @@ impl Caller {
 
     pub async fn list_operations(self, request: proto::ListOperationsRequest) -> Result<proto::ListOperationsResponse> {
         let phase = to_proto::PHASES.iter().find(|(_, on_wire)| *on_wire == request.phase()).map(|(phase, _)| *phase);
-        let stack = request.stack.map(|stack| stack_name(Some(stack))).transpose()?;
-        let filter = OperationFilter { stack: stack.map(|stack| stack.to_string()), phase };
+        let stack = request.stack.map(|stack| self.stack_name(Some(stack), Right::Read)).transpose()?;
+        let stack = stack.map(|stack| stack.to_string());
+        let filter = OperationFilter { stack, phase, awaits_approval: request.awaiting_approval, has_version: false };
         let page = Page::new(request.page)?;
-        let before =
-            if page.after.is_empty() { i64::MAX } else { page.after.parse().map_err(|_| Page::bad_token())? };
-        self.read(move |records, caller| {
-            let found = records.operations(&caller.tenant.name, &filter, before, page.limit())?;
-            let (operations, next_page) = page.split(found, |operation| operation.sequence.to_string());
-            let brief = |full| proto::Operation { reports: Vec::new(), denials: Vec::new(), ..full };
-            let operations =
-                operations.map(|record| caller.show(records, &record).map(brief)).collect::<Result<_>>()?;
-            Ok(proto::ListOperationsResponse { operations, next_page })
-        })
-        .await
+        self.read(move |records, caller| caller.page_of_operations(records, &filter, &page)).await
     }
 
     pub async fn inspect_operation(
@@ -91,6 +113,12 @@ impl Caller {
                 format!("the operation is {}, and only a running one has a wait graph", operation.phase.as_str());
             return refuse(Code::FailedPrecondition, message);
         }
+        if operation.kind == OperationKind::Direct {
+            return refuse(
+                Code::FailedPrecondition,
+                "its program runs on its author's machine; use `wardian status` there",
+            );
+        }
         let _turn = self.throttle.heavy_work.lock().await;
         let graph = self.api.dispatch.wait_graph(&operation).await;
         let graph = graph.ok_or_else(|| Status::unavailable("the operation's worker does not answer"))?;
@@ -101,12 +129,15 @@ impl Caller {
     pub async fn cancel_operation(self, request: proto::CancelOperationRequest) -> Result<proto::Operation> {
         let stop = if request.force { StopRequest::AtOnce } else { StopRequest::Gently };
         let task = tokio::spawn(async move {
-            let (operation, has_ended) =
+            let (mut operation, has_ended) =
                 self.write(move |records, caller| caller.cancel(records, &request.id, stop)).await?;
             if has_ended {
                 finish::announce(self.app(), &operation);
-            } else if operation.phase == Phase::Running {
+            } else if operation.phase == Phase::Running && operation.kind != OperationKind::Direct {
                 self.api.dispatch.stop(&operation);
+            } else if operation.phase == Phase::Running && stop == StopRequest::AtOnce {
+                direct::cut_off(self.app(), &operation, "it was cancelled by force").await?;
+                operation = self.read(move |records, caller| caller.operation(records, &operation.id)).await?;
             }
             self.read(move |records, caller| caller.show(records, &operation)).await
         });
@@ -116,7 +147,7 @@ impl Caller {
     /// Returns the operation, and whether this call has ended it.
     fn cancel(&self, records: &mut Records, id: &str, stop: StopRequest) -> Result<(Operation, bool)> {
         let operation = self.operation(records, id)?;
-        self.require(&[right_for(operation.kind)])?;
+        self.require_on(&operation.stack, rights_to_cancel(operation.kind))?;
         if operation.phase == Phase::Finished || operation.stop >= stop {
             return Ok((operation, false));
         }

@@ -21,13 +21,41 @@ impl Page {
         Ok(Self { size: size as usize, after: token })
     }
 
-    pub fn bad_token() -> ApiError {
+    fn bad_token() -> ApiError {
         invalid("the page's token is not one that this list gave")
     }
 
     /// How many items to fetch. One item more than the page holds shows whether there is another page.
     pub fn limit(&self) -> i64 {
         self.size as i64 + 1
+    }
+
+    /// For a list that is ordered by a sequence number, downwards.
+    pub fn sequence_in(token: &str) -> Result<i64> {
+        if token.is_empty() { Ok(i64::MAX) } else { token.parse().map_err(|_| Self::bad_token()) }
+    }
+
+    /// Like [`Page::split`], for a list of which only some items are `visible`. `fetch` gives [`Page::limit`] items that
+    /// follow a key. The next page's token is never the key of an item that is left out.
+    pub fn fill<T>(
+        &self,
+        mut fetch: impl FnMut(&str) -> Result<Vec<T>>,
+        key: impl Fn(&T) -> String,
+        visible: impl Fn(&T) -> bool,
+    ) -> Result<(Vec<T>, String)> {
+        let mut items = Vec::new();
+        let mut after = self.after.clone();
+        loop {
+            let fetched = fetch(&after)?;
+            let last = fetched.get(self.size).map(&key);
+            items.extend(fetched.into_iter().filter(&visible));
+            match last {
+                Some(last) if items.len() <= self.size => after = last,
+                _ => break,
+            }
+        }
+        let (items, next) = self.split(items, key);
+        Ok((items.collect(), next))
     }
 
     /// Returns the page's items, and the next page's token.

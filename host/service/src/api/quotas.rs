@@ -19,7 +19,8 @@ impl Caller {
         bytes: usize,
     ) -> Result<()> {
         if operation.kind == OperationKind::Recover && !stack.interrupted_by.is_empty() {
-            let filter = OperationFilter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued) };
+            let filter =
+                OperationFilter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued), ..Default::default() };
             let queued = records.operations(&stack.tenant, &filter, i64::MAX, i64::MAX)?;
             if queued.iter().all(|other| other.kind != OperationKind::Recover) {
                 return Ok(());

@@ -1,11 +1,13 @@
 //! Every route with its handler, and the rights of which a caller needs at least one.
+//!
+//! The handler then checks that the caller has the right on the stack that the request is about.
 
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Api;
 use super::auth::{Admin, Caller};
 use super::streams::ResponseStream;
-use crate::proto::Right::{Destroy, Preview, Read, Update};
+use crate::proto::Right::{Approve, Destroy, Manage, Preview, Read, Update};
 use crate::proto::{self, *};
 use crate::to_proto::RIGHTS;
 
@@ -44,13 +46,23 @@ routes! {
     inspect_operation(InspectOperationRequest) -> InspectOperationResponse: RIGHTS;
     list_operations(ListOperationsRequest) -> ListOperationsResponse: [Read];
     cancel_operation(CancelOperationRequest) -> Operation: RIGHTS;
+    review_operation(ReviewOperationRequest) -> Operation: [Approve];
     list_stacks(ListStacksRequest) -> ListStacksResponse: [Read];
     get_outputs(GetOutputsRequest) -> GetOutputsResponse: [Read];
     export_state(ExportStateRequest) -> ResponseStream<Chunk>: [Read];
     import_state(Streaming<ImportStateRequest>) -> Operation: [Update];
-    recover(RecoverRequest) -> Operation: [Update];
+    recover(RecoverRequest) -> Operation: [Update, Preview];
     remove_stack(RemoveStackRequest) -> RemoveStackResponse: [Destroy];
+    set_config(SetConfigRequest) -> SetConfigResponse: [Update];
+    get_config(GetConfigRequest) -> GetConfigResponse: [Read];
+    list_versions(ListVersionsRequest) -> ListOperationsResponse: [Read];
+    schedule_drift(ScheduleDriftRequest) -> Stack: [Manage];
+    share_outputs(ShareOutputsRequest) -> Stack: [Manage];
+    add_webhook(AddWebhookRequest) -> AddWebhookResponse: [Manage];
+    list_webhooks(ListWebhooksRequest) -> ListWebhooksResponse: [Manage];
+    remove_webhook(RemoveWebhookRequest) -> RemoveWebhookResponse: [Manage];
     read_audit(ReadAuditRequest) -> ResponseStream<AuditRecord>: [Read];
+    sign_out(SignOutRequest) -> Token: RIGHTS;
 }
 
 routes! {

@@ -1,14 +1,15 @@
 //! Stacks and their states.
 
+use std::ops::RangeInclusive;
+
 use futures::StreamExt;
 use serde_json::json;
 use tonic::{Code, Streaming};
 use wardian_checkpoint::{Cipher, State, StateError};
 use wardian_service_operation::{MAX_STATE_BYTES, StackName};
-use wardian_service_store::{OperationKind, Records, Stack};
+use wardian_service_store::{OperationKind, Records, Stack, now};
 
-use super::admission::{Submission, stack_name};
-use super::auth::{Caller, Principal, missing_right};
+use super::auth::{Caller, Principal};
 use super::error::{Result, internal, invalid, not_found, refuse, run_blocking};
 use super::import::prepare_import;
 use super::paging::Page;
@@ -18,11 +19,13 @@ use crate::app_state::show_size;
 use crate::error::ServiceError;
 use crate::proto::{self, Right};
 use crate::state::StoredState;
-use crate::to_proto;
 use crate::vault::Vault;
+use crate::{approval, to_proto};
 
 /// An export is indented, and so is larger than its state.
-const MAX_IMPORT_BYTES: u64 = MAX_STATE_BYTES / 2 * 3;
+pub(super) const MAX_IMPORT_BYTES: u64 = MAX_STATE_BYTES / 2 * 3;
+
+const DRIFT_INTERVAL_SECONDS: RangeInclusive<u64> = 5 * 60..=366 * 24 * 3_600;
 
 /// Which state a caller wants to read.
 struct StateRequest {
@@ -32,6 +35,11 @@ struct StateRequest {
     show_secrets: bool,
     /// The part of the state, for the audit log.
     what: &'static str,
+}
+
+pub(super) fn parse_stack_name(stack: Option<proto::StackName>) -> Result<StackName> {
+    let proto::StackName { project, name } = stack.ok_or_else(|| invalid("the request names no stack"))?;
+    StackName::new(&project, &name).map_err(invalid)
 }
 
 /// Refuses a stack that may still have something in a cloud.
@@ -49,19 +57,55 @@ pub(super) fn require_removable(records: &mut Records, stack: &Stack) -> Result<
 }
 
 impl Caller {
+    /// The stack that a request names, if the caller has this right on it.
+    pub(super) fn stack_name(&self, stack: Option<proto::StackName>, right: Right) -> Result<StackName> {
+        let name = parse_stack_name(stack)?;
+        self.require_on(&name.to_string(), &[right])?;
+        Ok(name)
+    }
+
+    pub(super) fn show_stack(&self, records: &mut Records, stack: Stack) -> Result<proto::Stack> {
+        let is_protected = self.settings.protected.matches(&stack.name);
+        let readers = records.readers(&stack)?;
+        Ok(to_proto::stack(stack, is_protected, readers))
+    }
+
     pub async fn list_stacks(self, request: proto::ListStacksRequest) -> Result<proto::ListStacksResponse> {
         let page = Page::new(request.page)?;
         self.read(move |records, caller| {
-            let found = records.stacks(&caller.tenant.name, &page.after, page.limit())?;
-            let (stacks, next_page) = page.split(found, |stack| stack.name.clone());
-            Ok(proto::ListStacksResponse { stacks: stacks.map(to_proto::stack).collect(), next_page })
+            let fetch = |after: &str| Ok(records.stacks(&caller.tenant.name, after, page.limit())?);
+            let may_read = |stack: &Stack| caller.has_on(&stack.name, Right::Read);
+            let (found, next_page) = page.fill(fetch, |stack| stack.name.clone(), may_read)?;
+            let stacks = found.into_iter().map(|stack| caller.show_stack(records, stack)).collect::<Result<_>>()?;
+            Ok(proto::ListStacksResponse { stacks, next_page })
+        })
+        .await
+    }
+
+    pub async fn schedule_drift(self, request: proto::ScheduleDriftRequest) -> Result<proto::Stack> {
+        let name = self.stack_name(request.stack, Right::Manage)?;
+        let seconds = request.interval_seconds;
+        if seconds != 0 && !DRIFT_INTERVAL_SECONDS.contains(&seconds) {
+            return Err(invalid("the time between two checks for drift is from five minutes to a year"));
+        }
+        self.write(move |records, caller| {
+            let drift_due = if seconds == 0 { 0 } else { now() };
+            let stack = Stack { drift_interval: seconds as i64 * 1000, drift_due, ..caller.stack(records, &name)? };
+            caller.require_storage(records, 0)?;
+            records.put_stack(&stack)?;
+            caller.actor().record(records, "drift-scheduled", json!({"stack": stack.name, "seconds": seconds}))?;
+            caller.show_stack(records, stack)
         })
         .await
     }
 
     pub async fn get_outputs(self, request: proto::GetOutputsRequest) -> Result<proto::GetOutputsResponse> {
+        if !request.owner.is_empty() && request.owner != self.tenant.name {
+            return self.shared_outputs(request).await;
+        }
         let show_secrets = request.show_secrets;
-        let wanted = StateRequest { stack: stack_name(request.stack)?, version: 0, show_secrets, what: "outputs" };
+        let stack = self.stack_name(request.stack, Right::Read)?;
+        let wanted = StateRequest { stack, version: 0, show_secrets, what: "outputs" };
         let outputs = move |state: State, cipher: &Cipher| {
             Ok(format!("{:#}\n", state.outputs(if show_secrets { Some(cipher) } else { None })?))
         };
@@ -70,7 +114,7 @@ impl Caller {
 
     pub async fn export_state(self, request: proto::ExportStateRequest) -> Result<ResponseStream<proto::Chunk>> {
         let proto::ExportStateRequest { stack, show_secrets, version, salt } = request;
-        let wanted = StateRequest { stack: stack_name(stack)?, version, show_secrets, what: "state" };
+        let wanted = StateRequest { stack: self.stack_name(stack, Right::Read)?, version, show_secrets, what: "state" };
         let stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let export = move |state: State, cipher: &Cipher| {
             let salt = if salt.is_empty() { cipher.salt() } else { &salt };
@@ -90,9 +134,8 @@ impl Caller {
         StateRequest { stack, version, show_secrets, what }: StateRequest,
         part: impl FnOnce(State, &Cipher) -> Result<String, StateError> + Send + 'static,
     ) -> Result<String> {
-        // Both routes have required the right to read already.
-        if show_secrets && !self.may_see_secrets() {
-            return Err(missing_right(&[Right::Update]));
+        if show_secrets {
+            self.require_secrets(&stack.to_string())?;
         }
         let _turn = self.throttle.heavy_work.lock().await;
         let detail = json!({"stack": stack.to_string(), "of": what});
@@ -113,14 +156,14 @@ impl Caller {
     }
 
     /// A tenant that is over its quota can still export its stacks, but cannot fill the audit log by doing so.
-    fn record_secrets_shown(&self, records: &mut Records, detail: serde_json::Value) -> Result<()> {
+    pub(super) fn record_secrets_shown(&self, records: &mut Records, detail: serde_json::Value) -> Result<()> {
         if self.excess_storage(records, 0)? > 0 && !self.throttle.may_log_refusal() {
             self.require_storage(records, 0)?;
         }
         Ok(self.actor().record(records, "secrets-shown", detail)?)
     }
 
-    fn stack(&self, records: &mut Records, name: &StackName) -> Result<Stack> {
+    pub(super) fn stack(&self, records: &mut Records, name: &StackName) -> Result<Stack> {
         let name = name.to_string();
         records
             .stack(&self.tenant.name, &name)?
@@ -129,7 +172,12 @@ impl Caller {
     }
 
     pub async fn remove_stack(self, request: proto::RemoveStackRequest) -> Result<proto::RemoveStackResponse> {
-        let name = stack_name(request.stack)?;
+        let name = self.stack_name(request.stack, Right::Destroy)?;
+        self.remove_empty_stack(name).await.map(|()| proto::RemoveStackResponse {})
+    }
+
+    pub(super) async fn remove_empty_stack(&self, name: StackName) -> Result<()> {
+        self.require_unprotected(&name)?;
         self.write(move |records, caller| {
             let stack = caller.stack(records, &name)?;
             if let Some(id) = records.any_unfinished(&stack.tenant, &stack.name)? {
@@ -137,16 +185,22 @@ impl Caller {
             }
             require_removable(records, &stack)?;
             caller.actor().record(records, "stack-removed", json!({"stack": stack.name}))?;
-            records.remove_stack(stack)?;
-            Ok(proto::RemoveStackResponse {})
+            Ok(records.remove_stack(stack)?)
         })
         .await
+    }
+
+    /// For a change that has no preview.
+    pub(super) fn require_unprotected(&self, name: &StackName) -> Result<()> {
+        let stack = name.to_string();
+        if self.settings.protected.matches(&stack) { Err(approval::without_preview(stack).into()) } else { Ok(()) }
     }
 
     pub async fn import_state(self, mut parts: Streaming<proto::ImportStateRequest>) -> Result<proto::Operation> {
         let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let first = next_part(&mut parts).await?.unwrap_or_default();
-        let mut submission = Submission::new(OperationKind::Import, first.stack, first.idempotency_key)?;
+        let mut submission =
+            self.submission(OperationKind::Import, OperationKind::Import, first.stack, first.idempotency_key)?;
         let too_large = format!("the service takes no export larger than {}", show_size(MAX_IMPORT_BYTES));
         let (file, _payload) =
             read_file(first.data, &mut parts, |part| part.data, &self.throttle, MAX_IMPORT_BYTES, too_large).await?;
@@ -156,20 +210,11 @@ impl Caller {
             let key = &caller.app().key;
             let grants = caller.settings.permissions().map_err(internal)?.grants;
             let cipher = Vault::open(key, &caller.tenant)?.keys.cipher;
-            submission.request.export = prepare_import(&file, &submission.stack, &grants, &cipher)?;
+            submission.request.export = prepare_import(&file, &submission.stack, Some(&grants), &cipher)?;
             let file_hash = ring::digest::digest(&ring::digest::SHA256, &file);
             submission.export_fingerprint = key.fingerprint(&file_hash.as_ref());
             Ok(submission)
         });
         self.clone().enqueue(checked.await?).await
-    }
-
-    pub async fn recover(self, request: proto::RecoverRequest) -> Result<proto::Operation> {
-        let mut submission = Submission::new(OperationKind::Recover, request.stack, request.idempotency_key)?;
-        if request.adopt.values().any(String::is_empty) {
-            return Err(invalid("a resource that is adopted needs its ID"));
-        }
-        submission.request.adopt = request.adopt;
-        self.enqueue(submission).await
     }
 }

@@ -9,7 +9,8 @@ use super::error::{Result, invalid, not_found, refuse, run_blocking};
 use super::paging::Page;
 use super::stacks::require_removable;
 use crate::audit::Actor;
-use crate::settings::{self, Settings, check_variable};
+use crate::error::ServiceError;
+use crate::settings::{self, Settings, SignInRule, check_variable};
 use crate::vault::Vault;
 use crate::{proto, to_proto};
 
@@ -26,7 +27,7 @@ pub(super) fn find(records: &mut Records, name: &str) -> Result<Tenant> {
 }
 
 /// A tenant's name becomes a folder's name, and a label of metrics.
-fn check_name(name: &str) -> Result<()> {
+pub(super) fn check_name(name: &str) -> Result<()> {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     if (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(is_allowed) && !name.starts_with('-') {
         return Ok(());
@@ -53,6 +54,15 @@ impl Admin {
             let settings = Settings::parse_new(&settings_yaml).map_err(invalid)?;
             let permissions = settings.permissions().map_err(invalid)?;
             app.path_policy.check_permissions(&permissions).map_err(invalid)?;
+            if settings.identity.is_some() && app.issuer.is_none() {
+                return Err(ServiceError::NoIssuer.into());
+            }
+            if let Some(rule) = settings.sign_in.iter().find(|rule| !app.trusted_issuers.contains(&rule.issuer)) {
+                let issuer = &rule.issuer;
+                return Err(invalid(format!(
+                    "`{issuer}` is neither the service's `login-issuer` nor a `trusted-issuer`"
+                )));
+            }
             for path in &settings.policy_packs {
                 app.compiler.load(path).map_err(|error| invalid(error.to_string()))?;
             }
@@ -60,6 +70,9 @@ impl Admin {
                 Some(known) => known.sealed_vault,
                 None => Vault::create().seal(&app.key, &name),
             };
+            let mut detail = settings::describe(&permissions);
+            detail["protected"] = json!(settings.protected);
+            detail["sign-in"] = settings.sign_in.iter().map(SignInRule::describe).collect();
             let concurrency = settings.quotas.concurrency.into();
             let tenant = Tenant {
                 name,
@@ -70,7 +83,7 @@ impl Admin {
                 created: now(),
                 audit_floor,
             };
-            Ok((tenant, settings::describe(&permissions)))
+            Ok((tenant, detail))
         })
         .await?;
         self.write(&tenant.name.clone(), move |records, admin| {

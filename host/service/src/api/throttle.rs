@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::error::{ApiError, Result};
 use crate::error::ServiceError;
@@ -19,6 +19,11 @@ const REFUSAL_BURST: Duration = Duration::from_secs(30);
 
 /// The most bytes of a tenant's uploads and exports that one process has in its memory at once.
 const MAX_PAYLOAD_BYTES: usize = 512 << 20;
+
+const MAX_BODIES: usize = 4;
+
+/// How often a request of the stock CLI waits for its place in the rate, before it is refused.
+const MAX_WAITS: u32 = 50;
 
 /// Enforces the limits over all of a cluster's API servers together. Each server checks its own limits first, which
 /// keeps a flood away from the database.
@@ -51,6 +56,8 @@ pub(super) struct Throttle {
     /// Held while the service parses, inflates or compiles something large, so that a tenant has one such job at a
     /// time. It is never held while a client reads or sends.
     pub heavy_work: tokio::sync::Mutex<()>,
+    /// A permit for each request of the stock CLI whose body may be in memory.
+    pub bodies: Semaphore,
 }
 
 /// Bytes that are in memory while a client reads or sends them. They count until this is dropped.
@@ -82,6 +89,7 @@ impl Throttles {
                 streams: Arc::default(),
                 payload_bytes: Arc::new(Semaphore::new(MAX_PAYLOAD_BYTES)),
                 heavy_work: tokio::sync::Mutex::default(),
+                bodies: Semaphore::new(MAX_BODIES),
             })
         };
         let mut throttles = self.by_tenant.lock().unwrap_or_else(PoisonError::into_inner);
@@ -105,6 +113,19 @@ impl Throttle {
         let mut status = Status::resource_exhausted(message);
         status.metadata_mut().insert("retry-after-ms", (wait.as_millis() as u64 + 1).into());
         Err(status.into())
+    }
+
+    /// Like [`Throttle::count_request`], for a client that would not try again.
+    pub async fn wait_for_request(&self, quotas: &Quotas) -> Result<()> {
+        for _ in 0..MAX_WAITS {
+            match self.count_request(quotas).await {
+                Err(ApiError(status)) if status.code() == Code::ResourceExhausted => {
+                    tokio::time::sleep(REQUEST_BURST / 10).await;
+                }
+                counted => return counted,
+            }
+        }
+        self.count_request(quotas).await
     }
 
     /// Adds bytes to a payload. It never waits, since the client that has the rest may never go on. A payload that is

@@ -16,12 +16,13 @@ use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::data::write_private;
 use crate::error::ServiceError;
+use crate::scope::{Scope, Scopes, StackPatterns};
 use crate::{proto, to_proto};
 
 const DAY_SECONDS: u64 = 24 * 3_600;
 const DEFAULT_LIFETIME_SECONDS: u64 = 90 * DAY_SECONDS;
 const MAX_LIFETIME_SECONDS: u64 = 3_653 * DAY_SECONDS;
-const MAX_LABEL_BYTES: usize = 200;
+pub(super) const MAX_LABEL_BYTES: usize = 200;
 
 /// Starts every token's secret, so that a scanner for leaked secrets can recognize one.
 const SECRET_PREFIX: &str = "wardian_";
@@ -31,24 +32,30 @@ pub(super) fn hash(secret: &str) -> Vec<u8> {
     digest(&SHA256, secret.as_bytes()).as_ref().to_vec()
 }
 
-/// Stores a new token with the tenant, label and rights of `template`, and returns it with its secret.
-fn issue(records: &mut Records, actor: &Actor, template: Token, seconds: u64) -> Result<(Token, String), ServiceError> {
+/// Stores a new token with the tenant, label, rights and subject of `template`, and returns it with its secret.
+pub(super) fn issue(
+    records: &mut Records,
+    actor: &Actor,
+    template: Token,
+    seconds: u64,
+) -> Result<(Token, String), ServiceError> {
     let secret = format!("{SECRET_PREFIX}{}", random_hex(32));
     let created = now();
     let id = format!("token-{}", random_hex(6));
     let expires = created + seconds as i64 * 1000;
     let token = Token { id, hash: hash(&secret), created, expires, ..template };
     records.add_token(&token)?;
-    let rights = Vec::from_iter(to_proto::token(token.clone()).rights().map(to_proto::right_name));
-    actor.record(
-        records,
-        "token-created",
-        json!({"id": token.id, "label": token.label, "rights": rights, "seconds": seconds}),
-    )?;
+    let names = |bits| Vec::from_iter(to_proto::rights(bits).map(to_proto::right_name));
+    let mut detail = json!({"id": token.id, "label": token.label, "rights": names(token.rights), "seconds": seconds});
+    if !token.scopes.is_empty() {
+        let scope = |Scope { rights, stacks }| json!({"rights": names(rights), "stacks": stacks});
+        detail["scopes"] = Scopes::of(&token).0.into_iter().map(scope).collect();
+    }
+    actor.record(records, if token.subject.is_empty() { "token-created" } else { "signed-in" }, detail)?;
     Ok((token, secret))
 }
 
-fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<(), ServiceError> {
+pub(super) fn revoke(records: &mut Records, actor: &Actor, token: &Token) -> Result<(), ServiceError> {
     records.revoke_token(&token.id)?;
     Ok(actor.record(records, "token-revoked", json!({"id": token.id}))?)
 }
@@ -78,12 +85,12 @@ pub(crate) async fn ensure_operator_token(app: &Arc<AppState>, reset: bool) -> a
 impl Admin {
     pub async fn create_token(self, request: proto::CreateTokenRequest) -> Result<proto::CreateTokenResponse> {
         let known = Vec::from_iter(request.rights().filter(|right| to_proto::RIGHTS.contains(right)));
-        let proto::CreateTokenRequest { tenant, rights, operator, label, lifetime_seconds } = request;
+        let proto::CreateTokenRequest { tenant, rights, operator, label, lifetime_seconds, stacks } = request;
         if known.len() != rights.len() {
-            return Err(invalid("a right must be READ, PREVIEW, UPDATE or DESTROY"));
+            return Err(invalid("a right must be READ, PREVIEW, UPDATE, DESTROY, APPROVE, MANAGE or DIRECT"));
         }
-        if operator && !(tenant.is_empty() && rights.is_empty()) {
-            return Err(invalid("an operator's token has no tenant and no rights"));
+        if operator && !(tenant.is_empty() && rights.is_empty() && stacks.is_empty()) {
+            return Err(invalid("an operator's token has no tenant, no rights and no stacks"));
         }
         if !operator && (tenant.is_empty() || rights.is_empty()) {
             return Err(invalid("a token needs a tenant and at least one right"));
@@ -95,13 +102,18 @@ impl Admin {
             return Err(invalid(format!("a label is one line of at most {MAX_LABEL_BYTES} bytes")));
         }
         let rights = known.into_iter().map(to_proto::right_bit).fold(0, |all, bit| all | bit);
+        let mut patterns = if stacks.is_empty() { StackPatterns::all() } else { StackPatterns::default() };
+        for pattern in &stacks {
+            patterns.add(pattern).map_err(invalid)?;
+        }
+        let scopes = Scopes(vec![Scope { rights, stacks: patterns }]);
         let seconds = if lifetime_seconds == 0 { DEFAULT_LIFETIME_SECONDS } else { lifetime_seconds };
         self.write(&tenant.clone(), move |records, admin| {
             if !operator {
                 tenants::find(records, &tenant)?;
             }
             let actor = admin.actor_for(&tenant);
-            let template = Token { tenant, label, rights, ..Token::default() };
+            let template = Token { tenant, label, ..scopes.to_token() };
             let (token, secret) = issue(records, &actor, template, seconds)?;
             Ok(proto::CreateTokenResponse { token: Some(to_proto::token(token)), secret })
         })

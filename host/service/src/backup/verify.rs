@@ -6,6 +6,7 @@ use anyhow::{Context, ensure};
 use wardian_project_archive::Digest;
 use wardian_service_store::{Records, Stack, Tenant};
 
+use crate::configuration::Configuration;
 use crate::data::DataDir;
 use crate::error::ServiceError;
 use crate::project::{self, Listings};
@@ -43,6 +44,8 @@ pub(super) fn verify(records: &mut Records, data: &DataDir, key: &ServiceKey) ->
         for stack in records.stacks(name, "", i64::MAX)? {
             let resources = verify_state(records, data, &stack, &vault);
             counts.resources += resources.with_context(|| format!("the stack `{}` of `{name}`", stack.name))?;
+            let configuration = Configuration::of_stack(records, key, name, &stack.name).ok();
+            configuration.with_context(|| format!("the configuration of `{}` of `{name}` is damaged", stack.name))?;
             counts.stacks += 1;
         }
         counts.tenants += 1;

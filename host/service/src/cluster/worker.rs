@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use wardian_service_operation::LogSeverity;
 use wardian_service_postgres::WaitGraphQuery;
-use wardian_service_store::{Error, Lock, Operation, OperationKind, Phase, Records, StopRequest, now};
+use wardian_service_store::{Error, Lock, Operation, Phase, Records, StopRequest, now};
 use wardian_service_temporal::{AttemptResult, OperationHandler};
 
 use super::ClusterNode;
@@ -127,7 +127,7 @@ impl ClusterWorker {
             return Ok(());
         };
         tracing::warn!(tenant = record.tenant, operation = record.id, "an operation's worker is gone");
-        if record.kind != OperationKind::Preview {
+        if !record.kind.is_read_only() {
             return finish::interrupt(app, &record, "its worker died, or stopped answering").await;
         }
         if record.attempts >= MAX_PREVIEW_ATTEMPTS {

@@ -40,6 +40,14 @@ pub struct Config {
     pub tls_key: Option<PathBuf>,
     /// Allows an address other than loopback without TLS.
     pub plaintext: bool,
+    /// The address at which others reach the service, with no `/` at its end. It is the issuer of the service's tokens.
+    pub public_url: Option<String>,
+    /// The identity provider at which people sign in, the service's client ID there, and the scopes to ask for.
+    pub login_issuer: Option<String>,
+    pub login_client: Option<String>,
+    pub login_scope: String,
+    /// The other identity providers whose tokens can be exchanged.
+    pub trusted_issuer: Vec<String>,
     /// The Pulumi CLI. By default it is looked for on `PATH`.
     pub pulumi: Option<PathBuf>,
     pub plugins: Option<PathBuf>,
@@ -78,6 +86,11 @@ impl Config {
             tls_certificate: None,
             tls_key: None,
             plaintext: false,
+            public_url: None,
+            login_issuer: None,
+            login_client: None,
+            login_scope: "openid profile email".into(),
+            trusted_issuer: Vec::new(),
             pulumi: None,
             plugins: None,
             share: Vec::new(),
@@ -123,6 +136,14 @@ impl Config {
         }
 
         ensure!(config.data_dir.is_absolute(), "there is no home directory to keep data in; give `--data-dir`");
+        ensure!(
+            config.login_issuer.is_some() == config.login_client.is_some(),
+            "signing in needs both `login-issuer` and `login-client`"
+        );
+        ensure!(
+            config.trusted_issuer.is_empty() || config.public_url.is_some(),
+            "`trusted-issuer` needs `public-url`, which is the audience that its tokens must have"
+        );
         Ok(config)
     }
 

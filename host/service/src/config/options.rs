@@ -6,7 +6,7 @@ use wardian_project::OptionError;
 use wardian_project::settings_file::Entry;
 
 use super::Config;
-use super::values::{address, confinement, count, heartbeat_time, hosts, paths, size, time, url};
+use super::values::{address, confinement, count, heartbeat_time, hosts, issuer, origin, paths, size, time, url};
 
 pub struct ServiceOption {
     /// The key in the file, which is also the flag without its `--`.
@@ -107,6 +107,50 @@ pub const OPTIONS: &[ServiceOption] = &[
         set: |config, entry, _| set(&mut config.plaintext, entry.flag()?),
     },
     ServiceOption {
+        key: "public-url",
+        group: OptionGroup::Work,
+        is_for_cluster: false,
+        flag: Flag::Value("URL"),
+        help: "Where others reach the service. It is the issuer of operations' identities, and the audience of jobs' tokens",
+        set: |config, entry, _| set(&mut config.public_url, Some(origin(entry)?)),
+    },
+    ServiceOption {
+        key: "login-issuer",
+        group: OptionGroup::Api,
+        is_for_cluster: false,
+        flag: Flag::Value("URL"),
+        help: "The OpenID Connect provider at which people sign in",
+        set: |config, entry, _| set(&mut config.login_issuer, Some(issuer(entry)?)),
+    },
+    ServiceOption {
+        key: "login-client",
+        group: OptionGroup::Api,
+        is_for_cluster: false,
+        flag: Flag::Value("ID"),
+        help: "The ID of a public client there, which may use the device flow",
+        set: |config, entry, _| {
+            set(&mut config.login_client, Some(entry.text("a client's ID; put a number between quotes")?))
+        },
+    },
+    ServiceOption {
+        key: "login-scope",
+        group: OptionGroup::Api,
+        is_for_cluster: false,
+        flag: Flag::Value("SCOPES"),
+        help: "The scopes that a sign-in asks for [default: openid profile email]",
+        set: |config, entry, _| set(&mut config.login_scope, entry.text("scopes with spaces between them")?),
+    },
+    ServiceOption {
+        key: "trusted-issuer",
+        group: OptionGroup::Api,
+        is_for_cluster: false,
+        flag: Flag::Repeated("URL"),
+        help: "Exchange this provider's tokens too, such as those of CI jobs. May be repeated",
+        set: |config, entry, _| {
+            set(&mut config.trusted_issuer, entry.items().iter().map(issuer).collect::<Result<_, _>>()?)
+        },
+    },
+    ServiceOption {
         key: "retention",
         group: OptionGroup::Api,
         is_for_cluster: false,
@@ -175,7 +219,7 @@ pub const OPTIONS: &[ServiceOption] = &[
         group: OptionGroup::Work,
         is_for_cluster: false,
         flag: Flag::Value("URL"),
-        help: "Send providers' connections through this proxy, as http://[USER:PASSWORD@]HOST:PORT",
+        help: "Send providers' connections and the service's own requests through this proxy, as http://[USER:PASSWORD@]HOST:PORT",
         set: |config, entry, _| set(&mut config.proxy, Some(url(entry))),
     },
     ServiceOption {
@@ -263,8 +307,8 @@ mod tests {
         }
         by_key!(
             audit_retention cancel_time concurrency confinement data_dir database drain_time heartbeat_time key_file
-            listen memory metrics min_free_disk no_proxy plaintext plugins proxy pulumi retention share temporal
-            temporal_namespace tls_certificate tls_key
+            listen login_client login_issuer login_scope memory metrics min_free_disk no_proxy plaintext plugins proxy
+            public_url pulumi retention share temporal temporal_namespace tls_certificate tls_key trusted_issuer
         )
     }
 
@@ -273,6 +317,7 @@ mod tests {
         match flag {
             Flag::Switch => "true",
             Flag::Value("IP:PORT") => "127.0.0.1:1",
+            Flag::Value("URL") | Flag::Repeated("URL") => "http://127.0.0.1:1",
             Flag::Value("TIME") => "7s",
             Flag::Value("N" | "SIZE") => "7",
             Flag::Value(_) | Flag::Repeated(_) => "none",

@@ -9,6 +9,7 @@ use wardian_project::settings_file::Entry;
 use wardian_service_operation::Confinement;
 
 use super::AUTO;
+use crate::outbound::secure_url;
 
 pub(crate) fn time(entry: &Entry) -> Result<Duration, OptionError> {
     const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3_600);
@@ -54,6 +55,19 @@ pub(super) fn paths(entry: &Entry, root: &Path) -> Result<Vec<PathBuf>, OptionEr
 /// An option's error would quote the URL with its password, so the URL is checked only as the service starts.
 pub(super) fn url(entry: &Entry) -> String {
     entry.value.as_str().unwrap_or_default().trim().into()
+}
+
+/// An issuer stays as it is written, since its tokens must have exactly that text.
+pub(crate) fn issuer(entry: &Entry) -> Result<String, OptionError> {
+    const EXPECTED: &str = "an `https://` URL, or an `http://` one on loopback";
+    let text = entry.text(EXPECTED)?;
+    if secure_url(&text).is_some() { Ok(text) } else { Err(entry.mistyped(EXPECTED)) }
+}
+
+pub(super) fn origin(entry: &Entry) -> Result<String, OptionError> {
+    const EXPECTED: &str = "`https://HOST[:PORT]`, or `http://` on loopback";
+    let url = secure_url(&entry.text(EXPECTED)?).filter(|url| url.path() == "/" && url.query().is_none());
+    url.map(|url| url.origin().ascii_serialization()).ok_or_else(|| entry.mistyped(EXPECTED))
 }
 
 /// Hosts, as a list or as one text with commas between them.

@@ -3,12 +3,12 @@
 use serde_json::Value as Json;
 use wardian_project::config::{defaults, full_key, text_of};
 
+use crate::configuration::Configuration;
 use crate::error::{Result, ServiceError};
-use crate::request::OperationRequest;
 
 /// Adds the defaults, and makes each value secret that is declared so. Fails if a value is missing or mistyped.
-pub(crate) fn apply_declarations(project: &str, declarations: &Json, request: &mut OperationRequest) -> Result<()> {
-    let OperationRequest { config, secrets, .. } = request;
+pub(crate) fn apply_declarations(project: &str, declarations: &Json, values: &mut Configuration) -> Result<()> {
+    let Configuration { config, secrets } = values;
     for (key, value) in defaults(declarations) {
         let key = full_key(project, key);
         if !secrets.contains_key(&key) {
@@ -22,7 +22,9 @@ pub(crate) fn apply_declarations(project: &str, declarations: &Json, request: &m
         }
         let kind = declaration["type"].as_str().unwrap_or_default();
         let problem = match config.get(&key).or(secrets.get(&key)) {
-            None if declaration.is_object() => "has no value; give one with `--config` or in the stack's file".into(),
+            None if declaration.is_object() => {
+                "has no value; give one with `wardian config set`, `--config` or in the stack's file".into()
+            }
             Some(text) if !is_of_type(text, kind) => format!("has a value that is not of the type `{kind}`"),
             _ => continue,
         };

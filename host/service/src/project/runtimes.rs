@@ -44,7 +44,7 @@ impl Runtimes {
             let component = run_blocking(move || Ok(compiler.load(&path))).await?;
             Ok((runtime, component.map_err(|error| unavailable(error.to_string()))?))
         };
-        loaded.get_or_try_init(|| load()).await.cloned()
+        loaded.get_or_try_init(load).await.cloned()
     }
 
     fn find(&self, language: &str) -> Result<&Runtime> {

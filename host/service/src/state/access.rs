@@ -7,7 +7,7 @@ use wardian_checkpoint::{FinishedStep, State};
 use wardian_service_operation::{Fenced, JournalBatch, StackName, StateStore};
 use wardian_service_store::{Lock, Operation, Records};
 
-use super::{NewState, StoredState, encode, stack_of};
+use super::{NewState, StoredOutputs, encode, stack_of};
 use crate::app_state::AppState;
 use crate::audit::Actor;
 use crate::error::{Result, ServiceError, run_blocking};
@@ -36,18 +36,17 @@ impl ClaimedStore {
 
 #[tonic::async_trait]
 impl StateStore for ClaimedStore {
-    async fn read(&self, stack: &StackName) -> Result<Option<State>, String> {
+    async fn read_outputs(&self, owner: &str, stack: &StackName) -> Result<Option<State>, String> {
         let attempt = || {
-            let tenant = self.record.tenant.clone();
-            let name = stack.to_string();
-            self.app.store.read(move |records| match records.stack(&tenant, &name)? {
-                Some(stack) if stack.is_listed => StoredState::current(records, &stack).map(Some),
-                _ => Ok(None),
-            })
+            let app = Arc::clone(&self.app);
+            let reader = self.record.tenant.clone();
+            let owner = owner.to_owned();
+            let stack = stack.clone();
+            self.app.store.read(move |records| StoredOutputs::find(records, &app.key, &reader, &owner, &stack))
         };
         let load = async {
             let stored = self.persist(attempt).await?;
-            run_blocking(|| stored.map(StoredState::load).transpose()).await
+            run_blocking(|| stored.map(StoredOutputs::load).transpose()).await
         };
         load.await.map_err(|error| error.to_string())
     }

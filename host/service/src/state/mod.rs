@@ -1,19 +1,22 @@
 //! Stacks' states, as the records hold them.
 
 mod access;
+mod outputs;
 pub(crate) mod upgrade;
 mod words;
 
+use std::collections::HashSet;
 use std::io::{Read, Write};
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-use wardian_checkpoint::{JournalEntry, PendingStep, Replayer, State};
+use wardian_checkpoint::{FinishedStep, JournalEntry, PendingStep, Replayer, State};
 use wardian_service_operation::{EngineStep, StackName, StepStatus};
 use wardian_service_store::{Operation, Records, Stack, now};
 
 pub(crate) use self::access::ClaimedStore;
+pub(crate) use self::outputs::StoredOutputs;
 pub(crate) use self::words::{describe_json_error, describe_state_error};
 use crate::error::{Result, ServiceError};
 use crate::to_proto;
@@ -60,24 +63,32 @@ impl StoredState {
 
     /// Replays the journal onto the base state. This blocks.
     pub fn load(self) -> Result<State> {
+        self.replay().map(|(state, _)| state)
+    }
+
+    /// Like [`StoredState::load`], with the steps that the journal ends.
+    pub fn replay(self) -> Result<(State, Vec<FinishedStep>)> {
         let base = match self.base {
             Some(data) => State::parse(&decode(&data)?)?,
             None => State::default(),
         };
         if self.journal.is_empty() {
-            return Ok(base);
+            return Ok((base, Vec::new()));
         }
+        // The stock CLI's entries are stored as they come, and it sends them again if an answer is lost.
+        let mut applied = HashSet::new();
+        let mut steps = Vec::new();
         let mut replayer = Replayer::new(base);
         for batch in self.journal {
             let entries: Vec<JournalEntry> =
                 serde_json::from_str(&decode(&batch)?).map_err(|_| ServiceError::StateDamaged)?;
-            for entry in entries {
-                replayer.add(entry).map_err(|_| ServiceError::StateDamaged)?;
+            for entry in entries.into_iter().filter(|entry| applied.insert(entry.sequence)) {
+                steps.extend(replayer.add(entry).map_err(|_| ServiceError::StateDamaged)?);
             }
         }
         let mut state = replayer.finish();
         state.stamp(&to_proto::time(now()).unwrap_or_default().to_string());
-        Ok(state)
+        Ok((state, steps))
     }
 }
 
@@ -86,6 +97,10 @@ impl NewState {
     pub fn of(state: &State) -> Self {
         let json = state.to_json();
         Self { data: encode(&json), size: json.len(), resources: state.resources().len() + state.pending_steps().len() }
+    }
+
+    pub fn stored_bytes(&self) -> usize {
+        self.data.len()
     }
 
     /// Stores it as the version after `stack.version`, and returns the stack as it is then.
@@ -98,7 +113,7 @@ impl NewState {
     }
 }
 
-fn encode(json: &str) -> Vec<u8> {
+pub(crate) fn encode(json: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(vec![FORMAT], Compression::fast());
     encoder.write_all(json.as_bytes()).and_then(|()| encoder.finish()).expect("writing to memory does not fail")
 }
@@ -120,12 +135,8 @@ pub(crate) fn stack_of(records: &mut Records, operation: &Operation) -> Result<S
 }
 
 pub(crate) fn pending_steps(state: &State) -> Vec<EngineStep> {
-    let to_step = |step: &PendingStep| EngineStep {
-        op: step.op().into(),
-        urn: step.resource.urn(),
-        type_token: step.resource.type_token(),
-        status: StepStatus::Started,
-        changed: Vec::new(),
+    let to_step = |step: &PendingStep| {
+        EngineStep::bare(step.op(), step.resource.urn(), step.resource.type_token(), StepStatus::Started)
     };
     state.pending_steps().iter().map(to_step).collect()
 }

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use prost::Message;
 use serde_json::json;
+use wardian_checkpoint::FinishedStep;
 use wardian_service_operation::{EngineStep, OperationOutcome, OperationVerdict, Sanitizer};
-use wardian_service_store::{Lock, Operation, OperationKind, Phase, Records, StoredOutcome, now};
+use wardian_service_store::{Lock, Operation, OperationKind, Records, Review, Stack, StoredOutcome, now};
 
 use crate::app_state::AppState;
 use crate::audit::Actor;
@@ -13,8 +14,8 @@ use crate::error::{Result, ServiceError, run_blocking};
 use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
 use crate::state::{self, NewState, StoredState, stack_of};
-use crate::to_proto;
 use crate::vault::Vault;
+use crate::{approval, direct, drift, to_proto, webhooks};
 
 /// The most pending steps that an operation's result lists. Any further ones are only in the state.
 const MAX_PENDING_STEPS: usize = 1000;
@@ -25,6 +26,7 @@ struct StateAfterEngine {
     /// The state with the journal replayed. `None` if the engine wrote no journal.
     new: Option<NewState>,
     journal_batches: usize,
+    steps: Vec<FinishedStep>,
     pending: Vec<EngineStep>,
     /// Whether the state cannot be read. Its journal is then kept.
     is_unreadable: bool,
@@ -37,14 +39,14 @@ pub(crate) async fn interrupt(app: &Arc<AppState>, record: &Operation, message: 
 
 /// Ends a running operation, unless another worker has taken it over. Its journal becomes the stack's next state in the
 /// same transaction. `engine_started` says whether an engine may have been started.
-pub(super) async fn end_running(
+pub(crate) async fn end_running(
     app: &Arc<AppState>,
     record: &Operation,
     outcome: Arc<OperationOutcome>,
     engine_started: bool,
 ) -> Result<()> {
     let mut state = None;
-    if engine_started && record.kind != OperationKind::Preview {
+    if engine_started && !record.kind.is_read_only() {
         state = Some(replay_journal(app, record).await?);
     }
     let lock = Lock::tenant(&record.tenant);
@@ -56,9 +58,21 @@ pub(super) async fn end_running(
             return Ok(None);
         }
         let mut pending = Vec::new();
+        let mut outcome = outcome;
         if let Some(mut state) = state {
             update_stack(records, &record, outcome.verdict, &mut state)?;
-            pending = masked(records, &owned_app, &record, state.pending)?;
+            let is_direct = record.kind == OperationKind::Direct;
+            if is_direct || !state.pending.is_empty() {
+                let sanitizer = sanitizer_of(records, &owned_app, &record)?;
+                pending.extend(state.pending.into_iter().take(MAX_PENDING_STEPS).map(|step| sanitizer.step(step)));
+                if is_direct {
+                    let changes = direct::record_steps(records, &record, state.steps, &sanitizer)?;
+                    outcome = Arc::new(OperationOutcome {
+                        changes,
+                        ..OperationOutcome::bare(outcome.verdict, &outcome.message)
+                    });
+                }
+            }
         }
         record_end(records, &owned_app, &record, &outcome, pending).map(Some)
     };
@@ -78,9 +92,15 @@ async fn replay_journal(app: &AppState, record: &Operation) -> Result<StateAfter
         let stored = read.await?;
         run_blocking(move || {
             let journal_batches = stored.journal_batches();
-            let state = stored.load()?;
+            let (state, steps) = stored.replay()?;
             let new = if journal_batches > 0 { Some(NewState::of(&state)) } else { None };
-            Ok(StateAfterEngine { new, journal_batches, pending: state::pending_steps(&state), is_unreadable: false })
+            Ok(StateAfterEngine {
+                new,
+                journal_batches,
+                steps,
+                pending: state::pending_steps(&state),
+                is_unreadable: false,
+            })
         })
         .await
     };
@@ -106,7 +126,8 @@ fn update_stack(
     if verdict == OperationVerdict::Denied && state.new.is_none() {
         return Ok(());
     }
-    let mut stack = stack_of(records, record)?;
+    let stack = stack_of(records, record)?;
+    let mut stack = Stack { drift_check: String::new(), drift_checked: 0, drifted: 0, ..stack };
     let needs_recovery = verdict == OperationVerdict::Interrupted || state.is_unreadable || !state.pending.is_empty();
     if needs_recovery && stack.interrupted_by.is_empty() {
         stack.interrupted_by = record.id.clone();
@@ -119,13 +140,18 @@ fn update_stack(
         Some(new) => _ = new.store(records, stack, &record.id)?,
         None => records.put_stack(&stack)?,
     }
-    update_holds(records, record, verdict)
+    let is_whole = verdict == OperationVerdict::Succeeded && !to_proto::operation(record).is_partial();
+    if is_whole && record.kind == OperationKind::Up {
+        records.keep_up(record, now())?;
+    }
+    update_holds(records, record, is_whole)
 }
 
-/// A later destroy needs the providers of whatever may be in the state, and the files that those may read.
-fn update_holds(records: &mut Records, record: &Operation, verdict: OperationVerdict) -> Result<()> {
-    let mut holds = match (record.kind, verdict) {
-        (OperationKind::Up | OperationKind::Destroy, OperationVerdict::Succeeded) => Default::default(),
+/// A later destroy needs the providers of whatever may be in the state, and the files that those may read. `is_whole`
+/// says that the operation has succeeded, and has left out no resource.
+fn update_holds(records: &mut Records, record: &Operation, is_whole: bool) -> Result<()> {
+    let mut holds = match record.kind {
+        OperationKind::Up | OperationKind::Destroy if is_whole => Default::default(),
         _ => records.held_components(&record.tenant, &record.stack)?,
     };
     if record.kind == OperationKind::Up {
@@ -138,22 +164,13 @@ fn update_holds(records: &mut Records, record: &Operation, verdict: OperationVer
     Ok(records.set_holds(&record.tenant, &record.stack, &holds, now())?)
 }
 
-/// Masks the secrets in pending steps, since a resource may be named after a secret.
-fn masked(
-    records: &mut Records,
-    app: &AppState,
-    record: &Operation,
-    steps: Vec<EngineStep>,
-) -> Result<Vec<EngineStep>> {
-    if steps.is_empty() {
-        return Ok(steps);
-    }
+/// For the steps in a state or a journal, since a resource may be named after a secret.
+fn sanitizer_of(records: &mut Records, app: &AppState, record: &Operation) -> Result<Sanitizer> {
     let tenant = records.tenant(&record.tenant)?.ok_or_else(|| ServiceError::internal("an operation has no tenant"))?;
     let vault = Vault::open(&app.key, &tenant)?;
     let request = OperationRequest::read(records, &app.key, &record.id)?;
     let credentials = vault.credentials.values().chain(vault.credential_files.values());
-    let sanitizer = Sanitizer::new(request.secrets.values().chain(credentials));
-    Ok(steps.into_iter().take(MAX_PENDING_STEPS).map(|step| sanitizer.step(step)).collect())
+    Ok(Sanitizer::new(request.configuration.secrets.values().chain(credentials)))
 }
 
 /// Ends an operation in the records, and returns its new record. The caller calls [`announce`] after the commit.
@@ -182,9 +199,14 @@ pub(crate) fn record_end(
         sealed_plan = Some(request::seal_removals(&app.key, &record.id, &urns));
     }
     let stored = StoredOutcome { result: result.encode_to_vec(), sealed_plan };
-    let finished = now();
-    records.finish(record, &stored, finished)?;
-    Ok(Operation { phase: Phase::Finished, finished, result: stored.result, ..record.clone() })
+    records.finish(record, &stored, now())?;
+    if approval::is_awaited(records, record, &result)? {
+        records.set_review(&record.id, Review::Awaited, "")?;
+    }
+    let ended = records.operation(&record.id)?.ok_or_else(|| ServiceError::internal("an operation is gone"))?;
+    drift::note_result(records, &ended)?;
+    webhooks::queue_message(records, &ended)?;
+    Ok(ended)
 }
 
 pub(crate) fn announce(app: &AppState, record: &Operation) {

@@ -43,7 +43,7 @@ impl Loader<'_> {
             let (component, manifest) = self.find(digest).await?;
             match (ComponentRole::parse(role), manifest) {
                 (Some(ComponentRole::Program), Some(manifest)) => {
-                    project::apply_declarations(&manifest.name, &manifest.config, request)?;
+                    project::apply_declarations(&manifest.name, &manifest.config, &mut request.configuration)?;
                     let (mut project, checkout) = self.check_out(digest, &manifest).await?;
                     loaded.program = Some(self.program_of(&manifest, &mut project, request).await?);
                     loaded.project = Some(project);
@@ -62,7 +62,7 @@ impl Loader<'_> {
                 (Some(ComponentRole::Files) | None, _) => {}
             }
         }
-        if matches!(self.record.kind, OperationKind::Preview | OperationKind::Up) {
+        if self.record.action == OperationKind::Up {
             for path in self.settings.policy_packs.clone() {
                 let compiler = self.app.compiler.clone();
                 let pack = run_blocking(move || compiler.load(&path).map_err(ServiceError::internal)).await?;
@@ -165,8 +165,8 @@ impl Loader<'_> {
         let code = Vec::from_iter(code.iter().map(|path| project.files.join(path)));
         // A runtime does not verify cached bytecode, so none goes to a run that is trusted with more than its maker was.
         let trust = match self.record.kind {
-            OperationKind::Preview if request.withholds_secrets => "previews-without-secrets",
-            OperationKind::Preview => "previews",
+            _ if request.withholds_secrets => "previews-without-secrets",
+            kind if kind.is_read_only() => "previews",
             _ => "updates",
         };
         let quoted = code.iter().chain([&project.root]).cloned().collect();

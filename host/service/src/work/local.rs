@@ -7,7 +7,7 @@ use futures::FutureExt;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use wardian_report::WaitGraph;
-use wardian_service_store::{Error, Lock, Operation, Phase, Records, now};
+use wardian_service_store::{Error, Lock, Operation, OperationKind, Phase, Records, now};
 
 use super::capacity::{Need, Place};
 use super::{Dispatch, Worker, finish};
@@ -25,7 +25,10 @@ impl LocalDispatch {
     /// by now.
     pub async fn new(worker: Arc<Worker>) -> anyhow::Result<Self> {
         for operation in worker.app.store.read(|records| records.operations_in(Phase::Running)).await? {
-            finish::interrupt(&worker.app, &operation, "the service died while it ran").await?;
+            // Someone's own CLI has outlived that service, and goes on for as long as its lease lasts.
+            if operation.kind != OperationKind::Direct {
+                finish::interrupt(&worker.app, &operation, "the service died while it ran").await?;
+            }
         }
         Ok(Self { worker, queued: Notify::new() })
     }

@@ -15,6 +15,7 @@ use super::load::{Loaded, Loader};
 use super::pause_before_retry;
 use crate::app_state::AppState;
 use crate::audit::Actor;
+use crate::configuration::Configuration;
 use crate::error::{Result, ServiceError, run_blocking};
 use crate::project::Checkout;
 use crate::request::{self, OperationRequest};
@@ -22,7 +23,7 @@ use crate::role::ComponentRole;
 use crate::settings::{self, Settings};
 use crate::state::{self, ClaimedStore, StoredState, stack_name_of, stack_of};
 use crate::vault::Vault;
-use crate::{proto, to_proto};
+use crate::{approval, proto, to_proto};
 
 const SECRETS_WITHHELD: &str = "This token may not see secrets, so the program gets the stored ones as unknowns. What \
                                 is made from one may show as a change.";
@@ -80,6 +81,9 @@ async fn try_to_prepare(app: &Arc<AppState>, record: &Operation) -> Result<Prepa
     let loader = Loader { app, record, tenant: &tenant, settings: &settings };
     let Loaded { program, project, checkout, providers, policy_packs } = loader.load(&components, &mut request).await?;
 
+    let identity =
+        settings.identity.as_ref().map(|identity| identity.for_operation(app, record, &stack)).transpose()?;
+
     let record = Arc::new(record.clone());
     let mut detail = settings::describe(&permissions);
     detail["components"] = json!(components);
@@ -88,27 +92,52 @@ async fn try_to_prepare(app: &Arc<AppState>, record: &Operation) -> Result<Prepa
 
     let app = Arc::clone(app);
     run_blocking(move || {
-        let state = state.map(StoredState::load).transpose()?.unwrap_or_default();
+        let mut state = state.map(StoredState::load).transpose()?.unwrap_or_default();
         // The engine would run them outside any sandbox.
         if state.has_snippets() {
             return Err(ServiceError::StateHasSnippets);
         }
-        let OperationRequest { config, secrets, withholds_secrets, export, adopt, removable } = request;
+        let OperationRequest { configuration, mut options, withholds_secrets, withheld_keys, export, adopt, removable } = request;
+        let Configuration { config, secrets } = configuration;
         let Vault { keys, credentials, credential_files } = vault;
+        options.resolve_names(&state).map_err(ServiceError::BadSelection)?;
         let mut notices = Vec::new();
-        let withheld_secrets = if withholds_secrets { Some(state.secrets(&keys.cipher)?) } else { None };
-        if withheld_secrets.as_ref().is_some_and(|stored| !stored.is_empty()) {
+        let stored_secrets = match state.secrets(&keys.cipher) {
+            Err(error) if withholds_secrets => return Err(error.into()),
+            // The engine says so, if it needs a secret that cannot be read.
+            secrets => secrets.unwrap_or_default(),
+        };
+        let withheld_secrets = if withholds_secrets { Some(stored_secrets.clone()) } else { None };
+        if withholds_secrets && !(stored_secrets.is_empty() && withheld_keys.is_empty()) {
             notices.push(OperationEvent::log(LogSeverity::Info, SECRETS_WITHHELD));
         }
-        let action = match record.kind {
-            OperationKind::Preview => OperationAction::Preview,
+        let is_read_only = record.kind.is_read_only();
+        let pending = state::pending_steps(&state);
+        let action = match record.action {
+            OperationKind::Up if is_read_only => OperationAction::Preview,
             OperationKind::Up => OperationAction::Up { plan, removable },
+            OperationKind::Refresh if is_read_only => OperationAction::PreviewRefresh,
             OperationKind::Refresh => OperationAction::Refresh,
+            OperationKind::Destroy if is_read_only => OperationAction::PreviewDestroy,
             OperationKind::Destroy => OperationAction::Destroy,
             OperationKind::Import => OperationAction::Import(State::parse(&export)?),
+            OperationKind::Recover if is_read_only => {
+                let warning = |step: &EngineStep| OperationEvent::Log {
+                    severity: LogSeverity::Warning,
+                    message: settlement(step, &adopt),
+                    urn: step.urn.clone(),
+                };
+                notices.extend(pending.iter().map(warning));
+                state = state.settle(&adopt)?;
+                OperationAction::PreviewRefresh
+            }
             OperationKind::Recover => {
-                notices.extend(state::pending_steps(&state).iter().map(|step| settlement_notice(step, &adopt)));
+                let settled = |step: &EngineStep| OperationEvent::Settled { message: settlement(step, &adopt), urn: step.urn.clone() };
+                notices.extend(pending.iter().map(settled));
                 OperationAction::Recover(state.clone().settle(&adopt)?)
+            }
+            OperationKind::Preview | OperationKind::Drift | OperationKind::Direct => {
+                return Err(ServiceError::internal(format!("`{}` has no action that a worker knows", record.id)));
             }
         };
         let spec = OperationSpec {
@@ -128,6 +157,10 @@ async fn try_to_prepare(app: &Arc<AppState>, record: &Operation) -> Result<Prepa
             credentials,
             credential_files,
             withheld_secrets,
+            withheld_keys,
+            stored_secrets,
+            options,
+            identity,
         };
         Ok(Prepared { spec, notices, stop, checkout })
     })
@@ -166,12 +199,13 @@ fn read_records(records: &mut Records, app: &AppState, record: &Operation) -> Re
     let tenant = records.tenant(&record.tenant)?.ok_or_else(incomplete)?;
     let stack = stack_of(records, record)?;
     let mut plan = None;
-    if !record.approved_preview.is_empty() {
-        request::check_approval(records, record, &stack).map_err(lapse_approval)?;
+    let settings = Settings::parse(&tenant.settings).map_err(ServiceError::internal)?;
+    approval::check(records, record, &stack, &settings).map_err(lapse_approval)?;
+    if record.kind == OperationKind::Up && !record.approved_preview.is_empty() {
         plan = Some(request::read_plan(records, &app.key, &record.approved_preview)?);
     }
     let mut components = records.held_components(&record.tenant, &record.id)?;
-    if matches!(record.kind, OperationKind::Refresh | OperationKind::Destroy | OperationKind::Recover) {
+    if matches!(record.action, OperationKind::Refresh | OperationKind::Destroy | OperationKind::Recover) {
         let names_providers = components.keys().any(|role| ComponentRole::is_provider(role));
         let is_needed =
             |role: &str| if ComponentRole::is_provider(role) { !names_providers } else { record.component.is_empty() };
@@ -180,7 +214,7 @@ fn read_records(records: &mut Records, app: &AppState, record: &Operation) -> Re
     }
     let state = if record.kind == OperationKind::Import { None } else { Some(StoredState::current(records, &stack)?) };
     Ok(OperationRecords {
-        settings: Settings::parse(&tenant.settings).map_err(ServiceError::internal)?,
+        settings,
         vault: Vault::open(&app.key, &tenant)?,
         request: OperationRequest::read(records, &app.key, &record.id)?,
         stop: records.operation(&record.id)?.ok_or_else(incomplete)?.stop,
@@ -191,32 +225,35 @@ fn read_records(records: &mut Records, app: &AppState, record: &Operation) -> Re
     })
 }
 
-fn settlement_notice(step: &EngineStep, adopt: &BTreeMap<String, String>) -> OperationEvent {
-    let message = match (step.op.as_str(), adopt.get(&step.urn)) {
+/// What a recovery makes of a pending step.
+fn settlement(step: &EngineStep, adopt: &BTreeMap<String, String>) -> String {
+    match (step.op.as_str(), adopt.get(&step.urn)) {
         ("create", Some(id)) => format!("its pending create is taken to have made `{id}`"),
         ("create", None) => "its pending create is forgotten; if that made something, it is now in no stack".into(),
         (op, _) => format!("its pending {op} is dropped, and the refresh reads what became of it"),
-    };
-    OperationEvent::Settled { message, urn: step.urn.clone() }
+    }
 }
 
 /// The outcome of an operation that could not be prepared.
 pub(super) fn outcome_for(error: &ServiceError) -> OperationOutcome {
     let verdict = match error {
-        ServiceError::Denied(_) | ServiceError::ApprovalLapsed(_) | ServiceError::StateHasSnippets => {
-            OperationVerdict::Denied
-        }
+        ServiceError::Denied(_)
+        | ServiceError::ApprovalLapsed(_)
+        | ServiceError::Protected { .. }
+        | ServiceError::StateHasSnippets => OperationVerdict::Denied,
         ServiceError::DiskFull | ServiceError::DiskNearlyFull { .. } => OperationVerdict::OverLimit,
         ServiceError::BadComponent { rejection, .. } if rejection.is_over_limit => OperationVerdict::OverLimit,
-        ServiceError::BadComponent { .. } | ServiceError::BadArchive(_) | ServiceError::BadConfiguration { .. } => {
-            OperationVerdict::ProgramError
-        }
+        ServiceError::BadComponent { .. }
+        | ServiceError::BadArchive(_)
+        | ServiceError::BadConfiguration { .. }
+        | ServiceError::BadSelection(_) => OperationVerdict::ProgramError,
         ServiceError::Internal
         | ServiceError::DatabaseUnreachable
         | ServiceError::NotFound { .. }
         | ServiceError::PreviewMismatch { .. }
         | ServiceError::Unapprovable { .. }
         | ServiceError::NoRuntime(_)
+        | ServiceError::NoIssuer
         | ServiceError::StateMissing { .. }
         | ServiceError::StateDamaged
         | ServiceError::BadState(_)

@@ -2,12 +2,13 @@
 
 use clap::Command;
 
-const GROUPS: [(&str, &[&str]); 4] = [
+const GROUPS: [(&str, &[&str]); 5] = [
     ("Write and check a program", &["new", "adopt", "build", "check", "replay", "status"]),
     (
         "Run stacks on a service",
-        &["preview", "up", "refresh", "destroy", "recover", "stack", "operation", "component", "audit"],
+        &["preview", "up", "refresh", "destroy", "rollback", "recover", "config", "stack", "operation", "component"],
     ),
+    ("Work as a team", &["login", "logout", "approve", "reject", "drift", "webhook", "audit"]),
     ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "restore", "migrate"]),
     ("Set up this machine", &["doctor", "completions"]),
 ];

@@ -52,7 +52,12 @@ impl Audit {
 
 fn text(record: &AuditRecord) -> String {
     let mut parts = vec![record.sequence.to_string(), time(record.time), record.action.clone()];
-    let named = [("tenant", &record.tenant), ("token", &record.token), ("operation", &record.operation)];
+    let named = [
+        ("tenant", &record.tenant),
+        ("token", &record.token),
+        ("subject", &record.subject),
+        ("operation", &record.operation),
+    ];
     for (name, value) in named {
         if !value.is_empty() {
             parts.push(format!("{name}={value}"));

@@ -11,14 +11,13 @@ use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 use serde_saphyr::{Error as YamlError, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 use wardian_check::Passphrase;
-use wardian_client::Submission;
 use wardian_project::config::{self, StackFile, ciphertext_of};
 
 use super::input::{self, pair};
 
 #[derive(clap::Args)]
 pub struct Configuration {
-    /// Set a plain value. A structured one is JSON. No value is kept from an earlier operation
+    /// Set a plain value. A structured one is JSON. It goes over what the stack remembers, for this operation alone
     #[arg(long, short, value_name = "KEY=VALUE", value_parser = pair)]
     config: Vec<(String, String)>,
     /// Set a secret to the value of the environment variable with this name
@@ -33,16 +32,27 @@ pub struct Configuration {
     config_file: Option<PathBuf>,
 }
 
+pub enum Value {
+    Plain(String),
+    Secret(String),
+    /// JSON with `secure` values that only the service can decrypt.
+    Encrypted(String),
+}
+
 struct ConfigEntry {
     key: String,
     /// A `secure` value that cannot be decrypted is an error only if no option goes over it.
-    text: Result<String>,
-    is_secret: bool,
+    value: Result<Value>,
 }
 
 impl Configuration {
-    /// `stack_file` is read unless another file is named.
-    pub fn add_to(&self, mut submission: Submission, project: &str, stack_file: Option<PathBuf>) -> Result<Submission> {
+    /// All the values in a stack's file, and no others.
+    pub fn of_file(path: PathBuf) -> Self {
+        Self { config: Vec::new(), secret_env: Vec::new(), secret_file: Vec::new(), config_file: Some(path) }
+    }
+
+    /// The values by their keys. `stack_file` is read unless another file is named.
+    pub fn read(&self, project: &str, stack_file: Option<PathBuf>) -> Result<Vec<(String, Value)>> {
         let mut entries = BTreeMap::new();
         let path = self.config_file.clone().or(stack_file);
         let in_file = || path.clone().unwrap_or_default().display().to_string();
@@ -54,11 +64,7 @@ impl Configuration {
             entries = read.with_context(in_file)?;
         }
         entries.extend(by_full_key(self.command_line_entries()?, project)?);
-        for ConfigEntry { key, text, is_secret } in entries.into_values() {
-            let text = text.with_context(in_file)?;
-            submission = if is_secret { submission.secret(key, text) } else { submission.config(key, text) };
-        }
-        Ok(submission)
+        entries.into_values().map(|ConfigEntry { key, value }| Ok((key, value.with_context(in_file)?))).collect()
     }
 
     /// The files that the options name, any of which may hold a secret.
@@ -69,11 +75,11 @@ impl Configuration {
     fn command_line_entries(&self) -> Result<Vec<ConfigEntry>> {
         let secret = |key: &String, text: Result<String>| -> Result<ConfigEntry> {
             let text = text.with_context(|| format!("the secret `{key}`"))?;
-            Ok(ConfigEntry { key: key.clone(), text: Ok(text), is_secret: true })
+            Ok(ConfigEntry { key: key.clone(), value: Ok(Value::Secret(text)) })
         };
         let mut entries = Vec::new();
         for (key, text) in &self.config {
-            entries.push(ConfigEntry { key: key.clone(), text: Ok(text.clone()), is_secret: false });
+            entries.push(ConfigEntry { key: key.clone(), value: Ok(Value::Plain(text.clone())) });
         }
         for (key, name) in &self.secret_env {
             entries.push(secret(key, input::secret_variable(name))?);
@@ -114,7 +120,7 @@ fn parse(yaml: &str, mut passphrase: Passphrase, mut warn: impl FnMut(String)) -
     let mut entries = Vec::new();
     for (key, value) in secrets(yaml)? {
         let text = as_written(value, yaml).with_context(|| format!("`{key}`"))?;
-        entries.push(ConfigEntry { key, text: Ok(text), is_secret: true });
+        entries.push(ConfigEntry { key, value: Ok(Value::Secret(text)) });
     }
     let file = StackFile::parse(yaml).map_err(|problem| anyhow!(problem))?;
     ensure!(
@@ -125,11 +131,16 @@ fn parse(yaml: &str, mut passphrase: Passphrase, mut warn: impl FnMut(String)) -
         warn(warning);
     }
     for (key, mut value) in file.config {
-        let decrypted = passphrase.decrypt(file.salt.as_deref(), &mut value);
-        let text = decrypted.map(|_| config::text_of(value)).map_err(|reason| {
-            anyhow!("`{key}`: it holds a `secure` value, and {reason}; or give its plain text with `--secret-env`")
-        });
-        entries.push(ConfigEntry { key, text, is_secret: decrypted != Ok(false) });
+        let value = match passphrase.decrypt(file.salt.as_deref(), &mut value) {
+            Ok(false) => Ok(Value::Plain(config::text_of(value))),
+            Ok(true) => Ok(Value::Secret(config::text_of(value))),
+            Err(_) if file.salt.is_none() => Ok(Value::Encrypted(value.to_string())),
+            Err(reason) => Err(anyhow!(
+                "`{key}`: it holds a `secure` value, and {reason}; or give its plain text with `--secret-env`, or take it \
+                 out of the file if the stack remembers it"
+            )),
+        };
+        entries.push(ConfigEntry { key, value });
     }
     Ok(entries)
 }
@@ -191,8 +202,10 @@ mod tests {
     use super::*;
 
     fn read(yaml: &str) -> String {
-        let entry = |ConfigEntry { key, text, is_secret }| {
-            anyhow::Ok(format!("{}{key}={}", if is_secret { "secret " } else { "" }, text?))
+        let entry = |ConfigEntry { key, value }| match value? {
+            Value::Plain(text) => anyhow::Ok(format!("{key}={text}")),
+            Value::Secret(text) => Ok(format!("secret {key}={text}")),
+            Value::Encrypted(json) => Ok(format!("encrypted {key}={json}")),
         };
         let entries = parse(yaml, Passphrase::default(), drop).and_then(|entries| by_full_key(entries, "shop"));
         match entries.and_then(|entries| entries.into_values().map(entry).collect::<Result<Vec<_>>>()) {
@@ -209,6 +222,7 @@ mod tests {
             read("# Größe\r\nsecrets:\r\n  a: &v 1.10 # é\r\n  b: *v\r\n  c: no\r\n  d: 12e4567\r\n  e: 0x1F\r\n"),
             "secret a=1.10; secret b=1.10; secret c=no; secret d=12e4567; secret e=0x1F"
         );
+        assert_eq!(read("config: {db: [{secure: abc}]}"), r#"encrypted db=[{"secure":"abc"}]"#);
         assert_eq!(read("secrets: {tags: {id: [007, 7, true, no]}}"), r#"secret tags={"id":["007",7,true,"no"]}"#);
     }
 
@@ -223,7 +237,7 @@ mod tests {
             ("secrets:\n  key: {secure: hunter2}", "`key`: it holds a `secure` value"),
             ("secrets:\n  key: *hunter2", "line 2"),
             ("secrets:\n  key: hunter2: x", "line 2"),
-            ("config:\n  db: [{secure: hunter2}]", "`db`: it holds a `secure` value"),
+            ("encryptionsalt: v1:x\nconfig:\n  db: [{secure: hunter2}]", "`db`: it holds a `secure` value"),
         ] {
             assert!(read(yaml).contains(expected) && !read(yaml).contains("hunter2"), "{yaml}: {}", read(yaml));
         }

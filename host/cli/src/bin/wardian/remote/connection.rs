@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wardian_client::{Client, ConnectProblem, Error, ErrorKind};
+use wardian_client::{Client, ClientBuilder, ConnectProblem, Error, ErrorKind, SignIn};
 
 use super::{input, output};
 
@@ -21,7 +21,7 @@ pub struct Connection {
     #[arg(long, global = true, value_name = "URL", env = unless_empty("WARDIAN_SERVER"), hide_env_values = true)]
     #[arg(default_value = "http://127.0.0.1:7780")]
     server: String,
-    /// The token's file. Without it, the token is in WARDIAN_TOKEN, or else in the file WARDIAN_TOKEN_FILE
+    /// The token's file. Without it, the token is in WARDIAN_TOKEN, in the file WARDIAN_TOKEN_FILE, or from `wardian login`
     #[arg(long, global = true, value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Trust this PEM certificate in place of the system's roots
@@ -47,18 +47,51 @@ fn unless_empty(name: &'static str) -> Option<&'static str> {
 
 impl Connection {
     pub async fn open(&self) -> Result<Client> {
-        let mut builder = Client::builder(&self.server, &self.token()?)
+        self.open_with(&self.token()?).await
+    }
+
+    pub async fn open_with(&self, token: &str) -> Result<Client> {
+        self.builder(token)?.connect().await.map_err(with_help)
+    }
+
+    pub async fn open_to_sign_in(&self) -> Result<SignIn> {
+        self.builder("")?.connect_to_sign_in().await.map_err(with_help)
+    }
+
+    pub fn server(&self) -> &str {
+        self.server.trim().trim_end_matches('/')
+    }
+
+    /// Where `wardian login` keeps this server's token. No other server is ever sent that token.
+    pub fn login_file(&self) -> Option<PathBuf> {
+        let home = || Some(PathBuf::from(variable("HOME")?).join(".config"));
+        let folder = variable("XDG_CONFIG_HOME").map(PathBuf::from).or_else(home)?;
+        let name = String::from_iter(url::form_urlencoded::byte_serialize(self.server().as_bytes()));
+        Some(folder.join("wardian/tokens").join(name))
+    }
+
+    /// Whether an option or a variable gives a token, which then goes over that of `wardian login`.
+    pub fn has_own_token(&self) -> bool {
+        variable("WARDIAN_TOKEN").is_some() || self.named_token_files().next().is_some()
+    }
+
+    fn builder(&self, token: &str) -> Result<ClientBuilder> {
+        let mut builder = Client::builder(&self.server, token)
             .allow_plaintext(self.allow_plaintext)
             .patience(self.patience)
             .on_retry(retry_notifier());
         if let Some(path) = &self.ca {
             builder = builder.ca_certificate(input::text(path)?);
         }
-        builder.connect().await.map_err(with_help)
+        Ok(builder)
     }
 
-    /// The files that the options and the environment name as holding a token.
+    /// The files that may hold a token, in the order in which they count.
     pub fn token_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.named_token_files().chain(self.login_file().filter(|path| path.exists()))
+    }
+
+    fn named_token_files(&self) -> impl Iterator<Item = PathBuf> {
         self.token_file.clone().into_iter().chain(variable("WARDIAN_TOKEN_FILE").map(PathBuf::from))
     }
 
@@ -68,14 +101,14 @@ impl Connection {
         }
         let path = self.token_files().next();
         let path =
-            path.context("there is no token; set WARDIAN_TOKEN or WARDIAN_TOKEN_FILE, or pass `--token-file FILE`")?;
+            path.context("there is no token; run `wardian login`, set WARDIAN_TOKEN or WARDIAN_TOKEN_FILE, or pass `--token-file FILE`")?;
         let token = input::text(&path).context("there is no token")?;
         ensure!(token.split_whitespace().count() == 1, "{} must hold a token, and nothing else", path.display());
         Ok(token)
     }
 }
 
-fn variable(name: &str) -> Option<OsString> {
+pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 

@@ -1,16 +1,13 @@
-//! `wardian preview`, `up`, `refresh` and `destroy`.
+//! `wardian preview`, `up`, `rollback`, `refresh` and `destroy`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use wardian_client::{Client, StackName, Submission};
+use anyhow::{Result, bail};
+use wardian_client::{Client, Kind, OperationFilter, Review, StackName, Submission};
 
-use super::component::digest_of;
-use super::configuration::Configuration;
-use super::follow::{Ending, QueueOptions};
-use super::input::{self, pair};
-use super::project::LocalProject;
+use super::follow::Ending;
+use super::request::{Approval, Prepared, ProgramChoice, Request};
 use super::{Connection, output, question};
 
 #[derive(clap::Args)]
@@ -28,9 +25,12 @@ pub struct Up {
     /// the program of --approve]
     #[arg(long, value_name = "PATH_OR_DIGEST")]
     component: Option<PathBuf>,
-    /// Do only what this preview planned. The files, configuration, providers and policy packs must be the same as then
+    /// Do only what this preview planned. What is not given again is the preview's, and what is must be the same
     #[arg(long, value_name = "PREVIEW_ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     approve: Option<String>,
+    /// Like --approve, with the newest preview of this very program that someone has approved
+    #[arg(long, conflicts_with = "approve")]
+    approved: bool,
     /// Delete and replace resources without asking
     #[arg(long, short)]
     yes: bool,
@@ -39,10 +39,26 @@ pub struct Up {
 }
 
 #[derive(clap::Args)]
+pub struct Rollback {
+    /// Delete and replace resources without asking
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    approval: Approval,
+    #[command(flatten)]
+    request: Request,
+    /// A version that an up has left, as `wardian stack history` shows it [default: the previous up]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..), conflicts_with = "approve", help_heading = None)]
+    version: Option<u64>,
+}
+
+#[derive(clap::Args)]
 pub struct Refresh {
     /// Also run this program, as its hooks need: a project's folder, a built file or a digest
     #[arg(long, value_name = "PATH_OR_DIGEST")]
     component: Option<PathBuf>,
+    #[command(flatten)]
+    approval: Approval,
     #[command(flatten)]
     request: Request,
 }
@@ -56,67 +72,44 @@ pub struct Destroy {
     of_state: Refresh,
 }
 
-#[derive(clap::Args)]
-struct Request {
-    /// The stack, such as shop/dev
-    #[arg(value_name = "PROJECT/STACK")]
-    stack: StackName,
-    #[command(flatten)]
-    configuration: Configuration,
-    /// Use a component as the provider of the package NAME
-    #[arg(long, value_name = "NAME=FILE_OR_DIGEST", value_parser = pair)]
-    provider: Vec<(String, String)>,
-    /// Apply a policy pack to a preview or an up, beside the operator's
-    #[arg(long, value_name = "FILE_OR_DIGEST")]
-    policy_pack: Vec<PathBuf>,
-    #[command(flatten)]
-    queue_options: QueueOptions,
-}
-
-/// What an operation runs.
-enum ProgramChoice {
-    None,
-    Project(Box<LocalProject>),
-    FileOrDigest(PathBuf),
-}
-
 impl Preview {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
         let program = self.component.map_or_else(ProgramChoice::here, ProgramChoice::named)?;
-        self.request.run(|stack| Submission::preview(stack, ""), program, connection).await
+        self.request.run(Submission::preview(self.request.stack.clone(), ""), program, connection).await
     }
 }
 
 impl Up {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
-        let Self { component, approve, yes, request } = self;
+        let Self { component, approve, approved, yes, request } = self;
         let program = match (component, &approve) {
             (Some(component), _) => ProgramChoice::named(component)?,
             (None, Some(preview)) => ProgramChoice::of_preview(preview, &request.stack, connection).await?,
             (None, None) => ProgramChoice::here()?,
         };
-        let (client, mut up) = request.prepare(|stack| Submission::up(stack, ""), program, connection).await?;
+        let mut up = Submission::up(request.stack.clone(), "");
         if let Some(preview) = approve {
-            up = up.approve(preview);
-        } else if !yes {
+            up = up.same_as(preview);
+        } else if !yes && !approved {
             up = up.confirm_removals();
         }
-        // A value that was unknown in the preview can bring up a further removal, and so a further question.
-        loop {
-            let ending = request.queue_options.follow(&client, client.submit(&up), connection.json).await?;
-            let stopped = match ending {
-                Ending::Finished(operation) if operation.needs_confirmation => operation,
-                ending => return Ok(ending.status()),
-            };
-            if !question::can_ask() {
-                output::note("To go ahead, add `--yes`, or approve a preview with `--approve`.");
-                return Ok(ExitCode::FAILURE);
-            }
-            if !question::ask("Go ahead?").await? {
-                return Ok(ExitCode::FAILURE);
-            }
-            up = up.idempotency_key(format!("confirm-{}", stopped.id)).confirm(stopped.id);
+        let Prepared { client, submission: mut up, digest } = request.prepare(up, program, connection).await?;
+        if approved {
+            up = up.same_as(newest_approved(&client, &request.stack, &digest).await?);
         }
+        follow_up(&client, up, &request, connection).await
+    }
+}
+
+impl Rollback {
+    pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
+        let Self { yes, approval, request, version } = self;
+        let mut up = approval.apply(Submission::rollback(request.stack.clone(), version));
+        if !yes && !approval.preview && approval.approve.is_none() {
+            up = up.confirm_removals();
+        }
+        let Prepared { client, submission, .. } = request.prepare(up, ProgramChoice::None, connection).await?;
+        follow_up(&client, submission, &request, connection).await
     }
 }
 
@@ -127,88 +120,54 @@ impl Refresh {
 
     async fn run_as(self, start: fn(StackName) -> Submission, connection: &Connection) -> Result<ExitCode> {
         let program = self.component.map_or(Ok(ProgramChoice::None), ProgramChoice::named)?;
-        self.request.run(start, program, connection).await
+        self.request.run(self.approval.apply(start(self.request.stack.clone())), program, connection).await
     }
 }
 
 impl Destroy {
     pub async fn run(self, connection: &Connection) -> Result<ExitCode> {
-        let stack = &self.of_state.request.stack;
-        if !self.yes && question::can_ask() && !question::ask(&format!("Delete every resource of {stack}?")).await? {
+        let Refresh { approval, request, .. } = &self.of_state;
+        let is_settled = self.yes || approval.preview || approval.approve.is_some();
+        let which = if request.is_partial() { "the chosen resources" } else { "every resource" };
+        let question = format!("Delete {which} of {}?", request.stack);
+        if !is_settled && question::can_ask() && !question::ask(&question).await? {
             return Ok(ExitCode::FAILURE);
         }
         self.of_state.run_as(Submission::destroy, connection).await
     }
 }
 
-impl ProgramChoice {
-    fn here() -> Result<Self> {
-        let project =
-            LocalProject::find(Path::new(".")).context("run this in a project's folder, or give `--component`")?;
-        Ok(Self::Project(project.into()))
-    }
-
-    fn named(path: PathBuf) -> Result<Self> {
-        Ok(if path.is_dir() { Self::Project(LocalProject::find(&path)?.into()) } else { Self::FileOrDigest(path) })
-    }
-
-    /// In the stack's project, the files must still be those of the preview. Anywhere else, the preview's own are taken.
-    async fn of_preview(id: &str, stack: &StackName, connection: &Connection) -> Result<Self> {
-        let client = connection.open().await?;
-        let digest = client.get_operation(id).await.context("cannot find the preview's component")?.component;
-        if let Ok(project) = LocalProject::find(Path::new("."))
-            && project.require_own(stack).is_ok()
-            && client.get_component(&digest).await.is_ok_and(|component| component.is_project)
-        {
-            return Ok(Self::Project(project.into()));
+/// No preview from before the stack's last change can be used, so the search ends there.
+async fn newest_approved(client: &Client, stack: &StackName, digest: &str) -> Result<String> {
+    let mut operations = client.list_operations(OperationFilter::default().stack(stack.clone()));
+    while let Some(operation) = operations.try_next().await?.filter(|operation| operation.version == 0) {
+        if operation.review() == Review::Approved && operation.previews() == Kind::Up && operation.component == digest {
+            return Ok(operation.id);
         }
-        Ok(Self::FileOrDigest(digest.into()))
     }
+    bail!("no preview of this program has been approved since {stack} last changed; preview it, and have that approved")
 }
 
-impl Request {
-    async fn run(
-        &self,
-        start: fn(StackName) -> Submission,
-        program: ProgramChoice,
-        connection: &Connection,
-    ) -> Result<ExitCode> {
-        let (client, submission) = self.prepare(start, program, connection).await?;
-        self.queue_options.follow(&client, client.submit(&submission), connection.json).await.map(Ending::status)
-    }
-
-    /// Finds the mistakes that need no service, and then uploads all that the operation needs.
-    async fn prepare(
-        &self,
-        start: fn(StackName) -> Submission,
-        program: ProgramChoice,
-        connection: &Connection,
-    ) -> Result<(Client, Submission)> {
-        input::require_distinct(self.provider.iter().map(|(name, _)| name))?;
-        let mut stack_file = None;
-        if let ProgramChoice::Project(project) = &program {
-            project.require_own(&self.stack)?;
-            stack_file = project.stack_file(&self.stack);
-        }
-        let submission = start(self.stack.clone()).idempotency_key(self.queue_options.key());
-        let mut submission = self.configuration.add_to(submission, &self.stack.project, stack_file)?;
-
-        let client = connection.open().await?;
-        let digest = match &program {
-            ProgramChoice::None => String::new(),
-            ProgramChoice::FileOrDigest(component) => digest_of(&client, component).await?,
-            ProgramChoice::Project(project) => {
-                let private = Vec::from_iter(self.configuration.files().chain(connection.token_files()));
-                project.upload(&client, &private).await?.digest
-            }
+/// Submits an up, and asks each time that it stops at a removal. A value that was unknown in its preview can bring up a
+/// further removal, and so a further question.
+async fn follow_up(
+    client: &Client,
+    mut up: Submission,
+    request: &Request,
+    connection: &Connection,
+) -> Result<ExitCode> {
+    loop {
+        let stopped = match request.queue_options.follow(client, client.submit(&up), connection.json).await? {
+            Ending::Finished(operation) if operation.needs_confirmation => operation,
+            ending => return Ok(ending.status()),
         };
-        submission = submission.component(digest);
-        for (name, component) in &self.provider {
-            submission = submission.provider(name, digest_of(&client, component.as_ref()).await?);
+        if !question::can_ask() {
+            output::note("To go ahead, add `--yes`, or approve a preview with `--approve`.");
+            return Ok(ExitCode::FAILURE);
         }
-        for component in &self.policy_pack {
-            submission = submission.policy_pack(digest_of(&client, component).await?);
+        if !question::ask("Go ahead?").await? {
+            return Ok(ExitCode::FAILURE);
         }
-        Ok((client, submission))
+        up = up.idempotency_key(format!("confirm-{}", stopped.id)).confirm(stopped.id);
     }
 }

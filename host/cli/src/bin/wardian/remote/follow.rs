@@ -1,14 +1,15 @@
 //! Watching an operation to its end, and what Ctrl-C does meanwhile.
 
+use std::path::PathBuf;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
-use wardian_client::{Client, Detail, ErrorKind, Operation, Phase, Verdict};
+use wardian_client::{Client, Detail, ErrorKind, Kind, Operation, Phase, Verdict};
 
-use super::{json, output, progress};
+use super::{Remote, diff, json, markdown, output, progress};
 
 pub const HELP: &str = "\
 It prints the operation's ID, and then watches it to its end. Ctrl-C cancels it, and a second Ctrl-C stops watching.
@@ -31,6 +32,9 @@ pub struct QueueOptions {
     /// Print the operation's ID, and do not wait
     #[arg(long)]
     detach: bool,
+    /// Also write the result to this file as Markdown, for a pull request
+    #[arg(long, value_name = "FILE", conflicts_with = "detach")]
+    pub markdown: Option<PathBuf>,
 }
 
 /// How the following of an operation has ended.
@@ -97,13 +101,18 @@ impl QueueOptions {
             }
             interrupts.recv().await;
         };
-        tokio::select! {
-            ended = watch(client, &operation, 0, as_json) => Ok(Ending::Finished(ended?.into())),
+        let ended = tokio::select! {
+            ended = watch(client, &operation, 0, as_json) => ended?,
             () = interrupted => {
                 let note = format!("No longer watching. See its end with `wardian operation watch {id}`.");
-                Ok(exit_interrupted(&note))
+                return Ok(exit_interrupted(&note));
             }
+        };
+        if let Some(path) = &self.markdown {
+            let text = markdown::of(client, &ended).await?;
+            std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
         }
+        Ok(Ending::Finished(ended.into()))
     }
 }
 
@@ -126,15 +135,21 @@ pub async fn watch(client: &Client, operation: &Operation, mut after: u64, as_js
         output::note(&format!("Queued: {}", operation.message));
     }
     let mut events = client.watch_operation(id, after);
+    let mut removals = Vec::new();
     loop {
         let resume =
             || format!("The operation is not cancelled. Go on with `wardian operation watch {id} --after {after}`.");
         let Some(event) = events.try_next().await.map_err(|error| anyhow!("{error}\n{}", resume()))? else {
             return Ok(client.get_operation(id).await?);
         };
+        match &event.detail {
+            Some(Detail::Started(_)) => removals.clear(),
+            Some(Detail::Step(step)) => removals.extend(diff::removal(step)),
+            _ => {}
+        }
         let printed = if as_json {
             json::print(&event)
-        } else if let Some(text) = progress::event(&event, operation) {
+        } else if let Some(text) = progress::event(&event, operation, &removals) {
             output::line(&text)
         } else {
             Ok(())
@@ -156,5 +171,11 @@ fn ignore_closed_output(printed: Result<()>) -> Result<()> {
 }
 
 pub fn status(operation: &Operation) -> ExitCode {
-    if operation.verdict() == Verdict::Succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    match (operation.kind(), operation.verdict()) {
+        (Kind::Drift, Verdict::Succeeded) if progress::drifted(operation) > 0 => ExitCode::FAILURE,
+        (_, Verdict::Succeeded) => ExitCode::SUCCESS,
+        // A script must be able to tell a check that has failed from one that has found drift.
+        (Kind::Drift, _) => ExitCode::from(Remote::REQUEST_FAILED),
+        _ => ExitCode::FAILURE,
+    }
 }

@@ -3,21 +3,29 @@
 mod audit;
 mod backup;
 mod component;
+mod config;
 mod configuration;
 mod connection;
 mod deploy;
+mod diff;
 mod download;
+mod drift;
 mod follow;
 mod input;
 mod json;
+mod login;
+mod markdown;
 mod operation;
 mod output;
 mod progress;
 mod project;
 mod question;
+mod request;
+mod review;
 mod stack;
 mod tenant;
 mod token;
+mod webhook;
 
 use std::process::ExitCode;
 
@@ -40,13 +48,31 @@ pub enum Remote {
     /// Delete a stack's resources
     #[command(after_long_help = follow::HELP)]
     Destroy(Connected<deploy::Destroy>),
+    /// Deploy an earlier program and configuration again
+    #[command(after_long_help = follow::HELP)]
+    Rollback(Connected<deploy::Rollback>),
+    /// Show how a stack's resources differ from its state, and change nothing
+    #[command(after_long_help = drift::HELP)]
+    Drift(Connected<drift::Drift>),
+    /// Approve someone else's preview, so that it can be deployed to a protected stack
+    Approve(Connected<review::Review>),
+    /// Reject a preview, so that it cannot be deployed
+    Reject(Connected<review::Review>),
+    /// Set and read the configuration and secrets that a stack remembers
+    Config(Group<config::Action>),
+    /// Sign in by OpenID Connect, as a person or as a CI job
+    Login(Connected<login::Login>),
+    /// Revoke and forget the token of a sign-in
+    Logout(Connected<login::Logout>),
+    /// Add, list and remove the addresses that are told of drift, failures and previews that await approval
+    Webhook(Group<webhook::Action>),
     /// Settle a stack whose operation was interrupted
     ///
     /// It settles the pending steps, and refreshes the stack. A pending create is forgotten unless it is adopted, so
     /// first look for each one at its provider.
     #[command(after_long_help = follow::HELP)]
     Recover(Connected<stack::Recover>),
-    /// List and remove stacks, read their outputs, and move their state
+    /// List and remove stacks, read their history, share their outputs, and move their state
     Stack(Group<stack::Action>),
     /// List, watch, inspect and cancel operations
     Operation(Group<operation::Action>),
@@ -101,6 +127,14 @@ impl Remote {
             Self::Up(args) => args.command.run(&args.connection).await,
             Self::Refresh(args) => args.command.run(&args.connection).await,
             Self::Destroy(args) => args.command.run(&args.connection).await,
+            Self::Rollback(args) => args.command.run(&args.connection).await,
+            Self::Drift(args) => args.command.run(&args.connection).await,
+            Self::Approve(args) => args.command.approve(&args.connection).await.map(succeed),
+            Self::Reject(args) => args.command.reject(&args.connection).await.map(succeed),
+            Self::Config(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Login(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Logout(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Webhook(args) => args.command.run(&args.connection).await.map(succeed),
             Self::Recover(args) => args.command.run(&args.connection).await,
             Self::Stack(args) => args.command.run(&args.connection).await,
             Self::Operation(args) => args.command.run(&args.connection).await,

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use wardian_client::{Client, Operation, OperationFilter, Phase, StackName};
+use wardian_client::{Client, Kind, Operation, OperationFilter, Phase, Review, StackName};
 use wardian_report::WaitGraph;
 
 use super::output::{self, LimitedItems, stack, time, word};
-use super::{Connection, follow, json, progress};
+use super::{Connection, follow, json, markdown, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -15,6 +15,9 @@ pub enum Action {
     Get {
         /// The operation's ID
         id: String,
+        /// Print its steps with their old and new values as Markdown, for a pull request
+        #[arg(long)]
+        markdown: bool,
     },
     /// List operations, newest first
     List {
@@ -24,6 +27,9 @@ pub enum Action {
         /// Only those in this phase
         #[arg(long, value_enum)]
         phase: Option<PhaseName>,
+        /// Only the previews that await an approval
+        #[arg(long)]
+        awaiting_approval: bool,
         /// Only the newest N
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
         limit: Option<u64>,
@@ -79,17 +85,23 @@ impl Action {
         let client = connection.open().await?;
         let as_json = connection.json;
         match self {
-            Self::Get { id } => {
+            Self::Get { id, markdown: true } => {
+                output::raw(markdown::of(&client, &client.wait(&id).await?).await?.as_bytes())?;
+            }
+            Self::Get { id, markdown: false } => {
                 let operation = client.get_operation(&id).await?;
                 output::json_or_text(as_json, &operation, &describe(&operation))?;
             }
-            Self::List { stack, phase, limit } => {
+            Self::List { stack, phase, awaiting_approval, limit } => {
                 let mut filter = OperationFilter::default();
                 if let Some(stack) = stack {
                     filter = filter.stack(stack);
                 }
                 if let Some(phase) = phase {
                     filter = filter.phase(phase.into());
+                }
+                if awaiting_approval {
+                    filter = filter.awaiting_approval();
                 }
                 let operations =
                     LimitedItems { items: client.list_operations(filter), limit: limit.unwrap_or(u64::MAX) };
@@ -138,18 +150,30 @@ async fn graph(client: &Client, id: &str, format: Format) -> Result<()> {
 }
 
 /// The verdict, or the phase until there is one.
-fn state(operation: &Operation) -> String {
+pub fn state(operation: &Operation) -> String {
     match operation.phase() {
+        _ if operation.review() == Review::Awaited => "awaits-approval".to_owned(),
+        _ if matches!(operation.review(), Review::Approved | Review::Rejected) => {
+            word(operation.review().as_str_name())
+        }
         Phase::Finished => word(operation.verdict().as_str_name()),
         _ if operation.cancel_requested => "cancelling".to_owned(),
         phase => word(phase.as_str_name()),
     }
 }
 
+/// One word, for a table.
+pub fn kind(operation: &Operation) -> String {
+    match operation.kind() {
+        Kind::Up | Kind::Preview => progress::kind(operation).replace(' ', "-"),
+        kind => word(kind.as_str_name()),
+    }
+}
+
 fn row(operation: &Operation) -> [String; 6] {
     [
         operation.id.clone(),
-        word(operation.kind().as_str_name()),
+        kind(operation),
         stack(&operation.stack),
         state(operation),
         time(operation.submitted),
@@ -160,11 +184,16 @@ fn row(operation: &Operation) -> [String; 6] {
 fn describe(operation: &Operation) -> String {
     let fields = [
         ("ID:", operation.id.clone()),
-        ("Kind:", word(operation.kind().as_str_name())),
+        ("Kind:", kind(operation)),
         ("Stack:", stack(&operation.stack)),
         ("State:", state(operation)),
         ("Component:", operation.component.clone()),
         ("Approved preview:", operation.approved_preview.clone()),
+        ("Author:", operation.author.clone()),
+        ("Subject:", operation.subject.clone()),
+        ("Message:", operation.note.clone()),
+        ("Commit:", operation.commit.clone()),
+        ("Options:", progress::options(operation).join(" ")),
         ("Token:", operation.token.clone()),
         ("Submitted:", time(operation.submitted)),
         ("Started:", time(operation.started)),

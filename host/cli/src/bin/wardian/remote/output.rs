@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::{fmt, iter};
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use wardian_client::{Items, StackName, Timestamp};
 use wardian_report::{one_line, printable};
 
@@ -58,21 +59,33 @@ pub async fn list<T: prost::Name, const N: usize>(
     row: impl Fn(&T) -> [String; N],
 ) -> Result<()> {
     let LimitedItems { mut items, limit } = items.into();
-    let mut rows = Vec::new();
+    let mut gathered = Vec::new();
     for _ in 0..limit {
         match items.try_next().await? {
             Some(item) if as_json => json::print(&item)?,
-            Some(item) => rows.push(row(&item)),
+            Some(item) => gathered.push(item),
             None => break,
         }
     }
-    if !rows.is_empty() {
-        return line(&table(iter::once(headings.map(str::to_owned)).chain(rows)));
+    list_of(as_json, &gathered, empty_note, headings, row)
+}
+
+/// Like [`list`], for items that are all at hand.
+pub fn list_of<T: prost::Name, const N: usize>(
+    as_json: bool,
+    items: &[T],
+    empty_note: &str,
+    headings: [&str; N],
+    row: impl Fn(&T) -> [String; N],
+) -> Result<()> {
+    if as_json {
+        return items.iter().try_for_each(json::print);
     }
-    if !as_json {
+    if items.is_empty() {
         note(empty_note);
+        return Ok(());
     }
-    Ok(())
+    line(&table(iter::once(headings.map(str::to_owned)).chain(items.iter().map(row))))
 }
 
 /// A list of which at most `limit` items are printed.
@@ -99,6 +112,15 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Str
         padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A value for a table.
+pub fn cell(value: Value) -> String {
+    match value {
+        // Any other string would not survive a table's cell, so it is quoted.
+        Value::String(text) if !text.is_empty() && text.trim() == text && !text.contains(char::is_control) => text,
+        value => value.to_string(),
+    }
 }
 
 pub fn time(time: Option<Timestamp>) -> String {

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
@@ -43,6 +44,19 @@ impl LocalProject {
     /// The stack's `Pulumi.STACK.yaml`, if it has one.
     pub fn stack_file(&self, stack: &StackName) -> Option<PathBuf> {
         Some(self.file.stack_file(&stack.name)).filter(|path| path.exists())
+    }
+
+    /// The commit that the project's folder is at, and that commit's subject. `None` outside a repository.
+    pub fn commit(&self) -> Option<(String, String)> {
+        let git = |arguments: &[&str]| {
+            let output =
+                Command::new("git").args(arguments).current_dir(self.project.root_directory()).output().ok()?;
+            if output.status.success() { Some(String::from_utf8_lossy(&output.stdout).into_owned()) } else { None }
+        };
+        let last = git(&["log", "-1", "--no-show-signature", "--format=%H %<(200,trunc)%s"])?;
+        let (hash, subject) = last.split_once(' ')?;
+        let is_clean = git(&["--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "."])?.is_empty();
+        Some((if is_clean { hash.into() } else { format!("{hash}-dirty") }, subject.trim().into()))
     }
 
     /// The files in `private` stay behind.

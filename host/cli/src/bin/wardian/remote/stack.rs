@@ -4,15 +4,17 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use wardian_check::Passphrase;
-use wardian_client::{Export, Import, Items, Recovery, Secrets, Stack, StackName};
+use wardian_client::{Export, Import, Items, Operation, Recovery, Secrets, Stack, StackName};
 
 use super::follow::{Ending, QueueOptions};
-use super::output::{self, time};
-use super::{Connection, download, input, json};
+use super::output::{self, LimitedItems, time};
+use super::request::Approval;
+use super::{Connection, download, input, json, operation, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -26,6 +28,34 @@ pub enum Action {
         /// Show secrets in plain text. It takes the right `update`
         #[arg(long)]
         show_secrets: bool,
+        /// The other tenant that has shared this stack's outputs
+        #[arg(long, value_name = "TENANT")]
+        owner: Option<String>,
+    },
+    /// List a stack's versions, newest first
+    History {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// Only the newest N
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+        limit: Option<u64>,
+    },
+    /// Let another tenant read a stack's outputs, the secret ones too
+    Share {
+        /// The stack, such as network/prod
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// The tenant that reads them
+        tenant: String,
+    },
+    /// Stop sharing a stack's outputs with a tenant
+    Unshare {
+        /// The stack, such as network/prod
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// The tenant that reads them
+        tenant: String,
     },
     /// Print a stack's state, as `pulumi stack export` does
     Export {
@@ -55,7 +85,7 @@ pub enum Action {
         #[command(flatten)]
         queue_options: QueueOptions,
     },
-    /// Remove a stack that has no resources, with its former states
+    /// Remove a stack that has no resources, with its configuration and its history
     Rm {
         /// The stack, such as shop/dev
         #[arg(value_name = "PROJECT/STACK")]
@@ -72,6 +102,11 @@ pub struct Recover {
     // Both may hold `=`, so no separator could split them if they were one value.
     #[arg(long, num_args = 2, value_names = ["URN", "ID"])]
     adopt: Vec<String>,
+    /// Say why, for the stack's history
+    #[arg(long, short, value_name = "TEXT")]
+    message: Option<String>,
+    #[command(flatten)]
+    approval: Approval,
     #[command(flatten)]
     queue_options: QueueOptions,
 }
@@ -86,8 +121,22 @@ impl Action {
                 let headings = ["STACK", "UPDATED", "VERSION", "RESOURCES", "STATE"];
                 output::list(as_json, client.list_stacks(), "There are no stacks.", headings, row).await?;
             }
-            Self::Outputs { stack, show_secrets } => {
-                let outputs = client.get_outputs(&stack, secrets(show_secrets)).await?;
+            Self::History { stack, limit } => {
+                let versions = LimitedItems { items: client.list_versions(&stack), limit: limit.unwrap_or(u64::MAX) };
+                let headings = ["VERSION", "KIND", "STATE", "FINISHED", "AUTHOR", "COMMIT", "CHANGES", "MESSAGE"];
+                output::list(as_json, versions, "The stack has no versions yet.", headings, version_row).await?;
+            }
+            Self::Share { stack, tenant } => {
+                let text = format!("The tenant `{tenant}` can read the outputs of {stack}.");
+                output::json_or_text(as_json, &client.share_outputs(&stack, &tenant).await?, &text)?;
+            }
+            Self::Unshare { stack, tenant } => {
+                let text = format!("The tenant `{tenant}` can no longer read the outputs of {stack}.");
+                output::json_or_text(as_json, &client.unshare_outputs(&stack, &tenant).await?, &text)?;
+            }
+            Self::Outputs { stack, show_secrets, owner } => {
+                let outputs =
+                    client.get_shared_outputs(&owner.unwrap_or_default(), &stack, secrets(show_secrets)).await?;
                 if as_json {
                     json::print_text(&serde_json::from_str::<Value>(&outputs)?.to_string())?;
                 } else {
@@ -127,17 +176,63 @@ impl Recover {
         for [urn, id] in adopted {
             recovery = recovery.adopt(urn, id);
         }
+        recovery = recovery.note(self.message.unwrap_or_default()).approve(self.approval.approve.unwrap_or_default());
+        if self.approval.preview {
+            recovery = recovery.preview_only();
+        }
         let client = connection.open().await?;
         self.queue_options.follow(&client, client.recover(&recovery), connection.json).await.map(Ending::status)
     }
 }
 
 fn row(stack: &Stack) -> [String; 5] {
-    let state = match stack.interrupted_by.as_str() {
+    let mut states = vec![match stack.interrupted_by.as_str() {
         "" => "ready".to_owned(),
         id => format!("needs `wardian recover`, since {id} was interrupted"),
-    };
+    }];
+    if stack.protected {
+        states.push("protected".into());
+    }
+    match &stack.drift {
+        Some(drift) if drift.resources > 0 => {
+            states.push(format!("{} drifted in {}", drift.resources, drift.operation))
+        }
+        Some(drift) => states.push(format!("no drift at {}", time(drift.checked))),
+        None => {}
+    }
+    if stack.drift_interval_seconds > 0 {
+        states.push(format!(
+            "checked every {}",
+            humantime::format_duration(Duration::from_secs(stack.drift_interval_seconds))
+        ));
+    }
+    if !stack.shared_with.is_empty() {
+        states.push(format!("shared with {}", stack.shared_with.join(" and ")));
+    }
+    let state = states.join(", ");
     [output::stack(&stack.name), time(stack.updated), stack.version.to_string(), stack.resources.to_string(), state]
+}
+
+fn version_row(operation: &Operation) -> [String; 8] {
+    const SHORT_COMMIT: usize = 10;
+    let (hash, mark) =
+        operation.commit.strip_suffix("-dirty").map_or((&*operation.commit, ""), |hash| (hash, "-dirty"));
+    let is_hash = hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let commit =
+        if is_hash { hash.get(..SHORT_COMMIT).unwrap_or(hash).to_owned() + mark } else { operation.commit.clone() };
+    let note = operation.note.lines().next().unwrap_or_default();
+    let note =
+        if operation.rollback_to > 0 { format!("(to version {}) {note}", operation.rollback_to) } else { note.into() };
+    [
+        operation.version.to_string(),
+        operation::kind(operation),
+        operation::state(operation),
+        time(operation.finished),
+        operation.author.clone(),
+        commit,
+        progress::changes(operation),
+        note,
+    ]
 }
 
 fn print_outputs(json: &str) -> Result<()> {
@@ -146,16 +241,8 @@ fn print_outputs(json: &str) -> Result<()> {
         output::note("The stack has no outputs.");
         return Ok(());
     }
-    let rows = outputs.into_iter().map(|(name, value)| [name, output_cell(value)]);
+    let rows = outputs.into_iter().map(|(name, value)| [name, output::cell(value)]);
     output::line(&output::table(rows))
-}
-
-fn output_cell(value: Value) -> String {
-    match value {
-        // Any other string would not survive a table's cell, so it is quoted.
-        Value::String(text) if !text.is_empty() && text.trim() == text && !text.contains(char::is_control) => text,
-        value => value.to_string(),
-    }
 }
 
 async fn print_state(mut parts: Items<Vec<u8>>) -> Result<()> {

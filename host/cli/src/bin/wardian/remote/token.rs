@@ -34,8 +34,11 @@ pub struct Create {
     /// What it may do, with commas between
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     rights: Vec<RightName>,
+    /// Limit it to the stacks that match, such as 'shop/*'. May be repeated, or have commas between
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    stacks: Vec<String>,
     /// Make an operator's token, which manages tenants and tokens, and runs no stack
-    #[arg(long, conflicts_with_all = ["tenant", "rights"])]
+    #[arg(long, conflicts_with_all = ["tenant", "rights", "stacks"])]
     operator: bool,
     /// Whose it is
     #[arg(long, value_name = "TEXT")]
@@ -51,6 +54,9 @@ enum RightName {
     Preview,
     Update,
     Destroy,
+    Approve,
+    Manage,
+    Direct,
 }
 
 impl Action {
@@ -79,12 +85,18 @@ impl Create {
             RightName::Preview => Right::Preview,
             RightName::Update => Right::Update,
             RightName::Destroy => Right::Destroy,
+            RightName::Approve => Right::Approve,
+            RightName::Manage => Right::Manage,
+            RightName::Direct => Right::Direct,
         });
         let mut new_token = match self.tenant {
             Some(tenant) => NewToken::for_tenant(tenant, rights),
             None => NewToken::for_operator(),
         };
         new_token = new_token.label(self.label.unwrap_or_default());
+        for pattern in &self.stacks {
+            new_token = new_token.stacks(pattern.trim());
+        }
         if let Some(lifetime) = self.expires {
             new_token = new_token.lifetime(lifetime);
         }
@@ -108,8 +120,16 @@ fn lifetime(text: &str) -> Result<Duration> {
     Ok(lifetime)
 }
 
-fn rights(token: &Token) -> String {
-    token.rights().map(|right| word(right.as_str_name())).collect::<Vec<_>>().join(",")
+/// Such as `read,preview`, or `read@*+update@shop/dev` if it has rights on some stacks alone.
+pub fn rights(token: &Token) -> String {
+    fn names(rights: impl Iterator<Item = Right>) -> String {
+        Vec::from_iter(rights.map(|right| word(right.as_str_name()))).join(",")
+    }
+    if token.scopes.is_empty() {
+        return names(token.rights());
+    }
+    Vec::from_iter(token.scopes.iter().map(|scope| format!("{}@{}", names(scope.rights()), scope.stacks.join(","))))
+        .join("+")
 }
 
 fn title(token: &Token) -> String {

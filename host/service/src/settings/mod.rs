@@ -1,5 +1,8 @@
 //! A tenant's settings: what its operations may have, and how many of them.
 
+mod identity;
+mod sign_in;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,21 +13,27 @@ use wardian_project::OptionError;
 use wardian_project::settings_file::{self, Entry};
 use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, is_reserved_variable};
 
+pub(crate) use self::identity::IdentitySettings;
+pub(crate) use self::sign_in::SignInRule;
 use crate::config::values::{count, size, time};
+use crate::scope::StackPatterns;
 
 /// A key, and the function that reads its value into a `T`.
 type Key<T> = (&'static str, fn(&mut T, &Entry) -> Result<(), OptionError>);
 
-const SETTINGS: [Key<Settings>; 9] = [
+const SETTINGS: [Key<Settings>; 12] = [
     ("absent", Settings::set_absent),
     ("egress", Settings::set_egress),
     ("engine", Settings::set_engine),
     ("environment", Settings::set_environment),
     ("grants", Settings::set_grants),
+    ("identity", |settings, entry| IdentitySettings::read(entry).map(|identity| settings.identity = Some(identity))),
     ("limits", Settings::set_limits),
     ("network", Settings::set_network),
     ("policy-packs", Settings::set_policy_packs),
+    ("protected", |settings, entry| stack_patterns(entry).map(|patterns| settings.protected = patterns)),
     ("quotas", Settings::set_quotas),
+    ("sign-in", Settings::set_sign_in),
 ];
 
 const QUOTAS: [Key<Quotas>; 5] = [
@@ -72,6 +81,10 @@ pub(crate) struct Settings {
     pub quotas: Quotas,
     pub caps: Caps,
     engine_read: Vec<PathBuf>,
+    /// The stacks that change only by a preview that someone other than its author has approved.
+    pub protected: StackPatterns,
+    pub sign_in: Vec<SignInRule>,
+    pub identity: Option<IdentitySettings>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -120,7 +133,7 @@ impl Settings {
                 "a tenant cannot have `grants.dynamic-providers`, since its code would leave the sandbox".into()
             );
         }
-        for name in settings.environment.keys() {
+        for name in settings.environment.keys().chain(settings.identity.iter().flat_map(IdentitySettings::variables)) {
             check_variable(name)?;
         }
         Ok(settings)
@@ -194,6 +207,16 @@ impl Settings {
             set(&mut self.quotas, &quota)?;
         }
         Ok(())
+    }
+
+    fn set_sign_in(&mut self, entry: &Entry) -> Result<(), OptionError> {
+        self.sign_in = entry.items().iter().map(SignInRule::read).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// The entries that say where the tenant's webhooks may be.
+    pub fn egress(&self) -> &NetworkAccess {
+        &self.network
     }
 
     /// Every grant that is unset allows nothing, except that a provider brings its own types and functions.
@@ -298,6 +321,15 @@ pub(crate) fn describe(permissions: &EffectivePermissions) -> Json {
             NetworkAccess::Unrestricted => json!("host"),
         },
     })
+}
+
+fn stack_patterns(entry: &Entry) -> Result<StackPatterns, OptionError> {
+    const EXPECTED: &str = "a pattern of `PROJECT/STACK`, such as `shop/prod` or `\"*/prod\"`";
+    let mut patterns = StackPatterns::default();
+    for item in entry.items() {
+        patterns.add(&item.text(EXPECTED)?).map_err(|_| item.mistyped(EXPECTED))?;
+    }
+    Ok(patterns)
 }
 
 fn absolute_paths(entry: &Entry) -> Result<Vec<PathBuf>, OptionError> {

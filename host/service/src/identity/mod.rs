@@ -1,0 +1,9 @@
+//! OpenID Connect in both directions: the tokens that the service issues, and those that it verifies.
+
+mod issuer;
+mod trusted;
+
+pub(crate) use self::issuer::{Issuer, KEYS_PATH};
+pub(crate) use self::trusted::{Identified, TrustedIssuers, VerifyError};
+
+pub(crate) const DISCOVERY_PATH: &str = "/.well-known/openid-configuration";
