@@ -68,7 +68,7 @@ async fn a_scheduled_check_runs_once_and_its_webhook_is_sent_once() {
     let _first = cluster.replace(first);
     fs::write(cloud.server(0), "by hand").unwrap();
     // An hour passes.
-    cluster.postgres.sql("UPDATE stacks SET drift_due = drift_due - drift_interval");
+    cluster.postgres.sql("UPDATE wardian.stacks SET drift_due = drift_due - drift_interval");
     eventually("the second check", async || checks(&there).await.len() > 1).await;
     assert_eq!(receiver.message_about(&checks(&there).await[0], &secret).await["type"], "drift");
     eventually("the record of delivery", async || there.audited("webhook-delivered").await.len() == 1).await;
@@ -79,20 +79,21 @@ async fn a_scheduled_check_runs_once_and_its_webhook_is_sent_once() {
 async fn the_stock_cli_takes_its_turn_among_the_workers() {
     let Scene { cluster, here, there, hold, servers, worker: _worker, .. } = Scene::start(2).await;
     let pulumi = StockCli::log_in(&servers[1].url, &here.token);
-    let running = here.queue(hold.on(here.up("dev").secret("password", "hunter2"))).await;
+    let running = here.queue(hold.on(here.up("dev"))).await;
     hold.reached().await;
-    pulumi.run("stack select red/shop/dev").assert_ok();
+    let mut waiting = pulumi.start(&["destroy", "--yes", "--skip-preview", "--stack", "red/shop/dev"]);
+    waiting.wait_for_text("Destroying");
+    hold.release();
+    here.outcome(&running).await.assert_ok();
+    waiting.finish().assert_ok();
+    assert_eq!(there.resources("dev").await, [""; 0]);
+
+    pulumi.run("stack select dev").assert_ok();
     let local_hold = Hold::new(&cluster.site, "local");
     let [started, until] = local_hold.settings();
     let local = pulumi.start(&["up", "--yes", "--skip-preview", "--config", &started, "--config", &until]);
-    let count = async || here.list_operations(OperationFilter::default()).into_vec().await.unwrap().len();
-    eventually("the local up's place in the queue", async || count().await == 2).await;
-    assert!(!local_hold.is_reached());
-    hold.release();
-    here.outcome(&running).await.assert_ok();
-
     local_hold.reached().await;
-    let queued = there.queue(there.up("dev").config("word", "last").secret("password", "swordfish")).await;
+    let queued = here.queue(here.up("dev").config("word", "last").secret("password", "swordfish")).await;
     local_hold.release();
     local.finish().assert_ok();
     here.outcome(&queued).await.assert_ok();

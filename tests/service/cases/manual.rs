@@ -57,20 +57,23 @@ fn a_pull_request_becomes_an_approved_deployment() {
     people.confirm(&mut configuring, "carol");
     configuring.finish().assert_ok();
 
-    // Each job has a checkout of its own.
+    // Each job has a fresh checkout, at one path.
     let job = |manual: &mut Manual, name: &str, subject: &str| {
         manual.variables = [machine(name), github.job_environment(subject).into()].concat();
-        manual.terminal(&format!("rm -rf {name} && cp -r shop {name}")).finish().assert_ok();
-        manual.run_job(name, name).finish()
+        manual.terminal("rm -rf checkout && cp -r shop checkout").finish().assert_ok();
+        manual.run_job(name, "checkout").finish()
     };
     let previewed = job(&mut manual, "preview", PULL_REQUEST).assert_ok();
     assert!(previewed.stdout.contains("```diff") && !previewed.text().contains("hunter2"), "{previewed}");
     assert_prints(job(&mut manual, "deploy", MAIN_BRANCH), 2, &["has been approved"]);
 
-    manual.variables =
-        [machine("laptop"), vec![("PREVIEW_ID", previewed.stdout.lines().next().unwrap().into())]].concat();
+    let id = previewed.stdout.lines().find(|line| line.starts_with("op-")).unwrap();
+    manual.variables = [machine("laptop"), vec![("PREVIEW_ID", id.into())]].concat();
     let reviewed = manual.run(&[3]).finish().assert_ok();
     assert_prints(job(&mut manual, "deploy", PULL_REQUEST), 2, &["right"]);
+    manual.terminal("touch shop/merged-since").finish().assert_ok();
+    assert_prints(job(&mut manual, "deploy", MAIN_BRANCH), 2, &["had other files"]);
+    manual.terminal("rm shop/merged-since").finish().assert_ok();
     job(&mut manual, "deploy", MAIN_BRANCH).assert_ok();
     manual.variables = machine("laptop");
     manual.assert_shows(&(reviewed.stdout + &manual.run(&[4]).finish().assert_ok().stdout));

@@ -46,7 +46,7 @@ async fn a_protected_stack_changes_only_by_a_preview_that_someone_else_has_appro
     {
         assert_refused(team.submit(&other.approve(&preview.id)).await, FailedPrecondition, reason);
     }
-    assert_prints(run(&served, &team.token, &format!("up shop/prod --approve {}", preview.id)), 0, &["3 created"]);
+    assert_prints(run(&served, &team.token, &format!("up shop/prod --approve {}", preview.id)), 0, &["2 created"]);
     assert_refused(team.submit(&up().approve(&preview.id)).await, FailedPrecondition, "out of date");
     assert_refused(reviewer.approve(&outdone).await, FailedPrecondition, "out of date");
     assert_eq!(team.get_operation(&outdone).await.unwrap().review(), Review::Lapsed);

@@ -47,7 +47,8 @@ struct Belongings {
 
 impl Belongings {
     async fn of_red(mocked: &Mocked) -> Self {
-        let team = mocked.operator.team("red", &(mocked.site.usual_settings() + "egress: ['127.0.0.1:1']")).await;
+        let more = "egress: ['127.0.0.1:1']\nquotas: { requests-per-second: 10000 }";
+        let team = mocked.operator.team("red", &(mocked.site.usual_settings() + more)).await;
         team.set_config(&ConfigChanges::new(stack("reds-own")).config("kept", "by red")).await.unwrap();
         let webhook = team.add_webhook("http://127.0.0.1:1", &[WebhookEvent::Drift]).await.unwrap().webhook.unwrap().id;
         let component = team.upload("examples/hello").await;
@@ -200,7 +201,11 @@ async fn a_token_for_another_stack_gets_nothing_from_any_route() {
     ] {
         assert_refused(limited.submit(&submission).await, PermissionDenied, "on `shop/reds-own`");
     }
-    assert_refused(limited.submit(&limited.up("other-1").same_as(&red.finished)).await, NotFound, &red.finished);
+    assert_refused(
+        limited.submit(&limited.up("other-1").same_as(&red.finished)).await,
+        FailedPrecondition,
+        "of another stack",
+    );
 
     // Its own stacks lie among pages of others.
     for index in 0..3 {

@@ -55,6 +55,7 @@ async fn its_commands_work_on_the_services_stacks() {
     assert_eq!(team.resources("other").await, ["adopted", "vault"]);
     team.run(Submission::destroy(stack("other"))).await.assert_ok();
     run("stack rm other --yes");
+    run("stack select dev");
     run("stack import --file before.json");
     assert_eq!(team.resources("dev").await.len(), 4);
 

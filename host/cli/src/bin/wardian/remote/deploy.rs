@@ -140,12 +140,20 @@ impl Destroy {
 /// No preview from before the stack's last change can be used, so the search ends there.
 async fn newest_approved(client: &Client, stack: &StackName, digest: &str) -> Result<String> {
     let mut operations = client.list_operations(OperationFilter::default().stack(stack.clone()));
+    let mut of_another = None;
     while let Some(operation) = operations.try_next().await?.filter(|operation| operation.version == 0) {
-        if operation.review() == Review::Approved && operation.previews() == Kind::Up && operation.component == digest {
-            return Ok(operation.id);
+        if operation.review() == Review::Approved && operation.previews() == Kind::Up {
+            if operation.component == digest {
+                return Ok(operation.id);
+            }
+            of_another.get_or_insert(operation.id);
         }
     }
-    bail!("no preview of this program has been approved since {stack} last changed; preview it, and have that approved")
+    let cause = match of_another {
+        Some(id) => format!("the approved preview `{id}` had other files, or was built at another path"),
+        None => format!("no preview has been approved since {stack} last changed"),
+    };
+    bail!("{cause}; preview this program, and have that approved")
 }
 
 /// Submits an up, and asks each time that it stops at a removal. A value that was unknown in its preview can bring up a
