@@ -1,11 +1,12 @@
 # Tools and build products go to $WARDIAN_DEV_CACHE (by default ~/.cache/wardian-dev), never into the checkout.
 # Paths stay in the scripts, since make cannot hold one with a space.
 
-.PHONY: help setup test conformance lint demo install dist simulate fuzz load bench cluster-test cloud-test
+.PHONY: help setup test conformance lint demo demo-service install dist simulate fuzz load bench cluster-test cloud-test
 .NOTPARALLEL:
 
 help:
 	@echo 'make demo         deploy three examples on a local backend, with no account'
+	@echo 'make demo-service start a service with four stacks, and say how to sign in to its console (PORT=n)'
 	@echo 'make test         set up, then run every test'
 	@echo "make conformance  run Pulumi's conformance suite (LANGUAGE=nodejs or python; FILTER=regex; FAILED=1; SLICE=n)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff, mypy, ESLint and tsc'
@@ -35,6 +36,9 @@ lint:
 
 demo:
 	@bash tests/tools/demo.sh
+
+demo-service:
+	@bash tests/tools/demo-service.sh
 
 install:
 	@bash host/cli/packaging/install.sh

@@ -34,7 +34,9 @@ def sites():
 
 def tables():
     dynamodb = boto3.client("dynamodb")
-    return [dynamodb.describe_table(TableName=name)["Table"]["TableArn"] for name in dynamodb.list_tables()["TableNames"]]
+    return [
+        dynamodb.describe_table(TableName=name)["Table"]["TableArn"] for name in dynamodb.list_tables()["TableNames"]
+    ]
 
 
 def policies():
@@ -55,7 +57,9 @@ def inventory():
         "roles": len(boto3.client("iam").list_roles()["Roles"]),
         "policies": policies(),
         "functions": [{"code": it["CodeSha256"], "variables": it["Environment"]["Variables"]} for it in functions],
-        "retention": [group.get("retentionInDays") for group in boto3.client("logs").describe_log_groups()["logGroups"]],
+        "retention": [
+            group.get("retentionInDays") for group in boto3.client("logs").describe_log_groups()["logGroups"]
+        ],
         "rules": len(boto3.client("events").list_rules()["Rules"]),
     }
 

@@ -48,7 +48,9 @@ class Sts(BaseHTTPRequestHandler):
             status, text = assume_role(form)
         else:
             headers = {"Authorization": self.headers["Authorization"]}
-            answer = requests.post(environ["AWS_ENDPOINT_URL"], data=form, headers=headers, verify="moto.pem", timeout=30)
+            answer = requests.post(
+                environ["AWS_ENDPOINT_URL"], data=form, headers=headers, verify="moto.pem", timeout=30
+            )
             status, text = answer.status_code, answer.text
         self.send_response(status)
         self.send_header("Content-Length", str(len(text.encode())))

@@ -3,7 +3,7 @@
 # runtime with all other code in its language.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin node-twin
+bash tests/tools/setup.sh linters go wasm32-wasip2 python-twin node-twin node-packages
 
 # Every workspace below the root holds programs, but for the fuzzer's. Some of them need generated crates.
 programs=()
@@ -19,7 +19,7 @@ for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
 done
 # Cargo cannot load these without their generated crates. The tests in tests/packages and tests/clouds run clippy on them.
 show rustfmt --check --edition 2024 examples/{aws,kubernetes,pki}/src/lib.rs \
-  tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs
+  tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs tests/service/console/*.rs
 unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools tests/bench)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...
@@ -40,7 +40,11 @@ for file in examples/aws/function/handler.py examples/kubernetes/__main__.py; do
 done
 
 PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show bash runtimes/nodejs/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" \
-  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs tests/service/oidc
+  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs \
+  tests/service/{console,oidc} host/service/src/console/assets/console.js
+PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show "$WARDIAN_DEV_CACHE/node-packages/console/node_modules/.bin/tsc" \
+  --noEmit --allowJs --checkJs --strict --target es2023 --module preserve --moduleDetection force \
+  --lib es2023,dom,dom.iterable host/service/src/console/assets/console.js
 
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the features `cluster` and `testing`, and this has neither.

@@ -3,7 +3,7 @@
 # and the figures.
 
 source "$(dirname "$0")/environment.sh"
-bash tests/tools/setup.sh bubblewrap wasm32-wasip2 pulumi pulumi-resource-test
+bash tests/tools/setup.sh bubblewrap wasm32-wasip2 pulumi pulumi-resource-test chromium node-twin node-packages
 
 bash tests/tools/cargo.sh build --release --locked -p wardian-cli -p wardian-service-tests --bins --example load
 read -ra parts <<<"${PARTS:-}"

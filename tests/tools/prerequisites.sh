@@ -42,6 +42,10 @@ lacks_openssl() {
   has openssl || echo "the openssl command, which checks a test's certificates: \`apt-get install openssl\`"
 }
 
+lacks_chromium() {
+  has chromium || echo "Chromium, to test the console: \`apt-get install chromium\`"
+}
+
 lacks_bubblewrap() {
   bwrap --unshare-all --ro-bind / / true 2>/dev/null ||
     echo "bubblewrap and user namespaces, to confine the service's engines: \`apt-get install bubblewrap\`"

@@ -85,7 +85,7 @@ pins() {
     echo "$node"
     cat tests/bench/twins/javascript/package-lock.json
   elif [[ $1 == node-packages ]]; then
-    cat tests/nodejs/packages/*/package-lock.json tests/service/oidc/package-lock.json
+    cat tests/nodejs/packages/*/package-lock.json tests/service/{console,oidc}/package-lock.json
   else
     echo "${terraform_providers[*]}"
     cat tests/tools/terraform-provider.sh
@@ -211,7 +211,7 @@ install_tool() {
       pins "$1" >"$stamps/$1"
       ;;
     node-packages)
-      for folder in tests/nodejs/packages/* tests/service/oidc; do install_package_set "$folder"; done
+      for folder in tests/nodejs/packages/* tests/service/{console,oidc}; do install_package_set "$folder"; done
       LC_ALL=C pins "$1" >"$stamps/$1"
       ;;
     python-packages)
@@ -247,7 +247,7 @@ install_tool() {
 }
 
 if (($# == 0)); then
-  set -- openssl bubblewrap wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
+  set -- openssl bubblewrap chromium wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
     pulumi-resource-terraform-provider pulumi-converter-yaml pulumi-replay kubernetes-schema cargo-component servers \
     node-twin node-packages nodejs-runtime pulumi-language-nodejs python-packages python-runtime pulumi-language-python

@@ -20,5 +20,6 @@ pub use journal::{FinishedStep, JOURNAL_VERSION, JournalEntry, JournalError, Rep
 pub use json_error::{JsonError, JsonProblem};
 pub use resource::{PendingStep, Resource};
 pub use secret_text::{from_engine_secrets, reencrypt_secrets, to_engine_secrets};
+pub use secrets::COMPARED;
 pub use state::{State, StateError};
 pub use values::read_value;

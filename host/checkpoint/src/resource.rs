@@ -3,8 +3,11 @@
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 use serde_json::value::{RawValue, to_raw_value};
 use wardian_value::Urn;
+
+use crate::{Cipher, StateError, secrets};
 
 /// Each value stays as the engine wrote it, so no key is lost and no depth is too great. A value of the wrong type
 /// reads as absent.
@@ -27,6 +30,38 @@ impl Resource {
 
     pub fn type_token(&self) -> String {
         self.get("type")
+    }
+
+    pub fn id(&self) -> String {
+        self.get("id")
+    }
+
+    /// Its parent's URN, or empty.
+    pub fn parent(&self) -> String {
+        self.get("parent")
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.get("protect")
+    }
+
+    /// Its `inputs` or its `outputs`. With no cipher, each secret reads `"[secret]"`.
+    pub fn values(&self, key: &str, cipher: Option<&Cipher>) -> Result<Json, StateError> {
+        let mut values = self.stored_values(key)?;
+        secrets::unwrap_all(&mut values, cipher)?;
+        Ok(values)
+    }
+
+    /// Its `inputs` or its `outputs`, in which each secret stays marked and has its value under [`COMPARED`](secrets::COMPARED). Two
+    /// ciphertexts of one value differ, so only this form says whether a secret has changed.
+    pub fn comparable_values(&self, key: &str, cipher: &Cipher) -> Result<Json, StateError> {
+        let mut values = self.stored_values(key)?;
+        secrets::make_comparable(&mut values, cipher)?;
+        Ok(values)
+    }
+
+    fn stored_values(&self, key: &str) -> Result<Json, StateError> {
+        Ok(serde_json::from_str(self.raw(key).map_or("{}", RawValue::get))?)
     }
 
     /// Whether deleting it asks a provider to delete something. That is not so for a component resource, for a

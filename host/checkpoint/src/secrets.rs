@@ -25,6 +25,17 @@ pub fn unwrap_all(json: &mut Json, cipher: Option<&Cipher>) -> Result<(), Unread
     })
 }
 
+/// The key under which a secret has its value, while two states are compared.
+pub const COMPARED: &str = "compared";
+
+pub(crate) fn make_comparable(json: &mut Json, cipher: &Cipher) -> Result<(), UnreadableSecret> {
+    replace_each(json, |secret| {
+        let mut value = Json::Object(secret.clone());
+        unwrap_all(&mut value, Some(cipher))?;
+        Ok(wrapped(COMPARED, value.to_string()))
+    })
+}
+
 /// The value that a ciphertext holds, as JSON text.
 pub fn value_of(ciphertext: &str, cipher: &Cipher) -> Result<String, UnreadableSecret> {
     let mut value = wrapped("ciphertext", ciphertext.to_owned());

@@ -146,10 +146,7 @@ impl State {
 
     /// The stack's outputs. With no cipher, each secret reads `"[secret]"`.
     pub fn outputs(&self, cipher: Option<&Cipher>) -> Result<Json, StateError> {
-        let outputs = self.root().and_then(|root| root.raw("outputs"));
-        let mut outputs = serde_json::from_str(outputs.map_or("{}", RawValue::get))?;
-        secrets::unwrap_all(&mut outputs, cipher)?;
-        Ok(outputs)
+        self.root().map_or_else(|| Ok(json!({})), |root| root.values("outputs", cipher))
     }
 
     /// A state with the stack's outputs and nothing else, which is all that a reference to the stack needs.

@@ -28,6 +28,12 @@ impl Client {
         download(async move { client.call(RetryPolicy::Safe, BackupRequest {}, send).await })
     }
 
+    /// Gives the workers, and every tenant's unfinished operations. It takes an operator's token.
+    pub async fn get_queue(&self) -> crate::Result<crate::Queue> {
+        let send = |client: Self, request| async move { client.operator().get_queue(request).await };
+        self.call(RetryPolicy::Safe, crate::wire::GetQueueRequest {}, send).await
+    }
+
     fn audit(&self, route: AuditRoute, after: u64) -> Items<AuditRecord> {
         let reader = AuditReader { client: self.clone(), route, after, patience: self.patience(), open: None };
         Items::new(stream::try_unfold(reader, |mut reader| async move {
@@ -72,11 +78,10 @@ impl AuditReader {
         let after = self.after;
         let records = match (&mut self.open, &self.route) {
             (Some(open), _) => open,
-            (closed, AuditRoute::Own) => {
-                closed.insert(self.client.stacks().read_audit(ReadAuditRequest { after }).await?.into_inner())
-            }
+            (closed, AuditRoute::Own) => closed
+                .insert(self.client.stacks().read_audit(ReadAuditRequest { after, filter: None }).await?.into_inner()),
             (closed, AuditRoute::Operator { tenant }) => {
-                let request = ExportAuditRequest { after, tenant: tenant.clone() };
+                let request = ExportAuditRequest { after, tenant: tenant.clone(), filter: None };
                 closed.insert(self.client.operator().export_audit(request).await?.into_inner())
             }
         };

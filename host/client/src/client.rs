@@ -39,6 +39,8 @@ pub struct Client {
     channel: Channel,
     auth: AuthInterceptor,
     patience: Patience,
+    /// The service's address, with no slash at its end.
+    url: std::sync::Arc<str>,
 }
 
 impl Client {
@@ -55,14 +57,19 @@ impl Client {
         Self::builder(url, token).connect().await
     }
 
+    /// The address of an operation's page in the service's console.
+    pub fn console_url(&self, operation: &str) -> String {
+        format!("{}/operations/{operation}", self.url)
+    }
+
     /// Starts the settings of a client. By default it trusts the system's roots, takes `http://` only for a loopback
     /// host, and has 60 seconds of patience.
     pub fn builder(url: &str, token: &str) -> ClientBuilder {
         ClientBuilder::new(url, token)
     }
 
-    pub(crate) fn new(channel: Channel, auth: AuthInterceptor, patience: Patience) -> Self {
-        Self { channel, auth, patience }
+    pub(crate) fn new(channel: Channel, auth: AuthInterceptor, patience: Patience, url: &str) -> Self {
+        Self { channel, auth, patience, url: url.trim().trim_end_matches('/').into() }
     }
 
     pub(crate) fn stacks(&self) -> StacksClient<Transport> {
@@ -77,6 +84,10 @@ impl Client {
 
     pub(crate) fn sign_in(&self) -> SignInClient<Channel> {
         SignInClient::new(self.channel.clone())
+    }
+
+    pub(crate) fn sign_in_with_token(&self) -> SignInClient<Transport> {
+        SignInClient::with_interceptor(self.channel.clone(), self.auth.clone())
     }
 
     pub(crate) fn patience(&self) -> Patience {

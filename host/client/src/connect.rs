@@ -94,7 +94,7 @@ impl ClientBuilder {
     async fn connect_with(self, auth: AuthInterceptor) -> Result<Client> {
         let channel = self.endpoint()?.connect_lazy();
         let cause = match tokio::time::timeout(CONNECT_TIMEOUT, probe(channel.clone())).await {
-            Ok(Ok(())) => return Ok(Client::new(channel, auth, self.patience)),
+            Ok(Ok(())) => return Ok(Client::new(channel, auth, self.patience, &self.url)),
             Ok(Err(cause)) => cause,
             Err(_) => "it does not answer".to_owned(),
         };

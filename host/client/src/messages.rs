@@ -16,8 +16,9 @@ pub use prost_types::Timestamp;
 pub use wire::event::Detail;
 pub use wire::{
     AddWebhookResponse, AuditRecord, Component, ConfigValue, CreateTokenResponse, Denial, Drift, Event, Kind, Log,
-    Operation, Phase, PropertyDiff, Report, Review, Right, Scope, Severity, SignInOptions, Stack, StackName, Started,
-    Step, StepOptions, StepStatus, Tenant, Token, Verdict, Webhook, WebhookEvent,
+    Operation, Phase, PropertyDiff, Queue, QueueEntry, Quotas, Report, Resource, Review, Right, Scope, Severity,
+    SignInOptions, Stack, StackName, Started, Step, StepOptions, StepStatus, Tenant, Token, Verdict, Webhook,
+    WebhookEvent, Worker,
 };
 
 /// The API as an encoded `google.protobuf.FileDescriptorSet`, with which a message can be written as canonical JSON.

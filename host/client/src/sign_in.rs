@@ -1,7 +1,7 @@
 //! Getting a token by OpenID Connect, and giving it up.
 
 use crate::patience::RetryPolicy;
-use crate::wire::{ExchangeTokenRequest, GetSignInRequest, SignOutRequest};
+use crate::wire::{ExchangeTokenRequest, GetSignInRequest, GetTokenRequest, SignOutRequest};
 use crate::{Client, CreateTokenResponse, Result, SignInOptions, Token};
 
 /// A connection to a service, with no token.
@@ -34,9 +34,15 @@ impl SignIn {
     }
 }
 
-/// Signing out.
+/// This client's own token.
 impl Client {
-    /// Revokes this client's token, which must be from a sign-in. It is repeated only when rate limited.
+    /// Describes it. It may be a tenant's or an operator's.
+    pub async fn get_token(&self) -> Result<Token> {
+        let send = |client: Self, request| async move { client.sign_in_with_token().get_token(request).await };
+        self.call(RetryPolicy::Safe, GetTokenRequest {}, send).await
+    }
+
+    /// Revokes it, if it is from a sign-in. It is repeated only when rate limited.
     pub async fn sign_out(&self) -> Result<Token> {
         let send = |client: Self, request| async move { client.stacks().sign_out(request).await };
         self.call(RetryPolicy::OnlyIfRefused, SignOutRequest {}, send).await

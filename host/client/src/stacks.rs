@@ -142,7 +142,7 @@ impl Client {
     /// Lists the tenant's stacks, by project and name.
     pub fn list_stacks(&self) -> Items<Stack> {
         self.pages(|client, page| async move {
-            let request = ListStacksRequest { page: Some(page) };
+            let request = ListStacksRequest { page: Some(page), ..Default::default() };
             let send = |client: Self, request| async move { client.stacks().list_stacks(request).await };
             let page = client.call(RetryPolicy::Safe, request, send).await?;
             Ok((page.stacks, page.next_page))

@@ -33,7 +33,7 @@ impl Client {
     /// # }
     /// ```
     pub fn watch_operation(&self, id: &str, after: u64) -> Items<Event> {
-        let request = WatchOperationRequest { id: id.to_owned(), after };
+        let request = WatchOperationRequest { id: id.to_owned(), after, only_past: false };
         let watch = Watch { client: self.clone(), request, patience: self.patience(), open: None, is_over: false };
         Items::new(stream::try_unfold(Some(watch), |watch| async move {
             let Some(mut watch) = watch else { return Ok(None) };

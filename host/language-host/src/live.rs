@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::{Deserialize, Serialize};
 use tonic::{Request, Response, Status};
 use wardian_atomic_file::{AtomicFile, Readers};
-use wardian_report::{Vertex, VertexState, WaitGraph};
+use wardian_report::{Vertex, WaitGraph};
 use wardian_run_wasm::Inspector;
 
 use crate::runs::runs_server::Runs;
@@ -119,7 +119,7 @@ impl Runs for LiveRuns {
         let graph = match inspector {
             Some(inspector) => inspector.wait_graph().await.ok_or_else(ended)?,
             None => {
-                let build = Vertex { name: "the program's build".into(), site: None, state: VertexState::Working };
+                let build = Vertex::working("the program's build");
                 WaitGraph { vertices: vec![build], edges: Vec::new() }
             }
         };

@@ -23,6 +23,16 @@ pub struct Vertex {
     pub site: Option<Site>,
     #[serde(rename = "standing")]
     pub state: VertexState,
+    /// Whether it only passes a value on, so that the user would not think of it as a task.
+    #[serde(rename = "relay", default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_relay: bool,
+}
+
+impl Vertex {
+    /// Something outside the program that is at work.
+    pub fn working(name: &str) -> Self {
+        Self { name: name.into(), site: None, state: VertexState::Working, is_relay: false }
+    }
 }
 
 /// The vertex at index `from` waits for the one at index `to`.

@@ -38,7 +38,7 @@ impl WaitGraph {
         let vertex = |vertex: &Vertex| Vertex {
             name: mask(&vertex.name),
             site: vertex.site.as_ref().map(|site| site.masked(mask)),
-            state: vertex.state,
+            ..*vertex
         };
         let edge = |edge: &Edge| Edge { from: edge.from, to: edge.to, label: mask(&edge.label) };
         Self { vertices: self.vertices.iter().map(vertex).collect(), edges: self.edges.iter().map(edge).collect() }

@@ -27,7 +27,7 @@ pub use authorizer::config_denials;
 pub use backend::{Fenced, JournalBatch, MAX_STATE_BYTES, StateStore, protocol};
 pub use cli::{Cli, CliSettings, is_reserved_variable};
 pub use confine::{Cap, Capped, Caps, Cgroups, Confinement, supervise};
-pub use diff::{Diff, PropertyDiff};
+pub use diff::{Diff, PropertyDiff, steps_between};
 pub use engine::{
     DRIFT, DenialRecord, Engine, EngineResult, EngineStep, GONE, LogSeverity, OperationEvent, StepStatus,
 };

@@ -9,7 +9,7 @@ use tokio_util::task::TaskTracker;
 use wardian_checkpoint::State;
 use wardian_engine_grpc::{Callbacks, Link};
 use wardian_grants::{Limit, OptionSource, Pool, Withheld};
-use wardian_report::{Report, Vertex, VertexState, WaitGraph};
+use wardian_report::{Report, Vertex, WaitGraph};
 use wardian_run::Settings;
 use wardian_run_wasm::{Control, Inspector, Job, Outcome};
 use wardian_sandbox::CompiledComponent;
@@ -50,6 +50,8 @@ pub(crate) struct Findings {
     pub reports: Vec<(Report, String)>,
     pub denials: Vec<DenialRecord>,
     pub unconfirmed: BTreeSet<String>,
+    /// What was unfinished in the first run that failed with something waiting.
+    pub graph: WaitGraph,
     program: Option<Inspector>,
 }
 
@@ -201,6 +203,9 @@ impl RunningOperation {
         for denial in &outcome.denials {
             self.record_denial(denial.into()).await;
         }
+        if !outcome.succeeded && self.findings().graph.vertices.is_empty() {
+            self.findings().graph = outcome.graph.masked(&|text| self.sanitizer.text(text));
+        }
         let reports = outcome.reports.iter().zip(&outcome.rendered);
         let reports = reports.filter(|(report, _)| report.severity != wardian_report::Severity::Note);
         let kept = &mut self.findings().reports;
@@ -271,7 +276,7 @@ impl RunningOperation {
         {
             return graph.masked(&|text| self.sanitizer.text(text));
         }
-        let engine = Vertex { name: "the engine".into(), site: None, state: VertexState::Working };
+        let engine = Vertex::working("the engine");
         WaitGraph { vertices: vec![engine], edges: Vec::new() }
     }
 

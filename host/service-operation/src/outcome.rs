@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wardian_report::{Code, Report, Severity};
+use wardian_report::{Code, Report, Severity, WaitGraph};
 
 use crate::operation::Findings;
 use crate::{DenialRecord, EngineResult, StopSignal};
@@ -29,6 +29,8 @@ pub struct OperationOutcome {
     /// Each report with its rendered text.
     pub reports: Vec<(Report, String)>,
     pub denials: Vec<DenialRecord>,
+    /// What the program was waiting for when it failed.
+    pub graph: WaitGraph,
     pub plan: Option<String>,
     /// Why a preview that has succeeded has no plan.
     pub unapprovable: Option<&'static str>,
@@ -48,6 +50,7 @@ impl OperationOutcome {
             changes: BTreeMap::new(),
             reports: Vec::new(),
             denials: Vec::new(),
+            graph: WaitGraph::default(),
             plan: None,
             unapprovable: None,
             unconfirmed: BTreeSet::new(),
@@ -55,7 +58,7 @@ impl OperationOutcome {
     }
 
     pub(crate) fn of(result: EngineResult, findings: Findings, stop: &StopSignal, is_preview: bool) -> Self {
-        let Findings { reports, denials, mut unconfirmed, .. } = findings;
+        let Findings { reports, denials, graph, mut unconfirmed, .. } = findings;
         let mut causes = Vec::new();
         if result.succeeded {
             causes.push((OperationVerdict::Succeeded, String::new()));
@@ -108,7 +111,7 @@ impl OperationOutcome {
             _ => None,
         };
         let plan = if unapprovable.is_some() { None } else { result.plan };
-        Self { verdict, message, changes: result.changes, reports, denials, plan, unapprovable, unconfirmed }
+        Self { verdict, message, changes: result.changes, reports, denials, graph, plan, unapprovable, unconfirmed }
     }
 }
 

@@ -62,6 +62,18 @@ impl Leases {
         Ok(!self.database.statement(sql, [SqlValue::Text(name.into())]).await?.is_empty())
     }
 
+    /// The leases of all processes in the pools that start with `prefix`: each one's name, and the rest of its pool's.
+    pub async fn list(&self, prefix: &str) -> Result<Vec<(String, String)>> {
+        let sql = "SELECT name, substr(pool, length(?1) + 1) FROM leases
+            WHERE starts_with(pool, ?1) AND expires > (SELECT clock()) ORDER BY name";
+        let rows = self.database.statement(sql, [SqlValue::Text(prefix.into())]).await?;
+        let pair = |row: Vec<SqlValue>| match &row[..] {
+            [SqlValue::Text(name), SqlValue::Text(rest)] => Some((name.clone(), rest.clone())),
+            _ => None,
+        };
+        Ok(rows.into_iter().filter_map(pair).collect())
+    }
+
     /// Whether all processes together hold more than `limit` leases in the pool.
     pub async fn has_more_than(&self, limit: u32, pool: &str) -> Result<bool> {
         let sql = "SELECT FROM leases WHERE pool = ?1 AND expires > (SELECT clock()) OFFSET ?2 LIMIT 1";

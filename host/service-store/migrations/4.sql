@@ -33,6 +33,12 @@ CREATE TABLE requests (
     sealed_data BLOB NOT NULL
 );
 
+-- What the program of an operation that failed was waiting for, as an encoded message of the API.
+CREATE TABLE wait_graphs (
+    operation TEXT PRIMARY KEY REFERENCES operations ON DELETE CASCADE,
+    data BLOB NOT NULL
+);
+
 -- The configuration that a stack remembers.
 CREATE TABLE configurations (
     tenant TEXT NOT NULL,

@@ -4,7 +4,7 @@ use crate::{Error, Records, SqlValue, Transaction};
 
 /// Each table's name, its primary key (which is its first columns), and how many rows to copy at once. A table comes
 /// after the tables that it refers to.
-const TABLES: [(&str, &[&str], usize); 23] = [
+const TABLES: [(&str, &[&str], usize); 24] = [
     ("facts", &["name"], 100),
     ("tenants", &["name"], 20),
     ("tokens", &["id"], 500),
@@ -22,6 +22,7 @@ const TABLES: [(&str, &[&str], usize); 23] = [
     ("audit_queue", &["id"], 500),
     ("sizes", &["tenant", "subject"], 500),
     ("requests", &["operation"], 16),
+    ("wait_graphs", &["operation"], 16),
     ("configurations", &["tenant", "stack"], 16),
     ("shares", &["tenant", "stack", "reader"], 500),
     ("webhooks", &["id"], 100),

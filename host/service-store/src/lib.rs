@@ -12,8 +12,9 @@ mod store;
 pub use copy::copy_records;
 pub use database::{Access, Database, Error, Lock, MIGRATIONS, SqlValue, Transaction};
 pub use records::{
-    AuditEntry, Component, Content, Delivery, DirectUpdate, Holder, NextInTurn, Operation, OperationFilter,
-    OperationKind, Phase, PhaseCount, Records, Review, Stack, StopRequest, StoredOutcome, Tenant, Token, Webhook,
+    AuditEntry, AuditFilter, Component, Content, Delivery, DirectUpdate, Holder, NextInTurn, Operation,
+    OperationFilter, OperationKind, Phase, PhaseCount, Records, Review, Stack, StopRequest, StoredOutcome, Tenant,
+    Token, Webhook,
 };
 pub use sqlite::Sqlite;
 pub use store::{Store, now, transact};

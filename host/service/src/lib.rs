@@ -13,6 +13,7 @@ mod cluster;
 mod compile;
 mod config;
 mod configuration;
+mod console;
 mod data;
 mod direct;
 mod drift;
@@ -31,6 +32,7 @@ mod settings;
 mod state;
 mod to_proto;
 mod vault;
+mod wait_graph;
 mod webhooks;
 mod work;
 

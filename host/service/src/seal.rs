@@ -58,13 +58,16 @@ impl ServiceKey {
     }
 
     pub fn unseal<T: DeserializeOwned>(&self, context: &str, sealed: &[u8]) -> Result<T> {
-        let open = || {
-            let (nonce, data) = sealed.strip_prefix(&[VERSION])?.split_first_chunk::<NONCE_LEN>()?;
-            let nonce = Nonce::assume_unique_for_key(*nonce);
-            let mut data = data.to_vec();
-            serde_json::from_slice(self.key(context).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
-        };
-        open().ok_or_else(|| ServiceError::internal(format!("the sealed record `{context}` is damaged")))
+        let damaged = || ServiceError::internal(format!("the sealed record `{context}` is damaged"));
+        self.try_unseal(context, sealed).ok_or_else(damaged)
+    }
+
+    /// For data that has come from outside, and so may be anything.
+    pub fn try_unseal<T: DeserializeOwned>(&self, context: &str, sealed: &[u8]) -> Option<T> {
+        let (nonce, data) = sealed.strip_prefix(&[VERSION])?.split_first_chunk::<NONCE_LEN>()?;
+        let nonce = Nonce::assume_unique_for_key(*nonce);
+        let mut data = data.to_vec();
+        serde_json::from_slice(self.key(context).open_in_place(nonce, Aad::empty(), &mut data).ok()?).ok()
     }
 
     fn key(&self, context: &str) -> LessSafeKey {

@@ -209,6 +209,7 @@ pub(crate) fn stack(record: store::Stack, protected: bool, shared_with: Vec<Stri
         updated: time(record.updated),
         version: record.version as u64,
         resources: record.resources as u64,
+        last_change: None,
     }
 }
 

@@ -77,10 +77,13 @@ async fn a_scheduled_check_runs_once_and_its_webhook_is_sent_once() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_stock_cli_takes_its_turn_among_the_workers() {
-    let Scene { cluster, here, there, hold, servers, worker: _worker, .. } = Scene::start(2).await;
+    let Scene { cluster, operator, here, there, hold, servers, worker: _worker } = Scene::start(2).await;
     let pulumi = StockCli::log_in(&servers[1].url, &here.token);
     let running = here.queue(hold.on(here.up("dev"))).await;
     hold.reached().await;
+    let queue = operator.get_queue().await.unwrap();
+    assert_eq!(Vec::from_iter(queue.workers.iter().map(|it| (it.running, it.concurrency))), [(1, 2)]);
+    assert_eq!(queue.entries[0].worker, queue.workers[0].name);
     let mut waiting = pulumi.start(&["destroy", "--yes", "--skip-preview", "--stack", "red/shop/dev"]);
     waiting.wait_for_text("Destroying");
     hold.release();
@@ -100,4 +103,7 @@ async fn the_stock_cli_takes_its_turn_among_the_workers() {
     assert_eq!(pulumi.run("stack output password --show-secrets").assert_ok().stdout, "swordfish\n");
     pulumi.run("state delete urn:pulumi:dev::shop::test:index:Echo::vault --yes").assert_ok();
     assert_eq!(there.resources("dev").await, ["echo-0"]);
+
+    let stalled = here.run(here.up("other").config("fault", "stall")).await.operation.id;
+    assert!(there.inspect_operation(&stalled).await.unwrap().contains("stuck"));
 }

@@ -109,7 +109,7 @@ fn no_audit_entry_can_be_changed_and_old_ones_expire(place: &impl Place) {
 fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
     let database = place.open();
     let mut reader = database.begin(Access::Read).unwrap();
-    assert_eq!(Records::new(&mut *reader).audit(None, 0, 999).unwrap(), []);
+    assert_eq!(Records::new(&mut *reader).audit(&Default::default(), 999).unwrap(), []);
     let append_many = || {
         let own = place.open();
         for _ in 0..25 {
@@ -118,9 +118,9 @@ fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
         }
     };
     std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(append_many)));
-    let entries = write(&database, |records| records.audit(None, 0, 999)).unwrap();
+    let entries = write(&database, |records| records.audit(&Default::default(), 999)).unwrap();
     assert!(entries.iter().map(|entry| entry.sequence).eq(1..=100));
-    assert_eq!(Records::new(&mut *reader).audit(None, 0, 999).unwrap(), []);
+    assert_eq!(Records::new(&mut *reader).audit(&Default::default(), 999).unwrap(), []);
 }
 
 fn a_claim_counts_until_it_is_taken_over(place: &impl Place) {

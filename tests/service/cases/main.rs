@@ -5,6 +5,7 @@ mod approvals;
 mod backups;
 mod commands;
 mod confinement;
+mod console;
 mod containment;
 mod crashes;
 mod deploying;

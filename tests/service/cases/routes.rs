@@ -20,10 +20,11 @@ use wardian_client::{
 };
 use wardian_service_tests::{ALL_RIGHTS, Mocked, Team, assert_refused, eventually, stack};
 
-const OPERATORS: [&str; 10] = [
+const OPERATORS: [&str; 11] = [
     "Backup",
     "CreateToken",
     "ExportAudit",
+    "GetQueue",
     "GetTenant",
     "ListTenants",
     "ListTokens",
@@ -33,8 +34,8 @@ const OPERATORS: [&str; 10] = [
     "SetCredentials",
 ];
 
-/// The routes that take no token.
-const OPEN: [&str; 2] = ["ExchangeToken", "GetSignIn"];
+/// These say nothing of any tenant but the caller.
+const OPEN: [&str; 3] = ["ExchangeToken", "GetSignIn", "GetToken"];
 
 /// What the tenant `red` has: a finished operation and a running one, on a stack, with a component and a webhook.
 struct Belongings {
@@ -68,6 +69,9 @@ impl Belongings {
         BTreeMap::from([
             ("GetConfig", shown(client.get_config(&ConfigQuery::new(name.clone(), Secrets::Hidden)).await)),
             ("SetConfig", shown(client.set_config(&ConfigChanges::new(name.clone()).remove("kept")).await)),
+            ("ListResources", shown(client.list_resources(&name).into_vec().await)),
+            ("DiffVersions", shown(client.diff_versions(&name, 0, 0).into_vec().await)),
+            ("GetQueue", shown(client.get_queue().await)),
             ("ListVersions", shown(client.list_versions(&name).into_vec().await)),
             ("ReviewOperation", shown(client.reject(finished).await)),
             ("ScheduleDrift", shown(client.schedule_drift(&name, None).await)),
@@ -230,8 +234,8 @@ async fn each_right_opens_only_its_own_routes() {
     let (reader, previewer, updater, destroyer) =
         (with(Read).await, with(Preview).await, with(Update).await, with(Destroy).await);
 
-    let reading = "ExportState GetComponent GetConfig GetOperation GetOutputs InspectOperation ListComponents \
-                   ListOperations ListStacks ListVersions ReadAudit SignOut WatchOperation";
+    let reading = "DiffVersions ExportState GetComponent GetConfig GetOperation GetOutputs InspectOperation ListComponents \
+                   ListOperations ListResources ListStacks ListVersions ReadAudit SignOut WatchOperation";
     assert_eq!(red.spared(&reader, PermissionDenied).await.join(" "), reading);
     assert_refused(reader.get_outputs(&stack("reds-own"), Secrets::Shown).await, PermissionDenied, "`update`");
     let uploading = "SignOut UploadComponent UploadContents UploadProject";

@@ -2,6 +2,7 @@
 //!
 //! The arguments name the parts to run. With none, all of them run.
 
+mod console;
 mod crowd;
 mod mock;
 mod real;
@@ -30,6 +31,7 @@ async fn main() -> ExitCode {
         ("live", crowd::live_at_once().boxed_local()),
         ("faults", real::through_the_cli().boxed_local()),
         ("runs", crowd::many_runs().boxed_local()),
+        ("console", console::large_pages().boxed_local()),
     ];
     let mut figures = Vec::new();
     for (name, part) in parts {
@@ -37,6 +39,6 @@ async fn main() -> ExitCode {
             figures.extend(part.await);
         }
     }
-    assert!(!figures.is_empty(), "the parts are speed, live, faults and runs");
+    assert!(!figures.is_empty(), "the parts are speed, live, faults, runs and console");
     Figure::conclude(figures)
 }

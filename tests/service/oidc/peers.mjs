@@ -35,7 +35,11 @@ function serve(port) {
   const people = {
     client_id: "wardian",
     token_endpoint_auth_method: "none",
-    grant_types: ["urn:ietf:params:oauth:grant-type:device_code"],
+    grant_types: ["urn:ietf:params:oauth:grant-type:device_code", "authorization_code"],
+    // Such a client may be sent back to any port of loopback.
+    application_type: "native",
+    redirect_uris: ["http://127.0.0.1/sign-in/callback"],
+    response_types: ["code"],
   };
   const jobs = JOBS.map((client_id) => ({
     client_id,

@@ -1,16 +1,13 @@
 //! An identity provider and a receiver of webhooks, on loopback. `oidc/peers.mjs` has their libraries.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
-use std::os::unix::fs::symlink;
-use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value as Json};
-use wardian_harness::{Finished, Running, Tools};
+use wardian_harness::{Finished, Running};
 
-use crate::eventually;
+use crate::{Script, eventually};
 
 pub const PULL_REQUEST: &str = "repo:example/shop:pull_request";
 pub const MAIN_BRANCH: &str = "repo:example/shop:ref:refs/heads/main";
@@ -20,18 +17,12 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// Node finds packages beside a script, so the script runs from a folder that links to them.
-fn start_peer(arguments: &[&str]) -> (Running, tempfile::TempDir) {
-    let folder = tempfile::tempdir().unwrap();
-    fs::copy(Tools::checkout().join("tests/service/oidc/peers.mjs"), folder.path().join("peers.mjs")).unwrap();
-    symlink(Tools::cache().join("node-packages/oidc/node_modules"), folder.path().join("node_modules")).unwrap();
-    let mut node = Command::new(Tools::cache().join("twins/node/bin/node"));
-    (Running::start(node.env_clear().arg("peers.mjs").args(arguments).current_dir(&folder)), folder)
+fn start_peer(arguments: &[&str]) -> Script {
+    Script::start("oidc", &[&["peers.mjs"], arguments].concat())
 }
 
 fn run_peer(arguments: &[&str]) -> Finished {
-    let (process, _folder) = start_peer(arguments);
-    process.finish()
+    start_peer(arguments).finish()
 }
 
 /// The claims of a token, which its issuer's published keys must verify.
@@ -43,7 +34,7 @@ pub fn verified_claims(issuer: &str, audience: &str, token: &str) -> Json {
 /// group, and an address that is not verified.
 pub struct IdentityProvider {
     pub url: String,
-    process: Option<(Running, tempfile::TempDir)>,
+    process: Option<Script>,
 }
 
 impl IdentityProvider {
@@ -56,9 +47,9 @@ impl IdentityProvider {
     /// Withdraws its key, and publishes a new one.
     pub fn rotate_key(&mut self) {
         self.stop();
-        let (mut process, folder) = start_peer(&["serve", self.url.rsplit(':').next().unwrap()]);
-        process.wait_for_text("listening");
-        self.process = Some((process, folder));
+        let mut script = start_peer(&["serve", self.url.rsplit(':').next().unwrap()]);
+        script.process.wait_for_text("listening");
+        self.process = Some(script);
     }
 
     pub fn stop(&mut self) {

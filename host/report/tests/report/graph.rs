@@ -3,7 +3,7 @@ use wardian_report::{Code, Edge, Report, Vertex, VertexState, WaitGraph, to_json
 use crate::{check, site};
 
 fn vertex(name: &str, state: VertexState) -> Vertex {
-    Vertex { name: name.into(), site: None, state }
+    Vertex { state, ..Vertex::working(name) }
 }
 
 fn edge(from: usize, to: usize, label: &str) -> Edge {

@@ -164,6 +164,7 @@ impl<'a> JoinedGraph<'a> {
                 _ if self.waits_for_nothing(vertex) => VertexState::Open,
                 _ => VertexState::Blocked,
             },
+            is_relay: self.is_pass_through(vertex),
         };
         let edges = self.waits.edge_references().map(|edge| Edge {
             from: edge.source().index(),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
+use wardian_checkpoint::COMPARED;
 use wardian_proto::{UNKNOWN_MARKERS, signature};
 
 use super::path::{Path, Segment};
@@ -15,7 +16,8 @@ const MAX_DEPTH_OF_TEXTS: usize = 64;
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Leaf {
-    Secret,
+    /// Its value is known only when two states are compared, and is never shown.
+    Secret(Option<Json>),
     Unknown,
     /// A text, a number, a flag, or an empty list or map.
     Plain(Json),
@@ -24,7 +26,7 @@ pub(super) enum Leaf {
 impl Leaf {
     pub fn show(&self, mask: &dyn Fn(&str) -> String) -> String {
         match self {
-            Self::Secret => SECRET.into(),
+            Self::Secret(_) => SECRET.into(),
             Self::Unknown => "[unknown]".into(),
             Self::Plain(Json::String(text)) => Json::String(mask(text)).to_string(),
             Self::Plain(other) if mask(&other.to_string()) == other.to_string().as_str() => other.to_string(),
@@ -47,7 +49,7 @@ pub(super) fn leaves_of(properties: Option<&RawValue>) -> BTreeMap<Path, Leaf> {
         match value {
             Json::Null if !is_in_text => {}
             Json::Object(map) if map.get(signature::KEY).is_some_and(|it| it == signature::SECRET) => {
-                leaves.insert(path, Leaf::Secret);
+                leaves.insert(path, Leaf::Secret(map.get(COMPARED).cloned()));
             }
             Json::Object(map) if !map.is_empty() => {
                 let entries = map.into_iter().filter(|(key, _)| is_in_text || key != signature::KEY);

@@ -4,6 +4,7 @@
 
 mod leaves;
 mod path;
+mod states;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use serde_json::value::RawValue;
 
 use self::leaves::{Leaf, leaves_of};
 use self::path::{Path, Segment};
+pub use self::states::steps_between;
 
 const MAX_VALUE_BYTES: usize = 16 << 10;
 const MAX_PATH_BYTES: usize = 1 << 10;
@@ -107,7 +109,7 @@ impl<'a> Differ<'a> {
                 before = outputs.get(path);
             }
             // Two secrets look alike, and only the provider knows whether they differ.
-            let is_changed_secret = change.is_some() && after == Some(&Leaf::Secret);
+            let is_changed_secret = change.is_some() && after == Some(&Leaf::Secret(None));
             if before == after && !is_changed_secret {
                 continue;
             }

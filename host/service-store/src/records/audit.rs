@@ -25,6 +25,20 @@ record! {
     }
 }
 
+/// Which entries to read. A text that is empty lets every entry through.
+#[derive(Debug, Clone, Default)]
+pub struct AuditFilter {
+    pub tenant: String,
+    /// These two are sequence numbers.
+    pub after: i64,
+    pub before: Option<i64>,
+    pub action: String,
+    /// A token's ID, or a subject.
+    pub actor: String,
+    pub operation: String,
+    pub is_newest_first: bool,
+}
+
 const FIELDS: &str = "time, tenant, token, action, operation, detail, subject";
 
 impl Records<'_> {
@@ -63,19 +77,24 @@ impl Records<'_> {
     }
 
     /// The entries that have their sequence numbers.
-    pub fn audit(&mut self, tenant: Option<&str>, after: i64, limit: i64) -> Result<Vec<AuditEntry>> {
-        let select =
-            |condition| AuditEntry::select(&format!("WHERE sequence > ?1 {condition} ORDER BY sequence LIMIT ?2"));
-        match tenant {
-            Some(tenant) => self.all(&select("AND tenant = ?3"), params![after, limit, tenant]),
-            None => self.all(&select(""), params![after, limit]),
-        }
+    pub fn audit(&mut self, filter: &AuditFilter, limit: i64) -> Result<Vec<AuditEntry>> {
+        let AuditFilter { tenant, after, before, action, actor, operation, is_newest_first } = filter;
+        let before = before.unwrap_or(i64::MAX);
+        // The index on tenants is used only if the condition is this plain.
+        let of_tenant = if tenant.is_empty() { "?1 = ''" } else { "tenant = ?1" };
+        let order = if *is_newest_first { "DESC" } else { "ASC" };
+        let sql = AuditEntry::select(&format!(
+            "WHERE {of_tenant} AND sequence > ?2 AND sequence < ?3 AND (?4 = '' OR action = ?4)
+                AND (?5 = '' OR token = ?5 OR subject = ?5) AND (?6 = '' OR operation = ?6)
+             ORDER BY sequence {order} LIMIT ?7"
+        ));
+        self.all(&sql, params![tenant, (*after), before, action, actor, operation, limit])
     }
 
     /// Removes a batch of the oldest entries, if they are from before a time. Returns the last sequence number that is
     /// gone. The newest entry stays, so that numbers are never used again.
     pub fn expire_audit(&mut self, before: i64) -> Result<Option<i64>> {
-        let mut oldest = self.audit(None, 0, BATCH)?;
+        let mut oldest = self.audit(&AuditFilter::default(), BATCH)?;
         oldest.pop();
         let expired = &oldest[..oldest.iter().take_while(|entry| entry.time < before).count()];
         let Some(last) = expired.last() else { return Ok(None) };

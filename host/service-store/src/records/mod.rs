@@ -21,7 +21,7 @@ mod tenants;
 mod tokens;
 mod webhooks;
 
-pub use self::audit::AuditEntry;
+pub use self::audit::{AuditEntry, AuditFilter};
 pub use self::components::{Component, Holder};
 pub use self::contents::Content;
 pub use self::direct::DirectUpdate;

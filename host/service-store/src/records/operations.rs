@@ -175,6 +175,23 @@ impl Records<'_> {
         self.all(&sql, params![tenant, stack, phase, before, limit, filter.awaits_approval, filter.has_version])
     }
 
+    /// A stack's newest operation that is not read-only.
+    pub fn last_change(&mut self, tenant: &str, stack: &str) -> Result<Option<Operation>> {
+        let sql = Operation::select(
+            "WHERE tenant = ?1 AND stack = ?2 AND kind NOT IN ('preview', 'drift') ORDER BY sequence DESC LIMIT 1",
+        );
+        self.one(&sql, params![tenant, stack])
+    }
+
+    pub fn add_wait_graph(&mut self, id: &str, data: &[u8]) -> Result<()> {
+        self.run("INSERT INTO wait_graphs VALUES (?1, ?2)", params![id, data])?;
+        self.run("UPDATE operations SET size = size + ?2 WHERE id = ?1", params![id, (data.len() as i64)])
+    }
+
+    pub fn wait_graph(&mut self, id: &str) -> Result<Option<Vec<u8>>> {
+        self.one("SELECT data FROM wait_graphs WHERE operation = ?1", params![id])
+    }
+
     /// All tenants' operations in a phase, oldest first.
     pub fn operations_in(&mut self, phase: Phase) -> Result<Vec<Operation>> {
         self.all(&Operation::select("WHERE phase = ?1 ORDER BY sequence"), params![phase])

@@ -96,6 +96,16 @@ impl Records<'_> {
         self.number("SELECT count(*) FROM operations WHERE phase = 'queued' AND tenant = ?1", params![tenant])
     }
 
+    pub fn running_count(&mut self, tenant: &str) -> Result<i64> {
+        self.number("SELECT count(*) FROM operations WHERE phase = 'running' AND tenant = ?1", params![tenant])
+    }
+
+    /// All tenants' running operations and then their queued ones, oldest first.
+    pub fn unfinished(&mut self, limit: i64) -> Result<Vec<Operation>> {
+        let sql = Operation::select("WHERE phase IN ('queued', 'running') ORDER BY phase DESC, sequence LIMIT ?1");
+        self.all(&sql, params![limit])
+    }
+
     /// The number of unfinished operations, by tenant and phase.
     pub fn count_unfinished(&mut self) -> Result<Vec<PhaseCount>> {
         let sql = "SELECT tenant, phase, count(*) FROM operations WHERE phase IN ('queued', 'running')

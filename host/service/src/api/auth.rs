@@ -35,6 +35,13 @@ pub(super) struct Admin {
     pub token: Arc<Token>,
 }
 
+/// A principal with a valid token of either kind.
+#[derive(Clone)]
+pub(super) struct Bearer {
+    api: Api,
+    token: Arc<Token>,
+}
+
 /// Whoever made a call that has been authorized.
 pub(super) trait Principal: Clone + Send + Sync + 'static {
     fn api(&self) -> &Api;
@@ -108,6 +115,14 @@ impl Api {
             return Err((Status::permission_denied("this takes an operator's token").into(), Some(token)));
         }
         Ok(Admin { api: self.clone(), token })
+    }
+
+    pub(super) async fn authorize_anyone(&self, metadata: &MetadataMap) -> Result<Bearer, AuthFailure> {
+        let (token, tenant) = self.authenticate(bearer(metadata)?).await.map_err(|error| (error, None))?;
+        if tenant.is_some() {
+            self.authorize_tenant(metadata, &to_proto::RIGHTS).await?;
+        }
+        Ok(Bearer { api: self.clone(), token })
     }
 
     async fn authenticate(&self, secret: &str) -> Result<(Arc<Token>, Option<Tenant>)> {
@@ -268,6 +283,16 @@ impl Principal for Caller {
 }
 
 impl Principal for Admin {
+    fn api(&self) -> &Api {
+        &self.api
+    }
+
+    fn token(&self) -> &Token {
+        &self.token
+    }
+}
+
+impl Principal for Bearer {
     fn api(&self) -> &Api {
         &self.api
     }

@@ -1,6 +1,7 @@
 //! The API's port, with its health, its reflection, and the routes that are plain HTTP.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
@@ -20,7 +21,7 @@ use crate::identity::{DISCOVERY_PATH, Issuer, KEYS_PATH};
 use crate::proto::operator_server::{self, OperatorServer};
 use crate::proto::sign_in_server::SignInServer;
 use crate::proto::stacks_server::{self, StacksServer};
-use crate::{Config, proto};
+use crate::{Config, console, proto};
 
 /// How long the last answers get to be sent when the server closes.
 const CLOSE_WAIT: Duration = Duration::from_secs(2);
@@ -69,13 +70,14 @@ impl Listener {
             let builder = builder.register_encoded_file_descriptor_set(proto::DESCRIPTORS);
             builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
-        let routes = Routes::from(http_routes(&api))
-            .add_service(StacksServer::new(api.clone()))
-            .add_service(OperatorServer::new(api.clone()))
-            .add_service(SignInServer::new(api.clone()))
-            .add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?);
+        let routes =
+            Routes::from(http_routes(&api).merge(console::routes(api.clone(), Arc::clone(&api.app), &self.url)))
+                .add_service(StacksServer::new(api.clone()))
+                .add_service(OperatorServer::new(api.clone()))
+                .add_service(SignInServer::new(api.clone()))
+                .add_service(health_service)
+                .add_service(reflection().build_v1()?)
+                .add_service(reflection().build_v1alpha()?);
         let router = Server::builder()
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEP_ALIVE))

@@ -1,5 +1,5 @@
 //! The API. `routes` lists every gRPC route with who may call it, and `auth` refuses everyone else. `pulumi` serves the
-//! stock CLI on the same port.
+//! stock CLI on the same port, and so does the console, which is a client of the routes.
 
 mod admission;
 mod audit;
@@ -16,7 +16,9 @@ mod operations;
 mod paging;
 mod projects;
 mod pulumi;
+mod queue;
 mod quotas;
+mod resources;
 mod review;
 mod routes;
 mod sharing;

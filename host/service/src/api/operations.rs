@@ -1,5 +1,6 @@
 //! Getting, listing, inspecting and cancelling operations.
 
+use prost::Message;
 use serde_json::json;
 use tonic::{Code, Status};
 use wardian_service_operation::{OperationOutcome, OperationVerdict};
@@ -70,7 +71,11 @@ impl Caller {
         Ok(visible)
     }
 
-    /// A page of the operations that the caller may read, without their reports and denials.
+    pub(super) fn show_in_list(&self, records: &mut Records, operation: &Operation) -> Result<proto::Operation> {
+        Ok(proto::Operation { reports: Vec::new(), denials: Vec::new(), ..self.show(records, operation)? })
+    }
+
+    /// A page of the operations that the caller may read.
     pub(super) fn page_of_operations(
         &self,
         records: &mut Records,
@@ -81,8 +86,7 @@ impl Caller {
             |after: &str| Ok(records.operations(&self.tenant.name, filter, Page::sequence_in(after)?, page.limit())?);
         let may_read = |operation: &Operation| self.has_on(&operation.stack, Right::Read);
         let (found, next_page) = page.fill(fetch, |operation| operation.sequence.to_string(), may_read)?;
-        let brief = |full| proto::Operation { reports: Vec::new(), denials: Vec::new(), ..full };
-        let operations = found.iter().map(|record| self.show(records, record).map(brief)).collect::<Result<_>>()?;
+        let operations = found.iter().map(|record| self.show_in_list(records, record)).collect::<Result<_>>()?;
         Ok(proto::ListOperationsResponse { operations, next_page })
     }
 
@@ -107,10 +111,16 @@ impl Caller {
         self,
         request: proto::InspectOperationRequest,
     ) -> Result<proto::InspectOperationResponse> {
-        let operation = self.read(move |records, caller| caller.visible_operation(records, &request.id)).await?;
+        let read = self.read(move |records, caller| {
+            Ok((caller.visible_operation(records, &request.id)?, records.wait_graph(&request.id)?))
+        });
+        let (operation, kept) = read.await?;
+        if let Some(kept) = kept {
+            return proto::InspectOperationResponse::decode(&kept[..]).map_err(internal);
+        }
         if operation.phase != Phase::Running {
-            let message =
-                format!("the operation is {}, and only a running one has a wait graph", operation.phase.as_str());
+            let phase = operation.phase.as_str();
+            let message = format!("the operation is {phase}, and only a running or a stuck one has a wait graph");
             return refuse(Code::FailedPrecondition, message);
         }
         if operation.kind == OperationKind::Direct {
@@ -122,7 +132,8 @@ impl Caller {
         let _turn = self.throttle.heavy_work.lock().await;
         let graph = self.api.dispatch.wait_graph(&operation).await;
         let graph = graph.ok_or_else(|| Status::unavailable("the operation's worker does not answer"))?;
-        Ok(proto::InspectOperationResponse { graph_json: serde_json::to_string(&graph).map_err(internal)? })
+        let graph_json = serde_json::to_string(&graph).map_err(internal)?;
+        Ok(proto::InspectOperationResponse { graph_json, omitted_vertices: 0 })
     }
 
     /// The work is a task of its own, so that the worker is told even if the caller hangs up.

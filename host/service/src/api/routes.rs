@@ -32,6 +32,8 @@ routes! {
     proto::stacks_server::Stacks, authorize_tenant -> Caller {
         type WatchOperationStream = Event;
         type ExportStateStream = Chunk;
+        type ListResourcesStream = Resource;
+        type DiffVersionsStream = Step;
         type ReadAuditStream = AuditRecord;
     }
     upload_component(Streaming<UploadComponentRequest>) -> Component: [Preview, Update, Destroy];
@@ -56,6 +58,8 @@ routes! {
     set_config(SetConfigRequest) -> SetConfigResponse: [Update];
     get_config(GetConfigRequest) -> GetConfigResponse: [Read];
     list_versions(ListVersionsRequest) -> ListOperationsResponse: [Read];
+    list_resources(ListResourcesRequest) -> ResponseStream<Resource>: [Read];
+    diff_versions(DiffVersionsRequest) -> ResponseStream<Step>: [Read];
     schedule_drift(ScheduleDriftRequest) -> Stack: [Manage];
     share_outputs(ShareOutputsRequest) -> Stack: [Manage];
     add_webhook(AddWebhookRequest) -> AddWebhookResponse: [Manage];
@@ -80,4 +84,5 @@ routes! {
     revoke_token(RevokeTokenRequest) -> Token;
     export_audit(ExportAuditRequest) -> ResponseStream<AuditRecord>;
     backup(BackupRequest) -> ResponseStream<Chunk>;
+    get_queue(GetQueueRequest) -> Queue;
 }

@@ -7,7 +7,7 @@ use wardian_report::{clip, one_line};
 use wardian_service_store::{Lock, Records, Tenant, Token};
 
 use super::Api;
-use super::auth::{Caller, Principal};
+use super::auth::{Bearer, Caller, Principal};
 use super::error::{ApiError, Result, invalid, refuse};
 use super::tokens::{self, MAX_LABEL_BYTES};
 use crate::audit::Actor;
@@ -54,6 +54,11 @@ impl SignIn for Api {
             tracing::warn!(reason = status.message(), "a sign-in was refused");
         }
         answer.map(Response::new)
+    }
+
+    async fn get_token(&self, request: Request<proto::GetTokenRequest>) -> Result<Response<proto::Token>, Status> {
+        let describe = async |bearer: Bearer| Ok(to_proto::token(bearer.token().clone()));
+        self.answer("get_token", self.authorize_anyone(request.metadata()), describe).await
     }
 }
 

@@ -28,13 +28,13 @@ pub(super) const MAX_IMPORT_BYTES: u64 = MAX_STATE_BYTES / 2 * 3;
 const DRIFT_INTERVAL_SECONDS: RangeInclusive<u64> = 5 * 60..=366 * 24 * 3_600;
 
 /// Which state a caller wants to read.
-struct StateRequest {
-    stack: StackName,
+pub(super) struct StateRequest {
+    pub stack: StackName,
     /// 0 for the state as it is now.
-    version: u64,
-    show_secrets: bool,
+    pub version: u64,
+    pub show_secrets: bool,
     /// The part of the state, for the audit log.
-    what: &'static str,
+    pub what: &'static str,
 }
 
 pub(super) fn parse_stack_name(stack: Option<proto::StackName>) -> Result<StackName> {
@@ -72,11 +72,26 @@ impl Caller {
 
     pub async fn list_stacks(self, request: proto::ListStacksRequest) -> Result<proto::ListStacksResponse> {
         let page = Page::new(request.page)?;
+        let only = request.stack.map(|stack| self.stack_name(Some(stack), Right::Read)).transpose()?;
+        let search = request.search.to_ascii_lowercase();
         self.read(move |records, caller| {
-            let fetch = |after: &str| Ok(records.stacks(&caller.tenant.name, after, page.limit())?);
-            let may_read = |stack: &Stack| caller.has_on(&stack.name, Right::Read);
-            let (found, next_page) = page.fill(fetch, |stack| stack.name.clone(), may_read)?;
-            let stacks = found.into_iter().map(|stack| caller.show_stack(records, stack)).collect::<Result<_>>()?;
+            let (found, next_page) = if let Some(name) = only {
+                (vec![caller.stack(records, &name)?], String::new())
+            } else {
+                let fetch = |after: &str| Ok(records.stacks(&caller.tenant.name, after, page.limit())?);
+                let is_listed = |Stack { name, .. }: &Stack| {
+                    caller.has_on(name, Right::Read) && name.to_ascii_lowercase().contains(&search)
+                };
+                page.fill(fetch, |stack| stack.name.clone(), is_listed)?
+            };
+            let mut stacks = Vec::new();
+            for stack in found {
+                let last = records.last_change(&stack.tenant, &stack.name)?;
+                let last = last.map(|operation| caller.show_in_list(records, &operation)).transpose()?;
+                // A thousand stacks with their pending steps would not fit in a message.
+                let last_change = last.map(|last| proto::Operation { pending_steps: Vec::new(), ..last });
+                stacks.push(proto::Stack { last_change, ..caller.show_stack(records, stack)? });
+            }
             Ok(proto::ListStacksResponse { stacks, next_page })
         })
         .await
@@ -127,13 +142,13 @@ impl Caller {
         Ok(chunks(export.into_bytes()).inspect(move |_| _ = (&stream, &payload)).boxed())
     }
 
-    /// Reads a part of a stack's state, as JSON text. Secrets are shown only to those who could deploy a program that
+    /// Reads a part of a stack's state. Secrets are shown only to those who could deploy a program that
     /// prints them, and only once the audit log says so.
-    async fn read_state(
+    pub(super) async fn read_state<T: Send + 'static>(
         &self,
         StateRequest { stack, version, show_secrets, what }: StateRequest,
-        part: impl FnOnce(State, &Cipher) -> Result<String, StateError> + Send + 'static,
-    ) -> Result<String> {
+        part: impl FnOnce(State, &Cipher) -> Result<T, StateError> + Send + 'static,
+    ) -> Result<T> {
         if show_secrets {
             self.require_secrets(&stack.to_string())?;
         }

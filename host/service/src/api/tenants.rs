@@ -176,8 +176,16 @@ impl Admin {
         let vault = Vault::open(&self.app().key, &tenant)?;
         let mut credentials = Vec::from_iter(vault.credentials.into_keys().chain(vault.credential_files.into_keys()));
         credentials.sort();
+        let quotas = Settings::parse(&tenant.settings).ok().map(|Settings { quotas, .. }| proto::Quotas {
+            concurrency: quotas.concurrency.into(),
+            queue: quotas.queue.into(),
+            storage: quotas.storage,
+        });
         Ok(proto::Tenant {
             credentials,
+            quotas,
+            running: records.running_count(name)? as u64,
+            queued: records.queue_length(name)? as u64,
             storage: records.storage(name)? as u64,
             created: to_proto::time(tenant.created),
             settings_yaml: tenant.settings,

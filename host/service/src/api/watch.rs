@@ -21,6 +21,7 @@ struct Watch {
     caller: Caller,
     id: String,
     after: i64,
+    only_past: bool,
     has_finished: bool,
     _stream: OpenStream,
 }
@@ -30,7 +31,8 @@ impl Caller {
         let id = self.read(move |records, caller| caller.visible_operation(records, &request.id)).await?.id;
         let _stream = self.throttle.open_stream(&self.settings.quotas).await?;
         let after = request.after.try_into().unwrap_or(i64::MAX);
-        Ok(batches(Watch { caller: self, id, after, has_finished: false, _stream }, Watch::next))
+        let only_past = request.only_past;
+        Ok(batches(Watch { caller: self, id, after, only_past, has_finished: false, _stream }, Watch::next))
     }
 
     /// The next events, and whether there will be no more. The last event is not stored: it is made from the
@@ -65,15 +67,15 @@ impl Watch {
             let after = self.after;
             let was_closing = closing.is_cancelled();
             let (events, is_over) = self.caller.read(move |records, caller| caller.events(records, &id, after)).await?;
-            self.has_finished = is_over;
+            self.has_finished = is_over || (self.only_past && events.len() < BATCH as usize);
             if let Some(last) = events.last() {
                 self.after = last.cursor as i64;
                 return Ok(Some((events, self)));
             }
-            if was_closing && !is_over {
+            if was_closing && !self.has_finished {
                 return refuse(Code::Unavailable, "the service is stopping; watch again from the last cursor");
             }
-            if !is_over {
+            if !self.has_finished {
                 closing.run_until_cancelled(tokio::time::timeout(POLL_INTERVAL, notifier.changed())).await;
             }
         }

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use wardian_service_store::{Access, Lock, Operation, Phase, Records, Sqlite, transact};
+use wardian_service_store::{Access, AuditFilter, Lock, Operation, Phase, Records, Sqlite, transact};
 
 use super::{TRAILER_BYTES, TRAILER_START, mark_restored, trailer_of, verify};
 use crate::app_state::KEY_CHECK;
@@ -86,7 +86,8 @@ fn check_and_mark(
         ensure!(is_its_key, "`{}` is not its key", key_file.display());
         let counts = verify::verify(records, data, key)?;
         let last = records.last_audit_sequence()?;
-        let time = records.audit(None, last - 1, 1)?.first().map_or(0, |entry| entry.time / 1000 * 1000);
+        let only_last = AuditFilter { after: last - 1, ..AuditFilter::default() };
+        let time = records.audit(&only_last, 1)?.first().map_or(0, |entry| entry.time / 1000 * 1000);
         let mut lines = vec![
             format!("Restored {counts}, as they were at {}.", to_proto::time(time).unwrap_or_default()),
             "All that the service did after that time is undone:".into(),

@@ -1,5 +1,6 @@
 //! How an API server reaches the workers, and shares rate limits with the other API servers.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,12 +9,12 @@ use wardian_service_operation::random_hex;
 use wardian_service_postgres::WaitGraphQuery;
 use wardian_service_store::Operation;
 
-use super::{ClusterNode, operation_ref};
+use super::{CLAIM_POOLS, ClusterNode, WORKER_POOLS, operation_ref};
 use crate::api::Api;
 use crate::api::throttle::{OpenStream, SharedLimiter};
 use crate::error::Result;
 use crate::server::BackgroundWork;
-use crate::work::Dispatch;
+use crate::work::{Dispatch, WorkerStatus};
 
 /// How long a worker gets to give a wait graph.
 const ANSWER_WAIT: Duration = Duration::from_secs(5);
@@ -67,6 +68,19 @@ impl Dispatch for ClusterNode {
         let query = WaitGraphQuery { id: random_hex(12), claim: operation.worker.clone() };
         let answer = tokio::time::timeout(ANSWER_WAIT, self.send_query(&query)).await.ok()?.ok()?;
         serde_json::from_slice(&answer).ok()
+    }
+
+    async fn workers(&self) -> Result<Vec<WorkerStatus>> {
+        let mut claims_by_worker = HashMap::<_, Vec<_>>::new();
+        for (claim, worker) in self.leases.list(CLAIM_POOLS).await? {
+            claims_by_worker.entry(worker).or_default().push(claim);
+        }
+        let status = |(name, concurrency): (String, String)| WorkerStatus {
+            claims: claims_by_worker.remove(&name).unwrap_or_default(),
+            concurrency: concurrency.parse().unwrap_or_default(),
+            name,
+        };
+        Ok(self.leases.list(WORKER_POOLS).await?.into_iter().map(status).collect())
     }
 }
 

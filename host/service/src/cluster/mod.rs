@@ -19,6 +19,12 @@ use crate::Config;
 use crate::app_state::{AppState, Installation};
 use crate::data::{DataDir, MOVED, RECORDS};
 
+/// A worker holds a lease on its name. The pool is this text, and then its concurrency.
+const WORKER_POOLS: &str = "workers/";
+
+/// The pool of a claim's lease is this text, and then its worker's name.
+const CLAIM_POOLS: &str = "claims/";
+
 /// One process of a cluster, which is an API server or a worker.
 pub(crate) struct ClusterNode {
     app: Arc<AppState>,

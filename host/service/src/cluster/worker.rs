@@ -11,14 +11,14 @@ use wardian_service_postgres::WaitGraphQuery;
 use wardian_service_store::{Error, Lock, Operation, Phase, Records, StopRequest, now};
 use wardian_service_temporal::{AttemptResult, OperationHandler};
 
-use super::ClusterNode;
+use super::{CLAIM_POOLS, ClusterNode, WORKER_POOLS};
 use crate::audit::Actor;
 use crate::error::Result;
 use crate::proto::event::Detail;
 use crate::server::BackgroundWork;
 use crate::to_proto;
 use crate::work::capacity::Need;
-use crate::work::{Worker, finish};
+use crate::work::{Worker, finish, worker_name};
 
 /// A preview may itself be what kills its workers.
 const MAX_PREVIEW_ATTEMPTS: i64 = 3;
@@ -55,6 +55,15 @@ impl ClusterWorker {
             polled.cancel();
             std::future::pending().await
         };
+        let be_listed = async {
+            let pool = format!("{WORKER_POOLS}{}", app.config.concurrency);
+            loop {
+                match leases.take(worker_name(), &pool).await {
+                    Ok(_lease) => std::future::pending().await,
+                    Err(_) => tokio::time::sleep(RECONNECT_PAUSE).await,
+                }
+            }
+        };
         let drained = async {
             app.draining.cancelled().await;
             self.worker.capacity.emptied().await;
@@ -65,6 +74,7 @@ impl ClusterWorker {
             never = leases.maintain() => never,
             never = database.listen_for_queries(|query| _ = tokio::spawn(self.clone().answer(query))) => never,
             never = poll => never,
+            never = be_listed => never,
             () = drained => {}
         }
     }
@@ -93,7 +103,7 @@ impl ClusterWorker {
         }
         let lock = Lock::tenant(&record.tenant);
         let claim = Worker::new_claim();
-        let _lease = leases.take(claim.clone(), "claims").await?;
+        let _lease = leases.take(claim.clone(), &format!("{CLAIM_POOLS}{}", worker_name())).await?;
         if record.phase == Phase::Running {
             self.take_over(record, claim.clone()).await?;
         }

@@ -3,23 +3,18 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, ensure};
 use jsonwebtoken::dangerous::insecure_decode;
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::jwk::{Jwk, JwkSet, PublicKeyUse};
 use jsonwebtoken::{Algorithm, DecodingKey, Header, Validation};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 use tokio::sync::Mutex;
 use wardian_report::clip;
-use wardian_run_wasm::describe_http_error;
 
-use super::DISCOVERY_PATH;
+use super::discovery::{Discovery, fetch};
 use crate::{Config, outbound};
 
 const MAX_TOKEN_BYTES: usize = 64 << 10;
-const MAX_DOCUMENT_BYTES: usize = 1 << 20;
 const MAX_SUBJECT_BYTES: usize = 1000;
 
 /// How long a key works after its provider has withdrawn it.
@@ -71,12 +66,6 @@ pub(crate) enum VerifyError {
     Invalid(String),
     /// Its provider's keys cannot be fetched.
     Unreachable,
-}
-
-#[derive(Deserialize)]
-struct Discovery {
-    issuer: String,
-    jwks_uri: String,
 }
 
 impl TrustedIssuers {
@@ -180,19 +169,6 @@ impl CachedKeys {
 
 async fn fetch_keys(issuer: &str, config: &Config) -> anyhow::Result<Vec<Jwk>> {
     let client = outbound::client(config)?.build()?;
-    let discovery: Discovery = fetch(&client, &format!("{}{DISCOVERY_PATH}", issuer.trim_end_matches('/'))).await?;
-    ensure!(discovery.issuer == issuer, "it calls itself {:?}; write it in just that way", discovery.issuer);
-    outbound::secure_url(&discovery.jwks_uri).context("its `jwks_uri` is not https://")?;
-    Ok(fetch::<JwkSet>(&client, &discovery.jwks_uri).await?.keys)
-}
-
-async fn fetch<T: DeserializeOwned>(client: &reqwest::Client, url: &str) -> anyhow::Result<T> {
-    let sent = client.get(url).send().await.and_then(reqwest::Response::error_for_status);
-    let mut response = sent.map_err(|error| anyhow!(describe_http_error(&error)))?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        body.extend(chunk);
-        ensure!(body.len() <= MAX_DOCUMENT_BYTES, "{url} is too large");
-    }
-    serde_json::from_slice(&body).with_context(|| format!("cannot read {url}"))
+    let address = Discovery::of(issuer, &client).await?.endpoint("jwks_uri")?;
+    Ok(fetch::<JwkSet>(client.get(address)).await?.keys)
 }

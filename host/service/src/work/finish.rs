@@ -15,7 +15,7 @@ use crate::request::{self, OperationRequest};
 use crate::role::ComponentRole;
 use crate::state::{self, NewState, StoredState, stack_of};
 use crate::vault::Vault;
-use crate::{approval, direct, drift, to_proto, webhooks};
+use crate::{approval, direct, drift, to_proto, wait_graph, webhooks};
 
 /// The most pending steps that an operation's result lists. Any further ones are only in the state.
 const MAX_PENDING_STEPS: usize = 1000;
@@ -200,6 +200,9 @@ pub(crate) fn record_end(
     }
     let stored = StoredOutcome { result: result.encode_to_vec(), sealed_plan };
     records.finish(record, &stored, now())?;
+    if outcome.verdict != OperationVerdict::Succeeded && !outcome.graph.vertices.is_empty() {
+        records.add_wait_graph(&record.id, &wait_graph::to_keep(&outcome.graph).encode_to_vec())?;
+    }
     if approval::is_awaited(records, record, &result)? {
         records.set_review(&record.id, Review::Awaited, "")?;
     }

@@ -10,7 +10,7 @@ use wardian_report::WaitGraph;
 use wardian_service_store::{Error, Lock, Operation, OperationKind, Phase, Records, now};
 
 use super::capacity::{Need, Place};
-use super::{Dispatch, Worker, finish};
+use super::{Dispatch, Worker, WorkerStatus, finish, worker_name};
 
 /// How often the queue is polled. Nothing notifies the dispatch when a quota is raised or the disk is freed.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -92,5 +92,12 @@ impl Dispatch for LocalDispatch {
 
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph> {
         self.worker.wait_graph(&operation.worker).await
+    }
+
+    async fn workers(&self) -> crate::error::Result<Vec<WorkerStatus>> {
+        let app = &self.worker.app;
+        let running = app.store.read(|records| records.operations_in(Phase::Running)).await?;
+        let claims = running.into_iter().filter(|it| it.kind != OperationKind::Direct).map(|it| it.worker).collect();
+        Ok(vec![WorkerStatus { name: worker_name(), concurrency: app.config.concurrency as u64, claims }])
     }
 }

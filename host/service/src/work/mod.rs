@@ -16,6 +16,7 @@ use wardian_service_store::Operation;
 
 pub(crate) use self::local::LocalDispatch;
 pub(crate) use self::worker::Worker;
+use crate::error::Result;
 
 /// How long to wait before a write to the records is tried again.
 pub(crate) const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -32,6 +33,22 @@ pub(crate) trait Dispatch: Send + Sync + 'static {
 
     /// `None` if no worker has the operation any longer.
     async fn wait_graph(&self, operation: &Operation) -> Option<WaitGraph>;
+
+    /// The workers that are alive, by name.
+    async fn workers(&self) -> Result<Vec<WorkerStatus>>;
+}
+
+pub(crate) struct WorkerStatus {
+    pub name: String,
+    pub concurrency: u64,
+    /// The claims of the operations that it is running.
+    pub claims: Vec<String>,
+}
+
+/// This process's name as a worker.
+pub(crate) fn worker_name() -> String {
+    let host = std::fs::read_to_string("/proc/sys/kernel/hostname").unwrap_or_default();
+    format!("{}:{}", host.trim(), std::process::id())
 }
 
 /// Waits before a retry. `None` if `stop` is cancelled first.

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures::FutureExt;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use wardian_report::{Vertex, VertexState, WaitGraph};
+use wardian_report::{Vertex, WaitGraph};
 use wardian_service_operation::{Engine, OperationOutcome, OperationVerdict, RunningOperation, StopSignal};
 use wardian_service_store::{Operation, StopRequest};
 
@@ -119,7 +119,7 @@ impl Worker {
         match operation {
             Some(operation) => Some(operation.wait_graph().await),
             None => {
-                let loading = Vertex { name: "loading the components".into(), site: None, state: VertexState::Working };
+                let loading = Vertex::working("loading the components");
                 Some(WaitGraph { vertices: vec![loading], edges: Vec::new() })
             }
         }

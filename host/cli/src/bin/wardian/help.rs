@@ -8,8 +8,8 @@ const GROUPS: [(&str, &[&str]); 5] = [
         "Run stacks on a service",
         &["preview", "up", "refresh", "destroy", "rollback", "recover", "config", "stack", "operation", "component"],
     ),
-    ("Work as a team", &["login", "logout", "approve", "reject", "drift", "webhook", "audit"]),
-    ("Operate a service", &["serve", "worker", "tenant", "token", "backup", "restore", "migrate"]),
+    ("Work as a team", &["login", "logout", "whoami", "approve", "reject", "drift", "webhook", "audit"]),
+    ("Operate a service", &["serve", "worker", "tenant", "token", "queue", "backup", "restore", "migrate"]),
     ("Set up this machine", &["doctor", "completions"]),
 ];
 

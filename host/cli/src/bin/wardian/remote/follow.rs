@@ -12,7 +12,7 @@ use wardian_client::{Client, Detail, ErrorKind, Kind, Operation, Phase, Verdict}
 use super::{Remote, diff, json, markdown, output, progress};
 
 pub const HELP: &str = "\
-It prints the operation's ID, and then watches it to its end. Ctrl-C cancels it, and a second Ctrl-C stops watching.
+It prints the operation's ID and its page, and watches it to its end. Ctrl-C cancels it, and a second one stops watching.
 The status is 0 if it succeeded, 1 for any other verdict, and 2 if the request could not be made or watched.";
 
 /// The exit status that a shell gives a command that Ctrl-C has ended.
@@ -87,6 +87,9 @@ impl QueueOptions {
         }
         let printed = output::json_or_text(as_json, &operation, id);
         ignore_closed_output(printed).with_context(|| format!("{id} is queued"))?;
+        if !as_json {
+            output::note(&format!("In a browser: {}", client.console_url(id)));
+        }
         if self.detach {
             return Ok(Ending::Detached);
         }

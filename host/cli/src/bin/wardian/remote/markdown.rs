@@ -39,7 +39,7 @@ pub async fn of(client: &Client, operation: &Operation) -> Result<String> {
             _ => {}
         }
     }
-    Ok(render(operation, sections))
+    Ok(format!("{}\n[See it in the console]({})\n", render(operation, sections), client.console_url(&operation.id)))
 }
 
 fn render(operation: &Operation, Sections { removals, removing_steps, other_steps, mut logs }: Sections) -> String {

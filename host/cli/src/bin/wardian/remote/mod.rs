@@ -20,6 +20,7 @@ mod output;
 mod progress;
 mod project;
 mod question;
+mod queue;
 mod request;
 mod review;
 mod stack;
@@ -64,6 +65,8 @@ pub enum Remote {
     Login(Connected<login::Login>),
     /// Revoke and forget the token of a sign-in
     Logout(Connected<login::Logout>),
+    /// Say whose token is in use, and what it may do
+    Whoami(Connected<login::Whoami>),
     /// Add, list and remove the addresses that are told of drift, failures and previews that await approval
     Webhook(Group<webhook::Action>),
     /// Settle a stack whose operation was interrupted
@@ -72,7 +75,7 @@ pub enum Remote {
     /// first look for each one at its provider.
     #[command(after_long_help = follow::HELP)]
     Recover(Connected<stack::Recover>),
-    /// List and remove stacks, read their history, share their outputs, and move their state
+    /// List and remove stacks, read their resources and history, share their outputs, and move their state
     Stack(Group<stack::Action>),
     /// List, watch, inspect and cancel operations
     Operation(Group<operation::Action>),
@@ -84,6 +87,8 @@ pub enum Remote {
     Tenant(Group<tenant::Action>),
     /// Create, list and revoke tokens
     Token(Group<token::Action>),
+    /// Show the workers, and every tenant's unfinished operations
+    Queue(Connected<queue::Queue>),
     /// Save all that the service stores, except its key
     Backup(Connected<backup::Backup>),
 }
@@ -134,6 +139,8 @@ impl Remote {
             Self::Config(args) => args.command.run(&args.connection).await.map(succeed),
             Self::Login(args) => args.command.run(&args.connection).await.map(succeed),
             Self::Logout(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Whoami(args) => args.command.run(&args.connection).await.map(succeed),
+            Self::Queue(args) => args.command.run(&args.connection).await.map(succeed),
             Self::Webhook(args) => args.command.run(&args.connection).await.map(succeed),
             Self::Recover(args) => args.command.run(&args.connection).await,
             Self::Stack(args) => args.command.run(&args.connection).await,

@@ -9,12 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use wardian_check::Passphrase;
-use wardian_client::{Export, Import, Items, Operation, Recovery, Secrets, Stack, StackName};
+use wardian_client::{Export, Import, Items, Operation, Recovery, Resource, Secrets, Stack, StackName};
 
 use super::follow::{Ending, QueueOptions};
 use super::output::{self, LimitedItems, time};
 use super::request::Approval;
-use super::{Connection, download, input, json, operation, progress};
+use super::{Connection, diff, download, input, json, operation, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -40,6 +40,22 @@ pub enum Action {
         /// Only the newest N
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
         limit: Option<u64>,
+    },
+    /// List a stack's resources
+    Resources {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+    },
+    /// Show what differs between two versions of a stack, with secrets hidden
+    Diff {
+        /// The stack, such as shop/dev
+        #[arg(value_name = "PROJECT/STACK")]
+        stack: StackName,
+        /// The earlier version. 0 is the empty state
+        from: u64,
+        /// The later version
+        to: u64,
     },
     /// Let another tenant read a stack's outputs, the secret ones too
     Share {
@@ -125,6 +141,21 @@ impl Action {
                 let versions = LimitedItems { items: client.list_versions(&stack), limit: limit.unwrap_or(u64::MAX) };
                 let headings = ["VERSION", "KIND", "STATE", "FINISHED", "AUTHOR", "COMMIT", "CHANGES", "MESSAGE"];
                 output::list(as_json, versions, "The stack has no versions yet.", headings, version_row).await?;
+            }
+            Self::Resources { stack } => {
+                let row = |it: &Resource| [progress::name(&it.urn).to_owned(), it.r#type.clone(), it.id.clone()];
+                let resources = client.list_resources(&stack);
+                output::list(as_json, resources, "The stack has no resources.", ["NAME", "TYPE", "ID"], row).await?;
+            }
+            Self::Diff { stack, from, to } => {
+                let steps = client.diff_versions(&stack, from, to).into_vec().await?;
+                if steps.is_empty() && !as_json {
+                    output::note("The two versions have the same resources.");
+                }
+                for step in steps {
+                    let lines = [vec![progress::step(&step)], diff::lines(&step)].concat();
+                    output::json_or_text(as_json, &step, &lines.join("\n"))?;
+                }
             }
             Self::Share { stack, tenant } => {
                 let text = format!("The tenant `{tenant}` can read the outputs of {stack}.");

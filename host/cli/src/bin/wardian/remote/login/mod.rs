@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use wardian_atomic_file::{AtomicFile, Readers};
-use wardian_client::{ErrorKind, SignInOptions};
+use wardian_client::{ErrorKind, SignInOptions, Token};
 
 use super::output::{self, time};
 use super::{Connection, input, token};
@@ -32,6 +32,9 @@ pub struct Login {
 #[derive(clap::Args)]
 pub struct Logout {}
 
+#[derive(clap::Args)]
+pub struct Whoami;
+
 impl Login {
     pub async fn run(self, connection: &Connection) -> Result<()> {
         let sign_in = connection.open_to_sign_in().await?;
@@ -46,14 +49,7 @@ impl Login {
             output::note("warning: WARDIAN_TOKEN or WARDIAN_TOKEN_FILE is set, and goes over this sign-in");
         }
         let token = issued.token.unwrap_or_default();
-        let text = format!(
-            "Signed in to `{}` as {} ({}), until {}.",
-            token.tenant,
-            token.label,
-            token::rights(&token),
-            time(token.expires)
-        );
-        output::json_or_text(connection.json, &token, &text)
+        output::json_or_text(connection.json, &token, &describe(&token))
     }
 
     async fn id_token(&self, options: &SignInOptions, connection: &Connection) -> Result<String> {
@@ -77,6 +73,22 @@ impl Login {
             bail!("the service has no `login-issuer`; ask its operator for a token, or give `--id-token-env`");
         }
         provider::device_flow(options).await.with_context(|| format!("cannot sign in at {}", options.issuer))
+    }
+}
+
+impl Whoami {
+    pub async fn run(self, connection: &Connection) -> Result<()> {
+        let token = connection.open().await?.get_token().await?;
+        output::json_or_text(connection.json, &token, &describe(&token))
+    }
+}
+
+fn describe(token: &Token) -> String {
+    let name = if token.label.is_empty() { &token.id } else { &token.label };
+    let until = time(token.expires);
+    match token.tenant.as_str() {
+        "" => format!("Signed in as an operator ({name}), until {until}."),
+        tenant => format!("Signed in to `{tenant}` as {name} ({}), until {until}.", token::rights(token)),
     }
 }
 
