@@ -28,12 +28,6 @@ impl Client {
         download(async move { client.call(RetryPolicy::Safe, BackupRequest {}, send).await })
     }
 
-    /// Gives the workers, and every tenant's unfinished operations. It takes an operator's token.
-    pub async fn get_queue(&self) -> crate::Result<crate::Queue> {
-        let send = |client: Self, request| async move { client.operator().get_queue(request).await };
-        self.call(RetryPolicy::Safe, crate::wire::GetQueueRequest {}, send).await
-    }
-
     fn audit(&self, route: AuditRoute, after: u64) -> Items<AuditRecord> {
         let reader = AuditReader { client: self.clone(), route, after, patience: self.patience(), open: None };
         Items::new(stream::try_unfold(reader, |mut reader| async move {

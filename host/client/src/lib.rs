@@ -47,6 +47,7 @@ mod messages;
 mod operations;
 mod patience;
 mod projects;
+mod queue;
 mod resources;
 mod sign_in;
 mod stacks;

@@ -3,6 +3,8 @@
 use askama::Template;
 use axum::extract::Path;
 use futures::TryStreamExt;
+use prost::Message;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tonic::Code;
 use wardian_report::WaitGraph;
 
@@ -16,6 +18,10 @@ use crate::proto::event::Detail;
 use crate::proto::stacks_server::Stacks;
 use crate::proto::{self, Kind, Phase, Review, Right, Verdict};
 
+/// Only so many pages with more than `LARGE_BYTES` of events are made at once. Smaller pages never wait.
+static LARGE_PAGES: Semaphore = Semaphore::const_new(4);
+const LARGE_BYTES: usize = 1 << 20;
+
 /// What some of an operation's events add up to.
 #[derive(Default)]
 pub(super) struct Events {
@@ -25,6 +31,7 @@ pub(super) struct Events {
     cursor: u64,
     /// Whether the operation has started or ended among them.
     has_new_phase: bool,
+    turn: Option<SemaphorePermit<'static>>,
 }
 
 impl Events {
@@ -32,7 +39,12 @@ impl Events {
         let request = proto::WatchOperationRequest { id: id.into(), after, only_past: true };
         let mut stream = client.call(Stacks::watch_operation, request).await?;
         let mut events = Self { cursor: after, ..Self::default() };
+        let mut bytes = 0;
         while let Some(event) = stream.try_next().await.map_err(|status| client.fail(status))? {
+            bytes += event.encoded_len();
+            if bytes > LARGE_BYTES && events.turn.is_none() {
+                events.turn = LARGE_PAGES.acquire().await.ok();
+            }
             match event.detail {
                 // A preview that starts again repeats all of its events.
                 Some(Detail::Started(_)) => events = Self { has_new_phase: true, ..Self::default() },
@@ -131,9 +143,8 @@ impl OperationPage {
         let has_plan = operation.kind() == Kind::Preview
             && operation.verdict() == Verdict::Succeeded
             && operation.unapprovable.is_empty();
-        let milliseconds = |time: Option<prost_types::Timestamp>| time.map(|it| (it.seconds, it.nanos));
-        let has_changed =
-            self.stack.as_ref().is_some_and(|it| milliseconds(it.updated) > milliseconds(operation.started));
+        let comparable = |time: Option<prost_types::Timestamp>| time.map(|it| (it.seconds, it.nanos));
+        let has_changed = self.stack.as_ref().is_some_and(|it| comparable(it.updated) > comparable(operation.started));
         has_plan && !has_changed && !matches!(operation.review(), Review::Rejected | Review::Lapsed)
     }
 

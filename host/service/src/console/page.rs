@@ -3,8 +3,10 @@
 use std::fmt;
 
 use askama::Template;
+use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tonic::{Code, Status};
 use wardian_report::printable;
 
@@ -54,9 +56,26 @@ impl Frame {
 
 /// Rendering a long page takes a while, so it has a thread of its own.
 pub(super) async fn render(page: impl Template + Send + 'static) -> Answer {
-    match tokio::task::spawn_blocking(move || page.render()).await {
-        Ok(Ok(html)) => Ok(Html(html).into_response()),
-        _ => Err(Failure::without_session(Status::internal("the page could not be made"))),
+    let Ok(Ok(html)) = tokio::task::spawn_blocking(move || page.render()).await else {
+        return Err(Failure::without_session(Status::internal("the page could not be made")));
+    };
+    let Ok(_room) = ROOM.try_acquire_many((html.len() >> 20) as u32) else {
+        return Err(Failure::without_session(Status::unavailable("too many large pages are being sent")));
+    };
+    Ok(Html(Bytes::from_owner(UnsentPage { html, _room })).into_response())
+}
+
+/// The mebibytes of pages that browsers have not taken yet. A page of less than one takes none, and is never refused.
+static ROOM: Semaphore = Semaphore::const_new(512);
+
+struct UnsentPage {
+    html: String,
+    _room: SemaphorePermit<'static>,
+}
+
+impl AsRef<[u8]> for UnsentPage {
+    fn as_ref(&self) -> &[u8] {
+        self.html.as_bytes()
     }
 }
 

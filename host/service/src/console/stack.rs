@@ -73,8 +73,7 @@ impl StackVisit {
             Json::String(text) => Value { key, text },
             other => Value { key, text: format!("{other:#}") },
         };
-        // The engine and providers keep notes of their own under such keys.
-        Ok(entries.into_iter().filter(|(key, _)| !key.starts_with("__")).map(value).collect())
+        Ok(entries.into_iter().map(value).collect())
     }
 }
 
@@ -130,8 +129,12 @@ pub(super) async fn resource(visit: StackVisit, fields: Fields) -> Answer {
         let facts = facts.into_iter().filter(|(_, text)| !text.is_empty());
         let heading = if resource.replaced { "Replaced, and still to be deleted" } else { "" };
         tables.push((heading, facts.map(|(key, text)| Value { key: key.into(), text }).collect()));
-        tables.push(("Inputs", visit.object(&resource.inputs_json)?));
-        tables.push(("Outputs", visit.object(&resource.outputs_json)?));
+        for (heading, json) in [("Inputs", resource.inputs_json), ("Outputs", resource.outputs_json)] {
+            let mut values = visit.object(&json)?;
+            // The engine and providers keep notes of their own under such keys.
+            values.retain(|value| !value.key.starts_with("__"));
+            tables.push((heading, values));
+        }
     }
     let help = "It has none.".into();
     let shows_secrets = fields.is_posted;

@@ -30,7 +30,7 @@ impl Row {
 
 /// The resources whose name, type or ID has `search` in it, with their ancestors. Children go by name. A parent comes before its children in
 /// `resources`, and a resource whose parent does not is a root.
-pub(super) fn rows(resources: Vec<Resource>, search: &str) -> Vec<Row> {
+pub(super) fn rows(mut resources: Vec<Resource>, search: &str) -> Vec<Row> {
     let mut places = HashMap::new();
     let mut parents = Vec::new();
     for (place, resource) in resources.iter().enumerate() {
@@ -56,7 +56,6 @@ pub(super) fn rows(resources: Vec<Resource>, search: &str) -> Vec<Row> {
         siblings.sort_by_cached_key(|place| Reverse(name_in(&resources[*place].urn)));
     }
 
-    let mut resources = resources;
     let mut rows = Vec::new();
     while let Some((place, depth)) = pending.pop() {
         pending.extend(children[place].iter().map(|child| (*child, MAX_DEPTH.min(depth + 1))));

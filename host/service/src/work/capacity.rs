@@ -77,6 +77,7 @@ impl Capacity {
     }
 
     /// Waits until no operation has a place.
+    #[cfg(feature = "cluster")]
     pub async fn emptied(&self) {
         self.places.closed().await;
     }

@@ -43,7 +43,7 @@ enum Command {
     Migrate(serve::Migrate),
     Restore(restore::Restore),
     #[command(flatten)]
-    Remote(remote::Remote),
+    Remote(Box<remote::Remote>),
     #[command(name = "keeper", hide = true)]
     Supervisor(serve::Supervisor),
     #[command(hide = true)]

@@ -3,9 +3,6 @@
 
 const POLL_MILLISECONDS = 1000;
 
-/** The log's length at which a page is loaded afresh, since the server leaves out the start of so long a log. */
-const MAX_LOG_BLOCKS = 20_000;
-
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
 const UNIT_SECONDS = [
   ["day", 86_400],
@@ -74,7 +71,6 @@ function applyNews(news) {
   const wasAtEnd = log.scrollTop + log.clientHeight >= log.scrollHeight - 8;
   for (const block of news.querySelectorAll("#log > div")) log.append(block);
   if (wasAtEnd) log.scrollTop = log.scrollHeight;
-  if (log.childElementCount > MAX_LOG_BLOCKS) location.reload();
 }
 
 /**
