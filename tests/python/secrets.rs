@@ -47,3 +47,16 @@ fn a_secret_that_cpython_loses_is_kept() {
         assert_eq!(sandbox.assert_ok().registration("site").unwrap()["object"]["input"], secret, "{leak}");
     }
 }
+
+#[test]
+fn a_long_pattern_that_is_made_from_a_secret_is_not_cached() {
+    let body = "\
+import re
+from _wardian.stdlib import patterns
+cached = patterns.cached
+patterns.cached = None
+assert re.fullmatch(config.require('password') * 50, 'postgres' * 50)
+patterns.cached = cached
+";
+    run(body).assert_ok();
+}

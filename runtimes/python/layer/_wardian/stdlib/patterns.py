@@ -2,8 +2,11 @@
 
 import hashlib
 import re
+import sys
 from typing import Any
 
+from ..core import sites
+from ..core.roles import USER, roles
 from ..modules.bytecode import cached
 
 # A shorter pattern is compiled in less time than it is loaded in.
@@ -17,8 +20,19 @@ def install() -> None:
     _compiler.compile = _compile_cached
 
 
+def _is_importing_library() -> bool:
+    """A pattern that the program makes, itself or through a call, may hold a secret and must stay off the disk."""
+    for frame in sites.task_frames(sys._getframe(1)):
+        if roles[frame.f_code.co_filename] == USER:
+            return False
+        # The code that `exec` and `eval` run has this name too, but it has no file.
+        if frame.f_code.co_name == "<module>" and frame.f_code.co_filename.startswith("/"):
+            return True
+    return False
+
+
 def _compile_cached(pattern: Any, flags: int = 0) -> Any:
-    if type(pattern) is not str or len(pattern) < LEAST_LENGTH:
+    if type(pattern) is not str or len(pattern) < LEAST_LENGTH or not _is_importing_library():
         return _compile(pattern, flags)
 
     def translate() -> tuple[int, list[int], int, dict[str, int]]:
