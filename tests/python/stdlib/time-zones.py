@@ -11,6 +11,8 @@ for moment in (1798761600, 1814400000, 1824943500, 1824947100):
         "local", lambda: (local, local.timestamp(), local.astimezone().isoformat(), datetime.date.fromtimestamp(moment))
     )
     show("time", lambda: (tuple(time.localtime(moment)), time.mktime(time.localtime(moment)), time.ctime(moment)))
+    for is_dst in (0, 1):
+        show("stated", lambda: time.mktime((*time.localtime(moment)[:8], is_dst)))
     show("format", lambda: time.strftime("%a %b %e %H:%M %Z %z", time.localtime(moment)))
     show("elsewhere", lambda: str(local.astimezone(zoneinfo.ZoneInfo("Asia/Kolkata"))))
 show("zone", lambda: (time.tzname, time.timezone, time.altzone))

@@ -41,6 +41,18 @@ def _zone_named(name: str) -> datetime.tzinfo | None:
         return None
 
 
+def _dst_correction(local: datetime.datetime, is_dst: int) -> datetime.timedelta:
+    """The C library takes `tm_isdst` at its word, even on a date when the zone is on its other time."""
+    saving = local.dst()
+    if is_dst == 0 and saving:
+        return saving
+    if is_dst > 0 and not saving:
+        january = local.replace(month=1, day=1)
+        july = local.replace(month=7, day=1)
+        return -(january.dst() or july.dst() or datetime.timedelta(hours=1))
+    return datetime.timedelta()
+
+
 def _patch_time(zone: datetime.tzinfo) -> None:
     from_timestamp = datetime.datetime.fromtimestamp
     strftime = time.strftime
@@ -55,7 +67,8 @@ def _patch_time(zone: datetime.tzinfo) -> None:
         year, month, day, hour, minute, second, _, _, is_dst = fields
         start = datetime.datetime(year + (month - 1) // 12, (month - 1) % 12 + 1, 1, tzinfo=zone)
         local = start + datetime.timedelta(day - 1, hours=hour, minutes=minute, seconds=second)
-        return local.replace(fold=int(is_dst == 0)).timestamp()
+        local = local.replace(fold=int(is_dst == 0))
+        return local.timestamp() + _dst_correction(local, is_dst).total_seconds()
 
     def format_time(pattern: str, fields: Any = None) -> str:
         fields = localtime() if fields is None else fields
@@ -83,7 +96,9 @@ def _patch_time(zone: datetime.tzinfo) -> None:
 def _patch_datetime(zone: datetime.tzinfo) -> None:
     """The classes keep their identity, since native code such as pydantic's makes and checks their instances."""
     own = vars(datetime.datetime)
-    from_timestamp, timestamp, astimezone = own["fromtimestamp"], own["timestamp"], own["astimezone"]
+    from_timestamp = own["fromtimestamp"]
+    timestamp = own["timestamp"]
+    astimezone = own["astimezone"]
 
     def aware(moment: datetime.datetime) -> datetime.datetime:
         return moment.replace(tzinfo=zone) if moment.utcoffset() is None else moment
