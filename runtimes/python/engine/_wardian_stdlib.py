@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 FOLDER = "/.wardian/lib/stdlib"
 
-# The path of each module's source, which does not exist. Its bytecode has a `c` more.
+# The path of each module's source, which does not exist. Its bytecode is at the same path, with `.pyc` for `.py`.
 paths: dict[str, str] = {}
 
 read: Callable[[str], bytes | None]
@@ -46,12 +46,15 @@ class StdlibImporter:
         if bytecode is None:
             raise ImportError(f"the runtime's folder lacks {module.__file__}c; install Wardian again")
         # A program sees the project's own interpreter. These modules choose their parts by the real one.
-        projects = (sys.platform, sys.executable)
-        sys.platform, sys.executable = "wasi", f"{FOLDER}/python"
+        platform = sys.platform
+        executable = sys.executable
+        sys.platform = "wasi"
+        sys.executable = f"{FOLDER}/python"
         try:
             exec(marshal.loads(bytecode), vars(module))
         finally:
-            sys.platform, sys.executable = projects
+            sys.platform = platform
+            sys.executable = executable
 
 
 IMPORTER: Any = StdlibImporter()

@@ -14,7 +14,7 @@ SOURCE = "/0"
 OUTPUT = "/1"
 ORIGINAL = "/python"
 
-STDLIB = "/.wardian/lib/stdlib"
+STDLIB = _wardian_stdlib.FOLDER
 
 # Packages that need a terminal, a display or an installer, and the interpreter's own tests.
 LEFT_OUT = {"curses", "ensurepip", "idlelib", "pydoc_data", "test", "tkinter", "turtledemo", "venv"}

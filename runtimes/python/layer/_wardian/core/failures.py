@@ -101,7 +101,11 @@ def new_failure(error: BaseException, activity: types.Activity) -> int:
     """A failure of the exception's own, which the host may yet let pass, as it does for a hook that ignores errors."""
     # The SDK wraps the program's exception as it passes a resource's inputs.
     raised = next((_raised[id(cause)] for cause in causes_of(error) if id(cause) in _raised), None)
-    description, activity = (raised.description, raised.activity) if raised else (describe(error), activity)
+    if raised:
+        description = raised.description
+        activity = raised.activity
+    else:
+        description = describe(error)
     failure = run.fail(description.message, description.site if description.site.file else activity.site, activity)
     if raised:
         _reported[id(raised.error)] = (raised.error, failure)

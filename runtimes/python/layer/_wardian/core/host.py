@@ -28,5 +28,10 @@ def setting_list(name: str) -> list[str]:
     return setting(name).split("\0")[:-1]
 
 
+def plain_text(text: str) -> str:
+    """Makes a plain `str` for the host. A lone surrogate raises `UnicodeEncodeError` here, as it would trap there."""
+    return str.__str__(text).encode().decode()
+
+
 def warn(message: str) -> None:
     run.log(types.Severity.WARNING, message, None)

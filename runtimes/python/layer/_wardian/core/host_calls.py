@@ -6,7 +6,7 @@ from typing import Any
 from componentize_py_types import Err
 from wit_world.imports import resources, run, types
 
-from . import failures, sites
+from . import failures, host, sites
 from .loop import loop
 
 
@@ -38,8 +38,7 @@ def _encode(value: object) -> Iterator[types.Node]:
         case None:
             yield types.Node_Null()
         case str():
-            # The host takes UTF-8, and a lone surrogate would trap on its way there.
-            yield types.Node_Text(value.encode().decode())
+            yield types.Node_Text(host.plain_text(value))
         case bytes():
             yield types.Node_Bytes(value)
         case int() | float():
@@ -49,7 +48,7 @@ def _encode(value: object) -> Iterator[types.Node]:
             for item in value:
                 yield from _encode(item)
         case dict():
-            yield types.Node_Map([key.encode().decode() for key in value])
+            yield types.Node_Map([host.plain_text(key) for key in value])
             for item in value.values():
                 yield from _encode(item)
         case _:

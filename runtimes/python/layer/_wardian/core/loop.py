@@ -116,7 +116,7 @@ class Loop(asyncio.AbstractEventLoop):
             try:
                 handle._context.run(handle._callback, *handle._args)
             except BaseException as error:
-                # A task has kept its own exception, which comes here too only if it is one that ends the interpreter.
+                # A task keeps its own exception, and raises it here too only for `SystemExit` and `KeyboardInterrupt`.
                 if not isinstance(getattr(handle._callback, "__self__", None), asyncio.Task):
                     site = handle._context.get(context.variable, context.EMPTY).site
                     failures.report(error, types.Activity(types.TaskKind.SPAWNED, site))
@@ -247,7 +247,7 @@ class Loop(asyncio.AbstractEventLoop):
     # The rest of asyncio's interface.
 
     def get_debug(self) -> bool:
-        """A future asks this as it is made. With a yes it notes its origin, which is wanted only for the user's own."""
+        """A future asks this as it is made. If true, it notes its origin, which only the user's futures need."""
         return roles[sys._getframe(1).f_code.co_filename] == USER
 
     def set_debug(self, enabled: bool) -> None:

@@ -58,7 +58,7 @@ def describe(error: BaseException) -> Description:
         site = site_in(error.filename or "", error.lineno or 0, error.offset or 0)
 
     refusal = next((cause for cause in causes_of(error) if isinstance(cause, SandboxError)), None)
-    # The program has dealt with a refusal that it raises an exception of its own after.
+    # If the program caught the refusal and raised its own exception, the report is about that exception.
     if refusal is not None and refusal is not error and own and own[-1] == frames[-1]:
         refusal = None
     text = str(refusal) if refusal else _summary(error)
@@ -68,7 +68,9 @@ def describe(error: BaseException) -> Description:
         notes.append(f"caused by {_summary(error.__cause__)}")
     if package := _package_called(frames):
         notes.append(f"it arose in the package `{package}`")
-    lines = [text, *(f"note: {note}" for note in notes), *([f"help: {help}"] if help else [])]
+    lines = [text, *(f"note: {note}" for note in notes)]
+    if help:
+        lines.append(f"help: {help}")
     return Description(site, "\n".join(lines).encode(errors="backslashreplace").decode())
 
 

@@ -43,7 +43,7 @@ class FutureGraph:
         if future in unfinished.followers:
             sources = [unfinished.followers[future]]
         elif not isinstance(future, asyncio.Task):
-            # `asyncio.gather` keeps its children so.
+            # `asyncio.gather` keeps the futures that it waits for in `_children`.
             sources = getattr(future, "_children", None) or self._resolvers.get(future, [])
         elif future not in self._blocked and (members := _members_awaited(frames_of(future))):
             sources = members
@@ -54,13 +54,16 @@ class FutureGraph:
     def part_awaited(self, task: AnyFuture, noun: str) -> tuple[str, str | None]:
         """The label for what the task of a request is waiting for, with the key if that is one of its properties."""
         inner = self.awaited_by(task)
-        for frame in frames_of(inner) if inner is not None else []:
+        frames = [] if inner is None else frames_of(inner)
+        for frame in frames:
             if frame.f_code.co_name == "serialize_properties" and "k" in frame.f_locals:
                 key = str(frame.f_locals["k"])
                 return f"{noun} `{key}`", key
             if frame.f_code.co_name in _OPTION_FUNCTIONS:
                 return f"option `{_OPTION_FUNCTIONS[frame.f_code.co_name]}`", None
-        return ("option `parent`" if inner is not None and _awaits_parent(frames_of(inner)) else ""), None
+        if _awaits_parent(frames):
+            return "option `parent`", None
+        return "", None
 
 
 def _members_awaited(frames: list[FrameType]) -> list[AnyFuture]:

@@ -3,7 +3,7 @@
 import marshal
 from collections.abc import Callable
 from types import CodeType
-from typing import Any
+from typing import Any, NoReturn
 
 from wit_world.imports import code
 
@@ -12,17 +12,17 @@ def digest_of(path: str) -> str:
     digest = code.digest(path)
     if digest is None:
         _refuse(path)
-    return digest or ""
+    return digest
 
 
 def read_source(path: str) -> bytes:
     source = code.read(path)
     if source is None:
         _refuse(path)
-    return source or b""
+    return source
 
 
-def _refuse(path: str) -> None:
+def _refuse(path: str) -> NoReturn:
     # If the program may not read the file, this gives the denial.
     open(path, "rb").close()
     raise ImportError(f"{path} cannot be read", path=path)

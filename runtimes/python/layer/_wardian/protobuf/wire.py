@@ -6,7 +6,6 @@ from typing import Any
 VARINT = 0
 FIXED_64 = 1
 DELIMITED = 2
-FIXED_32 = 5
 
 _ONE_BYTE = [bytes([number]) for number in range(128)]
 

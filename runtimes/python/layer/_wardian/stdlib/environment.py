@@ -7,7 +7,7 @@ from typing import Any, NoReturn, Self
 
 from wit_world.imports import environment as host_environment
 
-from ..core import failures, sites
+from ..core import failures, host, sites
 
 
 def _deny(name: str) -> NoReturn:
@@ -134,7 +134,7 @@ class Environment(MutableMapping[str, str]):
 def _checked(text: object) -> str:
     if not isinstance(text, str):
         raise TypeError(f"str expected, not {type(text).__name__}")
-    return str.__str__(text).encode().decode()
+    return host.plain_text(text)
 
 
 def withheld_name(value: object) -> str | None:

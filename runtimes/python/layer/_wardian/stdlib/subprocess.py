@@ -181,8 +181,9 @@ class Popen:
         if name in self._outputs:
             self._outputs[name].content = io.BytesIO(data)
         elif data and target != subprocess.DEVNULL:
-            inherited = 1 if name == "stdout" else 2
-            descriptor = inherited if target is None else target if isinstance(target, int) else target.fileno()
+            if target is None:
+                target = 1 if name == "stdout" else 2
+            descriptor = target if isinstance(target, int) else target.fileno()
             with open(descriptor, "wb", closefd=False) as file:
                 file.write(data)
 
@@ -193,10 +194,7 @@ class Popen:
                 self.stdin.write(input)
             self.stdin.close()
         self._run(timeout)
-        stdout, stderr = (
-            None if stream is None or stream.closed else stream.read() for stream in (self.stdout, self.stderr)
-        )
-        return stdout, stderr
+        return _rest_of(self.stdout), _rest_of(self.stderr)
 
     def wait(self, timeout: float | None = None) -> int:
         self._is_waited_for = True
@@ -226,6 +224,10 @@ class Popen:
 
     def __class_getitem__(cls, _item: object) -> type[Self]:
         return cls
+
+
+def _rest_of(stream: IO[Any] | None) -> Any:
+    return None if stream is None or stream.closed else stream.read()
 
 
 def _variables_of(given: Mapping[Any, Any] | None) -> tuple[dict[str, str], list[str]]:

@@ -3,6 +3,7 @@
 import functools
 import json
 import sys
+from asyncio import Future
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
@@ -121,13 +122,19 @@ def _watch_getters(module: hooks.Module) -> None:
             wrap.wrap(module.Config, name, _get_secret)
 
 
+def _resolved(result: object) -> Future[Any]:
+    future = loop.create_future()
+    future.set_result(result)
+    return future
+
+
 def _get_secret(original: wrap.Function, config: Any, key: str, *args: Any, **kwargs: Any) -> Any:
-    """It does not open its secret, and gives an unknown if the host cannot decrypt that."""
+    """A getter that returns an output does not open its secret, and gives an unknown if the host cannot decrypt it."""
     global _is_making_output
     if _is_unknown(config.full_key(key)):
-        value, is_known, is_secret = futures = [loop.create_future() for _ in range(3)]
-        for future, result in zip(futures, [None, False, True], strict=True):
-            future.set_result(result)
+        value = _resolved(None)
+        is_known = _resolved(False)
+        is_secret = _resolved(True)
         return sys.modules["pulumi.output"].Output(set(), value, is_known, is_secret)
     _is_making_output = True
     try:

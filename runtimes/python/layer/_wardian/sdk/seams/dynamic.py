@@ -36,21 +36,27 @@ def install() -> None:
 def _portable(original: wrap.Function, provider: object) -> Any:
     dill: hooks.Module = sys.modules["dill._dill"]
     pickle: hooks.Module = sys.modules["pickle"]
-    saved = (pickle.DEFAULT_PROTOCOL, dill.Pickler.dispatch[CodeType], dill._get_typedict_type)
+    protocol = pickle.DEFAULT_PROTOCOL
+    save_code = dill.Pickler.dispatch[CodeType]
+    get_typedict = dill._get_typedict_type
 
     def typedict(cls: type, *args: Any) -> Any:
-        entries, *rest = saved[2](cls, *args)
+        entries, *rest = get_typedict(cls, *args)
         left_out = _INTERPRETERS_OWN + (_SINCE_3_13 if host.minor_version < 13 else ())
         entries = {name: value for name, value in entries.items() if name not in left_out}
-        return entries | ({"__annotations__": cls.__annotations__} if cls.__annotations__ else {}), *rest
+        if cls.__annotations__:
+            entries["__annotations__"] = cls.__annotations__
+        return entries, *rest
 
-    pickle.DEFAULT_PROTOCOL = 4 if host.minor_version < 14 else saved[0]
+    pickle.DEFAULT_PROTOCOL = 4 if host.minor_version < 14 else protocol
     dill.Pickler.dispatch[CodeType] = _save_as_source
     dill._get_typedict_type = typedict
     try:
         return original(provider)
     finally:
-        pickle.DEFAULT_PROTOCOL, dill.Pickler.dispatch[CodeType], dill._get_typedict_type = saved
+        pickle.DEFAULT_PROTOCOL = protocol
+        dill.Pickler.dispatch[CodeType] = save_code
+        dill._get_typedict_type = get_typedict
 
 
 def _walk(body: CodeType) -> Iterator[CodeType]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from wit_world.imports import run, types, wire
 
-from ...core import context, failures, sites
+from ...core import context, failures, host, sites
 from ...core.roles import PACKAGE, roles
 from ...modules import hooks
 from .. import secret_names, unfinished
@@ -118,8 +118,8 @@ def _origin_of(output: object) -> types.UnknownSource | None:
 def _conceal(original: wrap.Function, val: object) -> Any:
     # The frames between are this function's and the seam's.
     if isinstance(val, str) and val not in plain_settings and _is_programs(sys._getframe(2).f_code):
-        # With the mark, a copy that the engine has given in the clear may be sent back so.
-        run.conceal([types.Node_Depends([]), types.Node_Text(str.__str__(val).encode().decode())])
+        # The `depends` mark lets the program send back in the clear a copy that the engine gave it in the clear.
+        run.conceal([types.Node_Depends([]), types.Node_Text(host.plain_text(val))])
     return original(val)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from wit_world.imports import resources, types, wire
 
-from ...core import context, failures, sites
+from ...core import context, failures, host, sites
 from ...core.loop import loop
 from ...modules import hooks
 from ...modules.generated.packages import register_classes
@@ -71,7 +71,8 @@ def _declare(options_index: int, original: wrap.Function, resource: Any, type_: 
 
     registration = Registration(_site_of_construction(resource))
     secret_names.excuse_chance_matches([name, options.import_, options.id], registration.site)
-    plain_type, plain_name = [str.__str__(text).encode().decode() for text in (type_, name)]
+    plain_type = host.plain_text(type_)
+    plain_name = host.plain_text(name)
     before = dict(vars(resource))
     context.run_with({"site": registration.site, "resource": registration}, original, resource, type_, name, *rest)
     registration.outputs = [value for key, value in vars(resource).items() if before.get(key) is not value]
