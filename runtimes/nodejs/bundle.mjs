@@ -3,6 +3,7 @@
 
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { builtinModules } from "node:module";
+import { basename } from "node:path";
 
 import { build } from "esbuild";
 
@@ -22,7 +23,7 @@ const common = {
   metafile: true,
   logLevel: "warning",
   legalComments: "none",
-  define: { BUILTIN_MODULES: JSON.stringify(sourcesIn("builtins").map((path) => path.slice(15, -3))) },
+  define: { BUILTIN_MODULES: JSON.stringify(sourcesIn("builtins").map((path) => basename(path, ".ts"))) },
 };
 
 // A plugin, because `external` would also take `buffer/`, which is how a package of a built-in's name is imported.

@@ -1,8 +1,7 @@
 // How a turn ends, and whether the program has.
 
 import { builtin } from "./core/builtins";
-import { firstFailure, recoverHandledFailures, reportError } from "./core/failures";
-import { host } from "./core/host";
+import { firstFailure, recoverHandledFailures, reportError, withdraw } from "./core/failures";
 import { cancelTimers, hasWork, runNow, runTasks } from "./core/loop";
 import { takeSnapshot } from "./diagnosis/snapshot";
 import { firstLoggedError } from "./pulumi/seams/log";
@@ -48,21 +47,12 @@ function exit(): boolean {
   runNow(() => process.emit("exit", Number(process.exitCode ?? 0)));
   const loggedError = firstLoggedError();
   if (failure !== undefined) {
-    withdrawDrafts(failure);
+    // What is still unsent is taken to be blocked by the failure.
+    drafts.forEach((draft) => withdraw(draft, failure));
   } else if (loggedError) {
     reportError(loggedError);
   } else if (Number(process.exitCode ?? 0) !== 0) {
     reportError(`the program set \`process.exitCode\` to ${process.exitCode}`);
   }
   return true;
-}
-
-/** The run has failed, and what is still unsent is taken to be blocked by that. */
-function withdrawDrafts(failure: number): void {
-  for (const draft of drafts) {
-    if (draft.state === "draft" && draft.entity !== undefined) {
-      draft.state = "ended";
-      host.withdraw(draft.entity, failure);
-    }
-  }
 }

@@ -1,7 +1,7 @@
 // Turns uncaught errors into the host's failures, one for each cause.
 
 import { builtin } from "./builtins";
-import { currentContext, type Context } from "./context";
+import { currentContext, type Context, type Registration } from "./context";
 import { Role } from "./engine";
 import { helpFor, positionFor } from "./errors";
 import { host, type Activity, type Failure, type Site } from "./host";
@@ -86,6 +86,14 @@ export function newFailure(error: unknown, context: Context): number {
   const help = helpFor(error);
   const message = help ? `${text}\nhelp: ${help}` : text;
   return host.fail(message, ownSite ?? activity.site ?? context.site, activity);
+}
+
+/** Tells the host that a failure keeps a resource from being sent. It does nothing to one that has been sent. */
+export function withdraw(resource: Registration, failure: number): void {
+  if (resource.state === "draft" && resource.entity !== undefined) {
+    resource.state = "ended";
+    host.withdraw(resource.entity, failure);
+  }
 }
 
 /** The failure that an error or one of its causes has, or whose text it repeats. */

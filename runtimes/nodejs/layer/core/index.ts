@@ -4,7 +4,7 @@ export { builtin, internal } from "./builtins";
 export { currentContext, enterWith, runIn, runWith, type Context } from "./context";
 export { engine } from "./engine";
 export { environment, environmentChanges, withheldVariable } from "./environment";
-export { codedError, unsupported, withHelp } from "./errors";
+export { codedError, unsupported } from "./errors";
 export { deployment, host } from "./host";
 export { callHost, callHostSync } from "./host-calls";
 export { timeZone, zoneName } from "./local-time";

@@ -3,7 +3,7 @@
 import { builtin } from "./builtins";
 import { currentContext, type Context } from "./context";
 import { engine } from "./engine";
-import { reportError } from "./failures";
+import { reportError, withdraw } from "./failures";
 import { host, type Call, type Reply } from "./host";
 import { currentOrigin } from "./sites";
 
@@ -16,7 +16,7 @@ interface Task {
 /** What waits for the host's reply to a request or a timer. */
 export interface Waiter {
   context: Context;
-  /** Whether the program goes on for its sake. Only a timer that is `unref`ed does not hold it. */
+  /** Whether it keeps the program from exiting. Only a timer that is `unref`ed does not. */
   holdsProgram: boolean;
   onReply(reply: Reply): void;
   /** The callback that `onReply` leads to, in which a snapshot looks for the promises that it settles. */
@@ -177,7 +177,7 @@ function runJobs(): void {
   }
 }
 
-/** Returns whether there were any, since a listener may have queued more microtasks. */
+/** Returns whether any rejection was unhandled, since a listener may have queued more microtasks. */
 function reportRejections(): boolean {
   if (unhandled.size === 0) {
     return false;
@@ -192,10 +192,8 @@ function reportRejections(): boolean {
 /** As under Pulumi's own launcher, the run fails whatever listeners the program has, and its other tasks go on. */
 function uncaught(event: string, error: unknown, context: Context, detail: unknown): void {
   const failure = reportError(error, context);
-  const { resource } = context;
-  if (resource?.state === "draft" && resource.entity !== undefined) {
-    resource.state = "ended";
-    host.withdraw(resource.entity, failure);
+  if (context.resource) {
+    withdraw(context.resource, failure);
   }
   try {
     (builtin("process") as NodeJS.EventEmitter).emit(event, error, detail);

@@ -103,7 +103,7 @@ function formatStack(error: object): unknown {
 const lazyStack: PropertyDescriptor = {
   configurable: true,
   get(this: object): unknown {
-    // An heir of an error, or a prototype, has no trace.
+    // A prototype, or an object that only inherits from an error, has no trace.
     if (!captured.has(this) && nativeStack.call(this) === undefined) {
       return undefined;
     }

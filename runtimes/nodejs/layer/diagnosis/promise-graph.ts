@@ -104,13 +104,13 @@ export class PromiseGraph {
   /** The functions that a handler is sure to give its result to. */
   #resolversOf(handler: CodeDescription, runner: CodeDescription | undefined): unknown[] {
     if (!handler.position) {
-      // `Promise.all` holds its `resolve` so.
+      // A native handler, such as `Promise.all`'s, holds its `resolve` directly.
       return handler.held;
     }
     if (runner === handler) {
       return [];
     }
-    // `__awaiter` has it in the function that steps the generator.
+    // `__awaiter` holds its `resolve` in the function that steps the generator.
     const steps = handler.held.map(this.#describe).filter((code) => !code?.isSuspended);
     return steps.flatMap((step) => step?.held ?? []);
   }

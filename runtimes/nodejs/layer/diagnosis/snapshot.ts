@@ -17,19 +17,27 @@ export function takeSnapshot(blocked?: BlockingCall): Snapshot {
 }
 
 function keyOf(target: WaitTarget): string {
-  return "entity" in target ? `e${target.entity}` : "task" in target ? `t${target.task}` : `d${target.deferred}`;
+  if ("entity" in target) {
+    return `e${target.entity}`;
+  }
+  return "task" in target ? `t${target.task}` : `d${target.deferred}`;
 }
 
 function distinct(waits: Waits): Waits {
-  const seen = new Set<string>();
-  return waits.filter((wait) => !seen.has(keyOf(wait)) && seen.add(keyOf(wait)));
+  const byKey = new Map<string, Waits[number]>();
+  for (const wait of waits) {
+    if (!byKey.has(keyOf(wait))) {
+      byKey.set(keyOf(wait), wait);
+    }
+  }
+  return [...byKey.values()];
 }
 
 class SnapshotBuilder {
   readonly #graph = new PromiseGraph();
   readonly #tasks: Task[] = [];
 
-  /** By line, since the SDK makes four promises for one deferred output. */
+  /** The deferreds by their source position, since the SDK makes four promises for one deferred output. */
   readonly #deferreds = new Map<string, Deferred>();
 
   /** What settles each promise at which the search for a cause stops. */

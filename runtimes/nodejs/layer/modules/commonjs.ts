@@ -175,7 +175,7 @@ export function compileScript(path: string): ModuleBody | undefined {
 /** Under Pulumi's launcher the program is not the main module either. */
 const launcher = new Module(".");
 
-export function requireFor(module: Module): NodeJS.Require {
+function requireFor(module: Module): NodeJS.Require {
   const require = (specifier: string): unknown => module.require(specifier);
   const resolve = (specifier: string, options?: { paths?: string[] }): string =>
     Module._resolveFilename(specifier, module, false, options);

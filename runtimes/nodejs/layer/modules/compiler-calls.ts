@@ -36,8 +36,8 @@ export function callCompiler<Name extends keyof Compiler.Calls>(
   request: Parameters<Compiler.Calls[Name]>[1],
 ): ReturnType<Compiler.Calls[Name]> {
   chosen ??= choose();
-  const natives = nativeGroup<{ call(name: string, argument: string): string }>("compiler");
-  return JSON.parse(natives.call("call", JSON.stringify({ ...chosen, name, request })));
+  const natives = nativeGroup<{ call(json: string): string }>("compiler");
+  return JSON.parse(natives.call(JSON.stringify({ ...chosen, name, request })));
 }
 
 function choose(): Chosen {

@@ -12,7 +12,7 @@ import { directoryOf, extensionOf } from "./paths";
 import { resolve, tryResolve } from "./resolve";
 import { isModule, sourceOf } from "./sources";
 
-/** The module that shows a CommonJS module, a JSON file or a built-in to `import`. Its name goes on with that one's. */
+/** The module that shows a CommonJS module, a JSON file or a built-in to `import`. That module's path follows. */
 const FACADE = "facade:";
 
 /** The module that shows an ES module with a default export to `require`. */
@@ -32,7 +32,7 @@ export function resolveModule(importer: string, specifier: string): string {
   }
 }
 
-export function moduleNameOf(path: string): string {
+function moduleNameOf(path: string): string {
   const mayBeDetected = extensionOf(path) === ".js" && !isModule(path);
   return isModule(path) || (mayBeDetected && !compileScript(path)) ? path : FACADE + path;
 }

@@ -87,12 +87,18 @@ function fileCandidates(path: string): string[] {
 }
 
 function asFile(path: string): string | undefined {
-  // Nearly every search ends with one of the first two.
-  let found = fileAt(path) ?? fileAt(`${path}.js`);
-  for (const candidate of found === undefined ? fileCandidates(path).slice(2) : []) {
-    found ??= fileAt(candidate);
+  // Nearly every search ends with one of the first two candidates.
+  const common = fileAt(path) ?? fileAt(`${path}.js`);
+  if (common !== undefined) {
+    return common;
   }
-  return found;
+  for (const candidate of fileCandidates(path).slice(2)) {
+    const found = fileAt(candidate);
+    if (found !== undefined) {
+      return found;
+    }
+  }
+  return undefined;
 }
 
 function asDirectory(path: string): string | undefined {
@@ -125,7 +131,10 @@ function fromPackages(specifier: string, directory: string, mode: Mode): string 
   return fromFolders(specifier, directory, mode);
 }
 
-/** Searches the `node_modules` of a directory and of those above it. A provider's hundreds of folders share the rest. */
+/**
+ * Searches the `node_modules` of a directory and of those above it. Each level's result is remembered, so a provider's
+ * hundreds of folders share the search above them.
+ */
 function fromFolders(specifier: string, directory: string, mode: Mode): string | undefined {
   return remembered(`${mode}\0${directory}\0\0${specifier}`, () => {
     const folder = childOf(directory, "node_modules");

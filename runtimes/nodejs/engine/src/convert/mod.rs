@@ -15,16 +15,21 @@ pub struct Text(pub String);
 impl<'js> FromJs<'js> for Text {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
         let encoded = rquickjs::String::from_js(ctx, value)?.to_cstring()?;
-        let mut text = String::with_capacity(encoded.len());
-        // QuickJS writes a lone surrogate as three bytes that start with 0xed, and each is an invalid chunk of its own.
-        for chunk in encoded.as_bytes().utf8_chunks() {
-            text.push_str(chunk.valid());
-            if chunk.invalid().first() == Some(&0xed) {
-                text.push(char::REPLACEMENT_CHARACTER);
-            }
-        }
-        Ok(Self(text))
+        Ok(Self(well_formed(encoded.as_bytes())))
     }
+}
+
+/// Decodes a string as QuickJS has encoded it, with U+FFFD for each lone surrogate.
+pub fn well_formed(encoded: &[u8]) -> String {
+    let mut text = String::with_capacity(encoded.len());
+    // QuickJS writes a lone surrogate as three bytes that start with 0xed, and each is an invalid chunk of its own.
+    for chunk in encoded.utf8_chunks() {
+        text.push_str(chunk.valid());
+        if chunk.invalid().first() == Some(&0xed) {
+            text.push(char::REPLACEMENT_CHARACTER);
+        }
+    }
+    text
 }
 
 /// A copy of a `Uint8Array`.

@@ -6,7 +6,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use rquickjs::{Ctx, Error, Object, Result, TypedArray, Value, qjs};
 
 use super::functions;
-use crate::convert::Bytes;
+use crate::convert::{Bytes, well_formed};
 
 type View<'js> = TypedArray<'js, u8>;
 type JsString<'js> = rquickjs::String<'js>;
@@ -48,17 +48,11 @@ fn borrow<'view>(view: &'view View<'_>) -> &'view [u8] {
 
 fn from_utf8<'js>(ctx: Ctx<'js>, text: JsString<'js>) -> Result<View<'js>> {
     let text = text.to_cstring()?;
+    // Every lone surrogate starts with this byte, and a text without one needs no second copy.
     if !text.as_bytes().contains(&0xed) {
         return View::new_copy(ctx, text.as_bytes());
     }
-    // QuickJS writes a lone surrogate as three bytes, which is also the length of U+FFFD.
-    let mut bytes = text.as_bytes().to_vec();
-    for index in 0..bytes.len() {
-        if let [0xed, 0xa0..=0xff, _, ..] = bytes[index..] {
-            bytes[index..index + 3].copy_from_slice("\u{fffd}".as_bytes());
-        }
-    }
-    View::new_copy(ctx, bytes)
+    View::new_copy(ctx, well_formed(text.as_bytes()).as_bytes())
 }
 
 /// A string's UTF-16 code units.

@@ -1,7 +1,7 @@
 //! TypeScript's compiler, in a heap of its own.
 //!
-//! The compiler runs only for files that the cache lacks. Apart from the program, it cannot change what the program
-//! sees, so a run goes the same way with a cold cache and with a warm one.
+//! The compiler runs only for files that the cache lacks. It shares no heap with the program and cannot change what the
+//! program sees, so a run goes the same way with a cold cache and with a warm one.
 
 use std::cell::RefCell;
 
@@ -26,15 +26,15 @@ pub fn group<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
     })
 }
 
-/// Calls a function of `layer/compiler.ts`, whose argument and result are JSON.
-fn call(ctx: Ctx<'_>, function: String, Text(argument): Text) -> Result<String> {
+/// Calls the export `call` of `layer/compiler.ts`, whose argument and result are JSON.
+fn call(ctx: Ctx<'_>, Text(argument): Text) -> Result<String> {
     set_compiling(true);
     let result = COMPILER.with_borrow_mut(|compiler| {
         let realm = match compiler {
             Some(realm) => realm,
             None => compiler.insert(Realm::start("compiler")?),
         };
-        realm.enter(|ctx| realm::exports(ctx).get::<_, Function>(function)?.call::<_, Text>((argument,)))
+        realm.enter(|ctx| realm::exports(ctx).get::<_, Function>("call")?.call::<_, Text>((argument,)))
     });
     set_compiling(false);
     match result {

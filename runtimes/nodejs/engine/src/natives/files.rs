@@ -1,4 +1,4 @@
-//! Files, through WASI. `layer/builtins/fs/natives.ts` describes each native.
+//! Files, through WASI. `layer/internal/fs/natives.ts` describes each native.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -23,6 +23,12 @@ const OPEN_FLAGS: [(u32, OFlags); 5] = [
     (0o2000, OFlags::APPEND),
     (0o400000, OFlags::NOFOLLOW),
 ];
+
+// The type bits of a file's mode, by their values on Linux.
+const S_IFREG: u32 = 0o100000;
+const S_IFDIR: u32 = 0o040000;
+const S_IFLNK: u32 = 0o120000;
+const S_IFCHR: u32 = 0o020000;
 
 const ERROR_NAMES: [(Errno, &str); 20] = [
     (Errno::ACCESS, "EACCES"),
@@ -171,10 +177,10 @@ fn stat(path: &str, follow: bool) -> io::Result<Vec<f64>> {
 
 fn numbers(stat: &Stat) -> Vec<f64> {
     let kind = match FileType::from_raw_mode(stat.st_mode) {
-        FileType::RegularFile => 0o100000,
-        FileType::Directory => 0o040000,
-        FileType::Symlink => 0o120000,
-        _ => 0o020000,
+        FileType::RegularFile => S_IFREG,
+        FileType::Directory => S_IFDIR,
+        FileType::Symlink => S_IFLNK,
+        _ => S_IFCHR,
     };
     // The host's identity of a file is a hash, of which a JavaScript number holds 53 bits.
     let mut numbers = vec![kind.into(), stat.st_nlink as f64, (stat.st_ino >> 11) as f64, stat.st_size as f64];
@@ -194,7 +200,7 @@ fn set_permissions(path: &str, permissions: u32) -> io::Result<()> {
     if interpreter::set_permissions(path, permissions) {
         return Ok(());
     }
-    // A write that changes nothing gets the error, or the denial, if the fault is the path's.
+    // If the path is missing or not granted, this write, which changes nothing, gives that error or the denial.
     let unchanged = Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT };
     let times = Timestamps { last_access: unchanged, last_modification: unchanged };
     rustix::fs::utimensat(CWD, path, &times, AtFlags::empty())?;
@@ -221,10 +227,10 @@ fn list(path: &str) -> io::Result<Vec<List<(String, u32)>>> {
     for entry in fs::read_dir(path)? {
         let entry = entry?;
         let kind = match entry.file_type()? {
-            kind if kind.is_file() => 0o100000,
-            kind if kind.is_dir() => 0o040000,
-            kind if kind.is_symlink() => 0o120000,
-            _ => 0o020000,
+            kind if kind.is_file() => S_IFREG,
+            kind if kind.is_dir() => S_IFDIR,
+            kind if kind.is_symlink() => S_IFLNK,
+            _ => S_IFCHR,
         };
         entries.push(List((entry.file_name().display().to_string(), kind)));
     }

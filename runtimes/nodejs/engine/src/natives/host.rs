@@ -43,7 +43,7 @@ pub fn group<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         "withdraw" => withdraw,
         "send" => send,
         "log" => |Bytes(request)| wire::log(&request),
-        // With the mark, a copy that the engine has given in the clear may be sent back so.
+        // The `depends` mark lets the program send back in the clear a copy that the engine gave it in the clear.
         "conceal" => |Text(text)| run::conceal(&[Node::Depends(Vec::new()), Node::Text(text)]),
         "reveal" => |texts: Vec<Text>| wire::reveal(&Vec::from_iter(texts.into_iter().map(|text| text.0))),
         "query" => query,
@@ -117,7 +117,7 @@ fn query(token: String, Nodes(inputs): Nodes, origin: Origin) -> u32 {
     entity
 }
 
-/// `None` is the cue to inspect.
+/// Returns `None` if the host wants a snapshot.
 fn wait(answer: Option<Snapshot>) -> Option<Vec<Event>> {
     match interpreter::wait(answer.as_ref()) {
         Cue::Deliver(events) => Some(events),

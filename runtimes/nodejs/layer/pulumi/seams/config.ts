@@ -27,16 +27,21 @@ function textOf(key: string): string | undefined {
 
 const readText = memoize((key: string): string | undefined => {
   const found = setting(key);
-  if (!found?.isUnknown) {
-    if (found?.isSecret) {
-      noteSecretRead(found.text);
-    } else if (found) {
-      plainSettings.add(found.text);
-    }
-    return found?.text;
+  if (!found) {
+    return undefined;
   }
-  host.warn(`configuration \`${key}\` is a secret that cannot be decrypted here, so it reads as \`${UNKNOWN_SECRET}\``);
-  return UNKNOWN_SECRET;
+  if (found.isUnknown) {
+    host.warn(
+      `configuration \`${key}\` is a secret that cannot be decrypted here, so it reads as \`${UNKNOWN_SECRET}\``,
+    );
+    return UNKNOWN_SECRET;
+  }
+  if (found.isSecret) {
+    noteSecretRead(found.text);
+  } else {
+    plainSettings.add(found.text);
+  }
+  return found.text;
 });
 
 /** Whether the program has put a configuration of its own in the place of the stack's. */
