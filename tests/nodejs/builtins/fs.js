@@ -218,3 +218,9 @@ show(
       ["a.txt", "c2"],
     ].map((pair) => code(() => fs.cpSync(...pair, { recursive: true }))),
 );
+
+// The sandbox refuses the setuid bit after it has opened the file, and allows fewer open files than this.
+for (let index = 0; index < 300; index++) {
+  code(() => fs.writeFileSync(`setuid-${index}`, "", { mode: 0o4644 }));
+}
+show(() => fs.writeFileSync("after-the-refusals", ""));

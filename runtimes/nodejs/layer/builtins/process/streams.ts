@@ -25,11 +25,17 @@ export class OutputStream extends EventEmitter {
     return true;
   }
 
-  end(chunk?: string | Uint8Array | Done): this {
-    if (chunk !== undefined && typeof chunk !== "function") {
-      this.write(chunk);
+  /** Takes `(chunk?, encoding?, callback?)`. */
+  end(...args: unknown[]): this {
+    const callback = typeof args.at(-1) === "function" ? (args.pop() as Done) : undefined;
+    const [chunk, encoding] = args as [(string | Uint8Array | null)?, BufferEncoding?];
+    if (chunk !== undefined && chunk !== null) {
+      this.write(chunk, encoding);
     }
-    nextTick(() => this.emit("finish"));
+    nextTick(() => {
+      callback?.(null);
+      this.emit("finish");
+    });
     return this;
   }
 

@@ -1,7 +1,8 @@
 // The functions that take a file descriptor.
 
 import { host, unsupported } from "#core";
-import { asBytes, checkData, checkInteger } from "#internal/argument-checks";
+import { checkData, checkInteger } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType, outOfRange } from "#internal/validate";
 
 import { checkFlags, checkMode, checkPath, checkTime, type Options } from "./arguments";
@@ -13,7 +14,7 @@ import { makeStats } from "./stats";
 interface OpenFile {
   path: string;
   flags: number;
-  /** As it was last seen, for a file that has lost its name since. */
+  /** The last known ownership, which `fstat` gives once the file has been renamed or removed. */
   ownership: Ownership | undefined;
 }
 
@@ -28,11 +29,11 @@ const ACCESS_MODE = 3;
 
 const openFiles = new Map<number, OpenFile>();
 
-export function isStandard(descriptor: unknown): descriptor is 0 | 1 | 2 {
+function isStandard(descriptor: unknown): descriptor is 0 | 1 | 2 {
   return descriptor === 0 || descriptor === 1 || descriptor === 2;
 }
 
-export function withOpenFile<Result>(syscall: string, descriptor: number, body: (file: OpenFile) => Result): Result {
+function withOpenFile<Result>(syscall: string, descriptor: number, body: (file: OpenFile) => Result): Result {
   const file = openFiles.get(checkInteger("fd", descriptor, 0, 2 ** 31 - 1));
   return systemCall(syscall, [], () => {
     if (!file) {
@@ -68,10 +69,15 @@ export function openBriefly(path: unknown, flags: unknown, mode: unknown): numbe
     }
     const needsMode = bits & O_CREAT && permissions !== 0o666 && !probe(() => files.stat(target, true));
     const descriptor = files.open(target, bits);
-    openFiles.set(descriptor, { path: target, flags: bits, ownership: undefined });
-    if (needsMode) {
-      setInitialPermissions(target, permissions);
+    try {
+      if (needsMode) {
+        setInitialPermissions(target, permissions);
+      }
+    } catch (error) {
+      files.close(descriptor);
+      throw error;
     }
+    openFiles.set(descriptor, { path: target, flags: bits, ownership: undefined });
     return descriptor;
   });
 }
@@ -94,7 +100,7 @@ function checkView(name: string, view: unknown): Uint8Array {
   if (!ArrayBuffer.isView(view)) {
     throw invalidType(name, "an instance of Buffer, TypedArray, or DataView", view);
   }
-  return asBytes(view);
+  return bytesOf(view);
 }
 
 function slice(bytes: Uint8Array, range: Range): Uint8Array {
