@@ -1,11 +1,11 @@
 import { inspect, isDeepStrictEqual } from "node:util";
 
-import { internal, unsupported } from "#core";
+import { internal } from "#core";
+import { refusal } from "#internal/placeholders";
 import { invalidType, missingArguments } from "#internal/validate";
 import { AssertionError } from "./assert/error";
-import { failWith, thrownAssertions } from "./assert/thrown";
+import { failWith, thrownAssertions, type Message } from "./assert/thrown";
 
-type Message = string | Error | undefined;
 type Test = (actual: unknown, expected: unknown) => boolean;
 
 function check(args: unknown[]): void {
@@ -79,19 +79,13 @@ function ifError(error: Error | null | undefined): void {
   }
 }
 
-function refusal(name: string): () => never {
-  return function (): never {
-    throw unsupported(`\`assert.${name}\``);
-  };
-}
-
 const isLooselyEqual: Test = (actual, expected) => actual == expected || Object.is(actual, expected);
 const isDeepEqual: Test = (actual, expected) =>
   internal<typeof import("#internal/deep-equal")>("deep-equal").isDeepEqual(actual, expected);
 
 const assertions = {
   AssertionError,
-  CallTracker: refusal("CallTracker"),
+  CallTracker: refusal("assert.CallTracker"),
   ok,
   fail,
   equal: comparison("==", isLooselyEqual, true),
@@ -102,13 +96,13 @@ const assertions = {
   notDeepStrictEqual: comparison("notDeepStrictEqual", isDeepStrictEqual, false),
   strictEqual: comparison("strictEqual", Object.is, true),
   notStrictEqual: comparison("notStrictEqual", Object.is, false),
-  partialDeepStrictEqual: refusal("partialDeepStrictEqual"),
+  partialDeepStrictEqual: refusal("assert.partialDeepStrictEqual"),
   match: matching("match", true),
   doesNotMatch: matching("doesNotMatch", false),
   ...thrownAssertions,
   ifError,
   strict,
-  Assert: refusal("Assert"),
+  Assert: refusal("assert.Assert"),
 };
 
 Object.assign(strict, assertions, {

@@ -1,4 +1,5 @@
-import { currentContext, enterWith, runIn, runWith, unsupported, type Context } from "#core";
+import { currentContext, enterWith, runIn, runWith, type Context } from "#core";
+import { refusal } from "#internal/placeholders";
 
 type Callback<Result = unknown> = (this: unknown, ...args: unknown[]) => Result;
 
@@ -9,7 +10,7 @@ function bindTo<Result>(context: Context, callback: Callback<Result>, self?: unk
 }
 
 class AsyncLocalStorage<Store> {
-  /** A new key forgets every value at once. */
+  /** The key of this storage in each context. `disable` replaces it, which forgets every store at once. */
   #key = {};
   readonly #defaultValue: Store | undefined;
   readonly name: string;
@@ -77,9 +78,7 @@ class AsyncResource {
 }
 
 function missing(name: string): () => never {
-  return () => {
-    throw unsupported(`\`async_hooks.${name}\``, "use `AsyncLocalStorage`");
-  };
+  return refusal(`async_hooks.${name}`, "use `AsyncLocalStorage`");
 }
 
 export default {

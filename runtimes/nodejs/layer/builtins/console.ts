@@ -178,7 +178,7 @@ Object.defineProperty(Console, Symbol.hasInstance, {
   value: (value: object) => value === console || instances.has(value),
 });
 
-// These speak to a debugger, and do nothing without one.
+// `profile`, `profileEnd`, `timeStamp` and `createTask` are for a debugger, and do nothing without one.
 export default Object.assign(console, {
   Console,
   profile(): void {},

@@ -1,5 +1,6 @@
 import { codedError, defer } from "#core";
-import { asBytes, checkCallback, checkInteger } from "#internal/argument-checks";
+import { checkCallback, checkInteger } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType, invalidValue } from "#internal/validate";
 import { refusals, words } from "#internal/placeholders";
 
@@ -38,7 +39,7 @@ function checkBuffer(name: string, source: unknown): Uint8Array {
   if (!ArrayBuffer.isView(source) && !(source instanceof ArrayBuffer)) {
     throw invalidType(name, "an instance of ArrayBuffer, Buffer, TypedArray, or DataView", source);
   }
-  return asBytes(source);
+  return bytesOf(source);
 }
 
 function timingSafeEqual(first: unknown, second: unknown): boolean {

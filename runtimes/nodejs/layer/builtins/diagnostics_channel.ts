@@ -11,7 +11,7 @@ type Trace = { result?: unknown; error?: unknown };
 const STAGES = ["start", "end", "asyncStart", "asyncEnd", "error"] as const;
 type Stage = (typeof STAGES)[number];
 
-/** The channels of Node's own modules. A subscriber would wait on them for nothing. */
+/** The channels of Node's own modules. Nothing is published on them, so subscribing throws. */
 const BUILT_IN_CHANNEL = /^(tracing:)?(console|module|child_process|process)(\.|$)/;
 
 class Channel {
@@ -102,7 +102,11 @@ class TracingChannel {
   }
 
   subscribe(handlers: Record<Stage, unknown>): void {
-    STAGES.filter((stage) => handlers[stage]).forEach((stage) => this[stage].subscribe(handlers[stage]));
+    for (const stage of STAGES) {
+      if (handlers[stage]) {
+        this[stage].subscribe(handlers[stage]);
+      }
+    }
   }
 
   unsubscribe(handlers: Record<Stage, unknown>): boolean {

@@ -24,7 +24,7 @@ const globbing = (): typeof import("#internal/fs-glob") => internal("fs-glob");
 
 type WithCallback = (...args: unknown[]) => void;
 
-/** The callback of such a function also gets the data, and `util.promisify` names both results. */
+/** Makes `util.promisify` of a read or a write resolve to an object with both the count and the data. */
 function transfer(start: WithCallback, countName: string, dataName: string): WithCallback {
   const promisified = (...args: unknown[]): Promise<object> =>
     new Promise((resolve, reject) => {

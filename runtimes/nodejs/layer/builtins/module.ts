@@ -1,4 +1,5 @@
-import { builtin, BUILTIN_NAMES, codedError, createRequire, isBuiltin, Module, unsupported } from "#core";
+import { builtin, BUILTIN_NAMES, codedError, createRequire, isBuiltin, Module } from "#core";
+import { refusals } from "#internal/placeholders";
 
 function requireFrom(location: string | URL): NodeJS.Require {
   const text = String(location);
@@ -10,22 +11,11 @@ function requireFrom(location: string | URL): NodeJS.Require {
   return createRequire(path.endsWith("/") ? `${path}noop.js` : path);
 }
 
-const missing = (name: string) => (): never => {
-  throw unsupported(`\`module.${name}\``);
-};
+const MISSING = `
+  SourceMap findPackageJSON findSourceMap register registerHooks runMain stripTypeScriptTypes syncBuiltinESMExports
+`;
 
-const MISSING = [
-  "SourceMap",
-  "findPackageJSON",
-  "findSourceMap",
-  "register",
-  "registerHooks",
-  "runMain",
-  "stripTypeScriptTypes",
-  "syncBuiltinESMExports",
-];
-
-export default Object.assign(Module, Object.fromEntries(MISSING.map((name) => [name, missing(name)])), {
+export default Object.assign(Module, refusals("module", MISSING), {
   Module,
   builtinModules: BUILTIN_NAMES,
   createRequire: requireFrom,

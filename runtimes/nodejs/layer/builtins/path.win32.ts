@@ -14,7 +14,7 @@ const DEVICE_PATH = /^\/\/[.?]\/|(?:^|\/)(?:CON|PRN|AUX|NUL|(?:COM|LPT)[1-9¹²�
 const slashed = (path: string): string => path.replaceAll("\\", "/");
 
 interface Parts {
-  /** A drive such as `C:`, a share such as `\\server\share`, or nothing. */
+  /** A drive such as `C:`, a share such as `\\server\share`, or an empty string. */
   device: string;
   isAbsolute: boolean;
   tail: string;

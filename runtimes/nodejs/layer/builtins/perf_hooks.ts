@@ -1,6 +1,7 @@
-// The clock, marks and measures. What watches the event loop or the collector is refused.
+// The clock, marks and measures. The observers of the event loop and of garbage collection only throw.
 
-import { clock, unsupported } from "#core";
+import { clock } from "#core";
+import { refusal, refusals, words } from "#internal/placeholders";
 import { illegalConstructor } from "#internal/validate";
 import { exposeInterface } from "../internal/web/interface";
 
@@ -9,13 +10,6 @@ interface Timing {
   end?: string | number;
   duration?: number;
   detail?: unknown;
-}
-
-function refusal(name: string): () => never {
-  function refuse(): never {
-    throw unsupported(`\`${name}\``);
-  }
-  return Object.defineProperty(refuse, "name", { value: name.split(".").at(-1) });
 }
 
 /** Only this file can construct an entry. */
@@ -150,10 +144,11 @@ exposeInterface(PerformanceMark, "PerformanceMark");
 exposeInterface(PerformanceMeasure, "PerformanceMeasure");
 exposeInterface(Performance, "Performance");
 
-const LACKING_METHODS =
-  "addEventListener clearResourceTimings dispatchEvent eventLoopUtilization markResourceTiming removeEventListener " +
-  "setResourceTimingBufferSize timerify toJSON";
-for (const name of LACKING_METHODS.split(" ")) {
+const MISSING_METHODS = `
+  addEventListener clearResourceTimings dispatchEvent eventLoopUtilization markResourceTiming removeEventListener
+  setResourceTimingBufferSize timerify toJSON
+`;
+for (const name of words(MISSING_METHODS)) {
   Object.defineProperty(Performance.prototype, name, {
     value: refusal(`performance.${name}`),
     writable: true,
@@ -165,16 +160,17 @@ Object.defineProperty(Performance.prototype, "nodeTiming", {
   configurable: true,
 });
 
-const LACKING =
-  "PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming monitorEventLoopDelay " +
-  "eventLoopUtilization timerify createHistogram";
+const MISSING = `
+  PerformanceObserver PerformanceObserverEntryList PerformanceResourceTiming monitorEventLoopDelay eventLoopUtilization
+  timerify createHistogram
+`;
 
 export default {
   Performance,
   PerformanceEntry,
   PerformanceMark,
   PerformanceMeasure,
-  ...Object.fromEntries(LACKING.split(" ").map((name) => [name, refusal(`perf_hooks.${name}`)])),
+  ...refusals("perf_hooks", MISSING),
   performance: Object.create(Performance.prototype),
   constants: {
     NODE_PERFORMANCE_GC_MAJOR: 4,

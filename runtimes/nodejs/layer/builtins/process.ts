@@ -11,6 +11,8 @@ import {
   nextTick as queueTick,
   unsupported,
 } from "#core";
+import { refusals } from "#internal/placeholders";
+import { validateFunction } from "#internal/validate";
 
 import { emptyInput, OutputStream } from "./process/streams";
 
@@ -21,7 +23,7 @@ const NANOSECONDS = 1_000_000_000;
 
 /** These describe or change a process of the operating system, which the program is not. */
 const MISSING = `
-  abort availableMemory binding constrainedMemory cpuUsage dlopen execve getActiveResourcesInfo getegid geteuid getgid
+  abort availableMemory binding constrainedMemory cpuUsage execve getActiveResourcesInfo getegid geteuid getgid
   getgroups getuid initgroups kill memoryUsage resourceUsage setegid seteuid setgid setgroups setuid threadCpuUsage
 `;
 
@@ -43,9 +45,7 @@ function exit(status?: number | string): never {
 }
 
 function nextTick(callback: (...args: unknown[]) => void, ...args: unknown[]): void {
-  if (typeof callback !== "function") {
-    throw codedError("ERR_INVALID_ARG_TYPE", 'The "callback" argument must be of type function.', TypeError);
-  }
+  validateFunction(callback, "callback");
   queueTick(() => callback(...args));
 }
 
@@ -81,16 +81,11 @@ function loadEnvFile(path = ".env"): void {
   }
 }
 
-const missing = MISSING.trim()
-  .split(/\s+/)
-  .map((name) => [
-    name,
-    (): never => {
-      throw unsupported(name === "dlopen" ? "a native addon" : `\`process.${name}\``);
-    },
-  ]);
+function dlopen(): never {
+  throw unsupported("a native addon");
+}
 
-const process = Object.assign(new EventEmitter(), Object.fromEntries(missing) as object, {
+const process = Object.assign(new EventEmitter(), refusals("process", MISSING) as object, {
   title: "node",
   version: `v${NODE_VERSION}`,
   versions: { node: NODE_VERSION },
@@ -111,6 +106,7 @@ const process = Object.assign(new EventEmitter(), Object.fromEntries(missing) as
   stderr: new OutputStream(2),
   cwd: (): string => directory,
   chdir,
+  dlopen,
   exit,
   nextTick,
   hrtime,

@@ -74,9 +74,8 @@ function parse(
 
   const limit = typeof options?.maxKeys === "number" ? options.maxKeys : 1000;
   const sign = String(equals || "=");
-  for (const field of text
-    .split(String(separator || "&"), limit > 0 && limit < 2 ** 32 ? limit : undefined)
-    .filter(Boolean)) {
+  const fields = text.split(String(separator || "&"), limit > 0 && limit < 2 ** 32 ? limit : undefined);
+  for (const field of fields.filter(Boolean)) {
     const [encodedName = "", ...rest] = field.split(sign);
     const name = decode(encodedName);
     const value = decode(rest.join(sign));

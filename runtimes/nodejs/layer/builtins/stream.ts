@@ -2,7 +2,7 @@
 
 import Stream from "readable-stream/lib/stream.js";
 
-import { unsupported } from "#core";
+import { refusals } from "#internal/placeholders";
 import { readableFromWeb, readableToWeb } from "./stream/web-adapters";
 
 Stream.setDefaultHighWaterMark(false, 64 * 1024);
@@ -35,15 +35,9 @@ function duplexPair(options?: Stream.DuplexOptions): Stream.Duplex[] {
   return sides;
 }
 
-function refusal(name: string): () => never {
-  return () => {
-    throw unsupported(`\`stream.${name}\``);
-  };
-}
-
 Object.assign(Stream.Readable, { fromWeb: readableFromWeb, toWeb: readableToWeb });
 for (const name of ["Writable", "Duplex"] as const) {
-  Object.assign(Stream[name], { fromWeb: refusal(`${name}.fromWeb`), toWeb: refusal(`${name}.toWeb`) });
+  Object.assign(Stream[name], refusals(`stream.${name}`, "fromWeb toWeb"));
 }
 
 Stream.Writable.prototype[Symbol.asyncDispose] = async function (this: Stream.Writable): Promise<void> {
@@ -52,7 +46,7 @@ Stream.Writable.prototype[Symbol.asyncDispose] = async function (this: Stream.Wr
   await closed;
 };
 
-// The package asks `_isUint8Array` whether a chunk is bytes, which any view now is.
+// The package asks `_isUint8Array` whether a chunk is bytes. In Node.js 24, any `ArrayBufferView` counts as bytes.
 export default Object.assign(Stream, {
   duplexPair,
   _isArrayBufferView: ArrayBuffer.isView,

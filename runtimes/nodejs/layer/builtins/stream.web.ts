@@ -1,10 +1,10 @@
 import * as streams from "web-streams-polyfill";
 
-import { unsupported } from "#core";
+import { refusal } from "#internal/placeholders";
 import { TextDecoder, TextEncoder } from "#internal/text-coding";
 import { exposeInterface } from "../internal/web/interface";
 
-/** Makes a stream that converts each chunk, and is given `undefined` at the end. An empty result is not passed on. */
+/** Makes a stream that converts each chunk. `convert` gets `undefined` at the end. An empty result is dropped. */
 function converting<Chunk>(
   convert: (chunk: Chunk | undefined, isLast: boolean) => { length: number },
 ): streams.TransformStream {
@@ -74,13 +74,8 @@ class TextDecoderStream {
 exposeInterface(TextEncoderStream, "TextEncoderStream");
 exposeInterface(TextDecoderStream, "TextDecoderStream");
 
-function CompressionStream(): never {
-  throw unsupported("`CompressionStream`", "use `node:zlib`");
-}
-
-function DecompressionStream(): never {
-  throw unsupported("`DecompressionStream`", "use `node:zlib`");
-}
+const CompressionStream = refusal("CompressionStream", "use `node:zlib`");
+const DecompressionStream = refusal("DecompressionStream", "use `node:zlib`");
 
 const web = { ...streams, TextEncoderStream, TextDecoderStream, CompressionStream, DecompressionStream };
 

@@ -1,6 +1,6 @@
 import timers from "node:timers";
 
-import { codedError } from "#core";
+import { AbortError } from "#internal/validate";
 
 interface Options {
   signal?: AbortSignal;
@@ -9,21 +9,14 @@ interface Options {
 
 type Start = (done: () => void) => Disposable & { unref(): unknown };
 
-function abortError(signal: AbortSignal): Error {
-  return Object.assign(codedError("ABORT_ERR", "The operation was aborted"), {
-    name: "AbortError",
-    cause: signal.reason,
-  });
-}
-
 function wait<Value>(start: Start, value: Value, { signal, ref = true }: Options = {}): Promise<Value> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) {
-      throw abortError(signal);
+      throw new AbortError(signal);
     }
     const abort = (): void => {
       timer[Symbol.dispose]();
-      reject(abortError(signal as AbortSignal));
+      reject(new AbortError(signal));
     };
     const timer = start(() => {
       signal?.removeEventListener("abort", abort);

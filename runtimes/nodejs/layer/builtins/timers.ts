@@ -1,20 +1,14 @@
-import { builtin, codedError, defer, startTimer, type Timer } from "#core";
+import { builtin, defer, startTimer, type Timer } from "#core";
+import { validateFunction } from "#internal/validate";
 
 type Callback = (...args: unknown[]) => void;
 
-/** Node.js takes any delay outside its range for one millisecond. */
+/** Node.js treats a delay above this, or below 1, as one millisecond. */
 const MAX_DELAY = 2 ** 31 - 1;
 
 /** The timers whose number has been asked for, since that number can cancel them. */
 const numbered = new Map<number, Timeout>();
 let nextNumber = 1;
-
-function checked(callback: unknown): Callback {
-  if (typeof callback !== "function") {
-    throw codedError("ERR_INVALID_ARG_TYPE", 'The "callback" argument must be of type function.', TypeError);
-  }
-  return callback as Callback;
-}
 
 class Timeout {
   readonly #callback: Callback;
@@ -27,8 +21,9 @@ class Timeout {
   #isClosed = false;
 
   constructor(callback: unknown, delay: unknown, args: unknown[], repeats: boolean) {
+    validateFunction(callback, "callback");
     const milliseconds = Number(delay);
-    this.#callback = checked(callback);
+    this.#callback = callback;
     this.#args = args;
     this.#delay = milliseconds >= 1 && milliseconds <= MAX_DELAY ? Math.trunc(milliseconds) : 1;
     this.#repeats = repeats;
@@ -125,11 +120,13 @@ function setInterval(callback: Callback, delay?: number, ...args: unknown[]): Ti
 }
 
 function setImmediate(callback: Callback, ...args: unknown[]): Immediate {
-  return new Immediate(checked(callback), args);
+  validateFunction(callback, "callback");
+  return new Immediate(callback, args);
 }
 
 function clearTimeout(timer: unknown): void {
-  (timer instanceof Timeout ? timer : numbered.get(Number(timer)))?.close();
+  const timeout = timer instanceof Timeout ? timer : numbered.get(Number(timer));
+  timeout?.close();
 }
 
 function clearInterval(timer: unknown): void {

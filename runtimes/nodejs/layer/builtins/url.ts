@@ -1,5 +1,6 @@
-import { internal, unsupported } from "#core";
+import { internal } from "#core";
 import { forwarders } from "#internal/lazy";
+import { refusal } from "#internal/placeholders";
 import { missingArguments, validateObject } from "#internal/validate";
 import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from "./url/files";
 import { hostnameOf, parser, parseRecord } from "./url/record";
@@ -19,10 +20,6 @@ Object.assign(
   Url.prototype,
   forwarders(() => legacy().methods, ["parse", "format", "resolve", "resolveObject"]),
 );
-
-function URLPattern(): never {
-  throw unsupported("`URLPattern`");
-}
 
 function domainToASCII(...args: unknown[]): string {
   if (args.length === 0) {
@@ -62,7 +59,7 @@ export default {
   Url,
   ...forwarders(legacy, ["parse", "resolve", "resolveObject", "format"]),
   URL,
-  URLPattern,
+  URLPattern: refusal("URLPattern"),
   URLSearchParams,
   domainToASCII,
   domainToUnicode,

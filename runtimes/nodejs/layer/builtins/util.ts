@@ -1,7 +1,8 @@
 // Every program loads this module, so all but a few of its functions are loaded when they are first called.
 
-import { builtin, internal, unsupported } from "#core";
+import { builtin, internal } from "#core";
 import { defineLazy, forwarders } from "#internal/lazy";
+import { refusals } from "#internal/placeholders";
 import { TextDecoder, TextEncoder } from "#internal/text-coding";
 import { INSPECT } from "../internal/web/interface";
 import { callbackify, debuglog, deprecate, inherits, promisify } from "./util/functions";
@@ -62,14 +63,10 @@ const util: Record<string, unknown> = {
 
 defineLazy(util, "types", () => builtin("util/types"));
 
-const LACKING =
-  "_errnoException _exceptionWithHostPort diff getCallSites getSystemErrorMap MIMEParams MIMEType setTraceSigInt " +
-  "transferableAbortController transferableAbortSignal";
-
-for (const name of LACKING.split(" ")) {
-  util[name] = function (): never {
-    throw unsupported(`\`util.${name}\``);
-  };
-}
+const MISSING = `
+  _errnoException _exceptionWithHostPort diff getCallSites getSystemErrorMap MIMEParams MIMEType setTraceSigInt
+  transferableAbortController transferableAbortSignal
+`;
+Object.assign(util, refusals("util", MISSING));
 
 export default util;

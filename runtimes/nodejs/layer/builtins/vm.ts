@@ -1,13 +1,10 @@
-// Only what runs in the program's own context. The sandbox has no others.
+// The parts of `vm` that run code in the program's own context. The sandbox has no other contexts.
 
 import { unsupported } from "#core";
+import { refusal } from "#internal/placeholders";
 
 /** The engine calls this an indirect `eval`, which sees no local variable. */
 const evaluate = eval;
-
-const missing = (name: string) => (): never => {
-  throw unsupported(`\`vm.${name}\``);
-};
 
 class Script {
   readonly #text: string;
@@ -20,27 +17,27 @@ class Script {
     return evaluate(this.#text);
   }
 
-  runInContext = missing("Script.runInContext");
-  runInNewContext = missing("Script.runInNewContext");
-  createCachedData = missing("Script.createCachedData");
+  runInContext = refusal("vm.Script.runInContext");
+  runInNewContext = refusal("vm.Script.runInNewContext");
+  createCachedData = refusal("vm.Script.createCachedData");
 }
 
 function compileFunction(body: string, parameters: string[] = [], options: Record<string, unknown> = {}): unknown {
   if (options.parsingContext || options.contextExtensions) {
-    missing("compileFunction` with a `context")();
+    throw unsupported("`vm.compileFunction` with a `context`");
   }
   return evaluate(`(function (${parameters.join(", ")}) {\n${body}\n})`);
 }
 
 export default {
   Script,
-  createContext: missing("createContext"),
+  createContext: refusal("vm.createContext"),
   createScript: (text: string): Script => new Script(text),
-  runInContext: missing("runInContext"),
-  runInNewContext: missing("runInNewContext"),
+  runInContext: refusal("vm.runInContext"),
+  runInNewContext: refusal("vm.runInNewContext"),
   runInThisContext: (text: string): unknown => new Script(text).runInThisContext(),
   isContext: (): boolean => false,
   compileFunction,
-  measureMemory: missing("measureMemory"),
+  measureMemory: refusal("vm.measureMemory"),
   constants: {},
 };

@@ -1,7 +1,8 @@
 import type { ZlibOptions } from "node:zlib";
 
 import { codedError, defer, unsupported } from "#core";
-import { asBytes, checkCallback, checkData, checkInteger } from "#internal/argument-checks";
+import { checkCallback, checkData, checkInteger } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { lazyClass, refusals } from "#internal/placeholders";
 import { invalidType } from "#internal/validate";
 
@@ -23,7 +24,7 @@ function checkInput(input: unknown): Uint8Array {
   if (!ArrayBuffer.isView(input) && !(input instanceof ArrayBuffer)) {
     throw invalidType("buffer", "of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer", input);
   }
-  return asBytes(input);
+  return bytesOf(input);
 }
 
 /** Checks the arguments, and returns the work. The callback form gives zlib its input before it says that it has ended. */

@@ -32,7 +32,7 @@ function wallClock(date: Date): Date {
 }
 
 /** How many whole minutes the local clock is behind universal time. */
-function minutesBehind(date: Date): number {
+function timezoneOffset(date: Date): number {
   const time = getTime.call(date);
   return Math.trunc((time - timeZone().toLocal(time)) / 60_000) + 0;
 }
@@ -41,7 +41,7 @@ function timeText(date: Date): string {
   if (Number.isNaN(getTime.call(date))) {
     return INVALID;
   }
-  const behind = minutesBehind(date);
+  const behind = timezoneOffset(date);
   const sign = behind > 0 ? "-" : "+";
   const hours = String(Math.floor(Math.abs(behind) / 60)).padStart(2, "0");
   const minutes = String(Math.abs(behind) % 60).padStart(2, "0");
@@ -102,7 +102,7 @@ export function adaptDate(): void {
   adaptFields();
   replace(prototype, {
     getTimezoneOffset(): number {
-      return minutesBehind(this);
+      return timezoneOffset(this);
     },
     toString(): string {
       return fullText(this);

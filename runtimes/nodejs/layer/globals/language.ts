@@ -100,7 +100,7 @@ function removeExtras(): void {
   }
 }
 
-/** Defines `RegExp.$1` and its kin. */
+/** Defines the legacy static properties of `RegExp`, such as `RegExp.$1`. */
 function addLastMatch(): void {
   function define(names: string[], pick: (input: string, ranges: number[][]) => string): void {
     const get = (): string => {

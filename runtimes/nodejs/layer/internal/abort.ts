@@ -16,13 +16,15 @@ export class AbortSignal extends EventTarget {
   #outcome: { reason: unknown } | undefined;
   #handler: ((event: Event) => unknown) | null | undefined;
   /** The signals that `AbortSignal.any` has made of this one. */
-  readonly #followers: AbortSignal[] = [];
-  #leaders: AbortSignal[] = [this];
+  readonly #dependents: AbortSignal[] = [];
+  #sources: AbortSignal[] = [this];
 
   static {
     abort = (signal, reason) => {
-      const signals = [signal, ...signal.#followers.splice(0)].filter((each) => !each.#outcome);
-      signals.forEach((each) => (each.#outcome = { reason }));
+      const signals = [signal, ...signal.#dependents.splice(0)].filter((each) => !each.#outcome);
+      for (const each of signals) {
+        each.#outcome = { reason };
+      }
       for (const each of signals) {
         const event = new Event("abort");
         dispatchOf(event).isTrusted = true;
@@ -63,10 +65,10 @@ export class AbortSignal extends EventTarget {
     if (aborted) {
       return AbortSignal.abort(aborted.reason);
     }
-    const follower = new AbortSignal(KEY);
-    follower.#leaders = [...new Set(signals.flatMap((signal) => signal.#leaders))];
-    follower.#leaders.forEach((leader) => leader.#followers.push(follower));
-    return follower;
+    const dependent = new AbortSignal(KEY);
+    dependent.#sources = [...new Set(signals.flatMap((signal) => signal.#sources))];
+    dependent.#sources.forEach((source) => source.#dependents.push(dependent));
+    return dependent;
   }
 
   get aborted(): boolean {

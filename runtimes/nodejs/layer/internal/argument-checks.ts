@@ -1,5 +1,6 @@
 // Checks that return their argument in the form that the natives take.
 
+import { bytesOf } from "#internal/encodings";
 import { AbortError, invalidType, validateFunction, validateInteger, validateString } from "#internal/validate";
 
 export type Callback = (error: Error | null, ...results: unknown[]) => void;
@@ -9,8 +10,8 @@ export function checkString(name: string, value: unknown): string {
   return value;
 }
 
-export function checkInteger(name: string, value: unknown, least = 0, most = Number.MAX_SAFE_INTEGER): number {
-  validateInteger(value, name, least, most);
+export function checkInteger(name: string, value: unknown, min = 0, max = Number.MAX_SAFE_INTEGER): number {
+  validateInteger(value, name, min, max);
   return value;
 }
 
@@ -25,16 +26,7 @@ export function checkNotAborted(signal: AbortSignal | undefined): void {
   }
 }
 
-/** The same memory as a view, or an `ArrayBuffer`. */
-export function asBytes(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
-  if (source instanceof Uint8Array) {
-    return source;
-  }
-  const isView = ArrayBuffer.isView(source);
-  return isView ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(source);
-}
-
-/** The same memory as a `Buffer`. */
+/** A `Buffer` over the same memory, without a copy. */
 export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
@@ -51,5 +43,5 @@ export function checkData(name: string, data: unknown, encoding?: string | null)
   if (!ArrayBuffer.isView(data)) {
     throw invalidType(name, "of type string or an instance of Buffer, TypedArray, or DataView", data);
   }
-  return asBytes(data);
+  return bytesOf(data);
 }

@@ -12,16 +12,9 @@ interface Options {
   lastModified?: number;
 }
 
-/** A blob's own bytes, which must not be changed. */
-export let contentOf: (blob: Blob) => Uint8Array;
-
 export class Blob {
   readonly #content: Uint8Array;
   readonly #type: string;
-
-  static {
-    contentOf = (blob) => blob.#content;
-  }
 
   constructor(parts: Iterable<unknown> = [], options?: Options) {
     if (typeof parts !== "object" || typeof parts?.[Symbol.iterator] !== "function") {

@@ -6,7 +6,7 @@ import { asBuffer, checkData, checkString } from "#internal/argument-checks";
 import { checkCommand, DEFAULT_MAX_BUFFER, type Command, type Options } from "./commands/command";
 import { prepare, PROCESS_ID, spawnError, type Reply } from "./commands/running";
 
-export { checkCommand, DEFAULT_MAX_BUFFER, prepare, PROCESS_ID, spawnError, type Command, type Options, type Reply };
+export { checkCommand, DEFAULT_MAX_BUFFER, prepare, PROCESS_ID, spawnError, type Command, type Reply };
 
 type Output = string | Buffer | null;
 
@@ -24,9 +24,9 @@ function run(command: Command): Result {
   const { encoding, input, maxBuffer = DEFAULT_MAX_BUFFER } = command.options;
   const isText = encoding && encoding !== "buffer";
   const given = input ? checkData("options.stdio[0]", input, isText ? encoding : undefined) : undefined;
-  const steps = prepare(given ? { ...command, stdio: command.stdio.with(0, "pipe") as Command["stdio"] } : command)(
-    typeof given === "string" ? Buffer.from(given) : given,
-  );
+  const stdio = given ? (command.stdio.with(0, "pipe") as Command["stdio"]) : command.stdio;
+  const start = prepare({ ...command, stdio });
+  const steps = start(typeof given === "string" ? Buffer.from(given) : given);
   let step = steps.next();
   while (!step.done) {
     step = steps.next(callHostSync("process", step.value));

@@ -217,7 +217,7 @@ export function parseDate(whole: string): number {
     });
   }
   const loose = fields.date.length === 1 || fields.date.length === 2 ? rest.replace(/^-/, "") : rest;
-  return new LooseReader(tokensOf(loose.replace(/^-000000(?!\d)/, (year) => (start ? year : "-"))), fields).read()
-    ? timeValue(fields)
-    : NaN;
+  const tokens = tokensOf(start ? loose : loose.replace(/^-000000(?!\d)/, "-"));
+  const isValid = new LooseReader(tokens, fields).read();
+  return isValid ? timeValue(fields) : NaN;
 }

@@ -3,7 +3,7 @@
 import { engine } from "#core";
 import { bytes, bytesOf } from "#internal/encodings";
 
-export interface Rules {
+interface Rules {
   isStrict: boolean;
   comparesClasses: boolean;
 }
@@ -15,6 +15,7 @@ const isEnumerable = (object: object, key: PropertyKey): boolean =>
   Object.prototype.propertyIsEnumerable.call(object, key);
 const tagOf = (value: object): string => Object.prototype.toString.call(value);
 
+const kindOf = (value: object): string => engine.className(value)?.replace("Proxy", "Object") ?? "";
 const BOXES = { Number, String, Boolean, BigInt, Symbol };
 
 class Comparison {
@@ -70,8 +71,8 @@ class Comparison {
         same("message", "name", "cause", "errors") && Object.hasOwn(left, "cause") === Object.hasOwn(right, "cause")
       );
     }
-    const [kind = "", otherKind] = [left, right].map((value) => engine.className(value)?.replace("Proxy", "Object"));
-    if (kind !== otherKind) {
+    const kind = kindOf(left);
+    if (kind !== kindOf(right)) {
       return false;
     }
     if (Object.hasOwn(BOXES, kind) || kind === "Date") {

@@ -17,7 +17,7 @@ Object.defineProperty(Response, "name", { value: "Response" });
 
 const MAX_REDIRECTS = 20;
 
-/** These go with the body, when a redirect turns a request into a `GET`. */
+/** These headers are dropped with the body when a redirect turns a request into a `GET`. */
 const BODY_HEADERS = ["content-encoding", "content-language", "content-location", "content-type"];
 
 /** These do not follow a redirect to another origin. */
@@ -25,7 +25,7 @@ const CREDENTIAL_HEADERS = ["authorization", "cookie", "proxy-authorization"];
 
 function headersToSend(request: RequestWithSettings): Map<string, string> {
   const { cache, headers, mode } = request;
-  const usual = {
+  const defaults = {
     accept: "*/*",
     "accept-encoding": headers.has("range") ? "identity" : "gzip, deflate",
     "accept-language": "*",
@@ -34,18 +34,16 @@ function headersToSend(request: RequestWithSettings): Map<string, string> {
     ...(cache === "no-store" || cache === "reload" ? { "cache-control": "no-cache", pragma: "no-cache" } : {}),
     ...(cache === "no-cache" ? { "cache-control": "max-age=0" } : {}),
   };
-  const all = new Map([...Object.entries(usual), ...headers, ["sec-fetch-mode", mode]]);
+  const all = new Map([...Object.entries(defaults), ...headers, ["sec-fetch-mode", mode]]);
   all.delete("host");
   return all;
 }
 
 function decode(body: Uint8Array, codings: string | null): Uint8Array {
   let bytes = body;
-  for (const coding of codings
-    ?.toLowerCase()
-    .split(",")
-    .map((name) => name.trim())
-    .reverse() ?? []) {
+  const names = codings?.toLowerCase().split(",") ?? [];
+  for (const name of names.reverse()) {
+    const coding = name.trim();
     const zlib = builtin("zlib") as unknown as typeof import("node:zlib");
     // Like a browser, Node accepts a body that is cut short.
     const options = { finishFlush: zlib.constants.Z_SYNC_FLUSH };

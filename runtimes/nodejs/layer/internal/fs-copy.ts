@@ -7,27 +7,33 @@ import { codedError, currentSite, runWith, unsupported } from "#core";
 import * as operations from "#internal/fs";
 import { fileError } from "#internal/system-errors";
 
-/** It yields what the filter returns, and is given that back once it has been awaited. */
+/** A copy in progress. It yields each result of the filter, which `cp` awaits and passes back. */
 type Copying = Generator<unknown, void, unknown>;
 
-function refusal(code: string, summary: string, cause: string, detail: string, path: string): Error {
+function copyError(code: string, summary: string, cause: string, detail: string, path: string): Error {
   return fileError(`ERR_FS_CP_${code}`, summary, "cp", cause, detail, path);
 }
 
 function checkPair(from: string, to: string, source: Stats, existing: Stats | undefined, options: CopyOptions): void {
   if (existing?.ino === source.ino) {
-    throw refusal("EINVAL", "Invalid src or dest", "EINVAL", "src and dest cannot be the same", to);
+    throw copyError("EINVAL", "Invalid src or dest", "EINVAL", "src and dest cannot be the same", to);
   }
   if (existing && source.isDirectory() && !existing.isDirectory()) {
     const detail = `cannot overwrite non-directory ${to} with directory ${from}`;
-    throw refusal("DIR_TO_NON_DIR", "Cannot overwrite non-directory with directory", "EISDIR", detail, to);
+    throw copyError("DIR_TO_NON_DIR", "Cannot overwrite non-directory with directory", "EISDIR", detail, to);
   }
   if (existing?.isDirectory() && !source.isDirectory()) {
     const detail = `cannot overwrite directory ${to} with non-directory ${from}`;
-    throw refusal("NON_DIR_TO_DIR", "Cannot overwrite directory with non-directory", "ENOTDIR", detail, to);
+    throw copyError("NON_DIR_TO_DIR", "Cannot overwrite directory with non-directory", "ENOTDIR", detail, to);
   }
   if (source.isDirectory() && resolve(to).startsWith(`${resolve(from)}/`)) {
-    throw refusal("EINVAL", "Invalid src or dest", "EINVAL", `cannot copy ${from} to a subdirectory of self ${to}`, to);
+    throw copyError(
+      "EINVAL",
+      "Invalid src or dest",
+      "EINVAL",
+      `cannot copy ${from} to a subdirectory of self ${to}`,
+      to,
+    );
   }
   if (source.isDirectory() && !options.recursive) {
     throw fileError(
@@ -44,7 +50,7 @@ function checkPair(from: string, to: string, source: Stats, existing: Stats | un
 function copyFile(from: string, to: string, source: Stats, exists: boolean, options: CopyOptions): void {
   if (exists && options.force === false) {
     if (options.errorOnExist) {
-      throw refusal("EEXIST", "Target already exists", "EEXIST", `${to} already exists`, to);
+      throw copyError("EEXIST", "Target already exists", "EEXIST", `${to} already exists`, to);
     }
     return;
   }

@@ -17,7 +17,7 @@ interface GlobOptions {
 }
 
 /** One pattern, and the indexes of its parts that may match a name in some folder. */
-interface Progress {
+interface PatternState {
   parts: Part[];
   indexes: Set<number>;
 }
@@ -47,7 +47,7 @@ class Search {
   readonly #options: GlobOptions;
   readonly #excluded: Minimatch[];
   /** The folders that the one being read leads to. */
-  #next = new Map<string, Progress[]>();
+  #next = new Map<string, PatternState[]>();
 
   constructor(options: GlobOptions) {
     this.#options = options;
@@ -57,10 +57,10 @@ class Search {
   }
 
   run(patterns: Part[][]): void {
-    const pending: [string, Progress[]][] = [[".", patterns.map((parts) => ({ parts, indexes: new Set([0]) }))]];
+    const pending: [string, PatternState[]][] = [[".", patterns.map((parts) => ({ parts, indexes: new Set([0]) }))]];
     for (let item; (item = pending.pop());) {
-      for (const progress of item[1]) {
-        this.#visit(item[0], progress);
+      for (const state of item[1]) {
+        this.#visit(item[0], state);
       }
       pending.push(...this.#next);
       this.#next = new Map();
@@ -79,29 +79,34 @@ class Search {
     return kindOf(resolve(this.#root, path), true) === S_IFDIR;
   }
 
-  #isListed(path: string): boolean {
+  #isExcludedByPattern(path: string): boolean {
     return this.#excluded.some((pattern) => pattern.match(resolve(this.#root, path)));
   }
 
-  /** The function is asked about each name that `**` meets, and about the path of each folder that is entered. */
-  #isVetoed(text: string, path: string): boolean {
+  /** `exclude` is called with each name that `**` meets, and with the path of each folder that is entered. */
+  #isExcludedByFunction(text: string, path: string): boolean {
     const { exclude, withFileTypes } = this.#options;
     return typeof exclude === "function" && exclude(withFileTypes ? (this.entry(path) as Dirent) : text);
   }
 
   #add(path: string): void {
-    if (!this.#isListed(path)) {
+    if (!this.#isExcludedByPattern(path)) {
       this.found.add(path);
     }
   }
 
   #enter(path: string, parts: Part[], indexes: Set<number>): void {
-    if (indexes.size > 0 && !this.#isListed(path) && !this.#isListed(`${path}/.`) && !this.#isVetoed(path, path)) {
+    if (
+      indexes.size > 0 &&
+      !this.#isExcludedByPattern(path) &&
+      !this.#isExcludedByPattern(`${path}/.`) &&
+      !this.#isExcludedByFunction(path, path)
+    ) {
       this.#next.set(path, [...(this.#next.get(path) ?? []), { parts, indexes }]);
     }
   }
 
-  #visit(folder: string, { parts, indexes }: Progress): void {
+  #visit(folder: string, { parts, indexes }: PatternState): void {
     const last = parts.length - 1;
     const [index = 0] = indexes;
     const part = parts[index];
@@ -125,7 +130,10 @@ class Search {
     } else if (final === GLOBSTAR && indexes.has(last) && (folder !== "." || parts[0] === "." || last === 0)) {
       this.#add(folder);
     }
-    for (const entry of isFolder ? this.#list(folder) : []) {
+    if (!isFolder) {
+      return;
+    }
+    for (const entry of this.#list(folder)) {
       this.#match(join(folder, entry.name as string), entry, { parts, indexes });
     }
   }
@@ -138,13 +146,13 @@ class Search {
     }
   }
 
-  #match(path: string, entry: Dirent, { parts, indexes }: Progress): void {
+  #match(path: string, entry: Dirent, { parts, indexes }: PatternState): void {
     const name = entry.name as string;
     const last = parts.length - 1;
     const onward = new Set<number>();
     for (const index of indexes) {
       if (parts[index] === GLOBSTAR) {
-        if ((name.startsWith(".") && !matches(parts[index + 1], name)) || this.#isVetoed(name, path)) {
+        if ((name.startsWith(".") && !matches(parts[index + 1], name)) || this.#isExcludedByFunction(name, path)) {
           continue;
         }
         if (entry.isDirectory()) {

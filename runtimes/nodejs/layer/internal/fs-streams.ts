@@ -31,7 +31,7 @@ const READ_CHUNK_BYTES = 64 << 10;
  */
 const MAX_HELD_FILES = 128;
 
-/** What such a stream gives as its descriptor. Every function refuses it. */
+/** The descriptor of a stream that holds no open file. Every function refuses it. */
 const NOT_HELD = -1;
 
 let heldFiles = 0;

@@ -52,16 +52,11 @@ export function exchange(
   if (body?.length === 0 || (!body && /^(PATCH|POST|PUT)$/.test(method))) {
     headers.set("content-length", "0");
   }
-  // A client offers these if `zlib` has their functions, which here only throw.
+  // A client offers `br` and `zstd` if `zlib` has functions for them, but here those functions only throw.
   const offered = headers.get("accept-encoding")?.split(",");
   if (offered?.some((coding) => coding.trim().startsWith("gzip"))) {
-    headers.set(
-      "accept-encoding",
-      offered
-        .filter((coding) => !/^\s*(br|zstd)\b/.test(coding))
-        .join()
-        .trim(),
-    );
+    const supported = offered.filter((coding) => !/^\s*(br|zstd)\b/.test(coding));
+    headers.set("accept-encoding", supported.join().trim());
   }
   const target = url.href.replace(/#.*/s, "");
   return callHost("http", { method, url: target, headers: Object.fromEntries(headers), body, redirect: "manual" });

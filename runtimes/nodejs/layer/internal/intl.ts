@@ -2,7 +2,8 @@
 //
 // Packages make formatters while they load, and may never use them. So it is the use that throws, not `new`.
 
-import { unsupported, zoneName } from "#core";
+import { zoneName } from "#core";
+import { refusal } from "#internal/placeholders";
 import { comparer } from "./intl/collation";
 import { formatDate, formatNumber } from "./intl/formats";
 import { AMERICAN, checkOptions, firstLocale, type Options } from "./intl/locales";
@@ -15,12 +16,6 @@ export { formatDate, formatNumber };
 /** Makes the functions of one formatter from the arguments of its constructor. */
 type Implementation = (args: unknown[]) => Record<string, unknown>;
 
-function refusal(name: string): () => never {
-  return () => {
-    throw unsupported(`\`Intl.${name}\``);
-  };
-}
-
 function service(name: string, methods: string, implement?: Implementation): unknown {
   const implementations = new WeakMap<object, Record<string, unknown>>();
   function Service(this: object, ...args: unknown[]): object {
@@ -32,14 +27,14 @@ function service(name: string, methods: string, implement?: Implementation): unk
     Object.defineProperty(Service.prototype, method, {
       configurable: true,
       get(this: object): unknown {
-        return implementations.get(this)?.[method] ?? refusal(`${name}.prototype.${method}`);
+        return implementations.get(this)?.[method] ?? refusal(`Intl.${name}.prototype.${method}`);
       },
     });
   }
   Object.defineProperty(Service.prototype, Symbol.toStringTag, { value: `Intl.${name}`, configurable: true });
   return Object.defineProperties(Service, {
     name: { value: name },
-    supportedLocalesOf: { value: refusal(`${name}.supportedLocalesOf`), writable: true, configurable: true },
+    supportedLocalesOf: { value: refusal(`Intl.${name}.supportedLocalesOf`), writable: true, configurable: true },
   });
 }
 
@@ -68,8 +63,13 @@ const dateTimeFormat: Implementation = (args) => ({
       day: "numeric",
     };
     // Programs call this to learn the machine's locale and zone, which must work in any locale.
-    for (const name of AMERICAN.test(locale) ? [] : ["calendar", "numberingSystem", "year", "month", "day"]) {
-      Object.defineProperty(resolved, name, { get: refusal(`DateTimeFormat("${locale}").resolvedOptions().${name}`) });
+    if (AMERICAN.test(locale)) {
+      return resolved;
+    }
+    for (const name of ["calendar", "numberingSystem", "year", "month", "day"]) {
+      Object.defineProperty(resolved, name, {
+        get: refusal(`Intl.DateTimeFormat("${locale}").resolvedOptions().${name}`),
+      });
     }
     return resolved;
   },
@@ -78,8 +78,8 @@ const dateTimeFormat: Implementation = (args) => ({
 const RANGES = "formatToParts formatRange formatRangeToParts";
 
 const members = {
-  getCanonicalLocales: refusal("getCanonicalLocales"),
-  supportedValuesOf: refusal("supportedValuesOf"),
+  getCanonicalLocales: refusal("Intl.getCanonicalLocales"),
+  supportedValuesOf: refusal("Intl.supportedValuesOf"),
   DateTimeFormat: service("DateTimeFormat", `format ${RANGES}`, dateTimeFormat),
   NumberFormat: service("NumberFormat", `format ${RANGES}`, (args) => ({
     format: (value: unknown) => formatNumber(value, args),
@@ -88,7 +88,7 @@ const members = {
   PluralRules: service("PluralRules", "select selectRange"),
   RelativeTimeFormat: service("RelativeTimeFormat", "format formatToParts"),
   ListFormat: service("ListFormat", "format formatToParts"),
-  Locale: service("Locale", "toString", refusal("Locale")),
+  Locale: service("Locale", "toString", refusal("Intl.Locale")),
   DisplayNames: service("DisplayNames", "of"),
   Segmenter: service("Segmenter", "segment", ([, options]) => ({
     segment: (text: unknown) => segmentsOf(`${text}`, options as Options | undefined),

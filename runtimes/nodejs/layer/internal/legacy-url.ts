@@ -21,14 +21,21 @@ export function parse(input: string | Url, parsesQuery?: boolean, slashesMeanHos
 
 function formatStandard(given: URL, { auth = true, fragment = true, search = true, unicode }: FormatOptions): string {
   const copy = new url.URL(given.href);
-  Object.assign(copy, !auth && { username: "", password: "" }, !fragment && { hash: "" }, !search && { search: "" });
-  const start = copy.href.indexOf(
-    copy.hostname,
-    copy.username || copy.password ? copy.href.indexOf("@") : copy.protocol.length,
-  );
+  if (!auth) {
+    copy.username = "";
+    copy.password = "";
+  }
+  if (!fragment) {
+    copy.hash = "";
+  }
+  if (!search) {
+    copy.search = "";
+  }
   if (!unicode || !copy.hostname.includes("xn--")) {
     return copy.href;
   }
+  const searchFrom = copy.username || copy.password ? copy.href.indexOf("@") : copy.protocol.length;
+  const start = copy.href.indexOf(copy.hostname, searchFrom);
   return copy.href.slice(0, start) + url.domainToUnicode(copy.hostname) + copy.href.slice(start + copy.hostname.length);
 }
 

@@ -10,17 +10,17 @@ export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }
 
-/** Functions that throw when they are called or constructed. A class may extend one. */
-export function refusals(module: string, names: string, help?: string): Record<string, () => never> {
-  const functions: Record<string, () => never> = {};
-  for (const name of words(names)) {
-    functions[name] = {
-      [name]: function (): never {
-        throw unsupported(`\`${module}.${name}\``, help);
-      },
-    }[name] as () => never;
+/** A function that throws when it is called or constructed. A class may extend it. `name` is such as `net.connect`. */
+export function refusal(name: string, help?: string): () => never {
+  function refuse(): never {
+    throw unsupported(`\`${name}\``, help);
   }
-  return functions;
+  return Object.defineProperty(refuse, "name", { value: name.split(".").at(-1) });
+}
+
+/** A `refusal` for each of a module's exports in `names`, which white space separates. */
+export function refusals(module: string, names: string, help?: string): Record<string, () => never> {
+  return Object.fromEntries(words(names).map((name) => [name, refusal(`${module}.${name}`, help)]));
 }
 
 /** Stands for the class that `load` returns, which is called when the class is first used. */

@@ -43,7 +43,7 @@ interface Run {
 const sizeOf = (run: Run): number => run.high - run.low;
 
 class Sorter {
-  #patience = GALLOP_WINS;
+  #minGallop = GALLOP_WINS;
 
   constructor(
     readonly items: unknown[],
@@ -149,7 +149,7 @@ class Sorter {
 
     const step = (): boolean => {
       let winner: Run | undefined;
-      for (let wins = 0; wins < this.#patience; wins++) {
+      for (let wins = 0; wins < this.#minGallop; wins++) {
         const run = +compare(next(right), next(left)) < 0 === isForward ? right : left;
         wins = run === winner ? wins : 0;
         winner = run;
@@ -161,9 +161,9 @@ class Sorter {
     };
 
     const search = (): boolean => {
-      this.#patience++;
+      this.#minGallop++;
       for (let most = GALLOP_WINS; most >= GALLOP_WINS;) {
-        this.#patience = Math.max(1, this.#patience - 1);
+        this.#minGallop = Math.max(1, this.#minGallop - 1);
         const leftWins = isForward
           ? leftBefore(next(right), 0)
           : sizeOf(left) - leftBefore(next(right), sizeOf(left) - 1);
@@ -178,7 +178,7 @@ class Sorter {
         }
         most = Math.max(leftWins, rightWins);
       }
-      this.#patience++;
+      this.#minGallop++;
       return true;
     };
 

@@ -86,13 +86,17 @@ function clone(value: unknown, copies: Copies): unknown {
   const copy = emptyCopy(value as object, kind, copies);
   copies.set(value, copy);
   if (copy instanceof Map) {
-    [...Map.prototype.entries.call(value)].forEach(([key, item]) => copy.set(clone(key, copies), clone(item, copies)));
+    for (const [key, item] of [...Map.prototype.entries.call(value)]) {
+      copy.set(clone(key, copies), clone(item, copies));
+    }
   } else if (copy instanceof Set) {
-    [...Set.prototype.values.call(value)].forEach((item) => copy.add(clone(item, copies)));
+    for (const item of [...Set.prototype.values.call(value)]) {
+      copy.add(clone(item, copies));
+    }
   } else if (kind === "Object" || kind === "Array") {
-    Object.keys(value as object).forEach((key) =>
-      define(copy, key, clone(Reflect.get(value as object, key), copies), true),
-    );
+    for (const key of Object.keys(value as object)) {
+      define(copy, key, clone(Reflect.get(value as object, key), copies), true);
+    }
   }
   return copy;
 }

@@ -2,7 +2,7 @@
 // export names, and only using one throws.
 
 import { builtin, memoize, unsupported } from "#core";
-import { refusals, words } from "#internal/placeholders";
+import { refusal, refusals, words } from "#internal/placeholders";
 
 import { isIP, isIPv4, isIPv6 } from "./unsupported/addresses";
 
@@ -32,9 +32,7 @@ const ignore = (): void => undefined;
 /** Values that throw on any use but being passed around. */
 function opaque(module: string, names: string): object {
   const value = (name: string): object => {
-    const refuse = (): never => {
-      throw unsupported(`\`${module}.${name}\``);
-    };
+    const refuse = refusal(`${module}.${name}`);
     return new Proxy({}, { get: refuse, set: refuse, has: refuse, ownKeys: refuse });
   };
   return Object.fromEntries(words(names).map((name) => [name, value(name)]));
@@ -204,7 +202,7 @@ const STAND_INS: Record<string, StandIn> = {
   },
 };
 
-/** Clients take these apart as they load. A header's name follows from the constant's, and the rest throw on use. */
+/** Clients destructure these as they load. A header's name follows from the constant's, and the rest throw on use. */
 function http2Constants(): object {
   const valueOf = (name: string): unknown => {
     const header = /^HTTP2_HEADER_(\w+)/.exec(name)?.[1]?.toLowerCase().replaceAll("_", "-");

@@ -1,14 +1,7 @@
 // The rarely used functions of `util`.
 
 import { builtin, unsupported } from "#core";
-import {
-  invalidType,
-  invalidValue,
-  outOfRange,
-  validateNumber,
-  validateSignal,
-  validateString,
-} from "#internal/validate";
+import { invalidValue, outOfRange, validateNumber, validateSignal, validateString } from "#internal/validate";
 import { describeErrno } from "#internal/system-errors";
 
 export { parseArgs } from "./util/parse-args";
@@ -21,16 +14,15 @@ export async function aborted(signal: AbortSignal): Promise<unknown> {
     : new Promise((resolve) => signal.addEventListener("abort", resolve, { once: true }));
 }
 
+function oneOf(names: string[]): string {
+  const quoted = names.map((name) => `'${name}'`);
+  return `must be one of: ${quoted.join(", ")}`;
+}
+
 export function convertProcessSignalToExitCode(signal: string): number {
   const { signals } = builtin("os").constants as { signals: Record<string, number> };
   if (!Object.hasOwn(signals, signal)) {
-    throw invalidValue(
-      "signalCode",
-      signal,
-      `must be one of: ${Object.keys(signals)
-        .map((name) => `'${name}'`)
-        .join(", ")}`,
-    );
+    throw invalidValue("signalCode", signal, oneOf(Object.keys(signals)));
   }
   return 128 + (signals[signal] as number);
 }
@@ -67,22 +59,14 @@ interface StyleOptions {
 
 /** A program's output is no terminal, so there are styles only if the caller does not ask for that to be checked. */
 export function styleText(format: string | string[], text: string, options?: StyleOptions): string {
-  if (typeof text !== "string") {
-    throw invalidType("text", "of type string", text);
-  }
+  validateString(text, "text");
   const { colors } = builtin("util").inspect;
   const codes = [format]
     .flat()
     .filter((name) => name !== "none")
     .map((name) => {
       if (!colors[name]) {
-        throw invalidValue(
-          "format",
-          name,
-          `must be one of: ${Object.getOwnPropertyNames(colors)
-            .map((known) => `'${known}'`)
-            .join(", ")}`,
-        );
+        throw invalidValue("format", name, oneOf(Object.getOwnPropertyNames(colors)));
       }
       return colors[name];
     });

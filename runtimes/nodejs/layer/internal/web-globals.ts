@@ -1,15 +1,9 @@
 // The globals that belong to no built-in module. Most can be read and walked, and throw when they are used.
 
 import { builtin, unsupported } from "#core";
+import { refusal } from "#internal/placeholders";
 import { illegalConstructor } from "#internal/validate";
 import { exposeInterface } from "./web/interface";
-
-function refusal(name: string, owner = ""): unknown {
-  function refuse(): never {
-    throw unsupported(`\`${owner}${name}\``);
-  }
-  return Object.defineProperty(refuse, "name", { value: name });
-}
 
 export const { BroadcastChannel, MessageChannel, MessagePort } = builtin("worker_threads");
 export const CryptoKey = refusal("CryptoKey");
@@ -20,7 +14,7 @@ export const WebSocket = refusal("WebSocket");
 function namespace(name: string, members: string): object {
   const object = Object.defineProperty({}, Symbol.toStringTag, { value: name, configurable: true });
   for (const member of members.split(" ")) {
-    Object.defineProperty(object, member, { value: refusal(member, `${name}.`), writable: true, configurable: true });
+    Object.defineProperty(object, member, { value: refusal(`${name}.${member}`), writable: true, configurable: true });
   }
   return object;
 }

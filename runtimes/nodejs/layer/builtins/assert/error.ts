@@ -75,7 +75,8 @@ function lineDifference(actual: string[], expected: string[], ignoresCommas: boo
     kept.push(...common, line);
     common = [];
   }
-  return `+ actual - expected${hasSkipped ? "\n... Skipped lines" : ""}\n\n${[...kept, ...common.slice(0, CONTEXT_LINES)].join("\n")}`;
+  kept.push(...common.slice(0, CONTEXT_LINES));
+  return `+ actual - expected${hasSkipped ? "\n... Skipped lines" : ""}\n\n${kept.join("\n")}`;
 }
 
 function difference(actual: unknown, expected: unknown): string {
@@ -123,9 +124,9 @@ function equalMessage({ actual, operator }: Details): string {
 }
 
 function looseMessage({ actual, expected, operator }: Details): string {
-  const [left, right] = [actual, expected]
-    .map(show)
-    .map((text) => (text.length > 512 ? `${text.slice(0, 509)}...` : text));
+  const shorten = (text: string): string => (text.length > 512 ? `${text.slice(0, 509)}...` : text);
+  const left = shorten(show(actual));
+  const right = shorten(show(expected));
   if (operator === "deepEqual") {
     return `Expected values to be loosely deep-equal:\n\n${left}\n\nshould loosely deep-equal\n\n${right}`;
   }

@@ -7,7 +7,7 @@ import { AssertionError, messageOf } from "./error";
 
 type Fields = Record<string, unknown>;
 type Outcome = { error: unknown } | undefined;
-type Message = string | Error | undefined;
+export type Message = string | Error | undefined;
 
 /** What `deepStrictEqual` would show of the properties that were compared. */
 class Comparison {}
@@ -32,11 +32,9 @@ function propertyMismatch(actual: Fields, expected: Fields): string | undefined 
   if (keys.length === 0) {
     throw invalidValue("error", expected, "may not be an empty object");
   }
-  if (
-    keys.every(
-      (key) => matches(expected[key], actual[key]) || (key in actual && isDeepStrictEqual(actual[key], expected[key])),
-    )
-  ) {
+  const isAsExpected = (key: string): boolean =>
+    matches(expected[key], actual[key]) || (key in actual && isDeepStrictEqual(actual[key], expected[key]));
+  if (keys.every(isAsExpected)) {
     return undefined;
   }
   const [left, right] = [actual, expected].map((source) => {
@@ -83,11 +81,9 @@ function mismatch(actual: unknown, expected: unknown): string | undefined {
 function expectError(operator: string, outcome: Outcome, [first, second]: unknown[]): void {
   const expected = typeof first === "string" ? undefined : first;
   const message = (typeof first === "string" ? first : second) as Message;
-  if (
-    typeof first === "string"
-      ? second !== undefined
-      : expected !== undefined && expected !== null && Object(expected) !== expected
-  ) {
+  const hasTwoMessages = typeof first === "string" && second !== undefined;
+  const isPrimitive = expected !== undefined && expected !== null && Object(expected) !== expected;
+  if (hasTwoMessages || isPrimitive) {
     throw invalidType("error", "of type function or an instance of Error, RegExp, or Object", first);
   }
   if (typeof first === "string" && outcome && ((outcome.error as Error)?.message ?? outcome.error) === first) {

@@ -56,7 +56,7 @@ export function scryptSync(
   options: Record<string, unknown> = {},
 ): Buffer {
   const size = checkInteger("keylen", length, 0, MAX_INT32);
-  const option = (name: string, alias: string, usual: number): number => {
+  const option = (name: string, alias: string, fallback: number): number => {
     if (name !== alias && options[name] !== undefined && options[alias] !== undefined) {
       throw codedError(
         "ERR_INCOMPATIBLE_OPTION_PAIR",
@@ -64,7 +64,7 @@ export function scryptSync(
         TypeError,
       );
     }
-    return checkInteger(name, options[name] ?? options[alias] ?? 0) || usual;
+    return checkInteger(name, options[name] ?? options[alias] ?? 0) || fallback;
   };
   const cost = option("N", "cost", 16384);
   const blockSize = option("r", "blockSize", 8);

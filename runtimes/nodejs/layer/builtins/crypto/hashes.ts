@@ -15,7 +15,7 @@ type Options = TransformOptions & { outputLength?: number };
 
 const transform = (): typeof Transform => builtin("stream").Transform as typeof Transform;
 
-/** Like Node, it takes an unknown encoding as none. */
+/** As in Node, an unknown encoding gives a `Buffer`. */
 function encode(digest: Uint8Array, encoding: unknown): string | Buffer {
   const buffer = asBuffer(digest);
   return Buffer.isEncoding(encoding as string) ? buffer.toString(encoding as BufferEncoding) : buffer;

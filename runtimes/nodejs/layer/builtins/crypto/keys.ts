@@ -1,15 +1,15 @@
 // Secret keys. There are no asymmetric ones.
 
-import { asBytes } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType, invalidValue } from "#internal/validate";
 
-let bytesOf: (key: KeyObject) => Uint8Array;
+let secretOf: (key: KeyObject) => Uint8Array;
 
 export class KeyObject {
   readonly #bytes: Uint8Array;
 
   static {
-    bytesOf = (key) => key.#bytes;
+    secretOf = (key) => key.#bytes;
   }
 
   constructor(type: unknown, bytes: unknown) {
@@ -51,11 +51,11 @@ export function checkBytes(name: string, source: unknown, encoding?: BufferEncod
   if (!ArrayBuffer.isView(source) && !(source instanceof ArrayBuffer)) {
     throw invalidType(name, "of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView", source);
   }
-  return asBytes(source);
+  return bytesOf(source);
 }
 
 export function checkKey(name: string, key: unknown, encoding?: BufferEncoding): Uint8Array {
-  return key instanceof KeyObject ? bytesOf(key) : checkBytes(name, key, encoding);
+  return key instanceof KeyObject ? secretOf(key) : checkBytes(name, key, encoding);
 }
 
 export function createSecretKey(key: unknown, encoding?: BufferEncoding): KeyObject {

@@ -1,6 +1,7 @@
 // Randomness, which is the host's.
 
-import { asBytes, checkInteger } from "#internal/argument-checks";
+import { checkInteger } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType, outOfRange } from "#internal/validate";
 
 import { natives } from "./natives";
@@ -27,7 +28,7 @@ export function randomFillSync<Target>(target: Target, offset: unknown = 0, size
   if (!ArrayBuffer.isView(target) && !(target instanceof ArrayBuffer)) {
     throw invalidType("buf", "an instance of ArrayBuffer or ArrayBufferView", target);
   }
-  const bytes = asBytes(target);
+  const bytes = bytesOf(target);
   const unit = (target as { BYTES_PER_ELEMENT?: number }).BYTES_PER_ELEMENT ?? 1;
   const start = checkInteger("offset", offset, 0, bytes.length / unit) * unit;
   const end = size === undefined ? bytes.length : start + checkInteger("size", size, 0, MAX_INT32) * unit;
@@ -55,7 +56,7 @@ export function randomInt(first: unknown, second?: unknown): number {
   if (range >= DRAW_RANGE) {
     throw outOfRange("max - min", `<= ${DRAW_RANGE - 1}`, range);
   }
-  // A draw from the incomplete last stretch would favour the low numbers.
+  // Rejection sampling: a draw above the last multiple of `range` would cause modulo bias.
   for (;;) {
     const drawn = draw(6).reduce((sum, byte) => sum * 256 + byte, 0);
     if (drawn < DRAW_RANGE - (DRAW_RANGE % range)) {

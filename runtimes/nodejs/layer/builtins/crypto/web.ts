@@ -1,7 +1,7 @@
 // The Web Crypto API, of which only digests and randomness are there.
 
 import { defer } from "#core";
-import { asBytes } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType } from "#internal/validate";
 import { refusals } from "#internal/placeholders";
 
@@ -24,7 +24,7 @@ class SubtleCrypto {
       throw new DOMException("Unrecognized algorithm name", "NotSupportedError");
     }
     const hasher = natives.hasher(findHash(name) as string, undefined);
-    hasher.update(asBytes(data));
+    hasher.update(bytesOf(data));
     await new Promise<void>((resolve) => defer(resolve));
     return hasher.digest().buffer as ArrayBuffer;
   }

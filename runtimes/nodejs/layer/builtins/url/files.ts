@@ -10,7 +10,7 @@ import { URL } from "./url";
 type Options = { windows?: boolean } | undefined;
 
 /** Node.js also takes the URLs of other libraries, but not the result of `url.parse`. */
-export function isUrl(value: unknown): value is URL {
+function isUrl(value: unknown): value is URL {
   const url = value as Record<string, unknown> | undefined;
   return Boolean(url?.href && url.protocol && url.auth === undefined && url.path === undefined);
 }

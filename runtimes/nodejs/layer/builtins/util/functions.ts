@@ -5,10 +5,7 @@ import { invalidType, nodeError, validateFunction, validateString, type AnyFunct
 
 const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
 
-/** The names of a callback's results, for a built-in whose promise gives an object, such as `fs.read`. */
-const RESULT_NAMES = Symbol.for("nodejs.util.promisify.customArgs");
-
-type Promisifiable = AnyFunction & { [PROMISIFIED]?: unknown; [RESULT_NAMES]?: string[] };
+type Promisifiable = AnyFunction & { [PROMISIFIED]?: unknown };
 
 export function promisify(original: Promisifiable): AnyFunction {
   validateFunction(original, "original");
@@ -17,16 +14,13 @@ export function promisify(original: Promisifiable): AnyFunction {
     validateFunction(custom, "util.promisify.custom");
     return Object.defineProperty(custom, PROMISIFIED, { value: custom, configurable: true });
   }
-  const names = original[RESULT_NAMES];
   function promisified(this: unknown, ...args: unknown[]): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      original.call(this, ...args, (error: unknown, ...results: unknown[]) => {
+      original.call(this, ...args, (error: unknown, result: unknown) => {
         if (error) {
           reject(error);
-        } else if (names && results.length > 1) {
-          resolve(Object.fromEntries(names.map((name, index) => [name, results[index]])));
         } else {
-          resolve(results[0]);
+          resolve(result);
         }
       });
     });

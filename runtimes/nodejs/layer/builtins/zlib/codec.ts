@@ -2,7 +2,7 @@
 
 import type { ZlibOptions } from "node:zlib";
 
-import { asBytes } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 import { invalidType, outOfRange } from "#internal/validate";
 
 import { constants } from "./constants";
@@ -42,19 +42,19 @@ const GZIP_SYSTEM_MACOS = 19;
 export function checkOption(
   options: ZlibOptions,
   name: keyof ZlibOptions,
-  least: number,
-  most: number,
-  usual: number,
+  min: number,
+  max: number,
+  fallback: number,
 ): number {
   const value = options[name];
   if (value === undefined || Number.isNaN(value)) {
-    return usual;
+    return fallback;
   }
   if (typeof value !== "number") {
     throw invalidType(`options.${name}`, "of type number", value);
   }
-  if (value < least || value > most) {
-    throw outOfRange(`options.${name}`, most === Infinity ? `>= ${least}` : `>= ${least} and <= ${most}`, value);
+  if (value < min || value > max) {
+    throw outOfRange(`options.${name}`, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
   }
   return value;
 }
@@ -98,7 +98,7 @@ export class Codec {
   readonly #dictionary: Uint8Array | undefined;
   readonly #chunkSize: number;
   /** What is left of the current chunk. At level 0 its size decides where blocks end, so it is used up as Node's is. */
-  #room: Buffer;
+  #outputBuffer: Buffer;
   #isGzip: boolean;
   #bytesWritten = 0;
 
@@ -106,13 +106,13 @@ export class Codec {
     this.#format = format;
     this.#isGzip = format === "Gunzip";
     this.#chunkSize = checkOption(options, "chunkSize", 64, Infinity, constants.Z_DEFAULT_CHUNK);
-    this.#room = Buffer.alloc(0);
-    this.#dictionary = options.dictionary && asBytes(options.dictionary);
+    this.#outputBuffer = Buffer.alloc(0);
+    this.#dictionary = options.dictionary && bytesOf(options.dictionary);
     this.#stream = start(format, options);
-    this.#prime();
+    this.#presetDictionary();
   }
 
-  #prime(): void {
+  #presetDictionary(): void {
     if (this.#dictionary && (this.#format.startsWith("Deflate") || this.#format === "InflateRaw")) {
       this.#stream.setDictionary(this.#dictionary);
     }
@@ -120,7 +120,7 @@ export class Codec {
 
   reset(): void {
     this.#stream.reset();
-    this.#prime();
+    this.#presetDictionary();
   }
 
   close(): void {
@@ -130,13 +130,13 @@ export class Codec {
   *process(input: Uint8Array, flush: number): Generator<Buffer> {
     this.#isGzip ||= this.#format === "Unzip" && this.bytesRead === 0 && input[0] === GZIP_FIRST_BYTE;
     for (;;) {
-      if (this.#room.length === 0) {
-        this.#room = Buffer.allocUnsafeSlow(this.#chunkSize);
+      if (this.#outputBuffer.length === 0) {
+        this.#outputBuffer = Buffer.allocUnsafeSlow(this.#chunkSize);
       }
-      const [status, read, written, message] = this.#stream.run(flush, input, this.#room);
+      const [status, read, written, message] = this.#stream.run(flush, input, this.#outputBuffer);
       input = input.subarray(read);
       this.bytesRead += read;
-      const isFull = written === this.#room.length;
+      const isFull = written === this.#outputBuffer.length;
       if (status === Z_NEED_DICT) {
         this.#supplyDictionary();
         continue;
@@ -167,8 +167,8 @@ export class Codec {
   }
 
   #take(size: number): Buffer {
-    const output = this.#room.subarray(0, size);
-    this.#room = this.#room.subarray(size);
+    const output = this.#outputBuffer.subarray(0, size);
+    this.#outputBuffer = this.#outputBuffer.subarray(size);
     if (this.#format === "Gzip" && this.#bytesWritten === 0 && process.platform === "darwin") {
       output[GZIP_SYSTEM_OFFSET] = GZIP_SYSTEM_MACOS;
     }

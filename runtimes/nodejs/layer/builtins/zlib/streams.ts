@@ -19,7 +19,7 @@ const STATE = Symbol("state");
 
 interface State {
   codec: Codec;
-  usualFlush: number;
+  defaultFlush: number;
   finishFlush: number;
 }
 
@@ -33,8 +33,8 @@ function defineMethods(Base: typeof Transform): typeof Transform {
 
     override _transform(chunk: Buffer, _encoding: string, done: TransformCallback): void {
       const isLast = this.writableEnded && this.writableLength === chunk.length;
-      const { usualFlush, finishFlush } = this[STATE];
-      run(this, this[STATE].codec, chunk, isLast ? finishFlush : (flushes.get(chunk) ?? usualFlush), done);
+      const { defaultFlush, finishFlush } = this[STATE];
+      run(this, this[STATE].codec, chunk, isLast ? finishFlush : (flushes.get(chunk) ?? defaultFlush), done);
     }
 
     override _flush(done: TransformCallback): void {
@@ -84,14 +84,15 @@ function defineMethods(Base: typeof Transform): typeof Transform {
 function run(stream: Transform, codec: Codec, input: Uint8Array, flush: number, done: TransformCallback): void {
   defer(() => {
     try {
-      for (const output of stream.destroyed ? [] : codec.process(input, flush)) {
+      const outputs = stream.destroyed ? [] : codec.process(input, flush);
+      for (const output of outputs) {
         stream.push(output);
         if (stream.destroyed) {
           break;
         }
       }
     } catch (error) {
-      // An error of a listener's is not the stream's.
+      // `push` may run a listener, whose exception must not become the stream's error.
       if (!(error as NodeJS.ErrnoException).code?.startsWith("Z_")) {
         throw error;
       }
@@ -112,7 +113,7 @@ export function streamClass(format: Format): StreamClass {
     const stream = this instanceof methods ? this : Object.create(methods.prototype);
     const state: State = {
       codec: new Codec(format, options),
-      usualFlush: checkOption(options, "flush", Z_NO_FLUSH, Z_BLOCK, Z_NO_FLUSH),
+      defaultFlush: checkOption(options, "flush", Z_NO_FLUSH, Z_BLOCK, Z_NO_FLUSH),
       finishFlush: checkOption(options, "finishFlush", Z_NO_FLUSH, Z_BLOCK, Z_FINISH),
     };
     Object.defineProperty(stream, STATE, { value: state });

@@ -23,7 +23,7 @@ export interface Command {
   stdio: [Channel, Channel, Channel];
 }
 
-export const DEFAULT_SHELL = "/bin/sh";
+const DEFAULT_SHELL = "/bin/sh";
 export const DEFAULT_MAX_BUFFER = 1 << 20;
 
 function checkText(name: string, text: string): string {

@@ -1,7 +1,8 @@
 // The body that a `Request` and a `Response` have. It becomes a `ReadableStream` only if the program asks for one.
 
 import { unsupported } from "#core";
-import { asBuffer, asBytes } from "#internal/argument-checks";
+import { asBuffer } from "#internal/argument-checks";
+import { bytesOf } from "#internal/encodings";
 
 import { encodeForm, FormData } from "./form-data";
 import type { Headers } from "./headers";
@@ -26,7 +27,7 @@ async function* bytesIn(chunks: AsyncIterable<string | Uint8Array>): AsyncGenera
 /** The source of what a program gives as a body, and the content type that it implies. */
 export function extract(given: unknown): [Source, string | undefined] {
   if (ArrayBuffer.isView(given) || given instanceof ArrayBuffer) {
-    const copy = Uint8Array.from(asBytes(given));
+    const copy = Uint8Array.from(bytesOf(given));
     return [() => copy, undefined];
   }
   if (typeof given !== "object" || given === null) {
@@ -43,7 +44,7 @@ export function extract(given: unknown): [Source, string | undefined] {
   return fromText(`${given}`, given instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain");
 }
 
-/** The package's own access to a body, which a program does not have. */
+/** The layer's access to a body's private source. `takeSource` uses the body up, and `copySource` does not. */
 export let takeSource: (body: Body) => Source | null;
 export let copySource: (body: Body) => Source | null;
 

@@ -67,8 +67,11 @@ export function copyFile(source: unknown, destination: unknown, mode?: unknown):
   const how = checkInteger("mode", mode ?? 0, 0, 7);
   systemCall("copyfile", [from, to], () => {
     const [kind, , identity, size] = files.stat(absolute(from), true);
-    if (kind === S_IFDIR || how & COPYFILE_FICLONE_FORCE) {
-      throw kind === S_IFDIR ? "EISDIR" : "ENOTSUP";
+    if (kind === S_IFDIR) {
+      throw "EISDIR";
+    }
+    if (how & COPYFILE_FICLONE_FORCE) {
+      throw "ENOTSUP";
     }
     if (!(how & COPYFILE_EXCL) && probe(() => files.stat(absolute(to), true))?.[2] === identity) {
       return;

@@ -105,7 +105,11 @@ export function rmdir(path: unknown, options?: Options): void {
 
 function removeTree(path: string): void {
   for (const [name, kind] of onPath("scandir", path, files.list)) {
-    (kind === S_IFDIR ? removeTree : unlink)(`${path}/${name}`);
+    if (kind === S_IFDIR) {
+      removeTree(`${path}/${name}`);
+    } else {
+      unlink(`${path}/${name}`);
+    }
   }
   rmdir(path);
 }

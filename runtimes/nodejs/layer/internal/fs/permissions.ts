@@ -21,7 +21,7 @@ export function setPermissions(path: string, mode: number): void {
   files.setPermissions(path, mode & 0o777);
 }
 
-/** Gives a new file or directory the mode that was asked for. What the host has made shows its umask. */
+/** Gives a new file or directory the mode that was asked for. Its current mode shows the host's umask. */
 export function setInitialPermissions(path: string, mode: number): void {
   const [made] = ownershipOf(path, true);
   // A file is made with no execute bits, so each of those follows its read bit.

@@ -10,7 +10,7 @@ import { exchange, type Exchanged } from "#internal/http-exchange";
 import { checkConnection, type Agent } from "./agent";
 import { incomingMessage, OutgoingMessage, validateHeaderName, type IncomingMessage } from "./messages";
 
-/** What clients tune and time. It carries no data. */
+/** A request's socket, on which clients set options and timeouts. It carries no data. */
 class Socket extends EventEmitter {
   connecting = false;
   destroyed = false;
@@ -69,10 +69,15 @@ export class ClientRequest extends OutgoingMessage {
   readonly #body: Buffer[] = [];
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(options: RequestOptions, callback: ((response: IncomingMessage) => void) | undefined, usualAgent: Agent) {
+  constructor(
+    options: RequestOptions,
+    callback: ((response: IncomingMessage) => void) | undefined,
+    defaultAgent: Agent,
+  ) {
     super({ autoDestroy: false, signal: options.signal });
-    this.agent = typeof options.agent === "object" && options.agent ? (options.agent as unknown as Agent) : usualAgent;
-    this.protocol = options.protocol ?? usualAgent.protocol;
+    this.agent =
+      typeof options.agent === "object" && options.agent ? (options.agent as unknown as Agent) : defaultAgent;
+    this.protocol = options.protocol ?? defaultAgent.protocol;
     this.host = options.hostname || options.host || "localhost";
     checkConnection(options as Record<string, unknown>, this.agent, this.host);
     if (this.protocol !== this.agent.protocol) {
@@ -121,7 +126,7 @@ export class ClientRequest extends OutgoingMessage {
     if (auth && !this.hasHeader("authorization")) {
       this.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
     }
-    // A client that asks this waits for the server's leave before it sends the body.
+    // A client that sends `Expect` waits for `100 Continue` before it sends the body.
     if (this.hasHeader("expect")) {
       nextTick(() => this.emit("continue"));
     }

@@ -35,10 +35,10 @@ export function arrayEntries(state: State, array: ArrayLike<unknown>, level: num
 
 export function typedArrayEntries(state: State, array: Uint8Array, level: number): string[] {
   const entries = limited(state, array, (item) => formatValue(state, item, level));
-  for (const key of state.showHidden ? (["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset"] as const) : []) {
-    entries.push(`[${key}]: ${formatValue(state, array[key], level)}`);
-  }
   if (state.showHidden) {
+    for (const key of ["BYTES_PER_ELEMENT", "length", "byteLength", "byteOffset"] as const) {
+      entries.push(`[${key}]: ${formatValue(state, array[key], level)}`);
+    }
     entries.push(`[buffer]: ArrayBuffer { [byteLength]: ${formatValue(state, array.buffer.byteLength, level)} }`);
   }
   return entries;

@@ -5,7 +5,7 @@ import type { State } from "./options";
 
 export interface Identity {
   /** The name of the object's class, or `null` if it has no prototype. */
-  maker: string | null;
+  constructorName: string | null;
   /** Its `Symbol.toStringTag`, or an empty string. */
   tag: string;
 }
@@ -19,7 +19,7 @@ function isInstance(object: object, Class: unknown): boolean {
 }
 
 /** `describe` formats a prototype, for an object whose chain has no constructor. */
-export function makerOf(object: object, describe: (prototype: object) => string): string | null {
+export function constructorNameOf(object: object, describe: (prototype: object) => string): string | null {
   for (let holder = object; holder !== null; holder = Object.getPrototypeOf(holder)) {
     const Class: unknown = Object.getOwnPropertyDescriptor(holder, "constructor")?.value;
     if (typeof Class === "function" && Class.name !== "" && isInstance(object, Class)) {
@@ -31,23 +31,25 @@ export function makerOf(object: object, describe: (prototype: object) => string)
 }
 
 /** Such as `Map(2) ` or `Foo [tag] `. `kind` names an object that has no prototype. */
-export function prefixOf({ maker, tag }: Identity, kind: string, size = ""): string {
-  const name = maker === null ? `[${kind}${size}: null prototype] ` : `${maker}${size} `;
+export function prefixOf({ constructorName, tag }: Identity, kind: string, size = ""): string {
+  const name = constructorName === null ? `[${kind}${size}: null prototype] ` : `${constructorName}${size} `;
   // A tag that is a whole word of the class's name says nothing new.
-  const afterTag = maker?.includes(tag) ? maker.slice(maker.indexOf(tag) + tag.length) : undefined;
-  const isImplied = maker === null ? tag === kind : afterTag !== undefined && !/^[a-z]/.test(afterTag);
+  const afterTag = constructorName?.includes(tag)
+    ? constructorName.slice(constructorName.indexOf(tag) + tag.length)
+    : undefined;
+  const isImplied = constructorName === null ? tag === kind : afterTag !== undefined && !/^[a-z]/.test(afterTag);
   return tag === "" || isImplied ? name : `${name}[${tag}] `;
 }
 
-function classBase(Class: { name: string }, { maker, tag }: Identity): string {
+function classBase(Class: { name: string }, { constructorName, tag }: Identity): string {
   const parts = ["class", (Object.hasOwn(Class, "name") && Class.name) || "(anonymous)"];
-  if (maker !== "Function" && maker !== null) {
-    parts.push(`[${maker}]`);
+  if (constructorName !== "Function" && constructorName !== null) {
+    parts.push(`[${constructorName}]`);
   }
-  if (tag !== "" && tag !== maker) {
+  if (tag !== "" && tag !== constructorName) {
     parts.push(`[${tag}]`);
   }
-  const parent = maker === null ? "[null prototype]" : Object.getPrototypeOf(Class).name;
+  const parent = constructorName === null ? "[null prototype]" : Object.getPrototypeOf(Class).name;
   if (parent) {
     parts.push(`extends ${parent}`);
   }
@@ -60,26 +62,26 @@ export function functionBase(value: { name: string }, identity: Identity): strin
   if (mayBeClass && Function.prototype.toString.call(value).startsWith("class")) {
     return classBase(value, identity);
   }
-  const { maker, tag } = identity;
+  const { constructorName, tag } = identity;
   const kind = className(value);
   const name = value.name === "" ? " (anonymous)" : `: ${String(value.name)}`;
-  let base = `[${kind}${maker === null ? " (null prototype)" : ""}${name}]`;
-  if (maker !== kind && maker !== null) {
-    base += ` ${maker}`;
+  let base = `[${kind}${constructorName === null ? " (null prototype)" : ""}${name}]`;
+  if (constructorName !== kind && constructorName !== null) {
+    base += ` ${constructorName}`;
   }
-  return tag !== "" && tag !== maker ? `${base} [${tag}]` : base;
+  return tag !== "" && tag !== constructorName ? `${base} [${tag}]` : base;
 }
 
-export function boxBase(kind: string, primitive: string, { maker, tag }: Identity): string {
-  const remark = maker === kind ? "" : ` (${maker ?? "null prototype"})`;
-  return `[${kind}${remark}: ${primitive}]${tag !== "" && tag !== maker ? ` [${tag}]` : ""}`;
+export function boxBase(kind: string, primitive: string, { constructorName, tag }: Identity): string {
+  const remark = constructorName === kind ? "" : ` (${constructorName ?? "null prototype"})`;
+  return `[${kind}${remark}: ${primitive}]${tag !== "" && tag !== constructorName ? ` [${tag}]` : ""}`;
 }
 
 /** Puts the name of an error's class in a stack that starts with the name of its parent. */
 function withClassName(stack: string, name: string, identity: Identity): string {
   let shown = name;
   let kind = "Error";
-  if (identity.maker === null) {
+  if (identity.constructorName === null) {
     shown = (/^([A-Z][\w ()[\]-]+)(?::|\n {4}at)/.exec(stack) ?? /^([\w-]*Error)$/.exec(stack))?.[1] ?? "";
     kind = shown || kind;
   } else if (!name.endsWith("Error") || !stack.startsWith(name) || !/^(:|\n|$)/.test(stack.slice(name.length))) {
@@ -102,9 +104,11 @@ export function errorBase(
 ): string {
   let stack = typeof error.stack === "string" && error.stack ? error.stack : undefined;
   stack ??= error.stack ? format(error.stack) : Error.prototype.toString.call(error);
-  for (const key of state.showHidden ? [] : (["name", "message", "stack"] as const)) {
-    if (keys.includes(key) && (typeof error[key] !== "string" || stack.includes(error[key]))) {
-      keys.splice(keys.indexOf(key), 1);
+  if (!state.showHidden) {
+    for (const key of ["name", "message", "stack"] as const) {
+      if (keys.includes(key) && (typeof error[key] !== "string" || stack.includes(error[key]))) {
+        keys.splice(keys.indexOf(key), 1);
+      }
     }
   }
   if (Object.hasOwn(error, "cause") && !keys.includes("cause")) {

@@ -48,7 +48,7 @@ function collectionShape(
 ): Shape | undefined {
   if (kind === "Array") {
     const { length } = value as unknown[];
-    const isPlain = identity.maker === "Array" && identity.tag === "";
+    const isPlain = identity.constructorName === "Array" && identity.tag === "";
     const open = `${isPlain ? "" : prefixOf(identity, kind, `(${length})`)}[`;
     return { keys: namedKeys(keys), open, isList: true, contents: length > 0 ? contents.arrayEntries : undefined };
   }
@@ -74,7 +74,7 @@ function collectionShape(
 export function shapeOf(state: State, value: object, identity: Identity): Shape {
   const kind = className(value) as string;
   const keys = keysOf(state, value);
-  const isIterable = Symbol.iterator in value || identity.maker === null;
+  const isIterable = Symbol.iterator in value || identity.constructorName === null;
   const collection = isIterable && collectionShape(state, value, kind, identity, keys);
   if (collection) {
     return collection;
@@ -82,7 +82,7 @@ export function shapeOf(state: State, value: object, identity: Identity): Shape 
   if (typeof value === "function") {
     return { keys, open: "{", base: functionBase(value, identity), style: "special" };
   }
-  if (identity.maker === "Object") {
+  if (identity.constructorName === "Object") {
     const prefix = identity.tag === "" ? "" : prefixOf(identity, "Object");
     return { keys, open: kind === "Arguments" ? "[Arguments] {" : `${prefix}{` };
   }

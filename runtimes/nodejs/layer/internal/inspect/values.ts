@@ -4,7 +4,7 @@ import { builtin, engine } from "#core";
 import { className, proxyParts } from "#internal/proxies";
 import { INSPECT } from "../web/interface";
 import { layOut } from "./layout";
-import { makerOf, prefixOf, type Identity } from "./names";
+import { constructorNameOf, prefixOf, type Identity } from "./names";
 import { indented, optionsOf, type State } from "./options";
 import { escapeText, formatPrimitive, quote } from "./primitives";
 import { shapeOf, type Key } from "./shapes";
@@ -70,12 +70,14 @@ function identityOf(state: State, value: object, level: number): Identity {
     if (isTooDeep(state, level)) {
       return "Complex prototype";
     }
-    return makerOf(prototype, describe) ?? formatValue({ ...state, customInspect: false, depth: -1 }, prototype, 0);
+    return (
+      constructorNameOf(prototype, describe) ?? formatValue({ ...state, customInspect: false, depth: -1 }, prototype, 0)
+    );
   };
   const tag = Reflect.get(value, Symbol.toStringTag);
   const listsKey = state.showHidden ? Object.prototype.hasOwnProperty : Object.prototype.propertyIsEnumerable;
   const isNameTag = typeof tag === "string" && !listsKey.call(value, Symbol.toStringTag);
-  return { maker: makerOf(value, describe), tag: isNameTag ? tag : "" };
+  return { constructorName: constructorNameOf(value, describe), tag: isNameTag ? tag : "" };
 }
 
 /** Whether a prototype is that of a class of the language. */
@@ -122,7 +124,7 @@ function formatObject(state: State, value: object, level: number): string {
     }
     if (isTooDeep(state, level)) {
       const name = prefixOf(identity, className(value) as string).trimEnd();
-      return state.stylize(identity.maker === null ? name : `[${name}]`, "special");
+      return state.stylize(identity.constructorName === null ? name : `[${name}]`, "special");
     }
 
     state.lastLevel = level + 1;
