@@ -23,6 +23,9 @@ impl<'a> Urn<'a> {
     /// What the type of a provider has in front of its package.
     pub const PROVIDER_PREFIX: &'static str = "pulumi:providers:";
 
+    /// What the tokens of the engine's own types and functions start with.
+    pub const BUILT_IN_PREFIX: &'static str = "pulumi:pulumi:";
+
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut parts = text.strip_prefix(PREFIX)?.splitn(4, "::");
         Some(Self { stack: parts.next()?, project: parts.next()?, qualified_type: parts.next()?, name: parts.next()? })
@@ -49,8 +52,10 @@ impl<'a> Urn<'a> {
 
     /// Whether it names a provider that the engine registers by itself.
     pub fn is_default_provider(&self) -> bool {
-        self.qualified_type.starts_with(Self::PROVIDER_PREFIX)
-            && (self.name == "default" || self.name.starts_with("default_"))
+        // The URN of a provider's child starts with that provider's type too.
+        let has_parent = self.qualified_type.contains('$');
+        let has_default_name = self.name == "default" || self.name.starts_with("default_");
+        self.qualified_type.starts_with(Self::PROVIDER_PREFIX) && !has_parent && has_default_name
     }
 }
 
@@ -76,6 +81,15 @@ mod tests {
         let parsed = Urn::parse(&page).unwrap();
         assert_eq!((parsed.stack, parsed.project), ("dev", "shop"));
         assert_eq!((parsed.type_token(), parsed.name), ("web:index:Page", "a::b$c"));
+    }
+
+    #[test]
+    fn a_providers_child_is_no_default_provider() {
+        let is_default = |qualified_type, name| Urn { qualified_type, name, ..Urn::default() }.is_default_provider();
+        assert!(is_default("pulumi:providers:aws", "default"));
+        assert!(is_default("pulumi:providers:aws", "default_6_0_0"));
+        assert!(!is_default("pulumi:providers:aws", "europe"));
+        assert!(!is_default("pulumi:providers:aws$aws:ec2/vpc:Vpc", "default"));
     }
 
     #[test]
