@@ -72,9 +72,12 @@ impl Check {
     fn run_with(self, component: &CompiledComponent, passes_denials: bool) -> io::Result<Checked> {
         let Self { stack, configuration, mut job, against, answers, shuffle, mut notes } = self;
         job.settings = configuration.apply_to(Settings { stack, preview: true, ..job.settings });
-        let withheld = &mut job.settings.environment.withheld;
-        let hidden = withheld.extract_if(.., |_, reason| passes_denials && *reason == Withheld::NotGranted);
-        let hidden = hidden.map(|(name, _)| name).collect();
+        let mut hidden = BTreeSet::new();
+        if passes_denials {
+            let withheld = &mut job.settings.environment.withheld;
+            let not_granted = withheld.extract_if(.., |_, reason| *reason == Withheld::NotGranted);
+            hidden.extend(not_granted.map(|(name, _)| name));
+        }
         let authorizer = Arc::new(RecordingAuthorizer::new(job.grants.clone(), passes_denials, hidden));
         let job = Job {
             authorizer: Some(authorizer.clone()),

@@ -40,7 +40,7 @@ pub(crate) fn input(key: &str, new: &Resource, old: &Resource) -> Comparison {
     if new.ignore_changes.iter().any(is_below) { comparison.min(Unsure) } else { comparison }
 }
 
-/// Whether a name ends as those do that a provider makes up, with a dash and seven or eight hexadecimal digits. The
+/// Whether a name has the suffix of a provider's auto-naming: a dash and seven or eight hexadecimal digits. The
 /// provider keeps such a name, even for a resource that has since been renamed.
 fn is_generated_name(name: View) -> bool {
     let suffix = name.as_str().and_then(|name| name.rsplit_once('-')).unwrap_or_default().1;

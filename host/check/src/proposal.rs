@@ -24,14 +24,13 @@ impl Proposal {
         for need in &checked.needs {
             let Some(grant) = Grant::from_key(need.grant) else { continue };
             let is_unset_variable = need.allowed && grant == Grant::Env;
-            if need.allowed && !is_unset_variable || !can_be_proposed(grant, &need.entry) {
+            let is_missing = !need.allowed || is_unset_variable;
+            if !is_missing || !can_be_proposed(grant, &need.entry) || is_requested(requested, grant, &need.entry) {
                 continue;
             }
-            if is_requested(requested, grant, &need.entry) {
-                continue;
-            }
-            let entry = if grant.has_path_entries() { near(root, Path::new(&need.entry)) } else { need.entry.clone() };
-            let entry = checked.secrets.mask(&entry).to_string();
+            let entry =
+                if grant.has_path_entries() { portable_path(root, Path::new(&need.entry)) } else { need.entry.clone() };
+            let entry = checked.secrets.mask(&entry);
             let entries = self.entries.entry(grant).or_default();
             if entries.contains(&entry) {
                 continue;
@@ -62,9 +61,14 @@ impl Proposal {
             if old.is_none() && new.is_none() {
                 continue;
             }
-            let old = old.map(|old| old.as_array().map_or(std::slice::from_ref(old), Vec::as_slice));
-            let old = old.into_iter().flatten().filter_map(serde_json::Value::as_str);
-            let entries = Vec::from_iter(old.chain(new.into_iter().flatten().map(String::as_str)).map(scalar));
+            let old: &[serde_json::Value] = match old {
+                Some(serde_json::Value::Array(items)) => items,
+                Some(single) => std::slice::from_ref(single),
+                None => &[],
+            };
+            let old = old.iter().filter_map(serde_json::Value::as_str);
+            let new = new.into_iter().flatten().map(String::as_str);
+            let entries = Vec::from_iter(old.chain(new).map(scalar));
             yaml += &format!("{indent}  {}: [{}]\n", grant.key(), entries.join(", "));
         }
         yaml
@@ -85,7 +89,7 @@ impl Checked {
     }
 }
 
-/// A check may have ignored the project's own grants.
+/// Whether the project's own grants cover this entry already. A check may have ignored them.
 fn is_requested(requested: &BTreeMap<Grant, Vec<String>>, grant: Grant, entry: &str) -> bool {
     let Some(entries) = requested.get(&grant) else { return false };
     if grant.has_path_entries() {
@@ -103,9 +107,11 @@ fn can_be_proposed(grant: Grant, entry: &str) -> bool {
 }
 
 /// A path that is the same on each machine with a clone of the project, if `path` is likely to be in that clone.
-fn near(root: &Path, path: &Path) -> String {
+fn portable_path(root: &Path, path: &Path) -> String {
     let repository = root.ancestors().find(|folder| folder.join(".git").exists());
-    let top = repository.or(root.parent().filter(|parent| parent.parent().is_some())).unwrap_or(root);
+    // Without a repository the project's parent folder stands for one, unless that is the file system's root.
+    let parent = root.parent().filter(|parent| parent.parent().is_some());
+    let top = repository.or(parent).unwrap_or(root);
     let relative = if path.starts_with(top) { pathdiff::diff_paths(path, root) } else { None };
     match relative {
         Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
@@ -119,10 +125,8 @@ pub(crate) fn scalar(text: &str) -> String {
     let is_word = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"].contains(&text.to_lowercase().as_str());
     let starts_plainly =
         text.starts_with(|letter: char| letter.is_ascii_alphabetic() || letter == '/') || text.starts_with("../");
-    if starts_plainly
-        && !is_word
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-./".contains(letter))
-    {
+    let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-./".contains(letter));
+    if starts_plainly && is_plain && !is_word {
         return text.to_owned();
     }
     let escape = |letter: char| match letter {

@@ -44,10 +44,10 @@ impl Struct {
         codec::Decoder::new(names).properties(&self.0, &wanted)
     }
 
-    /// Decodes a guest's map, of at most `most_values` values. It fails unless the engine would read the same from these
+    /// Decodes a guest's map, of at most `max_values` values. It fails unless the engine would read the same from these
     /// bytes, so they can then be sent on as they are.
-    pub fn decode_strictly(&self, most_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
-        codec::check_struct(&self.0, most_values)?;
+    pub fn decode_strictly(&self, max_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
+        codec::check_struct(&self.0, max_values)?;
         self.decode(names)
     }
 
@@ -115,8 +115,8 @@ impl WireValue {
     }
 
     /// Like [`Struct::decode_strictly`].
-    pub fn decode_strictly(&self, most_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
-        codec::check_value(&self.0, most_values)?;
+    pub fn decode_strictly(&self, max_values: usize, names: &mut dyn Intern) -> Result<Value, DecodeError> {
+        codec::check_value(&self.0, max_values)?;
         self.decode(names)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, mem};
+use std::{fs, io, mem};
 
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ const VERSION: u32 = 1;
 /// The key of an object that stands for a value that the file does not have. It holds `secret` or `unknown`.
 const SPECIAL: &str = "$wardian";
 
-/// The reader of JSON refuses a document that nests 128 deep.
+/// serde_json refuses a document that nests 128 deep.
 const MAX_DEPTH: usize = 100;
 
 #[derive(Serialize, Deserialize)]
@@ -39,7 +39,7 @@ struct Answer {
     /// The name of an explicit provider.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     provider: String,
-    /// Without them, the result is that of any call that has no answer of its own.
+    /// With `None`, this answers every call of the token that has no answer of its own.
     arguments: Option<Json>,
     result: Json,
 }
@@ -49,11 +49,8 @@ type Question = (String, String, Option<String>);
 
 impl Answer {
     fn question(&self) -> Question {
-        (
-            self.token.clone(),
-            self.provider.clone(),
-            self.arguments.clone().and_then(|json| text_of(Value::from(json).view())),
-        )
+        let arguments = self.arguments.clone().and_then(|json| text_of(Value::from(json).view()));
+        (self.token.clone(), self.provider.clone(), arguments)
     }
 }
 
@@ -96,11 +93,14 @@ impl Answers {
     }
 }
 
+/// An invoke, and the result that its provider gave.
 type Answered = (ResourceInvokeRequest, Option<Struct>);
 
 /// A link that keeps each invoke that a provider has answered.
 pub(crate) struct Collector {
     link: Arc<dyn Link>,
+    /// The file that the answers are saved in.
+    path: PathBuf,
     answered: Arc<Mutex<Vec<Answered>>>,
 }
 
@@ -126,17 +126,27 @@ impl Link for Collector {
 }
 
 impl Collector {
-    pub fn new(link: Arc<dyn Link>) -> Self {
-        Self { link, answered: Arc::default() }
+    pub fn new(link: Arc<dyn Link>, path: PathBuf) -> Self {
+        Self { link, path, answered: Arc::default() }
+    }
+
+    /// Writes the file. Fails with a message for the user.
+    pub fn save(&self, mask: Mask) -> Result<(), String> {
+        let path = &self.path;
+        let failed = |error: io::Error| {
+            format!("cannot write `{}` ({error}); set `answers-dir` to a folder that can be written", path.display())
+        };
+        fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failed)?;
+        wardian_atomic_file::write(path, self.to_text(mask).as_bytes(), Readers::Usual).map_err(failed)
     }
 
     /// The file's text. It lacks each call with a secret among its arguments, and each secret in a result.
-    pub fn to_text(&self, mask: Mask) -> String {
+    fn to_text(&self, mask: Mask) -> String {
         let mut answers = BTreeMap::new();
-        for (request, result) in mem::take(&mut *self.answered.lock().unwrap_or_else(PoisonError::into_inner)) {
-            let Some((arguments, result)) = decode(request.args.as_ref()).zip(decode(result.as_ref())) else {
-                continue;
-            };
+        let answered = mem::take(&mut *self.answered.lock().unwrap_or_else(PoisonError::into_inner));
+        for (request, result) in answered {
+            let Some(arguments) = decode(request.args.as_ref()) else { continue };
+            let Some(result) = decode(result.as_ref()) else { continue };
             let plain_arguments = without_secrets(arguments.view(), mask, 0);
             if arguments.view().to_json().is_ok_and(|json| json == plain_arguments) {
                 let result = without_secrets(result.view(), mask, 0);
@@ -150,18 +160,9 @@ impl Collector {
     }
 }
 
-/// Fails with a message for the user.
-pub(crate) fn write(path: &Path, text: &str) -> Result<(), String> {
-    let written = fs::create_dir_all(path.parent().unwrap_or(path))
-        .and_then(|()| wardian_atomic_file::write(path, text.as_bytes(), Readers::Usual));
-    written.map_err(|error| {
-        format!("cannot write `{}` ({error}); set `answers-dir` to a folder that can be written", path.display())
-    })
-}
-
 /// Whether the engine itself answers the call.
 pub fn is_built_in(request: &ResourceInvokeRequest) -> bool {
-    request.tok.starts_with("pulumi:pulumi:")
+    request.tok.starts_with(Urn::BUILT_IN_PREFIX)
 }
 
 fn decode(map: Option<&Struct>) -> Option<Value> {

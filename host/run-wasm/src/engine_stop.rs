@@ -18,7 +18,7 @@ const MAX_SHOWN: usize = 25;
 pub(crate) struct EngineStop {
     /// Whether the engine has said that it is stopping. It has shown its own error by then.
     pub is_announced: bool,
-    /// Whether it takes no more calls. Until then, polling a call might start it.
+    /// Whether the engine takes no more calls. Until then, polling a call that has not been sent might start it.
     pub is_closed: bool,
     /// A note with the line of each resource that it took and did not finish.
     pub unfinished: Vec<Report>,

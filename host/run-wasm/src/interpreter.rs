@@ -54,7 +54,8 @@ impl Interpreter {
     /// Makes the run's scratch folder, and adds to `settings` what the guest and a recording need to know.
     pub(crate) fn mount(self, settings: &mut Settings, grants: &Grants, authorizer: Arc<dyn Authorizer>) -> Mounted {
         let scratch = self.create_scratch();
-        let mounts = Mounts { scratch: scratch.as_ref().ok().map(|folder| folder.path().into()), ..self.mounts() };
+        let scratch_path = scratch.as_ref().ok().map(|folder| folder.path().to_owned());
+        let mounts = Mounts { scratch: scratch_path, ..self.mounts() };
         settings.code_paths = mounts.code.iter().map(|path| path.display().to_string()).collect();
         if let Some(path) = &mounts.scratch {
             settings.interpreter.insert(SCRATCH_SETTING.into(), path.display().to_string());

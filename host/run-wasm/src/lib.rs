@@ -52,7 +52,7 @@ use crate::outcome::Presenter;
 /// To stop it, cancel `control` and wait for the outcome. Dropping the future stops it too, but reports nothing.
 pub async fn run(
     component: &CompiledComponent,
-    link: Arc<dyn Link>,
+    mut link: Arc<dyn Link>,
     callbacks: &Callbacks,
     job: Job,
     control: Control,
@@ -74,9 +74,12 @@ pub async fn run(
     settings.callback_prefix = inbox.prefix().to_owned();
     settings.option_source = if for_tenant { OptionSource::Tenant } else { OptionSource::Project };
     let files = report_dir.map(|directory| report_files::ReportFiles::new(&directory, &settings.stack));
-    let answers = answers_dir
-        .map(|directory| (Answers::path_in(&directory, &settings.stack), Arc::new(Collector::new(Arc::clone(&link)))));
-    let link = answers.as_ref().map_or(link, |(_, collector)| collector.clone());
+    let mut collector = None;
+    if let Some(directory) = answers_dir {
+        let collecting = Arc::new(Collector::new(link, Answers::path_in(&directory, &settings.stack)));
+        link = collecting.clone();
+        collector = Some(collecting);
+    }
     settings.source_root = sources.root().map(|root| root.display().to_string());
 
     let authorizer = authorizer.unwrap_or_else(|| Arc::new(grants.clone()));
@@ -105,11 +108,11 @@ pub async fn run(
     let guest = GuestDriver::new(component.clone(), run.clone(), config, recorder.clone());
     let driver = Driver::new(run.clone(), guest, link, host_calls, inbox, control);
     let (verdict, engine_stop, mut logs) = driver.drive(scratch.unwrap_or_default()).await;
-    if let Some((path, collector)) = answers.filter(|_| verdict.succeeded) {
-        let text = collector.to_text(&|text| run.lock().mask(text));
-        if let Err(problem) = answers::write(&path, &text) {
-            logs.push(log_request(LogSeverity::Warning, &problem));
-        }
+    if verdict.succeeded
+        && let Some(collector) = collector
+        && let Err(problem) = collector.save(&|text| run.lock().mask(text))
+    {
+        logs.push(log_request(LogSeverity::Warning, &problem));
     }
     if let Some(problem) = scratch_problem {
         logs.push(log_request(LogSeverity::Warning, &problem));

@@ -35,7 +35,7 @@ pub enum Comparison {
 pub async fn replay(
     component: &CompiledComponent,
     recording: Recording,
-    target: impl Into<ReplayTarget>,
+    target: ReplayTarget,
     mut show: impl FnMut(LogRequest),
 ) -> Result<Replay, ParseError> {
     if recording.tape_version() > TAPE_VERSION {
@@ -43,7 +43,6 @@ pub async fn replay(
     }
     let tape_version = recording.tape_version();
     let mut settings = recording.settings();
-    let target = target.into();
     let mounts = target.mounts(&settings);
     let ReplayTarget { sources, vocabulary, grants, .. } = target;
     settings.vocabulary = vocabulary;

@@ -19,7 +19,7 @@ pub struct ReplayTarget {
     pub vocabulary: &'static Vocabulary,
     /// `None` for a program that is compiled.
     pub interpreter: Option<Interpreter>,
-    /// They say only where an interpreter may find code. The recording answers for every other file.
+    /// These grants say only where an interpreter may find code. The recording answers for every other file.
     pub grants: Grants,
 }
 

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_project::{Program, Project, SourceFiles};
+use wardian_project::{Program, Project};
 
 /// Each report masks the whole file, and one that is larger than this was not written by a person.
 const MAX_SOURCE_BYTES: u64 = 2 << 20;
@@ -29,19 +29,17 @@ pub enum Sources {
 }
 
 impl Sources {
-    pub fn of(project: &Project, files: &SourceFiles) -> Self {
-        if files.is_prebuilt {
-            Sources::Project(project.root_directory().to_owned())
-        } else {
-            Sources::Workspace(files.root.clone())
-        }
-    }
-
     pub fn of_program(project: &Project, program: &Program) -> Self {
-        let Some(interpreted) = &program.interpreted else { return Self::of(project, &program.files) };
-        let mut code = interpreted.code.clone();
-        code.push(project.root_directory().to_owned());
-        Sources::Interpreted { root: program.files.root.clone(), code }
+        let root = program.files.root.clone();
+        match &program.interpreted {
+            Some(interpreted) => {
+                let mut code = interpreted.code.clone();
+                code.push(project.root_directory().to_owned());
+                Sources::Interpreted { root, code }
+            }
+            None if program.files.is_prebuilt => Sources::Project(project.root_directory().to_owned()),
+            None => Sources::Workspace(root),
+        }
     }
 
     pub(crate) fn root(&self) -> Option<&Path> {

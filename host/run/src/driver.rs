@@ -151,14 +151,14 @@ impl RunningAt {
     }
 }
 
-/// The last path that the guest could not open for want of a file. Rust's error for that does not name it.
+/// The last path that the guest could not open because it does not exist. Rust's error for that does not name it.
 ///
 /// The sandbox sets it without calling the run, since a recording counts those calls.
 #[derive(Clone, Default)]
 pub struct AbsentPath(Arc<Mutex<Option<String>>>);
 
 impl AbsentPath {
-    /// How WASI's C library numbers the error.
+    /// The end of Rust's message for `ENOENT`, as WASI's C library numbers it.
     const ERROR: &str = "(os error 44)";
 
     pub fn set(&self, path: String) {
@@ -169,9 +169,11 @@ impl AbsentPath {
     pub(crate) fn note_for(&self, message: &str) -> Option<String> {
         let path = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()?;
         let name = path.trim_end_matches(['/', '`']).rsplit('/').next().unwrap_or_default();
-        let is_unnamed = message.contains(Self::ERROR)
-            && !message.split(Self::ERROR).next()?.replace("No such file or directory", "").contains(name);
-        if is_unnamed { Some(format!("the last path that the program did not find is {path}")) } else { None }
+        let (context, _) = message.split_once(Self::ERROR)?;
+        if context.replace("No such file or directory", "").contains(name) {
+            return None;
+        }
+        Some(format!("the last path that the program did not find is {path}"))
     }
 }
 

@@ -14,7 +14,7 @@ pub enum HostCall {
         url: Url,
         headers: Vec<(String, String)>,
         body: Vec<u8>,
-        /// Otherwise a redirect is itself the response.
+        /// If this is false, a redirect is itself the response.
         follows_redirects: bool,
         /// How long the server may stay silent, before its response and within it.
         timeout: Option<Duration>,

@@ -10,9 +10,6 @@ use crate::contract::{EntityId, Identity, Node, Reference};
 use crate::driver::Settings;
 use crate::entity::{Entities, EntityState, STACK};
 
-/// The engine's own resources and functions start with this. They read their inputs as names and URNs.
-pub(crate) const BUILT_IN_PREFIX: &str = "pulumi:pulumi:";
-
 pub(crate) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 /// A longer URN is not shown. Each log line and each report has its own copy of a URN, and a guest can make any number

@@ -189,8 +189,8 @@ impl Permissions {
         }
     }
 
-    /// A plugin's name becomes the name of a file, which some systems find in any case of letters. It may also be a
-    /// path.
+    /// Adds the grant for a plugin that is a dynamic provider. A plugin's name becomes a file's name, so it may be a
+    /// path, and some file systems ignore its case.
     fn add_if_dynamic(&mut self, plugin: &str) {
         let file_name = plugin.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase();
         let name = file_name.trim_start_matches("pulumi-resource-");

@@ -161,7 +161,7 @@ fn is_locked_as(entry: &Table, name: &str, version: Option<&str>) -> bool {
     has("name", name) && version.is_none_or(|version| has("version", version))
 }
 
-fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
+pub(crate) fn entries(table: Option<&Item>) -> impl Iterator<Item = (&str, &Item)> {
     table.and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter())
 }
 

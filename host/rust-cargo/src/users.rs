@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use toml_edit::{Item, Value};
+use toml_edit::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::dependencies::{self, Declaration};
@@ -16,7 +16,7 @@ pub const KEPT_SCHEMA: &str = "schema.json.gz";
 /// Tells such a crate's build script that Wardian has done its work.
 pub(crate) const CRATES_WRITTEN: &str = "WARDIAN_CRATES_WRITTEN";
 
-/// All that asks for the code of one crate.
+/// The manifests and source files that decide which of one crate's code is written.
 #[derive(Debug)]
 pub struct CrateUsers {
     /// The crate's own folder.
@@ -49,8 +49,9 @@ impl CrateUsers {
     /// For the crate's build script, which is not told what is being built. It looks in the workspaces around the crate
     /// and around the script's output.
     pub fn around(directory: &Path, output: &Path) -> Self {
-        let roots = Vec::from_iter([directory, output].into_iter().filter_map(workspace_above));
-        Self::among(&local_packages(&Vec::from_iter(roots.iter().map(PathBuf::as_path))), directory.to_owned())
+        let workspaces = Vec::from_iter([directory, output].into_iter().filter_map(workspace_above));
+        let roots = Vec::from_iter(workspaces.iter().map(PathBuf::as_path));
+        Self::among(&local_packages(&roots), directory.to_owned())
     }
 
     fn among(packages: &BTreeMap<PathBuf, Package>, directory: PathBuf) -> Self {
@@ -117,7 +118,7 @@ fn path_dependencies(package: &Package) -> impl Iterator<Item = (PathBuf, Declar
 /// The features in a dependency's entry, and those that the package's own features pass on to it.
 fn named_features<'a>(package: &'a Package, declaration: &Declaration<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     let key = declaration.key;
-    let own = package.manifest.get(&["features"]).and_then(Item::as_table_like).into_iter().flat_map(|it| it.iter());
+    let own = dependencies::entries(package.manifest.get(&["features"]));
     let implied = own.filter_map(|(_, list)| list.as_array()).flatten().filter_map(Value::as_str);
     let passed_on = implied.filter_map(move |entry| entry.strip_prefix(key)?.trim_start_matches('?').strip_prefix('/'));
     declaration.features.clone().into_iter().chain(passed_on)
@@ -131,7 +132,7 @@ fn rust_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     entries.map(DirEntry::into_path).filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
 }
 
-/// Whether an entry is not hidden, and is no tool's.
+/// Whether an entry is the user's own, and not hidden, `node_modules` or a tool's cache folder.
 fn is_users_own(entry: &DirEntry) -> bool {
     let name = entry.file_name().as_encoded_bytes();
     let is_a_tools = name.starts_with(b".") || name == b"node_modules" || entry.path().join("CACHEDIR.TAG").exists();

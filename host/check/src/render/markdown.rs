@@ -11,8 +11,11 @@ const MAX_DIAGRAM_RESOURCES: usize = 60;
 
 impl Checked {
     pub fn to_markdown(&self) -> String {
-        let opening = Vec::from_iter(self.caveat().map(str::to_owned).into_iter().chain([self.summary()]));
-        let mut parts = vec![format!("**wardian check.** {}", opening.join(" "))];
+        let opening = match self.caveat() {
+            Some(caveat) => format!("{caveat} {}", self.summary()),
+            None => self.summary(),
+        };
+        let mut parts = vec![format!("**wardian check.** {opening}")];
         for (title, language, text) in [
             ("Reports", "text", self.reports_text()),
             ("Resources", "diff", self.tree()),

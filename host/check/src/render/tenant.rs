@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use wardian_grants::Grant;
+use wardian_value::Urn;
 
 use crate::Checked;
 use crate::proposal::scalar;
@@ -67,7 +68,7 @@ impl Checked {
 /// The entries of `resources` or `functions`. `None` if their default, which is all of each package, is enough.
 fn beyond_packages(mut entries: BTreeSet<String>, packages: &BTreeSet<String>) -> Option<BTreeSet<String>> {
     let is_given = |entry: &str| {
-        entry.starts_with("pulumi:pulumi:") || packages.contains(entry.split(':').next().unwrap_or_default())
+        entry.starts_with(Urn::BUILT_IN_PREFIX) || packages.contains(entry.split(':').next().unwrap_or_default())
     };
     entries.retain(|entry| !is_given(entry));
     if entries.is_empty() {

@@ -26,9 +26,9 @@ pub enum MessageError {
     TooManyParts,
 }
 
-/// Decodes a message that has only known fields, and at most `most_fields` of them at all depths. The values in it are
+/// Decodes a message that has only known fields, and at most `max_fields` of them at all depths. The values in it are
 /// not looked into.
-pub fn decode_known<M: Message + Name + Default>(bytes: &[u8], most_fields: usize) -> Result<M, MessageError> {
+pub fn decode_known<M: Message + Name + Default>(bytes: &[u8], max_fields: usize) -> Result<M, MessageError> {
     let root = MESSAGES.iter().position(|(name, _)| *name == M::NAME).ok_or(MessageError::Malformed(M::NAME))?;
     let mut pending = vec![(root, bytes)];
     let mut count = 0;
@@ -36,7 +36,7 @@ pub fn decode_known<M: Message + Name + Default>(bytes: &[u8], most_fields: usiz
         let (message, fields) = MESSAGES[index];
         while let Some((number, field)) = next_field(&mut rest).map_err(|_| MessageError::Malformed(message))? {
             count += 1;
-            if count > most_fields {
+            if count > max_fields {
                 return Err(MessageError::TooManyParts);
             }
             match (fields.iter().find(|(known, _)| *known == number), field) {

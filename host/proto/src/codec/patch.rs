@@ -34,7 +34,9 @@ fn find_edits(bytes: &[u8], before: &[Node], bodies: &[&[u8]], mut after: &[Node
     // The indices of the outermost archive. Its members cannot carry marks, so it takes their edits.
     let mut archive = 0..0;
     let mut index = 0;
-    while let (Some(old), Some(new)) = (before.get(index), after.first()) {
+    while let Some(old) = before.get(index)
+        && let Some(new) = after.first()
+    {
         if discriminant(old) == discriminant(new) {
             if matches!(old, Node::ArchiveOf(_)) && !archive.contains(&index) {
                 archive = index..index + tree_len(&before[index..]);

@@ -10,16 +10,16 @@ use super::{signature, tag};
 /// The keys that give an asset or an archive its content.
 const CONTENT_KEYS: [&str; 4] = ["assets", "path", "text", "uri"];
 
-/// Checks the body of a `Struct`, which may hold at most `most_values` values.
-pub(crate) fn check_struct(bytes: &[u8], most_values: usize) -> Result<(), DecodeError> {
-    let mut checker = Checker { pending: Vec::new(), allowance: most_values };
+/// Checks the body of a `Struct`, which may hold at most `max_values` values.
+pub(crate) fn check_struct(bytes: &[u8], max_values: usize) -> Result<(), DecodeError> {
+    let mut checker = Checker { pending: Vec::new(), allowance: max_values };
     checker.entries(bytes)?;
     Ok(checker.finish()?)
 }
 
-/// Checks the body of a `Value`, which may hold at most `most_values` values.
-pub(crate) fn check_value(bytes: &[u8], most_values: usize) -> Result<(), DecodeError> {
-    Ok(Checker { pending: vec![bytes], allowance: most_values }.finish()?)
+/// Checks the body of a `Value`, which may hold at most `max_values` values.
+pub(crate) fn check_value(bytes: &[u8], max_values: usize) -> Result<(), DecodeError> {
+    Ok(Checker { pending: vec![bytes], allowance: max_values }.finish()?)
 }
 
 struct Checker<'a> {

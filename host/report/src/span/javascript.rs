@@ -37,8 +37,10 @@ fn suffixes_length(text: &str) -> usize {
         let property = ["?.", "!.", "."].iter().find_map(|dot| rest.strip_prefix(dot));
         if let Some(property) = property.filter(|property| name_length(property) > 0) {
             end = text.len() - property.len() + name_length(property);
-        } else if let Some(index) = group_length(rest).filter(|_| rest.starts_with('[')) {
-            end += index;
+        } else if rest.starts_with('[')
+            && let Some(subscript) = group_length(rest)
+        {
+            end += subscript;
         } else {
             return end + call_length(rest).unwrap_or(0);
         }

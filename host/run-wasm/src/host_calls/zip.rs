@@ -12,7 +12,8 @@ use wardian_run::host_call::{HostCallError, HostCallOutput, hex};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-/// The folder, in the program's, that has the zip files. Each zipped folder has a folder there, with its latest file.
+/// The subfolder of the program's folder that holds the zip files. It has one subfolder for each zipped folder, with
+/// that folder's latest zip file.
 const OUTPUT: &str = ".wardian";
 
 /// The most files and folders in one zipped folder. It also ends a loop of links.
@@ -104,16 +105,15 @@ fn save(source: &Dir, files: &[String], destination: &Path, own_folder: &str) ->
     let destination = Dir::open_ambient_dir(destination, ambient_authority())?;
     destination.create_dir_all(own_folder)?;
     let mut only_new = cap_std::fs::OpenOptions::new();
-    if let Ok(mut ignored) =
-        destination.open_with(format!("{OUTPUT}/.gitignore"), only_new.write(true).create_new(true))
-    {
+    only_new.write(true).create_new(true);
+    if let Ok(mut ignored) = destination.open_with(format!("{OUTPUT}/.gitignore"), &only_new) {
         ignored.write_all(b"*\n")?;
     }
     let folder = destination.open_dir(own_folder)?;
-    let mut draft = cap_tempfile::TempFile::new(&folder)?;
-    let sha256 = write_zip(source, files, BufWriter::new(draft.as_file_mut()))?;
+    let mut temporary = cap_tempfile::TempFile::new(&folder)?;
+    let sha256 = write_zip(source, files, BufWriter::new(temporary.as_file_mut()))?;
     let name = file_name(&sha256);
-    draft.replace(&name)?;
+    temporary.replace(&name)?;
     for entry in folder.entries()?.flatten() {
         if entry.file_name() != *name && Path::new(&entry.file_name()).extension().is_some_and(|it| it == "zip") {
             // Another stack's run may have removed it already.

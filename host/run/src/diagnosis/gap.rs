@@ -34,9 +34,7 @@ pub(crate) fn explain_gaps(run: &Run, tolerance: GapTolerance) -> Vec<Report> {
         report.notes.extend(run.judge.unregistered().and_then(name_resources_at_risk));
         reports.push(match tolerance {
             // The run fails anyway, and the engine answers unknown for what comes after a step that failed.
-            GapTolerance::None if run.judge.failures().has_unresolved() => {
-                Report { severity: Severity::Note, ..report }
-            }
+            GapTolerance::None if failures.has_unresolved() => Report { severity: Severity::Note, ..report },
             // Most of what one of Pulumi's SDKs skips declares nothing, and a run that fails shows no deletions.
             GapTolerance::Preview if run.wire.is_used && failures.has_unresolved() => {
                 Report { severity: Severity::Note, ..report }

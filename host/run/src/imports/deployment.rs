@@ -59,11 +59,12 @@ impl Run {
     }
 
     /// A note for an error that names the key which the guest last found unset, if another namespace has that name.
-    pub(super) fn note_of_namesake(&mut self, message: &str) -> Option<String> {
+    pub(super) fn note_of_other_namespace(&mut self, message: &str) -> Option<String> {
         let unset = self.unset_key.take().filter(|key| message.contains(key.as_str()))?;
         let (_, name) = unset.split_once(':')?;
-        let namesake = self.config_keys().into_iter().find(|key| key.split_once(':').is_some_and(|it| it.1 == name))?;
-        Some(format!("`{namesake}` is set; to read that one, ask for it with its namespace"))
+        let has_same_name = |key: &String| key.split_once(':').is_some_and(|(_, other)| other == name);
+        let set = self.config_keys().into_iter().find(has_same_name)?;
+        Some(format!("`{set}` is set; to read that one, ask for it with its namespace"))
     }
 
     /// The sandbox has denied the guest something, and gives it an ordinary error. The run will fail.

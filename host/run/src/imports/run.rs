@@ -85,7 +85,7 @@ impl Run {
         let mut parts = message.splitn(1 + MAX_NOTES, "\nnote: ").map(str::to_owned);
         let message = parts.next().unwrap_or_default();
         let mut notes = Vec::from_iter(parts);
-        notes.extend(self.note_of_namesake(&message));
+        notes.extend(self.note_of_other_namespace(&message));
         notes.extend(self.settings.absent_path.note_for(&message));
         let cause = FailureCause::Program { site, during, notes, help };
         let failure = self.judge.add_failure(cause, None, message);

@@ -19,7 +19,7 @@ const READ_STORED: &str = "pulumi:pulumi:readStackResourceOutputs";
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 
 /// The search ends when it has found this many resources at risk, which is enough for a report.
-const MOST_FOUND: usize = 3;
+const MAX_AT_RISK: usize = 3;
 
 /// The stored resources that this run has not registered.
 #[derive(Default)]
@@ -35,8 +35,8 @@ impl Run {
     pub(super) fn look_for_unregistered(&mut self) {
         let failures = &self.judge.failures;
         let is_wanted = self.wire.is_used && !self.settings.allow_incomplete && self.settings.assignment.is_none();
-        if !is_wanted || !failures.has_skipped_declarations() || failures.has_unresolved() || self.judge.stall.is_some()
-        {
+        let has_other_problems = failures.has_unresolved() || self.judge.stall.is_some();
+        if !is_wanted || !failures.has_skipped_declarations() || has_other_problems {
             return;
         }
         if self.features.creates_stack {
@@ -75,7 +75,7 @@ impl Run {
             },
         };
         match unregistered.unchecked.last() {
-            Some(urn) if unregistered.at_risk.len() < MOST_FOUND => self.ask_engine(GET_RESOURCE, "urn", urn.clone()),
+            Some(urn) if unregistered.at_risk.len() < MAX_AT_RISK => self.ask_engine(GET_RESOURCE, "urn", urn.clone()),
             None if unregistered.at_risk.is_empty() => self.judge.failures.excuse_skipped_declarations(),
             _ => {}
         }
@@ -100,7 +100,7 @@ impl Run {
         let mut urns = stored.iter().filter(|urn| !is_kept(urn)).cloned();
         let mut at_risk = Vec::new();
         if !self.entities.iter().any(|(_, entity)| has_provider_code(entity)) {
-            at_risk.extend(urns.by_ref().take(MOST_FOUND));
+            at_risk.extend(urns.by_ref().take(MAX_AT_RISK));
         }
         Unregistered { at_risk, unchecked: urns.rev().collect() }
     }

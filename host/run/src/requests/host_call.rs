@@ -103,11 +103,7 @@ impl Run {
                 self.fail_entity(id, FailureCause::QueryFailed, message);
             }
             Ok(HostCallOutput::Ended(end)) => self.answer_query(id, process_reply(end)),
-            Ok(HostCallOutput::Zipped { path, sha256 }) => {
-                let reply =
-                    [("base64Sha256", BASE64_STANDARD.encode(&sha256)), ("path", path), ("sha256", hex(&sha256))];
-                self.answer_query(id, Value::map(reply.map(|(key, text)| (key, text.into()))));
-            }
+            Ok(HostCallOutput::Zipped { path, sha256 }) => self.answer_query(id, zip_reply(path, &sha256)),
             Ok(HostCallOutput::NotStarted(error)) => self.answer_query(id, Value::map([("error", error.into())])),
             Err(HostCallError::Failed(message)) => self.fail_entity(id, FailureCause::QueryFailed, message),
             Err(HostCallError::Denied(denial)) => self.reject(id, denial.into()),
@@ -210,6 +206,14 @@ fn process_reply(ProcessEnd { status, signal, timed_out, stdout, stderr }: Proce
         ("stderr", Value::bytes(stderr)),
         ("stdout", Value::bytes(stdout)),
         ("timedOut", timed_out.into()),
+    ])
+}
+
+fn zip_reply(path: String, sha256: &[u8]) -> Value {
+    Value::map([
+        ("base64Sha256", BASE64_STANDARD.encode(sha256).into()),
+        ("path", path.into()),
+        ("sha256", hex(sha256).into()),
     ])
 }
 

@@ -200,7 +200,8 @@ impl Run {
     pub(crate) fn outputs_request(&mut self, body: EntityId) -> Result<Request, Rejection> {
         let outputs = self.take_exports(body);
         let component = self.entities[body].owner;
-        let encoded = match self.wire.stack_outputs.take_if(|_| component == STACK) {
+        let kept = if component == STACK { self.wire.stack_outputs.take() } else { None };
+        let encoded = match kept {
             Some(kept) => kept,
             None => self.encode(outputs.view(), self.naming(body, component), Dependencies::Drop)?,
         };

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use wardian_report::Vocabulary;
-use wardian_value::View;
+use wardian_value::{Urn, View};
 
 use super::catalog::{Catalog, Exemption, Secret, SecretClass};
 use super::index::SearchBudget;
@@ -14,7 +14,6 @@ use super::{Secrets, texts_of};
 use crate::contract::{EntityId, Node, QueryKind, Value};
 use crate::entity::{Entity, EntityKind};
 use crate::failure::Rejection;
-use crate::naming::BUILT_IN_PREFIX;
 
 /// The key, among a draft's options or in a callback's answer, of the texts that are plain on purpose.
 const PLAIN: &str = "plain";
@@ -64,12 +63,15 @@ impl Secrets {
             EntityKind::Resource(resource) => {
                 search.check_name("its name", &resource.name)?;
                 let options = search.guard_options(options.view())?;
-                let is_built_in = resource.type_token.starts_with(BUILT_IN_PREFIX);
+                // The engine's own types read their inputs as names and URNs.
+                let is_built_in = resource.type_token.starts_with(Urn::BUILT_IN_PREFIX);
                 let inputs = if is_built_in { inputs } else { search.guard_inputs(inputs.view())? };
                 (inputs, options)
             }
             // A provider may store a method's arguments, and may encode a function's arguments in its result.
-            EntityKind::Query(query) if query.kind != QueryKind::Host && !query.token.starts_with(BUILT_IN_PREFIX) => {
+            EntityKind::Query(query)
+                if query.kind != QueryKind::Host && !query.token.starts_with(Urn::BUILT_IN_PREFIX) =>
+            {
                 (search.guard_inputs(inputs.view())?, options)
             }
             EntityKind::Export { name, .. } if self.guards_exports => {
@@ -194,7 +196,7 @@ impl<'a> SecretSearch<'a> {
     /// Lets a transform hand back what it was given in the clear. That has passed this guard already, or comes from a
     /// remote component and not from this guest.
     fn reveal_given(&mut self, given: View) {
-        let in_the_clear = given.replacing(|node, _| (*node == Node::Secret).then(Value::null));
+        let in_the_clear = given.replacing(|node, _| if *node == Node::Secret { Some(Value::null()) } else { None });
         self.reveal(in_the_clear.view());
     }
 

@@ -15,7 +15,7 @@ use crate::contract::{Activity, CallId, CallbackKind, EntityId, Node, Origin, Ta
 use crate::driver::Command;
 use crate::entity::{Callback, EntityKind, EntityState, STACK};
 use crate::failure::{CallContext, FailureCause, Rejection, SDK_FAULT};
-use crate::naming::{BUILT_IN_PREFIX, child_urn, describe_resource};
+use crate::naming::{child_urn, describe_resource};
 use crate::run::Run;
 
 /// What a guest's answer says.
@@ -213,14 +213,14 @@ impl Run {
         let mut response: TransformResponse = self.decode_message(response)?;
         let given = call.arguments.as_ref().map(Value::view);
         let urn = call.context.urn.as_deref().and_then(Urn::parse).unwrap_or_default();
-        if urn.type_token().starts_with(BUILT_IN_PREFIX) {
+        if urn.type_token().starts_with(Urn::BUILT_IN_PREFIX) {
             self.accept_properties(response.properties.as_ref())?;
         } else {
             self.guard_properties(&mut response.properties, given)?;
         }
         if let Some(options) = &mut response.options {
             self.guard_trigger(&mut options.replacement_trigger, given)?;
-            // The ID that it was given has been checked, or comes from a remote component.
+            // An import ID that the transform was given has been checked, or comes from a remote component.
             let is_given = matches!(&call.changeable, Changeable::Resource(given)
                 if given.options.as_ref().is_some_and(|given| given.import == options.import));
             if !is_given {

@@ -23,7 +23,7 @@ pub(super) struct Holds {
     waits: HashMap<EntityId, EngineWait>,
     /// The default providers that requests have named so far.
     default_providers: HashSet<String>,
-    /// By token, how many outstanding invokes no invoke transform is still to be called on.
+    /// By token, how many outstanding invokes have passed all the invoke transforms.
     past_transforms: HashMap<String, usize>,
 }
 
@@ -58,11 +58,11 @@ impl Run {
         let mut wait = EngineWait::default();
         match request {
             Request::Register(register) => {
-                self.names_new_default_provider(&register.r#type, route_of!(register));
+                self.note_default_provider(&register.r#type, route_of!(register));
                 wait.needs_a_step = true;
             }
             Request::Read(read) => {
-                self.names_new_default_provider(&read.r#type, route_of!(read));
+                self.note_default_provider(&read.r#type, route_of!(read));
                 wait.needs_a_step = true;
             }
             Request::Outputs(outputs) => {
@@ -70,12 +70,12 @@ impl Run {
                 wait.needs_a_step = true;
             }
             Request::Exists(exists) => {
-                wait.needs_a_step = self.names_new_default_provider(&exists.r#type, route_of!(exists));
+                wait.needs_a_step = self.note_default_provider(&exists.r#type, route_of!(exists));
             }
             // A provider may register resources while it serves a method.
             Request::Call(_) => wait.needs_a_step = true,
             Request::Invoke(invoke) => {
-                wait.needs_a_step = self.names_new_default_provider(&invoke.tok, route_of!(invoke));
+                wait.needs_a_step = self.note_default_provider(&invoke.tok, route_of!(invoke));
                 let resources = invoke.depends_on.iter().filter_map(|urn| self.entities.by_urn.get(urn).copied());
                 wait.components = resources.filter(|id| self.entities[*id].is_component()).collect();
                 if self.barriers.invoke_transforms.is_empty() {
@@ -87,7 +87,8 @@ impl Run {
         self.wire.holds.waits.insert(id, wait);
     }
 
-    fn names_new_default_provider(&mut self, token: &str, route: Route) -> bool {
+    /// Notes the default provider that a request uses, and returns whether no earlier request has used it.
+    fn note_default_provider(&mut self, token: &str, route: Route) -> bool {
         let Route { version, download_url, package_ref, provider } = route;
         let key = format!("{} {version} {download_url} {package_ref}", package_of(token));
         let key_bytes = key.len() as u64;
@@ -168,6 +169,7 @@ impl Run {
     fn held_by_open_calls(&self) -> Held<'_> {
         // The engine takes no new steps once it is deleting.
         let mut held = Held { all_steps: !self.judge.is_running(), ..Held::default() };
+        // Each open hook occupies one of the engine's step workers.
         let mut busy_workers = 0;
         for call in self.calls.values() {
             let is_hook = matches!(call.kind, CallbackKind::Hook | CallbackKind::ErrorHook);
@@ -184,7 +186,7 @@ impl Run {
             match self.entities.by_urn.get(urn) {
                 Some(&id) => {
                     held.resources.insert(id);
-                    // So does a hook on a component's outputs.
+                    // A hook on a component's outputs runs in the loop that starts every step.
                     held.all_steps |= is_hook && self.entities[id].is_component() && !self.entities[id].state.is_open();
                 }
                 None => self.hold_makers_of(urn, call, &mut held),
@@ -192,7 +194,8 @@ impl Run {
         }
         held.all_steps |= (1..=busy_workers).contains(&self.features.parallel);
         for id in &held.resources {
-            let parent_of = |&id: &EntityId| Some(self.entities[id].resource()?.parent).filter(|_| id != STACK);
+            let parent_of =
+                |&id: &EntityId| if id == STACK { None } else { Some(self.entities[id].resource()?.parent) };
             for ancestor in successors(Some(*id), parent_of) {
                 if !held.ancestors.insert(ancestor) {
                     break;

@@ -14,18 +14,17 @@ use crate::run::Run;
 /// The most memory that one field or one value takes while it is decoded. It may take two bytes on the wire.
 const DECODED_PART_BYTES: u64 = 128;
 
+/// The help for a request that is newer than `proto/pulumi`.
+const UPGRADE: &str = "upgrade Wardian, or use an older version of Pulumi's SDK";
+
 impl Run {
     pub(super) fn decode_request(&self, method: &str, bytes: &[u8]) -> Result<Request, Rejection> {
         Ok(match method {
-            "GetDeploymentInfo" => match bytes {
-                [] => Request::DeploymentInfo,
-                _ => {
-                    return Err(Rejection::invalid(
-                        "it has arguments, which this version of Wardian does not know",
-                        UPGRADE,
-                    ));
-                }
-            },
+            "GetDeploymentInfo" if bytes.is_empty() => Request::DeploymentInfo,
+            "GetDeploymentInfo" => {
+                let problem = "it has arguments, which this version of Wardian does not know";
+                return Err(Rejection::invalid(problem, UPGRADE));
+            }
             "SupportsFeature" => Request::SupportsFeature(self.decode_message(bytes)?),
             "RegisterResource" => Request::Register(Box::new(self.decode_message(bytes)?)),
             "RegisterResourceOutputs" => Request::Outputs(self.decode_message(bytes)?),
@@ -52,7 +51,7 @@ impl Run {
         if bytes.len() as u64 > limits.memory {
             return Err(Rejection::Limit(limits.exceeded(Limit::Memory)));
         }
-        wardian_proto::decode_known(bytes, self.most_parts()).map_err(|error| match error {
+        wardian_proto::decode_known(bytes, self.max_parts()).map_err(|error| match error {
             MessageError::Malformed(_) => Rejection::invalid(error, SDK_FAULT),
             MessageError::UnknownField { .. } => Rejection::invalid(error, UPGRADE),
             MessageError::TooManyParts => Rejection::Limit(limits.exceeded(Limit::Memory)),
@@ -60,12 +59,10 @@ impl Run {
     }
 
     /// How many fields or values of one message can be decoded within the limit on memory.
-    pub(super) fn most_parts(&self) -> usize {
+    pub(super) fn max_parts(&self) -> usize {
         (self.settings.limits.memory / DECODED_PART_BYTES).try_into().unwrap_or(usize::MAX)
     }
 }
-
-const UPGRADE: &str = "upgrade Wardian, or use an older version of Pulumi's SDK";
 
 pub(super) fn takes_a_draft(method: &str) -> bool {
     matches!(method, "RegisterResource" | "ReadResource")

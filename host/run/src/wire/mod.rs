@@ -84,7 +84,7 @@ impl Run {
 
     pub fn wire_log(&mut self, request: &[u8]) -> Result<(), Violation> {
         self.count_log(request.len())?;
-        let mut log: LogRequest = wardian_proto::decode_known(request, self.most_parts()).map_err(Violation::Log)?;
+        let mut log: LogRequest = wardian_proto::decode_known(request, self.max_parts()).map_err(Violation::Log)?;
         log.message = self.mask(&log.message);
         if LogSeverity::try_from(log.severity).is_err() {
             log.set_severity(LogSeverity::Info);

@@ -12,6 +12,9 @@ use crate::run::Run;
 
 impl Run {
     pub(crate) fn handle_wire_response(&mut self, id: EntityId, response: Response) -> Result<(), DecodeError> {
+        let query = if let EntityKind::Query(query) = &self.entities[id].kind { Some(query) } else { None };
+        let is_method = query.is_some_and(|query| query.kind == QueryKind::Method);
+        let is_derived = query.is_some_and(|query| query.marks.secret);
         let bytes = match response {
             Response::Register(mut reply) => {
                 self.show_properties(&mut reply.object, false)?;
@@ -25,16 +28,14 @@ impl Run {
                 self.end_step(id, &reply.urn, reply.result, reply.encode_to_vec());
                 return Ok(());
             }
-            // Only a mock answers a method so. A method's response cannot say that all of it is unknown, but an SDK takes
-            // a result that holds an unknown for unknown.
-            Response::Invoke(_) if matches!(&self.entities[id].kind, EntityKind::Query(query) if query.kind == QueryKind::Method) =>
-            {
+            // The mock answers a method with an invoke's response to say that the result is unknown. A `CallResponse`
+            // has no flag for that, but an SDK treats a result as unknown if it holds an unknown.
+            Response::Invoke(_) if is_method => {
                 let result = Value::map([("result", Value::unknown())]);
                 let result = Struct::encode(result.view(), &UrnTable::default(), Dependencies::Drop).ok();
                 CallResponse { r#return: result, ..Default::default() }.encode_to_vec()
             }
             Response::Invoke(mut reply) => {
-                let is_derived = matches!(&self.entities[id].kind, EntityKind::Query(query) if query.marks.secret);
                 self.show_properties(&mut reply.r#return, is_derived)?;
                 self.mask_failures(&mut reply.failures);
                 reply.encode_to_vec()
@@ -62,7 +63,8 @@ impl Run {
         self.end_with_bytes(id, EntityState::Done, response);
     }
 
-    /// A step that failed is latched. The guest still gets the response, from which its SDK makes unknown outputs.
+    /// A step that failed goes into the failure log. The guest still gets the response, from which its SDK makes
+    /// unknown outputs.
     fn end_step(&mut self, id: EntityId, urn: &str, result: i32, response: Vec<u8>) {
         // A remote component's provider chooses its URN.
         if !urn.is_empty() && !self.entities.by_urn.contains_key(urn) {

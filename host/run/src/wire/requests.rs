@@ -10,7 +10,7 @@ use wardian_value::Urn;
 use crate::contract::{CallbackKind, EntityId, ResourceKind, Value};
 use crate::entity::{EntityKind, STACK};
 use crate::failure::{Rejection, SDK_FAULT};
-use crate::naming::{BUILT_IN_PREFIX, child_urn};
+use crate::naming::child_urn;
 use crate::requests::check_names;
 use crate::run::{ReplyPurpose, Run};
 
@@ -25,7 +25,7 @@ macro_rules! set_position {
 }
 
 impl Run {
-    /// The stack is registered when this is called.
+    /// Guards and authorizes a request, and then sends or answers it. The stack must be registered already.
     pub(super) fn serve_request(&mut self, id: EntityId, mut request: Request) -> Result<(), Rejection> {
         let has_draft = self.entities[id].resource().is_some();
         match &request {
@@ -56,7 +56,7 @@ impl Run {
         Ok(())
     }
 
-    /// Makes a request what may be sent if it is authorized, and returns the properties or arguments that it carries.
+    /// Checks a request, marks its secrets and redirects its callbacks. Returns its properties or arguments.
     fn guard_request(&mut self, id: EntityId, request: &mut Request) -> Result<Value, Rejection> {
         match request {
             Request::Register(register) => return self.guard_register(id, register),
@@ -77,7 +77,8 @@ impl Run {
                 // An SDK takes the marks off a function's arguments, since many providers cannot read them there. The
                 // engine stores no arguments, so they go as they are, and the result is watched instead.
                 let arguments = self.accept_properties(invoke.args.as_ref())?;
-                let is_derived = !invoke.tok.starts_with(BUILT_IN_PREFIX) && self.secrets.holds_given(arguments.view());
+                let is_derived =
+                    !invoke.tok.starts_with(Urn::BUILT_IN_PREFIX) && self.secrets.holds_given(arguments.view());
                 if let EntityKind::Query(query) = &mut self.entities[id].kind {
                     query.marks.secret = is_derived;
                 }
@@ -149,8 +150,9 @@ impl Run {
         self.guard_properties(&mut outputs.outputs, None)
     }
 
+    /// The engine's own types and functions read their inputs as names and URNs, so those get no marks.
     fn guard_inputs(&mut self, token: &str, inputs: &mut Option<Struct>) -> Result<Value, Rejection> {
-        if token.starts_with(BUILT_IN_PREFIX) {
+        if token.starts_with(Urn::BUILT_IN_PREFIX) {
             return self.accept_properties(inputs.as_ref());
         }
         self.guard_properties(inputs, None)

@@ -30,7 +30,9 @@ impl Run {
         let sent = self.read_properties(properties.as_ref())?;
         let marked = self.secrets.mark_raw_entries(sent.view(), given);
         self.secrets.learn_sent(sent.view());
-        if let (Some(properties), Some(marked)) = (properties, &marked) {
+        if let Some(properties) = properties
+            && let Some(marked) = &marked
+        {
             *properties = properties.patched(marked.view())?;
         }
         let value = marked.unwrap_or(sent);
@@ -45,7 +47,7 @@ impl Run {
         given: Option<View>,
     ) -> Result<(), Rejection> {
         let Some(trigger) = trigger else { return Ok(()) };
-        let value = self.check_decoded(trigger.decode_strictly(self.most_parts(), &mut UrnTable::default()))?;
+        let value = self.check_decoded(trigger.decode_strictly(self.max_parts(), &mut UrnTable::default()))?;
         self.secrets.learn_sent(value.view());
         if let Some(marked) = self.secrets.mark_raw(value.view(), given) {
             *trigger = trigger.patched(marked.view())?;
@@ -55,7 +57,7 @@ impl Run {
 
     fn read_properties(&mut self, properties: Option<&Struct>) -> Result<Value, Rejection> {
         let Some(properties) = properties else { return Ok(Value::empty_map()) };
-        self.check_decoded(properties.decode_strictly(self.most_parts(), &mut UrnTable::default()))
+        self.check_decoded(properties.decode_strictly(self.max_parts(), &mut UrnTable::default()))
     }
 
     fn check_decoded(&mut self, decoded: Result<Value, DecodeError>) -> Result<Value, Rejection> {
@@ -101,8 +103,11 @@ impl Run {
 
     /// Empties an ID that is unknown or withheld. An SDK takes an empty ID for unknown, and a marker for the ID itself.
     pub(super) fn show_id(&mut self, id: &mut String) {
-        if UNKNOWN_MARKERS.contains(&id.as_str()) || self.secrets.receive(id.as_str().into()).view().contains_unknown()
-        {
+        if UNKNOWN_MARKERS.contains(&id.as_str()) {
+            return id.clear();
+        }
+        let shown = self.secrets.receive(id.as_str().into());
+        if shown.view().contains_unknown() {
             id.clear();
         }
     }

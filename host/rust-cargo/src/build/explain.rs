@@ -6,7 +6,7 @@ use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 /// The words around the input's name in the message that a generated crate gives a missing input.
 const MISSING_INPUT: (&str, &str) = ("the required input `", "` of `");
 
-/// How to tell a mistake, and its help.
+/// A test that recognizes a mistake, and the help for that mistake.
 type Hint = (fn(&Diagnostic) -> bool, &'static str);
 
 const HINTS: [Hint; 4] = [
@@ -29,11 +29,7 @@ const HINTS: [Hint; 4] = [
 ];
 
 pub(super) fn render(errors: &[Diagnostic]) -> String {
-    let same_builder = |a: &Diagnostic, b: &Diagnostic| {
-        missing_input(a).zip(missing_input(b)).is_some_and(|(a, b)| a.1 == b.1)
-            && primary_span(a).map(place) == primary_span(b).map(place)
-    };
-    let rendered = errors.chunk_by(same_builder).map(|group| match missing_input(&group[0]) {
+    let rendered = errors.chunk_by(are_of_same_builder).map(|group| match missing_input(&group[0]) {
         Some((_, owner)) => render_missing(group, owner),
         None => with_hint(&group[0]),
     });
@@ -42,6 +38,13 @@ pub(super) fn render(errors: &[Diagnostic]) -> String {
 
 pub(super) fn text(diagnostic: &Diagnostic) -> &str {
     diagnostic.rendered.as_deref().unwrap_or(&diagnostic.message).trim_end()
+}
+
+/// Whether both errors are for missing inputs of one builder.
+fn are_of_same_builder(one: &Diagnostic, other: &Diagnostic) -> bool {
+    let Some((_, owner)) = missing_input(one) else { return false };
+    let Some((_, other_owner)) = missing_input(other) else { return false };
+    owner == other_owner && primary_span(one).map(place) == primary_span(other).map(place)
 }
 
 /// The input and the item that lacks it.

@@ -41,7 +41,8 @@ struct Context<'a> {
     layout: &'a Layout,
     secrets: FieldAutomaton<'a>,
     constants: FieldAutomaton<'a>,
-    /// For a crate that is written on demand, whether each item is. Otherwise all are, each behind its feature.
+    /// Whether each item is written, for a crate that is written on demand. With `None` every item is written, behind
+    /// its feature.
     demanded: Option<Vec<bool>>,
 }
 

@@ -25,7 +25,7 @@ const VOCABULARY: &str = "vocabulary";
 struct Record {
     /// The generator's version, and the checksum of the kept schema.
     origin: (String, u32),
-    /// Only those in the vocabulary.
+    /// The program's words that are in the vocabulary.
     words: BTreeSet<String>,
     features: BTreeSet<String>,
 }
@@ -120,10 +120,9 @@ fn write_sources(
     let wanted: BTreeSet<PathBuf> = files.keys().map(|name| directory.join(name)).collect();
     let record_path = folder.join(RECORD);
     let present = walkdir::WalkDir::new(&folder).follow_root_links(false).into_iter().flatten();
-    let mut unwanted =
-        Vec::from_iter(present.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()));
-    unwanted.retain(|path| !wanted.contains(path));
-    // The record goes first, so that an interruption leaves none that vouches for missing files.
+    let present = present.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    let mut unwanted = Vec::from_iter(present.filter(|path| !wanted.contains(path)));
+    // The record goes first, so that an interruption leaves no record that claims missing files.
     unwanted.sort_by_key(|path| *path != record_path);
     for path in unwanted {
         fs::remove_file(&path).map_err(|error| format!("cannot remove {}: {error}", path.display()))?;

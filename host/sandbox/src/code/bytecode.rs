@@ -64,7 +64,10 @@ impl BytecodeCache {
         let name = self.name(key);
         let mut file = File::open(self.path(&name)).ok()?;
         let metadata = file.metadata().ok().filter(is_trusted)?;
-        let length = metadata.len().checked_sub(blake3::OUT_LEN as u64).filter(|length| *length <= self.caps.entry)?;
+        let length = metadata.len().checked_sub(blake3::OUT_LEN as u64)?;
+        if length > self.caps.entry {
+            return None;
+        }
         let mut value = vec![0; metadata.len() as usize];
         file.read_exact(&mut value).ok()?;
         let checksum = value.split_off(length as usize);

@@ -99,7 +99,7 @@ impl Disk {
     }
 }
 
-fn is_null_device(GuestPath { base, path }: GuestPath) -> bool {
+pub(super) fn is_null_device(GuestPath { base, path }: GuestPath) -> bool {
     path.ends_with("null") && Path::new(base).join(path) == Path::new(NULL_DEVICE)
 }
 

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use wasmtime_wasi::p2::bindings::filesystem::types::ErrorCode;
 
 use super::access::PathAccess;
+use super::disk::is_null_device;
 use super::resolve::Intent;
-use super::{Disk, FileError, FileKind, GuestPath, NULL_DEVICE};
+use super::{Disk, FileError, FileKind, GuestPath};
 
 /// The bits that a guest may set, which leave out setuid, setgid and sticky.
 const ORDINARY_BITS: u32 = 0o777;
@@ -23,9 +24,9 @@ pub(crate) struct Ownership {
 }
 
 impl Disk {
-    /// It answers for the same paths as [`Disk::stat`], and has a stand-in wherever that has.
+    /// Answers for the same paths as [`Disk::stat`]. `/dev/null` and the directories above a grant get fixed values.
     pub(crate) fn ownership(&self, path: GuestPath, follow: bool) -> Result<Ownership, FileError> {
-        if path.path == NULL_DEVICE {
+        if is_null_device(path) {
             return Ok(Ownership { permissions: 0o666, user: 0, group: 0 });
         }
         let resolved = self.grants.resolve(path, follow, Intent::Probe)?;

@@ -32,10 +32,10 @@ const ERROR_NAMES: [(Errno, &str); 13] = [
     (Errno::TXTBSY, "ETXTBSY"),
 ];
 
-/// A request that is allowed.
+/// A command that has passed every check, and is ready to be started.
 pub(crate) struct Launch {
     pub(super) program: String,
-    /// An error here is the guest's to handle, like one from the system.
+    /// An error here goes to the guest, as if spawning the command had failed.
     pub(super) command: io::Result<Command>,
     pub(super) stdin: Option<Vec<u8>>,
     pub(super) timeout: Option<Duration>,
@@ -70,7 +70,7 @@ impl Launch {
     }
 }
 
-/// The executable's absolute path. The grant names it, so neither the guest's `PATH` nor its directory has a say.
+/// The executable's absolute path. The grant names it, so neither the guest's `PATH` nor its directory is searched.
 fn find(program: &str, program_directory: &Path, host: &Variables) -> io::Result<PathBuf> {
     if program.contains('/') {
         return std::path::absolute(program_directory.join(program));
