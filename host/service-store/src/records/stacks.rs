@@ -47,6 +47,12 @@ impl Records<'_> {
         self.one(&Stack::select("WHERE tenant = ?1 AND name = ?2"), params![tenant, name])
     }
 
+    /// Like [`Records::stack`], with a blank record for a stack that has none. That record is not stored.
+    pub fn stack_or_new(&mut self, tenant: &str, name: &str) -> Result<Stack> {
+        let new = Stack { tenant: tenant.into(), name: name.into(), ..Stack::default() };
+        Ok(self.stack(tenant, name)?.unwrap_or(new))
+    }
+
     /// The stacks that are listed.
     pub fn stacks(&mut self, tenant: &str, after: &str, limit: i64) -> Result<Vec<Stack>> {
         let sql = Stack::select("WHERE tenant = ?1 AND name > ?2 AND is_listed = 1 ORDER BY name LIMIT ?3");

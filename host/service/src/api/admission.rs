@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use prost::Message;
 use serde_json::json;
 use tonic::Code;
+use wardian_project_archive::Manifest;
 use wardian_service_operation::{Sanitizer, StackName, StepOptions, config_denials, random_hex};
-use wardian_service_store::{Component, Operation, OperationKind, Phase, Records, Stack, now};
+use wardian_service_store::{Operation, OperationKind, Phase, Records, Stack, now};
 
 use super::auth::{Caller, Principal};
 use super::error::{Result, internal, invalid, not_found, refuse};
@@ -42,7 +43,7 @@ pub(super) struct Submission {
 }
 
 impl Submission {
-    /// Of what the caller has asked for, before anything is added from the records.
+    /// A keyed hash of what the caller has asked for, before anything is added from the records.
     fn fingerprint(&self, key: &ServiceKey) -> Vec<u8> {
         let Self { kind, action, request, base, .. } = self;
         let binding = approval::binding(key, &self.components, request);
@@ -135,6 +136,14 @@ impl Caller {
 
         let Submission { kind, action, stack: name, mut request, components, mut details, confirmed_up, .. } =
             submission;
+        let mut has_project = false;
+        for (role, digest) in &components {
+            if let Some(manifest) = self.require_component(records, role, digest, &name)? {
+                // The history shows a plain value to every reader, so this cannot wait for the worker.
+                project::mark_declared_secrets(&manifest.name, &manifest.config, &mut request.configuration);
+                has_project = true;
+            }
+        }
         details.note = Sanitizer::new(request.configuration.secrets.values()).text(&details.note);
         if request.options != StepOptions::default() {
             details.options = Some(to_proto::step_options(request.options.clone()));
@@ -151,10 +160,6 @@ impl Caller {
         };
         if !confirmed_up.is_empty() {
             request.removable = Some(request::read_removals(records, key, &operation, &confirmed_up)?);
-        }
-        let mut has_project = false;
-        for (role, digest) in &components {
-            has_project |= self.require_component(records, role, digest, &name)?.is_project;
         }
         // A project's worker checks this too, and can then also name what its plugins lack.
         if !has_project {
@@ -203,30 +208,31 @@ impl Caller {
         }
     }
 
+    /// Returns the component's manifest if it is a project.
     fn require_component(
         &self,
         records: &mut Records,
         role: &str,
         digest: &str,
         stack: &StackName,
-    ) -> Result<Component> {
+    ) -> Result<Option<Manifest>> {
         let component = self.component(records, digest)?;
         if !component.is_project {
-            return Ok(component);
+            return Ok(None);
         }
         if ComponentRole::parse(role) != Some(ComponentRole::Program) {
             return Err(invalid(format!(
                 "`{digest}` is a project, and a provider or a policy pack must be a built component"
             )));
         }
-        let name = project::manifest_of(records, &component)?.name;
-        if name != stack.project() {
-            let name = wardian_report::clip(&name, 100);
+        let manifest = project::manifest_of(records, &component)?;
+        if manifest.name != stack.project() {
+            let name = wardian_report::clip(&manifest.name, 100);
             return Err(invalid(format!("`{digest}` is the project {name:?}, and `{stack}` is not one of its stacks")));
         }
-        // Otherwise it might make way for its own operation.
+        // Otherwise the storage quota might remove the project to make room for this very operation.
         records.touch_component(&component.tenant, digest, now())?;
-        Ok(component)
+        Ok(Some(manifest))
     }
 
     fn require_config(&self, stack: &StackName, request: &OperationRequest) -> Result<()> {
@@ -242,14 +248,13 @@ impl Caller {
         records: &mut Records,
         Operation { tenant, stack: name, kind, action, .. }: &Operation,
     ) -> Result<Stack> {
-        let stack = match records.stack(tenant, name)? {
-            Some(stack) if !stack.interrupted_by.is_empty() && !kind.may_run_on_interrupted_stack() => {
-                return refuse(Code::FailedPrecondition, super::operations::needs_recovery(&stack));
-            }
-            Some(stack) if stack.is_listed => return Ok(stack),
-            Some(stack) => stack,
-            None => Stack { tenant: tenant.clone(), name: name.clone(), ..Stack::default() },
-        };
+        let stack = records.stack_or_new(tenant, name)?;
+        if !stack.interrupted_by.is_empty() && !kind.may_run_on_interrupted_stack() {
+            return refuse(Code::FailedPrecondition, super::operations::needs_recovery(&stack));
+        }
+        if stack.is_listed {
+            return Ok(stack);
+        }
         let is_listed = match kind {
             OperationKind::Preview if *action == OperationKind::Up => false,
             OperationKind::Up | OperationKind::Import => true,

@@ -8,29 +8,35 @@ use crate::error::{Result, ServiceError};
 
 /// Adds the defaults, and makes each value secret that is declared so. Fails if a value is missing or mistyped.
 pub(crate) fn apply_declarations(project: &str, declarations: &Json, values: &mut Configuration) -> Result<()> {
-    let Configuration { config, secrets } = values;
     for (key, value) in defaults(declarations) {
         let key = full_key(project, key);
-        if !secrets.contains_key(&key) {
-            config.entry(key).or_insert_with(|| text_of(value.clone()));
+        if !values.secrets.contains_key(&key) {
+            values.config.entry(key).or_insert_with(|| text_of(value.clone()));
         }
     }
+    mark_declared_secrets(project, declarations, values);
     for (name, declaration) in declarations.as_object().into_iter().flatten() {
         let key = full_key(project, name);
-        if declaration["secret"] == true {
-            secrets.extend(config.remove_entry(&key));
-        }
         let kind = declaration["type"].as_str().unwrap_or_default();
-        let problem = match config.get(&key).or(secrets.get(&key)) {
+        let problem = match values.config.get(&key).or(values.secrets.get(&key)) {
             None if declaration.is_object() => {
                 "has no value; give one with `wardian config set`, `--config` or in the stack's file".into()
             }
             Some(text) if !is_of_type(text, kind) => format!("has a value that is not of the type `{kind}`"),
             _ => continue,
         };
-        return Err(ServiceError::BadConfiguration { key: wardian_report::clip(name, 256).to_string(), problem });
+        return Err(ServiceError::BadConfiguration { key: wardian_report::clip(name, 256), problem });
     }
     Ok(())
+}
+
+/// Makes each plain value a secret if its key is declared with `secret: true`.
+pub(crate) fn mark_declared_secrets(project: &str, declarations: &Json, values: &mut Configuration) {
+    for (name, declaration) in declarations.as_object().into_iter().flatten() {
+        if declaration["secret"] == true {
+            values.secrets.extend(values.config.remove_entry(&full_key(project, name)));
+        }
+    }
 }
 
 fn is_of_type(text: &str, kind: &str) -> bool {

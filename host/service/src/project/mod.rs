@@ -13,7 +13,7 @@ use wardian_project_archive::{
 use wardian_service_store::{Component, Records};
 
 pub(crate) use self::checkouts::{Checkout, Checkouts};
-pub(crate) use self::defaults::apply_declarations;
+pub(crate) use self::defaults::{apply_declarations, mark_declared_secrets};
 pub(crate) use self::runtimes::Runtimes;
 use crate::error::{Result, ServiceError};
 
@@ -29,7 +29,7 @@ pub(crate) fn inflate(contents: &HashMap<String, Vec<u8>>, digest: &Digest) -> R
     decompress(contents.get(digest.as_str()).ok_or_else(|| ArchiveError::Lacks(digest.to_string()))?, digest)
 }
 
-/// Those of these contents that the tenant lacks. A content whose length is given must have that length.
+/// The digests of the needed contents that the tenant lacks. A content whose length is given must have that length.
 pub(crate) fn missing<'a>(
     records: &mut Records,
     tenant: &str,
@@ -99,6 +99,7 @@ pub(crate) fn remove_unused_contents(records: &mut Records, tenant: &str, before
     Ok(records.remove_contents(tenant, &Vec::from_iter(unused))?)
 }
 
+/// The digests as the records spell them.
 pub(crate) fn texts<'a>(digests: impl IntoIterator<Item = &'a Digest>) -> Vec<String> {
     digests.into_iter().map(Digest::to_string).collect()
 }
