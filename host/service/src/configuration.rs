@@ -8,6 +8,9 @@ use wardian_service_store::Records;
 use crate::error::Result;
 use crate::seal::ServiceKey;
 
+/// What is shown in the place of a secret.
+pub(crate) const HIDDEN: &str = "[secret]";
+
 /// Both maps are by full key, which is `NAMESPACE:NAME`. No key is in both.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,7 +38,7 @@ impl Configuration {
     }
 
     /// Adds the values whose keys this does not have yet, and returns those keys. A plain value that goes over a
-    /// secret becomes a secret, so that a forgotten option shows nothing.
+    /// secret becomes a secret, so that forgetting `--secret` does not reveal it.
     pub fn fill_from(&mut self, mut other: Self) -> BTreeSet<String> {
         self.secrets.extend(self.config.extract_if(.., |key, _| other.secrets.contains_key(key)));
         for key in self.keys() {

@@ -19,10 +19,10 @@ pub(super) struct Confirmation {
     pub frame: Frame,
     pub question: String,
     pub consequence: String,
-    /// Its planned removals are listed.
+    /// The page lists the planned removals among these.
     pub changes: Changes,
     pub button: String,
-    /// Where the answer no leads.
+    /// The URL of the link "Go back".
     pub back: String,
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Changes {
 
 impl Changes {
     pub fn add(&mut self, step: Step) {
-        // A planned replacement is three steps, and one says it all.
+        // A planned replacement is three steps, of which only `replace` is shown.
         let is_part = matches!(step.op.as_str(), "create-replacement" | "delete-replaced" | "discard-replaced");
         if is_part && step.status() == StepStatus::Planned {
             return;

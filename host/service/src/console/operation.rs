@@ -31,7 +31,8 @@ pub(super) struct Events {
     cursor: u64,
     /// Whether the operation has started or ended among them.
     has_new_phase: bool,
-    turn: Option<SemaphorePermit<'static>>,
+    /// A permit of `LARGE_PAGES`, once the events are large.
+    permit: Option<SemaphorePermit<'static>>,
 }
 
 impl Events {
@@ -42,8 +43,8 @@ impl Events {
         let mut bytes = 0;
         while let Some(event) = stream.try_next().await.map_err(|status| client.fail(status))? {
             bytes += event.encoded_len();
-            if bytes > LARGE_BYTES && events.turn.is_none() {
-                events.turn = LARGE_PAGES.acquire().await.ok();
+            if bytes > LARGE_BYTES && events.permit.is_none() {
+                events.permit = LARGE_PAGES.acquire().await.ok();
             }
             match event.detail {
                 // A preview that starts again repeats all of its events.
@@ -107,8 +108,10 @@ async fn picture_of(client: &Client, id: &str, has_stalled: bool, fields: &Field
     };
     let focus = fields.number("focus").map(|index| index as usize);
     let draw = move || {
-        let graph =
-            serde_json::from_str::<WaitGraph>(&inspected.graph_json).ok().filter(|it| !it.vertices.is_empty())?;
+        let graph: WaitGraph = serde_json::from_str(&inspected.graph_json).ok()?;
+        if graph.vertices.is_empty() {
+            return None;
+        }
         Some(Picture::of(&graph, inspected.omitted_vertices as usize, has_stalled, focus))
     };
     Ok(tokio::task::spawn_blocking(draw).await.unwrap_or_default())
@@ -129,7 +132,13 @@ impl OperationPage {
     }
 
     fn may_cancel(&self) -> bool {
-        !self.operation.is_finished() && self.may(right_for(self.operation.kind()))
+        let kind = self.operation.kind();
+        let has_right = self.may(right_for(kind)) || (kind == Kind::Direct && self.may(Right::Direct));
+        has_right && !self.operation.is_finished()
+    }
+
+    fn may_recover(&self) -> bool {
+        self.stack.as_ref().is_some_and(|stack| self.session.may_recover(stack))
     }
 
     fn is_own(&self) -> bool {

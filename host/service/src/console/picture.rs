@@ -112,7 +112,8 @@ impl Picture {
         };
         let arrow = |((from, to), label): (&(usize, usize), &String)| {
             let edge = layout.edge(&from.to_string(), &to.to_string(), None)?;
-            let (x, y) = (edge.x.unwrap_or_default().round(), edge.y.unwrap_or_default().round());
+            let x = edge.x.unwrap_or_default().round();
+            let y = edge.y.unwrap_or_default().round();
             Some(Arrow { path: curve_through(&edge.points)?, label: label.clone(), x, y })
         };
         let (width, height) = layout.graph_label::<GraphLabel>().map_or((0.0, 0.0), |it| (it.width, it.height));
@@ -148,11 +149,13 @@ fn lay_out(vertices: &[usize], labels: &BTreeMap<(usize, usize), String>) -> Gra
 
 /// Each point between the two ends is the control point of a curve.
 fn curve_through(points: &[dagre::Point]) -> Option<String> {
-    let (first, last) = (points.first()?, points.last()?);
+    let first = points.first()?;
+    let last = points.last()?;
     let mut path = format!("M{:.0} {:.0}", first.x, first.y);
     for pair in points[1..].windows(2) {
-        let (control, next) = (&pair[0], &pair[1]);
-        let (x, y) = (control.x.midpoint(next.x), control.y.midpoint(next.y));
+        let control = &pair[0];
+        let x = control.x.midpoint(pair[1].x);
+        let y = control.y.midpoint(pair[1].y);
         path += &format!("Q{:.0} {:.0} {x:.0} {y:.0}", control.x, control.y);
     }
     Some(format!("{path}L{:.0} {:.0}", last.x, last.y))

@@ -40,10 +40,9 @@ pub(super) struct Cookies {
 
 impl Cookies {
     pub fn new(app: Arc<AppState>, is_https: bool) -> Self {
-        let (host_only, attributes) = match is_https {
-            true => ("__Host-", "Path=/; HttpOnly; SameSite=Lax; Secure"),
-            false => ("", "Path=/; HttpOnly; SameSite=Lax"),
-        };
+        let host_only = if is_https { "__Host-" } else { "" };
+        let attributes =
+            if is_https { "Path=/; HttpOnly; SameSite=Lax; Secure" } else { "Path=/; HttpOnly; SameSite=Lax" };
         let prefix = format!("{host_only}wardian-{}", hex(&app.key.fingerprint(&"cookies")[..4]));
         Self { app, prefix, attributes }
     }
@@ -52,16 +51,14 @@ impl Cookies {
     pub fn set(&self, name: &str, value: &impl Serialize, seconds: i64) -> (HeaderName, String) {
         let sealed = self.app.key.seal(&format!("cookie/{name}"), &(now() + seconds * 1000, value));
         let Self { prefix, attributes, .. } = self;
-        (
-            SET_COOKIE,
-            format!("{prefix}-{name}={}; Max-Age={seconds}; {attributes}", BASE64_URL_SAFE_NO_PAD.encode(sealed)),
-        )
+        let text = BASE64_URL_SAFE_NO_PAD.encode(sealed);
+        (SET_COOKIE, format!("{prefix}-{name}={text}; Max-Age={seconds}; {attributes}"))
     }
 
     pub fn get<T: DeserializeOwned>(&self, name: &str, headers: &HeaderMap) -> Option<T> {
         let start = format!("{}-{name}=", self.prefix);
-        let lines = headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-        let text = lines.into_iter().find_map(|cookie| cookie.trim_ascii().strip_prefix(start.as_bytes()))?;
+        let mut cookies = headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
+        let text = cookies.find_map(|cookie| cookie.trim_ascii().strip_prefix(start.as_bytes()))?;
         let sealed = BASE64_URL_SAFE_NO_PAD.decode(text).ok()?;
         let (expires, value): (i64, T) = self.app.key.try_unseal(&format!("cookie/{name}"), &sealed)?;
         if expires > now() { Some(value) } else { None }
@@ -160,5 +157,11 @@ impl Session {
         };
         self.token.rights().any(|it| it == right)
             && (self.token.scopes.is_empty() || self.token.scopes.iter().any(allows))
+    }
+
+    /// A protected stack's recovery starts as a preview.
+    pub fn may_recover(&self, stack: &proto::Stack) -> bool {
+        let name = stack.full_name();
+        self.may(Right::Update, &name) || (stack.protected && self.may(Right::Preview, &name))
     }
 }

@@ -6,7 +6,7 @@ use axum::http::header::REFRESH;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Redirect};
 use serde::{Deserialize, Serialize};
-use tonic::Request;
+use tonic::{Code, Request};
 
 use super::Console;
 use super::fields::Fields;
@@ -115,8 +115,13 @@ pub(super) async fn callback(State(console): State<Console>, headers: HeaderMap,
 
 /// A token from a sign-in is revoked. Any other is its owner's to keep, and only leaves this browser.
 pub(super) async fn sign_out(State(console): State<Console>, client: Client) -> Answer {
-    let token = client.call(SignIn::get_token, proto::GetTokenRequest {}).await;
-    if token.is_ok_and(|token| !token.subject.is_empty()) {
+    let must_revoke = match client.call(SignIn::get_token, proto::GetTokenRequest {}).await {
+        Ok(token) => !token.subject.is_empty(),
+        Err(failure) if failure.status.code() == Code::Unauthenticated => false,
+        // The token may still be valid, so the visitor must not be told that they have signed out.
+        Err(failure) => return Err(failure),
+    };
+    if must_revoke {
         client.call(Stacks::sign_out, proto::SignOutRequest {}).await?;
     }
     Ok(([console.cookies.set(SESSION, &(), 0)], Redirect::to("/sign-in")).into_response())

@@ -12,10 +12,9 @@ use super::page::{Answer, Frame, render};
 use super::session::Session;
 use super::tree::{self, Row};
 use super::{Console, stacks, words};
+use crate::configuration::HIDDEN;
 use crate::proto::stacks_server::Stacks;
 use crate::proto::{self, Kind, Right, Verdict};
-
-const HIDDEN: &str = "[secret]";
 
 /// A visit to one of a stack's pages, with what the head of each of them shows.
 pub(super) struct StackVisit {
@@ -60,6 +59,10 @@ impl StackVisit {
 
     fn may(&self, right: Right) -> bool {
         self.session.may(right, &self.stack.full_name())
+    }
+
+    fn may_recover(&self) -> bool {
+        self.session.may_recover(&self.stack)
     }
 
     fn may_see_secrets(&self) -> bool {

@@ -28,8 +28,8 @@ impl Row {
     }
 }
 
-/// The resources whose name, type or ID has `search` in it, with their ancestors. Children go by name. A parent comes before its children in
-/// `resources`, and a resource whose parent does not is a root.
+/// The resources whose name, type or ID has `search` in it, with their ancestors. Children are sorted by name. A
+/// resource is a root unless its parent comes before it in `resources`.
 pub(super) fn rows(mut resources: Vec<Resource>, search: &str) -> Vec<Row> {
     let mut places = HashMap::new();
     let mut parents = Vec::new();
