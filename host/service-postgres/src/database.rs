@@ -112,7 +112,8 @@ fn statements_for(lock: &Lock) -> String {
         Lock::All => schema::LOCK.into(),
         Lock::Tenant(name) => {
             let hash = digest(&SHA256, name.as_bytes());
-            advisory(TENANT_LOCKS, hash.as_ref()[..3].iter().fold(0, |key, byte| key << 8 | i32::from(*byte)))
+            let bytes = hash.as_ref();
+            advisory(TENANT_LOCKS, i32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]))
         }
         Lock::Queue => advisory(QUEUE_LOCK, 0),
         Lock::Audit => advisory(AUDIT_LOCK, 0),
@@ -153,7 +154,7 @@ impl Database for Postgres {
 
 impl PostgresTransaction<'_> {
     fn connection(&self) -> &Connection {
-        self.connection.as_ref().expect("only the end of a session takes its connection")
+        self.connection.as_ref().expect("only the end of a transaction takes its connection")
     }
 
     fn end(&mut self, sql: &str) -> Result<()> {

@@ -62,7 +62,8 @@ impl Leases {
         Ok(!self.database.statement(sql, [SqlValue::Text(name.into())]).await?.is_empty())
     }
 
-    /// The leases of all processes in the pools that start with `prefix`: each one's name, and the rest of its pool's.
+    /// The leases of all processes in the pools that start with `prefix`. Each pair is a lease's name, and its pool
+    /// without the prefix.
     pub async fn list(&self, prefix: &str) -> Result<Vec<(String, String)>> {
         let sql = "SELECT name, substr(pool, length(?1) + 1) FROM leases
             WHERE starts_with(pool, ?1) AND expires > (SELECT clock()) ORDER BY name";

@@ -18,7 +18,7 @@ const FINGERPRINT_BYTES: usize = 32;
 pub(crate) fn binding(key: &ServiceKey, components: &BTreeMap<String, String>, request: &OperationRequest) -> Vec<u8> {
     let values = (&request.configuration.config, &request.configuration.secrets);
     let mut binding = [key.fingerprint(components), key.fingerprint(&values)].concat();
-    // It makes no difference to a plan.
+    // `continue_on_error` makes no difference to a plan.
     let options = StepOptions { continue_on_error: false, ..request.options.clone() };
     if options != StepOptions::default() || !request.adopt.is_empty() {
         binding.extend(key.fingerprint(&(options, &request.adopt)));
@@ -98,8 +98,7 @@ pub(crate) fn is_awaited(records: &mut Records, operation: &Operation, result: &
     if operation.kind != OperationKind::Preview || !can_be_approved {
         return Ok(false);
     }
-    let settings = records.tenant(&operation.tenant)?.and_then(|tenant| Settings::parse(&tenant.settings).ok());
-    Ok(settings.is_some_and(|settings| settings.protected.matches(&operation.stack)))
+    Ok(Settings::of_tenant(records, &operation.tenant)?.protected.matches(&operation.stack))
 }
 
 /// The refusal of a change to a protected stack that cannot be previewed.

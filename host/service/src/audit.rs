@@ -1,6 +1,6 @@
 //! Writes the audit log. No secret may be among an entry's details.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use wardian_service_store::{AuditEntry, Error, Operation, Records, Token, now};
 
 /// Who did something, and to what. An empty token is the service itself.
@@ -35,6 +35,10 @@ impl Actor {
     /// Appends an entry within the caller's transaction, so that nothing is done without its entry.
     pub fn record(&self, records: &mut Records, action: &str, detail: Json) -> Result<(), Error> {
         records.append_audit(&[self.entry(action, detail)])
+    }
+
+    pub fn step_entry(&self, op: &str, urn: &str, has_failed: bool) -> AuditEntry {
+        self.entry("step", json!({"op": op, "urn": urn, "failed": has_failed}))
     }
 
     pub fn entry(&self, action: &str, detail: Json) -> AuditEntry {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
 use wardian_checkpoint::FinishedStep;
 use wardian_service_operation::{OperationOutcome, OperationVerdict, Sanitizer};
 use wardian_service_store::{Operation, Records, now};
@@ -31,11 +30,11 @@ pub(crate) async fn cut_off(app: &Arc<AppState>, update: &Operation, message: &s
     let id = update.id.clone();
     let lease = app.store.read(move |records| records.direct_update(&id)).await?;
     let has_journal = lease.is_some_and(|lease| lease.batches > 0);
-    end(app, update, if has_journal { OperationVerdict::Interrupted } else { OperationVerdict::Cancelled }, message)
-        .await
+    let verdict = if has_journal { OperationVerdict::Interrupted } else { OperationVerdict::Cancelled };
+    end(app, update, verdict, message).await
 }
 
-/// Every API server runs this.
+/// Ends the updates whose leases have run out. Every API server runs this.
 pub(crate) async fn end_lapsed(app: Arc<AppState>) {
     let sweep = async || {
         for update in app.store.read(|records| records.lapsed_direct_updates(now())).await? {
@@ -57,7 +56,7 @@ pub(crate) fn record_steps(
     let mut changes = BTreeMap::new();
     let mut entries = Vec::new();
     for step in steps.into_iter().map(|step| sanitizer.finished_step(step)) {
-        entries.push(actor.entry("step", json!({"op": step.op, "urn": step.urn, "failed": step.has_failed})));
+        entries.push(actor.step_entry(&step.op, &step.urn, step.has_failed));
         match step.op.as_str() {
             _ if step.has_failed => {}
             "delete-replaced" => {}

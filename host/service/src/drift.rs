@@ -6,7 +6,7 @@ use std::time::Duration;
 use prost::Message;
 use serde_json::json;
 use wardian_service_operation::{DRIFT, GONE, random_hex};
-use wardian_service_store::{Lock, Operation, OperationFilter, OperationKind, Phase, Records, Stack, now};
+use wardian_service_store::{Lock, Operation, OperationKind, Records, Stack, now};
 
 use crate::app_state::AppState;
 use crate::audit::Actor;
@@ -60,7 +60,8 @@ fn queue_check(records: &mut Records, app: &AppState, due: &Stack) -> Result<()>
     let Some(stack) = records.stack(&due.tenant, &due.name)?.filter(|stack| stack.drift_due == due.drift_due) else {
         return Ok(());
     };
-    let is_needed = stack.resources > 0 && stack.interrupted_by.is_empty() && !has_queued_check(records, &stack)?;
+    let can_be_checked = stack.resources > 0 && stack.interrupted_by.is_empty();
+    let is_needed = can_be_checked && !records.has_queued(&stack, OperationKind::Drift)?;
     if is_needed && !has_room(records, &stack.tenant)? {
         return Ok(records.put_stack(&Stack { drift_due: now() + RETRY_MILLISECONDS, ..stack })?);
     }
@@ -84,16 +85,9 @@ fn queue_check(records: &mut Records, app: &AppState, due: &Stack) -> Result<()>
     Ok(Actor::of_operation(&check).record(records, "operation-submitted", detail)?)
 }
 
-fn has_queued_check(records: &mut Records, stack: &Stack) -> Result<bool> {
-    let filter = OperationFilter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued), ..Default::default() };
-    let queued = records.operations(&stack.tenant, &filter, i64::MAX, i64::MAX)?;
-    Ok(queued.iter().any(|operation| operation.kind == OperationKind::Drift))
-}
-
 /// Scheduled checks take at most half of a tenant's queue, so that they never keep its own operations out.
 fn has_room(records: &mut Records, tenant: &str) -> Result<bool> {
-    let settings = records.tenant(tenant)?.and_then(|tenant| Settings::parse(&tenant.settings).ok());
-    let quotas = settings.unwrap_or_default().quotas;
+    let quotas = Settings::of_tenant(records, tenant)?.quotas;
     if records.queue_length(tenant)? >= quotas.queue.div_ceil(2).into() {
         return Ok(false);
     }

@@ -54,8 +54,8 @@ pub(crate) fn roots(graph: &WaitGraph) -> Vec<usize> {
     in_cycles(graph).into_iter().chain(in_state(VertexState::Open)).chain(in_state(VertexState::Working)).collect()
 }
 
-/// At most `limit` vertices, breadth first from `starts`, which may bring `fan_out` neighbours each. A vertex that none of
-/// them leads to comes last.
+/// At most `limit` vertices, breadth first from `starts`, with at most `fan_out` new neighbours of each vertex. If the
+/// whole graph fits, the vertices that the search has not reached come last.
 pub(crate) fn nearest(graph: &WaitGraph, starts: &[usize], fan_out: usize, limit: usize) -> Vec<usize> {
     let mut neighbours = vec![Vec::new(); graph.vertices.len()];
     // What a vertex waits for comes before what waits for it.

@@ -23,7 +23,7 @@ record! {
 }
 
 impl Content {
-    /// The bytes that it counts for. A worker's disk has it uncompressed.
+    /// The bytes that it takes of the storage quota. The uncompressed length counts, since a worker's disk holds that.
     pub fn size(&self) -> i64 {
         self.length + ROW_SIZE
     }
@@ -41,12 +41,12 @@ impl Records<'_> {
         self.insert_all("contents", new.values().map(Content::values))
     }
 
-    /// The length of each of these that the tenant has.
+    /// The lengths of these contents, by digest. A content that the tenant lacks is left out.
     pub fn content_lengths(&mut self, tenant: &str, digests: &[String]) -> Result<HashMap<String, i64>> {
         Ok(self.with_digests("SELECT digest, length FROM contents", "", tenant, digests)?.into_iter().collect())
     }
 
-    /// The data of each of these that the tenant has.
+    /// The compressed data of these contents, by digest. A content that the tenant lacks is left out.
     pub fn contents(&mut self, tenant: &str, digests: &[String]) -> Result<HashMap<String, Vec<u8>>> {
         Ok(self.with_digests("SELECT digest, data FROM contents", "", tenant, digests)?.into_iter().collect())
     }

@@ -51,7 +51,7 @@ impl Records<'_> {
         self.run(erase, params![tenant, stack])
     }
 
-    /// The ID and the binding of each, newest first.
+    /// The ID and the binding of each of a stack's kept ups, newest first.
     fn kept_ups(&mut self, tenant: &str, stack: &str) -> Result<Vec<(String, Vec<u8>)>> {
         let sql = "SELECT id, binding FROM operations WHERE tenant = ?1 AND stack = ?2 AND is_kept = 1 ORDER BY sequence DESC";
         self.all(sql, params![tenant, stack])

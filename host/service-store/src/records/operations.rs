@@ -89,7 +89,7 @@ record! {
         subject: String,
         /// The kind whose work it does or previews.
         action: OperationKind,
-        /// What its author has said of it. This crate does not read that.
+        /// Its author, note, commit and options, as an encoded message of the API. This crate does not read it.
         details: Vec<u8>,
         review: Review,
         reviewer: String,

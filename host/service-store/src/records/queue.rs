@@ -6,7 +6,7 @@
 //!
 //! An operation is **offered** when its turn comes, and counts as running here from then on.
 
-use super::{Operation, OperationKind, Phase, Records, Result};
+use super::{Operation, OperationKind, Phase, Records, Result, Stack};
 
 const NEXT: &str = "
     WITH busy AS (SELECT tenant, count(*) AS running FROM operations WHERE offered <> 0 GROUP BY tenant)
@@ -94,6 +94,11 @@ impl Records<'_> {
 
     pub fn queue_length(&mut self, tenant: &str) -> Result<i64> {
         self.number("SELECT count(*) FROM operations WHERE phase = 'queued' AND tenant = ?1", params![tenant])
+    }
+
+    pub fn has_queued(&mut self, stack: &Stack, kind: OperationKind) -> Result<bool> {
+        let sql = "SELECT count(*) FROM operations WHERE phase = 'queued' AND tenant = ?1 AND stack = ?2 AND kind = ?3";
+        Ok(self.number(sql, params![stack.tenant, stack.name, kind])? > 0)
     }
 
     pub fn running_count(&mut self, tenant: &str) -> Result<i64> {

@@ -10,7 +10,7 @@ pub(super) const ROW_SIZE: i64 = 128;
 const BATCH: i64 = 100;
 
 text_enum! {
-    /// What the table `sizes` has the sum of.
+    /// The kind of data whose bytes a row of the table `sizes` adds up.
     Subject {
         Audit = "audit",
         Contents = "contents",

@@ -109,7 +109,7 @@ impl Caller {
                 return refuse(Code::FailedPrecondition, format!("{holder} still needs this component"));
             }
             if is_project {
-                // An upload that this takes contents from is asked for them again.
+                // If this removes contents that an unfinished upload has sent, its client is asked for them again.
                 remove_unused_contents(records, &tenant, i64::MAX)?;
             }
             caller.actor().record(records, "component-deleted", json!({"digest": digest}))?;

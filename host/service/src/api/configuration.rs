@@ -12,14 +12,15 @@ use wardian_service_store::Stack;
 use super::auth::{Caller, Principal};
 use super::error::{Result, invalid, not_found};
 use crate::app_state::show_size;
-use crate::configuration::Configuration;
+use crate::configuration::{Configuration, HIDDEN};
 use crate::proto::{self, Right};
 use crate::request::RecordedRequest;
 use crate::vault::Vault;
 
-/// A request as a whole has at most gRPC's usual 4 MiB, and so has what a stack remembers.
 const MAX_KEYS: usize = 2000;
 const MAX_KEY_BYTES: usize = 256;
+
+/// The most that a stack remembers. It is also gRPC's usual limit on a whole request.
 const MAX_BYTES: u64 = 4 << 20;
 
 /// The values in a request, by their keys as the caller spells them.
@@ -89,8 +90,7 @@ impl Caller {
                 return Err(invalid(format!("a stack's configuration has at most {}", show_size(MAX_BYTES))));
             }
 
-            let new = Stack { tenant: tenant.clone(), name: name.clone(), ..Stack::default() };
-            let stack = records.stack(&tenant, &name)?.unwrap_or(new);
+            let stack = records.stack_or_new(&tenant, &name)?;
             records.put_stack(&Stack { is_listed: true, ..stack })?;
             records.put_configuration(&tenant, &name, &sealed)?;
             if adds || removed.is_empty() {
@@ -124,7 +124,7 @@ impl Caller {
         let plain = config.into_iter().map(|(key, value)| proto::ConfigValue { key, value, secret: false });
         let secret = |(key, value)| proto::ConfigValue {
             key,
-            value: if show_secrets { value } else { "[secret]".into() },
+            value: if show_secrets { value } else { HIDDEN.into() },
             secret: true,
         };
         let mut values = Vec::from_iter(plain.chain(secrets.into_iter().map(secret)));

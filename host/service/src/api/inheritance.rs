@@ -31,7 +31,7 @@ impl Caller {
     pub(super) fn inherit(&self, records: &mut Records, submission: &mut Submission) -> Result<BTreeSet<String>> {
         let stack = submission.stack.to_string();
         let own = &submission.request.configuration;
-        // With neither, only code and values that have been deployed come near the secrets.
+        // Without components or values of the caller's, the secrets reach only code that has been deployed.
         let is_callers_choice = !submission.components.is_empty() || own.keys().next().is_some();
         let known =
             BTreeSet::from_iter(own.keys().filter(|key| !submission.request.withheld_keys.contains(*key)).cloned());
@@ -52,9 +52,8 @@ impl Caller {
             submission.kind.is_read_only() && is_callers_choice && self.require_secrets(&stack).is_err();
         request.withheld_keys.clear();
         if request.withholds_secrets {
-            request
-                .withheld_keys
-                .extend(request.configuration.secrets.keys().filter(|key| !known.contains(*key)).cloned());
+            let unknown = request.configuration.secrets.keys().filter(|key| !known.contains(*key));
+            request.withheld_keys.extend(unknown.cloned());
         }
         Ok(remembered)
     }

@@ -70,14 +70,14 @@ impl Listener {
             let builder = builder.register_encoded_file_descriptor_set(proto::DESCRIPTORS);
             builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         };
-        let routes =
-            Routes::from(http_routes(&api).merge(console::routes(api.clone(), Arc::clone(&api.app), &self.url)))
-                .add_service(StacksServer::new(api.clone()))
-                .add_service(OperatorServer::new(api.clone()))
-                .add_service(SignInServer::new(api.clone()))
-                .add_service(health_service)
-                .add_service(reflection().build_v1()?)
-                .add_service(reflection().build_v1alpha()?);
+        let console = console::routes(api.clone(), Arc::clone(&api.app), &self.url);
+        let routes = Routes::from(http_routes(&api).merge(console))
+            .add_service(StacksServer::new(api.clone()))
+            .add_service(OperatorServer::new(api.clone()))
+            .add_service(SignInServer::new(api.clone()))
+            .add_service(health_service)
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?);
         let router = Server::builder()
             .accept_http1(true)
             .http2_keepalive_interval(Some(KEEP_ALIVE))

@@ -21,7 +21,7 @@ pub(super) fn needs_recovery(Stack { name, interrupted_by, .. }: &Stack) -> Stri
     )
 }
 
-/// Whoever waits for a stack can take it from a CLI that has gone away.
+/// The right `update` can cancel a direct update too, to free a stack from a CLI that has gone away.
 fn rights_to_cancel(kind: OperationKind) -> &'static [Right] {
     match kind {
         OperationKind::Preview | OperationKind::Drift => &[Right::Preview],

@@ -18,7 +18,7 @@ use crate::{proto, to_proto};
 const BATCH_BYTES: usize = 4 << 20;
 const BATCH_CONTENTS: usize = 1000;
 
-/// The most that gzip adds to what it cannot compress: this share of it, and a header.
+/// To data that it cannot compress, gzip adds at most one byte in this many, and a header of this many bytes.
 const GZIP_GROWTH: usize = 128;
 
 /// A content as it has arrived, which is not yet checked.

@@ -1,7 +1,7 @@
 //! The quotas that the records hold a tenant to: its queue, and its storage.
 
 use tonic::Code;
-use wardian_service_store::{Operation, OperationFilter, OperationKind, Phase, Records, Stack};
+use wardian_service_store::{Operation, OperationKind, Records, Stack};
 
 use super::auth::{Caller, Principal};
 use super::error::{Result, refuse};
@@ -18,13 +18,9 @@ impl Caller {
         stack: &Stack,
         bytes: usize,
     ) -> Result<()> {
-        if operation.kind == OperationKind::Recover && !stack.interrupted_by.is_empty() {
-            let filter =
-                OperationFilter { stack: Some(stack.name.clone()), phase: Some(Phase::Queued), ..Default::default() };
-            let queued = records.operations(&stack.tenant, &filter, i64::MAX, i64::MAX)?;
-            if queued.iter().all(|other| other.kind != OperationKind::Recover) {
-                return Ok(());
-            }
+        let is_needed_recovery = operation.kind == OperationKind::Recover && !stack.interrupted_by.is_empty();
+        if is_needed_recovery && !records.has_queued(stack, OperationKind::Recover)? {
+            return Ok(());
         }
         let limit = self.settings.quotas.queue;
         if records.queue_length(&stack.tenant)? >= limit.into() {

@@ -93,7 +93,7 @@ impl Api {
         let lock = Lock::tenant(&tenant.name);
         let issue = move |records: &mut Records| {
             // The tenant may have been removed or changed since its rules were read.
-            if records.tenant(&tenant.name)?.is_none_or(|now| now.settings != tenant.settings) {
+            if records.tenant(&tenant.name)?.is_none_or(|current| current.settings != tenant.settings) {
                 return refuse(Code::Unavailable, "the tenant's settings have just changed; try again");
             }
             let (token, secret) = tokens::issue(records, &actor, template, lifetime.as_secs())?;
@@ -129,7 +129,8 @@ fn admit(records: &mut Records, named: &str, identified: &Identified) -> Result<
         return Err(invalid(format!("you can sign in to several tenants, so name one of `{names}`")));
     }
     admissions.pop().ok_or_else(|| {
-        let claims = clip(&serde_json::json!(Vec::from_iter(identified.claims.keys())).to_string(), 1000).to_string();
+        let names = serde_json::json!(Vec::from_iter(identified.claims.keys()));
+        let claims = clip(&names.to_string(), 1000);
         let subject = &identified.subject;
         Status::permission_denied(format!("no rule lets `{subject}` in; its token has the claims {claims}")).into()
     })
@@ -143,7 +144,7 @@ fn admission_to(tenant: Tenant, Identified { issuer, claims, .. }: &Identified) 
 }
 
 fn label_of(identified: &Identified) -> String {
-    let name =
-        one_line(NAME_CLAIMS.iter().find_map(|claim| identified.claims.get(*claim)?.as_str()).unwrap_or_default());
+    let name = NAME_CLAIMS.iter().find_map(|claim| identified.claims.get(*claim)?.as_str());
+    let name = one_line(name.unwrap_or_default());
     name[..name.floor_char_boundary(MAX_LABEL_BYTES)].to_owned()
 }

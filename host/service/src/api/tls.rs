@@ -44,9 +44,10 @@ pub(super) fn accept(
         let acceptor = acceptor.clone();
         async move {
             match accepted {
-                Ok(connection) => {
-                    tokio::time::timeout(HANDSHAKE_WAIT, acceptor.accept(connection)).await.ok()?.ok().map(Ok)
-                }
+                Ok(connection) => match tokio::time::timeout(HANDSHAKE_WAIT, acceptor.accept(connection)).await {
+                    Ok(Ok(stream)) => Some(Ok(stream)),
+                    Ok(Err(_)) | Err(_) => None,
+                },
                 Err(error) => Some(Err(error)),
             }
         }

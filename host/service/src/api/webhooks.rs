@@ -24,10 +24,10 @@ impl Caller {
         }
         let events = if known.is_empty() { EVENTS.into() } else { known };
         // The URL is never quoted, since it may be a secret.
-        let url = Url::parse(request.url.trim()).ok().filter(|url| url.as_str().len() <= MAX_URL_BYTES);
-        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url
-            .ok_or_else(|| invalid(format!("a webhook needs an HTTP or HTTPS URL of at most {MAX_URL_BYTES} bytes")))?;
+        let url = match Url::parse(request.url.trim()) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_BYTES => url,
+            _ => return Err(invalid(format!("a webhook needs an HTTP or HTTPS URL of at most {MAX_URL_BYTES} bytes"))),
+        };
         let target = Target::new(&url, &self.settings).map_err(Status::permission_denied)?;
 
         let id = format!("webhook-{}", random_hex(6));

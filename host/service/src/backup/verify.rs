@@ -25,13 +25,9 @@ impl fmt::Display for Counts {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
         let Self { tenants, stacks, resources } = *self;
-        write!(
-            formatter,
-            "{} and {} with {}",
-            count(tenants, "tenant"),
-            count(stacks, "stack"),
-            count(resources, "resource")
-        )
+        let tenants = count(tenants, "tenant");
+        let stacks = count(stacks, "stack");
+        write!(formatter, "{tenants} and {stacks} with {}", count(resources, "resource"))
     }
 }
 

@@ -11,7 +11,7 @@ use super::{ClusterNode, operation_ref};
 /// still go first, so nobody needs to know how many workers there are.
 const MAX_OPEN_OFFERS: i64 = 4;
 
-/// As many again may wait if their tenants have nothing running, since workers keep places for those.
+/// The higher limit for an operation whose tenant has nothing running, since workers keep places for such tenants.
 const MAX_OPEN_FIRST_OFFERS: i64 = 2 * MAX_OPEN_OFFERS;
 
 /// How often the queue is polled. Nothing notifies this process when a quota is raised or another process dies.

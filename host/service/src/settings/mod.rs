@@ -12,6 +12,7 @@ use wardian_grants::{Grant, Grants, Limit, Limits};
 use wardian_project::OptionError;
 use wardian_project::settings_file::{self, Entry};
 use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, is_reserved_variable};
+use wardian_service_store::Records;
 
 pub(crate) use self::identity::IdentitySettings;
 pub(crate) use self::sign_in::SignInRule;
@@ -105,6 +106,12 @@ impl Default for Quotas {
 impl Settings {
     pub fn parse(yaml: &str) -> Result<Self, String> {
         Self::from_map(&parse_yaml(yaml)?)
+    }
+
+    /// A tenant's stored settings, or the defaults if the tenant is gone or its settings cannot be read.
+    pub fn of_tenant(records: &mut Records, tenant: &str) -> Result<Self, wardian_service_store::Error> {
+        let Some(tenant) = records.tenant(tenant)? else { return Ok(Self::default()) };
+        Ok(Self::parse(&tenant.settings).unwrap_or_default())
     }
 
     /// For settings that an operator is putting. A limit with no value is refused, though stored settings may have one.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
 use wardian_checkpoint::{FinishedStep, State};
 use wardian_service_operation::{Fenced, JournalBatch, StackName, StateStore};
 use wardian_service_store::{Lock, Operation, Records};
@@ -54,9 +53,7 @@ impl StateStore for ClaimedStore {
     async fn append(&self, JournalBatch { place, entries, steps }: JournalBatch) -> Result<(), Fenced> {
         let data = Arc::new(run_blocking(move || Ok(encode(&entries))).await.map_err(|_| Fenced)?);
         let actor = Actor::of_operation(&self.record);
-        let entry = |step: FinishedStep| {
-            actor.entry("step", json!({"op": step.op, "urn": step.urn, "failed": step.has_failed}))
-        };
+        let entry = |step: FinishedStep| actor.step_entry(&step.op, &step.urn, step.has_failed);
         let audit = Arc::new(Vec::from_iter(steps.into_iter().map(entry)));
         let attempt = || {
             let data = Arc::clone(&data);

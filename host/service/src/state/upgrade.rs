@@ -31,8 +31,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<State> {
 
 /// Makes this a stack's first state, unless it has one. After a restore, the records may not know the stack at all.
 pub(crate) fn adopt(records: &mut Records, tenant: &str, name: &StackName, state: &State) -> Result<()> {
-    let new = Stack { tenant: tenant.into(), name: name.to_string(), ..Stack::default() };
-    let stack = records.stack(tenant, &new.name)?.unwrap_or(new);
+    let stack = records.stack_or_new(tenant, &name.to_string())?;
     // A preview has left such a file too.
     let is_blank = stack.version == 0 && state.resources().is_empty() && state.pending_steps().is_empty();
     if !is_blank && !records.has_state(&stack)? {

@@ -29,10 +29,14 @@ pub(crate) async fn deliver(app: Arc<AppState>) {
     let mut busy_webhooks = HashMap::new();
     loop {
         let due = app.store.read(|records| records.deliveries_due(now(), 2 * MAX_AT_ONCE as i64)).await;
+        if let Err(error) = &due {
+            tracing::error!(%error, "the webhooks' messages could not be read");
+        }
         for message in due.unwrap_or_default() {
             if attempts.len() < MAX_AT_ONCE && !busy_webhooks.values().any(|busy| *busy == message.webhook) {
                 let webhook = message.webhook.clone();
-                busy_webhooks.insert(attempts.spawn(attempt(Arc::clone(&app), message)).id(), webhook);
+                let task = attempts.spawn(attempt(Arc::clone(&app), message));
+                busy_webhooks.insert(task.id(), webhook);
             }
         }
         tokio::select! {

@@ -22,7 +22,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// With a new key. Fails unless the tenant's settings let it reach the URL's host.
+    /// Makes a target with a new key. Fails unless the tenant's settings let it reach the URL's host.
     pub fn new(url: &Url, settings: &Settings) -> Result<Self, String> {
         destination(url, settings)?;
         Ok(Self { url: url.to_string(), key: random_hex(24) })
@@ -49,7 +49,7 @@ impl Target {
         let mut client = outbound::client(config).map_err(describe)?;
         match guard::resolve(&destination, allowed).await {
             Ok(addresses) => client = client.resolve_to_addrs(&destination.host, &addresses),
-            // A network that has only a proxy may have no names of the outside either. Nothing else is dialled then.
+            // Behind a proxy, DNS may not know outside names. With no addresses, only the proxy can be dialled.
             Err(Unreachable::Lookup(_)) if config.proxy.is_some() => {
                 client = client.resolve_to_addrs(&destination.host, &[])
             }

@@ -43,8 +43,8 @@ pub(crate) struct Place {
 impl Need {
     pub fn of(records: &mut Records, tenant: &str) -> Result<Self, Error> {
         // An operation whose tenant's settings cannot be read ends as soon as it starts.
-        let settings = records.tenant(tenant)?.and_then(|tenant| Settings::parse(&tenant.settings).ok());
-        Ok(Self { memory: settings.unwrap_or_default().memory(), leaves_room: records.is_ahead_of_another(tenant)? })
+        let memory = Settings::of_tenant(records, tenant)?.memory();
+        Ok(Self { memory, leaves_room: records.is_ahead_of_another(tenant)? })
     }
 }
 

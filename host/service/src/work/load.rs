@@ -123,7 +123,7 @@ impl Loader<'_> {
         run_blocking(move || Ok(compiler.load_cached(&name))).await
     }
 
-    /// The project as it is for a built component.
+    /// Checks out a project, with the settings of a built component. [`Loader::program_of`] adds those of a runtime.
     async fn check_out(&self, digest: &str, manifest: &Arc<Manifest>) -> Result<(CheckedOutProject, Checkout)> {
         let AppState { checkouts, store, .. } = self.app;
         let checkout = checkouts.check_out(store, self.tenant, &self.record.stack, digest, manifest).await?;

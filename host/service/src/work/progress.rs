@@ -66,21 +66,21 @@ impl<'a> Progress<'a> {
 
     fn add_to_batch(&mut self, event: OperationEvent, batch: &mut Batch) {
         let warning = |message, urn| Detail::Log(to_proto::log(LogSeverity::Warning, message, urn));
-        let mut audit = |action, detail| batch.entries.push(Actor::of_operation(&self.record).entry(action, detail));
+        let actor = Actor::of_operation(&self.record);
         let detail = match event {
             OperationEvent::Step(step) => {
                 if [DRIFT, GONE].contains(&step.op.as_str()) {
-                    audit("step", json!({"op": step.op, "urn": step.urn, "failed": false}));
+                    batch.entries.push(actor.step_entry(&step.op, &step.urn, false));
                 }
                 Detail::Step(to_proto::step(step))
             }
             OperationEvent::Denial(DenialRecord { grant, entry, what }) => {
                 self.app.metrics.denied(&self.record.tenant, grant);
-                audit("denial", json!({"grant": grant, "entry": entry, "what": what}));
+                batch.entries.push(actor.entry("denial", json!({"grant": grant, "entry": entry, "what": what})));
                 return;
             }
             OperationEvent::Settled { message, urn } => {
-                audit("step-settled", json!({"urn": urn, "how": message}));
+                batch.entries.push(actor.entry("step-settled", json!({"urn": urn, "how": message})));
                 warning(message, urn)
             }
             OperationEvent::Log { severity, message, urn } => {

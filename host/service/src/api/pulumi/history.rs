@@ -9,6 +9,7 @@ use super::parameter;
 use crate::api::auth::{Caller, Principal};
 use crate::api::error::Result;
 use crate::api::history::versions_of;
+use crate::configuration::HIDDEN;
 use crate::proto::Verdict;
 use crate::request::RecordedRequest;
 use crate::to_proto;
@@ -48,7 +49,7 @@ impl Caller {
     /// The history has no secret, not even encrypted.
     fn plain_config(&self, records: &mut Records, operation: &Operation) -> Result<Map<String, Json>> {
         let values = RecordedRequest::read(records, &self.app().key, &operation.id)?.unwrap_or_default().configuration;
-        let hidden = values.secrets.into_keys().map(|key| (key, "[secret]".to_owned()));
+        let hidden = values.secrets.into_keys().map(|key| (key, HIDDEN.to_owned()));
         Ok(values.config.into_iter().chain(hidden).map(|(key, text)| (key, json!({"string": text}))).collect())
     }
 }

@@ -150,8 +150,10 @@ fn read_batch(json: &str, mut refusal: Option<ApiError>) -> Result<Batch> {
         }
     }
     // An error is the answer to every entry of the request, so none of its steps will start.
-    let texts =
-        Vec::from_iter(entries.into_iter().filter(|(_, begins)| !(*begins && refusal.is_some())).map(|(text, _)| text));
+    if refusal.is_some() {
+        entries.retain(|(_, begins_step)| !begins_step);
+    }
+    let texts = Vec::from_iter(entries.into_iter().map(|(text, _)| text));
     let data = if texts.is_empty() { None } else { Some(encode(&format!("[{}]", texts.join(",")))) };
     Ok(Batch { data, bytes: json.len().try_into().map_err(internal)?, refusal })
 }

@@ -123,8 +123,10 @@ impl Caller {
     /// Reads a body. The permit must be kept for as long as the text is.
     async fn read_body(&self, body: Body, max_bytes: u64) -> Result<(String, SemaphorePermit<'_>)> {
         let permit = self.throttle.bodies.acquire().await.map_err(super::error::internal)?;
-        let slow = |_| Status::deadline_exceeded("the request's body took too long");
-        Ok((tokio::time::timeout(BODY_WAIT, body.text_within(max_bytes)).await.map_err(slow)??, permit))
+        let Ok(text) = tokio::time::timeout(BODY_WAIT, body.text_within(max_bytes)).await else {
+            return refuse(Code::DeadlineExceeded, "the request's body took too long");
+        };
+        Ok((text?, permit))
     }
 
     async fn read_json<T: serde::de::DeserializeOwned>(&self, body: Body) -> Result<T> {
@@ -138,10 +140,13 @@ impl Caller {
         let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok());
         let host =
             head.uri.authority().map(|authority| authority.as_str()).or(header(HOST.as_str())).unwrap_or_default();
-        let is_public = |url: &&String| url.split_once("://").is_some_and(|(_, public_host)| public_host == host);
+        if let Some(url) = &config.public_url
+            && url.split_once("://").is_some_and(|(_, public_host)| public_host == host)
+        {
+            return url.clone();
+        }
         let own_scheme = if config.tls_key.is_some() { "https" } else { "http" };
-        let as_called = || format!("{}://{host}", header("x-forwarded-proto").unwrap_or(own_scheme));
-        config.public_url.as_ref().filter(is_public).cloned().unwrap_or_else(as_called)
+        format!("{}://{host}", header("x-forwarded-proto").unwrap_or(own_scheme))
     }
 }
 

@@ -36,7 +36,13 @@ impl Caller {
         let summary = |stack: &Stack| {
             let (project, name) = stack.name.split_once('/').unwrap_or_default();
             let updated = if stack.updated == 0 { None } else { Some(stack.updated / 1000) };
-            json!({"orgName": stack.tenant, "projectName": project, "stackName": name, "lastUpdate": updated, "resourceCount": stack.resources})
+            json!({
+                "orgName": stack.tenant,
+                "projectName": project,
+                "stackName": name,
+                "lastUpdate": updated,
+                "resourceCount": stack.resources,
+            })
         };
         let stacks = if is_of_tenant { Vec::from_iter(stacks.iter().map(summary)) } else { Vec::new() };
         Ok(json!({"stacks": stacks, "continuationToken": if next.is_empty() { None } else { Some(next) }}).to_string())
@@ -62,12 +68,12 @@ impl Caller {
         self.read(move |records, caller| {
             let stack = caller.stack(records, &name)?;
             let filter = OperationFilter { stack: Some(stack.name), phase: Some(Phase::Running), ..Default::default() };
-            let mut running = records.operations(&stack.tenant, &filter, i64::MAX, 1)?;
+            let running = records.operations(&stack.tenant, &filter, i64::MAX, 1)?;
+            let direct_update = running.into_iter().find(|operation| operation.kind == OperationKind::Direct);
             let mut described = protocol::describe(&stack.tenant, &name);
             described["version"] = stack.version.into();
-            // `pulumi cancel` ends this one.
-            described["activeUpdate"] =
-                running.pop().filter(|it| it.kind == OperationKind::Direct).unwrap_or_default().id.into();
+            // `pulumi cancel` ends the update that is named here.
+            described["activeUpdate"] = direct_update.unwrap_or_default().id.into();
             Ok(described.to_string())
         })
         .await
@@ -81,8 +87,7 @@ impl Caller {
         super::journal::require_own_secrets(state["deployment"]["secrets_providers"]["type"].as_str())?;
         self.require_service()?;
         self.write(move |records, caller| {
-            let new = Stack { tenant: caller.tenant.name.clone(), name: name.to_string(), ..Stack::default() };
-            let stack = records.stack(&new.tenant, &new.name)?.unwrap_or(new);
+            let stack = records.stack_or_new(&caller.tenant.name, &name.to_string())?;
             if stack.is_listed {
                 // The CLI looks for the last two words.
                 return refuse(Code::AlreadyExists, format!("the stack `{name}` already exists"));

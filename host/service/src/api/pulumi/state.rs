@@ -61,7 +61,7 @@ impl Caller {
         self.export(head, self.tenant.name.clone(), name, move || stored.load()).await
     }
 
-    /// Of another tenant's stack there are only the outputs that it has shared.
+    /// Serves another tenant's stack, which has nothing here but the outputs that it has shared.
     pub(super) async fn route_shared(
         &self,
         head: &Parts,
@@ -150,7 +150,6 @@ impl Caller {
 /// The CLI's command, such as `state delete`. Its user agent ends in `; cmd=state-delete)`.
 fn command_of(head: &Parts) -> Option<String> {
     let (_, rest) = head.headers.get(USER_AGENT)?.to_str().ok()?.split_once("cmd=")?;
-    Some(
-        rest.chars().take_while(|c| c.is_ascii_lowercase() || *c == '-').take(50).collect::<String>().replace('-', " "),
-    )
+    let command: String = rest.chars().take_while(|c| c.is_ascii_lowercase() || *c == '-').take(50).collect();
+    Some(command.replace('-', " "))
 }

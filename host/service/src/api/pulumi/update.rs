@@ -16,7 +16,7 @@ use crate::api::error::{Result, invalid, not_found, refuse};
 use crate::api::operations::needs_recovery;
 use crate::api::submit::{MAX_COMMIT_BYTES, MAX_NOTE_BYTES};
 use crate::audit::Actor;
-use crate::configuration::Configuration;
+use crate::configuration::{Configuration, HIDDEN};
 use crate::request::{OperationRequest, RecordedRequest};
 use crate::work::Worker;
 use crate::{direct, proto, to_proto};
@@ -177,7 +177,7 @@ fn configuration_of(update: &NewUpdate) -> Configuration {
     for (key, value) in update.config.as_object().into_iter().flatten() {
         match value["string"].as_str() {
             Some(text) if value["secret"] != true => values.config.insert(key.clone(), text.into()),
-            _ => values.secrets.insert(key.clone(), "[secret]".into()),
+            _ => values.secrets.insert(key.clone(), HIDDEN.into()),
         };
     }
     values
