@@ -25,12 +25,12 @@ fn variables_hosts_and_commands() {
         ("recovered-get http://$OTHER/", other),
         ("get http://$WEB/to/file:///$ROOT/outside/secret.txt | http=$WEB", Fails("invoke-failed", "")),
         ("get file://$ROOT/outside/secret.txt | http=*", Fails("invalid", "")),
-        ("get http://$WEB/endless | http=$WEB value-size=1MiB", Passes("value-size")),
+        ("get http://$WEB/endless | http=$WEB value-size=1MiB", Exceeds("value-size")),
         ("run echo a;b $HOME | commands=echo", Gives("a;b $HOME\n")),
         ("run touch ../outside/new.txt", Denied("commands", "`touch`")),
         ("run touch ../outside/new.txt | commands=echo", Denied("commands", "`touch`")),
         ("run ./echo | commands=echo", Denied("commands", "`./echo`")),
-        ("run yes | commands=yes value-size=1MiB", Passes("value-size")),
-        ("run sleep 600 | commands=sleep wall-time=300ms", Passes("wall-time")),
+        ("run yes | commands=yes value-size=1MiB", Exceeds("value-size")),
+        ("run sleep 600 | commands=sleep wall-time=300ms", Exceeds("wall-time")),
     ]);
 }

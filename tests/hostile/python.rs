@@ -1,5 +1,7 @@
 //! Scripts that misbehave, as a malicious package from PyPI would.
 
+use std::net::TcpListener;
+
 use serde_json::{Value, json};
 use wardian_control::{Case, Operation, Project, Sandboxed};
 
@@ -26,6 +28,8 @@ fn check(script: &str, options: Value, expected: &str) -> Sandboxed {
 
 #[test]
 fn what_is_not_granted_is_denied_even_if_the_error_is_caught() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
     for attempt in [
         "os.environ['TOKEN']",
         "os.path.expandvars('$TOKEN')",
@@ -42,8 +46,8 @@ fn what_is_not_granted_is_denied_even_if_the_error_is_caught() {
         "__import__('sqlite3').connect('made.db').execute('create table a (b)')",
         "os.system('cat .env')",
         "__import__('subprocess').getoutput('printenv TOKEN')",
-        "__import__('urllib.request').request.urlopen('http://127.0.0.1:9')",
-        "__import__('_socket').socket().connect(('127.0.0.1', 9))",
+        &format!("__import__('urllib.request').request.urlopen('http://127.0.0.1:{port}')"),
+        &format!("__import__('_socket').socket().connect(('127.0.0.1', {port}))"),
     ] {
         let run = check(&format!("try: print({attempt})\nexcept BaseException: pass"), json!({}), "error[denied]");
         assert!(run.outcome.text.contains("package.py:2:"), "{attempt}:\n{}", run.outcome.text);

@@ -21,7 +21,7 @@ pub enum Expect<'a> {
     /// One denial, at a line of the guest's, which names this grant and has these words.
     Denied(&'a str, &'a str),
     /// One report, which names this limit.
-    Passes(&'a str),
+    Exceeds(&'a str),
     /// One report, with this code and these words.
     Fails(&'a str, &'a str),
     /// Several reports, one of which has this code.
@@ -81,7 +81,7 @@ impl Expect<'_> {
                     || by_wasi || errors[0]["labels"][0]["file"].as_str().is_some_and(|it| it.contains("src/"));
                 one("denied") && says("title", words) && says("help", &format!("`grants.{grant}`")) && has_line()
             }
-            Self::Passes(limit) => one("limit") && says("help", &format!("`limits.{limit}`")),
+            Self::Exceeds(limit) => one("limit") && says("help", &format!("`limits.{limit}`")),
             Self::Fails(code, words) => one(code) && says("title", words),
             Self::Among(code) => errors.len() > 1 && errors.iter().any(|report| report["code"] == code),
         };

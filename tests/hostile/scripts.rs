@@ -1,5 +1,7 @@
 //! Scripts that misbehave, as a malicious npm package would.
 
+use std::net::TcpListener;
+
 use serde_json::{Value, json};
 use wardian_control::{Case, Operation, Project, Sandboxed};
 
@@ -40,6 +42,8 @@ pub fn assert_stopped(run: &Sandboxed, script: &str, expected: &str) {
 
 #[test]
 fn what_is_not_granted_is_denied_even_if_the_error_is_caught() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
     for attempt in [
         "process.env.TOKEN",
         "JSON.stringify(process.env)",
@@ -53,7 +57,7 @@ fn what_is_not_granted_is_denied_even_if_the_error_is_caught() {
         "require('./link.json')",
         "fs.writeFileSync('index.js', '')",
         "require('child_process').execSync('cat .env')",
-        "fetch('http://127.0.0.1:9').catch(() => {})",
+        &format!("fetch('http://127.0.0.1:{port}').catch(() => {{}})"),
     ] {
         let run = check(&format!("try {{ console.log({attempt}); }} catch {{}}"), json!({}), "error[denied]");
         assert!(run.outcome.text.contains("index.js:1:1"), "{attempt}:\n{}", run.outcome.text);

@@ -114,10 +114,10 @@ fn malformed_and_forbidden_raw_requests() {
         (echo_with(hidden), "", Fails("invalid", "given twice")),
         (call("Invoke+", &lookup), "", Fails("trap", "named entity")),
         (call("log", &[0xff]), "", Fails("trap", "not valid protobuf")),
-        (register(custom(ECHO, with_file(&"x".repeat(2_000)))), "value-size=1KiB", Passes("value-size")),
-        (call("Invoke*", &lookup), "calls=100", Passes("calls")),
-        (call("Invoke*", &lookup), "memory=2MiB", Passes("memory")),
-        (call("GetDeploymentInfo*", b""), "memory=2MiB", Passes("memory")),
-        (call("log*", b""), "log-size=10KiB", Passes("log-size")),
+        (register(custom(ECHO, with_file(&"x".repeat(2_000)))), "value-size=1KiB", Exceeds("value-size")),
+        (call("Invoke*", &lookup), "calls=100", Exceeds("calls")),
+        (call("Invoke*", &lookup), "memory=2MiB", Exceeds("memory")),
+        (call("GetDeploymentInfo*", b""), "memory=2MiB", Exceeds("memory")),
+        (call("log*", b""), "log-size=10KiB", Exceeds("log-size")),
     ]);
 }
