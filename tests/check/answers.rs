@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use wardian_control::{Project, RealStack, Runtime};
-use wardian_harness::{Cli, Finished, Running, Tools};
+use wardian_harness::Cli;
 
 use crate::{assert_says, utf16, write};
 
@@ -46,17 +46,13 @@ for zone in pulumi.runtime.invoke("test:index:echo", {"zones": ["a", "b"]}).valu
     pulumi.CustomResource("test:index:Echo", zone, {})
 "#;
 
-fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
-    Running::start(cli.command(Tools::wardian()).args(arguments)).finish()
-}
-
 fn assert_is_answered(cli: &mut Cli) {
     cli.env("WARDIAN_ANSWERS_DIR", "answers");
-    let partial = wardian(cli, &["check"]);
+    let partial = cli.wardian(&["check"]);
     assert!(partial.stdout.starts_with("This check saw only part of the program"), "{partial}");
     assert!(!partial.stdout.contains("Passed"), "{partial}");
     assert_says(&partial, 0, "these invokes have no answer here: `test:index:echo`");
-    assert_says(&wardian(cli, &["check", "--complete"]), 1, "Partial: 1 warning, no resources.");
+    assert_says(&cli.wardian(&["check", "--complete"]), 1, "Partial: 1 warning, no resources.");
 
     cli.secret("key", KEY).preview().assert_ok();
     cli.unset("key");
@@ -68,9 +64,9 @@ fn assert_is_answered(cli: &mut Cli) {
         serde_json::from_str::<serde_json::Value>(&saved).unwrap(),
         json!({"wardian-answers": 1, "invokes": [answer]})
     );
-    assert_says(&wardian(cli, &["check", "--complete"]), 0, "Passed: 2 resources.");
+    assert_says(&cli.wardian(&["check", "--complete"]), 0, "Passed: 2 resources.");
 
-    let settings = wardian(cli, &["check", "--format", "tenant", "--config", "test:prefix=north"]);
+    let settings = cli.wardian(&["check", "--format", "tenant", "--config", "test:prefix=north"]);
     assert!(
         settings.stdout.starts_with("grants:\n  providers: [test]\n  provider-config: [\"test:prefix\"]\n"),
         "{settings}"
@@ -81,14 +77,14 @@ fn assert_is_answered(cli: &mut Cli) {
 fn a_rust_program_is_answered_from_a_preview_or_from_a_file_that_was_typed() {
     let outside = Cli::for_runtime("outside", json!("wasm"));
     let folder = outside.scratch("answered");
-    wardian(&outside, &["new", folder.to_str().unwrap()]).assert_ok();
+    outside.wardian(&["new", folder.to_str().unwrap()]).assert_ok();
     fs::write(folder.join("src/lib.rs"), RUST).unwrap();
     let mut cli = Cli::for_project(&folder);
     assert_is_answered(&mut cli);
 
     let check = |text: &str| {
         write(&cli, "typed.json", utf16(text));
-        wardian(&cli, &["check", "--answers", "typed.json"])
+        cli.wardian(&["check", "--answers", "typed.json"])
     };
     let file = |result: &str| {
         format!("{{\"wardian-answers\": 1,\n\"invokes\": [{{\"token\": \"test:index:echo\", \"result\": {result}}}]}}")

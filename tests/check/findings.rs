@@ -37,7 +37,8 @@ Passed: 7 resources.
     );
 
     let document = json(&check(&cli, &["--json", "--config", "password=hunter2"]));
-    let (unknown, urn) = (json!({"$wardian": "unknown"}), |rest| format!("urn:pulumi:dev::checked::{rest}"));
+    let unknown = json!({"$wardian": "unknown"});
+    let urn = |rest| format!("urn:pulumi:dev::checked::{rest}");
     assert_eq!((&document["version"], &document["exports"]["replicas"]), (&json!(1), &json!(2)));
     assert_eq!([&document["exports"]["url"], &document["exports"]["token"]], [&unknown; 2]);
     let server = json!({
@@ -98,7 +99,8 @@ fn shuffling_tells_the_order_of_replies_from_the_clock() {
 
 #[test]
 fn what_cannot_be_checked_has_a_status_of_its_own() {
-    let (cli, component) = (project(), program(PROGRAM));
+    let cli = project();
+    let component = program(PROGRAM);
     write(&cli, "text.wasm", "not a component");
     for (arguments, words) in [
         (&["absent.wasm"][..], "cannot read absent.wasm"),

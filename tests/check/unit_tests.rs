@@ -3,13 +3,9 @@
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 
-use wardian_harness::{Cli, Finished, Running, Tools};
+use wardian_harness::{Cli, Running, Tools};
 
 use crate::{PROGRAM, assert_says, project, write};
-
-fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
-    Running::start(cli.command(Tools::wardian()).args(arguments)).finish().assert_ok()
-}
 
 #[test]
 fn the_programs_own_tests_pass_and_need_a_host_that_is_new_enough() {
@@ -35,7 +31,7 @@ fn a_fresh_clone_with_a_typed_sdk_is_tested_and_checked() {
     let lock = File::create(folder.with_extension("lock")).unwrap();
     lock.lock().unwrap();
     _ = fs::remove_dir_all(&folder);
-    wardian(&project(), &["new", folder.to_str().unwrap()]);
+    project().wardian(&["new", folder.to_str().unwrap()]).assert_ok();
 
     let cli = Cli::for_project(&folder);
     let (ours, read) = (Tools::checkout().join("tests/check/typed"), |path| fs::read_to_string(path).unwrap());
@@ -54,7 +50,7 @@ fn a_fresh_clone_with_a_typed_sdk_is_tested_and_checked() {
     let tested = Running::start(cli.command("cargo").arg("test")).finish();
     assert_says(&tested, 0, "test result: ok. 2 passed");
     assert!(!tested.stderr.contains("warning"), "{tested}");
-    let checked = wardian(&cli, &["check"]);
+    let checked = cli.wardian(&["check"]).assert_ok();
     assert_says(&checked, 0, "providers: cloud@1.0.0\n");
     assert_says(&checked, 0, "Passed: 4 resources.");
 }

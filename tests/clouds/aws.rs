@@ -10,7 +10,7 @@ use wardian_harness::Tools;
 use wardian_service_tests::{Served, Site, mebibytes};
 
 use crate::deployer::{Deployer, Tenant, WithCli};
-use crate::example::{Example, assert_says, install_plugin};
+use crate::example::{Example, install_plugin};
 use crate::figures::{record, timed};
 use crate::moto::Moto;
 use crate::{free_port, installed};
@@ -51,7 +51,7 @@ fn equip(tenant: &Tenant, example: &Example, moto: &Moto, egress: &[&str], varia
     symlink(installed("aws/launchers"), tenant.served.site.root().join("dynamic_tf_plugins")).unwrap();
     // The check needs the zones, which only a preview under the CLI can save.
     WithCli.preview(example).changes();
-    let printed = example.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
+    let printed = example.cli.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
     let for_aws = r#"egress: ["*.amazonaws.com"]"#;
     assert!(printed.contains(for_aws), "{printed}");
     let settings = printed.replace(for_aws, &format!("egress: {egress:?}"));
@@ -129,8 +129,8 @@ fn lives(example: &Example, deployer: &impl Deployer, moto: &Moto, way: &str) {
 fn checks_unchanged(example: &Example, deployer: &impl Deployer) {
     let export = example.cli.scratch("export.json");
     fs::write(&export, deployer.export(example)).unwrap();
-    let checked = example.wardian(&["check", "--against", export.to_str().unwrap()]).assert_ok();
-    assert_says(&checked, &format!("Passed: {RESOURCES} unchanged."));
+    let checked = example.cli.wardian(&["check", "--against", export.to_str().unwrap()]).assert_ok();
+    checked.assert_says(&format!("Passed: {RESOURCES} unchanged."));
 }
 
 #[test]
@@ -152,22 +152,24 @@ fn the_package_is_added_small_and_a_clone_builds_without_the_provider() {
     git("-c|user.name=test|-c|user.email=test@example.com|commit|--quiet|--message|Add the package");
     git(&format!("clone|--quiet|.|{}", clone.display()));
     fs::remove_dir_all(example.cli.scratch("home/plugins")).unwrap();
-    timed("AWS: the first build of a fresh clone", || example.wardian(&["build", clone.to_str().unwrap()]).assert_ok());
+    timed("AWS: the first build of a fresh clone", || {
+        example.cli.wardian(&["build", clone.to_str().unwrap()]).assert_ok()
+    });
     let (files, bytes) = example.size_of(clone.join("sdks/aws").to_str().unwrap());
     record(format!("AWS: `sdks/aws` for the example: {files} files, {}", mebibytes(bytes)));
     assert!(bytes < 10_000_000, "{bytes}");
 
-    example.wardian(&["build"]).assert_ok();
+    example.cli.wardian(&["build"]).assert_ok();
     example.edit("src/site.rs", "shop-site-", "shop-pages-");
-    timed("AWS: a build after an edit", || example.wardian(&["build"]).assert_ok());
+    timed("AWS: a build after an edit", || example.cli.wardian(&["build"]).assert_ok());
     example.edit(
         "src/site.rs",
         "    let website =",
         "    pulumi_aws::SqsQueue::new(\"orders\").create();\n    let website =",
     );
-    timed("AWS: a build after naming another resource", || example.wardian(&["build"]).assert_ok());
+    timed("AWS: a build after naming another resource", || example.cli.wardian(&["build"]).assert_ok());
     example.lint();
-    assert_says(&example.run("cargo", &["test"]).assert_ok(), "3 passed");
+    example.run("cargo", &["test"]).assert_ok().assert_says("3 passed");
 }
 
 #[test]
@@ -175,7 +177,7 @@ fn the_package_is_added_small_and_a_clone_builds_without_the_provider() {
 fn a_stack_lives_under_the_cli() {
     let moto = Moto::start();
     let example = with_crate(example(&moto));
-    let partial = example.wardian(&["check"]).assert_ok();
+    let partial = example.cli.wardian(&["check"]).assert_ok();
     assert!(partial.stdout.starts_with("This check saw only part") && !partial.stdout.contains("Passed"), "{partial}");
     lives(&example, &WithCli, &moto, "under the CLI");
 }
@@ -189,9 +191,9 @@ fn a_stack_lives_in_the_service_behind_its_proxy() {
 
     let refused = tenant.run(&example, &["preview"], &[]);
     for lacking in ["`aws:region`", "`aws:s3UsePathStyle`", "`aws@6.46.0`", "`terraform-provider@0.0.0-dev`", "`aws#"] {
-        assert_says(&refused, lacking);
+        refused.assert_says(lacking);
     }
-    assert_says(&refused, "no Terraform provider `registry.opentofu.org/hashicorp/aws` 6.46.0");
+    refused.assert_says("no Terraform provider `registry.opentofu.org/hashicorp/aws` 6.46.0");
     assert_eq!(tenant.peak.load(Ordering::Relaxed) >> 29, 0, "the provider has started");
 
     let address = moto.address_for_proxy();
@@ -205,12 +207,14 @@ fn a_stack_lives_in_the_service_behind_its_proxy() {
 fn a_tenant_with_no_key_assumes_roles_by_its_web_identity() {
     let moto = Moto::start();
     let example = with_crate(example(&moto));
-    let (listen, sts_port) = (format!("127.0.0.1:{}", free_port()), free_port());
+    let listen = format!("127.0.0.1:{}", free_port());
+    let sts_port = free_port();
     let issuer = format!("http://{listen}");
     let tenant = tenant(&["--listen", &listen, "--public-url", &issuer]);
     let sts = moto.sts(sts_port, &issuer);
 
-    let (address, sts_address) = (moto.address_for_proxy(), format!("0.0.0.0:{sts_port}"));
+    let address = moto.address_for_proxy();
+    let sts_address = format!("0.0.0.0:{sts_port}");
     let mut environment = moto.environment(&address);
     environment.retain(|(name, _)| !name.contains("ACCESS_KEY"));
     environment.push(("AWS_ENDPOINT_URL_STS", format!("https://{sts_address}")));
@@ -231,13 +235,14 @@ fn a_tenant_with_no_key_assumes_roles_by_its_web_identity() {
     ];
     assert_eq!(roles, expected.map(|it| it.map(Some)).into(), "{assumed:?}");
     let of_up = Vec::from_iter(assumed.iter().filter(|it| it["sub"] == expected[1][0]));
-    let (first, last) = (of_up[0], of_up[of_up.len() - 1]);
+    let first = of_up[0];
+    let last = of_up[of_up.len() - 1];
     assert!(last["iat"].as_u64() > first["iat"].as_u64(), "the provider never used a renewed token: {of_up:?}");
 }
 
 /// This is the part that `make test` runs.
 #[test]
-fn a_failure_is_one_error_at_its_line_and_the_mended_program_deploys() {
+fn a_failure_is_one_error_at_its_line_and_the_repaired_program_deploys() {
     let moto = Moto::start();
     let example = with_crate(example(&moto));
     // moto refuses a subnet outside its VPC, while other steps are in flight.

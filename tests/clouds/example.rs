@@ -50,10 +50,6 @@ impl Example {
         Running::start(self.cli.command(program.as_ref()).args(arguments)).finish()
     }
 
-    pub fn wardian(&self, arguments: &[&str]) -> Finished {
-        self.run(Tools::wardian(), arguments)
-    }
-
     /// Does for an example what `make lint` cannot, since it has no generated crates.
     pub fn lint(&self) {
         self.run("cargo", &["clippy", "--all-targets", "--no-deps", "--", "-D", "warnings"]).assert_ok();
@@ -81,9 +77,4 @@ pub fn install_plugin(home: &Path, name: &str, version: &str, executable: &Path)
     let folder = home.join(format!("plugins/resource-{name}-v{version}"));
     fs::create_dir_all(&folder).unwrap();
     symlink(executable, folder.join(executable.file_name().unwrap())).unwrap();
-}
-
-#[track_caller]
-pub fn assert_says(finished: &Finished, words: &str) {
-    assert!(finished.text().contains(words), "expected {words:?}, but {finished}");
 }

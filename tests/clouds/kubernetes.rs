@@ -10,7 +10,7 @@ use wardian_service_tests::{Served, Site, mebibytes};
 
 use crate::cluster::Cluster;
 use crate::deployer::{Deployer, Tenant, WithCli};
-use crate::example::{Example, assert_says, install_plugin};
+use crate::example::{Example, install_plugin};
 use crate::figures::{record, timed};
 use crate::installed;
 
@@ -73,7 +73,7 @@ fn a_stack_moves_between_the_three_languages_with_no_changes() {
     let (files, bytes) = example.size_of("sdks/kubernetes");
     record(format!("Kubernetes: `sdks/kubernetes` before anything is used: {files} files, {}", mebibytes(bytes)));
     assert!(files <= 100, "{files}");
-    example.wardian(&["build"]).assert_ok();
+    example.cli.wardian(&["build"]).assert_ok();
     example.lint();
     symlink(installed("nodejs/node_modules"), example.path("node_modules")).unwrap();
     example.edit("Pulumi.yaml", "language: rust", "language: rust\n    # OPTIONS");
@@ -94,7 +94,7 @@ fn a_stack_moves_between_the_three_languages_with_no_changes() {
         WithCli.up(&example).assert_changes(&[]);
         assert_eq!(identities(&cluster), first, "{language}");
         assert_eq!(example.cli.outputs(), json!({"url": "http://web"}), "{language}");
-        assert_says(&example.wardian(&["check"]).assert_ok(), "Passed: 6 resources.");
+        example.cli.wardian(&["check"]).assert_ok().assert_says("Passed: 6 resources.");
     }
 
     example.cli.config("replicas", 3);
@@ -114,12 +114,12 @@ fn a_tenant_deploys_it_through_the_services_proxy() {
     let tenant = Tenant::new(Served::start_at(site, &[]), "web-on-kubernetes/dev");
     let kubeconfig = tenant.served.site.scratch().join("kubeconfig");
     fs::write(&kubeconfig, cluster.kubeconfig(&cluster.address_for_proxy())).unwrap();
-    let printed = example.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
+    let printed = example.cli.wardian(&["check", "--format", "tenant"]).assert_ok().stdout;
     let settings = printed.replace("egress: []", &format!("egress: [{:?}]", cluster.address_for_proxy()));
     let environment = format!("environment: {}\n", json!({"KUBECONFIG": kubeconfig}));
 
     tenant.put_settings(&format!("{settings}{environment}"));
-    assert_says(&tenant.run(&example, &["preview"], &[]), "the service needs `--share` for it");
+    tenant.run(&example, &["preview"], &[]).assert_says("the service needs `--share` for it");
 
     let readable = json!([installed("kubernetes-provider"), kubeconfig, cluster.certificate()]);
     tenant.put_settings(&format!("{settings}{environment}engine: {{ read: {readable} }}\n"));

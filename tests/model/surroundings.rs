@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use wardian_harness::{Engine, Running, Stack, Tools};
+use wardian_harness::{Engine, Stack};
 
 use crate::case::open;
 use crate::report;
@@ -89,7 +89,7 @@ fn a_check_lists_what_was_probed_among_the_needs() {
     write(&stack, "../shared/index.html");
     let shared = stack.scratch("shared/index.html");
     let needs = |stack: &mut Stack| {
-        let checked = Running::start(stack.cli().command(Tools::wardian()).args(["check", "--json"])).finish();
+        let checked = stack.cli().wardian(&["check", "--json"]);
         let needs = serde_json::from_str::<serde_json::Value>(&checked.stdout).unwrap()["needs"].take();
         (checked.succeeded(), needs.to_string())
     };

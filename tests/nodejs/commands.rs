@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 use wardian_control::{Case, Project};
-use wardian_harness::{Cli, Finished, Running, Tools};
+use wardian_harness::{Cli, Running, Tools};
 
 const PROJECT_FILE: &str = "# Ours.\nname: shop\nruntime: nodejs # For now.\n";
 
@@ -32,10 +32,6 @@ fn project(files: &[(&str, &str)]) -> (Project, Cli) {
     (project, cli)
 }
 
-pub fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
-    Running::start(cli.command(Tools::wardian()).args(arguments)).finish()
-}
-
 fn project_file(cli: &Cli) -> String {
     fs::read_to_string(cli.folder().join("Pulumi.yaml")).unwrap()
 }
@@ -45,12 +41,12 @@ fn a_check_needs_no_edit_and_no_tool_and_says_that_types_are_not_checked() {
     let program =
         r#"import { Stash } from "@pulumi/pulumi"; export const size: string = 1; new Stash("a", { input: 1 });"#;
     let (_project, cli) = project(&[("index.ts", program), ("tsconfig.json", "{}")]);
-    let checked = wardian(&cli, &["check"]).assert_ok();
+    let checked = cli.wardian(&["check"]).assert_ok();
     assert!(checked.stdout.contains("note: Wardian does not check types; `npx tsc --noEmit` does\n"), "{checked}");
     assert!(checked.stdout.ends_with("Passed: 1 resource.\n"), "{checked}");
     assert_eq!(project_file(&cli), PROJECT_FILE);
 
-    let built = wardian(&cli, &["build"]).assert_ok();
+    let built = cli.wardian(&["build"]).assert_ok();
     assert!(built.stdout.is_empty() && built.stderr.contains("no component of its own"), "{built}");
 }
 
@@ -67,7 +63,7 @@ fn the_variables_of_npm_and_of_the_cli_trip_nothing_and_the_sdks_switches_work()
         cli.env(name, "1");
     }
     cli.env("NODE_ENV", "production").env("PULUMI_ERROR_OUTPUT_STRING", "true").env("NODE_OPTIONS", "--require=x");
-    let checked = wardian(&cli, &["check"]).assert_ok();
+    let checked = cli.wardian(&["check"]).assert_ok();
     assert!(checked.stdout.contains("| mode production\n    | the switch is on\n"), "{checked}");
     assert!(!checked.stdout.contains("env:"), "{checked}");
     assert!(checked.stderr.contains("NODE_OPTIONS is not applied"), "{checked}");
@@ -77,7 +73,7 @@ fn the_variables_of_npm_and_of_the_cli_trip_nothing_and_the_sdks_switches_work()
 fn serializing_a_function_needs_no_file() {
     let program = "exports.text = require('@pulumi/pulumi').runtime.serializeFunction(() => 1).then((it) => it.text);";
     let (_project, cli) = project(&[("index.js", program)]);
-    let checked = wardian(&cli, &["check"]).assert_ok();
+    let checked = cli.wardian(&["check"]).assert_ok();
     assert!(!checked.stdout.contains("Needs:"), "{checked}");
 }
 
@@ -85,7 +81,7 @@ fn serializing_a_function_needs_no_file() {
 fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
     let (project, mut cli) = project(&[("index.ts", NEEDY), ("Pulumi.prod.yaml", ""), ("../site/index.html", "")]);
     cli.env("TEAM", "the-teams-own-value");
-    let adopted = wardian(&cli, &["adopt"]).assert_ok();
+    let adopted = cli.wardian(&["adopt"]).assert_ok();
     let proposed = "\
 runtime:
   name: wasm
@@ -102,8 +98,8 @@ runtime:
 
     let pasted = format!("name: shop\n{proposed}");
     project.write("Pulumi.yaml", &pasted);
-    wardian(&cli, &["check", "--allow-grants", "--stack", "prod"]).assert_ok();
-    let again = wardian(&cli, &["adopt"]).assert_ok();
+    cli.wardian(&["check", "--allow-grants", "--stack", "prod"]).assert_ok();
+    let again = cli.wardian(&["adopt"]).assert_ok();
     assert!(again.stdout.contains("is `wasm` already") && again.stdout.contains("no grant to add"), "{again}");
     assert_eq!(project_file(&cli), pasted);
 }
@@ -120,7 +116,7 @@ fn adopt_gives_the_program_nothing_and_shows_what_else_is_wrong() {
     let (project, mut cli) = project(&[("index.js", program), ("out/kept", ""), ("../private", "a private text")]);
     project.write("Pulumi.dev.yaml", "");
     project.write("Pulumi.prod.yaml", "");
-    let adopted = wardian(cli.env("TOKEN", "a-private-value"), &["adopt"]);
+    let adopted = cli.env("TOKEN", "a-private-value").wardian(&["adopt"]);
     assert_eq!(adopted.status.code(), Some(1), "{adopted}");
     assert!(adopted.stdout.contains("it has undefined"), "{adopted}");
     assert!(adopted.stdout.contains("http: [undefined.example.com]"), "{adopted}");
@@ -132,7 +128,7 @@ fn adopt_gives_the_program_nothing_and_shows_what_else_is_wrong() {
 fn adopt_names_the_language_of_a_project_that_has_two_programs() {
     let cargo = "[package]\nname = \"next\"\n[lib]\ncrate-type = [\"cdylib\"]\n";
     let (_project, cli) = project(&[("index.js", "exports.size = 3;"), ("Cargo.toml", cargo)]);
-    wardian(&cli, &["adopt"]).assert_ok();
+    cli.wardian(&["adopt"]).assert_ok();
     assert!(project_file(&cli).contains("runtime: { name: wasm, options: { language: nodejs } } # For now.\n"));
     cli.up().assert_ok();
     assert_eq!(cli.outputs(), json!({"size": 3}));
@@ -141,7 +137,7 @@ fn adopt_names_the_language_of_a_project_that_has_two_programs() {
 #[test]
 fn a_new_project_has_the_right_types_and_deploys() {
     let (project, cli) = project(&[]);
-    wardian(&cli, &["new", "made", "--language", "typescript"]).assert_ok();
+    cli.wardian(&["new", "made", "--language", "typescript"]).assert_ok();
     let mut cli = Cli::for_project(project.folder().join("made"));
     cli.config("name", "Ada").up().assert_ok().assert_changes(&["create audience", "create greeting", "create token"]);
     assert_eq!(cli.outputs()["greeting"], "Hello, Ada!");

@@ -9,8 +9,6 @@ use serde_json::json;
 use wardian_control::{Case, Project, node_executable};
 use wardian_harness::{Cli, Tools};
 
-use crate::commands::wardian;
-
 const OFFLINE: [(&str, &str); 3] =
     [("npm_config_offline", "true"), ("npm_config_update_notifier", "false"), ("npm_config_store_dir", "../store")];
 
@@ -73,7 +71,7 @@ fn installs_and_deploys(project: &Project, cli: &Cli) {
     // A report quotes a sibling's source, and the rest of the workspace stays closed.
     let nosy = "import { readFileSync } from 'fs';\nexport const team = readFileSync('../../private.txt', 'utf8');\n";
     project.write("libraries/names/index.ts", nosy);
-    let checked = wardian(cli, &["check"]);
+    let checked = cli.wardian(&["check"]);
     for expected in ["may not read", "--> libraries/names/index.ts:2:", "export const team = readFileSync("] {
         assert!(!checked.succeeded() && checked.stdout.contains(expected), "{checked}");
     }
@@ -146,7 +144,7 @@ fn adding_a_package_is_handed_to_pulumis_own_host_and_needs_no_install_script() 
     let added = add().assert_ok();
     assert!(added.text().contains("Import the SDK from \"@pulumi/farm\""), "{added}");
     assert!(project.folder().join("sdks/farm/index.ts").is_file() && !project.folder().join("sdks/farm/bin").exists());
-    let checked = wardian(&cli, &["check", "--json"]).assert_ok();
+    let checked = cli.wardian(&["check", "--json"]).assert_ok();
     let checked: serde_json::Value = serde_json::from_str(&checked.stdout).unwrap();
     assert_eq!(checked["exports"], json!({"kind": "jersey"}));
 }

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use wardian_control::{Project, Recorded};
-use wardian_harness::{Flags, Operation, Running, Tools};
+use wardian_control::{Project, Recorded, assert_says};
+use wardian_harness::{Flags, Operation};
 
 use crate::in_suite;
 
@@ -14,13 +14,6 @@ fn project(script: &str) -> Project {
     project.case.grant("commands", "*");
     project.write_manifest("wasm");
     project
-}
-
-#[track_caller]
-fn assert_says(text: &str, expected: &[&str]) {
-    for words in expected {
-        assert!(text.contains(words), "{words:?} is not in:\n{text}");
-    }
 }
 
 #[test]
@@ -57,7 +50,7 @@ fn a_program_in_exec_sync_shows_its_line_and_stops_at_ctrl_c() {
     let mut update = cli.start(Operation::Update, &Flags::default());
     update.process.wait_for_file(&folder.join("started"));
     for _ in 0..2 {
-        let status = Running::start(cli.command(Tools::wardian()).arg("status")).finish().assert_ok();
+        let status = cli.wardian(&["status"]).assert_ok();
         assert_says(&status.stdout, &["At work: 1", "index.ts:5:"]);
     }
 

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value as Json, json};
 use wardian_harness::{Cli, Tools, secret};
 
-use crate::project::{Project, assert_same_files, assert_says, files_in};
+use crate::project::{Project, assert_same_files, files_in};
 
 const PROGRAM: &str = r#"
 use pulumi_random::{Integer, Password};
@@ -49,10 +49,9 @@ fn a_typed_program_is_deployed_from_source_from_a_fresh_clone_and_as_a_component
     project.write("src/lib.rs", PROGRAM);
     project.write("schemas/test.json", schema(json!({"type": "string"})).to_string());
 
-    assert_says(
-        &project.add_bridged("random"),
-        "Added `pulumi-random` to Cargo.toml. Its items are in `pulumi_random::`",
-    );
+    project
+        .add_bridged("random")
+        .assert_says("Added `pulumi-random` to Cargo.toml. Its items are in `pulumi_random::`");
     project.run(["package", "add", "schemas/test.json"]).assert_ok();
     let sdk = "wardian = { path = \"sdks/wardian\" }\n";
     let added = "pulumi-random = { path = \"sdks/random\" }\npulumi-test = { path = \"sdks/test\" }\n";
@@ -142,7 +141,7 @@ fn a_malformed_schema_is_pointed_into_and_leaves_the_project_as_it_was() {
     for (file, words) in [("typo.json", "roperties/text/type"), ("sdk.json", "would replace the SDK")] {
         let refused = project.run(["package", "add", file]);
         assert!(!refused.succeeded(), "{refused}");
-        assert_says(&refused, words);
+        refused.assert_says(words);
         assert_same_files(project.folder(), &files);
     }
 
@@ -152,7 +151,7 @@ fn a_malformed_schema_is_pointed_into_and_leaves_the_project_as_it_was() {
     let files = files_in(project.folder());
     let refused = project.run(["install"]);
     assert!(!refused.succeeded(), "{refused}");
-    assert_says(&refused, "schemas/test.json: ");
-    assert_says(&refused, "roperties/text");
+    refused.assert_says("schemas/test.json: ");
+    refused.assert_says("roperties/text");
     assert_same_files(project.folder(), &files);
 }

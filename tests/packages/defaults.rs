@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde_json::{Value as Json, json};
 use wardian_harness::{Engine, Stack, secret};
 
-use crate::project::{Project, assert_says};
+use crate::project::Project;
 
 const PROGRAM: &str = r#"
 use pulumi_test::{Claim, Gen, Provider, Vault, lookup};
@@ -82,7 +82,7 @@ fn open(case: &str) -> Stack {
         project.write("src/lib.rs", PROGRAM);
         project.write("schemas/test.json", schema().to_string());
         let added = project.run(["package", "add", "schemas/test.json"]).assert_ok();
-        assert_says(&added, "refers to \"other:index:Missing\", which it does not define, so it is untyped");
+        added.assert_says("refers to \"other:index:Missing\", which it does not define, so it is untyped");
         project.build()
     });
     let mut stack = Stack::new(Engine::Real, component);

@@ -1,7 +1,7 @@
 //! `examples/kubernetes` with the real schema, and with no cluster. `tests/clouds` deploys it.
 
 use serde_json::{Value as Json, json};
-use wardian_harness::{Running, Tools};
+use wardian_harness::Tools;
 
 use crate::project::Project;
 
@@ -21,8 +21,7 @@ fn the_example_compiles_and_declares_what_its_twins_do() {
     project.build();
     project.lint();
 
-    let checked =
-        Running::start(project.command(Tools::wardian()).args(["check", "--json", "-c", "replicas=3"])).finish();
+    let checked = project.wardian(&["check", "--json", "-c", "replicas=3"]);
     let document: Json = serde_json::from_str(&checked.assert_ok().stdout).unwrap();
     let inputs = |kind: &str| {
         let resources = document["resources"].as_array().unwrap();

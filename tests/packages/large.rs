@@ -3,9 +3,9 @@
 use std::fs;
 
 use serde_json::{Map, Value as Json, json};
-use wardian_harness::{Finished, Running, Tools};
+use wardian_harness::{Finished, Running};
 
-use crate::project::{Project, assert_says, files_in};
+use crate::project::{Project, files_in};
 
 const PROGRAM: &str = r#"
 use pulumi_zoo as zoo;
@@ -43,7 +43,7 @@ fn schema() -> Json {
 fn project(name: &str) -> Project {
     let project = Project::new(name);
     project.write("zoo.json", schema().to_string());
-    assert_says(&project.run(["package", "add", "zoo.json"]).assert_ok(), "only those items that the program names");
+    project.run(["package", "add", "zoo.json"]).assert_ok().assert_says("only those items that the program names");
     fs::remove_file(project.folder().join("zoo.json")).unwrap();
     project
 }
@@ -102,7 +102,7 @@ fn a_fresh_clone_builds_with_plain_cargo_which_writes_more_as_it_is_named() {
     let without_wardian =
         Running::start(project.command("cargo").arg("check").env("WARDIAN_EXECUTABLE", "absent")).finish();
     assert!(!without_wardian.succeeded());
-    assert_says(&without_wardian, "cannot run `wardian`, which writes this crate's code");
+    without_wardian.assert_says("cannot run `wardian`, which writes this crate's code");
 
     cargo_check(&project).assert_ok();
     with_more(&project, r#"zoo::south::Pen2::new("owls").create();"#);
@@ -112,8 +112,8 @@ fn a_fresh_clone_builds_with_plain_cargo_which_writes_more_as_it_is_named() {
 
     fs::remove_dir_all(&sources).unwrap();
     project.write("sdks/zoo/schema.json.gz", "not gzip");
-    let refused = Running::start(project.command(Tools::wardian()).arg("build")).finish();
-    assert_says(&refused, "schema.json.gz: it is damaged");
+    let refused = project.wardian(&["build"]);
+    refused.assert_says("schema.json.gz: it is damaged");
 }
 
 #[test]

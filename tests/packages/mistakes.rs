@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Map, Value as Json, json};
-use wardian_harness::{Finished, Running, Tools, secret};
+use wardian_harness::{Running, Tools, secret};
 
-use crate::project::{Project, assert_says};
+use crate::project::Project;
 
 const PROGRAM: &str = r#"
 use pulumi_test::{Echo, Gen};
@@ -82,10 +82,6 @@ fn project(name: &str) -> Project {
     project
 }
 
-fn wardian(project: &Project, arguments: &[&str]) -> Finished {
-    Running::start(project.command(Tools::wardian()).args(arguments)).finish()
-}
-
 #[test]
 fn a_mistake_that_does_not_compile_is_one_short_error_with_help() {
     let project = project("mistakes");
@@ -94,7 +90,7 @@ fn a_mistake_that_does_not_compile_is_one_short_error_with_help() {
             format!("#[{attribute}]\nasync fn main(_stack: Stack) -> Result<()> {{\n    {body}\n    Ok(())\n}}\n");
         project
             .write("src/lib.rs", format!("#![allow(unused)]\nuse pulumi_test::*;\nuse wardian::prelude::*;\n{main}"));
-        wardian(&project, &["build"])
+        project.wardian(&["build"])
     };
     let echo = r#"Echo::new("a")"#;
     for (body, words) in [
@@ -110,12 +106,12 @@ fn a_mistake_that_does_not_compile_is_one_short_error_with_help() {
         ),
     ] {
         let refused = build("wardian::main", &body);
-        assert_says(&refused, words);
+        refused.assert_says(words);
         assert_eq!(refused.stderr.matches("error[").count(), 1, "{refused}");
     }
     let missing = build("wardian::main", r#"Gen::new("a").create();"#);
     assert!(missing.stderr.split("error[").nth(1).unwrap().lines().count() < 10, "{missing}");
-    assert_says(&build("tokio::main", ""), "help: a program has no tokio");
+    build("tokio::main", "").assert_says("help: a program has no tokio");
 }
 
 #[test]
@@ -128,7 +124,7 @@ fn the_helpers_give_the_right_values_and_a_mistake_at_run_time_is_explained() {
     fs::set_permissions(project.folder().join("site/run"), Permissions::from_mode(0o700)).unwrap();
     symlink("index.html", project.folder().join("site/home.html")).unwrap();
     let check = |project: &Project, case: &str| {
-        wardian(project, &["check", "--config", &format!("case={case}"), "--config", "aws:region=north"])
+        project.wardian(&["check", "--config", &format!("case={case}"), "--config", "aws:region=north"])
     };
 
     project.config("case", "json").up().assert_ok();
@@ -137,7 +133,7 @@ fn the_helpers_give_the_right_values_and_a_mistake_at_run_time_is_explained() {
         project.outputs(),
         json!({"plain": plain, "secret": secret(json!(["a-\"secret\"\n\u{1}é"]).to_string())})
     );
-    assert_says(&check(&project, "json of a resource"), "JSON cannot hold a resource");
+    check(&project, "json of a resource").assert_says("JSON cannot hold a resource");
 
     project.config("case", "folder").up().assert_ok();
     let paths = ["css/main.css", "home.html", "index.html", "run"].map(|key| json!([key, format!("site/{key}")]));
@@ -157,16 +153,16 @@ fn the_helpers_give_the_right_values_and_a_mistake_at_run_time_is_explained() {
         .assert_never_says("panic");
     assert_eq!(broken.changes(), ["create odd"]);
 
-    assert_says(&check(&project, "absent folder"), "helpers/pages`");
-    assert_says(&check(&project, "region"), "`aws:region` is set; to read that one");
-    assert_says(&check(&project, "zip outside"), "error[denied]");
+    check(&project, "absent folder").assert_says("helpers/pages`");
+    check(&project, "region").assert_says("`aws:region` is set; to read that one");
+    check(&project, "zip outside").assert_says("error[denied]");
     zips_the_same_files_to_the_same_bytes(&mut project);
     project.write("site/.env", "KEY=1");
-    assert_says(&check(&project, "zip"), "`.env` files and stack state are hidden");
+    check(&project, "zip").assert_says("`.env` files and stack state are hidden");
 }
 
 fn zips_the_same_files_to_the_same_bytes(project: &mut Project) {
-    let checked = wardian(project, &["check", "--json", "--config", "case=zip"]).assert_ok();
+    let checked = project.wardian(&["check", "--json", "--config", "case=zip"]).assert_ok();
     let predicted = serde_json::from_str::<Json>(&checked.stdout).unwrap()["exports"].take();
     assert!(!project.folder().join(".wardian").exists());
     project.config("case", "zip").up().assert_ok();

@@ -78,7 +78,7 @@ impl Project {
 
     /// Builds the program, which must give no warning, and returns its component.
     pub fn build(&self) -> PathBuf {
-        let built = Running::start(self.command(Tools::wardian()).arg("build")).finish().assert_ok();
+        let built = self.wardian(&["build"]).assert_ok();
         assert!(!built.stderr.contains("warning"), "{built}");
         built.stdout.lines().last().unwrap().into()
     }
@@ -110,9 +110,4 @@ pub fn assert_same_files(folder: &Path, expected: &BTreeMap<PathBuf, Vec<u8>>) {
     let differing =
         Vec::from_iter(found.keys().chain(expected.keys()).filter(|it| found.get(*it) != expected.get(*it)));
     assert!(differing.is_empty(), "these differ in {}: {differing:?}", folder.display());
-}
-
-#[track_caller]
-pub fn assert_says(finished: &Finished, words: &str) {
-    assert!(finished.text().contains(words), "expected {words:?}, but {finished}");
 }

@@ -4,10 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use serde_json::json;
-use wardian_control::{Case, Project};
+use wardian_control::{Case, Project, assert_says};
 use wardian_harness::{Cli, Tools};
-
-use crate::{assert_says, wardian};
 
 const PROJECT_FILE: &str =
     "# Ours.\nname: shop\nruntime:\n  name: python # For now.\n  options:\n    virtualenv: venv\n";
@@ -48,7 +46,7 @@ fn a_check_needs_no_edit_and_the_usual_variables_trip_nothing() {
     for name in ambient.split(' ') {
         cli.env(name, "1");
     }
-    let checked = wardian(&cli, &["check"]).assert_ok();
+    let checked = cli.wardian(&["check"]).assert_ok();
     assert!(checked.stdout.ends_with("Passed: 1 resource.\n") && !checked.stdout.contains("env:"), "{checked}");
     assert_eq!(project_file(&cli), PROJECT_FILE);
 }
@@ -60,7 +58,7 @@ fn a_check_finds_a_native_extension_and_a_thread() {
         ("import threading; threading.Timer(1, print).start()", "a thread, which `threading` starts"),
     ] {
         let (_project, cli) = project(&[("__main__.py", "import helpers"), ("helpers.py", &format!("\n{line}\n"))]);
-        let checked = wardian(&cli, &["check"]);
+        let checked = cli.wardian(&["check"]);
         assert_eq!(checked.status.code(), Some(1), "{checked}");
         assert_says(&checked.stdout, &[words, "--> helpers.py:2:", "File \"__main__.py\", line 1"]);
     }
@@ -70,7 +68,7 @@ fn a_check_finds_a_native_extension_and_a_thread() {
 fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
     let stacks = [("Pulumi.dev.yaml", ""), ("Pulumi.prod.yaml", "")];
     let (project, mut cli) = project(&[("__main__.py", NEEDY), ("../site/index.html", ""), stacks[0], stacks[1]]);
-    let adopted = wardian(cli.env("TEAM", "the-teams-own-value"), &["adopt"]).assert_ok();
+    let adopted = cli.env("TEAM", "the-teams-own-value").wardian(&["adopt"]).assert_ok();
     let grants = "    grants:
       read: [../site]
       env: [AWS_DEFAULT_REGION, AWS_REGION, NETRC, TEAM, PAGER_KEY]
@@ -82,7 +80,7 @@ fn adopt_proposes_in_one_run_the_grants_that_then_pass() {
     assert_eq!(project_file(&cli), moved);
 
     project.write("Pulumi.yaml", &(moved + grants));
-    wardian(&cli, &["check", "--allow-grants", "--stack", "prod"]).assert_ok();
+    cli.wardian(&["check", "--allow-grants", "--stack", "prod"]).assert_ok();
 }
 
 #[test]
@@ -112,7 +110,7 @@ export("restored")
 #[test]
 fn a_new_project_deploys() {
     let (project, cli) = project(&[]);
-    wardian(&cli, &["new", "made", "--language", "python"]).assert_ok();
+    cli.wardian(&["new", "made", "--language", "python"]).assert_ok();
     symlink("../venv", project.folder().join("made/venv")).unwrap();
     let mut cli = Cli::for_project(project.folder().join("made"));
     cli.config("name", "Åda").up().assert_ok().assert_changes(&["create audience", "create greeting", "create token"]);

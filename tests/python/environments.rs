@@ -7,10 +7,10 @@ use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use serde_json::json;
-use wardian_control::{Case, Project};
+use wardian_control::{Case, Project, assert_says};
 use wardian_harness::{Cli, Tools};
 
-use crate::{assert_says, in_suite, wardian};
+use crate::in_suite;
 
 const PROGRAM: &str = "import pulumi, tags\npulumi.export('label', tags.label('web'))\n";
 
@@ -74,7 +74,7 @@ fn sdk_folder(project: &Project) -> PathBuf {
 }
 
 fn installs_and_deploys(project: &Project, cli: &Cli) {
-    let refused = wardian(cli, &["check"]);
+    let refused = cli.wardian(&["check"]);
     assert!(!refused.succeeded() && refused.text().contains("run `pulumi install`"), "{refused}");
     cli.run(["install", "--no-plugins"]).assert_ok();
     cli.up().assert_ok();
@@ -82,7 +82,7 @@ fn installs_and_deploys(project: &Project, cli: &Cli) {
 
     // The library is used where it is. A report quotes its source, and the rest of the repository stays closed.
     project.write("libraries/tags/src/tags.py", "\nsecret = open('../private.txt').read()\n");
-    let checked = wardian(cli, &["check"]);
+    let checked = cli.wardian(&["check"]);
     assert_says(&checked.stdout, &["may not read", "libraries/tags/src/tags.py:2:", "secret = open("]);
 }
 

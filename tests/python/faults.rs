@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use wardian_control::{Operation, Packages, Project, reports_of_faults};
+use wardian_control::{Operation, Packages, Project, assert_says, reports_of_faults};
 
-use crate::{assert_says, in_suite};
+use crate::in_suite;
 
 fn fault(name: &str, packages: Packages) -> Project {
     Project::from_script(&in_suite("faults").join(name).with_extension("py"), |case| case.packages = packages)

@@ -15,7 +15,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use wardian_control::{Case, Packages, Project};
-use wardian_harness::{Cli, Finished, Running, Tools};
+use wardian_harness::Tools;
 
 /// A path in this suite's folder.
 fn in_suite(path: &str) -> PathBuf {
@@ -27,15 +27,4 @@ fn stack_program(file: &str, packages: Packages) -> Project {
     let project = Project::from_script(&in_suite("stacks").join(file), |case: &mut Case| case.packages = packages);
     project.write("provider.py", &fs::read_to_string(in_suite("stacks/provider.py")).unwrap());
     project
-}
-
-fn wardian(cli: &Cli, arguments: &[&str]) -> Finished {
-    Running::start(cli.command(Tools::wardian()).args(arguments)).finish()
-}
-
-#[track_caller]
-fn assert_says(text: &str, expected: &[&str]) {
-    for words in expected {
-        assert!(text.contains(words), "{words:?} is not in:\n{text}");
-    }
 }

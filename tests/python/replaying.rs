@@ -1,9 +1,9 @@
 //! Recordings, `wardian status` and Ctrl-C, for a program that blocks, on the real CLI.
 
-use wardian_control::{Packages, Recorded};
+use wardian_control::{Packages, Recorded, assert_says};
 use wardian_harness::{Flags, Operation};
 
-use crate::{assert_says, stack_program, wardian};
+use crate::stack_program;
 
 #[test]
 fn a_run_replays_cold_or_warm_and_until_an_edit_changes_it() {
@@ -38,9 +38,9 @@ fn a_program_in_nested_blocking_calls_shows_their_lines_and_stops_at_ctrl_c() {
     let mut update = cli.start(Operation::Update, &Flags::default());
     update.process.wait_for_file(&folder.join("started"));
     for _ in 0..2 {
-        let status = wardian(cli, &["status"]).assert_ok();
+        let status = cli.wardian(&["status"]).assert_ok();
         assert_says(&status.stdout, &["a command at __main__.py:11:", "holding up 2"]);
-        assert_says(&wardian(cli, &["status", "--format", "dot"]).assert_ok().stdout, &["__main__.py:14:"]);
+        assert_says(&cli.wardian(&["status", "--format", "dot"]).assert_ok().stdout, &["__main__.py:14:"]);
     }
 
     update.process.interrupt();

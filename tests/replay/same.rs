@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use wardian_engine_mock::{Delays, Effect, Fault};
-use wardian_harness::{Engine, Flags, Operation, Running, Tools, on_engines};
+use wardian_harness::{Engine, Flags, Operation, on_engines};
 
 use crate::case::{Case, PASSWORD};
 
@@ -124,7 +124,7 @@ fn a_run_that_was_asked_for_its_status_replays() {
     let cli = case.stack.config("started", started.to_str()).config("until", until.to_str()).cli();
     let mut update = cli.start(Operation::Update, &Flags::default());
     update.process.wait_for_file(&started);
-    assert!(Running::start(cli.command(Tools::wardian()).arg("status")).finish().stdout.contains("`slow`"));
+    assert!(cli.wardian(&["status"]).stdout.contains("`slow`"));
     fs::write(until, "").unwrap();
     case.assert_replays(update.finish().assert_ok());
 }

@@ -26,11 +26,12 @@ struct Scene {
 impl Scene {
     async fn start(concurrency: usize) -> Self {
         let cluster = Cluster::start(Site::default());
-        let (servers, worker) =
-            (["api 1", "api 2"].map(|it| cluster.api_server(it)), cluster.worker("worker", concurrency));
+        let servers = ["api 1", "api 2"].map(|it| cluster.api_server(it));
+        let worker = cluster.worker("worker", concurrency);
         let operator = cluster.operator(&servers[0]).await;
         let here = operator.team("red", &cluster.site.usual_settings()).await;
-        let (there, hold) = (here.through(&servers[1].url).await, Hold::new(&cluster.site, "hold"));
+        let there = here.through(&servers[1].url).await;
+        let hold = Hold::new(&cluster.site, "hold");
         Self { worker, servers, cluster, operator, here, there, hold }
     }
 }

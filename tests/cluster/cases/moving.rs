@@ -9,9 +9,11 @@ use wardian_service_tests::{Hold, Operator, Served, assert_does_not_start, stack
 #[tokio::test(flavor = "multi_thread")]
 async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
     let served = Served::start(&[]);
-    let (operator, token) = (served.operator().await, served.operator_token());
+    let operator = served.operator().await;
+    let token = served.operator_token();
     let settings = format!("grants: {{ providers: [test], env: [REGION], write: [{:?}] }}", served.site.scratch());
-    let (team, hold) = (operator.team("red", &settings).await, Hold::new(&served.site, "hold"));
+    let team = operator.team("red", &settings).await;
+    let hold = Hold::new(&served.site, "hold");
     operator.put_tenant("idle", "").await.unwrap();
     operator.set_credentials("red", &CredentialChanges::default().set("REGION", "somewhere")).await.unwrap();
     let up = || team.up("dev").config("word", "one").secret("password", "hunter2");
@@ -22,7 +24,8 @@ async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
     let queued = team.queue(hold.on(team.up("cut")).secret("password", "queued")).await;
     let audit = operator.export_audit(None, 0).into_vec().await.unwrap();
 
-    let (mut process, cluster) = (served.process, Cluster::start(served.site));
+    let mut process = served.process;
+    let cluster = Cluster::start(served.site);
     let migrate = || cluster.command("migrate", "data");
     assert_does_not_start(&mut migrate(), "stop the service first");
     process.kill();
@@ -41,8 +44,10 @@ async fn a_killed_services_data_moves_whole_and_its_work_goes_on() {
     assert_does_not_start(migrate().args(["--database", &(cluster.postgres.url() + "2")]), "moved to another database");
     assert_does_not_start(&mut Served::command(&cluster.site, Tools::wardian(), &[], &[]), "have moved to a cluster");
 
-    let (server, _worker) = (cluster.api_server("api"), cluster.worker("data", 2));
-    let (operator, moved) = (Operator::connect(&server.url, &token).await, team.through(&server.url).await);
+    let server = cluster.api_server("api");
+    let _worker = cluster.worker("data", 2);
+    let operator = Operator::connect(&server.url, &token).await;
+    let moved = team.through(&server.url).await;
     assert_eq!(operator.export_audit(None, 0).into_vec().await.unwrap()[..audit.len()], audit);
     assert_eq!(operator.get_tenant("red").await.unwrap().credentials, ["REGION"]);
     assert_eq!(moved.outcome(&finished.operation.id).await.events, finished.events);

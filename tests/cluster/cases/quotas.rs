@@ -34,10 +34,12 @@ async fn quotas_count_what_every_process_has() {
     // Each server alone would let ten through at once.
     set("requests-per-second: 5").await;
     let connect = |url| Client::builder(url, &here.token).patience(Duration::ZERO).connect();
-    let (clients, began) = (join_all(servers.iter().map(|it| connect(&it.url))).await, Instant::now());
+    let clients = join_all(servers.iter().map(|it| connect(&it.url))).await;
+    let began = Instant::now();
     let answers =
         join_all(clients.iter().cycle().take(40).map(|it| it.as_ref().unwrap().get_operation(&running))).await;
-    let (passed, most) = (answers.iter().flatten().count(), 10.0 + 5.0 * began.elapsed().as_secs_f64());
+    let passed = answers.iter().flatten().count();
+    let most = 10.0 + 5.0 * began.elapsed().as_secs_f64();
     assert!((1.0..=most).contains(&(passed as f64)), "{passed} passed");
     assert!(answers.iter().all(|it| it.as_ref().err().is_none_or(|error| error.kind() == RateLimited)));
 }
@@ -47,7 +49,8 @@ async fn a_flood_delays_another_tenant_by_no_more_than_the_open_offers() {
     let Scene { cluster, operator, here, there, hold, servers: _servers, worker: _worker } = Scene::start(1).await;
     let usual = cluster.site.usual_settings();
     operator.put_tenant("red", &format!("{usual}quotas: {{ concurrency: 100 }}")).await.unwrap();
-    let (blue, late) = (operator.team("blue", &usual).await, Hold::new(&cluster.site, "late"));
+    let blue = operator.team("blue", &usual).await;
+    let late = Hold::new(&cluster.site, "late");
     here.queue(hold.on(here.up("first"))).await;
     hold.reached().await;
     let mut flood = Vec::new();

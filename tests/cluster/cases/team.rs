@@ -5,27 +5,23 @@ use std::io::Write;
 use std::time::Duration;
 
 use wardian_client::ErrorKind::PermissionDenied;
-use wardian_client::{Client, ConfigChanges, Kind, OperationFilter, Submission};
+use wardian_client::{Client, ConfigChanges, Submission};
 use wardian_cluster_tests::Cluster;
 use wardian_service_tests::{
-    Cloud, Hold, IdentityProvider, MAIN_BRANCH, Site, StockCli, Team, WebhookReceiver, assert_refused, eventually,
-    stack,
+    Cloud, Hold, IdentityProvider, MAIN_BRANCH, Site, StockCli, WebhookReceiver, assert_refused, eventually, stack,
 };
 
 use crate::Scene;
 
-async fn checks(team: &Team) -> Vec<String> {
-    let operations = team.list_operations(OperationFilter::default()).into_vec().await.unwrap();
-    operations.into_iter().filter(|it| it.kind() == Kind::Drift).map(|it| it.id).collect()
-}
-
 #[tokio::test(flavor = "multi_thread")]
 async fn a_protected_stack_is_deployed_and_rolled_back_with_a_signed_in_reviewer() {
-    let (cluster, provider) = (Cluster::start(Site::default()), IdentityProvider::start());
+    let cluster = Cluster::start(Site::default());
+    let provider = IdentityProvider::start();
     let audience = "https://wardian.example.com";
     let mut config = fs::File::options().append(true).open(cluster.site.root().join("cluster.yaml")).unwrap();
     writeln!(config, "public-url: {audience}\ntrusted-issuer: [{}]", provider.url).unwrap();
-    let (servers, _worker) = (["api 1", "api 2"].map(|it| cluster.api_server(it)), cluster.worker("worker", 2));
+    let servers = ["api 1", "api 2"].map(|it| cluster.api_server(it));
+    let _worker = cluster.worker("worker", 2);
     let rule = format!("{{ issuer: '{}', claims: {{ sub: '{MAIN_BRANCH}' }}, rights: [read, approve] }}", provider.url);
     let identity = "identity: { files: { TOKEN_FILE: cloud } }";
     let settings = format!("{}protected: [shop/prod]\nsign-in: [{rule}]\n{identity}", cluster.site.usual_settings());
@@ -56,23 +52,24 @@ async fn a_protected_stack_is_deployed_and_rolled_back_with_a_signed_in_reviewer
 async fn a_scheduled_check_runs_once_and_its_webhook_is_sent_once() {
     let Scene { cluster, operator, here, there, servers: [first, _second], worker: _worker, .. } =
         Scene::start(2).await;
-    let (receiver, cloud) = (WebhookReceiver::start(), Cloud::new(&cluster.site, "cloud"));
+    let receiver = WebhookReceiver::start();
+    let cloud = Cloud::new(&cluster.site, "cloud");
     let settings = format!("{}egress: ['{}']", cluster.site.usual_settings(), receiver.address);
     operator.put_tenant("red", &settings).await.unwrap();
     let secret = here.add_webhook(&format!("http://{}/", receiver.address), &[]).await.unwrap().secret;
     here.run(cloud.with_servers(here.up("dev"), 1)).await.assert_ok();
     there.schedule_drift(&stack("dev"), Some(Duration::from_secs(3_600))).await.unwrap();
-    eventually("the first check", async || !checks(&there).await.is_empty()).await;
-    there.outcome(&checks(&there).await[0]).await.assert_ok();
+    eventually("the first check", async || !there.drift_checks().await.is_empty()).await;
+    there.outcome(&there.drift_checks().await[0]).await.assert_ok();
 
     let _first = cluster.replace(first);
     fs::write(cloud.server(0), "by hand").unwrap();
     // An hour passes.
     cluster.postgres.sql("UPDATE wardian.stacks SET drift_due = drift_due - drift_interval");
-    eventually("the second check", async || checks(&there).await.len() > 1).await;
-    assert_eq!(receiver.message_about(&checks(&there).await[0], &secret).await["type"], "drift");
+    eventually("the second check", async || there.drift_checks().await.len() > 1).await;
+    assert_eq!(receiver.message_about(&there.drift_checks().await[0], &secret).await["type"], "drift");
     eventually("the record of delivery", async || there.audited("webhook-delivered").await.len() == 1).await;
-    assert_eq!((checks(&here).await.len(), receiver.attempts()), (2, 2));
+    assert_eq!((here.drift_checks().await.len(), receiver.attempts()), (2, 2));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -15,7 +15,7 @@ const RESOURCES: usize = 20;
 /// The updates a second that the records must allow. The short form is a test, and has no goal of speed.
 const GOAL: f64 = 50.0;
 
-/// Linux counts time in these, whatever its own tick.
+/// `USER_HZ`, the unit of the times in `/proc`.
 const TICKS_IN_A_SECOND: f64 = 100.0;
 
 /// Counts how often the locks that all tenants share are held, and a tenant's own, in looks that are 1 ms apart, until
@@ -35,7 +35,8 @@ const LOG_BYTES: &str = "SELECT pg_current_wal_lsn() - '0/0'";
 /// Updates every resource of so many stacks, two stacks at a time.
 pub async fn measure(stage: &Stage, stacks: usize, has_goal: bool) -> Vec<Figure> {
     eprintln!("Measuring {stacks} updates with no faults");
-    let ([team, _], postgres) = (stage.team("calm").await, &stage.cluster.postgres);
+    let [team, _] = stage.team("calm").await;
+    let postgres = &stage.cluster.postgres;
     postgres.sql("DROP FUNCTION public.note_write CASCADE");
     let queue = async |word: &str| {
         let up = |it| team.up(&format!("stack-{it}")).config("word", format!("{MARK} {word}"));
@@ -47,7 +48,8 @@ pub async fn measure(stage: &Stage, stacks: usize, has_goal: bool) -> Vec<Figure
         }
     };
     // Looking at the locks costs PostgreSQL time, so that is done while the stacks are created.
-    let (ids, began) = (queue("one").await, Instant::now());
+    let ids = queue("one").await;
+    let began = Instant::now();
     let shares = postgres.sql(WATCH_THE_LOCKS);
     let milliseconds =
         |share: &str| share.parse::<f64>().unwrap() * began.elapsed().as_secs_f64() * 1e3 / stacks as f64;
@@ -89,7 +91,8 @@ pub async fn measure(stage: &Stage, stacks: usize, has_goal: bool) -> Vec<Figure
             memory(&stage.servers)
         ),
     ];
-    let (of_all, of_one) = (1e3 / shared, 1e3 / own);
+    let of_all = 1e3 / shared;
+    let of_one = 1e3 / own;
     let rate = format!("Those locks allow {of_all:.0} updates a second, of which one tenant may have {of_one:.0}");
     lines.map(Figure::of).into_iter().chain([Figure::within(of_all >= GOAL || !has_goal, rate)]).collect()
 }
@@ -102,7 +105,7 @@ fn number(postgres: &PostgresServer, sql: &str) -> f64 {
     postgres.sql(sql).parse().unwrap()
 }
 
-/// That of these processes and of all their children, dead or alive.
+/// The CPU time of these processes and of all their children, dead or alive.
 fn cpu_seconds(roots: &[u32]) -> f64 {
     roots.iter().flat_map(|root| tree_of(*root)).map(|process| own_seconds(process.id, 4)).sum()
 }
@@ -113,7 +116,8 @@ fn own_seconds(id: u32, times: usize) -> f64 {
     ticks(status.rsplit(')').next().unwrap().split_whitespace().skip(11).take(times))
 }
 
-/// An engine's time does not reach its worker's count from within a namespace, so it is found as what is left of this.
+/// The whole machine's CPU time. An engine's time does not reach its worker's count from within a namespace, so it is
+/// found by subtracting the other processes' from this.
 fn machine_seconds() -> f64 {
     ticks(fs::read_to_string("/proc/stat").unwrap().split_whitespace().skip(1).take(3))
 }

@@ -30,7 +30,7 @@ const UNFINISHED: &str =
 const REPEATED: &str = "SELECT id FROM wardian.operations WHERE kind <> 'preview' AND (attempts > 1
     OR (SELECT count(*) FROM wardian.audit WHERE operation = id AND action = 'operation-started') > 1)";
 
-/// A later one of a stack that started before an earlier one had ended. Only recoveries and previews may overtake.
+/// Operations that started before an earlier one of their stack had ended. Only recoveries and previews may overtake.
 const OUT_OF_TURN: &str = "SELECT a.id, b.id FROM wardian.operations a JOIN wardian.operations b USING (tenant, stack)
     WHERE a.sequence < b.sequence AND b.started < a.finished
         AND NOT (b.kind IN ('recover', 'preview') AND b.finished <= a.started)";
@@ -48,7 +48,9 @@ pub async fn judge(stage: &Stage, acknowledged: &[String]) -> Vec<Figure> {
 
     // Once another has written a state, its earlier writers must never do so again.
     let writes = rows(WRITES);
-    let (mut latest, mut seen, mut overlaps) = (BTreeMap::new(), BTreeSet::new(), rows(OUT_OF_TURN));
+    let mut latest = BTreeMap::new();
+    let mut seen = BTreeSet::new();
+    let mut overlaps = rows(OUT_OF_TURN);
     for write in &writes {
         let (stack, writer) = write.split_once('|').unwrap();
         if latest.insert(stack, writer) != Some(writer) && !seen.insert(write) {
@@ -64,7 +66,8 @@ pub async fn judge(stage: &Stage, acknowledged: &[String]) -> Vec<Figure> {
         .chain([MARK.into(), "postgres://".into()]);
     let leaked = Vec::from_iter(forms.filter(|form| stored.contains(form)));
 
-    let (all, writes) = (finished.len(), writes.len());
+    let all = finished.len();
+    let writes = writes.len();
     let verdict = |what: String, found: Vec<String>| {
         Figure::within(found.is_empty(), format!("{what}: {} {}", found.len(), found.join(", ")).trim_end().into())
     };

@@ -27,7 +27,8 @@ impl Stage {
     pub async fn set(cluster: Cluster) -> Self {
         let servers = vec![cluster.api_server("api 1"), cluster.api_server("api 2")];
         crate::evidence::log_writes(&cluster.postgres);
-        let (operator, first) = (cluster.operator(&servers[0]).await, cluster.worker("worker 1", CONCURRENCY));
+        let operator = cluster.operator(&servers[0]).await;
+        let first = cluster.worker("worker 1", CONCURRENCY);
         let victim = operator.team("victim", &cluster.site.usual_settings()).await;
         let holds = ["update", "preview"].map(|name| Hold::new(&cluster.site, name));
         let update = victim.queue(holds[0].on(victim.up("killed"))).await;
@@ -63,7 +64,8 @@ impl Stage {
     }
 
     async fn kill_a_worker(&mut self) -> String {
-        let (team, [(update, update_hold), (preview, preview_hold)]) = (&self.victim, &self.doomed);
+        let team = &self.victim;
+        let [(update, update_hold), (preview, preview_hold)] = &self.doomed;
         let behind = team.queue(update_hold.on(team.up("killed"))).await;
         let began = Instant::now();
         self.workers[0] = {
@@ -87,7 +89,8 @@ impl Stage {
     }
 
     async fn restart_the_servers(&mut self) -> String {
-        let (team, hold) = (&self.victim, Hold::new(&self.cluster.site, "outage"));
+        let team = &self.victim;
+        let hold = Hold::new(&self.cluster.site, "outage");
         let running = team.queue(hold.on(team.up("outage"))).await;
         hold.reached().await;
         self.cluster.temporal.kill();
@@ -106,7 +109,8 @@ impl Stage {
     }
 
     async fn freeze_a_worker(&self) -> String {
-        let (team, hold) = (&self.victim, Hold::new(&self.cluster.site, "freeze"));
+        let team = &self.victim;
+        let hold = Hold::new(&self.cluster.site, "freeze");
         let up = |word: &str| -> Submission { hold.on(team.up("frozen")).config("word", format!("{MARK} {word}")) };
         let id = team.queue(up("old")).await;
         hold.reached().await;
@@ -121,7 +125,8 @@ impl Stage {
         team.run(up("new")).await.assert_ok();
 
         let export = async || team.export_state(&stack("frozen"), Secrets::Hidden).into_vec().await.unwrap();
-        let (before, tree) = (export().await, tree_of(worker.process.id()));
+        let before = export().await;
+        let tree = tree_of(worker.process.id());
         assert!(tree.iter().any(|it| it.name == "pulumi"), "no engine outlived the freeze: {tree:?}");
         worker.process.signal("CONT");
         let has_let_go = || worker.process.stderr().lines().any(|it| it.contains("was taken over") && it.contains(&id));

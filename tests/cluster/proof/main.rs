@@ -45,7 +45,8 @@ async fn main() -> ExitCode {
         teams.push(stage.team(&format!("team-{tenant}")).await);
     }
     eprintln!("Running {} operations on the real CLI", stacks * ROUNDS);
-    let (began, finished) = (Instant::now(), Arc::new(AtomicUsize::new(0)));
+    let began = Instant::now();
+    let finished = Arc::new(AtomicUsize::new(0));
     let series = join_all((0..stacks).map(|it| Series::queue(&teams[it / STACKS_OF_A_TENANT], it))).await;
     let acknowledged = Vec::from_iter(series.iter().flat_map(|it| it.ids.clone()));
     // The faults block their thread, while the tenants have to go on watching.

@@ -46,7 +46,7 @@ impl PostgresServer {
         self.process.as_ref().expect("it is stopped").id()
     }
 
-    /// As a crash would.
+    /// Stops the server at once, as a crash would.
     pub fn stop(&mut self) {
         if let Some(process) = self.process.take() {
             process.signal("QUIT");
@@ -75,7 +75,8 @@ impl PostgresServer {
 
 /// PostgreSQL does not run as root. A user namespace gives it an ordinary user that can still read the tools' folder.
 fn unprivileged(program: &str) -> Command {
-    let (program, is_root) = (server_program(program), rustix::process::geteuid().is_root());
+    let program = server_program(program);
+    let is_root = rustix::process::geteuid().is_root();
     let mut command = Command::new(if is_root { Path::new("unshare") } else { &program });
     if is_root {
         command.args(["--map-user=65534", "--map-group=65534"]).arg(program);

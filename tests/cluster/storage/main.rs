@@ -31,7 +31,7 @@ use wardian_service_store::{Database, Sqlite};
 trait Place: Sync {
     type Database: Database;
 
-    /// Each call is as another process's.
+    /// Opens the database anew, as another process would.
     fn open(&self) -> Self::Database;
 }
 

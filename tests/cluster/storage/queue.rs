@@ -77,7 +77,8 @@ impl Model {
     fn play(&mut self, records: &mut Records, number: usize, next: Move) -> Result<(), Error> {
         match next {
             Move::Submit { tenant, stack, kind } => {
-                let (tenant, stack) = (tenant.to_string(), stack.to_string());
+                let tenant = tenant.to_string();
+                let stack = stack.to_string();
                 if records.stack(&tenant, &stack)?.is_none() {
                     records.put_stack(&Stack { tenant: tenant.clone(), name: stack.clone(), ..Stack::default() })?;
                 }
@@ -89,7 +90,9 @@ impl Model {
                 let next = records.next_in_turn()?;
                 assert_eq!(next.map(|it| records.offer(&it, 1).unwrap().unwrap().id), expected);
                 // One that is offered has its turn, whether or not a worker has come for it.
-                if let Some(id) = expected.filter(|_| number.is_multiple_of(2)) {
+                if let Some(id) = expected
+                    && number.is_multiple_of(2)
+                {
                     assert_eq!(records.claim(&id, "claim", 1)?.unwrap().phase, Phase::Running);
                 }
             }
@@ -100,7 +103,11 @@ impl Model {
                 assert_eq!(records.attachment(&ended.id)?, None);
                 let Operation { id, tenant, stack: name, .. } = ended;
                 let key = (tenant.clone(), name.clone());
-                let _ = if is_cut_off { self.interrupted.insert(key) } else { self.interrupted.remove(&key) };
+                if is_cut_off {
+                    self.interrupted.insert(key);
+                } else {
+                    self.interrupted.remove(&key);
+                }
                 let interrupted_by = if is_cut_off { id } else { String::new() };
                 records.put_stack(&Stack { tenant, name, interrupted_by, ..Stack::default() })?;
             }
@@ -118,7 +125,8 @@ fn operations_start_as_the_model_says(place: &impl Place) {
     let play = |moves: Vec<Move>| {
         // It is never committed.
         let mut transaction = database.begin(Access::Write(Lock::All))?;
-        let (mut records, mut model) = (Records::new(&mut *transaction), Model::default());
+        let mut records = Records::new(&mut *transaction);
+        let mut model = Model::default();
         for tenant in 0..TENANTS {
             records.put_tenant(&Tenant {
                 name: tenant.to_string(),

@@ -117,7 +117,11 @@ fn writers_take_turns_and_a_reader_sees_one_moment(place: &impl Place) {
             transact(&own, Access::Write(Lock::Audit), |it| it.flush_audit()).unwrap();
         }
     };
-    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(append_many)));
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(append_many);
+        }
+    });
     let entries = write(&database, |records| records.audit(&Default::default(), 999)).unwrap();
     assert!(entries.iter().map(|entry| entry.sequence).eq(1..=100));
     assert_eq!(Records::new(&mut *reader).audit(&Default::default(), 999).unwrap(), []);
@@ -161,7 +165,11 @@ fn events_that_are_added_beside_other_writers_have_no_gaps(place: &impl Place) {
             transaction.commit().unwrap();
         }
     };
-    std::thread::scope(|scope| [Lock::All, Lock::Rows, Lock::Rows].map(|it| _ = scope.spawn(move || add_many(it))));
+    std::thread::scope(|scope| {
+        for lock in [Lock::All, Lock::Rows, Lock::Rows] {
+            scope.spawn(move || add_many(lock));
+        }
+    });
     let events = write(&database, |records| records.events("a", 0, 999)).unwrap();
     assert!(events.into_iter().eq((1..=120).zip([vec![1], vec![2]].into_iter().cycle())));
 }
@@ -193,7 +201,8 @@ fn lists_go_by_bytes_and_any_text_can_be_looked_for(place: &impl Place) {
 /// From SQLite, as a move goes, and back to it, as a backup does.
 fn a_copy_has_every_record(place: &impl Place) {
     let folder = tempfile::tempdir().unwrap();
-    let (original, middle) = (with_a_stack(&folder), place.open());
+    let original = with_a_stack(&folder);
+    let middle = place.open();
     let fill = |records: &mut Records| {
         records.add_fact("fact", &[0, 255])?;
         records.add_token(&Token { id: "token".into(), revoked: true, ..Token::default() })?;

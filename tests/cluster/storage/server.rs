@@ -1,17 +1,19 @@
 //! What a database that is a server adds: many processes, a network, and restarts.
 
-use std::process::Command;
-
 use wardian_cluster_tests::PostgresServer;
-use wardian_harness::Running;
 use wardian_service_store::{Access, AuditEntry, Database, Error, Lock, Records};
+use wardian_service_tests::write_certificate;
 
 use crate::{Place, open_at};
 
 #[test]
 fn processes_that_start_together_make_one_schema_and_an_older_one_refuses_a_newer() {
     let server = PostgresServer::start();
-    std::thread::scope(|scope| (0..6).for_each(|_| _ = scope.spawn(|| server.open())));
+    std::thread::scope(|scope| {
+        for _ in 0..6 {
+            scope.spawn(|| server.open());
+        }
+    });
     assert_eq!(server.sql("SELECT count(*) FROM wardian.versions"), "1");
     server.sql("UPDATE wardian.versions SET cluster = 99");
     assert!(matches!(open_at(&server.url()), Err(Error::Newer { found: 99, .. })));
@@ -20,7 +22,8 @@ fn processes_that_start_together_make_one_schema_and_an_older_one_refuses_a_newe
 #[test]
 fn a_writer_that_freezes_is_cut_off_and_commits_nothing() {
     let server = PostgresServer::start();
-    let (frozen, other) = (server.open(), server.open());
+    let frozen = server.open();
+    let other = server.open();
     let mut stuck = frozen.begin(Access::Write(Lock::All)).unwrap();
     Records::new(&mut *stuck).append_audit(&[AuditEntry::default()]).unwrap();
 
@@ -51,16 +54,12 @@ fn a_writer_holds_up_only_its_own_tenant() {
 #[test]
 fn it_comes_back_after_a_restart_and_verifies_tls() {
     let mut server = PostgresServer::start();
-    let (database, url) = (server.open(), server.url());
+    let database = server.open();
+    let url = server.url();
     let refusal = |query: &str| open_at(&format!("{url}?{query}")).err().expect(query).to_string();
     assert!(refusal("sslmode=require").contains("the server has no TLS"));
 
-    let mut openssl = Command::new("openssl");
-    openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=wardian".split(' '));
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
-    Running::start(openssl.args(["-keyout", "server.key", "-out", "server.crt"]).current_dir(server.data()))
-        .finish()
-        .assert_ok();
+    write_certificate(&server.data(), "server.key", "server.crt");
     server.sql("ALTER SYSTEM SET ssl = on");
     server.stop();
     assert!(matches!(database.begin(Access::Read), Err(Error::Unreachable(_))));

@@ -64,7 +64,7 @@ impl Host {
             }
             Self::Sandbox(language) => {
                 let mut plugin = plugin(&folder, engine);
-                plugin.env("WARDIAN_RUNTIMES", Tools::cache().join("runtimes"));
+                plugin.env("WARDIAN_RUNTIMES", Tools::runtimes());
                 let mut router = command(&Tools::pinned("conformance-router"));
                 router.arg(servers.start(stand_in(language, engine)?).await?);
                 router.arg(servers.start(plugin).await?);

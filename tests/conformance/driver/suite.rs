@@ -20,7 +20,7 @@ const STUBBED_HOST: &str = "raw.githubusercontent.com";
 /// How long a test may take before it counts as a hang. The first also builds the SDK, or compiles the runtime.
 const DEADLINE: Duration = Duration::from_secs(600);
 
-/// The same in a real interpreter, where a program that is stuck does hang.
+/// The deadline in a real interpreter, where a program that is stuck does hang.
 const NATIVE_DEADLINE: Duration = Duration::from_secs(90);
 
 /// How much of a failure is printed. An assertion may quote a value of 100 MiB.

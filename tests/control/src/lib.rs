@@ -23,7 +23,7 @@ pub use project::Project;
 pub use real::{RealStack, Runtime};
 pub use recorded::Recorded;
 pub use sandbox::Sandboxed;
-pub use suites::{assert_scripts_print_the_same, programs_in, reports_of_faults};
+pub use suites::{assert_says, assert_scripts_print_the_same, programs_in, reports_of_faults};
 pub use transcript::{Call, Transcript};
 pub use wardian_engine_mock::{Operation, State};
 

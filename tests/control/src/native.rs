@@ -51,8 +51,8 @@ impl Project {
         self.natively_for(operation, DEADLINE)
     }
 
-    /// Ends the interpreter if it is still running after `patience`, and the run has then failed.
-    pub fn natively_for(&self, operation: Operation, patience: Duration) -> Transcript {
+    /// Ends the interpreter if it is still running after `timeout`, and the run has then failed.
+    pub fn natively_for(&self, operation: Operation, timeout: Duration) -> Transcript {
         self.write_manifest(self.case.language.name());
         let setup = self.setup(operation);
         let runtime = crate::runtime();
@@ -64,7 +64,7 @@ impl Project {
         let id = interpreter.id();
         let gave_up = engine.gave_up.clone();
         let interrupter = runtime.spawn(async move {
-            _ = tokio::time::timeout(patience, gave_up.cancelled()).await;
+            _ = tokio::time::timeout(timeout, gave_up.cancelled()).await;
             wardian_harness::signal(id, "TERM");
         });
         let finished = interpreter.finish();
@@ -111,10 +111,19 @@ impl Project {
         let is_typescript = options.get("typescript") != Some(&false.into());
         command.arg(node_executable()).args(text("nodeargs").unwrap_or_default().split_whitespace());
         command.arg(self.case.package_set().join("node_modules/@pulumi/pulumi/cmd/run"));
-        command.arg("--root-directory").arg(self.folder()).args(setup.is_preview().then_some("--dry-run"));
-        command.envs(is_typescript.then_some(("PULUMI_NODEJS_TYPESCRIPT", "true")));
-        command.envs(text("tsconfig").map(|path| ("PULUMI_NODEJS_TSCONFIG_PATH", path)));
-        command.envs((!self.case.type_check).then_some(("PULUMI_NODEJS_TRANSPILE_ONLY", "true")));
+        command.arg("--root-directory").arg(self.folder());
+        if setup.is_preview() {
+            command.arg("--dry-run");
+        }
+        if is_typescript {
+            command.env("PULUMI_NODEJS_TYPESCRIPT", "true");
+        }
+        if let Some(path) = text("tsconfig") {
+            command.env("PULUMI_NODEJS_TSCONFIG_PATH", path);
+        }
+        if !self.case.type_check {
+            command.env("PULUMI_NODEJS_TRANSPILE_ONLY", "true");
+        }
         // Node.js's warnings about itself name its process ID, and are none of the program's output.
         command.env("NODE_NO_WARNINGS", "1");
         command.env("NODE_COMPILE_CACHE", Tools::cache().join("node-compiled"));

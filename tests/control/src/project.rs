@@ -194,7 +194,8 @@ fn take_folder(packages: &Path) -> (PathBuf, File) {
     let try_slot = |number: u32| {
         let slot = projects.join(format!("{number:02}"));
         let lock = File::create(slot.with_extension("lock")).unwrap();
-        lock.try_lock().is_ok().then_some((slot, lock))
+        lock.try_lock().ok()?;
+        Some((slot, lock))
     };
     let (slot, lock) = (0..).find_map(try_slot).unwrap();
     if slot.exists() {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use wardian_harness::{Cli, Running, Tools};
+use wardian_harness::{Cli, Tools};
 
 use crate::{Language, Project, node_executable};
 
@@ -71,7 +71,7 @@ impl RealStack {
 
     /// Runs `wardian adopt`, and gives what it printed.
     pub fn adopt(&self) -> String {
-        Running::start(self.cli.command(Tools::wardian()).arg("adopt")).finish().assert_ok().text()
+        self.cli.wardian(&["adopt"]).assert_ok().text()
     }
 
     /// `--expect-no-changes` looks only at the steps, so this compares the state too.

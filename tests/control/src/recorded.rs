@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use age::secrecy::ExposeSecret;
 use wardian_harness::{Finished, Running, Tools};
 
-use crate::{Project, RealStack, Runtime};
+use crate::{Project, RealStack, Runtime, assert_says};
 
 pub struct Recorded {
     pub stack: RealStack,
@@ -43,9 +43,7 @@ impl Recorded {
     #[track_caller]
     pub fn assert_replays(&self, (recording, line): &(PathBuf, String), folder: &Path) {
         let printed = self.replay(recording, folder).assert_ok().stdout;
-        for words in [line, "succeeds, as it did"] {
-            assert!(printed.contains(words), "{words:?} is not in:\n{printed}");
-        }
+        assert_says(&printed, &[line, "succeeds, as it did"]);
     }
 
     pub fn last_recording(&self) -> PathBuf {

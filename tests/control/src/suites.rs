@@ -105,7 +105,15 @@ fn compare_output(project: &Project) -> Result<(), String> {
     }
 }
 
-/// Sorted.
+/// Requires a text to have each of these parts.
+#[track_caller]
+pub fn assert_says(text: &str, expected: &[&str]) {
+    for words in expected {
+        assert!(text.contains(words), "{words:?} is not in:\n{text}");
+    }
+}
+
+/// The paths in a folder, sorted.
 fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
     paths.sort();

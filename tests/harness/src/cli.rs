@@ -156,6 +156,11 @@ impl Cli {
         command
     }
 
+    /// Runs `wardian` in this stack's folder and environment.
+    pub fn wardian(&self, arguments: &[&str]) -> Finished {
+        Running::start(self.command(Tools::wardian()).args(arguments)).finish()
+    }
+
     /// Starts `pulumi` with any arguments. Colours are off unless they ask for them.
     pub fn spawn(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Running {
         Tools::pinned("pulumi-resource-test");

@@ -131,6 +131,13 @@ impl Finished {
         assert!(self.succeeded(), "{self}");
         self
     }
+
+    /// Requires these words on either stream.
+    #[track_caller]
+    pub fn assert_says(&self, words: &str) -> &Self {
+        assert!(self.text().contains(words), "expected {words:?}, but {self}");
+        self
+    }
 }
 
 impl fmt::Display for Finished {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value as Json, json};
-use wardian_harness::{Cli, Finished, Running, Tools, program};
+use wardian_harness::{Cli, Finished, program};
 use wardian_service_tests::{Hold, PROGRAM, Served};
 
 pub fn run(served: &Served, token: &str, command: &str) -> Finished {
@@ -54,7 +54,7 @@ fn a_stack_file_means_the_same_to_pulumi_to_a_check_and_to_the_service() {
 
     let cli = Cli::for_component("shop", &program(PROGRAM));
     fs::write(cli.folder().join("Pulumi.dev.yaml"), &file).unwrap();
-    let checked = Running::start(cli.command(Tools::wardian()).args(["check", "--json"])).finish().assert_ok();
+    let checked = cli.wardian(&["check", "--json"]).assert_ok();
     let in_a_check = serde_json::from_str::<Json>(&checked.stdout).unwrap()["exports"].take();
     cli.up().assert_ok();
     let outputs = cli.outputs();
@@ -67,7 +67,8 @@ fn a_stack_file_means_the_same_to_pulumi_to_a_check_and_to_the_service() {
 #[test]
 fn a_tenant_deploys_looks_and_destroys() {
     let (served, token) = start();
-    let (scratch, wardian) = (served.site.scratch(), |command: &str| run(&served, &token, command));
+    let scratch = served.site.scratch();
+    let wardian = |command: &str| run(&served, &token, command);
     fs::write(scratch.join("dev.yaml"), "\u{feff}config:\r\n  word: 1.10\r\n").unwrap();
     fs::write(scratch.join("password"), "open sesame\r\n").unwrap();
     let options = "shop/dev --component shop.wasm --config-file dev.yaml --secret-file password=password";
@@ -106,7 +107,8 @@ fn a_tenant_deploys_looks_and_destroys() {
 #[tokio::test]
 async fn an_operation_is_watched_live_cancelled_and_recovered() {
     let (served, token) = start();
-    let (hold, wardian) = (Hold::new(&served.site, "hold"), |command: &str| run(&served, &token, command));
+    let hold = Hold::new(&served.site, "hold");
+    let wardian = |command: &str| run(&served, &token, command);
     let [started, until] = hold.settings();
     let up = ["up", "shop/dev", "--component", "shop.wasm", "--config", &started, "--config", &until];
 

@@ -36,8 +36,10 @@ async fn a_type_that_is_not_granted_never_reaches_the_engine() {
 #[tokio::test]
 async fn a_stack_reference_stays_inside_its_tenant() {
     let served = Served::start(&[]);
-    let (operator, settings) = (served.operator().await, "grants: { providers: [test], stacks: ['*'] }");
-    let (red, blue) = (operator.team("red", settings).await, operator.team("blue", settings).await);
+    let operator = served.operator().await;
+    let settings = "grants: { providers: [test], stacks: ['*'] }";
+    let red = operator.team("red", settings).await;
+    let blue = operator.team("blue", settings).await;
     red.run(red.up("base").secret("password", "open sesame")).await.assert_ok();
 
     red.run(red.up("app").config("other", "organization/shop/base")).await.assert_ok();
@@ -56,7 +58,8 @@ async fn each_engine_has_its_own_home_network_and_providers_from_one_read_only_c
     let mut running = Vec::new();
     for name in ["red", "blue"] {
         let settings = format!("{}environment: {{ TEAM: {name} }}", served.site.usual_settings());
-        let (team, hold) = (operator.team(name, &settings).await, Hold::new(&served.site, name));
+        let team = operator.team(name, &settings).await;
+        let hold = Hold::new(&served.site, name);
         let id = team.queue(hold.on(team.up("dev"))).await;
         hold.reached().await;
         running.push((team, hold, id));
@@ -95,7 +98,8 @@ async fn each_engine_has_its_own_home_network_and_providers_from_one_read_only_c
 async fn reach_of_the_local_provider(confinement: &str) -> (Json, bool) {
     let served = Served::start(&["--confinement", confinement]);
     assert_eq!(served.confinement(), confinement);
-    let (operator, site) = (served.operator().await, &served.site);
+    let operator = served.operator().await;
+    let site = &served.site;
     fs::write(site.old_state("red", "dev"), "{}").unwrap();
 
     let grants = json!({

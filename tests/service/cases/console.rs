@@ -32,7 +32,8 @@ fn people_browse_change_and_operate_the_demos_stacks() {
     let populated = shell(&served, &operator, r#"bash "$FILES/populate.sh""#).assert_ok();
     assert!(populated.stderr.contains(&format!("In a browser: {}/operations/op-", served.url)), "{populated}");
     let token = |name: &str| fs::read_to_string(served.site.scratch().join(name)).unwrap().trim().to_owned();
-    let (reviewer, deployer) = (token("reviewer.token"), token("deployer.token"));
+    let reviewer = token("reviewer.token");
+    let deployer = token("deployer.token");
     play(&served, "browse", &[&reviewer]);
     play(&served, "change", &[&reviewer, &deployer]);
     play(&served, "operate", &[operator.trim()]);
@@ -41,7 +42,8 @@ fn people_browse_change_and_operate_the_demos_stacks() {
 #[tokio::test]
 async fn an_operation_is_followed_across_a_restart_and_recovered() {
     let (served, team) = Served::with_team().await;
-    let (hold, cloud) = (Hold::new(&served.site, "hold"), Cloud::new(&served.site, "cloud"));
+    let hold = Hold::new(&served.site, "hold");
+    let cloud = Cloud::new(&served.site, "cloud");
     let endless = cloud.with_servers(team.up("dev"), 2).config("millis", "1000000").config("lines", "3");
     let running = team.queue(hold.in_program(endless.clone()).secret("password", "hunter2")).await;
     let queued = team.queue(endless).await;

@@ -64,11 +64,10 @@ async fn an_upload_is_compiled_under_its_tenants_caps() {
 
 #[tokio::test]
 async fn sigterm_to_every_process_lets_an_up_finish() {
-    let (served, team) = Served::with_team().await;
+    let (mut served, team) = Served::with_team().await;
     let hold = Hold::new(&served.site, "hold");
     let id = team.queue(hold.on(team.up("dev"))).await;
     hold.reached().await;
-    let mut served = served;
     for process in tree_of(served.process.id()) {
         assert!(wardian_harness::signal(process.id, "TERM"));
     }

@@ -73,8 +73,7 @@ async fn kill(mut served: Served, victim: Victim, team: &Team, id: &str, random:
 async fn crash(victim: Victim) {
     let rounds = std::env::var("WARDIAN_CRASHES").map_or(2, |it| it.parse().unwrap());
     let mut random = SmallRng::seed_from_u64(victim as u64);
-    let mut served = Served::start(&[]);
-    let team = served.operator().await.team("red", &served.site.usual_settings()).await;
+    let (mut served, team) = Served::with_team().await;
     let cloud = Cloud::new(&served.site, "cloud");
     let mut interrupted = 0;
     for round in 0..rounds {

@@ -85,12 +85,15 @@ async fn twenty_stacks_of_one_project_are_created_and_updated_at_once() {
 #[tokio::test]
 async fn a_state_moves_to_another_tenant_by_export_and_import() {
     let served = Served::start(&[]);
-    let (operator, settings) = (served.operator().await, served.site.usual_settings());
-    let (red, blue) = (operator.team("red", &settings).await, operator.team("blue", &settings).await);
+    let operator = served.operator().await;
+    let settings = served.site.usual_settings();
+    let red = operator.team("red", &settings).await;
+    let blue = operator.team("blue", &settings).await;
     let given = |it: Submission| it.config("word", "one").secret("password", "open sesame");
     red.run(given(red.up("dev"))).await.assert_ok();
     let export = async |secrets| red.export_state(&stack("dev"), secrets).into_vec().await.unwrap().concat();
-    let (hidden, shown) = (export(Secrets::Hidden).await, export(Secrets::Shown).await);
+    let hidden = export(Secrets::Hidden).await;
+    let shown = export(Secrets::Shown).await;
     assert!(!String::from_utf8_lossy(&hidden).contains("sesame"));
 
     let import = async |name, state: &[u8]| blue.import_state(&Import::new(stack(name), state)).await;
@@ -112,11 +115,12 @@ async fn a_state_moves_to_another_tenant_by_export_and_import() {
 }
 
 #[tokio::test]
-async fn providers_and_policy_packs_that_are_components_run_under_the_tenants_terms() {
+async fn providers_and_policy_packs_that_are_components_run_under_the_tenants_grants_and_limits() {
     let served = Served::start(&[]);
     let operator = served.operator().await;
     let team = operator.team("red", "grants: { providers: [test, tagger] }").await;
-    let (tagger, policy) = (team.upload("examples/tagger").await, team.upload("examples/policy").await);
+    let tagger = team.upload("examples/tagger").await;
+    let policy = team.upload("examples/policy").await;
 
     let up = team.up("dev").config("owner", "storage").provider("tagger", &tagger);
     team.run(up.clone().policy_pack(&policy)).await.assert_ok();

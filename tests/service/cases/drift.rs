@@ -4,15 +4,10 @@ use std::fs;
 
 use serde_json::json;
 use wardian_client::ErrorKind::PermissionDenied;
-use wardian_client::{Kind, OperationFilter, Submission, Verdict, WebhookEvent};
-use wardian_service_tests::{Cloud, Served, Team, WebhookReceiver, assert_refused, eventually, stack};
+use wardian_client::{Submission, Verdict, WebhookEvent};
+use wardian_service_tests::{Cloud, Served, WebhookReceiver, assert_refused, eventually, stack};
 
 use crate::commands::{assert_prints, json_lines, run};
-
-async fn checks(team: &Team) -> Vec<String> {
-    let operations = team.list_operations(OperationFilter::default()).into_vec().await.unwrap();
-    operations.into_iter().filter(|it| it.kind() == Kind::Drift).map(|it| it.id).collect()
-}
 
 #[tokio::test]
 async fn a_check_shows_the_differences_and_changes_nothing() {
@@ -56,16 +51,16 @@ async fn a_schedule_survives_a_restart_and_webhooks_are_signed_and_retried() {
 
     assert_prints(wardian(&served, "drift shop/dev --every 1s"), 2, &["five minutes"]);
     wardian(&served, "drift shop/dev --every 6h").assert_ok();
-    eventually("the first check", async || checks(&team).await.len() == 1).await;
-    team.outcome(&checks(&team).await[0]).await.assert_ok();
+    eventually("the first check", async || team.drift_checks().await.len() == 1).await;
+    team.outcome(&team.drift_checks().await[0]).await.assert_ok();
     served.process.signal("TERM");
     fs::write(cloud.server(0), "by hand").unwrap();
     let (served, _) = served.restart();
-    assert_eq!((checks(&team).await.len(), receiver.attempts()), (1, 0));
+    assert_eq!((team.drift_checks().await.len(), receiver.attempts()), (1, 0));
     // Six hours pass.
     served.site.sql("UPDATE stacks SET drift_due = drift_due - drift_interval");
-    eventually("the second check", async || checks(&team).await.len() == 2).await;
-    let message = receiver.message_about(&checks(&team).await[0], secret).await;
+    eventually("the second check", async || team.drift_checks().await.len() == 2).await;
+    let message = receiver.message_about(&team.drift_checks().await[0], secret).await;
     assert_eq!(
         [&message["type"], &message["stack"], &message["changes"]["drift"]],
         [&json!("drift"), &json!("shop/dev"), &json!(1)]
@@ -78,7 +73,7 @@ async fn a_schedule_survives_a_restart_and_webhooks_are_signed_and_retried() {
     assert!(failure["type"] == "failure" && !failure.to_string().contains("hunter2"), "{failure}");
     assert_eq!(receiver.message_about(&awaiting, secret).await["type"], "approval");
     eventually("the records of delivery", async || team.audited("webhook-delivered").await.len() == 3).await;
-    assert_eq!((receiver.attempts(), checks(&team).await.len()), (6, 2));
+    assert_eq!((receiver.attempts(), team.drift_checks().await.len()), (6, 2));
 
     for command in ["webhook list", "audit"] {
         let printed = assert_prints(wardian(&served, command), 0, &[&receiver.address]);

@@ -13,7 +13,8 @@ use wardian_service_tests::{Served, assert_refused, stack};
 
 /// A server on this machine that gives every request this answer. The receiver hears of each connection.
 fn answering(answer: String) -> (String, mpsc::Receiver<()>) {
-    let (listener, (sender, connections)) = (TcpListener::bind("127.0.0.1:0").unwrap(), mpsc::channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (sender, connections) = mpsc::channel();
     let address = listener.local_addr().unwrap().to_string();
     thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {

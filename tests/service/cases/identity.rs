@@ -85,7 +85,8 @@ async fn people_sign_in_and_their_claims_give_rights_on_stacks() {
 
 #[tokio::test]
 async fn a_jobs_token_is_exchanged_only_if_all_of_it_is_right() {
-    let (mut provider, stranger) = (IdentityProvider::start(), IdentityProvider::start());
+    let mut provider = IdentityProvider::start();
+    let stranger = IdentityProvider::start();
     let served = serve(&["--trusted-issuer", &provider.url]);
     let rules = [
         "claims: { sub: 'repo:example/shop:*' }, rights: [preview], stacks: [shop/*]",
@@ -152,17 +153,9 @@ async fn providers_get_a_token_that_names_their_operation_and_is_renewed() {
     let grants = format!("grants: {{ providers: [test], env: ['*'], write: [{:?}] }}\n", served.site.scratch());
     let team = served.operator().await.team("red", &(grants + identity)).await;
     let token_file = || {
-        served
-            .site
-            .data()
-            .join("work")
-            .read_dir()
-            .unwrap()
-            .next()
-            .unwrap()
-            .unwrap()
-            .path()
-            .join("home/identity-TOKEN_FILE")
+        let mut work = served.site.data().join("work").read_dir().unwrap();
+        let operation = work.next().unwrap().unwrap();
+        operation.path().join("home/identity-TOKEN_FILE")
     };
     let token = || fs::read_to_string(token_file()).unwrap();
     let engine_has = |variable: String| {

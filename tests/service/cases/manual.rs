@@ -33,7 +33,9 @@ async fn the_librarys_sample_deploys() {
 
 #[test]
 fn a_pull_request_becomes_an_approved_deployment() {
-    let (people, github, port) = (IdentityProvider::start(), IdentityProvider::start(), free_port());
+    let people = IdentityProvider::start();
+    let github = IdentityProvider::start();
+    let port = free_port();
     let server = format!("http://127.0.0.1:{port}");
     let changes = [
         ("7780", port.to_string()),

@@ -36,7 +36,8 @@ async fn each_way_to_fail_has_its_verdict_and_harms_no_other_run() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_key_gives_one_operation_however_often_it_is_sent() {
     let mocked = Mocked::start(|_| {}).await;
-    let (red, blue) = (mocked.operator.team("red", "").await, mocked.operator.team("blue", "").await);
+    let red = mocked.operator.team("red", "").await;
+    let blue = mocked.operator.team("blue", "").await;
     let up = red.up("dev").secret("unused", "one").idempotency_key("build 7");
     let ids = futures::future::join_all((0..10).map(|_| red.queue(up.clone()))).await;
     red.outcome(&ids[0]).await.assert_ok();
@@ -91,7 +92,8 @@ async fn a_list_spans_pages_and_can_be_filtered() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_bad_request_is_refused_with_its_cause_and_leaves_nothing() {
     let mocked = Mocked::start(|_| {}).await;
-    let (operator, team) = (&mocked.operator, mocked.operator.team("red", "").await);
+    let operator = &mocked.operator;
+    let team = mocked.operator.team("red", "").await;
     let crowded = (0..2001).fold(team.up("dev"), |up, key| up.config(key.to_string(), ""));
     for (submission, kind, words) in [
         (team.up("../dev"), InvalidArgument, "cannot be named"),

@@ -64,7 +64,8 @@ impl Belongings {
         fn shown(result: wardian_client::Result<impl Debug>) -> Result<String, ErrorKind> {
             result.map(|answer| format!("{answer:?}")).map_err(|error| error.kind())
         }
-        let (Self { component, finished, running, webhook, .. }, name) = (self, stack("reds-own"));
+        let Self { component, finished, running, webhook, .. } = self;
+        let name = stack("reds-own");
         let import = Import::new(name.clone(), r#"{"version": 3, "deployment": {}}"#);
         BTreeMap::from([
             ("GetConfig", shown(client.get_config(&ConfigQuery::new(name.clone(), Secrets::Hidden)).await)),
@@ -159,7 +160,8 @@ async fn another_tenants_token_gets_nothing_from_any_route() {
             }
             // These answer with what is blue's own. The import makes a stack of the same name for it.
             "ListComponents" | "ReadAudit" | "ImportState" => {
-                let (answer, hers) = (answer.unwrap(), [&*red.component, &red.finished, &red.running, "\"red\""]);
+                let answer = answer.unwrap();
+                let hers = [&*red.component, &red.finished, &red.running, "\"red\""];
                 assert!(!hers.iter().any(|it| answer.contains(it)), "{route}: {answer}");
             }
             _ => assert_eq!(answer, Err(NotFound), "{route}"),
@@ -231,8 +233,10 @@ async fn each_right_opens_only_its_own_routes() {
     let mocked = Mocked::start(|_| {}).await;
     let red = Belongings::of_red(&mocked).await;
     let with = async |right| mocked.operator.client(&NewToken::for_tenant("red", [right])).await;
-    let (reader, previewer, updater, destroyer) =
-        (with(Read).await, with(Preview).await, with(Update).await, with(Destroy).await);
+    let reader = with(Read).await;
+    let previewer = with(Preview).await;
+    let updater = with(Update).await;
+    let destroyer = with(Destroy).await;
 
     let reading = "DiffVersions ExportState GetComponent GetConfig GetOperation GetOutputs InspectOperation ListComponents \
                    ListOperations ListResources ListStacks ListVersions ReadAudit SignOut WatchOperation";
@@ -285,7 +289,8 @@ async fn each_right_opens_only_its_own_routes() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_token_expires_or_is_revoked_even_in_the_middle_of_a_watch() {
     let mocked = Mocked::start(|_| {}).await;
-    let (red, operator) = (Belongings::of_red(&mocked).await, &mocked.operator);
+    let red = Belongings::of_red(&mocked).await;
+    let operator = &mocked.operator;
     let token = NewToken::for_tenant("red", [Read]);
 
     let brief = operator.client(&token.clone().lifetime(Duration::from_secs(1))).await;

@@ -15,7 +15,8 @@ async fn held(team: &Team, name: &str) -> String {
 async fn a_flood_does_not_starve_another_tenant() {
     let mocked = Mocked::start(|config| config.concurrency = 1).await;
     let settings = mocked.site.usual_settings();
-    let (red, blue) = (mocked.operator.team("red", &settings).await, mocked.operator.team("blue", &settings).await);
+    let red = mocked.operator.team("red", &settings).await;
+    let blue = mocked.operator.team("blue", &settings).await;
     let mut last = held(&red, "red-0").await;
     mocked.engine.has_held(1).await;
     for index in 1..20 {
@@ -87,7 +88,8 @@ async fn work_is_admitted_by_its_memory() {
 #[tokio::test(flavor = "multi_thread")]
 async fn storage_streams_and_the_request_rate_are_capped() {
     let mocked = Mocked::start(|_| {}).await;
-    let (operator, usual) = (&mocked.operator, mocked.site.usual_settings());
+    let operator = &mocked.operator;
+    let usual = mocked.site.usual_settings();
     let team = operator.team("red", &usual).await;
     let set = async |quotas: &str| operator.put_tenant("red", &format!("{usual}quotas: {{ {quotas} }}")).await.unwrap();
 

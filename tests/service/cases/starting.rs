@@ -2,15 +2,14 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use wardian_client::Client;
 use wardian_client::ErrorKind::{Connection, Unauthenticated};
-use wardian_harness::{Running, Tools};
-use wardian_service_tests::{Served, Site, assert_does_not_start, assert_refused};
+use wardian_harness::Tools;
+use wardian_service_tests::{Served, Site, assert_does_not_start, assert_refused, write_certificate};
 
 #[test]
 fn it_does_not_start_with_what_is_wrong_or_unsafe() {
@@ -51,16 +50,12 @@ fn it_does_not_start_with_what_is_wrong_or_unsafe() {
 #[tokio::test]
 async fn it_serves_tls_and_health_from_a_file_saved_on_windows() {
     let site = Site::default();
-    let mut openssl = Command::new("openssl");
-    openssl.args("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=wardian".split(' '));
-    openssl.args(["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]);
-    Running::start(openssl.args(["-keyout", "the key.pem", "-out", "chain.pem"]).current_dir(site.root()))
-        .finish()
-        .assert_ok();
+    write_certificate(site.root(), "the key.pem", "chain.pem");
     let file = "\u{feff}tls-certificate: chain.pem\r\ntls-key: the key.pem\r\n";
     fs::write(site.root().join("serve.yaml"), file).unwrap();
     let served = Served::start_at(site, &["--config", "serve.yaml"]);
-    let (pem, token) = (fs::read(served.site.root().join("chain.pem")).unwrap(), served.operator_token());
+    let pem = fs::read(served.site.root().join("chain.pem")).unwrap();
+    let token = served.operator_token();
 
     let operator = Client::builder(&served.url, &token).ca_certificate(pem.clone()).connect().await.unwrap();
     assert_eq!(operator.list_tenants().into_vec().await.unwrap(), []);
@@ -76,7 +71,8 @@ async fn it_serves_tls_and_health_from_a_file_saved_on_windows() {
 #[tokio::test]
 async fn a_lost_operators_token_can_be_replaced() {
     let served = Served::start(&[]);
-    let (old, data) = (served.operator_token(), served.site.data());
+    let old = served.operator_token();
+    let data = served.site.data();
     for private in ["operator-token", "key", "records", "projects"] {
         assert_eq!(fs::metadata(data.join(private)).unwrap().permissions().mode() & 0o077, 0, "{private}");
     }

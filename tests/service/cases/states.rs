@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use wardian_client::ErrorKind::{FailedPrecondition, NotFound, Unauthenticated};
 use wardian_client::StepStatus::{Done, Started};
 use wardian_client::{Export, Import, Secrets, Submission, Verdict};
-use wardian_harness::{Cli, Running, Tools, program};
+use wardian_harness::{Cli, program};
 use wardian_service_tests::{Cloud, PROGRAM, Served, assert_refused, stack};
 
 #[tokio::test]
@@ -16,7 +16,7 @@ async fn an_export_imports_into_a_stock_backend_which_finds_nothing_to_change() 
     let mut cli = Cli::for_component("shop", &program(PROGRAM));
     cli.config("word", "one").secret("password", "open sesame").env("WARDIAN_TOKEN", &team.token);
     let export = ["stack", "export", "shop/dev", "--show-secrets", "--file", "export.json", "--server", &served.url];
-    Running::start(cli.command(Tools::wardian()).args(export)).finish().assert_ok();
+    cli.wardian(&export).assert_ok();
     cli.run(["stack", "import", "--file", "export.json"]).assert_ok();
     assert!(!cli.checkpoint().contains("open sesame"));
     cli.up().assert_ok().assert_changes(&[]);

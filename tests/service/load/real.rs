@@ -52,12 +52,17 @@ struct Peak {
 pub async fn through_the_cli() -> Vec<Figure> {
     eprintln!("Running {OPERATIONS} operations on the real CLI");
     let served = Served::start(&[]);
-    let (operator, url, confinement) = (served.operator().await, served.url.clone(), served.confinement());
+    let operator = served.operator().await;
+    let url = served.url.clone();
+    let confinement = served.confinement();
     let teams = join_all((0..TENANTS).map(async |it| operator.team(&format!("team-{it}"), SETTINGS).await)).await;
-    let (began, process, finished) = (Instant::now(), AtomicU32::new(served.process.id()), AtomicUsize::new(0));
+    let began = Instant::now();
+    let process = AtomicU32::new(served.process.id());
+    let finished = AtomicUsize::new(0);
     let series = join_all((0..TENANTS * STACKS).map(|it| Series::queue(&teams, it / STACKS, it % STACKS))).await;
 
-    let (mut peak, mut throttled) = (Peak::default(), 0);
+    let mut peak = Peak::default();
+    let mut throttled = 0;
     let work = async {
         let follow = join_all(series.iter().map(|series| series.follow(&finished)));
         tokio::join!(follow, kill_and_restart(served, &finished, &process))
@@ -72,8 +77,9 @@ pub async fn through_the_cli() -> Vec<Figure> {
 
     let interrupted = ends.iter().flatten().filter(|it| it.verdict() == Verdict::Interrupted).count();
     let Peak { tree, service, engines } = peak;
-    let (each, tree, service) =
-        (mebibytes((tree - service) / engines.max(1) as u64), mebibytes(tree), mebibytes(service));
+    let each = mebibytes((tree - service) / engines.max(1) as u64);
+    let tree = mebibytes(tree);
+    let service = mebibytes(service);
     vec![
         Figure::of(format!(
             "{OPERATIONS} operations by {TENANTS} tenants under {confinement}, in {seconds} s: none lost, none run twice"
@@ -174,7 +180,8 @@ async fn sample(process: &AtomicU32, peak: &mut Peak) {
         let id = process.load(Relaxed);
         let measure = move || {
             let tree = tree_of(id);
-            let (service, engines) = (memory_of(id), tree.iter().filter(|it| it.name == "pulumi").count());
+            let service = memory_of(id);
+            let engines = tree.iter().filter(|it| it.name == "pulumi").count();
             Peak { tree: service + tree.iter().skip(1).map(|it| memory_of(it.id)).sum::<u64>(), service, engines }
         };
         let now = tokio::task::spawn_blocking(measure).await.unwrap();

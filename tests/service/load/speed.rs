@@ -76,7 +76,8 @@ pub async fn against_the_stock_cli() -> Vec<Figure> {
         previews.0.push(began.elapsed().as_secs_f64());
         previews.1.push(timed(|| _ = cli.run(["preview"]).assert_ok()));
     }
-    let (ours, theirs) = (median(previews.0), median(previews.1));
+    let ours = median(previews.0);
+    let theirs = median(previews.1);
     let mut figures = vec![Figure::within(
         ours <= theirs,
         format!("A preview of one resource: {ours:.2} s, against the stock CLI's {theirs:.2} s"),
@@ -91,7 +92,8 @@ pub async fn against_the_stock_cli() -> Vec<Figure> {
         format!("A first up of 1,000 resources: {ours:.2} s, against the stock CLI's {theirs:.1} s, which is {:.0} times as long", theirs / ours),
     ));
     for (from, [less, more]) in ["100", "1,000"].into_iter().zip(costs.array_windows()) {
-        let (time, memory) = (more.seconds / less.seconds, more.memory as f64 / less.memory as f64);
+        let time = more.seconds / less.seconds;
+        let memory = more.memory as f64 / less.memory as f64;
         figures.push(Figure::within(
             time.max(memory) <= 12.0,
             format!(

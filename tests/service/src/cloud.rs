@@ -21,7 +21,7 @@ impl Cloud {
         submission.config("cloud", self.0.to_str().unwrap()).config("servers", count.to_string())
     }
 
-    /// In order. An ID is a resource's name, a dot, and random letters.
+    /// The servers' IDs, sorted. An ID is a resource's name, a dot, and random letters.
     pub fn ids(&self) -> Vec<String> {
         let mut ids =
             Vec::from_iter(self.0.read_dir().unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()));

@@ -35,13 +35,15 @@ impl MockEngine {
 #[tonic::async_trait]
 impl Engine for MockEngine {
     async fn operate(&self, operation: &Arc<RunningOperation>) -> EngineResult {
-        let (spec, stop) = (&operation.spec, &operation.stop);
+        let spec = &operation.spec;
+        let stop = &operation.stop;
         let mut setup =
             Setup { project: spec.stack.project().into(), stack: spec.stack.name().into(), ..Setup::default() };
         if spec.action.is_preview() {
             setup.operation = wardian_engine_mock::Operation::Preview;
         }
-        let (preview, callbacks) = (setup.is_preview(), Callbacks::new(String::new()));
+        let preview = setup.is_preview();
+        let callbacks = Callbacks::new(String::new());
         let link = MockLink::in_process(setup, State::default(), callbacks.clone());
         let hold = link.hold("held");
         let gate = async {

@@ -1,5 +1,6 @@
 //! The harness of the service's tests and of its load. A helper that cannot do its job panics with the reason.
 
+mod certificate;
 mod cloud;
 mod engine;
 mod figure;
@@ -14,6 +15,7 @@ mod site;
 mod stock_cli;
 mod team;
 
+pub use certificate::write_certificate;
 pub use cloud::Cloud;
 pub use engine::MockEngine;
 pub use figure::{Figure, mebibytes};

@@ -63,7 +63,8 @@ impl Manual {
     }
 
     pub fn terminal(&self, script: &str) -> Running {
-        let (usual, mut bash) = (env::var_os("PATH").unwrap(), Command::new("bash"));
+        let usual = env::var_os("PATH").unwrap();
+        let mut bash = Command::new("bash");
         bash.env("PATH", env::join_paths(self.path.iter().cloned().chain(env::split_paths(&usual))).unwrap());
         bash.env("CARGO_TARGET_DIR", Tools::program_target()).env("CARGO_NET_OFFLINE", "true");
         bash.envs(self.variables.iter().cloned());

@@ -19,7 +19,8 @@ pub struct Mocked {
 
 impl Mocked {
     pub async fn start(adjust: impl FnOnce(&mut Config)) -> Self {
-        let (site, engine) = (Site::default(), Arc::<MockEngine>::default());
+        let site = Site::default();
+        let engine = Arc::<MockEngine>::default();
         let url = Self::serve(site.data(), &engine, adjust).await;
         let token = fs::read_to_string(site.data().join("operator-token")).unwrap();
         Self { operator: Operator::connect(&url, &token).await, engine, site }

@@ -5,9 +5,9 @@ use std::fs;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Process {
     pub id: u32,
-    /// Its first 15 bytes.
+    /// The first 15 bytes of its name.
     pub name: String,
-    /// Tells it from a later process with the same ID.
+    /// Its start time, which tells it from a later process with the same ID.
     started: String,
 }
 
@@ -17,8 +17,12 @@ impl Process {
         let status = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
         let (name, fields) = status.split_once('(')?.1.rsplit_once(')')?;
         let fields = Vec::from_iter(fields.split_whitespace());
-        (fields[0] != "Z")
-            .then_some((Self { id, name: name.into(), started: fields[19].into() }, fields[1].parse().ok()?))
+        let is_zombie = fields[0] == "Z";
+        if is_zombie {
+            return None;
+        }
+        let parent = fields[1].parse().ok()?;
+        Some((Self { id, name: name.into(), started: fields[19].into() }, parent))
     }
 
     /// For a process in the tree of one that the test started.
@@ -37,7 +41,8 @@ impl Process {
 pub fn tree_of(root: u32) -> Vec<Process> {
     let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let all = Vec::from_iter(ids.filter_map(Process::find));
-    let (mut tree, mut next) = (Vec::from_iter(Process::find(root).map(|(root, _)| root)), 0);
+    let mut tree = Vec::from_iter(Process::find(root).map(|(root, _)| root));
+    let mut next = 0;
     while let Some(parent) = tree.get(next).map(|process| process.id) {
         tree.extend(all.iter().filter(|(_, of)| *of == parent).map(|(child, _)| child.clone()));
         next += 1;

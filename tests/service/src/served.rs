@@ -67,14 +67,15 @@ impl Served {
 
     /// Waits for the service to end, and starts another at the same address.
     pub fn restart(self) -> (Self, Finished) {
-        let (finished, mut flags) = (self.process.finish(), Vec::from_iter(self.flags.iter().map(String::as_str)));
+        let finished = self.process.finish();
+        let mut flags = Vec::from_iter(self.flags.iter().map(String::as_str));
         if !flags.contains(&"--listen") {
             flags.extend(["--listen", self.url.split_once("//").unwrap().1]);
         }
         (Self::start_at(self.site, &flags), finished)
     }
 
-    /// The one that it said is in force.
+    /// The confinement that the service printed when it started.
     pub fn confinement(&self) -> String {
         printed_after(&self.process, "Confinement: ").split(' ').next().unwrap().to_owned()
     }
@@ -96,7 +97,8 @@ impl Served {
 
     /// What Prometheus would get.
     pub fn metrics(&self) -> String {
-        let (address, mut page) = (printed_after(&self.process, "Metrics at http://"), String::new());
+        let address = printed_after(&self.process, "Metrics at http://");
+        let mut page = String::new();
         let mut stream = TcpStream::connect(address.trim_end_matches("/metrics")).unwrap();
         stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         stream.read_to_string(&mut page).unwrap();

@@ -25,8 +25,8 @@ impl Default for Site {
         }
         symlink(Tools::compile_cache(), site.data().join("cache")).unwrap();
         for (name, version) in [("test", "1.0.0"), ("terraform-provider", "0.0.0-dev")] {
-            let (folder, executable) =
-                (site.plugins().join(format!("resource-{name}-v{version}")), format!("pulumi-resource-{name}"));
+            let folder = site.plugins().join(format!("resource-{name}-v{version}"));
+            let executable = format!("pulumi-resource-{name}");
             fs::create_dir_all(&folder).unwrap();
             symlink(Site::tools().join(&executable), folder.join(&executable)).unwrap();
         }

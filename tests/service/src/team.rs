@@ -6,8 +6,8 @@ use std::{fmt, fs};
 
 use serde_json::Value as Json;
 use wardian_client::{
-    Client, Detail, ErrorKind, Event, NewToken, Operation, Recovery, Right, Secrets, StackName, StepStatus, Submission,
-    Verdict,
+    Client, Detail, ErrorKind, Event, Kind, NewToken, Operation, OperationFilter, Recovery, Right, Secrets, StackName,
+    StepStatus, Submission, Verdict,
 };
 use wardian_harness::{DEADLINE, name_of, program};
 
@@ -110,7 +110,8 @@ impl Team {
     }
 
     pub async fn outcome(&self, id: &str) -> Outcome {
-        let (mut watch, mut events) = (self.watch_operation(id, 0), Vec::new());
+        let mut watch = self.watch_operation(id, 0);
+        let mut events = Vec::new();
         while let Some(event) = tokio::time::timeout(DEADLINE, watch.try_next()).await.expect("it hangs").unwrap() {
             events.push(event);
         }
@@ -135,7 +136,7 @@ impl Team {
         self.outcome(&self.recover(&recovery).await.unwrap().id).await.assert_ok();
     }
 
-    /// With their secrets.
+    /// A stack's outputs, with their secrets.
     pub async fn outputs(&self, name: &str) -> Json {
         serde_json::from_str(&self.get_outputs(&stack(name), Secrets::Shown).await.unwrap()).unwrap()
     }
@@ -156,6 +157,12 @@ impl Team {
         names
     }
 
+    /// The IDs of the tenant's checks for drift, the newest first.
+    pub async fn drift_checks(&self) -> Vec<String> {
+        let operations = self.list_operations(OperationFilter::default()).into_vec().await.unwrap();
+        operations.into_iter().filter(|it| it.kind() == Kind::Drift).map(|it| it.id).collect()
+    }
+
     /// The details of the tenant's audit records of one action.
     pub async fn audited(&self, action: &str) -> Vec<Json> {
         let records = self.read_audit(0).into_vec().await.unwrap().into_iter().filter(|it| it.action == action);
@@ -169,7 +176,7 @@ impl Outcome {
         self.assert_ends(Verdict::Succeeded, "")
     }
 
-    /// The words are in its message.
+    /// Requires this verdict, and these words in the operation's message.
     #[track_caller]
     pub fn assert_ends(self, verdict: Verdict, words: &str) -> Self {
         assert!(self.operation.verdict() == verdict && self.operation.message.contains(words), "{self}");
@@ -184,7 +191,7 @@ impl Outcome {
         logs.collect()
     }
 
-    /// Such as `create echo-0`, in order, without those of the root and the providers.
+    /// The steps with this status, such as `create echo-0`, sorted, without those of the root and the providers.
     pub fn steps(&self, status: StepStatus) -> Vec<String> {
         let steps = self.events.iter().filter_map(|event| match &event.detail {
             Some(Detail::Step(step)) if step.status() == status && !step.r#type.starts_with("pulumi:") => {

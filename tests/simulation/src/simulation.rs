@@ -28,7 +28,8 @@ fn generated_programs_keep_the_promises() {
         return;
     }
     let wanted = cases_wanted();
-    let (programs, cases) = (AtomicU64::new(0), AtomicU64::new(0));
+    let programs = AtomicU64::new(0);
+    let cases = AtomicU64::new(0);
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             scope.spawn(|| {

@@ -162,7 +162,9 @@ impl Generator {
         if self.old > 0 && self.random.random() {
             entry["baseStatePatches"] = json!([{"index": self.old - 1, "state": plain("patched")}]);
         }
-        if let Some(id) = self.new.last().filter(|_| self.random.random()) {
+        if let Some(id) = self.new.last()
+            && self.random.random()
+        {
             entry["newStatePatches"] = json!([{"operationID": id, "state": plain("patched-new")}]);
         }
         self.old += 1;

@@ -24,9 +24,8 @@ fn take_entries(site: &Site) -> Vec<Json> {
 
 #[tokio::test]
 async fn real_journals_give_upstreams_states_and_the_service_stores_the_last() {
-    let served = Served::start(&[]);
+    let (served, team) = Served::with_team().await;
     let site = &served.site;
-    let team = served.operator().await.team("red", &site.usual_settings()).await;
     site.sql("CREATE TABLE seen (data BLOB)");
     site.sql("CREATE TRIGGER see AFTER INSERT ON journals BEGIN INSERT INTO seen VALUES (NEW.data); END");
     let cloud = Cloud::new(site, "cloud");
