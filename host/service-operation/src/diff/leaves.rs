@@ -19,6 +19,8 @@ pub(super) enum Leaf {
     /// Its value is known only when two states are compared, and is never shown.
     Secret(Option<Json>),
     Unknown,
+    /// The JSON text of a property that is nested too deeply to parse. It may hold secrets, so it is only compared.
+    TooDeep(String),
     /// A text, a number, a flag, or an empty list or map.
     Plain(Json),
 }
@@ -28,6 +30,7 @@ impl Leaf {
         match self {
             Self::Secret(_) => SECRET.into(),
             Self::Unknown => "[unknown]".into(),
+            Self::TooDeep(_) => "[too deeply nested to show]".into(),
             Self::Plain(Json::String(text)) => Json::String(mask(text)).to_string(),
             Self::Plain(other) if mask(&other.to_string()) == other.to_string().as_str() => other.to_string(),
             Self::Plain(_) => SECRET.into(),
@@ -37,13 +40,22 @@ impl Leaf {
 
 /// A null counts as no value. A text that holds a JSON object, such as a policy, is taken apart too.
 pub(super) fn leaves_of(properties: Option<&RawValue>) -> BTreeMap<Path, Leaf> {
-    let mut pending = Vec::new();
-    if let Some(Ok(Json::Object(properties))) = properties.map(|raw| serde_json::from_str(raw.get())) {
-        // The engine and providers keep notes of their own under such keys.
-        let visible = properties.into_iter().filter(|(key, _)| !key.starts_with("__"));
-        pending.extend(visible.map(|(key, value)| (vec![Segment::Key(key)], value, false)));
-    }
     let mut leaves = BTreeMap::new();
+    let Some(properties) = properties else { return leaves };
+    // Each property is parsed on its own, so that one that is too deep does not hide the others.
+    let properties: BTreeMap<String, &RawValue> = serde_json::from_str(properties.get()).unwrap_or_default();
+    let mut pending = Vec::new();
+    for (key, raw) in properties {
+        // The engine and providers keep notes of their own under such keys.
+        if key.starts_with("__") {
+            continue;
+        }
+        let path = vec![Segment::Key(key)];
+        match serde_json::from_str::<Json>(raw.get()) {
+            Ok(value) => pending.push((path, value, false)),
+            Err(_) => _ = leaves.insert(path, Leaf::TooDeep(raw.get().to_owned())),
+        }
+    }
     while let Some((path, value, is_in_text)) = pending.pop() {
         let child = |segment| [&path[..], &[segment]].concat();
         match value {

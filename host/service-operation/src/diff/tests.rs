@@ -75,6 +75,15 @@ fn what_is_too_large_is_cut_where_it_hides_no_change() {
     assert!(diff.omitted > 0 && diff.properties.len() + diff.omitted as usize == 10_000);
 }
 
+#[test]
+fn a_property_that_is_too_deep_to_parse_hides_no_other() {
+    let deep = |leaf: i32| (0..200).fold(json!(leaf), |inner, _| json!([inner]));
+    let old = json!({"inputs": {"public": false, "same": deep(1), "tree": deep(1)}});
+    let new = json!({"public": true, "same": deep(1), "tree": deep(2)});
+    let expected = ["public: false => true", "tree: [too deeply nested to show] => [too deeply nested to show]"];
+    check(old, new, json!(null), &expected);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(23), failure_persistence: None, ..Default::default() })]
 
