@@ -52,8 +52,9 @@ impl Resource {
         Ok(values)
     }
 
-    /// Its `inputs` or its `outputs`, in which each secret stays marked and has its value under [`COMPARED`](secrets::COMPARED). Two
-    /// ciphertexts of one value differ, so only this form says whether a secret has changed.
+    /// Its `inputs` or its `outputs`, in which each secret stays marked and has its value under
+    /// [`COMPARED`](secrets::COMPARED). Two ciphertexts of one value differ, so only this form says whether a secret
+    /// has changed.
     pub fn comparable_values(&self, key: &str, cipher: &Cipher) -> Result<Json, StateError> {
         let mut values = self.stored_values(key)?;
         secrets::make_comparable(&mut values, cipher)?;
@@ -76,10 +77,10 @@ impl Resource {
     }
 
     pub(crate) fn is_root(&self) -> bool {
-        self.type_token() == Urn::STACK_TYPE && self.get::<String>("parent").is_empty()
+        self.type_token() == Urn::STACK_TYPE && self.parent().is_empty()
     }
 
-    /// About the bytes of its JSON.
+    /// The approximate length of its JSON, in bytes.
     pub fn size(&self) -> u64 {
         self.0.iter().map(|(key, value)| (key.len() + value.get().len() + r#""":,"#.len()) as u64).sum()
     }

@@ -72,8 +72,10 @@ impl AuditReader {
         let after = self.after;
         let records = match (&mut self.open, &self.route) {
             (Some(open), _) => open,
-            (closed, AuditRoute::Own) => closed
-                .insert(self.client.stacks().read_audit(ReadAuditRequest { after, filter: None }).await?.into_inner()),
+            (closed, AuditRoute::Own) => {
+                let request = ReadAuditRequest { after, filter: None };
+                closed.insert(self.client.stacks().read_audit(request).await?.into_inner())
+            }
             (closed, AuditRoute::Operator { tenant }) => {
                 let request = ExportAuditRequest { after, tenant: tenant.clone(), filter: None };
                 closed.insert(self.client.operator().export_audit(request).await?.into_inner())

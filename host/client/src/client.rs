@@ -133,10 +133,14 @@ impl Client {
     }
 }
 
+/// The messages that the service streams. A broken stream is not retried.
+pub(crate) fn items<T: Send + 'static>(open: impl Future<Output = Result<Streaming<T>>> + Send + 'static) -> Items<T> {
+    Items::new(stream::once(open).map_ok(|messages| messages.map_err(Error::from_status)).try_flatten())
+}
+
 /// The parts of a file that the service sends. A second try might get another file, so a broken stream is not retried.
 pub(crate) fn download(open: impl Future<Output = Result<Streaming<Chunk>>> + Send + 'static) -> Items<Vec<u8>> {
-    let parts = |chunks: Streaming<Chunk>| chunks.map_ok(|chunk| chunk.data).map_err(Error::from_status);
-    Items::new(stream::once(open).map_ok(parts).try_flatten())
+    Items::new(items(open).map_ok(|chunk| chunk.data))
 }
 
 /// The parts in which a file is sent. An empty file has one part, since the first message also identifies the file.

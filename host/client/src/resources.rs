@@ -1,11 +1,9 @@
 //! A stack's resources, and what differs between two of its versions.
 
-use futures::{TryStreamExt, stream};
-use tonic::Streaming;
-
+use crate::client::items;
 use crate::patience::RetryPolicy;
 use crate::wire::{DiffVersionsRequest, ListResourcesRequest};
-use crate::{Client, Error, Items, Resource, Result, Secrets, StackName, Step};
+use crate::{Client, Items, Resource, Secrets, StackName, Step};
 
 /// Resources.
 impl Client {
@@ -30,8 +28,4 @@ impl Client {
         let client = self.clone();
         items(async move { client.call(RetryPolicy::Safe, request, send).await })
     }
-}
-
-fn items<T: Send + 'static>(open: impl Future<Output = Result<Streaming<T>>> + Send + 'static) -> Items<T> {
-    Items::new(stream::once(open).map_ok(|messages| messages.map_err(Error::from_status)).try_flatten())
 }

@@ -36,13 +36,13 @@ impl SignIn {
 
 /// This client's own token.
 impl Client {
-    /// Describes it. It may be a tenant's or an operator's.
+    /// Describes this client's token, which may be a tenant's or an operator's.
     pub async fn get_token(&self) -> Result<Token> {
         let send = |client: Self, request| async move { client.sign_in_with_token().get_token(request).await };
         self.call(RetryPolicy::Safe, GetTokenRequest {}, send).await
     }
 
-    /// Revokes it, if it is from a sign-in. It is repeated only when rate limited.
+    /// Revokes this client's token, if it is from a sign-in. The call is repeated only when rate limited.
     pub async fn sign_out(&self) -> Result<Token> {
         let send = |client: Self, request| async move { client.stacks().sign_out(request).await };
         self.call(RetryPolicy::OnlyIfRefused, SignOutRequest {}, send).await

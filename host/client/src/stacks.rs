@@ -169,7 +169,9 @@ impl Client {
         self.call(RetryPolicy::Safe, request, send).await
     }
 
-    /// Ends that. It is repeated only when rate limited, since a second try would get `NotFound`.
+    /// Stops sharing a stack's outputs with a tenant.
+    ///
+    /// It is repeated only when rate limited, since a second try would get `NotFound`.
     pub async fn unshare_outputs(&self, stack: &StackName, reader: &str) -> Result<Stack> {
         let request = ShareOutputsRequest { stack: Some(stack.clone()), reader: reader.to_owned(), revoke: true };
         let send = |client: Self, request| async move { client.stacks().share_outputs(request).await };

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, Permissions};
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntryExt, WalkDir};
-use wardian_atomic_file::{AtomicFile, Readers};
+use wardian_atomic_file::Readers;
 
 use crate::{Digest, Entry, EntryKind, Tree};
 
@@ -35,9 +35,7 @@ impl Objects {
 
     pub fn add(&self, content: &Digest, executable: bool, bytes: &[u8]) -> io::Result<()> {
         let path = self.path(content, executable);
-        let mut file = AtomicFile::create(&path, Readers::Owner)?;
-        file.write_all(bytes)?;
-        file.commit()?;
+        wardian_atomic_file::write(&path, bytes, Readers::Owner)?;
         fs::set_permissions(path, Permissions::from_mode(if executable { 0o755 } else { 0o644 }))
     }
 

@@ -9,7 +9,7 @@ use wardian_project::Plugin;
 
 use crate::{ArchiveError, Digest};
 
-pub const MAX_MANIFEST_BYTES: usize = 1 << 20;
+const MAX_MANIFEST_BYTES: usize = 1 << 20;
 
 /// The version of the format, which covers the listings too.
 pub(crate) const VERSION: u32 = 1;

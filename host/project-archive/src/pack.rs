@@ -17,7 +17,8 @@ use crate::{ArchiveError, Digest, Entry, EntryKind, MAX_FILE_BYTES, Manifest, Pr
 /// The archive's folder for the code whose place does not matter. No project's name starts with a dot.
 const PACKAGES: &str = ".packages";
 
-/// One path in 256 ends a listing, so a file that is added moves no other listing's ends.
+/// A listing ends at each path whose digest has this prefix, which is one path in 256. So a new file changes only its
+/// own listing.
 const LISTING_END: &str = "00";
 
 pub enum ProgramSource<'a> {
@@ -156,10 +157,8 @@ impl Layout {
         let base = near.reduce(|base, path| base.ancestors().find(|it| path.starts_with(it)).unwrap_or(base));
         let mut places = Vec::from_iter(base.map(|base| (base.to_owned(), PathBuf::from(name))));
         for (index, path) in apart.iter().enumerate() {
-            places.push((
-                path.clone(),
-                Path::new(PACKAGES).join(index.to_string()).join(path.file_name().unwrap_or_default()),
-            ));
+            let place = Path::new(PACKAGES).join(index.to_string()).join(path.file_name().unwrap_or_default());
+            places.push((path.clone(), place));
         }
         Self { places }
     }
@@ -208,7 +207,7 @@ impl Packer {
         Ok(())
     }
 
-    /// A socket, a pipe or a device is nothing that a program could deploy.
+    /// Skips a socket, a pipe or a device, which no program could deploy.
     fn add(&mut self, entry: &DirEntry, is_in_package: bool) -> Result<(), PackError> {
         let path = entry.path();
         self.layout.text(path)?;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use wardian_grants::{Authorizer, Denial, ENGINE_KEYS, Grant, Grants, Permission};
 
-/// A program chooses what it asks for, so only this much of that is kept.
+/// A program chooses what it asks for, so the number and the size of the entries that are kept are bounded.
 const MAX_ASKED: usize = 100;
 const MAX_ENTRY_BYTES: usize = 1 << 10;
 
@@ -27,8 +27,9 @@ fn check_config_key(grants: &Grants, key: &str) -> Result<(), Denial> {
 /// A denial for each key that configures a provider and that the grants do not allow. The project's own keys are checked
 /// as the program runs.
 pub fn config_denials<'a>(grants: &Grants, project: &str, keys: impl IntoIterator<Item = &'a String>) -> Vec<Denial> {
-    let is_a_providers = |key: &&String| key.split(':').next() != Some(project) && !ENGINE_KEYS.contains(&key.as_str());
-    keys.into_iter().filter(is_a_providers).filter_map(|key| check_config_key(grants, key).err()).collect()
+    let is_provider_key =
+        |key: &&String| key.split(':').next() != Some(project) && !ENGINE_KEYS.contains(&key.as_str());
+    keys.into_iter().filter(is_provider_key).filter_map(|key| check_config_key(grants, key).err()).collect()
 }
 
 /// Checks a tenant's grants, and the configuration of each provider that is used. A project that has a provider's name

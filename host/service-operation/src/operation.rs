@@ -97,8 +97,9 @@ impl RunningOperation {
         let findings = std::mem::take(&mut *self.findings());
         let is_preview = self.spec.action.is_preview();
         let outcome = OperationOutcome::of(result, findings, &self.stop, is_preview);
-        let message = Vec::from_iter([outcome.message.clone()].into_iter().chain(lacks)).join("; ");
-        OperationOutcome { message: self.sanitizer.text(&message), ..outcome }
+        let mut clauses = vec![outcome.message.clone()];
+        clauses.extend(lacks);
+        OperationOutcome { message: self.sanitizer.text(&clauses.join("; ")), ..outcome }
     }
 
     async fn enforce_time_limits<Never>(&self) -> Never {

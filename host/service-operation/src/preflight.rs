@@ -27,15 +27,15 @@ impl RunningOperation {
         for denial in &denials {
             self.record_denial(denial.into()).await;
         }
-        match (&denials[..], absent.join("; ")) {
-            ([], absent) if absent.is_empty() => None,
-            ([], absent) => Some(EngineResult { error: Some(absent), ..EngineResult::default() }),
-            (denials, absent) => {
-                let parts = [summarize(denials), absent];
-                let message = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("; ");
-                Some(EngineResult { forbidden: Some(message), ..EngineResult::default() })
-            }
+        if !denials.is_empty() {
+            let mut clauses = vec![summarize(&denials)];
+            clauses.extend(absent);
+            return Some(EngineResult { forbidden: Some(clauses.join("; ")), ..EngineResult::default() });
         }
+        if !absent.is_empty() {
+            return Some(EngineResult { error: Some(absent.join("; ")), ..EngineResult::default() });
+        }
+        None
     }
 
     /// After a failure: records each denial that the run's reports left out, and returns what the service lacks for

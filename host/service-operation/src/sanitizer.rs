@@ -34,7 +34,7 @@ impl Sanitizer {
     }
 
     pub fn text(&self, text: &str) -> String {
-        self.mask_and_clip(text, MAX_TEXT_BYTES)
+        clip(self.mask(text), MAX_TEXT_BYTES)
     }
 
     /// A step's diff was masked as it was made, before any of it was escaped or cut.
@@ -78,7 +78,7 @@ impl Sanitizer {
     }
 
     fn name(&self, text: &str) -> String {
-        self.mask_and_clip(text, MAX_NAME_BYTES)
+        clip(self.mask(text), MAX_NAME_BYTES)
     }
 
     pub(crate) fn mask(&self, text: &str) -> String {
@@ -89,15 +89,15 @@ impl Sanitizer {
         // Not every database can store a text with a NUL in it.
         masked.replace('\0', "\u{fffd}")
     }
+}
 
-    fn mask_and_clip(&self, text: &str, max_bytes: usize) -> String {
-        let mut text = self.mask(text);
-        if text.len() > max_bytes {
-            text.truncate(text.floor_char_boundary(max_bytes));
-            text.push_str(" [cut]");
-        }
-        text
+/// Truncates a text that is too long, and marks it. Mask it first, since masking would not find half a secret.
+pub(crate) fn clip(mut text: String, max_bytes: usize) -> String {
+    if text.len() > max_bytes {
+        text.truncate(text.floor_char_boundary(max_bytes));
+        text.push_str(" [cut]");
     }
+    text
 }
 
 /// Divides a text at the ends of lines, and within a line only if that is too long itself.

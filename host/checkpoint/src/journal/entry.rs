@@ -15,7 +15,7 @@ use crate::{PendingStep, Resource};
 pub struct JournalEntry {
     version: i64,
     kind: i64,
-    /// Tells an entry from all others of its journal. An entry that is sent again has the same.
+    /// The entry's ID, which is unique in its journal. An entry that is sent again keeps its ID.
     #[serde(rename = "sequenceID")]
     pub sequence: i64,
     /// The step that it is about.
@@ -59,7 +59,7 @@ pub(super) enum Kind {
     StateMigration,
 }
 
-/// In the order of their numbers.
+/// Each kind is at the index that is its number on the wire.
 const KINDS: [Kind; 11] = [
     Kind::Begin,
     Kind::Success,

@@ -22,8 +22,11 @@ impl Replayer {
         let mut kept = Vec::from_iter(mem::take(&mut self.old).into_iter().map(Some));
         let mut inserted = Vec::from_iter(entry.states.into_iter().map(Some));
         for LayoutItem { base_index, state_index } in entry.layout {
-            self.old.extend(base_index.and_then(|index| kept[index].take()));
-            self.old.extend(state_index.and_then(|index| inserted[index].take()).map(OldResource::new));
+            if let Some(index) = base_index {
+                self.old.extend(kept[index].take());
+            } else if let Some(index) = state_index {
+                self.old.extend(inserted[index].take().map(OldResource::new));
+            }
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) fn drop_dangling(resources: &mut [Resource]) {
         earlier.insert(resource.urn());
     }
     for resource in resources {
-        if !earlier.contains(&resource.get::<String>("parent")) {
+        if !earlier.contains(&resource.parent()) {
             resource.remove("parent");
         }
     }
@@ -83,7 +83,7 @@ fn present_urns(resources: &[Resource]) -> HashMap<String, String> {
         for alias in resource.get::<Vec<String>>("aliases") {
             renamed.insert(alias, urn.clone());
         }
-        if let Some(parent) = renamed.get(&resource.get::<String>("parent"))
+        if let Some(parent) = renamed.get(&resource.parent())
             && Urn::parse(parent).is_some_and(|parent| !parent.is_stack())
             && let Some(own) = Urn::parse(&urn)
         {

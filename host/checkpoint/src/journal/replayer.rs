@@ -44,7 +44,7 @@ pub struct Replayer {
 /// A resource of the base state, and what the entries have said of it.
 pub(super) struct OldResource {
     pub resource: Resource,
-    /// What a refresh has read in its place. The two marks below do not apply to that.
+    /// What a refresh has read in its place. `is_deleted` and `is_pending_replacement` do not apply to it.
     pub replacement: Option<Resource>,
     is_deleted: bool,
     is_pending_replacement: bool,
@@ -99,7 +99,11 @@ impl Replayer {
             finished = self.in_flight.remove(&entry.step_id).map(|step| finished_step(&step, &entry, kind));
         }
         match kind {
-            Kind::Begin => self.in_flight.extend(entry.step.map(|step| (entry.step_id, step))),
+            Kind::Begin => {
+                if let Some(step) = entry.step {
+                    self.in_flight.insert(entry.step_id, step);
+                }
+            }
             Kind::Success => self.succeed(entry),
             Kind::RefreshSuccess => {
                 self.has_refresh = true;

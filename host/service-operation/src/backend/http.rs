@@ -15,7 +15,7 @@ use super::Backend;
 use super::protocol::{self, Body, Refusal};
 use crate::accept;
 
-/// The engine opens one for each step that is encrypting a secret.
+/// The engine opens a connection for each step that is encrypting a secret.
 const MAX_CONNECTIONS: usize = 1024;
 
 impl Backend {

@@ -49,18 +49,18 @@ impl Journal {
 
     /// Applies a request's entries. Returns those that must now be stored, and the answer for when they are.
     pub fn admit(&mut self, body: &str) -> (Option<JournalBatch>, Answer<()>) {
+        let Some(json) = from_engine_secrets(body) else {
+            return (None, Err(Refusal::invalid("a secret is not this backend's")));
+        };
         let mut texts = Vec::new();
         let mut steps = Vec::new();
-        let json = from_engine_secrets(body).ok_or_else(|| Refusal::invalid("a secret is not this backend's"));
-        let answer = match &json {
-            Ok(json) => self.apply(json, &mut texts, &mut steps),
-            Err(Refusal(status, message)) => Err(Refusal(*status, message.clone())),
-        };
+        let answer = self.apply(&json, &mut texts, &mut steps);
         if texts.is_empty() {
             return (None, answer);
         }
+        let batch = JournalBatch { place: self.batches, entries: format!("[{}]", texts.join(",")), steps };
         self.batches += 1;
-        (Some(JournalBatch { place: self.batches - 1, entries: format!("[{}]", texts.join(",")), steps }), answer)
+        (Some(batch), answer)
     }
 
     fn apply<'a>(&mut self, json: &'a str, texts: &mut Vec<&'a str>, steps: &mut Vec<FinishedStep>) -> Answer<()> {
@@ -99,7 +99,7 @@ impl Journal {
         answer
     }
 
-    /// Refuses what has not happened yet, and must not.
+    /// Refuses snippets, a removal that is not confirmed, and a write that would make the state too large.
     fn check_intentions(&self, entries: &[(&str, JournalEntry)]) -> Answer<()> {
         let mut growing = Vec::new();
         for (_, entry) in entries {
@@ -137,7 +137,7 @@ impl Journal {
 
     /// `growing` has each resource that is about to be written, with the size that it is expected to have.
     fn check_size(&self, growing: &[(&Resource, u64)]) -> Answer<()> {
-        // No state is larger than this, and the exact sum takes time.
+        // This sum is an upper bound on the state's size, and is far cheaper than the exact size.
         if growing.is_empty() || self.base_bytes + 2 * self.journal_bytes <= MAX_STATE_BYTES {
             return Ok(());
         }

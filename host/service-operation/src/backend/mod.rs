@@ -40,7 +40,7 @@ pub trait StateStore: Send + Sync + 'static {
 pub struct Fenced;
 
 pub struct JournalBatch {
-    /// Counts from 0.
+    /// The batch's index in its journal, from 0.
     pub place: i64,
     /// A JSON list of entries.
     pub entries: String,
@@ -65,8 +65,8 @@ pub(crate) struct Backend {
     go_ahead: watch::Receiver<Option<bool>>,
     /// `None` until the update has started.
     journal: Mutex<Option<Journal>>,
-    /// The outputs of each stack that was asked for, by its full name, so that the whole command sees the same.
-    references: Mutex<HashMap<String, Option<Arc<State>>>>,
+    /// The outputs of each referenced stack, by its full name, so that they do not change during the command.
+    references: Mutex<HashMap<String, Arc<State>>>,
 }
 
 impl Backend {

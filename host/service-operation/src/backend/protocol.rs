@@ -1,4 +1,4 @@
-//! What both of the service's backends share of Pulumi's protocol: that of an engine, and that of the stock CLI.
+//! The parts of Pulumi's HTTP protocol that an engine's backend shares with the stock CLI's backend.
 
 use std::io::Read;
 
@@ -66,7 +66,7 @@ pub struct UpdateMetadata {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct StartUpdate {
-    /// The newest that the engine knows, or 0 if it has no journal.
+    /// The newest version of the journal that the engine knows, or 0 if it has no journal.
     pub journal_version: i64,
 }
 
@@ -150,7 +150,7 @@ pub fn response(answer: Answer) -> Response<Full<Bytes>> {
     response
 }
 
-/// serde's own message may quote a secret.
+/// The error leaves out serde's own message, which may quote a secret.
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Answer<T> {
     serde_json::from_str(json).map_err(|_| Refusal::invalid("the request is not as this Wardian knows it"))
 }

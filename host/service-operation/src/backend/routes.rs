@@ -68,29 +68,27 @@ impl Backend {
         if method != "GET" || !matches!(rest, [] | ["export"]) {
             return Err(Refusal::forbidden("an operation can only read another stack's outputs"));
         }
-        if let Err(denial) = self.operation.spec.permissions.grants.require(Grant::Stacks, &format!("{owner}/{stack}"))
-        {
+        let grants = &self.operation.spec.permissions.grants;
+        if let Err(denial) = grants.require(Grant::Stacks, &format!("{owner}/{stack}")) {
             self.operation.record_denial((&denial).into()).await;
             return Err(Refusal::forbidden(format!("this tenant may not {}", denial.what)));
         }
-        let outputs = self.outputs_of(owner, stack).await?.ok_or_else(Refusal::not_found)?;
+        let outputs = self.outputs_of(owner, stack).await?;
         if rest.is_empty() {
             return Ok(protocol::describe(owner, stack).to_string());
         }
         run_blocking(move || Ok(self.for_engine(&outputs))).await
     }
 
-    async fn outputs_of(&self, owner: &str, stack: &StackName) -> Answer<Option<Arc<State>>> {
+    async fn outputs_of(&self, owner: &str, stack: &StackName) -> Answer<Arc<State>> {
         let name = format!("{owner}/{stack}");
         let mut references = self.references.lock().await;
         if let Some(outputs) = references.get(&name) {
-            return Ok(outputs.clone());
+            return Ok(Arc::clone(outputs));
         }
         let state = self.operation.spec.store.read_outputs(owner, stack).await.map_err(Refusal::invalid)?;
-        let outputs = state.map(Arc::new);
-        if outputs.is_some() {
-            references.insert(name, outputs.clone());
-        }
+        let outputs = Arc::new(state.ok_or_else(Refusal::not_found)?);
+        references.insert(name, Arc::clone(&outputs));
         Ok(outputs)
     }
 
@@ -126,7 +124,10 @@ impl Backend {
             let (journal, (batch, result)) = run_blocking(admit).await?;
             if let Some(batch) = batch {
                 let append = self.operation.spec.store.append(batch);
-                self.operation.ended.run_until_cancelled(append).await.ok_or_else(fenced)?.map_err(|_| fenced())?;
+                let stored = self.operation.ended.run_until_cancelled(append).await;
+                if !matches!(stored, Some(Ok(()))) {
+                    return Err(fenced());
+                }
             }
             *slot = Some(journal);
             result.map(|()| "{}".into())

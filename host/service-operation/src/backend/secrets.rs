@@ -1,4 +1,5 @@
-//! Encrypts and decrypts for the engine, which so never has the tenant's key. Both texts travel as base64.
+//! Encrypts and decrypts for the engine, so that it never has the tenant's key. Plaintexts and ciphertexts travel as
+//! base64.
 
 use std::collections::BTreeMap;
 

@@ -27,8 +27,8 @@ const FIXED: [(&str, &str); 12] = [
     ("CHECKPOINT_DISABLE", "1"),
 ];
 
-/// The starts of the names that are a provider's or a tenant's choice, though they are in Pulumi's namespace.
-const OF_PROVIDERS: [&str; 8] = [
+/// The prefixes of the variables that a tenant may set, though they are in Pulumi's namespace.
+const TENANT_PREFIXES: [&str; 8] = [
     "PULUMI_AWS_",
     "PULUMI_AZURE_",
     "PULUMI_DISABLE_GCP_",
@@ -41,8 +41,8 @@ const OF_PROVIDERS: [&str; 8] = [
 
 /// Whether a variable is the service's to set, and no tenant's.
 pub fn is_reserved_variable(name: &str) -> bool {
-    let is_the_clis = name.starts_with("PULUMI_") && !OF_PROVIDERS.iter().any(|start| name.starts_with(start));
-    is_the_clis || ["HOME", "PATH", "TMPDIR", "USER"].contains(&name)
+    let is_for_cli = name.starts_with("PULUMI_") && !TENANT_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    is_for_cli || ["HOME", "PATH", "TMPDIR", "USER"].contains(&name)
 }
 
 /// The variables that every command of the CLI needs.

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::future::pending;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, OpenOptions};
+use cap_std::fs::Dir;
+use wardian_atomic_file::{AtomicFile, Readers};
 
 use super::workspace::Workspace;
-use crate::{RunningOperation, random_hex};
+use crate::RunningOperation;
 
 /// How often tokens are replaced within their lifetime.
 const RENEWALS: u32 = 3;
@@ -62,11 +63,9 @@ impl TokenFiles {
         }
         self.operation.sanitizer.add_tokens(tokens.values());
         for (name, token) in tokens {
-            let draft = random_hex(8);
-            self.home
-                .open_with(&draft, OpenOptions::new().write(true).create_new(true))?
-                .write_all(token.as_bytes())?;
-            self.home.rename(&draft, &self.home, name)?;
+            let mut file = AtomicFile::create_in(self.home.try_clone()?, Path::new(&name), Readers::Owner)?;
+            file.write_all(token.as_bytes())?;
+            file.commit()?;
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ struct Local {
     path: PathBuf,
 }
 
-/// Each is a clause that says what to do.
+/// Returns a clause for each thing that is missing, which says how to add it.
 pub(super) fn lacks(plugin: &Plugin, spec: &OperationSpec, policy: &PathPolicy) -> Vec<String> {
     let mut lacks = Vec::new();
     let Plugin { name, version, .. } = plugin;
@@ -40,14 +40,16 @@ pub(super) fn lacks(plugin: &Plugin, spec: &OperationSpec, policy: &PathPolicy) 
         Some(folder) => lacks.extend(unshared_link(&folder, name, spec, policy)),
         None => {
             let named = format!("{name} {}", version.as_deref().unwrap_or_default());
-            let command = format!("pulumi plugin install resource {}", named.trim_end());
+            let named = named.trim_end();
+            let command = format!("pulumi plugin install resource {named}");
             lacks.push(format!(
-                "the service's cache has no plugin `{}`, which its operator can add with `{command}`",
-                named.trim_end()
+                "the service's cache has no plugin `{named}`, which its operator can add with `{command}`"
             ));
         }
     }
-    if let Some(package) = plugin.parameterization.as_ref().filter(|_| name == TERRAFORM_BRIDGE) {
+    if name == TERRAFORM_BRIDGE
+        && let Some(package) = &plugin.parameterization
+    {
         match serde_json::from_slice(&package.value) {
             Ok(Bridged { remote: Some(remote), .. }) => lacks.extend(absent_remote(&remote, policy)),
             Ok(Bridged { local: Some(local), .. }) => lacks.extend(unseen_local(&local, spec, policy)),
@@ -67,7 +69,7 @@ pub(super) fn help_for(error: &str) -> Option<&'static str> {
     if is_about_starting && (error.contains(EXECUTABLE) || error.contains("/plugins/")) { Some(help) } else { None }
 }
 
-/// A plugin with no version is any of its name.
+/// The plugin's folder in the cache. If the plugin names no version, any version will do.
 fn folder_of(Plugin { name, version, .. }: &Plugin, cache: &Path) -> Option<PathBuf> {
     let start = format!("resource-{name}-v");
     let is_it = |entry: &fs::DirEntry| {

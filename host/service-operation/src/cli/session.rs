@@ -131,12 +131,9 @@ impl Cli {
         if let Some(project) = &spec.project {
             view.read.extend([project.files.clone(), project.temporary.clone()]);
         }
-        let is_bridge = |folder: &PathBuf| {
-            folder
-                .file_name()
-                .is_some_and(|name| name.to_string_lossy().starts_with(&format!("resource-{TERRAFORM_BRIDGE}-v")))
-        };
-        if plugins.iter().any(is_bridge) {
+        let bridge = format!("resource-{TERRAFORM_BRIDGE}-v");
+        let mut names = plugins.iter().filter_map(|folder| folder.file_name());
+        if names.any(|name| name.to_string_lossy().starts_with(&bridge)) {
             let cache = self.settings.path_policy.terraform_providers();
             workspace.link_terraform_providers(&cache)?;
             view.read.push(cache);

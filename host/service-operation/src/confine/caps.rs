@@ -62,7 +62,7 @@ impl Capped {
     /// A command whose arguments, which are still to be added, are the program of the tree's root and that program's own.
     pub fn launcher(&self) -> Command {
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", LAUNCHER, "sh"]).args(self.cgroup.entrances()).arg("--");
+        command.args(["-c", LAUNCHER, "sh"]).args(self.cgroup.membership_files()).arg("--");
         // In a process group of its own, the tree does not get the terminal's Ctrl-C.
         command.process_group(0).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command

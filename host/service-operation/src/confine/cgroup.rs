@@ -128,7 +128,7 @@ fn own_folder(mount: &Path, own: &str, controller: &str) -> Option<PathBuf> {
 
 impl Cgroup {
     /// The files to which a process with one thread writes 0 in order to join.
-    pub fn entrances(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn membership_files(&self) -> impl Iterator<Item = PathBuf> {
         self.folders.iter().map(|folder| folder.join(if self.is_unified { "cgroup.procs" } else { "tasks" }))
     }
 
@@ -157,7 +157,7 @@ impl Cgroup {
         self.file(file).map_or(Ok(()), |path| fs::write(path, value.to_string()))
     }
 
-    /// A file's name starts with its controller's.
+    /// The path of a control file. In version 1, the prefix of its name says which controller's folder has it.
     fn file(&self, name: &str) -> Option<PathBuf> {
         let index = if self.is_unified { 0 } else { CONTROLLERS.iter().position(|it| name.starts_with(it))? };
         Some(self.folders.get(index)?.join(name))

@@ -126,8 +126,8 @@ fn watch_children(sender: mpsc::SyncSender<SupervisorEvent>) {
     });
 }
 
-/// Landlock and seccomp confine a thread, so the command is started from a thread of its own, and the supervisor stays unconfined
-/// and out of the command's reach.
+/// Landlock and seccomp confine a thread, so the command is started from a thread of its own, and the supervisor stays
+/// unconfined and out of the command's reach.
 fn start(command: JailCommand, view: Option<Box<JailView>>) -> anyhow::Result<Option<Pid>> {
     let starter = thread::spawn(move || {
         if let Some(view) = view {

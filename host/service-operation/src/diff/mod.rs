@@ -17,6 +17,7 @@ use serde_json::value::RawValue;
 use self::leaves::{Leaf, leaves_of};
 use self::path::{Path, Segment};
 pub use self::states::steps_between;
+use crate::sanitizer::clip;
 
 const MAX_VALUE_BYTES: usize = 16 << 10;
 const MAX_PATH_BYTES: usize = 1 << 10;
@@ -154,9 +155,11 @@ impl Comparison<'_> {
 
 /// The change that a leaf is part of. A secret or an unknown is one leaf, so a change may also be inside it.
 fn change_at(changes: &BTreeMap<Path, Change>, path: &Path) -> Option<Change> {
-    let around = (1..=path.len()).rev().find_map(|length| changes.get(&path[..length]));
-    let inside = || changes.range(path.clone()..).next().filter(|(inner, _)| inner.starts_with(path));
-    around.or_else(|| inside().map(|(_, change)| change)).copied()
+    if let Some(around) = (1..=path.len()).rev().find_map(|length| changes.get(&path[..length])) {
+        return Some(*around);
+    }
+    let (next, change) = changes.range(path.clone()..).next()?;
+    if next.starts_with(path) { Some(*change) } else { None }
 }
 
 /// Cuts two long texts so that their first difference still shows.
@@ -171,12 +174,4 @@ fn clip_pair(old: String, new: String) -> (String, String) {
         clip(rest, MAX_VALUE_BYTES)
     };
     (cut(&old), cut(&new))
-}
-
-fn clip(mut text: String, max_bytes: usize) -> String {
-    if text.len() > max_bytes {
-        text.truncate(text.floor_char_boundary(max_bytes));
-        text.push_str(" [cut]");
-    }
-    text
 }

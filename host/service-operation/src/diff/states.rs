@@ -49,12 +49,5 @@ fn live(state: &State) -> impl Iterator<Item = &Resource> {
 }
 
 fn step(op: &str, resource: &Resource, diff: Diff) -> EngineStep {
-    EngineStep {
-        op: op.into(),
-        urn: resource.urn(),
-        type_token: resource.type_token(),
-        status: StepStatus::Done,
-        changed: Vec::new(),
-        diff,
-    }
+    EngineStep { diff, ..EngineStep::bare(op, resource.urn(), resource.type_token(), StepStatus::Done) }
 }
