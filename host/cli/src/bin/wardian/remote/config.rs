@@ -80,10 +80,12 @@ impl Action {
                 if value.secret && !query.show_secrets && !as_json {
                     output::note("It is a secret. To see it, add `--show-secrets`.");
                 }
-                match as_json {
-                    true => json::print(&value),
-                    false if io::stdout().is_terminal() => output::line(&value.value),
-                    false => output::raw(format!("{}\n", value.value).as_bytes()),
+                if as_json {
+                    json::print(&value)
+                } else if io::stdout().is_terminal() {
+                    output::line(&value.value)
+                } else {
+                    output::raw(format!("{}\n", value.value).as_bytes())
                 }
             }
             Self::Rm { stack, keys } => {

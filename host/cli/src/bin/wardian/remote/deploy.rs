@@ -141,7 +141,10 @@ impl Destroy {
 async fn newest_approved(client: &Client, stack: &StackName, digest: &str) -> Result<String> {
     let mut operations = client.list_operations(OperationFilter::default().stack(stack.clone()));
     let mut of_another = None;
-    while let Some(operation) = operations.try_next().await?.filter(|operation| operation.version == 0) {
+    while let Some(operation) = operations.try_next().await? {
+        if operation.version > 0 {
+            break;
+        }
         if operation.review() == Review::Approved && operation.previews() == Kind::Up {
             if operation.component == digest {
                 return Ok(operation.id);

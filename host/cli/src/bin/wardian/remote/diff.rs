@@ -11,8 +11,10 @@ const CONTEXT_LINES: usize = 2;
 
 /// A line for a planned step that deletes or replaces its resource.
 pub fn removal(step: &Step) -> Option<String> {
+    if step.status() != StepStatus::Planned {
+        return None;
+    }
     let sign = match step.op.as_str() {
-        _ if step.status() != StepStatus::Planned => return None,
         "delete" => '-',
         "replace" => '!',
         _ => return None,

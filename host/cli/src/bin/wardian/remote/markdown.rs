@@ -8,13 +8,16 @@ use wardian_report::printable;
 
 use super::{diff, progress};
 
-/// A comment on GitHub has at most 65,536 characters. These are the bytes of the removals, the steps and the errors.
-const MAX_BYTES: [usize; 3] = [10_000, 40_000, 10_000];
+// Together these stay within the 65,536 characters of a comment on GitHub.
+const MAX_REMOVAL_BYTES: usize = 10_000;
+const MAX_OPTION_BYTES: usize = 2_000;
+const MAX_STEP_BYTES: usize = 40_000;
+const MAX_LOG_BYTES: usize = 10_000;
 
 #[derive(Default)]
 struct Sections {
     removals: Vec<String>,
-    /// Those that delete or replace come first.
+    /// The steps that delete or replace, which are shown first.
     removing_steps: Vec<String>,
     other_steps: Vec<String>,
     logs: Vec<String>,
@@ -31,8 +34,7 @@ pub async fn of(client: &Client, operation: &Operation) -> Result<String> {
             Some(Detail::Step(step)) if step.status() != StepStatus::Started => {
                 let removal = diff::removal(&step);
                 let lines = if removal.is_some() { &mut sections.removing_steps } else { &mut sections.other_steps };
-                lines.push(progress::step(&step));
-                lines.extend(diff::lines(&step));
+                lines.push(progress::step_with_diff(&step));
                 sections.removals.extend(removal);
             }
             Some(Detail::Log(log)) if log.severity() != Severity::Info => sections.logs.push(progress::log(&log)),
@@ -43,7 +45,6 @@ pub async fn of(client: &Client, operation: &Operation) -> Result<String> {
 }
 
 fn render(operation: &Operation, Sections { removals, removing_steps, other_steps, mut logs }: Sections) -> String {
-    let [of_removals, of_steps, of_logs] = MAX_BYTES;
     let id = &operation.id;
     let stack = super::output::stack(&operation.stack);
     let title = progress::title(operation).replace(&stack, &format!("`{stack}`"));
@@ -54,21 +55,21 @@ fn render(operation: &Operation, Sections { removals, removing_steps, other_step
     if !removals.is_empty() {
         let resources = if removals.len() == 1 { "1 resource".into() } else { format!("{} resources", removals.len()) };
         parts.push(format!("> [!CAUTION]\n> It would **delete or replace** {resources}."));
-        parts.push(fenced("diff", removals, of_removals, id));
+        parts.push(fenced("diff", removals, MAX_REMOVAL_BYTES, id));
     }
     let options = progress::options(operation);
     if !options.is_empty() {
-        parts.push(format!("It has these options:\n\n{}", fenced("text", options, of_logs / 5, id)));
+        parts.push(format!("It has these options:\n\n{}", fenced("text", options, MAX_OPTION_BYTES, id)));
     }
     let steps = [removing_steps, other_steps].concat();
     if !steps.is_empty() {
-        parts.push(fenced("diff", steps, of_steps, id));
+        parts.push(fenced("diff", steps, MAX_STEP_BYTES, id));
     }
     if !operation.message.is_empty() {
         logs.insert(0, operation.message.clone());
     }
     if !logs.is_empty() {
-        parts.push(fenced("text", logs, of_logs, id));
+        parts.push(fenced("text", logs, MAX_LOG_BYTES, id));
     }
     if !operation.unapprovable.is_empty() {
         parts.push(format!("This preview cannot be approved: {}.", operation.unapprovable));

@@ -86,7 +86,9 @@ impl Action {
         let as_json = connection.json;
         match self {
             Self::Get { id, markdown: true } => {
-                output::raw(markdown::of(&client, &client.wait(&id).await?).await?.as_bytes())?;
+                let operation = client.wait(&id).await?;
+                let text = markdown::of(&client, &operation).await?;
+                output::raw(text.as_bytes())?;
             }
             Self::Get { id, markdown: false } => {
                 let operation = client.get_operation(&id).await?;
@@ -149,13 +151,14 @@ async fn graph(client: &Client, id: &str, format: Format) -> Result<()> {
     output::line(render(&graph).trim_end())
 }
 
-/// The verdict, or the phase until there is one.
+/// A preview's review, or else the verdict, or the phase until there is a verdict.
 pub fn state(operation: &Operation) -> String {
+    match operation.review() {
+        Review::Awaited => return "awaits-approval".to_owned(),
+        review @ (Review::Approved | Review::Rejected) => return word(review.as_str_name()),
+        _ => {}
+    }
     match operation.phase() {
-        _ if operation.review() == Review::Awaited => "awaits-approval".to_owned(),
-        _ if matches!(operation.review(), Review::Approved | Review::Rejected) => {
-            word(operation.review().as_str_name())
-        }
         Phase::Finished => word(operation.verdict().as_str_name()),
         _ if operation.cancel_requested => "cancelling".to_owned(),
         phase => word(phase.as_str_name()),

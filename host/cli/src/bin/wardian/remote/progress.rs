@@ -12,7 +12,7 @@ use super::output::{stack, word};
 pub fn event(event: &Event, operation: &Operation, removals: &[String]) -> Option<String> {
     match event.detail.as_ref()? {
         Detail::Started(_) => Some(format!("The {} has started.", title(operation))),
-        Detail::Step(detail) => Some(Vec::from_iter([step(detail)].into_iter().chain(diff::lines(detail))).join("\n")),
+        Detail::Step(detail) => Some(step_with_diff(detail)),
         Detail::Log(detail) => Some(log(detail)),
         Detail::Finished(operation) if removals.is_empty() => Some(format!("\n{}", result(operation))),
         Detail::Finished(operation) => {
@@ -71,7 +71,14 @@ pub fn name(urn: &str) -> &str {
     Urn::parse(urn).map_or(urn, |urn| urn.name)
 }
 
-pub fn step(step: &Step) -> String {
+/// A step's line, and then a line for each value that differs.
+pub fn step_with_diff(detail: &Step) -> String {
+    let mut lines = vec![step(detail)];
+    lines.extend(diff::lines(detail));
+    lines.join("\n")
+}
+
+fn step(step: &Step) -> String {
     let sign = match step.op.as_str() {
         "create" => '+',
         "update" | "refresh" | "drift" | "outputs" => '~',

@@ -71,11 +71,8 @@ impl LocalProject {
         let upload = client.upload_project(packed.manifest.clone(), content).await;
         let upload = upload.with_context(|| format!("cannot upload the project `{}`", self.file.name()))?;
         if upload.sent_bytes > 0 {
-            output::note(&format!(
-                "Uploaded {}.{}",
-                size(upload.sent_bytes),
-                describe_left_behind(&packed.left_behind)
-            ));
+            let left_behind = describe_left_behind(&packed.left_behind);
+            output::note(&format!("Uploaded {}.{left_behind}", size(upload.sent_bytes)));
         }
         Ok(upload.component)
     }

@@ -114,9 +114,10 @@ impl ProgramChoice {
 
     /// In the stack's project, the files must still be those of the preview. Anywhere else, the preview's own are taken.
     pub async fn of_preview(id: &str, stack: &StackName, connection: &Connection) -> Result<Self> {
-        let Some(project) = LocalProject::find(Path::new(".")).ok().filter(|it| it.require_own(stack).is_ok()) else {
+        let Ok(project) = LocalProject::find(Path::new(".")) else { return Ok(Self::None) };
+        if project.require_own(stack).is_err() {
             return Ok(Self::None);
-        };
+        }
         let client = connection.open().await?;
         let preview = client.get_operation(id).await.context("cannot find the preview's component")?;
         let is_project = client.get_component(&preview.component).await.is_ok_and(|component| component.is_project);

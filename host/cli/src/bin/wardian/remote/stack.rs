@@ -14,7 +14,7 @@ use wardian_client::{Export, Import, Items, Operation, Recovery, Resource, Secre
 use super::follow::{Ending, QueueOptions};
 use super::output::{self, LimitedItems, time};
 use super::request::Approval;
-use super::{Connection, diff, download, input, json, operation, progress};
+use super::{Connection, download, input, json, operation, progress};
 
 #[derive(clap::Subcommand)]
 pub enum Action {
@@ -153,8 +153,7 @@ impl Action {
                     output::note("The two versions have the same resources.");
                 }
                 for step in steps {
-                    let lines = [vec![progress::step(&step)], diff::lines(&step)].concat();
-                    output::json_or_text(as_json, &step, &lines.join("\n"))?;
+                    output::json_or_text(as_json, &step, &progress::step_with_diff(&step))?;
                 }
             }
             Self::Share { stack, tenant } => {
@@ -177,8 +176,8 @@ impl Action {
             Self::Export { stack, show_secrets, version, file } => {
                 let mut export = Export::new(stack, secrets(show_secrets)).version(version.unwrap_or(0));
                 if show_secrets {
-                    export = export
-                        .salt(Passphrase::from_environment(|name| env::var_os(name))?.new_salt().unwrap_or_default());
+                    let salt = Passphrase::from_environment(|name| env::var_os(name))?.new_salt();
+                    export = export.salt(salt.unwrap_or_default());
                 }
                 let parts = client.export(&export);
                 match file {
@@ -232,10 +231,8 @@ fn row(stack: &Stack) -> [String; 5] {
         None => {}
     }
     if stack.drift_interval_seconds > 0 {
-        states.push(format!(
-            "checked every {}",
-            humantime::format_duration(Duration::from_secs(stack.drift_interval_seconds))
-        ));
+        let interval = Duration::from_secs(stack.drift_interval_seconds);
+        states.push(format!("checked every {}", humantime::format_duration(interval)));
     }
     if !stack.shared_with.is_empty() {
         states.push(format!("shared with {}", stack.shared_with.join(" and ")));
@@ -245,12 +242,6 @@ fn row(stack: &Stack) -> [String; 5] {
 }
 
 fn version_row(operation: &Operation) -> [String; 8] {
-    const SHORT_COMMIT: usize = 10;
-    let (hash, mark) =
-        operation.commit.strip_suffix("-dirty").map_or((&*operation.commit, ""), |hash| (hash, "-dirty"));
-    let is_hash = hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let commit =
-        if is_hash { hash.get(..SHORT_COMMIT).unwrap_or(hash).to_owned() + mark } else { operation.commit.clone() };
     let note = operation.note.lines().next().unwrap_or_default();
     let note =
         if operation.rollback_to > 0 { format!("(to version {}) {note}", operation.rollback_to) } else { note.into() };
@@ -260,10 +251,20 @@ fn version_row(operation: &Operation) -> [String; 8] {
         operation::state(operation),
         time(operation.finished),
         operation.author.clone(),
-        commit,
+        short_commit(&operation.commit),
         progress::changes(operation),
         note,
     ]
+}
+
+/// Abbreviates a hash, and keeps its `-dirty`. Any other text stays whole.
+fn short_commit(commit: &str) -> String {
+    const DIGITS: usize = 10;
+    let hash = commit.strip_suffix("-dirty").unwrap_or(commit);
+    if hash.len() <= DIGITS || !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return commit.to_owned();
+    }
+    format!("{}{}", &hash[..DIGITS], &commit[hash.len()..])
 }
 
 fn print_outputs(json: &str) -> Result<()> {

@@ -1,4 +1,4 @@
-//! `wardian login` and `wardian logout`.
+//! `wardian login`, `wardian logout` and `wardian whoami`.
 
 mod provider;
 

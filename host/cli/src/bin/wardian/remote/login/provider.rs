@@ -64,6 +64,7 @@ pub async fn device_flow(SignInOptions { issuer, client_id, scope, .. }: &SignIn
     };
 
     let started = post(&start_url, &[("scope", scope)]).await?;
+    // If the provider has refused, this fails with its reason.
     text_of(&started, "device_code")?;
     let code: DeviceCode = serde_json::from_value(started)?;
     let page = code.verification_uri_complete.as_ref().unwrap_or(&code.verification_uri);
