@@ -92,6 +92,14 @@ async fn nothing_is_stored_once_a_file_has_changed_between_its_digest_and_its_re
     assert!(!is_cached(&case).await);
 }
 
+#[tokio::test]
+async fn nothing_is_stored_once_the_guest_has_loaded_code_that_it_wrote() {
+    let steps = json!([["write", "$SCRATCH/x.js", "a secret"], ["read", "$SCRATCH/x.js"], ["store", "../key", VALUE]]);
+    let case = Case::new();
+    assert_eq!(case.run(steps).await.results[1], "a secret");
+    assert!(!is_cached(&case).await);
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
 async fn fifty_runs_of_one_project_share_the_cache() {
     let case = std::sync::Arc::new(Case::new());

@@ -26,6 +26,9 @@ fn a_name_that_is_made_from_a_secret_is_refused() {
     for body in [
         "config.require_secret('password').apply(lambda text: pulumi.Stash(f'db-{text}', input=1))",
         "pulumi.Stash(config.require('password'), input=1)",
+        "config.require_secret('password').apply(lambda text: pulumi.Stash(text, input=1), run_with_unknowns=True)",
+        "import asyncio\nasync def main():\n    pulumi.Stash(await config.require_secret('password').future(), input=1)\n\
+         task = asyncio.ensure_future(main())",
     ] {
         let refused = run(body);
         assert!(!refused.succeeded && refused.outcome.text.contains("holds the text of a secret"), "{body}");

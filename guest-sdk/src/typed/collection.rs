@@ -36,7 +36,7 @@ impl<T: Clone, Key: AsRef<str>> Collection<Key> for BTreeMap<String, T> {
     type Item = T;
 
     fn part(whole: &Part, key: Key) -> Part {
-        whole.field(key.as_ref())
+        whole.entry(key.as_ref())
     }
 
     fn item(&self, key: Key) -> Option<&T> {

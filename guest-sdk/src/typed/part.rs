@@ -21,6 +21,8 @@ use crate::{Output, Resource};
 pub struct Part {
     root: PartRoot,
     path: Vec<PartSegment>,
+    /// How many of the path's segments lead to the last item that was looked up in a list or a map, if there is one.
+    item_depth: Option<usize>,
     /// Whether the schema requires the output that the path starts at. This is inferred from the first type that the
     /// part is read as: the output is required unless that type accepts null.
     is_required: Option<bool>,
@@ -58,7 +60,14 @@ impl Part {
     }
 
     fn at_root(root: PartRoot) -> Self {
-        Self { root, path: Vec::new(), is_required: None, is_secret: false, secrets: SchemaPaths::default() }
+        Self {
+            root,
+            path: Vec::new(),
+            item_depth: None,
+            is_required: None,
+            is_secret: false,
+            secrets: SchemaPaths::default(),
+        }
     }
 
     pub fn secret(self) -> Self {
@@ -78,7 +87,11 @@ impl Part {
     }
 
     pub(super) fn item(&self, index: usize) -> Self {
-        self.child(PartSegment::Index(index))
+        Self { item_depth: Some(self.path.len() + 1), ..self.child(PartSegment::Index(index)) }
+    }
+
+    pub(super) fn entry(&self, key: &str) -> Self {
+        Self { item_depth: Some(self.path.len() + 1), ..self.field(key) }
     }
 
     fn child(&self, segment: PartSegment) -> Self {
@@ -126,6 +139,9 @@ impl Part {
     fn read<T: DeserializeOwned>(&self, reply: &Data, verbatim: &OnceCell<Data>, site: Site) -> Settled<T> {
         let (data, Settled { value, marks }) = self.find(reply);
         let value = value.and_then(|()| {
+            if data.is_none() && T::deserialize(&Data::Null).is_err() {
+                self.require_item(reply, site)?;
+            }
             let data = data.unwrap_or(&Data::Null);
             data.walk(fetch_if_referenced);
             let mut value = read_tolerantly(data, &marks);
@@ -140,6 +156,20 @@ impl Part {
             value.map_err(|mismatch| Absence::Failed(latch_misuse(mismatch.describe(&self.subject()), site)))
         });
         Settled { value, marks }
+    }
+
+    /// Fails if this part is a field of an item that its list or its map does not have.
+    fn require_item(&self, reply: &Data, site: Site) -> Result<(), Absence> {
+        let Some(depth) = self.item_depth else { return Ok(()) };
+        let item = Self { path: self.path[..depth].to_vec(), ..Self::at_root(self.root.clone()) };
+        if item.find(reply).0.is_some() {
+            return Ok(());
+        }
+        // The update may add the item.
+        if matches!(self.root, PartRoot::Outputs(_)) && host().current_deployment().preview {
+            return Err(Absence::Unknown(None));
+        }
+        Err(Absence::Failed(latch_misuse(format!("{} does not exist", item.subject()), site)))
     }
 
     /// The data at this path, if there is any, with its marks and, if it cannot be read, the reason.

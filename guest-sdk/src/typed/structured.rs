@@ -73,7 +73,7 @@ impl<T: Shape> Structured<T> {
     }
 
     /// The item of a list at an index, or the value of a map at a key. The result holds `None` if there is no such
-    /// item.
+    /// item, and reading a required field of it then fails the run.
     #[track_caller]
     pub fn at<Key>(&self, key: Key) -> Structured<Option<T::Item>>
     where

@@ -17,9 +17,6 @@ pub const MAGIC: &str = "wardian recording ";
 /// Version 2 adds interpreted programs, and the query `process`.
 pub const VERSION: u32 = 2;
 
-/// The version that a compiled program's run is written as, so that earlier releases can still replay it.
-pub const COMPILED_VERSION: u32 = 1;
-
 /// What the run knew before it started.
 #[derive(Clone, Message)]
 pub struct Header {

@@ -11,7 +11,7 @@ use wardian_run::contract::EntityId;
 use wardian_run::host_call::{HostCallError, HostCallOutput};
 use wardian_run::{Command, Death, Settings, Ticket};
 
-use crate::format::{self, COMPILED_VERSION, Event, EventEntry, MAGIC, VERSION};
+use crate::format::{self, Event, EventEntry, MAGIC, VERSION};
 use crate::{convert, engine_calls};
 
 /// Where a recording's plain bytes go.
@@ -58,8 +58,7 @@ impl Recorder {
     pub fn begin(&self, settings: &Settings, tape_version: u32) {
         let Some(mut writer) = self.writer() else { return };
         let header = convert::store_settings(settings.clone(), tape_version).encode_length_delimited_to_vec();
-        let version = if settings.interpreter.is_empty() { COMPILED_VERSION } else { VERSION };
-        writer.write(&[format!("{MAGIC}{version}\n").into_bytes(), header].concat());
+        writer.write(&[format!("{MAGIC}{VERSION}\n").into_bytes(), header].concat());
         writer.settings = settings.clone();
     }
 

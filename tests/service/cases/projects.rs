@@ -13,6 +13,8 @@ use wardian_harness::{Cli, Finished, Running, Tools};
 use wardian_project_archive::Digest;
 use wardian_service_tests::{Served, Team, assert_refused};
 
+use crate::commands::assert_prints;
+
 const SETTINGS: &str = "grants: { providers: [test] }";
 const DECLARATIONS: &str = "config:\n  size: { type: integer, default: 3 }\n  color: red\n";
 
@@ -75,12 +77,7 @@ impl Terminal<'_> {
 
     #[track_caller]
     fn assert_says(&self, command: &str, status: i32, words: &[&str]) -> Finished {
-        let finished = self.run(command);
-        assert!(
-            finished.status.code() == Some(status) && words.iter().all(|it| finished.text().contains(it)),
-            "{finished}"
-        );
-        finished
+        assert_prints(self.run(command), status, words)
     }
 
     fn write(&self, path: &str, text: &str) {
@@ -169,6 +166,18 @@ async fn a_stacks_own_secrets_are_decrypted_where_the_passphrase_is() {
     terminal.assert_says("up project/dev", 0, &[]);
     assert_eq!(terminal.outputs().await["pin"], "0012");
     terminal.assert_says("stack outputs project/dev", 0, &["[secret]"]);
+}
+
+#[tokio::test]
+async fn a_value_that_is_declared_secret_is_hidden_in_the_history() {
+    let source = "# case: {\"packages\": \"previous\"}\nimport pulumi\npulumi.export('pin', pulumi.Config().require_secret('pin'))";
+    let project = with_manifest(Project::python(source));
+    let (served, team) = Served::with_team().await;
+    let terminal = Terminal { served: &served, team: &team, folder: project.folder() };
+    let manifest = fs::read_to_string(project.folder().join("Pulumi.yaml")).unwrap();
+    terminal.write("Pulumi.yaml", &(manifest + "config:\n  pin: { type: string, secret: true }\n"));
+    terminal.assert_says("up project/dev --config pin=swordfish", 0, &[]);
+    assert_eq!(terminal.run("config get project/dev pin --version 1").stdout, "[secret]\n");
 }
 
 #[tokio::test]

@@ -50,8 +50,9 @@ pub(crate) struct Code {
     /// The digest that each file had when it was first read, by the digest of its path.
     digests: HashMap<blake3::Hash, blake3::Hash>,
     /// Cleared when a file may have changed between two reads. The guest might then store one version's bytecode under
-    /// the other's digest.
+    /// the other's digest. Also cleared when the guest loads code that it has written, which may hold a secret.
     may_store: bool,
+    scratch_folder: Option<PathBuf>,
 }
 
 impl Code {
@@ -67,6 +68,7 @@ impl Code {
             (Some(directory), Some(project)) => BytecodeCache::open(directory, project, runtime, bytecode::CAPS),
             _ => None,
         };
+        let scratch_folder = mounts.scratch.clone();
         let scratch = match mounts.scratch.or(mounts.recorded_scratch) {
             Some(folder) if tape.is_on() => Some(ScratchTape::new(folder, tape.clone())),
             _ => None,
@@ -78,6 +80,7 @@ impl Code {
             cache,
             digests: HashMap::new(),
             may_store: true,
+            scratch_folder,
         }
     }
 
@@ -106,6 +109,9 @@ impl Code {
             }
         };
         let digest = blake3::hash(&bytes);
+        if self.scratch_folder.as_ref().is_some_and(|folder| Path::new(path).starts_with(folder)) {
+            self.may_store = false;
+        }
         if self.may_store {
             let first = *self.digests.entry(blake3::hash(path.as_bytes())).or_insert(digest);
             self.may_store = first == digest && self.digests.len() < MAX_REMEMBERED_DIGESTS;

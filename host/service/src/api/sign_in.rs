@@ -14,7 +14,7 @@ use crate::audit::Actor;
 use crate::identity::{Identified, VerifyError};
 use crate::proto::sign_in_server::SignIn;
 use crate::scope::Scopes;
-use crate::settings::{Quotas, Settings};
+use crate::settings::{Quotas, Settings, has_unverified_email};
 use crate::{proto, to_proto};
 
 /// The claims that may name a subject for people, in order.
@@ -144,7 +144,8 @@ fn admission_to(tenant: Tenant, Identified { issuer, claims, .. }: &Identified) 
 }
 
 fn label_of(identified: &Identified) -> String {
-    let name = NAME_CLAIMS.iter().find_map(|claim| identified.claims.get(*claim)?.as_str());
+    let is_usable = |claim: &&str| *claim != "email" || !has_unverified_email(&identified.claims);
+    let name = NAME_CLAIMS.into_iter().filter(is_usable).find_map(|claim| identified.claims.get(claim)?.as_str());
     let name = one_line(name.unwrap_or_default());
     name[..name.floor_char_boundary(MAX_LABEL_BYTES)].to_owned()
 }

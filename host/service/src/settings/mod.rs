@@ -15,7 +15,7 @@ use wardian_service_operation::{Caps, EffectivePermissions, NetworkAccess, is_re
 use wardian_service_store::Records;
 
 pub(crate) use self::identity::IdentitySettings;
-pub(crate) use self::sign_in::SignInRule;
+pub(crate) use self::sign_in::{SignInRule, has_unverified_email};
 use crate::config::values::{count, size, time};
 use crate::scope::StackPatterns;
 

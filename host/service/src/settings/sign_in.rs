@@ -72,12 +72,15 @@ impl SignInRule {
             };
             patterns.iter().any(|pattern| texts.iter().any(|text| Pattern::new(pattern).matches(text)))
         };
-        // Some providers let people type any address.
-        let is_unverified = claims.get("email_verified").and_then(text_of).is_some_and(|text| text != "true");
         self.issuer == issuer
             && self.claims.iter().all(matches)
-            && !(is_unverified && self.claims.contains_key("email"))
+            && !(has_unverified_email(claims) && self.claims.contains_key("email"))
     }
+}
+
+/// Some providers let people type any address.
+pub(crate) fn has_unverified_email(claims: &Map<String, Json>) -> bool {
+    claims.get("email_verified").and_then(text_of).is_some_and(|text| text != "true")
 }
 
 fn text_of(claim: &Json) -> Option<String> {

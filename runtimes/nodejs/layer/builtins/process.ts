@@ -19,6 +19,9 @@ import { emptyInput, OutputStream } from "./process/streams";
 /** The release that the layer is tested against. */
 const NODE_VERSION = "24.16.0";
 
+/** The usual mask, with which the host makes files. */
+const UMASK = 0o22;
+
 const NANOSECONDS = 1_000_000_000;
 
 /** These describe or change a process of the operating system, which the program is not. */
@@ -29,6 +32,15 @@ const MISSING = `
 
 let directory = deployment.programDirectory;
 let input: NodeJS.ReadableStream | undefined;
+
+/** Refuses a stricter mask, which would leave files more open than the program means them to be. */
+function umask(mask?: number | string): number {
+  const wanted = typeof mask === "string" ? parseInt(mask, 8) : (mask ?? UMASK);
+  if (wanted & ~UMASK) {
+    throw unsupported(`the umask 0o${wanted.toString(8)}`, "give each file its `mode`, or use `fs.chmod`");
+  }
+  return UMASK;
+}
 
 function chdir(path: string): void {
   const fs = builtin("fs") as unknown as typeof import("node:fs");
@@ -111,8 +123,7 @@ const process = Object.assign(new EventEmitter(), refusals("process", MISSING) a
   nextTick,
   hrtime,
   uptime: (): number => performance.now() / 1000,
-  // It is the mask with which the host makes files for a program that sets none.
-  umask: (): number => 0o22,
+  umask,
   emitWarning,
   loadEnvFile,
   getBuiltinModule: (name: string): unknown => (isBuiltin(name) ? builtin(name.replace(/^node:/, "")) : undefined),

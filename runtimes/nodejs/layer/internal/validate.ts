@@ -32,8 +32,8 @@ export function describe(value: unknown): string {
       : inspect(value, { depth: -1 });
   }
   if (typeof value === "string") {
-    const start = value.length > 28 ? `${value.slice(0, 25)}...` : value;
-    return `type string (${start.includes("'") ? JSON.stringify(start) : `'${start}'`})`;
+    // Node cuts a long string short, but the host can mask a secret only if it is whole.
+    return `type string (${value.includes("'") ? JSON.stringify(value) : `'${value}'`})`;
   }
   return `type ${typeof value} (${inspect(value)})`;
 }
@@ -47,8 +47,7 @@ export function invalidType(name: string, expected: string, value: unknown): Nod
 }
 
 export function invalidValue(name: string, value: unknown, reason = "is invalid"): NodeError {
-  const text = inspect(value);
-  const received = text.length > 128 ? `${text.slice(0, 128)}...` : text;
+  const received = inspect(value, { maxStringLength: null });
   return nodeError("ERR_INVALID_ARG_VALUE", `The ${kindOf(name)} '${name}' ${reason}. Received ${received}`);
 }
 

@@ -55,6 +55,9 @@ export class Navigator {
   }
 
   get platform(): string {
+    if (builtin("process").platform === "darwin") {
+      return "MacIntel";
+    }
     return `Linux ${(builtin("os").machine as () => string)()}`;
   }
 }

@@ -32,6 +32,9 @@ export function watchOutputs(exports: Exports): void {
       function (this: Output, callback: Callback, runsWithUnknowns?: boolean) {
         // A library's function, or a promise's `resolve`, may lead back to the program that passes it.
         const isPrograms = engine.callerRole() !== Role.Library || engine.roleOf(callback) !== Role.Library;
+        if (isPrograms) {
+          noteOpened(this);
+        }
         if (runsWithUnknowns || !isPrograms) {
           return original.call(this, callback, runsWithUnknowns);
         }
@@ -74,6 +77,10 @@ function follow(source: Output, activity: Activity): void {
     },
     () => pendingApplies.delete(activity),
   );
+}
+
+/** The program is about to get this output's value, which may be a secret. */
+function noteOpened(source: Output): void {
   source.isSecret.then(
     (isSecret) => isSecret && noteSecretOpened(),
     () => undefined,

@@ -11,10 +11,13 @@ use super::{Connection, output};
 
 pub const HELP: &str = "The status is 0 if nothing differs, 1 if something does, and 2 if the check could not be made.";
 
+/// The options, and the groups of them, that a schedule does not keep.
+const NOT_SCHEDULED: [&str; 4] = ["Configuration", "Steps", "provider", "policy_pack"];
+
 #[derive(clap::Args)]
 pub struct Drift {
     /// Have the service check the whole stack now and at this interval, such as 6h, or `never`
-    #[arg(long, value_name = "TIME", value_parser = schedule, conflicts_with_all = ["target", "exclude"])]
+    #[arg(long, value_name = "TIME", value_parser = schedule, conflicts_with_all = NOT_SCHEDULED)]
     every: Option<Schedule>,
     #[command(flatten)]
     request: Request,

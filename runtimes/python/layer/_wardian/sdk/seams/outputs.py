@@ -30,17 +30,41 @@ def _watch(module: hooks.Module) -> None:
     if output is None or not hasattr(output, "apply"):
         raise wrap.missing_seam("`Output.apply`")
     original = output.apply
+    original_future = output.future
 
     def apply(self: object, func: Callable[[Any], Any], run_with_unknowns: bool = False) -> Any:
         # A library's function may lead back to the program that passes it.
-        if run_with_unknowns or not (_is_programs(sys._getframe(1).f_code) or _is_programs(_code_of(func))):
-            return original(self, _located(func), run_with_unknowns)
-        return _Apply(self, func).start(original)
+        is_programs = _is_programs(sys._getframe(1).f_code) or _is_programs(_code_of(func))
+        if is_programs and not run_with_unknowns:
+            return _Apply(self, func).start(original)
+        if is_programs:
+            _note_opened(self)
+        return original(self, _located(func), run_with_unknowns)
+
+    def future(self: object, *args: object, **kwargs: object) -> Any:
+        if _is_programs(sys._getframe(1).f_code):
+            _note_opened(self)
+        return original_future(self, *args, **kwargs)
 
     output.apply = apply
+    output.future = future
     wrap.wrap_if_present(output, "secret", _conceal)
     wrap.wrap_if_present(output, "unsecret", _reveal)
     wrap.wrap_if_present(module, "deferred_output", _watch_deferred)
+
+
+def _note_opened(output: object) -> None:
+    """The program is about to get this output's value, which may be a secret."""
+
+    def note(_: object) -> None:
+        if settled_part(output, "is_secret"):
+            secret_names.note_secret_opened()
+
+    future = value_future(output)
+    if future.done():
+        note(future)
+    else:
+        future.add_done_callback(note)
 
 
 def _located(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
