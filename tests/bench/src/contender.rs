@@ -1,8 +1,8 @@
-//! Runs `examples/scale` or one of its twins against the engine that answers at once.
+//! Runs `examples/scale` or its twin in Go against the engine that answers at once.
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -19,13 +19,8 @@ use crate::meter::{self, Metered};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Contender {
     Wardian,
-    Go,
-    Python,
-    JavaScript,
-    /// Runs the TypeScript program, which is no twin of `examples/scale`.
-    Node,
-    /// Runs the same program in Python.
-    CPython,
+    /// The same program under Node.js or CPython, or a Rust program's twin in Go.
+    Native,
 }
 
 /// The configuration of `examples/scale`.
@@ -60,25 +55,16 @@ impl Load {
 }
 
 impl Contender {
-    pub const ALL: [Self; 4] = [Self::Wardian, Self::Go, Self::Python, Self::JavaScript];
-
-    /// The words of the command that runs a twin. Wardian has a language host to do that.
-    pub fn twin(self, lab: &Lab) -> Option<Vec<PathBuf>> {
-        match self {
-            Self::Wardian | Self::Node | Self::CPython => None,
-            Self::Go => Some(vec![lab.tool("pulumi-go-scale")]),
-            Self::Python => Some(vec![lab.cache.join("twins/python/bin/python"), lab.twin("python/scale.py")]),
-            Self::JavaScript => Some(vec![lab.cache.join("twins/node/bin/node"), lab.twin("javascript/start.js")]),
-        }
-    }
+    pub const BOTH: [Self; 2] = [Self::Wardian, Self::Native];
 
     /// Runs the program, and checks that it did all of its work.
     pub fn deploy(self, lab: &Lab, load: Load) -> Result<Sample> {
-        let process = match self.twin(lab) {
-            Some(words) => start_twin(lab, &words, load)?,
-            None => run_plugin(lab, load)?,
+        let process = match self {
+            Self::Wardian => run_plugin(lab, load)?,
+            Self::Native => start_twin(lab, load)?,
         };
-        let (began, cost) = (process.began, process.finish()?);
+        let began = process.began;
+        let cost = process.finish()?;
         let seen = std::mem::take(&mut *lab.engine.seen());
         let registered = seen.registrations.len();
         ensure!(registered == load.count, "{self:?} registered {registered} resources of {load:?}: {:?}", seen.errors);
@@ -93,10 +79,10 @@ impl Contender {
     }
 }
 
-/// A twin has no language host, so it is started as one would start it.
-fn start_twin(lab: &Lab, words: &[PathBuf], load: Load) -> Result<Metered> {
-    let mut command = lab.command(&words[0], &lab.scratch(""))?;
-    command.args(&words[1..]).env("PULUMI_CONFIG", serde_json::to_string(&load.config())?).envs([
+/// The twin has no language host, so it is started as one would start it.
+fn start_twin(lab: &Lab, load: Load) -> Result<Metered> {
+    let mut command = lab.command(lab.tool("pulumi-go-scale"), &lab.scratch(""))?;
+    command.env("PULUMI_CONFIG", serde_json::to_string(&load.config())?).envs([
         ("PULUMI_MONITOR", lab.engine_address.as_str()),
         ("PULUMI_ENGINE", &lab.engine_address),
         ("PULUMI_ORGANIZATION", ORGANIZATION),

@@ -23,8 +23,8 @@ const SETTINGS: [(&str, &str); 12] = [
     ("PULUMI_SKIP_UPDATE_CHECK", "true"),
     ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
     ("PULUMI_DISABLE_REGISTRY_RESOLVE", "true"),
-    // The file backend would otherwise rewrite the whole state at every step.
-    ("PULUMI_SKIP_CHECKPOINTS", "true"),
+    // Wardian checks no types either.
+    ("PULUMI_NODEJS_TRANSPILE_ONLY", "true"),
     ("CHECKPOINT_DISABLE", "1"),
     ("CARGO_NET_OFFLINE", "true"),
     ("GOPROXY", "off"),
@@ -63,7 +63,8 @@ pub struct Lab {
 impl Lab {
     pub fn prepare(checkout: PathBuf, cache: PathBuf) -> Result<Self> {
         let found = |path: PathBuf| path.canonicalize().with_context(|| format!("cannot find {}", path.display()));
-        let (checkout, cache) = (found(checkout)?, found(cache)?);
+        let checkout = found(checkout)?;
+        let cache = found(cache)?;
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).thread_name("engine").enable_all().build()?;
         let engine = Arc::<Engine>::default();
@@ -76,10 +77,18 @@ impl Lab {
         for folder in [lab.output(), lab.scratch("bin"), lab.scratch("backend")] {
             fs::create_dir_all(folder)?;
         }
-        let ours = ["wardian", "pulumi-language-wasm"].map(|name| Ok(env::current_exe()?.with_file_name(name)));
-        for program in ours.into_iter().chain(["pulumi", "pulumi-language-shim"].map(|name| anyhow::Ok(lab.tool(name))))
-        {
-            let program = found(program?)?;
+        let ours = env::current_exe()?;
+        let programs = [
+            ours.with_file_name("wardian"),
+            ours.with_file_name("pulumi-language-wasm"),
+            lab.tool("pulumi"),
+            lab.tool("pulumi-language-shim"),
+            lab.cache.join("stand-ins/pulumi-language-nodejs"),
+            lab.cache.join("stand-ins/pulumi-language-python"),
+            lab.cache.join("twins/node/bin/node"),
+        ];
+        for program in programs {
+            let program = found(program)?;
             symlink(&program, lab.scratch("bin").join(program.file_name().unwrap_or_default()))?;
         }
         let mut cargo = Command::new("cargo");
@@ -105,6 +114,16 @@ impl Lab {
         self.scratch.path().join(name)
     }
 
+    /// The plugins of the CLI's home.
+    pub fn plugins(&self) -> PathBuf {
+        self.scratch("home/plugins")
+    }
+
+    /// Where CPython keeps the bytecode of the modules in a folder.
+    pub fn python_bytecode_of(&self, folder: &Path) -> Result<PathBuf> {
+        Ok(self.scratch("pycache").join(folder.canonicalize()?.strip_prefix("/")?))
+    }
+
     pub fn output(&self) -> PathBuf {
         self.cache.join("bench")
     }
@@ -126,7 +145,7 @@ impl Lab {
             .env("WARDIAN_CACHE_DIR", self.scratch("cache"))
             .env("WARDIAN_RUNTIMES", self.cache.join("runtimes"))
             .env("CARGO_TARGET_DIR", self.target())
-            .env("NODE_PATH", self.cache.join("twins/node/node_modules"))
+            .env("PYTHONPYCACHEPREFIX", self.scratch("pycache"))
             .current_dir(folder);
         Ok(command)
     }

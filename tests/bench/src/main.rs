@@ -8,6 +8,7 @@ mod meter;
 mod project;
 mod results;
 mod scenes;
+mod service;
 mod table;
 
 use std::fs;
@@ -18,7 +19,6 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
-use crate::contender::Contender;
 use crate::lab::Lab;
 use crate::results::Results;
 use crate::scenes::{Scene, stacks};
@@ -55,28 +55,23 @@ fn main() -> Result<()> {
     if scenes.is_empty() {
         scenes = Scene::value_variants().to_vec();
     }
-    let mut results = Results::default();
-    let mut typescript = Results::default();
-    let mut python = Results::default();
+    let mut all: Vec<Results> = Vec::new();
     for scene in scenes {
-        let (began, rounds) = (Instant::now(), rounds.map_or(scene.rounds(), NonZeroUsize::get));
+        let began = Instant::now();
+        let rounds = rounds.map_or(scene.rounds(), NonZeroUsize::get);
         eprint!("{scene:?}, {rounds} rounds: ");
-        let rows = match scene {
-            Scene::Typescript => &mut typescript,
-            Scene::Python => &mut python,
-            _ => &mut results,
-        };
-        scene.measure(&lab, rounds, rows).with_context(|| format!("the scene {scene:?} failed"))?;
+        let shared = all.pop_if(|last| last.table == scene.table());
+        let mut results = shared.unwrap_or_else(|| Results::new(scene.table()));
+        scene.measure(&lab, rounds, &mut results).with_context(|| format!("the scene {scene:?} failed"))?;
+        all.push(results);
         eprintln!("{:.0?}", began.elapsed());
     }
 
-    let table = table::render(&results, &Contender::ALL)
-        + &table::render(&typescript, &[Contender::Wardian, Contender::Node])
-        + &table::render(&python, &[Contender::Wardian, Contender::CPython]);
+    let table: String = all.iter().map(table::render).collect();
     let folder = lab.output();
     println!("\n{table}");
-    let samples = serde_json::to_string_pretty(&[&results, &typescript, &python])?;
-    for (name, text) in [("table.md", table), ("samples.json", samples), ("performance.svg", chart::render(&results))] {
+    let samples = serde_json::to_string_pretty(&all)?;
+    for (name, text) in [("table.md", table), ("samples.json", samples), ("performance.svg", chart::render(&all))] {
         let path = folder.join(name);
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
     }

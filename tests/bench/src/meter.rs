@@ -40,7 +40,8 @@ impl Metered {
 
     /// Waits for its end, which must be a success.
     pub fn finish(mut self) -> Result<Cost> {
-        let (mut stdout, mut stderr) = (String::new(), String::new());
+        let mut stdout = String::new();
+        let mut stderr = String::new();
         self.stdout.read_to_string(&mut stdout)?;
         let ended = self.child.take().context("it has ended already")?.wait4()?;
         let wall = self.began.elapsed();
@@ -68,15 +69,13 @@ pub fn run(command: &mut Command) -> Result<Cost> {
 pub struct Memory {
     /// The most that has been resident. The figure from `wait4` would be at least its parent's.
     pub peak: f64,
-    /// What is resident of its executable and other files, which processes share.
-    pub files: f64,
     /// What it has now that no other process shares, with the kernel's page tables for it.
     pub own: f64,
 }
 
 pub fn memory(process: u32) -> Result<Memory> {
     let status = |key| bytes(process, "status", key);
-    Ok(Memory { peak: status("VmHWM:")?, files: status("RssFile:")?, own: status("RssAnon:")? + status("VmPTE:")? })
+    Ok(Memory { peak: status("VmHWM:")?, own: status("RssAnon:")? + status("VmPTE:")? })
 }
 
 /// This process's memory, with each shared page counted once, and with the kernel's page tables for it.

@@ -24,7 +24,7 @@ pub enum Unit {
 
 #[derive(Clone, Copy, Serialize)]
 pub enum Goal {
-    /// The baseline's median is at least this many times Wardian's.
+    /// The native median is at least this many times Wardian's.
     Lead(f64),
     /// Wardian's median is at most this.
     Cap(f64),
@@ -55,8 +55,19 @@ impl Unit {
     }
 }
 
-#[derive(Default, Serialize)]
+/// What one table compares.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Table {
+    pub language: &'static str,
+    /// The name of [`Contender::Native`].
+    pub native: &'static str,
+    /// Whether its rows are whole commands, and not the language's side alone.
+    pub has_commands: bool,
+}
+
+#[derive(Serialize)]
 pub struct Results {
+    pub table: Table,
     /// In the order in which they were first measured.
     pub rows: Vec<Row>,
 }
@@ -72,6 +83,15 @@ pub struct Row {
 pub struct Samples(Vec<f64>);
 
 impl Results {
+    pub fn new(table: Table) -> Self {
+        Self { table, rows: Vec::new() }
+    }
+
+    /// Gives these rows an order other than that in which they are measured.
+    pub fn reserve(&mut self, measures: impl IntoIterator<Item = Measure>) {
+        self.rows.extend(measures.into_iter().map(|measure| Row { measure, samples: BTreeMap::new() }));
+    }
+
     pub fn add(&mut self, measure: Measure, contender: Contender, sample: f64) {
         let at = self.rows.iter().position(|row| row.measure.title == measure.title).unwrap_or_else(|| {
             self.rows.push(Row { measure, samples: BTreeMap::new() });
@@ -90,11 +110,9 @@ impl Row {
         self.samples.get(&contender).map(Samples::median)
     }
 
-    /// How many times Wardian's median the baseline's is. That is Go's for Rust, and else the native interpreter's.
+    /// How many times Wardian's median the native one is.
     pub fn lead(&self) -> Option<f64> {
-        let baseline =
-            [Contender::Go, Contender::Node, Contender::CPython].into_iter().find_map(|it| self.median(it))?;
-        Some(baseline / self.median(Contender::Wardian)?)
+        Some(self.median(Contender::Native)? / self.median(Contender::Wardian)?)
     }
 
     pub fn meets(&self, goal: Goal) -> bool {

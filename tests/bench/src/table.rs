@@ -1,22 +1,17 @@
 //! The results as a Markdown table.
 
 use crate::contender::Contender;
-use crate::results::{Goal, Results, Row, Unit};
+use crate::results::{Goal, Results, Row, Table, Unit};
 
-/// `contenders` starts with Wardian and the baseline. Without rows there is no table.
-pub fn render(results: &Results, contenders: &[Contender]) -> String {
-    if results.rows.is_empty() {
-        return String::new();
-    }
-    let names = Vec::from_iter(contenders.iter().map(|contender| format!("{contender:?}")));
-    let rule = "---|".repeat(contenders.len() + 3);
-    let rows: String = results.rows.iter().map(|row| line(row, contenders)).collect();
-    format!("| Measure | {} | {} ÷ Wardian | Goal |\n|{rule}\n{rows}\n", names.join(" | "), names[1])
+pub fn render(results: &Results) -> String {
+    let Table { language, native, .. } = results.table;
+    let rows: String = results.rows.iter().map(line).collect();
+    format!("| {language} | Wardian | {native} | {native} ÷ Wardian | Goal |\n|---|---|---|---|---|\n{rows}\n")
 }
 
-fn line(row: &Row, contenders: &[Contender]) -> String {
+fn line(row: &Row) -> String {
     let unit = row.measure.unit;
-    let cells = contenders.iter().map(|contender| match row.samples.get(contender) {
+    let cells = Contender::BOTH.iter().map(|contender| match row.samples.get(contender) {
         Some(samples) => format!("{} ±{:.0}%", unit.show(samples.median()), samples.spread() * 100.0),
         None => String::new(),
     });

@@ -1,11 +1,9 @@
 //! Whole processes, against the engine that answers at once.
 
-use std::fs;
-
 use anyhow::{Context, Result, ensure};
 
 use super::turns;
-use crate::contender::Contender::{self, Go, Wardian};
+use crate::contender::Contender::{self, Wardian};
 use crate::contender::{Load, Sample, run_plugin};
 use crate::lab::Lab;
 use crate::results::Goal::{Cap, Lead};
@@ -15,25 +13,9 @@ use crate::results::{Measure, Results};
 pub fn start(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const FIRST: Measure = Measure::of(Seconds, "Start to the first registration").goal(Lead(4.0));
     const MEMORY: Measure = Measure::of(Bytes, "One resource: peak memory").goal(Lead(2.0));
-    const OWN: Measure = Measure::of(Bytes, "One resource: peak memory without the pages of files");
-    const COLD: Measure = Measure::of(Seconds, "Start to the first registration, with nothing cached");
-    for (contender, sample) in samples(lab, &Contender::ALL, Load::flat(1), rounds)? {
+    for (contender, sample) in samples(lab, Load::flat(1), rounds)? {
         results.add_time(FIRST, contender, sample.first_registration);
         results.add(MEMORY, contender, sample.memory.peak);
-        results.add(OWN, contender, sample.memory.peak - sample.memory.files);
-    }
-    for _ in 0..rounds {
-        fs::remove_dir_all(lab.scratch("cache"))?;
-        results.add_time(COLD, Wardian, Wardian.deploy(lab, Load::flat(1))?.first_registration);
-    }
-    Ok(())
-}
-
-/// Python and JavaScript would take minutes over ten times as many.
-pub fn thousand(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
-    for (contender, sample) in samples(lab, &Contender::ALL, Load::flat(1_000), rounds)? {
-        results.add_time(Measure::of(Seconds, "1,000 independent resources: wall time"), contender, sample.wall);
-        results.add(Measure::of(Bytes, "1,000 independent resources: peak memory"), contender, sample.memory.peak);
     }
     Ok(())
 }
@@ -42,7 +24,7 @@ pub fn flat(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const CPU: Measure = Measure::of(Seconds, "10,000 independent resources: CPU time").goal(Lead(4.0));
     const WALL: Measure = Measure::of(Seconds, "10,000 independent resources: wall time").goal(Lead(2.0));
     const MEMORY: Measure = Measure::of(Bytes, "10,000 independent resources: peak memory").goal(Lead(3.0));
-    for (contender, sample) in samples(lab, &[Wardian, Go], Load::flat(10_000), rounds)? {
+    for (contender, sample) in samples(lab, Load::flat(10_000), rounds)? {
         results.add_time(CPU, contender, sample.cpu);
         results.add_time(WALL, contender, sample.wall);
         results.add(MEMORY, contender, sample.memory.peak);
@@ -52,23 +34,20 @@ pub fn flat(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
 
 pub fn chain(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const CPU: Measure = Measure::of(Seconds, "10,000 resources in a chain: CPU time").goal(Lead(3.0));
-    const WALL: Measure = Measure::of(Seconds, "10,000 resources in a chain: wall time");
-    for (contender, sample) in samples(lab, &[Wardian, Go], Load { shape: "chain", count: 10_000 }, rounds)? {
+    for (contender, sample) in samples(lab, Load { shape: "chain", count: 10_000 }, rounds)? {
         results.add_time(CPU, contender, sample.cpu);
-        results.add_time(WALL, contender, sample.wall);
     }
     Ok(())
 }
 
 pub fn growth(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const CPU: Measure = Measure::of(Times, "100,000 resources against 10,000: CPU time").goal(Cap(12.0));
-    const WALL: Measure = Measure::of(Times, "100,000 resources against 10,000: wall time").goal(Cap(12.0));
     const MEMORY: Measure = Measure::of(Times, "100,000 resources against 10,000: peak memory").goal(Cap(12.0));
     warm(lab, &[Wardian])?;
     for _ in 0..rounds {
-        let (few, many) = (Wardian.deploy(lab, Load::flat(10_000))?, Wardian.deploy(lab, Load::flat(100_000))?);
+        let few = Wardian.deploy(lab, Load::flat(10_000))?;
+        let many = Wardian.deploy(lab, Load::flat(100_000))?;
         results.add(CPU, Wardian, many.cpu.div_duration_f64(few.cpu));
-        results.add(WALL, Wardian, many.wall.div_duration_f64(few.wall));
         results.add(MEMORY, Wardian, many.memory.peak / few.memory.peak);
     }
     Ok(())
@@ -89,9 +68,9 @@ pub fn stall(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     Ok(())
 }
 
-fn samples(lab: &Lab, contenders: &[Contender], load: Load, rounds: usize) -> Result<Vec<(Contender, Sample)>> {
-    warm(lab, contenders)?;
-    turns(contenders, rounds).map(|contender| Ok((*contender, contender.deploy(lab, load)?))).collect()
+fn samples(lab: &Lab, load: Load, rounds: usize) -> Result<Vec<(Contender, Sample)>> {
+    warm(lab, &Contender::BOTH)?;
+    turns(&Contender::BOTH, rounds).map(|contender| Ok((*contender, contender.deploy(lab, load)?))).collect()
 }
 
 /// Fills the compile cache, and the system's cache of files.

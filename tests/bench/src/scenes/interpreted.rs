@@ -16,12 +16,12 @@ use crate::results::{Goal, Measure, Results, Unit};
 /// What the program declares besides its extra queues.
 pub const RESOURCES: usize = 10;
 
-/// Runs the program, and checks that it did all of its work. Any contender but Wardian is started with `launcher`.
+/// Runs the program, and checks that it did all of its work. The native one is started with `launcher`.
 pub fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize, launcher: Command) -> Result<Sample> {
     let config = BTreeMap::from([(format!("{PROJECT}:resources"), resources.to_string())]);
     let process = match contender {
         Contender::Wardian => run_plugin_in(lab, folder, Value::empty_map(), config)?,
-        _ => launch(lab, launcher, &config)?,
+        Contender::Native => launch(lab, launcher, &config)?,
     };
     let began = process.began;
     let cost = process.finish()?;
@@ -39,18 +39,12 @@ pub fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize, 
 
 /// 200 live stacks in one host, against as many native processes. Those would not fit on most machines, so they count as
 /// 200 times the memory that one has to itself once it has declared its resources.
-pub fn compare_live(
-    lab: &Lab,
-    folder: &Path,
-    native: Contender,
-    launcher: Command,
-    lead: f64,
-    results: &mut Results,
-) -> Result<()> {
+pub fn compare_live(lab: &Lab, folder: &Path, launcher: Command, lead: f64, results: &mut Results) -> Result<()> {
     const LIVE: u32 = 200;
     let measure = Measure::of(Unit::Bytes, "200 live stacks: memory").goal(Goal::Lead(lead));
     results.add(measure, Contender::Wardian, super::stacks::memory_of_live(lab, folder, LIVE)?);
-    results.add(measure, native, deploy(lab, folder, native, RESOURCES, launcher)?.memory.own * f64::from(LIVE));
+    let native = deploy(lab, folder, Contender::Native, RESOURCES, launcher)?;
+    results.add(measure, Contender::Native, native.memory.own * f64::from(LIVE));
     Ok(())
 }
 

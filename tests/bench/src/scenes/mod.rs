@@ -1,24 +1,34 @@
 //! The parts of the benchmark. Within each, the contenders take turns, so that a busy moment costs them all.
 
+mod commands;
 mod instant;
 mod interpreted;
-mod preview;
 mod python;
 pub mod stacks;
 mod typescript;
 
 use anyhow::Result;
 
+use self::commands::Plan;
 use crate::lab::Lab;
-use crate::results::Results;
+use crate::project;
+use crate::results::{Results, Table};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub enum Scene {
-    /// One resource in each language, and a cold start
+    /// Whole commands on a TypeScript program, against Node.js
+    TypescriptCommands,
+    /// Whole commands on a Python program, against CPython
+    PythonCommands,
+    /// Whole commands on a Rust program, against Go
+    RustCommands,
+    /// The TypeScript program alone
+    Typescript,
+    /// The Python program alone
+    Python,
+    /// One resource in Rust
     Start,
-    /// 1,000 independent resources in each language
-    Thousand,
-    /// 10,000 independent resources
+    /// 10,000 independent resources in Rust
     Flat,
     /// 10,000 resources in a chain
     Chain,
@@ -28,44 +38,49 @@ pub enum Scene {
     Stacks,
     /// The report for a stall among 10,000 resources
     Stall,
-    /// `pulumi preview` of an unchanged project in each language
-    Preview,
-    /// An edit, then `pulumi preview`, with a typed provider
-    Edit,
-    /// `pulumi preview` of 1,000 resources
-    Engine,
-    /// A TypeScript program on AWS, against Node.js
-    Typescript,
-    /// A Python program on AWS, against CPython
-    Python,
 }
 
 impl Scene {
     pub fn rounds(self) -> usize {
         match self {
-            Self::Thousand | Self::Engine => 3,
             Self::Growth => 5,
-            Self::Flat | Self::Chain | Self::Stacks | Self::Edit | Self::Typescript | Self::Python => 7,
-            Self::Start | Self::Stall | Self::Preview => 15,
+            Self::Start | Self::Stall => 15,
+            _ => 7,
         }
     }
 
-    pub fn measure(self, lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
-        let scene = match self {
-            Self::Start => instant::start,
-            Self::Thousand => instant::thousand,
-            Self::Flat => instant::flat,
-            Self::Chain => instant::chain,
-            Self::Growth => instant::growth,
-            Self::Stacks => stacks::measure,
-            Self::Stall => instant::stall,
-            Self::Preview => preview::unchanged,
-            Self::Edit => preview::edited,
-            Self::Engine => preview::thousand,
-            Self::Typescript => typescript::measure,
-            Self::Python => python::measure,
+    pub fn table(self) -> Table {
+        let (language, native) = match self {
+            Self::TypescriptCommands | Self::Typescript => ("TypeScript", "Node.js"),
+            Self::PythonCommands | Self::Python => ("Python", "CPython"),
+            _ => ("Rust", "Go"),
         };
-        scene(lab, rounds, results)
+        let has_commands = matches!(self, Self::TypescriptCommands | Self::PythonCommands | Self::RustCommands);
+        Table { language, native, has_commands }
+    }
+
+    pub fn measure(self, lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
+        let (twins, plan) = match self {
+            Self::TypescriptCommands => {
+                (project::typescript(lab)?, Plan { unchanged_lead: 2.5, edited_lead: None, cold_rounds: 3 })
+            }
+            Self::PythonCommands => {
+                (project::python(lab)?, Plan { unchanged_lead: 1.5, edited_lead: None, cold_rounds: 3 })
+            }
+            // Go takes minutes to compile Pulumi's SDK.
+            Self::RustCommands => {
+                (project::rust(lab)?, Plan { unchanged_lead: 1.0, edited_lead: Some(1.0), cold_rounds: 1 })
+            }
+            Self::Typescript => return typescript::measure(lab, rounds, results),
+            Self::Python => return python::measure(lab, rounds, results),
+            Self::Start => return instant::start(lab, rounds, results),
+            Self::Flat => return instant::flat(lab, rounds, results),
+            Self::Chain => return instant::chain(lab, rounds, results),
+            Self::Growth => return instant::growth(lab, rounds, results),
+            Self::Stacks => return stacks::measure(lab, rounds, results),
+            Self::Stall => return instant::stall(lab, rounds, results),
+        };
+        commands::measure(lab, twins, plan, rounds, results)
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::interpreted::{self, RESOURCES};
 use super::turns;
-use crate::contender::Contender::{self, CPython, Wardian};
+use crate::contender::Contender::{self, Native, Wardian};
 use crate::contender::Sample;
 use crate::engine::PROJECT;
 use crate::lab::Lab;
@@ -24,7 +24,6 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const MEMORY: Measure = Measure::of(Bytes, "Unchanged: peak memory").goal(Lead(1.0));
     const ONE: Measure = Measure::of(Seconds, "One resource: CPU time").goal(Lead(4.0));
     const LARGE_CPU: Measure = Measure::of(Seconds, "1,000 resources: CPU time");
-    const LARGE_MEMORY: Measure = Measure::of(Bytes, "1,000 resources: peak memory");
     const COLD: Measure = Measure::of(Seconds, "With no bytecode cached: CPU time").goal(Lead(0.67));
 
     let project = tempfile::tempdir_in(lab.scratch(""))?;
@@ -32,7 +31,7 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     fs::copy(lab.twin("python/service.py"), folder.join("__main__.py"))?;
     fs::write(folder.join("Pulumi.yaml"), format!("name: {PROJECT}\nruntime: wasm\n"))?;
     std::os::unix::fs::symlink(lab.cache.join("python-packages/current/venv"), folder.join("venv"))?;
-    let both = [Wardian, CPython];
+    let both = Contender::BOTH;
     for &contender in turns(&both, 2) {
         deploy(lab, folder, contender, RESOURCES)?;
     }
@@ -46,13 +45,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
         results.add_time(ONE, contender, deploy(lab, folder, contender, 1)?.cpu);
     }
     for &contender in turns(&both, rounds.min(MAX_SLOW_ROUNDS)) {
-        let sample = deploy(lab, folder, contender, 1_000)?;
-        results.add_time(LARGE_CPU, contender, sample.cpu);
-        results.add(LARGE_MEMORY, contender, sample.memory.peak);
+        results.add_time(LARGE_CPU, contender, deploy(lab, folder, contender, 1_000)?.cpu);
     }
-    for _ in 0..rounds.min(MAX_SLOW_ROUNDS) {
-        interpreted::compare_live(lab, folder, CPython, launcher(lab, folder)?, 2.0, results)?;
-    }
+    interpreted::compare_live(lab, folder, launcher(lab, folder)?, 2.0, results)?;
     for &contender in turns(&both, rounds.min(MAX_SLOW_ROUNDS)) {
         remove_bytecode(lab, contender)?;
         results.add_time(COLD, contender, deploy(lab, folder, contender, RESOURCES)?.cpu);
@@ -62,10 +57,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
 
 /// Each side keeps its compiled interpreter and standard library. CPython is then as after `uv sync`.
 fn remove_bytecode(lab: &Lab, contender: Contender) -> Result<()> {
-    let packages = lab.cache.join("python-packages").canonicalize()?;
     let folder = match contender {
         Wardian => lab.scratch("cache/bytecode"),
-        _ => lab.scratch("pycache").join(packages.strip_prefix("/")?),
+        Native => lab.python_bytecode_of(&lab.cache.join("python-packages"))?,
     };
     Ok(fs::remove_dir_all(folder)?)
 }
@@ -78,10 +72,11 @@ fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize) -> R
 fn launcher(lab: &Lab, folder: &Path) -> Result<Command> {
     let environment = lab.cache.join("python-packages/current/venv").canonicalize()?;
     let mut command = lab.command(environment.join("bin/python"), folder)?;
-    command
-        .arg("-u")
-        .arg(lab.cache.join("stand-ins/pulumi-language-python-exec"))
-        .args(["--parallel", "64", "--dry_run", "false"])
-        .env("PYTHONPYCACHEPREFIX", lab.scratch("pycache"));
+    command.arg("-u").arg(lab.cache.join("stand-ins/pulumi-language-python-exec")).args([
+        "--parallel",
+        "64",
+        "--dry_run",
+        "false",
+    ]);
     Ok(command)
 }

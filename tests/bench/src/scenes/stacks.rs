@@ -41,7 +41,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
         let mut host = lab.command(env::current_exe()?, &lab.scratch(""))?;
         host.arg("host").arg(&lab.scale).arg(lab.scratch("cache")).args(engine);
         let figures: [f64; 3] = serde_json::from_str(&meter::run(&mut host)?.stdout)?;
-        measures.iter().zip(figures).for_each(|(measure, figure)| results.add(*measure, Contender::Wardian, figure));
+        for (measure, figure) in measures.iter().zip(figures) {
+            results.add(*measure, Contender::Wardian, figure);
+        }
     }
     Ok(())
 }
@@ -90,11 +92,14 @@ impl Host {
             // Nothing calls back, so nothing needs to listen.
             let callbacks = Callbacks::new(String::new());
             self.add_stack(&component, job()?, &callbacks).await?;
-            let (memory, began, further) = (meter::own_memory()?, cpu_time()?, self.stacks - 1);
+            let memory = meter::own_memory()?;
+            let began = cpu_time()?;
+            let further = self.stacks - 1;
             for _ in 0..further {
                 self.add_stack(&component, job()?, &callbacks).await?;
             }
-            let (time, whole) = ((cpu_time()? - began) / further, meter::own_memory()?);
+            let time = (cpu_time()? - began) / further;
+            let whole = meter::own_memory()?;
             println!("[{}, {}, {whole}]", (whole - memory) / f64::from(further), time.as_secs_f64());
             Ok(())
         })
@@ -107,7 +112,8 @@ impl Host {
             None => Box::<Engine>::default(),
         };
         let link = Arc::new(Holding { engine, complete: Notify::new() });
-        let (program, callbacks) = (program.clone(), callbacks.clone());
+        let program = program.clone();
+        let callbacks = callbacks.clone();
         let held = Arc::clone(&link);
         let run = async move {
             wardian_run_wasm::run(&program, held, &callbacks, job, Control::new(Default::default())).await

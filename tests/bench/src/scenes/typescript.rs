@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::interpreted::{self, RESOURCES};
 use super::turns;
-use crate::contender::Contender::{self, Node, Wardian};
+use crate::contender::Contender::{self, Wardian};
 use crate::contender::Sample;
 use crate::engine::PROJECT;
 use crate::lab::Lab;
@@ -26,8 +26,6 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     const MEMORY: Measure = Measure::of(Bytes, "Unchanged: peak memory").goal(Lead(4.0));
     const EDITED: Measure = Measure::of(Seconds, "After an edit: CPU time").goal(Lead(4.0));
     const LARGE_CPU: Measure = Measure::of(Seconds, "1,000 resources: CPU time").goal(Lead(5.0));
-    const LARGE_MEMORY: Measure = Measure::of(Bytes, "1,000 resources: peak memory");
-    const COLD: Measure = Measure::of(Seconds, "With nothing cached: CPU time");
 
     // The project finds its packages in the folder above it.
     let project = tempfile::tempdir_in(lab.cache.join("node-packages/current"))?;
@@ -35,7 +33,7 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     fs::copy(lab.twin("typescript/index.ts"), folder.join("index.ts"))?;
     fs::write(folder.join("package.json"), format!(r#"{{"name": "{PROJECT}", "main": "index.ts"}}"#))?;
     fs::write(folder.join("Pulumi.yaml"), format!("name: {PROJECT}\nruntime: wasm\n"))?;
-    let both = [Wardian, Node];
+    let both = Contender::BOTH;
     for &contender in turns(&both, 2) {
         deploy(lab, folder, contender, RESOURCES)?;
     }
@@ -51,18 +49,9 @@ pub fn measure(lab: &Lab, rounds: usize, results: &mut Results) -> Result<()> {
     }
     deploy(lab, folder, Wardian, RESOURCES)?;
     for &contender in turns(&both, rounds.min(MAX_LARGE_ROUNDS)) {
-        let sample = deploy(lab, folder, contender, 1_000)?;
-        results.add_time(LARGE_CPU, contender, sample.cpu);
-        results.add(LARGE_MEMORY, contender, sample.memory.peak);
+        results.add_time(LARGE_CPU, contender, deploy(lab, folder, contender, 1_000)?.cpu);
     }
-    for _ in 0..rounds.min(MAX_LARGE_ROUNDS) {
-        interpreted::compare_live(lab, folder, Node, launcher(lab, folder)?, 5.0, results)?;
-    }
-    for _ in 0..rounds.min(MAX_LARGE_ROUNDS) {
-        fs::remove_dir_all(lab.scratch("cache"))?;
-        results.add_time(COLD, Wardian, deploy(lab, folder, Wardian, RESOURCES)?.cpu);
-    }
-    Ok(())
+    interpreted::compare_live(lab, folder, launcher(lab, folder)?, 5.0, results)
 }
 
 fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize) -> Result<Sample> {
@@ -71,11 +60,7 @@ fn deploy(lab: &Lab, folder: &Path, contender: Contender, resources: usize) -> R
 
 /// The SDK's launcher as Pulumi's language host would start it, with type checking off.
 fn launcher(lab: &Lab, folder: &Path) -> Result<Command> {
-    let mut command = lab.command(lab.cache.join("twins/node/bin/node"), folder)?;
-    command
-        .arg("../node_modules/@pulumi/pulumi/cmd/run")
-        .env_remove("NODE_PATH")
-        .env("PULUMI_NODEJS_TYPESCRIPT", "true")
-        .env("PULUMI_NODEJS_TRANSPILE_ONLY", "true");
+    let mut command = lab.command("node", folder)?;
+    command.arg("../node_modules/@pulumi/pulumi/cmd/run").env("PULUMI_NODEJS_TYPESCRIPT", "true");
     Ok(command)
 }

@@ -5,7 +5,7 @@ import json
 import pulumi
 import pulumi_aws as aws
 
-TAGS = {"service": "orders", "stack": pulumi.get_stack()}
+TAGS = {"release": "EDITED", "stack": pulumi.get_stack()}
 
 
 def declare_worker(receipts: aws.s3.Bucket) -> None:

@@ -3,7 +3,7 @@
 import * as aws from "@pulumi/aws";
 import * as pulumi from "@pulumi/pulumi";
 
-const tags = { service: "orders", stack: pulumi.getStack() };
+const tags = { release: "EDITED", stack: pulumi.getStack() };
 
 const network = new aws.ec2.Vpc("network", { cidrBlock: "10.0.0.0/16", tags });
 const subnets = ["a", "b"].map(
