@@ -15,7 +15,7 @@ help:
 	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
 	@echo 'make cloud-test   deploy with the real AWS and Kubernetes providers, on loopback (FILTER=name; PROFILE=release)'
-	@echo 'make bench        measure against Node.js, Go and Python (SCENES="start flat" for some; ROUNDS=n)'
+	@echo 'make bench        time whole commands against Node.js, CPython and Go (SCENES="start flat" for some; ROUNDS=n)'
 	@echo 'make simulate     run a million simulated cases, and compare 20,000 programs with the Go SDK'
 	@echo 'make fuzz         run each fuzz target for ten minutes'
 	@echo 'make setup        build the pinned tools that the tests use'

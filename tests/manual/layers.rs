@@ -15,7 +15,9 @@ fn listed() -> Vec<String> {
 /// The host's crates that this one links, leaving out those that only its tests use.
 fn dependencies(name: &str) -> Vec<String> {
     let manifest: toml_edit::DocumentMut = read(format!("host/{name}/Cargo.toml")).parse().unwrap();
-    let names = manifest["dependencies"].as_table().unwrap().iter().map(|(name, _)| name);
+    let targets = manifest.get("target").and_then(|targets| targets.as_table()).into_iter().flatten();
+    let owners = targets.map(|(_, target)| target).chain([manifest.as_item()]);
+    let names = owners.filter_map(|owner| owner.get("dependencies")?.as_table()).flatten().map(|(name, _)| name);
     names.filter_map(|name| name.strip_prefix("wardian-")).map(str::to_owned).collect()
 }
 

@@ -11,19 +11,22 @@ use wardian_cluster_tests::{Cluster, server_program};
 use wardian_harness::{Cli, Tools, secret};
 use wardian_service_tests::{Served, Site, stack};
 
-use crate::{PASSWORD, RETENTION, copy, here, succeed};
+use crate::{INTERPRETED, PASSWORD, RETENTION, copy, here, interpreted_stack, remotely, succeed};
 
 fn releases() -> Vec<PathBuf> {
     let releases = Vec::from_iter(fs::read_dir(here().join("fixtures")).unwrap().map(|entry| entry.unwrap().path()));
-    assert!(releases.iter().any(|it| it.ends_with("0.1.0")));
+    assert!(releases.iter().any(|release| is_first(release)));
     releases
 }
 
+/// Release 0.1.0 had no interpreted languages, and its service took no projects.
+fn is_first(release: &Path) -> bool {
+    release.ends_with("0.1.0")
+}
+
 /// Every URN and every input is as it was.
-fn assert_changes_nothing(cli: &mut Cli, release: &Path) {
-    cli.secret("password", PASSWORD)
-        .run(["stack", "import", "--file", release.join("stack.json").to_str().unwrap()])
-        .assert_ok();
+fn assert_changes_nothing(cli: &mut Cli, export: &Path) {
+    cli.secret("password", PASSWORD).run(["stack", "import", "--file", export.to_str().unwrap()]).assert_ok();
     cli.up().assert_ok().assert_changes(&[]);
     let (resources, outputs) = cli.stored();
     assert_eq!((resources.len(), &outputs["password"]), (4, &secret(PASSWORD)));
@@ -35,8 +38,21 @@ fn a_programs_source_builds_passes_its_test_and_finds_its_stack_unchanged() {
         let outside = Cli::for_runtime("outside", "wasm".into());
         copy(&release.join("program"), &outside.scratch("program"));
         let mut cli = Cli::for_project(outside.scratch("program"));
-        assert_changes_nothing(&mut cli, &release);
+        assert_changes_nothing(&mut cli, &release.join("stack.json"));
         assert!(succeed(cli.command("cargo").args(["test", "--lib"])).stdout.contains("1 passed"));
+    }
+}
+
+#[test]
+fn an_interpreted_program_finds_its_stack_unchanged() {
+    let releases = Vec::from_iter(releases().into_iter().filter(|release| !is_first(release)));
+    assert!(!releases.is_empty());
+    for release in releases {
+        for language in INTERPRETED {
+            let outside = Cli::for_runtime("outside", "wasm".into());
+            let mut cli = interpreted_stack(&release, language, &outside);
+            assert_changes_nothing(&mut cli, &release.join(format!("{language}-stack.json")));
+        }
     }
 }
 
@@ -44,7 +60,7 @@ fn a_programs_source_builds_passes_its_test_and_finds_its_stack_unchanged() {
 fn a_built_component_runs_and_is_diagnosed() {
     for release in releases() {
         let mut cli = Cli::for_component("shop", &release.join("component.wasm"));
-        assert_changes_nothing(cli.without_rust(), &release);
+        assert_changes_nothing(cli.without_rust(), &release.join("stack.json"));
         cli.config("forgets", true).up().assert_failed().assert_says("[never-resolved]").assert_says("src/lib.rs:");
     }
 }
@@ -75,8 +91,11 @@ fn a_unit_test_that_keeps_its_old_sdk_is_hosted() {
 }
 
 async fn assert_serves(url: &str, release: &Path) {
-    let client = Client::connect(url, &fs::read_to_string(release.join("tenant.token")).unwrap()).await.unwrap();
-    let [old] = &client.list_operations(OperationFilter::default()).into_vec().await.unwrap()[..] else { panic!() };
+    let token = fs::read_to_string(release.join("tenant.token")).unwrap();
+    let client = Client::connect(url, &token).await.unwrap();
+    let operations = client.list_operations(OperationFilter::default()).into_vec().await.unwrap();
+    assert_eq!(operations.len(), if is_first(release) { 1 } else { 2 });
+    let old = operations.last().unwrap();
     assert_eq!(old.verdict(), Verdict::Succeeded);
     assert!(format!("{:?}", client.watch_operation(&old.id, 0).into_vec().await.unwrap()).contains("made server"));
     assert!(client.read_audit(0).into_vec().await.unwrap().iter().any(|it| it.action == "operation-finished"));
@@ -86,6 +105,13 @@ async fn assert_serves(url: &str, release: &Path) {
         client.submit(&Submission::up(stack("dev"), &old.component).secret("password", PASSWORD)).await.unwrap();
     let again = client.wait(&again.id).await.unwrap();
     assert!(again.verdict() == Verdict::Succeeded && again.changes.keys().all(|it| it == "same"), "{again:?}");
+
+    if !is_first(release) {
+        let run = |arguments: &[&str]| remotely(url, &token, arguments);
+        run(&["config", "get", "shop/uploaded", "password", "--show-secrets"]).assert_says(PASSWORD);
+        run(&["stack", "history", "shop/uploaded"]).assert_says("Open the shop");
+        run(&["rollback", "shop/uploaded", "1"]).assert_says("Changes: 5 unchanged.");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,4 +1,4 @@
-//! Writes the fixtures of this version: `program`, and all that a user would have stored by using it.
+//! Writes the fixtures of this version: the three projects here, and all that a user would have stored by using them.
 
 use std::path::Path;
 use std::process::Command;
@@ -12,7 +12,7 @@ use wardian_cluster_tests::{Cluster, server_program};
 use wardian_harness::{Cli, Tools};
 use wardian_service_tests::{ALL_RIGHTS, Served, stack};
 
-use crate::{PASSWORD, copy, here, succeed};
+use crate::{INTERPRETED, PASSWORD, copy, here, interpreted_stack, remotely, succeed};
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "it writes to the checkout, once for each release"]
@@ -22,7 +22,20 @@ async fn write_the_fixtures_of_this_version() {
     fs::create_dir_all(&fixture).unwrap();
     program(&fixture);
     stack_and_recording(&fixture);
+    for language in INTERPRETED {
+        interpreted_project(&fixture, language);
+    }
     service(&fixture).await;
+}
+
+/// Its source and its stack. Its packages are not this project's to keep.
+fn interpreted_project(fixture: &Path, language: &str) {
+    copy(&here().join(language), &fixture.join(language));
+    let outside = Cli::for_runtime("outside", json!("wasm"));
+    let mut cli = interpreted_stack(fixture, language, &outside);
+    cli.secret("password", PASSWORD).up().assert_ok();
+    let exported = cli.run(["stack", "export"]).assert_ok().stdout;
+    fs::write(fixture.join(format!("{language}-stack.json")), exported).unwrap();
 }
 
 /// Its source with its generated crate, its component, and what its unit test says to a host.
@@ -41,7 +54,8 @@ fn program(fixture: &Path) {
     succeed(cli.command("cargo").args(["test", "--lib"]).envs(variables));
 
     // Small, and with no path of the machine that built it.
-    let (mut cargo, target) = (cli.command("cargo"), cli.scratch("target"));
+    let mut cargo = cli.command("cargo");
+    let target = cli.scratch("target");
     let home = env::var("CARGO_HOME").unwrap_or_else(|_| env::var("HOME").unwrap() + "/.cargo");
     let registries = fs::read_dir(Path::new(&home).join("registry/src")).unwrap().map(|it| it.unwrap().path());
     let sysroot = succeed(cli.command("rustc").args(["--print", "sysroot"])).stdout.trim().into();
@@ -56,13 +70,16 @@ fn program(fixture: &Path) {
     fs::copy(target.join("wasm32-wasip2/release").join(name), fixture.join("component.wasm")).unwrap();
 
     fs::remove_dir_all(folder.join("sdks/wardian")).unwrap();
-    ["Cargo.lock", "Pulumi.dev.yaml"].iter().for_each(|file| fs::remove_file(folder.join(file)).unwrap());
+    for file in ["Cargo.lock", "Pulumi.dev.yaml"] {
+        fs::remove_file(folder.join(file)).unwrap();
+    }
     copy(&folder, &fixture.join("program"));
 }
 
 #[expect(deprecated, reason = "X25519 keys are the ones that most people have")]
 fn stack_and_recording(fixture: &Path) {
-    let (mut cli, key) = (Cli::for_component("shop", Path::new("component.wasm")), age::x25519::Identity::generate());
+    let mut cli = Cli::for_component("shop", Path::new("component.wasm"));
+    let key = age::x25519::Identity::generate();
     fs::copy(fixture.join("component.wasm"), cli.folder().join("component.wasm")).unwrap();
     fs::create_dir(cli.folder().join("out")).unwrap();
     cli.option("record", json!({"dir": "recordings", "recipients": [key.to_public().to_string()]}));
@@ -86,6 +103,14 @@ async fn service(fixture: &Path) {
     let digest = client.upload_component(fs::read(fixture.join("component.wasm")).unwrap()).await.unwrap().digest;
     let up = client.submit(&Submission::up(stack("dev"), &digest).secret("password", PASSWORD)).await.unwrap();
     assert_eq!(client.wait(&up.id).await.unwrap().message, "");
+
+    let project = Cli::for_component("shop", Path::new("component.wasm"));
+    fs::copy(fixture.join("component.wasm"), project.folder().join("component.wasm")).unwrap();
+    let run = |arguments: &[&str]| remotely(&served.url, &token, arguments);
+    let password = project.scratch("password.yaml");
+    fs::write(&password, json!({"secrets": {"password": PASSWORD}}).to_string()).unwrap();
+    run(&["config", "set", "shop/uploaded", "--from-file", password.to_str().unwrap()]);
+    run(&["up", "shop/uploaded", "--component", project.folder().to_str().unwrap(), "--message", "Open the shop"]);
     fs::write(fixture.join("tenant.token"), token + "\n").unwrap();
 
     fs::write(fixture.join("backup.db"), operator.backup().into_vec().await.unwrap().concat()).unwrap();

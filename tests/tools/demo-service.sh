@@ -4,8 +4,7 @@
 source "$(dirname "$0")/environment.sh"
 checkout=$PWD
 bash tests/tools/setup.sh bubblewrap wasm32-wasip2 pulumi pulumi-resource-test
-# Naming a test makes cargo choose features as `make test` does, so the two share one build of wasmtime.
-bash tests/tools/cargo.sh build --locked --workspace --bins --test cli
+bash tests/tools/cargo.sh build --locked -p wardian-cli
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-demo.XXXXXX")
 trap 'kill "${service:-}" 2>/dev/null && wait; rm -rf "$work"' EXIT

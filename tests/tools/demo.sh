@@ -14,8 +14,7 @@ else
 fi
 # The conformance suite's packages are only Pulumi's SDK and TypeScript.
 bash tests/tools/setup.sh wasm32-wasip2 nodejs-runtime conformance-nodejs
-# Naming a test makes cargo choose features as `make test` does, so the two share one build of wasmtime.
-bash tests/tools/cargo.sh build --locked --workspace --bins --test cli
+bash tests/tools/cargo.sh build --locked -p wardian-cli
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-demo.XXXXXX")
 trap 'rm -rf "$work"' EXIT

@@ -19,14 +19,14 @@ for manifest in Cargo.toml tests/fuzz/Cargo.toml "${programs[@]}"; do
 done
 # Cargo cannot load these without their generated crates. The tests in tests/packages and tests/clouds run clippy on them.
 show rustfmt --check --edition 2024 examples/{aws,kubernetes,pki}/src/lib.rs \
-  tests/bench/twins/typed/lib.rs tests/release/program/src/lib.rs tests/service/console/*.rs
+  tests/bench/twins/rust/lib.rs tests/release/program/src/lib.rs tests/service/console/*.rs
 unformatted=$(show "$(go -C tests/tools/pulumi env GOROOT)/bin/gofmt" -l tests/tools tests/bench)
 [[ -z $unformatted ]] || fail "run \`gofmt -w\` on:"$'\n'"$unformatted"
 show go -C tests/tools/pulumi vet ./...
 
 python=$WARDIAN_DEV_CACHE/twins/python/bin/python
 show bash runtimes/python/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" "$python"
-for folder in tests/bench/twins/python examples/{aws/function,kubernetes,python} tests/{clouds,python}; do
+for folder in tests/bench/twins/python examples/{aws/function,kubernetes,python} tests/{clouds,python,release/python}; do
   show "$python" -m ruff format --no-cache --check "$folder"
   show "$python" -m ruff check --no-cache "$folder"
 done
@@ -40,7 +40,7 @@ for file in examples/aws/function/handler.py examples/kubernetes/__main__.py; do
 done
 
 PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show bash runtimes/nodejs/lint.sh "$WARDIAN_DEV_CACHE/runtime-build" \
-  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/{javascript,typescript} tests/nodejs \
+  examples/{deleted-database,kubernetes,typescript}/*.ts tests/bench/twins/typescript tests/nodejs tests/release/typescript \
   tests/service/{console,oidc} host/service/src/console/assets/console.js
 PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show "$WARDIAN_DEV_CACHE/node-packages/console/node_modules/.bin/tsc" \
   --noEmit --allowJs --checkJs --strict --target es2023 --module preserve --moduleDetection force \
@@ -49,6 +49,13 @@ PATH=$WARDIAN_DEV_CACHE/twins/node/bin:$PATH show "$WARDIAN_DEV_CACHE/node-packa
 bash tests/tools/cargo.sh clippy --locked --workspace --all-targets -- -D warnings
 # The workspace as a whole has the features `cluster` and `testing`, and this has neither.
 bash tests/tools/cargo.sh clippy --locked -p wardian-cli -- -D warnings
+if bash tests/tools/setup.sh aarch64-apple-darwin; then
+  # A check links nothing, so the dependencies' C code need not be compiled.
+  CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true \
+    bash tests/tools/cargo.sh clippy --locked -p wardian-cli --target aarch64-apple-darwin -- -D warnings
+else
+  echo "skipped: the check for macOS, since rustup cannot add its target" >&2
+fi
 bash tests/tools/cargo.sh clippy --locked -p wardian --target wasm32-wasip2 -- -D warnings
 bash tests/tools/cargo.sh clippy --locked --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
 

@@ -50,3 +50,7 @@ lacks_bubblewrap() {
   bwrap --unshare-all --ro-bind / / true 2>/dev/null ||
     echo "bubblewrap and user namespaces, to confine the service's engines: \`apt-get install bubblewrap\`"
 }
+
+lacks_systemd() {
+  has systemd-analyze || echo "systemd-analyze, which checks the service's unit: \`apt-get install systemd\`"
+}

@@ -54,6 +54,7 @@ go_recipe() {
     pulumi-go-sdk) package=./gosdk ;;
     pulumi-language-shim) package=./shim ;;
     pulumi-resource-test) package=./provider ;;
+    pulumi-resource-instant) package=./instant ;;
     pulumi-resource-terraform-provider)
       module=tests/tools/bridge package=github.com/pulumi/pulumi-terraform-bridge/v3/dynamic
       ;;
@@ -83,7 +84,6 @@ pins() {
     cat tests/conformance/nodejs/package-lock.json
   elif [[ $1 == node-twin ]]; then
     echo "$node"
-    cat tests/bench/twins/javascript/package-lock.json
   elif [[ $1 == node-packages ]]; then
     cat tests/nodejs/packages/*/package-lock.json tests/service/{console,oidc}/package-lock.json
   else
@@ -99,7 +99,7 @@ is_stamped() {
 is_current() {
   local provider
   case $1 in
-    wasm32-*) ls "$(rustc --print target-libdir --target "$1" 2>/dev/null)"/libstd-*.rlib >/dev/null 2>&1 ;;
+    wasm32-* | *-darwin) ls "$(rustc --print target-libdir --target "$1" 2>/dev/null)"/libstd-*.rlib >/dev/null 2>&1 ;;
     cargo-component) [[ "$("$bin/cargo-component" --version 2>/dev/null) " == *" $cargo_component "* ]] ;;
     terraform-providers)
       for provider in "${terraform_providers[@]}"; do [[ -x $bin/terraform-provider-${provider%=*} ]] || return 1; done
@@ -163,7 +163,7 @@ install_python_set() {
 install_tool() {
   local stamp provider download folder
   case $1 in
-    wasm32-*)
+    wasm32-* | *-darwin)
       rustup target add "$1" ||
         fail "could not add Rust's $1 target. Check that rustup can download, then run \`rustup target add $1\`"
       ;;
@@ -206,8 +206,6 @@ install_tool() {
     node-twin)
       rm -rf "$stamps/$1" "$twins/node"
       "$(find_conda)" create --quiet --yes --prefix "$twins/node" --override-channels --channel conda-forge "nodejs=$node"
-      cp tests/bench/twins/javascript/package{,-lock}.json "$twins/node"
-      (cd "$twins/node" && PATH=$PWD/bin:$PATH npm ci --ignore-scripts --no-audit --no-fund)
       pins "$1" >"$stamps/$1"
       ;;
     node-packages)
@@ -247,7 +245,7 @@ install_tool() {
 }
 
 if (($# == 0)); then
-  set -- openssl bubblewrap chromium wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
+  set -- openssl bubblewrap chromium systemd wasm32-wasip2 wasm32-wasip1 terraform-providers pulumi pulumi-descriptors \
     pulumi-resource-test pulumi-go-pki pulumi-go-tagged pulumi-go-generated pulumi-test-language conformance-stub \
     pulumi-resource-terraform-provider pulumi-converter-yaml pulumi-replay kubernetes-schema cargo-component servers \
     node-twin node-packages nodejs-runtime pulumi-language-nodejs python-packages python-runtime pulumi-language-python
@@ -266,7 +264,7 @@ for name; do
     continue
   fi
   case $name in
-    wasm32-*) need=rustup ;;
+    wasm32-* | *-darwin) need=rustup ;;
     cargo-component | node-packages | conformance-nodejs) need=rust ;;
     terraform-providers | node-twin | servers | python-packages) need=conda ;;
     python-twin | nodejs-runtime | python-runtime) need=python ;;

@@ -23,7 +23,7 @@ work=$(mktemp -d "${TMPDIR:-/tmp}/wardian-dist.XXXXXX")
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/$name"/{bin,completions} "$work/plugin"
 install -s -m 755 "$built"/{wardian,pulumi-language-wasm} "$work/$name/bin"
-cp -R CHANGELOG.md LICENSE README.md docs wit examples/template "$work/$name"
+cp -R CHANGELOG.md LICENSE README.md docs wit examples/template host/cli/packaging/wardian.service "$work/$name"
 for file in bash:wardian.bash zsh:_wardian fish:wardian.fish; do
   "$built/wardian" completions "${file%:*}" >"$work/$name/completions/${file#*:}"
 done
@@ -39,6 +39,8 @@ else
   build_runtimes "$built/wardian" "$runtimes"
 fi
 chmod -R u=rwX,go=rX "$runtimes"
+compiled=$work/$name/lib/wardian/compiled
+precompile_runtimes "$built/wardian" "$runtimes" "$compiled"
 
 # The licences of the crates that are linked in, and then those of the runtimes' parts.
 cargo tree --quiet --locked -p wardian-cli --features "${FEATURES:-}" --edges normal --prefix none --format '{p} {l}' |
@@ -50,7 +52,7 @@ cargo tree --quiet --locked -p wardian-cli --features "${FEATURES:-}" --edges no
     done
   done >"$work/$name/THIRD-PARTY"
 find "$runtimes" -maxdepth 2 -name THIRD-PARTY -exec cat {} + >>"$work/$name/THIRD-PARTY"
-cp -R "$work/$name"/{LICENSE,THIRD-PARTY,bin/pulumi-language-wasm} "$runtimes" "$work/plugin"
+cp -R "$work/$name"/{LICENSE,THIRD-PARTY,bin/pulumi-language-wasm} "$runtimes" "$compiled" "$work/plugin"
 
 # Takes the archive's name, and then tar's arguments.
 archive() {
@@ -64,4 +66,5 @@ archive() {
 processor=${target%%-*} && processor=${processor/x86_64/amd64}
 platform=$(uname -s | tr '[:upper:]' '[:lower:]')-${processor/aarch64/arm64}
 archive "$name.tar.gz" -C "$work" "$name"
-archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" LICENSE THIRD-PARTY pulumi-language-wasm runtimes
+archive "pulumi-language-wasm-v$version-$platform.tar.gz" -C "$work/plugin" \
+  LICENSE THIRD-PARTY pulumi-language-wasm runtimes compiled

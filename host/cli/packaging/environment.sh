@@ -89,3 +89,14 @@ build_runtimes() {
     show bash "runtimes/$language/build.sh" "$2/$language" "$WARDIAN_DEV_CACHE/runtime-build" "$version"
   done
 }
+
+# Takes a built `wardian`, the folder of its runtimes, and a folder that it fills with their machine code.
+precompile_runtimes() {
+  local language file
+  rm -rf "$3"
+  mkdir -p "$3"
+  for language in "${runtime_names[@]}"; do
+    file=$(show "$1" precompile "$2/$language/engine.wasm" "$WARDIAN_DEV_CACHE/precompiled")
+    install -m 644 "$file" "$3"
+  done
+}

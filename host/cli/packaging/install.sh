@@ -19,20 +19,15 @@ done
 build_release
 build_runtimes "$CARGO_TARGET_DIR/release/wardian" "$runtimes"
 chmod -R u=rwX,go=rX "$runtimes"
+precompile_runtimes "$CARGO_TARGET_DIR/release/wardian" "$runtimes" "${runtimes%/*}/compiled"
 show install -m 755 "$CARGO_TARGET_DIR/release/wardian" "$destination"
 
 plugin=pulumi-language-wasm
 if [[ -z ${DESTDIR:-} && $bin == "$HOME"/* ]]; then
-  version=$("$destination/wardian" --version)
-  cached=$(absolute "${PULUMI_HOME:-$HOME/.pulumi}")/plugins/language-wasm-v${version#wardian }
   show install -m 755 "$CARGO_TARGET_DIR/release/$plugin" "${runtimes%/*}"
-  mkdir -p "$cached"
-  show ln -sf "${runtimes%/*}/$plugin" "$cached/$plugin"
   rm -f "$destination/$plugin"
+  show "$destination/wardian" setup --bin-dir "$destination"
 else
   show install -m 755 "$CARGO_TARGET_DIR/release/$plugin" "$destination"
-fi
-
-if [[ -z ${DESTDIR:-} && :$PATH: != *:"$bin":* ]]; then
-  printf '\nAdd %s to PATH.\n' "$bin" >&2
+  if [[ -z ${DESTDIR:-} && :$PATH: != *:"$bin":* ]]; then printf '\nAdd %s to PATH.\n' "$bin" >&2; fi
 fi

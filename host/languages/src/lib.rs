@@ -20,7 +20,7 @@ pub use self::rust::write_crate_for_cargo;
 pub const LANGUAGES: [&dyn Language; 3] = [&Rust, &Python, &Nodejs];
 
 /// The fallback for a project that no language recognises. Its errors then say which file is missing.
-pub const DEFAULT: &dyn Language = &Rust;
+const DEFAULT: &dyn Language = &Rust;
 
 /// Opens the project at or above `directory`, or else the bare package there, in any of the languages.
 pub fn find_project(directory: impl AsRef<Path>) -> Result<Project, ProjectError> {

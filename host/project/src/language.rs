@@ -205,7 +205,7 @@ pub struct SourceFiles {
 /// A message from a build, as plain text with no final newline. An unchanged project without warnings sends none.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BuildEvent {
-    /// One line, such as `Compiling wardian v0.1.0`.
+    /// One line, such as `Compiling wardian v0.2.0`.
     Status(String),
     /// A warning, as the compiler rendered it. Errors come in the [`LanguageError`].
     Diagnostic(String),

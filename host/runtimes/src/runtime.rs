@@ -85,7 +85,7 @@ impl Runtime {
                 ),
                 None => Finding::warning(
                     format!("the {title} runtime is not built, so the first run will take minutes"),
-                    "run `wardian build` to build it now",
+                    "run `wardian build` in a project of that language to build it now",
                 ),
             },
             Err(error) => Finding::failed(error),

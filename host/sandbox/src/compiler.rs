@@ -15,7 +15,7 @@ use crate::limits::{HOST_STACK_BYTES, MAX_FRAMES, WASM_STACK_BYTES};
 use crate::name_index::{self, IndexEntry, NameIndex};
 use crate::state::HostState;
 use crate::ticker::Ticker;
-use crate::{Defect, LoadError, binary, compilation, contract, expansion};
+use crate::{Defect, LoadError, binary, compilation, contract, expansion, precompiled};
 
 /// How many components stay in memory when no run uses them. An evicted one loads from the disk in milliseconds.
 const MAX_RESIDENT: usize = 32;
@@ -49,18 +49,22 @@ pub struct CompiledComponent {
     pub(crate) ticker: Arc<Ticker>,
 }
 
+pub(crate) fn engine_config() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .max_wasm_stack(WASM_STACK_BYTES)
+        .async_stack_size(WASM_STACK_BYTES + HOST_STACK_BYTES)
+        .wasm_backtrace_details(WasmBacktraceDetails::Enable)
+        .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_FRAMES));
+    config
+}
+
 impl Compiler {
     /// With a `cache_dir`, compiled code is kept in its folder `compiled`, which is made when it is first needed.
     pub fn new(cache_dir: Option<PathBuf>) -> Result<Self, SetupError> {
         let failed = |error: wasmtime::Error| SetupError(format!("{error:#}"));
-        let mut config = Config::new();
-        config
-            .epoch_interruption(true)
-            .max_wasm_stack(WASM_STACK_BYTES)
-            .async_stack_size(WASM_STACK_BYTES + HOST_STACK_BYTES)
-            .wasm_backtrace_details(WasmBacktraceDetails::Enable)
-            .wasm_backtrace_max_frames(NonZeroUsize::new(MAX_FRAMES));
-        let engine = Engine::new(&config).map_err(failed)?;
+        let engine = Engine::new(&engine_config()).map_err(failed)?;
         let linker = HostState::linker(&engine).map_err(failed)?;
         let cache = cache_dir.map(|directory| {
             let cache = Cache::new(directory.join("compiled"), &engine);
@@ -148,8 +152,13 @@ impl Compiler {
         if let Some(component) = cache.as_ref().and_then(|(cache, _)| cache.get(digest, None)) {
             return contract::link(linker, &component);
         }
-        expansion::check(&bytes)?;
-        let component = compilation::compile(linker.engine(), bytes, limits)?;
+        let component = match precompiled::find(linker.engine(), digest) {
+            Some(component) => component,
+            None => {
+                expansion::check(&bytes)?;
+                compilation::compile(linker.engine(), bytes, limits)?
+            }
+        };
         let linked = contract::link(linker, &component)?;
         if let Some((cache, _)) = cache {
             cache.put(digest, &component);

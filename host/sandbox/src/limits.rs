@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use wardian_grants::LimitExceeded;
 
 /// Live handles, which are drafts for the most part. wasmtime's own 100,000 would be a cap on a stack's size.
@@ -10,8 +11,11 @@ pub(crate) const MAX_HANDLES: usize = 4_000_000;
 /// Live WASI descriptors, streams and pollables. A program that does not leak them needs a handful.
 pub(crate) const MAX_WASI_RESOURCES: usize = 16_384;
 
-/// Each open file takes one of the host's descriptors, and many systems give a process only 1,024.
+/// Each open file takes one of the host's descriptors.
 const MAX_OPEN_FILES: usize = 256;
+
+/// The highest soft limit on a process's descriptors that macOS accepts.
+const HOST_DESCRIPTORS: u64 = 10_240;
 
 /// Each memory reserves 4 GiB of the host's address space, however small it is. A compiler emits one.
 pub(crate) const MAX_MEMORIES: usize = 16;
@@ -66,6 +70,16 @@ pub(crate) const MAX_DENIALS: usize = 100;
 
 /// How many denials get a backtrace. wasmtime reads the debug information anew for each backtrace.
 pub(crate) const MAX_TRACED_DENIALS: usize = 10;
+
+/// Gives this process room for its guests' open files. On macOS a process starts with a limit of only 256 descriptors.
+pub fn raise_descriptor_limit() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(HOST_DESCRIPTORS);
+    if limit.current.is_some_and(|current| current < wanted) {
+        // If this fails, a guest that opens too many files gets the system's own error.
+        _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
+    }
+}
 
 /// Counts a guest's open files, by a reference that each of them holds.
 ///

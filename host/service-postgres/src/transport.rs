@@ -59,7 +59,6 @@ impl Address {
         socket.set_tcp_keepalive(
             &TcpKeepalive::new().with_time(KEEPALIVE_TIME).with_interval(KEEPALIVE_TIME).with_retries(2),
         )?;
-        #[cfg(target_os = "linux")]
         socket.set_tcp_user_timeout(Some(KEEPALIVE_TIME * 3))?;
         let Some(tls) = &self.tls else { return Ok(Box::new(stream)) };
 

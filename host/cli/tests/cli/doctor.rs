@@ -29,7 +29,7 @@ fn assert_says((succeeded, printed): (bool, String), should_succeed: bool, expec
 #[test]
 fn names_what_is_missing_or_old_with_help() {
     let folder = Folder::with(&[]);
-    let missing = ["error    `pulumi` is not on PATH", "pulumi plugin install language wasm", "rustup.rs"];
+    let missing = ["error    `pulumi` is not on PATH", "help: run `wardian setup`", "rustup.rs"];
     assert_says(examine(&folder, &[]), false, &missing);
 
     let programs = [
@@ -40,6 +40,19 @@ fn names_what_is_missing_or_old_with_help() {
     ];
     let old = ["error    pulumi 3.100.0 is older", "0.0.1, and this is", "rustup update", "rustup target add", "`cc`"];
     assert_says(examine(&folder, &programs), false, &old);
+}
+
+#[test]
+fn outside_a_project_no_language_is_required() {
+    let folder = Folder::with(&[]);
+    let plugin = concat!("echo pulumi-language-wasm ", env!("CARGO_PKG_VERSION"));
+    let programs = [("pulumi", "echo v4.0.0"), ("pulumi-language-wasm", plugin)];
+    let expected = ["matters only to a `rust` project", "the Node.js runtime", "the Python runtime", "Pulumi warns"];
+    assert_says(examine(&folder, &programs), true, &expected);
+
+    fs::write(folder.root.join("Pulumi.yaml"), "name: shop\nruntime: { name: wasm, options: { language: rust } }")
+        .unwrap();
+    assert_says(examine(&folder, &programs), false, &["error    cargo or rustc does not run\n"]);
 }
 
 #[test]

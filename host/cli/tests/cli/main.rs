@@ -4,6 +4,7 @@ mod build;
 mod doctor;
 mod new;
 mod nodejs;
+mod setup;
 mod status;
 
 use std::ops::Deref;

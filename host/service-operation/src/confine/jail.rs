@@ -148,10 +148,7 @@ async fn send(control_socket: &mut UnixStream, message: &ControlMessage) -> io::
 
 fn receive(control_socket: &UnixStream) -> io::Result<OwnedFd> {
     // Another engine that starts at this moment must not inherit the socket.
-    #[cfg(target_os = "linux")]
     let flags = RecvFlags::CMSG_CLOEXEC;
-    #[cfg(not(target_os = "linux"))]
-    let flags = RecvFlags::empty();
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut ancillary = RecvAncillaryBuffer::new(&mut space);
     rustix::net::recvmsg(control_socket, &mut [IoSliceMut::new(&mut [0])], &mut ancillary, flags)?;

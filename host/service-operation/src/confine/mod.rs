@@ -8,9 +8,7 @@ mod caps;
 mod cgroup;
 mod control;
 mod jail;
-#[cfg(target_os = "linux")]
 mod landlock;
-#[cfg(target_os = "linux")]
 mod sigterm;
 mod supervisor;
 mod view;

@@ -24,12 +24,9 @@ enum SupervisorEvent {
 
 /// The supervisor's main function. It returns the exit code once nothing that it started is alive.
 pub fn supervise() -> anyhow::Result<u8> {
-    #[cfg(target_os = "linux")]
-    {
-        // Orphans then come to this process, which can find them.
-        rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
-    }
+    // Orphans then come to this process, which can find them.
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
     let mut supervisor = Supervisor::default();
     let (sender, events) = listen();
     let code = supervisor.run(&sender, &events);
@@ -131,12 +128,8 @@ fn watch_children(sender: mpsc::SyncSender<SupervisorEvent>) {
 fn start(command: JailCommand, view: Option<Box<JailView>>) -> anyhow::Result<Option<Pid>> {
     let starter = thread::spawn(move || {
         if let Some(view) = view {
-            #[cfg(target_os = "linux")]
             super::landlock::restrict_this_thread(&view)?;
-            #[cfg(not(target_os = "linux"))]
-            anyhow::bail!("only Linux has Landlock, to confine {view:?}");
         }
-        #[cfg(target_os = "linux")]
         super::sigterm::keep_ignored().context("cannot shield the engine from SIGTERM")?;
         let JailCommand { program, arguments, environment, directory, .. } = command;
         let mut child = process::Command::new(&program);

@@ -10,7 +10,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     ("Work as a team", &["login", "logout", "whoami", "approve", "reject", "drift", "webhook", "audit"]),
     ("Operate a service", &["serve", "worker", "tenant", "token", "queue", "backup", "restore", "migrate"]),
-    ("Set up this machine", &["doctor", "completions"]),
+    ("Set up this machine", &["setup", "doctor", "completions"]),
 ];
 
 pub fn in_groups(command: Command) -> Command {

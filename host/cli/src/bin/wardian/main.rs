@@ -6,13 +6,14 @@ mod check;
 mod completions;
 mod doctor;
 mod help;
+mod installation;
 mod new;
+mod packaging;
 mod remote;
 mod replay;
-mod restore;
-mod runtime_version;
-mod serve;
-mod service_flags;
+#[cfg_attr(not(target_os = "linux"), path = "service/unavailable.rs")]
+mod service;
+mod setup;
 mod status;
 mod test_host;
 mod write_crate;
@@ -36,22 +37,19 @@ enum Command {
     Check(check::Check),
     Replay(replay::Replay),
     Status(status::Status),
+    Setup(setup::Setup),
     Doctor(doctor::Doctor),
     Completions(completions::Completions),
-    Serve(serve::Serve),
-    Worker(serve::Worker),
-    Migrate(serve::Migrate),
-    Restore(restore::Restore),
+    #[command(flatten)]
+    Service(service::Service),
     #[command(flatten)]
     Remote(Box<remote::Remote>),
-    #[command(name = "keeper", hide = true)]
-    Supervisor(serve::Supervisor),
-    #[command(hide = true)]
-    Compile(serve::Compile),
     #[command(hide = true)]
     TestHost(test_host::TestHost),
     #[command(hide = true)]
-    RuntimeVersion(runtime_version::RuntimeVersion),
+    RuntimeVersion(packaging::RuntimeVersion),
+    #[command(hide = true)]
+    Precompile(packaging::Precompile),
     #[command(hide = true)]
     WriteCrate(write_crate::WriteCrate),
 }
@@ -66,6 +64,7 @@ fn main() -> ExitCode {
         Command::Remote(_) => remote::Remote::REQUEST_FAILED,
         _ => 1,
     };
+    wardian_sandbox::raise_descriptor_limit();
     let succeed = |()| ExitCode::SUCCESS;
     let result = match command {
         Command::New(command) => command.run().map(succeed),
@@ -74,17 +73,14 @@ fn main() -> ExitCode {
         Command::Check(command) => command.run(),
         Command::Replay(command) => command.run(),
         Command::Status(command) => command.run().map(succeed),
+        Command::Setup(command) => command.run().map(succeed),
         Command::Doctor(command) => command.run(),
         Command::Completions(command) => command.run().map(succeed),
-        Command::Serve(command) => command.run().map(succeed),
-        Command::Worker(command) => command.run().map(succeed),
-        Command::Migrate(command) => command.run().map(succeed),
-        Command::Restore(command) => command.run().map(succeed),
+        Command::Service(command) => command.run(),
         Command::Remote(command) => command.run(),
-        Command::Compile(command) => command.run().map(succeed),
-        Command::Supervisor(command) => command.run(),
         Command::TestHost(command) => command.run().map(succeed),
         Command::RuntimeVersion(command) => command.run().map(succeed),
+        Command::Precompile(command) => command.run().map(succeed),
         Command::WriteCrate(command) => command.run().map(succeed),
     };
     result.unwrap_or_else(|error| {

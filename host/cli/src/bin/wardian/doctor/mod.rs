@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use wardian_languages::{find_project, language_of};
+use wardian_languages::{LANGUAGES, find_project, language_of};
 use wardian_project::doctor::{Finding, Health};
 use wardian_project::{Project, ProjectError, cache_dir};
 
 /// Check the tools that Wardian needs, and say how to fix them
 ///
-/// It changes nothing, and fails if something would stop a deployment.
+/// In a project it checks that project and its language, and elsewhere each language. It changes nothing, and fails if something would stop a deployment.
 #[derive(clap::Args)]
 pub struct Doctor {
     /// A project to check too, or any folder inside it
@@ -46,16 +46,35 @@ fn render(Finding { health, text, help }: &Finding) -> String {
 async fn examine(directory: &Path) -> Vec<Finding> {
     let found = find_project(directory);
     let mut findings = vec![pulumi::cli().await, pulumi::plugin().await];
-    let project = found.as_ref().ok();
-    let language = project.map_or(Ok(wardian_languages::DEFAULT), language_of);
-    if let Some(toolchain) = language.ok().and_then(|language| language.toolchain()) {
-        findings.extend(toolchain.examine_tools(project).await);
+    match &found {
+        Ok(project) => {
+            if let Some(toolchain) = language_of(project).ok().and_then(|language| language.toolchain()) {
+                findings.extend(toolchain.examine_tools(Some(project)).await);
+            }
+        }
+        Err(_) => findings.extend(examine_each_language().await),
     }
     findings.push(examine_cache());
     match found {
         Ok(project) => findings.push(examine_project(&project).await),
         Err(ProjectError::NotFound { .. }) => {}
         Err(error) => findings.push(Finding::failed(error)),
+    }
+    findings
+}
+
+/// A machine needs only the languages that its user writes in, so what one of them lacks is a warning.
+async fn examine_each_language() -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for language in LANGUAGES {
+        let Some(toolchain) = language.toolchain() else { continue };
+        for mut finding in toolchain.examine_tools(None).await {
+            if finding.health == Health::Broken {
+                finding.health = Health::Warning;
+                finding.text += &format!(", which matters only to a `{}` project", language.name().key());
+            }
+            findings.push(finding);
+        }
     }
     findings
 }

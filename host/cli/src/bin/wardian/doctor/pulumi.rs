@@ -11,9 +11,9 @@ use tokio::process::Command;
 use wardian_project::doctor::{Finding, on_path};
 use wardian_run::OLDEST_CLI;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+use crate::installation::{PLUGIN, VERSION, pulumi_plugins};
+
 const TESTED_PULUMI: Version = Version::new(3, 277, 0);
-const PLUGIN: &str = "pulumi-language-wasm";
 
 /// How long a tool gets to print its version.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(20);
@@ -38,46 +38,32 @@ pub async fn cli() -> Finding {
 
 /// Pulumi uses the plugin on `PATH`, or else the newest plugin that it has installed.
 pub async fn plugin() -> Finding {
-    let ignores_path = matches!(variable("PULUMI_IGNORE_AMBIENT_PLUGINS").as_deref(), Some("true" | "1"));
+    let ignores_path = env::var("PULUMI_IGNORE_AMBIENT_PLUGINS").is_ok_and(|flag| flag == "true" || flag == "1");
     let ambient = if ignores_path { None } else { on_path(PLUGIN) };
-    let help = if ambient.is_some() {
-        "remove it, or put this Wardian's folder before it on PATH".into()
-    } else {
-        install_help()
-    };
+    let is_ambient = ambient.is_some();
+    let help = if is_ambient { "run `wardian setup`, and take that file off PATH" } else { "run `wardian setup`" };
     let Some(path) = ambient.or_else(installed_plugin) else {
         return Finding::broken(format!("Pulumi cannot find {PLUGIN}"), help);
     };
-    match first_line(&path, "--version").await {
-        Some(printed) if printed == format!("{PLUGIN} {VERSION}") => {
-            Finding::fine(format!("{printed}, at {}", path.display()))
-        }
-        Some(printed) => {
-            Finding::warning(format!("{} is {printed}, and this is Wardian {VERSION}", path.display()), help)
-        }
-        None => Finding::broken(format!("{} does not run", path.display()), help),
+    let Some(printed) = first_line(&path, "--version").await else {
+        return Finding::broken(format!("{} does not run", path.display()), help);
+    };
+    if printed != format!("{PLUGIN} {VERSION}") {
+        let help = if is_ambient { help } else { "remove that file's folder, and run `wardian setup`" };
+        return Finding::warning(format!("{} is {printed}, and this is Wardian {VERSION}", path.display()), help);
     }
-}
-
-/// Says how to install the plugin that came with this executable.
-fn install_help() -> String {
-    let executable = env::current_exe().unwrap_or_default();
-    let places = [executable.with_file_name(PLUGIN), executable.with_file_name("../lib/wardian").join(PLUGIN)];
-    let file = places.iter().find(|path| path.is_file()).map_or("FILE".into(), |path| format!("{path:?}"));
-    format!("run `pulumi plugin install language wasm {VERSION} --reinstall --file {file}`")
+    if is_ambient {
+        return Finding::warning(format!("{} is on PATH, so Pulumi warns in each command", path.display()), help);
+    }
+    Finding::fine(format!("{printed}, at {}", path.display()))
 }
 
 fn installed_plugin() -> Option<PathBuf> {
-    let home = variable("PULUMI_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))?;
-    let versions = fs::read_dir(home.join("plugins")).ok()?.flatten().filter_map(|entry| {
+    let versions = fs::read_dir(pulumi_plugins()?).ok()?.flatten().filter_map(|entry| {
         let version = Version::parse(entry.file_name().to_str()?.strip_prefix("language-wasm-v")?).ok()?;
         Some((version, entry.path().join(PLUGIN)))
     });
     versions.filter(|(_, path)| path.is_file()).max().map(|(_, path)| path)
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The first line that a program prints, if it succeeds.

@@ -11,7 +11,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 use wardian_service::{Installation, OptionGroup, Service};
 
-use crate::service_flags::{ServiceCommand, ServiceFlags};
+use super::flags::{ServiceCommand, ServiceFlags};
 
 /// How long the process waits for blocking work when it exits. A compilation cannot be interrupted, so it is abandoned.
 const LAST_WAIT: Duration = Duration::from_secs(2);
