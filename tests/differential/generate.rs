@@ -1,6 +1,6 @@
 //! Makes up a program in two versions. The later one renames, retypes and moves resources, and gives them aliases.
 //!
-//! It stays clear of the differences that the manual lists as intended, in `docs/coming-from.md`.
+//! It stays clear of the differences that the manual lists as intended, in `docs/rust.md`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;

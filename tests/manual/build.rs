@@ -4,13 +4,8 @@ use std::path::PathBuf;
 use std::{env, fs, io};
 
 /// Each page whose samples are whole items that need only the SDK, after the name of its module.
-const PAGES: [(&str, &str); 5] = [
-    ("readme", "README.md"),
-    ("coming_from", "docs/coming-from.md"),
-    ("components", "docs/components.md"),
-    ("policies", "docs/policies.md"),
-    ("sdk", "docs/sdk.md"),
-];
+const PAGES: [(&str, &str); 4] =
+    [("readme", "README.md"), ("plugins", "docs/plugins.md"), ("rust", "docs/rust.md"), ("sdk", "docs/sdk.md")];
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets this"));

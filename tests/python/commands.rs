@@ -131,3 +131,24 @@ fn the_example_deploys() {
     assert!(!cli.checkpoint().contains("tk-5d1e90c3"));
     cli.run(["up", "--yes", "--expect-no-changes"]).assert_ok();
 }
+
+#[test]
+fn adopt_finds_a_variable_that_the_program_reaches_by_listing() {
+    let program =
+        "import os, pulumi\nfor name, value in os.environ.items():\n    if name.startswith('APP_'): print(value)";
+    let (_project, mut cli) = project(&[("__main__.py", program)]);
+    cli.env("APP_SIZE", "3").wardian(&["adopt"]).assert_ok().assert_says("env: [APP_SIZE]");
+}
+
+#[test]
+fn a_library_may_search_the_variables_and_the_distributions_with_no_grant() {
+    // pydantic-settings does both.
+    let program = "\
+import importlib.metadata, os, pulumi
+found = {name.lower(): value for name, value in os.environ.items() if not value == None}
+print('app_size' in found, any(it.name == 'pulumi' for it in importlib.metadata.distributions()))
+pulumi.Stash('a', input=1)";
+    let (_project, mut cli) = project(&[("__main__.py", program)]);
+    let checked = cli.env("APP_SIZE", "3").wardian(&["check"]).assert_ok();
+    assert!(checked.stdout.contains("| True True\n") && !checked.stdout.contains("read:"), "{checked}");
+}

@@ -31,7 +31,7 @@ pub struct ProjectUpload {
 
 /// Projects.
 impl Client {
-    /// Stores a project from its manifest, in the format that `docs/uploads.md` gives.
+    /// Stores a project from its manifest, in the format that `docs/client.md` gives.
     ///
     /// `content` gives the bytes that have a digest. It may block, and is called only for what the tenant lacks.
     pub async fn upload_project(

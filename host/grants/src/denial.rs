@@ -41,6 +41,12 @@ impl Denial {
         Self { what, grant: Grant::Read, entry: path.display().to_string() }
     }
 
+    /// No grant brings a file that is on another machine, so this has no entry.
+    pub fn not_uploaded(path: &Path) -> Self {
+        let what = format!("read `{}`, which was not uploaded", path.display());
+        Self { what, grant: Grant::Read, entry: String::new() }
+    }
+
     /// For listing the environment, which counts as reading every variable.
     pub fn all_variables() -> Self {
         Self { what: "list the environment variables, since some are not granted".into(), ..Self::new(Grant::Env, "*") }
@@ -69,6 +75,11 @@ impl Denial {
         }
         if self.grant == Grant::Env && self.entry.is_empty() {
             return Help::Text("pass the value as configuration instead".into());
+        }
+        if self.grant == Grant::Read && self.entry.is_empty() {
+            let advice =
+                "pass its values as configuration; or, unless it is hidden, name it after a `!` in `.wardianignore`";
+            return Help::Text(advice.into());
         }
         if self.is_socket_use() {
             return Help::change("add the host to", "grants", "http");

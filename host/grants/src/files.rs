@@ -70,7 +70,7 @@ impl Policy {
 }
 
 /// Removes `.` and `..` from a path lexically, without looking at the disk.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut normalized = PathBuf::new();
     for part in path.components() {
         match part {

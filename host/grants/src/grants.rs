@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
 use crate::files::{normalize, resolve};
-use crate::{Absent, Denial, Destination, Grant};
+use crate::{Absent, Denial, Destination, Grant, Upload};
 
 /// The default is no files, environment, network or commands, and whatever the engine offers apart from files.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub struct Grants {
     /// Whether the program may learn that a path outside its grants does not exist. Otherwise each such path is a
     /// denial, so that a tenant learns nothing of the server's disk.
     pub reveals_absence: bool,
+    /// `None` if the project is on its own machine.
+    pub upload: Option<Upload>,
 }
 
 impl Grants {

@@ -15,6 +15,6 @@ mod tree;
 
 pub use checkout::{Objects, check_out};
 pub use content::{Digest, MAX_FILE_BYTES, decompress};
-pub use manifest::{Manifest, ProgramKind};
+pub use manifest::{AbsentNames, Manifest, ProgramKind};
 pub use pack::{PackError, Packed, ProgramSource, pack};
 pub use tree::{ArchiveError, Entry, EntryKind, MAX_LISTED_BYTES, Tree};

@@ -37,7 +37,20 @@ pub struct Manifest {
     /// The plugins of the packages that the project has, whether or not it uses them.
     #[serde(default)]
     pub plugins: Vec<Plugin>,
+    /// The paths that stayed behind although a program might read them. Looking for one is a denial.
+    #[serde(default)]
+    pub left_behind: Vec<String>,
+    #[serde(default)]
+    pub absent: AbsentNames,
     pub listings: Vec<Digest>,
+}
+
+/// The runtime option `absent`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AbsentNames {
+    pub env: Vec<String>,
+    pub files: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

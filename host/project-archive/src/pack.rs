@@ -1,18 +1,20 @@
 //! Makes an archive of a project on this machine.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 use wardian_project::input_file::InputError;
 use wardian_project::{LanguageName, Plugin, Program, Project, ProjectFile, Shipment};
 
 use crate::manifest::{ARCHIVE_FOLDER, VERSION};
-use crate::selection::Selection;
+use crate::selection::{Choice, Selection};
 use crate::tree::{MAX_ENTRIES, MAX_TOTAL_BYTES};
-use crate::{ArchiveError, Digest, Entry, EntryKind, MAX_FILE_BYTES, Manifest, ProgramKind, Tree};
+use crate::{AbsentNames, ArchiveError, Digest, Entry, EntryKind, MAX_FILE_BYTES, Manifest, ProgramKind, Tree};
 
 /// The archive's folder for the code whose place does not matter. No project's name starts with a dot.
 const PACKAGES: &str = ".packages";
@@ -68,13 +70,17 @@ struct Packer {
     layout: Layout,
     selection: Selection,
     root: PathBuf,
-    /// By their paths in the archive. A folder sorts just before all that is in it.
-    entries: BTreeMap<PathBuf, EntryKind>,
+    /// By their paths in the archive. A folder sorts before all that is in it.
+    entries: BTreeMap<OsString, EntryKind>,
     /// Each link's real path, and whether it is in a package.
     links: Vec<(PathBuf, bool)>,
     total_bytes: u64,
+    /// The real path of each file that has yet to be read, and whether it is executable.
+    unread: Vec<(PathBuf, bool)>,
     files: HashMap<Digest, PathBuf>,
     left_behind: Vec<PathBuf>,
+    /// The paths in the archive of what is [`Choice::Withheld`].
+    withheld: Vec<String>,
 }
 
 /// The files in `private` stay behind, whatever the project says.
@@ -105,8 +111,10 @@ pub fn pack(
         entries: BTreeMap::new(),
         links: Vec::new(),
         total_bytes: 0,
+        unread: Vec::new(),
         files: HashMap::new(),
         left_behind: Vec::new(),
+        withheld: Vec::new(),
     };
     for top in [&root.to_owned()].into_iter().chain(&beside).chain(&apart) {
         packer.walk(top, apart.contains(top))?;
@@ -114,11 +122,15 @@ pub fn pack(
     for folder in [entry, &source_root] {
         packer.add_with_folders(folder, EntryKind::Folder);
     }
+    packer.read_files()?;
     packer.add_links()?;
 
     let program = match source {
         ProgramSource::Built(program) => {
-            let (content, _) = packer.add_content(&program.component)?;
+            let path = &program.component;
+            packer.count(path, &fs::metadata(path).map_err(unreadable(path))?)?;
+            let (content, _) = read_content(path)?;
+            packer.files.insert(content.clone(), path.clone());
             ProgramKind::Component { content, is_prebuilt: program.files.is_prebuilt }
         }
         ProgramSource::Interpreted(language, _) => ProgramKind::Interpreted {
@@ -127,7 +139,12 @@ pub fn pack(
             settings: settings.into_iter().map(|(name, value)| (name, packer.layout.relocate(&value))).collect(),
         },
     };
+    let absent = &options.permissions.absent;
+    // A path that is not near the project has no place in the archive, and is a denial there.
+    let absent_files = absent.files.iter().filter_map(|path| packer.layout.text(&wardian_grants::normalize(path)).ok());
     let manifest = Manifest {
+        absent: AbsentNames { env: absent.env.clone(), files: absent_files.collect() },
+        left_behind: std::mem::take(&mut packer.withheld),
         wardian_project: VERSION,
         name: file.name().into(),
         plugins,
@@ -193,12 +210,20 @@ impl Packer {
             let is_in_package =
                 is_package || path.strip_prefix(top.parent().unwrap_or(top)).is_ok_and(is_in_node_modules);
             let has_own_place = self.layout.places.iter().skip(1).any(|(real, _)| real == path);
-            if entry.depth() == 0 || (!has_own_place && self.selection.takes(&entry, is_in_package)) {
+            let choice = match entry.depth() {
+                0 => Choice::Taken,
+                _ if has_own_place => Choice::Omitted,
+                _ => self.selection.choose(&entry, is_in_package),
+            };
+            if choice == Choice::Taken {
                 self.add(&entry, is_in_package)?;
                 continue;
             }
             if entry.file_type().is_dir() {
                 walk.skip_current_dir();
+            }
+            if choice == Choice::Withheld {
+                self.withheld.extend(self.layout.text(path));
             }
             if !is_in_package && !has_own_place {
                 self.left_behind.extend(path.strip_prefix(&self.root).ok().map(Path::to_owned));
@@ -216,39 +241,47 @@ impl Packer {
         } else if entry.file_type().is_dir() {
             self.add_with_folders(path, EntryKind::Folder);
         } else if entry.file_type().is_file() {
-            let executable = fs::metadata(path).map_err(unreadable(path))?.permissions().mode() & 0o100 != 0;
-            let (content, length) = self.add_content(path)?;
-            self.add_with_folders(path, EntryKind::File { content, length, executable });
+            let metadata = fs::metadata(path).map_err(unreadable(path))?;
+            self.count(path, &metadata)?;
+            self.unread.push((path.to_owned(), metadata.permissions().mode() & 0o100 != 0));
         }
-        if self.entries.len() + self.links.len() > MAX_ENTRIES {
+        if self.entries.len() + self.unread.len() + self.links.len() > MAX_ENTRIES {
             return Err(ArchiveError::TooManyFiles.into());
         }
         Ok(())
     }
 
-    fn add_content(&mut self, path: &Path) -> Result<(Digest, u64), PackError> {
-        let length = fs::metadata(path).map_err(unreadable(path))?.len();
-        self.total_bytes += length;
-        if length > MAX_FILE_BYTES {
+    /// Holds a file to the limits on size, before any file is read.
+    fn count(&mut self, path: &Path, metadata: &fs::Metadata) -> Result<(), PackError> {
+        self.total_bytes += metadata.len();
+        if metadata.len() > MAX_FILE_BYTES {
             return Err(ArchiveError::FileTooLarge(path.display().to_string()).into());
         }
         if self.total_bytes > MAX_TOTAL_BYTES {
             return Err(ArchiveError::TooLarge.into());
         }
-        let bytes = fs::read(path).map_err(unreadable(path))?;
-        let content = Digest::of(&bytes);
-        self.files.insert(content.clone(), path.to_owned());
-        Ok((content, bytes.len() as u64))
+        Ok(())
+    }
+
+    /// Uses every core, since a project's packages have tens of thousands of files.
+    fn read_files(&mut self) -> Result<(), PackError> {
+        let unread = std::mem::take(&mut self.unread);
+        let contents: Vec<_> = unread.par_iter().map(|(path, _)| read_content(path)).collect::<Result<_, _>>()?;
+        for ((path, executable), (content, length)) in unread.into_iter().zip(contents) {
+            self.add_with_folders(&path, EntryKind::File { content: content.clone(), length, executable });
+            self.files.insert(content, path);
+        }
+        Ok(())
     }
 
     fn add_with_folders(&mut self, real: &Path, kind: EntryKind) {
         let Some(place) = self.layout.place(real) else { return };
         for folder in place.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()) {
-            if self.entries.insert(folder.to_owned(), EntryKind::Folder).is_some() {
+            if self.entries.insert(folder.into(), EntryKind::Folder).is_some() {
                 break;
             }
         }
-        self.entries.insert(place, kind);
+        self.entries.insert(place.into(), kind);
     }
 
     /// A link stays behind with its target, and so does one that leads nowhere. Packages have links to the system's
@@ -256,7 +289,7 @@ impl Packer {
     fn add_links(&mut self) -> Result<(), PackError> {
         for (link, is_in_package) in std::mem::take(&mut self.links) {
             let Ok(target) = link.canonicalize() else { continue };
-            if self.layout.place(&target).is_some_and(|place| self.entries.contains_key(&place)) {
+            if self.layout.place(&target).is_some_and(|place| self.entries.contains_key(place.as_os_str())) {
                 self.add_with_folders(&link, EntryKind::Link(self.layout.text(&target)?));
             } else if !is_in_package && !target.starts_with(&self.root) {
                 return Err(PackError::LinkOut { link, target });
@@ -281,6 +314,12 @@ impl Packer {
         let manifest = serde_json::to_vec(&manifest).map_err(ArchiveError::from)?;
         Ok(Packed { manifest, left_behind: self.left_behind, files: self.files, listings })
     }
+}
+
+/// A file's digest and length.
+fn read_content(path: &Path) -> Result<(Digest, u64), PackError> {
+    let bytes = fs::read(path).map_err(unreadable(path))?;
+    Ok((Digest::of(&bytes), bytes.len() as u64))
 }
 
 fn is_in_node_modules(path: &Path) -> bool {

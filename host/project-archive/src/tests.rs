@@ -68,9 +68,13 @@ fn hidden_names_credentials_and_build_products_stay_behind() {
     let left = [".env", ".git/config", "Pulumi.dev.yaml", "a.token", "app/.env", "app/.npmrc", "big.iso", "private"];
     let built = ["target/CACHEDIR.TAG", "target/a.wasm", "venv/pyvenv.cfg", "app/__pycache__/a.pyc"];
     let (folder, root) = project_with(&[&kept[..1], &kept[2..], &left, &built].concat());
-    write(&root, ".wardianignore", "\u{feff}*.iso\r\n!.editorconfig\r\n!.env\r\n!private\r\n");
-    unpack(&packed(&root).unwrap(), folder.path());
+    write(&root, ".wardianignore", "\u{feff}*.iso\r!.editorconfig\r\n!.env\r\n!private\r\n");
+    let packed = packed(&root).unwrap();
+    unpack(&packed, folder.path());
     assert_eq!(Vec::from_iter(files_in(&folder.path().join("files/shop")).into_keys()), kept);
+
+    let withheld = [".env", ".git", ".wardianignore", "Pulumi.dev.yaml", "a.token", "app/.env", "app/.npmrc"];
+    assert_eq!(Manifest::parse(&packed.manifest).unwrap().left_behind, withheld.map(|name| format!("shop/{name}")));
 }
 
 #[test]

@@ -114,6 +114,9 @@ impl Tree {
                 return Err(ArchiveError::BadLink(path.clone()));
             }
         }
+        for path in manifest.left_behind.iter().chain(&manifest.absent.files) {
+            check_path(path)?;
+        }
         let lacks = |path: &String| ArchiveError::Lacks(shortened(path));
         for folder in [&manifest.root, &manifest.entry, &manifest.source_root] {
             if kinds.get(folder.as_str()) != Some(&&EntryKind::Folder) {

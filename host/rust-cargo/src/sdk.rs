@@ -18,8 +18,11 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/sdk_files.rs
 /// The folders that hold nothing but modules.
 const SOURCES: [&str; 2] = ["src", "macros/src"];
 
-/// The [`digest`] of each earlier release's SDK.
-const RELEASED: [&str; 1] = ["b66f5995c0ee4e0d30dccb06c6eb03fabe0bc2496d3676e6d93f001108678e78"];
+/// The [`digest`] of each release's SDK.
+const RELEASED: [&str; 2] = [
+    "b66f5995c0ee4e0d30dccb06c6eb03fabe0bc2496d3676e6d93f001108678e78",
+    "52d948a88225b1d6c774e8a08152e6f52ddf89127171b3c3827ae64cdd2c9315",
+];
 
 /// Makes `directory` hold this version of the SDK, and returns whether that changed anything.
 pub(crate) fn write(directory: &Path) -> Result<bool, WriteError> {

@@ -1,9 +1,9 @@
 //! An uploaded project, as its program and its engine see it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use wardian_grants::{DefaultVariables, Grants};
+use wardian_grants::{Absent, DefaultVariables, Grants, Upload};
 use wardian_project::Plugin;
 use wardian_report::Vocabulary;
 use wardian_run::Settings;
@@ -19,6 +19,10 @@ pub struct CheckedOutProject {
     pub entry: PathBuf,
     /// The folder that the paths in the program's sites are relative to.
     pub source_root: PathBuf,
+    /// Where the files and folders that were not uploaded would be.
+    pub left_behind: BTreeSet<PathBuf>,
+    /// The project's own runtime option `absent`.
+    pub absent: Absent,
     pub sources: Sources,
     pub vocabulary: &'static Vocabulary,
     pub variables: DefaultVariables,
@@ -36,7 +40,12 @@ pub struct CheckedOutProject {
 impl CheckedOutProject {
     /// A tenant's grants, and the project's own folder.
     pub(crate) fn grants(&self, of_tenant: &Grants) -> Grants {
+        let mut absent = of_tenant.absent.clone();
+        absent.env.extend_from_slice(&self.absent.env);
+        absent.files.extend_from_slice(&self.absent.files);
         Grants {
+            absent,
+            upload: Some(Upload { folder: self.files.clone(), left_behind: self.left_behind.clone() }),
             root: Some(self.root.clone()),
             engine_directory: self.entry.clone(),
             default_variables: self.variables,

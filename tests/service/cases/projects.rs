@@ -181,6 +181,26 @@ async fn a_value_that_is_declared_secret_is_hidden_in_the_history() {
 }
 
 #[tokio::test]
+async fn a_file_that_stayed_behind_is_a_denial_unless_the_project_calls_it_absent() {
+    let program = r#"// case: {"packages": "previous"}
+        import * as fs from "fs";
+        export const found = [".env", ".flags", "missing"].filter((name) => fs.existsSync(name));"#;
+    let project = with_manifest(Project::typescript(program));
+    let served = Served::start(&[]);
+    let team = served.operator().await.team("red", SETTINGS).await;
+    let terminal = Terminal { served: &served, team: &team, folder: project.folder() };
+    terminal.write(".env", "REPLICAS=3");
+    terminal.write(".flags", "");
+    let denied = terminal.assert_says("up project/dev", 1, &["/.env`, which was not uploaded", "/.flags`, which"]);
+    assert!(!denied.text().contains("missing`") && !denied.text().contains("operator can"), "{denied}");
+
+    terminal.write(".wardianignore", "!.flags");
+    terminal.write("Pulumi.yaml", "name: project\nruntime: { name: wasm, options: { absent: { files: [.env] } } }");
+    terminal.assert_says("up project/dev", 0, &[]);
+    assert_eq!(terminal.outputs().await, json!({"found": [".flags"]}));
+}
+
+#[tokio::test]
 async fn a_tenant_gets_no_dynamic_provider_and_cannot_write_to_its_project() {
     let source = r#"
         import * as pulumi from "@pulumi/pulumi";

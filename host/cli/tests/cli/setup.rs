@@ -10,7 +10,8 @@ const PLUGIN_LINK: &str =
 
 fn setup(folder: &Folder, path: &str, options: &[&str]) -> Printed {
     let path = folder.root.join(path);
-    let environment = [("HOME", folder.root.to_str().unwrap()), ("PULUMI_HOME", ""), ("PATH", path.to_str().unwrap())];
+    let environment =
+        [("HOME", folder.root.to_str().unwrap()), ("PULUMI_HOME", ".pulumi"), ("PATH", path.to_str().unwrap())];
     folder.wardian_with(&[&["setup"], options].concat(), &environment)
 }
 

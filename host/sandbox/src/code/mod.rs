@@ -15,6 +15,7 @@ use wardian_grants::LimitExceeded;
 use wasmtime::Result;
 
 use self::bytecode::BytecodeCache;
+pub(crate) use self::mounted::RUNTIME_MOUNT;
 use self::mounted::{CodeEntry, Content, MountedTree, is_runtime_path};
 pub use self::relocation::Relocation;
 use self::scratch::ScratchTape;

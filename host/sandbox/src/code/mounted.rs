@@ -11,7 +11,7 @@ use crate::files::{CodeTree, Found, GrantedPaths};
 use crate::limits::MAX_CODE_BYTES;
 
 /// Where the guest sees its runtime's folder.
-const RUNTIME_MOUNT: &str = "/.wardian";
+pub(crate) const RUNTIME_MOUNT: &str = "/.wardian";
 
 /// What is at a path. A tape may hold this and [`Content`], so the order of their variants is part of its format.
 #[derive(Serialize, Deserialize)]

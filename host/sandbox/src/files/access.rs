@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
-use wardian_grants::{Absent, Authorizer, Grant, Grants, is_hidden};
+use wardian_grants::{Absent, Authorizer, Grant, Grants, Upload, is_hidden};
 
 use crate::Mounts;
+use crate::code::RUNTIME_MOUNT;
 
 /// One granted directory or file.
 #[derive(Clone)]
@@ -40,12 +41,15 @@ pub(crate) struct GrantedPaths {
     code: Vec<PathBuf>,
     pub absent: Absent,
     pub reveals_absence: bool,
+    pub upload: Option<Upload>,
     authorizer: Option<Arc<dyn Authorizer>>,
 }
 
 impl GrantedPaths {
     pub(crate) fn new(grants: Grants, mounts: &Mounts, authorizer: Option<Arc<dyn Authorizer>>) -> Self {
-        let Grants { root, read, write, spellings, absent, reveals_absence, .. } = grants;
+        let Grants { root, read, write, spellings, mut absent, reveals_absence, upload, .. } = grants;
+        // The runtime's folder is only among the code, but a library may list each folder that modules come from.
+        absent.files.push(RUNTIME_MOUNT.into());
         let granted = |writable, is_implicit| move |path| GrantedPath { path, writable, is_implicit };
         let scratch = mounts.scratch.clone().map(granted(true, true));
         let writable = write.into_iter().map(granted(true, false));
@@ -57,6 +61,7 @@ impl GrantedPaths {
             code: mounts.code.clone(),
             absent,
             reveals_absence,
+            upload,
             authorizer,
         }
     }
@@ -77,6 +82,9 @@ impl GrantedPaths {
 
     /// `path` is absolute, and has no symlink above its last name.
     pub(super) fn access(&self, path: &Path) -> PathAccess<'_> {
+        if self.upload.as_ref().is_some_and(|upload| upload.lacks(path)) {
+            return PathAccess::Outside;
+        }
         let mut hidden_in = None;
         for granted in &self.paths {
             match path.strip_prefix(&granted.path) {

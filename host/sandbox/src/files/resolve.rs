@@ -145,6 +145,11 @@ impl GrantedPaths {
             }
             return Err(ErrorCode::NoEntry.into());
         }
+        if let Some(upload) = &self.upload
+            && let Ok(in_upload) = wanted.strip_prefix(&upload.folder)
+        {
+            return Err(FileError::Denied(DeniedPath::NotUploaded(lossy_string(in_upload))));
+        }
         let denied = if hidden_in.is_some() { DeniedPath::Hidden } else { DeniedPath::Read };
         Err(FileError::Denied(denied(lossy_string(&wanted))))
     }

@@ -28,6 +28,8 @@ pub(crate) enum DeniedPath {
     Write(String),
     Hidden(String),
     WriteHidden(String),
+    /// The path is relative to the upload.
+    NotUploaded(String),
 }
 
 /// The errors that a file can give, numbered alike on every system. The first stands for any unlisted error.
@@ -91,6 +93,7 @@ impl DeniedPath {
             Self::Read(path) => Denial::read(path.as_ref()),
             Self::Write(path) => Denial::write(path.as_ref()),
             Self::Hidden(path) => Denial::hidden(path.as_ref()),
+            Self::NotUploaded(path) => Denial::not_uploaded(path.as_ref()),
             // The entry to grant is the path itself, since a grant of its folder would leave it hidden.
             Self::WriteHidden(path) => Denial { entry: path.clone(), ..Denial::write(path.as_ref()) },
         }

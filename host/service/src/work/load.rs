@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use wardian_grants::DefaultVariables;
+use wardian_grants::{Absent, DefaultVariables};
 use wardian_project_archive::{Digest, Manifest, ProgramKind};
 use wardian_report::Vocabulary;
 use wardian_run_wasm::{Interpreter, Sources};
@@ -133,7 +133,11 @@ impl Loader<'_> {
             ProgramKind::Component { is_prebuilt: true, .. } => Sources::Project(root.clone()),
             _ => Sources::Workspace(source_root.clone()),
         };
+        let in_checkout = |path| checkout.files.join(path);
+        let absent = &manifest.absent;
         let project = CheckedOutProject {
+            left_behind: manifest.left_behind.iter().map(in_checkout).collect(),
+            absent: Absent { env: absent.env.clone(), files: absent.files.iter().map(in_checkout).collect() },
             files: checkout.files.clone(),
             entry: checkout.files.join(&manifest.entry),
             temporary: checkout.temporary.clone(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use wardian_check::Proposal;
+use wardian_check::{Check, Proposal};
 use wardian_languages::{find_project, language_from_files};
 use wardian_project::{Adoption, Project, ProjectFile};
 use wardian_run_wasm::Job;
@@ -65,12 +65,17 @@ impl Adopt {
         for stack in self.stacks(&file) {
             let name = stack.clone().unwrap_or_else(|| "dev".into());
             let options = StackOptions { stack, config: self.config.clone(), ..StackOptions::default() };
-            let checked = options.prepare(Some(&project), root, false).and_then(|check| {
-                wardian_check::Check { job: job.clone(), ..check }.run_past_denials(&component).context("cannot start")
-            });
-            match checked {
-                Ok(checked) => {
+            let prepare = || anyhow::Ok(Check { job: job.clone(), ..options.prepare(Some(&project), root, false)? });
+            let run_both = || {
+                let lenient = prepare()?.run_past_denials(&component).context("cannot start")?;
+                // Only this check lists the variables that are not granted, which a program may go through.
+                let strict = prepare()?.run(&component).context("cannot start")?;
+                anyhow::Ok((lenient, strict))
+            };
+            match run_both() {
+                Ok((checked, strict)) => {
                     findings.proposal.add(&checked, &project.options().permissions.grants, root);
+                    findings.proposal.add(&strict, &project.options().permissions.grants, root);
                     findings.is_partial |= checked.is_partial();
                     findings.add_errors(&name, checked.errors_beyond_grants());
                 }
@@ -94,8 +99,9 @@ impl Adopt {
         }
         text += &findings.describe(&project, &file, has_gained_option);
         if let Some((language, _)) = adoption {
-            let next = "Next, `pulumi preview --expect-no-changes` should pass";
-            text += &format!("\n{next}. To go back, change the runtime to `{}` again.\n", language.key());
+            let when = if findings.proposal.is_empty() { "Next" } else { "With those grants" };
+            let next = "`pulumi preview --expect-no-changes` should pass";
+            text += &format!("\n{when}, {next}. To go back, change the runtime to `{}` again.\n", language.key());
         }
         io::stdout().write_all(text.as_bytes()).context("adopted the project, but cannot print the result")?;
         Ok(if findings.errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

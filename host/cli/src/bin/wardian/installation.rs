@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::{env, io};
 
+use nix::unistd::{Uid, User};
+
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const PLUGIN: &str = "pulumi-language-wasm";
 
@@ -22,7 +24,12 @@ pub fn plugin() -> Option<PathBuf> {
 pub fn pulumi_plugins() -> Option<PathBuf> {
     let home = match env::var_os("PULUMI_HOME").filter(|value| !value.is_empty()) {
         Some(named) => PathBuf::from(named),
-        None => env::home_dir()?.join(".pulumi"),
+        // Pulumi goes by the user's account, and not by `HOME`, which a container or `sudo` may have changed.
+        None => account_home().or_else(env::home_dir)?.join(".pulumi"),
     };
     Some(home.join("plugins"))
+}
+
+fn account_home() -> Option<PathBuf> {
+    Some(User::from_uid(Uid::current()).ok()??.dir)
 }

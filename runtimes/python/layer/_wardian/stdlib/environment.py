@@ -35,7 +35,11 @@ class WithheldVariable:
     def __deepcopy__(self, _memo: object) -> Self:
         return self
 
-    __getattr__ = __str__ = __repr__ = __format__ = __fspath__ = __eq__ = __lt__ = __gt__ = __bool__ = _refuse
+    def __eq__(self, other: object) -> bool:
+        # No variable's value is `None`, and pydantic-settings asks that of every one.
+        return False if other is None else self._refuse()
+
+    __getattr__ = __str__ = __repr__ = __format__ = __fspath__ = __lt__ = __gt__ = __bool__ = _refuse
     __len__ = __hash__ = __iter__ = __contains__ = __getitem__ = __add__ = __radd__ = __int__ = __float__ = _refuse
     __class__ = property(_refuse)
 

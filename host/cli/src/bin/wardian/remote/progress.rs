@@ -181,6 +181,10 @@ fn help_lines(operation: &Operation) -> Vec<String> {
     let is_preview = operation.kind() == Kind::Preview;
     let mut lines = Vec::new();
     for Denial { what, entry, grant, .. } in &operation.denials {
+        // No grant allows what has no entry, and its report has the help.
+        if entry.is_empty() {
+            continue;
+        }
         lines.push(one_line(&format!("It may not {what}. The operator can add `{entry}` to the grant `{grant}`.")));
     }
     let was_cut_off = operation.verdict() == Verdict::Interrupted || !operation.pending_steps.is_empty();
