@@ -142,9 +142,10 @@ fn adopt_finds_a_variable_that_the_program_reaches_by_listing() {
 
 #[test]
 fn a_library_may_search_the_variables_and_the_distributions_with_no_grant() {
-    // pydantic-settings does both.
+    // pydantic-settings does both. A traceback has the runtime's own frames.
     let program = "\
-import importlib.metadata, os, pulumi
+import importlib.metadata, os, pulumi, traceback
+traceback.format_stack()
 found = {name.lower(): value for name, value in os.environ.items() if not value == None}
 print('app_size' in found, any(it.name == 'pulumi' for it in importlib.metadata.distributions()))
 pulumi.Stash('a', input=1)";

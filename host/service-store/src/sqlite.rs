@@ -23,8 +23,14 @@ const CACHED_STATEMENTS: usize = 128;
 const MAX_CACHED_PARAMETERS: usize = 64;
 
 /// `secure_delete` overwrites a request once it is no longer needed. `journal_size_limit` makes the write-ahead log
-/// shrink again after a large upload.
-const PRAGMAS: &str = "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8388608;";
+/// shrink again after a large upload. `cache_size` is small, since the system caches the file too, and the C allocator
+/// keeps a cache's worth of memory for each thread that has used a connection.
+const PRAGMAS: &str = "
+    PRAGMA synchronous = FULL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = ON;
+    PRAGMA journal_size_limit = 8388608;
+    PRAGMA cache_size = -512;";
 
 const AUDIT_TRIGGERS: &str = "
     CREATE TRIGGER IF NOT EXISTS audit_is_not_changed BEFORE UPDATE ON audit

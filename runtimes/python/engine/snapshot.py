@@ -2,7 +2,7 @@
 
 import _imp
 import gc
-import importlib
+import importlib.machinery
 import marshal
 import os
 import sys
@@ -76,6 +76,14 @@ def move_functions(folder: str, destination: str) -> None:
             _imp._fix_co_filename(function.__code__, path)  # type: ignore[attr-defined]
 
 
+def forget_sources() -> None:
+    """A traceback would ask a module's loader for its source, which is in a folder that exists only now."""
+    for module in sys.modules.values():
+        spec = getattr(module, "__spec__", None)
+        if spec is not None and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
+            module.__loader__ = spec.loader = None
+
+
 def preload() -> None:
     import traceback
 
@@ -98,6 +106,7 @@ from _wardian_reactor import Reactor  # noqa: F401
 
 move_functions(ORIGINAL, STDLIB)
 move_functions(SOURCE, "/.wardian")
+forget_sources()
 
 # Otherwise the first collection would write to every page of the snapshot.
 gc.collect()

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use wardian_service_store::{
-    Access, AuditEntry, Component, Content, Database, Error, Holder, Lock, Operation, OperationFilter, Phase, Records,
-    Sqlite, Stack, StoredOutcome, Tenant, Token, copy_records, transact,
+    Access, AuditEntry, Component, Content, Database, Delivery, DirectUpdate, Error, Holder, Lock, Operation,
+    OperationFilter, Phase, Records, Sqlite, Stack, StoredOutcome, Tenant, Token, Webhook, copy_records, transact,
 };
 
 use crate::Place;
@@ -215,6 +215,14 @@ fn a_copy_has_every_record(place: &impl Place) {
             records.add_to_journal(&id, 0, id.as_bytes())?;
             let stack = Stack { tenant: TENANT.into(), name: id.clone(), version: 1, ..Stack::default() };
             records.add_state(&stack, &id, id.clone().into_bytes(), 1)?;
+            records.add_request(&id, id.as_bytes())?;
+            records.add_wait_graph(&id, id.as_bytes())?;
+            records.put_configuration(TENANT, &id, id.as_bytes())?;
+            records.add_share(&stack, TENANT)?;
+            records.add_webhook(&Webhook { id: id.clone(), tenant: TENANT.into(), ..Webhook::default() })?;
+            records.put_delivery(&Delivery { id: id.clone(), webhook: id.clone(), ..Delivery::default() })?;
+            records.put_direct_update(&DirectUpdate { operation: id.clone(), ..DirectUpdate::default() })?;
+            records.note_direct_read("token", &stack)?;
             records.add_contents(
                 TENANT,
                 vec![Content { tenant: TENANT.into(), digest: id.clone(), ..Content::default() }],

@@ -44,5 +44,5 @@ show(
   () => path.resolve("a", 1),
   () => path.basename("a", null),
   () => path.dirname(() => 1),
-  () => path.format("a very long string that has more than 28 characters"),
+  () => path.format("a string of 28 characters..."),
 );

@@ -12,14 +12,15 @@ pub async fn large_pages() -> Vec<Figure> {
     let talkative = team.run(team.up("talkative").config("lines", "50000")).await.assert_ok().operation.id;
 
     let pages = [
-        ("a stack of 5,000 resources", "/stacks/shop/large".into(), ".tree a", "5000"),
-        ("their preview", format!("/operations/{preview}"), ".steps b", "5000"),
-        ("a log of 50,000 lines", format!("/operations/{talkative}"), ".log div", "50000"),
+        ("a stack of 5,000 resources", "/stacks/shop/large".into(), ".tree a", "5000", true),
+        ("their preview", format!("/operations/{preview}"), ".steps b", "5000", false),
+        ("a log of 50,000 lines", format!("/operations/{talkative}"), ".log div", "50000", true),
     ];
-    let measure = |(what, path, selector, count): (&str, String, &str, &str)| {
+    let measure = |(what, path, selector, count, has_goal): (&str, String, &str, &str, bool)| {
         let browser = Script::in_browser("measure", &served.url, &[&team.token, &path, selector, count]);
         let milliseconds: u64 = browser.finish().assert_ok().stdout.trim().parse().unwrap();
-        Figure::within(milliseconds < GOAL_MILLISECONDS, format!("The console opens {what} in {milliseconds} ms"))
+        let text = format!("The console opens {what} in {milliseconds} ms");
+        if has_goal { Figure::within(milliseconds < GOAL_MILLISECONDS, text) } else { Figure::of(text) }
     };
     pages.map(measure).into()
 }

@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import sys
-from asyncio import Future
+from asyncio import Future, isfuture
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -37,14 +37,16 @@ def _watch(module: hooks.Module) -> None:
         is_programs = _is_programs(sys._getframe(1).f_code) or _is_programs(_code_of(func))
         if is_programs and not run_with_unknowns:
             return _Apply(self, func).start(original)
-        if is_programs:
-            _note_opened(self)
-        return original(self, _located(func), run_with_unknowns)
+        return original(self, _located(_opening(self, func) if is_programs else func), run_with_unknowns)
 
     def future(self: object, *args: object, **kwargs: object) -> Any:
-        if _is_programs(sys._getframe(1).f_code):
-            _note_opened(self)
-        return original_future(self, *args, **kwargs)
+        value = original_future(self, *args, **kwargs)
+        if not _is_programs(sys._getframe(1).f_code):
+            return value
+        if not isfuture(value):
+            return _open_when_ready(self, value)
+        value.add_done_callback(lambda _: _note_opened(self))
+        return value
 
     output.apply = apply
     output.future = future
@@ -54,17 +56,23 @@ def _watch(module: hooks.Module) -> None:
 
 
 def _note_opened(output: object) -> None:
-    """The program is about to get this output's value, which may be a secret."""
+    """The program is getting this output's value, which may be a secret."""
+    if settled_part(output, "is_secret"):
+        secret_names.note_secret_opened()
 
-    def note(_: object) -> None:
-        if settled_part(output, "is_secret"):
-            secret_names.note_secret_opened()
 
-    future = value_future(output)
-    if future.done():
-        note(future)
-    else:
-        future.add_done_callback(note)
+def _opening(output: object, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def call(value: object) -> Any:
+        _note_opened(output)
+        return function(value)
+
+    return call
+
+
+async def _open_when_ready(output: object, awaitable: Awaitable[Any]) -> Any:
+    value = await awaitable
+    _note_opened(output)
+    return value
 
 
 def _located(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -106,8 +114,7 @@ class _Apply:
 
     def _run(self, value: object) -> Any:
         self._has_run = True
-        if settled_part(self._source, "is_secret"):
-            secret_names.note_secret_opened()
+        _note_opened(self._source)
         sites.mark_position()
         try:
             result = self._callback(value)
