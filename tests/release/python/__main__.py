@@ -28,8 +28,6 @@ inputs = {
     "digest": hashlib.sha256(manifest).hexdigest(),
     "packed": base64.b64encode(gzip.compress(manifest, mtime=0)).decode(),
     "type": mimetypes.guess_type("index.html")[0],
-    # The order of a set is the same in every run.
-    "zones": list({"a", "b", "c", "d"}),
 }
 server = pulumi.CustomResource("test:index:Echo", "server", inputs, pulumi.ResourceOptions(parent=site))
 
