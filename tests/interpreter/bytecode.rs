@@ -81,13 +81,15 @@ async fn a_large_entry_is_kept() {
 #[tokio::test]
 async fn nothing_is_stored_once_a_file_has_changed_between_its_digest_and_its_read() {
     let steps = json!([
-        ["write", "$SCRATCH/x.js", "old"],
-        ["digest", "$SCRATCH/x.js"],
-        ["write", "$SCRATCH/x.js", "new"],
-        ["read", "$SCRATCH/x.js"],
+        ["write", "$WS/app/x.js", "old"],
+        ["digest", "$WS/app/x.js"],
+        ["write", "$WS/app/x.js", "new"],
+        ["read", "$WS/app/x.js"],
         ["store", "../key", VALUE],
     ]);
-    let case = Case::new();
+    // Code from the scratch folder would stop all storing by itself.
+    let mut case = Case::new();
+    case.job.grants.write.push(case.at("app"));
     assert_eq!(case.run(steps).await.results[3], "new");
     assert!(!is_cached(&case).await);
 }
