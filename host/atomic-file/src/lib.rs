@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use cap_std::ambient_authority;
-use cap_std::fs::{Dir, File, OpenOptions, OpenOptionsExt, Permissions};
+use cap_std::fs::{Dir, File, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 
 /// Who may read the new file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub enum Readers {
     Owner,
     /// Whoever could read the file that it replaces, or else whoever the umask allows.
     Usual,
+    /// Whoever this mode lets, whatever the umask.
+    Mode(u32),
 }
 
 /// A file that is being written, and that nobody sees until it is committed.
@@ -46,14 +48,17 @@ impl AtomicFile {
         let random = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
         let temporary = format!(".wardian-{random:016x}");
         let mode = match readers {
-            Readers::Owner => 0o600,
+            Readers::Owner | Readers::Mode(_) => 0o600,
             Readers::Usual => 0o666,
         };
         let file = folder.open_with(&temporary, OpenOptions::new().write(true).create_new(true).mode(mode))?;
         let created = Self { file, folder, temporary, destination: path.to_owned() };
-        if readers == Readers::Usual
-            && let Some(permissions) = created.old_permissions()
-        {
+        let permissions = match readers {
+            Readers::Owner => None,
+            Readers::Usual => created.old_permissions(),
+            Readers::Mode(mode) => Some(Permissions::from_mode(mode)),
+        };
+        if let Some(permissions) = permissions {
             created.file.set_permissions(permissions)?;
         }
         Ok(created)

@@ -18,6 +18,7 @@ use crate::plan::{Change, Plan};
 use crate::preview::{self, Preview};
 use crate::{Configuration, StoredStack, engine, shuffle};
 
+#[derive(Clone)]
 pub struct Check {
     pub stack: String,
     pub configuration: Configuration,

@@ -41,8 +41,7 @@ impl RecordingAuthorizer {
 
     pub fn record(&self, denial: &Denial, allowed: bool) {
         let mut needs = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
-        // No grant allows a socket, so its denial has no entry.
-        if (1..=MAX_ENTRY_BYTES).contains(&denial.entry.len()) && needs.len() < MAX_NEEDS {
+        if denial.is_grantable() && denial.entry.len() <= MAX_ENTRY_BYTES && needs.len() < MAX_NEEDS {
             *needs.entry((denial.grant, denial.entry.clone())).or_insert(true) &= allowed;
         }
     }
@@ -67,7 +66,7 @@ impl Authorizer for RecordingAuthorizer {
             self.record(denial, false);
             // The program's own reads of files are not decided here, and a variable would really be read.
             let is_only_requested = denial.grant != Grant::Env;
-            if self.passes_denials && is_only_requested && !denial.entry.is_empty() {
+            if self.passes_denials && is_only_requested && denial.is_grantable() {
                 return Ok(());
             }
         } else if let Err(denial) = self.minimal.check(permission) {

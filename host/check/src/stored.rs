@@ -12,6 +12,7 @@ use crate::Passphrase;
 
 const HELP: &str = "write one with `pulumi stack export --file FILE`";
 
+#[derive(Clone)]
 pub struct StoredStack {
     pub(crate) state: State,
     /// Why its secrets are unknown, if they are.

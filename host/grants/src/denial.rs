@@ -11,6 +11,7 @@ pub struct Denial {
     /// What was refused, as it reads after "may not".
     pub what: String,
     pub grant: Grant,
+    /// The entry of that grant which would allow it, or nothing if none would.
     pub entry: String,
 }
 
@@ -73,22 +74,26 @@ impl Denial {
             let advice = "look variables up by name; or, to list only the granted ones, add `*` to";
             return Help::change(advice, "absent", "env");
         }
-        if self.grant == Grant::Env && self.entry.is_empty() {
-            return Help::Text("pass the value as configuration instead".into());
+        match self.grant {
+            grant if self.is_grantable() => {
+                Help::change(format!("to allow it, add `{}` to", self.entry), "grants", grant.key())
+            }
+            Grant::Http => Help::change("add the host to", "grants", "http"),
+            Grant::Read => {
+                let advice = "pass its values as configuration; or, unless it is hidden, name it after a `!` in";
+                Help::Text(format!("{advice} `.wardianignore`"))
+            }
+            _ => Help::Text("pass the value as configuration instead".into()),
         }
-        if self.grant == Grant::Read && self.entry.is_empty() {
-            let advice =
-                "pass its values as configuration; or, unless it is hidden, name it after a `!` in `.wardianignore`";
-            return Help::Text(advice.into());
-        }
-        if self.is_socket_use() {
-            return Help::change("add the host to", "grants", "http");
-        }
-        Help::change(format!("to allow it, add `{}` to", self.entry), "grants", self.grant.key())
+    }
+
+    /// Whether any entry of a grant would have allowed it.
+    pub fn is_grantable(&self) -> bool {
+        !self.entry.is_empty()
     }
 
     /// Whether the guest tried the network itself, where it could have asked the host to send a request.
     pub fn is_socket_use(&self) -> bool {
-        self.grant == Grant::Http && self.entry.is_empty()
+        self.grant == Grant::Http && !self.is_grantable()
     }
 }

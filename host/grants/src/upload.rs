@@ -10,11 +10,11 @@ pub struct Upload {
     /// The folder that has all of the uploaded files.
     pub folder: PathBuf,
     /// Where the files and folders that stayed behind would be.
-    pub left_behind: BTreeSet<PathBuf>,
+    pub withheld: BTreeSet<PathBuf>,
 }
 
 impl Upload {
     pub fn lacks(&self, path: &Path) -> bool {
-        path.ancestors().any(|ancestor| self.left_behind.contains(ancestor))
+        path.ancestors().any(|ancestor| self.withheld.contains(ancestor))
     }
 }

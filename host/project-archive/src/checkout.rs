@@ -1,9 +1,9 @@
 //! Puts an archive's files on a disk, as hard links to one copy of each content.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntryExt, WalkDir};
@@ -34,9 +34,8 @@ impl Objects {
     }
 
     pub fn add(&self, content: &Digest, executable: bool, bytes: &[u8]) -> io::Result<()> {
-        let path = self.path(content, executable);
-        wardian_atomic_file::write(&path, bytes, Readers::Owner)?;
-        fs::set_permissions(path, Permissions::from_mode(if executable { 0o755 } else { 0o644 }))
+        let mode = if executable { 0o755 } else { 0o644 };
+        wardian_atomic_file::write(&self.path(content, executable), bytes, Readers::Mode(mode))
     }
 
     /// Removes the contents that no checkout has.

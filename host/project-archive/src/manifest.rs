@@ -39,7 +39,7 @@ pub struct Manifest {
     pub plugins: Vec<Plugin>,
     /// The paths that stayed behind although a program might read them. Looking for one is a denial.
     #[serde(default)]
-    pub left_behind: Vec<String>,
+    pub withheld: Vec<String>,
     #[serde(default)]
     pub absent: AbsentNames,
     pub listings: Vec<Digest>,

@@ -144,7 +144,7 @@ pub fn pack(
     let absent_files = absent.files.iter().filter_map(|path| packer.layout.text(&wardian_grants::normalize(path)).ok());
     let manifest = Manifest {
         absent: AbsentNames { env: absent.env.clone(), files: absent_files.collect() },
-        left_behind: std::mem::take(&mut packer.withheld),
+        withheld: std::mem::take(&mut packer.withheld),
         wardian_project: VERSION,
         name: file.name().into(),
         plugins,

@@ -74,7 +74,7 @@ fn hidden_names_credentials_and_build_products_stay_behind() {
     assert_eq!(Vec::from_iter(files_in(&folder.path().join("files/shop")).into_keys()), kept);
 
     let withheld = [".env", ".git", ".wardianignore", "Pulumi.dev.yaml", "a.token", "app/.env", "app/.npmrc"];
-    assert_eq!(Manifest::parse(&packed.manifest).unwrap().left_behind, withheld.map(|name| format!("shop/{name}")));
+    assert_eq!(Manifest::parse(&packed.manifest).unwrap().withheld, withheld.map(|name| format!("shop/{name}")));
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl Tree {
                 return Err(ArchiveError::BadLink(path.clone()));
             }
         }
-        for path in manifest.left_behind.iter().chain(&manifest.absent.files) {
+        for path in manifest.withheld.iter().chain(&manifest.absent.files) {
             check_path(path)?;
         }
         let lacks = |path: &String| ArchiveError::Lacks(shortened(path));

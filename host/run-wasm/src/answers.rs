@@ -54,7 +54,7 @@ impl Answer {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Answers(HashMap<Question, Struct>);
 
 impl Answers {

@@ -2,16 +2,18 @@
 
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::hash::{Hash, Hasher};
-use std::io::{self, Read, Write};
+use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use wardian_atomic_file::{AtomicFile, Readers};
+use wardian_atomic_file::Readers;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-/// Names the format of an entry: wasmtime's serialized component, and then a checksum. It is part of every key.
+use crate::code_file;
+
+/// Names the format of an entry, which is a [`code_file`]. It is part of every key.
 const FORMAT: &[u8] = b"wardian compiled 2";
 
 /// Above this total size the least recently used entries are removed. It is enough for some hundreds of builds.
@@ -95,16 +97,8 @@ impl Cache {
         Some((file, metadata))
     }
 
-    /// The checksum guards against accidents only.
-    fn verify_checksum(&self, digest: &blake3::Hash, mut file: &File, metadata: &Metadata) -> Option<()> {
-        let code_length = metadata.len().checked_sub(blake3::OUT_LEN as u64)?;
-        let mut hasher = blake3::Hasher::new_keyed(self.key(digest).as_bytes());
-        hasher.update_reader(file.take(code_length)).ok()?;
-        let mut checksum = [0; blake3::OUT_LEN];
-        file.read_exact(&mut checksum).ok()?;
-        if hasher.finalize() != checksum {
-            return None;
-        }
+    fn verify_checksum(&self, digest: &blake3::Hash, file: &File, metadata: &Metadata) -> Option<()> {
+        code_file::verify(file, metadata.len(), &self.key(digest))?;
         // Pruning goes by the modification time, because many systems do not keep the time of access.
         if needs_renewal(metadata) {
             let _ = file.set_modified(SystemTime::now());
@@ -130,11 +124,7 @@ impl Cache {
 
     fn write(&self, key: &blake3::Hash, code: &[u8]) -> io::Result<()> {
         create_private(&self.directory)?;
-        let mut file = AtomicFile::create(&self.path(key), Readers::Owner)?;
-        for part in [code, blake3::keyed_hash(key.as_bytes(), code).as_bytes()] {
-            file.write_all(part)?;
-        }
-        file.commit()
+        code_file::write(&self.path(key), key, code, Readers::Owner)
     }
 }
 

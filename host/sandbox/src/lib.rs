@@ -7,6 +7,7 @@ mod binary;
 mod bindings;
 mod cache;
 mod code;
+mod code_file;
 mod compilation;
 mod compiler;
 mod contract;

@@ -14,8 +14,8 @@ pub(crate) const MAX_WASI_RESOURCES: usize = 16_384;
 /// Each open file takes one of the host's descriptors.
 const MAX_OPEN_FILES: usize = 256;
 
-/// The highest soft limit on a process's descriptors that macOS accepts.
-const HOST_DESCRIPTORS: u64 = 10_240;
+/// The highest soft limit on a process's descriptors that the system accepts, whatever its hard limit says.
+const HOST_DESCRIPTORS: u64 = if cfg!(target_os = "macos") { 10_240 } else { 1 << 20 };
 
 /// Each memory reserves 4 GiB of the host's address space, however small it is. A compiler emits one.
 pub(crate) const MAX_MEMORIES: usize = 16;
@@ -71,7 +71,8 @@ pub(crate) const MAX_DENIALS: usize = 100;
 /// How many denials get a backtrace. wasmtime reads the debug information anew for each backtrace.
 pub(crate) const MAX_TRACED_DENIALS: usize = 10;
 
-/// Gives this process room for its guests' open files. On macOS a process starts with a limit of only 256 descriptors.
+/// Gives this process room for its guests' open files, and a service room for its engines and their providers. A process
+/// starts with a limit of only 256 descriptors on macOS, and often of 1,024 on Linux.
 pub fn raise_descriptor_limit() {
     let limit = getrlimit(Resource::Nofile);
     let wanted = limit.maximum.unwrap_or(u64::MAX).min(HOST_DESCRIPTORS);

@@ -1,15 +1,16 @@
 //! Machine code that is installed with the executables, so that a first run need not compile a language's runtime.
 //!
-//! A file is named by its component's digest, and holds wasmtime's serialized component and then a checksum. It is
-//! looked for only beside the executable, and so is trusted as far as the executable is.
+//! Each [`code_file`] has its component's digest as its name and its key. It is looked for only beside the executable,
+//! and so is trusted as far as the executable is.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use wardian_atomic_file::Readers;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
+use crate::code_file;
 use crate::compiler::engine_config;
 
 /// Where `make install` and the two archives put the files, from the executable's folder.
@@ -40,7 +41,9 @@ fn compile_into(component: &Path, folder: &Path) -> wasmtime::Result<PathBuf> {
     let digest = blake3::hash(&bytes);
     let path = path_in(folder, &digest);
     if load(&Engine::new(&engine_config())?, folder, &digest).is_none() {
-        write(&path, &digest, portable_engine()?.precompile_component(&bytes)?)?;
+        let code = portable_engine()?.precompile_component(&bytes)?;
+        fs::create_dir_all(folder)?;
+        code_file::write(&path, &digest, &code, Readers::Usual)?;
     }
     Ok(path)
 }
@@ -60,19 +63,10 @@ fn portable_engine() -> wasmtime::Result<Engine> {
     Engine::new(&config)
 }
 
-fn write(path: &Path, digest: &blake3::Hash, mut code: Vec<u8>) -> io::Result<()> {
-    let checksum = blake3::keyed_hash(digest.as_bytes(), &code);
-    code.extend(checksum.as_bytes());
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    wardian_atomic_file::write(path, &code, Readers::Usual)
-}
-
 fn load(engine: &Engine, folder: &Path, digest: &blake3::Hash) -> Option<Component> {
     let file = fs::read(path_in(folder, digest)).ok()?;
-    let (code, checksum) = file.split_last_chunk::<{ blake3::OUT_LEN }>()?;
-    if blake3::keyed_hash(digest.as_bytes(), code) != *checksum {
-        return None;
-    }
+    let length = code_file::verify(file.as_slice(), file.len() as u64, digest)?;
+    let code = &file[..length as usize];
     #[expect(unsafe_code, reason = "wasmtime cannot validate machine code")]
     // SAFETY: The file is part of the installation, and its checksum has shown that it is what `precompile` wrote for
     // this component. wasmtime refuses the code of another version or configuration.

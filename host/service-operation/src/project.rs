@@ -20,7 +20,7 @@ pub struct CheckedOutProject {
     /// The folder that the paths in the program's sites are relative to.
     pub source_root: PathBuf,
     /// Where the files and folders that were not uploaded would be.
-    pub left_behind: BTreeSet<PathBuf>,
+    pub withheld: BTreeSet<PathBuf>,
     /// The project's own runtime option `absent`.
     pub absent: Absent,
     pub sources: Sources,
@@ -45,7 +45,7 @@ impl CheckedOutProject {
         absent.files.extend_from_slice(&self.absent.files);
         Grants {
             absent,
-            upload: Some(Upload { folder: self.files.clone(), left_behind: self.left_behind.clone() }),
+            upload: Some(Upload { folder: self.files.clone(), withheld: self.withheld.clone() }),
             root: Some(self.root.clone()),
             engine_directory: self.entry.clone(),
             default_variables: self.variables,

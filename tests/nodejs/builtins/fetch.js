@@ -129,6 +129,13 @@ showEach({
     get(`${url}/redirect/302/next`, { agent: new http.Agent() }).then(([r]) => [r.statusCode, r.headers.location]),
   "http's protocol": () => get("https://localhost", {}),
   "http's header name": () => get(url, { headers: { "a b": "c" } }),
+  "http.ClientRequest": () =>
+    new Promise((resolve) => {
+      const request = new http.ClientRequest(url, (response) =>
+        resolve([response.resume().statusCode, request instanceof http.ClientRequest]),
+      );
+      request.end();
+    }),
   "http.get": () =>
     new Promise((resolve) => {
       const seen = [];

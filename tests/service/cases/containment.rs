@@ -112,9 +112,10 @@ async fn a_provider_gets_its_variables_its_files_and_enough_descriptors() {
     assert_eq!(variable("PULUMI_K8S_DELETE_UNREACHABLE"), "true");
     assert_eq!(read(&format!("root{}", variable("KUBECONFIG"))), "the cluster's key");
     let most = String::from_utf8(Command::new("sh").args(["-c", "ulimit -Hn"]).output().unwrap().stdout).unwrap();
+    let most = most.trim().parse::<u64>().unwrap().min(1 << 20);
     let limits = read("limits");
     let open_files = limits.lines().find_map(|line| line.strip_prefix("Max open files")).unwrap();
-    assert_eq!(open_files.split_whitespace().next(), Some(most.trim()));
+    assert_eq!(open_files.split_whitespace().next(), Some(&*most.to_string()));
     hold.release();
     assert_eq!(team.outcome(&id).await.assert_ok().logs(), ["KUBECONFIG is None"]);
 }

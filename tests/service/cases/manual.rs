@@ -3,7 +3,7 @@
 use std::fs;
 
 use wardian_client::{Client, StackName, Submission, Verdict};
-use wardian_harness::program;
+use wardian_harness::{Tools, program};
 use wardian_service_tests::{IdentityProvider, MAIN_BRANCH, Manual, Mocked, PROGRAM, PULL_REQUEST, free_port};
 
 use crate::commands::assert_prints;
@@ -60,8 +60,10 @@ fn a_pull_request_becomes_an_approved_deployment() {
     configuring.finish().assert_ok();
 
     // Each job has a fresh checkout, at one path.
+    // In the shared target directory, a job might get the SDK as another test has built it, at another path.
+    let own_target = vec![("CARGO_TARGET_DIR", Tools::cache().join("approved").display().to_string())];
     let job = |manual: &mut Manual, name: &str, subject: &str| {
-        manual.variables = [machine(name), github.job_environment(subject).into()].concat();
+        manual.variables = [machine(name), github.job_environment(subject).into(), own_target.clone()].concat();
         manual.terminal("rm -rf checkout && cp -r shop checkout").finish().assert_ok();
         manual.run_job(name, "checkout").finish()
     };

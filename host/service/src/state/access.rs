@@ -19,11 +19,21 @@ pub(crate) struct ClaimedStore {
 }
 
 impl ClaimedStore {
-    /// Repeats `attempt` for as long as the database is full or out of reach. The engine waits meanwhile.
-    async fn persist<T, F: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> F) -> Result<T> {
+    /// Repeats a write for as long as the database fails, since to give up would lose a step that has been taken.
+    async fn persist<T, F: Future<Output = Result<T>>>(&self, write: impl Fn() -> F) -> Result<T> {
+        use ServiceError::{DatabaseUnreachable, DiskFull, Internal};
+        self.retry(|error| matches!(error, DiskFull | DatabaseUnreachable | Internal), write).await
+    }
+
+    /// Repeats `attempt` while its error may pass. The engine waits meanwhile.
+    async fn retry<T, F: Future<Output = Result<T>>>(
+        &self,
+        may_pass: fn(&ServiceError) -> bool,
+        attempt: impl Fn() -> F,
+    ) -> Result<T> {
         loop {
             match attempt().await {
-                Err(error @ (ServiceError::DiskFull | ServiceError::DatabaseUnreachable | ServiceError::Internal)) => {
+                Err(error) if may_pass(&error) => {
                     tracing::error!(%error, operation = self.record.id, "an engine waits for the database");
                     tokio::time::sleep(RETRY_PAUSE).await;
                 }
@@ -44,7 +54,7 @@ impl StateStore for ClaimedStore {
             self.app.store.read(move |records| StoredOutputs::find(records, &app.key, &reader, &owner, &stack))
         };
         let load = async {
-            let stored = self.persist(attempt).await?;
+            let stored = self.retry(|error| matches!(error, ServiceError::DatabaseUnreachable), attempt).await?;
             run_blocking(|| stored.map(StoredOutputs::load).transpose()).await
         };
         load.await.map_err(|error| error.to_string())

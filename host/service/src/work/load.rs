@@ -136,7 +136,7 @@ impl Loader<'_> {
         let in_checkout = |path| checkout.files.join(path);
         let absent = &manifest.absent;
         let project = CheckedOutProject {
-            left_behind: manifest.left_behind.iter().map(in_checkout).collect(),
+            withheld: manifest.withheld.iter().map(in_checkout).collect(),
             absent: Absent { env: absent.env.clone(), files: absent.files.iter().map(in_checkout).collect() },
             files: checkout.files.clone(),
             entry: checkout.files.join(&manifest.entry),

@@ -1,9 +1,9 @@
 import {
   Agent,
   client,
-  ClientRequest,
   IncomingMessage,
   OutgoingMessage,
+  publicClientRequest,
   validateHeaderName,
   validateHeaderValue,
 } from "#internal/http";
@@ -24,7 +24,7 @@ const http = {
   ...refusals("http", MISSING),
   ...client((): Agent => http.globalAgent),
   Agent,
-  ClientRequest,
+  ClientRequest: publicClientRequest((): Agent => http.globalAgent),
   IncomingMessage,
   OutgoingMessage,
   METHODS: words(METHODS),

@@ -27,4 +27,5 @@ for name, value in values.items():
 
 pulumi.export("url", url)
 pulumi.export("length", pulumi.Output.unsecret(password.apply(len)))
+pulumi.export("odd_length", pulumi.Output.unsecret(password.apply(lambda _: "\ud800")).apply(len))
 pulumi.export("is_secret", url.is_secret())

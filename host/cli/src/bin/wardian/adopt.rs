@@ -65,11 +65,11 @@ impl Adopt {
         for stack in self.stacks(&file) {
             let name = stack.clone().unwrap_or_else(|| "dev".into());
             let options = StackOptions { stack, config: self.config.clone(), ..StackOptions::default() };
-            let prepare = || anyhow::Ok(Check { job: job.clone(), ..options.prepare(Some(&project), root, false)? });
             let run_both = || {
-                let lenient = prepare()?.run_past_denials(&component).context("cannot start")?;
+                let check = Check { job: job.clone(), ..options.prepare(Some(&project), root, false)? };
+                let lenient = check.clone().run_past_denials(&component).context("cannot start")?;
                 // Only this check lists the variables that are not granted, which a program may go through.
-                let strict = prepare()?.run(&component).context("cannot start")?;
+                let strict = check.run(&component).context("cannot start")?;
                 anyhow::Ok((lenient, strict))
             };
             match run_both() {

@@ -27,7 +27,9 @@ def texts_in(value: object) -> list[str]:
     while pending:
         part = pending.pop()
         if isinstance(part, str):
-            texts.append(str.__str__(part))
+            # A text with a lone surrogate cannot reach the host, so the host knows no such secret.
+            with contextlib.suppress(UnicodeEncodeError):
+                texts.append(host.plain_text(part))
         elif isinstance(part, (int, float)) and not isinstance(part, bool):
             texts.append(str(part).removesuffix(".0"))
         elif isinstance(part, (dict, list, tuple)) and id(part) not in seen:

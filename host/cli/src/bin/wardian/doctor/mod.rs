@@ -13,7 +13,8 @@ use wardian_project::{Project, ProjectError, cache_dir};
 
 /// Check the tools that Wardian needs, and say how to fix them
 ///
-/// In a project it checks that project and its language, and elsewhere each language. It changes nothing, and fails if something would stop a deployment.
+/// In a project it checks that project and its language, and elsewhere each language. It changes nothing, and fails if
+/// something would stop a deployment.
 #[derive(clap::Args)]
 pub struct Doctor {
     /// A project to check too, or any folder inside it

@@ -168,7 +168,9 @@ impl Action {
                 let outputs =
                     client.get_shared_outputs(&owner.unwrap_or_default(), &stack, secrets(show_secrets)).await?;
                 if as_json {
-                    json::print_text(&serde_json::from_str::<Value>(&outputs)?.to_string())?;
+                    // Outputs that are nested too deeply to parse keep their lines.
+                    let one_line = serde_json::from_str::<Value>(&outputs).map(|value| value.to_string());
+                    json::print_text(&one_line.unwrap_or(outputs))?;
                 } else {
                     print_outputs(&outputs)?;
                 }

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -111,10 +110,6 @@ fn run(open: impl AsyncFnOnce(Installation) -> Result<Service>) -> Result<()> {
     let ours = Targets::new().with_target("wardian", LevelFilter::INFO);
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(io::stderr);
     tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).init();
-
-    // The usual soft limit of 1,024 descriptors is too low for a few engines, and for one provider of a large cloud.
-    let most = getrlimit(Resource::Nofile).maximum;
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
 
     let runtime = tokio::runtime::Runtime::new().context("cannot start")?;
     let served = runtime.block_on(serve(open));
