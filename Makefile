@@ -7,7 +7,7 @@
 help:
 	@echo 'make demo         deploy three examples on a local backend, with no account'
 	@echo 'make demo-service start a service with four stacks, and say how to sign in to its console (PORT=n)'
-	@echo 'make test         set up, then run every test'
+	@echo 'make test         set up, then run every test (SLICE=n runs only an eighth of the slow ones)'
 	@echo "make conformance  run Pulumi's conformance suite (LANGUAGE=nodejs or python; FILTER=regex; FAILED=1; SLICE=n)"
 	@echo 'make lint         check formatting, clippy, go vet, ruff, mypy, ESLint and tsc'
 	@echo 'make install      put release builds under PREFIX (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'

@@ -1,7 +1,17 @@
 #!/usr/bin/env bash
 # Runs every test on a build with all features, and then some of them again on the default build.
+# SLICE is any number, which chooses an eighth of the slow tests and leaves out the others.
 
 source "$(dirname "$0")/environment.sh"
+
+[[ ${SLICE:-0} =~ ^[0-9]+$ ]] || fail "SLICE must be a number"
+slice=(--exact)
+if [[ -n ${SLICE:-} ]]; then
+  while read -r name; do
+    echo "skipped: $name, since it is slow and in another slice" >&2
+    slice+=(--skip "$name")
+  done < <(grep -v '^#' tests/tools/slow-tests.txt | awk -v slice="$SLICE" 'NR % 8 != slice % 8')
+fi
 
 bash tests/tools/cloud-setup.sh aws
 
@@ -19,10 +29,10 @@ run_tests() {
   workspace_cargo test --locked --workspace "$@"
 }
 
-WARDIAN_EXECUTABLES=$CARGO_TARGET_DIR/debug run_tests
+WARDIAN_EXECUTABLES=$CARGO_TARGET_DIR/debug run_tests -- "${slice[@]}"
 
 export WARDIAN_EXECUTABLES=$default_build
-run_tests --test check
+run_tests --test check -- "${slice[@]}"
 run_tests --test release -- --include-ignored earlier:: default_build:: --skip a_clusters_database_opens
 
 if compgen -G "$WARDIAN_SCHEMAS/*.json.gz" >/dev/null; then
