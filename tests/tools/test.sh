@@ -9,7 +9,7 @@ slice=(--exact)
 if [[ -n ${SLICE:-} ]]; then
   while read -r name; do
     echo "skipped: $name, since it is slow and in another slice" >&2
-    slice+=(--skip "$name")
+    slice+=("--skip=$name")
   done < <(grep -v '^#' tests/tools/slow-tests.txt | awk -v slice="$SLICE" 'NR % 8 != slice % 8')
 fi
 

@@ -59,9 +59,9 @@ fn a_pull_request_becomes_an_approved_deployment() {
     people.confirm(&mut configuring, "carol");
     configuring.finish().assert_ok();
 
-    // Each job has a fresh checkout, at one path.
     // In the shared target directory, a job might get the SDK as another test has built it, at another path.
     let own_target = vec![("CARGO_TARGET_DIR", Tools::cache().join("approved").display().to_string())];
+    // Each job has a fresh checkout, at one path.
     let job = |manual: &mut Manual, name: &str, subject: &str| {
         manual.variables = [machine(name), github.job_environment(subject).into(), own_target.clone()].concat();
         manual.terminal("rm -rf checkout && cp -r shop checkout").finish().assert_ok();
