@@ -12,7 +12,7 @@ help:
 	@echo 'make lint         check formatting, clippy, go vet, ruff, mypy, ESLint and tsc'
 	@echo 'make install      put release builds under PREFIX (PREFIX=~/.local; FEATURES=cluster; DESTDIR is honoured)'
 	@echo 'make dist         write archives of a release build, with checksums (DIST=DIR; FEATURES=cluster)'
-	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 10,000 runs'
+	@echo 'make load         load the service: 1,000 live stacks, 200 real operations, 80,000 runs'
 	@echo 'make cluster-test run 100 operations on Temporal and PostgreSQL while things fail (PROFILE=release)'
 	@echo 'make cloud-test   deploy with the real AWS and Kubernetes providers, on loopback (FILTER=name; PROFILE=release)'
 	@echo 'make bench        time whole commands against Node.js, CPython and Go (SCENES="start flat" for some; ROUNDS=n)'

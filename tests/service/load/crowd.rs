@@ -13,12 +13,12 @@ use crate::{Figure, mebibytes};
 const RESOURCES: usize = 20;
 const MOST_BYTES_A_STACK: u64 = 1 << 20;
 
-const RUNS: usize = 10_000;
+const RUNS: usize = 80_000;
 const RUNS_AT_ONCE: usize = 8;
-const SAMPLES: usize = 10;
+const SAMPLES: usize = 8;
 
-/// The database's caches and the allocator have filled by this sample.
-const SETTLED: usize = 2;
+/// The allocator has filled its pages by this sample. That takes long, since each thread for blocking work has its own.
+const SETTLED: usize = 3;
 
 /// After that, a leak of this much in each run is a breach.
 const MOST_BYTES_A_RUN: u64 = 512;
