@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
 }
 
 fn serve() -> anyhow::Result<()> {
-    wardian_sandbox::raise_descriptor_limit();
+    wardian_sandbox::raise_descriptor_limit(wardian_sandbox::HOST_DESCRIPTORS);
     let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned());
     // A run is one task, and handing each of its messages to another thread costs more than the message does.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

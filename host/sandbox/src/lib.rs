@@ -36,7 +36,7 @@ pub use compiler::{CompiledComponent, Compiler, SetupError};
 pub use contract::CONTRACT_VERSION;
 pub use files::{DirectoryError, ReadableDirectories};
 pub use instance::{Instance, SandboxConfig};
-pub use limits::raise_descriptor_limit;
+pub use limits::{HOST_DESCRIPTORS, raise_descriptor_limit};
 pub use load_error::{Defect, LoadError};
 pub use precompiled::{PrecompileError, precompile};
 pub use state::SharedRun;

@@ -14,8 +14,8 @@ pub(crate) const MAX_WASI_RESOURCES: usize = 16_384;
 /// Each open file takes one of the host's descriptors.
 const MAX_OPEN_FILES: usize = 256;
 
-/// The highest soft limit on a process's descriptors that the system accepts, whatever its hard limit says.
-const HOST_DESCRIPTORS: u64 = if cfg!(target_os = "macos") { 10_240 } else { 1 << 20 };
+/// The descriptors that a process with a few guests asks for. macOS accepts no more, whatever its hard limit says.
+pub const HOST_DESCRIPTORS: u64 = 10_240;
 
 /// Each memory reserves 4 GiB of the host's address space, however small it is. A compiler emits one.
 pub(crate) const MAX_MEMORIES: usize = 16;
@@ -71,11 +71,11 @@ pub(crate) const MAX_DENIALS: usize = 100;
 /// How many denials get a backtrace. wasmtime reads the debug information anew for each backtrace.
 pub(crate) const MAX_TRACED_DENIALS: usize = 10;
 
-/// Gives this process room for its guests' open files, and a service room for its engines and their providers. A process
-/// starts with a limit of only 256 descriptors on macOS, and often of 1,024 on Linux.
-pub fn raise_descriptor_limit() {
+/// Lets this process and its children have `most` descriptors, or as many as the hard limit allows. A process starts
+/// with a limit of only 256 on macOS, and often of 1,024 on Linux.
+pub fn raise_descriptor_limit(most: u64) {
     let limit = getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.unwrap_or(u64::MAX).min(HOST_DESCRIPTORS);
+    let wanted = limit.maximum.unwrap_or(u64::MAX).min(most);
     if limit.current.is_some_and(|current| current < wanted) {
         // If this fails, a guest that opens too many files gets the system's own error.
         _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });

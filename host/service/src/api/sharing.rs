@@ -51,7 +51,7 @@ impl Caller {
         let cipher = Vault::open(&self.app().key, &self.tenant)?.keys.cipher;
         let outputs =
             run_blocking(move || Ok(stored.load()?.outputs(if show_secrets { Some(&cipher) } else { None })?));
-        Ok(proto::GetOutputsResponse { outputs_json: format!("{:#}\n", outputs.await?) })
+        Ok(proto::GetOutputsResponse { outputs_json: outputs.await?.to_string() })
     }
 
     /// Another tenant has shared its stack with this tenant as a whole, and not with any one stack.

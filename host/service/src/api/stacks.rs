@@ -122,7 +122,7 @@ impl Caller {
         let stack = self.stack_name(request.stack, Right::Read)?;
         let wanted = StateRequest { stack, version: 0, show_secrets, what: "outputs" };
         let outputs = move |state: State, cipher: &Cipher| {
-            Ok(format!("{:#}\n", state.outputs(if show_secrets { Some(cipher) } else { None })?))
+            Ok(state.outputs(if show_secrets { Some(cipher) } else { None })?.to_string())
         };
         Ok(proto::GetOutputsResponse { outputs_json: self.read_state(wanted, outputs).await? })
     }

@@ -64,7 +64,7 @@ fn main() -> ExitCode {
         Command::Remote(_) => remote::Remote::REQUEST_FAILED,
         _ => 1,
     };
-    wardian_sandbox::raise_descriptor_limit();
+    wardian_sandbox::raise_descriptor_limit(wardian_sandbox::HOST_DESCRIPTORS);
     let succeed = |()| ExitCode::SUCCESS;
     let result = match command {
         Command::New(command) => command.run().map(succeed),

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde_json::{Map, Value};
+use serde_json::Map;
 use wardian_check::Passphrase;
 use wardian_client::{Export, Import, Items, Operation, Recovery, Resource, Secrets, Stack, StackName};
 
@@ -168,9 +168,7 @@ impl Action {
                 let outputs =
                     client.get_shared_outputs(&owner.unwrap_or_default(), &stack, secrets(show_secrets)).await?;
                 if as_json {
-                    // Outputs that are nested too deeply to parse keep their lines.
-                    let one_line = serde_json::from_str::<Value>(&outputs).map(|value| value.to_string());
-                    json::print_text(&one_line.unwrap_or(outputs))?;
+                    json::print_text(&outputs)?;
                 } else {
                     print_outputs(&outputs)?;
                 }

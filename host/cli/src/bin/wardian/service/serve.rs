@@ -15,6 +15,9 @@ use super::flags::{ServiceCommand, ServiceFlags};
 /// How long the process waits for blocking work when it exits. A compilation cannot be interrupted, so it is abandoned.
 const LAST_WAIT: Duration = Duration::from_secs(2);
 
+/// Room for every guest's files, and for the engines and their providers. It is Linux's default for `fs.nr_open`.
+const SERVICE_DESCRIPTORS: u64 = 1 << 20;
+
 /// Serve many tenants' stacks from this process, or the API of a cluster
 ///
 /// It needs no set-up: the first start makes the data directory, and writes an operator's token into it. SIGTERM or Ctrl-C
@@ -111,6 +114,7 @@ fn run(open: impl AsyncFnOnce(Installation) -> Result<Service>) -> Result<()> {
     let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_writer(io::stderr);
     tracing_subscriber::registry().with(lines.log_internal_errors(false)).with(ours).init();
 
+    wardian_sandbox::raise_descriptor_limit(SERVICE_DESCRIPTORS);
     let runtime = tokio::runtime::Runtime::new().context("cannot start")?;
     let served = runtime.block_on(serve(open));
     runtime.shutdown_timeout(LAST_WAIT);
