@@ -24,6 +24,8 @@ fn a_name_that_is_made_from_a_secret_is_refused() {
         "config.requireSecret('password').apply((text) => new pulumi.Stash(`db-${text}`, { input: 1 }));",
         "new pulumi.Stash(config.require('password'), { input: 1 });",
         "config.requireSecret('password').apply((text) => new pulumi.Stash(text, { input: 1 }), true);",
+        "config.requireSecret('password').promise().then((text) => new pulumi.Stash(text, { input: 1 }));",
+        "(async () => new pulumi.Stash(await pulumi.concat(config.requireSecret('password')).promise(), { input: 1 }))();",
     ] {
         let refused = run(body);
         assert!(!refused.succeeded && refused.outcome.text.contains("holds the text of a secret"), "{body}");

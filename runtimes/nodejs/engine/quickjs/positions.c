@@ -86,6 +86,8 @@ NATIVE(caller_role)
 {
     /* The frames that come first are this native's own, and that of the function which asks. */
     JSStackFrame *frame = ctx->rt->current_stack_frame->prev_frame->prev_frame;
+    for (int skipped = argc > 0 ? JS_VALUE_GET_INT(argv[0]) : 0; frame && skipped > 0; skipped--)
+        frame = frame->prev_frame;
     return js_int32(frame ? script_role(ctx->rt, bytecode_of(frame->cur_func)) : ROLE_LIBRARY);
 }
 

@@ -62,8 +62,8 @@ interface Engine {
   setRole(script: string, role: Role): void;
   /** The innermost frames of the user's scripts. */
   programFrames(limit: number): Position[];
-  /** The role of the code that has called the function which asks. */
-  callerRole(): Role;
+  /** The role of the code that has called the function which asks, or of the code `skipped` calls further out. */
+  callerRole(skipped?: number): Role;
   getContext(): Context | undefined;
   setContext(context: Context | undefined): void;
   /** Runs microtasks until none is left. */

@@ -50,6 +50,13 @@ export function watchOutputs(exports: Exports): void {
         return runWith(context, () => original.call(this, attributing(callback, activity)));
       },
   );
+  // Each output has a `promise` of its own, which calls this. It does not say which output, so any may be a secret.
+  wrap(exports.Output as Exports, "getPromisedValue", (original) => (promise: unknown, withUnknowns?: boolean) => {
+    if (engine.callerRole(1) !== Role.Library) {
+      noteSecretOpened();
+    }
+    return original(promise, withUnknowns);
+  });
   wrapIfPresent(exports, "secret", (original) => (value: unknown) => {
     if (typeof value === "string" && !plainSettings.has(value) && engine.callerRole() !== Role.Library) {
       host.conceal(value);
