@@ -165,7 +165,7 @@ fn nanoseconds(duration: Duration) -> u64 {
     duration.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
-fn store_headers(headers: Vec<(String, String)>) -> Vec<HttpHeader> {
+fn store_headers(headers: Vec<(String, Vec<u8>)>) -> Vec<HttpHeader> {
     headers.into_iter().map(|(name, value)| HttpHeader { name, value }).collect()
 }
 

@@ -12,7 +12,7 @@ pub enum HostCall {
     Http {
         method: String,
         url: Url,
-        headers: Vec<(String, String)>,
+        headers: Vec<(String, Vec<u8>)>,
         body: Vec<u8>,
         /// If this is false, a redirect is itself the response.
         follows_redirects: bool,
@@ -65,7 +65,7 @@ pub enum HostCallOutput {
     /// Header names are in lower case. `url` is the one that answered, which a mock or an old recording does not say.
     Response {
         status: u16,
-        headers: Vec<(String, String)>,
+        headers: Vec<(String, Vec<u8>)>,
         body: Vec<u8>,
         url: Option<String>,
     },

@@ -7,7 +7,7 @@ use std::thread;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::Path;
-use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{AppendHeaders, IntoResponse};
 use axum::routing::any;
 use serde_json::json;
@@ -30,6 +30,7 @@ fn routes() -> Router {
         .route("/redirect/{code}/{*path}", any(redirect))
         .route("/repeated", any(repeated_headers))
         .route("/body", any(|body: Bytes| async { body }))
+        .route("/header", any(|headers: HeaderMap| async move { echo_header(&headers["x-text"]) }))
         .route("/never", any(std::future::pending::<()>))
         .fallback(echo)
 }
@@ -44,6 +45,11 @@ async fn redirect(Path((code, path)): Path<(u16, String)>) -> impl IntoResponse 
 
 async fn repeated_headers() -> impl IntoResponse {
     AppendHeaders([("set-cookie", "a=1"), ("set-cookie", "b=2"), ("x-twice", "one"), ("x-twice", "two")])
+}
+
+/// Sends a header back, and lists its bytes in the body.
+fn echo_header(value: &HeaderValue) -> impl IntoResponse + use<> {
+    ([("x-text", value.clone())], format!("{:?}", value.as_bytes()))
 }
 
 async fn echo(method: Method, uri: Uri, headers: HeaderMap, body: Bytes) -> impl IntoResponse {

@@ -64,6 +64,14 @@ const get = (...args) =>
     request.on("error", reject).end(args[2]);
   });
 
+/** A header that is not ASCII, as it came back and as the server got it. */
+const headerBytes = (headers, send) =>
+  new Promise((resolve) => {
+    const options = { method: "PUT", headers: { ...headers, "x-text": "é" } };
+    const received = async (response) => resolve([response.headers["x-text"], `${await response.toArray()}`]);
+    send(http.request(`${url}/header`, options, received));
+  });
+
 /** The host adds these two where a request lacks them. */
 const given = { accept: "text/plain", "user-agent": "test" };
 
@@ -92,6 +100,11 @@ showEach({
   status: () => fetch(`${url}/status/404`).then((r) => [r.status, r.statusText, r.ok, r.type]),
   head: () => fetch(url, { method: "HEAD" }).then((r) => r.body),
   repeated: () => fetch(`${url}/repeated`).then((r) => [r.headers.getSetCookie(), r.headers.get("x-twice")]),
+  "a header's bytes": async () => {
+    const response = await fetch(`${url}/header`, { headers: { "x-text": "é \xc3\xa0" } });
+    return [response.headers.get("x-text"), await response.text()];
+  },
+  "redirect to a name in UTF-8": () => echo("/redirect/302/caf%C3%A9"),
   "read twice": async () => {
     const response = await fetch(`${url}/body`, { method: "POST", body: "once" });
     const copy = response.clone();
@@ -125,6 +138,15 @@ showEach({
   },
   "http's headers": () =>
     get(`${url}/repeated`, {}).then(([{ headers }]) => [headers["set-cookie"], headers["x-twice"]]),
+  "http's header's bytes": () =>
+    Promise.all([
+      headerBytes({}, (request) => request.end()),
+      headerBytes({}, (request) => request.end("a")),
+      headerBytes({}, (request) => request.end("a", "latin1")),
+      headerBytes({}, (request) => request.end(Buffer.from("a"))),
+      headerBytes({}, (request) => (request.write("a"), request.end("b"))),
+      headerBytes({ "content-length": 1 }, (request) => (request.write("a"), request.end())),
+    ]),
   "http's redirect": () =>
     get(`${url}/redirect/302/next`, { agent: new http.Agent() }).then(([r]) => [r.statusCode, r.headers.location]),
   "http's protocol": () => get("https://localhost", {}),

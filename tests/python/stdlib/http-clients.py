@@ -42,6 +42,9 @@ show("requests history", lambda: [it.status_code for it in requests.get(f"{ECHO}
 show("requests status", lambda: requests.get(f"{ECHO}/status/503").raise_for_status())
 show("requests stream", lambda: list(requests.get(f"{ECHO}/status/200", stream=True).iter_content(4)))
 show("requests timeout", lambda: requests.get(f"{ECHO}/never", timeout=0.05))
+for value in ("é", "voilà".encode()):
+    response = requests.get(f"{ECHO}/header", headers={"x-text": value})
+    print(ascii(response.headers["x-text"]), response.text)
 with requests.Session() as session:
     session.get(f"{ECHO}/repeated")
     show("requests cookies", lambda: echoed(session.get(ECHO).json(), "cookie"))

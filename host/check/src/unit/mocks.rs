@@ -54,8 +54,8 @@ impl Mocks {
     pub fn host_call(&self, host_call: HostCall, directory: &Path) -> Result<HostCallOutput, HostCallError> {
         match host_call {
             HostCall::Http { method, url, headers, body, .. } => {
-                let headers = Value::map(headers.into_iter().map(|(name, value)| (name, value.into())));
-                let body = String::from_utf8(body).map_or_else(|error| Value::bytes(error.into_bytes()), Value::from);
+                let headers = Value::map(headers.into_iter().map(|(name, value)| (name, text_or_bytes(value))));
+                let body = text_or_bytes(body);
                 let request =
                     [("method", method.into()), ("url", url.as_str().into()), ("headers", headers), ("body", body)];
                 match self.0.call_mock("http", url.as_str(), Value::map(request)) {
@@ -103,7 +103,7 @@ fn response(answer: View) -> Result<HostCallOutput, String> {
             ("status", Node::Number(number)) if (100.0..1000.0).contains(number) => status = *number as u16,
             ("headers", Node::Map(_)) => {
                 for (name, value) in value.unmarked().entries() {
-                    headers.push((name.to_ascii_lowercase(), String::from_utf8_lossy(&bytes(value)?).into_owned()));
+                    headers.push((name.to_ascii_lowercase(), bytes(value)?));
                 }
             }
             ("body", _) => body = bytes(value)?,
@@ -111,6 +111,10 @@ fn response(answer: View) -> Result<HostCallOutput, String> {
         }
     }
     Ok(HostCallOutput::Response { status, headers, body, url: None })
+}
+
+fn text_or_bytes(bytes: Vec<u8>) -> Value {
+    String::from_utf8(bytes).map_or_else(|error| Value::bytes(error.into_bytes()), Value::from)
 }
 
 /// A string as it is, and anything else as JSON.

@@ -133,7 +133,7 @@ pub(crate) fn request(client: &Client, method: &str, url: Url) -> Result<Request
 
 pub(crate) async fn send(
     mut request: RequestBuilder,
-    headers: Vec<(String, String)>,
+    headers: Vec<(String, Vec<u8>)>,
     body: Vec<u8>,
     max_bytes: usize,
     silence: Option<Duration>,
@@ -145,11 +145,9 @@ pub(crate) async fn send(
     }
     let Ok(response) = timeout(silence, request.body(body).send()).await else { return timed_out() };
     let mut response = response.map_err(host_call_error)?;
-    let header = |(name, value): (&reqwest::header::HeaderName, &reqwest::header::HeaderValue)| {
-        (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-    };
     let status = response.status().as_u16();
-    let headers = response.headers().iter().map(header).collect();
+    let headers =
+        response.headers().iter().map(|(name, value)| (name.to_string(), value.as_bytes().to_vec())).collect();
     let url = Some(response.url().to_string());
     let mut body = Vec::new();
     loop {

@@ -143,7 +143,7 @@ fn http(inputs: &mut Options) -> Result<(HostCall, Option<Permission>), Rejectio
         |problem| Rejection::invalid(format!("`{text}` {problem}"), "give a whole `https://` or `http://` URL");
     let url = Url::parse(&text).map_err(|error| invalid(format!("is no URL: {error}")))?;
     let destination = Destination::of(&url).ok_or_else(|| invalid("is not an HTTP URL".into()))?;
-    let mut headers = Vec::from_iter(inputs.map("headers", "strings", options::text)?);
+    let mut headers = Vec::from_iter(inputs.map("headers", "strings or bytes", options::bytes)?);
     // A server that hosts many names would answer for the one in this header, and not for the one that was granted.
     if headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         return Err(Rejection::invalid("it sets the header `host`", "name the host in the URL"));
@@ -217,12 +217,14 @@ fn zip_reply(path: String, sha256: &[u8]) -> Value {
     ])
 }
 
-/// In `headers`, a header that comes several times is joined with commas, as HTTP allows. `headerList` has each apart.
-fn response(status: u16, headers: Vec<(String, String)>, body: Value, url: Option<String>) -> Value {
-    let header_list = Value::list(headers.iter().map(|(name, value)| Value::list([name.as_str(), value.as_str()])));
+/// In `headers`, a header that comes several times is joined with commas, as HTTP allows. `headerList` has each apart,
+/// as the bytes that came.
+fn response(status: u16, headers: Vec<(String, Vec<u8>)>, body: Value, url: Option<String>) -> Value {
+    let pair = |(name, value): &(String, Vec<u8>)| Value::list([name.as_str().into(), Value::bytes(value.clone())]);
+    let header_list = Value::list(headers.iter().map(pair));
     let mut joined = BTreeMap::<String, Vec<String>>::new();
     for (name, value) in headers {
-        joined.entry(name).or_default().push(value);
+        joined.entry(name).or_default().push(String::from_utf8_lossy(&value).into_owned());
     }
     Value::map([
         ("body", body),

@@ -62,8 +62,7 @@ function decode(body: Uint8Array, codings: string | null): Uint8Array {
 }
 
 function responseOf({ status, headerList, body }: Exchanged, method: string, url: URL, redirected: boolean): Response {
-  // The host has read each value as UTF-8, where Node makes a character of each byte.
-  const headers = freeze(new Headers(headerList.map(([name, value]) => [name, Buffer.from(value).toString("latin1")])));
+  const headers = freeze(new Headers(headerList));
   const hasBody = method !== "HEAD" && !BODILESS_STATUSES.includes(status);
   const source = hasBody ? (): Uint8Array => decode(body, headers.get("content-encoding")) : null;
   const fields = {
@@ -123,7 +122,8 @@ async function send(request: RequestWithSettings): Promise<Response> {
       body = undefined;
       BODY_HEADERS.forEach((name) => headers.delete(name));
     }
-    const next = new URL(location, url);
+    // Unlike other headers, a redirect's location is read as UTF-8.
+    const next = new URL(Buffer.from(location, "latin1").toString(), url);
     if (next.origin !== url.origin) {
       CREDENTIAL_HEADERS.forEach((name) => headers.delete(name));
     }

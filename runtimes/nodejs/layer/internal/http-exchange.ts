@@ -26,9 +26,13 @@ export const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export interface Exchanged {
   status: number;
-  /** The names are in lower case. */
+  /** The names are in lower case. A value has one character for each byte, as in Node.js. */
   headerList: [name: string, value: string][];
   body: Uint8Array;
+}
+
+interface Reply extends Omit<Exchanged, "headerList"> {
+  headerList: [name: string, value: Uint8Array][];
 }
 
 /** The host frames the message itself. */
@@ -59,5 +63,11 @@ export function exchange(
     headers.set("accept-encoding", supported.join().trim());
   }
   const target = url.href.replace(/#.*/s, "");
-  return callHost("http", { method, url: target, headers: Object.fromEntries(headers), body, redirect: "manual" });
+  const encoded = Object.fromEntries(Array.from(headers, ([name, value]) => [name, Buffer.from(value, "latin1")]));
+  const reply = callHost<Reply>("http", { method, url: target, headers: encoded, body, redirect: "manual" });
+  return reply.then(({ status, headerList, body }) => ({
+    status,
+    headerList: headerList.map(([name, value]) => [name, Buffer.from(value).toString("latin1")]),
+    body,
+  }));
 }

@@ -94,7 +94,7 @@ pub fn host_call_result(input: &mut Unstructured) -> Result<Result<HostCallOutpu
     Ok(match input.int_in_range(0..=5)? {
         0 => Ok(HostCallOutput::Response {
             status: input.arbitrary()?,
-            headers: vec![("a".into(), said)],
+            headers: vec![("a".into(), said.into())],
             body: vec![0xff],
             url: None,
         }),

@@ -67,6 +67,7 @@ export class ClientRequest extends OutgoingMessage {
   readonly #origin: string;
   readonly #site = currentSite();
   readonly #body: Buffer[] = [];
+  #headerEncoding: BufferEncoding = "latin1";
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -132,6 +133,26 @@ export class ClientRequest extends OutgoingMessage {
     }
   }
 
+  override write(...args: unknown[]): boolean {
+    if (this.hasHeader("content-length")) {
+      this.#noteUnchunked(...args);
+    }
+    return Reflect.apply(super.write, this, args);
+  }
+
+  override end(...args: unknown[]): this {
+    this.#noteUnchunked(...args);
+    return Reflect.apply(super.end, this, args);
+  }
+
+  /** Node.js joins the headers to a first text that is not sent in chunks, and so sends them in that text's UTF-8. */
+  #noteUnchunked(data?: unknown, encoding?: unknown): void {
+    const isUtf8 = typeof data === "string" && data !== "" && (typeof encoding !== "string" || encoding === "utf8");
+    if (isUtf8 && !this.headersSent && !this.hasHeader("transfer-encoding")) {
+      this.#headerEncoding = "utf8";
+    }
+  }
+
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
     this.headersSent = true;
     this.#body.push(Buffer.from(chunk));
@@ -142,7 +163,8 @@ export class ClientRequest extends OutgoingMessage {
     this.headersSent = true;
     const headers = new Map([["connection", "keep-alive"]]);
     for (const [name, value] of Object.entries(this.getHeaders())) {
-      headers.set(name, [value].flat().join(name === "cookie" ? "; " : ", "));
+      const text = [value].flat().join(name === "cookie" ? "; " : ", ");
+      headers.set(name, Buffer.from(text, this.#headerEncoding).toString("latin1"));
     }
     headers.delete("expect");
     const body = this.#body.length > 0 ? Buffer.concat(this.#body) : undefined;

@@ -137,8 +137,7 @@ export function incomingMessage({ status, headerList, body }: Exchanged, socket:
   const message = new IncomingMessage(socket);
   message.statusCode = status;
   message.statusMessage = STATUS_CODES[status] ?? "";
-  for (const [name, text] of headerList) {
-    const value = Buffer.from(text).toString("latin1");
+  for (const [name, value] of headerList) {
     message.rawHeaders.push(name, value);
     const values = (message.headersDistinct[name] ??= []);
     values.push(value);

@@ -47,8 +47,9 @@ class HttpSocket:
         headers: dict[str, str] = {}
         for field in fields:
             name, _, value = field.partition(":")
+            value = value.strip(" \t")
             earlier = headers.get(name.lower())
-            headers[name.lower()] = value.strip() if earlier is None else f"{earlier}, {value.strip()}"
+            headers[name.lower()] = value if earlier is None else f"{earlier}, {value}"
         body = self._body(headers, end + 4)
         if body is not None:
             self._sent.clear()
@@ -81,9 +82,9 @@ class HttpSocket:
             raise UnsupportedError("a request's own proxy, or an upgrade,", "set `HTTPS_PROXY`, which the host honours")
         if re.sub(r"\.?(:\d+)?$", "", headers.get("host", name)).lower() != name.rstrip(".").lower():
             raise UnsupportedError("a `Host` header that is not the URL's host", "name the host in the URL")
-        sent = {key: value for key, value in headers.items() if key not in _FRAMING_HEADERS}
+        sent = {key: value.encode("latin-1") for key, value in headers.items() if key not in _FRAMING_HEADERS}
         if headers.get("content-length") == "0":
-            sent["content-length"] = "0"
+            sent["content-length"] = b"0"
         inputs = {
             "method": method,
             "url": f"{self.scheme}://{name}:{port}{target}",
@@ -102,11 +103,11 @@ class HttpSocket:
         # The version tells the client that the connection ends with this response.
         lines = [f"HTTP/1.0 {status} {HTTPStatus(status).phrase if status in HTTPStatus else ''}"]
         lines += [
-            f"{key}: {value}"
+            f"{key}: {bytes(value).decode('latin-1')}"
             for key, value in reply["headerList"]
             if key not in ("connection", "keep-alive", "transfer-encoding")
         ]
-        return "\r\n".join([*lines, "", ""]).encode() + bytes(reply["body"])
+        return "\r\n".join([*lines, "", ""]).encode("latin-1") + bytes(reply["body"])
 
     def send(self, data: Any) -> int:
         self.sendall(data)
