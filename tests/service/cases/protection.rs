@@ -174,3 +174,15 @@ async fn a_tenant_reads_only_the_outputs_that_another_shares() {
     operator.remove_tenant("green").await.unwrap();
     is_hidden(&operator.team("green", "grants: { stacks: ['*'] }").await).await;
 }
+
+#[tokio::test]
+async fn a_reference_to_a_damaged_tenants_stack_fails_and_does_not_wait() {
+    let (served, red) = Served::with_team().await;
+    let blue = served.operator().await.team("blue", "grants: { stacks: ['*'] }").await;
+    red.run(red.up("dev")).await.assert_ok();
+    red.share_outputs(&stack("dev"), "blue").await.unwrap();
+    served.site.sql("UPDATE tenants SET sealed_vault = x'00' WHERE name = 'red'");
+
+    let failed = blue.run(blue.up("user").config("other", "red/shop/dev")).await;
+    assert!(failed.logs().concat().contains("the service failed"), "{:?}", failed.logs());
+}
