@@ -11,7 +11,7 @@ use libfuzzer_sys::fuzz_target;
 use wardian_fuzz::world::{self, Ending, Guest, Part};
 use wardian_recording::{GuestCall, Player, Recorder, Recording, Replayed, Sink};
 use wardian_run::Turn;
-use wardian_run::contract::Progress;
+use wardian_run::contract::{Progress, Snapshot};
 
 fuzz_target!(|bytes: &[u8]| {
     match Recording::parse(bytes.to_vec().into()) {
@@ -71,8 +71,13 @@ fn replay(recording: Recording, parts: &[Part]) -> (Replayed, Vec<String>) {
     let settings = recording.settings();
     let (mut player, mut run) = Player::new(recording, settings);
     let (mut guest, mut parts) = (Guest::default(), parts.iter());
-    let idle = Part { imports: Vec::new(), ending: Some(Ending::Returned(Progress::Complete)) };
     while let Some(cue) = player.next_guest_call(&mut run) {
+        // The driver ends every inspection with a snapshot. Any other ending would be followed by another inspection.
+        let ending = match cue {
+            GuestCall::Turn(Turn::Inspect) => Ending::Inspected(Snapshot::default()),
+            _ => Ending::Returned(Progress::Complete),
+        };
+        let idle = Part { imports: Vec::new(), ending: Some(ending) };
         if let GuestCall::Turn(Turn::Deliver(events)) = cue {
             guest.receive(events);
         }
