@@ -68,7 +68,7 @@ async fn run_child(app: &AppState, bytes: &[u8], digest: &str, settings: &Settin
     let Limits { component_size, compile_time, .. } = settings.limits();
     let cache = app.data.join("cache");
     let job = CompileJob { cache, name: digest.into(), length: bytes.len() as u64, component_size, compile_time };
-    let capped = Capped::new(settings.caps, &app.cgroups);
+    let capped = Capped::for_one_process(settings.caps, &app.cgroups);
     let mut command = capped.launcher();
     command.arg(&app.installation.executable).args([SUBCOMMAND, &serde_json::to_string(&job)?]);
     let mut child =

@@ -53,13 +53,18 @@ async fn an_engine_is_ended_at_its_caps_without_cgroups() {
 #[tokio::test]
 async fn an_upload_is_compiled_under_its_tenants_caps() {
     let (served, team) = Served::with_team().await;
-    served.operator().await.put_tenant("red", "engine: { memory: 20MiB }").await.unwrap();
+    let operator = served.operator().await;
     // A custom section makes it a component that no cache has.
     let section =
         [b"\0\x21\x20", format!("{:032x}", std::time::UNIX_EPOCH.elapsed().unwrap().as_nanos()).as_bytes()].concat();
     let unseen = [fs::read(program(PROGRAM)).unwrap(), section].concat();
-    assert_refused(team.upload_component(unseen).await, QuotaExceeded, "compiling it takes more than 20 MiB");
-    assert_eq!(tree_of(served.process.id()).len(), 1);
+    // The compiler meets each of these caps at another point of its work.
+    for cap in [6, 7, 8, 9, 12, 16, 20] {
+        operator.put_tenant("red", &format!("engine: {{ memory: {cap}MiB }}")).await.unwrap();
+        let words = format!("compiling it takes more than {cap} MiB");
+        assert_refused(team.upload_component(unseen.clone()).await, QuotaExceeded, &words);
+        assert_eq!(tree_of(served.process.id()).len(), 1);
+    }
 }
 
 #[tokio::test]

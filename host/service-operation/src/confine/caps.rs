@@ -59,6 +59,13 @@ impl Capped {
         Self { caps, cgroup: cgroups.create(&caps) }
     }
 
+    /// For a tree of one process, which the kernel may kill at its cap since no other outlives it.
+    pub fn for_one_process(caps: Caps, cgroups: &Cgroups) -> Self {
+        let capped = Self::new(caps, cgroups);
+        capped.cgroup.kill_at_cap();
+        capped
+    }
+
     /// A command whose arguments, which are still to be added, are the program of the tree's root and that program's own.
     pub fn launcher(&self) -> Command {
         let mut command = Command::new("/bin/sh");

@@ -133,17 +133,25 @@ impl Cgroup {
     }
 
     pub fn hit(&self) -> Option<Cap> {
-        let memory = if self.is_unified { ("memory.events", "oom_kill") } else { ("memory.oom_control", "under_oom") };
+        let memory = if self.is_unified { "memory.events" } else { "memory.oom_control" };
         let has_counted = |(file, key): (&str, &str)| {
             let text = self.file(file).and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
             text.lines().filter_map(|line| line.split_once(' ')).any(|(name, count)| name == key && count != "0")
         };
-        if has_counted(memory) {
+        if has_counted((memory, "oom_kill")) || has_counted((memory, "under_oom")) {
             Some(Cap::Memory)
         } else if has_counted(("pids.events", "max")) {
             Some(Cap::Processes)
         } else {
             None
+        }
+    }
+
+    /// Version 1 pauses only a page fault. A system call at the cap fails instead, and `under_oom` does not tell of it.
+    /// A kill is always counted.
+    pub fn kill_at_cap(&self) {
+        if !self.is_unified {
+            let _ = self.set("memory.oom_control", 0);
         }
     }
 
