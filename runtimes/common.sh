@@ -19,7 +19,7 @@ need() {
 
 need_rust() {
   need cargo "install Rust from https://rustup.rs"
-  compgen -G "$(rustc --print target-libdir --target wasm32-wasip2)/libstd-*.rlib" >/dev/null ||
+  compgen -G "$(rustc --print target-libdir --target wasm32-wasip2)/libcore-*.rlib" >/dev/null ||
     fail "building the $title runtime needs Rust's target wasm32-wasip2: run \`rustup target add wasm32-wasip2\`"
 }
 

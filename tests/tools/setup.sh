@@ -99,7 +99,7 @@ is_stamped() {
 is_current() {
   local provider
   case $1 in
-    wasm32-* | *-darwin) ls "$(rustc --print target-libdir --target "$1" 2>/dev/null)"/libstd-*.rlib >/dev/null 2>&1 ;;
+    wasm32-* | *-darwin) ls "$(rustc --print target-libdir --target "$1" 2>/dev/null)"/libcore-*.rlib >/dev/null 2>&1 ;;
     cargo-component) [[ "$("$bin/cargo-component" --version 2>/dev/null) " == *" $cargo_component "* ]] ;;
     terraform-providers)
       for provider in "${terraform_providers[@]}"; do [[ -x $bin/terraform-provider-${provider%=*} ]] || return 1; done
