@@ -20,16 +20,12 @@ const STUBBED_HOST: &str = "raw.githubusercontent.com";
 /// How long a test may take before it counts as a hang. The first also builds the SDK, or compiles the runtime.
 const DEADLINE: Duration = Duration::from_secs(600);
 
-/// The deadline in a real interpreter, where a program that is stuck does hang.
-const NATIVE_DEADLINE: Duration = Duration::from_secs(90);
-
 /// How much of a failure is printed. An assertion may quote a value of 100 MiB.
 const SHOWN_CHARACTERS: usize = 1500;
 
 /// Dropping it ends its processes.
 pub struct Suite {
     runner: Runner,
-    deadline: Duration,
     failures: PathBuf,
     servers: Servers,
     _lock: File,
@@ -58,8 +54,7 @@ impl Suite {
 
         let preparation = host.start(&mut servers, &engine).await?;
         let runner = Runner::prepare(&engine, preparation).await?;
-        let deadline = if matches!(host, Host::Native(_)) { NATIVE_DEADLINE } else { DEADLINE };
-        Ok(Self { runner, deadline, failures, servers, _lock: lock })
+        Ok(Self { runner, failures, servers, _lock: lock })
     }
 
     /// The names of all tests, in order.
@@ -97,9 +92,9 @@ impl Suite {
         let logged = self.servers.log_length()?;
         let failure = |message| Verdict { messages: vec![message], ..Verdict::default() };
         let Verdict { success, messages, stdout, stderr } =
-            match tokio::time::timeout(self.deadline, self.runner.run(test)).await {
+            match tokio::time::timeout(DEADLINE, self.runner.run(test)).await {
                 Ok(verdict) => verdict.unwrap_or_else(|error| failure(format!("{error:#}"))),
-                Err(_) => failure(format!("it did not end in {} s", self.deadline.as_secs())),
+                Err(_) => failure(format!("it did not end in {} s", DEADLINE.as_secs())),
             };
         println!("{} {test} ({:.1} s)", if success { "ok    " } else { "FAILED" }, start.elapsed().as_secs_f64());
 

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"time"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/pcl"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -24,6 +25,9 @@ import (
 
 // A launcher exits with this status when it has already logged the program's error.
 const errorWasLogged = 32
+
+// A real interpreter can hang, and is then killed. If the driver cancelled the test instead, the runner would panic.
+const longestRun = 60 * time.Second
 
 // Host answers the calls that are the same for each language.
 type Host struct {
@@ -150,7 +154,13 @@ func Run(request *pulumirpc.RunRequest, launcher *exec.Cmd, variables ...string)
 	launcher.Stdout = os.Stdout
 	launcher.Stderr = os.Stderr
 
-	err := launcher.Run()
+	if err := launcher.Start(); err != nil {
+		return nil, err
+	}
+	deadline := time.AfterFunc(longestRun, func() { _ = launcher.Process.Kill() })
+	defer deadline.Stop()
+
+	err := launcher.Wait()
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
