@@ -134,13 +134,14 @@ impl Cgroup {
 
     pub fn hit(&self) -> Option<Cap> {
         let memory = if self.is_unified { "memory.events" } else { "memory.oom_control" };
-        let has_counted = |(file, key): (&str, &str)| {
+        let has_counted = |file: &str, keys: &[&str]| {
             let text = self.file(file).and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
-            text.lines().filter_map(|line| line.split_once(' ')).any(|(name, count)| name == key && count != "0")
+            let mut counts = text.lines().filter_map(|line| line.split_once(' '));
+            counts.any(|(name, count)| keys.contains(&name) && count != "0")
         };
-        if has_counted((memory, "oom_kill")) || has_counted((memory, "under_oom")) {
+        if has_counted(memory, &["oom_kill", "under_oom"]) {
             Some(Cap::Memory)
-        } else if has_counted(("pids.events", "max")) {
+        } else if has_counted("pids.events", &["max"]) {
             Some(Cap::Processes)
         } else {
             None
