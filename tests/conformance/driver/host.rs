@@ -14,6 +14,9 @@ use crate::servers::{Servers, command};
 /// The runtime options of a program that Pulumi's generator wrote. The suite's hooks run these two commands.
 const SANDBOX_OPTIONS: &str = r#"{"grants": {"commands": ["touch", "false"]}}"#;
 
+/// A real interpreter can hang, and is then killed. If the driver cancelled the test instead, the runner would panic.
+const LONGEST_NATIVE_RUN: &str = "60s";
+
 #[derive(Clone, Copy)]
 pub enum Host {
     /// Our plugin alone, which generates Rust.
@@ -91,6 +94,7 @@ fn stand_in(language: &'static Language, engine: &str) -> Result<Command> {
     let mut stand_in = command(&language.stand_in());
     stand_in.arg(engine).env("PATH", env::join_paths(path)?);
     stand_in.env("STAND_IN_CACHE", language.folder().join("packed"));
+    stand_in.env("STAND_IN_LONGEST_RUN", LONGEST_NATIVE_RUN);
     stand_in.env(language.compile_cache_variable, Host::Native(language).folder().join("compiled"));
     stand_in.envs(language.variables.iter().copied());
     Ok(stand_in)

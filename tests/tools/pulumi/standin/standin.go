@@ -26,9 +26,6 @@ import (
 // A launcher exits with this status when it has already logged the program's error.
 const errorWasLogged = 32
 
-// A real interpreter can hang, and is then killed. If the driver cancelled the test instead, the runner would panic.
-const longestRun = 60 * time.Second
-
 // Host answers the calls that are the same for each language.
 type Host struct {
 	pulumirpc.UnimplementedLanguageRuntimeServer
@@ -135,7 +132,8 @@ func WriteFiles(directory string, files map[string][]byte) error {
 	return nil
 }
 
-// Run runs an SDK's launcher in the program's directory, with the stack's configuration in its environment.
+// Run runs an SDK's launcher in the program's directory, with the stack's configuration in its environment. If
+// STAND_IN_LONGEST_RUN is a duration, the launcher is killed after that long.
 func Run(request *pulumirpc.RunRequest, launcher *exec.Cmd, variables ...string) (*pulumirpc.RunResponse, error) {
 	launcher.Env = append(os.Environ(), variables...)
 	if len(request.Config) > 0 {
@@ -157,8 +155,10 @@ func Run(request *pulumirpc.RunRequest, launcher *exec.Cmd, variables ...string)
 	if err := launcher.Start(); err != nil {
 		return nil, err
 	}
-	deadline := time.AfterFunc(longestRun, func() { _ = launcher.Process.Kill() })
-	defer deadline.Stop()
+	if longestRun, err := time.ParseDuration(os.Getenv("STAND_IN_LONGEST_RUN")); err == nil {
+		deadline := time.AfterFunc(longestRun, func() { _ = launcher.Process.Kill() })
+		defer deadline.Stop()
+	}
 
 	err := launcher.Wait()
 	var exit *exec.ExitError
