@@ -42,7 +42,7 @@ impl Language for Binary {
 
     async fn build(&self, project: &Project, _: BuildListener<'_>) -> Result<Program, LanguageError> {
         let component = component_of(project);
-        require_file(&component).map_err(|cause| LanguageError::new(Unreadable { path: component.clone(), cause }))?;
+        file_length(&component).map_err(|cause| LanguageError::new(Unreadable { path: component.clone(), cause }))?;
         // If the component's own cargo package is at hand, its sites are relative to that package's workspace.
         let workspace_root = CargoProject(project).workspace_root();
         let source_root = workspace_root.unwrap_or_else(|| project.program_directory().to_owned());
@@ -63,9 +63,13 @@ impl Language for Binary {
         Ok(())
     }
 
-    /// A file that is absent or is not a component gives an empty list. The run reports that problem.
+    /// A file that is absent, too large or not a component gives an empty list. The run reports that problem.
     fn plugins(&self, project: &Project) -> Result<Vec<Plugin>, LanguageError> {
         let component = component_of(project);
+        let is_too_large = |length| project.permissions().is_ok_and(|(_, limits)| length > limits.component_size);
+        if file_length(&component).ok().is_none_or(is_too_large) {
+            return Ok(Vec::new());
+        }
         let bytes = fs::read(&component).unwrap_or_default();
         let mut plugins = BTreeSet::new();
         for payload in Parser::new(0).parse_all(&bytes).map_while(Result::ok) {
@@ -90,9 +94,14 @@ fn component_of(project: &Project) -> PathBuf {
     project.options().binary.clone().unwrap_or_default()
 }
 
-fn require_file(path: &Path) -> io::Result<()> {
-    if path.metadata()?.is_dir() {
+/// Refuses all but a regular file, since reading a pipe or a device might never end.
+fn file_length(path: &Path) -> io::Result<u64> {
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    Ok(())
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    Ok(metadata.len())
 }

@@ -43,6 +43,8 @@ async fn a_binary_only_has_to_exist() {
 
     let message = build(&open(&folder, ".", json!({"binary": "."}))).await.unwrap_err().to_string();
     assert!(message.contains("is a directory"), "{message}");
+    let message = build(&open(&folder, ".", json!({"binary": "/dev/null"}))).await.unwrap_err().to_string();
+    assert!(message.contains("it is not a regular file"), "{message}");
 }
 
 #[tokio::test]

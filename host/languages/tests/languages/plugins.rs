@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use serde_json::json;
 use wardian_languages::{find_project, language_of};
 use wardian_project::{Parameterization, Plugin, Project};
@@ -75,4 +77,18 @@ fn a_component_lists_its_own_plugins() {
     write(r#"{"format":2}"#.into());
     let newer = "./app.wasm names a package in format 2, which this Wardian cannot read; upgrade Wardian";
     assert_eq!(read().unwrap_err(), newer);
+}
+
+#[test]
+fn a_component_that_the_run_would_refuse_is_not_read() {
+    let folder = Folder::with(&[]);
+    let padding = "\n".repeat(2048);
+    let text = format!(r#"(component (core module (@custom "wardian-packages" {DNS:?} {padding:?})))"#);
+    folder.write("app.wasm", wat::parse_str(text).unwrap());
+    let within = |size| plugins(&folder, json!({"binary": "app.wasm", "limits": {"component-size": size}})).unwrap();
+    assert_eq!(within("4 KiB").len(), 1);
+    assert_eq!(within("1 KiB"), []);
+
+    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    assert_eq!(plugins(&folder, json!({"binary": "pipe"})).unwrap(), []);
 }
