@@ -44,7 +44,8 @@ pub async fn check(rows: &[Row<'_>]) {
     let host = Host { cli, root, channel, web: Server::start(), other: Server::start() };
 
     let healthy = Case { config: json!({}), options: json!({}) };
-    let (first, _) = host.run("first", &healthy, &State::default(), |_| ()).await;
+    let (first, reports) = host.run("first", &healthy, &State::default(), |_| ()).await;
+    assert!(!first.failed, "a healthy stack failed: {}", json!(reports));
     let (held, hold) = tokio::sync::oneshot::channel();
     let table = async {
         let hold: wardian_engine_mock::Hold = hold.await.unwrap();

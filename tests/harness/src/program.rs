@@ -12,6 +12,12 @@ use crate::Tools;
 
 type Build = Arc<OnceLock<Result<PathBuf, String>>>;
 
+struct Artifact {
+    component: PathBuf,
+    /// Whether cargo found the component up to date, and did not build it.
+    is_fresh: bool,
+}
+
 /// The component of a program in the checkout, such as `examples/hello`. It is built once in a test process.
 pub fn program(folder: impl AsRef<Path>) -> PathBuf {
     static BUILDS: Mutex<BTreeMap<PathBuf, Build>> = Mutex::new(BTreeMap::new());
@@ -30,13 +36,18 @@ fn build(folder: &Path) -> Result<PathBuf, String> {
     let lock = File::options().create(true).append(true).open(ours.join("lock")).unwrap();
     lock.lock().unwrap();
 
-    let component = run_cargo(folder)?;
+    let Artifact { component, is_fresh } = run_cargo(folder)?;
     let (copies, name) = (Tools::components(), Path::new(component.file_name().unwrap()));
+    // A test's own project of the same name overwrites the component, and cargo does not notice.
+    if is_fresh && fs::read(&component).ok() != fs::read(copies.join(name)).ok() {
+        fs::remove_file(component.with_file_name("deps").join(name)).unwrap();
+        run_cargo(folder)?;
+    }
     wardian_rust_cargo::write_crate(&copies, [(name, &*fs::read(&component).unwrap())]).unwrap();
     Ok(copies.join(name))
 }
 
-fn run_cargo(folder: &Path) -> Result<PathBuf, String> {
+fn run_cargo(folder: &Path) -> Result<Artifact, String> {
     let output = Command::new("cargo")
         .args(["build", "--release", "--target", "wasm32-wasip2", "--message-format", "json-render-diagnostics"])
         .env("CARGO_TARGET_DIR", Tools::program_target())
@@ -48,10 +59,11 @@ fn run_cargo(folder: &Path) -> Result<PathBuf, String> {
     }
     // Cargo reports the program itself after everything that it depends on.
     let messages = String::from_utf8_lossy(&output.stdout);
-    let component = messages.lines().rev().find_map(|line| {
+    let artifact = messages.lines().rev().find_map(|line| {
         let message: Json = serde_json::from_str(line).ok()?;
         let mut files = message["filenames"].as_array()?.iter().filter_map(Json::as_str);
-        files.find(|file| file.ends_with(".wasm")).map(PathBuf::from)
+        let component = files.find(|file| file.ends_with(".wasm"))?.into();
+        Some(Artifact { component, is_fresh: message["fresh"] == true })
     });
-    component.ok_or_else(|| "cargo made no .wasm file: the crate's type must be `cdylib`".to_owned())
+    artifact.ok_or_else(|| "cargo made no .wasm file: the crate's type must be `cdylib`".to_owned())
 }
